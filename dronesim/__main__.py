@@ -1,0 +1,3 @@
+from dronesim.cli.main import main
+
+main()

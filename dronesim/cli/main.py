@@ -1,0 +1,27 @@
+"""The `dronesim` command. Each subcommand imports what it needs when it runs, so that starting stays quick."""
+
+import sys
+
+import typer
+
+from dronesim.storage.errors import InputError
+
+BAD_INPUT = 2
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def play(context: typer.Context) -> None:
+    """An FPV drone-racing simulator. With no command, it opens the game."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # A name that the console cannot show must not end the command.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="dronesim")
+    except InputError as error:
+        print(f"dronesim: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,1 @@
+"""The window: devices, screens and the frame loop."""

@@ -1,0 +1,1 @@
+"""Devices and keys, turned into sticks and commands. No window needed."""

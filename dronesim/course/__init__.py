@@ -1,0 +1,1 @@
+"""Tracks, maps, their solid geometry and gate crossings."""

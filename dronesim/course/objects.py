@@ -1,0 +1,60 @@
+"""One thing placed in a track or a map, as its file gives it."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dronesim.course.pieces import Material
+
+MAX_DISTANCE = 10_000.0
+
+Coordinate = Annotated[float, Meta(ge=-MAX_DISTANCE, le=MAX_DISTANCE)]
+Degrees = Annotated[float, Meta(ge=-3600, le=3600)]
+Length = Annotated[float, Meta(ge=0.001, le=MAX_DISTANCE)]
+Position = tuple[Coordinate, Coordinate, Coordinate]
+Color = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}\\Z")]
+Name = Annotated[str, Meta(max_length=120)]
+
+
+class Kind(StrEnum):
+    GATE = "gate"
+    BOX = "box"
+    CYLINDER = "cylinder"
+    SPHERE = "sphere"
+    CONE = "cone"
+    TREE = "tree"
+    PINE = "pine"
+
+
+# What each number of `size` means, and its value when the file gives no size.
+SIZES: dict[Kind, dict[str, float]] = {
+    Kind.GATE: {"width": 1.524, "height": 1.524},
+    Kind.BOX: {"length": 1.0, "width": 1.0, "height": 1.0},
+    Kind.CYLINDER: {"diameter": 0.1, "height": 3.0},
+    Kind.SPHERE: {"diameter": 1.0},
+    Kind.CONE: {"diameter": 0.3, "height": 0.45},
+    Kind.TREE: {"diameter": 7.0, "height": 10.0},
+    Kind.PINE: {"diameter": 4.5, "height": 12.0},
+}
+ROUTE_KINDS = frozenset({Kind.GATE})
+
+
+class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    id: Name = ""
+    kind: Kind
+    position: Position
+    rotation: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
+    size: tuple[Length, ...] = ()
+    color: Color | None = None
+    material: Material | None = None
+    legs: bool = True  # Whether an upright gate above the ground stands on two poles.
+    solid: bool = True
+
+    def __post_init__(self) -> None:
+        if self.size and len(self.size) != len(SIZES[self.kind]):
+            raise ValueError(f"the size of a {self.kind} is [{', '.join(SIZES[self.kind])}]")
+
+    @property
+    def dimensions(self) -> tuple[float, ...]:
+        return self.size or tuple(SIZES[self.kind].values())

@@ -1,0 +1,156 @@
+"""Distance queries against a course's solid pieces, its openings and the ground, through a tree of bounding boxes."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dronesim.course.openings import Opening
+from dronesim.course.pieces import PIECE, Pieces, Shape
+from dronesim.flight.jit import kernel, stage
+
+Floats = NDArray[np.float64]
+FAN = 8  # Children of a node.
+FAR = 1e9
+_STACK = 96  # FAN for each of 12 levels; 8 ** 12 is far above any course's pieces.
+_BOX, _CYLINDER, _SPHERE = int(Shape.BOX), int(Shape.CYLINDER), int(Shape.SPHERE)
+
+
+class Tree(NamedTuple):
+    """A complete tree in one array: node n has children FAN n + 1 onwards, and its last nodes are the pieces."""
+
+    pieces: Pieces
+    boxes: Floats  # (nodes, 2, 3): lowest and highest corner.
+
+
+class Solids:
+    def __init__(self, pieces: Pieces, openings: Sequence[Opening]) -> None:
+        self.tree = build_tree(pieces)
+        plates = np.zeros(len(openings), PIECE)
+        for n, opening in enumerate(openings):
+            plates[n]["position"], plates[n]["axes"] = opening.centre, opening.axes
+            plates[n]["half"], plates[n]["owner"] = (0, opening.width / 2, opening.height / 2), n
+        self.opening_tree = build_tree(plates)  # Boxes with no thickness, each owned by its place in `openings`.
+
+    def clearance(self, points: ArrayLike, limit: float = FAR) -> Floats:
+        """From each point to the nearest solid or the ground, up to `limit`; negative inside."""
+        rows = np.ascontiguousarray(np.reshape(points, (-1, 3)), np.float64)
+        return _clearances(self.tree, rows, float(limit))
+
+    def free_share(self, start: ArrayLike, end: ArrayLike, radius: float) -> float:
+        """How much of the way, 0..1, a ball gets from one point to another."""
+        return _free_share(self.tree, np.array(start, np.float64), np.array(end, np.float64), float(radius))
+
+
+def build_tree(pieces: Pieces) -> Tree:
+    leaves = FAN ** max(1, math.ceil(math.log(max(len(pieces), 1), FAN) - 1e-9))
+    pieces = pieces[_neighbourly_order(pieces["position"], leaves)]
+    reach = np.einsum("nij,nj->ni", np.abs(pieces["axes"]), pieces["half"])
+    level = np.full((leaves, 2, 3), [[FAR], [-FAR]])
+    level[: len(pieces)] = np.stack([pieces["position"] - reach, pieces["position"] + reach], axis=1)
+    levels = [level]
+    while len(level) > 1:
+        families = level.reshape(-1, FAN, 2, 3)
+        level = np.stack([families[:, :, 0].min(axis=1), families[:, :, 1].max(axis=1)], axis=1)
+        levels.insert(0, level)
+    return Tree(pieces, np.concatenate(levels))
+
+
+def _neighbourly_order(points: Floats, leaves: int) -> NDArray[np.intp]:
+    """An order in which each aligned run of 2, 4, 8... points is compact: each is halved across its longest side."""
+    order = np.arange(len(points))
+    run = leaves
+    while run > FAN and len(points):
+        starts, group = np.arange(0, len(points), run), np.arange(len(points)) // run
+        placed = points[order]
+        longest = (np.maximum.reduceat(placed, starts) - np.minimum.reduceat(placed, starts)).argmax(axis=1)
+        order = order[np.lexsort((placed[np.arange(len(points)), longest[group]], group))]
+        run //= 2
+    return order
+
+
+@stage
+def to_local(piece: Any, x: float, y: float, z: float) -> tuple[float, float, float]:
+    dx, dy, dz, a = x - piece.position[0], y - piece.position[1], z - piece.position[2], piece.axes
+    return (
+        a[0, 0] * dx + a[1, 0] * dy + a[2, 0] * dz,
+        a[0, 1] * dx + a[1, 1] * dy + a[2, 1] * dz,
+        a[0, 2] * dx + a[1, 2] * dy + a[2, 2] * dz,
+    )
+
+
+@stage
+def distance(piece: Any, x: float, y: float, z: float) -> float:
+    """Signed, and exact outside the piece."""
+    x, y, z = to_local(piece, x, y, z)
+    radius, half_height = piece.half[0], piece.half[2]
+    if piece["shape"] == _SPHERE:
+        return float(math.sqrt(x * x + y * y + z * z) - radius)
+    if piece["shape"] == _BOX:
+        return _beyond(abs(x) - radius, abs(y) - piece.half[1], abs(z) - half_height)
+    out = math.sqrt(x * x + y * y)
+    if piece["shape"] == _CYLINDER:
+        return _beyond(out - radius, -FAR, abs(z) - half_height)
+    # A cone is its base and its flank, from the rim (radius, 0) to the point (0, height).
+    up, height = z + half_height, 2 * half_height
+    along = min(max(((radius - out) * radius + up * height) / (radius * radius + height * height), 0.0), 1.0)
+    gap = min((out - radius * (1 - along)) ** 2 + (up - height * along) ** 2, max(out - radius, 0.0) ** 2 + up * up)
+    return -math.sqrt(gap) if up > 0 and out * height < radius * (height - up) else math.sqrt(gap)
+
+
+@stage
+def _beyond(a: float, b: float, c: float) -> float:
+    return math.sqrt(max(a, 0.0) ** 2 + max(b, 0.0) ** 2 + max(c, 0.0) ** 2) + min(max(a, b, c), 0.0)
+
+
+@kernel
+def search(tree: Tree, x: float, y: float, z: float, reach: float, limit: float, found: NDArray[np.int32]) -> float:
+    """The distance to the nearest piece, up to `limit`.
+
+    Pieces within `reach` are listed in `found[1:]`, as many as fit, and counted in `found[0]`.
+    """
+    first_leaf = (len(tree.boxes) - 1) // FAN
+    stack = np.empty(_STACK, np.int32)
+    stack[0], depth, found[0] = 0, 1, 0
+    while depth:
+        depth -= 1
+        node = stack[depth]
+        box = tree.boxes[node]
+        gap = max(box[0, 0] - x, x - box[1, 0], 0.0) ** 2 + max(box[0, 1] - y, y - box[1, 1], 0.0) ** 2
+        if gap + max(box[0, 2] - z, z - box[1, 2], 0.0) ** 2 > max(limit, reach, 0.0) ** 2 or box[0, 0] == FAR:
+            continue
+        if node < first_leaf:
+            for child in range(FAN):
+                stack[depth + child] = FAN * node + 1 + child
+            depth += FAN
+            continue
+        gap = distance(tree.pieces[node - first_leaf], x, y, z)
+        limit = min(limit, gap)
+        if gap < reach and found[0] + 1 < len(found):
+            found[0] += 1
+            found[found[0]] = node - first_leaf
+    return limit
+
+
+@kernel
+def _clearances(tree: Tree, points: Floats, limit: float) -> Floats:
+    result, found = np.empty(len(points)), np.empty(1, np.int32)
+    for n in range(len(points)):
+        result[n] = search(tree, points[n, 0], points[n, 1], points[n, 2], 0.0, min(limit, points[n, 2]), found)
+    return result
+
+
+@kernel
+def _free_share(tree: Tree, start: Floats, end: Floats, radius: float) -> float:
+    dx, dy, dz = end[0] - start[0], end[1] - start[1], end[2] - start[2]
+    length = max(math.sqrt(dx * dx + dy * dy + dz * dz), 1e-9)
+    share, found = 0.0, np.empty(1, np.int32)
+    while share < 1:
+        x, y, z = start[0] + share * dx, start[1] + share * dy, start[2] + share * dz
+        room = search(tree, x, y, z, 0.0, z, found) - radius
+        if room <= 0:
+            return share
+        share += max(room, 0.005) / length
+    return 1.0

@@ -1,0 +1,1 @@
+"""Sticks, tunes and the numba kernels that turn them into forces."""

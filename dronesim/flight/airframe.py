@@ -1,0 +1,128 @@
+"""The coefficients that the kernels fly, in SI units, and the steady states they imply."""
+
+import math
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+GRAVITY = 9.81
+FULL_CELL_VOLTS = 4.2
+
+Positive = Annotated[float, Meta(ge=1e-12, le=1e6)]
+NonNegative = Annotated[float, Meta(ge=0, le=1e6)]
+Offset = Annotated[float, Meta(ge=-2, le=2)]
+Point = tuple[Offset, Offset, Offset]
+
+
+class Body(Struct, frozen=True):
+    mass: Annotated[float, Meta(ge=0.005, le=50)]
+    inertia: tuple[Positive, Positive, Positive]
+    # From the centre of gravity, in Betaflight's order: rear right, front right, rear left, front left.
+    rotor_positions: tuple[Point, Point, Point, Point]
+    drag: tuple[NonNegative, NonNegative, NonNegative]  # N per (m/s)^2 along x, y, z: half of density x Cd x area.
+    bottom: Annotated[float, Meta(ge=0.002, le=1)]  # From the centre of gravity to the underside,
+    top: Annotated[float, Meta(ge=0.002, le=1)]  # and to the highest point.
+    gyro_noise_deg_s: Annotated[float, Meta(ge=0, le=100)] = 1.5  # RMS at full rotor speed.
+
+    def __post_init__(self) -> None:
+        quadrants = [(x > 0.001, y > 0.001, min(abs(x), abs(y)) > 0.001) for x, y, _ in self.rotor_positions]
+        if quadrants != [(False, False, True), (True, False, True), (False, True, True), (True, True, True)]:
+            raise ValueError("rotor_positions must be rear right, front right, rear left, front left")
+
+
+class Propeller(Struct, frozen=True):
+    """docs/physics.md has the equations. `lift`, `heave` and `ram` default to the fit to the NeuroBEM flights."""
+
+    radius: Annotated[float, Meta(ge=0.005, le=1)]
+    thrust: Positive  # N per (rad/s)^2 at rest.
+    torque: Positive  # N m per (rad/s)^2 at rest.
+    drag: NonNegative  # Edgewise: N per (rad/s) per (m/s).
+    zero_thrust_advance: Annotated[float, Meta(ge=0.005, le=10)] | None = None  # m a turn; none for no inflow loss.
+    lift: Annotated[float, Meta(ge=0, le=2)] = 0.33
+    heave: Annotated[float, Meta(ge=0, le=10)] = 2.7
+    ram: Annotated[float, Meta(ge=0, le=10)] = 1.45
+    wash: Annotated[float, Meta(ge=0, le=1)] = 0.16  # RMS share of thrust shaken in the rotor's own wake. A guess.
+
+
+class Motor(Struct, frozen=True):
+    kv_rpm: Annotated[float, Meta(ge=50, le=100_000)]  # Per volt.
+    resistance: Positive  # Effective: windings, ESC and commutation losses together.
+    rotor_inertia: Positive  # Bell and propeller.
+    idle_amps: NonNegative = 0.0
+    max_amps: Positive = 1000.0
+
+    @property
+    def kv(self) -> float:
+        """rad/s per volt, and amps per N m."""
+        return self.kv_rpm * math.tau / 60
+
+
+class Battery(Struct, frozen=True):
+    cells: Annotated[int, Meta(ge=1, le=14)]
+    resistance: Annotated[float, Meta(ge=0, le=10)]  # Of the pack with its leads.
+    capacity_mah: Annotated[float, Meta(ge=10, le=1e6)] | None = None  # None never runs down.
+
+
+class Airframe(Struct, frozen=True):
+    body: Body
+    propeller: Propeller
+    motor: Motor
+    battery: Battery
+
+    def __post_init__(self) -> None:
+        # The limits within which a 1 ms step integrates the model stably.
+        if self.motor_lag(self.steady_speed(1.0)) < 0.002:
+            raise ValueError("the motor answers in under 2 ms; raise its rotor_inertia or its resistance")
+        if self.battery.resistance > self.motor.resistance:
+            raise ValueError("the battery's resistance is above a motor's; no such pack could drive four")
+        if self.thrust_to_weight > 50:
+            raise ValueError(f"thrust is {self.thrust_to_weight:.3g} times weight; the limit is 50")
+        if min(self.body.inertia) < self.body.mass * (0.1 * self.arm) ** 2:
+            raise ValueError("the inertia is too small for a body of this mass and size")
+        if max(self.body.drag) > self.body.mass or self.propeller.drag * self.steady_speed(1.0) > 5 * self.body.mass:
+            raise ValueError("the drag is too large for a body of this mass")
+
+    @property
+    def arm(self) -> float:
+        """Mean distance from the centre of gravity to a rotor's axis."""
+        return sum(math.hypot(x, y) for x, y, _ in self.body.rotor_positions) / 4
+
+    @property
+    def full_volts(self) -> float:
+        return self.battery.cells * FULL_CELL_VOLTS
+
+    @property
+    def hover_speed(self) -> float:
+        return math.sqrt(self.body.mass * GRAVITY / (4 * self.propeller.thrust))
+
+    @property
+    def thrust_to_weight(self) -> float:
+        """At rest, on a full pack that sags under the load."""
+        return (self.steady_speed(1.0) / self.hover_speed) ** 2
+
+    def motor_amps(self, speed: float) -> float:
+        return self.propeller.torque * speed**2 * self.motor.kv + self.motor.idle_amps
+
+    def motor_volts(self, speed: float) -> float:
+        """What a motor needs across it to hold a speed in still air."""
+        return speed / self.motor.kv + self.motor.resistance * self.motor_amps(speed)
+
+    def steady_speed(self, duty: float) -> float:
+        """Where all four rotors settle at one duty, in still air on a full pack."""
+        motor = self.motor
+        resistance = motor.resistance + 4 * duty**2 * self.battery.resistance
+        load = self.propeller.torque * motor.kv
+        spare = max(0.0, duty * self.full_volts - resistance * motor.idle_amps)
+        free = 2 * spare / (1 / motor.kv + math.sqrt(motor.kv**-2 + 4 * resistance * load * spare))
+        return min(free, math.sqrt(max(0.0, motor.max_amps - motor.idle_amps) / load))
+
+    def steady_duty(self, speed: float) -> float:
+        """The inverse of `steady_speed`; above 1 where the speed is out of reach."""
+        needed = self.motor_volts(speed)
+        sag = 4 * self.battery.resistance * self.motor_amps(speed)
+        return 2 * needed / (self.full_volts + math.sqrt(max(0.0, self.full_volts**2 - 4 * sag * needed)))
+
+    def motor_lag(self, speed: float) -> float:
+        """The time constant of a small change around a rotor speed."""
+        braking = 1 / (self.motor.kv**2 * self.motor.resistance) + 2 * self.propeller.torque * speed
+        return self.motor.rotor_inertia / braking

@@ -1,0 +1,1 @@
+"""Betaflight's command-line text, read into a tune."""

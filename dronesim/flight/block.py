@@ -1,0 +1,189 @@
+"""The memory that kernels work on: one numpy record holding each quantity for a row of drones.
+
+A field's last index is the lane. Field offsets are known at compile time, so LLVM vectorises the lane loops.
+"""
+
+from typing import Any
+
+import numpy as np
+
+LANES = 32
+TICK = 0.001
+TICKS_PER_SECOND = 1000
+THROTTLE_SEGMENTS = 10
+
+# Values of `Block.mode`, which all lanes share so that no lane loop has to branch on it.
+ACRO, ANGLE, HORIZON, ALTHOLD, DIRECT, TURTLE = range(6)
+
+Block = Any  # One element of a BLOCK array. Its fields are attributes in kernels and in a `np.record`.
+Shapes = dict[str, tuple[int, ...]]
+
+AIRFRAME: Shapes = {
+    "mass": (),
+    "inertia": (3,),
+    "body_drag": (3,),
+    "rotor_x": (4,),
+    "rotor_y": (4,),
+    "rotor_z": (),  # Mean height of the rotors above the centre of gravity.
+    "arm_squared": (),
+    "spin": (),  # +1 where the rear right and front left rotors turn anticlockwise from above, else -1.
+    "thrust_gain": (),
+    "torque_per_thrust": (),
+    "rotor_drag": (),
+    "inflow_gain": (),  # The rotor speed whose thrust an axial airspeed of 1 m/s just cancels.
+    "downwash_gain": (),  # Induced velocity at rest per rotor speed.
+    "lift": (),
+    "heave": (),
+    "ram": (),
+    "wash": (),
+    "cushion": (),  # Square of the length over which ground effect acts.
+    "emf_gain": (),  # Volts per rad/s, and N m per amp.
+    "conductance": (),
+    "idle_amps": (),
+    "max_amps": (),
+    "rotor_inertia": (),
+    "spin_up": (),  # Rotor speed gained in a tick per N m.
+    "cells": (),
+    "pack_resistance": (),
+    "drain": (),  # Share of the capacity that one amp takes in a tick.
+    "gyro_noise": (2,),  # deg/s: at rest, and more per rad/s of mean rotor speed.
+    "mean_wind": (3,),
+    "gust_size": (),
+}
+
+TUNE: Shapes = {
+    "rate_curve": (3, 8),  # See `rates.curve`.
+    "full_rate": (3,),
+    "deadband": (3,),
+    "throttle_floor": (),
+    "throttle_curve": (THROTTLE_SEGMENTS + 1,),  # Output at zero, then the rise over each segment.
+    "throttle_cap": (),
+    "throttle_boost": (),
+    "smoothing_ratio": (),  # Stick filter stage's 2 pi cutoff over the link rate.
+    "ff_smoothing": (),
+    "ff_boost": (),
+    "ff_jitter": (),  # Reciprocal of the stick step under which feedforward fades.
+    "ff_transition": (),  # Reciprocal of the deflection under which it fades.
+    "ff_average": (4,),  # Weights of the newest packets.
+    "ff_limit": (),
+    "kp": (3,),
+    "ki": (3,),  # Per tick.
+    "kd": (3,),
+    "kd_boost": (3,),  # Peak less resting gain.
+    "kf": (3,),
+    "sum_limit": (3,),
+    "i_limit": (3,),
+    "p_blend": (3,),
+    "relax_gain": (3,),
+    "relax_growth_only": (),
+    "relax_blend": (),
+    "windup_gain": (),
+    "boost_gains": (2,),  # D-max, from the gyro and from the setpoint.
+    "anti_gravity_gains": (2,),  # Into I and into P.
+    "tpa_start": (),
+    "tpa_slope": (),
+    "tpa_on_p": (),
+    "cutoff": (4, 3),  # Per filter: 2 pi cutoff x tick at zero throttle, its range, and its expo.
+    "filter_shape": (4, 3),  # Per filter: whether it has a second stage, a third, and its resonance.
+    "mixer": (4, 3),
+    "airmode_floor": (),  # Share of the PID sum that acts at zero throttle.
+    "airmode_start": (),
+    "idle": (),
+    "top": (),
+    "thrust_linear": (),
+    "sag_compensation": (),
+    "angle_limit": (),
+    "angle_gain": (),
+    "angle_ff": (),
+    "angle_follows_rates": (),
+    "earth_reference": (),
+    "horizon": (4,),  # Strength, 1 / tilt limit, 1 / stick limit, recovery blend.
+    "climb_rate": (),
+    "turtle": (2,),  # Expo, and the share given to the other motors.
+}
+
+# What a flight uses up or carries on through a respawn.
+LASTING: Shapes = {
+    "charge_used": (),  # 0 full, 1 empty.
+    "charge_pending": (),  # Summed apart: one tick's charge is below float32's resolution of the total.
+    "gust": (3,),
+}
+
+STATE: Shapes = {
+    "position": (3,),
+    "velocity": (3,),
+    "attitude": (4,),
+    "body_rates": (3,),
+    "ground_z": (),
+    "touching": (),
+    "up": (3,),  # The world's z in the body frame.
+    "airspeed": (3,),  # Body frame.
+    "armed": (),
+    "flying": (),  # Throttle has been raised since arming.
+    "integrating": (),
+    "sticks": (4,),  # As sent.
+    "packet": (4,),  # The last sticks that differed from those before.
+    "packet_age": (),  # Ticks.
+    "link_ticks": (),  # Estimated ticks between packets; 0 before the first.
+    "stick_blend": (),
+    "deflection": (3,),  # After the dead band, in the body's sense of rotation.
+    "raw_setpoint": (3,),  # deg/s, as are the other rates in the controller.
+    "raw_throttle": (),
+    "raw_ff": (3,),
+    "ff_speed": (3,),
+    "ff_acceleration": (3,),
+    "ff_step": (3,),
+    "ff_history": (3, 3),
+    "setpoint_stages": (3, 3),
+    "ff_stages": (3, 3),
+    "throttle_stages": (3,),
+    "throttle_slow": (),
+    "setpoint": (3,),
+    "feedforward": (3,),
+    "throttle": (),
+    "last_throttle": (),
+    "angle_target": (2,),  # Lagged, for the levelling feedforward.
+    "level_stages": (2, 3),
+    "levelling": (),  # 0 acro, 1 angle.
+    "height_target": (),
+    "height_locked": (),
+    "height_integral": (),
+    "gyro": (5, 3),  # Raw, then after each filter: gyro 2, gyro 1, D 1, D 2.
+    "filter_stages": (4, 3, 2),
+    "filter_blend": (4,),
+    "last_d_input": (3,),
+    "p_term": (3,),
+    "i_term": (3,),
+    "slow_setpoint": (3,),
+    "boost_stages": (3, 4),
+    "anti_gravity_stages": (2,),
+    "tpa": (),
+    "pid_sum": (3,),
+    "mix_range": (),
+    "duty": (4,),  # Negative drives a motor backwards.
+    "rotor_speed": (4,),
+    "mean_speed": (),
+    "prop_damage": (4,),  # Share of thrust lost.
+    "imbalance": (),  # Extra gyro noise, as a multiple.
+    "turbulence": (4,),  # Unit variance, per rotor.
+    "thrust_scale": (4,),
+    "air_torque": (4,),
+    "resting_volts": (),
+    "volts": (),
+    "amps": (),
+    "force": (3,),  # Body frame, without gravity.
+    "torque": (3,),
+}
+
+BLOCK = np.dtype(
+    [(name, "f4", (*shape, LANES)) for name, shape in (AIRFRAME | TUNE | LASTING | STATE).items()]
+    + [("random", "u4", (LANES,)), ("mode", "i4"), ("steep_filters", "i4"), ("tick", "i8"), ("padding", "u1", (48,))],
+    align=True,
+)
+
+
+def new_blocks(count: int) -> np.ndarray[Any, Any]:
+    """Zeroed blocks, each on a 64-byte boundary so that no vector load straddles a cache line."""
+    memory = np.zeros(count * BLOCK.itemsize + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + count * BLOCK.itemsize].view(BLOCK)

@@ -1,0 +1,105 @@
+"""Wind, and the forces of the air on rotors and frame. docs/physics.md derives them."""
+
+import math
+
+import numpy as np
+
+from dronesim.flight.block import TICK, Block
+from dronesim.flight.jit import stage
+from dronesim.flight.kernels.maths import ONE, TINY, TWO, ZERO, clamp, f4, noise
+
+SLOW_TICKS = 4  # Gusts, prop wash and the ground cushion change slowly enough to be worked out this seldom.
+LINEAR_INFLOW = f4(0.35)  # 1 - 0.35 x - 0.65 x^2 follows the wind-tunnel curve 1 - x^1.6.
+TORQUE_FOLLOWS_THRUST = f4(0.55)  # The rest of a propeller's torque is blade friction, which inflow does not ease.
+REVERSE_THRUST = f4(0.55)  # Of a cambered blade run backwards. A guess.
+MAX_CUSHION = f4(0.25)
+
+
+def _wandering(seconds: float) -> tuple[np.float32, np.float32]:
+    """What to keep and how much noise to add for a unit-variance signal with this memory."""
+    keep = math.exp(-SLOW_TICKS * TICK / seconds)
+    return f4(keep), f4(math.sqrt(1 - keep * keep))
+
+
+GUST_KEEP, GUST_KICK = _wandering(2.0)
+WASH_KEEP, WASH_KICK = _wandering(0.02)  # Puts the shake at the 10 to 30 Hz that pilots see. A guess.
+
+
+@stage
+def find_airspeed(block: Block, lanes: int) -> None:
+    """Turn the world's up and the velocity through the air into the body frame."""
+    for i in range(lanes):
+        x, y, z, w = block.attitude[0, i], block.attitude[1, i], block.attitude[2, i], block.attitude[3, i]
+        block.up[0, i] = TWO * (x * z - w * y)
+        block.up[1, i] = TWO * (y * z + w * x)
+        block.up[2, i] = ONE - TWO * (x * x + y * y)
+        vx = block.velocity[0, i] - block.mean_wind[0, i] - block.gust[0, i]
+        vy = block.velocity[1, i] - block.mean_wind[1, i] - block.gust[1, i]
+        vz = block.velocity[2, i] - block.mean_wind[2, i] - block.gust[2, i]
+        tx, ty, tz = TWO * (z * vy - y * vz), TWO * (x * vz - z * vx), TWO * (y * vx - x * vy)
+        block.airspeed[0, i] = vx + w * tx + z * ty - y * tz
+        block.airspeed[1, i] = vy + w * ty + x * tz - z * tx
+        block.airspeed[2, i] = vz + w * tz + y * tx - x * ty
+
+
+@stage
+def stir_air(block: Block, lanes: int) -> None:
+    """Gusts, and each rotor's share of its clean-air thrust: ground effect, prop wash and damage."""
+    for i in range(lanes):
+        for axis in range(3):
+            size = block.gust_size[i] * (f4(0.4) if axis == 2 else ONE)  # The ground damps vertical gusts.
+            block.gust[axis, i] = GUST_KEEP * block.gust[axis, i] + GUST_KICK * size * noise(block, i)
+
+        downwash = block.downwash_gain[i] * block.mean_speed[i] + TINY
+        edgewise = block.airspeed[0, i] * block.airspeed[0, i] + block.airspeed[1, i] * block.airspeed[1, i]
+        lingering = downwash * downwash / (downwash * downwash + edgewise)  # 1 while the wake stays underneath.
+
+        height = max(block.position[2, i] + block.rotor_z[i] - block.ground_z[i], f4(0.001))
+        facing = max(block.up[2, i], ZERO)
+        cushion = ONE / (ONE - min(block.cushion[i] / (height * height), MAX_CUSHION) * lingering * facing)
+
+        # The wake is re-swallowed when sinking at 0.3 to 2.3 times the downwash, worst in the middle.
+        off_peak = block.airspeed[2, i] / downwash + f4(1.3)
+        shake = block.wash[i] * max(ZERO, ONE - off_peak * off_peak) * lingering
+        for rotor in range(4):
+            turbulence = WASH_KEEP * block.turbulence[rotor, i] + WASH_KICK * noise(block, i)
+            block.turbulence[rotor, i] = turbulence
+            block.thrust_scale[rotor, i] = cushion * (ONE + shake * turbulence) * (ONE - block.prop_damage[rotor, i])
+
+
+@stage
+def push_air(block: Block, lanes: int) -> None:
+    """Set `block.force`, `block.torque` and each rotor's load from rotor speeds, airspeed and body rates."""
+    for i in range(lanes):
+        vx, vy, vz = block.airspeed[0, i], block.airspeed[1, i], block.airspeed[2, i]
+        edgewise = vx * vx + vy * vy
+        downwash = block.downwash_gain[i] * block.mean_speed[i] + TINY
+        swept = ONE - downwash / np.sqrt(downwash * downwash + edgewise)  # Share of the downwash blown away.
+        lift = ONE + block.lift[i] * swept
+        slope = LINEAR_INFLOW + block.heave[i] * swept
+
+        thrust_sum = roll_torque = pitch_torque = ZERO
+        for rotor in range(4):
+            speed = block.rotor_speed[rotor, i]
+            x, y = block.rotor_x[rotor, i], block.rotor_y[rotor, i]
+            inflow = block.inflow_gain[i] * (vz + block.body_rates[0, i] * y - block.body_rates[1, i] * x)
+            static = speed * abs(speed)
+            blades = static * (lift if speed > ZERO else REVERSE_THRUST)
+            blades -= inflow * (slope * abs(speed) + (ONE - LINEAR_INFLOW) * abs(inflow))
+            thrust = block.thrust_gain[i] * blades * block.thrust_scale[rotor, i]
+            load = static + TORQUE_FOLLOWS_THRUST * clamp(blades - static, -abs(static), ZERO)
+            block.air_torque[rotor, i] = block.torque_per_thrust[i] * block.thrust_gain[i] * load
+            thrust_sum += thrust
+            roll_torque += y * thrust
+            pitch_torque -= x * thrust
+
+        # Rotor drag grows with the air that passes through the discs, whether they pull it or fly into it.
+        flow = max(ZERO, block.mean_speed[i] + block.ram[i] * block.inflow_gain[i] * vz)
+        rotor_drag = f4(4) * block.rotor_drag[i] * flow
+        airspeed = np.sqrt(edgewise + vz * vz)
+        block.force[0, i] = -(rotor_drag + block.body_drag[0, i] * airspeed) * vx
+        block.force[1, i] = -(rotor_drag + block.body_drag[1, i] * airspeed) * vy
+        block.force[2, i] = thrust_sum - block.body_drag[2, i] * airspeed * vz
+        block.torque[0, i] = roll_torque + block.rotor_z[i] * rotor_drag * vy
+        block.torque[1, i] = pitch_torque - block.rotor_z[i] * rotor_drag * vx
+        block.torque[2, i] = -rotor_drag * block.arm_squared[i] * block.body_rates[2, i]

@@ -1,0 +1,96 @@
+"""From the three sums and the throttle to four motor duties."""
+
+import math
+
+import numpy as np
+
+from dronesim.flight.airframe import FULL_CELL_VOLTS
+from dronesim.flight.block import Block
+from dronesim.flight.jit import stage
+from dronesim.flight.kernels.maths import HALF, ONE, TINY, ZERO, Real, clamp, f4, toward
+
+DIRECT_AUTHORITY = f4(0.1)  # Share of the motor range that a full stick moves with the PID off.
+WARNING_CELL_VOLTS = f4(3.5)
+TURTLE_THRESHOLD = f4(0.15)
+DIAGONAL_COSINE = f4(math.cos(math.radians(30)))
+
+
+@stage
+def note_take_off(block: Block, lanes: int) -> None:
+    """With the throttle closed the I-terms rest, unless airmode is on and the drone has taken off."""
+    for i in range(lanes):
+        raised = (block.raw_throttle[i] >= block.airmode_start[i]) & (block.airmode_floor[i] >= ONE)
+        block.flying[i] = ONE if raised else block.flying[i]
+        opened = block.sticks[3, i] > block.throttle_floor[i]
+        block.integrating[i] = ONE if opened | (block.flying[i] * block.airmode_floor[i] >= ONE) else ZERO
+
+
+@stage
+def bypass_pid(block: Block, lanes: int) -> None:
+    for axis in range(3):
+        for i in range(lanes):
+            block.pid_sum[axis, i] = DIRECT_AUTHORITY * block.deflection[axis, i]
+
+
+@stage
+def _demand(block: Block, rotor: int, i: int) -> Real:
+    total = ZERO
+    for axis in range(3):
+        total += block.mixer[rotor, axis, i] * block.pid_sum[axis, i]
+    return total
+
+
+@stage
+def mix(block: Block, lanes: int) -> None:
+    for i in range(lanes):
+        low = high = ZERO
+        for rotor in range(4):
+            demand = _demand(block, rotor, i)
+            block.duty[rotor, i] = demand
+            low, high = min(low, demand), max(high, demand)
+        block.mix_range[i] = high - low
+
+        linear = block.thrust_linear[i]
+        throttle = block.throttle[i]
+        throttle /= ONE + (linear - HALF * linear * linear) * (ONE - throttle) * (ONE - throttle)
+        scale = min(ONE, block.airmode_floor[i] + throttle) / max(ONE, high - low)
+        throttle = clamp(throttle, -low * scale, ONE - high * scale)
+
+        spare_volts = max(ZERO, block.resting_volts[i] - WARNING_CELL_VOLTS * block.cells[i])
+        top = block.top[i] * (ONE - block.sag_compensation[i] * spare_volts * f4(1 / FULL_CELL_VOLTS))
+        for rotor in range(4):
+            output = throttle + block.duty[rotor, i] * scale
+            output *= ONE + linear * (ONE - output) * (ONE - output)
+            block.duty[rotor, i] = toward(block.idle[i], top, output) * block.armed[i]
+
+
+@stage
+def mix_turtle(block: Block, lanes: int) -> None:
+    """Reverse the motors on the side that the stick says to lift."""
+    for i in range(lanes):
+        roll, pitch, yaw = block.deflection[0, i], block.deflection[1, i], block.deflection[2, i]
+        expo = block.turtle[0, i]
+        roll_size, pitch_size = _bend(roll, expo), _bend(pitch, expo)
+        size = np.sqrt(roll_size * roll_size + pitch_size * pitch_size)
+        diagonal = (abs(roll) + abs(pitch)) / max(np.sqrt(f4(2) * (roll * roll + pitch * pitch)), TINY)
+        if abs(yaw) > max(abs(roll), abs(pitch)):
+            roll, pitch, size = ZERO, ZERO, _bend(yaw, expo)
+        elif diagonal >= DIAGONAL_COSINE:
+            yaw = ZERO
+        elif abs(roll) > abs(pitch):
+            pitch, yaw = ZERO, ZERO
+        else:
+            roll, yaw = ZERO, ZERO
+        power = clamp((size - _bend(TURTLE_THRESHOLD, expo)) / (ONE - _bend(TURTLE_THRESHOLD, expo)), ZERO, ONE)
+        for rotor in range(4):
+            vote = -np.sign(roll) * np.sign(block.mixer[rotor, 0, i])
+            vote -= np.sign(pitch) * np.sign(block.mixer[rotor, 1, i])
+            vote -= np.sign(yaw) * np.sign(block.mixer[rotor, 2, i])
+            output = power * (ONE if vote > ZERO else (block.turtle[1, i] if vote < ZERO else ZERO))
+            duty = toward(block.idle[i], block.top[i], output) if output > ZERO else ZERO
+            block.duty[rotor, i] = -duty * block.armed[i]
+
+
+@stage
+def _bend(stick: Real, expo: Real) -> Real:
+    return toward(abs(stick), abs(stick * stick * stick), expo)

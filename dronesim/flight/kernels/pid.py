@@ -1,0 +1,80 @@
+"""Betaflight's rate controller. Sums are shares of the motor range."""
+
+from dronesim.flight.block import Block
+from dronesim.flight.jit import stage
+from dronesim.flight.kernels.gyro import D_INPUT, FILTERED
+from dronesim.flight.kernels.maths import HALF, ONE, PER_TICK, ZERO, Real, clamp, f4, pt1_blend, toward
+
+ANTI_GRAVITY_BLEND = pt1_blend(5, stages=2)
+BOOST_INPUT_BLEND = pt1_blend(85, stages=2)
+BOOST_OUTPUT_BLEND = pt1_blend(35, stages=2)
+
+
+@stage
+def follow_throttle(block: Block, lanes: int) -> None:
+    """Anti-gravity and throttle PID attenuation."""
+    for i in range(lanes):
+        throttle = block.throttle[i]
+        change = (throttle - block.last_throttle[i]) * PER_TICK
+        block.last_throttle[i] = throttle
+        spare = ONE - throttle
+        push = abs(change) * spare * spare * (HALF * spare if change > ZERO else ONE) + f4(1e-18)
+        for n in range(2):
+            push = toward(block.anti_gravity_stages[n, i], push, ANTI_GRAVITY_BLEND)
+            block.anti_gravity_stages[n, i] = push
+        block.tpa[i] = ONE - block.tpa_slope[i] * max(ZERO, throttle - block.tpa_start[i])
+
+
+@stage
+def hold_rates(block: Block, lanes: int) -> None:
+    for axis in range(3):
+        tilting = ONE if axis < 2 else ZERO  # Anti-gravity leaves yaw alone.
+        for i in range(lanes):
+            error = block.setpoint[axis, i] - block.gyro[FILTERED, axis, i]
+            anti_gravity = tilting * block.anti_gravity_stages[1, i]
+            total = _proportional(block, axis, i, error, anti_gravity)
+            total += _integral(block, axis, i, error, anti_gravity)
+            total += _derivative(block, axis, i)
+            total += block.kf[axis, i] * block.feedforward[axis, i]
+            block.pid_sum[axis, i] = clamp(total, -block.sum_limit[axis, i], block.sum_limit[axis, i])
+
+
+@stage
+def _proportional(block: Block, axis: int, i: int, error: Real, anti_gravity: Real) -> Real:
+    boost = block.anti_gravity_gains[1, i] * anti_gravity / max(ONE, abs(block.setpoint[axis, i]) * f4(1 / 50))
+    gain = block.kp[axis, i] * (ONE + boost) * toward(ONE, block.tpa[i], block.tpa_on_p[i])
+    term = toward(block.p_term[axis, i], gain * error, block.p_blend[axis, i])
+    block.p_term[axis, i] = term
+    return term
+
+
+@stage
+def _integral(block: Block, axis: int, i: int, error: Real, anti_gravity: Real) -> Real:
+    setpoint = block.setpoint[axis, i]
+    slow = toward(block.slow_setpoint[axis, i], setpoint, block.relax_blend[i])
+    block.slow_setpoint[axis, i] = slow
+    term = block.i_term[axis, i]
+    threshold = block.relax_gain[axis, i] * (f4(5) if block.levelling[i] >= ONE else ONE)
+    relax = max(ZERO, ONE - abs(setpoint - slow) * threshold)
+    relax = ONE if block.relax_growth_only[i] * term * error < ZERO else relax
+    headroom = clamp((ONE - block.mix_range[i]) * block.windup_gain[i], ZERO, ONE)
+    headroom = headroom if block.windup_gain[i] > ZERO else ONE
+    term += (block.ki[axis, i] * headroom + block.anti_gravity_gains[0, i] * anti_gravity) * relax * error
+    term = clamp(term, -block.i_limit[axis, i], block.i_limit[axis, i]) * block.integrating[i]
+    block.i_term[axis, i] = term
+    return term
+
+
+@stage
+def _derivative(block: Block, axis: int, i: int) -> Real:
+    acceleration = (block.gyro[D_INPUT, axis, i] - block.last_d_input[axis, i]) * PER_TICK
+    block.last_d_input[axis, i] = block.gyro[D_INPUT, axis, i]
+    shake = acceleration
+    for n in range(2):
+        shake = toward(block.boost_stages[axis, n, i], shake, BOOST_INPUT_BLEND)
+        block.boost_stages[axis, n, i] = shake
+    boost = max(block.boost_gains[0, i] * abs(shake), block.boost_gains[1, i] * abs(block.feedforward[axis, i]))
+    for n in range(2, 4):
+        boost = toward(block.boost_stages[axis, n, i], boost, BOOST_OUTPUT_BLEND)
+        block.boost_stages[axis, n, i] = boost
+    return -(block.kd[axis, i] + block.kd_boost[axis, i] * min(boost, ONE)) * block.tpa[i] * acceleration

@@ -1,0 +1,62 @@
+"""The battery and the four motors."""
+
+from dronesim.flight.block import Block
+from dronesim.flight.jit import stage
+from dronesim.flight.kernels.maths import ONE, ZERO, Real, clamp, f4, toward
+
+SUPPLY_BLEND = f4(0.25)  # The ESC's capacitor; it also breaks the loop between sag and current.
+STICTION = f4(1 / 50)  # Friction reaches its full size at 50 rad/s.
+
+
+@stage
+def cell_volts(used: Real) -> Real:
+    """A LiPo cell at rest: a quick first drop, a long slope, and a knee at the end."""
+    left, knee = max(ONE - used, ZERO), min(used, f4(1.04))
+    for _ in range(3):
+        left *= left
+    for _ in range(5):
+        knee *= knee
+    return f4(3.97) - f4(0.25) * used + f4(0.23) * left - knee
+
+
+@stage
+def drain_battery(block: Block, lanes: int) -> None:
+    for i in range(lanes):
+        used = clamp(block.charge_used[i] + block.charge_pending[i], ZERO, f4(1.04))
+        block.charge_used[i] = used
+        block.charge_pending[i] = ZERO
+        block.resting_volts[i] = block.cells[i] * cell_volts(used)
+
+
+@stage
+def drive_motors(block: Block, lanes: int) -> None:
+    """Spin the rotors, and add to `block.torque` what that does to the frame."""
+    for i in range(lanes):
+        volts, emf_gain = block.volts[i], block.emf_gain[i]
+        amps = reaction = momentum = total_speed = ZERO
+        for rotor in range(4):
+            speed, duty = block.rotor_speed[rotor, i], block.duty[rotor, i]
+            current = (duty * volts - emf_gain * speed) * block.conductance[i]
+            current = clamp(current, -block.max_amps[i], block.max_amps[i])
+            shaft = emf_gain * (current - block.idle_amps[i] * clamp(speed * STICTION, -ONE, ONE))
+            speed += block.spin_up[i] * (shaft - block.air_torque[rotor, i])
+            speed = speed if abs(speed) > f4(1e-3) else ZERO
+            block.rotor_speed[rotor, i] = speed
+            sense = ONE if (rotor == 0) | (rotor == 3) else -ONE
+            amps += duty * current
+            reaction += sense * shaft
+            momentum += sense * speed
+            total_speed += abs(speed)
+        block.mean_speed[i] = f4(0.25) * total_speed
+
+        # The frame feels the shaft's whole torque, so a rotor that is speeding up yaws it before the air does.
+        momentum *= block.spin[i] * block.rotor_inertia[i]
+        block.torque[0, i] -= block.body_rates[1, i] * momentum
+        block.torque[1, i] += block.body_rates[0, i] * momentum
+        block.torque[2, i] -= block.spin[i] * reaction
+
+        block.amps[i] = amps
+        block.charge_pending[i] += block.drain[i] * amps
+        block.volts[i] = toward(
+            volts, max(ZERO, block.resting_volts[i] - block.pack_resistance[i] * amps), SUPPLY_BLEND
+        )

@@ -1,0 +1,48 @@
+"""One millisecond of flight: from pose and sticks to the force and torque on the frame."""
+
+from dronesim.flight.block import ALTHOLD, ANGLE, DIRECT, HORIZON, TURTLE, Block
+from dronesim.flight.jit import stage
+from dronesim.flight.kernels.air import SLOW_TICKS, find_airspeed, push_air, stir_air
+from dronesim.flight.kernels.gyro import filter_gyro, move_cutoffs, sense
+from dronesim.flight.kernels.levelling import hold_height, level, level_fully, level_near_centre
+from dronesim.flight.kernels.mixer import bypass_pid, mix, mix_turtle, note_take_off
+from dronesim.flight.kernels.pid import follow_throttle, hold_rates
+from dronesim.flight.kernels.power import drain_battery, drive_motors
+from dronesim.flight.kernels.receiver import smooth_sticks
+
+
+@stage
+def fly(block: Block, lanes: int) -> None:
+    mode = block.mode
+    find_airspeed(block, lanes)
+    smooth_sticks(block, lanes)
+    if mode == ALTHOLD:
+        hold_height(block, lanes)
+    else:
+        note_take_off(block, lanes)
+    if block.tick % SLOW_TICKS == 0:
+        stir_air(block, lanes)
+        drain_battery(block, lanes)
+        move_cutoffs(block, lanes)
+    block.tick += 1
+
+    sense(block, lanes)
+    filter_gyro(block, lanes)
+    if mode == HORIZON:
+        level_near_centre(block, lanes)
+    elif (mode == ANGLE) | (mode == ALTHOLD):
+        level_fully(block, lanes)
+    if (mode == ANGLE) | (mode == HORIZON) | (mode == ALTHOLD):
+        level(block, lanes)
+    if mode == DIRECT:
+        bypass_pid(block, lanes)
+    else:
+        follow_throttle(block, lanes)
+        hold_rates(block, lanes)
+    if mode == TURTLE:
+        mix_turtle(block, lanes)
+    else:
+        mix(block, lanes)
+
+    push_air(block, lanes)
+    drive_motors(block, lanes)

@@ -1,0 +1,172 @@
+"""A pilot's settings, under Betaflight's names and in its units. The defaults are those of 4.5."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+Percent = Annotated[int, Meta(ge=0, le=100)]
+Byte = Annotated[int, Meta(ge=0, le=255)]
+Hertz = Annotated[int, Meta(ge=0, le=16000)]
+Microseconds = Annotated[int, Meta(ge=750, le=2250)]
+Firmware = tuple[int, int]
+
+AXES = ("roll", "pitch", "yaw")
+
+
+class RatesType(StrEnum):
+    BETAFLIGHT = "BETAFLIGHT"
+    RACEFLIGHT = "RACEFLIGHT"
+    KISS = "KISS"
+    ACTUAL = "ACTUAL"
+    QUICK = "QUICK"
+
+
+class ThrottleLimit(StrEnum):
+    OFF = "OFF"
+    SCALE = "SCALE"
+    CLIP = "CLIP"
+
+
+class FilterType(StrEnum):
+    PT1 = "PT1"
+    BIQUAD = "BIQUAD"
+    PT2 = "PT2"
+    PT3 = "PT3"
+
+
+class Relax(StrEnum):
+    OFF = "OFF"
+    RP = "RP"
+    RPY = "RPY"
+    RP_INC = "RP_INC"
+    RPY_INC = "RPY_INC"
+
+
+class TpaMode(StrEnum):
+    D = "D"
+    PD = "PD"
+
+
+class Averaging(StrEnum):
+    OFF = "OFF"
+    TWO = "2_POINT"
+    THREE = "3_POINT"
+    FOUR = "4_POINT"
+
+
+class AxisRates(Struct, frozen=True):
+    rc_rate: Annotated[int, Meta(ge=1, le=255)] = 7
+    srate: Byte = 67
+    expo: Percent = 0
+    rate_limit: Annotated[int, Meta(ge=200, le=1998)] = 1998
+
+
+class Rates(Struct, frozen=True):
+    """How the sticks feel: the part of a tune that a pilot takes from quad to quad."""
+
+    type: RatesType = RatesType.ACTUAL
+    roll: AxisRates = AxisRates()
+    pitch: AxisRates = AxisRates()
+    yaw: AxisRates = AxisRates()
+    quickrates_rc_expo: bool = False
+    deadband: Annotated[int, Meta(ge=0, le=32)] = 0
+    yaw_deadband: Percent = 0
+    min_check: Annotated[int, Meta(ge=750, le=1900)] = 1050
+    thr_mid: Percent = 50
+    thr_expo: Percent = 0
+    thr_hover: Percent | None = None  # Set from 2025.12, which changed the curve's shape.
+    throttle_limit_type: ThrottleLimit = ThrottleLimit.OFF
+    throttle_limit_percent: Annotated[int, Meta(ge=25, le=100)] = 100
+
+    @property
+    def axes(self) -> tuple[AxisRates, AxisRates, AxisRates]:
+        return self.roll, self.pitch, self.yaw
+
+
+class Gains(Struct, frozen=True):
+    """`d` is the resting gain and `d_max` the peak, or 0 for none, whatever the firmware calls them."""
+
+    p: Byte
+    i: Byte
+    d: Byte
+    f: Annotated[int, Meta(ge=0, le=2000)]
+    d_max: Byte = 0
+
+
+class Lowpass(Struct, frozen=True):
+    """With `dyn_min_hz` set, the cutoff follows the throttle and `static_hz` is unused. All zero is off."""
+
+    static_hz: Hertz
+    dyn_min_hz: Hertz = 0
+    dyn_max_hz: Hertz = 0
+    dyn_expo: Annotated[int, Meta(ge=0, le=10)] = 5
+    type: FilterType = FilterType.PT1
+
+
+class Tune(Struct, frozen=True):
+    """`firmware` says which release's meaning the few settings that changed scale have."""
+
+    firmware: Firmware = (4, 5)
+    rates: Rates = Rates()
+
+    roll: Gains = Gains(45, 80, 30, 120, 40)
+    pitch: Gains = Gains(47, 84, 34, 125, 46)
+    yaw: Gains = Gains(45, 80, 0, 120)
+    pidsum_limit: Annotated[int, Meta(ge=100, le=1000)] = 500
+    pidsum_limit_yaw: Annotated[int, Meta(ge=100, le=1000)] = 400
+    d_max_gain: Percent = 37
+    d_max_advance: Annotated[int, Meta(ge=0, le=200)] = 20
+    iterm_relax: Relax = Relax.RP
+    iterm_relax_cutoff: Annotated[int, Meta(ge=1, le=100)] = 15
+    iterm_limit: Annotated[int, Meta(ge=0, le=500)] = 400
+    iterm_windup: Annotated[int, Meta(ge=20, le=100)] = 85
+    anti_gravity: bool = True
+    anti_gravity_gain: Annotated[int, Meta(ge=0, le=30000)] = 80
+    anti_gravity_p_gain: Byte = 100
+    tpa_mode: TpaMode = TpaMode.D
+    tpa_rate: Percent = 65
+    tpa_breakpoint: Microseconds = 1350
+
+    feedforward_transition: Percent = 0
+    feedforward_averaging: Averaging = Averaging.OFF
+    feedforward_smooth_factor: Annotated[int, Meta(ge=0, le=95)] = 25
+    feedforward_jitter_factor: Annotated[int, Meta(ge=0, le=20)] = 7
+    feedforward_boost: Annotated[int, Meta(ge=0, le=50)] = 15
+    feedforward_max_rate_limit: Annotated[int, Meta(ge=0, le=200)] = 90
+    rc_smoothing: bool = True
+    rc_smoothing_auto_factor: Byte = 30
+
+    gyro_lpf1: Lowpass = Lowpass(250, 250, 500)
+    gyro_lpf2: Lowpass = Lowpass(500)
+    dterm_lpf1: Lowpass = Lowpass(75, 75, 150)
+    dterm_lpf2: Lowpass = Lowpass(150)
+    yaw_lowpass_hz: Annotated[int, Meta(ge=0, le=500)] = 100
+
+    airmode: bool = True
+    airmode_start_throttle_percent: Percent = 25
+    throttle_boost: Percent = 5
+    motor_idle: Annotated[int, Meta(ge=0, le=2000)] = 550
+    dyn_idle_min_rpm: Annotated[int, Meta(ge=0, le=200)] = 0
+    motor_output_limit: Annotated[int, Meta(ge=1, le=100)] = 100
+    thrust_linear: Annotated[int, Meta(ge=0, le=150)] = 0
+    vbat_sag_compensation: Annotated[int, Meta(ge=0, le=150)] = 0
+    yaw_motors_reversed: bool = False
+
+    angle_limit: Annotated[int, Meta(ge=10, le=90)] = 60
+    angle_p_gain: Annotated[int, Meta(ge=0, le=200)] = 50
+    angle_feedforward: Annotated[int, Meta(ge=0, le=200)] = 50
+    angle_earth_ref: Percent = 100
+    horizon_level_strength: Annotated[int, Meta(ge=0, le=200)] = 75
+    horizon_limit_sticks: Annotated[int, Meta(ge=10, le=200)] = 75
+    horizon_limit_degrees: Annotated[int, Meta(ge=10, le=250)] = 135
+    horizon_delay_ms: Annotated[int, Meta(ge=0, le=5000)] = 500
+    alt_hold_climb_rate: Annotated[int, Meta(ge=0, le=200)] = 50
+
+    small_angle: Annotated[int, Meta(ge=0, le=180)] = 25
+    crashflip_expo: Percent = 35
+    crashflip_motor_percent: Percent = 0
+
+    @property
+    def gains(self) -> tuple[Gains, Gains, Gains]:
+        return self.roll, self.pitch, self.yaw

@@ -1,0 +1,1 @@
+"""One running flight: drone, rules and pilot's actions."""

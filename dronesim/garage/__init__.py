@@ -1,0 +1,1 @@
+"""Drones: what they are made of and what that means in flight."""

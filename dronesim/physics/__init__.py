@@ -1,0 +1,1 @@
+"""Rigid-body integrators around the flight kernels."""

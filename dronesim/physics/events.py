@@ -1,0 +1,31 @@
+"""What a step reports. Times are seconds on the simulation's clock."""
+
+from dataclasses import dataclass
+
+CRASH_SPEED = 4.0  # m/s into a surface: a fall of 0.8 m.
+
+
+@dataclass(frozen=True, slots=True)
+class GateCrossing:
+    """The centre of gravity went through an opening, whether or not that was the next on the route."""
+
+    gate: str
+    time: float
+    forward: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Contact:
+    """The drone met something. Resting or sliding on it is not reported again."""
+
+    obstacle: str  # An object's id, else its kind, or "ground".
+    time: float
+    position: tuple[float, float, float]
+    speed: float  # Of approach, along the surface's normal.
+
+    @property
+    def crash(self) -> bool:
+        return self.speed >= CRASH_SPEED
+
+
+Event = GateCrossing | Contact

@@ -1,0 +1,1 @@
+"""What a pilot keeps between flights."""

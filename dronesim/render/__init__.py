@@ -1,0 +1,1 @@
+"""The OpenGL scene, drawn into a window or off screen."""

@@ -1,0 +1,1 @@
+"""User folders, atomic writes, tolerant readers and the input error."""

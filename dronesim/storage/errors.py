@@ -1,0 +1,32 @@
+"""The one error that bad input raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from os import PathLike
+
+
+class InputError(ValueError):
+    """Something a user gave us cannot be used. The message names the source, the place and the cause."""
+
+    def __init__(self, source: str | PathLike[str], cause: str, place: str = "") -> None:
+        super().__init__(source, cause, place)
+        self.source, self.cause, self.place = str(source), cause, place
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (self.source, self.place, self.cause) if part)
+
+
+def quoted(text: object, limit: int = 40) -> str:
+    """A user's text, made safe and short enough for a message."""
+    plain = str(text)
+    return repr(plain if len(plain) <= limit else plain[:limit] + "...")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest choice, or all of them."""
+    names = sorted(choices)
+    if nearest := get_close_matches(word[:80].lower(), names[:2000], n=1):
+        return f"did you mean {nearest[0]!r}?"
+    if not names:
+        return "there are none to choose from"
+    return "choose from " + ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
