@@ -1,0 +1,48 @@
+"""An FPV drone-racing simulator.
+
+The names here load on first use, so that commands which need no physics start quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dronesim.course.track import Track, load_track
+    from dronesim.flight.sticks import Mode, Sticks
+    from dronesim.garage.drone import Drone, load_drone
+    from dronesim.physics.events import Contact, GateCrossing
+    from dronesim.physics.simulation import Simulation
+    from dronesim.storage.errors import InputError
+
+__all__ = [
+    "Contact",
+    "Drone",
+    "GateCrossing",
+    "InputError",
+    "Mode",
+    "Simulation",
+    "Sticks",
+    "Track",
+    "load_drone",
+    "load_track",
+]
+
+_HOMES = {
+    "course.track": ("Track", "load_track"),
+    "flight.sticks": ("Mode", "Sticks"),
+    "garage.drone": ("Drone", "load_drone"),
+    "physics.events": ("Contact", "GateCrossing"),
+    "physics.simulation": ("Simulation",),
+    "storage.errors": ("InputError",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -4,16 +4,24 @@ import sys
 
 import typer
 
+from dronesim.cli.betaflight import betaflight
+from dronesim.cli.fly import fly
+from dronesim.cli.run import run
 from dronesim.storage.errors import InputError
 
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(fly)
+app.command()(run)
+app.command()(betaflight)
 
 
 @app.callback(invoke_without_command=True)
 def play(context: typer.Context) -> None:
     """An FPV drone-racing simulator. With no command, it opens the game."""
+    if context.invoked_subcommand is None:
+        fly()
 
 
 def main() -> None:

@@ -1,0 +1,72 @@
+"""`dronesim run`: a flight with no window."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dronesim.cli.common import DEFAULT_TRACK, DroneOption, JsonOption, TrackArgument, TuneOption, console, print_json
+from dronesim.cli.progress import progress_bar
+from dronesim.storage.errors import InputError
+
+
+def run(
+    track: TrackArgument = DEFAULT_TRACK,
+    drone: DroneOption = None,
+    mode: Annotated[str, typer.Option(help="acro, angle, horizon, althold or direct.")] = "acro",
+    sticks: Annotated[Path | None, typer.Option(help="A CSV of t,roll,pitch,yaw,throttle to fly.")] = None,
+    laps: Annotated[int | None, typer.Option(min=1, max=10_000, help="Default: the track's own.")] = None,
+    telemetry: Annotated[Path | None, typer.Option(help="Write the flight to this CSV.")] = None,
+    tune: TuneOption = None,
+    prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip the propellers.")] = False,
+    seed: Annotated[int, typer.Option(min=0, help="For gusts, prop wash and gyro noise.")] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Fly with no window: the autopilot, unless sticks are given."""
+    from dronesim.cli.choices import choose
+    from dronesim.flight.sticks import Mode
+    from dronesim.game.flight import Flight
+    from dronesim.game.headless import fly_autopilot, fly_sticks
+    from dronesim.game.warmup import STEPS
+    from dronesim.replay.stick_file import read_sticks
+
+    course, flown = choose(track, drone, tune)
+    moves = read_sticks(sticks) if sticks else None
+    if not moves and not course.route:
+        raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates or give --sticks", "route")
+    if sticks and telemetry and sticks.resolve() == telemetry.resolve():
+        raise InputError(telemetry, "is the stick file too; give the telemetry a name of its own")
+    with (
+        Flight(
+            flown,
+            course,
+            Mode.named(mode),
+            autopilot=not moves,
+            laps=laps or course.laps,
+            telemetry=telemetry,
+            prop_damage=prop_damage,
+            seed=seed,
+        ) as flight,
+        progress_bar() as report,
+    ):
+        for number, (label, step) in enumerate(STEPS):
+            report(number / len(STEPS), f"Compiling, once: {label}")
+            step()
+        report(0, "Flying")
+        fly_sticks(flight, moves, report) if moves else fly_autopilot(flight, report)
+
+    timer, state = flight.timer, flight.state
+    if as_json:
+        result = {"finished": flight.finished, "laps": timer.laps, "crashes": flight.crashes, "best": timer.best}
+        print_json(result | {"gates": timer.passed, "respawns": flight.respawns, "seconds": state.time})
+        return
+    out = console()
+    out.print(f"{course.name}, {flown.name}, {flight.mode}")
+    for number, lap in enumerate(timer.laps, 1):
+        out.print(f"  Lap {number:<3} {lap:8.3f} s{'  best' if lap == timer.best else ''}")
+    ending = "Finished" if flight.finished else "Not finished"
+    if not flight.finished and flight.next_opening:
+        ending += f": gate {flight.next_opening.id!r} was next"
+    out.print(
+        f"{ending}. {state.time:.1f} s flown, {flight.crashes} crashes, {state.charge_used:.0%} of the pack used."
+    )

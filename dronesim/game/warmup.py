@@ -1,0 +1,34 @@
+"""Compiles every kernel that a flight needs, or loads it from the cache, so that none stalls a frame."""
+
+from collections.abc import Callable
+
+from dronesim.course.course import build_course
+from dronesim.flight.block import new_blocks
+from dronesim.physics.lane import fly_tick, take_sticks
+from dronesim.physics.surroundings import Surroundings
+
+
+def _sticks() -> None:
+    take_sticks(new_blocks(1), 0.0, 0.0, 0.0, 0.0)
+
+
+def _flight() -> None:
+    fly_tick(new_blocks(1), *[0.0] * 13)
+
+
+def _contacts() -> None:
+    Surroundings(build_course(None), 0.1).look((0.0, 0.0, 0.0), 0.0)
+
+
+def _sight_lines() -> None:
+    solids = build_course(None).solids
+    solids.free_share((0, 0, 1), (0, 0, 2), 0.1)
+    solids.clearance((0, 0, 1))
+
+
+STEPS: tuple[tuple[str, Callable[[], None]], ...] = (
+    ("Rates and stick smoothing", _sticks),
+    ("Flight controller, motors and air", _flight),
+    ("Contacts and gates", _contacts),
+    ("Sight lines", _sight_lines),
+)

@@ -1,0 +1,270 @@
+"""One drone on a course, with contacts."""
+
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dronesim.course.course import build_course
+from dronesim.course.pieces import Vector
+from dronesim.course.track import Track
+from dronesim.flight.arming import Refusal, arming_refusal
+from dronesim.flight.block import TICK, TICKS_PER_SECOND, TURTLE, new_blocks
+from dronesim.flight.gains import MODE_CODES, assign, equip, random_states, reset
+from dronesim.flight.sticks import Mode, Sticks
+from dronesim.flight.tune import Tune
+from dronesim.garage.drone import Drone
+from dronesim.physics.events import CRASH_SPEED, Contact, Event
+from dronesim.physics.hull import hull_radius, resting_height
+from dronesim.physics.lane import fly_tick, take_sticks
+from dronesim.physics.placing import checked_placing
+from dronesim.physics.state import Pose, State, heading_attitude
+from dronesim.physics.strikes import chip, rub, struck_rotor
+from dronesim.physics.surroundings import Surroundings, closing_speed
+from dronesim.physics.world import GROUND, Motion, Touch, World
+
+STILL = (0.0, 0.0, 0.0)
+SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
+MAX_SUBSTEPS = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A simulation's whole state. It fits any simulation of the same drone and track."""
+
+    tick: int
+    motion: Motion
+    mode: Mode
+    block: bytes
+    touched: tuple[tuple[str, int], ...]
+
+
+class Simulation:
+    """The drone starts armed on the track's pad. With no track it is on open, flat ground in still air."""
+
+    def __init__(
+        self, drone: Drone, track: Track | None = None, mode: str = "acro", seed: int = 0, *, prop_damage: bool = False
+    ) -> None:
+        self.drone, self.course, self.seed, self.prop_damage = drone, build_course(track), seed, prop_damage
+        self._mode = Mode.named(mode)
+        self._blocks = new_blocks(1)
+        self._block = self._blocks[0]
+        self._radius = hull_radius(drone)
+        # Bullet pushes a body out of a wall by the shorter way, which is back only while it is under half way in.
+        self._stride = (drone.body.bottom + drone.body.top) / 6
+        self._surroundings = Surroundings(self.course, self._radius)
+        self._world = World(drone, self.course.solids.tree.pieces)
+        self._touched: dict[str, int] = {}  # The tick at which each obstacle was last touched.
+        self._sticks: Sticks | None = None
+        self._state: State | None = None
+        self._room = 0.0  # How far the drone can go before it could meet a solid or an opening.
+        self._tick = 0
+        equip(self._block, 0, drone, drone.tune)
+        assign(self._block, 0, {"mean_wind": self.course.wind.velocity, "gust_size": self.course.wind.gusts})
+        self.park()
+
+    @property
+    def tick(self) -> int:
+        return self._tick
+
+    @property
+    def state(self) -> State:
+        if self._state is None:
+            self._state = self._read_state()
+        return self._state
+
+    @property
+    def mode(self) -> Mode:
+        return self._mode
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        self._mode = Mode.named(mode)
+        self._clear("levelling", "height_locked", "height_integral")
+        if not self.turtle:
+            self._block["mode"] = MODE_CODES[self._mode]
+            self._block["flying"][0] = max(self._block["flying"][0], 1 - self._block["touching"][0])
+
+    @property
+    def turtle(self) -> bool:
+        return bool(self._block["mode"] == TURTLE)
+
+    def place(
+        self,
+        position: ArrayLike = (0, 0, 10),
+        velocity: ArrayLike = STILL,
+        attitude: ArrayLike = (0, 0, 0, 1),
+        body_rates: ArrayLike = STILL,
+        *,
+        resume: bool = False,
+    ) -> None:
+        """Put the drone in the air, armed, with its rotors at hover speed and whole propellers.
+
+        The clock, the pack and the random numbers start again too, unless this is to `resume` a flight.
+        """
+        position, velocity, attitude, body_rates = checked_placing(position, velocity, attitude, body_rates)
+        spin = Pose(position, attitude).axes @ body_rates
+        motion = Motion._make(tuple(part.tolist()) for part in (position, attitude, velocity, spin))
+        self._begin(motion, min(self.drone.hover_speed, self.drone.steady_speed(1.0)), resume=resume)
+        self._block["flying"][0] = 1
+
+    def park(self, *, resume: bool = False) -> None:
+        """Put the drone on the pad, armed, with its rotors still."""
+        start = self.course.track.start
+        x, y, z = start.position
+        position = (float(x), float(y), max(z, 0.0) + resting_height(self.drone))
+        self._begin(Motion(position, heading_attitude(math.radians(start.yaw)), STILL, STILL), 0.0, resume=resume)
+        self._block["touching"][0] = 1
+        self._touched[self._surroundings.name(GROUND)] = self._tick
+
+    def arm(self, sticks: Sticks | None = None, *, turtle: bool = False) -> Refusal | None:
+        """Arm, or say why not. The sticks default to the last ones sent."""
+        state = self.state
+        if state.armed and turtle == self.turtle:
+            return None
+        sticks = sticks or self._sticks or Sticks()
+        if refusal := arming_refusal(self.drone.tune, self._mode, sticks, state.tilt_degrees, turtle=turtle):
+            return refusal
+        self._clear("i_term", "height_locked", "height_integral")
+        self._block["mode"] = TURTLE if turtle else MODE_CODES[self._mode]
+        self._block["armed"][0], self._block["flying"][0] = 1, not state.touching
+        return None
+
+    def disarm(self) -> None:
+        self._clear("armed")
+        self._block["mode"] = MODE_CODES[self._mode]
+
+    def retune(self, tune: Tune) -> None:
+        """Change the tune in mid-flight."""
+        self.drone = self.drone.with_tune(tune)
+        equip(self._block, 0, self.drone, tune)
+        self._clear("link_ticks")
+        self._sticks = None
+
+    def step(self, sticks: Sticks, ticks: int = 1) -> list[Event]:
+        """Fly some milliseconds on one set of sticks, and return what happened, in order."""
+        if operator.index(ticks) < 0:
+            raise ValueError(f"ticks must not be negative; it is {ticks}")
+        if not self._world.close.alive:
+            raise RuntimeError("the simulation is closed")
+        blocks, advance, events = self._blocks, self._world.step, list[Event]()
+        if sticks is not self._sticks:
+            take_sticks(blocks, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle)
+            self._sticks = sticks
+        self._state = None
+        for _ in range(ticks):
+            position, attitude, velocity, spin = self._motion
+            force, torque, travel = fly_tick(blocks, *position, *attitude, *velocity, *spin)
+            self._room -= travel
+            if self._room > 0:
+                self._motion = advance(force, torque)
+            else:
+                events += self._advance_carefully(force, torque, travel)
+            self._tick += 1
+        return events
+
+    def wait(self, ticks: int) -> None:
+        """Let the clock run while the drone is held as it is."""
+        self._tick += ticks
+        self._state = None
+
+    def save(self) -> Snapshot:
+        return Snapshot(self._tick, self._motion, self._mode, self._blocks.tobytes(), tuple(self._touched.items()))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """In free air the flight then repeats; in a contact, only nearly, since Bullet's own memory of it is lost."""
+        self._blocks[:] = np.frombuffer(snapshot.block, self._blocks.dtype)
+        self._tick, self._mode, self._touched = snapshot.tick, snapshot.mode, dict(snapshot.touched)
+        self._jump(snapshot.motion)
+
+    def close(self) -> None:
+        """Free the Bullet world now, instead of when the simulation is collected."""
+        self._world.close()
+
+    def _begin(self, motion: Motion, rotor_speed: float, *, resume: bool) -> None:
+        reset(self._block, 0, rotor_speed, fresh=not resume)
+        if not resume:
+            self._tick = 0
+            self._block["random"][0] = random_states(self.seed, 1)[0]
+        self._block["mode"], self._block["armed"][0] = MODE_CODES[self._mode], 1
+        self._touched.clear()
+        self._jump(motion)
+
+    def _jump(self, motion: Motion) -> None:
+        if not self._world.close.alive:
+            raise RuntimeError("the simulation is closed")
+        self._world.move(motion)
+        self._motion, self._room, self._sticks, self._state = motion, 0.0, None, None
+
+    def _clear(self, *fields: str) -> None:
+        for name in fields:
+            self._block[name][..., 0] = 0
+        self._state = None
+
+    def _advance_carefully(self, force: Vector, torque: Vector, travel: float) -> list[Event]:
+        start = self._motion.position
+        to_solid, to_opening = self._surroundings.look(start, travel)
+        self._room = min(to_solid, to_opening) - travel
+        self._block["touching"][0] = 0
+        events: list[Event] = []
+        if to_solid > travel:
+            self._motion = self._world.step(force, torque)
+        else:
+            events += self._advance_among_solids(force, torque, travel)
+        if self._room <= 0:
+            events += self._surroundings.crossings(start, self._motion.position, self._tick / TICKS_PER_SECOND, TICK)
+        return sorted(events, key=operator.attrgetter("time")) if len(events) > 1 else events
+
+    def _advance_among_solids(self, force: Vector, torque: Vector, travel: float) -> list[Contact]:
+        world = self._world
+        world.include(self._surroundings.solids)
+        sweep = travel + math.hypot(*self._motion.spin) * self._radius * TICK
+        substeps = min(MAX_SUBSTEPS, math.ceil(sweep / self._stride))
+        world.divide_tick(substeps)
+        hardest: dict[int, tuple[float, float, Touch, Motion]] = {}
+        for substep in range(substeps):
+            before, self._motion = self._motion, world.step(force, torque)
+            for touch in world.touches():
+                speed = closing_speed(before.velocity, touch.normal)
+                if touch.piece not in hardest or speed > hardest[touch.piece][0]:
+                    hardest[touch.piece] = speed, (self._tick + substep / substeps) / TICKS_PER_SECOND, touch, before
+        world.divide_tick(1)
+        blows = sorted(hardest.values(), key=operator.itemgetter(0), reverse=True)
+        return [contact for blow in blows if (contact := self._feel(*blow))]
+
+    def _feel(self, speed: float, time: float, touch: Touch, motion: Motion) -> Contact | None:
+        """Let a touch act on the propellers, and report it if it is news."""
+        obstacle = self._surroundings.name(touch.piece)
+        since = self._tick - self._touched.get(obstacle, -SAME_CONTACT_TICKS)
+        news = since >= SAME_CONTACT_TICKS or (speed >= CRASH_SPEED and since > 5)
+        self._touched[obstacle] = self._tick
+        self._block["touching"][0] = 1
+        if news or (self._block["armed"][0] and not self.turtle and self._block["flying"][0]):
+            pose = Pose(np.array(motion.position), np.array(motion.attitude))
+            if (rotor := struck_rotor(self.drone, (touch.position - pose.position) @ pose.axes)) is not None:
+                rub(self._block, rotor)
+                if news and self.prop_damage:
+                    chip(self._block, rotor, speed)
+        return Contact(obstacle, time, touch.position, speed) if news else None
+
+    def _read_state(self) -> State:
+        position, attitude, velocity, spin = self._motion
+        pose = Pose(np.array(position), np.array(attitude))
+        block: Any = self._block
+        return State(
+            pose.position,
+            pose.attitude,
+            velocity=np.array(velocity),
+            body_rates=spin @ pose.axes,
+            rotor_speeds=block["rotor_speed"][:, 0].astype(np.float64),
+            volts=block["volts"].item(0),
+            amps=block["amps"].item(0),
+            charge_used=block["charge_used"].item(0),
+            prop_damage=block["prop_damage"][:, 0].astype(np.float64),
+            armed=block["armed"].item(0) > 0,
+            touching=block["touching"].item(0) > 0,
+            tick=self._tick,
+        )

@@ -1,0 +1,66 @@
+"""What is near a drone: how far it can go unchecked, what it may hit, and which openings it went through."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronesim.course.course import Course
+from dronesim.course.pieces import Pieces, Vector
+from dronesim.course.solids import Floats, Tree, search
+from dronesim.flight.jit import kernel
+from dronesim.physics.events import GateCrossing
+from dronesim.physics.world import GROUND
+
+MAX_NEARBY = 255
+_HORIZON = 30.0  # Looking farther costs more than looking again.
+_SKIN = 0.02  # Bullet finds contacts a little before surfaces meet.
+
+
+class Surroundings:
+    def __init__(self, course: Course, radius: float) -> None:
+        self._course, self._radius = course, radius + _SKIN
+        self._openings = list(course.openings.values())
+        self._solids = np.zeros(MAX_NEARBY + 1, np.int32)
+        self._plates = np.zeros(MAX_NEARBY + 1, np.int32)
+        self._arguments = (*course.solids.tree, self._solids, *course.solids.opening_tree, self._plates)
+
+    def look(self, position: Vector, travel: float) -> tuple[float, float]:
+        """How far the drone is from anything solid, and from any opening. Notes what lies within its travel."""
+        return _look(*self._arguments, *position, self._radius, travel)
+
+    @property
+    def solids(self) -> list[int]:
+        """The pieces that the last look found within reach."""
+        return list(self._solids[1 : 1 + self._solids[0]].tolist())
+
+    def crossings(self, start: Vector, end: Vector, time: float, seconds: float) -> list[GateCrossing]:
+        """Through the openings that the last look found within reach, between two moments."""
+        found = []
+        for plate in self._plates[1 : 1 + self._plates[0]]:
+            opening = self._openings[self._course.solids.opening_tree.pieces[plate]["owner"]]
+            if crossing := opening.crossing(start, end):
+                found.append(GateCrossing(opening.id, time + crossing[0] * seconds, crossing[1]))
+        return found
+
+    def name(self, piece: int) -> str:
+        if piece == GROUND:
+            return "ground"
+        placed = self._course.objects[self._course.solids.tree.pieces[piece]["owner"]]
+        return placed.id or str(placed.kind)
+
+
+@kernel
+def _look(
+    pieces: Pieces, boxes: Floats, solids: NDArray[np.int32],
+    plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
+    x: float, y: float, z: float, radius: float, travel: float,
+) -> tuple[float, float]:  # fmt: skip
+    # A blow can speed the centre up within the tick, so the reach is generous.
+    reach = 2 * travel + _SKIN
+    to_solid = search(Tree(pieces, boxes), x, y, z, radius + reach, min(z, _HORIZON), solids) - radius
+    return to_solid, search(Tree(plates, plate_boxes), x, y, z, reach, max(to_solid, reach), openings)
+
+
+def closing_speed(velocity: Vector, normal: Vector) -> float:
+    return max(0.0, -math.fsum(v * n for v, n in zip(velocity, normal, strict=True)))

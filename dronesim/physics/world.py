@@ -1,0 +1,159 @@
+"""One drone's Bullet world: its body, the ground, and whichever solids it has lately come near.
+
+Bullet's step slows with every body it holds, so a course's solids are added as the drone reaches them.
+"""
+
+import math
+import weakref
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dronesim.course.pieces import Pieces, Shape, Vector
+from dronesim.flight.airframe import GRAVITY, Airframe
+from dronesim.flight.block import TICK
+from dronesim.physics.bullet import pybullet
+from dronesim.physics.hull import hull_points
+
+Quaternion = tuple[float, float, float, float]
+GROUND = -1  # In place of a piece's index.
+KEPT_SOLIDS = 12
+# Guesses: carbon and plastic skid on most things, and lose nine tenths of their energy in a blow.
+GROUND_FRICTION, SOLID_FRICTION = 0.6, 0.35
+GROUND_BOUNCE, SOLID_BOUNCE = 0.2, 0.3
+_SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
+
+
+class Motion(NamedTuple):
+    """All in the world frame."""
+
+    position: Vector
+    attitude: Quaternion
+    velocity: Vector
+    spin: Vector
+
+
+class Touch(NamedTuple):
+    piece: int
+    position: Vector
+    normal: Vector  # Out of the obstacle.
+
+
+class World:
+    def __init__(self, airframe: Airframe, pieces: Pieces) -> None:
+        self.client: int = pybullet.connect(pybullet.DIRECT)
+        if self.client < 0:
+            raise RuntimeError("PyBullet has no more worlds to give; close some simulations, or use a Fleet")
+        self.close = weakref.finalize(self, pybullet.disconnect, self.client)
+        self._pieces = pieces
+        self._shapes: dict[tuple[int, bytes], int] = {}
+        self._bodies: dict[int, int] = {}  # By piece, least lately needed first.
+        self._substeps = 1
+        pybullet.setGravity(0, 0, -GRAVITY, self.client)
+        # With split impulses, pushing a body back out of a wall does not throw it.
+        self._configure(
+            fixedTimeStep=TICK,
+            useSplitImpulse=1,
+            splitImpulsePenetrationThreshold=0.0,
+            restitutionVelocityThreshold=_SLOWEST_BOUNCE,
+            deterministicOverlappingPairs=1,
+        )
+        ground = self._add_body(self._shape(pybullet.GEOM_PLANE), 0, GROUND_FRICTION, GROUND_BOUNCE)
+        self._owners = {ground: GROUND}
+        hull = self._shape(pybullet.GEOM_MESH, vertices=hull_points(airframe).tolist())
+        # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
+        self.body = self._add_body(hull, airframe.body.mass, 1.0, 1.0)
+        self._change(
+            self.body,
+            mass=airframe.body.mass,
+            localInertiaDiagonal=airframe.body.inertia,
+            linearDamping=0,
+            angularDamping=0,
+        )
+
+    def move(self, motion: Motion) -> None:
+        pybullet.resetBasePositionAndOrientation(self.body, motion.position, motion.attitude, self.client)
+        pybullet.resetBaseVelocity(self.body, motion.velocity, motion.spin, self.client)
+
+    def step(self, force: Vector, torque: Vector) -> Motion:
+        """One substep under a force and a torque in the body frame."""
+        body, client = self.body, self.client
+        pybullet.applyExternalForce(body, -1, force, (0, 0, 0), pybullet.LINK_FRAME, client)
+        pybullet.applyExternalTorque(body, -1, torque, pybullet.LINK_FRAME, client)
+        pybullet.stepSimulation(client)
+        both = pybullet.getBasePositionAndOrientation(body, client) + pybullet.getBaseVelocity(body, client)
+        return tuple.__new__(Motion, both)  # Three times as quick as the constructor.
+
+    def divide_tick(self, substeps: int) -> None:
+        if substeps != self._substeps:
+            self._substeps = substeps
+            pybullet.setTimeStep(TICK / substeps, self.client)
+
+    def touches(self) -> Iterator[Touch]:
+        """Where something pushed on the drone in the last substep."""
+        for point in pybullet.getContactPoints(self.body, -1, -2, -2, self.client):
+            if point[9] > 0 and point[2] in self._owners:
+                yield Touch(self._owners[point[2]], point[5], point[7])
+
+    def include(self, pieces: Iterable[int]) -> None:
+        """Make sure that these pieces are in the world."""
+        count = 0
+        for piece in pieces:
+            self._bodies[piece] = self._bodies.pop(piece) if piece in self._bodies else self._add_piece(piece)
+            count += 1
+        while len(self._bodies) > max(KEPT_SOLIDS, count):
+            body = self._bodies.pop(next(iter(self._bodies)))
+            del self._owners[body]
+            pybullet.removeBody(body, self.client)
+
+    def _add_piece(self, index: int) -> int:
+        piece = self._pieces[index]
+        key = int(piece["shape"]), piece["half"].tobytes()
+        if key not in self._shapes:
+            self._shapes[key] = self._piece_shape(Shape(key[0]), *piece["half"].tolist())
+        where = {"basePosition": piece["position"].tolist(), "baseOrientation": _quaternion(piece["axes"])}
+        body = self._add_body(self._shapes[key], 0, SOLID_FRICTION, SOLID_BOUNCE, **where)
+        self._owners[body] = index
+        return body
+
+    def _piece_shape(self, shape: Shape, x: float, y: float, z: float) -> int:
+        match shape:
+            case Shape.BOX:
+                return self._shape(pybullet.GEOM_BOX, halfExtents=(x, y, z))
+            case Shape.CYLINDER:
+                return self._shape(pybullet.GEOM_CYLINDER, radius=x, height=2 * z)
+            case Shape.SPHERE:
+                return self._shape(pybullet.GEOM_SPHERE, radius=x)
+            case Shape.CONE:
+                rim = [(x * math.cos(n * math.tau / 32), x * math.sin(n * math.tau / 32), -z) for n in range(32)]
+                return self._shape(pybullet.GEOM_MESH, vertices=[*rim, (0, 0, z)])
+
+    def _add_body(self, shape: int, mass: float, friction: float, bounce: float, **where: Any) -> int:
+        body = pybullet.createMultiBody(mass, shape, useMaximalCoordinates=True, physicsClientId=self.client, **where)
+        self._change(body, lateralFriction=friction, restitution=bounce)
+        return int(body)
+
+    def _shape(self, kind: int, **figures: Any) -> int:
+        return int(pybullet.createCollisionShape(kind, physicsClientId=self.client, **figures))
+
+    def _change(self, body: int, **figures: Any) -> None:
+        pybullet.changeDynamics(body, -1, physicsClientId=self.client, **figures)
+
+    def _configure(self, **figures: Any) -> None:
+        pybullet.setPhysicsEngineParameter(physicsClientId=self.client, **figures)
+
+
+def _quaternion(axes: np.ndarray[Any, Any]) -> list[float]:
+    """The rows below are each the quaternion times one of its own components; the largest is the most exact."""
+    (a, b, c), (d, e, f), (g, h, i) = axes.tolist()
+    rows = np.array(
+        [
+            [1 + a - e - i, b + d, c + g, h - f],
+            [b + d, 1 - a + e - i, f + h, c - g],
+            [c + g, f + h, 1 - a - e + i, d - b],
+            [h - f, c - g, d - b, 1 + a + e + i],
+        ]
+    )
+    row = rows[rows.diagonal().argmax()]
+    return list(row / np.linalg.norm(row))

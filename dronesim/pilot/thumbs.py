@@ -1,0 +1,145 @@
+"""Turns a wanted acceleration and heading into sticks, in any flight mode and through any pilot's rates."""
+
+import math
+
+import numpy as np
+
+from dronesim.flight.airframe import GRAVITY
+from dronesim.flight.gains import idle_duty
+from dronesim.flight.kernels.levelling import CLIMB_GAIN, HOLD_BAND
+from dronesim.flight.kernels.mixer import DIRECT_AUTHORITY
+from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
+from dronesim.flight.sticks import Mode, Sticks
+from dronesim.garage.drone import Drone
+from dronesim.physics.state import Floats, State
+
+MAX_TILT = math.radians(58)
+YAW_GAIN, MAX_YAW_RATE = 5.0, 3.5
+_TRAVEL = np.linspace(0, 1, 41)
+_AIR_MEMORY = 0.08  # s.
+
+
+class Thumbs:
+    def __init__(self, drone: Drone, mode: Mode) -> None:
+        self._drone, self._mode, tune = drone, mode, drone.tune
+        self._rates = [np.radians([rate_deg_s(tune.rates, axis, x) for x in _TRAVEL]) for axis in range(3)]
+        self._throttle_sticks = np.linspace(throttle_floor(tune.rates), 1, 21)
+        self._throttles = np.array([throttle_output(tune.rates, x) for x in self._throttle_sticks])
+        self._idle = idle_duty(drone, tune)
+        self._motor_lag = drone.motor_lag(drone.hover_speed)
+        self._tilt_gain = min(14.0, 0.5 / self._motor_lag) * (0.4 if mode is Mode.DIRECT else 1.0)
+        self._air = np.zeros(3)  # Every acceleration but gravity and the rotors' thrust at rest.
+        self._trim = 0.0
+        self._levelling = 0.0
+        self._before: State | None = None
+        self._sticks = Sticks()
+
+    @property
+    def delay(self) -> float:
+        """How long the drone takes to follow a change of tilt."""
+        if self._mode in (Mode.ANGLE, Mode.ALTHOLD):
+            tune = self._drone.tune
+            return 0.01 + max(0.0, 1 - tune.angle_feedforward / 100) * 10 / max(tune.angle_p_gain, 10)
+        return 0.01 + 1 / self._tilt_gain
+
+    def sticks(self, state: State, acceleration: Floats, climb_now: float, yaw: float) -> Sticks:
+        """`acceleration` is what is wanted one `delay` from now; `climb_now` is its upward part at present."""
+        axes = state.axes
+        seconds = self._feel_air(state, axes)
+        push = acceleration - self._air
+        push[2] = max(push[2] + GRAVITY, 0.25 * GRAVITY)
+        push[:2] *= min(1.0, push[2] * math.tan(MAX_TILT) / (math.hypot(push[0], push[1]) + 1e-9))
+        up = push / np.linalg.norm(push)
+
+        heading = math.atan2(axes[1, 0], axes[0, 0])
+        turn = min(max(YAW_GAIN * math.remainder(yaw - heading, math.tau), -MAX_YAW_RATE), MAX_YAW_RATE)
+        if state.touching and state.speed < 0.5:
+            up, turn = axes[:, 2], 0.0
+        if self._mode in (Mode.ANGLE, Mode.ALTHOLD):
+            roll, pitch, twist = self._angle_sticks(up, heading + turn * self.delay, turn)
+        else:
+            roll, pitch, twist = self._rate_sticks(state, axes, up, turn, seconds)
+        if self._mode is Mode.ALTHOLD:
+            throttle = self._climb_stick(state.velocity[2] + climb_now / float(CLIMB_GAIN), state.touching)
+        else:
+            lift = max(climb_now + GRAVITY - self._air[2], 0.2 * GRAVITY)
+            throttle = self._throttle_stick(state, lift / max(axes[2, 2], 0.5) * (axes[2, 2] > 0), seconds)
+        self._sticks = Sticks(roll, pitch, -twist, throttle)
+        return self._sticks
+
+    def _feel_air(self, state: State, axes: Floats) -> float:
+        before, self._before = self._before, state
+        seconds = state.time - before.time if before else 0.0
+        if before and seconds > 0 and not (state.touching or before.touching):
+            squares = (state.rotor_speeds @ state.rotor_speeds + before.rotor_speeds @ before.rotor_speeds) / 2
+            felt = (state.velocity - before.velocity) / seconds + (0, 0, GRAVITY)
+            felt -= axes[:, 2] * self._drone.propeller.thrust * squares / self._drone.mass
+            self._air += (np.clip(felt, -30, 30) - self._air) * seconds / (seconds + _AIR_MEMORY)
+        return max(seconds, 0.0)
+
+    def _stick_for(self, axis: int, rate: float) -> float:
+        return math.copysign(float(np.interp(abs(rate), self._rates[axis], _TRAVEL)), rate)
+
+    def _angle_shares(self, axis: int) -> Floats:
+        """The share of the angle limit that each stick position asks for."""
+        return self._rates[axis] / self._rates[axis][-1] if self._drone.tune.firmware >= (4, 5) else _TRAVEL
+
+    def _angle_sticks(self, up: Floats, heading: float, turn: float) -> list[float]:
+        ahead = up[0] * math.cos(heading) + up[1] * math.sin(heading)
+        left = up[1] * math.cos(heading) - up[0] * math.sin(heading)
+        angles = np.degrees([-math.asin(left), math.atan2(ahead, up[2])]) / self._drone.tune.angle_limit
+        tilts = [math.copysign(np.interp(abs(a), self._angle_shares(n), _TRAVEL), a) for n, a in enumerate(angles)]
+        return [*tilts, self._stick_for(2, turn)]
+
+    def _rate_sticks(self, state: State, axes: Floats, up: Floats, turn: float, seconds: float) -> list[float]:
+        x, y, z = up @ axes
+        gain = self._tilt_gain * math.atan2(math.hypot(x, y), z) / (math.hypot(x, y) + 1e-9)
+        rates = np.array([-y * gain, x * gain, turn * max(z, 0.0)])
+        if self._mode is Mode.DIRECT:
+            return self._torque_sticks(state, rates)
+        if self._mode is Mode.HORIZON:
+            return self._horizon_sticks(axes[2], rates, seconds)
+        return [self._stick_for(axis, rate) for axis, rate in enumerate(rates)]
+
+    def _horizon_sticks(self, sky: Floats, rates: Floats, seconds: float) -> list[float]:
+        """Follow the controller's blend of levelling, and push against it."""
+        tune = self._drone.tune
+        tilts = math.atan2(sky[1], sky[2]), math.atan2(-sky[0], math.hypot(sky[1], sky[2]))
+        stick = max(abs(self._sticks.roll), abs(self._sticks.pitch))
+        strength = min(1.0, tune.horizon_level_strength / 100) * max(0.0, 1 - 100 * stick / tune.horizon_limit_sticks)
+        strength *= max(0.0, 1 - math.degrees(max(map(abs, tilts))) / tune.horizon_limit_degrees)
+        recovery = seconds / (seconds + tune.horizon_delay_ms / 1000 + 1e-9)
+        share = self._levelling = min(strength, self._levelling + recovery * (strength - self._levelling))
+        pull, sticks = share * tune.angle_p_gain / 10, []
+        for axis, tilt in enumerate(tilts):
+            demands = (1 - share) * self._rates[axis] + pull * math.radians(tune.angle_limit) * self._angle_shares(axis)
+            wanted = rates[axis] + pull * tilt
+            sticks.append(math.copysign(np.interp(abs(wanted), demands, _TRAVEL), wanted))
+        return [*sticks, self._stick_for(2, rates[2])]
+
+    def _torque_sticks(self, state: State, rates: Floats) -> list[float]:
+        """With the PID off, the pilot is the rate loop."""
+        drone = self._drone
+        speed = max(float(state.rotor_speeds.mean()), 0.5 * drone.hover_speed)
+        speed_per_duty = state.volts * speed * 0.01 / (drone.motor_volts(1.01 * speed) - drone.motor_volts(speed))
+        force = 8 * drone.propeller.thrust * speed * speed_per_duty * float(DIRECT_AUTHORITY)
+        x, y, _ = np.abs(drone.body.rotor_positions).mean(axis=0)
+        levers = np.array([y, x, drone.propeller.torque / drone.propeller.thrust])
+        gains = self._tilt_gain * np.array([3.0, 3.0, 1.0])
+        return list(gains * (rates - state.body_rates) * drone.body.inertia / (force * levers + 1e-12))
+
+    def _climb_stick(self, climb: float, touching: bool) -> float:
+        share = max(climb, 0.3) if touching else climb
+        share /= max(self._drone.tune.alt_hold_climb_rate / 10, 0.1)
+        return 0.5 + 0.5 * math.copysign(float(HOLD_BAND) + (1 - float(HOLD_BAND)) * abs(share), share)
+
+    def _throttle_stick(self, state: State, acceleration: float, seconds: float) -> float:
+        drone = self._drone
+        speed = drone.hover_speed * math.sqrt(acceleration / GRAVITY)
+        volts = max(state.volts, 1.0)
+        duty = drone.motor_volts(speed) / volts
+        # The trim learns what the sum below leaves out: inflow, thrust linearisation, sag compensation.
+        shortfall = duty - drone.motor_volts(float(state.rotor_speeds.mean())) / volts
+        self._trim = min(max(self._trim + 2 * seconds * shortfall, -0.15), 0.25)
+        throttle = (duty + self._trim - self._idle) / max(drone.tune.motor_output_limit / 100 - self._idle, 0.01)
+        return float(np.interp(max(throttle, 0.03), self._throttles, self._throttle_sticks))
