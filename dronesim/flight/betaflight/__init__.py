@@ -1,1 +1,6 @@
-"""Betaflight's command-line text, read into a tune."""
+"""Betaflight's CLI text, to and from a tune."""
+
+from dronesim.flight.betaflight.exporter import export
+from dronesim.flight.betaflight.importer import Imported, parse, read
+
+__all__ = ["Imported", "export", "parse", "read"]

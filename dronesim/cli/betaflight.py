@@ -1,0 +1,94 @@
+"""`dronesim betaflight`: read a pilot's settings, show them, and keep them."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dronesim.cli.common import JsonOption, console, print_json
+
+if TYPE_CHECKING:
+    from dronesim.flight.betaflight import Imported
+    from dronesim.flight.tune import Rates
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="What `diff`, `diff all` or `dump` printed.")]
+SaveOption = Annotated[
+    str | None, typer.Option("--save", metavar="NAME", help="Keep it, and fly these rates from now.")
+]
+FAMILY_SIZE = 4  # This many ignored settings with one prefix are shown as one entry.
+
+
+def betaflight(file: FileArgument, save: SaveOption = None, as_json: JsonOption = False) -> None:
+    """Read your rates and tune from Betaflight 4.0 to 2026.6."""
+    import msgspec
+
+    from dronesim.flight.betaflight import read
+    from dronesim.profile.tunes import save_tune
+
+    imported = read(file)
+    saved = None if save is None else save_tune(save, imported.tune)
+    if as_json:
+        print_json(
+            msgspec.to_builtins(imported) | {"rates": _rates(imported.tune.rates), "saved": saved and str(saved)}
+        )
+        return
+    console().print("\n".join(_describe(imported)))
+    if saved:
+        console().print(f"\nSaved to {saved}. You now fly these rates; --tune {save!r} flies its gains too.")
+    else:
+        console().print("\nAdd --save NAME to fly these rates.")
+    for warning in imported.warnings:
+        console(errors=True).print(f"dronesim: warning: {file}: {warning}")
+
+
+def _rates(rates: "Rates") -> dict[str, Any]:
+    from dronesim.flight.rates import rate_deg_s
+    from dronesim.flight.tune import AXES
+
+    report: dict[str, Any] = {"type": rates.type.value}
+    for n, axis in enumerate(rates.axes):
+        fastest = round(rate_deg_s(rates, n, 1.0), 3)
+        report[AXES[n]] = {"rc_rate": axis.rc_rate, "srate": axis.srate, "expo": axis.expo, "max_deg_s": fastest}
+    return report
+
+
+def _describe(imported: "Imported") -> Iterator[str]:
+    from dronesim.flight.tune import AXES
+
+    tune, rates = imported.tune, imported.tune.rates
+    report = _rates(rates)
+    yield f"Betaflight {imported.version}: profile {imported.profile}, rateprofile {imported.rate_profile}"
+    yield ""
+    yield _row(rates.type.value, "rc_rate", "srate", "expo", "max deg/s", "P", "I", "D", "D max", "F")
+    for name, axis, gains in zip(AXES, rates.axes, tune.gains, strict=True):
+        stick = (axis.rc_rate, axis.srate, axis.expo, round(report[name]["max_deg_s"]))
+        yield _row(name, *stick, gains.p, gains.i, gains.d, gains.d_max or "-", gains.f)
+    limit = (
+        "none" if rates.throttle_limit_type == "OFF" else f"{rates.throttle_limit_type} {rates.throttle_limit_percent}%"
+    )
+    hover = "" if rates.thr_hover is None else f", hover {rates.thr_hover}"
+    yield f"\nThrottle: mid {rates.thr_mid}, expo {rates.thr_expo}{hover}, limit {limit}"
+    props = "out" if tune.yaw_motors_reversed else "in"
+    yield f"Airmode {'on' if tune.airmode else 'off'}, idle {tune.motor_idle / 100:g}%, props {props}"
+    if imported.ignored:
+        yield "\n" + textwrap.fill("Ignored: " + ", ".join(_by_family(imported.ignored)), 100, subsequent_indent="  ")
+
+
+def _row(title: str, *cells: object) -> str:
+    widths = (8, 7, 6, 11, 7, 5, 5, 7, 5)
+    return f"{title:<10}" + "".join(f"{cell:>{width}}" for cell, width in zip(cells, widths, strict=True))
+
+
+def _by_family(names: Sequence[str]) -> list[str]:
+    """A dump has hundreds; `--json` lists each."""
+    families = [re.sub(r"(?<=[ _]).*", "*", name) for name in names]
+    sizes = Counter(families)
+    shown = (
+        f"{sizes[family]} of {family}" if sizes[family] >= FAMILY_SIZE else name
+        for name, family in zip(names, families, strict=True)
+    )
+    return list(dict.fromkeys(shown))
