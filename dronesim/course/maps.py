@@ -12,6 +12,8 @@ from dronesim.storage.folders import shipped_folder
 
 MAP_FORMAT = 1
 Speed = Annotated[float, Meta(ge=-50, le=50)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Extent = Annotated[float, Meta(ge=0, le=20_000)]
 
 
 class Wind(Struct, frozen=True):
@@ -25,11 +27,16 @@ class Light(Struct, frozen=True):
     sun: Color = "#fff1d8"
     zenith: Color = "#3d7fd6"
     horizon: Color = "#cfe2f2"
+    clouds: Share = 0.45  # 0 for a clear sky, 1 for an overcast one.
+    visibility: Annotated[float, Meta(ge=10, le=100_000)] = 1900.0  # Where haze hides half of a thing, in metres.
 
 
 class Ground(Struct, frozen=True):
     material: Material = Material.GRASS
     color: Color = "#5c9440"
+    mown: tuple[Extent, Extent] = (400.0, 400.0)  # The striped part, centred on the origin, along x and y.
+    rough: Color = "#7f9a48"  # Beyond it.
+    hills: Annotated[float, Meta(ge=0, le=2000)] = 260.0  # Height of the skyline, which is never reached.
 
 
 class Map(Struct, frozen=True):

@@ -24,7 +24,7 @@ def _gate(placed: Placed) -> list[Piece]:
     width, height = placed.dimensions
     panel = panel_width(placed)
     depth = min(PANEL_DEPTH, panel / 3)
-    color, material = placed.color or GATE_COLOR, placed.material or Material.FABRIC
+    color, material = placed.color or GATE_COLOR, placed.material or Material.BANNER
     side, top = (width + panel) / 2, (height + panel) / 2
     pieces = [Piece(Shape.BOX, (0, y, 0), (depth, panel, height), color, material) for y in (-side, side)]
     pieces += [Piece(Shape.BOX, (0, 0, z), (depth, 2 * side + panel, panel), TRIM_COLOR, material) for z in (-top, top)]

@@ -31,6 +31,13 @@ class Material(StrEnum):
     GRASS = "grass"
     CHECKER = "checker"
     GLOW = "glow"
+    BANNER = "banner"  # Printed on the side that faces -x, and plain grey on the other.
+    PLANKS = "planks"
+    CORRUGATED = "corrugated"
+    GRAVEL = "gravel"
+    STRAW = "straw"
+    GLASS = "glass"
+    CARBON = "carbon"
 
 
 MATERIAL_CODES = {material: code for code, material in enumerate(Material)}

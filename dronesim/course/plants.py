@@ -3,9 +3,16 @@
 from dronesim.course.objects import Placed
 from dronesim.course.pieces import Material, Piece, Shape
 
-BARK_COLOR, LEAF_COLOR, NEEDLE_COLOR = "#5d4634", "#4f8a3a", "#2f6140"
+BARK_COLOR, LEAF_COLOR, NEEDLE_COLOR = "#6b5340", "#4f8a3a", "#2f6140"
 # Of a crown of diameter 1 whose top is at 0: x, y, z, diameter.
-_BOUGHS = ((0, 0, -0.36, 0.72), (0.22, 0.08, -0.58, 0.54), (-0.16, 0.18, -0.54, 0.52), (-0.06, -0.24, -0.6, 0.5))
+_BOUGHS = (
+    (0.02, 0.0, -0.31, 0.62),
+    (0.22, 0.08, -0.58, 0.54),
+    (-0.17, 0.19, -0.52, 0.5),
+    (-0.08, -0.23, -0.62, 0.52),
+)
+# Of a pine of diameter 1 and height 1: middle, diameter, height.
+_TIERS = ((0.33, 1.0, 0.38), (0.51, 0.8, 0.34), (0.68, 0.6, 0.3), (0.86, 0.38, 0.28))
 
 
 def tree(placed: Placed) -> list[Piece]:
@@ -17,8 +24,9 @@ def tree(placed: Placed) -> list[Piece]:
             (size * crown, size * crown, size * crown),
             placed.color or LEAF_COLOR,
             Material.LEAVES,
+            (0, 0, 83 * n),  # Turned so that no two show the same lumps.
         )
-        for x, y, z, size in _BOUGHS
+        for n, (x, y, z, size) in enumerate(_BOUGHS)
     ]
     return [_trunk(0.07 * crown, max(height - 0.4 * crown, 0.1)), *boughs]
 
@@ -29,11 +37,12 @@ def pine(placed: Placed) -> list[Piece]:
         Piece(
             Shape.CONE,
             (0, 0, middle * height),
-            (share * crown, share * crown, 0.42 * height),
+            (across * crown, across * crown, tall * height),
             placed.color or NEEDLE_COLOR,
             Material.LEAVES,
+            (0, 0, 83 * n),
         )
-        for middle, share in ((0.39, 1.0), (0.6, 0.76), (0.79, 0.52))
+        for n, (middle, across, tall) in enumerate(_TIERS)
     ]
     return [_trunk(0.08 * crown, 0.3 * height), *tiers]
 

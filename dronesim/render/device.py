@@ -1,0 +1,90 @@
+"""Makes things on the graphics card, and frees them together."""
+
+import re
+from collections.abc import Mapping
+from enum import IntEnum
+from importlib.resources import files
+from typing import Any, Protocol, TypeVar
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+_INCLUDE = re.compile(r'^#include "([\w.]+)"$', re.MULTILINE)
+_SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software")
+
+
+class Unit(IntEnum):
+    """Texture units. A shader's sampler of the same name reads from it. Unit 0 is left to the window's overlays."""
+
+    MATERIALS = 1
+    NOISE = 2
+    SHADOWS = 3
+    PAVING = 4
+    PICTURE = 5
+
+
+class Block(IntEnum):
+    """Binding points of the uniform blocks in scene.glsl."""
+
+    CAMERA = 1
+    WORLD = 2
+
+
+class Releasable(Protocol):
+    def release(self) -> None: ...
+
+
+R = TypeVar("R", bound=Releasable)
+
+
+class Device:
+    """One for each lifetime: the renderer's, a course's, a window size's."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        self.context = context
+        self._owned: list[Releasable] = []
+
+    @property
+    def is_software(self) -> bool:
+        return any(name in self.context.info["GL_RENDERER"].lower() for name in _SOFTWARE)
+
+    def own(self, thing: R) -> R:
+        self._owned.append(thing)
+        return thing
+
+    def release(self) -> None:
+        while self._owned:
+            self._owned.pop().release()
+
+    def buffer(self, values: ArrayLike) -> moderngl.Buffer:
+        return self.own(self.context.buffer(np.ascontiguousarray(values, np.float32).tobytes()))
+
+    def mesh(self, program: moderngl.Program, *content: tuple[Any, ...]) -> moderngl.VertexArray:
+        """Each of `content` is a buffer, its layout and its attributes' names."""
+        return self.own(self.context.vertex_array(program, list(content)))
+
+    def program(self, name: str, defines: Mapping[str, object] | None = None) -> moderngl.Program:
+        """Both stages are in shaders/NAME.glsl, under `#ifdef VERTEX` and `#else`."""
+        head = "#version 330 core\n" + "".join(f"#define {key} {value}\n" for key, value in (defines or {}).items())
+        body = _source(f"{name}.glsl")
+        program = self.own(self.context.program(f"{head}#define VERTEX\n{body}", head + body))
+        for unit in Unit:
+            if unit.name.lower() in program:
+                program[unit.name.lower()] = int(unit)
+        for block in Block:
+            if isinstance(member := program.get(block.name.title(), None), moderngl.UniformBlock):
+                member.binding = int(block)
+        return program
+
+
+def write_uniform(program: moderngl.Program, name: str, values: ArrayLike) -> None:
+    """Matrices go column by column."""
+    uniform = program[name]
+    assert isinstance(uniform, moderngl.Uniform)
+    uniform.write(np.asarray(values, np.float32).tobytes())
+
+
+def _source(name: str) -> str:
+    text = (files("dronesim.render") / "shaders" / name).read_text(encoding="utf-8")
+    return _INCLUDE.sub(lambda found: _source(found[1]), text)

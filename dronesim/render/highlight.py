@@ -1,0 +1,32 @@
+"""Marks the next opening: a lit rim, and arrows that run through it the way it is flown."""
+
+import numpy as np
+
+from dronesim.camera.view import Floats
+from dronesim.course.openings import Opening
+from dronesim.render.device import Device, write_uniform
+from dronesim.render.meshes import grid_triangles
+
+ARROWS = 4
+
+
+class Highlight:
+    def __init__(self, device: Device) -> None:
+        self._program = device.program("highlight", {"ARROWS": float(ARROWS)})
+        self._mesh = device.mesh(self._program, (device.buffer(_triangles()), "3f 1f", "corner", "arrow"))
+
+    def draw(self, opening: Opening) -> None:
+        """Needs blending."""
+        halves = np.array([min(opening.width, opening.height), opening.width, opening.height]) / 2
+        write_uniform(self._program, "axes", opening.axes.T)
+        write_uniform(self._program, "centre", opening.centre)
+        write_uniform(self._program, "halves", halves)
+        self._mesh.render()
+
+
+def _triangles() -> Floats:
+    """The pane, numbered -1, then each arrow. An arrow's point is raised, so that it shows from dead ahead too."""
+    pane = np.array([[(0, y, z, -1) for z in (-1, 1)] for y in (-1, 1)], np.float64)
+    outline = ((-0.36, -0.36, -0.1), (0.0, 0.0, 0.04), (-0.36, 0.36, -0.1))
+    arrows = [np.array([[(x - 0.2, y, z - 0.07, n), (x, y, z, n)] for x, y, z in outline]) for n in range(ARROWS)]
+    return np.concatenate([grid_triangles(grid) for grid in (pane, *arrows)])

@@ -1,0 +1,57 @@
+// A drone's shadow on the ground, worked out from its outline as the sun sees it. It softens with height.
+#include "scene.glsl"
+#include "sunlight.glsl"
+
+uniform mat4 placement;
+uniform vec4 rotors[4];  // Position and radius.
+
+const float SUN_RADIUS = 0.0047;  // Radians.
+const float LIFT = 0.006;  // Clears the start pad.
+
+float penumbra() {
+    return 0.03 * rotors[0].w + 2.0 * SUN_RADIUS * placement[3].z / to_sun.z;
+}
+
+#ifdef VERTEX
+in vec2 corner;
+out vec3 from_drone, sun_at;
+
+void main() {
+    vec3 drone = placement[3].xyz;
+    float reach = max(length(rotors[0].xyz), length(rotors[3].xyz)) + 1.2 * rotors[0].w + penumbra();
+    vec3 point = vec3(drone.xy - to_sun.xy * drone.z / to_sun.z + corner * reach / to_sun.z, 0.0);
+    from_drone = point - drone;
+    sun_at = sun_space(point);
+    gl_Position = to_clip(point - eye + vec3(0.0, 0.0, min(LIFT, 0.5 * eye.z)));
+}
+#else
+in vec3 from_drone, sun_at;
+out vec4 pixel;
+
+// From the ray that leaves `point` along `ray` to the segment from `a` to `b`.
+float gap(vec3 point, vec3 ray, vec3 a, vec3 b) {
+    vec3 p = cross(point - a, ray), span = cross(b - a, ray);
+    return length(p - span * clamp(dot(p, span) / max(dot(span, span), 1e-12), 0.0, 1.0));
+}
+
+// A bar thinner than the blur cannot hide the whole sun.
+float bar(float away, float radius, float blur) {
+    return (1.0 - smoothstep(radius - blur, radius + blur, away)) * min(2.0 * radius / blur, 1.0);
+}
+
+void main() {
+    vec3 point = from_drone * mat3(placement), ray = to_sun * mat3(placement);
+    float r = rotors[0].w, blur = penumbra() + 0.5 * length(fwidth(from_drone));
+    vec3 nose = vec3(0.55 * rotors[3].x, 0.0, -0.1 * r), deck = vec3(0.0, 0.0, rotors[0].z - 0.35 * r);
+    float dark = bar(gap(point, ray, nose, nose * vec3(-1.0, 1.0, 1.0)), 0.36 * r, blur);
+    for (int n = 0; n < 4; n++) {
+        vec3 hub = rotors[n].xyz, foot = vec3(hub.xy, deck.z);
+        vec3 crossing = point + ray * (hub.z - point.z) / (abs(ray.z) < 1e-3 ? 1e-3 : ray.z);
+        dark = max(dark, bar(gap(point, ray, deck, foot), 0.11 * r, blur));
+        dark = max(dark, bar(gap(point, ray, foot, hub), 0.22 * r, blur));
+        dark = max(dark, 0.42 * bar(distance(crossing, hub), r, blur));
+    }
+    float shade = sqrt(sky_light.g / (sky_light.g + sun_light.g * to_sun.z));
+    pixel = vec4(0.0, 0.01, 0.04, 1.15 * (1.0 - shade) * dark * sunlight(sun_at));
+}
+#endif

@@ -1,0 +1,33 @@
+// A patch of blades that repeats across the ground; only the copy of each tuft nearest the eye is drawn.
+#include "scene.glsl"
+
+#ifdef VERTEX
+#include "sunlight.glsl"
+#include "turf.glsl"
+uniform sampler2DShadow paving;
+in vec2 root;
+in vec3 reach;
+centroid out vec3 color;
+
+void main() {
+    vec2 offset = (fract(root - eye.xy / (2.0 * REACH)) - 0.5) * 2.0 * REACH, point = eye.xy + offset;
+    float range = length(vec3(offset, eye.z));
+    float bare = texture(paving, vec3(0.5 + 0.5 * (point - paving_area.xy) * paving_area.z, 0.99));
+    // Blades shrink away at the rim of the patch, and around a lens that lies among them.
+    float grown = (1.0 - smoothstep(0.5 * REACH, REACH, range)) * smoothstep(0.15, 0.7, range) * step(0.99, bare);
+    vec3 blade = reach * grown * (1.0 + clamp(unmown(point), 0.0, 1.5));
+    blade.xy += 0.16 * blade.z * sin(2.3 * time + 1.7 * point.x + 1.1 * point.y);
+    gl_Position = to_clip(vec3(offset, -eye.z) + blade);
+
+    color = turf(point, vec2(0.01), textureLod(noise, mottle_at(point), 1.0), textureLod(noise, patches_at(point), 0.0));
+    color *= 0.9 + reach.z * vec3(6.5, 5.0, 3.5);
+    color = lit(color, sky_light + sun_light * (to_sun.z * sunlight(sun_space(vec3(point, 0.0)))));
+}
+#else
+centroid in vec3 color;
+out vec4 pixel;
+
+void main() {
+    pixel = vec4(color, 1.0);
+}
+#endif

@@ -1,0 +1,41 @@
+// The next opening: green from the side it is entered on, and red from the other.
+#include "scene.glsl"
+
+uniform mat3 axes;
+uniform vec3 centre, halves;
+
+#ifdef VERTEX
+in vec3 corner;
+in float arrow;
+out vec2 across;
+out vec3 from_eye;
+flat out float strength;  // Of an arrow; negative on the pane.
+
+void main() {
+    float travel = fract(arrow / ARROWS + 0.45 * time);
+    vec3 point = arrow < 0.0 ? corner * halves : corner * halves.x + vec3((travel * 4.0 - 3.0) * halves.x, 0.0, -0.55 * halves.z);
+    strength = arrow < 0.0 ? -1.0 : min(4.0 * min(travel, 1.0 - travel), 0.9);
+    across = corner.yz;
+    from_eye = centre - eye + axes * point;
+    gl_Position = to_clip(from_eye);
+}
+#else
+in vec2 across;
+in vec3 from_eye;
+flat in float strength;
+out vec4 pixel;
+
+void main() {
+    const vec3 GO = vec3(0.25, 1.0, 0.6), STOP = vec3(1.0, 0.25, 0.3);
+    vec2 inset = (1.0 - abs(across)) * halves.yz / halves.x;
+    float edge = max(min(inset.x, inset.y), 0.0), blur = fwidth(edge) + 1e-4, range = length(from_eye);
+    float rim = clamp((max(0.055, 1.5 * blur) - edge) / blur + 0.5, 0.0, 1.0);
+    // The pane fills in with distance, to be found from afar, and clears as it nears so as to hide nothing.
+    float glow = 0.4 * exp(-7.0 * edge) * (0.8 + 0.2 * sin(5.0 * time)) + min(0.006 * range / halves.x, 0.35);
+    float near_fade = smoothstep(0.4, 2.0, range / halves.x);
+    if (strength >= 0.0)
+        pixel = vec4(GO, strength * near_fade);
+    else
+        pixel = vec4(dot(centre - eye, axes[0]) > 0.0 ? GO : STOP, max(rim, glow * near_fade));
+}
+#endif

@@ -1,0 +1,46 @@
+// What every part of the scene shares. blocks.py fills both blocks.
+
+layout(std140) uniform Camera {
+    mat4 eye_to_clip;
+    mat3 screen_to_ray;
+    vec3 eye;
+    float time;
+};
+
+layout(std140) uniform World {
+    vec3 to_sun;
+    vec3 sun_light;
+    vec3 sky_light;
+    vec3 bounce_light;
+    vec3 zenith;
+    float clouds;
+    vec3 horizon;
+    float visibility;
+    vec3 ground_color;
+    float ground_material;
+    vec3 rough_color;
+    float ground_repeats;
+    vec2 mown_half;
+    float hill_height;
+    mat4 world_to_sun;
+    vec3 cascade_reach;
+    float shadow_texel;
+    vec3 paving_area;
+};
+
+vec4 to_clip(vec3 from_eye) {
+    return eye_to_clip * vec4(from_eye, 1.0);
+}
+
+vec3 ambient(vec3 normal) {
+    return mix(bounce_light, sky_light, 0.5 + 0.5 * normal.z);
+}
+
+// Colours are kept as displayed. With a gamma of 2, lighting one is a product with the light's root.
+vec3 lit(vec3 color, vec3 light) {
+    return color * sqrt(light);
+}
+
+vec3 hazed(vec3 color, float range) {
+    return mix(color, horizon, range / (range + visibility));
+}

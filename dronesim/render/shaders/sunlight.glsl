@@ -1,0 +1,23 @@
+// The course's shadows: three cascades with one centre, side by side in one texture.
+
+uniform sampler2DShadow shadows;
+
+vec3 sun_space(vec3 point) {
+    return (world_to_sun * vec4(point, 1.0)).xyz;
+}
+
+// 1 in the sun and 0 in shadow.
+float sunlight(vec3 at) {
+    float out_by = 1.01 * max(abs(at.x), abs(at.y));
+    vec2 cascade = out_by < cascade_reach.x ? vec2(cascade_reach.x, 0.5)
+                 : out_by < cascade_reach.y ? vec2(cascade_reach.y, 1.5) : vec2(cascade_reach.z, 2.5);
+    vec3 texel = vec3((at.xy * (0.5 / cascade.x) + vec2(cascade.y, 0.5)) * vec2(1.0 / 3.0, 1.0), 0.5 + 0.5 * at.z);
+#ifdef SOFT_SHADOWS
+    vec3 a = vec3(0.8 / 3.0, 0.35, 0.0) * shadow_texel, b = vec3(-0.35 / 3.0, 0.8, 0.0) * shadow_texel;
+    float share = 0.25 * (texture(shadows, texel + a) + texture(shadows, texel - a)
+                        + texture(shadows, texel + b) + texture(shadows, texel - b));
+#else
+    float share = texture(shadows, texel);
+#endif
+    return out_by < cascade_reach.z ? share : 1.0;
+}
