@@ -1,1 +1,6 @@
-"""The window: devices, screens and the frame loop."""
+"""The window, its devices and its screens."""
+
+import os
+
+# pygame greets on standard output, where `--json` must stand alone.
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

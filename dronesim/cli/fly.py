@@ -1,0 +1,127 @@
+"""`dronesim fly`: straight into flight, in a window."""
+
+import math
+import os
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dronesim.cli.common import (
+    DEFAULT_TRACK,
+    DroneOption,
+    JsonOption,
+    TrackArgument,
+    TuneOption,
+    console,
+    print_json,
+    require_between,
+)
+from dronesim.storage.errors import InputError, quoted, suggest
+
+if TYPE_CHECKING:
+    from dronesim.client.free_flight import Outcome, Plan
+    from dronesim.render.quality import Quality
+
+LEAST_PIXELS, MOST_PIXELS = 64, 8192
+LONGEST_FLIGHT = 1e6  # s.
+
+
+def fly(
+    track: TrackArgument = DEFAULT_TRACK,
+    drone: DroneOption = None,
+    mode: Annotated[
+        str | None,
+        typer.Option(help="acro, angle, horizon, althold or direct. Default: acro with a radio, else althold."),
+    ] = None,
+    autopilot: Annotated[bool, typer.Option("--autopilot", help="Watch the autopilot fly.")] = False,
+    window: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, as in 1280x720.")] = None,
+    quality: Annotated[
+        str | None, typer.Option(help="low, medium or high. Default: medium, or low with no graphics card.")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(help="Stop this long after the first frame.")] = None,
+    screenshot: Annotated[Path | None, typer.Option(metavar="PNG", help="Save the last frame.")] = None,
+    telemetry: Annotated[Path | None, typer.Option(metavar="CSV", help="Write the flight to this file.")] = None,
+    tune: TuneOption = None,
+    prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip the propellers.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Fly in a window, with a radio, a pad or the keyboard."""
+    from dronesim.cli.choices import choose
+    from dronesim.client.free_flight import Plan
+    from dronesim.flight.sticks import Mode
+    from dronesim.profile.tunes import pilot_rates
+
+    size = None if window is None else window_size(window)
+    if seconds is not None:
+        require_between("--seconds", seconds, 0, LONGEST_FLIGHT)
+    _check_outputs(screenshot, telemetry)
+    course, flown = choose(track, drone, tune)
+    if autopilot and not course.route:
+        raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates", "route")
+    if tune is None and (rates := pilot_rates(warn=console(errors=True).print)):
+        flown = flown.with_rates(rates)
+    plan = Plan(
+        course,
+        flown,
+        mode=None if mode is None else Mode.named(mode),
+        autopilot=autopilot,
+        quality=None if quality is None else _quality(quality),
+        seconds=math.inf if seconds is None else seconds,
+        screenshot=screenshot,
+        telemetry=telemetry,
+        prop_damage=prop_damage,
+    )
+    _fly(plan, size, as_json=as_json)
+
+
+def window_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", text)
+    if not match:
+        raise InputError("--window", f"{quoted(text)} is not a size; write it as in 1280x720")
+    width, height = int(match[1]), int(match[2])
+    for side in (width, height):
+        require_between("--window", side, LEAST_PIXELS, MOST_PIXELS)
+    return width, height
+
+
+def _quality(name: str) -> "Quality":
+    from dronesim.render.quality import Quality
+
+    try:
+        return Quality(name.lower())
+    except ValueError:
+        raise InputError("--quality", f"{quoted(name)} is not known; {suggest(name, map(str, Quality))}") from None
+
+
+def _check_outputs(screenshot: Path | None, telemetry: Path | None) -> None:
+    """Before the flight, not after it."""
+    if screenshot and os.path.isdir(screenshot):  # noqa: PTH112 (never raises)
+        raise InputError(screenshot, "cannot be written: it is a folder")
+    if screenshot and telemetry and screenshot.resolve() == telemetry.resolve():
+        raise InputError(screenshot, "is the telemetry file too; give the screenshot a name of its own")
+
+
+def _fly(plan: "Plan", size: tuple[int, int] | None, *, as_json: bool) -> None:
+    from dronesim.client.app import App
+    from dronesim.client.free_flight import Outcome, fly_free
+
+    with App(size) as app:
+        outcome = fly_free(app, plan)
+    _report(outcome or Outcome(), as_json=as_json)
+    if outcome is None:  # LLVM cannot be interrupted, and an orderly exit would unload it under the running thread.
+        sys.stdout.flush()
+        os._exit(0)
+
+
+def _report(outcome: "Outcome", *, as_json: bool) -> None:
+    if as_json:
+        print_json(asdict(outcome))
+        return
+    out = console()
+    for number, lap in enumerate(outcome.laps, 1):
+        out.print(f"Lap {number:<3} {lap:8.3f} s{'  best' if lap == min(outcome.laps) else ''}")
+    out.print(f"Laps: {len(outcome.laps)}. Crashes: {outcome.crashes}. Frames a second: {outcome.fps:.0f}.")

@@ -1,0 +1,84 @@
+"""Flat drawing in units that scale with the window, so that one layout holds at every size."""
+
+from collections.abc import Mapping, Sequence
+
+from imgui_bundle import imgui
+
+from dronesim.client.theme import INK, WHITE, Colour, Face, faded
+
+Point = tuple[float, float]
+
+LEAST_WIDTH, LEAST_HEIGHT = 1200, 675  # In units. A window of another shape has more of one of them.
+LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+
+
+class Canvas:
+    def __init__(self, pixels: tuple[int, int], fonts: Mapping[Face, imgui.ImFont]) -> None:
+        self.pixels = pixels
+        self.scale = min(pixels[0] / LEAST_WIDTH, pixels[1] / LEAST_HEIGHT)
+        self.width, self.height = pixels[0] / self.scale, pixels[1] / self.scale
+        self._fonts = fonts
+        self._list = imgui.get_background_draw_list()
+
+    def measure(self, text: str, size: float, face: Face = Face.BOLD) -> float:
+        imgui.push_font(self._fonts[face], self._font_pixels(size))
+        width = imgui.calc_text_size(text).x
+        imgui.pop_font()
+        return width / self.scale
+
+    def shortened(self, text: str, width: float, size: float, face: Face = Face.BOLD) -> str:
+        text = " ".join(text.split())
+        while (full := self.measure(text, size, face)) > width and len(text) > 2:
+            text = text[: min(int(len(text) * width / full), len(text) - 2)] + "…"
+        return text
+
+    def text(
+        self,
+        at: Point,
+        text: str,
+        size: float,
+        colour: Colour = WHITE,
+        face: Face = Face.BOLD,
+        align: float = LEFT,
+        *,
+        outlined: bool = False,
+    ) -> float:
+        """`at` is on the line's middle. Returns the width. An outline keeps text readable on sky and grass alike."""
+        width, pixels = self.measure(text, size, face), self._font_pixels(size)
+        x, y = round((at[0] - align * width) * self.scale), round(at[1] * self.scale - pixels / 2)
+        if outlined:
+            step, shade = max(round(self.scale), 1), _packed(faded(INK, 0.45 * colour[3]))
+            for dx, dy in ((-step, 0), (step, 0), (0, -step), (0, step), (step, step)):
+                self._list.add_text(self._fonts[face], pixels, (x + dx, y + dy), shade, text)
+        self._list.add_text(self._fonts[face], pixels, (x, y), _packed(colour), text)
+        return width
+
+    def box(self, at: Point, size: Point, colour: Colour, rounding: float = 0.0) -> None:
+        self._list.add_rect_filled(*self._corners(at, size), _packed(colour), rounding * self.scale)
+
+    def gradient(self, at: Point, size: Point, top: Colour, bottom: Colour) -> None:
+        self._list.add_rect_filled_multi_color(*self._corners(at, size), *map(_packed, (top, top, bottom, bottom)))
+
+    def disc(self, at: Point, radius: float, colour: Colour) -> None:
+        self._list.add_circle_filled(self._pixel(at), radius * self.scale, _packed(colour))
+
+    def line(self, points: Sequence[Point], colour: Colour, thickness: float) -> None:
+        for point in points:
+            self._list.path_line_to(self._pixel(point))
+        self._list.path_stroke(_packed(colour), thickness=thickness * self.scale)
+
+    def _font_pixels(self, size: float) -> float:
+        return max(round(size * self.scale), 1)
+
+    def _pixel(self, point: Point) -> Point:
+        return point[0] * self.scale, point[1] * self.scale
+
+    def _corners(self, at: Point, size: Point) -> tuple[Point, Point]:
+        """On whole pixels, for crisp edges."""
+        left, top, width, height = (value * self.scale for value in (*at, *size))
+        return (round(left), round(top)), (round(left) + max(round(width), 1), round(top) + max(round(height), 1))
+
+
+def _packed(colour: Colour) -> int:
+    red, green, blue, opacity = colour
+    return red | green << 8 | blue << 16 | round(255 * opacity) << 24

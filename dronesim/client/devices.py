@@ -1,0 +1,88 @@
+"""Feeds the hub from SDL. Every joystick is read raw, never through SDL's game-controller layer."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+import pygame
+from pygame._sdl2 import controller
+from pygame._sdl2.sdl2 import error as sdl_error
+
+from dronesim.controls.bindings import Button, Hat
+from dronesim.controls.hub import Hub
+from dronesim.controls.profile import DeviceInfo
+
+_LETTERS = {pygame.KSCAN_A + n: letter for n, letter in enumerate("abcdefghijklmnopqrstuvwxyz")}
+_BY_POSITION = ("w", "a", "s", "d")
+
+
+class Devices:
+    def __init__(self, hub: Hub) -> None:
+        os.environ.setdefault("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")  # Else sticks freeze when focus is lost.
+        pygame.joystick.init()
+        controller.init()
+        pygame.key.stop_text_input()  # An input method would swallow W, A, S and D.
+        self._hub = hub
+        self._open: dict[int, pygame.joystick.JoystickType] = {}
+        self._attach_all()
+
+    def update(self, events: Sequence[pygame.Event]) -> None:
+        """Removals come first: SDL resets a device's axes before it says that the device has gone."""
+        for event in events:
+            if event.type == pygame.JOYDEVICEREMOVED:
+                self._detach(event.instance_id)
+        if any(event.type in (pygame.JOYDEVICEADDED, pygame.JOYDEVICEREMOVED) for event in events):
+            self._attach_all()
+        for device, joystick in self._open.items():
+            self._hub.axes(device, [joystick.get_axis(axis) for axis in range(joystick.get_numaxes())])
+        for event in events:  # Presses are taken from events, so that a tap between two frames counts.
+            self._press(event)
+
+    def close(self) -> None:
+        for device in tuple(self._open):
+            self._detach(device)
+        controller.quit()
+        pygame.joystick.quit()
+
+    def _press(self, event: pygame.Event) -> None:
+        if event.type in (pygame.KEYDOWN, pygame.KEYUP):
+            self._hub.key(key_name(event), pressed=event.type == pygame.KEYDOWN)
+        elif event.type in (pygame.JOYBUTTONDOWN, pygame.JOYBUTTONUP):
+            self._hub.switch(event.instance_id, Button(event.button), pressed=event.type == pygame.JOYBUTTONDOWN)
+        elif event.type == pygame.JOYHATMOTION:
+            x, y = event.value
+            for direction, pressed in (("up", y > 0), ("right", x > 0), ("down", y < 0), ("left", x < 0)):
+                self._hub.switch(event.instance_id, Hat(event.hat, direction), pressed=pressed)
+
+    def _attach_all(self) -> None:
+        """An event's index may be out of date by now, so the present list is used instead."""
+        for index in range(pygame.joystick.get_count()):
+            with suppress(pygame.error):  # Gone again already, or not ours to open.
+                joystick = pygame.joystick.Joystick(index)
+                if (device := joystick.get_instance_id()) not in self._open:
+                    self._open[device] = joystick
+                    self._hub.attach(device, _describe(joystick, index))
+
+    def _detach(self, device: int) -> None:
+        if joystick := self._open.pop(device, None):
+            self._hub.detach(device)
+            joystick.quit()
+
+
+def key_name(event: pygame.Event) -> str:
+    """W, A, S and D keep their places on any layout, and so do all letters on one that has no Latin ones."""
+    label, position = pygame.key.name(event.key, use_compat=False).lower(), _LETTERS.get(getattr(event, "scancode", 0))
+    if position and (position in _BY_POSITION or label in _BY_POSITION or not label.isascii()):
+        return position
+    return label
+
+
+def _describe(joystick: pygame.joystick.JoystickType, index: int) -> DeviceInfo:
+    mapping: dict[str, str] = {}
+    with suppress(pygame.error, sdl_error):
+        if controller.is_controller(index):
+            pad = controller.Controller(index)
+            mapping = pad.get_mapping()
+            pad.quit()
+    shape = joystick.get_numaxes(), joystick.get_numbuttons(), joystick.get_numhats()
+    return DeviceInfo(joystick.get_name() or "Joystick", joystick.get_guid(), *shape, mapping)

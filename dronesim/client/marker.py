@@ -1,0 +1,51 @@
+"""Points at the next gate: a chevron over it, or an arrow at the picture's edge when it is out of view."""
+
+import math
+
+import numpy as np
+
+from dronesim.camera.view import View
+from dronesim.client.canvas import CENTRE, Canvas, Point
+from dronesim.client.theme import ACCENT, INK, WHITE, faded
+from dronesim.course.openings import Opening
+from dronesim.render.renderer import Renderer
+
+EDGE = 24  # A gate whose centre is nearer than this to the picture's edge counts as out of view.
+ORBIT = 0.40, 0.30  # Of the canvas: the ellipse that the arrow runs on, clear of the readouts.
+GATE_FRAME = 0.4  # m above the opening, to clear what surrounds it.
+
+
+def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Opening) -> None:
+    offset = opening.centre - view.position
+    distance = float(np.linalg.norm(offset))
+    label = f"{distance:.0f} m"
+    x, y, in_front = renderer.project(view, canvas.pixels, opening.centre)
+    x, y = x / canvas.scale, y / canvas.scale
+    if in_front and EDGE < x < canvas.width - EDGE and EDGE < y < canvas.height - EDGE:
+        above = opening.centre + view.axes[:, 2] * (opening.height / 2 + GATE_FRAME)
+        top_x, top_y, _ = renderer.project(view, canvas.pixels, above)
+        tip = top_x / canvas.scale, top_y / canvas.scale - 6
+        opacity = distance / opening.height - 1  # Out of the way once the gate fills the view.
+        _chevron(canvas, tip, (0.0, 1.0), 11, opacity)
+        canvas.text((tip[0], tip[1] - 26), label, 16, faded(WHITE, opacity), align=CENTRE, outlined=True)
+    else:
+        right, down = bearing(view, offset)
+        tip = canvas.width * (0.5 + ORBIT[0] * right), canvas.height * (0.5 + ORBIT[1] * down)
+        _chevron(canvas, tip, (right, down), 17, 1.0)
+        canvas.text((tip[0] - 44 * right, tip[1] - 36 * down), label, 16, align=CENTRE, outlined=True)
+
+
+def bearing(view: View, offset: np.ndarray) -> Point:
+    """The unit direction on the screen, x right and y down, in which to turn towards something."""
+    ahead, left, up = (offset @ view.axes).tolist()
+    if ahead < 0:  # What is behind is reached by turning, not by looping.
+        left += math.copysign(ahead, left)
+    length = math.hypot(left, up)
+    return (-left / length, -up / length) if length > 1e-9 else (1.0, 0.0)
+
+
+def _chevron(canvas: Canvas, tip: Point, way: Point, size: float, opacity: float) -> None:
+    (x, y), dx, dy = tip, way[0] * size, way[1] * size
+    points = [(x - dx - dy, y - dy + dx), tip, (x - dx + dy, y - dy - dx)]
+    canvas.line(points, faded(INK, 0.5 * min(opacity, 1)), 0.42 * size + 2.5)
+    canvas.line(points, faded(ACCENT, opacity), 0.42 * size)

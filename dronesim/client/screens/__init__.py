@@ -1,0 +1,1 @@
+"""What the window can show. `App` keeps them in a stack."""

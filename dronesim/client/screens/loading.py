@@ -1,0 +1,80 @@
+"""Shows progress while slow steps run in a thread."""
+
+import math
+import threading
+from collections.abc import Callable, Sequence
+
+from dronesim.client.app import App, Screen
+from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, faded
+from dronesim.controls.commands import MenuCommand
+
+Step = tuple[str, Callable[[], object]]
+
+COMPILING_AFTER = 3.0  # s. Loading from the cache is over by then.
+USUAL_STEP = 10.0  # s. The bar creeps within a step, whose length nobody knows.
+BAR_WIDTH = 440
+
+
+class LoadingScreen(Screen):
+    shortest_frame = 1 / 20  # The thread needs the interpreter more than the picture does.
+
+    def __init__(self, app: App, steps: Sequence[Step]) -> None:
+        super().__init__(app)
+        self.commands.subscribe(MenuCommand.BACK, app.quit)
+        self.progress = 0.0
+        self._steps = steps
+        self._step = 0
+        self._seconds = [0.0] * len(steps)
+        self._failure: Exception | None = None
+        self._thread = threading.Thread(target=self._work, name="loading", daemon=True)
+        self._thread.start()
+
+    @property
+    def finished(self) -> bool:
+        """Raises what a step raised."""
+        if self._thread.is_alive():
+            return False
+        if self._failure:
+            raise self._failure
+        return True
+
+    def update(self, seconds: float) -> None:
+        step = self._step
+        self._seconds[step] += seconds
+        self.progress = (step - math.expm1(-self._seconds[step] / USUAL_STEP)) / len(self._steps)
+
+    def draw(self, canvas: Canvas) -> None:
+        x, y, waited = canvas.width / 2, canvas.height / 2, sum(self._seconds)
+        left = x - BAR_WIDTH / 2
+        canvas.box((0, 0), (canvas.width, canvas.height), INK)
+        canvas.gradient((0, y), (canvas.width, y + 1), INK, SLATE)
+        _draw_quad(canvas, x, y - 120, waited)
+        canvas.text((x, y - 20), "DRONESIM", 72, WHITE, Face.DISPLAY, CENTRE)
+        canvas.box((left, y + 46), (BAR_WIDTH, 6), faded(WHITE, 0.15), 3)
+        canvas.box((left, y + 46), (BAR_WIDTH * self.progress, 6), ACCENT, 3)
+        label = self._steps[self._step][0]
+        canvas.text((left, y + 72), label[:1].upper() + label[1:], 17, WHITE, Face.TEXT)
+        canvas.text((left + BAR_WIDTH, y + 72), f"{self._step + 1} of {len(self._steps)}", 17, MUTED, Face.TEXT, RIGHT)
+        note = "The first start compiles the flight model for this computer. Later starts skip it."
+        canvas.text((x, y + 140), note, 17, faded(MUTED, waited - COMPILING_AFTER), Face.TEXT, CENTRE)
+
+    def _work(self) -> None:
+        try:
+            for number, (_, step) in enumerate(self._steps):
+                self._step = number
+                step()
+        except Exception as error:  # Raised again in the main thread, which can report it.
+            self._failure = error
+
+
+def _draw_quad(canvas: Canvas, x: float, y: float, seconds: float) -> None:
+    for right, down in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
+        hub_x, hub_y, turn = x + 26 * right, y + 26 * down, 5 * seconds * right * down
+        canvas.line([(x, y), (hub_x, hub_y)], WHITE, 6)
+        canvas.disc((hub_x, hub_y), 21, faded(ACCENT, 0.14))
+        for blade in range(3):
+            angle = turn + blade * math.tau / 3
+            canvas.line([(hub_x, hub_y), (hub_x + 20 * math.cos(angle), hub_y + 20 * math.sin(angle))], ACCENT, 4)
+        canvas.disc((hub_x, hub_y), 5, WHITE)
+    canvas.box((x - 8, y - 14), (16, 28), WHITE, 4)

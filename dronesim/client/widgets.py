@@ -1,0 +1,62 @@
+"""Small pictures that several screens use."""
+
+from collections.abc import Sequence
+
+from dronesim.client.canvas import CENTRE, Canvas, Point
+from dronesim.client.theme import ACCENT, ARROWS, INK, PANEL, WHITE, Face, faded
+from dronesim.controls.hints import Hint
+from dronesim.controls.notices import Notices
+from dronesim.flight.sticks import Sticks
+
+CAP_HEIGHT, CAP_GAP, HINT_GAP, HINT_SIZE = 22, 3, 20, 15
+
+
+def keycaps_width(canvas: Canvas, labels: Sequence[str]) -> float:
+    return sum(_cap_width(canvas, label) + CAP_GAP for label in labels)
+
+
+def draw_keycaps(canvas: Canvas, at: Point, labels: Sequence[str], opacity: float = 1.0) -> float:
+    """Returns the width."""
+    x, y = at
+    for label in labels:
+        width = _cap_width(canvas, label)
+        canvas.box((x, y - CAP_HEIGHT / 2), (width, CAP_HEIGHT), faded(WHITE, 0.92 * opacity), 4)
+        text, size, face = (ARROWS[label], 12, Face.ICONS) if label in ARROWS else (label, 14, Face.BOLD)
+        canvas.text((x + width / 2, y), text, size, faded(INK, opacity), face, CENTRE)
+        x += width + CAP_GAP
+    return x - at[0]
+
+
+def draw_hint_row(canvas: Canvas, centre: Point, hints: Sequence[Hint], opacity: float = 1.0) -> None:
+    widths = [keycaps_width(canvas, hint.controls) + 4 + canvas.measure(hint.action, HINT_SIZE) for hint in hints]
+    total = sum(widths) + HINT_GAP * (len(hints) - 1)
+    x, y = centre[0] - total / 2, centre[1]
+    canvas.box((x - 10, y - 18), (total + 22, 36), faded(PANEL, opacity), 8)
+    for hint, width in zip(hints, widths, strict=True):
+        caps = draw_keycaps(canvas, (x, y), hint.controls, opacity)
+        canvas.text((x + caps + 4, y), hint.action, HINT_SIZE, faded(WHITE, opacity))
+        x += width + HINT_GAP
+
+
+def draw_sticks(canvas: Canvas, centre: Point, sticks: Sticks, side: float = 54) -> None:
+    """Both gimbals, in mode 2."""
+    half, y = side / 2, centre[1]
+    for hand, right, up in ((-1, sticks.yaw, 2 * sticks.throttle - 1), (1, sticks.roll, sticks.pitch)):
+        x, reach = centre[0] + hand * (half + 4), half - 7
+        canvas.box((x - half, y - half), (side, side), faded(PANEL, 0.7), 8)
+        canvas.line([(x - reach, y), (x + reach, y)], faded(WHITE, 0.35), 1)
+        canvas.line([(x, y - reach), (x, y + reach)], faded(WHITE, 0.35), 1)
+        canvas.disc((x + right * reach, y - up * reach), 4.5, ACCENT)
+
+
+def draw_notices(canvas: Canvas, notices: Notices) -> None:
+    for row, notice in enumerate(notices.shown):
+        opacity, y = notice.seconds_left / 0.3, 134 + 36 * row
+        text = canvas.shortened(notice.text, 700, 17)
+        width = canvas.measure(text, 17) + 28
+        canvas.box((canvas.width / 2 - width / 2, y - 15), (width, 30), faded(PANEL, opacity), 15)
+        canvas.text((canvas.width / 2, y), text, 17, faded(WHITE, opacity), align=CENTRE)
+
+
+def _cap_width(canvas: Canvas, label: str) -> float:
+    return CAP_HEIGHT if label in ARROWS else max(canvas.measure(label, 14) + 12, CAP_HEIGHT)

@@ -1,0 +1,171 @@
+"""Connects the devices to a flight: sticks, arming, flight modes and the failsafe."""
+
+from dronesim.controls.commands import Command
+from dronesim.controls.dispatcher import Context
+from dronesim.controls.hub import Hub, Source
+from dronesim.controls.notices import Notices
+from dronesim.flight.arming import Refusal, arming_refusal
+from dronesim.flight.rates import throttle_floor
+from dronesim.flight.sticks import Mode, Sticks
+from dronesim.game.flight import Flight
+from dronesim.physics.events import Event
+
+MODE_NAMES = {
+    Mode.ALTHOLD: "Altitude hold",
+    Mode.ANGLE: "Angle",
+    Mode.HORIZON: "Horizon",
+    Mode.ACRO: "Acro",
+    Mode.DIRECT: "Direct",
+}
+MODE_CYCLE = (Mode.ALTHOLD, Mode.ANGLE, Mode.HORIZON, Mode.ACRO)
+# A switch stays where it is put, so what it says must be heard on any screen.
+SWITCH_COMMANDS = (Command.DISARM, Command.END_TURTLE, Command.ACRO_MODE, Command.ANGLE_MODE)
+RESTING_SPEED = 0.5  # m/s.
+
+
+class Cockpit:
+    def __init__(self, flight: Flight, hub: Hub, notices: Notices, mode: Mode | None, *, autopilot: bool) -> None:
+        """With no `mode`, each device flies in its own."""
+        self.flight, self.autopilot = flight, autopilot
+        self.sticks = Sticks()
+        self._hub, self._notices, self._asked_mode = hub, notices, mode
+        self._source: Source | None = None
+        self._modes: dict[str, Mode] = {}  # What the pilot chose, by device.
+        self._arm_when_safe = False
+        self._follow_source()
+
+    def listen(self, context: Context) -> None:
+        if self.autopilot:
+            return
+        observers = {
+            Command.ARM: self.arm,
+            Command.DISARM: self.disarm,
+            Command.TOGGLE_ARM: lambda: self.disarm() if self.flight.state.armed else self.arm(),
+            Command.START_TURTLE: self._start_turtle,
+            Command.END_TURTLE: self._end_turtle,
+            Command.TOGGLE_TURTLE: lambda: self._end_turtle() if self.flight.turtle else self._start_turtle(),
+            Command.ACRO_MODE: lambda: self._choose_mode(Mode.ACRO),
+            Command.ANGLE_MODE: lambda: self._choose_mode(Mode.ANGLE),
+            Command.NEXT_MODE: self._next_mode,
+        }
+        for command, observer in observers.items():
+            context.subscribe(command, observer)
+
+    def fly(self, seconds: float) -> list[Event]:
+        """Sample the sticks and run the physics on them."""
+        if not self.autopilot:
+            self._follow_source()
+            self._move_keys(seconds)
+            if self._hub.link_lost:
+                self.disarm()
+            if self._arm_when_safe and self._refusal() is None:
+                self.arm()
+        self.sticks = self._read_sticks()
+        events = self.flight.advance(seconds, self.sticks)
+        self._hub.locked = self.flight.state.armed and not self._at_rest()
+        return events
+
+    @property
+    def warning(self) -> str | None:
+        """Why the drone is not armed although the pilot would have it so."""
+        if self.autopilot or self.flight.state.armed:
+            return None
+        if self._hub.source.arm_switch_on or self._hub.link_lost or self._hub.source.fault:
+            return self._refusal() or Refusal.SWITCH
+        return None
+
+    def arm(self, *, turtle: bool = False) -> None:
+        self._follow_source()
+        self._arm_when_safe = False
+        if self.flight.state.armed:
+            return
+        self._hub.keyboard.throttle = 0.0
+        refusal = self._link_fault() or self.flight.arm(self._read_sticks(), turtle=turtle)
+        if refusal and refusal != self.warning:
+            self._notices.post(refusal, topic="arming")
+
+    def disarm(self) -> None:
+        self._arm_when_safe = False
+        if self.flight.state.armed:
+            self.flight.disarm()
+
+    def restart(self) -> None:
+        """With the arm switch left on, the next run starts as soon as the throttle is low."""
+        self.flight.restart()
+        self._hub.keyboard.throttle = 0.0
+        self._arm_when_safe = self._hub.source.arm_switch_on
+
+    def respawn(self) -> None:
+        if not self.autopilot and (fault := self._link_fault()):
+            self._notices.post(fault, topic="arming")
+            return
+        self._hub.keyboard.throttle = 0.0
+        self.flight.respawn()
+
+    def _read_sticks(self) -> Sticks:
+        return Sticks() if self._hub.link_lost else self._hub.source.sticks(self.flight.mode)
+
+    def _move_keys(self, seconds: float) -> None:
+        keyboard = self._hub.keyboard
+        keyboard.advance(seconds)
+        if self.flight.state.armed and self.flight.mode is not Mode.ALTHOLD:
+            keyboard.move_throttle(seconds)
+            if self.flight.held and keyboard.throttle > 0:  # A ramp from zero would drop the drone out of the gate.
+                keyboard.throttle = self._hover_throttle()
+
+    def _follow_source(self) -> None:
+        """A device that takes over passes the arming checks like the one before it."""
+        source = self._hub.source
+        if source is self._source or self.autopilot:
+            return
+        was_armed = self.flight.state.armed and self._source is not None and self._at_rest()
+        self._source = source
+        self.disarm()
+        self.flight.set_mode(self._modes.get(source.name) or self._asked_mode or source.mode)
+        if was_armed:
+            self.arm()
+
+    def _link_fault(self) -> str | None:
+        source = self._hub.source
+        if self._hub.link_lost:
+            return Refusal.NO_LINK
+        return f"{source.name} cannot fly: {source.fault}" if source.fault else None
+
+    def _refusal(self) -> str | None:
+        flight = self.flight
+        tune, tilt = flight.drone.tune, flight.state.tilt_degrees
+        return self._link_fault() or arming_refusal(tune, flight.mode, self._read_sticks(), tilt, turtle=False)
+
+    def _at_rest(self) -> bool:
+        return self.flight.state.touching and self.flight.state.speed < RESTING_SPEED
+
+    def _start_turtle(self) -> None:
+        if self.flight.state.armed and not self._at_rest():
+            self._notices.post("Turtle mode is for a drone that is down", topic="arming")
+            return
+        self.disarm()
+        self.arm(turtle=True)
+
+    def _end_turtle(self) -> None:
+        if self.flight.turtle:
+            self.disarm()
+            self._arm_when_safe = self._hub.source.arm_switch_on
+
+    def _next_mode(self) -> None:
+        mode = self.flight.mode
+        self._choose_mode(MODE_CYCLE[(MODE_CYCLE.index(mode) + 1) % len(MODE_CYCLE) if mode in MODE_CYCLE else 0])
+
+    def _choose_mode(self, mode: Mode) -> None:
+        self._follow_source()
+        if self.flight.mode is Mode.ALTHOLD:  # The keys' throttle takes over where the hold had it.
+            self._hub.keyboard.throttle = 0.0 if self._at_rest() else self._hover_throttle()
+        self._modes[self._hub.source.name] = mode
+        self.flight.set_mode(mode)
+        self._notices.post(f"{MODE_NAMES[mode]} mode", topic="mode")
+
+    def _hover_throttle(self) -> float:
+        """For a straight throttle curve."""
+        drone = self.flight.drone
+        idle, floor = drone.tune.motor_idle / 10_000, throttle_floor(drone.tune.rates)
+        duty = drone.motor_volts(drone.hover_speed) / max(self.flight.state.volts, 1.0)
+        return floor + (1 - floor) * (duty - idle) / (1 - idle)

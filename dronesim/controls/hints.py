@@ -1,0 +1,62 @@
+"""What to tell a pilot about the device in their hands, read from its bindings."""
+
+from dataclasses import dataclass
+
+from dronesim.controls.bindings import label_for
+from dronesim.controls.commands import AnyCommand, Command
+from dronesim.controls.hub import Hub
+from dronesim.controls.keyboard import STICK_KEYS
+from dronesim.controls.profile import DeviceKind
+from dronesim.flight.sticks import Mode
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    controls: tuple[str, ...]
+    action: str
+
+
+def hint(hub: Hub, action: str, *commands: AnyCommand) -> Hint:
+    """The control on the device in use, or else the key."""
+    return Hint((label_for((*hub.source.bindings, *hub.keyboard.bindings), *commands),), action)
+
+
+def stick_hints(hub: Hub, mode: Mode) -> list[Hint]:
+    lift = "Climb" if mode is Mode.ALTHOLD else "Throttle"
+    if hub.source.kind is DeviceKind.PAD:
+        return [Hint(("Left stick",), f"{lift}, yaw"), Hint(("Right stick",), "Tilt")]
+    if hub.source.kind is DeviceKind.RADIO:
+        return []
+    keys = {axis: tuple(name.title() for name in pair) for axis, pair in STICK_KEYS.items()}
+    return [Hint(keys["climb"][::-1], lift), Hint(keys["yaw"], "Yaw"), Hint(keys["pitch"][::-1] + keys["roll"], "Tilt")]
+
+
+def take_off_hint(hub: Hub) -> Hint:
+    if hub.source is hub.keyboard:
+        return Hint((STICK_KEYS["climb"][1].title(),), "Take off")
+    return Hint((), "Raise the throttle to fly")
+
+
+def first_hints(hub: Hub, mode: Mode) -> list[Hint]:
+    """Enough to get into the air, and back after a crash."""
+    return [
+        hint(hub, "Arm", Command.ARM, Command.TOGGLE_ARM),
+        *stick_hints(hub, mode),
+        hint(hub, "Restart", Command.RESTART),
+        hint(hub, "Respawn", Command.RESPAWN),
+        hint(hub, "Pause, all controls", Command.PAUSE),
+    ]
+
+
+def all_hints(hub: Hub, mode: Mode) -> list[Hint]:
+    tilt = hint(hub, "", Command.CAMERA_UP).controls + hint(hub, "", Command.CAMERA_DOWN).controls
+    return [
+        hint(hub, "Arm and disarm", Command.ARM, Command.TOGGLE_ARM),
+        *stick_hints(hub, mode),
+        hint(hub, "Restart from the pad", Command.RESTART),
+        hint(hub, "Respawn at the last gate", Command.RESPAWN),
+        hint(hub, "Turtle mode", Command.START_TURTLE, Command.TOGGLE_TURTLE),
+        hint(hub, "Flight mode", Command.NEXT_MODE, Command.ANGLE_MODE),
+        hint(hub, "Camera", Command.NEXT_CAMERA),
+        Hint(tilt, "Camera tilt"),
+    ]

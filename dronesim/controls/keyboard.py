@@ -1,0 +1,94 @@
+"""Keys as sticks: each one ramps an axis, so that a tap is a small correction."""
+
+from dataclasses import dataclass
+
+from dronesim.controls.bindings import Binding, Key
+from dronesim.controls.commands import Command, MenuCommand
+from dronesim.controls.profile import DeviceKind
+from dronesim.flight.sticks import Mode, Sticks
+
+SHORTEST_TAP = 0.05  # s. A key that went down and up between two frames counts as held this long.
+STICK_KEYS = {"roll": ("left", "right"), "pitch": ("down", "up"), "yaw": ("a", "d"), "climb": ("s", "w")}
+KEY_BINDINGS = (
+    Binding(Key("space"), Command.TOGGLE_ARM, "Space"),
+    Binding(Key("r"), Command.RESTART, "R"),
+    Binding(Key("e"), Command.RESPAWN, "E"),
+    Binding(Key("backspace"), Command.RESPAWN),
+    Binding(Key("c"), Command.NEXT_CAMERA, "C"),
+    Binding(Key("m"), Command.NEXT_MODE, "M"),
+    Binding(Key("t"), Command.TOGGLE_TURTLE, "T"),
+    Binding(Key("pageup"), Command.CAMERA_UP, "PgUp"),
+    Binding(Key("pagedown"), Command.CAMERA_DOWN, "PgDn"),
+    Binding(Key("escape"), Command.PAUSE, "Esc"),
+    Binding(Key("p"), Command.PAUSE),
+    Binding(Key("escape"), MenuCommand.BACK, "Esc"),
+    Binding(Key("p"), MenuCommand.BACK),
+    Binding(Key("q"), MenuCommand.QUIT, "Q"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class KeyFeel:
+    """Chosen by feel for the default rates. A reach is the deflection that a held key ends at."""
+
+    tilt_reach: float = 0.75  # Where the stick asks for an angle.
+    spin_reach: float = 0.5  # Where it asks for a rate.
+    yaw_reach: float = 0.42
+    climb_reach: float = 0.7
+    rise: float = 0.2  # s from centre to the reach.
+    fall: float = 0.1  # s back.
+    throttle_speed: float = 0.5  # Of the travel per second, outside altitude hold.
+
+
+class Keyboard:
+    name = "Keyboard"
+    kind = DeviceKind.KEYBOARD
+    mode = Mode.ALTHOLD
+    fault: str | None = None
+    arm_switch_on = False
+
+    def __init__(self, feel: KeyFeel | None = None, bindings: tuple[Binding, ...] = KEY_BINDINGS) -> None:
+        self.feel = feel or KeyFeel()
+        self.bindings = bindings
+        self.throttle = 0.0  # Outside altitude hold it stays where the keys leave it, like a radio's.
+        self._held: set[str] = set()
+        self._tap_left: dict[str, float] = {}
+        self._levels = dict.fromkeys(STICK_KEYS, 0.0)
+
+    def key(self, name: str, *, pressed: bool) -> bool:
+        """Return whether the key is one of the sticks'."""
+        if not any(name in pair for pair in STICK_KEYS.values()):
+            return False
+        if pressed:
+            self._held.add(name)
+            self._tap_left[name] = SHORTEST_TAP
+        else:
+            self._held.discard(name)
+        return True
+
+    def advance(self, seconds: float) -> None:
+        for axis, (less, more) in STICK_KEYS.items():
+            self._levels[axis] = self._ramp(
+                self._levels[axis], self._push(more, seconds) - self._push(less, seconds), seconds
+            )
+        self._tap_left = {name: left - seconds for name, left in self._tap_left.items() if left > seconds}
+
+    def move_throttle(self, seconds: float) -> None:
+        self.throttle = min(max(self.throttle + self._levels["climb"] * self.feel.throttle_speed * seconds, 0.0), 1.0)
+
+    def sticks(self, mode: Mode) -> Sticks:
+        feel, level = self.feel, self._levels
+        reach = feel.tilt_reach if mode in (Mode.ANGLE, Mode.ALTHOLD) else feel.spin_reach
+        throttle = (1 + level["climb"] * feel.climb_reach) / 2 if mode is Mode.ALTHOLD else self.throttle
+        return Sticks(level["roll"] * reach, level["pitch"] * reach, level["yaw"] * feel.yaw_reach, throttle)
+
+    def _push(self, name: str, seconds: float) -> float:
+        """The share of a frame for which a key counts as down."""
+        if name in self._held:
+            return 1.0
+        return min(self._tap_left.get(name, 0.0) / max(seconds, 1e-9), 1.0)
+
+    def _ramp(self, level: float, target: float, seconds: float) -> float:
+        outward = level * target >= 0 and abs(target) > abs(level)
+        step = seconds / (self.feel.rise if outward else self.feel.fall)
+        return min(max(target, level - step), level + step)

@@ -1,0 +1,27 @@
+"""Short messages for the pilot that go away by themselves."""
+
+from dataclasses import dataclass
+
+MOST_SHOWN = 3
+
+
+@dataclass(slots=True)
+class Notice:
+    text: str
+    topic: str
+    seconds_left: float
+
+
+class Notices:
+    def __init__(self) -> None:
+        self.shown: list[Notice] = []
+
+    def post(self, text: str, topic: str = "") -> None:
+        """A notice replaces the one before it on the same topic, and stays long enough to be read."""
+        notice = Notice(text, topic or text, 1.5 + 0.05 * len(text))
+        self.shown = [*(other for other in self.shown if other.topic != notice.topic), notice][-MOST_SHOWN:]
+
+    def advance(self, seconds: float) -> None:
+        for notice in self.shown:
+            notice.seconds_left -= seconds
+        self.shown = [notice for notice in self.shown if notice.seconds_left > 0]
