@@ -108,7 +108,7 @@ def _receiver(tune: Tune) -> Values:
     rates = tune.rates
     table = throttle_table(rates)
     points = list(Averaging).index(tune.feedforward_averaging) + 1
-    smoothing = math.tau * STAGE_CUTOFF_SCALE[3] * 1.5 / (1 + tune.rc_smoothing_auto_factor / 10)
+    smoothing = math.tau * STAGE_CUTOFF_SCALE[3] * _cutoff_over_link_rate(tune)
     return {
         "rate_curve": [curve(rates, axis) for axis in rates.axes],
         "full_rate": [rate_deg_s(rates, axis, 1.0) for axis in range(3)],
@@ -127,12 +127,17 @@ def _receiver(tune: Tune) -> Values:
     }
 
 
+def _cutoff_over_link_rate(tune: Tune) -> float:
+    """Up to 4.2 the factor is a percentage, at most 50, taken off half the link rate."""
+    factor = tune.rc_smoothing_auto_factor
+    return 1.5 / (1 + factor / 10) if tune.firmware >= (4, 3) else 0.5 * (1 - min(factor, 50) / 100)
+
+
 def _pid(tune: Tune) -> Values:
     modern = tune.firmware >= (2025, 12)
     sum_limits = np.array([tune.pidsum_limit, tune.pidsum_limit, tune.pidsum_limit_yaw]) / 1000
     relaxed = tune.iterm_relax is not Relax.OFF
-    # Before 4.4 anti-gravity had another scale and law; its default is taken to match today's.
-    anti_gravity = tune.anti_gravity * tune.anti_gravity_gain * (1 if tune.firmware >= (4, 4) else 80 / 3500)
+    anti_gravity = tune.anti_gravity * _anti_gravity_gain(tune)
     advance = tune.d_max_advance * (1 if modern else tune.d_max_gain / 100)
     tpa_start = min(max(tune.tpa_breakpoint / 1000 - 1, 0.0), 0.99)
     return {
@@ -154,6 +159,11 @@ def _pid(tune: Tune) -> Values:
         "tpa_slope": tune.tpa_rate / 100 / (1 - tpa_start),
         "tpa_on_p": tune.tpa_mode is TpaMode.PD,
     }
+
+
+def _anti_gravity_gain(tune: Tune) -> float:
+    """Before 4.4 it had another law, and a scale that began at 1000. That default, 3500, is taken to match today's."""
+    return tune.anti_gravity_gain if tune.firmware >= (4, 4) else max(0, tune.anti_gravity_gain - 1000) * 80 / 2500
 
 
 def _cutoff(lowpass: Lowpass) -> tuple[float, float, float]:
@@ -197,6 +207,6 @@ def _levelling(tune: Tune) -> Values:
         "angle_ff": tune.angle_feedforward / 100,
         "angle_follows_rates": modern,
         "earth_reference": tune.angle_earth_ref / 100,
-        "horizon": [strength, 1 / tune.horizon_limit_degrees, 100 / tune.horizon_limit_sticks, recovery],
+        "horizon": [strength, 1 / tune.horizon_limit_degrees, 100 / max(1, tune.horizon_limit_sticks), recovery],
         "climb_rate": tune.alt_hold_climb_rate / 10,
     }

@@ -158,7 +158,7 @@ class Tune(Struct, frozen=True):
     angle_feedforward: Annotated[int, Meta(ge=0, le=200)] = 50
     angle_earth_ref: Percent = 100
     horizon_level_strength: Annotated[int, Meta(ge=0, le=200)] = 75
-    horizon_limit_sticks: Annotated[int, Meta(ge=10, le=200)] = 75
+    horizon_limit_sticks: Annotated[int, Meta(ge=0, le=200)] = 75
     horizon_limit_degrees: Annotated[int, Meta(ge=10, le=250)] = 135
     horizon_delay_ms: Annotated[int, Meta(ge=0, le=5000)] = 500
     alt_hold_climb_rate: Annotated[int, Meta(ge=0, le=200)] = 50

@@ -23,9 +23,9 @@ def _tilt(block: Block, axis: int, i: int) -> Real:
 
 
 @stage
-def level_fully(block: Block, lanes: int) -> None:
+def level_all_or_nothing(block: Block, lanes: int, wanted: bool) -> None:
     for i in range(lanes):
-        block.levelling[i] = ONE
+        block.levelling[i] = ONE if wanted else ZERO
 
 
 @stage
@@ -67,7 +67,7 @@ def hold_height(block: Block, lanes: int) -> None:
         climb = block.climb_rate[i] * (stick - clamp(stick, -HOLD_BAND, HOLD_BAND)) / (ONE - HOLD_BAND)
         height, rising = block.position[2, i], block.velocity[2, i]
         landed = (block.touching[i] > ZERO) & (climb < ZERO) & (rising < f4(0.2))
-        flying = ONE if climb > ZERO else (ZERO if landed else block.flying[i])
+        flying = block.armed[i] * (ONE if climb > ZERO else (ZERO if landed else block.flying[i]))
         block.flying[i] = block.integrating[i] = flying
 
         # The height is fixed once the climb has died away, so letting go never pulls the drone back.

@@ -20,9 +20,9 @@ def note_take_off(block: Block, lanes: int) -> None:
     """With the throttle closed the I-terms rest, unless airmode is on and the drone has taken off."""
     for i in range(lanes):
         raised = (block.raw_throttle[i] >= block.airmode_start[i]) & (block.airmode_floor[i] >= ONE)
-        block.flying[i] = ONE if raised else block.flying[i]
+        block.flying[i] = (ONE if raised else block.flying[i]) * block.armed[i]
         opened = block.sticks[3, i] > block.throttle_floor[i]
-        block.integrating[i] = ONE if opened | (block.flying[i] * block.airmode_floor[i] >= ONE) else ZERO
+        block.integrating[i] = block.armed[i] if opened | (block.flying[i] * block.airmode_floor[i] >= ONE) else ZERO
 
 
 @stage
@@ -56,7 +56,7 @@ def mix(block: Block, lanes: int) -> None:
         scale = min(ONE, block.airmode_floor[i] + throttle) / max(ONE, high - low)
         throttle = clamp(throttle, -low * scale, ONE - high * scale)
 
-        spare_volts = max(ZERO, block.resting_volts[i] - WARNING_CELL_VOLTS * block.cells[i])
+        spare_volts = max(ZERO, block.volts[i] - WARNING_CELL_VOLTS * block.cells[i])
         top = block.top[i] * (ONE - block.sag_compensation[i] * spare_volts * f4(1 / FULL_CELL_VOLTS))
         for rotor in range(4):
             output = throttle + block.duty[rotor, i] * scale

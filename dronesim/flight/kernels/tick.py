@@ -4,7 +4,7 @@ from dronesim.flight.block import ALTHOLD, ANGLE, DIRECT, HORIZON, TURTLE, Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.air import SLOW_TICKS, find_airspeed, push_air, stir_air
 from dronesim.flight.kernels.gyro import filter_gyro, move_cutoffs, sense
-from dronesim.flight.kernels.levelling import hold_height, level, level_fully, level_near_centre
+from dronesim.flight.kernels.levelling import hold_height, level, level_all_or_nothing, level_near_centre
 from dronesim.flight.kernels.mixer import bypass_pid, mix, mix_turtle, note_take_off
 from dronesim.flight.kernels.pid import follow_throttle, hold_rates
 from dronesim.flight.kernels.power import drain_battery, drive_motors
@@ -30,8 +30,8 @@ def fly(block: Block, lanes: int) -> None:
     filter_gyro(block, lanes)
     if mode == HORIZON:
         level_near_centre(block, lanes)
-    elif (mode == ANGLE) | (mode == ALTHOLD):
-        level_fully(block, lanes)
+    else:
+        level_all_or_nothing(block, lanes, (mode == ANGLE) | (mode == ALTHOLD))
     if (mode == ANGLE) | (mode == HORIZON) | (mode == ALTHOLD):
         level(block, lanes)
     if mode == DIRECT:

@@ -1,0 +1,120 @@
+"""Motors are in Betaflight's order: rear right, front right, rear left, front left."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from pytest import approx  # noqa: PT013
+
+from dronesim.flight.block import TURTLE
+from dronesim.flight.gains import mixer_table
+from dronesim.flight.sticks import Mode
+from dronesim.flight.tune import Tune
+from tests.flight.rig import AIRFRAME, Rig, on_all_axes
+
+QUAD_X = np.array([[-1, 1, -1], [-1, -1, 1], [1, 1, 1], [1, -1, -1]])
+
+
+def frame(front, rear):
+    places = ((rear[0], -rear[1], 0), (front[0], -front[1], 0), (*rear, 0), (*front, 0))
+    return replace(AIRFRAME, body=replace(AIRFRAME.body, rotor_positions=places))
+
+
+def duties(sums, throttle, **settings):
+    """The motors' duties while the three PID sums are as given."""
+    gyro = -np.array(sums) / (100 * 0.032029e-3)
+    return Rig(**on_all_axes(p=100), **settings).run(3, throttle=throttle, gyro=gyro)["duty"]
+
+
+@pytest.mark.parametrize("airframe", [frame((0.08, 0.08), (-0.08, 0.08)), frame((0.1, 0.06), (-0.1, 0.06))])
+def test_square_and_stretched_frames_mix_as_quad_x(airframe):
+    assert mixer_table(airframe, props_out=True) == approx(QUAD_X)
+    assert mixer_table(airframe, props_out=False) == approx(QUAD_X * [1, 1, -1])
+
+
+def test_on_a_lopsided_frame_each_axis_leaves_the_others_and_the_thrust_alone():
+    airframe = frame((0.05, 0.11), (-0.1, 0.07))
+    x, y, _ = np.array(airframe.body.rotor_positions).T
+    effects = np.array([y, -x, [1, -1, -1, 1], np.ones(4)]) @ mixer_table(airframe, props_out=False)
+    assert np.sign(effects.round(9)) == approx(np.eye(4, 3))
+
+
+@pytest.mark.parametrize("props_out", [False, True])
+@pytest.mark.parametrize(("stick", "expected"), [("roll", [1, 0, 0]), ("pitch", [0, 1, 0]), ("yaw", [0, 0, -1])])
+@pytest.mark.parametrize("mode", [Mode.ACRO, Mode.DIRECT])
+def test_each_stick_turns_the_frame_its_own_way(props_out, stick, expected, mode):
+    rig = Rig(**on_all_axes(p=45), mode=mode, yaw_motors_reversed=props_out).run(300)
+    torque = rig.run(100, **{stick: 0.2})["torque"]
+    assert torque / np.linalg.norm(torque) == approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("sums", "throttle", "settings", "expected"),
+    [
+        ((0.1, 0.05, 0.02), 0.5, {}, [0.47, 0.33, 0.63, 0.57]),
+        ((0.1, 0.05, 0.02), 0.5, {"yaw_motors_reversed": True}, [0.43, 0.37, 0.67, 0.53]),
+        ((0.2, 0, 0), 0, {}, [0, 0, 0.4, 0.4]),  # Airmode lifts the throttle to keep full authority,
+        ((0.2, 0, 0), 1, {}, [0.6, 0.6, 1, 1]),  # and lowers it.
+        ((0.2, 0, 0), 0, {"airmode": False}, [0, 0, 0.2, 0.2]),
+        ((0.5, 0.25, 0), 0.1, {}, [1 / 3, 0, 1, 2 / 3]),  # A range of 1.5 is scaled to fit.
+        ((0, 0, 0), 0, {"motor_idle": 550}, [0.055] * 4),
+        ((0, 0, 0), 0.5, {"motor_idle": 1000, "motor_output_limit": 80}, [0.45] * 4),
+        ((0, 0, 0), 0.5, {"thrust_linear": 40}, [0.5 / 1.08 * (1 + 0.4 * (1 - 0.5 / 1.08) ** 2)] * 4),
+    ],
+)
+def test_duties(sums, throttle, settings, expected):
+    assert duties(sums, throttle, **settings) == approx(expected, abs=1e-4)
+
+
+@given(st.tuples(*[st.floats(-1, 1)] * 3), st.floats(0, 1), st.booleans(), st.integers(0, 150))
+def test_duties_stay_between_idle_and_full(sums, throttle, airmode, linear):
+    motors = duties(sums, throttle, airmode=airmode, motor_idle=550, thrust_linear=linear)
+    assert motors.min() >= 0.055 - 1e-6
+    assert motors.max() <= 1 + 1e-6
+
+
+def test_disarmed_motors_stop():
+    rig = Rig(motor_idle=550).run(200)
+    rig.block["armed"] = 0
+    assert not rig.run(1000, roll=1, throttle=1)["rotor_speed"].any()
+
+
+def test_dynamic_idle_holds_its_speed():
+    assert Rig(dyn_idle_min_rpm=35).run(1000, throttle=0)["rotor_speed"] * 60 / math.tau == approx([3500] * 4, 0.01)
+
+
+def test_sag_compensation_gives_back_what_the_pack_loses_under_load():
+    rig = Rig(vbat_sag_compensation=100).run(500, throttle=1)
+    cell = rig["volts"] / 4
+    assert cell < 3.9
+    assert rig["duty"] == approx([1 - (cell - 3.5) / 4.2] * 4, 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("sticks", "settings", "expected"),
+    [
+        ({"roll": 1}, {}, [1, 1, 0, 0]),
+        ({"pitch": 1, "roll": 0.1}, {}, [0, 1, 0, 1]),
+        ({"roll": -1, "pitch": -1}, {}, [0, 0, 1, 0]),
+        ({"yaw": 1, "roll": 0.5}, {}, [1, 0, 0, 1]),
+        ({"roll": 0.14, "throttle": 1}, {}, [0, 0, 0, 0]),
+        ({"roll": 0.575}, {"crashflip_expo": 0}, [0.5, 0.5, 0, 0]),
+        ({"roll": 1}, {"crashflip_motor_percent": 30}, [1, 1, 0.3, 0.3]),
+    ],
+)
+def test_turtle_reverses_the_motors_that_the_stick_picks(sticks, settings, expected):
+    rig = Rig(**settings)
+    rig.block["mode"] = TURTLE
+    assert -rig.run(2, **sticks)["duty"] == approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("props_out", [False, True])
+@pytest.mark.parametrize(("stick", "expected"), [("roll", [1, 0, 0]), ("pitch", [0, 1, 0]), ("yaw", [0, 0, -1])])
+def test_turtle_turns_the_frame_as_the_same_stick_does_in_flight(props_out, stick, expected):
+    rig = Rig(Tune(), yaw_motors_reversed=props_out)
+    rig.block["mode"] = TURTLE
+    torque = rig.run(300, **{stick: 1})["torque"]
+    assert torque / np.linalg.norm(torque) == approx(expected, abs=1e-3)
