@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from dronesim.profile.tunes import load_tune, pilot_rates
+
+DIFF = """# version
+# Betaflight / STM32F405 (S405) 4.2.9 Apr 27 2021 / 19:33:01 (e097f4ab7) MSP API: 1.43
+set osd_vbat_pos = 2072
+set p_roll = 67
+rateprofile 1
+set pitch_rc_rate = 120
+set yaw_expo = 20
+Thanks for looking!
+"""
+
+
+def test_json_gives_the_files_integers_and_compiles_nothing(cli, tmp_path, home):
+    (tmp_path / "quad.txt").write_text(DIFF, encoding="utf-16", newline="\r\n")
+    done = cli("betaflight", "quad.txt", "--json", env={"NUMBA_CACHE_DIR": str(tmp_path / "cache")})
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["version"], report["ignored"]) == (0, "4.2.9", ["osd_vbat_pos"])
+    assert report["rates"] == {
+        "type": "BETAFLIGHT",
+        "roll": {"rc_rate": 100, "srate": 70, "expo": 0, "max_deg_s": 666.667},
+        "pitch": {"rc_rate": 120, "srate": 70, "expo": 0, "max_deg_s": 800},
+        "yaw": {"rc_rate": 100, "srate": 70, "expo": 20, "max_deg_s": 666.667},
+    }
+    assert not home.exists()
+    assert not (tmp_path / "cache").exists()
+
+
+def test_save_makes_the_rates_the_pilots_own(cli, tmp_path):
+    (tmp_path / "quad.txt").write_text(DIFF)
+    done = cli("betaflight", "quad.txt", "--save", "My [b]quad")
+    assert done.returncode == 0
+    assert "pitch 120 70 0 800" in " ".join(done.stdout.split())
+    assert "Ignored: osd_vbat_pos" in done.stdout
+    assert "skipped line 8" in done.stderr
+    assert (pilot_rates().pitch.rc_rate, load_tune("My [b]quad").roll.p) == (120, 67)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not a text file"),
+        (DIFF.replace("= 67", "= lots").encode(), "line 4: p_roll"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name_and_nothing_is_saved(cli, tmp_path, home, content, cause):
+    (tmp_path / "quad.txt").write_bytes(content)
+    done = cli("betaflight", "quad.txt", "--json", "--save", "mine")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith(f"dronesim: quad.txt: {cause}")
+    assert not home.exists()
