@@ -3,6 +3,7 @@
 import math
 import re
 import tomllib
+import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ T = TypeVar("T")
 MAX_DOCUMENT_BYTES = 8 * MIB
 MAX_NESTING = 16
 _DEEP_KEY = re.compile(rf"^[ \t\[]*(?:[\w\"'-]+[ \t]*\.[ \t]*){{{MAX_NESTING}}}", re.MULTILINE)
+_LOOKALIKE = re.compile(r"[\u00a0\u2000-\u201f\u202f\u2212\u3000\ufeff]")
 _Trail = tuple[str | int, ...]
 
 
@@ -37,15 +39,24 @@ def read_document(path: Path, kind: type[T], version: int) -> T:
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path, MAX_DOCUMENT_BYTES)
+    if not text.strip():
+        raise InputError(path, "is empty")
     try:
         if _DEEP_KEY.search(text):
             raise RecursionError
         return tomllib.loads(text)
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
-        raise InputError(path, f"not valid TOML: {cause}", place.rstrip(")")) from error
+        raise InputError(path, f"not valid TOML: {cause}{_lookalike_hint(text, place)}", place.rstrip(")")) from error
     except RecursionError as error:
         raise InputError(path, f"is nested deeper than the limit of {MAX_NESTING}") from error
+
+
+def _lookalike_hint(text: str, place: str) -> str:
+    """Web pages and word processors put in spaces, quotes and dashes that look like TOML's and are not."""
+    at = re.match(r"line (\d+), column (\d+)", place)
+    found = at and _LOOKALIKE.match(text.split("\n")[int(at[1]) - 1], int(at[2]) - 1)
+    return f"; retype the {unicodedata.name(found[0]).lower()} as a plain character" if found else ""
 
 
 def build_document(source: str | Path, data: dict[str, Any], kind: type[T], version: int) -> T:

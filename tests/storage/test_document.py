@@ -49,6 +49,9 @@ def test_keys_and_fixed_words_may_be_in_any_case(path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("\n", "is empty"),
+        ("format =\u00a01", "line 1, column 9: not valid TOML: Invalid value; retype the no-break space"),
+        ("format = 1\nitems = [{id = \u201ca\u201d}]", "retype the left double quotation mark"),
         ("items = []", "format: must be a version number"),
         ("format = true", "format: must be a version number"),
         ("format = 1\nitems = [", "not valid TOML"),
