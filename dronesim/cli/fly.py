@@ -99,9 +99,14 @@ def _quality(name: str) -> "Quality":
 
 def _check_outputs(screenshot: Path | None, telemetry: Path | None) -> None:
     """Before the flight, not after it."""
-    if screenshot and os.path.isdir(screenshot):  # noqa: PTH112 (never raises)
+    if screenshot is None:
+        return
+    if os.path.isdir(screenshot):  # noqa: PTH112 (never raises)
         raise InputError(screenshot, "cannot be written: it is a folder")
-    if screenshot and telemetry and screenshot.resolve() == telemetry.resolve():
+    folder = next((p for p in screenshot.absolute().parents if os.path.exists(p)), screenshot.parent)  # noqa: PTH110
+    if not os.path.exists(screenshot) and not (folder.is_dir() and os.access(folder, os.W_OK)):  # noqa: PTH110
+        raise InputError(screenshot, f"cannot be written: {folder} is not a folder that can be written to")
+    if telemetry and screenshot.resolve() == telemetry.resolve():
         raise InputError(screenshot, "is the telemetry file too; give the screenshot a name of its own")
 
 

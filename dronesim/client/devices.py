@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import pygame
+from msgspec.structs import replace
 from pygame._sdl2 import controller
 from pygame._sdl2.sdl2 import error as sdl_error
 
 from dronesim.controls.bindings import Button, Hat
 from dronesim.controls.hub import Hub
+from dronesim.controls.layouts import radio_order
 from dronesim.controls.profile import DeviceInfo
 
 _LETTERS = {pygame.KSCAN_A + n: letter for n, letter in enumerate("abcdefghijklmnopqrstuvwxyz")}
@@ -78,11 +80,18 @@ def key_name(event: pygame.Event) -> str:
 
 
 def _describe(joystick: pygame.joystick.JoystickType, index: int) -> DeviceInfo:
-    mapping: dict[str, str] = {}
+    shape = joystick.get_numaxes(), joystick.get_numbuttons(), joystick.get_numhats()
+    info = DeviceInfo(joystick.get_name() or "Joystick", joystick.get_guid(), *shape)
+    # Opening a radio as a pad, even for a moment, makes the switches that SDL takes for triggers misread.
+    return info if radio_order(info) else replace(info, pad_mapping=_pad_mapping(index))
+
+
+def _pad_mapping(index: int) -> dict[str, str]:
     with suppress(pygame.error, sdl_error):
         if controller.is_controller(index):
             pad = controller.Controller(index)
-            mapping = pad.get_mapping()
-            pad.quit()
-    shape = joystick.get_numaxes(), joystick.get_numbuttons(), joystick.get_numhats()
-    return DeviceInfo(joystick.get_name() or "Joystick", joystick.get_guid(), *shape, mapping)
+            try:
+                return pad.get_mapping()
+            finally:
+                pad.quit()
+    return {}

@@ -47,6 +47,7 @@ def fly_free(app: App, plan: Plan) -> Outcome | None:
     with open_flight(app, plan) as screen:
         app.draw()  # The driver finishes compiling shaders during the first frame.
         app.window.show()
+        app.window.set_subject(plan.track.name)
         began = app.restart_clock()
         with suppress(KeyboardInterrupt):
             app.run(until=lambda: app.clock() - began >= plan.seconds)

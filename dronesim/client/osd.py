@@ -13,7 +13,7 @@ from dronesim.game.flight import Flight
 
 MARGIN, PANEL_WIDTH = 20, 176
 LAPS_LISTED = 5
-LAP_SHOWN, HINTS_SHOWN = 3.0, 6.0  # Seconds that a finished lap stays on the clock, and the hints after take-off.
+LAP_SHOWN, HINTS_SHOWN = 3.0, 10.0  # Seconds that a finished lap stays on the clock, and the hints after take-off.
 LOW_CELL_VOLTS, EMPTY_CELL_VOLTS = 3.5, 3.3  # Betaflight's warning and minimum.
 UPSIDE_DOWN_DEGREES = 70
 _ICONS = {DeviceKind.KEYBOARD: theme.KEYBOARD_ICON, DeviceKind.PAD: theme.PAD_ICON, DeviceKind.RADIO: theme.RADIO_ICON}
@@ -48,16 +48,18 @@ class Osd:
         self._draw_status(canvas)
         if not self._cockpit.autopilot:
             self._draw_prompt(canvas)
-            draw_sticks(canvas, (canvas.width / 2, canvas.height - MARGIN - 72), self._cockpit.sticks)
-        self._draw_hints(canvas)
+        hints_left = min(max(1 + HINTS_SHOWN - self._airborne, 0.0), 1.0)  # They fade, and the sticks take their place.
+        self._draw_hints(canvas, hints_left)
+        sticks = flight.sticks if self._cockpit.autopilot else self._cockpit.sticks
+        draw_sticks(canvas, (canvas.width / 2, canvas.height - MARGIN - 27 - 44 * min(3 * hints_left, 1)), sticks)
 
-    def _draw_hints(self, canvas: Canvas) -> None:
+    def _draw_hints(self, canvas: Canvas, opacity: float) -> None:
         hub, at = self._hub, (canvas.width / 2, canvas.height - MARGIN - 18)
         if self._cockpit.autopilot:
             hints = [hint(hub, "Camera", Command.NEXT_CAMERA), hint(hub, "Pause", Command.PAUSE)]
         else:
             hints = first_hints(hub, self._cockpit.flight.mode)
-        draw_hint_row(canvas, at, hints, min(max(1 + HINTS_SHOWN - self._airborne, 0.45), 1.0))
+        draw_hint_row(canvas, at, hints, opacity)
 
     def _draw_battery(self, canvas: Canvas) -> None:
         flight = self._cockpit.flight

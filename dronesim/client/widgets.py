@@ -44,8 +44,8 @@ def draw_sticks(canvas: Canvas, centre: Point, sticks: Sticks, side: float = 54)
     for hand, right, up in ((-1, sticks.yaw, 2 * sticks.throttle - 1), (1, sticks.roll, sticks.pitch)):
         x, reach = centre[0] + hand * (half + 4), half - 7
         canvas.box((x - half, y - half), (side, side), faded(PANEL, 0.7), 8)
-        canvas.line([(x - reach, y), (x + reach, y)], faded(WHITE, 0.35), 1)
-        canvas.line([(x, y - reach), (x, y + reach)], faded(WHITE, 0.35), 1)
+        canvas.box((x - reach, y - 0.5), (2 * reach, 1), faded(WHITE, 0.35))
+        canvas.box((x - 0.5, y - reach), (1, 2 * reach), faded(WHITE, 0.35))
         canvas.disc((x + right * reach, y - up * reach), 4.5, ACCENT)
 
 

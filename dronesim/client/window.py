@@ -37,6 +37,9 @@ class Window:
     def software_rendered(self) -> bool:
         return any(name in str(self.gl.info["GL_RENDERER"]).lower() for name in _SOFTWARE_RENDERERS)
 
+    def set_subject(self, subject: str) -> None:
+        pygame.display.set_caption(f"{subject.replace(chr(0), ' ')} - dronesim")
+
     def show(self) -> None:
         pygame.display.flip()
         self.gl.finish()  # Else the driver queues frames, and each one in the queue is stick lag.
@@ -58,6 +61,7 @@ class Window:
 
 def _open_display() -> None:
     os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")  # Real pixels, not a stretched picture.
+    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "dronesim")
     try:
         pygame.display.init()
     except pygame.error as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from dronesim.controls.commands import AnyCommand
+from dronesim.controls.commands import AnyCommand, Command, MenuCommand
 
 SWITCH_SLACK = 0.05  # An axis leaves a range this far beyond where it entered, so noise at the edge is no press.
 
@@ -37,17 +37,27 @@ class AxisRange(Struct, frozen=True, tag="axis"):
 Control = Key | Button | Hat | AxisRange
 
 
-class Binding(Struct, frozen=True):
+class Binding(Struct, frozen=True, tag="flight"):
     control: Control
-    command: AnyCommand
+    command: Command
     label: str = ""  # What the pilot calls the control. A binding without one is left out of the hints.
     on_release: bool = False
 
 
-def commands_for(bindings: Iterable[Binding], control: Control, *, pressed: bool) -> list[AnyCommand]:
+class MenuBinding(Struct, frozen=True, tag="menu"):
+    control: Control
+    command: MenuCommand
+    label: str = ""
+    on_release: bool = False
+
+
+AnyBinding = Binding | MenuBinding
+
+
+def commands_for(bindings: Iterable[AnyBinding], control: Control, *, pressed: bool) -> list[AnyCommand]:
     return [b.command for b in bindings if b.control == control and b.on_release != pressed]
 
 
-def label_for(bindings: Iterable[Binding], *commands: AnyCommand) -> str:
+def label_for(bindings: Iterable[AnyBinding], *commands: AnyCommand) -> str:
     """The name of the first control that gives one of the commands, or nothing."""
     return next((b.label for b in bindings if b.label and b.command in commands), "")

@@ -103,7 +103,12 @@ class Cockpit:
         self.flight.respawn()
 
     def _read_sticks(self) -> Sticks:
-        return Sticks() if self._hub.link_lost else self._hub.source.sticks(self.flight.mode)
+        hub, flight = self._hub, self.flight
+        if hub.link_lost:
+            return Sticks()
+        if flight.turtle and hub.source is hub.keyboard:
+            return hub.keyboard.turtle_sticks(flight.state.tilt_degrees)
+        return hub.source.sticks(flight.mode)
 
     def _move_keys(self, seconds: float) -> None:
         keyboard = self._hub.keyboard

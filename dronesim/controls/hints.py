@@ -44,7 +44,7 @@ def first_hints(hub: Hub, mode: Mode) -> list[Hint]:
         *stick_hints(hub, mode),
         hint(hub, "Restart", Command.RESTART),
         hint(hub, "Respawn", Command.RESPAWN),
-        hint(hub, "Pause, all controls", Command.PAUSE),
+        hint(hub, "Pause, help", Command.PAUSE),
     ]
 
 

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from dronesim.controls.bindings import Binding, Key
+from dronesim.controls.bindings import AnyBinding, Binding, Key, MenuBinding
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.profile import DeviceKind
 from dronesim.flight.sticks import Mode, Sticks
 
-SHORTEST_TAP = 0.05  # s. A key that went down and up between two frames counts as held this long.
+SHORTEST_TAP = 0.07  # s. A key that went down and up between two frames counts as held this long.
+TURTLE_REACH, TIPPING_DEGREES = 0.6, 130  # One clean flip of a 5-inch, about either axis.
 STICK_KEYS = {"roll": ("left", "right"), "pitch": ("down", "up"), "yaw": ("a", "d"), "climb": ("s", "w")}
-KEY_BINDINGS = (
+KEY_BINDINGS: tuple[AnyBinding, ...] = (
     Binding(Key("space"), Command.TOGGLE_ARM, "Space"),
     Binding(Key("r"), Command.RESTART, "R"),
     Binding(Key("e"), Command.RESPAWN, "E"),
@@ -21,21 +22,21 @@ KEY_BINDINGS = (
     Binding(Key("pagedown"), Command.CAMERA_DOWN, "PgDn"),
     Binding(Key("escape"), Command.PAUSE, "Esc"),
     Binding(Key("p"), Command.PAUSE),
-    Binding(Key("escape"), MenuCommand.BACK, "Esc"),
-    Binding(Key("p"), MenuCommand.BACK),
-    Binding(Key("q"), MenuCommand.QUIT, "Q"),
+    MenuBinding(Key("escape"), MenuCommand.BACK, "Esc"),
+    MenuBinding(Key("p"), MenuCommand.BACK),
+    MenuBinding(Key("q"), MenuCommand.QUIT, "Q"),
 )
 
 
 @dataclass(frozen=True, slots=True)
 class KeyFeel:
-    """Chosen by feel for the default rates. A reach is the deflection that a held key ends at."""
+    """Guesses that suit the default rates. A reach is the deflection that a held key ends at."""
 
     tilt_reach: float = 0.75  # Where the stick asks for an angle.
     spin_reach: float = 0.5  # Where it asks for a rate.
     yaw_reach: float = 0.42
     climb_reach: float = 0.7
-    rise: float = 0.2  # s from centre to the reach.
+    rise: float = 0.16  # s from centre to the reach.
     fall: float = 0.1  # s back.
     throttle_speed: float = 0.5  # Of the travel per second, outside altitude hold.
 
@@ -47,7 +48,7 @@ class Keyboard:
     fault: str | None = None
     arm_switch_on = False
 
-    def __init__(self, feel: KeyFeel | None = None, bindings: tuple[Binding, ...] = KEY_BINDINGS) -> None:
+    def __init__(self, feel: KeyFeel | None = None, bindings: tuple[AnyBinding, ...] = KEY_BINDINGS) -> None:
         self.feel = feel or KeyFeel()
         self.bindings = bindings
         self.throttle = 0.0  # Outside altitude hold it stays where the keys leave it, like a radio's.
@@ -81,6 +82,11 @@ class Keyboard:
         reach = feel.tilt_reach if mode in (Mode.ANGLE, Mode.ALTHOLD) else feel.spin_reach
         throttle = (1 + level["climb"] * feel.climb_reach) / 2 if mode is Mode.ALTHOLD else self.throttle
         return Sticks(level["roll"] * reach, level["pitch"] * reach, level["yaw"] * feel.yaw_reach, throttle)
+
+    def turtle_sticks(self, tilt_degrees: float) -> Sticks:
+        """A key cannot ease off as a thumb does, so it lets go once the drone will tip over by itself."""
+        reach = TURTLE_REACH if tilt_degrees > TIPPING_DEGREES else 0.0
+        return Sticks(self._levels["roll"] * reach, self._levels["pitch"] * reach, self._levels["yaw"] * reach)
 
     def _push(self, name: str, seconds: float) -> float:
         """The share of a frame for which a key counts as down."""

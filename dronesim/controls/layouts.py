@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Mapping
 
-from dronesim.controls.bindings import AxisRange, Binding, Button, Control, Hat
+from dronesim.controls.bindings import AnyBinding, AxisRange, Binding, Button, Control, Hat, MenuBinding
 from dronesim.controls.commands import AnyCommand, Command, MenuCommand
 from dronesim.controls.profile import Axis, DeviceInfo, DeviceKind, DeviceProfile, ThrottleStyle
 from dronesim.flight.sticks import Mode
@@ -56,11 +56,16 @@ _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
 )
 
 
+def radio_order(info: DeviceInfo) -> tuple[int, ...] | None:
+    """None unless the device is a radio that we know."""
+    name = info.name.strip().lower()
+    return next((order for names, order in _RADIO_NAMES if re.search(names, name)), _RADIO_IDS.get(info.usb_id))
+
+
 def known_profile(info: DeviceInfo, platform: str = sys.platform) -> DeviceProfile:
     """Radios are looked for first: on Linux SDL calls them pads, and takes their throttle for a trigger."""
     name = info.name.strip().lower()
-    order = next((order for names, order in _RADIO_NAMES if re.search(names, name)), _RADIO_IDS.get(info.usb_id))
-    if order:
+    if order := radio_order(info):
         return _radio(order, platform, pitch_reversed="interlink" in name)
     if re.search(_PAD_NAMES, name) or (info.pad_mapping and (info.hats or info.usb_id[:4] in _PAD_VENDORS)):
         return _pad(info, sony=bool(re.search(_SONY_NAMES, name)) or info.usb_id[:4] == "054c")
@@ -97,12 +102,16 @@ def _pad(info: DeviceInfo, *, sony: bool) -> DeviceProfile:
         return Axis(index, reversed=upright != mapping[name].endswith("~"), dead_band=PAD_DEAD_BAND)
 
     bindings = tuple(
-        Binding(control, command, playstation if sony else xbox)
+        _bind(control, command, playstation if sony else xbox)
         for name, command, xbox, playstation in _PAD_BINDINGS
         if (control := _pad_control(mapping.get(name, "")))
     )
     axes = stick("rightx"), stick("righty"), stick("lefty"), stick("leftx")
     return DeviceProfile(DeviceKind.PAD, *axes, ThrottleStyle.CENTRE_IS_ZERO, Mode.ALTHOLD, bindings)
+
+
+def _bind(control: Control, command: AnyCommand, label: str) -> AnyBinding:
+    return Binding(control, command, label) if isinstance(command, Command) else MenuBinding(control, command, label)
 
 
 def _pad_mapping(info: DeviceInfo, *, sony: bool) -> Mapping[str, str]:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from dronesim.controls.bindings import Binding
+from dronesim.controls.bindings import AnyBinding
 from dronesim.flight.sticks import Mode, Sticks
 
 LEAST_TRAVEL = 0.05  # Of an axis that spans 2. With less, noise alone would be a large deflection.
@@ -30,7 +30,7 @@ class DeviceInfo(Struct, frozen=True):
     axes: int = 0
     buttons: int = 0
     hats: int = 0
-    pad_mapping: dict[str, str] = {}  # SDL's, as in {"leftx": "a0"}. It makes one up for radios too.
+    pad_mapping: dict[str, str] = {}  # SDL's, as in {"leftx": "a0"}. On Linux it makes one up for any radio.
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -79,7 +79,7 @@ class DeviceProfile(Struct, frozen=True):
     yaw: Axis
     throttle_style: ThrottleStyle = ThrottleStyle.FULL_TRAVEL
     mode: Mode = Mode.ACRO
-    bindings: tuple[Binding, ...] = ()
+    bindings: tuple[AnyBinding, ...] = ()
     guessed: bool = False  # The device is not one that we know.
 
     def fault(self, info: DeviceInfo) -> str | None:

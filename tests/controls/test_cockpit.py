@@ -1,0 +1,235 @@
+"""Arming, hand-over and failsafe, on a real flight with no window."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from dronesim.controls.bindings import Button
+from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.dispatcher import Context
+from dronesim.controls.hints import all_hints, first_hints
+from dronesim.controls.hub import Hub
+from dronesim.controls.layouts import known_profile
+from dronesim.controls.notices import Notices
+from dronesim.controls.profile import Axis, DeviceInfo
+from dronesim.course.track import load_track
+from dronesim.flight.arming import Refusal
+from dronesim.flight.sticks import Mode, Sticks
+from dronesim.game.flight import Flight
+from dronesim.garage.drone import load_drone
+from dronesim.physics.state import heading_attitude
+
+RADIO = DeviceInfo("EdgeTX Radiomaster Pocket Joystick", axes=8, buttons=24)
+PAD = DeviceInfo("PS4 Controller", axes=6, buttons=16)
+
+
+class Seat:
+    def __init__(self, mode=None, profile_for=known_profile):
+        self.notices, context = Notices(), Context()
+        self.hub = Hub(self.notices, profile_for)
+        self.flight = Flight(load_drone("racer-5"), load_track("split-s"), armed=False)
+        self.cockpit = Cockpit(self.flight, self.hub, self.notices, mode, autopilot=False)
+        self.cockpit.listen(context)
+        self.hub.dispatcher.push(context)
+        self.channels = [0.0, 0.0, -1.0, 0.0, -1.0, 0.0, 0.0, 0.0]
+
+    def plug_radio(self, info=RADIO, **channels):
+        self.hub.attach(1, info)
+        self.hub.axes(1, [0.0] * info.axes)
+        self.radio(**channels)
+
+    def radio(self, **channels):
+        for name, value in channels.items():
+            self.channels[int(name[2:]) - 1] = value
+        self.hub.axes(1, list(self.channels))
+        self.wait(0.02)
+
+    def press(self, key, seconds=0.0):
+        self.hub.key(key, pressed=True)
+        self.wait(seconds)
+        self.hub.key(key, pressed=False)
+        self.wait(0.2)
+
+    def wait(self, seconds):
+        for _ in range(round(seconds / 0.02)):
+            self.cockpit.fly(0.02)
+
+    @property
+    def armed(self):
+        return self.flight.state.armed
+
+
+@pytest.fixture
+def seat():
+    made = Seat()
+    with made.flight:
+        yield made
+
+
+def test_a_radio_plugged_in_with_its_switch_on_does_not_arm(seat):
+    seat.plug_radio(ch5=1)
+    assert (seat.armed, seat.cockpit.warning) == (False, Refusal.SWITCH)
+
+
+def test_a_calibration_with_no_travel_cannot_arm():
+    seat = Seat(profile_for=lambda info: replace(known_profile(info), throttle=Axis(2, -1, -1, -1)))
+    seat.plug_radio()
+    seat.radio(ch5=1)
+    seat.cockpit.respawn()
+    assert not seat.armed
+    assert "calibration of throttle" in seat.cockpit.warning
+
+
+def test_a_radio_that_lost_its_eighth_axis_still_flies(seat):
+    del seat.channels[7]
+    seat.plug_radio(replace(RADIO, axes=7))
+    seat.radio(ch5=1)
+    assert seat.armed
+
+
+def test_noise_at_the_edge_of_a_switchs_range_does_not_disarm(seat):
+    seat.plug_radio()
+    seat.radio(ch5=0.36)
+    seat.radio(ch3=0, ch5=0.34)
+    assert seat.armed
+
+
+@pytest.mark.parametrize(("asked", "flown"), [(None, [Mode.ALTHOLD, Mode.ACRO]), (Mode.ANGLE, [Mode.ANGLE] * 2)])
+def test_each_device_has_its_mode_unless_one_is_asked_for(asked, flown):
+    seat = Seat(asked)
+    modes = [seat.flight.mode]
+    seat.plug_radio()
+    assert [*modes, seat.flight.mode] == flown
+
+
+def test_space_arms_a_radio_that_has_no_arm_switch(seat):
+    seat.plug_radio(ch5=0)
+    seat.radio(ch1=0.5)
+    seat.radio(ch1=0)
+    seat.press("space")
+    seat.radio(ch3=0)
+    assert (seat.armed, seat.flight.sticks) == (True, Sticks(throttle=0.5))
+
+
+def test_the_keyboard_flies_beside_a_forgotten_radio_which_cannot_take_over_in_the_air(seat):
+    seat.plug_radio(ch3=0)
+    seat.press("space")
+    seat.press("w", 1.0)
+    for switch in (1, -1):
+        seat.radio(ch3=1, ch5=switch)
+    seat.hub.detach(1)
+    seat.wait(0.1)
+    assert (seat.armed, seat.flight.sticks) == (True, Sticks(throttle=0.5))
+    assert seat.flight.state.position[2] > 2
+
+
+def test_a_radio_picked_up_with_its_throttle_open_disarms_a_waiting_drone(seat):
+    seat.plug_radio()
+    seat.press("space")
+    assert seat.armed
+    seat.radio(ch3=0.5)
+    assert not seat.armed
+
+
+def test_an_unknown_device_waits_to_be_moved(seat):
+    seat.plug_radio(replace(RADIO, name="Rudder pedals"))
+    assert seat.hub.source is seat.hub.keyboard
+    seat.radio(ch1=1)
+    assert seat.hub.source.name == "Rudder pedals"
+
+
+def test_the_keyboard_takes_over_after_a_failsafe(seat):
+    seat.plug_radio()
+    seat.radio(ch5=1)
+    seat.hub.detach(1)
+    seat.wait(0.1)
+    assert not seat.armed
+    seat.press("space")
+    assert (seat.armed, seat.flight.mode) == (True, Mode.ALTHOLD)
+
+
+def test_a_restart_with_the_switch_on_arms_once_the_throttle_is_low(seat):
+    seat.plug_radio()
+    seat.radio(ch5=1)
+    seat.radio(ch3=0.5)
+    seat.cockpit.restart()
+    seat.wait(0.1)
+    assert (seat.armed, seat.cockpit.warning) == (False, Refusal.THROTTLE)
+    seat.radio(ch3=-1)
+    assert seat.armed
+
+
+def test_leaving_altitude_hold_on_the_keyboard_keeps_a_hover(seat):
+    seat.press("space")
+    seat.press("w", 2.0)
+    seat.wait(1.0)
+    seat.press("m")
+    seat.wait(1.0)
+    assert seat.flight.mode is Mode.ANGLE
+    assert abs(seat.flight.state.velocity[2]) < 1
+
+
+def test_respawn_holds_the_drone_in_the_last_gate_and_w_does_not_drop_it():
+    seat = Seat(Mode.ANGLE)
+    gate = seat.flight.course.route[0]
+    seat.flight.simulation.place(gate.centre - 0.5 * gate.normal, 5 * gate.normal, heading_attitude(0))
+    seat.wait(0.3)
+    seat.cockpit.respawn()
+    seat.wait(1.0)
+    assert seat.flight.state.position == pytest.approx(gate.centre, abs=0.05)
+    seat.press("w", 0.4)
+    assert seat.flight.state.position[2] > gate.centre[2]
+
+
+def test_turtle_mode_turns_the_drone_over(seat):
+    seat.flight.simulation.place((-20, 0, 0.1), attitude=(1, 0, 0, 0))
+    seat.flight.disarm()
+    seat.wait(1.0)
+    seat.press("space")
+    assert [notice.text for notice in seat.notices.shown] == [Refusal.TILTED]
+
+    seat.press("t")
+    seat.press("right", 2.0)
+    seat.press("t")
+    seat.press("space")
+    assert (seat.armed, seat.flight.turtle) == (True, False)
+
+
+@pytest.mark.parametrize(("info", "arm"), [(None, "Space"), (RADIO, "CH5"), (PAD, "Cross")])
+def test_hints_name_the_controls_of_the_device_in_use(seat, info, arm):
+    if info:
+        seat.hub.attach(1, info)
+    assert first_hints(seat.hub, Mode.ACRO)[0].controls == (arm,)
+    assert all(label for hint in all_hints(seat.hub, Mode.ACRO) for label in hint.controls)
+
+
+ACTIONS = st.one_of(
+    st.tuples(st.sampled_from(["ch3", "ch5", "ch6", "ch7"]), st.sampled_from([-1.0, 0.0, 1.0])),
+    st.tuples(st.sampled_from(["plug", "unplug", "pad", "restart", "space"]), st.none()),
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(ACTIONS, min_size=8, max_size=25))
+def test_whatever_happens_it_arms_only_on_a_closed_throttle_and_is_never_armed_without_a_link(actions):
+    seat = Seat()
+    seat.hub.attach(2, PAD)
+    with seat.flight:
+        for action, value in [("plug", None), *actions]:
+            was_armed = seat.armed
+            if action == "plug":
+                seat.hub.attach(1, RADIO)
+            elif action == "unplug":
+                seat.hub.detach(1)
+            elif action == "pad":
+                for pressed in (True, False):
+                    seat.hub.switch(2, Button(0), pressed=pressed)
+            elif action == "restart":
+                seat.cockpit.restart()
+            elif action == "space":
+                seat.hub.key("space", pressed=True)
+            seat.radio(**({} if value is None else {action: value}))
+            assert not (seat.armed and seat.hub.link_lost)
+            if seat.armed and not was_armed:
+                assert seat.flight.sticks.throttle <= (0.5 if seat.flight.mode is Mode.ALTHOLD else 0)
