@@ -280,8 +280,20 @@ def field() -> Map:
     )
 
 
+def _value(value: Any) -> str:
+    if isinstance(value, tuple):
+        return "[" + ", ".join(f"{number:g}" for number in value) + "]"
+    return json.dumps(value)
+
+
 def _inline(table: dict[str, Any]) -> str:
-    return "{ " + ", ".join(f"{key} = {json.dumps(value)}" for key, value in table.items()) + " }"
+    return (
+        "{ "
+        + ", ".join(
+            f"{key} = {_value(value)}" for key, value in table.items() if (key, value) != ("rotation", (0, 0, 0))
+        )
+        + " }"
+    )
 
 
 def map_text(scenery: Map) -> str:

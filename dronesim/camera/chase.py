@@ -9,9 +9,9 @@ from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import Pose
 
-ARM_SPANS = 3.2  # The arm's length in spans of the drone, so that a whoop fills as much of the picture as a racer.
-RISE = math.radians(20)  # Of the arm above level.
-AIM_ABOVE = 0.2  # Of the arm's length: the drone sits below the middle, out of the way of the next gate.
+ARM_SPANS = 2.4  # The arm's length in spans of the drone, so that a whoop fills as much of the picture as a racer.
+RISE = math.radians(24)  # Of the arm above level.
+AIM_ABOVE = 0.28  # Of the arm's length: the drone sits below the middle, out of the way of the next gate.
 SHORTEST = 0.02  # Of the arm's length.
 # Time constants, in seconds.
 TURN_LAG, EXTEND_LAG = 0.16, 0.35

@@ -17,7 +17,7 @@ SUN_STRENGTH, SKY_STRENGTH, BOUNCE = 1.05, 0.62, 0.4
 
 
 def srgb(color: str) -> Floats:
-    return np.array(list(bytes.fromhex(color[1:]))) / 255
+    return np.array([byte / 255 for byte in bytes.fromhex(color[1:])])
 
 
 def sun_direction(light: Light) -> Floats:
@@ -54,5 +54,6 @@ def world_block(scenery: Map, shadow_rows: Floats) -> NDArray[np.float32]:
         (*srgb(ground.color), MATERIAL_CODES[ground.material]),
         (*srgb(ground.rough), 1 / LOOKS[ground.material].tile),
         (ground.mown[0] / 2, ground.mown[1] / 2, ground.hills, 0),
+        (*np.sqrt(sky_light / (sky_light + SUN_STRENGTH * sun * sun_direction(light)[2] + 1e-6)), 0),
     ]
     return np.vstack([np.array(rows), shadow_rows]).astype(np.float32)

@@ -22,6 +22,8 @@ class Unit(IntEnum):
     SHADOWS = 3
     PAVING = 4
     PICTURE = 5
+    GROUND = 6
+    SKY = 7
 
 
 class Block(IntEnum):
@@ -63,6 +65,17 @@ class Device:
     def mesh(self, program: moderngl.Program, *content: tuple[Any, ...]) -> moderngl.VertexArray:
         """Each of `content` is a buffer, its layout and its attributes' names."""
         return self.own(self.context.vertex_array(program, list(content)))
+
+    def screen_pass(self, name: str, defines: Mapping[str, object] | None = None) -> moderngl.VertexArray:
+        """One triangle that covers the target, drawn by shaders/NAME.glsl."""
+        return self.mesh(self.program(name, defines), (self.buffer(((-1, -1), (3, -1), (-1, 3))), "2f", "corner"))
+
+    def add_mipmaps(self, texture: moderngl.Texture | moderngl.TextureArray, anisotropy: float) -> None:
+        texture.build_mipmaps()
+        if self.is_software:  # There, anisotropic filtering costs more than all the rest of a frame.
+            texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+        else:
+            texture.anisotropy = anisotropy
 
     def program(self, name: str, defines: Mapping[str, object] | None = None) -> moderngl.Program:
         """Both stages are in shaders/NAME.glsl, under `#ifdef VERTEX` and `#else`."""

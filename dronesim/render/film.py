@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import moderngl
 
 from dronesim.render.device import Device, Unit
-from dronesim.render.landscape import WHOLE_SCREEN
 from dronesim.render.lens import Lens, Size
 from dronesim.render.quality import Preset
 
@@ -14,8 +13,7 @@ from dronesim.render.quality import Preset
 class Film:
     def __init__(self, device: Device, preset: Preset) -> None:
         self._context, self._preset = device.context, preset
-        self._program = device.program("lens")
-        self._screen = device.mesh(self._program, (device.buffer(WHOLE_SCREEN), "2f", "corner"))
+        self._screen = device.screen_pass("lens")
         self._buffers = device.own(Device(device.context))
         self._largest = int(device.context.info["GL_MAX_TEXTURE_SIZE"])
         self._size = (0, 0)
@@ -39,23 +37,25 @@ class Film:
             self._scene.depth_mask = True
 
     def develop(self, target: moderngl.Framebuffer, size: Size, lens: Lens) -> None:
-        if self._scene is not self._resolved:
+        if self._preset.samples:
             self._context.copy_framebuffer(self._resolved, self._scene)
         target.use()
         target.viewport = (0, 0, *size)
-        self._picture.use(Unit.PICTURE)
-        self._program["lens"] = lens.bend, lens.aspect, 0.5 / lens.magnification
-        self._screen.render()
+        if self._preset.bends:
+            self._picture.use(Unit.PICTURE)
+            self._screen.program["lens"] = lens.bend, lens.aspect, 0.5 / lens.magnification
+            self._screen.render()
+        else:
+            self._context.copy_framebuffer(target, self._resolved)
 
     def _allocate(self, size: Size) -> None:
         self._buffers.release()
         context, own = self._context, self._buffers.own
-        samples = min(self._preset.samples, context.max_samples)
+        samples = self._preset.samples  # OpenGL 3.3 promises four.
         self._size, self._picture = size, own(context.texture(size, 4))
         self._picture.repeat_x = self._picture.repeat_y = False
         depth = own(context.depth_renderbuffer(size, samples=samples))
-        if samples:
-            self._scene = own(context.framebuffer([own(context.renderbuffer(size, samples=samples))], depth))
-            self._resolved = own(context.framebuffer([self._picture]))
-        else:
-            self._scene = self._resolved = own(context.framebuffer([self._picture], depth))
+        color = own(context.renderbuffer(size, samples=samples)) if samples else self._picture
+        self._scene = own(context.framebuffer([color], depth))
+        # With no depth buffer, so that a copy to or from it moves colour alone.
+        self._resolved = own(context.framebuffer([self._picture]))

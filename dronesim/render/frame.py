@@ -22,4 +22,4 @@ class Frame:
     view: View
     drones: Sequence[DroneSighting] = ()
     next_opening: Opening | None = None
-    time: float = 0.0  # Seconds; it moves clouds, propellers and the highlight.
+    time: float = 0.0  # Seconds; it moves grass, propellers and the highlight.

@@ -27,6 +27,6 @@ class Highlight:
 def _triangles() -> Floats:
     """The pane, numbered -1, then each arrow. An arrow's point is raised, so that it shows from dead ahead too."""
     pane = np.array([[(0, y, z, -1) for z in (-1, 1)] for y in (-1, 1)], np.float64)
-    outline = ((-0.36, -0.36, -0.1), (0.0, 0.0, 0.04), (-0.36, 0.36, -0.1))
-    arrows = [np.array([[(x - 0.2, y, z - 0.07, n), (x, y, z, n)] for x, y, z in outline]) for n in range(ARROWS)]
+    outline = ((-0.3, -0.3, -0.07), (0.0, 0.0, 0.04), (-0.3, 0.3, -0.07))
+    arrows = [np.array([[(x - 0.17, y, z - 0.05, n), (x, y, z, n)] for x, y, z in outline]) for n in range(ARROWS)]
     return np.concatenate([grid_triangles(grid) for grid in (pane, *arrows)])

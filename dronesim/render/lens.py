@@ -26,10 +26,10 @@ class Lens:
     aspect: float  # Height over width.
 
     @classmethod
-    def of(cls, fov_degrees: float, size: Size) -> "Lens":
-        aspect = size[1] / size[0]
+    def of(cls, fov_degrees: float, size: Size, bends: bool) -> "Lens":
+        aspect = max(size[1], 1) / max(size[0], 1)
         wideness = min(max((fov_degrees - STRAIGHT_DEGREES) / (120 - STRAIGHT_DEGREES), 0.0), 1.5)
-        bend = CORNER_SQUEEZE * wideness / (1 + aspect**2)
+        bend = CORNER_SQUEEZE * wideness / (1 + aspect**2) if bends else 0.0
         return cls(math.tan(math.radians(fov_degrees) / 2) * (1 - bend), bend, aspect)
 
     @property
@@ -43,9 +43,8 @@ class Lens:
         return self.slope * self.magnification, self.slope * self.magnification * self.aspect
 
 
-def project(view: View, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
+def project(view: View, lens: Lens, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
     """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
-    lens = Lens.of(view.fov_degrees, size)
     ahead, left, up = ((np.asarray(point, np.float64) - view.position) @ view.axes).tolist()
     depth = max(abs(ahead), 1e-6) * lens.slope
     x, y = -left / depth, -up / depth

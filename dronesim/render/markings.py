@@ -5,11 +5,11 @@ from dronesim.course.objects import Placed
 from dronesim.course.obstacles import PANEL_DEPTH, panel_width
 from dronesim.course.pieces import Material, Piece, Pieces, Shape, place_pieces
 
-INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#39424f"
+INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#4b5668"
 PAD_SIZE, PAD_LAYER = 1.0, 0.001
 COAT = 0.008  # Thick enough for the depth buffer to tell from its panel across a field.
 # The bars of a seven-segment figure, 1 wide and 2 tall: to the right, up, width, height.
-_BARS = (
+_BARS: tuple[tuple[float, float, float, float], ...] = (
     (0, 1, 1, 0),
     (0.5, 0.5, 0, 1),
     (0.5, -0.5, 0, 1),
@@ -37,9 +37,7 @@ def markings(course: Course) -> Pieces:
 
 def _pad() -> list[Piece]:
     def layer(n: int, x: float, y: float, size: tuple[float, float], color: str, yaw: float = 0) -> Piece:
-        return Piece(
-            Shape.BOX, (x, y, n * PAD_LAYER / 2), (*size, n * PAD_LAYER), color, Material.CONCRETE, (0, 0, yaw)
-        )
+        return Piece(Shape.BOX, (x, y, n * PAD_LAYER / 2), (*size, n * PAD_LAYER), color, Material.FABRIC, (0, 0, yaw))
 
     inner = PAD_SIZE - 0.08
     pieces = [layer(1, 0, 0, (PAD_SIZE, PAD_SIZE), WHITE), layer(2, 0, 0, (inner, inner), MAT)]

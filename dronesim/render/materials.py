@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import moderngl
 import numpy as np
 
 from dronesim.course.pieces import Material
 from dronesim.render.device import Device, Unit
-from dronesim.render.noise import Field, as_bytes, noise
+from dronesim.render.noise import Field, noise, texels
 
 SIZE, NOISE_SIZE = 256, 512
 _V, _U = (np.mgrid[:SIZE, :SIZE].astype(np.float32) + 0.5) / SIZE
@@ -19,35 +18,35 @@ def _noise(seed: int, lowest: float, highest: float = SIZE, falloff: float = 1.0
 
 
 def _wave(phase: Field) -> Field:
-    return np.sin(2 * np.pi * phase)
+    return np.asarray(np.sin(2 * np.pi * phase))
 
 
 def _grass() -> Field:
     """Short strokes that lie every way, with dark gaps between them."""
     strokes = np.maximum(_noise(1, 20, 110, 0.4, 4), _noise(2, 20, 110, 0.4, 4).T)
-    return 0.075 * (strokes - strokes.mean()) + 0.045 * _noise(3, 5, 50, 0.7)
+    return np.asarray(0.07 * (strokes - strokes.mean()) + 0.055 * _noise(3, 4, 50, 0.9))
 
 
 def _planks() -> Field:
     board = np.floor(_V * 8)
     gap = (_V * 8 - board < 0.09).astype(np.float32)
-    return 0.04 * np.sin(board * 12.9) + 0.025 * _noise(4, 6, stretch=14).T - 0.3 * gap
+    return np.asarray(0.04 * np.sin(board * 12.9) + 0.025 * _noise(4, 6, stretch=14).T - 0.3 * gap)
 
 
 def _checks(count: int) -> Field:
-    return np.sign(_wave(_U * count / 2) * _wave(_V * count / 2))
+    return np.asarray(np.sign(_wave(_U * count / 2) * _wave(_V * count / 2)))
 
 
 def _banner_print() -> Field:
-    """Piping down both edges, and three slashes near each end."""
-    across, along = np.abs(2 * _U - 1), np.abs(2 * _V - 1) + 0.16 * (_U - 0.5) * np.sign(_V - 0.5)
-    slashes = (across < 0.56) & (along > 0.45) & (along < 0.84) & ((along - 0.45) % 0.15 < 0.085)
-    return (slashes | (np.abs(across - 0.82) < 0.05)).astype(np.float32)
+    """Piping down both edges and chevrons between. The texture covers one width and one repeat of a panel."""
+    across = np.abs(2 * _U - 1)
+    chevrons = (across < 0.55) & ((_V + 0.3 * across) % 1 < 0.2)
+    return np.asarray(chevrons | (np.abs(across - 0.82) < 0.05), np.float32)
 
 
 class Look(NamedTuple):
     grain: Callable[[], Field]  # The share by which each texel is lighter or darker.
-    tile: float = 1.0  # Metres in which the texture repeats; 0 stretches it once over each face.
+    tile: float = 1.0  # Metres in which the texture repeats.
     gloss: float = 0.0
     glow: float = 0.0  # Light of its own, or light that comes through it.
     ink: Callable[[], Field] | None = None  # Where it is printed white.
@@ -60,10 +59,10 @@ LOOKS = {
     Material.CONCRETE: Look(lambda: 0.04 * _noise(8, 2, falloff=0.85), 2.5),
     Material.WOOD: Look(lambda: 0.11 * _noise(9, 6, stretch=7), 1.2),
     Material.LEAVES: Look(lambda: 0.085 * np.tanh(2 * _noise(10, 9, 40, 0.5)), 3.5, glow=0.07),
-    Material.GRASS: Look(_grass, 1.1),
+    Material.GRASS: Look(_grass, 1.3),
     Material.CHECKER: Look(lambda: 0.45 * _checks(4) - 0.43, 0.4, glow=0.2),
     Material.GLOW: Look(lambda: np.zeros_like(_U), glow=1.0),
-    Material.BANNER: Look(lambda: 0.012 * _noise(11, 2, 14, 1.2), 0.0, glow=0.32, ink=_banner_print),
+    Material.BANNER: Look(lambda: 0.005 * _noise(11, 2, 14, 1.2), 1.0, glow=0.38, ink=_banner_print),
     Material.PLANKS: Look(_planks, 1.6),
     Material.CORRUGATED: Look(lambda: 0.08 * _wave(_U * 8) + 0.018 * _noise(12, 2, stretch=5), 2.0, gloss=0.2),
     Material.GRAVEL: Look(lambda: 0.07 * _noise(13, 30, falloff=0.3) + 0.025 * _noise(14, 2, 30), 3.0),
@@ -76,7 +75,7 @@ LOOKS = {
 def look_table() -> list[tuple[float, float, float]]:
     """For pieces.glsl, in the order of the materials' codes: repeats a metre, gloss, glow."""
     looks = [LOOKS[material] for material in Material]
-    return [(1 / look.tile if look.tile else 0.0, look.gloss, look.glow) for look in looks]
+    return [(1 / look.tile, look.gloss, look.glow) for look in looks]
 
 
 class Textures:
@@ -84,12 +83,8 @@ class Textures:
         layers = b"".join(_layer(LOOKS[material]) for material in Material)
         self._materials = device.own(device.context.texture_array((SIZE, SIZE, len(Material)), 4, layers))
         self._noise = device.own(device.context.texture((NOISE_SIZE, NOISE_SIZE), 4, _general_noise()))
-        for texture in (self._materials, self._noise):
-            texture.build_mipmaps()
-            if device.is_software:  # There, anisotropic filtering costs more than all the rest of a frame.
-                texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
-            else:
-                texture.anisotropy = anisotropy
+        device.add_mipmaps(self._materials, anisotropy)
+        device.add_mipmaps(self._noise, anisotropy)
 
     def bind(self) -> None:
         self._materials.use(Unit.MATERIALS)
@@ -98,14 +93,14 @@ class Textures:
 
 def _layer(look: Look) -> bytes:
     """Red is half the brightness and green is ink. Four channels, because Mesa samples those fastest."""
-    texels = np.zeros((SIZE, SIZE, 4), np.float32)
-    texels[..., 0] = 0.5 + 0.5 * look.grain()
+    layer = np.zeros((SIZE, SIZE, 4), np.uint8)
+    layer[..., 0] = texels(0.5 + 0.5 * look.grain())
     if look.ink:
-        texels[..., 1] = look.ink()
-    return as_bytes(texels)
+        layer[..., 1] = texels(look.ink())
+    return layer.tobytes()
 
 
 def _general_noise() -> bytes:
     """Red is mottling, green is broad patches, blue is clouds and alpha is specks."""
     bands = ((1, 4, 200, 0.85), (2, 2, 60, 1.3), (3, 3, 150, 1.72), (4, 24, 120, 0.5))
-    return as_bytes(0.5 + 0.15 * np.stack([noise(NOISE_SIZE, *band) for band in bands], axis=-1))
+    return np.stack([texels(0.5 + 0.15 * noise(NOISE_SIZE, *band)) for band in bands], axis=-1).tobytes()

@@ -22,19 +22,24 @@ def headless_context() -> moderngl.Context:
     causes = []
     for choice in choices:
         try:
-            return moderngl.create_context(require=330, standalone=True, **choice)
+            context = moderngl.create_context(require=330, standalone=True, **choice)
         except Exception as error:  # glcontext raises the base class.
             causes.append(str(error))
+        else:
+            # Stands in for a window's: moderngl goes back to the last framebuffer used, even one that is gone.
+            context.simple_framebuffer((1, 1)).use()
+            return context
     raise NoOpenGLError(f"OpenGL 3.3 is not available: {'; '.join(causes)}")
 
 
 def photograph(renderer: Renderer, size: Size, frame: Frame) -> NDArray[np.uint8]:
     """The frame as (height, width, 3) sRGB, top row first."""
-    color = renderer.context.renderbuffer(size)
+    before, color = renderer.context.fbo, renderer.context.renderbuffer(size)
     target = renderer.context.framebuffer([color])
     try:
         renderer.draw(target, size, frame)
         return np.frombuffer(target.read(components=3), np.uint8).reshape(size[1], size[0], 3)[::-1].copy()
     finally:
+        before.use()
         target.release()
         color.release()

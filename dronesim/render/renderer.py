@@ -42,10 +42,10 @@ class Renderer:
         self._preset = preset = PRESETS[self.quality]
         self._device = device = Device(context)
         self._course_device = device.own(Device(context))
-        defines: dict[str, object] = {"SOFT_SHADOWS": 1} if preset.soft_shadows else {}
+        defines: dict[str, object] = {"FINE": 1} if preset.fine_shading else {}
         self._textures = Textures(device, preset.anisotropy)
         self._pieces = PiecePainter(device, defines)
-        self._landscape = Landscape(device, defines, preset.grass_blades)
+        self._landscape = Landscape(device, defines, preset)
         self._drones = DronePainter(device, self._pieces)
         self._highlight = Highlight(device)
         self._film = Film(device, preset)
@@ -60,8 +60,11 @@ class Renderer:
         world = device.buffer(world_block(course.map, shadows.block_rows))
         self._stage = _Stage(course, Batches(pieces), shadows, world)
         self.context.enable_only(moderngl.NOTHING)
-        if target is not None and not isinstance(target.mglo, moderngl.InvalidObject):
-            target.use()
+        world.bind_to_uniform_block(Block.WORLD)
+        shadows.bind()
+        self._textures.bind()
+        self._landscape.paint()
+        target.use()
 
     def draw(self, target: moderngl.Framebuffer, size: Size, frame: Frame) -> None:
         """Fills `target`, which needs no depth buffer, and leaves it bound with tests and blending off."""
@@ -69,7 +72,7 @@ class Renderer:
             raise RuntimeError("set_course comes before draw")
         if min(size) < 1:  # A minimised window.
             return
-        lens = Lens.of(frame.view.fov_degrees, size)
+        lens = Lens.of(frame.view.fov_degrees, size, self._preset.bends)
         self._bind(self._stage, frame, lens)
         self._film.begin(size, lens)
         self.context.enable_direct(GL_DEPTH_CLAMP)
@@ -81,7 +84,7 @@ class Renderer:
 
     def project(self, view: View, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
         """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
-        return project(view, size, point)
+        return project(view, Lens.of(view.fov_degrees, size, self._preset.bends), size, point)
 
     def release(self) -> None:
         self._device.release()
@@ -105,7 +108,7 @@ class Renderer:
 
     def _draw_translucent(self, frame: Frame) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
-        self.context.blend_func = moderngl.DEFAULT_BLENDING
+        self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         with self._film.keeping_depth():
             self._drones.draw_shadows(frame.drones)
             if frame.next_opening is not None:

@@ -51,7 +51,6 @@ void main() {
         dark = max(dark, bar(gap(point, ray, foot, hub), 0.22 * r, blur));
         dark = max(dark, 0.42 * bar(distance(crossing, hub), r, blur));
     }
-    float shade = sqrt(sky_light.g / (sky_light.g + sun_light.g * to_sun.z));
-    pixel = vec4(0.0, 0.01, 0.04, 1.15 * (1.0 - shade) * dark * sunlight(sun_at));
+    pixel = vec4(0.0, 0.01, 0.04, 1.3 * (1.0 - ground_shade.g) * dark * sunlight(sun_at));
 }
 #endif

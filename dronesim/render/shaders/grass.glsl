@@ -3,7 +3,8 @@
 
 #ifdef VERTEX
 #include "sunlight.glsl"
-#include "turf.glsl"
+#include "plan.glsl"
+uniform sampler2D ground;
 uniform sampler2DShadow paving;
 in vec2 root;
 in vec3 reach;
@@ -14,14 +15,14 @@ void main() {
     float range = length(vec3(offset, eye.z));
     float bare = texture(paving, vec3(0.5 + 0.5 * (point - paving_area.xy) * paving_area.z, 0.99));
     // Blades shrink away at the rim of the patch, and around a lens that lies among them.
-    float grown = (1.0 - smoothstep(0.5 * REACH, REACH, range)) * smoothstep(0.15, 0.7, range) * step(0.99, bare);
-    vec3 blade = reach * grown * (1.0 + clamp(unmown(point), 0.0, 1.5));
+    float grown = (1.0 - smoothstep(0.5 * REACH, REACH, range)) * smoothstep(0.12, 0.5, range) * step(0.99, bare);
+    vec4 turf = textureLod(ground, plan_texel(point), 0.0);  // Alpha is 1 where it is not mown.
+    vec3 blade = reach * grown * (1.0 + 1.5 * turf.a);
     blade.xy += 0.16 * blade.z * sin(2.3 * time + 1.7 * point.x + 1.1 * point.y);
     gl_Position = to_clip(vec3(offset, -eye.z) + blade);
 
-    color = turf(point, vec2(0.01), textureLod(noise, mottle_at(point), 1.0), textureLod(noise, patches_at(point), 0.0));
-    color *= 0.9 + reach.z * vec3(6.5, 5.0, 3.5);
-    color = lit(color, sky_light + sun_light * (to_sun.z * sunlight(sun_space(vec3(point, 0.0)))));
+    color = turf.rgb * (0.74 + reach.z * vec3(12.0, 9.0, 6.5));
+    color *= mix(ground_shade, vec3(1.0), sunlight(sun_space(vec3(point, 0.0))));
 }
 #else
 centroid in vec3 color;

@@ -13,7 +13,8 @@ flat out float strength;  // Of an arrow; negative on the pane.
 
 void main() {
     float travel = fract(arrow / ARROWS + 0.45 * time);
-    vec3 point = arrow < 0.0 ? corner * halves : corner * halves.x + vec3((travel * 4.0 - 3.0) * halves.x, 0.0, -0.55 * halves.z);
+    vec3 path = vec3((4.0 * travel - 3.0) * halves.x, 0.0, -0.7 * halves.z);
+    vec3 point = arrow < 0.0 ? corner * halves : corner * halves.x + path;
     strength = arrow < 0.0 ? -1.0 : min(4.0 * min(travel, 1.0 - travel), 0.9);
     across = corner.yz;
     from_eye = centre - eye + axes * point;

@@ -9,7 +9,8 @@ in vec3 corner, normal, face;
 in float tone;
 in vec3 half_x, half_y, half_z, centre;
 in vec4 paint;  // Colour and material.
-centroid out vec4 color_ink, shade_range, sun_glint;
+centroid out vec3 shaded, sunny, veil;
+flat out float printed;
 out vec3 grain_at, sun_at;
 
 vec2 across_face(vec3 point) {
@@ -28,28 +29,32 @@ void main() {
 
     bool banner = int(paint.a) == BANNER;
     vec3 color = banner && face.x > 0.5 ? mix(paint.rgb, vec3(0.3, 0.32, 0.36), 0.88) : paint.rgb * tone;
-    color_ink = vec4(color, float(banner && face.x < -0.5));
-    grain_at = vec3(look.x > 0.0 ? across_face(corner * size) * look.x : 0.5 + 0.5 * across_face(corner), paint.a);
+    printed = float(banner && face.x < -0.5);
+    // A banner's print is laid out in widths of its panel, from the middle.
+    vec2 print_at = 0.5 + 0.5 * corner.yz * size.yz / size.y;
+    grain_at = vec3(banner ? print_at : across_face(corner * size) * look.x, paint.a);
     sun_at = sun_space(point);
 
     vec3 mirrored = reflect(from_eye / range, facing);
     float grazing = 1.0 - abs(dot(mirrored, facing));
     float glint = pow(max(dot(mirrored, to_sun), 0.0), 12.0) * 0.5 + 0.05 + 0.22 * grazing * grazing * grazing;
-    shade_range = vec4(ambient(facing) + look.z, range);
-    sun_glint = vec4(sun_light * max(dot(facing, to_sun), 0.0) * (1.0 - look.z), look.y * glint);
+    float clear = (1.0 - look.y * glint) * (1.0 - haze(range));
+    vec3 light = ambient(facing) + look.z;
+    shaded = 2.0 * clear * lit(color, light);
+    sunny = 2.0 * clear * lit(color, light + sun_light * max(dot(facing, to_sun), 0.0) * (1.0 - look.z));
+    veil = (1.0 - clear) * horizon;
 }
 #else
 uniform sampler2DArray materials;
-centroid in vec4 color_ink, shade_range, sun_glint;
+centroid in vec3 shaded, sunny, veil;
+flat in float printed;
 in vec3 grain_at, sun_at;
 out vec4 pixel;
 
 void main() {
     vec2 grain = texture(materials, grain_at).rg;
-    float sun = sunlight(sun_at);
-    vec3 color = mix(color_ink.rgb, vec3(0.96), grain.g * color_ink.a) * 2.0 * grain.r;
-    color = lit(color, max(shade_range.rgb + sun * sun_glint.rgb, 0.0));
-    color = mix(color, horizon, sun_glint.a * (0.5 + 0.5 * sun));
-    pixel = vec4(hazed(color, shade_range.a), 1.0);
+    vec3 color = mix(shaded, sunny, sunlight(sun_at)) * grain.r;
+    color = mix(color, vec3(max(color.r, max(color.g, color.b))), grain.g * printed);
+    pixel = vec4(color + veil, 1.0);
 }
 #endif

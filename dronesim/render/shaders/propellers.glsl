@@ -38,7 +38,7 @@ void main() {
     float angle = spin.z * (atan(disc.y, disc.x + 1e-6) - spin.x) + 0.5 * width + 0.25 * radius;
     float blade = (covered(angle + 0.5 * smear, width) - covered(angle - 0.5 * smear, width)) / smear;
     float ring = 0.3 * smoothstep(0.86, 0.95, radius) * min(spin.y, 1.0);
-    float alpha = min(1.25 * blade + ring, 0.95) * clamp((1.0 - radius) / blur, 0.0, 1.0);
+    float alpha = min(1.5 * blade + ring, 0.95) * clamp((1.0 - radius) / blur, 0.0, 1.0);
     pixel = vec4(color * (0.85 + 0.25 * radius), alpha);
 }
 #endif

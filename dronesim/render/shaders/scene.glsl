@@ -22,6 +22,7 @@ layout(std140) uniform World {
     float ground_repeats;
     vec2 mown_half;
     float hill_height;
+    vec3 ground_shade;  // What a shadow leaves of the ground's colour.
     mat4 world_to_sun;
     vec3 cascade_reach;
     float shadow_texel;
@@ -41,6 +42,7 @@ vec3 lit(vec3 color, vec3 light) {
     return color * sqrt(light);
 }
 
-vec3 hazed(vec3 color, float range) {
-    return mix(color, horizon, range / (range + visibility));
+// The share of a colour that the horizon's replaces.
+float haze(float range) {
+    return range / (range + visibility);
 }

@@ -12,7 +12,7 @@ float sunlight(vec3 at) {
     vec2 cascade = out_by < cascade_reach.x ? vec2(cascade_reach.x, 0.5)
                  : out_by < cascade_reach.y ? vec2(cascade_reach.y, 1.5) : vec2(cascade_reach.z, 2.5);
     vec3 texel = vec3((at.xy * (0.5 / cascade.x) + vec2(cascade.y, 0.5)) * vec2(1.0 / 3.0, 1.0), 0.5 + 0.5 * at.z);
-#ifdef SOFT_SHADOWS
+#ifdef FINE
     vec3 a = vec3(0.8 / 3.0, 0.35, 0.0) * shadow_texel, b = vec3(-0.35 / 3.0, 0.8, 0.0) * shadow_texel;
     float share = 0.25 * (texture(shadows, texel + a) + texture(shadows, texel - a)
                         + texture(shadows, texel + b) + texture(shadows, texel - b));

@@ -1,0 +1,167 @@
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from dronesim.camera.view import View, looking_along
+from dronesim.course.course import build_course
+from dronesim.course.objects import Kind, Placed
+from dronesim.course.pieces import Material
+from dronesim.course.track import Start, Track, load_track
+from dronesim.garage.drone import load_drone
+from dronesim.physics.state import Pose
+from dronesim.render.blocks import sun_direction
+from dronesim.render.frame import DroneSighting, Frame
+from dronesim.render.offscreen import NoOpenGLError, headless_context, photograph
+from dronesim.render.quality import Quality
+from dronesim.render.renderer import Renderer
+
+SIZE = (320, 180)
+BALL, SLAB, FAR_SLAB = (24, 0, 3), (0, 8, 4), (-70, 0, 4)
+YARD = Track(
+    route=("gate",),
+    start=Start((-6, -6, 0), 90),
+    objects=(
+        Placed(id="gate", kind=Kind.GATE, position=(0, 0, 2)),
+        Placed(kind=Kind.SPHERE, position=BALL, size=(0.6,), color="#ff00ff", material=Material.GLOW),
+        Placed(kind=Kind.BOX, position=SLAB, size=(3, 3, 0.1)),
+        Placed(kind=Kind.BOX, position=FAR_SLAB, size=(3, 3, 0.1)),
+    ),
+)
+
+
+@pytest.fixture(scope="module")
+def context():
+    try:
+        context = headless_context()
+    except NoOpenGLError as error:
+        (pytest.fail if os.environ.get("DRONESIM_FULL_TESTS") else pytest.skip)(str(error))
+    yield context
+    context.release()
+
+
+@pytest.fixture(scope="module", params=[Quality.LOW, Quality.MEDIUM])
+def renderer(context, request):
+    renderer = Renderer(context, request.param)
+    renderer.set_course(build_course(YARD))
+    yield renderer
+    assert context.error == "GL_NO_ERROR"
+    renderer.release()
+
+
+def looking(position, at, fov=70):
+    return View(np.array(position, float), looking_along(np.subtract(at, position)), fov)
+
+
+def picture(renderer, view, **more):
+    return photograph(renderer, SIZE, Frame(view, **more)).astype(int)
+
+
+def color_at(renderer, view, point, spread=1, **more):
+    x, y = map(int, renderer.project(view, SIZE, point)[:2])
+    return picture(renderer, view, **more)[y - spread : y + spread + 1, x - spread : x + spread + 1].mean(axis=(0, 1))
+
+
+def shadow_of(point):
+    sun = sun_direction(build_course(YARD).map.light)
+    return np.array(point) - sun * point[2] / sun[2]
+
+
+def hovering(position, speed=1200.0, hidden=False):
+    pose = Pose(np.array(position, float), np.array([0, 0, 0, 1.0]))
+    return [DroneSighting(load_drone("racer-5"), pose, np.full(4, speed), hidden)]
+
+
+@pytest.mark.parametrize("aim", [(1, 0, 0), (1, 1.1, 0.4), (1, -0.6, -0.5)])
+def test_things_are_drawn_where_project_says(renderer, aim):
+    view = looking((18, 0, 3), np.add((18, 0, 3), aim), fov=120)
+
+    red, green, blue = picture(renderer, view).transpose(2, 0, 1)
+
+    rows, columns = np.nonzero((red > green + 80) & (blue > green + 80))
+    assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx(renderer.project(view, SIZE, BALL)[:2], abs=1)
+
+
+@pytest.mark.parametrize("slab", [SLAB, FAR_SLAB])
+def test_shadows_fall_along_the_suns_rays(renderer, slab):
+    spot = shadow_of(slab)
+    view = looking(np.add(spot, (0, -7, 9)), spot)
+
+    assert color_at(renderer, view, spot, 3)[1] < 0.8 * color_at(renderer, view, np.add(spot, (4, 0, 0)), 3)[1]
+
+
+def test_a_hidden_drone_is_not_drawn_but_casts_its_shadow(renderer):
+    drone = (10, -10, 0.5)
+    view = looking((10.2, -11.2, 1), (10.2, -10.2, 0.2))
+    shown, hidden = hovering(drone), hovering(drone, hidden=True)
+
+    assert color_at(renderer, view, drone, drones=hidden) == pytest.approx(color_at(renderer, view, drone))
+    assert color_at(renderer, view, drone, drones=shown) != pytest.approx(color_at(renderer, view, drone), abs=20)
+    spot = shadow_of(drone)
+    assert color_at(renderer, view, spot, drones=hidden)[1] < 0.8 * color_at(renderer, view, spot)[1]
+
+
+@pytest.mark.parametrize(("speed", "moves"), [(0.0, False), (250.0, True)])
+def test_propellers_turn_only_with_their_rotors(renderer, speed, moves):
+    view, drones = looking((10, -10.1, 20.4), (10, -10, 20)), hovering((10, -10, 20), speed)
+
+    before, after = (picture(renderer, view, drones=drones, time=time) for time in (1.0, 1.02))
+
+    assert (np.abs(after - before).max() > 30) == moves
+
+
+def test_a_gate_is_bright_from_the_front_and_grey_from_behind(renderer):
+    front, back = (color_at(renderer, looking((x, 0, 2), (0, 0, 2)), (0, 0.91, 2), 3) for x in (-4, 4))
+
+    assert front[0] > front[2] + 90
+    assert np.ptp(back) < 30
+
+
+@pytest.mark.parametrize(("side", "strongest"), [(-3, 1), (3, 0)])
+def test_the_next_opening_is_rimmed_green_ahead_and_red_behind(renderer, side, strongest):
+    view, opening = looking((side, 0, 2), (0, 0, 2), fov=50), build_course(YARD).route[0]
+
+    rim = color_at(renderer, view, (0, 0.74, 2.4), 0, next_opening=opening)
+
+    assert rim.argmax() == strongest
+    assert np.ptp(rim) > 140
+
+
+def test_the_pad_lies_at_the_start_with_its_orange_arrow_ahead(renderer):
+    view = looking((-6, -6.5, 1.5), (-6, -6, 0))
+
+    red, green, _ = color_at(renderer, view, (-6.1, -5.76, 0))
+
+    assert red > green + 80
+
+
+@pytest.mark.parametrize("roll", [0.0, 1.2])
+def test_a_lens_three_centimetres_up_does_not_see_through_the_ground(renderer, roll):
+    view = looking((10, -10, 0.03), (11, -10, -5), fov=120)
+    turn = np.array([[1, 0, 0], [0, np.cos(roll), -np.sin(roll)], [0, np.sin(roll), np.cos(roll)]])
+
+    _, green, blue = picture(renderer, replace(view, axes=view.axes @ turn)).transpose(2, 0, 1)
+
+    assert (green > blue + 20).all()
+
+
+def test_edges_are_smoothed_above_low(renderer):
+    red, green, blue = picture(renderer, looking((22, 0, 2), BALL)).transpose(2, 0, 1)
+
+    between = (green > 30) & (red > green + 30) & (blue > green + 30)
+
+    assert between.any() == (renderer.quality != Quality.LOW)
+
+
+def test_a_change_of_course_or_size_leaves_nothing_of_the_last(context):
+    renderer, frame = Renderer(context, Quality.LOW), Frame(looking((-12, -9, 6), (0, 0, 1)))
+    pictures = []
+    for track, size in ((load_track("split-s"), SIZE), (None, (33, 101)), (load_track("split-s"), SIZE)):
+        renderer.set_course(build_course(track))
+        pictures.append(photograph(renderer, size, frame))
+    renderer.release()
+
+    assert pictures[1].shape == (101, 33, 3)
+    assert pictures[0].std() > 20
+    assert np.array_equal(pictures[0], pictures[2])
