@@ -81,7 +81,7 @@ def look_table() -> list[tuple[float, float, float]]:
 class Textures:
     def __init__(self, device: Device, anisotropy: float) -> None:
         layers = b"".join(_layer(LOOKS[material]) for material in Material)
-        self._materials = device.own(device.context.texture_array((SIZE, SIZE, len(Material)), 4, layers))
+        self._materials = device.own(device.context.texture_array((SIZE, SIZE, len(Material)), 2, layers))
         self._noise = device.own(device.context.texture((NOISE_SIZE, NOISE_SIZE), 4, _general_noise()))
         device.add_mipmaps(self._materials, anisotropy)
         device.add_mipmaps(self._noise, anisotropy)
@@ -92,8 +92,8 @@ class Textures:
 
 
 def _layer(look: Look) -> bytes:
-    """Red is half the brightness and green is ink. Four channels, because Mesa samples those fastest."""
-    layer = np.zeros((SIZE, SIZE, 4), np.uint8)
+    """Red is half the brightness and green is ink."""
+    layer = np.zeros((SIZE, SIZE, 2), np.uint8)
     layer[..., 0] = texels(0.5 + 0.5 * look.grain())
     if look.ink:
         layer[..., 1] = texels(look.ink())

@@ -56,7 +56,7 @@ class Renderer:
         device, target = self._course_device, self.context.fbo
         device.release()
         pieces = np.concatenate([course.pieces, markings(course)])
-        shadows = Shadows(device, self._pieces, course, pieces, self._preset.shadow_size)
+        shadows = Shadows(device, self._pieces, course, pieces, self._preset)
         world = device.buffer(world_block(course.map, shadows.block_rows))
         self._stage = _Stage(course, Batches(pieces), shadows, world)
         self.context.enable_only(moderngl.NOTHING)

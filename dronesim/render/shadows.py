@@ -10,6 +10,7 @@ from dronesim.render.batches import Batches
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, Unit
 from dronesim.render.painter import PiecePainter
+from dronesim.render.quality import Preset
 
 # Half-widths of the three cascades, which share a centre: the track, its surroundings, the scenery.
 INNER_LIMITS, MIDDLE, OUTER = (12.0, 45.0), 85.0, 260.0
@@ -19,8 +20,8 @@ PAVING_REACH, PAVING_SIZE = 100.0, 1024
 
 
 class Shadows:
-    def __init__(self, device: Device, painter: PiecePainter, course: Course, pieces: Pieces, size: int) -> None:
-        self._device, self._painter = device, painter
+    def __init__(self, device: Device, painter: PiecePainter, course: Course, pieces: Pieces, preset: Preset) -> None:
+        self._device, self._painter, size = device, painter, preset.shadow_size
         stops = np.array([course.track.start.position, *(opening.centre for opening in course.openings.values())])
         self._centre = (stops.min(axis=0) + stops.max(axis=0)) / 2
         inner = float(np.clip(np.linalg.norm(stops - self._centre, axis=1).max() + 5, *INNER_LIMITS))
@@ -31,7 +32,7 @@ class Shadows:
         cascades = [self._projection(self._axes, reach) for reach in self._reaches]
         self._sun = self._depth_map(pieces[tops > FLAT], cascades, size)
         plan = self._projection(np.diag([1.0, 1.0, -1.0]), PAVING_REACH)
-        self._paving = self._depth_map(pieces[tops <= FLAT], [plan], PAVING_SIZE)
+        self._paving = self._depth_map(pieces[tops <= FLAT], [plan], PAVING_SIZE if preset.grass_blades else 1)
 
     @property
     def block_rows(self) -> Floats:
