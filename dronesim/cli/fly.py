@@ -1,9 +1,12 @@
 """`dronesim fly`: straight into flight, in a window."""
 
+import gc
 import math
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -50,10 +53,11 @@ def fly(
     as_json: JsonOption = False,
 ) -> None:
     """Fly in a window, with a radio, a pad or the keyboard."""
-    from dronesim.cli.choices import choose
-    from dronesim.client.free_flight import Plan
-    from dronesim.flight.sticks import Mode
-    from dronesim.profile.tunes import pilot_rates
+    with _collector_paused():
+        from dronesim.cli.choices import choose
+        from dronesim.client.free_flight import Plan
+        from dronesim.flight.sticks import Mode
+        from dronesim.profile.tunes import pilot_rates
 
     size = None if window is None else window_size(window)
     if seconds is not None:
@@ -76,6 +80,17 @@ def fly(
         prop_damage=prop_damage,
     )
     _fly(plan, size, as_json=as_json)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Modules are never garbage. Scanning them slows the start, and later drops frames."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def window_size(text: str) -> tuple[int, int]:

@@ -67,6 +67,10 @@ class Canvas:
             self._list.path_line_to(self._pixel(point))
         self._list.path_stroke(_packed(colour), thickness=thickness * self.scale)
 
+    def polygon(self, points: Sequence[Point], colour: Colour) -> None:
+        """The points go clockwise, or the edges are not smoothed."""
+        self._list.add_concave_poly_filled([self._pixel(point) for point in points], _packed(colour))
+
     def _font_pixels(self, size: float) -> float:
         return max(round(size * self.scale), 1)
 

@@ -1,4 +1,4 @@
-"""Points at the next gate: a chevron over it, or an arrow at the picture's edge when it is out of view."""
+"""Points at the next gate: an arrow over it, or at the picture's edge when it is out of view."""
 
 import math
 
@@ -26,13 +26,13 @@ def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Op
         top_x, top_y, _ = renderer.project(view, canvas.pixels, above)
         tip = top_x / canvas.scale, top_y / canvas.scale - 6
         opacity = distance / opening.height - 1  # Out of the way once the gate fills the view.
-        _chevron(canvas, tip, (0.0, 1.0), 11, opacity)
-        canvas.text((tip[0], tip[1] - 26), label, 16, faded(WHITE, opacity), align=CENTRE, outlined=True)
+        _dart(canvas, tip, (0.0, 1.0), 20, opacity)
+        canvas.text((tip[0], tip[1] - 32), label, 16, faded(WHITE, opacity), align=CENTRE, outlined=True)
     else:
         right, down = bearing(view, offset)
         tip = canvas.width * (0.5 + ORBIT[0] * right), canvas.height * (0.5 + ORBIT[1] * down)
-        _chevron(canvas, tip, (right, down), 17, 1.0)
-        canvas.text((tip[0] - 44 * right, tip[1] - 36 * down), label, 16, align=CENTRE, outlined=True)
+        _dart(canvas, tip, (right, down), 34, 1.0)
+        canvas.text((tip[0] - 58 * right, tip[1] - 50 * down), label, 16, align=CENTRE, outlined=True)
 
 
 def bearing(view: View, offset: np.ndarray) -> Point:
@@ -44,8 +44,9 @@ def bearing(view: View, offset: np.ndarray) -> Point:
     return (-left / length, -up / length) if length > 1e-9 else (1.0, 0.0)
 
 
-def _chevron(canvas: Canvas, tip: Point, way: Point, size: float, opacity: float) -> None:
-    (x, y), dx, dy = tip, way[0] * size, way[1] * size
-    points = [(x - dx - dy, y - dy + dx), tip, (x - dx + dy, y - dy - dx)]
-    canvas.line(points, faded(INK, 0.5 * min(opacity, 1)), 0.42 * size + 2.5)
-    canvas.line(points, faded(ACCENT, opacity), 0.42 * size)
+def _dart(canvas: Canvas, tip: Point, way: Point, length: float, opacity: float) -> None:
+    dx, dy = way[0] * length, way[1] * length
+    shape = ((0.0, 0.0), (1.0, 0.45), (0.72, 0.0), (1.0, -0.45))  # Back from the tip, and across.
+    points = [(tip[0] - back * dx + across * dy, tip[1] - back * dy - across * dx) for back, across in shape]
+    canvas.line([*points[2:], *points[:3]], faded(INK, 0.5 * min(opacity, 1)), 3)
+    canvas.polygon(points, faded(ACCENT, opacity))

@@ -12,6 +12,7 @@ from dronesim.controls.profile import DeviceKind
 from dronesim.game.flight import Flight
 
 MARGIN, PANEL_WIDTH = 20, 176
+PROMPT_HEIGHT = 0.61  # Of the canvas: under the crosshair, and above the drone in the chase view.
 LAPS_LISTED = 5
 LAP_SHOWN, HINTS_SHOWN = 3.0, 10.0  # Seconds that a finished lap stays on the clock, and the hints after take-off.
 LOW_CELL_VOLTS, EMPTY_CELL_VOLTS = 3.5, 3.3  # Betaflight's warning and minimum.
@@ -114,7 +115,7 @@ class Osd:
 
 def _draw_call(canvas: Canvas, *hints: Hint) -> None:
     for row, call in enumerate(hints):
-        y = canvas.height * 0.68 + 46 * row
+        y = canvas.height * PROMPT_HEIGHT + 46 * row
         caps = keycaps_width(canvas, call.controls) + 8 * bool(call.controls)
         width = caps + canvas.measure(call.action, 22, Face.DISPLAY)
         x = (canvas.width - width) / 2
@@ -125,7 +126,7 @@ def _draw_call(canvas: Canvas, *hints: Hint) -> None:
 
 def _draw_warning(canvas: Canvas, text: str) -> None:
     text = canvas.shortened(text, 900, 22)
-    width, y = canvas.measure(text, 22) + 32, canvas.height * 0.68
+    width, y = canvas.measure(text, 22) + 32, canvas.height * PROMPT_HEIGHT
     x = (canvas.width - width) / 2
     canvas.box((x - 16, y - 21), (width + 34, 42), faded(ACCENT, 0.95), 8)
     canvas.text((x, y), theme.WARNING_ICON, 19, INK, Face.ICONS)

@@ -65,8 +65,12 @@ class Overlay:
         self._draw(imgui.get_draw_data(), size)
 
     def release(self) -> None:
-        for made in (self._array, self._vertices, self._indices, self._program, *self._textures.values()):
-            made.release()
+        self._array.release()
+        self._vertices.release()
+        self._indices.release()
+        self._program.release()
+        for texture in self._textures.values():
+            texture.release()
         imgui.destroy_context(self._imgui)
 
     def _update(self, atlas: imgui.ImTextureData) -> None:
@@ -92,7 +96,7 @@ class Overlay:
         screen.use()
         screen.viewport = (0, 0, *size)
         gl.enable_only(moderngl.BLEND)
-        gl.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        gl.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         self._program["size"] = size
         for layer in data.cmd_lists:
             _fill(self._vertices, layer.vtx_buffer.data_address(), layer.vtx_buffer.size() * imgui.VERTEX_SIZE)
@@ -102,7 +106,7 @@ class Overlay:
                 screen.scissor = (left, size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
                 self._textures[command.get_tex_id()].use()
                 self._array.render(moderngl.TRIANGLES, command.elem_count, first=command.idx_offset)
-        screen.scissor = None
+        screen.scissor = None  # type: ignore[assignment]
         gl.enable_only(moderngl.NOTHING)
 
 

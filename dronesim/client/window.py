@@ -61,7 +61,6 @@ class Window:
 
 def _open_display() -> None:
     os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")  # Real pixels, not a stretched picture.
-    os.environ.setdefault("SDL_VIDEO_X11_WMCLASS", "dronesim")
     try:
         pygame.display.init()
     except pygame.error as error:
@@ -90,7 +89,7 @@ def _open_context(size: Size) -> moderngl.Context:
         (pygame.GL_CONTEXT_MINOR_VERSION, 3),
         (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
         (pygame.GL_CONTEXT_FLAGS, pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG),  # macOS has no 3.3 without it.
-        (pygame.GL_DEPTH_SIZE, 24),
+        (pygame.GL_DEPTH_SIZE, 0),  # The renderer has its own.
     ):
         pygame.display.gl_set_attribute(attribute, value)
     pygame.display.set_caption("dronesim")

@@ -42,16 +42,22 @@ def test_the_autopilot_flies_and_the_output_is_json_alone(display, cli, tmp_path
     assert read_rows(tmp_path / "a.csv")[-1]["z"] > 0.2
 
 
+def flying_window(xdotool, game):
+    """The title names the track from the first frame on."""
+    deadline = time.monotonic() + 200
+    while game.poll() is None and time.monotonic() < deadline:
+        for window in xdotool("search", "--pid", str(game.pid)).split():
+            if "Split-S" in xdotool("getwindowname", window):
+                return window
+        time.sleep(0.2)
+    pytest.fail("the game never reached a frame")
+
+
 def test_real_key_presses_fly_the_real_process(xdotool, tmp_path):
     command = [sys.executable, "-m", "dronesim", "fly", *SMALL, "--telemetry", "a.csv", "--seconds", "30"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as game:
         try:
-            window, deadline = ("search", "--onlyvisible", "--pid", str(game.pid)), time.monotonic() + 200
-            while "Split-S" not in xdotool(*window, "getwindowname"):
-                assert game.poll() is None
-                assert time.monotonic() < deadline
-                time.sleep(0.2)
-            xdotool(*window, "windowfocus", "--sync")
+            xdotool("windowfocus", "--sync", flying_window(xdotool, game))
             xdotool("key", "space", "sleep", "0.5", "keydown", "w", "sleep", "1.2", "keyup", "w")
             xdotool("keydown", "Up", "sleep", "0.8", "keyup", "Up", "key", "Escape")
             time.sleep(0.2)

@@ -92,6 +92,16 @@ def test_the_marker_becomes_an_arrow_on_the_side_to_turn_to(rig):
     assert marker()[0] > 0.8
 
 
+def test_scene_and_osd_fill_a_window_that_has_grown(rig, xdotool):
+    xdotool("windowsize", "--sync", str(pygame.display.get_wm_info()["window"]), "960", "540")
+    rig.frame()
+    rig.frame()
+    picture = rig.picture()
+    assert picture.shape[:2] == (960, 540)
+    assert picture[-5:, :5].min() > 20  # Sky, not a corner that was never drawn.
+    assert accent_places(picture).mean(axis=0)[0] == pytest.approx(0.5, abs=0.03)
+
+
 def test_something_behind_is_reached_by_turning():
     right, down = bearing(View(np.zeros(3), looking_along((1, 0, 0)), 120), np.array([-10, 0.1, -1.0]))
     assert right < -0.9

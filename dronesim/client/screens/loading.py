@@ -17,7 +17,7 @@ BAR_WIDTH = 440
 
 
 class LoadingScreen(Screen):
-    shortest_frame = 1 / 20  # The thread needs the interpreter more than the picture does.
+    shortest_frame = 0.0  # `update` waits on the thread instead, and so wakes the moment it ends.
 
     def __init__(self, app: App, steps: Sequence[Step]) -> None:
         super().__init__(app)
@@ -40,6 +40,8 @@ class LoadingScreen(Screen):
         return True
 
     def update(self, seconds: float) -> None:
+        # Each frame takes the interpreter from the thread, so a load from the cache gets few of them.
+        self._thread.join(0.04 if sum(self._seconds) > COMPILING_AFTER / 2 else 0.25)
         step = self._step
         self._seconds[step] += seconds
         self.progress = (step - math.expm1(-self._seconds[step] / USUAL_STEP)) / len(self._steps)
