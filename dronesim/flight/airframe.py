@@ -38,8 +38,8 @@ class Propeller(Struct, frozen=True):
     torque: Positive  # N m per (rad/s)^2 at rest.
     drag: NonNegative  # Edgewise: N per (rad/s) per (m/s).
     zero_thrust_advance: Annotated[float, Meta(ge=0.005, le=10)] | None = None  # m a turn; none for no inflow loss.
-    lift: Annotated[float, Meta(ge=0, le=2)] = 0.335
-    heave: Annotated[float, Meta(ge=0, le=10)] = 2.2
+    lift: Annotated[float, Meta(ge=0, le=2)] = 0.356
+    heave: Annotated[float, Meta(ge=0, le=10)] = 2.35
     ram: Annotated[float, Meta(ge=0, le=10)] = 1.81
     wash: Annotated[float, Meta(ge=0, le=1)] = 0.16  # RMS share of thrust shaken in the rotor's own wake. A guess.
 

@@ -130,6 +130,7 @@ STATE: Shapes = {
     "raw_setpoint": (3,),  # deg/s, as are the other rates in the controller.
     "raw_throttle": (),
     "raw_ff": (3,),
+    "closing_ff": (3,),  # What follows `raw_ff` if the stick then rests.
     "ff_speed": (3,),
     "ff_acceleration": (3,),
     "ff_step": (3,),

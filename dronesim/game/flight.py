@@ -28,6 +28,10 @@ _BEAT = math.gcd(PILOT_TICKS, TELEMETRY_TICKS)
 class Flight:
     """Use it in a `with` block: the telemetry file is completed on leaving, whatever ends the flight."""
 
+    held: bool  # After a respawn, until the throttle is raised.
+    _spare_ticks: float
+    _earlier: Pose | None
+
     def __init__(
         self,
         drone: Drone,
@@ -160,7 +164,7 @@ class Flight:
         self.held = False
         self._last_crash = -math.inf
         self._spare_ticks = 0.0
-        self._earlier: Pose | None = None
+        self._earlier = None
         self._seat_autopilot()
         if not armed:
             self.simulation.disarm()

@@ -3,7 +3,6 @@
 import math
 import operator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +28,7 @@ from dronesim.physics.world import GROUND, Motion, Touch, World
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
+_WATCHED = ("rotor_speed", "volts", "amps", "charge_used", "prop_damage", "armed", "flying", "touching")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +45,8 @@ class Snapshot:
 class Simulation:
     """The drone starts armed on the track's pad. With no track it is on open, flat ground in still air."""
 
+    _motion: Motion
+
     def __init__(
         self, drone: Drone, track: Track | None = None, mode: str = "acro", seed: int = 0, *, prop_damage: bool = False
     ) -> None:
@@ -52,6 +54,8 @@ class Simulation:
         self._mode = Mode.named(mode)
         self._blocks = new_blocks(1)
         self._block = self._blocks[0]
+        # Views of this drone's lane: looking a field up in so large a record takes several microseconds.
+        self._lane = {name: self._blocks[name][0, ..., 0:1] for name in _WATCHED}
         self._radius = hull_radius(drone)
         # Bullet pushes a body out of a wall by the shorter way, which is back only while it is under half way in.
         self._stride = (drone.body.bottom + drone.body.top) / 6
@@ -118,7 +122,8 @@ class Simulation:
         position = (float(x), float(y), max(z, 0.0) + resting_height(self.drone))
         self._begin(Motion(position, heading_attitude(math.radians(start.yaw)), STILL, STILL), 0.0, resume=resume)
         self._block["touching"][0] = 1
-        self._touched[self._surroundings.name(GROUND)] = self._tick
+        self._surroundings.look(position, 0.0)
+        self._touched = {self._surroundings.name(piece): self._tick for piece in (GROUND, *self._surroundings.solids)}
 
     def arm(self, sticks: Sticks | None = None, *, turtle: bool = False) -> Refusal | None:
         """Arm, or say why not. The sticks default to the last ones sent."""
@@ -208,7 +213,7 @@ class Simulation:
         start = self._motion.position
         to_solid, to_opening = self._surroundings.look(start, travel)
         self._room = min(to_solid, to_opening) - travel
-        self._block["touching"][0] = 0
+        self._lane["touching"][0] = 0
         events: list[Event] = []
         if to_solid > travel:
             self._motion = self._world.step(force, torque)
@@ -241,8 +246,8 @@ class Simulation:
         since = self._tick - self._touched.get(obstacle, -SAME_CONTACT_TICKS)
         news = since >= SAME_CONTACT_TICKS or (speed >= CRASH_SPEED and since > 5)
         self._touched[obstacle] = self._tick
-        self._block["touching"][0] = 1
-        if news or (self._block["armed"][0] and not self.turtle and self._block["flying"][0]):
+        self._lane["touching"][0] = 1
+        if news or (self._lane["armed"][0] and self._lane["flying"][0] and not self.turtle):
             pose = Pose(np.array(motion.position), np.array(motion.attitude))
             if (rotor := struck_rotor(self.drone, (touch.position - pose.position) @ pose.axes)) is not None:
                 rub(self._block, rotor)
@@ -253,18 +258,18 @@ class Simulation:
     def _read_state(self) -> State:
         position, attitude, velocity, spin = self._motion
         pose = Pose(np.array(position), np.array(attitude))
-        block: Any = self._block
+        lane = self._lane
         return State(
             pose.position,
             pose.attitude,
             velocity=np.array(velocity),
             body_rates=spin @ pose.axes,
-            rotor_speeds=block["rotor_speed"][:, 0].astype(np.float64),
-            volts=block["volts"].item(0),
-            amps=block["amps"].item(0),
-            charge_used=block["charge_used"].item(0),
-            prop_damage=block["prop_damage"][:, 0].astype(np.float64),
-            armed=block["armed"].item(0) > 0,
-            touching=block["touching"].item(0) > 0,
+            rotor_speeds=lane["rotor_speed"][:, 0].astype(np.float64),
+            volts=lane["volts"].item(0),
+            amps=lane["amps"].item(0),
+            charge_used=lane["charge_used"].item(0),
+            prop_damage=lane["prop_damage"][:, 0].astype(np.float64),
+            armed=lane["armed"].item(0) > 0,
+            touching=lane["touching"].item(0) > 0,
             tick=self._tick,
         )

@@ -19,6 +19,7 @@ from dronesim.physics.hull import hull_points
 Quaternion = tuple[float, float, float, float]
 GROUND = -1  # In place of a piece's index.
 KEPT_SOLIDS = 12
+_FAR_AWAY = (0.0, 0.0, 100_000.0)
 # Guesses: carbon and plastic skid on most things, and lose nine tenths of their energy in a blow.
 GROUND_FRICTION, SOLID_FRICTION = 0.6, 0.35
 GROUND_BOUNCE, SOLID_BOUNCE = 0.2, 0.3
@@ -73,6 +74,12 @@ class World:
         )
 
     def move(self, motion: Motion) -> None:
+        # Only a step makes Bullet turn the inertia to a new attitude, and forget old contacts; so take one far away.
+        self._set(Motion(_FAR_AWAY, motion.attitude, (0, 0, 0), (0, 0, 0)))
+        pybullet.stepSimulation(self.client)
+        self._set(motion)
+
+    def _set(self, motion: Motion) -> None:
         pybullet.resetBasePositionAndOrientation(self.body, motion.position, motion.attitude, self.client)
         pybullet.resetBaseVelocity(self.body, motion.velocity, motion.spin, self.client)
 

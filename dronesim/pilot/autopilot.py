@@ -132,7 +132,7 @@ def _limits(drone: Drone, mode: Mode, delay: float) -> Limits:
         else min(8.0, 1 + spare / 2),
         turning=turning,
         speeding_up=0.55 * turning,
-        pushing_over=min(6.0, turning),
+        pushing_over=min(8.0, turning),
         jerk=140 * agility**2,
         nerve=16 * agility,
     )

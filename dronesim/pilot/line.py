@@ -1,11 +1,12 @@
 """A way with a speed at each of its points."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from dronesim.course.solids import Floats, Solids
+
+_ROOMY = 0.5  # m. With less room than this beside the drone, turns are gentler.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,17 +32,21 @@ class Line:
         bends = _smoothed(np.gradient(self.tangents, self.along, axis=0))
         twist = np.linalg.norm(_smoothed(np.gradient(bends, self.along, axis=0)), axis=1)
         room = np.maximum(solids.clearance(points, limits.speed / limits.nerve + radius) - radius, 0.0)
+        ease = np.clip(room / _ROOMY, 0.3, 1.0)
+        # Pushing over a crest takes away the thrust that turning needs, so the two share one allowance.
+        strain = np.linalg.norm(bends, axis=1) / limits.turning + np.maximum(-bends[:, 2], 0) / limits.pushing_over
         caps = np.minimum.reduce(
             [
-                np.sqrt(limits.turning / (np.linalg.norm(bends, axis=1) + 1e-6)),
-                np.sqrt(limits.pushing_over / np.maximum(-bends[:, 2], 1e-6)),
-                np.cbrt(limits.jerk / (twist + 1e-6)),
+                np.sqrt(ease / (strain + 1e-7)),
+                np.cbrt(ease * limits.jerk / (twist + 1e-6)),
                 limits.climb / (np.abs(self.tangents[:, 2]) + 1e-6),
                 np.minimum(limits.speed, 0.8 + limits.nerve * room),
             ]
         )
         caps[0], caps[-1] = min(caps[0], entry_speed), min(caps[-1], 2.0)
         self.speeds = _reachable(np.maximum(caps, 0.4), steps, limits.speeding_up)
+        for _ in range(2):  # Round off the peaks, where speeding up would turn at once into braking.
+            self.speeds = np.minimum(self.speeds, _smoothed(self.speeds, 20))
         self.times = np.concatenate([[0.0], np.cumsum(2 * steps / (self.speeds[1:] + self.speeds[:-1]))])
         self._velocities = self.tangents * self.speeds[:, None]
 
@@ -56,9 +61,9 @@ class Line:
         return index + int(np.einsum("ij,ij->i", offsets, offsets).argmin())
 
 
-def _smoothed(rows: Floats) -> Floats:
-    padded = np.pad(rows, ((2, 2), (0, 0)), mode="edge")
-    return np.asarray(sum(padded[n : n + len(rows)] for n in range(5)) / 5)
+def _smoothed(rows: Floats, reach: int = 2) -> Floats:
+    sums = np.cumsum(rows[np.clip(np.arange(-reach - 1, len(rows) + reach), 0, len(rows) - 1)], axis=0)
+    return np.asarray((sums[2 * reach + 1 :] - sums[: len(rows)]) / (2 * reach + 1))
 
 
 def _reachable(caps: Floats, steps: Floats, acceleration: float) -> Floats:
@@ -66,4 +71,4 @@ def _reachable(caps: Floats, steps: Floats, acceleration: float) -> Floats:
     energy = 2 * acceleration * np.concatenate([[0.0], np.cumsum(steps)])
     rising = np.minimum.accumulate(caps**2 - energy) + energy
     falling = np.minimum.accumulate((caps**2 + energy)[::-1])[::-1] - energy
-    return np.sqrt(np.maximum(np.minimum(rising, falling), math.ulp(1.0)))
+    return np.asarray(np.sqrt(np.maximum(np.minimum(rising, falling), 1e-9)))

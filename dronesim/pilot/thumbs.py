@@ -13,7 +13,7 @@ from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import Floats, State
 
-MAX_TILT = math.radians(58)
+MAX_TILT = math.radians(68)
 YAW_GAIN, MAX_YAW_RATE = 5.0, 3.5
 _TRAVEL = np.linspace(0, 1, 41)
 _AIR_MEMORY = 0.08  # s.
@@ -63,7 +63,7 @@ class Thumbs:
             throttle = self._climb_stick(state.velocity[2] + climb_now / float(CLIMB_GAIN), state.touching)
         else:
             lift = max(climb_now + GRAVITY - self._air[2], 0.2 * GRAVITY)
-            throttle = self._throttle_stick(state, lift / max(axes[2, 2], 0.5) * (axes[2, 2] > 0), seconds)
+            throttle = self._throttle_stick(state, lift / max(axes[2, 2], 0.35) * (axes[2, 2] > 0), seconds)
         self._sticks = Sticks(roll, pitch, -twist, throttle)
         return self._sticks
 
@@ -77,7 +77,7 @@ class Thumbs:
             self._air += (np.clip(felt, -30, 30) - self._air) * seconds / (seconds + _AIR_MEMORY)
         return max(seconds, 0.0)
 
-    def _stick_for(self, axis: int, rate: float) -> float:
+    def stick_for(self, axis: int, rate: float) -> float:
         return math.copysign(float(np.interp(abs(rate), self._rates[axis], _TRAVEL)), rate)
 
     def _angle_shares(self, axis: int) -> Floats:
@@ -89,7 +89,7 @@ class Thumbs:
         left = up[1] * math.cos(heading) - up[0] * math.sin(heading)
         angles = np.degrees([-math.asin(left), math.atan2(ahead, up[2])]) / self._drone.tune.angle_limit
         tilts = [math.copysign(np.interp(abs(a), self._angle_shares(n), _TRAVEL), a) for n, a in enumerate(angles)]
-        return [*tilts, self._stick_for(2, turn)]
+        return [*tilts, self.stick_for(2, turn)]
 
     def _rate_sticks(self, state: State, axes: Floats, up: Floats, turn: float, seconds: float) -> list[float]:
         x, y, z = up @ axes
@@ -99,7 +99,7 @@ class Thumbs:
             return self._torque_sticks(state, rates)
         if self._mode is Mode.HORIZON:
             return self._horizon_sticks(axes[2], rates, seconds)
-        return [self._stick_for(axis, rate) for axis, rate in enumerate(rates)]
+        return [self.stick_for(axis, rate) for axis, rate in enumerate(rates)]
 
     def _horizon_sticks(self, sky: Floats, rates: Floats, seconds: float) -> list[float]:
         """Follow the controller's blend of levelling, and push against it."""
@@ -115,7 +115,7 @@ class Thumbs:
             demands = (1 - share) * self._rates[axis] + pull * math.radians(tune.angle_limit) * self._angle_shares(axis)
             wanted = rates[axis] + pull * tilt
             sticks.append(math.copysign(np.interp(abs(wanted), demands, _TRAVEL), wanted))
-        return [*sticks, self._stick_for(2, rates[2])]
+        return [*sticks, self.stick_for(2, rates[2])]
 
     def _torque_sticks(self, state: State, rates: Floats) -> list[float]:
         """With the PID off, the pilot is the rate loop."""

@@ -10,6 +10,7 @@ from dronesim.flight.kernels.maths import ONE, TINY, TWO, ZERO, clamp, f4, noise
 
 SLOW_TICKS = 4  # Gusts, prop wash and the ground cushion change slowly enough to be worked out this seldom.
 LINEAR_INFLOW = f4(0.35)  # 1 - 0.35 x - 0.65 x^2 follows the wind-tunnel curve 1 - x^1.6.
+STALLED_INFLOW = f4(0.3)  # Falling through the disc, the blades are flat plates over a seventh of it.
 TORQUE_FOLLOWS_THRUST = f4(0.55)  # The rest of a propeller's torque is blade friction, which inflow does not ease.
 REVERSE_THRUST = f4(0.55)  # Of a cambered blade run backwards. A guess.
 MAX_CUSHION = f4(0.25)
@@ -85,7 +86,8 @@ def push_air(block: Block, lanes: int) -> None:
             inflow = block.inflow_gain[i] * (vz + block.body_rates[0, i] * y - block.body_rates[1, i] * x)
             static = speed * abs(speed)
             blades = static * (lift if speed > ZERO else REVERSE_THRUST)
-            blades -= inflow * (slope * abs(speed) + (ONE - LINEAR_INFLOW) * abs(inflow))
+            square = ONE - LINEAR_INFLOW if inflow > ZERO else STALLED_INFLOW
+            blades -= inflow * (slope * abs(speed) + square * abs(inflow))
             thrust = block.thrust_gain[i] * blades * block.thrust_scale[rotor, i]
             load = static + TORQUE_FOLLOWS_THRUST * clamp(blades - static, -abs(static), ZERO)
             block.air_torque[rotor, i] = block.torque_per_thrust[i] * block.thrust_gain[i] * load

@@ -73,11 +73,18 @@ def _feed_forward(block: Block, axis: int, i: int, x: Real, setpoint: Real) -> N
     step = abs(x - block.deflection[axis, i])
     jitter = max(ZERO, ONE - HALF * (step + memory * block.ff_step[axis, i]) * block.ff_jitter[i])
     block.ff_step[axis, i] = step
-    value = (speed + block.ff_boost[i] * acceleration) * (ONE - jitter * jitter)
-    value *= min(ONE, abs(x) * block.ff_transition[i]) if block.ff_transition[i] > ZERO else ONE
+    fade = ONE - jitter * jitter
+    fade *= min(ONE, abs(x) * block.ff_transition[i]) if block.ff_transition[i] > ZERO else ONE
+    value = fade * (speed + block.ff_boost[i] * acceleration)
     room = block.ff_limit[i] * max(ZERO, block.full_rate[axis, i] - abs(setpoint))
     limited = (axis < 2) & (value * setpoint > ZERO) & (block.ff_limit[i] > ZERO)
+    fade *= min(ONE, room / (abs(value) + ONE)) if limited else ONE
     value = clamp(value, -room, room) if limited else value
+
+    # A radio repeats a resting stick, and those packets take the boost back. We get none, so this is their sum.
+    lingering = ONE / block.ff_smoothing[i] - ONE
+    boost = block.ff_boost[i] * (acceleration * lingering - speed * link_rate)
+    block.closing_ff[axis, i] = fade * (speed * lingering + boost)
 
     average = block.ff_average[0, i] * value
     for older in range(3):
@@ -124,8 +131,9 @@ def smooth_sticks(block: Block, lanes: int) -> None:
     for axis in range(3):
         for i in range(lanes):
             setpoint = block.raw_setpoint[axis, i] + NOT_DENORMAL
-            fresh = block.packet_age[i] < block.link_ticks[i] + TWO
-            feedforward = (block.raw_ff[axis, i] if fresh else ZERO) + NOT_DENORMAL
+            age, due = block.packet_age[i], block.link_ticks[i] + TWO
+            closing = block.closing_ff[axis, i] if age < TWO * due else ZERO
+            feedforward = (block.raw_ff[axis, i] if age < due else closing) + NOT_DENORMAL
             for n in range(3):
                 setpoint = toward(block.setpoint_stages[axis, n, i], setpoint, block.stick_blend[i])
                 block.setpoint_stages[axis, n, i] = setpoint
