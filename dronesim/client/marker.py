@@ -46,7 +46,7 @@ def bearing(view: View, offset: np.ndarray) -> Point:
 
 def _dart(canvas: Canvas, tip: Point, way: Point, length: float, opacity: float) -> None:
     dx, dy = way[0] * length, way[1] * length
-    shape = ((0.0, 0.0), (1.0, 0.45), (0.72, 0.0), (1.0, -0.45))  # Back from the tip, and across.
+    shape = ((0.0, 0.0), (1.0, -0.45), (0.72, 0.0), (1.0, 0.45))  # Back from the tip, and across.
     points = [(tip[0] - back * dx + across * dy, tip[1] - back * dy - across * dx) for back, across in shape]
     canvas.line([*points[2:], *points[:3]], faded(INK, 0.5 * min(opacity, 1)), 3)
     canvas.polygon(points, faded(ACCENT, opacity))
