@@ -78,7 +78,7 @@ def main() -> None:
     drone = load_drone(sys.argv[1] if len(sys.argv) > 1 else "racer-5")
     hover = hover_throttle(drone)
     print(
-        f"thrust to weight {drone.thrust_to_weight:.1f}, hover throttle {hover:.0%}, top speed {top_speed(drone):.1f} m/s"
+        f"thrust/weight {drone.thrust_to_weight:.1f}, hover throttle {hover:.0%}, top speed {top_speed(drone):.1f} m/s"
     )
     for axis, name in enumerate(("roll", "pitch", "yaw")):
         steps = [(stick, *rate_step(drone, axis, stick, hover)) for stick in (0.3, 0.6, 1.0)]

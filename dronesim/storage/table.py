@@ -21,6 +21,7 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),  # noqa: RUF001
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),  # noqa: RUF001
 }
+_COMMENT = re.compile(r"#(?!#*$|[A-Z/0]+[!?]?$)|#$")  # But not a spreadsheet's #N/A, #DIV/0! or ####.
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " "})
 
 
@@ -122,7 +123,7 @@ def _rows(path: Path, text: str, delimiter: str, header_line: int) -> Iterator[R
     try:
         for raw in reader:
             cells = [cell.strip() for cell in raw]
-            if any(cells) and not cells[0].startswith("#"):
+            if any(cells) and not _COMMENT.match(cells[0]):
                 yield Row(header_line + reader.line_num, cells)
     except csv.Error as error:
         raise InputError(path, str(error), f"row {header_line + reader.line_num}") from error

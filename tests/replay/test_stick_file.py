@@ -24,6 +24,7 @@ def test_sticks_come_back_as_written_in_either_locale(tmp_path, moves, german):
         ("0,0,0,0,1500\n", "row 2, column throttle: 1500 is not between 0 and 1"),
         ("1,0,0,0,0\n0.5,0,0,0,0\n", "row 3, column t: 0.5 is before"),
         ("0,nan,0,0,0\n", "row 2, column roll"),
+        ("#N/A,0,0,0,0\n", "row 2, column t"),
         ("1e9,0,0,0,0\n", "row 2, column t"),
     ],
 )
