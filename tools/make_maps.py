@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from dronesim.course.maps import MAP_FORMAT, Ground, Light, Map, Wind
+from dronesim.course.maps import Ground, Light, Map, Wind
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.pieces import Material, Vector
 
@@ -280,35 +280,26 @@ def field() -> Map:
     )
 
 
-def _value(value: Any) -> str:
-    if isinstance(value, tuple):
-        return "[" + ", ".join(f"{number:g}" for number in value) + "]"
-    return json.dumps(value)
-
-
-def _inline(table: dict[str, Any]) -> str:
-    return (
-        "{ "
-        + ", ".join(
-            f"{key} = {_value(value)}" for key, value in table.items() if (key, value) != ("rotation", (0, 0, 0))
-        )
-        + " }"
-    )
+def _short(value: Any) -> Any:
+    """Six figures, so that the last bit of a sine, which differs between systems, does not show."""
+    if isinstance(value, dict):
+        return {key: _short(item) for key, item in value.items() if (key, item) != ("rotation", (0, 0, 0))}
+    if isinstance(value, tuple | list):
+        return [_short(item) for item in value]
+    return float(f"{value:g}") + 0.0 if isinstance(value, float) else value
 
 
 def map_text(scenery: Map) -> str:
-    """TOML with one object to a line, which keeps a change to a map readable."""
-    tables = msgspec.to_builtins(scenery)
-    lines = ["# Written by tools/make_maps.py: change that, not this.", f"format = {MAP_FORMAT}"]
-    lines.append(f"name = {json.dumps(scenery.name)}")
-    lines += [f"{name} = {_inline(tables[name])}" for name in ("ground", "light", "wind")]
-    return "\n".join([*lines, "objects = [", *(f"  {_inline(placed)}," for placed in tables["objects"]), "]", ""])
+    """JSON with one object to a line, which keeps a change to a map readable."""
+    tables = _short(msgspec.to_builtins(scenery))
+    objects = ",\n".join(json.dumps(placed) for placed in tables.pop("objects"))
+    return f'{json.dumps(tables)[:-1]}, "objects": [\n{objects}\n]}}\n'
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=MAPS, help="the folder to write to")
-    (parser.parse_args().out / "field.toml").write_text(map_text(field()), encoding="utf-8", newline="\n")
+    (parser.parse_args().out / "field.json").write_text(map_text(field()), encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":

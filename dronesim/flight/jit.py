@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 from dronesim.storage.folders import cache_folder
 
@@ -81,7 +82,9 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, sig: object, target_context: object) -> object:
         try:
-            return super().load_overload(sig, target_context)
+            # numba's own method first loads its whole compiler, which costs a second and which cached code never uses.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         except Exception:  # A damaged file can raise anything; the cure is always to compile again.
             with suppress(OSError):
                 self.flush()

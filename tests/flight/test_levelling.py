@@ -1,7 +1,7 @@
 import math
 
 import pytest
-from pytest import approx  # noqa: PT013
+from pytest import approx
 
 from dronesim.flight.arming import Refusal, arming_refusal
 from dronesim.flight.block import ACRO

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from pytest import approx  # noqa: PT013
+from pytest import approx
 
 from dronesim.flight.block import TURTLE
 from dronesim.flight.gains import mixer_table

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from pytest import approx  # noqa: PT013
+from pytest import approx
 
 from dronesim.flight.kernels.gyro import D_INPUT, FILTERED
 from dronesim.flight.tune import Averaging, FilterType, Lowpass, Relax, TpaMode

@@ -6,7 +6,7 @@ from tools.make_maps import MAPS, field, map_text
 
 
 def test_the_shipped_field_is_what_its_generator_writes():
-    assert (MAPS / "field.toml").read_text(encoding="utf-8") == map_text(field())
+    assert (MAPS / "field.json").read_text(encoding="utf-8") == map_text(field())
 
 
 def test_the_field_leaves_120_by_90_metres_to_courses():
