@@ -1,6 +1,8 @@
 """Connects the devices to a flight: sticks, arming, flight modes and the failsafe."""
 
-from dronesim.controls.commands import Command
+from functools import partial
+
+from dronesim.controls.commands import MODE_COMMANDS, Command
 from dronesim.controls.dispatcher import Context
 from dronesim.controls.hub import Hub, Source
 from dronesim.controls.notices import Notices
@@ -19,7 +21,7 @@ MODE_NAMES = {
 }
 MODE_CYCLE = (Mode.ALTHOLD, Mode.ANGLE, Mode.HORIZON, Mode.ACRO)
 # A switch stays where it is put, so what it says must be heard on any screen.
-SWITCH_COMMANDS = (Command.DISARM, Command.END_TURTLE, Command.ACRO_MODE, Command.ANGLE_MODE)
+SWITCH_COMMANDS = (Command.DISARM, Command.END_TURTLE, *MODE_COMMANDS)
 RESTING_SPEED = 0.5  # m/s.
 
 
@@ -31,7 +33,7 @@ class Cockpit:
         self._hub, self._notices, self._asked_mode = hub, notices, mode
         self._source: Source | None = None
         self._modes: dict[str, Mode] = {}  # What the pilot chose, by device.
-        self._arm_when_safe = False
+        self._arm_when_safe = self._switch_on = False
         self._follow_source()
 
     def listen(self, context: Context) -> None:
@@ -44,19 +46,22 @@ class Cockpit:
             Command.START_TURTLE: self._start_turtle,
             Command.END_TURTLE: self._end_turtle,
             Command.TOGGLE_TURTLE: lambda: self._end_turtle() if self.flight.turtle else self._start_turtle(),
-            Command.ACRO_MODE: lambda: self._choose_mode(Mode.ACRO),
-            Command.ANGLE_MODE: lambda: self._choose_mode(Mode.ANGLE),
             Command.NEXT_MODE: self._next_mode,
         }
         for command, observer in observers.items():
             context.subscribe(command, observer)
+        for command, mode in MODE_COMMANDS.items():
+            context.subscribe(command, partial(self._choose_mode, mode))
 
     def fly(self, seconds: float) -> list[Event]:
         """Sample the sticks and run the physics on them."""
+        self._hub.read_gestures(seconds)
         if not self.autopilot:
             self._follow_source()
             self._move_keys(seconds)
-            if self._hub.link_lost:
+            # A switch may have been turned off on a screen that dispatches nothing.
+            was_on, self._switch_on = self._switch_on, self._hub.source.arm_switch_on
+            if self._hub.link_lost or (was_on and not self._switch_on):
                 self.disarm()
             if self._arm_when_safe and self._refusal() is None:
                 self.arm()
@@ -124,7 +129,7 @@ class Cockpit:
         if source is self._source or self.autopilot:
             return
         was_armed = self.flight.state.armed and self._source is not None and self._at_rest()
-        self._source = source
+        self._source, self._switch_on = source, source.arm_switch_on
         self.disarm()
         self.flight.set_mode(self._modes.get(source.name) or self._asked_mode or source.mode)
         if was_armed:

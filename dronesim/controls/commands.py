@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from dronesim.flight.sticks import Mode
+
 
 class Command(StrEnum):
     """In flight. A switch has a command for each position; a key or a button has one that toggles."""
@@ -14,6 +16,9 @@ class Command(StrEnum):
     TOGGLE_TURTLE = "toggle-turtle"
     ACRO_MODE = "acro-mode"
     ANGLE_MODE = "angle-mode"
+    HORIZON_MODE = "horizon-mode"
+    ALTHOLD_MODE = "althold-mode"
+    DIRECT_MODE = "direct-mode"
     NEXT_MODE = "next-mode"
     RESTART = "restart"
     RESPAWN = "respawn"
@@ -26,8 +31,22 @@ class Command(StrEnum):
 class MenuCommand(StrEnum):
     """On every screen that is not the flight. No value is shared with `Command`."""
 
+    UP = "menu-up"
+    DOWN = "menu-down"
+    LEFT = "menu-left"
+    RIGHT = "menu-right"
+    ACCEPT = "menu-accept"
     BACK = "menu-back"
+    NEXT_TAB = "menu-next-tab"
+    PREVIOUS_TAB = "menu-previous-tab"
     QUIT = "menu-quit"
 
 
 AnyCommand = Command | MenuCommand
+MODE_COMMANDS = {
+    Command.ACRO_MODE: Mode.ACRO,
+    Command.ANGLE_MODE: Mode.ANGLE,
+    Command.HORIZON_MODE: Mode.HORIZON,
+    Command.ALTHOLD_MODE: Mode.ALTHOLD,
+    Command.DIRECT_MODE: Mode.DIRECT,
+}

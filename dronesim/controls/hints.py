@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dronesim.controls.bindings import label_for
 from dronesim.controls.commands import AnyCommand, Command
 from dronesim.controls.hub import Hub
-from dronesim.controls.keyboard import STICK_KEYS
+from dronesim.controls.joystick import Joystick
 from dronesim.controls.profile import DeviceKind
 from dronesim.flight.sticks import Mode
 
@@ -17,8 +17,12 @@ class Hint:
 
 
 def hint(hub: Hub, action: str, *commands: AnyCommand) -> Hint:
-    """The control on the device in use, or else the key."""
-    return Hint((label_for((*hub.source.bindings, *hub.keyboard.bindings), *commands),), action)
+    """The control on the device in use, or its gesture, or else the key."""
+    label = ""
+    if isinstance(source := hub.source, Joystick):
+        gestures = (gesture.value for gesture, command in source.gestures.items() if command in commands)
+        label = label_for(source.wired_bindings, *commands) or next(gestures, "")
+    return Hint((label or label_for(hub.keyboard.bindings, *commands),), action)
 
 
 def stick_hints(hub: Hub, mode: Mode) -> list[Hint]:
@@ -27,13 +31,13 @@ def stick_hints(hub: Hub, mode: Mode) -> list[Hint]:
         return [Hint(("Left stick",), f"{lift}, yaw"), Hint(("Right stick",), "Tilt")]
     if hub.source.kind is DeviceKind.RADIO:
         return []
-    keys = {axis: tuple(name.title() for name in pair) for axis, pair in STICK_KEYS.items()}
+    keys = {axis: tuple(name.title() for name in pair) for axis, pair in hub.keyboard.stick_keys.items()}
     return [Hint(keys["climb"][::-1], lift), Hint(keys["yaw"], "Yaw"), Hint(keys["pitch"][::-1] + keys["roll"], "Tilt")]
 
 
 def take_off_hint(hub: Hub) -> Hint:
     if hub.source is hub.keyboard:
-        return Hint((STICK_KEYS["climb"][1].title(),), "Take off")
+        return Hint((hub.keyboard.stick_keys["climb"][1].title(),), "Take off")
     return Hint((), "Raise the throttle to fly")
 
 

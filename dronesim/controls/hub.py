@@ -1,17 +1,22 @@
 """Every input device in one place: which of them flies, and what their presses command."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 
 from dronesim.controls.bindings import Control, Key, commands_for
-from dronesim.controls.commands import Command
+from dronesim.controls.commands import AnyCommand, Command
 from dronesim.controls.dispatcher import Dispatcher
+from dronesim.controls.gestures import NEAR, Gesture, GestureReader
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.keyboard import Keyboard
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices
 from dronesim.controls.profile import DeviceInfo, DeviceProfile
+from dronesim.flight.sticks import Mode, Sticks
 
 Source = Keyboard | Joystick
+Capture = Callable[[Source, Control], object]
+STICK_AXES = 4
 
 
 class Hub:
@@ -23,6 +28,11 @@ class Hub:
         self.joysticks: dict[int, Joystick] = {}
         self.source: Source = self.keyboard
         self.locked = False  # While set, no other device can take the sticks.
+        self.capture: Capture | None = None  # While set, it gets every press, and no command is dispatched.
+        self.wants_wizard: deque[int] = deque()  # Devices to calibrate. Whoever opens the wizard takes them off.
+        self._pointer: Joystick | None = None  # The last one used. It steers menus even while the keys fly.
+        self._awaits_centre = False
+        self._gestures = GestureReader()
         self._in_hand = False  # The source was used, not merely plugged in.
         self._notices = notices
         self._profile_for = profile_for
@@ -31,11 +41,44 @@ class Hub:
     def link_lost(self) -> bool:
         return self.source is not self.keyboard and self.source not in self.joysticks.values()
 
+    def held(self, command: AnyCommand) -> bool:
+        """Whether a control that gives the command is down on any device."""
+        sources: tuple[Source, ...] = (self.keyboard, *self.joysticks.values())
+        return self.capture is None and any(
+            binding.command is command and not binding.on_release and binding.control in source.held
+            for source in sources
+            for binding in source.bindings
+        )
+
+    def menu_sticks(self) -> Sticks:
+        """Roll, pitch and yaw of the radio or pad last used. After a gesture or a capture they must centre first."""
+        joystick = self._pointer or self.source
+        if not isinstance(joystick, Joystick) or joystick not in self.joysticks.values():
+            return Sticks()
+        sticks = joystick.sticks(Mode.ACRO)
+        off_centre = max(abs(sticks.roll), abs(sticks.pitch), abs(sticks.yaw)) > NEAR
+        self._awaits_centre = self.capture is not None or (self._awaits_centre and off_centre)
+        return Sticks() if self._awaits_centre else Sticks(sticks.roll, sticks.pitch, sticks.yaw)
+
+    def read_gestures(self, seconds: float) -> None:
+        """Called in flight only: in menus the sticks have other work."""
+        source = self.source
+        if not isinstance(source, Joystick) or self.link_lost or self.capture:
+            return
+        gesture = self._gestures.advance(source.sticks(Mode.ACRO), seconds)
+        if gesture is None or (gesture is Gesture.DISARM and self.locked):
+            return
+        if command := source.gestures.get(gesture):
+            self._awaits_centre = True
+            self.dispatcher.dispatch([command])
+
     def attach(self, device: int, info: DeviceInfo) -> None:
         """SDL may announce a device twice, and its removal too."""
         if device in self.joysticks:
             return
         joystick = self.joysticks[device] = Joystick(info, self._profile_for(info))
+        if info.axes >= STICK_AXES and (joystick.fault or joystick.profile.guessed):
+            self.wants_wizard.append(device)
         if joystick.fault:
             self._notices.post(f"{info.name} cannot fly: {joystick.fault}")
         elif joystick.profile.guessed:
@@ -50,12 +93,20 @@ class Hub:
     def detach(self, device: int) -> None:
         if joystick := self.joysticks.pop(device, None):
             self._notices.post(f"{joystick.name} disconnected")
+            if device in self.wants_wizard:
+                self.wants_wizard.remove(device)
+            if joystick is self._pointer:
+                self._pointer = None
             if joystick is self.source and not (self._in_hand or self.locked):
                 self.source = self.keyboard
 
     def key(self, name: str, *, pressed: bool) -> None:
         commands = commands_for(self.keyboard.bindings, Key(name), pressed=pressed)
         is_stick = self.keyboard.key(name, pressed=pressed)
+        if self.capture:
+            if pressed:
+                self.capture(self.keyboard, Key(name))
+            return
         arms_alone = Command.TOGGLE_ARM in commands and (self.link_lost or not self._in_hand)
         if pressed and (is_stick or arms_alone):
             self._pick_up(self.keyboard)
@@ -67,6 +118,10 @@ class Hub:
         if joystick is None or pressed == (control in joystick.held):
             return
         (joystick.held.add if pressed else joystick.held.discard)(control)
+        if self.capture:
+            if pressed:
+                self.capture(joystick, control)
+            return
         commands = commands_for(joystick.bindings, control, pressed=pressed)
         if Command.ARM in commands or Command.TOGGLE_ARM in commands or (commands and joystick is self.source):
             self._pick_up(joystick)
@@ -83,5 +138,7 @@ class Hub:
                 self.switch(device, control, pressed=pressed)
 
     def _pick_up(self, source: Source) -> None:
+        if isinstance(source, Joystick):
+            self._pointer = source
         if source is self.source or not self.locked or self.link_lost:
             self.source, self._in_hand = source, True

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from dronesim.controls.bindings import AxisRange, Control
+from dronesim.controls.bindings import AnyBinding, AxisRange, Control
 from dronesim.controls.commands import Command
+from dronesim.controls.gestures import Gesture
 from dronesim.controls.profile import DeviceInfo, DeviceKind, DeviceProfile
 from dronesim.flight.sticks import Mode, Sticks
 
@@ -13,13 +14,29 @@ DELIBERATE_MOVE = 0.25  # Of an axis that spans 2: more than drift, or a knock o
 class Joystick:
     def __init__(self, info: DeviceInfo, profile: DeviceProfile) -> None:
         self.info, self.profile = info, profile
-        self.name, self.kind, self.mode, self.bindings = info.name, profile.kind, profile.mode, profile.bindings
+        self.name, self.kind, self.mode = info.name, profile.kind, profile.mode
+        self.bindings = tuple(binding for binding in profile.bindings if info.has(binding.control))
         self.fault = profile.fault(info)
         self.readings: Sequence[float] = (0.0,) * info.axes
         self.held: set[Control] = set()
         self._rest: Sequence[float] | None = None
         ranges = (b.control for b in self.bindings if isinstance(b.control, AxisRange))
-        self._ranges = [control for control in dict.fromkeys(ranges) if 0 <= control.axis < info.axes]
+        self._ranges = list(dict.fromkeys(ranges))
+        self._live_axes: set[int] = set()
+
+    @property
+    def wired_bindings(self) -> list[AnyBinding]:
+        """Without those on a channel that has only ever read centre, as one with no switch behind it does."""
+        return [b for b in self.bindings if not isinstance(b.control, AxisRange) or b.control.axis in self._live_axes]
+
+    @property
+    def gestures(self) -> dict[Gesture, Command]:
+        """Those that make up for controls which the device lacks."""
+        bound = {binding.command for binding in self.wired_bindings}
+        offered = {} if Command.PAUSE in bound else {Gesture.PAUSE: Command.PAUSE}
+        if not bound & {Command.ARM, Command.TOGGLE_ARM}:
+            offered |= {Gesture.ARM: Command.ARM, Gesture.DISARM: Command.DISARM}
+        return offered
 
     @property
     def arm_switch_on(self) -> bool:
@@ -31,6 +48,7 @@ class Joystick:
     def read(self, readings: Sequence[float]) -> list[tuple[Control, bool]]:
         """Take in the axes, and return each switch position that was entered (True) or left."""
         self.readings = readings
+        self._live_axes.update(r.axis for r in self._ranges if abs(readings[r.axis]) > DELIBERATE_MOVE)
         changes: list[tuple[Control, bool]] = [
             (control, inside)
             for control in self._ranges

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dronesim.controls.bindings import AnyBinding, Binding, Key, MenuBinding
+from dronesim.controls.bindings import AnyBinding, Binding, Control, Key, MenuBinding
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.profile import DeviceKind
 from dronesim.flight.sticks import Mode, Sticks
@@ -22,6 +22,20 @@ KEY_BINDINGS: tuple[AnyBinding, ...] = (
     Binding(Key("pagedown"), Command.CAMERA_DOWN, "PgDn"),
     Binding(Key("escape"), Command.PAUSE, "Esc"),
     Binding(Key("p"), Command.PAUSE),
+    Binding(Key("1"), Command.ACRO_MODE, "1"),
+    Binding(Key("2"), Command.ANGLE_MODE, "2"),
+    Binding(Key("3"), Command.HORIZON_MODE, "3"),
+    Binding(Key("4"), Command.ALTHOLD_MODE, "4"),
+    MenuBinding(Key("up"), MenuCommand.UP, "Up"),
+    MenuBinding(Key("down"), MenuCommand.DOWN, "Down"),
+    MenuBinding(Key("left"), MenuCommand.LEFT, "Left"),
+    MenuBinding(Key("right"), MenuCommand.RIGHT, "Right"),
+    MenuBinding(Key("return"), MenuCommand.ACCEPT, "Enter"),
+    MenuBinding(Key("keypad enter"), MenuCommand.ACCEPT),
+    MenuBinding(Key("space"), MenuCommand.ACCEPT),
+    MenuBinding(Key("tab"), MenuCommand.NEXT_TAB, "Tab"),
+    MenuBinding(Key("pagedown"), MenuCommand.NEXT_TAB),
+    MenuBinding(Key("pageup"), MenuCommand.PREVIOUS_TAB, "PgUp"),
     MenuBinding(Key("escape"), MenuCommand.BACK, "Esc"),
     MenuBinding(Key("p"), MenuCommand.BACK),
     MenuBinding(Key("q"), MenuCommand.QUIT, "Q"),
@@ -51,24 +65,23 @@ class Keyboard:
     def __init__(self, feel: KeyFeel | None = None, bindings: tuple[AnyBinding, ...] = KEY_BINDINGS) -> None:
         self.feel = feel or KeyFeel()
         self.bindings = bindings
+        self.stick_keys = dict(STICK_KEYS)
+        self.sensitivity = 1.0  # Multiplies how far a held key moves roll, pitch and yaw.
+        self.held: set[Control] = set()
         self.throttle = 0.0  # Outside altitude hold it stays where the keys leave it, like a radio's.
-        self._held: set[str] = set()
         self._tap_left: dict[str, float] = {}
         self._levels = dict.fromkeys(STICK_KEYS, 0.0)
 
     def key(self, name: str, *, pressed: bool) -> bool:
         """Return whether the key is one of the sticks'."""
-        if not any(name in pair for pair in STICK_KEYS.values()):
-            return False
-        if pressed:
-            self._held.add(name)
+        (self.held.add if pressed else self.held.discard)(Key(name))
+        is_stick = any(name in pair for pair in self.stick_keys.values())
+        if pressed and is_stick:
             self._tap_left[name] = SHORTEST_TAP
-        else:
-            self._held.discard(name)
-        return True
+        return is_stick
 
     def advance(self, seconds: float) -> None:
-        for axis, (less, more) in STICK_KEYS.items():
+        for axis, (less, more) in self.stick_keys.items():
             self._levels[axis] = self._ramp(
                 self._levels[axis], self._push(more, seconds) - self._push(less, seconds), seconds
             )
@@ -81,7 +94,8 @@ class Keyboard:
         feel, level = self.feel, self._levels
         reach = feel.tilt_reach if mode in (Mode.ANGLE, Mode.ALTHOLD) else feel.spin_reach
         throttle = (1 + level["climb"] * feel.climb_reach) / 2 if mode is Mode.ALTHOLD else self.throttle
-        return Sticks(level["roll"] * reach, level["pitch"] * reach, level["yaw"] * feel.yaw_reach, throttle)
+        tilt, turn = reach * self.sensitivity, feel.yaw_reach * self.sensitivity
+        return Sticks(level["roll"] * tilt, level["pitch"] * tilt, level["yaw"] * turn, throttle)
 
     def turtle_sticks(self, tilt_degrees: float) -> Sticks:
         """A key cannot ease off as a thumb does, so it lets go once the drone will tip over by itself."""
@@ -90,7 +104,7 @@ class Keyboard:
 
     def _push(self, name: str, seconds: float) -> float:
         """The share of a frame for which a key counts as down."""
-        if name in self._held:
+        if Key(name) in self.held:
             return 1.0
         return min(self._tap_left.get(name, 0.0) / max(seconds, 1e-9), 1.0)
 

@@ -30,12 +30,13 @@ _PAD_NAMES = rf"x-?box|xinput|game ?pad|pro controller|8bitdo|{_SONY_NAMES}"
 _PAD_VENDORS = ("045e", "054c", "057e", "046d", "2dc8", "28de")  # Microsoft, Sony, Nintendo, Logitech, 8BitDo, Valve.
 
 # For a pad that SDL has no mapping for, in SDL's notation.
-_HAT = "dpup:h0.1,dpdown:h0.4"
+_HAT = "rightshoulder:b5,dpup:h0.1,dpright:h0.2,dpdown:h0.4,dpleft:h0.8"
 _XBOX_360 = f"leftx:a0,lefty:a1,rightx:a3,righty:a4,a:b0,b:b1,x:b2,y:b3,leftshoulder:b4,back:b6,start:b7,{_HAT}"
 _XBOX_OTHER = _XBOX_360.replace("rightx:a3,righty:a4", "rightx:a2,righty:a3")
 _SONY_LINUX = f"leftx:a0,lefty:a1,rightx:a3,righty:a4,a:b0,b:b1,x:b3,y:b2,leftshoulder:b4,back:b8,start:b9,{_HAT}"
 _HIDAPI = (
-    "leftx:a0,lefty:a1,rightx:a2,righty:a3,a:b0,b:b1,x:b2,y:b3,leftshoulder:b9,back:b4,start:b6,dpup:b11,dpdown:b12"
+    "leftx:a0,lefty:a1,rightx:a2,righty:a3,a:b0,b:b1,x:b2,y:b3,leftshoulder:b9,rightshoulder:b10,"
+    "back:b4,start:b6,dpup:b11,dpdown:b12,dpleft:b13,dpright:b14"
 )
 _HAT_DIRECTIONS = {"1": "up", "2": "right", "4": "down", "8": "left"}
 
@@ -50,8 +51,15 @@ _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
     ("start", Command.PAUSE, "Start", "Options"),
     ("dpup", Command.CAMERA_UP, "D-pad up", "D-pad up"),
     ("dpdown", Command.CAMERA_DOWN, "D-pad down", "D-pad down"),
+    ("dpup", MenuCommand.UP, "D-pad up", "D-pad up"),
+    ("dpdown", MenuCommand.DOWN, "D-pad down", "D-pad down"),
+    ("dpleft", MenuCommand.LEFT, "D-pad left", "D-pad left"),
+    ("dpright", MenuCommand.RIGHT, "D-pad right", "D-pad right"),
+    ("a", MenuCommand.ACCEPT, "A", "Cross"),
+    ("b", MenuCommand.BACK, "B", "Circle"),
     ("start", MenuCommand.BACK, "Start", "Options"),
-    ("b", MenuCommand.BACK, "", ""),
+    ("rightshoulder", MenuCommand.NEXT_TAB, "RB", "R1"),
+    ("leftshoulder", MenuCommand.PREVIOUS_TAB, "LB", "L1"),
     ("y", MenuCommand.QUIT, "Y", "Triangle"),
 )
 

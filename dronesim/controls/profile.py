@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from dronesim.controls.bindings import AnyBinding
+from dronesim.controls.bindings import AnyBinding, AxisRange, Button, Control, Hat
 from dronesim.flight.sticks import Mode, Sticks
 
 LEAST_TRAVEL = 0.05  # Of an axis that spans 2. With less, noise alone would be a large deflection.
@@ -36,6 +36,16 @@ class DeviceInfo(Struct, frozen=True):
     def identity(self) -> tuple[str, str]:
         """The same after a replug, unlike SDL's indexes and instance ids."""
         return self.guid, self.name
+
+    def has(self, control: Control) -> bool:
+        match control:
+            case AxisRange(axis=axis):
+                return 0 <= axis < self.axes
+            case Button(index=index):
+                return 0 <= index < self.buttons
+            case Hat(index=index):
+                return 0 <= index < self.hats
+        return False
 
     @property
     def usb_id(self) -> str:

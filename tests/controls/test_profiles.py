@@ -68,7 +68,7 @@ def test_sdls_mapping_of_a_pad_wins_over_its_name():
     mapping = {"leftx": "a1", "lefty": "a0", "rightx": "a5", "righty": "a2~", "a": "b3", "dpup": "h0.1"}
     profile = known_profile(replace(PAD, pad_mapping=mapping))
     assert profile.sticks([-1, 1, 1, 0, 0, -1], Mode.ACRO) == Sticks(roll=-1, pitch=1, yaw=1, throttle=1)
-    bound = {binding.command: binding.control for binding in profile.bindings}
+    bound = {b.command: b.control for b in profile.bindings if isinstance(b.command, Command)}
     assert bound == {Command.TOGGLE_ARM: Button(3), Command.CAMERA_UP: Hat(0, "up")}
 
 

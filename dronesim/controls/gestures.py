@@ -1,0 +1,41 @@
+"""Stick positions that stand in for switches, so that four axes are enough to arm and to pause."""
+
+from enum import StrEnum
+
+from dronesim.flight.sticks import Sticks
+
+HOLD_SECONDS = 1.0  # At racing rates, a second of full roll, pitch and yaw together is three tumbles.
+FAR, NEAR, CLOSED = 0.8, 0.3, 0.08
+
+
+class Gesture(StrEnum):
+    """Each value is what the hints show."""
+
+    ARM = "Throttle low, hold yaw right"
+    DISARM = "Throttle low, hold yaw left"
+    PAUSE = "Hold sticks down and out"
+
+
+def posture(sticks: Sticks) -> Gesture | None:
+    """Down and in counts as down and out: which is which depends on the stick mode."""
+    if sticks.throttle > CLOSED or abs(sticks.yaw) < FAR:
+        return None
+    if max(abs(sticks.roll), abs(sticks.pitch)) < NEAR:
+        return Gesture.ARM if sticks.yaw > 0 else Gesture.DISARM
+    if sticks.pitch < -FAR and abs(sticks.roll) > FAR and sticks.roll * sticks.yaw < 0:
+        return Gesture.PAUSE
+    return None
+
+
+class GestureReader:
+    def __init__(self) -> None:
+        self._posture: Gesture | None = None
+        self._seconds = 0.0
+
+    def advance(self, sticks: Sticks, seconds: float) -> Gesture | None:
+        """A gesture is returned once, when it has been held long enough."""
+        if (now := posture(sticks)) is not self._posture:
+            self._posture, self._seconds = now, 0.0
+            return None
+        before, self._seconds = self._seconds, self._seconds + seconds
+        return now if before < HOLD_SECONDS <= self._seconds else None
