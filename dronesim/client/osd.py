@@ -10,6 +10,7 @@ from dronesim.controls.hints import Hint, first_hints, hint, take_off_hint
 from dronesim.controls.hub import Hub
 from dronesim.controls.profile import DeviceKind
 from dronesim.game.flight import Flight
+from dronesim.profile.settings import Units
 
 MARGIN, PANEL_WIDTH = 20, 176
 PROMPT_HEIGHT = 0.61  # Of the canvas: under the crosshair, and above the drone in the chase view.
@@ -17,6 +18,8 @@ LAPS_LISTED = 5
 LAP_SHOWN, HINTS_SHOWN = 3.0, 10.0  # Seconds that a finished lap stays on the clock, and the hints after take-off.
 LOW_CELL_VOLTS, EMPTY_CELL_VOLTS = 3.5, 3.3  # Betaflight's warning and minimum.
 UPSIDE_DOWN_DEGREES = 70
+SPEED_UNITS = {Units.METRIC: (3.6, "km/h"), Units.IMPERIAL: (3600 / 1609.344, "mph"), Units.SI: (1.0, "m/s")}
+LENGTH_UNITS = {Units.METRIC: (1.0, "m"), Units.IMPERIAL: (1 / 0.3048, "ft"), Units.SI: (1.0, "m")}
 _ICONS = {DeviceKind.KEYBOARD: theme.KEYBOARD_ICON, DeviceKind.PAD: theme.PAD_ICON, DeviceKind.RADIO: theme.RADIO_ICON}
 
 
@@ -37,14 +40,14 @@ class Osd:
         down = not state.armed or (state.touching and state.speed < 1)
         self._airborne = 0.0 if down else self._airborne + seconds
 
-    def draw(self, canvas: Canvas, *, crosshair: bool) -> None:
+    def draw(self, canvas: Canvas, *, crosshair: bool, units: Units = Units.METRIC) -> None:
         flight = self._cockpit.flight
         if crosshair:
             _draw_crosshair(canvas)
         if flight.course.route:
             _draw_clock(canvas, flight)
             _draw_laps(canvas, flight)
-        _draw_speed(canvas, flight)
+        _draw_speed(canvas, flight, units)
         self._draw_battery(canvas)
         self._draw_status(canvas)
         if not self._cockpit.autopilot:
@@ -186,12 +189,13 @@ def _draw_laps(canvas: Canvas, flight: Flight) -> None:
         canvas.text((right, y), clock_text(laps[lap]), 17, GOOD if laps[lap] == best else WHITE, align=RIGHT)
 
 
-def _draw_speed(canvas: Canvas, flight: Flight) -> None:
+def _draw_speed(canvas: Canvas, flight: Flight, units: Units) -> None:
+    (per_speed, speed_unit), (per_metre, length_unit) = SPEED_UNITS[units], LENGTH_UNITS[units]
     state = flight.state
     height = max(state.position[2] - flight.course.track.start.position[2], 0.0)
     x, y = canvas.width - MARGIN - 150, canvas.height - MARGIN - 72
     canvas.box((x, y), (150, 72), PANEL, 8)
-    canvas.text((x + 90, y + 26), f"{3.6 * state.speed:.0f}", 38, WHITE, Face.DISPLAY, RIGHT)
-    canvas.text((x + 138, y + 32), "km/h", 17, MUTED, align=RIGHT)
+    canvas.text((x + 90, y + 26), f"{per_speed * state.speed:.0f}", 38, WHITE, Face.DISPLAY, RIGHT)
+    canvas.text((x + 138, y + 32), speed_unit, 17, MUTED, align=RIGHT)
     canvas.text((x + 14, y + 55), "HEIGHT", 14, MUTED, Face.TEXT)
-    canvas.text((x + 138, y + 55), f"{height:.1f} m", 14, MUTED, align=RIGHT)
+    canvas.text((x + 138, y + 55), f"{per_metre * height:.1f} {length_unit}", 14, MUTED, align=RIGHT)

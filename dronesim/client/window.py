@@ -7,6 +7,7 @@ from pathlib import Path
 import moderngl
 import pygame
 
+from dronesim.client import sdl_video as sdl
 from dronesim.storage.atomic import replacing
 from dronesim.storage.errors import InputError
 
@@ -27,6 +28,7 @@ class Window:
         except InputError:
             pygame.display.quit()
             raise
+        self.full_screen, self._vsync = False, True
 
     @property
     def size(self) -> Size:
@@ -39,6 +41,17 @@ class Window:
 
     def set_subject(self, subject: str) -> None:
         pygame.display.set_caption(f"{subject.replace(chr(0), ' ')} - dronesim")
+
+    def set_full_screen(self, wanted: bool) -> None:
+        """At the desktop's own resolution, so that the monitor keeps its mode and OpenGL its context."""
+        if wanted != self.full_screen:
+            self.full_screen = wanted
+            sdl.set_full_screen(wanted)
+
+    def set_vsync(self, wanted: bool) -> None:
+        if wanted != self._vsync:
+            self._vsync = wanted
+            sdl.set_swap_interval(int(wanted))
 
     def show(self) -> None:
         pygame.display.flip()

@@ -1,0 +1,1 @@
+"""The settings: `screen` changes them and `apply` puts them into effect."""

@@ -1,0 +1,77 @@
+"""Puts settings into effect. Each function is cheap where nothing has changed."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from dronesim.flight.tune import Tune
+from dronesim.profile.settings import Detail, Settings
+from dronesim.render.quality import Quality
+
+if TYPE_CHECKING:
+    from dronesim.camera.manager import CameraManager
+    from dronesim.client.window import Window
+    from dronesim.controls.keyboard import Keyboard
+    from dronesim.game.flight import Flight
+    from dronesim.garage.drone import Drone
+
+
+def pilot_drone(settings: Settings, stock: "Drone", drone_id: str, tune: Tune | None = None) -> "Drone":
+    """The drone as this pilot flies it. A `tune` named on the command line wins over the one in the settings."""
+    setup = settings.setup(drone_id)
+    tune = tune or replace(
+        setup.tune or stock.tune,
+        rates=settings.rates or stock.tune.rates,
+        angle_limit=settings.flying.angle_limit or stock.tune.angle_limit,
+    )
+    return replace(stock, tune=tune, camera_tilt=stock.camera_tilt if setup.camera_tilt is None else setup.camera_tilt)
+
+
+def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: "Drone", drone_id: str) -> None:
+    """Only what changed is touched, so the rest of a tune named on the command line stays."""
+    old, new = pilot_drone(before, stock, drone_id), pilot_drone(after, stock, drone_id)
+    simulation, tune = flight.simulation, flight.drone.tune
+    if _drone_part(old.tune) != _drone_part(new.tune):
+        tune = replace(new.tune, rates=tune.rates, angle_limit=tune.angle_limit)
+    if old.tune.rates != new.tune.rates:
+        tune = replace(tune, rates=new.tune.rates)
+    if old.tune.angle_limit != new.tune.angle_limit:
+        tune = replace(tune, angle_limit=new.tune.angle_limit)
+    if tune != flight.drone.tune:
+        simulation.retune(tune)
+        flight.set_mode(flight.mode)  # An autopilot works its sticks out from the rates.
+    if old.camera_tilt != new.camera_tilt:
+        simulation.drone = replace(simulation.drone, camera_tilt=new.camera_tilt)
+    if before.flying.prop_damage != after.flying.prop_damage:
+        simulation.prop_damage = after.flying.prop_damage
+
+
+def apply_to_cameras(settings: Settings, cameras: "CameraManager") -> None:
+    shown = cameras.mode
+    cameras.mode = type(shown).FPV
+    cameras.fov_degrees = settings.display.fov
+    cameras.mode = shown
+
+
+def apply_to_window(settings: Settings, window: "Window") -> None:
+    window.set_full_screen(settings.video.full_screen)
+    window.set_vsync(settings.video.vsync)
+
+
+def apply_to_keyboard(settings: Settings, keyboard: "Keyboard") -> None:
+    keyboard.sensitivity = settings.keyboard.sensitivity / 100
+
+
+def render_quality(settings: Settings, window: "Window") -> Quality:
+    if settings.video.quality is Detail.AUTO:
+        return Quality.LOW if window.software_rendered else Quality.MEDIUM
+    return Quality(settings.video.quality)
+
+
+def shortest_frame(settings: Settings) -> float:
+    """Seconds, by the frame cap."""
+    return 1 / settings.video.frame_cap if settings.video.frame_cap else 0.0
+
+
+def _drone_part(tune: Tune) -> Tune:
+    return replace(tune, rates=Tune().rates, angle_limit=Tune().angle_limit)

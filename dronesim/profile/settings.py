@@ -1,0 +1,176 @@
+"""A pilot's settings and the file that keeps them. A new feature adds a section, with defaults for all of it."""
+
+import logging
+import os
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
+
+from dronesim.flight.sticks import Mode
+from dronesim.flight.tune import Percent, Rates, Tune
+from dronesim.storage.atomic import keep_aside
+from dronesim.storage.document import NewerFormatError, read_document, write_document
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import user_folder
+
+SETTINGS_FORMAT = 1
+
+Warn = Callable[[str], object]
+Name = Annotated[str, Meta(min_length=1, max_length=4096)]  # Or a path.
+
+_log = logging.getLogger(__name__)
+
+
+class Units(StrEnum):
+    METRIC = "metric"
+    IMPERIAL = "imperial"
+    SI = "si"
+
+
+class Detail(StrEnum):
+    AUTO = "auto"
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+class Chosen(Struct, frozen=True):
+    """What was last picked in the menus. None leaves it to the game, the track and the device in turn."""
+
+    track: Name | None = None
+    drone: Name | None = None
+    mode: Mode | None = None
+
+
+class Flying(Struct, frozen=True):
+    angle_limit: Annotated[int, Meta(ge=10, le=90)] | None = None  # Degrees. None is each drone's own.
+    prop_damage: bool = False
+
+
+class Keys(Struct, frozen=True):
+    sensitivity: Annotated[int, Meta(ge=25, le=200)] = 100  # Percent.
+
+
+class Display(Struct, frozen=True):
+    fov: Annotated[int, Meta(ge=30, le=150)] = 120  # Degrees across the FPV camera's picture.
+    units: Units = Units.METRIC
+
+
+class Video(Struct, frozen=True):
+    quality: Detail = Detail.AUTO
+    full_screen: bool = False
+    vsync: bool = True
+    frame_cap: Annotated[int, Meta(ge=0, le=1000)] = 240  # Frames a second; 0 for no cap.
+
+
+class Sound(Struct, frozen=True):
+    volume: Percent = 80
+
+
+class Setup(Struct, frozen=True):
+    """What a pilot has changed on one drone. None is as it came."""
+
+    camera_tilt: Annotated[float, Meta(ge=-30, le=90)] | None = None
+    tune: Tune | None = None  # All but its rates and angle limit, which are the pilot's.
+
+
+class Settings(Struct, frozen=True):
+    chosen: Chosen = Chosen()
+    flying: Flying = Flying()
+    keyboard: Keys = Keys()
+    display: Display = Display()
+    video: Video = Video()
+    sound: Sound = Sound()
+    rates: Rates | None = None  # None is each drone's own.
+    drones: dict[str, Setup] = field(default_factory=dict)  # By id. Replace it; never write into it.
+
+    def setup(self, drone_id: str) -> Setup:
+        return self.drones.get(drone_id, Setup())
+
+
+Observer = Callable[[Settings, Settings], object]  # Before and after.
+
+
+def settings_path() -> Path:
+    return user_folder() / "settings.toml"
+
+
+class SettingsStore:
+    """Trouble with the file is told to `warn` and never stops the game."""
+
+    def __init__(self, warn: Warn = _log.warning) -> None:
+        self.path = settings_path()
+        self._warn = warn
+        self._observers: list[Observer] = []
+        self._unsaved: set[str] = set()
+        self._told = False
+        self.current = self._load()
+
+    def subscribe(self, observer: Observer) -> Callable[[], None]:
+        """Return a function that ends the subscription."""
+        self._observers.append(observer)
+        return lambda: self._observers.remove(observer)
+
+    def change(self, *, save: bool = True, **sections: Any) -> None:
+        """Replace whole sections. During a drag pass `save=False`, and call `save` at its end."""
+        before, self.current = self.current, replace(self.current, **sections)
+        self._unsaved |= {name for name, value in sections.items() if value != getattr(before, name)}
+        if self.current != before:
+            for observer in tuple(self._observers):
+                observer(before, self.current)
+        if save:
+            self.save()
+
+    def edit(self, section: str, *, save: bool = True, **fields: Any) -> None:
+        """Change fields of one section, as in `edit("chosen", track="split-s")`."""
+        self.change(save=save, **{section: replace(getattr(self.current, section), **fields)})
+
+    def edit_drone(self, drone_id: str, *, save: bool = True, **fields: Any) -> None:
+        drones = self.current.drones | {drone_id: replace(self.current.setup(drone_id), **fields)}
+        self.change(save=save, drones={name: setup for name, setup in drones.items() if setup != Setup()})
+
+    def reset(self) -> None:
+        """Everything but what was last picked in the menus."""
+        self.change(**{name: getattr(Settings(), name) for name in Settings.__struct_fields__ if name != "chosen"})
+
+    def save(self) -> None:
+        try:
+            self.write()
+        except InputError as error:
+            if not self._told:
+                self._warn(f"{error}; changes to the settings last until you quit")
+            self._told = True
+
+    def write(self) -> None:
+        """Save, or raise. Only the sections changed here are replaced, since another window may have changed others."""
+        if not self._unsaved:
+            return
+        changed = {name: getattr(self.current, name) for name in self._unsaved}
+        write_document(self.path, replace(self._stored() or self.current, **changed), SETTINGS_FORMAT)
+        self._unsaved.clear()
+
+    def _load(self) -> Settings:
+        try:
+            return self._stored() or Settings()
+        except InputError as error:
+            self._warn(f"{error}; using the default settings, and leaving the file as it is")
+            self._told = True
+            return Settings()
+
+    def _stored(self) -> Settings | None:
+        """None where there is no file, or a damaged one, now moved aside. Raises for one that must be left alone."""
+        if not os.path.exists(self.path):  # noqa: PTH110 (never raises)
+            return None
+        try:
+            return read_document(self.path, Settings, SETTINGS_FORMAT)
+        except InputError as error:
+            # A file from a later release is sound, and one that would not open may be.
+            if isinstance(error, NewerFormatError) or isinstance(error.__cause__, OSError):
+                raise
+            aside = keep_aside(self.path).name
+            self._warn(": ".join(filter(None, (f"Damaged settings kept as {aside}", error.place, error.cause))))
+            return None
