@@ -9,11 +9,9 @@ import sys
 import numpy as np
 
 from dronesim import Drone, Simulation, Sticks, load_drone
-from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.sticks import Mode
+from dronesim.game.trials import HIGH, finish, hover_stick, step_response
 from dronesim.pilot.thumbs import Thumbs
-
-HIGH = (0, 0, 2000)
 
 
 def top_speed(drone: Drone, seconds: float = 8) -> float:
@@ -34,26 +32,13 @@ def top_speed(drone: Drone, seconds: float = 8) -> float:
 
 def hover_throttle(drone: Drone) -> float:
     """The stick position at which the drone neither climbs nor sinks, on a full pack."""
-    simulation, low, high = Simulation(drone), 0.0, 1.0
-    for _ in range(11):
-        middle = (low + high) / 2
-        simulation.place(HIGH)
-        simulation.step(Sticks(throttle=middle), 1000)
-        low, high = (low, middle) if simulation.state.velocity[2] > 0 else (middle, high)
-    return middle
+    return finish(hover_stick(Simulation(drone), drone.tune))
 
 
 def rate_step(drone: Drone, axis: int, stick: float, throttle: float = 0.25) -> tuple[float, float]:
     """Seconds until a turn first reaches 90% of the rate asked for, and its peak as a share of that rate."""
-    simulation = Simulation(drone)
-    simulation.place(HIGH)
-    simulation.step(Sticks(throttle=throttle), 300)
-    sticks, rates = Sticks(*np.eye(3)[axis] * stick, throttle), []
-    for _ in range(400):
-        simulation.step(sticks)
-        rates.append(simulation.state.body_rates[axis] * (-1 if axis == 2 else 1))
-    shares = np.degrees(rates) / rate_deg_s(drone.tune.rates, axis, stick)
-    return (int(np.argmax(shares >= 0.9)) + 1) / 1000 if shares.max() >= 0.9 else math.inf, float(shares.max())
+    response = finish(step_response(Simulation(drone), drone.tune, axis, stick, throttle))
+    return response.rise, response.peak
 
 
 def coasting_speed(drone: Drone, mode: str, throttle: float) -> float:

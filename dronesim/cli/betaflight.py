@@ -30,7 +30,7 @@ def betaflight(file: FileArgument, save: SaveOption = None, as_json: JsonOption 
     from dronesim.profile.tunes import save_tune
 
     imported = read(file)
-    saved = None if save is None else save_tune(save, imported.tune)
+    saved = None if save is None else save_tune(save, imported.tune, console(errors=True).print)
     if as_json:
         print_json(
             msgspec.to_builtins(imported) | {"rates": _rates(imported.tune.rates), "saved": saved and str(saved)}

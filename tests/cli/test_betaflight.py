@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from dronesim.profile.tunes import load_tune, pilot_rates
+from dronesim.profile.settings import SettingsStore
+from dronesim.profile.tunes import load_tune
 
 DIFF = """# version
 # Betaflight / STM32F405 (S405) 4.2.9 Apr 27 2021 / 19:33:01 (e097f4ab7) MSP API: 1.43
@@ -37,7 +38,7 @@ def test_save_makes_the_rates_the_pilots_own(cli, tmp_path):
     assert "pitch 120 70 0 800" in " ".join(done.stdout.split())
     assert "Ignored: osd_vbat_pos" in done.stdout
     assert "skipped line 8" in done.stderr
-    assert (pilot_rates().pitch.rc_rate, load_tune("My [b]quad").roll.p) == (120, 67)
+    assert (SettingsStore().current.rates.pitch.rc_rate, load_tune("My [b]quad").roll.p) == (120, 67)
 
 
 @pytest.mark.parametrize(

@@ -279,6 +279,7 @@ def tunes(draw):
 
 @given(tunes())
 @example(Tune())
+@example(Tune(firmware=(2025, 12), rates=Rates(thr_mid=30, thr_expo=40)))
 def test_export_and_parse_are_inverses(original):
     imported = parse(export(original))
     assert (imported.tune, imported.ignored, imported.warnings) == (original, (), ())

@@ -1,7 +1,8 @@
 import pytest
 
 from dronesim.flight.tune import AxisRates, Gains, Rates, RatesType, Tune
-from dronesim.profile.tunes import load_tune, pilot_rates, save_tune
+from dronesim.profile.settings import Settings, SettingsStore, Sound
+from dronesim.profile.tunes import load_tune, save_tune
 from dronesim.storage.errors import InputError
 
 FAST = Tune(
@@ -9,22 +10,26 @@ FAST = Tune(
 )
 
 
+def pilot_rates():
+    return SettingsStore(pytest.fail).current.rates
+
+
 def test_a_new_pilot_has_no_rates_and_gets_no_warning(home):
-    assert pilot_rates(pytest.fail) is None
+    assert pilot_rates() is None
     assert not home.exists()
 
 
-def test_the_last_tune_saved_is_current_and_the_others_stay():
+def test_the_last_tune_saved_gives_the_rates_and_the_others_stay():
     save_tune("stock", Tune())
     path = save_tune("Fast", FAST)
-    assert pilot_rates(pytest.fail) == FAST.rates
+    assert pilot_rates() == FAST.rates
     assert (load_tune("stock"), load_tune("fast"), load_tune(path)) == (Tune(), FAST, FAST)
 
 
 @pytest.mark.parametrize("name", ["../up", "CON", "Жук 5.1", 'a"b\\c', " padded "])
 def test_any_name_stays_in_the_tunes_folder(home, name):
     assert save_tune(name, FAST).parent == home / "tunes"
-    assert (load_tune(name.strip()), pilot_rates(pytest.fail)) == (FAST, FAST.rates)
+    assert (load_tune(name.strip()), pilot_rates()) == (FAST, FAST.rates)
 
 
 def test_an_unknown_name_gets_a_suggestion():
@@ -33,32 +38,20 @@ def test_an_unknown_name_gets_a_suggestion():
         load_tune("racng")
 
 
-@pytest.mark.parametrize("damaged", ["tunes/mine.toml", "current-tune.toml"])
-def test_a_damaged_file_is_kept_aside_with_a_warning(home, damaged):
+def test_saving_a_tune_keeps_the_other_settings():
+    SettingsStore(pytest.fail).edit("sound", volume=5)
     save_tune("mine", FAST)
-    (home / damaged).write_text("format = 1\n[rat")
-    warnings = []
-    assert pilot_rates(warnings.append) is None
-    assert (home / f"{damaged}.damaged-1").read_text() == "format = 1\n[rat"
-    assert len(warnings) == 1
-    assert "damaged-1" in warnings[0]
+    assert SettingsStore(pytest.fail).current == Settings(sound=Sound(5), rates=FAST.rates)
 
 
-def test_a_tune_from_a_later_release_is_left_in_place(caplog):
-    path = save_tune("mine", FAST)
-    path.write_text("format = 2")
-    assert pilot_rates() is None
-    assert path.read_text() == "format = 2"
-    assert "newer dronesim" in caplog.text
+def test_settings_from_a_later_release_are_not_saved_over(home):
+    home.mkdir()
+    (home / "settings.toml").write_text("format = 2")
+    with pytest.raises(InputError, match="newer dronesim"):
+        save_tune("mine", FAST)
+    assert (home / "settings.toml").read_text() == "format = 2"
 
 
-def test_a_deleted_tune_is_named_in_a_warning(caplog):
-    save_tune("mine", FAST).unlink()
-    assert pilot_rates() is None
-    assert "mine.toml" in caplog.text
-
-
-def test_the_first_formats_still_open(samples, monkeypatch):
+def test_the_first_format_still_opens(samples, monkeypatch):
     monkeypatch.setenv("DRONESIM_HOME", str(samples / "tunes-1"))
     assert load_tune("fast") == FAST
-    assert pilot_rates(pytest.fail) == FAST.rates

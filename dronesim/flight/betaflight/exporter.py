@@ -1,6 +1,6 @@
 """Writes a tune as the CLI commands of its own release."""
 
-from dronesim.flight.betaflight.releases import D_MAX_NAMING, OLDEST, RELEASES, defaults, release_name
+from dronesim.flight.betaflight.releases import D_MAX_NAMING, OLDER_CURVE, OLDEST, RELEASES, defaults, release_name
 from dronesim.flight.betaflight.settings import FEATURES, SETTINGS, Scope
 from dronesim.flight.betaflight.values import Values, flatten
 from dronesim.flight.tune import AXES, Firmware, Tune
@@ -20,6 +20,8 @@ def export(tune: Tune) -> str:
             if setting.scope is scope and setting.is_in(release) and (text := setting.spell(values[setting.path])):
                 lines.append(f"set {setting.name} = {text}")
                 del values[setting.path]
+    if release >= D_MAX_NAMING and tune.rates.thr_hover is None:
+        lines.append(f"# {OLDER_CURVE}")
     if foreign := _from_other_releases(values, release):
         lines += ["", f"# Betaflight {release_name(release)} does not have these", *foreign]
     return "\n".join(lines) + "\n"

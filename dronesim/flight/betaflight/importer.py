@@ -9,6 +9,7 @@ from dronesim.flight.betaflight.releases import (
     D_MAX_NAMING,
     DEVELOPMENT_NAMES,
     NEWEST,
+    OLDER_CURVE,
     OLDEST,
     RELEASES,
     defaults,
@@ -59,6 +60,8 @@ def parse(text: str, source: str = "pasted text") -> Imported:
     if not script.commands:
         raise InputError(source, f"has a version line but no settings; {_ADVICE}")
     values, unused = _fill_gaps(release, script.values())
+    if values["rates.thr_hover"] == values["rates.thr_mid"] and any(OLDER_CURVE in n.lower() for n in lines.values()):
+        values["rates.thr_hover"] = None
     return Imported(
         version=version,
         tune=assemble(values),

@@ -5,6 +5,8 @@ from dronesim.flight.tune import AXES, Firmware, Tune
 
 D_MAX_NAMING: Firmware = (2025, 12)  # From here `d_roll` is the resting gain; before, it was the peak.
 DEVELOPMENT_NAMES: dict[Firmware, Firmware] = {(4, 6): (2025, 12)}
+# A comment in an export. No command of a later release asks for that curve.
+OLDER_CURVE = "dronesim flies this throttle curve as 4.5 does"
 
 
 def _group(prefix: str, **values: int | str) -> Values:
