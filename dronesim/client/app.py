@@ -19,16 +19,43 @@ from dronesim.controls.notices import Notices
 
 Clock = Callable[[], float]
 
+STEERING_KEYS = (
+    pygame.K_UP,
+    pygame.K_DOWN,
+    pygame.K_LEFT,
+    pygame.K_RIGHT,
+    pygame.K_RETURN,
+    pygame.K_KP_ENTER,
+    pygame.K_ESCAPE,
+)
+
 
 class Screen:
     """Only the top screen is updated and has a canvas; every screen in the stack may draw a scene behind it."""
 
     shortest_frame = 1 / 60  # s. Holds the loop back where the driver does not.
     shows_pointer = True
+    failed = False  # It raised an error while drawing, and is drawn no more.
+    takes_text = False  # Keys then type, and only those in `STEERING_KEYS` give commands.
 
     def __init__(self, app: "App", passing: Collection[AnyCommand] = ()) -> None:
         self.app = app
         self.commands = Context(passing)
+
+    @property
+    def on_top(self) -> bool:
+        return self.app.screens[-1:] == [self]
+
+    def leave(self) -> None:
+        """Close this screen, and any above it."""
+        while self in self.app.screens:
+            self.app.pop()
+
+    def shown(self) -> None:
+        """The screen has come to the top: it was opened, or the one above it has closed."""
+
+    def listen(self, seconds: float) -> None:
+        """Take in `app.events`. It runs before `update`, and leaves that free for a menu's own work."""
 
     def update(self, seconds: float) -> None:
         """The devices have just been read."""
@@ -49,6 +76,7 @@ class App:
         self.notices = Notices()
         self.hub = Hub(self.notices)
         self.screens: list[Screen] = []
+        self.events: list[pygame.Event] = []  # This frame's.
         self.running = True
         with ExitStack() as opened:
             self.window = Window(size)
@@ -64,6 +92,7 @@ class App:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.running = False
         with self._opened:
             while self.screens:
                 self.pop()
@@ -71,12 +100,17 @@ class App:
     def push(self, screen: Screen) -> None:
         self.screens.append(screen)
         self.hub.dispatcher.push(screen.commands)
+        self.events = []
+        screen.shown()
         self.restart_clock()
 
     def pop(self) -> None:
         screen = self.screens.pop()
         self.hub.dispatcher.remove(screen.commands)
+        self.events = []
         screen.close()
+        if self.screens and self.running:
+            self.screens[-1].shown()
 
     def restart_clock(self) -> float:
         """Time spent loading is not for the next update to catch up on. Returns the present time."""
@@ -99,10 +133,14 @@ class App:
         events = pygame.event.get()
         if any(event.type == pygame.QUIT for event in events):
             self.quit()
-        self._devices.update(events)
+        self.events, typing = events, self.screens[-1].takes_text
+        self._devices.update(
+            [e for e in events if not (typing and e.type == pygame.KEYDOWN and e.key not in STEERING_KEYS)]
+        )
         now = self.clock()
         self._seconds, self._updated_at = now - self._updated_at, now
         self.notices.advance(self._seconds)
+        self.screens[-1].listen(self._seconds)
         self.screens[-1].update(self._seconds)
         if pygame.mouse.get_visible() != self.screens[-1].shows_pointer:
             pygame.mouse.set_visible(self.screens[-1].shows_pointer)

@@ -1,6 +1,7 @@
 """Flat drawing in units that scale with the window, so that one layout holds at every size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
@@ -12,11 +13,16 @@ LEAST_WIDTH, LEAST_HEIGHT = 1200, 675  # In units. A window of another shape has
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 
 
+def units(pixels: tuple[int, int]) -> tuple[float, Point]:
+    """The pixels in a unit, and the window's size in units."""
+    scale = min(pixels[0] / LEAST_WIDTH, pixels[1] / LEAST_HEIGHT)
+    return scale, (pixels[0] / scale, pixels[1] / scale)
+
+
 class Canvas:
     def __init__(self, pixels: tuple[int, int], fonts: Mapping[Face, imgui.ImFont]) -> None:
         self.pixels = pixels
-        self.scale = min(pixels[0] / LEAST_WIDTH, pixels[1] / LEAST_HEIGHT)
-        self.width, self.height = pixels[0] / self.scale, pixels[1] / self.scale
+        self.scale, (self.width, self.height) = units(pixels)
         self._fonts = fonts
         self._list = imgui.get_background_draw_list()
 
@@ -31,6 +37,32 @@ class Canvas:
         while (full := self.measure(text, size, face)) > width and len(text) > 2:
             text = text[: min(int(len(text) * width / full), len(text) - 2)] + "…"
         return text
+
+    def wrapped(self, text: str, width: float, size: float, face: Face = Face.TEXT) -> list[str]:
+        """A word that is wider than a line, such as a path, is broken."""
+        lines = []
+        for paragraph in text.splitlines():
+            line = ""
+            for word in paragraph.split():
+                if self.measure(longer := f"{line} {word}".lstrip(), size, face) <= width:
+                    line = longer
+                    continue
+                if line:
+                    lines.append(line)
+                line = word
+                while len(line) > 1 and (count := self._fitting(line, width, size, face)) < len(line):
+                    lines.append(line[:count])
+                    line = line[count:]
+            lines.append(line)
+        return lines
+
+    @contextmanager
+    def clipped(self, at: Point, size: Point) -> Iterator[None]:
+        self._list.push_clip_rect(*self._corners(at, size), True)
+        try:
+            yield
+        finally:
+            self._list.pop_clip_rect()
 
     def text(
         self,
@@ -59,6 +91,15 @@ class Canvas:
     def gradient(self, at: Point, size: Point, top: Colour, bottom: Colour) -> None:
         self._list.add_rect_filled_multi_color(*self._corners(at, size), *map(_packed, (top, top, bottom, bottom)))
 
+    def outline(self, at: Point, size: Point, colour: Colour, rounding: float = 0.0, thickness: float = 1.0) -> None:
+        """Inside the box, so that clipping to the box keeps all of it."""
+        inset = max(thickness - 1 / self.scale, 0) / 2
+        corners = self._corners((at[0] + inset, at[1] + inset), (size[0] - 2 * inset, size[1] - 2 * inset))
+        self._list.add_rect(*corners, _packed(colour), rounding * self.scale, thickness=thickness * self.scale)
+
+    def side_gradient(self, at: Point, size: Point, left: Colour, right: Colour) -> None:
+        self._list.add_rect_filled_multi_color(*self._corners(at, size), *map(_packed, (left, right, right, left)))
+
     def disc(self, at: Point, radius: float, colour: Colour) -> None:
         self._list.add_circle_filled(self._pixel(at), radius * self.scale, _packed(colour))
 
@@ -70,6 +111,13 @@ class Canvas:
     def polygon(self, points: Sequence[Point], colour: Colour) -> None:
         """The points go clockwise, or the edges are not smoothed."""
         self._list.add_concave_poly_filled([self._pixel(point) for point in points], _packed(colour))
+
+    def _fitting(self, word: str, width: float, size: float, face: Face) -> int:
+        """How many of a word's letters fit; one at least."""
+        count = min(len(word), 400)
+        while count > 1 and (full := self.measure(word[:count], size, face)) > width:
+            count = max(min(int(count * width / full), count - 1), 1)
+        return count
 
     def _font_pixels(self, size: float) -> float:
         return max(round(size * self.scale), 1)

@@ -1,6 +1,6 @@
 """The game's colours, fonts and icons."""
 
-from enum import Enum
+from enum import Enum, StrEnum
 from pathlib import Path
 
 import imgui_bundle
@@ -23,6 +23,19 @@ KEYBOARD_ICON, PAD_ICON, RADIO_ICON, AUTOPILOT_ICON = "\uf11c", "\uf11b", "\uf51
 WARNING_ICON = "\uf071"
 
 
+class Icon(StrEnum):
+    CHECK = "\uf00c"
+    LEFT = "\uf053"
+    RIGHT = "\uf054"
+    PEN = "\uf304"
+    PLAY = "\uf04b"
+    FLAG = "\uf11e"
+    GEAR = "\uf013"
+    POWER = "\uf011"
+    RESTART = "\uf2ea"
+    HOME = "\uf015"
+
+
 class Face(Enum):
     TEXT = "Roboto/Roboto-Regular.ttf"
     BOLD = "Roboto/Roboto-Bold.ttf"
@@ -32,6 +45,11 @@ class Face(Enum):
 
 def faded(colour: Colour, share: float) -> Colour:
     return *colour[:3], colour[3] * min(max(share, 0.0), 1.0)
+
+
+def blend(start: Colour, end: Colour, share: float) -> Colour:
+    red, green, blue, opacity = (a + (b - a) * share for a, b in zip(start, end, strict=True))
+    return round(red), round(green), round(blue), opacity
 
 
 def load_fonts() -> dict[Face, imgui.ImFont]:

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from dronesim.client.app import App
+from dronesim.client.app import App, Screen
 from dronesim.client.free_flight import Plan, open_flight
 from dronesim.course.track import load_track
 from dronesim.garage.drone import load_drone
@@ -58,3 +58,21 @@ def open_rig(display):
 @pytest.fixture
 def rig(open_rig):
     return open_rig()
+
+
+@pytest.fixture
+def open_menus(display):
+    """A rig with no flight, over a blank screen: `rig.open(SomeScreen(rig.app))`."""
+    with ExitStack() as opened:
+
+        def open_(size=(480, 270)):
+            app = opened.enter_context(App(size, WoundClock()))
+            app.push(Screen(app))
+            return Rig(app)
+
+        yield open_
+
+
+@pytest.fixture
+def menus(open_menus):
+    return open_menus()

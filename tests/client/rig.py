@@ -1,10 +1,17 @@
 """A real window on a clock that the test winds, with SDL virtual joysticks."""
 
 import ctypes
+import math
 from pathlib import Path
 
 import pygame
 
+from dronesim.client.canvas import units
+from dronesim.client.ui.focus import neighbour
+from dronesim.controls.commands import MenuCommand
+from dronesim.flight.sticks import Sticks
+
+ARROWS = {"up": MenuCommand.UP, "down": MenuCommand.DOWN, "left": MenuCommand.LEFT, "right": MenuCommand.RIGHT}
 FRAME = 1 / 60
 
 
@@ -17,8 +24,8 @@ class WoundClock:
 
 
 class Rig:
-    def __init__(self, app, screen):
-        self.app, self.screen, self.flight = app, screen, screen.flight
+    def __init__(self, app, screen=None):
+        self.app, self.screen, self.flight = app, screen, getattr(screen, "flight", None)
         self._down = set()
 
     def frame(self, *, drawn=True, seconds=FRAME):
@@ -51,9 +58,130 @@ class Rig:
         self.app.draw()
         return pygame.surfarray.array3d(self.app.window.picture()).astype(int)
 
+    def save(self, path):
+        self.wait(0.3)
+        self.app.draw()
+        self.app.window.save_picture(Path(path))
+
+    @property
+    def top(self):
+        return self.app.screens[-1]
+
+    def open(self, screen):
+        self.app.push(screen)
+        self.wait(0.25)
+        return screen
+
+    @property
+    def labels(self):
+        """Of the top screen's widgets and tabs."""
+        return [label for widget in self.top.ui.widgets for label in (widget.label, *widget.parts) if label]
+
+    def widget(self, label):
+        """By its label or its key."""
+        if self.top.arriving or not self.top.ui.widgets:
+            self.wait(0.25)
+        found = [w for w in self.top.ui.widgets if label in (w.label, w.id[0], *w.parts)]
+        assert found, f"no {label!r} among {self.labels}"
+        return found[0]
+
+    def place(self, label, across=0.5):
+        """A point on a widget, in the canvas's units."""
+        widget = self.widget(label)
+        assert widget.shown, f"{label!r} is scrolled out of sight"
+        rect = widget.parts.get(label, widget.seen)
+        return rect.x + across * rect.width, rect.centre[1]
+
+    def mouse(self, kind, at):
+        scale = units(self.app.window.size)[0]
+        pygame.event.post(pygame.Event(kind, pos=(round(at[0] * scale), round(at[1] * scale)), button=1))
+
+    def click(self, label, across=0.5):
+        """With the mouse, turning its wheel first if need be."""
+        while not (widget := self.widget(label)).shown:
+            self.wheel(widget.scroll.view.centre, 1 if widget.rect.y < widget.scroll.view.y else -1)
+        at = self.place(label, across)
+        for kind in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            self.mouse(kind, at)
+        self.frame()
+        self.frame()
+
+    def wheel(self, at, notches):
+        self.mouse(pygame.MOUSEMOTION, at)
+        pygame.event.post(pygame.Event(pygame.MOUSEWHEEL, x=0, y=notches))
+        self.frame()
+
+    def go_to(self, label):
+        """With the arrow keys alone."""
+        for _ in range(100):
+            goal, ui = self.widget(label), self.top.ui
+            if ui.focus == goal.id:
+                return
+            self.tap(_first_arrow(ui.widgets, ui.focused, goal))
+        raise AssertionError(f"the arrow keys never reached {label!r}")
+
+    def press(self, label):
+        """With the keyboard alone."""
+        self.go_to(label)
+        if parts := list(self.widget(label).parts):
+            raise AssertionError(f"{parts} are tabs: `go_to` one, then tap left or right")
+        self.tap("return")
+        self.frame()
+
+    def type(self, text):
+        pygame.event.post(pygame.Event(pygame.TEXTINPUT, text=text))
+        self.frame()
+
+    def drop(self, path):
+        pygame.event.post(pygame.Event(pygame.DROPFILE, file=str(path)))
+        self.frame()
+
+    def point(self, radio, label, across=0.5, yaw=0.0):
+        """Steer the pointer with a radio's roll and pitch."""
+        goal, gestures = self.place(label, across), self.top.gestures
+        radio.sticks(Sticks(yaw=yaw))
+        self.frame(drawn=False)
+        for _ in range(600):
+            x, y = gestures.pointer if gestures.by_stick else gestures.origin
+            if (gap := math.dist(goal, (x, y))) < 2 and gestures.by_stick:
+                break
+            reach = min(0.2 + gap / 80, 1.0) / max(gap, 1e-9)
+            radio.sticks(Sticks((goal[0] - x) * reach if gap else 0.3, (y - goal[1]) * reach, yaw))
+            self.frame(drawn=False)
+        else:
+            raise AssertionError(f"the sticks never brought the pointer to {label!r}")
+        radio.sticks(Sticks(yaw=yaw))
+        self.frame()
+
+    def flick(self, radio, yaw):
+        """Right selects, left goes back."""
+        for sticks in (Sticks(), Sticks(yaw=yaw), Sticks()):
+            radio.sticks(sticks)
+            self.frame()
+
+    def pick(self, radio, label, across=0.5):
+        """With a radio alone."""
+        self.point(radio, label, across)
+        self.flick(radio, 1.0)
+
     @property
     def messages(self):
         return [notice.text for notice in self.app.notices.shown]
+
+
+def _first_arrow(widgets, start, goal):
+    """The first key on a shortest way to the goal."""
+    ways = {start.id: None}
+    reached = [start]
+    for widget in reached:
+        for key, way in ARROWS.items():
+            if not (widget.adjusts and key in ("left", "right")):
+                beside = neighbour(widgets, widget, way, wrap=True)
+                if beside.id not in ways:
+                    ways[beside.id] = ways[widget.id] or key
+                    reached.append(beside)
+    assert goal.id in ways, f"the arrow keys cannot reach {goal.label!r}"
+    return ways[goal.id]
 
 
 class _Description(ctypes.Structure):

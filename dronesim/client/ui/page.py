@@ -1,0 +1,94 @@
+"""A screen made of widgets: it feeds them input, and draws the hint bar and the stick's pointer."""
+
+from dronesim.client.app import App, Screen
+from dronesim.client.canvas import Canvas, units
+from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Face, faded
+from dronesim.client.ui.gestures import Gesture, Gestures
+from dronesim.client.ui.layout import Rect
+from dronesim.client.ui.widgets import Question, Ui
+from dronesim.client.widgets import draw_keycaps
+from dronesim.controls.cockpit import SWITCH_COMMANDS
+from dronesim.controls.commands import MenuCommand
+from dronesim.controls.hints import Hint, hint
+from dronesim.controls.profile import DeviceKind
+
+MARGIN, HINT_BAR = 48.0, 44.0
+OPENING_SECONDS = 0.2
+
+
+class Page(Screen):
+    stick_pointer = True  # Turn it off where the sticks have another job.
+    back_label = "Back"  # Empty where there is no way back.
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app, passing=SWITCH_COMMANDS)
+        self.ui = Ui(self.ask)
+        self.gestures = Gestures(app.hub, self.commands)
+        self.age = 0.0
+        self.commands.subscribe(MenuCommand.BACK, lambda: self.back())
+
+    @property
+    def arriving(self) -> float:
+        """Falls from 1 to 0 as the screen opens."""
+        return max(1 - self.age / OPENING_SECONDS, 0.0) ** 3
+
+    def compose(self, ui: Ui, whole: Rect) -> None:
+        """Declare everything on the screen."""
+
+    def back(self) -> None:
+        self.leave()
+
+    def ask(self, question: Question) -> None:
+        """Open the on-screen keyboard."""
+        from dronesim.client.ui.text_entry import TextEntry  # Itself a page.
+
+        self.app.push(TextEntry(self.app, question))
+
+    def hints(self) -> list[Hint]:
+        hub = self.app.hub
+        if hub.source.kind is DeviceKind.RADIO and self.stick_pointer:
+            move = Hint(("Roll", "Pitch"), "Point")
+            select, back = Hint(("Yaw right",), "Select"), Hint(("Yaw left",), self.back_label)
+        else:
+            move = Hint(("D-pad",) if hub.source.kind is DeviceKind.PAD else ("Up", "Down", "Left", "Right"), "Move")
+            select, back = hint(hub, "Select", MenuCommand.ACCEPT), hint(hub, self.back_label, MenuCommand.BACK)
+        return [move, select, back]
+
+    def shown(self) -> None:
+        self.gestures.reset()
+
+    def listen(self, seconds: float) -> None:
+        scale, bounds = units(self.app.window.size)
+        self.age += seconds
+        self.gestures.read_mouse(self.app.events, scale)
+        self.gestures.advance(seconds)
+        if not self.stick_pointer:
+            self.gestures.ignore_sticks()
+        elif self.gestures.read_sticks(seconds, bounds):
+            self.back()
+        self.shows_pointer = not self.gestures.by_stick
+
+    def draw(self, canvas: Canvas) -> None:
+        on_top = self.on_top
+        with self.ui.frame(canvas, self.gestures.take() if on_top else Gesture()):
+            self.compose(self.ui, Rect(0, 0, canvas.width, canvas.height - HINT_BAR))
+        if focused := self.ui.focused:
+            self.gestures.origin = focused.rect.centre
+        if on_top:
+            self._draw_hints(canvas)
+            self._draw_pointer(canvas)
+
+    def _draw_hints(self, canvas: Canvas) -> None:
+        x, y = MARGIN, canvas.height - HINT_BAR / 2
+        canvas.box((0, canvas.height - HINT_BAR), (canvas.width, HINT_BAR + 1), faded(INK, 0.85))
+        for control in self.hints():
+            if control.action and all(control.controls):
+                x += draw_keycaps(canvas, (x, y), control.controls) + 5
+                x += canvas.text((x, y), control.action, 16, MUTED, Face.TEXT) + 24
+
+    def _draw_pointer(self, canvas: Canvas) -> None:
+        if self.gestures.by_stick and self.gestures.pointer:
+            x, y = self.gestures.pointer
+            arrow = [(x, y), (x + 19, y + 17), (x + 8, y + 18), (x + 1, y + 26)]
+            canvas.polygon(arrow, ACCENT if self.ui.gesture.down else WHITE)
+            canvas.line([*arrow, arrow[0]], INK, 2)
