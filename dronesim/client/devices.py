@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pygame._sdl2 import controller
 from pygame._sdl2.sdl2 import error as sdl_error
 
-from dronesim.controls.bindings import Button, Hat
+from dronesim.controls.bindings import Button, Direction, Hat
 from dronesim.controls.hub import Hub
 from dronesim.controls.layouts import radio_order
 from dronesim.controls.profile import DeviceInfo
@@ -53,7 +53,7 @@ class Devices:
             self._hub.switch(event.instance_id, Button(event.button), pressed=event.type == pygame.JOYBUTTONDOWN)
         elif event.type == pygame.JOYHATMOTION:
             x, y = event.value
-            for direction, pressed in (("up", y > 0), ("right", x > 0), ("down", y < 0), ("left", x < 0)):
+            for direction, pressed in zip(Direction, (y > 0, x > 0, y < 0, x < 0), strict=True):
                 self._hub.switch(event.instance_id, Hat(event.hat, direction), pressed=pressed)
 
     def _attach_all(self) -> None:

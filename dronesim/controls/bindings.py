@@ -1,12 +1,20 @@
 """Controls, and the data that ties them to commands."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 
 from msgspec import Struct
 
 from dronesim.controls.commands import AnyCommand, Command, MenuCommand
 
 SWITCH_SLACK = 0.05  # An axis leaves a range this far beyond where it entered, so noise at the edge is no press.
+
+
+class Direction(StrEnum):
+    UP = "up"
+    RIGHT = "right"
+    DOWN = "down"
+    LEFT = "left"
 
 
 class Key(Struct, frozen=True, tag="key"):
@@ -19,7 +27,7 @@ class Button(Struct, frozen=True, tag="button"):
 
 class Hat(Struct, frozen=True, tag="hat"):
     index: int
-    direction: str  # up, right, down or left.
+    direction: Direction
 
 
 class AxisRange(Struct, frozen=True, tag="axis"):
@@ -52,6 +60,12 @@ class MenuBinding(Struct, frozen=True, tag="menu"):
 
 
 AnyBinding = Binding | MenuBinding
+
+
+def bind(control: Control, command: AnyCommand, label: str = "", *, on_release: bool = False) -> AnyBinding:
+    if isinstance(command, Command):
+        return Binding(control, command, label, on_release)
+    return MenuBinding(control, command, label, on_release)
 
 
 def commands_for(bindings: Iterable[AnyBinding], control: Control, *, pressed: bool) -> list[AnyCommand]:

@@ -5,7 +5,9 @@ from functools import partial
 from dronesim.controls.commands import MODE_COMMANDS, Command
 from dronesim.controls.dispatcher import Context
 from dronesim.controls.hub import Hub, Source
+from dronesim.controls.joystick import Joystick
 from dronesim.controls.notices import Notices
+from dronesim.controls.profile import ThrottleStyle
 from dronesim.flight.arming import Refusal, arming_refusal
 from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
@@ -113,6 +115,8 @@ class Cockpit:
             return Sticks()
         if flight.turtle and hub.source is hub.keyboard:
             return hub.keyboard.turtle_sticks(flight.state.tilt_degrees)
+        if isinstance(hub.source, Joystick) and hub.source.profile.throttle_style is ThrottleStyle.CENTRE_IS_HOVER:
+            hub.source.hover = min(self._hover_throttle(), 1.0)
         return hub.source.sticks(flight.mode)
 
     def _move_keys(self, seconds: float) -> None:

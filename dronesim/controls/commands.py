@@ -43,6 +43,7 @@ class MenuCommand(StrEnum):
 
 
 AnyCommand = Command | MenuCommand
+ALL_COMMANDS: tuple[AnyCommand, ...] = (*Command, *MenuCommand)
 MODE_COMMANDS = {
     Command.ACRO_MODE: Mode.ACRO,
     Command.ANGLE_MODE: Mode.ANGLE,

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from dronesim.controls.bindings import label_for
+from dronesim.controls.bindings import Key, label_for
 from dronesim.controls.commands import AnyCommand, Command
 from dronesim.controls.hub import Hub
 from dronesim.controls.joystick import Joystick
-from dronesim.controls.profile import DeviceKind
+from dronesim.controls.profile import DeviceKind, DeviceProfile, ThrottleStyle
+from dronesim.controls.rebinding import control_name
+from dronesim.controls.stick_modes import STICK_JOBS
 from dronesim.flight.sticks import Mode
 
 
@@ -27,17 +29,32 @@ def hint(hub: Hub, action: str, *commands: AnyCommand) -> Hint:
 
 def stick_hints(hub: Hub, mode: Mode) -> list[Hint]:
     lift = "Climb" if mode is Mode.ALTHOLD else "Throttle"
-    if hub.source.kind is DeviceKind.PAD:
-        return [Hint(("Left stick",), f"{lift}, yaw"), Hint(("Right stick",), "Tilt")]
-    if hub.source.kind is DeviceKind.RADIO:
-        return []
-    keys = {axis: tuple(name.title() for name in pair) for axis, pair in hub.keyboard.stick_keys.items()}
-    return [Hint(keys["climb"][::-1], lift), Hint(keys["yaw"], "Yaw"), Hint(keys["pitch"][::-1] + keys["roll"], "Tilt")]
+    if isinstance(source := hub.source, Joystick):
+        return _pad_hints(source.profile, lift) if source.kind is DeviceKind.PAD else []
+    keys = {job: tuple(control_name(Key(name)) for name in pair) for job, pair in source.layout.stick_keys.items()}
+    return [
+        Hint(keys["throttle"][::-1], lift),
+        Hint(keys["yaw"], "Yaw"),
+        Hint(keys["pitch"][::-1] + keys["roll"], "Tilt"),
+    ]
+
+
+def _pad_hints(profile: DeviceProfile, lift: str) -> list[Hint]:
+    on_trigger = profile.throttle_style is ThrottleStyle.TRIGGER
+    jobs = [job.replace("throttle", "" if on_trigger else lift) for job in STICK_JOBS[profile.stick_mode]]
+    left, right = (
+        ", ".join(filter(None, pair)).replace("pitch, roll", "tilt").capitalize() for pair in (jobs[:2], jobs[2:])
+    )
+    return [
+        *([Hint(("Trigger",), lift)] if on_trigger else []),
+        Hint(("Left stick",), left),
+        Hint(("Right stick",), right),
+    ]
 
 
 def take_off_hint(hub: Hub) -> Hint:
     if hub.source is hub.keyboard:
-        return Hint((hub.keyboard.stick_keys["climb"][1].title(),), "Take off")
+        return Hint((control_name(Key(hub.keyboard.layout.stick_keys["throttle"][1])),), "Take off")
     return Hint((), "Raise the throttle to fly")
 
 

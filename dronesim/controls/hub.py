@@ -3,15 +3,18 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from dronesim.controls.bindings import Control, Key, commands_for
 from dronesim.controls.commands import AnyCommand, Command
 from dronesim.controls.dispatcher import Dispatcher
 from dronesim.controls.gestures import NEAR, Gesture, GestureReader
 from dronesim.controls.joystick import Joystick
-from dronesim.controls.keyboard import Keyboard
+from dronesim.controls.keyboard import Keyboard, KeyLayout
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices
 from dronesim.controls.profile import DeviceInfo, DeviceProfile
+from dronesim.controls.store import ProfileStore
 from dronesim.flight.sticks import Mode, Sticks
 
 Source = Keyboard | Joystick
@@ -23,12 +26,15 @@ class Hub:
     """The device that was picked up last flies. A key can still arm a radio that has no arm switch."""
 
     def __init__(self, notices: Notices, profile_for: Callable[[DeviceInfo], DeviceProfile] = known_profile) -> None:
+        """`profile_for` gives the profile of a device that has no stored one."""
         self.dispatcher = Dispatcher()
-        self.keyboard = Keyboard()
+        self._store = ProfileStore(notices)
+        self.keyboard = Keyboard(layout=self._store.load_keyboard())
         self.joysticks: dict[int, Joystick] = {}
         self.source: Source = self.keyboard
         self.locked = False  # While set, no other device can take the sticks.
         self.capture: Capture | None = None  # While set, it gets every press, and no command is dispatched.
+        self.calibrating: tuple[str, str] | None = None  # The identity of a device that must command nothing.
         self.wants_wizard: deque[int] = deque()  # Devices to calibrate. Whoever opens the wizard takes them off.
         self._pointer: Joystick | None = None  # The last one used. It steers menus even while the keys fly.
         self._awaits_centre = False
@@ -47,6 +53,7 @@ class Hub:
         return self.capture is None and any(
             binding.command is command and not binding.on_release and binding.control in source.held
             for source in sources
+            if not self._is_calibrating(source)
             for binding in source.bindings
         )
 
@@ -57,7 +64,8 @@ class Hub:
             return Sticks()
         sticks = joystick.sticks(Mode.ACRO)
         off_centre = max(abs(sticks.roll), abs(sticks.pitch), abs(sticks.yaw)) > NEAR
-        self._awaits_centre = self.capture is not None or (self._awaits_centre and off_centre)
+        busy = self.capture is not None or self._is_calibrating(joystick)
+        self._awaits_centre = busy or (self._awaits_centre and off_centre)
         return Sticks() if self._awaits_centre else Sticks(sticks.roll, sticks.pitch, sticks.yaw)
 
     def read_gestures(self, seconds: float) -> None:
@@ -76,19 +84,39 @@ class Hub:
         """SDL may announce a device twice, and its removal too."""
         if device in self.joysticks:
             return
-        joystick = self.joysticks[device] = Joystick(info, self._profile_for(info))
-        if info.axes >= STICK_AXES and (joystick.fault or joystick.profile.guessed):
+        stored = self._store.load(info)
+        joystick = self.joysticks[device] = Joystick(info, stored or self._profile_for(info))
+        misfit = stored is not None and joystick.bindings != stored.bindings
+        unknown = stored is None and joystick.profile.guessed
+        if info.axes >= STICK_AXES and (joystick.fault or misfit or unknown) and not self._is_calibrating(joystick):
             self.wants_wizard.append(device)
         if joystick.fault:
             self._notices.post(f"{info.name} cannot fly: {joystick.fault}")
-        elif joystick.profile.guessed:
-            self._notices.post(f"{info.name} is not a known device: move a stick to fly it as an AETR radio")
+        elif misfit:
+            self._notices.post(f"{info.name} has lost an axis or a button that was in use: bind its switches again")
+        elif unknown:
+            self._notices.post(f"{info.name} is not a known device: calibrate it under Controllers")
         else:
             self._notices.post(f"{info.name} connected")
         is_back = self.link_lost and isinstance(self.source, Joystick) and self.source.info.identity == info.identity
         is_free = self.link_lost or not (self._in_hand or self.locked)
         if is_back or (is_free and not joystick.fault and not joystick.profile.guessed):
             self.source = joystick
+
+    def set_profile(self, joystick: Joystick, profile: DeviceProfile) -> None:
+        """Use it from now on, and store it."""
+        joystick.use(replace(profile, bindings=tuple(b for b in profile.bindings if joystick.info.has(b.control))))
+        self._store.save(joystick.info, joystick.profile)
+
+    def set_key_layout(self, layout: KeyLayout) -> None:
+        self.keyboard.layout = layout
+        self._store.save_keyboard(layout)
+
+    def end_calibration(self, calibrated: Joystick | None) -> None:
+        """A device that was just set up is in the pilot's hands, with a stick still held over to confirm."""
+        self.calibrating, self._awaits_centre = None, True
+        if calibrated:
+            self._pick_up(calibrated)
 
     def detach(self, device: int) -> None:
         if joystick := self.joysticks.pop(device, None):
@@ -117,7 +145,9 @@ class Hub:
         joystick = self.joysticks.get(device)
         if joystick is None or pressed == (control in joystick.held):
             return
-        (joystick.held.add if pressed else joystick.held.discard)(control)
+        joystick.switch(control, pressed=pressed)
+        if self._is_calibrating(joystick):
+            return
         if self.capture:
             if pressed:
                 self.capture(joystick, control)
@@ -132,10 +162,13 @@ class Hub:
     def axes(self, device: int, readings: Sequence[float]) -> None:
         if joystick := self.joysticks.get(device):
             changes = joystick.read(readings)
-            if joystick.was_moved():
+            if joystick.was_moved() and not self._is_calibrating(joystick):
                 self._pick_up(joystick)
             for control, pressed in changes:
                 self.switch(device, control, pressed=pressed)
+
+    def _is_calibrating(self, source: Source) -> bool:
+        return isinstance(source, Joystick) and source.info.identity == self.calibrating
 
     def _pick_up(self, source: Source) -> None:
         if isinstance(source, Joystick):

@@ -1,9 +1,10 @@
 """A connected radio or pad: its latest readings, seen through its profile."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 from dronesim.controls.bindings import AnyBinding, AxisRange, Control
-from dronesim.controls.commands import Command
+from dronesim.controls.commands import MODE_COMMANDS, Command
 from dronesim.controls.gestures import Gesture
 from dronesim.controls.profile import DeviceInfo, DeviceKind, DeviceProfile
 from dronesim.flight.sticks import Mode, Sticks
@@ -13,21 +14,48 @@ DELIBERATE_MOVE = 0.25  # Of an axis that spans 2: more than drift, or a knock o
 
 class Joystick:
     def __init__(self, info: DeviceInfo, profile: DeviceProfile) -> None:
-        self.info, self.profile = info, profile
-        self.name, self.kind, self.mode = info.name, profile.kind, profile.mode
-        self.bindings = tuple(binding for binding in profile.bindings if info.has(binding.control))
-        self.fault = profile.fault(info)
+        self.info, self.name = info, info.name
         self.readings: Sequence[float] = (0.0,) * info.axes
         self.held: set[Control] = set()
+        self.hover = 0.5  # The throttle at which the drone being flown holds its height.
+        self._tapped: set[Control] = set()
         self._rest: Sequence[float] | None = None
-        ranges = (b.control for b in self.bindings if isinstance(b.control, AxisRange))
-        self._ranges = list(dict.fromkeys(ranges))
         self._live_axes: set[int] = set()
+        self.use(profile)
+
+    def use(self, profile: DeviceProfile) -> None:
+        """A switch that is already in a newly bound position has not been pressed."""
+        self.profile, self.kind, self.stick_mode = profile, profile.kind, profile.stick_mode
+        self.bindings = tuple(binding for binding in profile.bindings if self.info.has(binding.control))
+        self.fault = profile.fault(self.info)
+        self._ranges = list(dict.fromkeys(b.control for b in self.bindings if isinstance(b.control, AxisRange)))
+        self.held = {control for control in self.held if not isinstance(control, AxisRange)}
+        if self._rest is not None:
+            self.held.update(r for r in self._ranges if r.holds(self.readings[r.axis], held=False))
+
+    @property
+    def mode(self) -> Mode:
+        """Where the mode switch stands, or else the profile's own."""
+        chosen = (b.command for b in self.bindings if b.control in self.held and not b.on_release)
+        return next(
+            (mode for command in chosen for asks, mode in MODE_COMMANDS.items() if asks is command), self.profile.mode
+        )
+
+    def switch(self, control: Control, *, pressed: bool) -> None:
+        (self.held.add if pressed else self.held.discard)(control)
+        if pressed:
+            self._tapped.add(control)
+
+    def take_buttons(self) -> frozenset[Control]:
+        """The buttons and hats that are down, or went down since this was last called."""
+        down, self._tapped = self.held | self._tapped, set()
+        return frozenset(control for control in down if not isinstance(control, AxisRange))
 
     @property
     def wired_bindings(self) -> list[AnyBinding]:
         """Without those on a channel that has only ever read centre, as one with no switch behind it does."""
-        return [b for b in self.bindings if not isinstance(b.control, AxisRange) or b.control.axis in self._live_axes]
+        live = range(self.info.axes) if self.profile.calibrated else self._live_axes
+        return [b for b in self.bindings if not isinstance(b.control, AxisRange) or b.control.axis in live]
 
     @property
     def gestures(self) -> dict[Gesture, Command]:
@@ -43,7 +71,7 @@ class Joystick:
         return any(b.command is Command.ARM and (b.control in self.held) != b.on_release for b in self.bindings)
 
     def sticks(self, mode: Mode) -> Sticks:
-        return Sticks() if self.fault else self.profile.sticks(self.readings, mode)
+        return Sticks() if self.fault else self.profile.sticks(self.readings, mode, self.hover)
 
     def read(self, readings: Sequence[float]) -> list[tuple[Control, bool]]:
         """Take in the axes, and return each switch position that was entered (True) or left."""
@@ -64,11 +92,10 @@ class Joystick:
 
     def was_moved(self) -> bool:
         """Whether a stick has gone a long way since this last said so."""
-        if self._rest is None or self.fault:
+        if self._rest is None or self.fault or self._rest == self.readings:
             return False
-        profile, rest = self.profile, self._rest
-        axes = (profile.roll, profile.pitch, profile.throttle, profile.yaw)
-        moved = any(abs(self.readings[axis.index] - rest[axis.index]) > DELIBERATE_MOVE for axis in axes)
+        before, now = (astuple(self.profile.sticks(readings, Mode.ALTHOLD)) for readings in (self._rest, self.readings))
+        moved = any(abs(a - b) * span > DELIBERATE_MOVE for a, b, span in zip(before, now, (1, 1, 1, 2), strict=True))
         if moved:
             self._rest = self.readings
         return moved

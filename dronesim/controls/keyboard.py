@@ -1,15 +1,17 @@
 """Keys as sticks: each one ramps an axis, so that a tap is a small correction."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from dronesim.controls.bindings import AnyBinding, Binding, Control, Key, MenuBinding
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.profile import DeviceKind
+from dronesim.controls.stick_modes import USUAL_MODE, reassigned
 from dronesim.flight.sticks import Mode, Sticks
 
 SHORTEST_TAP = 0.07  # s. A key that went down and up between two frames counts as held this long.
 TURTLE_REACH, TIPPING_DEGREES = 0.6, 130  # One clean flip of a 5-inch, about either axis.
-STICK_KEYS = {"roll": ("left", "right"), "pitch": ("down", "up"), "yaw": ("a", "d"), "climb": ("s", "w")}
+STICK_KEYS = {"roll": ("left", "right"), "pitch": ("down", "up"), "yaw": ("a", "d"), "throttle": ("s", "w")}
 KEY_BINDINGS: tuple[AnyBinding, ...] = (
     Binding(Key("space"), Command.TOGGLE_ARM, "Space"),
     Binding(Key("r"), Command.RESTART, "R"),
@@ -55,6 +57,18 @@ class KeyFeel:
     throttle_speed: float = 0.5  # Of the travel per second, outside altitude hold.
 
 
+@dataclass(frozen=True, slots=True)
+class KeyLayout:
+    """What the pilot can rebind. Each stick has the key that lowers it, then the key that raises it."""
+
+    bindings: tuple[AnyBinding, ...] = KEY_BINDINGS
+    stick_keys: Mapping[str, tuple[str, str]] = field(default_factory=lambda: dict(STICK_KEYS))
+    stick_mode: int = USUAL_MODE
+
+    def in_stick_mode(self, mode: int) -> "KeyLayout":
+        return replace(self, stick_keys=reassigned(self.stick_keys, self.stick_mode, mode), stick_mode=mode)
+
+
 class Keyboard:
     name = "Keyboard"
     kind = DeviceKind.KEYBOARD
@@ -62,38 +76,47 @@ class Keyboard:
     fault: str | None = None
     arm_switch_on = False
 
-    def __init__(self, feel: KeyFeel | None = None, bindings: tuple[AnyBinding, ...] = KEY_BINDINGS) -> None:
+    def __init__(self, feel: KeyFeel | None = None, layout: KeyLayout | None = None) -> None:
         self.feel = feel or KeyFeel()
-        self.bindings = bindings
-        self.stick_keys = dict(STICK_KEYS)
+        self.layout = layout or KeyLayout()
         self.sensitivity = 1.0  # Multiplies how far a held key moves roll, pitch and yaw.
         self.held: set[Control] = set()
         self.throttle = 0.0  # Outside altitude hold it stays where the keys leave it, like a radio's.
         self._tap_left: dict[str, float] = {}
         self._levels = dict.fromkeys(STICK_KEYS, 0.0)
 
+    @property
+    def bindings(self) -> tuple[AnyBinding, ...]:
+        return self.layout.bindings
+
+    @property
+    def stick_mode(self) -> int:
+        return self.layout.stick_mode
+
     def key(self, name: str, *, pressed: bool) -> bool:
         """Return whether the key is one of the sticks'."""
         (self.held.add if pressed else self.held.discard)(Key(name))
-        is_stick = any(name in pair for pair in self.stick_keys.values())
+        is_stick = any(name in pair for pair in self.layout.stick_keys.values())
         if pressed and is_stick:
             self._tap_left[name] = SHORTEST_TAP
         return is_stick
 
     def advance(self, seconds: float) -> None:
-        for axis, (less, more) in self.stick_keys.items():
+        for axis, (less, more) in self.layout.stick_keys.items():
             self._levels[axis] = self._ramp(
                 self._levels[axis], self._push(more, seconds) - self._push(less, seconds), seconds
             )
         self._tap_left = {name: left - seconds for name, left in self._tap_left.items() if left > seconds}
 
     def move_throttle(self, seconds: float) -> None:
-        self.throttle = min(max(self.throttle + self._levels["climb"] * self.feel.throttle_speed * seconds, 0.0), 1.0)
+        self.throttle = min(
+            max(self.throttle + self._levels["throttle"] * self.feel.throttle_speed * seconds, 0.0), 1.0
+        )
 
     def sticks(self, mode: Mode) -> Sticks:
         feel, level = self.feel, self._levels
         reach = feel.tilt_reach if mode in (Mode.ANGLE, Mode.ALTHOLD) else feel.spin_reach
-        throttle = (1 + level["climb"] * feel.climb_reach) / 2 if mode is Mode.ALTHOLD else self.throttle
+        throttle = (1 + level["throttle"] * feel.climb_reach) / 2 if mode is Mode.ALTHOLD else self.throttle
         tilt, turn = reach * self.sensitivity, feel.yaw_reach * self.sensitivity
         return Sticks(level["roll"] * tilt, level["pitch"] * tilt, level["yaw"] * turn, throttle)
 

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Mapping
 
-from dronesim.controls.bindings import AnyBinding, AxisRange, Binding, Button, Control, Hat, MenuBinding
+from dronesim.controls.bindings import AxisRange, Binding, Button, Control, Direction, Hat, bind
 from dronesim.controls.commands import AnyCommand, Command, MenuCommand
 from dronesim.controls.profile import Axis, DeviceInfo, DeviceKind, DeviceProfile, ThrottleStyle
 from dronesim.flight.sticks import Mode
@@ -38,7 +38,7 @@ _HIDAPI = (
     "leftx:a0,lefty:a1,rightx:a2,righty:a3,a:b0,b:b1,x:b2,y:b3,leftshoulder:b9,rightshoulder:b10,"
     "back:b4,start:b6,dpup:b11,dpdown:b12,dpleft:b13,dpright:b14"
 )
-_HAT_DIRECTIONS = {"1": "up", "2": "right", "4": "down", "8": "left"}
+_HAT_DIRECTIONS = dict(zip("1248", Direction, strict=True))
 
 # SDL's name for the control, the command, and the labels on an Xbox and a PlayStation pad.
 _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
@@ -74,7 +74,8 @@ def known_profile(info: DeviceInfo, platform: str = sys.platform) -> DeviceProfi
     """Radios are looked for first: on Linux SDL calls them pads, and takes their throttle for a trigger."""
     name = info.name.strip().lower()
     if order := radio_order(info):
-        return _radio(order, platform, pitch_reversed="interlink" in name)
+        unsure = bool(re.search("elrs|expresslrs", name))  # Its throttle and yaw move between systems.
+        return _radio(order, platform, pitch_reversed="interlink" in name, guessed=unsure)
     if re.search(_PAD_NAMES, name) or (info.pad_mapping and (info.hats or info.usb_id[:4] in _PAD_VENDORS)):
         return _pad(info, sony=bool(re.search(_SONY_NAMES, name)) or info.usb_id[:4] == "054c")
     return _radio(AETR, platform, guessed=True)
@@ -110,7 +111,7 @@ def _pad(info: DeviceInfo, *, sony: bool) -> DeviceProfile:
         return Axis(index, reversed=upright != mapping[name].endswith("~"), dead_band=PAD_DEAD_BAND)
 
     bindings = tuple(
-        _bind(control, command, playstation if sony else xbox)
+        bind(control, command, playstation if sony else xbox)
         for name, command, xbox, playstation in _PAD_BINDINGS
         if (control := _pad_control(mapping.get(name, "")))
     )
@@ -118,8 +119,12 @@ def _pad(info: DeviceInfo, *, sony: bool) -> DeviceProfile:
     return DeviceProfile(DeviceKind.PAD, *axes, ThrottleStyle.CENTRE_IS_ZERO, Mode.ALTHOLD, bindings)
 
 
-def _bind(control: Control, command: AnyCommand, label: str) -> AnyBinding:
-    return Binding(control, command, label) if isinstance(command, Command) else MenuBinding(control, command, label)
+def right_trigger(info: DeviceInfo) -> Axis | None:
+    """None unless the device is a pad that we know. Every layout in the tables has it on the sixth axis."""
+    code = re.fullmatch(r"a(\d+)(~?)", info.pad_mapping.get("righttrigger", "a5"))
+    if not code or int(code[1]) >= info.axes or known_profile(info).kind is not DeviceKind.PAD:
+        return None
+    return Axis(int(code[1]), reversed=bool(code[2]), dead_band=PAD_DEAD_BAND)
 
 
 def _pad_mapping(info: DeviceInfo, *, sony: bool) -> Mapping[str, str]:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dronesim.controls.bindings import AnyBinding, AxisRange, Button, Control, Hat
+from dronesim.controls.stick_modes import USUAL_MODE, reassigned
 from dronesim.flight.sticks import Mode, Sticks
 
 LEAST_TRAVEL = 0.05  # Of an axis that spans 2. With less, noise alone would be a large deflection.
@@ -18,8 +20,14 @@ class DeviceKind(StrEnum):
 
 
 class ThrottleStyle(StrEnum):
-    FULL_TRAVEL = "full-travel"  # A radio's gimbal, or a trigger.
+    FULL_TRAVEL = "full-travel"  # A radio's gimbal.
     CENTRE_IS_ZERO = "centre-is-zero"  # A sprung stick. In altitude hold its centre holds the height.
+    CENTRE_IS_HOVER = "centre-is-hover"
+    TRIGGER = "trigger"
+
+    @property
+    def is_sprung(self) -> bool:
+        return self in (ThrottleStyle.CENTRE_IS_ZERO, ThrottleStyle.CENTRE_IS_HOVER)
 
 
 class DeviceInfo(Struct, frozen=True):
@@ -91,6 +99,48 @@ class DeviceProfile(Struct, frozen=True):
     mode: Mode = Mode.ACRO
     bindings: tuple[AnyBinding, ...] = ()
     guessed: bool = False  # The device is not one that we know.
+    calibrated: bool = False  # By the wizard.
+    stick_mode: int = USUAL_MODE
+    spare_stick: Axis | None = None  # The throttle's stick, while a trigger does its job.
+
+    @property
+    def stick_axes(self) -> tuple[int, ...]:
+        return self.roll.index, self.pitch.index, self.throttle.index, self.yaw.index
+
+    def flies_with(self, control: Control) -> bool:
+        return isinstance(control, AxisRange) and control.axis in self.stick_axes
+
+    def stick_places(self) -> dict[str, Axis]:
+        """The four axes of the two sticks, by the job that the stick mode gives them."""
+        return {"roll": self.roll, "pitch": self.pitch, "throttle": self.spare_stick or self.throttle, "yaw": self.yaw}
+
+    def in_stick_mode(self, mode: int) -> "DeviceProfile":
+        """A radio applies its mode before sending, so only a pad's axes change jobs."""
+        on_trigger = self.throttle_style is ThrottleStyle.TRIGGER
+        if self.kind is not DeviceKind.PAD or (on_trigger and not self.spare_stick):
+            return replace(self, stick_mode=mode)
+        axes = reassigned(self.stick_places(), self.stick_mode, mode)
+        if on_trigger:
+            axes["spare_stick"] = axes.pop("throttle")
+        return replace(self, stick_mode=mode, **axes)
+
+    def with_dead_band(self, share: float) -> "DeviceProfile":
+        axes = {job: getattr(self, job) for job in ("roll", "pitch", "throttle", "yaw", "spare_stick")}
+        return replace(self, **{job: replace(axis, dead_band=share) for job, axis in axes.items() if axis})
+
+    def throttle_choices(self, trigger: Axis | None) -> dict[ThrottleStyle, "DeviceProfile"]:
+        """This profile with each style of throttle that the device allows."""
+        on_trigger = self.throttle_style is ThrottleStyle.TRIGGER
+        stick, trigger = (self.spare_stick, self.throttle) if on_trigger else (self.throttle, trigger)
+        choices = {
+            style: replace(self, throttle=stick, throttle_style=style, spare_stick=None)
+            for style in ThrottleStyle
+            if stick and (style.is_sprung or (style is ThrottleStyle.FULL_TRAVEL and self.kind is not DeviceKind.PAD))
+        }
+        if trigger and (on_trigger or trigger.index not in self.stick_axes):
+            style = ThrottleStyle.TRIGGER
+            choices[style] = replace(self, throttle=trigger, throttle_style=style, spare_stick=stick)
+        return choices
 
     def fault(self, info: DeviceInfo) -> str | None:
         """Why the device cannot be flown with this profile. `sticks` trusts a profile that has none."""
@@ -100,16 +150,22 @@ class DeviceProfile(Struct, frozen=True):
                 return f"{job} needs axis {axis.index + 1}, and the device has {info.axes}"
             if axis.index in jobs:
                 return f"{jobs[axis.index]} and {job} are both on axis {axis.index + 1}"
-            if not axis.is_calibrated(centred=job != "throttle" or self.throttle_style != ThrottleStyle.FULL_TRAVEL):
+            if not axis.is_calibrated(centred=job != "throttle" or self.throttle_style.is_sprung):
                 return f"the calibration of {job} has no travel"
             jobs[axis.index] = job
         return None
 
-    def sticks(self, readings: Sequence[float], mode: Mode) -> Sticks:
-        if self.throttle_style is ThrottleStyle.FULL_TRAVEL:
-            throttle = self.throttle.travel(readings)
-        else:
-            push = self.throttle.deflection(readings)
-            throttle = (1 + push) / 2 if mode is Mode.ALTHOLD else push
+    def sticks(self, readings: Sequence[float], mode: Mode, hover: float = 0.5) -> Sticks:
+        """`hover` is the throttle at which the drone holds its height."""
         roll, pitch, yaw = (axis.deflection(readings) for axis in (self.roll, self.pitch, self.yaw))
-        return Sticks(roll, pitch, yaw, throttle)
+        return Sticks(roll, pitch, yaw, self._throttle(readings, mode, hover))
+
+    def _throttle(self, readings: Sequence[float], mode: Mode, hover: float) -> float:
+        axis, style = self.throttle, self.throttle_style
+        if not style.is_sprung:
+            slack = axis.dead_band / 2 if style is ThrottleStyle.TRIGGER else 0.0
+            return (axis.travel(readings) - slack) / (1 - slack)
+        push = axis.deflection(readings)
+        if mode is Mode.ALTHOLD:
+            return (1 + push) / 2
+        return push if style is ThrottleStyle.CENTRE_IS_ZERO else hover + push * (1 - hover if push > 0 else hover)

@@ -200,6 +200,7 @@ def test_turtle_mode_turns_the_drone_over(seat):
 def test_hints_name_the_controls_of_the_device_in_use(seat, info, arm):
     if info:
         seat.hub.attach(1, info)
+        seat.hub.axes(1, seat.channels[: info.axes])
     assert first_hints(seat.hub, Mode.ACRO)[0].controls == (arm,)
     assert all(label for hint in all_hints(seat.hub, Mode.ACRO) for label in hint.controls)
 

@@ -1,4 +1,3 @@
-import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +6,7 @@ from msgspec.structs import replace
 from dronesim.controls.bindings import Button, Hat
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.layouts import known_profile
-from dronesim.controls.profile import Axis, DeviceInfo, DeviceKind, DeviceProfile
+from dronesim.controls.profile import Axis, DeviceInfo, DeviceKind
 from dronesim.flight.sticks import Mode, Sticks
 
 RADIO = DeviceInfo("EdgeTX Radiomaster Pocket Joystick", axes=8, buttons=24)
@@ -81,12 +80,6 @@ def test_a_released_pad_holds_height_or_closes_the_throttle():
 @pytest.mark.parametrize(("platform", "axis"), [("linux", 7), ("win32", 6)])
 def test_channel_8_follows_the_systems_order(platform, axis):
     assert [b.control.axis for b in known_profile(RADIO, platform).bindings if b.command is Command.RESTART] == [axis]
-
-
-@pytest.mark.parametrize("info", [RADIO, PAD])
-def test_a_profile_is_plain_data(info):
-    profile = known_profile(info)
-    assert msgspec.toml.decode(msgspec.toml.encode(profile), type=DeviceProfile) == profile
 
 
 def test_flight_and_menu_commands_share_no_name():

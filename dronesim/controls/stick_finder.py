@@ -1,0 +1,120 @@
+"""The wizard's first half: which axis is which stick, which way it goes, and how far."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dronesim.controls.profile import Axis
+from dronesim.controls.trace import LEAST_SPAN, Trace
+
+JOBS = ("throttle", "yaw", "pitch", "roll")
+HOLD_SECONDS, CENTRE_SECONDS = 0.4, 1.2
+PATIENCE_SECONDS = 3.0  # After this, a restless spare axis, or one that copies a stick, is no longer waited for.
+NEAR_END = 0.75  # Of the reach seen so far.
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    index: int
+    direction: int  # The sign of the raw reading's change for up, forward or right.
+
+
+class StickFinder:
+    """Each `*_done` method is one of the wizard's steps. It is asked every frame, and sets `progress`."""
+
+    def __init__(self, axes: int) -> None:
+        self.traces = [Trace() for _ in range(axes)]
+        self.found: dict[str, Found] = {}
+        self.progress = 0.0
+        self.problem = ""
+        self._waited = 0.0
+        self._been_home: set[int] = set()
+
+    def begin_step(self) -> None:
+        self.progress, self.problem, self._waited, self._been_home = 0.0, "", 0.0, set()
+
+    def advance(self, readings: Sequence[float], seconds: float) -> None:
+        self._waited += seconds
+        for index, (trace, reading) in enumerate(zip(self.traces, readings, strict=True)):
+            trace.advance(reading, seconds)
+            if abs(trace.offset) < LEAST_SPAN / 4:
+                self._been_home.add(index)
+
+    def sweep_done(self) -> bool:
+        self.progress = min(sum(trace.swept for trace in self.traces) / len(JOBS), 1.0)
+        return self.progress == 1
+
+    def centre_done(self) -> bool:
+        swept = [trace for trace in self.traces if trace.swept]
+        central = sorted((trace.still_for for trace in swept if trace.is_central(trace.value)), reverse=True)
+        stillness = sorted((trace.still_for for trace in swept), reverse=True)
+        needed = stillness[: len(JOBS)] if self._waited > PATIENCE_SECONDS else stillness
+        still_for = min(*needed, central[2], self._waited) if len(central) >= 3 else 0.0
+        self.progress = min(still_for / CENTRE_SECONDS, 1.0)
+        if self.progress == 1:
+            for trace in self.traces:
+                trace.settle()
+        return self.progress == 1
+
+    def push_done(self, job: str) -> bool:
+        """The stick is held up, forward or right."""
+        taken = {found.index: name for name, found in self.found.items() if name != job}
+        pushed = [n for n, trace in enumerate(self.traces) if _is_pushed(trace) and _can_be(job, trace)]
+        free = [n for n in pushed if n not in taken]
+        free = [n for n in free if self.traces[n].swept] or free
+        self.progress = 0.0
+        if not free:
+            self._refuse(job, taken)
+            return False
+        best = max(free, key=lambda n: (round(abs(self.traces[n].offset) / self.traces[n].span, 1), -n))
+        trace = self.traces[best]
+        self.problem = "Two axes are moving: push the stick straight" if len(free) > 1 else ""
+        self.progress = min(
+            min(trace.still_for, self._waited) / (PATIENCE_SECONDS if self.problem else HOLD_SECONDS), 1
+        )
+        if self.progress == 1:
+            self.found[job] = Found(best, 1 if trace.offset > 0 else -1)
+        return self.progress == 1
+
+    def pull_done(self, job: str) -> bool:
+        """The stick is held at its other end."""
+        found = self.found[job]
+        trace = self.traces[found.index]
+        if job == "throttle":
+            end = trace.low if found.direction > 0 else trace.high
+            there = trace.span >= LEAST_SPAN and abs(trace.value - end) < (1 - NEAR_END) / 2 * trace.span
+        else:
+            there = trace.offset * found.direction < 0 and _is_pushed(trace)
+        self.progress = min(min(trace.still_for, self._waited) / HOLD_SECONDS, 1.0) if there else 0.0
+        return self.progress == 1
+
+    def throttle_is_sprung(self) -> bool:
+        """Ask some time after it was pulled down: a sprung one has come back."""
+        trace = self.traces[self.found["throttle"].index]
+        return trace.is_central(trace.rest) and abs(trace.offset) < 0.15 * trace.span
+
+    def axis(self, job: str, least_dead_band: float) -> Axis:
+        """The ends are drawn in, and the dead band widened, by the noise: full and centre must be reachable."""
+        found = self.found[job]
+        trace = self.traces[found.index]
+        low, high = trace.low + trace.noise, trace.high - trace.noise
+        centre = trace.rest if job != "throttle" or self.throttle_is_sprung() else (low + high) / 2
+        dead_band = min(max(least_dead_band, 2 * trace.noise / trace.span), 0.3)
+        return Axis(
+            found.index, round(low, 4), round(centre, 4), round(high, 4), found.direction < 0, round(dead_band, 2)
+        )
+
+    def _refuse(self, job: str, taken: dict[int, str]) -> None:
+        """Not for a stick that is still held from the step before, nor for a throttle nudged on the way."""
+        for index, name in taken.items():
+            trace = self.traces[index]
+            if index in self._been_home and _is_pushed(trace) and trace.still_for > HOLD_SECONDS:
+                self.problem = f"Axis {index + 1} is {name} already: {job} needs an axis of its own"
+
+
+def _is_pushed(trace: Trace) -> bool:
+    return abs(trace.offset) >= max(LEAST_SPAN / 2, NEAR_END * trace.reach(trace.offset), 0.25 * trace.span)
+
+
+def _can_be(job: str, trace: Trace) -> bool:
+    """What rests at one end is a throttle, a trigger or a switch."""
+    return job == "throttle" or (trace.is_central(trace.rest) if trace.swept else abs(trace.rest) < 0.8)
