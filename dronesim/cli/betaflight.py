@@ -1,9 +1,7 @@
 """`dronesim betaflight`: read a pilot's settings, show them, and keep them."""
 
-import re
 import textwrap
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,7 +17,6 @@ FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="What `diff`,
 SaveOption = Annotated[
     str | None, typer.Option("--save", metavar="NAME", help="Keep it, and fly these rates from now.")
 ]
-FAMILY_SIZE = 4  # This many ignored settings with one prefix are shown as one entry.
 
 
 def betaflight(file: FileArgument, save: SaveOption = None, as_json: JsonOption = False) -> None:
@@ -57,6 +54,7 @@ def _rates(rates: "Rates") -> dict[str, Any]:
 
 
 def _describe(imported: "Imported") -> Iterator[str]:
+    from dronesim.flight.betaflight import by_family
     from dronesim.flight.tune import AXES
 
     tune, rates = imported.tune, imported.tune.rates
@@ -75,20 +73,9 @@ def _describe(imported: "Imported") -> Iterator[str]:
     props = "out" if tune.yaw_motors_reversed else "in"
     yield f"Airmode {'on' if tune.airmode else 'off'}, idle {tune.motor_idle / 100:g}%, props {props}"
     if imported.ignored:
-        yield "\n" + textwrap.fill("Ignored: " + ", ".join(_by_family(imported.ignored)), 100, subsequent_indent="  ")
+        yield "\n" + textwrap.fill("Ignored: " + ", ".join(by_family(imported.ignored)), 100, subsequent_indent="  ")
 
 
 def _row(title: str, *cells: object) -> str:
     widths = (8, 7, 6, 11, 7, 5, 5, 7, 5)
     return f"{title:<10}" + "".join(f"{cell:>{width}}" for cell, width in zip(cells, widths, strict=True))
-
-
-def _by_family(names: Sequence[str]) -> list[str]:
-    """A dump has hundreds; `--json` lists each."""
-    families = [re.sub(r"(?<=[ _]).*", "*", name) for name in names]
-    sizes = Counter(families)
-    shown = (
-        f"{sizes[family]} of {family}" if sizes[family] >= FAMILY_SIZE else name
-        for name, family in zip(names, families, strict=True)
-    )
-    return list(dict.fromkeys(shown))

@@ -64,7 +64,7 @@ class Video(Struct, frozen=True):
     quality: Detail = Detail.AUTO
     full_screen: bool = False
     vsync: bool = True
-    frame_cap: Annotated[int, Meta(ge=0, le=1000)] = 240  # Frames a second; 0 for no cap.
+    frame_cap: Annotated[int, Meta(ge=0, le=1000)] = 360  # Frames a second; 0 for no cap.
 
 
 class Sound(Struct, frozen=True):

@@ -2,10 +2,13 @@
 
 import logging
 import os
+import re
+from itertools import count
 from pathlib import Path
 
 from dronesim.flight.tune import Rates, Tune
 from dronesim.profile.settings import SettingsStore, Warn
+from dronesim.storage.atomic import write_atomically
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.folders import file_stem, find_file, user_folder
 
@@ -18,10 +21,26 @@ def tune_path(name: str) -> Path:
     return user_folder() / "tunes" / f"{file_stem(name)}.toml"
 
 
-def save_tune(name: str, tune: Tune, warn: Warn = _log.warning) -> Path:
-    """Store a tune under a name and make its rates the pilot's."""
+def store_tune(name: str, tune: Tune) -> Path:
     path = tune_path(name)
     write_document(path, tune, TUNE_FORMAT)
+    return path
+
+
+def export_tune(name: str, tune: Tune) -> Path:
+    """Write a tune's CLI commands to a new file."""
+    from dronesim.flight.betaflight import export  # Not needed to start a flight.
+
+    stem = re.sub(r"\W+", "-", name.lower())[:40].strip("-")
+    paths = (user_folder() / "exports" / f"{stem or 'tune'}-{n}.txt" for n in count(1))
+    path = next(path for path in paths if not os.path.exists(path))  # noqa: PTH110 (never raises)
+    write_atomically(path, export(tune).encode())
+    return path
+
+
+def save_tune(name: str, tune: Tune, warn: Warn = _log.warning) -> Path:
+    """Store a tune under a name and make its rates the pilot's."""
+    path = store_tune(name, tune)
     store = SettingsStore(warn)
     store.change(rates=tune.rates, save=False)
     store.write()

@@ -1,6 +1,6 @@
 """Betaflight's CLI text, to and from a tune."""
 
 from dronesim.flight.betaflight.exporter import export
-from dronesim.flight.betaflight.importer import Imported, parse, read
+from dronesim.flight.betaflight.importer import Imported, by_family, parse, read
 
-__all__ = ["Imported", "export", "parse", "read"]
+__all__ = ["Imported", "by_family", "export", "parse", "read"]

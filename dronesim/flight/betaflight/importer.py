@@ -1,6 +1,8 @@
 """Reads a pilot's `diff`, `diff all` or `dump`."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +25,7 @@ from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB, read_text
 
 MAX_BYTES = MIB  # A `dump all` is under 0.1 MiB.
+FAMILY_SIZE = 4  # This many ignored settings with one prefix are shown as one entry.
 
 _VERSION = re.compile(
     r"[# ]*(?P<firmware>\w{1,30}) ?/ ?\S+(?: \([^)]*\))? v?"
@@ -70,6 +73,17 @@ def parse(text: str, source: str = "pasted text") -> Imported:
         ignored=(*script.ignored, *unused),
         warnings=_warnings(script, values, min(banners)),
     )
+
+
+def by_family(names: Sequence[str]) -> list[str]:
+    """Ignored names made short enough to show: a dump has hundreds."""
+    families = [re.sub(r"(?<=[ _]).*", "*", name) for name in names]
+    sizes = Counter(families)
+    shown = (
+        f"{sizes[family]} of {family}" if sizes[family] >= FAMILY_SIZE else name
+        for name, family in zip(names, families, strict=True)
+    )
+    return list(dict.fromkeys(shown))
 
 
 def _banner(line: str) -> re.Match[str] | None:

@@ -31,7 +31,7 @@ def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: 
     """Only what changed is touched, so the rest of a tune named on the command line stays."""
     old, new = pilot_drone(before, stock, drone_id), pilot_drone(after, stock, drone_id)
     simulation, tune = flight.simulation, flight.drone.tune
-    if _drone_part(old.tune) != _drone_part(new.tune):
+    if drone_part(old.tune) != drone_part(new.tune):
         tune = replace(new.tune, rates=tune.rates, angle_limit=tune.angle_limit)
     if old.tune.rates != new.tune.rates:
         tune = replace(tune, rates=new.tune.rates)
@@ -73,5 +73,6 @@ def shortest_frame(settings: Settings) -> float:
     return 1 / settings.video.frame_cap if settings.video.frame_cap else 0.0
 
 
-def _drone_part(tune: Tune) -> Tune:
+def drone_part(tune: Tune) -> Tune:
+    """A tune without what belongs to the pilot."""
     return replace(tune, rates=Tune().rates, angle_limit=Tune().angle_limit)

@@ -1,0 +1,17 @@
+"""A row of measured figures."""
+
+from collections.abc import Mapping
+
+from dronesim.client.canvas import CENTRE
+from dronesim.client.theme import MUTED, WHITE, Face
+from dronesim.client.ui import Rect, Ui
+
+TRIAL_SECONDS = 0.004  # Of each frame, for the test flight that measures them.
+
+
+def draw_figures(ui: Ui, rect: Rect, figures: Mapping[str, str]) -> None:
+    for (title, figure), place in zip(figures.items(), rect.columns(*[1] * len(figures), gap=8), strict=True):
+        ui.panel(place)
+        inner = place.inset(8)
+        ui.label(inner.cut_bottom(20, 0), title, 15, MUTED, align=CENTRE)
+        ui.label(inner, figure, 30, WHITE, Face.DISPLAY, CENTRE)

@@ -1,0 +1,52 @@
+"""The sticks, for the dots on the curves."""
+
+import math
+from dataclasses import astuple
+
+from dronesim.client.ui import Rect, Ui
+from dronesim.client.ui.gestures import DIRECTIONS
+from dronesim.controls.hub import Hub
+from dronesim.flight.sticks import Mode, Sticks
+
+REST_SECONDS, MOVED = 3.0, 0.05
+
+
+class LiveSticks:
+    """In a menu the sticks point, select and go back. While they are being tried they do none of that."""
+
+    def __init__(self, hub: Hub) -> None:
+        self._hub = hub
+        self._seconds_left = 0.0
+        self._resting = Sticks()
+
+    @property
+    def sticks(self) -> Sticks:
+        return Sticks() if self._hub.link_lost else self._hub.source.sticks(Mode.ACRO)
+
+    @property
+    def trying(self) -> bool:
+        return self._seconds_left > 0
+
+    def stop(self) -> None:
+        self._seconds_left = 0.0
+
+    def advance(self, seconds: float) -> None:
+        if not self.trying:
+            return
+        self._hub.keyboard.advance(seconds)
+        self._seconds_left -= seconds
+        now = self.sticks
+        deflected = max(abs(now.roll), abs(now.pitch), abs(now.yaw)) > 4 * MOVED
+        if deflected or math.dist(astuple(now), astuple(self._resting)) > MOVED:
+            self._seconds_left, self._resting = REST_SECONDS, now
+
+    def hold_arrows(self, ui: Ui) -> None:
+        """Call before any widget: the arrow keys are sticks too."""
+        if self.trying:
+            for command in DIRECTIONS:
+                ui.take(command)
+
+    def button(self, ui: Ui, rect: Rect) -> None:
+        label = f"Let go for {math.ceil(self._seconds_left)} s to finish" if self.trying else "Try the sticks"
+        if ui.button(rect, label, primary=self.trying, size=16, key="try"):
+            self._seconds_left = 0.0 if self.trying else REST_SECONDS
