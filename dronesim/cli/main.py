@@ -5,6 +5,7 @@ import sys
 import typer
 
 from dronesim.cli.betaflight import betaflight
+from dronesim.cli.doctor import doctor
 from dronesim.cli.fly import fly
 from dronesim.cli.run import run
 from dronesim.storage.errors import InputError
@@ -15,6 +16,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command()(fly)
 app.command()(run)
 app.command()(betaflight)
+app.command()(doctor)
 
 
 @app.callback(invoke_without_command=True)

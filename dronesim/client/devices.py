@@ -18,33 +18,56 @@ _LETTERS = {pygame.KSCAN_A + n: letter for n, letter in enumerate("abcdefghijklm
 _BY_POSITION = ("w", "a", "s", "d")
 
 
-class Devices:
-    def __init__(self, hub: Hub) -> None:
+class OpenJoysticks:
+    def __init__(self) -> None:
         os.environ.setdefault("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")  # Else sticks freeze when focus is lost.
         pygame.joystick.init()
         controller.init()
+        self.by_id: dict[int, pygame.joystick.JoystickType] = {}
+
+    def add_new(self) -> list[tuple[int, DeviceInfo]]:
+        """An event's index may be out of date by now, so the present list is used instead."""
+        added = []
+        for index in range(pygame.joystick.get_count()):
+            with suppress(pygame.error):  # Gone again already, or not ours to open.
+                joystick = pygame.joystick.Joystick(index)
+                if (device := joystick.get_instance_id()) not in self.by_id:
+                    added.append((device, _describe(joystick, index)))
+                    self.by_id[device] = joystick
+        return added
+
+    def remove(self, device: int) -> None:
+        if joystick := self.by_id.pop(device, None):
+            joystick.quit()
+
+    def close(self) -> None:
+        for device in tuple(self.by_id):
+            self.remove(device)
+        controller.quit()
+        pygame.joystick.quit()
+
+
+class Devices:
+    def __init__(self, hub: Hub) -> None:
+        self._hub, self._open = hub, OpenJoysticks()
         pygame.key.stop_text_input()  # An input method would swallow W, A, S and D.
-        self._hub = hub
-        self._open: dict[int, pygame.joystick.JoystickType] = {}
         self._attach_all()
 
     def update(self, events: Sequence[pygame.Event]) -> None:
         """Removals come first: SDL resets a device's axes before it says that the device has gone."""
         for event in events:
             if event.type == pygame.JOYDEVICEREMOVED:
-                self._detach(event.instance_id)
+                self._hub.detach(event.instance_id)
+                self._open.remove(event.instance_id)
         if any(event.type in (pygame.JOYDEVICEADDED, pygame.JOYDEVICEREMOVED) for event in events):
             self._attach_all()
-        for device, joystick in self._open.items():
+        for device, joystick in self._open.by_id.items():
             self._hub.axes(device, [joystick.get_axis(axis) for axis in range(joystick.get_numaxes())])
         for event in events:  # Presses are taken from events, so that a tap between two frames counts.
             self._press(event)
 
     def close(self) -> None:
-        for device in tuple(self._open):
-            self._detach(device)
-        controller.quit()
-        pygame.joystick.quit()
+        self._open.close()
 
     def _press(self, event: pygame.Event) -> None:
         if event.type in (pygame.KEYDOWN, pygame.KEYUP):
@@ -57,18 +80,8 @@ class Devices:
                 self._hub.switch(event.instance_id, Hat(event.hat, direction), pressed=pressed)
 
     def _attach_all(self) -> None:
-        """An event's index may be out of date by now, so the present list is used instead."""
-        for index in range(pygame.joystick.get_count()):
-            with suppress(pygame.error):  # Gone again already, or not ours to open.
-                joystick = pygame.joystick.Joystick(index)
-                if (device := joystick.get_instance_id()) not in self._open:
-                    self._open[device] = joystick
-                    self._hub.attach(device, _describe(joystick, index))
-
-    def _detach(self, device: int) -> None:
-        if joystick := self._open.pop(device, None):
-            self._hub.detach(device)
-            joystick.quit()
+        for device, info in self._open.add_new():
+            self._hub.attach(device, info)
 
 
 def key_name(event: pygame.Event) -> str:

@@ -28,8 +28,9 @@ def position(axis: int, reading: float, throw: float) -> AxisRange:
 class Catcher:
     """Only change counts, so a resting trigger or a button that always reads as held is never caught."""
 
-    def __init__(self, stick_axes: Collection[int]) -> None:
-        self._stick_axes = stick_axes
+    def __init__(self, stick_axes: Collection[int], *, releases: bool) -> None:
+        """With `releases`, a button that was down and comes up counts too, as a radio's switch may."""
+        self._stick_axes, self._releases = stick_axes, releases
         self._age = self._steady = 0.0
         self._rest: Sequence[float] = ()
         self._held: Set[Control] = frozenset()
@@ -57,6 +58,8 @@ class Catcher:
 
     def _find_change(self, readings: Sequence[float], held: Set[Control]) -> None:
         throws = {n: abs(now - self._rest[n]) for n, now in enumerate(readings) if n not in self._stick_axes}
+        if not self._releases:
+            self._held = self._held & held
         if changed := (held - self._held) or (self._held - held):
             self._moved = min(changed, key=repr)
         elif throws and max(throws.values()) >= LEAST_THROW:

@@ -91,13 +91,13 @@ class Hub:
         if info.axes >= STICK_AXES and (joystick.fault or misfit or unknown) and not self._is_calibrating(joystick):
             self.wants_wizard.append(device)
         if joystick.fault:
-            self._notices.post(f"{info.name} cannot fly: {joystick.fault}")
+            self._notices.post(f"{info.name} cannot fly: {joystick.fault}", info.name)
         elif misfit:
             self._notices.post(f"{info.name} has lost an axis or a button that was in use: bind its switches again")
         elif unknown:
-            self._notices.post(f"{info.name} is not a known device: calibrate it under Controllers")
+            self._notices.post(f"{info.name} is not a known device: calibrate it under Controllers", info.name)
         else:
-            self._notices.post(f"{info.name} connected")
+            self._notices.post(f"{info.name} connected", info.name)
         is_back = self.link_lost and isinstance(self.source, Joystick) and self.source.info.identity == info.identity
         is_free = self.link_lost or not (self._in_hand or self.locked)
         if is_back or (is_free and not joystick.fault and not joystick.profile.guessed):
@@ -120,7 +120,7 @@ class Hub:
 
     def detach(self, device: int) -> None:
         if joystick := self.joysticks.pop(device, None):
-            self._notices.post(f"{joystick.name} disconnected")
+            self._notices.post(f"{joystick.name} disconnected", joystick.name)
             if device in self.wants_wizard:
                 self.wants_wizard.remove(device)
             if joystick is self._pointer:

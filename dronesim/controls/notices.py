@@ -21,6 +21,9 @@ class Notices:
         notice = Notice(text, topic or text, 1.5 + 0.05 * len(text))
         self.shown = [*(other for other in self.shown if other.topic != notice.topic), notice][-MOST_SHOWN:]
 
+    def withdraw(self, topic: str) -> None:
+        self.shown = [notice for notice in self.shown if notice.topic != topic]
+
     def advance(self, seconds: float) -> None:
         for notice in self.shown:
             notice.seconds_left -= seconds

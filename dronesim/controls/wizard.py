@@ -154,7 +154,7 @@ class Wizard:
     def _go(self, index: int) -> None:
         self._index, self._problem, self.choice, self.idle = index, "", 0.0, 0.0
         self._yaw_centred = False
-        self._catcher = Catcher(self._sticks_profile.stick_axes)
+        self._catcher = Catcher(self._sticks_profile.stick_axes, releases=self._sticks_profile.kind is DeviceKind.RADIO)
         self.finder.begin_step()
 
     def _watch_for_skipping(self, held: Set[Control], seconds: float) -> None:
