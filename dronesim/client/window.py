@@ -36,8 +36,12 @@ class Window:
         return max(width, 1), max(height, 1)
 
     @property
+    def graphics(self) -> str:
+        return str(self.gl.info["GL_RENDERER"])
+
+    @property
     def software_rendered(self) -> bool:
-        return any(name in str(self.gl.info["GL_RENDERER"]).lower() for name in _SOFTWARE_RENDERERS)
+        return any(name in self.graphics.lower() for name in _SOFTWARE_RENDERERS)
 
     def set_subject(self, subject: str) -> None:
         pygame.display.set_caption(f"{subject.replace(chr(0), ' ')} - dronesim")

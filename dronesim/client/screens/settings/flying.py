@@ -49,8 +49,8 @@ class FlyingTab:
         _draw_wedge(ui.canvas, (x, y), 84, -drone.tune.angle_limit, 0)
         _draw_side(ui.canvas, (x, y), drone.tune.angle_limit)
         x, y = _frame(ui, bottom, f"{fov}° across")
-        _draw_wedge(ui.canvas, (x, y + 44), 126, 90 - fov / 2, 90 + fov / 2)
-        _draw_top(ui.canvas, (x, y + 62))
+        _draw_wedge(ui.canvas, (x, y + 32), 120, 90 - fov / 2, 90 + fov / 2)
+        _draw_top(ui.canvas, (x, y + 50))
 
 
 def _frame(ui: Ui, rect: Rect, caption: str) -> Point:

@@ -2,6 +2,7 @@
 
 from dronesim.client.screens.settings.apply import render_quality
 from dronesim.client.screens.settings.editor import Editor
+from dronesim.client.screens.settings.figures import draw_figures
 from dronesim.client.theme import WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.profile.settings import Detail, Units
@@ -26,9 +27,11 @@ RESET_WARNING = (
 class GameTab:
     def __init__(self, editor: Editor, screen: MenuScreen) -> None:
         self._editor, self._screen = editor, screen
+        self._frame_seconds = 1 / 60
 
     def build(self, ui: Ui, area: Rect) -> None:
         editor, settings = self._editor, self._editor.settings
+        self._frame_seconds += 0.05 * ((ui.gesture.seconds or self._frame_seconds) - self._frame_seconds)
         left, right = area.columns(1, 1, gap=24)
         ui.heading(left.cut_top(22), "Video")
         editor.edit(
@@ -48,9 +51,13 @@ class GameTab:
         self._explain(ui, right)
 
     def _explain(self, ui: Ui, area: Rect) -> None:
-        where = ui.panel(area.cut_bottom(112))
-        ui.heading(where.cut_top(20, 4), "Kept in")
-        ui.paragraph(where, str(self._editor.store.path))
+        window = self._screen.app.window
+        for title, text in (("Kept in", str(self._editor.store.path)), ("Graphics", window.graphics)):
+            inner = ui.panel(area.cut_bottom(98)).inset(8, 0)
+            ui.heading(inner.cut_top(20, 4), title)
+            ui.paragraph(inner, text)
+        figures = {"Pixels": "{} × {}".format(*window.size), "Menu frames a second": f"{1 / self._frame_seconds:.0f}"}
+        draw_figures(ui, area.cut_bottom(76), figures)
         inner = ui.panel(area).inset(8)
         label = ui.focused.label if ui.focused and ui.focused.label in ADVICE else ""
         ui.label(inner.cut_top(36), label or "Game", 28, WHITE, Face.DISPLAY)

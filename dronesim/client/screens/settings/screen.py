@@ -14,6 +14,8 @@ from dronesim.client.screens.settings.pids import PidsTab
 from dronesim.client.screens.settings.rates import RatesTab
 from dronesim.client.screens.settings.throttle import ThrottleTab
 from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.controls.commands import MenuCommand
+from dronesim.controls.hints import Hint, hint
 from dronesim.garage.drone import Drone, load_drone
 from dronesim.physics.simulation import Simulation
 from dronesim.storage.errors import InputError
@@ -66,6 +68,11 @@ class SettingsScreen(MenuScreen):
         if self.tab != before:
             self._live.stop()
         self.tabs[self.tab].build(ui, area)
+
+    def hints(self) -> list[Hint]:
+        if self._live.trying:
+            return [Hint((), "Move the sticks: the dots follow them"), hint(self.app.hub, "Finish", MenuCommand.BACK)]
+        return super().hints()
 
     def back(self) -> None:
         if self._live.trying:
