@@ -23,6 +23,7 @@ Trial = Generator[None, None, T]
 HIGH = (0, 0, 2000)  # Clear of the ground for any trial.
 STEP_TICKS = 400
 SLICE_TICKS = 25
+PACKET_TICKS = 4  # A 250 Hz link.
 SETTLED = 0.05  # Of the rate asked for.
 
 
@@ -48,15 +49,22 @@ class StepResponse:
         return last * TICK if last < 0.9 * len(self.shares) else math.inf
 
 
-def step_response(simulation: Simulation, tune: Tune, axis: int, stick: float, throttle: float) -> Trial[StepResponse]:
-    """From steady flight, one stick jumps to a position and stays there."""
-    sticks, rates = Sticks(*np.eye(3)[axis] * stick, throttle), []
+def step_response(
+    simulation: Simulation, tune: Tune, axis: int, stick: float, throttle: float, flick_ticks: int = 0
+) -> Trial[StepResponse]:
+    """From steady flight, one stick goes to a position and stays there.
+
+    A stick that gets there in no time saturates feedforward, which then only slows the turn; a thumb takes a while.
+    """
+    rates = []
     simulation.retune(tune)
     simulation.place(HIGH)
     yield from _fly(simulation, Sticks(throttle=throttle), 300)
     for tick in range(STEP_TICKS):
         if tick % SLICE_TICKS == 0:
             yield
+        if tick % PACKET_TICKS == 0 and tick < max(flick_ticks, 1):
+            sticks = Sticks(*np.eye(3)[axis] * stick * min((tick + PACKET_TICKS) / max(flick_ticks, 1), 1), throttle)
         simulation.step(sticks)
         rates.append(simulation.state.body_rates[axis] * (-1 if axis == 2 else 1))
     wanted = rate_deg_s(tune.rates, axis, stick)

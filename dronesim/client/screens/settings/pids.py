@@ -10,11 +10,13 @@ from dronesim.client.screens.settings.editor import AXIS_COLOURS, Editor
 from dronesim.client.screens.settings.figures import TRIAL_SECONDS, draw_figures
 from dronesim.client.theme import MUTED, WHITE, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
+from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import AXES, Gains, Lowpass, Rates
 from dronesim.game.trials import STEP_TICKS, Bench, StepResponse, step_response
 from dronesim.physics.simulation import Simulation
 
 STICK, THROTTLE = 0.6, 0.25  # On the default rates, whatever the pilot's, so that plots can be compared.
+FLICK_TICKS = 40  # A guess at a quick thumb.
 TERMS = {"p": ("P", 250), "i": ("I", 250), "d": ("D", 250), "d_max": ("D max", 250), "f": ("Feedforward", 500)}
 ADVICE = {
     "P": "How hard the drone corrects an error in its turn rate. Too much overshoots and rings.",
@@ -61,18 +63,20 @@ class PidsTab:
             (self.mine, self.stock, self._editor.tune),
         ):
             if not other.busy:
-                bench.work(TRIAL_SECONDS, self._simulation, replace(tune, rates=Rates()), self._axis, STICK, THROTTLE)
+                flown = replace(tune, rates=Rates())
+                bench.work(TRIAL_SECONDS, self._simulation, flown, self._axis, STICK, THROTTLE, FLICK_TICKS)
 
     def _plot(self, ui: Ui, rect: Rect) -> None:
         curves, top = [], 350.0
         if mine := self.mine.result:
             top = max(top, 1.05 * mine.peak * mine.wanted_deg_s)
-            asked = [(0, 0), (0, mine.wanted_deg_s), (STEP_TICKS, mine.wanted_deg_s)]
+            ticks = (*range(0, FLICK_TICKS + 1, 4), STEP_TICKS)
+            asked = [(tick, rate_deg_s(Rates(), 0, STICK * min(tick / FLICK_TICKS, 1))) for tick in ticks]
             curves.append(Curve(asked, faded(WHITE, 0.8), "Stick", 1))
             if stock := self.stock.result:
                 curves.append(Curve(_points(stock), faded(MUTED, 0.5), "Stock", 2.5))
             curves.append(Curve(_points(mine), AXIS_COLOURS[self._axis], "Yours", 3))
-        after = "Milliseconds after the stick moves"
+        after = "Milliseconds from the start of a flick"
         plot(ui.canvas, rect, curves, (0, STEP_TICKS), (0, top), x_label=after, y_label="Turn rate, °/s")
 
 
@@ -105,4 +109,4 @@ def _figures(response: StepResponse | None) -> dict[str, str]:
 
 
 def _points(response: StepResponse) -> list[Point]:
-    return list(enumerate((response.wanted_deg_s * response.shares).tolist(), 1))[::2]
+    return [(tick + 1, response.wanted_deg_s * float(response.shares[tick])) for tick in range(0, STEP_TICKS, 2)]
