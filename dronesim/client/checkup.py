@@ -84,7 +84,7 @@ def check_sound() -> Finding:
     cure = "The game works without it. Connect speakers or headphones, and check the system's output device"
     try:
         pygame.mixer.init()
-        driver, (rate, _, channels) = pygame.mixer.get_driver(), pygame.mixer.get_init()
+        driver, (rate, _, channels) = pygame.mixer.get_driver(), pygame.mixer.get_init() or (0, 0, 0)
         pygame.mixer.quit()
     except (pygame.error, NotImplementedError) as error:
         return Finding(False, f"no output: {error}", cure)

@@ -62,18 +62,15 @@ class Hub:
         joystick = self._pointer or self.source
         if not isinstance(joystick, Joystick) or joystick not in self.joysticks.values():
             return Sticks()
-        sticks = joystick.sticks(Mode.ACRO)
-        off_centre = max(abs(sticks.roll), abs(sticks.pitch), abs(sticks.yaw)) > NEAR
-        busy = self.capture is not None or self._is_calibrating(joystick)
-        self._awaits_centre = busy or (self._awaits_centre and off_centre)
-        return Sticks() if self._awaits_centre else Sticks(sticks.roll, sticks.pitch, sticks.yaw)
+        sticks = self._fresh_sticks(joystick)
+        return Sticks(sticks.roll, sticks.pitch, sticks.yaw)
 
     def read_gestures(self, seconds: float) -> None:
         """Called in flight only: in menus the sticks have other work."""
         source = self.source
-        if not isinstance(source, Joystick) or self.link_lost or self.capture:
+        if not isinstance(source, Joystick) or self.link_lost:
             return
-        gesture = self._gestures.advance(source.sticks(Mode.ACRO), seconds)
+        gesture = self._gestures.advance(self._fresh_sticks(source), seconds)
         if gesture is None or (gesture is Gesture.DISARM and self.locked):
             return
         if command := source.gestures.get(gesture):
@@ -166,6 +163,14 @@ class Hub:
                 self._pick_up(joystick)
             for control, pressed in changes:
                 self.switch(device, control, pressed=pressed)
+
+    def _fresh_sticks(self, joystick: Joystick) -> Sticks:
+        """Centred, for as long as they are still held over from their last job."""
+        sticks = joystick.sticks(Mode.ACRO)
+        off_centre = max(abs(sticks.roll), abs(sticks.pitch), abs(sticks.yaw)) > NEAR
+        busy = self.capture is not None or self._is_calibrating(joystick)
+        self._awaits_centre = busy or (self._awaits_centre and off_centre)
+        return Sticks() if self._awaits_centre else sticks
 
     def _is_calibrating(self, source: Source) -> bool:
         return isinstance(source, Joystick) and source.info.identity == self.calibrating

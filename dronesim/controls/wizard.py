@@ -1,6 +1,6 @@
 """The calibration wizard: raw readings in, a profile out. It needs no window, and no device but the one it sets up."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -170,7 +170,7 @@ class Wizard:
 
     def _find_sticks(self) -> None:
         finder, job = self.finder, self.step.job
-        tests = {
+        tests: dict[Task, Callable[[], bool]] = {
             Task.SWEEP: finder.sweep_done,
             Task.CENTRE: finder.centre_done,
             Task.PUSH: lambda: finder.push_done(job),

@@ -11,7 +11,7 @@ from dronesim.client.screens.controllers.capture import Capture
 from dronesim.client.screens.controllers.names import STICK_ENDS, job_name
 from dronesim.client.theme import BAD, SLATE, WARNING_ICON, WHITE, faded
 from dronesim.client.ui import ROW, Rect, Ui
-from dronesim.client.ui.dialogs import Dialog
+from dronesim.client.ui.dialogs import Action, Dialog
 from dronesim.controls.bindings import AnyBinding, Control, Key, bind
 from dronesim.controls.commands import AnyCommand, Command, MenuCommand
 from dronesim.controls.hub import Source
@@ -63,7 +63,7 @@ class BindingEditor:
         name = (binding.label or self._name(binding.control)) + (" off" if binding.on_release else "")
         clashes = (binding.command, binding.control) in self.conflicts
         if ui.button(place, name, size=16, icon=WARNING_ICON if clashes else "", key=(binding.command, n)):
-            answers = {
+            answers: dict[str, Action | None] = {
                 "Change": partial(self._capture, binding.command, binding),
                 "Remove": lambda: self._set(removed(self._source.bindings, binding)),
                 "Cancel": None,
