@@ -155,7 +155,7 @@ def test_mouse_or_keys_confirm_a_known_radio(menus, use):
     hands = plug(menus, "TBS Joystick", Wiring(TAER))
     wizard = open_wizard(menus, hands)
     menus.click("Stick mode", 0.9) if use == "click" else menus.press("Stick mode")
-    for label in ("Keep these sticks", "Keep CH5", "Previous", "Keep CH5", "Keep CH6", "go on", "go on"):
+    for label in ("Keep old sticks", "Keep CH5", "Previous", "Keep CH5", "Keep CH6", "go on", "go on"):
         getattr(menus, use)(label)
     assert wizard.step.task is Task.REVIEW
     getattr(menus, use)("Save")
@@ -178,7 +178,7 @@ def test_a_radio_that_lost_its_eighth_axis_asks_to_rebind(rig):
     hands = plug(rig, "EdgeTX", Wiring(AETR, axes=7))
     assert asks_for_wizard(rig)
     wizard = open_wizard(rig, hands)
-    rig.click("Keep these sticks")
+    rig.click("Keep old sticks")
     hands.finish()
     assert not relaunched(wizard.info).wants_wizard
 

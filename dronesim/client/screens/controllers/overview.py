@@ -70,7 +70,7 @@ class ControllersScreen(MenuScreen):
 
     def _devices(self, ui: Ui, rect: Rect, sources: list[Source]) -> None:
         if len(sources) == 1:
-            advice = "\n".join(no_device_advice())
+            advice = "\n".join(f"• {step}" for step in no_device_advice())
             help_ = ui.panel(rect.cut_bottom(ui.paragraph_height(rect.width - 32, advice, 15) + 60))
             ui.heading(help_.cut_top(20), "No radio or pad found")
             ui.paragraph(help_, advice, 15)
@@ -111,7 +111,7 @@ class ControllersScreen(MenuScreen):
     def _keyboard_sticks(self, ui: Ui, rect: Rect, keyboard: Keyboard, editor: BindingEditor) -> None:
         keys = rect.cut_bottom(170, 12)
         stage = ui.panel(rect)
-        side = stage.cut_right(0.52 * stage.width, 16).centred(0.52 * stage.width, 120)
+        side = stage.cut_right(400, 16).centred(400, 120)
         draw_transmitter(ui.canvas, stage, keyboard.stick_mode, pose_of(keyboard.sticks(Mode.ALTHOLD)))
         mode = ui.choice(side.cut_top(gap=14), "Stick mode", tuple(STICK_JOBS), keyboard.stick_mode, stick_mode_name)
         ui.paragraph(side, "A key ramps its stick, so a tap is a small correction. Select one below to change it.")

@@ -164,7 +164,7 @@ class WizardScreen(MenuScreen):
     def _way_on(self) -> str:
         wizard = self.wizard
         if not wizard.has_sticks:
-            return "Keep these sticks" if wizard.can_keep_sticks else "Next"
+            return "Keep old sticks" if wizard.can_keep_sticks else "Next"
         if wizard.step.task is Task.REVIEW:
             return "Save"
         kept = label_for(wizard.profile.bindings, *SWITCHES[wizard.step.job])
