@@ -229,6 +229,7 @@ def test_keys_are_rebound_kept_and_reset(open_rig):
     assert any(red > 200 and green < 150 for red, green, _ in rig.picture()[x, y - 18 : y + 18]), "the conflict shows"
 
     rig.tap("tab")
+    rig.wheel((700, 400), -7)
     rig.click((Command.RESTART, 0))
     rig.press("Change")
     rig.tap("f")
