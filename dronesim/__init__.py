@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dronesim.course.track import Track, load_track
     from dronesim.flight.sticks import Mode, Sticks
-    from dronesim.garage.drone import Drone, load_drone
+    from dronesim.garage.drone import Drone
+    from dronesim.garage.files import load_drone
     from dronesim.physics.events import Contact, GateCrossing
     from dronesim.physics.simulation import Simulation
     from dronesim.storage.errors import InputError
@@ -30,7 +31,8 @@ __all__ = [
 _HOMES = {
     "course.track": ("Track", "load_track"),
     "flight.sticks": ("Mode", "Sticks"),
-    "garage.drone": ("Drone", "load_drone"),
+    "garage.drone": ("Drone",),
+    "garage.files": ("load_drone",),
     "physics.events": ("Contact", "GateCrossing"),
     "physics.simulation": ("Simulation",),
     "storage.errors": ("InputError",),

@@ -16,7 +16,8 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-from dronesim.garage.drone import Drone, load_drone
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
 
 Floats = NDArray[np.float64]
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from dronesim.course.track import Track, load_track
-from dronesim.garage.drone import Drone, load_drone
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
 from dronesim.profile.tunes import load_tune
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import find_file

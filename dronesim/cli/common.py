@@ -1,6 +1,7 @@
 """What the commands share: options, output and the choice of track and drone."""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -27,3 +28,11 @@ def print_json(value: object) -> None:
 def require_between(option: str, value: float, lowest: float, highest: float) -> None:
     if not lowest <= value <= highest:
         raise InputError(option, f"{value:g} is not between {lowest:g} and {highest:g}")
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Plain columns that are never cut or wrapped, so that an id can be copied."""
+    lines = [["".join(c if c.isprintable() else "?" for c in str(cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())

@@ -7,6 +7,7 @@ import typer
 from dronesim.cli.betaflight import betaflight
 from dronesim.cli.doctor import doctor
 from dronesim.cli.fly import fly
+from dronesim.cli.garage import drones, parts
 from dronesim.cli.run import run
 from dronesim.storage.errors import InputError
 
@@ -17,6 +18,8 @@ app.command()(fly)
 app.command()(run)
 app.command()(betaflight)
 app.command()(doctor)
+app.command()(parts)
+app.command()(drones)
 
 
 @app.callback(invoke_without_command=True)

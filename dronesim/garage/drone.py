@@ -1,26 +1,34 @@
-"""A drone: an airframe, the tune that flies it, and its file."""
+"""A drone: an airframe, the tune that flies it, and the picture that it sends."""
 
-import os
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.flight.airframe import Airframe
 from dronesim.flight.probe import body_force
 from dronesim.flight.tune import Rates, Tune
-from dronesim.storage.document import read_document
-from dronesim.storage.folders import find_file
 
-DRONE_FORMAT = 1
+DroneName = Annotated[str, Meta(max_length=80)]
+CameraTilt = Annotated[float, Meta(ge=-30, le=90)]  # Degrees above the nose.
+
+
+class Video(Struct, frozen=True):
+    fov_degrees: Annotated[float, Meta(ge=60, le=170)] = 120
+    zoom: Annotated[float, Meta(ge=0.2, le=1)] = 0.8
+    zoom_seconds: Annotated[float, Meta(ge=0.01, le=2)] = 0.2
+    delay_ms: Annotated[float, Meta(ge=0, le=400)] = 0  # From the lens to the goggles.
+    range_m: Annotated[float, Meta(ge=10, le=50_000)] = 2000
+    digital: bool = False
 
 
 class Drone(Airframe, frozen=True):
-    name: Annotated[str, Meta(max_length=80)] = "Unnamed drone"
-    camera_tilt: Annotated[float, Meta(ge=-30, le=90)] = 25  # Degrees above the nose.
+    name: DroneName = "Unnamed drone"
+    camera_tilt: CameraTilt = 25
     tune: Tune = Tune()
+    video: Video = Video()
 
     @property
     def mass(self) -> float:
@@ -36,8 +44,3 @@ class Drone(Airframe, frozen=True):
     def with_rates(self, rates: Rates) -> "Drone":
         """The drone's own gains under a pilot's rates."""
         return self.with_tune(replace(self.tune, rates=rates))
-
-
-def load_drone(name_or_path: str | os.PathLike[str]) -> Drone:
-    """A stock drone, one that the user saved, or a file."""
-    return read_document(find_file("drones", name_or_path), Drone, DRONE_FORMAT)

@@ -9,7 +9,7 @@ from dronesim.camera.manager import MAX_FOV_DEGREES, CameraManager, CameraMode
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 from dronesim.physics.state import Pose, heading_attitude
 
 DRONE = load_drone("racer-5")

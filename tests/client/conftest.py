@@ -8,7 +8,7 @@ import pytest
 from dronesim.client.app import App, Screen
 from dronesim.client.free_flight import Plan, open_flight
 from dronesim.course.track import load_track
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 from dronesim.render.quality import Quality
 from tests.client.rig import Rig, WoundClock
 

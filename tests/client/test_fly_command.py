@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from dronesim.cli import fly
 from dronesim.flight.tune import AxisRates, Rates, Tune
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 from dronesim.profile.tunes import save_tune
 from dronesim.storage.errors import InputError
 

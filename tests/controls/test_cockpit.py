@@ -17,7 +17,7 @@ from dronesim.course.track import load_track
 from dronesim.flight.arming import Refusal
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.flight import Flight
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 from dronesim.physics.state import heading_attitude
 
 RADIO = DeviceInfo("EdgeTX Radiomaster Pocket Joystick", axes=8, buttons=24)

@@ -12,7 +12,7 @@ from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
 from dronesim.flight.sticks import Mode
 from dronesim.flight.tune import AxisRates, Gains, Lowpass, Rates, Relax, Tune
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 
 FULL_RATE = 500  # deg/s; the plain tune's rates are linear.
 _LINEAR = AxisRates(rc_rate=50, srate=50)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from dronesim.flight.airframe import Propeller
 from dronesim.flight.gains import AIR_DENSITY
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 from tests.flight.rig import Rig
 from tools.fit_neurobem import errors, fit, read_flights, rms
 

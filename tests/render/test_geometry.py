@@ -9,7 +9,7 @@ from dronesim.camera.view import View, looking_along
 from dronesim.course.course import build_course
 from dronesim.course.pieces import Shape
 from dronesim.course.track import load_track
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 from dronesim.render.batches import Batches
 from dronesim.render.drone_model import drone_pieces
 from dronesim.render.lens import Lens, project

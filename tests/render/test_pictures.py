@@ -9,7 +9,7 @@ from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.pieces import Material
 from dronesim.course.track import Start, Track, load_track
-from dronesim.garage.drone import load_drone
+from dronesim.garage.files import load_drone
 from dronesim.physics.state import Pose
 from dronesim.render.blocks import sun_direction
 from dronesim.render.frame import DroneSighting, Frame

@@ -84,7 +84,7 @@ def hold_height(block: Block, lanes: int) -> None:
         # The air's share is what the rotors gave last tick beyond their thrust at rest.
         lift -= _lift_from_air(block, i)
         throttle = _throttle_for(block, i, max(lift, ZERO) / max(block.up[2, i], f4(0.3)))
-        block.throttle[i] = clamp(throttle, ZERO, f4(0.9)) * flying * (ONE if block.up[2, i] > ZERO else ZERO)
+        block.throttle[i] = clamp(throttle, ZERO, ONE) * flying * (ONE if block.up[2, i] > ZERO else ZERO)
 
 
 @stage

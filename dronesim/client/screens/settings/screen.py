@@ -16,7 +16,8 @@ from dronesim.client.screens.settings.throttle import ThrottleTab
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import MenuCommand
 from dronesim.controls.hints import Hint, hint
-from dronesim.garage.drone import Drone, load_drone
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
 from dronesim.physics.simulation import Simulation
 from dronesim.storage.errors import InputError
 

@@ -1,0 +1,25 @@
+"""A drone file holds either a build or measured coefficients."""
+
+import os
+from pathlib import Path
+
+from dronesim.garage.build import Build, assemble
+from dronesim.garage.drone import Drone
+from dronesim.storage.document import build_document, read_toml
+from dronesim.storage.folders import find_file
+
+DRONE_FORMAT = 1
+
+
+def load_drone(name_or_path: str | os.PathLike[str]) -> Drone:
+    """A stock drone, one that the user saved, or a file."""
+    path = find_file("drones", name_or_path)
+    content = read_drone_file(path)
+    return assemble(content, source=path) if isinstance(content, Build) else content
+
+
+def read_drone_file(path: Path) -> Build | Drone:
+    data = read_toml(path)
+    if any(key.lower() == "parts" for key in data):
+        return build_document(path, data, Build, DRONE_FORMAT)
+    return build_document(path, data, Drone, DRONE_FORMAT)

@@ -1,0 +1,80 @@
+"""The drones that a pilot has saved, beside the stock ones, which cannot be changed."""
+
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from dronesim.garage.build import Build, assemble
+from dronesim.garage.files import DRONE_FORMAT, read_drone_file
+from dronesim.storage.document import write_document
+from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, find_file, named_files, user_folder
+
+
+def is_own(name: str) -> bool:
+    """Whether a drone of this name is the pilot's, and not a stock one."""
+    return name in named_files("drones") and named_files("drones")[name].parent == _folder()
+
+
+def free_name(wanted: str) -> str:
+    """The name, with a number after it if a drone already has it."""
+    wanted, taken = wanted.strip()[: MAX_NAME_LENGTH - 5].strip() or "Drone", _taken()
+    return next(name for n in count(1) if (name := f"{wanted} {n}" if n > 1 else wanted).casefold() not in taken)
+
+
+def save_build(build: Build, replacing: str | None = None) -> Path:
+    """Store a build under its own name. `replacing` is the name it was saved under before, so this renames too."""
+    assemble(build)
+    build = replace(build, name=build.name.strip())
+    path, holder = _folder() / f"{file_stem(build.name)}.toml", _taken().get(build.name.casefold())
+    old = named_files("drones")[replacing] if replacing is not None and is_own(replacing) else None
+    if holder is not None and holder != old:
+        raise InputError(quoted(build.name), "another drone already has this name")
+    if old is not None and old != path:  # Moved first, so that at every moment there is exactly one file.
+        try:
+            old.rename(path)
+        except OSError as error:
+            raise InputError(old, f"cannot be renamed: {error.strerror or error}") from error
+    write_document(path, build, DRONE_FORMAT)
+    return path
+
+
+def delete_drone(name: str) -> Path:
+    """The file goes to a `deleted` folder, from which it can be fetched back."""
+    if not is_own(name):
+        raise InputError(quoted(name), "is not one of your own drones")
+    path = named_files("drones")[name]
+    grave = next(p for n in count(1) if not (p := _folder() / "deleted" / f"{path.stem}.{n}.toml").exists())
+    try:
+        with suppress(FileExistsError):
+            grave.parent.mkdir()
+        return path.rename(grave)
+    except OSError as error:
+        raise InputError(path, f"cannot be deleted: {error.strerror or error}") from error
+
+
+def export_build(build: Build, path: Path) -> None:
+    write_document(path, build, DRONE_FORMAT)
+
+
+def import_build(name_or_path: str | Path) -> Build:
+    """Copy a build, a stock one or a friend's file, to the pilot's own drones under a free name."""
+    path = find_file("drones", name_or_path)
+    build = read_drone_file(path)
+    if not isinstance(build, Build):
+        raise InputError(path, "gives a drone by coefficients, so it has no parts to work on")
+    assemble(build, source=path)
+    build = replace(build, name=free_name("".join(filter(str.isprintable, build.name))))
+    save_build(build)
+    return build
+
+
+def _folder() -> Path:
+    return user_folder() / "drones"
+
+
+def _taken() -> dict[str, Path]:
+    """Whatever the letter case, since Windows and macOS do not tell such files apart."""
+    return {name.casefold(): path for name, path in named_files("drones").items()}
