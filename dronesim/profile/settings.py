@@ -85,6 +85,7 @@ class Settings(Struct, frozen=True):
     display: Display = Display()
     video: Video = Video()
     sound: Sound = Sound()
+    sandbox: bool = False  # Every part is open, and the wallet is left alone.
     rates: Rates | None = None  # None is each drone's own.
     drones: dict[str, Setup] = field(default_factory=dict)  # By id. Replace it; never write into it.
 

@@ -16,6 +16,7 @@ ADVICE = {
     "Frame cap": "The most frames drawn in a second of flight. The physics runs at 1,000 Hz whatever you choose.",
     "Volume": "The level of all the game's sound.",
     "Units": "For the speed and height shown in flight.",
+    "Sandbox": "Opens every part for free. Your credits and parts stay as they are, and laps earn nothing.",
     "Reset to defaults": "Everything on these tabs, for every drone. Controllers and saved tunes stay.",
 }
 RESET_WARNING = (
@@ -41,11 +42,12 @@ class GameTab:
             vsync=ui.toggle(left.cut_top(), "V-sync", settings.video.vsync),
             frame_cap=ui.choice(left.cut_top(gap=20), "Frame cap", FRAME_CAPS, settings.video.frame_cap, _cap_name),
         )
-        ui.heading(left.cut_top(22), "Sound and readouts")
+        ui.heading(left.cut_top(22), "Sound and play")
         volume = ui.slider(left.cut_top(), "Volume", settings.sound.volume, 0, 100, 5, unit="%")
         editor.edit("sound", volume=round(volume))
         units = ui.choice(left.cut_top(), "Units", list(Units), settings.display.units, UNIT_NAMES.__getitem__)
         editor.edit("display", units=units)
+        editor.store.change(sandbox=ui.toggle(left.cut_top(), "Sandbox", settings.sandbox), save=False)
         if ui.button(left.cut_bottom(), "Reset to defaults", icon=Icon.RESTART):
             self._screen.confirm("Reset to defaults?", RESET_WARNING, "Reset", editor.store.reset)
         self._explain(ui, right)

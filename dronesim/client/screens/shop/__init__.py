@@ -1,0 +1,1 @@
+"""The shop: browsing, buying and selling parts."""
