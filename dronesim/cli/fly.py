@@ -1,4 +1,4 @@
-"""`dronesim fly`: straight into flight, in a window."""
+"""The commands that open a window: `dronesim` for the title screen, `dronesim fly` for a flight at once."""
 
 import gc
 import math
@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,9 +42,7 @@ def fly(
     ] = None,
     autopilot: Annotated[bool, typer.Option("--autopilot", help="Watch the autopilot fly.")] = False,
     window: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, as in 1280x720.")] = None,
-    quality: Annotated[
-        str | None, typer.Option(help="low, medium or high. Default: medium, or low with no graphics card.")
-    ] = None,
+    quality: Annotated[str | None, typer.Option(help="low, medium or high. Default: as in the settings.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Stop this long after the first frame.")] = None,
     screenshot: Annotated[Path | None, typer.Option(metavar="PNG", help="Save the last frame.")] = None,
     telemetry: Annotated[Path | None, typer.Option(metavar="CSV", help="Write the flight to this file.")] = None,
@@ -54,20 +52,22 @@ def fly(
 ) -> None:
     """Fly in a window, with a radio, a pad or the keyboard."""
     with _collector_paused():
-        from dronesim.cli.choices import choose
+        from dronesim.cli.choices import choose_stock
         from dronesim.client.free_flight import Plan
+        from dronesim.client.screens.settings.apply import pilot_drone
         from dronesim.flight.sticks import Mode
-        from dronesim.profile.tunes import pilot_rates
+        from dronesim.profile.settings import SettingsStore
+        from dronesim.profile.tunes import load_tune
 
     size = None if window is None else window_size(window)
     if seconds is not None:
         require_between("--seconds", seconds, 0, LONGEST_FLIGHT)
     _check_outputs(screenshot, telemetry)
-    course, flown = choose(track, drone, tune)
+    course, (drone_id, stock) = choose_stock(track, drone)
     if autopilot and not course.route:
         raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates", "route")
-    if tune is None and (rates := pilot_rates(warn=console(errors=True).print)):
-        flown = flown.with_rates(rates)
+    settings = SettingsStore(console(errors=True).print).current
+    flown = pilot_drone(settings, stock, drone_id, None if tune is None else load_tune(tune))
     plan = Plan(
         course,
         flown,
@@ -78,8 +78,24 @@ def fly(
         screenshot=screenshot,
         telemetry=telemetry,
         prop_damage=prop_damage,
+        stock=(drone_id, stock),
     )
     _fly(plan, size, as_json=as_json)
+
+
+def open_game() -> None:
+    with _collector_paused():
+        from dronesim.client.app import App
+        from dronesim.client.free_flight import load_kernels
+        from dronesim.client.screens.title import TitleScreen
+
+    with App() as app:
+        if loaded := load_kernels(app):
+            with suppress(KeyboardInterrupt):
+                TitleScreen.open(app)
+                app.run()
+    if not loaded:
+        _abandon_compiling()
 
 
 @contextmanager
@@ -132,9 +148,14 @@ def _fly(plan: "Plan", size: tuple[int, int] | None, *, as_json: bool) -> None:
     with App(size) as app:
         outcome = fly_free(app, plan)
     _report(outcome or Outcome(), as_json=as_json)
-    if outcome is None:  # LLVM cannot be interrupted, and an orderly exit would unload it under the running thread.
-        sys.stdout.flush()
-        os._exit(0)
+    if outcome is None:
+        _abandon_compiling()
+
+
+def _abandon_compiling() -> None:
+    """LLVM cannot be interrupted, and an orderly exit would unload it under the running thread."""
+    sys.stdout.flush()
+    os._exit(0)
 
 
 def _report(outcome: "Outcome", *, as_json: bool) -> None:

@@ -6,7 +6,7 @@ import typer
 
 from dronesim.cli.betaflight import betaflight
 from dronesim.cli.doctor import doctor
-from dronesim.cli.fly import fly
+from dronesim.cli.fly import fly, open_game
 from dronesim.cli.garage import drones, parts
 from dronesim.cli.run import run
 from dronesim.storage.errors import InputError
@@ -26,7 +26,7 @@ app.command()(drones)
 def play(context: typer.Context) -> None:
     """An FPV drone-racing simulator. With no command, it opens the game."""
     if context.invoked_subcommand is None:
-        fly()
+        open_game()
 
 
 def main() -> None:

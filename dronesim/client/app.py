@@ -1,8 +1,8 @@
 """The shell: a window, the devices, a stack of screens and the loop that runs them."""
 
 import time
-from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Self
 
 import pygame
@@ -10,12 +10,17 @@ import pygame
 from dronesim.client.canvas import Canvas
 from dronesim.client.devices import Devices
 from dronesim.client.overlay import Overlay
+from dronesim.client.screens.settings.apply import apply_to_keyboard, apply_to_window
+from dronesim.client.stage import Stage
+from dronesim.client.theme import INK
 from dronesim.client.widgets import draw_notices
 from dronesim.client.window import Size, Window
 from dronesim.controls.commands import AnyCommand
 from dronesim.controls.dispatcher import Context
 from dronesim.controls.hub import Hub
 from dronesim.controls.notices import Notices
+from dronesim.profile.settings import Settings, SettingsStore
+from dronesim.storage.errors import InputError
 
 Clock = Callable[[], float]
 
@@ -31,16 +36,20 @@ STEERING_KEYS = (
 
 
 class Screen:
-    """Only the top screen is updated and has a canvas; every screen in the stack may draw a scene behind it."""
+    """Only the top screen is updated and has a canvas; the highest one that has a scene draws it behind."""
 
     shortest_frame = 1 / 60  # s. Holds the loop back where the driver does not.
     shows_pointer = True
-    failed = False  # It raised an error while drawing, and is drawn no more.
+    has_scene = False
+    interruptible = False  # The wizard may open over it.
+    notices_at = 134.0  # Units from the top.
+    failed = False  # It raised an `InputError`, and has not had a whole frame without one since.
     takes_text = False  # Keys then type, and only those in `STEERING_KEYS` give commands.
 
     def __init__(self, app: "App", passing: Collection[AnyCommand] = ()) -> None:
         self.app = app
         self.commands = Context(passing)
+        self.closing = ExitStack()  # What the screen owns. It is closed after the screen.
 
     @property
     def on_top(self) -> bool:
@@ -78,15 +87,23 @@ class App:
         self.screens: list[Screen] = []
         self.events: list[pygame.Event] = []  # This frame's.
         self.running = True
+        self.on_unknown_device: Callable[[int], object] | None = None
+        self.warnings: list[str] = []  # About the settings file. They outlast their notices.
+        self.settings = SettingsStore(self._warn)
         with ExitStack() as opened:
             self.window = Window(size)
             opened.callback(self.window.close)
             self._overlay = Overlay(self.window.gl)
             opened.callback(self._overlay.release)
+            self.stage = Stage(self.window, self.settings)
+            opened.callback(self.stage.release)
             self._devices = Devices(self.hub)
             opened.callback(self._devices.close)
+            self._apply(Settings(), self.settings.current, keep_size=size is not None)
+            self.settings.subscribe(self._apply)
             self._opened = opened.pop_all()
-        self._updated_at, self._seconds = clock(), 0.0
+        self._updated_at = clock()
+        self.seconds = 0.0  # That the present frame stands for.
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +125,8 @@ class App:
         screen = self.screens.pop()
         self.hub.dispatcher.remove(screen.commands)
         self.events = []
-        screen.close()
+        with screen.closing:
+            screen.close()
         if self.screens and self.running:
             self.screens[-1].shown()
 
@@ -116,6 +134,11 @@ class App:
         """Time spent loading is not for the next update to catch up on. Returns the present time."""
         self._updated_at = self.clock()
         return self._updated_at
+
+    def message(self, title: str, text: str) -> None:
+        from dronesim.client.ui.dialogs import Dialog  # A flight starts without the menus.
+
+        self.push(Dialog(self, title, text))
 
     def quit(self) -> None:
         self.running = False
@@ -134,20 +157,59 @@ class App:
         if any(event.type == pygame.QUIT for event in events):
             self.quit()
         self.events, typing = events, self.screens[-1].takes_text
-        self._devices.update(
-            [e for e in events if not (typing and e.type == pygame.KEYDOWN and e.key not in STEERING_KEYS)]
-        )
+        with self._guarding(self.screens[-1]):
+            self._devices.update(
+                [e for e in events if not (typing and e.type == pygame.KEYDOWN and e.key not in STEERING_KEYS)]
+            )
+        if self.on_unknown_device and self.hub.wants_wizard and self.screens[-1].interruptible:
+            self.on_unknown_device(self.hub.wants_wizard.popleft())
         now = self.clock()
-        self._seconds, self._updated_at = now - self._updated_at, now
-        self.notices.advance(self._seconds)
-        self.screens[-1].listen(self._seconds)
-        self.screens[-1].update(self._seconds)
+        self.seconds, self._updated_at = now - self._updated_at, now
+        self.notices.advance(self.seconds)
+        with self._guarding(self.screens[-1]):
+            self.screens[-1].listen(self.seconds)
+        with self._guarding(self.screens[-1]):
+            self.screens[-1].update(self.seconds)
         if pygame.mouse.get_visible() != self.screens[-1].shows_pointer:
             pygame.mouse.set_visible(self.screens[-1].shows_pointer)
 
     def draw(self) -> None:
-        for screen in self.screens:
-            screen.draw_scene()
-        with self._overlay.frame(self.window.size, self._seconds) as canvas:
-            self.screens[-1].draw(canvas)
-            draw_notices(canvas, self.notices)
+        scene = next((s for s in reversed(self.screens) if s.has_scene and (s.on_top or not s.failed)), None)
+        if scene:
+            with self._guarding(scene):
+                scene.draw_scene()
+        else:
+            self.window.gl.screen.viewport = (0, 0, *self.window.size)
+            self.window.gl.screen.clear(INK[0] / 255, INK[1] / 255, INK[2] / 255)
+        with self._overlay.frame(self.window.size, self.seconds) as canvas:
+            with self._guarding(top := self.screens[-1]):
+                top.draw(canvas)
+                top.failed = False
+            draw_notices(canvas, self.notices, top.notices_at)
+
+    @contextmanager
+    def _guarding(self, screen: Screen) -> Iterator[None]:
+        """Bad input becomes a dialog. A screen that fails again at once is closed, lest the pilot be trapped in it."""
+        try:
+            yield
+        except InputError as error:
+            if screen.failed:
+                if screen is self.screens[0]:
+                    raise
+                screen.leave()
+            else:
+                screen.failed = True
+                self.message("That did not work", str(error))
+
+    def _warn(self, text: str) -> None:
+        self.warnings.append(text)
+        self.notices.post(text)
+
+    def _apply(self, before: Settings, after: Settings, *, keep_size: bool = False) -> None:
+        apply_to_keyboard(after, self.hub.keyboard)
+        if keep_size:
+            self.window.set_vsync(after.video.vsync)
+        elif before.video != after.video:
+            apply_to_window(after, self.window)
+        if before.video.quality is not after.video.quality:
+            self.stage.quality = None

@@ -1,8 +1,8 @@
-"""Straight from the command line into the air."""
+"""From a plan into the air."""
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from dronesim.game import warmup
 from dronesim.game.flight import Flight
 from dronesim.garage.drone import Drone
 from dronesim.render.quality import Quality
-from dronesim.render.renderer import Renderer
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,11 +24,12 @@ class Plan:
     drone: Drone
     mode: Mode | None = None  # None leaves it to the device.
     autopilot: bool = False
-    quality: Quality | None = None  # None leaves it to the graphics card.
+    quality: Quality | None = None  # None leaves it to the settings.
     seconds: float = math.inf
     screenshot: Path | None = None
     telemetry: Path | None = None
     prop_damage: bool = False
+    stock: tuple[str, Drone] | None = None  # The drone's id, and the drone before the pilot's settings.
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +42,11 @@ class Outcome:
 
 def fly_free(app: App, plan: Plan) -> Outcome | None:
     """None if the pilot left while the kernels were still compiling."""
-    if not _load(app):
+    if not load_kernels(app):
         return None
     with open_flight(app, plan) as screen:
         app.draw()  # The driver finishes compiling shaders during the first frame.
         app.window.show()
-        app.window.set_subject(plan.track.name)
         began = app.restart_clock()
         with suppress(KeyboardInterrupt):
             app.run(until=lambda: app.clock() - began >= plan.seconds)
@@ -63,31 +62,45 @@ def fly_free(app: App, plan: Plan) -> Outcome | None:
 @contextmanager
 def open_flight(app: App, plan: Plan) -> Iterator[FlightScreen]:
     """A flight on top of the app's stack. Its telemetry is written when the block ends, however it ends."""
-    with ExitStack() as opened:
-        flight = Flight(
-            plan.drone,
-            plan.track,
-            plan.mode or Mode.ACRO,
-            autopilot=plan.autopilot,
-            armed=plan.autopilot,
-            telemetry=plan.telemetry,
-            prop_damage=plan.prop_damage,
-        )
-        opened.enter_context(flight)
-        quality = plan.quality or (Quality.LOW if app.window.software_rendered else Quality.MEDIUM)
-        renderer = Renderer(app.window.gl, quality)
-        opened.callback(renderer.release)
-        renderer.set_course(flight.course)
-        screen = FlightScreen(app, Cockpit(flight, app.hub, app.notices, plan.mode, autopilot=plan.autopilot), renderer)
-        app.push(screen)
+    with _new_flight(app, plan) as flight:
+        screen = _show(app, plan, flight)
         try:
             yield screen
         finally:
-            while screen in app.screens:
-                app.pop()
+            screen.leave()
 
 
-def _load(app: App) -> bool:
+def start_flight(app: App, plan: Plan) -> FlightScreen:
+    """A flight that lasts until its screen closes."""
+    flight = _new_flight(app, plan)
+    screen = _show(app, plan, flight)
+    screen.closing.enter_context(flight)
+    return screen
+
+
+def _new_flight(app: App, plan: Plan) -> Flight:
+    return Flight(
+        plan.drone,
+        plan.track,
+        plan.mode or Mode.ACRO,
+        autopilot=plan.autopilot,
+        armed=plan.autopilot,
+        telemetry=plan.telemetry,
+        prop_damage=plan.prop_damage or app.settings.current.flying.prop_damage,
+    )
+
+
+def _show(app: App, plan: Plan, flight: Flight) -> FlightScreen:
+    app.stage.quality = plan.quality or app.stage.quality
+    cockpit = Cockpit(flight, app.hub, app.notices, plan.mode, autopilot=plan.autopilot)
+    screen = FlightScreen(app, cockpit, plan.stock or (plan.drone.name, plan.drone))
+    app.window.set_subject(plan.track.name)
+    app.push(screen)
+    return screen
+
+
+def load_kernels(app: App) -> bool:
+    """False if the pilot left first."""
     loading = LoadingScreen(app, warmup.STEPS)
     app.push(loading)
     with suppress(KeyboardInterrupt):

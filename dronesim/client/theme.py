@@ -33,6 +33,8 @@ class Icon(StrEnum):
     GEAR = "\uf013"
     POWER = "\uf011"
     RESTART = "\uf2ea"
+    DRONE = "\uf863"
+    SLIDERS = "\uf1de"
     HOME = "\uf015"
 
 

@@ -49,12 +49,12 @@ def draw_sticks(canvas: Canvas, centre: Point, sticks: Sticks, side: float = 54)
         canvas.disc((x + right * reach, y - up * reach), 4.5, ACCENT)
 
 
-def draw_notices(canvas: Canvas, notices: Notices) -> None:
+def draw_notices(canvas: Canvas, notices: Notices, top: float) -> None:
     for row, notice in enumerate(notices.shown):
-        opacity, y = notice.seconds_left / 0.3, 134 + 36 * row
+        opacity, y = notice.seconds_left / 0.3, top + 36 * row
         text = canvas.shortened(notice.text, 700, 17)
         width = canvas.measure(text, 17) + 28
-        canvas.box((canvas.width / 2 - width / 2, y - 15), (width, 30), faded(PANEL, opacity), 15)
+        canvas.box((canvas.width / 2 - width / 2, y - 15), (width, 30), faded(INK, 0.85 * min(opacity, 1)), 15)
         canvas.text((canvas.width / 2, y), text, 17, faded(WHITE, opacity), align=CENTRE)
 
 

@@ -49,7 +49,8 @@ def open_rig(display):
 
         def open_(size=(480, 270), **choices):
             app = opened.enter_context(App(size, WoundClock()))
-            plan = Plan(load_track("split-s"), load_drone("racer-5"), quality=Quality.LOW, **choices)
+            drone = load_drone("racer-5")
+            plan = Plan(load_track("split-s"), drone, stock=("racer-5", drone), quality=Quality.LOW, **choices)
             return Rig(app, opened.enter_context(open_flight(app, plan)))
 
         yield open_

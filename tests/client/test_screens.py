@@ -60,12 +60,15 @@ def test_pause_stops_the_flight_and_takes_the_keys(rig):
     assert rig.app.running
     rig.tap("escape")
     tick = rig.flight.state.tick
-    rig.tap("space")
+    rig.tap("e")
     rig.wait(0.5)
-    assert (rig.flight.state.tick, rig.flight.state.armed) == (tick, True)
+    assert (rig.flight.state.tick, rig.flight.respawns) == (tick, 0)
 
     rig.tap("escape")
     assert 0 < rig.flight.state.tick - tick < 20
+    rig.tap("escape")
+    rig.tap("space")  # Resumes, and must not also disarm.
+    assert (rig.top, rig.flight.state.armed) == (rig.screen, True)
     rig.tap("p")
     rig.tap("q")
     assert not rig.app.running

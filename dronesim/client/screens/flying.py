@@ -1,35 +1,39 @@
 """A flight seen through its cameras, under the OSD."""
 
-from msgspec.structs import replace
-
 from dronesim.camera.manager import CameraManager
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
 from dronesim.client.marker import draw_gate_marker
-from dronesim.client.osd import Osd
-from dronesim.client.screens.paused import PauseScreen
+from dronesim.client.osd import SPEED_UNITS, Osd
+from dronesim.client.screens.settings import apply
 from dronesim.controls.cockpit import Cockpit
 from dronesim.controls.commands import Command
+from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, GateCrossing
+from dronesim.profile.settings import Settings
 from dronesim.render.frame import DroneSighting, Frame
-from dronesim.render.renderer import Renderer
 
 TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
 
 
 class FlightScreen(Screen):
-    shortest_frame = 1 / 360
+    has_scene = True
     shows_pointer = False
 
-    def __init__(self, app: App, cockpit: Cockpit, renderer: Renderer) -> None:
+    def __init__(self, app: App, cockpit: Cockpit, stock: tuple[str, Drone]) -> None:
+        """`stock` is the drone's id, and the drone as it came, before the pilot's settings."""
         super().__init__(app)
         self.cockpit, self.flight = cockpit, cockpit.flight
         self.cameras = CameraManager(self.flight.course)
         self.frames = 0
-        self._renderer = renderer
+        self.stock = stock
+        self._offered: set[int] = set()
         self._osd = Osd(cockpit, app.hub)
-        self._filmed = self.flight.drone  # With the pilot's camera tilt, which the physics need not know.
-        self.view = self.cameras.update(self.flight.pose, self._filmed, 0.0)
+        self._apply(app.settings.current, app.settings.current)
+        self.closing.callback(app.settings.subscribe(self._apply))
+        self.closing.callback(app.settings.save)
+        app.stage.renderer(self.flight.course)
+        self.view = self.cameras.update(self.flight.pose, self.flight.drone, 0.0)
         cockpit.listen(self.commands)
         for command, observer in {
             Command.RESTART: self._restart,
@@ -37,31 +41,52 @@ class FlightScreen(Screen):
             Command.NEXT_CAMERA: self.cameras.next_mode,
             Command.CAMERA_UP: lambda: self._tilt_camera(TILT_STEP),
             Command.CAMERA_DOWN: lambda: self._tilt_camera(-TILT_STEP),
-            Command.PAUSE: lambda: app.push(PauseScreen(app, self.flight)),
+            Command.PAUSE: self._pause,
         }.items():
             self.commands.subscribe(command, observer)
 
     def update(self, seconds: float) -> None:
-        wanted = self.flight.next_opening
+        self._offer_wizard()
+        wanted, (per_speed, unit) = self.flight.next_opening, SPEED_UNITS[self.app.settings.current.display.units]
         for event in self.cockpit.fly(seconds):
             if isinstance(event, Contact) and event.crash:
-                self.app.notices.post(f"Crashed at {3.6 * event.speed:.0f} km/h", topic="crash")
+                self.app.notices.post(f"Crashed at {per_speed * event.speed:.0f} {unit}", topic="crash")
             elif isinstance(event, GateCrossing) and not event.forward and wanted and event.gate == wanted.id:
                 self.app.notices.post("Wrong way: fly this gate from the other side", topic="gate")
         self._osd.advance(seconds)
-        self.view = self.cameras.update(self.flight.pose, self._filmed, seconds)
+        self.view = self.cameras.update(self.flight.pose, self.flight.drone, seconds)
 
     def draw_scene(self) -> None:
-        flight, window = self.flight, self.app.window
-        drone = DroneSighting(self._filmed, flight.pose, flight.state.rotor_speeds, hidden=self.view.hides_target)
+        flight = self.flight
+        if not self.on_top:  # The settings may be changing the camera.
+            self.view = self.cameras.update(flight.pose, flight.drone, 0.0)
+        drone = DroneSighting(self.flight.drone, flight.pose, flight.state.rotor_speeds, hidden=self.view.hides_target)
         frame = Frame(self.view, [drone], flight.next_opening, flight.state.time)
-        self._renderer.draw(window.gl.screen, window.size, frame)
+        self.app.stage.draw(flight.course, frame)
         self.frames += 1
 
     def draw(self, canvas: Canvas) -> None:
         if opening := self.flight.next_opening:
-            draw_gate_marker(canvas, self._renderer, self.view, opening)
-        self._osd.draw(canvas, crosshair=self.view.hides_target)
+            draw_gate_marker(canvas, self.app.stage.renderer(self.flight.course), self.view, opening)
+        self._osd.draw(canvas, crosshair=self.view.hides_target, units=self.app.settings.current.display.units)
+
+    def close(self) -> None:
+        self.app.hub.locked = False
+
+    def _apply(self, before: Settings, after: Settings) -> None:
+        apply.apply_to_flight(before, after, self.flight, self.stock[1], self.stock[0])
+        apply.apply_to_cameras(after, self.cameras)
+        self.shortest_frame = apply.shortest_frame(after)
+
+    def _pause(self) -> None:
+        from dronesim.client.screens.paused import PauseScreen  # A flight starts without the menus.
+
+        self.app.push(PauseScreen(self.app, self))
+
+    def _offer_wizard(self) -> None:
+        for device in set(self.app.hub.wants_wizard) - self._offered:
+            self._offered.add(device)
+            self.app.notices.post("Pause to calibrate the new controller")
 
     def _restart(self) -> None:
         self.cockpit.restart()
@@ -72,6 +97,6 @@ class FlightScreen(Screen):
         self.cameras.snap()
 
     def _tilt_camera(self, degrees: float) -> None:
-        tilt = min(max(self._filmed.camera_tilt + degrees, LEAST_TILT), MOST_TILT)
-        self._filmed = replace(self._filmed, camera_tilt=tilt)
+        tilt = min(max(self.flight.drone.camera_tilt + degrees, LEAST_TILT), MOST_TILT)
+        self.app.settings.edit_drone(self.stock[0], save=False, camera_tilt=tilt)
         self.app.notices.post(f"Camera tilt {tilt:.0f}°", topic="camera")

@@ -1,41 +1,85 @@
-"""The flight, held still, with every control listed."""
+"""The flight, held still: the ways on from it, its laps, and the list of controls."""
 
-from dronesim.client.app import App, Screen
-from dronesim.client.canvas import Canvas
-from dronesim.client.theme import ACCENT, INK, WHITE, Face, faded
-from dronesim.client.widgets import draw_hint_row, draw_keycaps, keycaps_width
-from dronesim.controls.cockpit import SWITCH_COMMANDS
+from collections.abc import Callable
+
+from dronesim.client.app import App
+from dronesim.client.canvas import CENTRE, LEFT, RIGHT
+from dronesim.client.osd import clock_text
+from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
+from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.screens.settings.screen import SettingsScreen
+from dronesim.client.screens.title import TitleScreen
+from dronesim.client.theme import GOOD, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.client.widgets import draw_keycaps, keycaps_width
 from dronesim.controls.commands import Command, MenuCommand
-from dronesim.controls.hints import all_hints, hint
-from dronesim.game.flight import Flight
+from dronesim.controls.hints import Hint, all_hints, hint
 
-WIDTH, ROW = 440, 31
+LINE = 32
 
 
-class PauseScreen(Screen):
-    def __init__(self, app: App, flight: Flight) -> None:
-        super().__init__(app, passing=SWITCH_COMMANDS)
-        self._flight = flight
-        self.commands.subscribe(MenuCommand.BACK, app.pop)
+class PauseScreen(MenuScreen):
+    title = "Paused"
+    back_label = "Resume"
+    has_back_button = False
+    shade = 0.6
+
+    def __init__(self, app: App, flying: FlightScreen) -> None:
+        super().__init__(app)
+        self._flying, self._flight = flying, flying.flight
         self.commands.subscribe(MenuCommand.QUIT, app.quit)
         self.commands.subscribe(Command.RESTART, self._restart)
 
-    def draw(self, canvas: Canvas) -> None:
+    def hints(self) -> list[Hint]:
+        return [*super().hints(), hint(self.app.hub, "Quit", MenuCommand.QUIT)]
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        buttons, laps, controls = area.columns(27, 30, 43)
+        for label, icon, action in self._entries():
+            if ui.button(buttons.cut_top(50), label, icon=icon, align=LEFT, size=20, primary=label == "Resume"):
+                action()
+        self._draw_laps(ui, ui.panel(laps))
+        self._draw_controls(ui, ui.panel(controls))
+
+    def _entries(self) -> list[tuple[str, str, Callable[[], object]]]:
+        app, waiting = self.app, self.app.hub.wants_wizard
+        calibrate = ("Calibrate", WARNING_ICON, lambda: app.push(WizardScreen(app, waiting.popleft())))
+        return [
+            ("Resume", Icon.PLAY, self.leave),
+            *([calibrate] if waiting else []),
+            ("Restart", Icon.RESTART, self._restart),
+            ("Settings", Icon.GEAR, lambda: app.push(SettingsScreen(app, self._flying.stock))),
+            ("Controllers", PAD_ICON, lambda: app.push(ControllersScreen(app))),
+            ("Main menu", Icon.HOME, lambda: TitleScreen.open(app)),
+            ("Quit", Icon.POWER, app.quit),
+        ]
+
+    def _draw_laps(self, ui: Ui, room: Rect) -> None:
+        timer = self._flight.timer
+        ui.heading(room.cut_top(20), "Laps")
+        ui.label(room.cut_top(28), self._flight.course.track.name, 23, WHITE, Face.DISPLAY)
+        ui.label(room.cut_bottom(22), f"Crashes: {self._flight.crashes}", 16, MUTED)
+        if timer.best is None:
+            ui.label(room, "No laps yet", 18, MUTED, align=CENTRE)
+            return
+        for index, row in ui.rows(room, "laps", len(timer.laps), LINE - 8, start_at=len(timer.laps) - 1):
+            lap = timer.laps[index]
+            colour, gap = (GOOD, "Best") if lap == timer.best else (WHITE, f"+{lap - timer.best:.3f}")
+            ui.label(row.cut_left(40), str(index + 1), 17, MUTED)
+            ui.label(row.cut_right(80), gap, 17, colour, align=RIGHT)
+            ui.label(row, clock_text(lap), 20, colour, Face.BOLD, RIGHT)
+
+    def _draw_controls(self, ui: Ui, room: Rect) -> None:
         hub = self.app.hub
-        hints = all_hints(hub, self._flight.mode)
-        height = 156 + ROW * len(hints)
-        x, y = (canvas.width - WIDTH) / 2, (canvas.height - height) / 2
-        canvas.box((0, 0), (canvas.width, canvas.height), faded(INK, 0.55))
-        canvas.box((x, y), (WIDTH, height), faded(INK, 0.88), 12)
-        canvas.text((x + 32, y + 44), "PAUSED", 40, WHITE, Face.DISPLAY)
-        canvas.box((x + 32, y + 70), (WIDTH - 64, 2), ACCENT)
-        for row, control in enumerate(hints):
-            line = y + 98 + ROW * row
-            canvas.text((x + 32, line), control.action, 18, WHITE, Face.TEXT)
-            draw_keycaps(canvas, (x + WIDTH - 29 - keycaps_width(canvas, control.controls), line), control.controls)
-        ways_out = [hint(hub, "Resume", MenuCommand.BACK), hint(hub, "Quit", MenuCommand.QUIT)]
-        draw_hint_row(canvas, (canvas.width / 2, y + height - 38), ways_out)
+        hints = [*all_hints(hub, self._flight.mode), hint(hub, "Pause", Command.PAUSE)]
+        hints = [control for control in hints if all(control.controls)]
+        ui.heading(room.cut_top(20), "Controls")
+        ui.label(room.cut_top(28), hub.source.name, 23, WHITE, Face.DISPLAY)
+        for index, row in ui.rows(room, "controls", len(hints), LINE - 8):
+            caps = row.cut_right(keycaps_width(ui.canvas, hints[index].controls))
+            draw_keycaps(ui.canvas, (caps.x, caps.centre[1]), hints[index].controls)
+            ui.label(row, hints[index].action)
 
     def _restart(self) -> None:
-        self.app.pop()
+        self.leave()
         self.app.hub.dispatcher.dispatch([Command.RESTART])

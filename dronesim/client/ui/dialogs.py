@@ -19,7 +19,7 @@ class Modal(Page):
         self._below = app.screens[-1] if app.screens else None
 
     def draw(self, canvas: Canvas) -> None:
-        if isinstance(self._below, Page) and not self._below.failed:
+        if isinstance(self._below, Page) and self._below in self.app.screens and not self._below.failed:
             self._below.draw(canvas)
         canvas.box((0, 0), (canvas.width, canvas.height), faded(INK, 0.7 * (1 - self.arriving)))
         super().draw(canvas)

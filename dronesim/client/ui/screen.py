@@ -19,6 +19,7 @@ class MenuScreen(Page):
     """Override `build`; and `update`, `back`, `hints`, `file_dropped` or `text_pasted` where they are needed."""
 
     title = ""
+    has_back_button = True
     shade = 0.86  # How much of the scene behind is hidden.
 
     def build(self, ui: Ui, area: Rect) -> None:
@@ -31,7 +32,7 @@ class MenuScreen(Page):
         """Text has been pasted, or dropped on the window."""
 
     def message(self, title: str, text: str) -> None:
-        self.app.push(Dialog(self.app, title, text))
+        self.app.message(title, text)
 
     def confirm(self, title: str, text: str, yes: str, action: Action) -> None:
         self.app.push(Dialog(self.app, title, text, {"Cancel": None, yes: action}))
@@ -41,6 +42,7 @@ class MenuScreen(Page):
 
     def listen(self, seconds: float) -> None:
         super().listen(seconds)
+        self.interruptible = self.stick_pointer and not (self.app.hub.calibrating or self.app.hub.capture)
         for event in self.app.events:
             if event.type == pygame.DROPFILE:
                 self.file_dropped(Path(event.file))
@@ -61,5 +63,9 @@ class MenuScreen(Page):
         ui.label(header, self.title.upper(), 38, WHITE, Face.DISPLAY)
         area.x += 28 * self.arriving
         self.build(ui, area)
-        if self.back_label and ui.button(back, self.back_label, icon=Icon.LEFT, size=16, key="way back"):
+        if (
+            self.has_back_button
+            and self.back_label
+            and ui.button(back, self.back_label, icon=Icon.LEFT, size=16, key="way back")
+        ):
             self.back()

@@ -6,7 +6,7 @@ import pygame
 
 from dronesim.client.app import App
 from dronesim.client.theme import ACCENT, BAD, INK, WHITE, Face, faded
-from dronesim.client.ui.dialogs import Modal
+from dronesim.client.ui.dialogs import Action, Modal
 from dronesim.client.ui.gestures import REPEAT_AFTER, REPEAT_EVERY
 from dronesim.client.ui.layout import Rect
 from dronesim.client.ui.widgets import Question, Ui
@@ -80,7 +80,7 @@ class TextEntry(Modal):
             for letter, place in zip(letters, row.columns(*[1] * len(letters), gap=6), strict=True):
                 if ui.button(place, letter, key=(round(row.bottom - inner.bottom), round(place.x))):
                     self._type(letter)
-        edits = {} if numeric else {"Shift": self._shift, "Space": lambda: self._type(" ")}
+        edits: dict[str, Action] = {} if numeric else {"Shift": self._shift, "Space": lambda: self._type(" ")}
         edits |= {"Paste": lambda: self._type(clipboard_text().strip()), "Delete": self._erase}
         for actions in (edits, {"Cancel": self.leave, "Done": self._finish}):
             places = inner.cut_top(KEY, 6).columns(*[1] * len(actions), gap=6)

@@ -124,7 +124,7 @@ class Ui(Surface):
         widget = self.interact(rect, label, key)
         self._plate(widget)
         if selected:
-            badge = Rect(rect.right - 32, rect.y + min(10, rect.height / 2 - 11), 22, 22)
+            badge = Rect(rect.right - 32, rect.y + (14 if rect.height > 80 else rect.height / 2 - 11), 22, 22)
             self.canvas.disc(badge.centre, 11, ACCENT)
             self.icon(badge, Icon.CHECK, 13, INK)
         return widget

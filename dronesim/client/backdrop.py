@@ -1,0 +1,36 @@
+"""The autopilot's flight behind the menus."""
+
+from dronesim.camera.manager import CameraManager, CameraMode
+from dronesim.client.selection import FIRST_DRONE, FIRST_TRACK
+from dronesim.client.stage import Stage
+from dronesim.course.track import Track, load_track
+from dronesim.flight.sticks import Sticks
+from dronesim.game.flight import Flight
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
+from dronesim.render.frame import DroneSighting, Frame
+
+PACK_SECONDS = 100.0  # Then it starts again, before the battery sags.
+
+
+class Backdrop:
+    def __init__(self, track: Track, drone: Drone) -> None:
+        if not track.route:
+            track, drone = load_track(FIRST_TRACK), load_drone(FIRST_DRONE)
+        self.flight = Flight(drone, track, autopilot=True)
+        self._cameras = CameraManager(self.flight.course)
+        self._cameras.mode = CameraMode.CHASE
+
+    def play(self, stage: Stage, seconds: float) -> None:
+        """Fly on, and draw."""
+        flight = self.flight
+        if flight.state.time > PACK_SECONDS:
+            flight.restart()
+            self._cameras.snap()
+        flight.advance(seconds, Sticks())
+        view = self._cameras.update(flight.pose, flight.drone, seconds)
+        drone = DroneSighting(flight.drone, flight.pose, flight.state.rotor_speeds, hidden=view.hides_target)
+        stage.draw(flight.course, Frame(view, [drone], None, flight.state.time))
+
+    def close(self) -> None:
+        self.flight.close()

@@ -1,0 +1,170 @@
+"""Picking a track, a drone and a flight mode."""
+
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from dronesim.client.app import App
+from dronesim.client.osd import LENGTH_UNITS
+from dronesim.client.selection import FIRST_TRACK
+from dronesim.client.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
+from dronesim.client.track_plan import TrackPlan
+from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.controls.cockpit import MODE_NAMES
+from dronesim.course.track import Track, load_track
+from dronesim.flight.sticks import Mode
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import named_files
+
+T = TypeVar("T")
+
+COLUMNS = 3
+FULL_THRUST_BAR = 15.0  # Thrust over weight.
+MODE_NOTES = {
+    None: "Acro with a radio; altitude hold with a pad or the keyboard.",
+    Mode.ALTHOLD: "Levels itself and holds its height at centre throttle. The easiest start.",
+    Mode.ANGLE: "Levels itself when you let go. The throttle is yours.",
+    Mode.HORIZON: "Levels itself near centre stick, and flips at full stick.",
+    Mode.ACRO: "The sticks set how fast it turns, and nothing levels it. What racers fly.",
+    Mode.DIRECT: "The sticks drive the motors with no flight controller. Barely flyable.",
+}
+
+
+class FileChooser(MenuScreen, Generic[T]):
+    """Cards for the shipped and the user's files of a kind. A file is read when its card first comes near the view."""
+
+    kind = field = ""  # The folder, and the setting that remembers the choice.
+    card_height = 250.0
+
+    def __init__(self, app: App, chosen: str | None) -> None:
+        super().__init__(app)
+        self._chosen = chosen
+        self._files = list(named_files(self.kind).items())
+        self._read: dict[Path, T | InputError] = {}
+        self._start = next((n for n, (name, _) in enumerate(self._files) if name == chosen), 0)
+        self.ui.set_focus(chosen)
+
+    def read(self, path: Path) -> T:
+        raise NotImplementedError
+
+    def draw_card(self, ui: Ui, room: Rect, item: T) -> None:
+        raise NotImplementedError
+
+    def choose(self, name: str | None) -> None:
+        self.app.settings.edit("chosen", save=True, **{self.field: name})
+        self.leave()
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        cards = ui.rows(area, self.kind, len(self._files), self.card_height, columns=COLUMNS, start_at=self._start)
+        for index, place in cards:
+            name, path = self._files[index]
+            card, item = ui.card(place, name, selected=name == self._chosen), self._item(path)
+            if isinstance(item, InputError):
+                _draw_broken(ui, place.inset(16, 12), path, item)
+                if card.activated:
+                    self.message("This file cannot be used", str(item))
+            else:
+                self.draw_card(ui, place.inset(16, 12), item)
+                if card.activated:
+                    self.choose(name)
+
+    def _item(self, path: Path) -> T | InputError:
+        if path not in self._read:
+            try:
+                self._read[path] = self.read(path)
+            except InputError as error:
+                self._read[path] = error
+        return self._read[path]
+
+
+class TrackScreen(FileChooser[tuple[Track, TrackPlan | None]]):
+    title, kind, field = "Track", "tracks", "track"
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app, app.settings.current.chosen.track or FIRST_TRACK)
+
+    def read(self, path: Path) -> tuple[Track, TrackPlan | None]:
+        track = load_track(path)
+        return track, TrackPlan(track) if track.route else None
+
+    def draw_card(self, ui: Ui, room: Rect, item: tuple[Track, TrackPlan | None]) -> None:
+        track, plan = item
+        _draw_name(ui, room, track.name)
+        facts, line = track.map.title(), room.cut_bottom(22)
+        if plan:
+            per_metre, unit = LENGTH_UNITS[self.app.settings.current.display.units]
+            gates = f"{len(track.route)} gate{'s' * (len(track.route) > 1)}"
+            facts += f"  ·  {gates}  ·  {plan.length * per_metre:.0f} {unit}"
+            plan.draw(ui.canvas, room)
+        else:
+            ui.label(room, "No route: open flying", 18, MUTED, align=0.5)
+        ui.label(line, facts, 16, MUTED)
+
+
+class DroneScreen(FileChooser[Drone]):
+    title, kind, field = "Drone", "drones", "drone"
+    card_height = 190.0
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app, app.settings.current.chosen.drone)
+
+    def read(self, path: Path) -> Drone:
+        return load_drone(path)
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        if _option(ui, area.cut_top(56), "The track's own", "Each track names its drone.", self._chosen is None):
+            self.choose(None)
+        super().build(ui, area)
+
+    def draw_card(self, ui: Ui, room: Rect, item: Drone) -> None:
+        _draw_name(ui, room, item.name)
+        ui.meter(room.cut_bottom(14, 4).centred(room.width, 6), item.thrust_to_weight / FULL_THRUST_BAR)
+        facts = {
+            "Mass": f"{1000 * item.mass:.0f} g",
+            "Propellers": f"{2 * item.propeller.radius / 0.0254:.1f} in",
+            "Battery": f"{item.battery.cells}S",
+            "Thrust to weight": f"{item.thrust_to_weight:.1f}",
+        }
+        for (name, figure), line in zip(facts.items(), room.rows(1, 1, 1, 1, gap=0), strict=True):
+            ui.label(line, name, 16, MUTED)
+            ui.label(line, figure, 17, WHITE, Face.BOLD, 1.0)
+
+
+class ModeScreen(MenuScreen):
+    title = "Flight mode"
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app)
+        self.ui.set_focus(mode_name(app.settings.current.chosen.mode))
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        for mode, note in MODE_NOTES.items():
+            if _option(ui, area.cut_top(72), mode_name(mode), note, mode is self.app.settings.current.chosen.mode):
+                self.app.settings.edit("chosen", mode=mode)
+                self.leave()
+
+
+def mode_name(mode: Mode | None) -> str:
+    return MODE_NAMES[mode] if mode else "Automatic"
+
+
+def _option(ui: Ui, rect: Rect, name: str, note: str, selected: bool) -> bool:
+    card, room = ui.card(rect, name, selected=selected), rect.inset(16, 0)
+    ui.label(room.cut_left(220), name, 23, WHITE, Face.DISPLAY)
+    ui.label(room, note, 18, MUTED)
+    return card.activated
+
+
+def _draw_name(ui: Ui, room: Rect, name: str) -> None:
+    line = room.cut_top(26)
+    line.cut_right(20)  # For the tick.
+    ui.label(line, name, 23, WHITE, Face.DISPLAY)
+
+
+def _draw_broken(ui: Ui, room: Rect, path: Path, error: InputError) -> None:
+    _draw_name(ui, room, path.name)
+    line = room.cut_top(24)
+    ui.icon(line.cut_left(20), WARNING_ICON, 16, BAD)
+    ui.label(line, "Cannot be used", 17, BAD, Face.BOLD)
+    ui.paragraph(room, ": ".join(filter(None, (error.place, error.cause)))[:1000])

@@ -1,0 +1,24 @@
+"""Which drone flies a track, and the id that a pilot's settings know it by."""
+
+from pathlib import Path
+
+from dronesim.course.track import Track
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import find_file, named_files
+
+
+def named_drone(name_or_path: str | Path) -> tuple[str, Drone]:
+    """The id is the drone's name as it is listed, or else the whole path of its file."""
+    path = find_file("drones", name_or_path)
+    drone, path = load_drone(path), path.resolve()
+    return next((name for name, known in named_files("drones").items() if known.resolve() == path), str(path)), drone
+
+
+def own_drone(track: Track, path: Path) -> tuple[str, Drone]:
+    """A track names a drone, or a drone file beside it."""
+    try:
+        return named_drone(path.parent / track.drone if track.drone.lower().endswith(".toml") else track.drone)
+    except InputError as error:
+        raise InputError(path, str(error), "drone") from error
