@@ -48,6 +48,11 @@ def figures_of(drone: Drone) -> Figures:
     )
 
 
+def compile_figures() -> None:
+    """Compile the search for top speed, or load it from the cache, so that it does not stall a frame."""
+    settle_flat_out(new_blocks(1))
+
+
 def warnings_for(drone: Drone) -> tuple[str, ...]:
     ratio = drone.thrust_to_weight
     if ratio < FEEBLE:

@@ -1,5 +1,6 @@
 """The drones that a pilot has saved, beside the stock ones, which cannot be changed."""
 
+import os
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dronesim.garage.build import Build, assemble
+from dronesim.garage.catalogue import Catalogue
 from dronesim.garage.files import DRONE_FORMAT, read_drone_file
 from dronesim.storage.document import write_document
 from dronesim.storage.errors import InputError, quoted
@@ -24,14 +26,26 @@ def free_name(wanted: str) -> str:
     return next(name for n in count(1) if (name := f"{wanted} {n}" if n > 1 else wanted).casefold() not in taken)
 
 
-def save_build(build: Build, replacing: str | None = None) -> Path:
+def name_fault(name: str, replacing: str | None = None) -> str | None:
+    """Why a drone cannot have this name. `replacing` is the name that it has now."""
+    try:
+        file_stem(name)
+    except InputError as error:
+        return error.cause
+    holder = _taken().get(name.strip().casefold())
+    if holder is None or (replacing is not None and is_own(replacing) and holder == named_files("drones")[replacing]):
+        return None
+    return "another drone already has this name"
+
+
+def save_build(build: Build, replacing: str | None = None, catalogue: Catalogue | None = None) -> Path:
     """Store a build under its own name. `replacing` is the name it was saved under before, so this renames too."""
-    assemble(build)
+    assemble(build, catalogue)
     build = replace(build, name=build.name.strip())
-    path, holder = _folder() / f"{file_stem(build.name)}.toml", _taken().get(build.name.casefold())
+    if fault := name_fault(build.name, replacing):
+        raise InputError(quoted(build.name), fault)
+    path = _folder() / f"{file_stem(build.name)}.toml"
     old = named_files("drones")[replacing] if replacing is not None and is_own(replacing) else None
-    if holder is not None and holder != old:
-        raise InputError(quoted(build.name), "another drone already has this name")
     if old is not None and old != path:  # Moved first, so that at every moment there is exactly one file.
         try:
             old.rename(path)
@@ -59,16 +73,42 @@ def export_build(build: Build, path: Path) -> None:
     write_document(path, build, DRONE_FORMAT)
 
 
-def import_build(name_or_path: str | Path) -> Build:
-    """Copy a build, a stock one or a friend's file, to the pilot's own drones under a free name."""
+def share_build(build: Build) -> Path:
+    """Write a build to a new file in the `exports` folder."""
+    stem, folder = file_stem(plain_name(build)), user_folder() / "exports"
+    paths = (folder / (f"{stem} {n}.toml" if n > 1 else f"{stem}.toml") for n in count(1))
+    path = next(path for path in paths if not os.path.exists(path))  # noqa: PTH110 (never raises)
+    export_build(build, path)
+    return path
+
+
+def read_build(name_or_path: str | Path, catalogue: Catalogue | None = None) -> Build:
+    """A build whose parts exist and fit together."""
     path = find_file("drones", name_or_path)
     build = read_drone_file(path)
     if not isinstance(build, Build):
         raise InputError(path, "gives a drone by coefficients, so it has no parts to work on")
-    assemble(build, source=path)
-    build = replace(build, name=free_name("".join(filter(str.isprintable, build.name))))
+    assemble(build, catalogue, source=path)
+    return build
+
+
+def import_build(name_or_path: str | Path) -> Build:
+    """Copy a build, a stock one or a friend's file, to the pilot's own drones under a free name."""
+    build = read_build(name_or_path)
+    build = replace(build, name=free_name(plain_name(build)))
     save_build(build)
     return build
+
+
+def plain_name(build: Build) -> str:
+    """As much of the name in a file as a saved drone can have, with room for a number."""
+    name = "".join(filter(str.isprintable, build.name)).strip()[: MAX_NAME_LENGTH - 5]
+    while name:
+        with suppress(InputError):
+            file_stem(f"{name} 1000")
+            return name.strip()
+        name = name[:-1]
+    return "Drone"
 
 
 def _folder() -> Path:
