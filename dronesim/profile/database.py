@@ -98,6 +98,8 @@ class Database:
                 return result
         except OSError as error:
             raise InputError(self.path, f"cannot be opened: {error.strerror or error}") from error
+        except UnicodeDecodeError as error:  # SQLite's message quotes the damaged bytes.
+            raise _DamageError("its list of tables is garbled") from error
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # Without its extended part.
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):

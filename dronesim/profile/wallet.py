@@ -104,11 +104,8 @@ class Wallet:
         """Catch up with other running copies, and save any earnings."""
         known = self.trouble
         try:
-            if self._unsaved:
+            if self._unsaved or not self._read():
                 self._change(lambda account: account)
-            else:
-                with self._turn:
-                    self._account, self.trouble = self._database.read(_load) or self._account, None
         except InputError as error:
             self.trouble = error
             if known is None:
@@ -121,6 +118,13 @@ class Wallet:
             self.refresh()
         if self._unsaved:
             _log.warning("%d credits could not be saved: %s", self._unsaved, self.trouble)
+
+    def _read(self) -> bool:
+        """Whether the file has an account yet."""
+        with self._turn:
+            stored = self._database.read(_load)
+            self._account, self.trouble = stored or self._account, None
+        return stored is not None
 
     def _change(self, rule: Callable[[_Account], _Account]) -> None:
         def job(connection: Connection) -> _Account:
