@@ -1,0 +1,1 @@
+"""Drones and their parts as triangles. No graphics card needed."""
