@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from typing import Self
 
 import pygame
@@ -20,6 +21,7 @@ from dronesim.controls.dispatcher import Context
 from dronesim.controls.hub import Hub
 from dronesim.controls.notices import Notices
 from dronesim.profile.settings import Settings, SettingsStore
+from dronesim.profile.wallet import Wallet
 from dronesim.storage.errors import InputError
 
 Clock = Callable[[], float]
@@ -88,7 +90,7 @@ class App:
         self.events: list[pygame.Event] = []  # This frame's.
         self.running = True
         self.on_unknown_device: Callable[[int], object] | None = None
-        self.warnings: list[str] = []  # About the settings file. They outlast their notices.
+        self.warnings: list[str] = []  # About the pilot's files. They outlast their notices.
         self.settings = SettingsStore(self._warn)
         with ExitStack() as opened:
             self.window = Window(size)
@@ -113,6 +115,12 @@ class App:
         with self._opened:
             while self.screens:
                 self.pop()
+
+    @cached_property
+    def wallet(self) -> Wallet:
+        wallet = Wallet(self._warn, lambda: self.settings.current.sandbox)
+        self._opened.callback(wallet.close)
+        return wallet
 
     def push(self, screen: Screen) -> None:
         self.screens.append(screen)

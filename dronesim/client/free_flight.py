@@ -47,6 +47,7 @@ def fly_free(app: App, plan: Plan) -> Outcome | None:
     with open_flight(app, plan) as screen:
         app.draw()  # The driver finishes compiling shaders during the first frame.
         app.window.show()
+        app.window.set_subject(plan.track.name)
         began = app.restart_clock()
         with suppress(KeyboardInterrupt):
             app.run(until=lambda: app.clock() - began >= plan.seconds)
@@ -75,6 +76,7 @@ def start_flight(app: App, plan: Plan) -> FlightScreen:
     flight = _new_flight(app, plan)
     screen = _show(app, plan, flight)
     screen.closing.enter_context(flight)
+    app.window.set_subject(plan.track.name)
     return screen
 
 
@@ -94,7 +96,6 @@ def _show(app: App, plan: Plan, flight: Flight) -> FlightScreen:
     app.stage.quality = plan.quality or app.stage.quality
     cockpit = Cockpit(flight, app.hub, app.notices, plan.mode, autopilot=plan.autopilot)
     screen = FlightScreen(app, cockpit, plan.stock or (plan.drone.name, plan.drone))
-    app.window.set_subject(plan.track.name)
     app.push(screen)
     return screen
 

@@ -34,7 +34,9 @@ class Icon(StrEnum):
     POWER = "\uf011"
     RESTART = "\uf2ea"
     DRONE = "\uf863"
+    WRENCH = "\uf0ad"
     SLIDERS = "\uf1de"
+    COINS = "\uf51e"
     HOME = "\uf015"
 
 

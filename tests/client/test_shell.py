@@ -205,10 +205,11 @@ def test_bad_input_becomes_a_dialog_and_never_a_trap(game, always):
 
 def test_the_bare_command_opens_on_the_title_and_enter_flies(xdotool):
     def wait_for(name):
-        for _ in range(900):
+        for _ in range(600):
             assert game.poll() is None
-            if window := xdotool("search", "--name", name).strip():
-                return window
+            for window in xdotool("search", "--pid", str(game.pid)).split():
+                if name in xdotool("getwindowname", window):
+                    return window
             time.sleep(0.1)
         raise AssertionError(f"no window called {name}")
 
@@ -216,7 +217,7 @@ def test_the_bare_command_opens_on_the_title_and_enter_flies(xdotool):
         try:
             xdotool("windowfocus", "--sync", wait_for("Main menu - dronesim"))
             xdotool("key", "Return")
-            wait_for("Split.* - dronesim")
+            wait_for("Split-S - dronesim")
             xdotool("key", "Escape", "q")
             assert game.wait(30) == 0
         finally:

@@ -3,6 +3,7 @@
 from dronesim.camera.manager import CameraManager
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
+from dronesim.client.earnings import Earnings
 from dronesim.client.marker import draw_gate_marker
 from dronesim.client.osd import SPEED_UNITS, Osd
 from dronesim.client.screens.settings import apply
@@ -19,6 +20,7 @@ TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
 class FlightScreen(Screen):
     has_scene = True
     shows_pointer = False
+    returns_to = ""  # The name of the screen below, where leaving the flight goes there and not to the main menu.
 
     def __init__(self, app: App, cockpit: Cockpit, stock: tuple[str, Drone]) -> None:
         """`stock` is the drone's id, and the drone as it came, before the pilot's settings."""
@@ -29,6 +31,7 @@ class FlightScreen(Screen):
         self.stock = stock
         self._offered: set[int] = set()
         self._osd = Osd(cockpit, app.hub)
+        self._earnings = None if cockpit.autopilot else Earnings(self.flight, app.wallet, app.notices)
         self._apply(app.settings.current, app.settings.current)
         self.closing.callback(app.settings.subscribe(self._apply))
         self.closing.callback(app.settings.save)
@@ -53,6 +56,8 @@ class FlightScreen(Screen):
                 self.app.notices.post(f"Crashed at {per_speed * event.speed:.0f} {unit}", topic="crash")
             elif isinstance(event, GateCrossing) and not event.forward and wanted and event.gate == wanted.id:
                 self.app.notices.post("Wrong way: fly this gate from the other side", topic="gate")
+        if self._earnings:
+            self._earnings.update()
         self._osd.advance(seconds)
         self.view = self.cameras.update(self.flight.pose, self.flight.drone, seconds)
 

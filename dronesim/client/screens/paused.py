@@ -44,13 +44,14 @@ class PauseScreen(MenuScreen):
     def _entries(self) -> list[tuple[str, str, Callable[[], object]]]:
         app, waiting = self.app, self.app.hub.wants_wizard
         calibrate = ("Calibrate", WARNING_ICON, lambda: app.push(WizardScreen(app, waiting.popleft())))
+        below, main_menu = self._flying.returns_to, ("Main menu", Icon.HOME, lambda: TitleScreen.open(app))
         return [
             ("Resume", Icon.PLAY, self.leave),
             *([calibrate] if waiting else []),
             ("Restart", Icon.RESTART, self._restart),
             ("Settings", Icon.GEAR, lambda: app.push(SettingsScreen(app, self._flying.stock))),
             ("Controllers", PAD_ICON, lambda: app.push(ControllersScreen(app))),
-            ("Main menu", Icon.HOME, lambda: TitleScreen.open(app)),
+            (below, Icon.LEFT, self._flying.leave) if below else main_menu,
             ("Quit", Icon.POWER, app.quit),
         ]
 

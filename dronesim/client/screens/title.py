@@ -10,6 +10,9 @@ from dronesim.client.free_flight import Plan, start_flight
 from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
 from dronesim.client.screens.settings.screen import SettingsScreen
+from dronesim.client.screens.shop import ShopScreen
+from dronesim.client.screens.shop.pieces import balance_text
+from dronesim.client.screens.workbench import open_workbench
 from dronesim.client.selection import chosen_plan
 from dronesim.client.theme import ACCENT, INK, MUTED, PAD_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
@@ -31,6 +34,8 @@ ENTRIES = (
     Entry("Track", Icon.FLAG, lambda t: t.app.push(TrackScreen(t.app)), lambda t: t.plan.track.name),
     Entry("Drone", Icon.DRONE, lambda t: t.app.push(DroneScreen(t.app)), lambda t: t.plan.drone.name),
     Entry("Flight mode", Icon.SLIDERS, lambda t: t.app.push(ModeScreen(t.app)), lambda t: mode_name(t.plan.mode)),
+    Entry("Shop", Icon.COINS, lambda t: t.app.push(ShopScreen(t.app)), lambda t: balance_text(t.app.wallet)),
+    Entry("Workbench", Icon.WRENCH, lambda t: open_workbench(t.app)),
     Entry("Settings", Icon.GEAR, lambda t: t.app.push(SettingsScreen(t.app, t.plan.stock))),
     Entry("Controllers", PAD_ICON, lambda t: t.app.push(ControllersScreen(t.app)), lambda t: t.app.hub.source.name),
     Entry("Quit", Icon.POWER, lambda t: t.app.quit()),
@@ -45,7 +50,7 @@ class TitleScreen(MenuScreen):
         super().__init__(app)
         self._told: set[str] = set()
         self.plan: Plan = chosen_plan(app.settings.current, self._warn)
-        self.backdrop = self._new_backdrop()
+        self._backdrop: Backdrop | None = None
         self.commands.subscribe(MenuCommand.QUIT, self.back)
 
     @classmethod
@@ -58,12 +63,17 @@ class TitleScreen(MenuScreen):
             app.push(title)
             app.on_unknown_device = lambda device: app.push(WizardScreen(app, device))
 
+    @property
+    def backdrop(self) -> Backdrop:
+        if self._backdrop is None:
+            self._backdrop = Backdrop(self.plan.track, self.plan.stock[1] if self.plan.stock else self.plan.drone)
+        return self._backdrop
+
     def shown(self) -> None:
         super().shown()
         before, self.plan = self.plan, chosen_plan(self.app.settings.current, self._warn)
         if (before.track, before.stock) != (self.plan.track, self.plan.stock):
-            old, self.backdrop = self.backdrop, self._new_backdrop()
-            old.close()
+            self._drop_backdrop()
         self.app.window.set_subject("Main menu")
         self.ui.set_focus("Fly")
         self.gestures.ignore_sticks()  # Else the next press would go to where their pointer was left.
@@ -77,7 +87,7 @@ class TitleScreen(MenuScreen):
         self.confirm("Quit?", "Your settings are saved.", "Quit", self.app.quit)
 
     def close(self) -> None:
-        self.backdrop.close()
+        self._drop_backdrop()
 
     def draw_scene(self) -> None:
         self.backdrop.play(self.app.stage, self.app.seconds)
@@ -93,14 +103,18 @@ class TitleScreen(MenuScreen):
         canvas.text((x + width, y), "SIM", 76, ACCENT, Face.DISPLAY)
         ui.label(column.cut_top(24, 40), "FPV drone racing", 20, MUTED)
         if ui.button(column.cut_top(64, 16), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
+            self._drop_backdrop()
             start_flight(self.app, self.plan)
         for index, row in ui.rows(column, "entries", len(ENTRIES), 46):
             entry = ENTRIES[index]
             if ui.button(row, entry.label, icon=entry.icon, detail=entry.detail(self), align=LEFT, size=20):
                 entry.action(self)
 
-    def _new_backdrop(self) -> Backdrop:
-        return Backdrop(self.plan.track, self.plan.stock[1] if self.plan.stock else self.plan.drone)
+    def _drop_backdrop(self) -> None:
+        """Its Bullet world holds 30 MiB. The next frame that shows it makes another."""
+        if self._backdrop:
+            self._backdrop.close()
+        self._backdrop = None
 
     def _warn(self, text: str) -> None:
         if text not in self._told:
