@@ -137,7 +137,14 @@ class Rig:
         self.frame()
 
     def point(self, radio, label, across=0.5, yaw=0.0):
-        """Steer the pointer with a radio's roll and pitch."""
+        """Steer the pointer with a radio's roll and pitch, scrolling with them first if need be."""
+        for _ in range(300):
+            if (widget := self.widget(label)).shown:
+                break
+            gestures = self.top.gestures
+            aside = widget.rect.centre[0] - (gestures.pointer if gestures.by_stick else gestures.origin)[0]
+            radio.sticks(Sticks(aside / 200, 0.8 if widget.rect.y < widget.scroll.view.y else -0.8))
+            self.frame()
         goal, gestures = self.place(label, across), self.top.gestures
         radio.sticks(Sticks(yaw=yaw))
         self.frame(drawn=False)

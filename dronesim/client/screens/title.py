@@ -15,7 +15,7 @@ from dronesim.client.screens.shop.pieces import balance_text
 from dronesim.client.screens.workbench import open_workbench
 from dronesim.client.selection import chosen_plan
 from dronesim.client.theme import ACCENT, INK, MUTED, PAD_ICON, WHITE, Face, Icon, faded
-from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN
 from dronesim.controls.commands import MenuCommand
 
@@ -105,7 +105,8 @@ class TitleScreen(MenuScreen):
         if ui.button(column.cut_top(64, 16), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
             start_flight(self.app, self.plan)
-        for index, row in ui.rows(column, "entries", len(ENTRIES), 46):
+        height = min(max((column.height + GAP) // len(ENTRIES) - GAP, 34), 46)  # Rows shrink before the list scrolls.
+        for index, row in ui.rows(column, "entries", len(ENTRIES), height):
             entry = ENTRIES[index]
             if ui.button(row, entry.label, icon=entry.icon, detail=entry.detail(self), align=LEFT, size=20):
                 entry.action(self)
