@@ -46,7 +46,8 @@ def compete(rounds):
             wallet.buy(*pair(number))
             print(number, flush=True)
         except InputError as error:
-            assert "already own" in str(error), error
+            if "already own" not in str(error):
+                raise
         time.sleep(0.002)
     wallet.close()
 

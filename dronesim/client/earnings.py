@@ -1,0 +1,21 @@
+"""Credits for the laps that a pilot flies."""
+
+import math
+
+from dronesim.controls.notices import Notices
+from dronesim.game.flight import Flight
+from dronesim.profile.wallet import Wallet, lap_credits
+
+
+class Earnings:
+    def __init__(self, flight: Flight, wallet: Wallet, notices: Notices) -> None:
+        self._flight, self._wallet, self._notices = flight, wallet, notices
+        centres = [opening.centre for opening in flight.course.route]
+        self._per_lap = lap_credits(sum(map(math.dist, centres, centres[1:] + centres[:1])))
+        self._paid_laps = 0
+
+    def update(self) -> None:
+        laps = len(self._flight.timer.laps)  # A restart sets it back.
+        new, self._paid_laps = laps - self._paid_laps, laps
+        if earned := self._wallet.earn(new * self._per_lap):
+            self._notices.post(f"+{earned:,} credit{'s' * (earned > 1)}", topic="credits")
