@@ -5,12 +5,10 @@ from typing import Protocol
 
 from dronesim.camera.chase import ChaseCamera
 from dronesim.camera.fpv import FpvCamera
-from dronesim.camera.view import View
+from dronesim.camera.view import MAX_FOV_DEGREES, MIN_FOV_DEGREES, View
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import Pose
-
-MIN_FOV_DEGREES, MAX_FOV_DEGREES = 30.0, 150.0
 
 
 class CameraMode(StrEnum):
@@ -28,7 +26,8 @@ class Camera(Protocol):
 
 class CameraManager:
     def __init__(self, course: Course) -> None:
-        self._cameras: dict[CameraMode, Camera] = {CameraMode.FPV: FpvCamera(), CameraMode.CHASE: ChaseCamera(course)}
+        self.fpv = FpvCamera(course)
+        self._cameras: dict[CameraMode, Camera] = {CameraMode.FPV: self.fpv, CameraMode.CHASE: ChaseCamera(course)}
         self.mode = self._shown = CameraMode.FPV
 
     @property

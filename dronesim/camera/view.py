@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+MIN_FOV_DEGREES, MAX_FOV_DEGREES = 30.0, 150.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -14,6 +15,8 @@ class View:
     axes: Floats  # Columns: forward, left, up.
     fov_degrees: float  # Horizontal.
     hides_target: bool = False  # Whether the camera is inside the drone that it follows.
+    signal: float = 1.0  # Of the video link: 1 for a clean picture, 0 for none.
+    digital: bool = False  # Which kind of link it is.
 
 
 def looking_along(direction: ArrayLike) -> Floats:

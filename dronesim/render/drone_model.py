@@ -1,4 +1,4 @@
-"""A drone's body as pieces, sized from its rotors. Propellers are drawn apart, because they blur."""
+"""The body of a drone that has no parts, as pieces sized from its rotors."""
 
 import math
 

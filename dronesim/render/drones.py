@@ -2,79 +2,88 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
 from dronesim.camera.view import Floats
-from dronesim.garage.drone import Drone
-from dronesim.render.batches import Batch, Batches
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, write_uniform
-from dronesim.render.drone_model import ACCENT, LED, drone_pieces
 from dronesim.render.frame import DroneSighting
-from dronesim.render.painter import PiecePainter
+from dronesim.render.hangar import Hangar
+from dronesim.render.model.assembly import RESTING_ANGLES, blades_of, rotor_senses
 
 SQUARE = ((-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1))
 EXPOSURE = 0.0022  # Seconds over which a blade smears.
 # Rad/s. A blade drawn at its true speed would jump about at random between frames, or seem to stand still.
 FASTEST_SHOWN = 38.0
-_SENSES = np.array([-1.0, 1.0, 1.0, -1.0])
-
-
-class _Model(NamedTuple):
-    batches: list[Batch]
-    rotors: Floats  # (4, 4): position and radius.
+BLURS_ABOVE = 90.0  # Rad/s. A slower propeller is drawn solid.
+SMALLEST_SEEN = 0.01  # Radians across a surface, at a detail of 1.
 
 
 class DronePainter:
-    def __init__(self, device: Device, pieces: PiecePainter) -> None:
-        self._pieces = pieces
+    def __init__(self, device: Device, detail: float) -> None:
+        self._solid, self._detail = device.program("drone"), detail
+        self._hangar = device.own(Hangar(device.context, self._solid))
         self._propeller, self._shadow = device.program("propellers"), device.program("drone_shadow")
         square = device.buffer(SQUARE), "2f", "corner"
         self._discs, self._patch = device.mesh(self._propeller, square), device.mesh(self._shadow, square)
-        write_uniform(self._propeller, "colors", [srgb(LED), srgb(ACCENT)] * 2)
-        self._model = lru_cache(maxsize=32)(_build_model)
-        self._angles, self._time = np.zeros((0, 4)), 0.0
+        self._turned, self._time = np.zeros((0, 4)), 0.0
 
-    def draw_bodies(self, sightings: Sequence[DroneSighting]) -> None:
-        for sighting in sightings:
-            if not sighting.hidden:
-                self._pieces.draw(self._model(sighting.drone).batches, _placement(sighting))
+    def spin(self, sightings: Sequence[DroneSighting], time: float) -> None:
+        """Comes first in a frame."""
+        if len(self._turned) != len(sightings):
+            self._turned = np.zeros((len(sightings), 4))
+        seconds, self._time = time - self._time, time
+        for sighting, turned in zip(sightings, self._turned, strict=True):
+            shown = FASTEST_SHOWN * np.tanh(np.asarray(sighting.rotor_speeds) / 300)
+            turned[:] = (turned + shown * rotor_senses(sighting.drone) * seconds) % math.tau
+
+    def draw_bodies(self, sightings: Sequence[DroneSighting], eye: Floats) -> None:
+        for sighting, turned in zip(sightings, self._turned, strict=True):
+            if sighting.hidden:
+                continue
+            model, placement = self._hangar.model(sighting.drone), _placement(sighting)
+            write_uniform(self._solid, "placement", placement.T)
+            model.draw_body(SMALLEST_SEEN / self._detail * math.dist(eye, sighting.pose.position))
+            for rotor, (x, y, _) in enumerate(sighting.drone.body.rotor_positions):
+                if abs(sighting.rotor_speeds[rotor]) <= BLURS_ABOVE:
+                    write_uniform(self._solid, "placement", (placement @ _turn_about(x, y, turned[rotor])).T)
+                    model.draw_propeller(rotor)
 
     def draw_shadows(self, sightings: Sequence[DroneSighting]) -> None:
         """On the ground. Needs blending."""
         for sighting in sightings:
-            self._place(self._shadow, sighting)
+            _place(self._shadow, sighting)
             self._patch.render()
 
-    def draw_propellers(self, sightings: Sequence[DroneSighting], time: float) -> None:
-        """Needs blending."""
-        if len(self._angles) != len(sightings):
-            self._angles = np.tile([0.3, 1.1, 1.8, 0.7], (len(sightings), 1))
-        seconds, self._time = time - self._time, time
-        for sighting, angles in zip(sightings, self._angles, strict=True):
+    def draw_blurs(self, sightings: Sequence[DroneSighting]) -> None:
+        """The propellers that turn too fast to be seen. Needs blending."""
+        for sighting, turned in zip(sightings, self._turned, strict=True):
             if not sighting.hidden:
-                speeds = np.asarray(sighting.rotor_speeds)
-                angles += _SENSES * FASTEST_SHOWN * np.tanh(speeds / 300) * seconds
-                angles %= math.tau
-                self._place(self._propeller, sighting)
-                write_uniform(self._propeller, "spins", np.transpose([angles, np.abs(speeds) * EXPOSURE, _SENSES]))
+                blades, speeds = blades_of(sighting.drone), np.abs(sighting.rotor_speeds)
+                spins = turned + RESTING_ANGLES, speeds * EXPOSURE, (speeds > BLURS_ABOVE) * np.array(blades.senses)
+                _place(self._propeller, sighting)
+                write_uniform(self._propeller, "spins", np.transpose(spins))
+                write_uniform(self._propeller, "colors", [srgb(color) for color in blades.colors])
+                write_uniform(self._propeller, "blades", (math.tau / blades.number, blades.chord / blades.radius))
                 self._discs.render(instances=4)
 
-    def _place(self, program: moderngl.Program, sighting: DroneSighting) -> None:
-        write_uniform(program, "placement", _placement(sighting).T)
-        write_uniform(program, "rotors", self._model(sighting.drone).rotors)
 
-
-def _build_model(drone: Drone) -> _Model:
-    rotors = np.array([(*position, drone.propeller.radius) for position in drone.body.rotor_positions])
-    return _Model(list(Batches(drone_pieces(drone)).everything(level=0)), rotors)
+def _place(program: moderngl.Program, sighting: DroneSighting) -> None:
+    drone = sighting.drone
+    write_uniform(program, "placement", _placement(sighting).T)
+    write_uniform(program, "rotors", [(*position, drone.propeller.radius) for position in drone.body.rotor_positions])
 
 
 def _placement(sighting: DroneSighting) -> Floats:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = sighting.pose.axes, sighting.pose.position
     return matrix
+
+
+def _turn_about(x: float, y: float, angle: float) -> Floats:
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array(
+        [[cos, -sin, 0, x - cos * x + sin * y], [sin, cos, 0, y - sin * x - cos * y], [0, 0, 1, 0], [0, 0, 0, 1]]
+    )

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import moderngl
 
 from dronesim.render.device import Device, Unit
+from dronesim.render.frame import Frame
 from dronesim.render.lens import Lens, Size
 from dronesim.render.quality import Preset
 
@@ -14,6 +15,10 @@ class Film:
     def __init__(self, device: Device, preset: Preset) -> None:
         self._context, self._preset = device.context, preset
         self._screen = device.screen_pass("lens")
+        self._snow, self._blocks = (
+            device.screen_pass("interference"),
+            device.screen_pass("interference", {"DIGITAL": 1}),
+        )
         self._buffers = device.own(Device(device.context))
         self._largest = int(device.context.info["GL_MAX_TEXTURE_SIZE"])
         self._size = (0, 0)
@@ -36,17 +41,24 @@ class Film:
         finally:
             self._scene.depth_mask = True
 
-    def develop(self, target: moderngl.Framebuffer, size: Size, lens: Lens) -> None:
+    def develop(self, target: moderngl.Framebuffer, size: Size, lens: Lens, frame: Frame) -> None:
         if self._preset.samples:
             self._context.copy_framebuffer(self._resolved, self._scene)
         target.use()
         target.viewport = (0, 0, *size)
-        if self._preset.bends:
-            self._picture.use(Unit.PICTURE)
-            self._screen.program["lens"] = lens.bend, lens.aspect, 0.5 / lens.magnification
-            self._screen.render()
+        if frame.view.signal < 1:
+            weak = self._blocks if frame.view.digital else self._snow
+            weak.program["loss"], weak.program["time"] = 1 - frame.view.signal, frame.time % 1000
+            self._through(weak, lens)
+        elif self._preset.bends:
+            self._through(self._screen, lens)
         else:
             self._context.copy_framebuffer(target, self._resolved)
+
+    def _through(self, screen: moderngl.VertexArray, lens: Lens) -> None:
+        self._picture.use(Unit.PICTURE)
+        screen.program["lens"] = lens.bend, lens.aspect, 0.5 / lens.magnification
+        screen.render()
 
     def _allocate(self, size: Size) -> None:
         self._buffers.release()

@@ -46,7 +46,7 @@ class Renderer:
         self._textures = Textures(device, preset.anisotropy)
         self._pieces = PiecePainter(device, defines)
         self._landscape = Landscape(device, defines, preset)
-        self._drones = DronePainter(device, self._pieces)
+        self._drones = DronePainter(device, preset.detail)
         self._highlight = Highlight(device)
         self._film = Film(device, preset)
         self._camera = device.buffer(np.zeros((8, 4)))
@@ -74,13 +74,14 @@ class Renderer:
             return
         lens = Lens.of(frame.view.fov_degrees, size, self._preset.bends)
         self._bind(self._stage, frame, lens)
+        self._drones.spin(frame.drones, frame.time)
         self._film.begin(size, lens)
         self.context.enable_direct(GL_DEPTH_CLAMP)
         self._draw_opaque(self._stage, frame, lens)
         self._draw_translucent(frame)
         self.context.disable_direct(GL_DEPTH_CLAMP)
         self.context.enable_only(moderngl.NOTHING)
-        self._film.develop(target, size, lens)
+        self._film.develop(target, size, lens, frame)
 
     def project(self, view: View, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
         """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
@@ -101,7 +102,7 @@ class Renderer:
     def _draw_opaque(self, stage: _Stage, frame: Frame, lens: Lens) -> None:
         self.context.depth_func = "<="
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        self._drones.draw_bodies(frame.drones)
+        self._drones.draw_bodies(frame.drones, frame.view.position)
         self._pieces.draw(stage.batches.visible(frame.view, lens, self._preset.detail))
         self.context.enable_only(moderngl.DEPTH_TEST)
         self._landscape.draw(frame.view, stage.course.map.ground)
@@ -113,4 +114,4 @@ class Renderer:
             self._drones.draw_shadows(frame.drones)
             if frame.next_opening is not None:
                 self._highlight.draw(frame.next_opening)
-            self._drones.draw_propellers(frame.drones, frame.time)
+            self._drones.draw_blurs(frame.drones)

@@ -43,7 +43,11 @@ def blades_of(drone: Drone) -> Blades:
     else:
         radius = drone.propeller.radius
         blades = Blades(radius, 1.7 * radius, 0.22 * radius, 3, PROPS_IN, (LED, ACCENT) * 2)
-    return blades._replace(senses=tuple(-sense for sense in PROPS_IN)) if drone.tune.yaw_motors_reversed else blades
+    return blades._replace(senses=rotor_senses(drone))
+
+
+def rotor_senses(drone: Drone) -> tuple[float, ...]:
+    return tuple(-sense for sense in PROPS_IN) if drone.tune.yaw_motors_reversed else PROPS_IN
 
 
 def drone_mesh(drone: Drone) -> Mesh:

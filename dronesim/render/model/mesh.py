@@ -38,6 +38,7 @@ class Mesh:
     vertices: NDArray[np.float32]  # Rows of `VERTEX_LAYOUT`.
     triangles: NDArray[np.int32]
     spans: Mapping[PartKind, range]  # Each kind's rows of `triangles`.
+    sizes: Floats  # For each triangle, the root of the area of the surface that it is part of.
 
     def points(self, kind: PartKind) -> NDArray[np.float32]:
         return self.vertices[np.unique(self.triangles[self.spans[kind]]), :3]
@@ -54,10 +55,11 @@ def join(groups: Mapping[PartKind, Iterable[Surface]]) -> Mesh:
             count += len(grids[-1])
             ends[-1] += len(faces[-1])
     vertices = np.hstack([np.vstack(grids), np.repeat(paints, [len(grid) for grid in grids], axis=0)])
-    triangles, kept = _facing_out(vertices, np.vstack(faces))
+    triangles, areas = _facing_out(vertices, np.vstack(faces))
+    owners, kept = np.repeat(np.arange(len(faces)), [len(each) for each in faces]), np.flatnonzero(areas > 1e-13)
     cuts = np.searchsorted(kept, ends).tolist()
     spans = {kind: range(cuts[n], cuts[n + 1]) for n, kind in enumerate(groups)}
-    return Mesh(vertices.astype(np.float32), triangles, spans)
+    return Mesh(vertices.astype(np.float32), triangles[kept], spans, np.sqrt(np.bincount(owners, areas))[owners[kept]])
 
 
 @cache
@@ -67,9 +69,9 @@ def _grid_faces(rows: int, columns: int) -> NDArray[np.int32]:
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3)
 
 
-def _facing_out(vertices: Floats, triangles: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
-    """Wound to agree with their normals, less those with no area; and the rows that were kept."""
+def _facing_out(vertices: Floats, triangles: NDArray[np.int32]) -> tuple[NDArray[np.int32], Floats]:
+    """Wound to agree with their normals, and their areas."""
     a, b, c = vertices[:, :6][triangles.T]
-    facing = np.einsum("ij,ij->i", np.cross((b - a)[:, :3], (c - a)[:, :3]), (a + b + c)[:, 3:])
-    kept = np.flatnonzero(np.abs(facing) > 1e-13)
-    return np.where(facing[:, None] > 0, triangles, triangles[:, ::-1])[kept], kept
+    faces = np.cross((b - a)[:, :3], (c - a)[:, :3])
+    facing = np.einsum("ij,ij->i", faces, (a + b + c)[:, 3:])
+    return np.where(facing[:, None] > 0, triangles, triangles[:, ::-1]), np.linalg.norm(faces, axis=1) / 2

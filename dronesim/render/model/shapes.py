@@ -35,6 +35,7 @@ def plate(corners: ArrayLike, radius: float, low: float, high: float, bevel: flo
     profile.append((profile[0][0], high))
     grid = _sweep(np.vstack([anchors, anchors[0]]), np.append(angles, angles[0]), _with_normals(profile))
     grid[:, [0, -1], :2] = points.mean(axis=0)
+    grid[:, :2, 3:], grid[:, -2:, 3:] = (0, 0, -1), (0, 0, 1)
     return grid
 
 

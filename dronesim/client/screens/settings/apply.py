@@ -47,10 +47,7 @@ def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: 
 
 
 def apply_to_cameras(settings: Settings, cameras: "CameraManager") -> None:
-    shown = cameras.mode
-    cameras.mode = type(shown).FPV
-    cameras.fov_degrees = settings.display.fov
-    cameras.mode = shown
+    cameras.fpv.pilot_fov, cameras.fpv.noise = settings.display.fov, settings.display.video_noise
 
 
 def apply_to_window(settings: Settings, window: "Window") -> None:

@@ -11,6 +11,8 @@ ADVICE = {
     "Camera tilt": "More tilt keeps the horizon in view at speed. Start near 20°; racers fly 40° to 55°. "
     "Each drone keeps its own.",
     "Field of view": "Across the FPV picture. Wider shows more of a turn, and makes gates look smaller.",
+    "Camera's own field of view": "Each drone shows what its camera would. Turn it off to keep one for all.",
+    "Video noise": "Far from the pad or behind things, analogue video fills with snow and digital breaks up.",
     "Angle limit": "How far the drone leans at full stick in angle mode and altitude hold.",
     "Keyboard sensitivity": "How far a held key moves roll, pitch and yaw.",
     "Propeller damage": "Hits chip the propellers, which then give less thrust until you restart or respawn.",
@@ -26,8 +28,7 @@ class FlyingTab:
         left, right = area.columns(1, 1, gap=24)
         ui.heading(left.cut_top(22), "Camera")
         editor.set_camera_tilt(ui.slider(left.cut_top(), "Camera tilt", editor.drone.camera_tilt, -30, 90, unit="°"))
-        fov = ui.slider(left.cut_top(gap=20), "Field of view", settings.display.fov, 30, 150, unit="°")
-        editor.edit("display", fov=round(fov))
+        self._build_picture_rows(ui, left)
         ui.heading(left.cut_top(22), "Handling")
         limit = ui.slider(left.cut_top(), "Angle limit", editor.tune.angle_limit, 10, 90, unit="°")
         editor.set_angle_limit(round(limit))
@@ -37,8 +38,19 @@ class FlyingTab:
         ui.paragraph(left.inset(2, 8), ADVICE.get(ui.focused.label if ui.focused else "", ""))
         self._draw_pictures(ui, right)
 
+    @property
+    def _fov(self) -> int:
+        return self._editor.settings.display.fov or min(round(self._editor.drone.video.fov_degrees), 150)
+
+    def _build_picture_rows(self, ui: Ui, area: Rect) -> None:
+        editor, display, before = self._editor, self._editor.settings.display, self._fov
+        fov = round(ui.slider(area.cut_top(), "Field of view", before, 30, 150, unit="°"))
+        own = ui.toggle(area.cut_top(), "Camera's own field of view", display.fov is None)
+        noise = ui.toggle(area.cut_top(gap=20), "Video noise", display.video_noise)
+        editor.edit("display", fov=None if own and fov == before else fov, video_noise=noise)
+
     def _draw_pictures(self, ui: Ui, area: Rect) -> None:
-        drone, fov = self._editor.drone, self._editor.settings.display.fov
+        drone, fov = self._editor.drone, self._fov
         top, bottom = area.rows(1, 1)
         side, lean = top.columns(1, 1, gap=8)
         x, y = _frame(ui, side, f"Camera {drone.camera_tilt:g}° up")
