@@ -1,7 +1,10 @@
 """A drone file holds either a build or measured coefficients."""
 
 import os
+import unicodedata
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from dronesim.garage.build import Build, assemble
 from dronesim.garage.drone import Drone
@@ -21,5 +24,7 @@ def load_drone(name_or_path: str | os.PathLike[str]) -> Drone:
 def read_drone_file(path: Path) -> Build | Drone:
     data = read_toml(path)
     if any(key.lower() == "parts" for key in data):
-        return build_document(path, data, Build, DRONE_FORMAT)
+        build = build_document(path, data, Build, DRONE_FORMAT)
+        # The name becomes a file's, so names that look alike must be alike.
+        return replace(build, name=unicodedata.normalize("NFC", build.name).replace("\xa0", " "))
     return build_document(path, data, Drone, DRONE_FORMAT)

@@ -13,6 +13,11 @@ def test_the_frozen_sample_opens_whole(samples):
     assert (drone.kit.battery.capacity_mah, drone.build.colors.trim) == (1050, "#18c9a0")
 
 
+def test_a_name_from_a_mac_or_a_web_page_reads_as_typed(tmp_path):
+    export_build(replace(BUILD, name="La\u0308rk\xa05"), tmp_path / "gift.toml")
+    assert import_build(tmp_path / "gift.toml").name == "Lärk 5"
+
+
 @pytest.mark.parametrize("name", ["Mine", "../x", "CON", "a.toml", "Дрон №1"])
 def test_a_name_stays_a_name(home, name):
     path = save_build(replace(BUILD, name=name))
