@@ -35,8 +35,10 @@ class Draft:
         self._last_setting: str | None = None
 
     @classmethod
-    def open(cls, drone_id: str, catalogue: Catalogue) -> "Draft":
-        return cls(library.read_build(drone_id, catalogue), catalogue, drone_id)
+    def open(cls, drone_id: str, catalogue: Catalogue, camera_tilt: float | None = None) -> "Draft":
+        """`camera_tilt` stands in for the file's, and does not count as a change."""
+        build = library.read_build(drone_id, catalogue)
+        return cls(build if camera_tilt is None else replace(build, camera_tilt=camera_tilt), catalogue, drone_id)
 
     @property
     def build(self) -> Build:

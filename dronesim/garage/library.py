@@ -20,6 +20,14 @@ def is_own(name: str) -> bool:
     return name in named_files("drones") and named_files("drones")[name].parent == _folder()
 
 
+def workable_drones() -> list[str]:
+    """The pilot's drones, sound or not, then the stock ones that are made of parts."""
+    files = named_files("drones")
+    own = [name for name, path in files.items() if path.parent == _folder()]
+    stock = [name for name, path in files.items() if path.parent != _folder()]
+    return own + [name for name in stock if isinstance(read_drone_file(files[name]), Build)]
+
+
 def free_name(wanted: str) -> str:
     """The name, with a number after it if a drone already has it."""
     wanted, taken = wanted.strip()[: MAX_NAME_LENGTH - 5].strip() or "Drone", _taken()

@@ -16,6 +16,7 @@ from dronesim.garage.physics import airframe_of
 from dronesim.storage.folders import shipped_folder
 
 MOST_TRIES = 2000  # Kits looked at in one search, however long the tables are.
+NEAREST = 200  # Parts tried in one slot.
 KEPT_SHARE = 0.7  # Of thrust-to-weight, and of the frame's propeller size, that a sound swap keeps.
 AMPLE_THRUST = 5.0  # Times weight. More than this need not be kept.
 # These do not change how a drone flies, so they move to a new airframe if they can.
@@ -62,7 +63,7 @@ def swapped(before: Kit, after: Kit) -> Sequence[tuple[Part, Part]]:
 
 
 def _cures(kit: Kit, settled: set[PartKind], catalogue: Catalogue, tries: Iterator[int]) -> Iterator[Kit]:
-    """Depth first, nearest first. The frame, which the rest hangs on, is the last resort."""
+    """Depth first: the part that leaves the fewest faults, then the nearest. The frame is the last resort."""
     faults = misfits(kit)
     if not faults:
         yield kit
@@ -70,9 +71,9 @@ def _cures(kit: Kit, settled: set[PartKind], catalogue: Catalogue, tries: Iterat
         fault = max(faults, key=lambda fault: len(settled.intersection(fault.kinds)))
         for kind in (kind for kind in fault.kinds if kind not in settled):
             nearest_first = sorted(parts_of(catalogue, kind), key=partial(_distance, part_in(kit, kind)))
-            for other, _ in zip(nearest_first, tries, strict=False):
-                trial = with_parts(kit, other)
-                if all(left.kinds != fault.kinds for left in misfits(trial)):
+            trials = [with_parts(kit, other) for other, _ in zip(nearest_first[:NEAREST], tries, strict=False)]
+            for trial, left in sorted(((trial, misfits(trial)) for trial in trials), key=lambda pair: len(pair[1])):
+                if all(other.kinds != fault.kinds for other in left):
                     yield from _cures(trial, settled | {kind}, catalogue, tries)
 
 
