@@ -86,9 +86,9 @@ class Settings(Struct, frozen=True):
     display: Display = Display()
     video: Video = Video()
     sound: Sound = Sound()
-    sandbox: bool = False  # Every part is open, and the wallet is left alone.
     rates: Rates | None = None  # None is each drone's own.
     drones: dict[str, Setup] = field(default_factory=dict)  # By id. Replace it; never write into it.
+    sandbox: bool = False  # Every part is open, and the wallet is left alone.
 
     def setup(self, drone_id: str) -> Setup:
         return self.drones.get(drone_id, Setup())
