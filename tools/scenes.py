@@ -23,7 +23,7 @@ def in_vacuum(drone: Drone) -> Drone:
 def autopilot_sticks(simulation: Simulation, ticks: int, laps: int) -> list[Sticks]:
     """What the autopilot sends, every so many ticks, from the pad to the end of some laps."""
     pilot = Autopilot(simulation.drone, simulation.course, simulation.mode)
-    timer, moves = LapTimer(simulation.course.track.route), []
+    timer, moves = LapTimer(simulation.course.track.passes), []
     while len(timer.laps) < laps and not pilot.stuck:
         moves.append(pilot.sticks(simulation.state, timer.next_index))
         for event in simulation.step(moves[-1], ticks):

@@ -6,11 +6,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from dronesim.course.maps import Map, Wind, load_map
-from dronesim.course.objects import ROUTE_KINDS, Placed
+from dronesim.course.objects import Placed
 from dronesim.course.obstacles import pieces_of
-from dronesim.course.openings import Opening
-from dronesim.course.pieces import Pieces, place_pieces, rotation_matrix
+from dronesim.course.openings import Opening, openings_of
+from dronesim.course.pieces import Pieces, Vector, place_pieces
 from dronesim.course.solids import Solids
+from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track
 
 OPEN_GROUND = Track(name="Open ground")
@@ -23,14 +24,24 @@ class Course:
     objects: tuple[Placed, ...]  # The track's, then the map's.
     pieces: Pieces
     openings: dict[str, Opening]  # By id: every one that the track has, on the route or not.
+    terrain: Terrain
 
     @cached_property
     def route(self) -> tuple[Opening, ...]:
-        return tuple(self.openings[name] for name in self.track.route)
+        """Each turned the way that it is flown."""
+        return tuple(
+            self.openings[name] if ahead else self.openings[name].reversed() for name, ahead in self.track.passes
+        )
+
+    @cached_property
+    def pad(self) -> Vector:
+        """Where the drone stands: the track's start, lifted onto the ground if it is below."""
+        x, y, z = self.track.start.position
+        return float(x), float(y), max(float(z), float(self.terrain.height(x, y)))
 
     @cached_property
     def solids(self) -> Solids:
-        return Solids(self.pieces[self.pieces["solid"]], list(self.openings.values()))
+        return Solids(self.pieces[self.pieces["solid"]], list(self.openings.values()), self.terrain)
 
     @property
     def wind(self) -> Wind:
@@ -43,11 +54,8 @@ def build_course(track: Track | None) -> Course:
     track = track or OPEN_GROUND
     scenery = load_map(track.map)
     objects = track.objects + scenery.objects
-    pieces = place_pieces([pieces_of(o) for o in objects], [o.position for o in objects], [o.rotation for o in objects])
-    gates = [placed for placed in track.objects if placed.id and placed.kind in ROUTE_KINDS]
-    frames = rotation_matrix(np.reshape([gate.rotation for gate in gates], (-1, 3)))
-    openings = {
-        gate.id: Opening(gate.id, np.array(gate.position, np.float64), axes, gate.dimensions[0], gate.dimensions[1])
-        for gate, axes in zip(gates, frames, strict=True)
-    }
-    return Course(track, scenery, objects, pieces, openings)
+    terrain, positions = Terrain.of(scenery.relief), np.reshape([placed.position for placed in objects], (-1, 3))
+    groups = list(map(pieces_of, objects, terrain.height(positions[:, 0], positions[:, 1]).tolist()))
+    pieces = place_pieces(groups, positions, [placed.rotation for placed in objects])
+    openings = {opening.id: opening for placed in track.objects for opening in openings_of(placed)}
+    return Course(track, scenery, objects, pieces, openings, terrain)

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, json
 
 from dronesim.course.objects import Color, Degrees, Name, Placed
 from dronesim.course.pieces import Material
+from dronesim.course.terrain import Relief
 from dronesim.storage.folders import shipped_folder
 
 Speed = Annotated[float, Meta(ge=-50, le=50)]
@@ -42,6 +43,7 @@ class Map(Struct, frozen=True):
     ground: Ground = Ground()
     light: Light = Light()
     wind: Wind = Wind()
+    relief: Relief = Relief()
     objects: tuple[Placed, ...] = ()
 
 

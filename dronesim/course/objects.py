@@ -19,6 +19,14 @@ Name = Annotated[str, Meta(max_length=120)]
 
 class Kind(StrEnum):
     GATE = "gate"
+    HOOP = "hoop"
+    TOWER = "tower"
+    LADDER = "ladder"
+    DIVE_GATE = "dive-gate"
+    LAUNCH_GATE = "launch-gate"
+    HURDLE = "hurdle"
+    FLAG = "flag"
+    WAYPOINT = "waypoint"
     BOX = "box"
     CYLINDER = "cylinder"
     SPHERE = "sphere"
@@ -27,9 +35,22 @@ class Kind(StrEnum):
     PINE = "pine"
 
 
+class Side(StrEnum):
+    LEFT = "left"
+    RIGHT = "right"
+
+
 # What each number of `size` means, and its value when the file gives no size.
 SIZES: dict[Kind, dict[str, float]] = {
     Kind.GATE: {"width": 1.524, "height": 1.524},
+    Kind.HOOP: {"diameter": 2.0},
+    Kind.TOWER: {"width": 1.524, "height": 1.524},
+    Kind.LADDER: {"width": 1.524, "height": 1.524, "openings": 3},
+    Kind.DIVE_GATE: {"width": 2.134, "height": 1.829},
+    Kind.LAUNCH_GATE: {"width": 2.134, "height": 1.829},
+    Kind.HURDLE: {"width": 3.048, "height": 1.524},
+    Kind.FLAG: {"height": 3.048},
+    Kind.WAYPOINT: {"width": 8.0, "height": 8.0},
     Kind.BOX: {"length": 1.0, "width": 1.0, "height": 1.0},
     Kind.CYLINDER: {"diameter": 0.1, "height": 3.0},
     Kind.SPHERE: {"diameter": 1.0},
@@ -37,7 +58,8 @@ SIZES: dict[Kind, dict[str, float]] = {
     Kind.TREE: {"diameter": 7.0, "height": 10.0},
     Kind.PINE: {"diameter": 4.5, "height": 12.0},
 }
-ROUTE_KINDS = frozenset({Kind.GATE})
+ROUTE_KINDS = frozenset(list(Kind)[: list(Kind).index(Kind.BOX)])
+MAX_LEVELS = 8
 
 
 class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -50,10 +72,24 @@ class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
     material: Material | None = None
     legs: bool = True  # Whether an upright gate above the ground stands on two poles.
     solid: bool = True
+    side: Side = Side.RIGHT  # Of a flag, seen along its +x: where the drone must be.
 
     def __post_init__(self) -> None:
         if self.size and len(self.size) != len(SIZES[self.kind]):
             raise ValueError(f"the size of a {self.kind} is [{', '.join(SIZES[self.kind])}]")
+        if self.kind is Kind.LADDER and self.dimensions[2] not in range(2, MAX_LEVELS + 1):
+            raise ValueError(f"a ladder has 2 to {MAX_LEVELS} openings, not {self.dimensions[2]:g}")
+
+    @property
+    def levels(self) -> int:
+        return round(self.dimensions[2]) if self.kind is Kind.LADDER else 1
+
+    @property
+    def opening_ids(self) -> tuple[str, ...]:
+        """What a route calls its openings. A ladder's are numbered from the bottom, as in `ladder.1`."""
+        if not self.id or self.kind not in ROUTE_KINDS:
+            return ()
+        return tuple(f"{self.id}.{n + 1}" for n in range(self.levels)) if self.kind is Kind.LADDER else (self.id,)
 
     @property
     def dimensions(self) -> tuple[float, ...]:

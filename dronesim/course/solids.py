@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.openings import Opening
 from dronesim.course.pieces import PIECE, Pieces, Shape
+from dronesim.course.terrain import Terrain, above_ground
 from dronesim.flight.jit import kernel, stage
 
 Floats = NDArray[np.float64]
@@ -26,8 +27,8 @@ class Tree(NamedTuple):
 
 
 class Solids:
-    def __init__(self, pieces: Pieces, openings: Sequence[Opening]) -> None:
-        self.tree = build_tree(pieces)
+    def __init__(self, pieces: Pieces, openings: Sequence[Opening], terrain: Terrain) -> None:
+        self.tree, self.terrain = build_tree(pieces), terrain
         plates = np.zeros(len(openings), PIECE)
         for n, opening in enumerate(openings):
             plates[n]["position"], plates[n]["axes"] = opening.centre, opening.axes
@@ -37,11 +38,12 @@ class Solids:
     def clearance(self, points: ArrayLike, limit: float = FAR) -> Floats:
         """From each point to the nearest solid or the ground, up to `limit`; negative inside."""
         rows = np.ascontiguousarray(np.reshape(points, (-1, 3)), np.float64)
-        return _clearances(self.tree, rows, float(limit))
+        return _clearances(self.tree, self.terrain, rows, float(limit))
 
     def free_share(self, start: ArrayLike, end: ArrayLike, radius: float) -> float:
         """How much of the way, 0..1, a ball gets from one point to another."""
-        return _free_share(self.tree, np.array(start, np.float64), np.array(end, np.float64), float(radius))
+        ends = np.array(start, np.float64), np.array(end, np.float64)
+        return _free_share(self.tree, self.terrain, *ends, float(radius))
 
 
 def build_tree(pieces: Pieces) -> Tree:
@@ -135,22 +137,23 @@ def search(tree: Tree, x: float, y: float, z: float, reach: float, limit: float,
 
 
 @kernel
-def _clearances(tree: Tree, points: Floats, limit: float) -> Floats:
+def _clearances(tree: Tree, terrain: Terrain, points: Floats, limit: float) -> Floats:
     result, found = np.empty(len(points)), np.empty(1, np.int32)
     for n in range(len(points)):
-        result[n] = search(tree, points[n, 0], points[n, 1], points[n, 2], 0.0, min(limit, points[n, 2]), found)
+        x, y, z = points[n, 0], points[n, 1], points[n, 2]
+        result[n] = search(tree, x, y, z, 0.0, min(limit, above_ground(terrain, x, y, z)), found)
     return result
 
 
 @kernel
-def _free_share(tree: Tree, start: Floats, end: Floats, radius: float) -> float:
+def _free_share(tree: Tree, terrain: Terrain, start: Floats, end: Floats, radius: float) -> float:
     dx, dy, dz = end[0] - start[0], end[1] - start[1], end[2] - start[2]
     length = max(math.sqrt(dx * dx + dy * dy + dz * dz), 1e-9)
     share, found = 0.0, np.empty(1, np.int32)
     while share < 1:
         x, y, z = start[0] + share * dx, start[1] + share * dy, start[2] + share * dz
-        room = search(tree, x, y, z, 0.0, z, found) - radius
+        room = search(tree, x, y, z, 0.0, above_ground(terrain, x, y, z), found) - radius
         if room <= 0:
             return share
-        share += max(room, 0.005) / length
+        share += max(room * terrain.flatness, 0.005) / length
     return 1.0

@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
 from dronesim.course.maps import Wind, map_ids
-from dronesim.course.objects import ROUTE_KINDS, Degrees, Name, Placed, Position
+from dronesim.course.objects import Degrees, Name, Placed, Position
 from dronesim.storage.document import read_document
 from dronesim.storage.errors import quoted, suggest
 from dronesim.storage.folders import find_file
@@ -17,6 +18,14 @@ TRACK_FORMAT = 1
 MAX_OBJECTS = 20_000
 MAX_ROUTE = 2_000
 MAX_LAPS = 10_000
+BACKWARDS = "-"  # Before an id in a route.
+
+
+class Pass(NamedTuple):
+    """One step of a route."""
+
+    opening: str
+    forward: bool = True
 
 
 class Start(Struct, frozen=True):
@@ -26,9 +35,11 @@ class Start(Struct, frozen=True):
 
 class Track(Struct, frozen=True, cache_hash=True):
     name: Name = "Unnamed track"
+    description: Annotated[str, Meta(max_length=400)] = ""
     map: Name = "flat"
     drone: Annotated[str, Meta(max_length=1000)] = "racer-5"
     laps: Annotated[int, Meta(ge=1, le=MAX_LAPS)] = 3
+    circuit: bool = True  # Else the clock stops at the route's last gate.
     route: Annotated[tuple[Name, ...], Meta(max_length=MAX_ROUTE)] = ()
     start: Start = Start()
     wind: Wind | None = None  # In place of the map's.
@@ -38,26 +49,40 @@ class Track(Struct, frozen=True, cache_hash=True):
         if self.map.strip().lower() not in map_ids():
             raise ValueError(f"map: {quoted(self.map)} is not known; {suggest(self.map, map_ids())}")
         force_setattr(self, "map", self.map.strip().lower())
-        counts = Counter(placed.id for placed in self.objects if placed.id)
-        if repeated := [name for name, count in counts.items() if count > 1]:
+        names = Counter(name for placed in self.objects if placed.id for name in {placed.id, *placed.opening_ids})
+        if repeated := [name for name, count in names.items() if count > 1]:
             raise ValueError(f"objects: the id {quoted(repeated[0])} is used twice")
         force_setattr(self, "route", self._checked_route())
+        if not self.circuit and len(self.route) == 1:
+            raise ValueError("route: a course that is not a circuit needs a start and a finish")
+
+    @property
+    def passes(self) -> tuple[Pass, ...]:
+        known = {name for placed in self.objects for name in placed.opening_ids}
+        return tuple(Pass(name) if name in known else Pass(name[1:], forward=False) for name in self.route)
 
     def _checked_route(self) -> tuple[str, ...]:
         """The route with each id spelt as its object spells it."""
-        kinds = {placed.id: placed.kind for placed in self.objects if placed.id}
+        forward = dict.fromkeys(name for placed in self.objects for name in placed.opening_ids)
+        known = forward | dict.fromkeys(BACKWARDS + name for name in forward)
         spellings: dict[str, list[str]] = {}
-        for name in kinds:
+        for name in known:
             spellings.setdefault(name.casefold(), []).append(name)
         route = []
         for number, name in enumerate(self.route, 1):
-            found = [name] if name in kinds else spellings.get(name.casefold(), [])
+            found = [name] if name in known else spellings.get(name.casefold(), [])
             if len(found) != 1:
-                raise ValueError(f"route item {number}: no object has the id {quoted(name)}; {suggest(name, kinds)}")
-            if kinds[found[0]] not in ROUTE_KINDS:
-                raise ValueError(f"route item {number}: {quoted(name)} is a {kinds[found[0]]}, which has no opening")
+                raise ValueError(f"route item {number}: {self._fault(name, forward)}")
             route.append(found[0])
         return tuple(route)
+
+    def _fault(self, name: str, openings: Iterable[str]) -> str:
+        for placed in self.objects:
+            if placed.id and placed.id == name.removeprefix(BACKWARDS):
+                if placed.opening_ids:
+                    return f"{quoted(name)} has several openings; name one, as in {quoted(placed.opening_ids[0])}"
+                return f"{quoted(name)} is a {placed.kind}, which has no opening"
+        return f"no object has the id {quoted(name)}; {suggest(name, openings)}"
 
 
 def load_track(name_or_path: str | os.PathLike[str]) -> Track:

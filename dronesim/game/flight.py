@@ -4,8 +4,6 @@ import math
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from dronesim.course.openings import Opening
 from dronesim.course.track import Track
 from dronesim.flight.arming import Refusal
@@ -14,9 +12,11 @@ from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event
+from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import Simulation
 from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
+from dronesim.pilot.legs import aim_point
 from dronesim.replay.telemetry import TELEMETRY_TICKS, Telemetry
 from dronesim.rules.laps import LapTimer
 
@@ -150,8 +150,7 @@ class Flight:
         else:
             opening, ahead = self.course.route[last], self.course.route[self.timer.next_index]
             facing = opening.normal if abs(opening.normal[2]) < 0.9 else ahead.centre - opening.centre
-            position = opening.centre + 0.01 * opening.normal
-            position[2] = np.maximum(position[2], 0.3 * min(opening.width, opening.height))
+            position = aim_point(self.course.solids, hull_radius(self.drone), opening) + 0.01 * opening.normal
             self.simulation.place(position, attitude=heading_attitude(math.atan2(facing[1], facing[0])), resume=True)
         self.held = last is not None
         self.respawns += 1
@@ -159,7 +158,7 @@ class Flight:
         self._seat_autopilot()
 
     def _begin(self, *, armed: bool) -> None:
-        self.timer = LapTimer(self.course.track.route)
+        self.timer = LapTimer(self.course.track.passes, circuit=self.course.track.circuit)
         self.crashes = self.respawns = 0
         self.held = False
         self._last_crash = -math.inf

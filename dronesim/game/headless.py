@@ -12,7 +12,7 @@ Progress = Callable[[float], object]  # Is told the share done, 0..1.
 
 def fly_autopilot(flight: Flight, progress: Progress = float) -> None:
     """Until the laps are done, or one gate has beaten the autopilot several times."""
-    gates = len(flight.timer.route) * (flight.wanted_laps or 1) + 1
+    gates = len(flight.timer.route) * (flight.wanted_laps or 1) + flight.timer.circuit
     passed = respawns = 0
     while flight.timer.passed < gates and flight.respawns - respawns < MAX_RESPAWNS_AT_A_GATE:
         flight.step(flight.sticks, _STRIDE)

@@ -28,7 +28,7 @@ from dronesim.physics.world import GROUND, Motion, Touch, World
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
-_WATCHED = ("rotor_speed", "volts", "amps", "charge_used", "prop_damage", "armed", "flying", "touching")
+_WATCHED = ("ground_z", "rotor_speed", "volts", "amps", "charge_used", "prop_damage", "armed", "flying", "touching")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,10 +117,9 @@ class Simulation:
 
     def park(self, *, resume: bool = False) -> None:
         """Put the drone on the pad, armed, with its rotors still."""
-        start = self.course.track.start
-        x, y, z = start.position
-        position = (float(x), float(y), max(z, 0.0) + resting_height(self.drone))
-        self._begin(Motion(position, heading_attitude(math.radians(start.yaw)), STILL, STILL), 0.0, resume=resume)
+        x, y, z = self.course.pad
+        position, yaw = (x, y, z + resting_height(self.drone)), math.radians(self.course.track.start.yaw)
+        self._begin(Motion(position, heading_attitude(yaw), STILL, STILL), 0.0, resume=resume)
         self._block["touching"][0] = 1
         self._surroundings.look(position, 0.0)
         self._touched = {self._surroundings.name(piece): self._tick for piece in (GROUND, *self._surroundings.solids)}
@@ -214,8 +213,10 @@ class Simulation:
         to_solid, to_opening = self._surroundings.look(start, travel)
         self._room = min(to_solid, to_opening) - travel
         self._lane["touching"][0] = 0
+        self._lane["ground_z"][0] = self._surroundings.ground[0]
         events: list[Event] = []
         if to_solid > travel:
+            self._world.sink_ground()
             self._motion = self._world.step(force, torque)
         else:
             events += self._advance_among_solids(force, torque, travel)
@@ -225,6 +226,7 @@ class Simulation:
 
     def _advance_among_solids(self, force: Vector, torque: Vector, travel: float) -> list[Contact]:
         world = self._world
+        world.lay_ground(*self._motion.position[:2], *self._surroundings.ground)
         world.include(self._surroundings.solids)
         sweep = travel + math.hypot(*self._motion.spin) * self._radius * TICK
         substeps = min(MAX_SUBSTEPS, math.ceil(sweep / self._stride))

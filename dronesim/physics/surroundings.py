@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from dronesim.course.course import Course
 from dronesim.course.pieces import Pieces, Vector
 from dronesim.course.solids import Floats, Tree, search
+from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
 from dronesim.physics.events import GateCrossing
 from dronesim.physics.world import GROUND
@@ -23,11 +24,19 @@ class Surroundings:
         self._openings = list(course.openings.values())
         self._solids = np.zeros(MAX_NEARBY + 1, np.int32)
         self._plates = np.zeros(MAX_NEARBY + 1, np.int32)
-        self._arguments = (*course.solids.tree, self._solids, *course.solids.opening_tree, self._plates)
+        self._arguments = (
+            *course.solids.tree,
+            self._solids,
+            *course.solids.opening_tree,
+            self._plates,
+            *course.terrain,
+        )
+        self.ground = (0.0, 0.0, 0.0)  # Under the last look: its height, and its slope along x and y.
 
     def look(self, position: Vector, travel: float) -> tuple[float, float]:
         """How far the drone is from anything solid, and from any opening. Notes what lies within its travel."""
-        return _look(*self._arguments, *position, self._radius, travel)
+        to_solid, to_opening, self.ground = _look(*self._arguments, *position, self._radius, travel)
+        return to_solid, to_opening
 
     @property
     def solids(self) -> list[int]:
@@ -54,12 +63,15 @@ class Surroundings:
 def _look(
     pieces: Pieces, boxes: Floats, solids: NDArray[np.int32],
     plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
+    heights: Floats, cell: float, flatness: float,
     x: float, y: float, z: float, radius: float, travel: float,
-) -> tuple[float, float]:  # fmt: skip
+) -> tuple[float, float, Vector]:  # fmt: skip
     # A blow can speed the centre up within the tick, so the reach is generous.
     reach = 2 * travel + _SKIN
-    to_solid = search(Tree(pieces, boxes), x, y, z, radius + reach, min(z, _HORIZON), solids) - radius
-    return to_solid, search(Tree(plates, plate_boxes), x, y, z, reach, max(to_solid, reach), openings)
+    ground = ground_under(Terrain(heights, cell, flatness), x, y)
+    farthest = min((z - ground[0]) * flatness, _HORIZON)
+    to_solid = search(Tree(pieces, boxes), x, y, z, radius + reach, farthest, solids) - radius
+    return to_solid, search(Tree(plates, plate_boxes), x, y, z, reach, max(to_solid, reach), openings), ground
 
 
 def closing_speed(velocity: Vector, normal: Vector) -> float:

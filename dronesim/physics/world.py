@@ -60,8 +60,9 @@ class World:
             restitutionVelocityThreshold=_SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
         )
-        ground = self._add_body(self._shape(pybullet.GEOM_PLANE), 0, GROUND_FRICTION, GROUND_BOUNCE)
-        self._owners = {ground: GROUND}
+        self._ground = self._add_body(self._shape(pybullet.GEOM_PLANE), 0, GROUND_FRICTION, GROUND_BOUNCE)
+        self._owners = {self._ground: GROUND}
+        self._plane = (0.0, 0.0, 0.0)
         hull = self._shape(pybullet.GEOM_MESH, vertices=hull_points(airframe).tolist())
         # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
         self.body = self._add_body(hull, airframe.body.mass, 1.0, 1.0)
@@ -91,6 +92,20 @@ class World:
         pybullet.stepSimulation(client)
         both = pybullet.getBasePositionAndOrientation(body, client) + pybullet.getBaseVelocity(body, client)
         return tuple.__new__(Motion, both)  # Three times as quick as the constructor.
+
+    def lay_ground(self, x: float, y: float, height: float, slope_x: float, slope_y: float) -> None:
+        """The ground is one plane, laid on the terrain's triangle under the drone: it has no edges to catch on."""
+        plane = round(height - slope_x * x - slope_y * y, 6), slope_x, slope_y
+        if plane != self._plane:
+            self._plane = plane
+            turn = (slope_y, -slope_x, 0.0, 1 + math.hypot(1, slope_x, slope_y))  # From +z to the normal.
+            attitude = [part / math.hypot(*turn) for part in turn]
+            pybullet.resetBasePositionAndOrientation(self._ground, (x, y, height), attitude, self.client)
+
+    def sink_ground(self) -> None:
+        """A slope's plane runs on through the air, far from the slope."""
+        if self._plane[0] != -_FAR_AWAY[2]:
+            self.lay_ground(0, 0, -_FAR_AWAY[2], 0, 0)
 
     def divide_tick(self, substeps: int) -> None:
         if substeps != self._substeps:

@@ -49,7 +49,7 @@ class Autopilot:
         self._now = state.time
         if not self._course.route:
             self._moved_at = state.time
-            wanted = 6 * (np.add(self._course.track.start.position, 1.5 * _UP) - state.position) - 4 * state.velocity
+            wanted = 6 * (np.add(self._course.pad, 1.5 * _UP) - state.position) - 4 * state.velocity
             return self._thumbs.sticks(state, np.clip(wanted, -5, 5), np.clip(wanted[2], -5, 5), self._yaw)
         return self._follow(self._current_line(state, next_index), state)
 
@@ -77,7 +77,7 @@ class Autopilot:
 
     def _way_from(self, state: State, gate: int) -> Floats:
         solids, opening = self._course.solids, self._course.route[gate]
-        towards = opening.centre - state.position + 1e-6 * _UP
+        towards = opening.aim - state.position + 1e-6 * _UP
         towards /= np.linalg.norm(towards)
         low = solids.clearance(state.position)[0] < 2 * self._radius
         heading = state.velocity if state.speed > 1.5 else (_UP + 0.3 * towards if low else towards)

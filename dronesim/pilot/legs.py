@@ -26,7 +26,8 @@ def plan_leg(solids: Solids, radius: float, start: Floats, heading: Floats, open
         needed = np.minimum(wanted, np.minimum(at_start + 0.1 * along, at_end + 0.1 * (along[-1] - along)))
         return float((needed - solids.clearance(way, 2 * wanted)).max())
 
-    curves = sorted(_curves(start, heading, end, opening.normal, max(opening.width, opening.height)), key=_effort)
+    size = min(max(opening.width, opening.height), 12 * radius)
+    curves = sorted(_curves(start, heading, end, opening.normal, size), key=_effort)
     for curve in curves:
         way = resample(curve)
         if shortfall(way) <= 0 and not _meets_early(way, opening):
@@ -38,10 +39,10 @@ def plan_leg(solids: Solids, radius: float, start: Floats, heading: Floats, open
 
 
 def aim_point(solids: Solids, radius: float, opening: Opening) -> Floats:
-    """The opening's centre, or the freest point of it where the ground or a solid is in the way."""
+    """Where a pilot would go through, or the freest point of the opening if the ground or a solid is in the way."""
     grid = np.array([(0, *point) for point in product((0, -0.15, 0.15, -0.3, 0.3), repeat=2)])
-    points = opening.centre + (grid * (0, opening.width, opening.height)) @ opening.axes.T
-    enough = min(4 * radius, 0.45 * min(opening.width, opening.height))
+    points = np.vstack([opening.aim, opening.centre + (grid * (0, opening.width, opening.height)) @ opening.axes.T])
+    enough = min(3 * radius, 0.45 * min(opening.width, opening.height))
     return np.asarray(points[solids.clearance(points, enough).round(3).argmax()])
 
 

@@ -1,8 +1,9 @@
 """Paint that follows from a track's route: the start pad, gate numbers and the finish's chequers."""
 
 from dronesim.course.course import Course
+from dronesim.course.gates import PANEL_DEPTH
 from dronesim.course.objects import Placed
-from dronesim.course.obstacles import PANEL_DEPTH, panel_width
+from dronesim.course.openings import panel_width
 from dronesim.course.pieces import Material, Piece, Pieces, Shape, place_pieces
 
 INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#4b5668"

@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 
+from dronesim.course.track import Pass
 from dronesim.physics.events import GateCrossing
 
 
 class LapTimer:
-    """The clock starts at the route's first gate, and a lap ends there once every other has been flown in order."""
+    """The clock starts at the route's first gate, and a lap ends there once every other has been flown in order.
 
-    def __init__(self, route: Sequence[str]) -> None:
-        self.route = tuple(route)
+    Where the course is not a `circuit`, a lap ends at the last gate, and the next begins at the first again.
+    """
+
+    def __init__(self, route: Sequence[str | Pass], *, circuit: bool = True) -> None:
+        self._passes = tuple(Pass(step) if isinstance(step, str) else step for step in route)
+        self.route, self.circuit = tuple(step.opening for step in self._passes), circuit
         self.laps: list[float] = []
         self.best: float | None = None
         self.passed = 0  # Gates flown in order so far.
@@ -31,15 +36,18 @@ class LapTimer:
 
     def observe(self, crossing: GateCrossing) -> bool:
         """Whether the crossing was the one that the route asked for."""
+        flown = Pass(crossing.gate, crossing.forward)
+        wanted = bool(self.route) and flown == self._passes[self.next_index]
         # Backing out through the gate just flown and coming in again is not a second pass of it.
-        if (last := self.last_index) is not None and crossing.gate == self.route[last]:
-            returning, self._backed_out = self._backed_out, not crossing.forward
-            if returning:
-                return False
-        if not self.route or not crossing.forward or crossing.gate != self.route[self.next_index]:
+        if (last := self.last_index) is not None and flown.opening == self.route[last]:
+            returning, self._backed_out = self._backed_out, flown != self._passes[last]
+            wanted &= not returning
+        if not wanted:
             return False
-        if self.next_index == 0:
+        if self.next_index == (0 if self.circuit else len(self.route) - 1):
             self._close_lap(crossing.time)
+        if self.next_index == 0:
+            self._lap_start = crossing.time
         self.passed += 1
         self._backed_out = False
         return True
@@ -48,4 +56,4 @@ class LapTimer:
         if self._lap_start is not None:
             self.laps.append(time - self._lap_start)
             self.best = min(self.laps[-1], self.best or self.laps[-1])
-        self._lap_start = time
+        self._lap_start = None

@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from dronesim import Track
 from dronesim.course.course import build_course
-from dronesim.course.objects import Kind, Placed
+from dronesim.course.objects import ROUTE_KINDS, Kind, Placed, Side
+from dronesim.course.openings import openings_of
 from dronesim.course.pieces import rotation_matrix
 
 ANGLES = st.tuples(*[st.floats(-360, 360)] * 3)
@@ -68,3 +69,29 @@ def test_a_segment_crosses_an_opening_exactly_where_it_is_open(rotation, left, u
 def test_a_gate_is_solid_around_its_opening_and_nowhere_in_it():
     solids = solids_of(Placed(kind=Kind.GATE, position=(0, 0, 5), size=(2, 1)))
     assert solids.clearance([(0, 0, 5), (0, 0.9, 5), (0, -1, 5), (0, 0, 4.5)]) == approx([0.5, 0.1, 0, 0])
+
+
+@pytest.mark.parametrize("kind", sorted(ROUTE_KINDS))
+@pytest.mark.parametrize("rotation", [(0, 0, 70), (20, 30, 40)])
+def test_nothing_of_an_obstacle_stands_in_its_own_openings(kind, rotation):
+    course = build_course(Track(objects=(Placed(id="a", kind=kind, position=(0, 0, 30), rotation=rotation),)))
+    assert course.openings
+    for opening in course.openings.values():
+        grid = [
+            (0, y * opening.width, z * opening.height) for y in np.linspace(-0.48, 0.48, 9) for z in (-0.48, 0, 0.48)
+        ]
+        points = opening.centre + np.array([point for point in grid if opening.holds(*point[1:])]) @ opening.axes.T
+        assert course.solids.clearance(points).min() > 0
+        assert course.solids.clearance(opening.aim)[0] > 0.7
+
+
+@pytest.mark.parametrize(("side", "y"), [(Side.LEFT, 1), (Side.RIGHT, -1)])
+def test_a_flag_counts_on_its_side_only(side, y):
+    (opening,) = openings_of(Placed(id="a", kind=Kind.FLAG, position=(0, 0, 0), side=side))
+    assert opening.crossing((-1, y, 1), (1, y, 1)) == (0.5, True)
+    assert opening.crossing((-1, -y, 1), (1, -y, 1)) is None
+
+
+def test_a_hoop_has_no_corners():
+    (opening,) = openings_of(Placed(id="a", kind=Kind.HOOP, position=(0, 0, 0), size=(2,)))
+    assert (opening.holds(0.7, 0.7), opening.holds(0.75, 0.75)) == (True, False)

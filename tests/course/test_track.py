@@ -53,6 +53,11 @@ def test_a_file_saved_another_way_is_the_same_track(edited, samples, old, new, e
         ('id = "b"', 'id = "a"', "the id 'a' is used twice"),
         ('["a", "b"]', '["a", "c"]', "route item 2: no object has the id 'c'"),
         ('["a", "b"]', '["a", "wall"]', "route item 2: 'wall' is a box"),
+        (
+            '"gate"\nposition = [10, 20',
+            '"ladder"\nposition = [10, 20',
+            "'b' has several openings; name one, as in 'b.1'",
+        ),
         ('"flat"', '"../flat"', "map: '../flat' is not known"),
         ("laps = 2", "laps = 0", "laps"),
         ("laps = 2", "lapz = 2", "did you mean 'laps'"),

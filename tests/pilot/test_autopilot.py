@@ -54,6 +54,20 @@ TRACKS = {
     "wall between": track_of(gate("a", (6, 0, 1)), gate("b", (6, 12, 1), 180), box((6, 6, 5), (30, 0.1, 10))),
     "far apart": track_of(gate("a", (10, 0, 2)), gate("b", (150, 30, 20), 90)),
 }
+TRACKS["every kind"] = Track(
+    route=("hoop", "tower", "flag", "ladder.1", "-ladder.2", "ladder.3", "dive", "hurdle", "launch", "far", "-hoop"),
+    circuit=False,
+    objects=(
+        Placed(id="hoop", kind=Kind.HOOP, position=(6, 0, 2)),
+        Placed(id="tower", kind=Kind.TOWER, position=(16, 0, 2.6)),
+        Placed(id="flag", kind=Kind.FLAG, position=(26, 6, 0), rotation=(0, 0, 90)),
+        Placed(id="ladder", kind=Kind.LADDER, position=(18, 14, 1.1), rotation=(0, 0, 180)),
+        Placed(id="dive", kind=Kind.DIVE_GATE, position=(4, 14, 4.6), rotation=(0, 0, 180)),
+        Placed(id="hurdle", kind=Kind.HURDLE, position=(-6, 14, 0), rotation=(0, 0, 180)),
+        Placed(id="launch", kind=Kind.LAUNCH_GATE, position=(-14, 8, 3)),
+        Placed(id="far", kind=Kind.WAYPOINT, position=(5, -12, 6)),
+    ),
+)
 
 
 @pytest.mark.parametrize("name", TRACKS)

@@ -1,0 +1,137 @@
+"""The pieces of the obstacles that a route is made of, at MultiGP's sizes unless the track says otherwise.
+
+`clearance` is the height of the object's position above the ground, for legs to reach down.
+"""
+
+import math
+
+from dronesim.course.objects import Kind, Placed, Side
+from dronesim.course.openings import BUILT_IN_PITCH, panel_width, rung_heights
+from dronesim.course.pieces import Material, Piece, Shape
+
+PANEL_DEPTH = 0.05
+GATE_COLOR, TRIM_COLOR, POLE_COLOR = "#ff5a1f", "#f4f4f0", "#3a3f47"
+HOOP_SEGMENTS = 20
+FOOTING = 0.4  # Legs go this far into the ground, so that on a slope neither hangs in the air.
+
+
+def gate(placed: Placed, clearance: float) -> list[Piece]:
+    """A gate, or a ladder of them."""
+    width, height = placed.dimensions[:2]
+    panel, depth = panel_width(placed), _depth(placed)
+    color, material = placed.color or GATE_COLOR, placed.material or Material.BANNER
+    side, top, levels = (width + panel) / 2, (height + panel) / 2, rung_heights(placed)
+    pieces = [
+        Piece(Shape.BOX, (0, y, z), (depth, panel, height), color, material) for z in levels for y in (-side, side)
+    ]
+    trim, bar = color if material is Material.GLOW else TRIM_COLOR, (depth, 2 * side + panel, panel)
+    pieces += [Piece(Shape.BOX, (0, 0, z), bar, trim, material) for z in (-top, *(z + top for z in levels))]
+    return pieces + _legs(placed, [(0, y, -top - panel / 2) for y in (-side, side)], clearance, 0.8 * depth)
+
+
+def tower(placed: Placed, clearance: float) -> list[Piece]:
+    """A raised gate whose legs are braced, so that there is no way under it."""
+    width, height = placed.dimensions
+    across, under = width + panel_width(placed), height / 2 + panel_width(placed)
+    pieces, drop, thick = gate(placed, clearance), clearance - under, 0.6 * _depth(placed)
+    if not _stands(placed) or drop < 0.3 * width:
+        return pieces
+    lean, brace = math.degrees(math.atan2(across, drop)), (thick, thick, math.hypot(across, drop))
+    at = (0, 0, -under - drop / 2)
+    return pieces + [Piece(Shape.CYLINDER, at, brace, POLE_COLOR, Material.METAL, (r, 0, 0)) for r in (-lean, lean)]
+
+
+def flat_gate(placed: Placed, clearance: float) -> list[Piece]:
+    """A dive or launch gate: a gate laid over, on a pole at each corner."""
+    pitch, panel = BUILT_IN_PITCH[placed.kind], panel_width(placed)
+    sin, cos = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
+    pieces = [
+        piece._replace(
+            position=(piece.position[2] * sin, piece.position[1], piece.position[2] * cos), rotation=(0, pitch, 0)
+        )
+        for piece in gate(placed, -math.inf)
+    ]
+    side, top = ((size + 1.6 * panel) / 2 for size in placed.dimensions)
+    corners = [(z * sin, y, z * cos) for y in (-side, side) for z in (-top, top)]
+    return pieces + _legs(placed, corners, clearance, _depth(placed))
+
+
+def hoop(placed: Placed, clearance: float) -> list[Piece]:
+    (diameter,) = placed.dimensions
+    tube = min(0.12, 0.07 * diameter)
+    radius, color = (diameter + tube) / 2, placed.color or GATE_COLOR
+    size = (tube, tube, (2 * radius + tube) * math.tan(math.pi / HOOP_SEGMENTS))
+    material, pieces = placed.material or Material.PAINT, []
+    for n in range(HOOP_SEGMENTS):
+        angle = math.tau * n / HOOP_SEGMENTS
+        at = (0, radius * math.cos(angle), radius * math.sin(angle))
+        stripe = TRIM_COLOR if n % 5 == 0 and material is not Material.GLOW else color
+        pieces.append(Piece(Shape.CYLINDER, at, size, stripe, material, (math.degrees(angle), 0, 0)))
+    return pieces + _legs(placed, [(0, 0, -radius)], clearance, 0.5 * tube)
+
+
+def hurdle(placed: Placed, clearance: float) -> list[Piece]:
+    width, height = placed.dimensions
+    depth = _depth(placed)
+    banner = (0.4 * depth, width, 0.9 * height)
+    color, material = placed.color or GATE_COLOR, placed.material or Material.FABRIC
+    pole = (depth, depth, height)
+    return [
+        Piece(Shape.BOX, (0, 0, 0.45 * height), banner, color, material),
+        Piece(Shape.BOX, (0, 0, 0.95 * height), (depth, width, 0.1 * height), TRIM_COLOR, material),
+        *(Piece(Shape.CYLINDER, (0, y, height / 2), pole, POLE_COLOR, Material.METAL) for y in (-width / 2, width / 2)),
+    ]
+
+
+def flag(placed: Placed, clearance: float) -> list[Piece]:
+    """A feather flag. Its cloth points away from the side that it is passed on."""
+    (height,) = placed.dimensions
+    away, thick = -1 if placed.side is Side.LEFT else 1, 0.012 * height
+    color, material = placed.color or GATE_COLOR, placed.material or Material.FABRIC
+    pieces = [Piece(Shape.CYLINDER, (0, 0, height / 2), (thick, thick, height), POLE_COLOR, Material.METAL)]
+    # From the bottom: each band's lower edge, height and width, as shares of the flag's height.
+    bands = (
+        (0.2, 0.1, 0.14),
+        (0.3, 0.1, 0.19),
+        (0.4, 0.36, 0.21),
+        (0.76, 0.08, 0.2),
+        (0.84, 0.1, 0.16),
+        (0.94, 0.06, 0.09),
+    )
+    for n, (low, tall, wide) in enumerate(bands):
+        at, size = (0, away * wide * height / 2, (low + tall / 2) * height), (thick / 4, wide * height, tall * height)
+        pieces.append(Piece(Shape.BOX, at, size, TRIM_COLOR if n in (1, 3) else color, material))
+    return pieces
+
+
+def waypoint(placed: Placed, clearance: float) -> list[Piece]:
+    return []
+
+
+def _depth(placed: Placed) -> float:
+    return min(PANEL_DEPTH, panel_width(placed) / 3)
+
+
+def _stands(placed: Placed) -> bool:
+    return placed.legs and placed.rotation[:2] == (0, 0)
+
+
+def _legs(placed: Placed, tops: list[tuple[float, float, float]], clearance: float, thick: float) -> list[Piece]:
+    lengths = [(x, y, z, z + clearance + FOOTING) for x, y, z in tops if _stands(placed) and z + clearance > 0]
+    return [
+        Piece(Shape.CYLINDER, (x, y, z - length / 2), (thick, thick, length), POLE_COLOR, Material.METAL)
+        for x, y, z, length in lengths
+    ]
+
+
+BUILDERS = {
+    Kind.GATE: gate,
+    Kind.LADDER: gate,
+    Kind.TOWER: tower,
+    Kind.DIVE_GATE: flat_gate,
+    Kind.LAUNCH_GATE: flat_gate,
+    Kind.HOOP: hoop,
+    Kind.HURDLE: hurdle,
+    Kind.FLAG: flag,
+    Kind.WAYPOINT: waypoint,
+}
