@@ -57,8 +57,8 @@ class Keys(Struct, frozen=True):
 
 class Display(Struct, frozen=True):
     fov: Annotated[int, Meta(ge=30, le=150)] | None = None  # Degrees across the FPV picture. None is each camera's own.
-    video_noise: bool = True  # Whether a weak video signal shows.
     units: Units = Units.METRIC
+    video_noise: bool = True  # Whether a weak video signal shows.
 
 
 class Video(Struct, frozen=True):
