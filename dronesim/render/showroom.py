@@ -8,25 +8,20 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats, looking_along
+from dronesim.camera.view import Floats
 from dronesim.garage.drone import Drone
 from dronesim.garage.parts import Part, PartKind
 from dronesim.render.device import Device, Unit, write_uniform
 from dronesim.render.lens import Size
 from dronesim.render.model.assembly import drone_mesh, part_mesh
 from dronesim.render.model.mesh import VERTEX_LAYOUT, Mesh
+from dronesim.render.studio import Box, Share, Shot, Studio
 
-Share = tuple[float, float]
-Box = tuple[int, int, int, int]  # Left, bottom, width and height, in pixels.
-DISTANCE = 4.6  # Of the camera. Like the other lengths here, in radii of the turntable.
-TABLE_SHARE = 0.5  # The turntable's radius at zoom 1, as a share of the window's height.
-REACH, TALLEST, HOVER = 0.97, 0.85, 0.05
+REACH, TALLEST, HOVER = 0.97, 0.85, 0.05  # In radii of the turntable.
 PART_TILT = 0.5
 THREADS_A_METRE = 130.0
-SHADOW_TEXELS, FLOOR_TEXELS = 512, 128
 SAMPLES = 4  # OpenGL 3.3 promises four.
 _HIDDEN_KINDS = (PartKind.ESC, PartKind.FLIGHT_CONTROLLER, PartKind.VIDEO_TRANSMITTER, PartKind.CAMERA)
-_OCTAGON = [(math.cos(n * math.pi / 4), math.sin(n * math.pi / 4)) for n in range(8)]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -35,32 +30,6 @@ class _Exhibit:
     spans: dict[PartKind, range]
     triangles: moderngl.VertexArray
     points: Floats  # On the turntable.
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Shot:
-    eye: Floats
-    axes: Floats
-    framing: Floats
-
-    @classmethod
-    def of(cls, size: Size, height: float, turn: float, tilt: float, centre: Share, zoom: float) -> "_Shot":
-        tilt = min(max(tilt, -1.55), 1.55)
-        axes = looking_along((-math.cos(turn) * math.cos(tilt), math.sin(turn) * math.cos(tilt), -math.sin(tilt)))
-        focal = 2 * TABLE_SHARE * DISTANCE * max(zoom, 0.01) * min(size[1], 0.75 * size[0])
-        framing = focal / size[0], focal / size[1], 2 * centre[0] - 1, 1 - 2 * centre[1]
-        return cls((0, 0, 0.3 * height) - DISTANCE * axes[:, 0], axes, np.array(framing))
-
-    def box_around(self, points: Floats, size: Size) -> Box:
-        ahead, left, up = self.axes.T @ (points - self.eye).T
-        screen = np.array([-left, up]) / ahead * self.framing[:2, None] + self.framing[2:, None]
-        low = np.clip((screen.min(axis=1) + 1) / 2 * size - 2, 0, size).astype(int)
-        high = np.clip((screen.max(axis=1) + 1) / 2 * size + 3, 0, size).astype(int)
-        return int(low[0]), int(low[1]), int(high[0] - low[0]), int(high[1] - low[1])
-
-    def write(self, program: moderngl.Program) -> None:
-        for name, values in (("eye", self.eye), ("axes", self.axes.T), ("framing", self.framing)):
-            write_uniform(program, name, values)
 
 
 class Showroom:
@@ -74,16 +43,12 @@ class Showroom:
         self.context, before = context, context.fbo
         self._device = device = Device(context)
         self._exhibit_device, self._film_device = device.own(Device(context)), device.own(Device(context))
-        self._lit, self._overhead = device.program("studio_model"), device.program("studio_model", {"OVERHEAD": 1})
-        self._backdrop, self._paste = device.screen_pass("studio_backdrop"), device.screen_pass("studio_paste")
-        self._floor_pass = device.screen_pass("studio_shadow")
-        self._table = device.mesh(device.program("studio_table"), (device.buffer(_OCTAGON), "2f", "corner"))
-        self._heights = device.own(context.depth_texture((SHADOW_TEXELS, SHADOW_TEXELS)))
-        self._floor = device.own(context.texture((FLOOR_TEXELS, FLOOR_TEXELS), 1))
-        for texture in (self._heights, self._floor):
-            texture.repeat_x = texture.repeat_y = False
-        self._heights_target = device.own(context.framebuffer(depth_attachment=self._heights))
-        self._floor_target = device.own(context.framebuffer([self._floor]))
+        self._lit = device.program("studio_model", {"COARSE": 1} if device.is_software else {})
+        self._overhead, self._paste = (
+            device.program("studio_model", {"OVERHEAD": 1}),
+            device.screen_pass("studio_paste"),
+        )
+        self._studio = Studio(device)
         self._exhibit: _Exhibit | None = None
         self._film_size = (0, 0)
         before.use()
@@ -103,7 +68,7 @@ class Showroom:
     ) -> None:
         if min(size) >= 1:
             exhibit = self._exhibit_of(drone, drone_mesh, REACH)
-            shot = _Shot.of(size, exhibit.points[:, 2].max(), turn, tilt, centre, zoom)
+            shot = Shot.of(size, exhibit.points[:, 2].max(), turn, tilt, centre, zoom)
             self._photograph(target, size, exhibit, shot, highlight, 0.6 + 0.4 * math.sin(4 * time))
 
     def draw_part(
@@ -118,7 +83,7 @@ class Showroom:
     ) -> None:
         if min(size) >= 1:
             exhibit = self._exhibit_of(part, part_mesh, 0.85)
-            shot = _Shot.of(size, exhibit.points[:, 2].max(), turn, PART_TILT, centre, zoom)
+            shot = Shot.of(size, exhibit.points[:, 2].max(), turn, PART_TILT, centre, zoom)
             self._photograph(target, size, exhibit, shot, None, 0.0)
 
     def release(self) -> None:
@@ -138,43 +103,32 @@ class Showroom:
         vertices, indices = device.buffer(mesh.vertices), device.own(context.buffer(mesh.triangles.tobytes()))
         for program in (self._lit, self._overhead):
             write_uniform(program, "fit", (*foot, scale))
-        self._lit["threads"] = THREADS_A_METRE / scale
-        self._cast_shadows(device.own(context.vertex_array(self._overhead, [(vertices, "3f 40x", "corner")], indices)))
+        self._lit["threads"] = 2 * THREADS_A_METRE / scale
+        self._studio.cast_shadows(
+            device.own(context.vertex_array(self._overhead, [(vertices, "3f 40x", "corner")], indices))
+        )
         triangles = device.own(context.vertex_array(self._lit, [(vertices, *VERTEX_LAYOUT)], indices))
         return _Exhibit(subject, dict(mesh.spans), triangles, (points - foot) * scale)
-
-    def _cast_shadows(self, triangles: moderngl.VertexArray) -> None:
-        self._heights_target.use()
-        self._heights_target.clear()
-        self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        self.context.depth_func = "<="
-        triangles.render()
-        self.context.enable_only(moderngl.NOTHING)
-        self._floor_target.use()
-        self._heights.use(Unit.SHADOWS)
-        self._floor_pass.render()
 
     def _photograph(
         self,
         target: moderngl.Framebuffer,
         size: Size,
         exhibit: _Exhibit,
-        shot: _Shot,
+        shot: Shot,
         kind: PartKind | None,
         pulse: float,
     ) -> None:
         # Only the box around the model is multisampled, which is what keeps this cheap in software.
         box = shot.box_around(exhibit.points, size)
-        self._heights.use(Unit.SHADOWS)
+        self._studio.heights.use(Unit.SHADOWS)
         self.context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         self._begin_film(size, box)
         shot.write(self._lit)
         self._draw_model(exhibit, kind, pulse)
         self.context.enable_only(moderngl.NOTHING)
         self.context.copy_framebuffer(self._resolved, self._film)
-        target.use()
-        target.viewport = (0, 0, *size)
-        self._draw_set(shot)
+        self._studio.draw(target, size, shot)
         target.viewport = box
         self._picture.use(Unit.PICTURE)
         self._paste.program["origin"] = box[:2]
@@ -215,16 +169,6 @@ class Showroom:
             draw(exhibit.spans[kind], pulse, 0.12 + 0.12 * pulse)
             self.context.enable_only(solid)
         draw(exhibit.spans[kind], pulse)
-
-    def _draw_set(self, shot: _Shot) -> None:
-        """Leaves blending on."""
-        write_uniform(self._backdrop.program, "pool", (*(0.8 * DISTANCE / shot.framing[:2]), *shot.framing[2:]))
-        self._backdrop.render()
-        self.context.enable_only(moderngl.BLEND)
-        if shot.eye[2] > 0.02:  # From below it would be in the way.
-            self._floor.use(Unit.GROUND)
-            shot.write(self._table.program)
-            self._table.render(moderngl.TRIANGLE_FAN)
 
 
 def _fit(points: Floats, subject: Drone | Part, reach: float) -> tuple[Floats, float]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from dronesim.camera.view import Floats
 from dronesim.garage.layout import Vector
 from dronesim.garage.parts import Battery
 from dronesim.render.blocks import srgb
@@ -51,11 +52,11 @@ def battery(part: Battery, size: Vector, towards_frame: float, trim: str) -> Ite
     yield from _leads(part.cells, size, towards_frame)
 
 
-def _lettering(text: str, width: float, height: float) -> Iterator[np.ndarray]:  # type: ignore[type-arg]
+def _lettering(text: str, width: float, height: float) -> Iterator[Floats]:
     """Italic, about the origin, facing z."""
     scale = min(width / (6 * len(text)), height / 8)
     for n, letter in enumerate(text):
-        points = [complex(int(x) + 6 * n - 3 * len(text) + 1, int(y) - 4) for x, y in _GLYPHS[letter].split()]  # type: ignore[str-unpack]
+        points = [complex(int(at[0]) + 6 * n - 3 * len(text) + 1, int(at[1]) - 4) for at in _GLYPHS[letter].split()]
         for a, b in pairwise(points):
             way = (b - a) / abs(b - a)
             corners = np.array([[a], [b]]) + way * np.array([[-0.35], [0.35]]) + way * np.array([-0.6j, 0.6j])
