@@ -128,6 +128,22 @@ def test_saving_needs_the_parts_and_buys_them(bench):
     assert (bench.app.settings.current.chosen.drone, draft(bench).changed) == ("Сова/1", False)
 
 
+def test_paint_buy_save_and_fly_by_keys_alone(menus):
+    rig = open_bench(menus, "whoop-65")
+    credits = rig.app.wallet.credits
+    rig.press("Paint and camera")
+    rig.tap("right")
+    rig.go_to("Tilt")
+    rig.tap("left")
+    rig.tap("escape")
+    for label in ("Buy", "Buy", "Save", "Done", "Test flight"):
+        rig.press(label)
+    stock, saved = load_drone("whoop-65"), load_drone("My Whoop 65")
+    assert (saved.build.colors.trim, saved.camera_tilt) == ("#f1efe8", stock.camera_tilt - 1)
+    assert rig.app.wallet.credits == credits - stock.kit.price
+    assert rig.top.flight.drone.build == saved.build
+
+
 def test_what_cannot_be_afforded_is_saved_only_in_the_sandbox(menus):
     rig = open_bench(menus, "longrange-7")
     rig.click("Save")

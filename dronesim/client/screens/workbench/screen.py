@@ -25,7 +25,7 @@ from dronesim.garage.build import BuiltDrone
 from dronesim.garage.figures import Figures, figures_of
 
 LIST_WIDTH, FIGURES_WIDTH = 280, 290
-TITLE_WIDTH, BACK_WIDTH = 296, 138  # Of the header, on either side of the tools.
+TITLE_WIDTH, BACK_WIDTH = 296, 146  # Of the header, on either side of the tools.
 
 
 class WorkbenchScreen(MenuScreen):
@@ -138,6 +138,7 @@ class WorkbenchScreen(MenuScreen):
             ("Undo", draft.can_undo, draft.undo),
             ("Redo", draft.can_redo, draft.redo),
         )
+        ui.panel(row.inset(-5))
         for (label, enabled, action), place in zip(tools, row.columns(*[1] * len(tools), gap=6), strict=True):
             if ui.button(place, label, enabled=enabled, primary=label == "Save" and draft.changed, size=16):
                 self._show(None)

@@ -13,6 +13,7 @@ IDLE_TURN, DRAG = 0.35, 0.009  # Radians a second, and for each unit dragged.
 LEAST_TILT, MOST_TILT = -0.6, 1.4
 LEAST_ZOOM, MOST_ZOOM = 0.7, 2.2
 REST_AFTER_DRAG = 3.0  # s.
+LIFT = 18.0  # Units above the middle of its room, since the table reaches further down than the model does up.
 FILLS = 690.0  # Units of width that the model needs at the showroom's own zoom, in a window 675 high.
 
 
@@ -27,7 +28,7 @@ class Turntable:
 
     def handle(self, ui: Ui, room: Rect) -> None:
         canvas, gesture = ui.canvas, ui.gesture
-        self._centre = room.centre[0] / canvas.width, room.centre[1] / canvas.height
+        self._centre = room.centre[0] / canvas.width, (room.centre[1] - LIFT) / canvas.height
         self._fit = min(room.width / FILLS * 675 / canvas.height, 1.0)
         model = ui.interact(room, "Model", focusable=False)
         if model.dragged_to and self._held_at:
