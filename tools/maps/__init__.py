@@ -1,0 +1,1 @@
+"""The code that lays out each scenic map."""
