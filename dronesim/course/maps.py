@@ -1,11 +1,12 @@
 """A map: the ground, light, wind and scenery that tracks are laid out on."""
 
+from enum import StrEnum
 from functools import cache
 from typing import Annotated
 
 from msgspec import Meta, Struct, json
 
-from dronesim.course.objects import Color, Degrees, Name, Placed
+from dronesim.course.objects import Color, Coordinate, Degrees, Name, Placed, Position
 from dronesim.course.pieces import Material
 from dronesim.course.terrain import Relief
 from dronesim.storage.folders import shipped_folder
@@ -20,6 +21,26 @@ class Wind(Struct, frozen=True):
     gusts: Annotated[float, Meta(ge=0, le=20)] = 0.0  # RMS, m/s.
 
 
+class Sky(StrEnum):
+    DAY = "day"
+    NIGHT = "night"  # Stars, and the sun's fields describe the moon: give it a dim colour.
+    # Plain `horizon` behind everything. The sun's fields describe the roof lights taken together: give them a high
+    # elevation and a dim colour, or black for none.
+    INDOOR = "indoor"
+
+
+class Lamp(Struct, frozen=True):
+    """Light alone, baked when the map loads, so a hundred cost a frame no more than one. It casts no shadows.
+
+    Place a piece of `Material.GLOW` for the fitting. Unless it is day, such pieces light what is near them unasked.
+    """
+
+    position: Position
+    color: Color = "#ffe2b8"
+    reach: Annotated[float, Meta(ge=0.1, le=200)] = 12.0  # Metres at which it has faded to nothing.
+    strength: Annotated[float, Meta(ge=0, le=20)] = 1.0  # 1 is about daylight close by, and a third of it half way out.
+
+
 class Light(Struct, frozen=True):
     sun_azimuth: Degrees = 130.0  # Where the sun is, anticlockwise from +x.
     sun_elevation: Annotated[float, Meta(ge=1, le=90)] = 42.0
@@ -28,14 +49,30 @@ class Light(Struct, frozen=True):
     horizon: Color = "#cfe2f2"
     clouds: Share = 0.45  # 0 for a clear sky, 1 for an overcast one.
     visibility: Annotated[float, Meta(ge=10, le=100_000)] = 1900.0  # Where haze hides half of a thing, in metres.
+    sky: Sky = Sky.DAY
+    ambient: Color | None = None  # How white looks in shadow, facing up. By default it follows from the sky's colours.
+    bounce: Color | None = None  # The same, facing down. By default it follows from the ground's colour.
+    ceiling: Coordinate | None = None  # Pieces wholly above this height cast no shadow: set it just under a roof.
+    lamps: tuple[Lamp, ...] = ()
 
 
 class Ground(Struct, frozen=True):
+    # Grass has blades and stripes, and CONCRETE slabs; ASPHALT, SPORTS_FLOOR, GRAVEL and DIRT suit too.
     material: Material = Material.GRASS
     color: Color = "#5c9440"
-    mown: tuple[Extent, Extent] = (400.0, 400.0)  # The striped part, centred on the origin, along x and y.
+    mown: tuple[Extent, Extent] = (400.0, 400.0)  # The part in `color`, centred on the origin, along x and y.
     rough: Color = "#7f9a48"  # Beyond it.
     hills: Annotated[float, Meta(ge=0, le=2000)] = 260.0  # Height of the skyline, which is never reached.
+    farmland: bool = True  # Whether level grass far beyond the mown part is a patchwork of fields.
+    dirt: Color = "#8a7355"  # On slopes a little short of `rock_slope`, and along the water's edge.
+    rock: Color = "#8b8a86"
+    rock_slope: Annotated[float, Meta(ge=1, le=90)] = 38.0  # Degrees from which terrain is bare rock.
+    rock_height: Coordinate = 10_000.0  # And the height from which it is, whatever its slope.
+    snow_height: Coordinate = 10_000.0
+    # The height of a sheet of water without end, seen wherever the terrain is lower. It is not solid: the bed is.
+    # For water that is, place a box of `Material.WATER`.
+    water_level: Coordinate | None = None
+    water: Color = "#2c6470"
 
 
 class Map(Struct, frozen=True):

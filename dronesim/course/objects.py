@@ -33,6 +33,9 @@ class Kind(StrEnum):
     CONE = "cone"
     TREE = "tree"
     PINE = "pine"
+    BIRCH = "birch"
+    BUSH = "bush"
+    ROCK = "rock"
 
 
 class Side(StrEnum):
@@ -57,6 +60,9 @@ SIZES: dict[Kind, dict[str, float]] = {
     Kind.CONE: {"diameter": 0.3, "height": 0.45},
     Kind.TREE: {"diameter": 7.0, "height": 10.0},
     Kind.PINE: {"diameter": 4.5, "height": 12.0},
+    Kind.BIRCH: {"diameter": 4.0, "height": 11.0},
+    Kind.BUSH: {"diameter": 2.0, "height": 1.3},
+    Kind.ROCK: {"diameter": 2.0, "height": 1.3},
 }
 ROUTE_KINDS = frozenset(list(Kind)[: list(Kind).index(Kind.BOX)])
 MAX_LEVELS = 8

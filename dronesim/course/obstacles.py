@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dronesim.course import gates
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.pieces import Material, Piece, Shape
-from dronesim.course.plants import pine, tree
+from dronesim.course.plants import birch, bush, pine, rock, tree
 
 BLOCK_COLOR = "#b9b6ae"
 
@@ -36,4 +36,7 @@ _SCENERY: dict[Kind, Callable[[Placed], list[Piece]]] = {
     Kind.CONE: _plain(Shape.CONE, (0, 0, 1)),
     Kind.TREE: tree,
     Kind.PINE: pine,
+    Kind.BIRCH: birch,
+    Kind.BUSH: bush,
+    Kind.ROCK: rock,
 }

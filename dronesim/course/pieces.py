@@ -30,7 +30,7 @@ class Material(StrEnum):
     LEAVES = "leaves"
     GRASS = "grass"
     CHECKER = "checker"
-    GLOW = "glow"
+    GLOW = "glow"  # Shines in its own colour. Unless it is day, it has a halo and lights what is near.
     BANNER = "banner"  # Printed on the side that faces -x, and plain grey on the other.
     PLANKS = "planks"
     CORRUGATED = "corrugated"
@@ -38,6 +38,17 @@ class Material(StrEnum):
     STRAW = "straw"
     GLASS = "glass"
     CARBON = "carbon"
+    CONTAINER = "container"  # Upright ribs of a shipping container's pitch, a little weathered.
+    RUST = "rust"  # The piece's colour, with rust coming through it.
+    ASPHALT = "asphalt"
+    ROCK = "rock"  # A sphere of it is drawn as a boulder.
+    WATER = "water"
+    BRICK = "brick"
+    DIRT = "dirt"
+    SPORTS_FLOOR = "sports-floor"  # Varnished strips of wood.
+    BIRCH = "birch"
+    WINDOWS = "windows"  # A wall with a row of them every 3 m, for buildings seen from afar.
+    HAZARD = "hazard"  # Slanting black stripes over the piece's colour.
 
 
 MATERIAL_CODES = {material: code for code, material in enumerate(Material)}

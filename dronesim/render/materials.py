@@ -44,6 +44,38 @@ def _banner_print() -> Field:
     return np.asarray(chevrons | (np.abs(across - 0.82) < 0.05), np.float32)
 
 
+def _ribs() -> Field:
+    """Each has a flank in the light and one in shade."""
+    flanks = np.clip(3 * _wave(_U * 8), -1, 1) * (np.abs(_wave(_U * 8)) > 0.6)
+    return np.asarray(0.06 * flanks - 0.09 * (_wave(_U * 8) < -0.6) + 0.02 * _noise(16, 2, stretch=6))
+
+
+def _rust() -> Field:
+    return np.clip(0.45 * _noise(18, 2, falloff=1.15) + 0.3 * _noise(19, 3, stretch=8) + 0.2, 0, 0.9)
+
+
+def _rock() -> Field:
+    cracks = np.exp(-np.square(9 * _noise(22, 2, 14, 1.4, 2).T))
+    return np.asarray(0.07 * _noise(23, 2, falloff=0.95) - 0.14 * cracks)
+
+
+def _courses(across: int, rows: int, joint: float, spread: float, joint_tone: float) -> Field:
+    """Blocks laid in a running bond, each of its own tone. `joint` is a share of a row's height."""
+    row = np.floor(_V * rows)
+    along = _U * across + 0.5 * row
+    tones = np.random.default_rng(rows).normal(0, spread, (rows, across))[row.astype(int), along.astype(int) % across]
+    return np.where((_V * rows - row < joint) | (along % 1 < joint * across / rows), joint_tone, tones)
+
+
+def _parquet() -> Field:
+    return _courses(2, 16, 0.07, 0.03, -0.1) + 0.015 * _noise(27, 6, stretch=14).T
+
+
+def _windows() -> Field:
+    panes = (np.abs(_U * 4 % 1 - 0.5) < 0.33) & (np.abs(_V * 4 % 1 - 0.55) < 0.23) & (np.abs(_U * 4 % 1 - 0.5) > 0.015)
+    return np.asarray(0.02 * _noise(29, 2) + panes * (0.08 * _noise(30, 2, 6) - 0.55))
+
+
 class Look(NamedTuple):
     grain: Callable[[], Field]  # The share by which each texel is lighter or darker.
     tile: float = 1.0  # Metres in which the texture repeats.
@@ -69,6 +101,17 @@ LOOKS = {
     Material.STRAW: Look(lambda: 0.1 * _noise(15, 8, falloff=0.6, stretch=9).T, 1.2),
     Material.GLASS: Look(lambda: 0.05 * _wave(_U + _V), 3.0, gloss=1.0),
     Material.CARBON: Look(lambda: 0.16 * _checks(8), 0.03, gloss=0.4),
+    Material.CONTAINER: Look(_ribs, 2.24, gloss=0.2),
+    Material.RUST: Look(lambda: 0.04 * _noise(17, 3, falloff=0.8), 4.0, ink=_rust),
+    Material.ASPHALT: Look(lambda: 0.045 * _noise(20, 40, falloff=0.2) + 0.022 * _noise(21, 2, 30), 2.2),
+    Material.ROCK: Look(_rock, 5.0),
+    Material.WATER: Look(lambda: 0.04 * _noise(24, 4, 40, 1.1, 3), 7.0, gloss=1.6),
+    Material.BRICK: Look(lambda: _courses(8, 24, 0.16, 0.07, 0.22) + 0.03 * _noise(25, 2), 1.8),
+    Material.DIRT: Look(lambda: 0.06 * _noise(26, 3, falloff=0.7), 2.6),
+    Material.SPORTS_FLOOR: Look(_parquet, 2.0, gloss=0.6),
+    Material.BIRCH: Look(lambda: -0.6 * np.clip(2 * _noise(28, 5, 50, 1.0, 4).T - 1.8, 0, 1), 1.6),
+    Material.WINDOWS: Look(_windows, 12.0, gloss=0.15),
+    Material.HAZARD: Look(lambda: -0.42 - 0.42 * np.clip(12 * _wave(2 * (_U + _V)), -1, 1), 1.2, gloss=0.2),
 }
 
 
