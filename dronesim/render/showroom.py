@@ -135,7 +135,7 @@ class Showroom:
         self._paste.render()
         target.viewport = (0, 0, *size)
         self.context.enable_only(moderngl.NOTHING)
-        self.context.blend_func = moderngl.DEFAULT_BLENDING
+        self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
 
     def _begin_film(self, size: Size, box: Box) -> None:
         wanted = -(-max(box[2], 1) // 64) * 64, -(-max(box[3], 1) // 64) * 64
@@ -153,7 +153,7 @@ class Showroom:
 
     def _draw_model(self, exhibit: _Exhibit, kind: PartKind | None, pulse: float) -> None:
         def draw(span: range, strength: float, opacity: float = 1.0) -> None:
-            self._lit["marking"] = strength, opacity
+            write_uniform(self._lit, "marking", (strength, opacity))
             exhibit.triangles.render(vertices=3 * len(span), first=3 * span.start)
 
         solid = moderngl.DEPTH_TEST | moderngl.CULL_FACE

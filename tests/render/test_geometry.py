@@ -74,8 +74,8 @@ def test_culling_keeps_every_sizeable_piece_in_the_picture_and_drops_many_others
     assert len(kept) < 0.7 * len(pieces)
 
 
-def test_the_model_has_a_motor_under_each_rotor_and_rests_on_its_underside():
-    drone = load_drone("racer-5")
+def test_the_generic_model_has_a_motor_under_each_rotor_and_rests_on_its_underside():
+    drone = load_drone("neurobem")
     pieces = drone_pieces(drone)
 
     for rotor in drone.body.rotor_positions:

@@ -1,19 +1,20 @@
-import os
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from dronesim.camera.view import View, looking_along
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.pieces import Material
 from dronesim.course.track import Start, Track, load_track
+from dronesim.garage.build import Colors, assemble
 from dronesim.garage.files import load_drone
 from dronesim.physics.state import Pose
 from dronesim.render.blocks import sun_direction
 from dronesim.render.frame import DroneSighting, Frame
-from dronesim.render.offscreen import NoOpenGLError, headless_context, photograph
+from dronesim.render.offscreen import photograph
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 
@@ -29,16 +30,6 @@ YARD = Track(
         Placed(kind=Kind.BOX, position=FAR_SLAB, size=(3, 3, 0.1)),
     ),
 )
-
-
-@pytest.fixture(scope="module")
-def context():
-    try:
-        context = headless_context()
-    except NoOpenGLError as error:
-        (pytest.fail if os.environ.get("DRONESIM_FULL_TESTS") else pytest.skip)(str(error))
-    yield context
-    context.release()
 
 
 @pytest.fixture(scope="module", params=[Quality.LOW, Quality.MEDIUM])
@@ -165,3 +156,53 @@ def test_a_change_of_course_or_size_leaves_nothing_of_the_last(context):
     assert pictures[1].shape == (101, 33, 3)
     assert pictures[0].std() > 20
     assert np.array_equal(pictures[0], pictures[2])
+
+
+@pytest.mark.parametrize("speed", [0.0, 1200.0])
+def test_a_build_flies_in_its_own_colours(renderer, speed):
+    stock = load_drone("racer-5")
+    drone = assemble(structs.replace(stock.build, colors=Colors(front_propellers="#ff00ff", rear_propellers="#0000ff")))
+    sighting = replace(hovering((0, -9, 1), speed)[0], drone=drone)
+
+    view = looking((-0.01, -9, 1.5), (0, -9, 1))
+    red, _, blue = np.moveaxis(picture(renderer, view, drones=[sighting]) - picture(renderer, view), 2, 0)
+
+    ahead, behind = slice(0, SIZE[1] // 2), slice(SIZE[1] // 2, None)
+    assert (blue[behind] > 40).sum() > 200
+    assert ((red > 40) & (blue > 40))[ahead].sum() > max(200, 3 * ((red > 40) & (blue > 40))[behind].sum())
+
+
+@pytest.mark.parametrize(
+    ("props_out", "speed", "way"), [(False, 50, 1), (True, 50, -1), (False, -50, -1), (False, 150, 1)]
+)
+def test_the_front_right_propeller_turns_anticlockwise_unless_props_are_out_or_reversed(
+    renderer, props_out, speed, way
+):
+    drone = assemble(structs.replace(load_drone("racer-5").build, colors=Colors(front_propellers="#ff00ff")))
+    drone = drone.with_tune(structs.replace(drone.tune, yaw_motors_reversed=props_out))
+    sighting = replace(hovering((0, -9, 1), speed)[0], drone=drone)
+    hub = np.add((0, -9, 1), drone.body.rotor_positions[1])
+
+    def phase(time):
+        image = picture(renderer, looking(np.add(hub, (0, 0, 0.2)), hub), drones=[sighting], time=time)
+        rows, columns = np.nonzero(image[..., ::2].min(axis=2) - image[..., 1] > 60)
+        spots = columns - SIZE[0] / 2 - 1j * (rows - SIZE[1] / 2)
+        return np.sum(spots[abs(spots) < 70] ** drone.kit.propeller.blades)
+
+    first = phase(1.0)
+    assert way * np.angle(phase(1.03) / first) > 0.3
+
+
+@pytest.mark.parametrize("digital", [False, True])
+def test_the_picture_gets_worse_as_the_signal_falls(renderer, digital):
+    view = looking((-6, 1, 2), (0, 0, 2), fov=120)
+    clean = picture(renderer, view)
+
+    weak = [picture(renderer, replace(view, signal=signal, digital=digital)) for signal in (0.999, 0.7, 0.3, 0)]
+
+    errors = [np.abs(each - clean).mean() for each in weak]
+    assert errors == sorted(errors)
+    assert errors[0] < 1.5
+    assert errors[-1] > 40
+    # Snow adds fine detail, and blocks take it away.
+    assert (np.abs(np.diff(weak[2], axis=1)).mean() < np.abs(np.diff(clean, axis=1)).mean()) == digital

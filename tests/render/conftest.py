@@ -1,0 +1,15 @@
+import os
+
+import pytest
+
+from dronesim.render.offscreen import NoOpenGLError, headless_context
+
+
+@pytest.fixture(scope="module")
+def context():
+    try:
+        context = headless_context()
+    except NoOpenGLError as error:
+        (pytest.fail if os.environ.get("DRONESIM_FULL_TESTS") else pytest.skip)(str(error))
+    yield context
+    context.release()
