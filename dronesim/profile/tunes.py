@@ -6,7 +6,7 @@ import re
 from itertools import count
 from pathlib import Path
 
-from dronesim.flight.tune import Rates, Tune
+from dronesim.flight.tune import Tune
 from dronesim.profile.settings import SettingsStore, Warn
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.document import read_document, write_document
@@ -50,7 +50,3 @@ def save_tune(name: str, tune: Tune, warn: Warn = _log.warning) -> Path:
 def load_tune(name_or_path: str | os.PathLike[str]) -> Tune:
     """A tune that the pilot saved, or a file."""
     return read_document(find_file("tunes", name_or_path), Tune, TUNE_FORMAT)
-
-
-def pilot_rates(warn: Warn = _log.warning) -> Rates | None:
-    return SettingsStore(warn).current.rates

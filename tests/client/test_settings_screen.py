@@ -1,0 +1,279 @@
+import math
+import re
+
+import numpy as np
+import pygame
+import pytest
+
+from dronesim.client.screens.settings.apply import pilot_drone
+from dronesim.client.screens.settings.screen import SettingsScreen
+from dronesim.client.ui import clipboard_text, set_clipboard_text
+from dronesim.flight.betaflight import parse
+from dronesim.flight.sticks import Sticks
+from dronesim.flight.tune import Rates, RatesType
+from dronesim.garage.files import load_drone
+from dronesim.profile.settings import Settings, SettingsStore
+from dronesim.profile.tunes import load_tune
+from tests.client.rig import VirtualRadio
+from tests.flight.test_betaflight import DIFF, PASTINGS
+
+RACER = load_drone("racer-5")
+THEIRS = parse(DIFF).tune
+
+
+@pytest.fixture
+def page(menus):
+    menus.open(SettingsScreen(menus.app))
+    return menus
+
+
+def flown(rig, name="racer-5"):
+    return pilot_drone(rig.app.settings.current, load_drone(name), name)
+
+
+def enter(rig, slider, figure):
+    rig.click(slider, across=0.93)
+    rig.type(figure)
+    rig.tap("return")
+    rig.frame()
+
+
+def paste(rig, text):
+    set_clipboard_text(text)
+    pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_v, mod=pygame.KMOD_LCTRL))
+    pygame.event.post(pygame.Event(pygame.KEYUP, key=pygame.K_v, mod=0))
+    rig.frame()
+
+
+def reset(rig, answer="Reset"):
+    for label in ("Game", "Reset to defaults", answer):
+        rig.click(label)
+
+
+def until(rig, done):
+    for _ in range(400):
+        if done():
+            return
+        rig.frame()
+    raise AssertionError("the test flight never ended")
+
+
+def fly_from_pause(rig, change):
+    rig.tap("escape")
+    rig.click("Settings")
+    change()
+    while rig.top is not rig.screen:
+        rig.tap("escape")
+
+
+def test_a_changed_rate_is_what_the_drone_then_flies(rig):
+    radio = VirtualRadio()
+    rig.wait(0.1)
+
+    def full_stick_roll():
+        rig.flight.simulation.place((0, 0, 200), resume=True)
+        radio.sticks(Sticks(roll=1, throttle=0.4))
+        rig.wait(0.5)
+        rate = math.degrees(rig.flight.state.body_rates[0])
+        radio.sticks(Sticks(throttle=0.4))
+        rig.wait(0.1)
+        return rate
+
+    assert full_stick_roll() == pytest.approx(670, rel=0.03)
+    fly_from_pause(rig, lambda: enter(rig, "roll srate", "400"))
+    assert full_stick_roll() == pytest.approx(400, rel=0.03)
+    assert SettingsStore(pytest.fail).current.rates.roll.srate == 40
+
+
+def test_camera_keys_and_units_reach_the_flight(rig):
+    def change():
+        rig.click("Flying")
+        enter(rig, "Camera tilt", "45")
+        enter(rig, "Angle limit", "30")
+        enter(rig, "Keyboard sensitivity", "50")
+        rig.click("Propeller damage")
+
+    fly_from_pause(rig, change)
+    assert (rig.flight.drone.camera_tilt, rig.flight.drone.tune.angle_limit) == (45, 30)
+    assert (rig.app.hub.keyboard.sensitivity, rig.flight.simulation.prop_damage) == (0.5, True)
+    metric = rig.picture()
+    fly_from_pause(rig, lambda: (rig.click("Game"), rig.click("Units", 0.9)))
+    imperial = rig.picture()
+    assert (metric[-70:, -40:] != imperial[-70:, -40:]).any()
+    fly_from_pause(rig, lambda: (rig.click("Flying"), enter(rig, "Field of view", "60")))
+    assert np.abs(rig.picture() - imperial).mean() > 3
+
+
+def test_looking_through_every_tab_and_type_changes_nothing(page, home):
+    for tab in page.top.tabs:
+        page.click(tab)
+    assert page.app.settings.current == Settings()
+    assert not (home / "settings.toml").exists()
+    page.click("Rates")
+    page.go_to("Rates type")
+    page.tap("right")
+    assert flown(page).tune.rates.type is RatesType.QUICK
+    for _ in range(4):
+        page.tap("right")
+    assert flown(page).tune == RACER.tune
+
+
+def test_the_arrow_keys_reach_everything(page):
+    for tab in page.top.tabs:
+        page.click(tab)
+        for name in [widget.id[0] for widget in page.top.ui.widgets]:
+            page.go_to(name)
+            assert page.top.ui.focused.id[0] == name
+
+
+def test_a_drag_is_written_once_it_ends(page, home):
+    page.mouse(pygame.MOUSEBUTTONDOWN, page.place("pitch expo", 0.5))
+    page.frame()
+    page.mouse(pygame.MOUSEMOTION, page.place("pitch expo", 0.99))
+    page.frame()
+    page.wait(1)
+    assert flown(page).tune.rates.pitch.expo == 100
+    assert not (home / "settings.toml").exists()
+    page.mouse(pygame.MOUSEBUTTONUP, page.place("pitch expo"))
+    page.frame()
+    page.wait(1)
+    assert SettingsStore(pytest.fail).current.rates.pitch.expo == 100
+
+
+def test_a_radio_moves_the_dots_without_working_the_menu_and_gets_the_menu_back(page):
+    radio, screen = VirtualRadio(), page.top
+    page.wait(0.1)
+    page.pick(radio, "try")
+    plot = np.s_[260:440, 90:200]
+    centred = page.picture()[plot]
+    radio.sticks(Sticks(roll=0.7, yaw=-1))
+    page.wait(4)
+    assert page.top is screen
+    assert (page.picture()[plot] != centred).any()
+    radio.sticks(Sticks())
+    page.wait(3.2)
+    page.flick(radio, -1)
+    assert screen not in page.app.screens
+
+
+def test_the_plot_follows_the_gains_and_they_stay_with_one_drone(page):
+    page.click("PIDs")
+    tab = page.top.tabs["PIDs"]
+    until(page, lambda: tab.mine.result)
+    stock = tab.mine.result
+    enter(page, "Feedforward", "0")
+    until(page, lambda: tab.mine.result is not stock)
+    assert tab.mine.result.rise > stock.rise + 0.003
+    assert tab.stock.result.rise == stock.rise
+    assert (flown(page).tune.roll.f, flown(page, "neurobem").tune) == (0, load_drone("neurobem").tune)
+    page.click("Stock tune")
+    assert page.app.settings.current.drones == {}
+
+
+def test_the_hover_point_moves_with_the_throttle_limit(page):
+    page.click("Throttle")
+    tab = page.top.tabs["Throttle"]
+    until(page, lambda: tab.hover)
+    stick, throttle = tab.hover
+    enter(page, "Limit", "50")
+    assert tab.hover == pytest.approx((5 + 2 * (stick - 5), throttle), abs=0.1)  # The first 5% of the stick is idle.
+
+
+def test_an_exported_tune_comes_back_unchanged_by_clipboard_and_by_file(page, home):
+    enter(page, "yaw expo", "0,35")
+    page.click("PIDs")
+    enter(page, "D", "44")
+    enter(page, "Gyro filter", "300")
+    page.click("Throttle")
+    enter(page, "Throttle at mid", "30")
+    page.click("Flying")
+    enter(page, "Angle limit", "35")
+    mine = flown(page).tune
+    assert (mine.rates.yaw.expo, mine.roll.d, mine.gyro_lpf1.dyn_max_hz, mine.rates.thr_hover) == (35, 44, 600, 30)
+    for label in ("Betaflight", "Copy CLI commands", "Write them to a file", "OK"):
+        page.click(label)
+    assert "set yaw_expo = 35" in clipboard_text()
+    (written,) = (home / "exports").iterdir()
+    for bring_in in (lambda: page.click("Paste a diff"), lambda: page.drop(written)):
+        reset(page)
+        assert flown(page).tune == RACER.tune
+        page.click("Betaflight")
+        bring_in()
+        page.click("Fly the whole tune")
+        assert flown(page).tune == mine
+
+
+def test_text_pasted_or_saved_any_way_reads_like_the_clean_one(page, tmp_path):
+    tab = page.top.tabs["Betaflight"]
+    paste(page, DIFF)
+    clean = tab.offer
+    assert clean.tune == THEIRS
+    assert "osd_vbat_pos" in clean.ignored
+    for name, pasting in PASTINGS.items():
+        page.click("Discard")
+        paste(page, pasting(DIFF))
+        assert tab.offer == clean, name
+    for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252"):
+        page.click("Discard")
+        (tmp_path / "Mon quad é.TXT").write_text(f"# é\n{DIFF}", encoding=encoding, newline="\r\n")
+        page.drop(tmp_path / "Mon quad é.TXT")
+        assert tab.offer == clean, encoding
+
+
+def test_rates_only_leaves_the_gains_and_goes_to_every_drone(page):
+    paste(page, DIFF)
+    page.tap("return")
+    assert flown(page) == RACER.with_rates(THEIRS.rates)
+    assert flown(page, "neurobem").tune.rates == THEIRS.rates != Rates()
+
+
+def test_a_bad_paste_or_drop_says_why_and_changes_nothing(page, tmp_path):
+    for bring_in, cause in (
+        (lambda: paste(page, DIFF.replace("= 71", "= lots")), "line .*roll_srate"),
+        (lambda: page.drop(tmp_path), "cannot be read"),
+    ):
+        bring_in()
+        assert re.search(cause, page.top.text)
+        page.click("OK")
+    assert page.app.settings.current == Settings()
+
+
+def test_a_saved_tune_is_picked_later_and_never_replaced_unasked(page):
+    def save_as(name):
+        page.click("Betaflight")
+        page.click("Save what you fly")
+        page.type(name)
+        page.tap("return")
+
+    paste(page, DIFF)
+    page.click("Fly the whole tune")
+    save_as("Race day")
+    reset(page)
+    save_as("race DAY")
+    page.click("Cancel")
+    page.click("Race day")
+    page.click("Fly the whole tune")
+    assert flown(page).tune == load_tune("Race day") == THEIRS
+
+
+def test_reset_asks_first(page):
+    enter(page, "roll srate", "900")
+    reset(page, "Cancel")
+    assert flown(page).tune.rates.roll.srate == 90
+    reset(page)
+    assert SettingsStore(pytest.fail).current == Settings()
+
+
+def test_full_screen_fills_the_desktop_and_keeps_drawing(page, xdotool):
+    page.click("Game")
+    page.press("Full screen")
+    page.wait(0.3)
+    assert pygame.display.is_fullscreen()
+    assert page.app.window.size == pygame.display.get_desktop_sizes()[0]
+    window = str(pygame.display.get_wm_info()["window"])
+    xdotool("windowmove", window, "0", "0", "windowsize", "--sync", window, "1920", "1080")  # A window manager's part.
+    page.frame()
+    assert page.picture()[960:].max() > 200
+    page.press("Full screen")
+    page.wait(0.3)
+    assert not pygame.display.is_fullscreen()
