@@ -6,11 +6,13 @@ from pathlib import Path
 
 from dronesim.course.maps import Map
 from tools.maps.field import field
+from tools.maps.port import port
 from tools.maps.site import map_text
 
 MAPS = Path(__file__).resolve().parent.parent / "tracks" / "maps"
 MAKERS: dict[str, Callable[[], Map]] = {
     "field": field,
+    "port": port,
 }
 
 

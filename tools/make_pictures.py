@@ -1,0 +1,85 @@
+"""Takes the manual's pictures of the maps. The first viewpoint of each map is the one that docs/pictures keeps."""
+
+import argparse
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from dronesim.camera.view import View, looking_along
+from dronesim.course.course import build_course
+from dronesim.course.pieces import Vector
+from dronesim.course.track import load_track
+from dronesim.garage.files import load_drone
+from dronesim.physics.state import Pose
+from dronesim.render.frame import DroneSighting, Frame
+from dronesim.render.offscreen import headless_context, photograph
+from dronesim.render.quality import Quality
+from dronesim.render.renderer import Renderer
+
+PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
+
+
+class Viewpoint(NamedTuple):
+    track: str
+    eye: Vector
+    target: Vector
+    drone_at: Vector = (0.62, 0.16, -0.1)  # From the eye: forward, left, up.
+    drone_turn: Vector = (-28, 24, -20)  # Roll, pitch and yaw in degrees; a yaw of 0 faces the way the camera does.
+    fov_degrees: float = 88
+
+
+VIEWPOINTS: dict[str, tuple[Viewpoint, ...]] = {
+    "field": (
+        Viewpoint("field-nationals", (-12, 17, 2.2), (10, 40, 3)),
+        Viewpoint("field-club", (-20, -25, 1.5), (10, -15, 2)),
+        Viewpoint("field-oval", (-40, -30, 12), (0, 10, 0)),
+    ),
+    "port": (
+        Viewpoint("port-cranes", (-62, 12, 9), (0, 42, 13)),
+        Viewpoint("port-canyons", (-22, -34, 3), (20, -34, 5)),
+        Viewpoint("port-cranes", (-95, 95, 16), (-10, 45, 12)),
+    ),
+}
+
+
+def attitude(roll: float, pitch: float, yaw: float) -> NDArray[np.float64]:
+    halves = np.radians([roll, pitch, yaw]) / 2
+    (cr, cp, cy), (sr, sp, sy) = np.cos(halves), np.sin(halves)
+    x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
+    return np.array([x, y, cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy])
+
+
+def take(renderer: Renderer, viewpoint: Viewpoint, size: tuple[int, int]) -> pygame.Surface:
+    track = load_track(viewpoint.track)
+    eye = np.array(viewpoint.eye, np.float64)
+    axes = looking_along(viewpoint.target - eye)
+    roll, pitch, yaw = viewpoint.drone_turn
+    heading = math.degrees(math.atan2(axes[1, 0], axes[0, 0]))
+    pose = Pose(eye + axes @ viewpoint.drone_at, attitude(roll, pitch, heading + yaw))
+    drone = DroneSighting(load_drone(track.drone), pose, np.full(4, 1800.0))
+    renderer.set_course(build_course(track))
+    pixels = photograph(renderer, size, Frame(View(eye, axes, viewpoint.fov_degrees), [drone]))
+    return pygame.image.frombytes(pixels.tobytes(), size, "RGB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("map", nargs="?", choices=VIEWPOINTS, help="one map, instead of all")
+    parser.add_argument("--all-views", type=Path, metavar="FOLDER", help="write every viewpoint there instead")
+    parser.add_argument("--size", type=int, nargs=2, default=(1280, 720))
+    options = parser.parse_args()
+    renderer, folder = Renderer(headless_context(), Quality.HIGH), options.all_views or PICTURES
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in [options.map] if options.map else VIEWPOINTS:
+        for number, viewpoint in enumerate(VIEWPOINTS[name][: None if options.all_views else 1], 1):
+            path = folder / (f"{name}-{number}.jpg" if options.all_views else f"{name}.jpg")
+            pygame.image.save(take(renderer, viewpoint, tuple(options.size)), path)
+            print(f"{path}: {path.stat().st_size // 1000} KB")
+
+
+if __name__ == "__main__":
+    main()
