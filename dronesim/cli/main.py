@@ -9,6 +9,7 @@ from dronesim.cli.doctor import doctor
 from dronesim.cli.fly import fly, open_game
 from dronesim.cli.garage import drones, parts
 from dronesim.cli.run import run
+from dronesim.cli.tracks import tracks
 from dronesim.storage.errors import InputError
 
 BAD_INPUT = 2
@@ -20,6 +21,7 @@ app.command()(betaflight)
 app.command()(doctor)
 app.command()(parts)
 app.command()(drones)
+app.add_typer(tracks, name="tracks")
 
 
 @app.callback(invoke_without_command=True)

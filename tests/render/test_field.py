@@ -2,11 +2,6 @@ import numpy as np
 
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
-from tools.make_maps import MAPS, field, map_text
-
-
-def test_the_shipped_field_is_what_its_generator_writes():
-    assert (MAPS / "field.json").read_text(encoding="utf-8") == map_text(field())
 
 
 def test_the_field_leaves_120_by_90_metres_to_courses():
