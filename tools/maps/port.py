@@ -153,6 +153,21 @@ def shed(site: Site, chance: random.Random) -> None:
         site.at(spot_x, spot_y, chance.uniform(-12, 12)).box((0, 0, size / 2), (size,) * 3, TIMBER, Material.PLANKS)
 
 
+def clutter(site: Site, chance: random.Random) -> None:
+    """Small things near the racing lines, which give them scale."""
+    for x, y in ((-58, 0), (14, -1), (38, -20), (50, 41), (-84, 41), (77, -13)):
+        for n in range(4):
+            drum = site.at(x, y, 137.5 * n).at(0.62 * math.sqrt(n), 0)
+            drum.add(Kind.CYLINDER, (0, 0, 0.44), (0.58, 0.88), chance.choice((NAVY, RED, SKY)), Material.RUST)
+        site.at(x + 3, y, chance.uniform(0, 40)).box((0, 0, 0.5), (1.2, 1, 1), TIMBER, Material.PLANKS)
+    for x in (-66, -62, -58, 40, 44, 48):
+        site.box((x, 19.6, 0.4), (3, 0.5, 0.8), RED if x % 8 in (0, 6) else WHITE, Material.CONCRETE)
+    for x, y, yaw, colors in ((-98, -8, 80, (NAVY, OCHRE)), (-92, -34, 100, (RED,)), (76, 10, 0, (TEAL, CREAM))):
+        for tier, color in enumerate(colors):
+            harbour.container(site.at(x, y, yaw + 3 * tier), tier * HIGH, color)
+            harbour.brand(site.at(x, y, yaw + 3 * tier), tier * HIGH, color, -1)
+
+
 def surroundings(site: Site, chance: random.Random) -> None:
     """What closes the view: more stacks, tanks, an office, and a breakwater with its light."""
     for x, y in [*product(range(-150, 150, 27), (-72, -98)), *product((-178, -150, 128, 156), (-42, -14))]:
@@ -185,6 +200,7 @@ def port() -> Map:
     yard(site, random.Random(3))
     berth(site, random.Random(5))
     shed(site.at(SHED_X, SHED_Y), random.Random(2))
+    clutter(site, random.Random(4))
     surroundings(site, random.Random(8))
     return Map(
         name="Container port",
