@@ -12,6 +12,7 @@ from dronesim.client.canvas import Canvas
 from dronesim.client.devices import Devices
 from dronesim.client.overlay import Overlay
 from dronesim.client.screens.settings.apply import apply_to_keyboard, apply_to_window
+from dronesim.client.sound.speaker import Speaker
 from dronesim.client.stage import Stage
 from dronesim.client.theme import INK
 from dronesim.client.widgets import draw_notices
@@ -101,6 +102,8 @@ class App:
             opened.callback(self.stage.release)
             self._devices = Devices(self.hub)
             opened.callback(self._devices.close)
+            self.speaker = Speaker()
+            opened.callback(self.speaker.close)
             self._apply(Settings(), self.settings.current, keep_size=size is not None)
             self.settings.subscribe(self._apply)
             self._opened = opened.pop_all()
@@ -178,6 +181,7 @@ class App:
             self.screens[-1].listen(self.seconds)
         with self._guarding(self.screens[-1]):
             self.screens[-1].update(self.seconds)
+        self.speaker.update(self.seconds, self.settings.current.sound.volume)
         if pygame.mouse.get_visible() != self.screens[-1].shows_pointer:
             pygame.mouse.set_visible(self.screens[-1].shows_pointer)
 

@@ -7,25 +7,34 @@ import numpy as np
 from dronesim.camera.view import View
 from dronesim.client.canvas import CENTRE, Canvas, Point
 from dronesim.client.theme import ACCENT, INK, WHITE, faded
+from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.render.renderer import Renderer
 
 EDGE = 24  # A gate whose centre is nearer than this to the picture's edge counts as out of view.
-ORBIT = 0.40, 0.30  # Of the canvas: the ellipse that the arrow runs on, clear of the readouts.
-GATE_FRAME = 0.4  # m above the opening, to clear what surrounds it.
+ORBIT = 0.33, 0.30  # Of the canvas: the ellipse that the arrow runs on, clear of the readouts.
+GATE_FRAME = 0.26  # Of an opening's height: clears what surrounds it.
+UNFRAMED = (Kind.FLAG, Kind.HURDLE, Kind.WAYPOINT)  # Nothing shows where to go through, so the marker does.
+UNFRAMED_FADE = 1.5  # m from such a place, by which its marker has faded.
 
 
-def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Opening) -> None:
-    offset = opening.centre - view.position
-    distance = float(np.linalg.norm(offset))
-    label = f"{distance:.0f} m"
-    x, y, in_front = renderer.project(view, canvas.pixels, opening.centre)
+def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Opening, unit: tuple[float, str]) -> None:
+    """`unit` is how many there are in a metre, and its name."""
+    aim = opening.aim
+    offset = aim - view.position
+    distance = math.hypot(*offset.tolist())
+    label = f"{unit[0] * distance:.0f} {unit[1]}"
+    x, y, in_front = renderer.project(view, canvas.pixels, aim)
     x, y = x / canvas.scale, y / canvas.scale
     if in_front and EDGE < x < canvas.width - EDGE and EDGE < y < canvas.height - EDGE:
-        above = opening.centre + view.axes[:, 2] * (opening.height / 2 + GATE_FRAME)
-        top_x, top_y, _ = renderer.project(view, canvas.pixels, above)
-        tip = top_x / canvas.scale, top_y / canvas.scale - 6
-        opacity = distance / opening.height - 1  # Out of the way once the gate fills the view.
+        if opening.kind in UNFRAMED:
+            tip, opacity = (x, y - 12), distance / UNFRAMED_FADE - 1
+            _diamond(canvas, x, y, opacity)
+        else:
+            above = aim + view.axes[:, 2] * (opening.height * (0.5 + GATE_FRAME))
+            top_x, top_y, _ = renderer.project(view, canvas.pixels, above)
+            tip = top_x / canvas.scale, top_y / canvas.scale - 6
+            opacity = distance / opening.height - 1  # Out of the way once the gate fills the view.
         _dart(canvas, tip, (0.0, 1.0), 20, opacity)
         canvas.text((tip[0], tip[1] - 32), label, 16, faded(WHITE, opacity), align=CENTRE, outlined=True)
     else:
@@ -42,6 +51,12 @@ def bearing(view: View, offset: np.ndarray) -> Point:
         left += math.copysign(ahead, left)
     length = math.hypot(left, up)
     return (-left / length, -up / length) if length > 1e-9 else (1.0, 0.0)
+
+
+def _diamond(canvas: Canvas, x: float, y: float, opacity: float) -> None:
+    points = [(x, y - 7), (x + 7, y), (x, y + 7), (x - 7, y), (x, y - 7)]
+    canvas.line(points, faded(INK, 0.5 * min(opacity, 1)), 4.5)
+    canvas.line(points, faded(ACCENT, opacity), 2)
 
 
 def _dart(canvas: Canvas, tip: Point, way: Point, length: float, opacity: float) -> None:

@@ -11,7 +11,7 @@ _FULLSCREEN_DESKTOP = 0x1001  # SDL_video.h
 
 
 def set_full_screen(wanted: bool) -> None:
-    if sdl := _library():
+    if sdl := library():
         sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
         window = ctypes.c_void_p(sdl.SDL_GL_GetCurrentWindow())
         sdl.SDL_SetWindowFullscreen(window, ctypes.c_uint32(_FULLSCREEN_DESKTOP if wanted else 0))
@@ -19,12 +19,12 @@ def set_full_screen(wanted: bool) -> None:
 
 def set_swap_interval(frames: int) -> bool:
     """Whether the driver agreed."""
-    sdl = _library()
+    sdl = library()
     return sdl is not None and sdl.SDL_GL_SetSwapInterval(frames) == 0
 
 
 @cache
-def _library() -> ctypes.CDLL | None:
+def library() -> ctypes.CDLL | None:
     # Outside Windows, a symbol is looked up in a module's dependencies too.
     module = Path(pygame.display.__file__)
     try:

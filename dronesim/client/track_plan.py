@@ -1,12 +1,20 @@
 """A track seen from above, drawn from its route."""
 
-import numpy as np
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from dronesim.client.canvas import Canvas
-from dronesim.client.theme import ACCENT, GOOD, WHITE, faded
-from dronesim.client.ui import Rect
-from dronesim.course.pieces import rotation_matrix
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dronesim.camera.view import Floats
+from dronesim.client.canvas import Canvas, Point
+from dronesim.client.theme import ACCENT, BAD, GOOD, WHITE, faded
+from dronesim.course.objects import Kind
+from dronesim.course.openings import openings_of
 from dronesim.course.track import Track
+
+if TYPE_CHECKING:  # A flight starts without the menus.
+    from dronesim.client.ui import Rect
 
 MOST_POINTS = 2000
 
@@ -14,32 +22,47 @@ MOST_POINTS = 2000
 class TrackPlan:
     """The line is a curve through the gates along the way each is flown, not a racing line. The route is not empty."""
 
-    def __init__(self, track: Track) -> None:
-        placed = {item.id: item for item in track.objects}
-        gates = [placed[name] for name in track.route]
-        places = np.array([gate.position[:2] for gate in gates], float)
-        ways = rotation_matrix(np.array([gate.rotation for gate in gates], float))[:, :2, 0]
-        if np.ptp(places[:, 1]) > np.ptp(places[:, 0]):  # Turned, not mirrored, to lie along the card.
-            places, ways = (rows[:, ::-1] * (1, -1) for rows in (places, ways))
-        ahead, ways_ahead = np.roll(places, -1, axis=0), np.roll(ways, -1, axis=0)
-        reach = np.maximum(np.linalg.norm(ahead - places, axis=1, keepdims=True) / 3, 2.0)
-        t = np.linspace(0, 1, max(min(MOST_POINTS // len(gates), 16), 1), endpoint=False)[:, None]
-        weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-        handles = np.stack([places, places + reach * ways, ahead - reach * ways_ahead, ahead], axis=1)
-        self._line = np.vstack([(weights @ handles).reshape(-1, 2), places[:1]])
-        self._places, self._ways = places, ways
-        centres = np.array([gate.position for gate in gates], float)
-        self.length = float(np.linalg.norm(centres - np.roll(centres, 1, axis=0), axis=1).sum())  # m, gate to gate.
+    def __init__(self, track: Track, most_points: int = MOST_POINTS) -> None:
+        openings = {opening.id: opening for placed in track.objects for opening in openings_of(placed)}
+        route = [openings[name] if ahead else openings[name].reversed() for name, ahead in track.passes]
+        aims = np.array([opening.aim for opening in route])
+        self._kinds, self._circuit = [opening.kind for opening in route], track.circuit
+        self.places, self._ways = aims[:, :2], np.array([opening.normal[:2] for opening in route])
+        stops = np.arange(len(route) + track.circuit) % len(route)
+        self.length = float(np.linalg.norm(np.diff(aims[stops], axis=0), axis=1).sum())  # m, gate to gate.
+        self.line = _curve(self.places[stops], self._ways[stops], most_points)
 
-    def draw(self, canvas: Canvas, rect: Rect) -> None:
-        low, high = self._line.min(axis=0), self._line.max(axis=0)
-        scale = (np.array(rect.inset(10).size) / np.maximum(high - low, 1.0)).min() * np.array([1, -1])
-        line, places = ((rows - (low + high) / 2) * scale + rect.centre for rows in (self._line, self._places))
-        canvas.line(line.tolist(), faded(WHITE, 0.75), 2.5)
-        marks = list(zip(places.tolist(), (self._ways * (1, -1)).tolist(), strict=True))
-        for (x, y), (dx, dy) in marks[1:]:
-            canvas.line([(x - 9 * dy, y + 9 * dx), (x + 9 * dy, y - 9 * dx)], ACCENT, 4)
-            canvas.disc((x, y), 3, ACCENT)
-        (x, y), (dx, dy) = marks[0]
+    def fitted(self, size: Point) -> Callable[[ArrayLike], Floats]:
+        """From rows of x and y in the world to the screen, about the middle of a box that is wider than it is tall."""
+        low, high = self.line.min(axis=0), self.line.max(axis=0)
+        spans, middle = np.maximum(high - low, 1.0), (low + high) / 2
+        turn = np.array([[0, 1], [1, 0]] if spans[1] > spans[0] else [[1, 0], [0, -1]])  # Turned, never mirrored.
+        matrix = turn * (np.array(size) / (spans @ np.abs(turn))).min()
+        return lambda rows: np.subtract(rows, middle) @ matrix
+
+    def draw(self, canvas: Canvas, rect: "Rect") -> None:
+        """The start is a green arrow, and a finish elsewhere a red bar. Waypoints only bend the line."""
+        fit = self.fitted(rect.inset(10).size)
+        canvas.line((fit(self.line) + rect.centre).tolist(), faded(WHITE, 0.75), 2.5)
+        ways = fit(self.places + self._ways) - fit(self.places)
+        ways /= np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-6)
+        marks = list(zip((fit(self.places) + rect.centre).tolist(), ways.tolist(), self._kinds, strict=True))
+        for n, ((x, y), (dx, dy), kind) in enumerate(marks[1:], 2):
+            finish = n == len(marks) and not self._circuit
+            if finish or kind not in (Kind.FLAG, Kind.WAYPOINT):
+                canvas.line([(x - 9 * dy, y + 9 * dx), (x + 9 * dy, y - 9 * dx)], BAD if finish else ACCENT, 4)
+            if finish or kind is not Kind.WAYPOINT:
+                canvas.disc((x, y), 4 if kind is Kind.FLAG else 3, BAD if finish else ACCENT)
+        (x, y), (dx, dy), _ = marks[0]
         canvas.disc((x, y), 4, GOOD)
         canvas.polygon([(x + 14 * dx, y + 14 * dy), (x - 9 * dy, y + 9 * dx), (x + 9 * dy, y - 9 * dx)], GOOD)
+
+
+def _curve(places: Floats, ways: Floats, most_points: int) -> Floats:
+    """Cubic Béziers. Gates that stand above each other get a loop in proportion to the track."""
+    legs = np.linalg.norm(np.diff(places, axis=0), axis=1, keepdims=True)
+    reach = np.maximum(legs / 3, min(legs.max() / 4, 2.0) or 2.0)
+    t = np.linspace(0, 1, max(min(most_points // len(legs), 16), 1), endpoint=False)[:, None]
+    weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    handles = np.stack([places[:-1], places[:-1] + reach * ways[:-1], places[1:] - reach * ways[1:], places[1:]], 1)
+    return np.vstack([(weights @ handles).reshape(-1, 2), places[-1:]])

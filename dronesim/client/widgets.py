@@ -6,6 +6,7 @@ from dronesim.client.canvas import CENTRE, Canvas, Point
 from dronesim.client.theme import ACCENT, ARROWS, INK, PANEL, WHITE, Face, faded
 from dronesim.controls.hints import Hint
 from dronesim.controls.notices import Notices
+from dronesim.controls.stick_modes import STICK_JOBS
 from dronesim.flight.sticks import Sticks
 
 CAP_HEIGHT, CAP_GAP, HINT_GAP, HINT_SIZE = 22, 3, 20, 15
@@ -38,10 +39,11 @@ def draw_hint_row(canvas: Canvas, centre: Point, hints: Sequence[Hint], opacity:
         x += width + HINT_GAP
 
 
-def draw_sticks(canvas: Canvas, centre: Point, sticks: Sticks, side: float = 54) -> None:
-    """Both gimbals, in mode 2."""
+def draw_sticks(canvas: Canvas, centre: Point, sticks: Sticks, stick_mode: int, side: float = 54) -> None:
     half, y = side / 2, centre[1]
-    for hand, right, up in ((-1, sticks.yaw, 2 * sticks.throttle - 1), (1, sticks.roll, sticks.pitch)):
+    moved = {"roll": sticks.roll, "pitch": sticks.pitch, "yaw": sticks.yaw, "throttle": 2 * sticks.throttle - 1}
+    left_up, left_right, right_up, right_right = (moved[job] for job in STICK_JOBS[stick_mode])
+    for hand, right, up in ((-1, left_right, left_up), (1, right_right, right_up)):
         x, reach = centre[0] + hand * (half + 4), half - 7
         canvas.box((x - half, y - half), (side, side), faded(PANEL, 0.7), 8)
         canvas.box((x - reach, y - 0.5), (2 * reach, 1), faded(WHITE, 0.35))

@@ -72,6 +72,27 @@ class Sound(Struct, frozen=True):
     volume: Percent = 80
 
 
+class Readouts(Struct, frozen=True):
+    """The parts of the OSD that are shown."""
+
+    clock: bool = True
+    laps: bool = True
+    splits: bool = True
+    minimap: bool = True
+    marker: bool = True
+    crosshair: bool = True
+    horizon: bool = False
+    speed: bool = True
+    battery: bool = True
+    throttle: bool = False
+    current: bool = False
+    capacity: bool = False
+    sticks: bool = True
+    status: bool = True
+    hints: bool = True
+    frame_time: bool = False
+
+
 class Setup(Struct, frozen=True):
     """What a pilot has changed on one drone. None is as it came."""
 
@@ -89,6 +110,7 @@ class Settings(Struct, frozen=True):
     rates: Rates | None = None  # None is each drone's own.
     drones: dict[str, Setup] = field(default_factory=dict)  # By id. Replace it; never write into it.
     sandbox: bool = False  # Every part is open, and the wallet is left alone.
+    osd: Readouts = Readouts()
 
     def setup(self, drone_id: str) -> Setup:
         return self.drones.get(drone_id, Setup())

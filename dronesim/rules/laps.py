@@ -17,6 +17,9 @@ class LapTimer:
         self.route, self.circuit = tuple(step.opening for step in self._passes), circuit
         self.laps: list[float] = []
         self.best: float | None = None
+        self.splits: list[float] = []  # Seconds into the lap under way, at each gate after its first.
+        self.best_splits: list[float] = []  # Those of the best lap; the last is its time.
+        self.delta: float | None = None  # At the last gate, seconds behind what was then the best lap.
         self.passed = 0  # Gates flown in order so far.
         self._lap_start: float | None = None
         self._backed_out = False
@@ -25,6 +28,10 @@ class LapTimer:
     def next_index(self) -> int:
         """The place in the route of the gate to fly next."""
         return self.passed % len(self.route) if self.route else 0
+
+    @property
+    def next_pass(self) -> Pass | None:
+        return self._passes[self.next_index] if self.route else None
 
     @property
     def last_index(self) -> int | None:
@@ -37,13 +44,14 @@ class LapTimer:
     def observe(self, crossing: GateCrossing) -> bool:
         """Whether the crossing was the one that the route asked for."""
         flown = Pass(crossing.gate, crossing.forward)
-        wanted = bool(self.route) and flown == self._passes[self.next_index]
+        wanted = flown == self.next_pass
         # Backing out through the gate just flown and coming in again is not a second pass of it.
         if (last := self.last_index) is not None and flown.opening == self.route[last]:
             returning, self._backed_out = self._backed_out, flown != self._passes[last]
             wanted &= not returning
         if not wanted:
             return False
+        self._split(crossing.time)
         if self.next_index == (0 if self.circuit else len(self.route) - 1):
             self._close_lap(crossing.time)
         if self.next_index == 0:
@@ -52,8 +60,16 @@ class LapTimer:
         self._backed_out = False
         return True
 
+    def _split(self, time: float) -> None:
+        self.delta = None
+        if self._lap_start is not None:
+            self.splits.append(time - self._lap_start)
+            if self.best_splits:
+                self.delta = self.splits[-1] - self.best_splits[len(self.splits) - 1]
+
     def _close_lap(self, time: float) -> None:
         if self._lap_start is not None:
             self.laps.append(time - self._lap_start)
-            self.best = min(self.laps[-1], self.best or self.laps[-1])
-        self._lap_start = None
+            if self.best is None or self.laps[-1] < self.best:
+                self.best, self.best_splits = self.laps[-1], self.splits
+        self._lap_start, self.splits = None, []

@@ -39,6 +39,7 @@ def xvfb():
 @pytest.fixture
 def display(xvfb, monkeypatch):
     monkeypatch.setenv("DISPLAY", xvfb)
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
     monkeypatch.delenv("SDL_VIDEODRIVER", raising=False)
 

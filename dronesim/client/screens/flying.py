@@ -4,9 +4,10 @@ from dronesim.camera.manager import CameraManager
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
 from dronesim.client.earnings import Earnings
-from dronesim.client.marker import draw_gate_marker
 from dronesim.client.osd import SPEED_UNITS, Osd
 from dronesim.client.screens.settings import apply
+from dronesim.client.sound.cues import Cue
+from dronesim.client.sound.flight import FlightSound
 from dronesim.controls.cockpit import Cockpit
 from dronesim.controls.commands import Command
 from dronesim.garage.drone import Drone
@@ -31,6 +32,7 @@ class FlightScreen(Screen):
         self.stock = stock
         self._offered: set[int] = set()
         self._osd = Osd(cockpit, app.hub)
+        self._sound = FlightSound(app.speaker, self.flight)
         self._earnings = None if cockpit.autopilot else Earnings(self.flight, app.wallet, app.notices)
         self._apply(app.settings.current, app.settings.current)
         self.closing.callback(app.settings.subscribe(self._apply))
@@ -50,16 +52,18 @@ class FlightScreen(Screen):
 
     def update(self, seconds: float) -> None:
         self._offer_wizard()
-        wanted, (per_speed, unit) = self.flight.next_opening, SPEED_UNITS[self.app.settings.current.display.units]
-        for event in self.cockpit.fly(seconds):
+        wanted, (per_speed, unit) = self.flight.timer.next_pass, SPEED_UNITS[self.app.settings.current.display.units]
+        for event in (events := self.cockpit.fly(seconds)):
             if isinstance(event, Contact) and event.crash:
                 self.app.notices.post(f"Crashed at {per_speed * event.speed:.0f} {unit}", topic="crash")
-            elif isinstance(event, GateCrossing) and not event.forward and wanted and event.gate == wanted.id:
+            elif isinstance(event, GateCrossing) and (event.gate, not event.forward) == wanted:
+                self.app.speaker.play(Cue.WRONG_WAY)
                 self.app.notices.post("Wrong way: fly this gate from the other side", topic="gate")
         if self._earnings:
             self._earnings.update()
         self._osd.advance(seconds)
         self.view = self.cameras.update(self.flight.pose, self.flight.drone, seconds)
+        self._sound.update(self.view, events, seconds)
 
     def draw_scene(self) -> None:
         flight = self.flight
@@ -71,9 +75,7 @@ class FlightScreen(Screen):
         self.frames += 1
 
     def draw(self, canvas: Canvas) -> None:
-        if opening := self.flight.next_opening:
-            draw_gate_marker(canvas, self.app.stage.renderer(self.flight.course), self.view, opening)
-        self._osd.draw(canvas, crosshair=self.view.hides_target, units=self.app.settings.current.display.units)
+        self._osd.draw(canvas, self.app.stage.renderer(self.flight.course), self.view, self.app.settings.current)
 
     def close(self) -> None:
         self.app.hub.locked = False

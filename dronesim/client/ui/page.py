@@ -2,6 +2,7 @@
 
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas, units
+from dronesim.client.sound.cues import Cue
 from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Face, faded
 from dronesim.client.ui.gestures import Gesture, Gestures
 from dronesim.client.ui.layout import Rect
@@ -70,12 +71,14 @@ class Page(Screen):
         self.shows_pointer = not self.gestures.by_stick
 
     def draw(self, canvas: Canvas) -> None:
-        on_top = self.on_top
+        on_top, focus = self.on_top, self.ui.focus
         with self.ui.frame(canvas, self.gestures.take() if on_top else Gesture()):
             self.compose(self.ui, Rect(0, 0, canvas.width, canvas.height - HINT_BAR))
         if focused := self.ui.focused:
             self.gestures.origin = focused.rect.centre
         if on_top:
+            if focus not in (None, self.ui.focus) or any(widget.activated or widget.step for widget in self.ui.widgets):
+                self.app.speaker.play(Cue.TICK)
             self._draw_hints(canvas)
             self._draw_pointer(canvas)
 

@@ -10,6 +10,7 @@ from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.screens.settings.flying import FlyingTab
 from dronesim.client.screens.settings.game import GameTab
 from dronesim.client.screens.settings.live_sticks import LiveSticks
+from dronesim.client.screens.settings.osd import OsdTab
 from dronesim.client.screens.settings.pids import PidsTab
 from dronesim.client.screens.settings.rates import RatesTab
 from dronesim.client.screens.settings.throttle import ThrottleTab
@@ -48,6 +49,7 @@ class SettingsScreen(MenuScreen):
             "PIDs": PidsTab(editor, self._simulations[1]),
             "Betaflight": self._betaflight,
             "Flying": FlyingTab(editor),
+            "OSD": OsdTab(editor),
             "Game": GameTab(editor, self),
         }
         self.tab = "Rates"

@@ -1,0 +1,77 @@
+"""Draws the readouts that the settings ask for."""
+
+from dronesim.camera.view import View
+from dronesim.client.canvas import Canvas
+from dronesim.client.marker import draw_gate_marker
+from dronesim.client.osd import prompts, timing
+from dronesim.client.osd.figures import LENGTH_UNITS
+from dronesim.client.osd.frame_time import FrameTime
+from dronesim.client.osd.gauges import PowerGauges, draw_rows, draw_speed
+from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PANEL_HEIGHT
+from dronesim.client.osd.minimap import Minimap
+from dronesim.client.osd.sights import draw_crosshair, draw_horizon
+from dronesim.client.widgets import draw_sticks
+from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.hub import Hub
+from dronesim.profile.settings import Readouts, Settings, Units
+from dronesim.render.renderer import Renderer
+
+HINTS_SHOWN = 10.0  # Seconds after take-off.
+
+
+class Osd:
+    def __init__(self, cockpit: Cockpit, hub: Hub) -> None:
+        self._cockpit, self._hub, self._flight = cockpit, hub, cockpit.flight
+        self._power, self._frame_time = PowerGauges(cockpit.flight), FrameTime()
+        self._minimap = Minimap(cockpit.flight) if cockpit.flight.course.route else None
+        self._airborne = 0.0
+
+    def advance(self, seconds: float) -> None:
+        state = self._flight.state
+        self._power.advance(seconds)
+        self._frame_time.advance(seconds)
+        down = not state.armed or (state.touching and state.speed < 1)
+        self._airborne = 0.0 if down else self._airborne + seconds
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View, settings: Settings) -> None:
+        """Prompts and arming warnings cannot be switched off."""
+        shown, units = settings.osd, settings.display.units
+        if shown.horizon and view.hides_target:
+            draw_horizon(canvas, renderer, view)
+        if shown.crosshair and view.hides_target:
+            draw_crosshair(canvas)
+        if shown.marker and (opening := self._flight.next_opening):
+            draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
+        self._draw_top(canvas, shown)
+        self._draw_bottom(canvas, shown, units)
+        if not self._cockpit.autopilot:
+            prompts.draw_prompt(canvas, self._cockpit, self._hub)
+
+    def _draw_top(self, canvas: Canvas, shown: Readouts) -> None:
+        flight = self._flight
+        if shown.status:
+            prompts.draw_status(canvas, self._cockpit, self._hub)
+        if shown.minimap and self._minimap:
+            self._minimap.draw(canvas, MARGIN + shown.status * (PANEL_HEIGHT + GAP))
+        if shown.clock and flight.course.route:
+            timing.draw_clock(canvas, flight.timer, flight.state.time)
+        if shown.splits:
+            timing.draw_split(canvas, flight.timer)
+        if shown.laps and flight.course.route:
+            timing.draw_laps(canvas, flight.timer, flight.course.track.name)
+
+    def _draw_bottom(self, canvas: Canvas, shown: Readouts, units: Units) -> None:
+        cockpit, bottom = self._cockpit, canvas.height - MARGIN
+        sticks = self._flight.sticks if cockpit.autopilot else cockpit.sticks
+        self._power.draw(canvas, shown, sticks.throttle)
+        if shown.speed:
+            draw_speed(canvas, self._flight, units)
+        if shown.frame_time:
+            corner = canvas.width - MARGIN - GAUGE_WIDTH, bottom - shown.speed * (GAUGE_HEIGHT + GAP)
+            draw_rows(canvas, corner, self._frame_time.rows)
+        # The hints fade, and the sticks take their place.
+        if hints_left := shown.hints * min(max(1 + HINTS_SHOWN - self._airborne, 0.0), 1.0):
+            prompts.draw_hints(canvas, cockpit, self._hub, hints_left)
+        if shown.sticks:
+            centre = canvas.width / 2, bottom - 27 - 44 * min(3 * hints_left, 1)
+            draw_sticks(canvas, centre, sticks, self._hub.source.stick_mode)

@@ -1,0 +1,80 @@
+"""The lower corners: the battery and what drains it, speed and height."""
+
+from dronesim.client.canvas import RIGHT, Canvas, Point
+from dronesim.client.osd.figures import SPEED_UNITS, length_text
+from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PADDING, ROUNDING
+from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.game.flight import Flight
+from dronesim.profile.settings import Readouts, Units
+
+LOW_CELL_VOLTS, EMPTY_CELL_VOLTS = 3.5, 3.3  # Betaflight's warning and minimum.
+SMOOTHING = 0.3  # s: slow enough to read.
+ROW_HEIGHT = 22
+
+
+class PowerGauges:
+    def __init__(self, flight: Flight) -> None:
+        self._flight = flight
+        self._volts, self._amps = flight.state.volts, flight.state.amps
+
+    def advance(self, seconds: float) -> None:
+        state, share = self._flight.state, min(seconds / SMOOTHING, 1.0)
+        self._volts += (state.volts - self._volts) * share
+        self._amps += (state.amps - self._amps) * share
+
+    def draw(self, canvas: Canvas, shown: Readouts, throttle: float) -> None:
+        bottom = canvas.height - MARGIN
+        if shown.battery:
+            self._draw_battery(canvas, MARGIN, bottom - GAUGE_HEIGHT)
+            bottom -= GAUGE_HEIGHT + GAP
+        draw_rows(canvas, (MARGIN, bottom), self.rows(shown, throttle))
+
+    def rows(self, shown: Readouts, throttle: float) -> list[tuple[str, str]]:
+        capacity, rows = self._flight.drone.battery.capacity_mah, []
+        if shown.throttle:
+            rows.append(("THROTTLE", f"{throttle:.0%}"))
+        if shown.current:
+            rows.append(("CURRENT", f"{self._amps:z.{int(self._amps < 10)}f} A"))
+        if shown.capacity and capacity:
+            rows.append(("USED", f"{self._flight.state.charge_used * capacity:z.0f} mAh"))
+        return rows
+
+    def _draw_battery(self, canvas: Canvas, x: float, y: float) -> None:
+        flight = self._flight
+        cell, left = self._volts / flight.drone.battery.cells, min(max(1 - flight.state.charge_used, 0.0), 1.0)
+        colour: Colour = BAD if cell < EMPTY_CELL_VOLTS else ACCENT if cell < LOW_CELL_VOLTS else WHITE
+        canvas.box((x, y), (GAUGE_WIDTH, GAUGE_HEIGHT), PANEL, ROUNDING)
+        width = canvas.text((x + 14, y + 26), f"{self._volts:.1f}", 38, colour, Face.DISPLAY)
+        canvas.text((x + 20 + width, y + 32), "V", 17, MUTED)
+        canvas.box((x + 14, y + 52), (52, 7), faded(WHITE, 0.22), 3)
+        canvas.box((x + 14, y + 52), (52 * left, 7), GOOD if left > 0.3 else ACCENT if left > 0.15 else BAD, 3)
+        canvas.text((x + 138, y + 55), f"{cell:.2f} /cell", 14, MUTED, align=RIGHT)
+
+
+def height_above_ground(flight: Flight) -> float:
+    """Of the drone's underside. Roofs and obstacles do not count as ground."""
+    x, y, z = flight.state.position.tolist()
+    return max(z - flight.drone.body.bottom - float(flight.course.terrain.height(x, y)), 0.0)
+
+
+def draw_speed(canvas: Canvas, flight: Flight, units: Units) -> None:
+    per_speed, speed_unit = SPEED_UNITS[units]
+    x, y = canvas.width - MARGIN - GAUGE_WIDTH, canvas.height - MARGIN - GAUGE_HEIGHT
+    canvas.box((x, y), (GAUGE_WIDTH, GAUGE_HEIGHT), PANEL, ROUNDING)
+    canvas.text((x + 90, y + 26), f"{per_speed * flight.state.speed:.0f}", 38, WHITE, Face.DISPLAY, RIGHT)
+    canvas.text((x + 138, y + 32), speed_unit, 17, MUTED, align=RIGHT)
+    canvas.text((x + 14, y + 55), "HEIGHT", 14, MUTED, Face.TEXT)
+    canvas.text((x + 138, y + 55), length_text(height_above_ground(flight), units, 1), 14, MUTED, align=RIGHT)
+
+
+def draw_rows(canvas: Canvas, bottom_left: Point, rows: list[tuple[str, str]]) -> None:
+    """A panel of titles and figures."""
+    if not rows:
+        return
+    height = ROW_HEIGHT * len(rows) + 12
+    x, y = bottom_left[0], bottom_left[1] - height
+    canvas.box((x, y), (GAUGE_WIDTH, height), PANEL, ROUNDING)
+    for row, (title, figure) in enumerate(rows):
+        middle = y + 6 + ROW_HEIGHT * (row + 0.5)
+        canvas.text((x + PADDING, middle), title, 14, MUTED, Face.TEXT)
+        canvas.text((x + GAUGE_WIDTH - 12, middle), figure, 17, align=RIGHT)

@@ -1,0 +1,52 @@
+"""The track from above, with the drone and its next gate."""
+
+import math
+
+import numpy as np
+
+from dronesim.client.canvas import Canvas
+from dronesim.client.osd.layout import MARGIN, PANEL_WIDTH, ROUNDING
+from dronesim.client.theme import ACCENT, GOOD, INK, MUTED, PANEL, WHITE, faded
+from dronesim.client.track_plan import TrackPlan
+from dronesim.game.flight import Flight
+
+HEIGHT, INSET = 128, 14
+MOST_POINTS, MOST_GATES = 160, 24  # A longer route shows only the gates just ahead.
+
+
+class Minimap:
+    """The flight has a route."""
+
+    def __init__(self, flight: Flight) -> None:
+        self._flight = flight
+        self._plan = TrackPlan(flight.course.track, MOST_POINTS)
+        self._fit = self._plan.fitted((PANEL_WIDTH - 2 * INSET, HEIGHT - 2 * INSET))
+        self._line, self._gates = self._fit(self._plan.line), self._fit(self._plan.places).tolist()
+
+    def draw(self, canvas: Canvas, top: float) -> None:
+        x, y = canvas.width - MARGIN - PANEL_WIDTH / 2, top + HEIGHT / 2
+        canvas.box((x - PANEL_WIDTH / 2, top), (PANEL_WIDTH, HEIGHT), PANEL, ROUNDING)
+        canvas.line(np.add(self._line, (x, y)).tolist(), faded(WHITE, 0.4), 1.6)
+        gates, wanted = self._gates, self._flight.timer.next_index
+        for n in range(wanted + 1, wanted + min(len(gates), MOST_GATES)):
+            right, down = gates[n % len(gates)]
+            canvas.disc((x + right, y + down), 2.2, MUTED)
+        for (right, down), radius, colour in ((gates[0], 3.2, GOOD), (gates[wanted], 4.5, ACCENT)):
+            canvas.disc((x + right, y + down), radius, colour)
+        self._draw_drone(canvas, x, y)
+
+    def _draw_drone(self, canvas: Canvas, x: float, y: float) -> None:
+        """Off the map, it stays at the edge. Its heading is the twist about the vertical, which a flip leaves alone."""
+        pose = self._flight.state
+        _, _, z, w = pose.attitude.tolist()
+        heading, (east, north, _) = 2 * math.atan2(z, w), pose.position.tolist()
+        (right, down), ahead = self._fit(
+            [(east, north), (east + math.cos(heading), north + math.sin(heading))]
+        ).tolist()
+        angle = math.atan2(ahead[1] - down, ahead[0] - right)
+        beyond = max(abs(right) / (PANEL_WIDTH / 2 - 8), abs(down) / (HEIGHT / 2 - 8), 1.0)
+        x, y, dx, dy = x + right / beyond, y + down / beyond, math.cos(angle), math.sin(angle)
+        shape = ((8, 0), (-5, 5), (-2, 0), (-5, -5))
+        points = [(x + along * dx - across * dy, y + along * dy + across * dx) for along, across in shape]
+        canvas.line([*points, points[0]], faded(INK, 0.8), 2.5)
+        canvas.polygon(points, WHITE)

@@ -1,0 +1,83 @@
+"""What the drone is doing, and what the pilot should do next."""
+
+from dronesim.client import theme
+from dronesim.client.canvas import CENTRE, Canvas
+from dronesim.client.osd.layout import MARGIN, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
+from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.client.widgets import draw_hint_row, draw_keycaps, keycaps_width
+from dronesim.controls.cockpit import MODE_NAMES, Cockpit
+from dronesim.controls.commands import Command
+from dronesim.controls.hints import Hint, first_hints, hint, take_off_hint
+from dronesim.controls.hub import Hub
+from dronesim.controls.profile import DeviceKind
+
+PROMPT_HEIGHT = 0.61  # Of the canvas: under the crosshair, and above the drone in the chase view.
+UPSIDE_DOWN_DEGREES = 70
+_ICONS = {DeviceKind.KEYBOARD: theme.KEYBOARD_ICON, DeviceKind.PAD: theme.PAD_ICON, DeviceKind.RADIO: theme.RADIO_ICON}
+
+
+def draw_hints(canvas: Canvas, cockpit: Cockpit, hub: Hub, opacity: float) -> None:
+    if cockpit.autopilot:
+        hints = [hint(hub, "Camera", Command.NEXT_CAMERA), hint(hub, "Pause", Command.PAUSE)]
+    else:
+        hints = first_hints(hub, cockpit.flight.mode)
+    draw_hint_row(canvas, (canvas.width / 2, canvas.height - MARGIN - 18), hints, opacity)
+
+
+def draw_status(canvas: Canvas, cockpit: Cockpit, hub: Hub) -> None:
+    flight, source = cockpit.flight, hub.source
+    icon, name = (theme.AUTOPILOT_ICON, "Autopilot") if cockpit.autopilot else (_ICONS[source.kind], source.name)
+    word, colour = _arming_word(cockpit, hub)
+    x, y = canvas.width - MARGIN - PANEL_WIDTH, MARGIN
+    canvas.box((x, y), (PANEL_WIDTH, PANEL_HEIGHT), PANEL, ROUNDING)
+    canvas.text((x + 14, y + 22), MODE_NAMES[flight.mode].upper(), 21, WHITE, Face.DISPLAY)
+    canvas.disc((x + 21, y + 47), 4.5, colour)
+    canvas.text((x + 36, y + 47), word, 15, colour)
+    canvas.text((x + 21, y + 68), icon, 12, MUTED, Face.ICONS, CENTRE)
+    canvas.text((x + 36, y + 68), canvas.shortened(name, PANEL_WIDTH - 46, 14), 14, MUTED)
+
+
+def _arming_word(cockpit: Cockpit, hub: Hub) -> tuple[str, Colour]:
+    flight = cockpit.flight
+    if not flight.state.armed:
+        return ("FAILSAFE", BAD) if hub.link_lost else ("DISARMED", MUTED)
+    return ("TURTLE", ACCENT) if flight.turtle else ("ARMED", GOOD)
+
+
+def draw_prompt(canvas: Canvas, cockpit: Cockpit, hub: Hub) -> None:
+    """The one thing to do next, if the drone is not flying."""
+    flight = cockpit.flight
+    state, turtle = flight.state, (Command.START_TURTLE, Command.TOGGLE_TURTLE)
+    upside_down = state.tilt_degrees > UPSIDE_DOWN_DEGREES and state.touching and state.speed < 1
+    if warning := cockpit.warning:
+        _draw_warning(canvas, warning)
+    elif flight.turtle and upside_down:
+        _draw_call(canvas, Hint((), "Roll or pitch to flip over"))
+    elif flight.turtle:
+        _draw_call(canvas, hint(hub, "Leave turtle mode", *turtle))
+    elif upside_down:
+        _draw_call(canvas, hint(hub, "Respawn", Command.RESPAWN), hint(hub, "Turtle mode", *turtle))
+    elif not state.armed:
+        _draw_call(canvas, hint(hub, "Arm the motors", Command.ARM, Command.TOGGLE_ARM))
+    elif flight.held or (state.touching and state.speed < 0.01):
+        _draw_call(canvas, take_off_hint(hub))
+
+
+def _draw_call(canvas: Canvas, *hints: Hint) -> None:
+    for row, call in enumerate(hints):
+        y = canvas.height * PROMPT_HEIGHT + 46 * row
+        caps = keycaps_width(canvas, call.controls) + 8 * bool(call.controls)
+        width = caps + canvas.measure(call.action, 22, Face.DISPLAY)
+        x = (canvas.width - width) / 2
+        canvas.box((x - 14, y - 20), (width + 32, 40), PANEL, 8)
+        draw_keycaps(canvas, (x, y), call.controls)
+        canvas.text((x + caps, y), call.action, 22, WHITE, Face.DISPLAY)
+
+
+def _draw_warning(canvas: Canvas, text: str) -> None:
+    text = canvas.shortened(text, 900, 22)
+    width, y = canvas.measure(text, 22) + 32, canvas.height * PROMPT_HEIGHT
+    x = (canvas.width - width) / 2
+    canvas.box((x - 16, y - 21), (width + 34, 42), faded(ACCENT, 0.95), 8)
+    canvas.text((x, y), theme.WARNING_ICON, 19, INK, Face.ICONS)
+    canvas.text((x + 32, y), text, 22, INK)

@@ -1,0 +1,80 @@
+"""The clock, the splits and the list of laps."""
+
+from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.osd.figures import clock_text
+from dronesim.client.osd.layout import GAP, MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
+from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.rules.laps import LapTimer
+
+CLOCK_WIDTH, SPLIT_WIDTH = 232, 112
+LAPS_LISTED = 5
+LAP_SHOWN = 3.0  # Seconds that a finished lap stays on the clock.
+
+
+def clock_face(timer: LapTimer, now: float) -> tuple[str, float, Colour]:
+    """The title, the seconds and their colour. A run that ends away from the start stays up until the next begins."""
+    running, laps, word = timer.lap_time(now), timer.laps, _lap_word(timer)
+    if running is None and not laps:
+        return "FLY THE FIRST GATE TO START", 0.0, WHITE
+    if running is not None and not (timer.circuit and laps and running < min(LAP_SHOWN, laps[-1] / 2)):
+        return f"{word} {len(laps) + 1}", running, WHITE
+    title = f"{word} {len(laps)}" if timer.circuit else "FINISH"
+    if len(laps) == 1:
+        return title, laps[-1], ACCENT
+    gain = laps[-1] - min(laps[:-1])
+    return f"{title}   {_signed(gain, 3)}", laps[-1], GOOD if gain < 0 else ACCENT
+
+
+def draw_clock(canvas: Canvas, timer: LapTimer, now: float) -> None:
+    (title, shown, colour), middle = clock_face(timer, now), canvas.width / 2
+    canvas.box((middle - CLOCK_WIDTH / 2, MARGIN), (CLOCK_WIDTH, PANEL_HEIGHT), PANEL, ROUNDING)
+    canvas.text((middle, MARGIN + 16), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
+    canvas.text((middle, MARGIN + 46), clock_text(shown), 46, colour, Face.DISPLAY, CENTRE)
+    gates = len(timer.route)
+    _draw_progress(canvas, (middle - 100, MARGIN + 73), 200, timer.passed and (timer.next_index or gates), gates)
+
+
+def draw_split(canvas: Canvas, timer: LapTimer) -> None:
+    """Beside the clock: the time gained on the best lap, as of the last gate."""
+    if timer.delta is None or timer.last_index is None:
+        return
+    x, colour = (canvas.width + CLOCK_WIDTH) / 2 + GAP, BAD if round(timer.delta, 2) > 0 else GOOD
+    title = f"GATE {timer.last_index + 1}" if timer.splits else "FINISH"
+    canvas.box((x, MARGIN), (SPLIT_WIDTH, 66), PANEL, ROUNDING)
+    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 16), title, 14, MUTED, align=CENTRE)
+    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), _signed(timer.delta, 2), 30, colour, Face.DISPLAY, CENTRE)
+
+
+def draw_laps(canvas: Canvas, timer: LapTimer, track_name: str) -> None:
+    laps, best = timer.laps, timer.best
+    listed = range(max(len(laps) - LAPS_LISTED, 0), len(laps))
+    left, right = MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING
+    canvas.box((MARGIN, MARGIN), (PANEL_WIDTH, 66 + 22 * len(listed) + 8 * bool(listed)), PANEL, ROUNDING)
+    name = canvas.shortened(track_name.upper(), right - left, 21, Face.DISPLAY)
+    canvas.text((left, MARGIN + 22), name, 21, WHITE, Face.DISPLAY)
+    canvas.text((left, MARGIN + 47), "BEST", 15, MUTED)
+    canvas.text((right, MARGIN + 47), clock_text(best) if best else "–", 19, GOOD if best else MUTED, align=RIGHT)
+    if listed:
+        canvas.box((left, MARGIN + 62), (right - left, 1), faded(WHITE, 0.2))
+    for row, lap in enumerate(listed):
+        y = MARGIN + 78 + 22 * row
+        canvas.text((left, y), f"{_lap_word(timer)} {lap + 1}", 15, MUTED, Face.TEXT)
+        canvas.text((right, y), clock_text(laps[lap]), 17, GOOD if laps[lap] == best else WHITE, align=RIGHT)
+
+
+def _draw_progress(canvas: Canvas, at: tuple[float, float], width: float, passed: int, gates: int) -> None:
+    """A segment for each gate, or for each few on a long track."""
+    segments = min(gates, 25)
+    pitch = (width + 3) / segments
+    unlit = faded(WHITE, 0.25)
+    for n in range(segments):
+        colour = ACCENT if (n + 1) * gates <= passed * segments else unlit
+        canvas.box((at[0] + n * pitch, at[1]), (pitch - 3, 4), colour, 1.5)
+
+
+def _lap_word(timer: LapTimer) -> str:
+    return "LAP" if timer.circuit else "RUN"
+
+
+def _signed(seconds: float, decimals: int) -> str:
+    return f"{seconds:+z.{decimals}f}".replace("-", "−")

@@ -1,0 +1,1 @@
+"""Synthesised sound. Only `output` and `speaker` need SDL; the rest is numpy."""
