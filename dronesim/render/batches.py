@@ -5,48 +5,68 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import View
+from dronesim.camera.view import Floats, View
 from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.render.lens import Lens
-from dronesim.render.meshes import BOUGH, FORMS, LEVELS, PINE_TIER, unit
+from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER, unit
 
 Instances = NDArray[np.float32]
 Batch = tuple[int, Instances]  # The mesh, as form x LEVELS + level, and rows of INSTANCE_LAYOUT.
 INSTANCE_LAYOUT = ("3f 3f 3f 3f 4f/i", "half_x", "half_y", "half_z", "centre", "paint")
 # The radius of a piece over its distance, below which each coarser mesh is used.
 FINE_ANGLE, COARSE_ANGLE = 0.075, 0.028
-SMALLEST_ANGLE = 0.0016  # Under a pixel at 960 across.
+WHOLE_PLANT_ANGLE = 0.022  # And that of a crown, below which one mesh stands in for all its pieces.
+SMALLEST_ANGLE = 0.0013  # Under a pixel at 960 across.
+
+
+def inward_normals(view: View, lens: Lens) -> Floats:
+    """Of the four planes through the eye that bound the picture."""
+    across, upward = lens.tangents
+    return unit(np.array([[across, 1, 0], [across, -1, 0], [upward, 0, 1], [upward, 0, -1]])) @ view.axes.T
 
 
 class Batches:
     def __init__(self, pieces: Pieces) -> None:
-        half, shape = pieces["half"], pieces["shape"].astype(np.intp)
+        forms, count = _forms(pieces), len(pieces)
+        crowns, crown_forms, crown_of = _crowns(pieces, forms)
+        pieces, forms = np.concatenate([pieces, crowns]), np.concatenate([forms, crown_forms])
+        half, leafy = pieces["half"], pieces["material"] == MATERIAL_CODES[Material.LEAVES]
         halves = (pieces["axes"] * half[:, None, :]).transpose(0, 2, 1).reshape(-1, 9)
         columns = [halves, pieces["position"], pieces["color"], pieces["material"][:, None]]
-        self._rows = np.hstack(columns).astype(np.float32)
-        leafy = pieces["material"] == MATERIAL_CODES[Material.LEAVES]
-        form = np.select([leafy & (shape == Shape.SPHERE), leafy & (shape == Shape.CONE)], [BOUGH, PINE_TIER], shape)
-        self._meshes = form * LEVELS
-        self._centres = np.ascontiguousarray(pieces["position"].T, np.float32)
-        self._radii = np.linalg.norm(half, axis=1).astype(np.float32)
-        # A box has one mesh, which an endless girth always picks.
-        self._girths = np.where(shape == Shape.BOX, np.inf, half[:, 0] * np.where(leafy, 1, 3)).astype(np.float32)
+        self._rows, self._meshes, self._count = np.hstack(columns).astype(np.float32), forms * LEVELS, count
+        # A box has one mesh, which an endless girth always picks; so has a whole crown.
+        single = (forms == Shape.BOX) | (np.arange(len(pieces)) >= count)
+        self._girths = np.where(single, np.inf, half[:, 0] * np.where(leafy, 1, 3)).astype(np.float32)
 
-    def everything(self, level: int) -> Iterator[Batch]:
-        order = np.argsort(self._meshes, kind="stable")
-        return self._split(order, self._meshes[order] + level)
+        # Each is drawn between two distances. A crown's pieces are measured from its centre, to give way together.
+        centres, radii = pieces["position"].copy(), np.linalg.norm(half, axis=1)
+        nearest, farthest = np.zeros(len(pieces)), np.sqrt(np.sort(half)[:, 1:].prod(axis=1)) / SMALLEST_ANGLE
+        nearest[count:] = crowns["half"][:, 0] / WHOLE_PLANT_ANGLE
+        parts = np.flatnonzero(crown_of >= 0)
+        whole = count + crown_of[parts]
+        radii[parts] += np.linalg.norm(centres[parts] - centres[whole], axis=1)
+        centres[parts], farthest[parts] = centres[whole], nearest[whole]
+        self._centres, self._radii = np.ascontiguousarray(centres.T, np.float32), radii.astype(np.float32)
+        self._nearest, self._farthest = nearest.astype(np.float32), farthest.astype(np.float32)
+
+    def within(self, projection: Floats, level: int) -> Iterator[Batch]:
+        """Those that a square, parallel projection covers."""
+        across, shift = projection[:2, :3].astype(np.float32), projection[:2, 3:].astype(np.float32)
+        outside = np.abs(across @ self._centres + shift).max(axis=0) - self._radii * np.linalg.norm(across[0])
+        chosen = np.flatnonzero(outside[: self._count] < 1)
+        chosen = chosen[np.argsort(self._meshes[chosen], kind="stable")]
+        return self._split(chosen, self._meshes[chosen] + level)
 
     def visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
         """Nearest first within each batch, so that what is hidden is not shaded."""
-        across, upward = lens.tangents
-        inward = unit(np.array([[across, 1, 0], [across, -1, 0], [upward, 0, 1], [upward, 0, -1]])) @ view.axes.T
         offsets = self._centres - view.position.astype(np.float32)[:, None]
         distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets)) / np.float32(detail)
-        in_view = (inward.astype(np.float32) @ offsets).min(axis=0) > -self._radii
-        chosen = np.flatnonzero(in_view & (self._radii > SMALLEST_ANGLE * distances))
+        in_view = (inward_normals(view, lens).astype(np.float32) @ offsets).min(axis=0) > -self._radii
+        chosen = np.flatnonzero(in_view & (distances >= self._nearest) & (distances < self._farthest))
         distances, girths = distances[chosen], self._girths[chosen]
         meshes = self._meshes[chosen] + (girths < FINE_ANGLE * distances) + (girths < COARSE_ANGLE * distances)
-        order = np.argsort(meshes * 1e6 + distances)
+        # Sixteen-bit keys are sorted by radix. The logarithm fits 10 km into the 1,024 steps that a mesh has.
+        order = np.argsort((meshes * 1024 + 64 * np.log1p(distances)).astype(np.uint16), kind="stable")
         return self._split(chosen[order], meshes[order])
 
     def _split(self, chosen: NDArray[np.intp], meshes: NDArray[np.intp]) -> Iterator[Batch]:
@@ -55,3 +75,22 @@ class Batches:
         for mesh in range(FORMS * LEVELS):
             if starts[mesh] < starts[mesh + 1]:
                 yield mesh, rows[starts[mesh] : starts[mesh + 1]]
+
+
+def _forms(pieces: Pieces) -> NDArray[np.intp]:
+    leafy, rocky = (pieces["material"] == MATERIAL_CODES[material] for material in (Material.LEAVES, Material.ROCK))
+    shape = pieces["shape"].astype(np.intp)
+    ball = shape == Shape.SPHERE
+    return np.select([leafy & ball, leafy & (shape == Shape.CONE), rocky & ball], [BOUGH, PINE_TIER, BOULDER], shape)
+
+
+def _crowns(pieces: Pieces, forms: NDArray[np.intp]) -> tuple[Pieces, NDArray[np.intp], NDArray[np.intp]]:
+    """One piece for all the leaves of each plant, its form, and for each piece the crown it is part of, or -1."""
+    leaves = np.flatnonzero(np.isin(forms, (BOUGH, PINE_TIER)) & (pieces["axes"][:, 2, 2] > 0.95))
+    _, firsts, plant = np.unique(pieces["owner"][leaves], return_index=True, return_inverse=True)
+    crowns, crown_of = pieces[leaves[firsts]], np.full(len(pieces), -1)
+    if len(leaves):
+        centres, halves = pieces["position"][leaves], pieces["half"][leaves]
+        low, high = np.minimum.reduceat(centres - halves, firsts), np.maximum.reduceat(centres + halves, firsts)
+        crowns["position"], crowns["half"], crown_of[leaves] = (low + high) / 2, (high - low) / 2, plant
+    return crowns, np.where(forms[leaves[firsts]] == BOUGH, FAR_CROWN, FAR_PINE), crown_of

@@ -6,14 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.camera.view import Floats, View
-from dronesim.course.maps import Light, Map
-from dronesim.course.pieces import MATERIAL_CODES
+from dronesim.course.course import Course
+from dronesim.course.maps import Light, Sky
+from dronesim.course.pieces import MATERIAL_CODES, Material
 from dronesim.render.lens import Lens
 from dronesim.render.materials import LOOKS
 
 # Nothing is cut off at this distance, because depth is clamped: nearer things only lose their order.
-NEAR = 0.08
+NEAR, TIGHT_NEAR = 0.08, 0.02
 SUN_STRENGTH, SKY_STRENGTH, BOUNCE = 1.05, 0.62, 0.4
+DAYLIGHT = {Sky.DAY: 1.0, Sky.NIGHT: 0.3, Sky.INDOOR: 0.4}  # The share of its glow that cloth keeps.
+WEAR = {Material.SPORTS_FLOOR: 0.1, Material.PAINT: 0.1, Material.CONCRETE: 0.55, Material.ASPHALT: 0.7}
+SLAB = 5.0  # Metres between the joints of a concrete floor.
 
 
 def srgb(color: str) -> Floats:
@@ -27,33 +31,52 @@ def sun_direction(light: Light) -> Floats:
     return np.array([level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)])
 
 
-def camera_block(view: View, lens: Lens, time: float) -> NDArray[np.float32]:
+def camera_block(view: View, lens: Lens, time: float, near: float = NEAR) -> NDArray[np.float32]:
     across, upward = lens.tangents
     forward, left, up = view.axes.T
     block = np.zeros((8, 4), np.float32)
     # Columns of a projection with no far plane, of points given from the eye.
     block[:3, 0], block[:3, 1], block[:3, 2], block[:3, 3] = -left / across, up / upward, forward, forward
-    block[3, 2] = -2 * NEAR
+    block[3, 2] = -2 * near
     block[4:7, :3] = -left * across, up * upward, forward
     block[7] = (*view.position, time)
     return block
 
 
-def world_block(scenery: Map, shadow_rows: Floats) -> NDArray[np.float32]:
-    """Colours of light are linear, with a gamma of 2; those of the sky are as displayed."""
-    light, ground = scenery.light, scenery.ground
-    zenith, horizon, sun = srgb(light.zenith), srgb(light.horizon), srgb(light.sun) ** 2
-    sky_light = SKY_STRENGTH * (0.3 * zenith + 0.7 * horizon) ** 2
+def world_block(course: Course, more_rows: Floats) -> NDArray[np.float32]:
+    """Colours of light are linear, with a gamma of 2; the others are as displayed. Lamps and shadows add their rows."""
+    light, ground, terrain = course.map.light, course.map.ground, course.terrain
+    sun, (sky_light, bounce) = SUN_STRENGTH * srgb(light.sun) ** 2, _ambient(light, ground.color)
+    water = -1e9 if ground.water_level is None else ground.water_level
+    farmed = ground.farmland and ground.material is Material.GRASS
     rows = [
-        (*sun_direction(light), 0),
-        (*SUN_STRENGTH * sun, 0),
-        (*sky_light, 0),
-        (*(0.45 * sky_light + BOUNCE * sun * srgb(ground.color) ** 2 + 0.08 * sun), 0),
-        (*zenith, light.clouds),
-        (*horizon, light.visibility),
+        (*sun_direction(light), DAYLIGHT[light.sky]),
+        (*sun, list(Sky).index(light.sky)),
+        (*sky_light, terrain.cell),
+        (*bounce, _plan_scale(course)),
+        (*srgb(light.zenith), light.clouds),
+        (*srgb(light.horizon), light.visibility),
         (*srgb(ground.color), MATERIAL_CODES[ground.material]),
         (*srgb(ground.rough), 1 / LOOKS[ground.material].tile),
-        (ground.mown[0] / 2, ground.mown[1] / 2, ground.hills, 0),
-        (*np.sqrt(sky_light / (sky_light + SUN_STRENGTH * sun * sun_direction(light)[2] + 1e-6)), 0),
+        (ground.mown[0] / 2, ground.mown[1] / 2, ground.hills, WEAR.get(ground.material, 1.0)),
+        (*np.sqrt((sky_light + 1e-6) / (sky_light + sun * sun_direction(light)[2] + 1e-6)), farmed),
+        (*srgb(ground.dirt), water),
+        (*srgb(ground.rock), math.cos(math.radians(ground.rock_slope))),
+        (ground.rock_height, ground.snow_height, SLAB * (ground.material is Material.CONCRETE), 0),
     ]
-    return np.vstack([np.array(rows), shadow_rows]).astype(np.float32)
+    return np.vstack([np.array(rows), more_rows]).astype(np.float32)
+
+
+def _ambient(light: Light, ground: str) -> tuple[Floats, Floats]:
+    """From above and from below."""
+    sky = SKY_STRENGTH * (0.3 * srgb(light.zenith) + 0.7 * srgb(light.horizon)) ** 2
+    above = srgb(light.ambient) ** 2 if light.ambient else sky
+    reflected = 0.45 * above + srgb(light.sun) ** 2 * (BOUNCE * srgb(ground) ** 2 + 0.08)
+    return above, srgb(light.bounce) ** 2 if light.bounce else reflected
+
+
+def _plan_scale(course: Course) -> float:
+    """Metres from the origin to half way out on the painted ground."""
+    if course.map.light.sky is Sky.INDOOR:
+        return 35.0
+    return min(max(90.0, 0.5 * course.terrain.half_width), 250.0) if course.terrain.heights.any() else 90.0

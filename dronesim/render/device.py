@@ -24,6 +24,8 @@ class Unit(IntEnum):
     PICTURE = 5
     GROUND = 6
     SKY = 7
+    HEIGHTS = 8
+    LAMPS = 9
 
 
 class Block(IntEnum):

@@ -1,4 +1,4 @@
-"""Draws drones: bodies, propellers and shadows."""
+"""Draws drones: bodies and propellers."""
 
 import math
 from collections.abc import Sequence
@@ -25,9 +25,8 @@ class DronePainter:
     def __init__(self, device: Device, detail: float) -> None:
         self._solid, self._detail = device.program("drone"), detail
         self._hangar = device.own(Hangar(device.context, self._solid))
-        self._propeller, self._shadow = device.program("propellers"), device.program("drone_shadow")
-        square = device.buffer(SQUARE), "2f", "corner"
-        self._discs, self._patch = device.mesh(self._propeller, square), device.mesh(self._shadow, square)
+        self._propeller = device.program("propellers")
+        self._discs = device.mesh(self._propeller, (device.buffer(SQUARE), "2f", "corner"))
         self._turned, self._time = np.zeros((0, 4)), 0.0
 
     def spin(self, sightings: Sequence[DroneSighting], time: float) -> None:
@@ -50,12 +49,6 @@ class DronePainter:
                 if abs(sighting.rotor_speeds[rotor]) <= BLURS_ABOVE:
                     write_uniform(self._solid, "placement", (placement @ _turn_about(x, y, turned[rotor])).T)
                     model.draw_propeller(rotor)
-
-    def draw_shadows(self, sightings: Sequence[DroneSighting]) -> None:
-        """On the ground. Needs blending."""
-        for sighting in sightings:
-            _place(self._shadow, sighting)
-            self._patch.render()
 
     def draw_blurs(self, sightings: Sequence[DroneSighting]) -> None:
         """The propellers that turn too fast to be seen. Needs blending."""

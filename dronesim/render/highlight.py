@@ -3,11 +3,14 @@
 import numpy as np
 
 from dronesim.camera.view import Floats
+from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.meshes import grid_triangles
 
 ARROWS = 4
+FRAME, RING, CURTAIN, DIAMOND = range(4)  # As in highlight.glsl. A curtain fades away from a pole or a bar.
+STYLES = {Kind.HOOP: RING, Kind.FLAG: CURTAIN, Kind.HURDLE: CURTAIN, Kind.WAYPOINT: DIAMOND}
 
 
 class Highlight:
@@ -17,7 +20,14 @@ class Highlight:
 
     def draw(self, opening: Opening) -> None:
         """Needs blending."""
-        halves = np.array([min(opening.width, opening.height), opening.width, opening.height]) / 2
+        style, least = STYLES.get(opening.kind, FRAME), min(opening.width, opening.height)
+        halves = np.array([least, opening.width, opening.height]) / 2
+        if style == CURTAIN:
+            halves[0] = opening.height / 7
+        elif style == DIAMOND:
+            halves[:] = least / 10
+        self._program["style"] = style
+        write_uniform(self._program, "aim", opening.aim_offset @ opening.axes)
         write_uniform(self._program, "axes", opening.axes.T)
         write_uniform(self._program, "centre", opening.centre)
         write_uniform(self._program, "halves", halves)

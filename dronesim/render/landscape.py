@@ -1,18 +1,23 @@
-"""The ground, its grass, the hills on the skyline and the sky. Each mesh travels with the camera."""
+"""The ground, its grass and water, the hills on the skyline and the sky."""
 
 import moderngl
 import numpy as np
 
 from dronesim.camera.view import Floats, View
-from dronesim.course.maps import Ground
-from dronesim.course.pieces import Material
+from dronesim.course.course import Course
+from dronesim.course.maps import Sky
+from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
+from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, Unit
+from dronesim.render.lens import Lens
 from dronesim.render.meshes import grid_triangles, unit
 from dronesim.render.noise import noise
 from dronesim.render.quality import Preset
+from dronesim.render.relief import ReliefMesh
 
 HILLS_FROM, HILLS_TO = 3300.0, 4200.0
 BLADES_PER_SQUARE_METRE = 330
+DISC_RADII = (0, 3, 20, 80, 200, 450, 900, 1800, 4000, 12_000, 90_000.0)
 
 
 class _Painting:
@@ -28,40 +33,86 @@ class _Painting:
 class Landscape:
     def __init__(self, device: Device, defines: dict[str, object], preset: Preset) -> None:
         self._context, blades = device.context, preset.grass_blades
-        self._grass_reach = (blades / BLADES_PER_SQUARE_METRE) ** 0.5 / 2
+        defines = defines | {material.name: MATERIAL_CODES[material] for material in (Material.GRASS, Material.ROCK)}
         # Mesa has no affordable anisotropic filter, so a sharper mipmap stands in for one.
-        ground = device.program("ground", defines | {"SHARPEN": -1.2 if device.is_software else 0.0})
-        self._ground = device.mesh(ground, (device.buffer(_disc()), "2f", "offset"))
-        self._grass = None
+        defines["SHARPEN"] = -1.2 if device.is_software else 0.0
+        self._disc = device.buffer(_disc()), "2f", "offset"
+        self._ground = device.mesh(device.program("ground", defines), self._disc)
+        self._relief_programs = device.program("ground", defines | {"RELIEF": 1}), device.program("relief_depth")
+        self._water_program = device.program("water", defines)
+        self._grass, self._grass_reach = None, (blades / BLADES_PER_SQUARE_METRE) ** 0.5 / 2
         if blades:
             grass = device.program("grass", {"REACH": self._grass_reach})
             self._grass = device.mesh(grass, (device.buffer(_blades(blades)), "2f 3f", "root", "reach"))
         self._hills = device.mesh(device.program("hills"), (device.buffer(_hills()), "3f 3f 1f", "at", "slope", "wood"))
         self._sky = device.screen_pass("sky")
-        self._device, self._anisotropy = device, preset.anisotropy
+        self._device, self._preset = device, preset
         self._paintings = {
             Unit.GROUND: _Painting(device, device.screen_pass("paint_ground", defines), preset.backdrop_size),
             Unit.SKY: _Painting(device, device.screen_pass("paint_sky"), preset.backdrop_size),
         }
 
+    def set_course(self, device: Device, course: Course) -> None:
+        """`device` owns what is made for it."""
+        self._course, heights = course, course.terrain.heights
+        self.relief = ReliefMesh(device, course.terrain, *self._relief_programs) if heights.any() else None
+        texels = heights.T.astype(np.float32).tobytes()
+        self._heights = device.own(device.context.texture(heights.shape, 1, texels, dtype="f4"))
+        self._water, sheets = None, _sheets(course)
+        if len(sheets):
+            rows = device.buffer(sheets), "3f 2f 2f 3f/i", "centre", "heading", "extent", "paint"
+            self._water = device.mesh(self._water_program, self._disc, rows)
+            self._water.instances = len(sheets)
+
     def paint(self) -> None:
         """The ground and sky of the map whose World block and shadows are bound. A frame only looks them up."""
+        self._heights.use(Unit.HEIGHTS)
         for painting in self._paintings.values():
             painting.paint()
-        self._device.add_mipmaps(self._paintings[Unit.GROUND].texture, self._anisotropy)
+        self._device.add_mipmaps(self._paintings[Unit.GROUND].texture, self._preset.anisotropy)
 
-    def draw(self, view: View, ground: Ground) -> None:
+    def draw(self, view: View, lens: Lens) -> None:
         """After whatever stands on the ground, so that no hidden pixel is shaded."""
+        scenery, context = self._course.map, self._context
         for slot, painting in self._paintings.items():
             painting.texture.use(slot)
-        if self._grass and ground.material == Material.GRASS and view.position[2] < self._grass_reach:
+        context.enable_only(moderngl.DEPTH_TEST)
+        if self._grass and scenery.ground.material == Material.GRASS and self._height(view) < self._grass_reach:
+            self._heights.use(Unit.HEIGHTS)
             self._grass.render()
-        if ground.hills:
+        context.polygon_offset = 0.5, 4.0  # Paving a few millimetres thick must win at any distance.
+        if self.relief:
+            context.enable(moderngl.CULL_FACE)
+            self.relief.draw(view, lens, self._preset.detail)
+            context.disable(moderngl.CULL_FACE)
+        else:
+            self._ground.render()
+        context.polygon_offset = 0.0, 0.0
+        if self._water:
+            self._water.render()
+        if scenery.ground.hills and scenery.light.sky is not Sky.INDOOR:
             self._hills.render()
-        self._context.polygon_offset = 0.5, 4.0  # Paving a few millimetres thick must win at any distance.
-        self._ground.render()
-        self._context.polygon_offset = 0.0, 0.0
         self._sky.render()
+
+    def _height(self, view: View) -> float:
+        x, y, z = view.position
+        return float(z - self._course.terrain.height(x, y) if self.relief else z)
+
+
+def is_sheet(pieces: Pieces) -> Pieces:
+    """Which are level boxes of water too wide for their sides to matter. Only their tops are drawn."""
+    watery = (pieces["material"] == MATERIAL_CODES[Material.WATER]) & (pieces["shape"] == Shape.BOX)
+    return np.asarray(watery & (pieces["axes"][:, 2, 2] > 0.9999) & (pieces["half"][:, :2].min(axis=1) > 1))
+
+
+def _sheets(course: Course) -> Floats:
+    """Of water: the middle of each, the way its x runs, half its length and width, and its colour."""
+    boxes, ground = course.pieces[is_sheet(course.pieces)], course.map.ground
+    tops = boxes["position"] + boxes["half"] * (0, 0, 1)
+    rows = np.hstack([tops, boxes["axes"][:, :2, 0], boxes["half"][:, :2], boxes["color"]])
+    if ground.water_level is None:
+        return rows
+    return np.vstack([rows, (0, 0, ground.water_level, 1, 0, DISC_RADII[-1], DISC_RADII[-1], *srgb(ground.water))])
 
 
 def _polar(radii: Floats, sides: int) -> Floats:
@@ -71,7 +122,7 @@ def _polar(radii: Floats, sides: int) -> Floats:
 
 def _disc() -> Floats:
     """Rings that widen outward: one huge triangle would lose the precision that a lens in the grass needs."""
-    return grid_triangles(_polar(np.array([0, 3, 20, 80, 200, 450, 900, 1800, 4000, 12_000, 90_000.0]), 12))
+    return grid_triangles(_polar(np.array(DISC_RADII), 12))
 
 
 def _hills(sides: int = 128, rings: int = 10) -> Floats:

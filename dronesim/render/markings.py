@@ -1,13 +1,22 @@
 """Paint that follows from a track's route: the start pad, gate numbers and the finish's chequers."""
 
+import math
+
+import numpy as np
+
+from dronesim.camera.view import Floats
 from dronesim.course.course import Course
-from dronesim.course.gates import PANEL_DEPTH
-from dronesim.course.objects import Placed
-from dronesim.course.openings import panel_width
-from dronesim.course.pieces import Material, Piece, Pieces, Shape, place_pieces
+from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR
+from dronesim.course.objects import Kind, Placed
+from dronesim.course.openings import Opening, panel_width
+from dronesim.course.pieces import Material, Piece, Pieces, Shape, Vector, place_pieces
+from dronesim.render.meshes import unit
+from dronesim.render.shadows import is_tight
 
 INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#4b5668"
-PAD_SIZE, PAD_LAYER = 1.0, 0.001
+PAD_SIZE, TIGHT_PAD_SCALE, PAD_LAYER = 1.0, 0.4, 0.001
+MOST_NUMBERS = 2  # On one face of a gate that is flown again and again.
+PANELLED = (Kind.GATE, Kind.TOWER, Kind.LADDER, Kind.DIVE_GATE, Kind.LAUNCH_GATE)
 COAT = 0.008  # Thick enough for the depth buffer to tell from its panel across a field.
 # The bars of a seven-segment figure, 1 wide and 2 tall: to the right, up, width, height.
 _BARS: tuple[tuple[float, float, float, float], ...] = (
@@ -19,21 +28,44 @@ _BARS: tuple[tuple[float, float, float, float], ...] = (
     (-0.5, 0.5, 0, 1),
     (0, 0, 1, 0),
 )
-_FIGURES = ("012345", "12", "01643", "01623", "5612", "05623", "056432", "012", "0123456", "650123")
+_DIGITS = ("012345", "12", "01643", "01623", "5612", "05623", "056432", "012", "0123456", "650123")
+_FIGURES = dict(zip("0123456789 ", (*_DIGITS, ""), strict=True))
 
 
 def markings(course: Course) -> Pieces:
     """None is solid, and `owner` does not count into the course's objects."""
-    start, by_id = course.track.start, {placed.id: placed for placed in course.track.objects}
-    numbers: dict[str, int] = {}
-    for number, name in enumerate(course.track.route, 1):
-        numbers.setdefault(name, number)
-    gates = [by_id[name] for name in numbers]
-    groups = [_pad(), *(_header(gate, numbers[gate.id]) for gate in gates)]
-    positions = [start.position, *(gate.position for gate in gates)]
-    pieces = place_pieces(groups, positions, [(0, 0, start.yaw), *(gate.rotation for gate in gates)])
-    pieces["solid"] = False
+    owners = {name: placed for placed in course.track.objects for name in placed.opening_ids}
+    passes = course.track.passes
+    faces: dict[tuple[str, bool], list[int]] = {}
+    for number, step in enumerate(passes, 1):
+        faces.setdefault(step, []).append(number)
+    lines = {1} if course.track.circuit else {1, len(passes)}
+    groups, positions, frames = [_pad()], [np.array(course.pad)], [_pad_frame(course)]
+    for (name, forward), numbers in faces.items():
+        opening, placed = course.route[numbers[0] - 1], owners[name]
+        label = " ".join(map(str, numbers[:MOST_NUMBERS]))
+        back = [] if forward else _back_print(placed)
+        groups.append(back + _signs(placed, opening, label, chequered=not lines.isdisjoint(numbers)))
+        positions.append(opening.centre)
+        frames.append(opening.axes)
+    origins = np.zeros((len(groups), 3))
+    pieces = place_pieces(groups, origins, origins)
+    if is_tight(course):
+        for field in ("position", "half"):
+            pieces[field][pieces["owner"] == 0, :2] *= TIGHT_PAD_SCALE
+    turns = np.array(frames)[pieces["owner"]]
+    pieces["position"] = np.array(positions)[pieces["owner"]] + np.einsum("nij,nj->ni", turns, pieces["position"])
+    pieces["axes"], pieces["solid"] = turns @ pieces["axes"], False
     return pieces
+
+
+def _pad_frame(course: Course) -> Floats:
+    """Level on a deck, and lying with the slope on the ground."""
+    (x, y, z), yaw = course.pad, math.radians(course.track.start.yaw)
+    ground, east, north = course.terrain.height([x, x + 0.01, x], [y, y, y + 0.01])
+    up = unit(np.array([ground - east, ground - north, 0.01] if z - ground < 0.02 else [0, 0, 1.0]))
+    left = unit(np.cross(up, (math.cos(yaw), math.sin(yaw), 0)))
+    return np.column_stack([np.cross(left, up), left, up])
 
 
 def _pad() -> list[Piece]:
@@ -47,19 +79,53 @@ def _pad() -> list[Piece]:
     return pieces
 
 
-def _header(gate: Placed, number: int) -> list[Piece]:
-    """On the front of the top panel, which faces -x: there, the reader's right is -y."""
-    (width, height), panel, figures = gate.dimensions, panel_width(gate), str(number)
-    x, z, step = -min(PANEL_DEPTH, panel / 3) / 2, (height + panel) / 2, 0.3 * panel
-    pieces = []
-    for place, figure in enumerate(figures):
-        middle = 1.8 * (place - (len(figures) - 1) / 2) - (0.5 if figure == "1" else 0)
-        for right, up, wide, tall in (_BARS[int(bar)] for bar in _FIGURES[int(figure)]):
-            size = COAT, (wide + 0.38) * step, (tall + 0.38) * step
-            pieces.append(Piece(Shape.BOX, (x, -(middle + right) * step, z + up * step), size, INK))
-    length, color = 0.4 * width, WHITE if number == 1 else INK
-    tall, material = (0.66 * panel, Material.CHECKER) if number == 1 else (0.1 * panel, Material.PAINT)
-    for side in (-1, 1):
-        at = x, side * (width / 2 + 0.8 * panel - length / 2), z
-        pieces.append(Piece(Shape.BOX, at, (COAT, length, tall), color, material))
+def _signs(placed: Placed, opening: Opening, label: str, chequered: bool) -> list[Piece]:
+    """In the opening's frame, on the side that faces -x. A hoop has no room for any, nor has a waypoint."""
+    if placed.kind in PANELLED:
+        return _header(placed, label, chequered)
+    if placed.kind is Kind.HURDLE:
+        height, x = placed.dimensions[1], -0.2 * _depth(placed)
+        size = min(0.16 * height, placed.dimensions[0] / (2 * len(label) + 2))
+        return _lettering(label, (x, 0, -2.05 * height), size, WHITE)
+    if placed.kind is Kind.FLAG:
+        (height,), away = placed.dimensions, math.copysign(1, opening.aim_offset @ opening.axes[:, 1])
+        middle = -0.0015 * height, away * 1.605 * height, -0.42 * height
+        return _lettering(label, middle, 0.1 * height / (len(label) + 0.5), WHITE)
+    return []
+
+
+def _header(gate: Placed, label: str, chequered: bool) -> list[Piece]:
+    (width, height), panel = gate.dimensions[:2], panel_width(gate)
+    x, z, step = -_depth(gate) / 2 - COAT / 2, (height + panel) / 2, 0.3 * panel
+    pieces, outer = _lettering(label, (x, 0, z), step, INK), width / 2 + 0.8 * panel
+    length = min(0.4 * width, outer - (0.9 * len(label) + 0.7) * step)
+    tall, color, material = (0.66, WHITE, Material.CHECKER) if chequered else (0.1, INK, Material.PAINT)
+    for side in (-1, 1) if length > 0 else ():
+        at = x, side * (outer - length / 2), z
+        pieces.append(Piece(Shape.BOX, at, (COAT, length, tall * panel), color, material))
     return pieces
+
+
+def _lettering(label: str, centre: Vector, step: float, color: str) -> list[Piece]:
+    """Facing -x, where the reader's right is -y. `step` is the width of a figure."""
+    (x, y, z), pieces = centre, []
+    for place, figure in enumerate(label):
+        middle = 1.8 * (place - (len(label) - 1) / 2) - (0.5 if figure == "1" else 0)
+        for right, up, wide, tall in (_BARS[int(bar)] for bar in _FIGURES[figure]):
+            size = COAT, (wide + 0.38) * step, (tall + 0.38) * step
+            pieces.append(Piece(Shape.BOX, (x, y - (middle + right) * step, z + up * step), size, color))
+    return pieces
+
+
+def _back_print(gate: Placed) -> list[Piece]:
+    """A banner is grey behind, which says "wrong way". One that is flown from behind is printed there too."""
+    if gate.kind not in PANELLED or gate.material not in (None, Material.BANNER):
+        return []
+    (width, height), panel, x = gate.dimensions[:2], panel_width(gate), -_depth(gate) / 2
+    sides = [((x, y * (width + panel) / 2, 0), (COAT, panel, height), gate.color or GATE_COLOR) for y in (-1, 1)]
+    bars = [((x, 0, z * (height + panel) / 2), (COAT, width + 2 * panel, panel), TRIM_COLOR) for z in (-1, 1)]
+    return [Piece(Shape.BOX, *sheet, Material.BANNER) for sheet in sides + bars]
+
+
+def _depth(placed: Placed) -> float:
+    return min(PANEL_DEPTH, panel_width(placed) / 3)

@@ -81,27 +81,28 @@ class Look(NamedTuple):
     tile: float = 1.0  # Metres in which the texture repeats.
     gloss: float = 0.0
     glow: float = 0.0  # Light of its own, or light that comes through it.
-    ink: Callable[[], Field] | None = None  # Where it is printed white.
+    ink: Callable[[], Field] | None = None  # Where a banner is printed white, or anything else has rusted.
+    rim: float = 0.0  # Metres of plain, darker border around each face of a box, where shading is fine.
 
 
 LOOKS = {
     Material.PAINT: Look(lambda: 0.008 * _noise(5, 2), 2.0, gloss=0.35),
     Material.FABRIC: Look(lambda: 0.022 * _noise(6, 2, 24, 1.4, 3), 1.5, glow=0.14),
     Material.METAL: Look(lambda: 0.02 * _noise(7, 4, stretch=12), 0.6, gloss=0.7),
-    Material.CONCRETE: Look(lambda: 0.04 * _noise(8, 2, falloff=0.85), 2.5),
+    Material.CONCRETE: Look(lambda: 0.04 * _noise(8, 2, falloff=0.85), 2.5, rim=0.025),
     Material.WOOD: Look(lambda: 0.11 * _noise(9, 6, stretch=7), 1.2),
     Material.LEAVES: Look(lambda: 0.085 * np.tanh(2 * _noise(10, 9, 40, 0.5)), 3.5, glow=0.07),
     Material.GRASS: Look(_grass, 1.3),
     Material.CHECKER: Look(lambda: 0.45 * _checks(4) - 0.43, 0.4, glow=0.2),
     Material.GLOW: Look(lambda: np.zeros_like(_U), glow=1.0),
     Material.BANNER: Look(lambda: 0.005 * _noise(11, 2, 14, 1.2), 1.0, glow=0.38, ink=_banner_print),
-    Material.PLANKS: Look(_planks, 1.6),
+    Material.PLANKS: Look(_planks, 1.6, rim=0.06),
     Material.CORRUGATED: Look(lambda: 0.08 * _wave(_U * 8) + 0.018 * _noise(12, 2, stretch=5), 2.0, gloss=0.2),
     Material.GRAVEL: Look(lambda: 0.07 * _noise(13, 30, falloff=0.3) + 0.025 * _noise(14, 2, 30), 3.0),
     Material.STRAW: Look(lambda: 0.1 * _noise(15, 8, falloff=0.6, stretch=9).T, 1.2),
     Material.GLASS: Look(lambda: 0.05 * _wave(_U + _V), 3.0, gloss=1.0),
     Material.CARBON: Look(lambda: 0.16 * _checks(8), 0.03, gloss=0.4),
-    Material.CONTAINER: Look(_ribs, 2.24, gloss=0.2),
+    Material.CONTAINER: Look(_ribs, 2.24, gloss=0.2, rim=0.13),
     Material.RUST: Look(lambda: 0.04 * _noise(17, 3, falloff=0.8), 4.0, ink=_rust),
     Material.ASPHALT: Look(lambda: 0.045 * _noise(20, 40, falloff=0.2) + 0.022 * _noise(21, 2, 30), 2.2),
     Material.ROCK: Look(_rock, 5.0),
@@ -115,10 +116,10 @@ LOOKS = {
 }
 
 
-def look_table() -> list[tuple[float, float, float]]:
-    """For pieces.glsl, in the order of the materials' codes: repeats a metre, gloss, glow."""
+def look_table() -> list[tuple[float, float, float, float]]:
+    """For pieces.glsl, in the order of the materials' codes: repeats a metre, gloss, glow, rim."""
     looks = [LOOKS[material] for material in Material]
-    return [(1 / look.tile, look.gloss, look.glow) for look in looks]
+    return [(1 / look.tile, look.gloss, look.glow, look.rim) for look in looks]
 
 
 class Textures:

@@ -9,14 +9,15 @@ from dronesim.camera.view import Floats
 from dronesim.course.pieces import Shape
 
 LEVELS = 3  # Level 0 is the finest.
-BOUGH, PINE_TIER = len(Shape), len(Shape) + 1  # A sphere and a cone of leaves.
+# A sphere and a cone of leaves, a sphere of rock, and all the leaves of a distant tree or pine.
+BOUGH, PINE_TIER, BOULDER, FAR_CROWN, FAR_PINE = range(len(Shape), len(Shape) + 5)
 VERTEX_LAYOUT = ("3f 3f 3f 1f", "corner", "normal", "face", "tone")
-_SIDES = (24, 10, 5)
+_SIDES = (24, 10, 4)
 _UP = np.array([0.0, 0.0, 1.0])
 
 
 def shape_mesh(form: int, level: int) -> Floats:
-    """Rows of `VERTEX_LAYOUT`, three a triangle. `form` is a `Shape`, `BOUGH` or `PINE_TIER`."""
+    """Rows of `VERTEX_LAYOUT`, three a triangle. `form` is a `Shape` or one of the forms that follow them."""
     return _BUILDERS[form](level)
 
 
@@ -41,6 +42,13 @@ def _rows(triangles: Floats, normals: Floats | None = None, tones: Floats | floa
     return np.concatenate([triangles, faces if normals is None else normals, faces, tones], axis=2).reshape(-1, 10)
 
 
+def _smooth(triangles: Floats, normals: Floats, tones: Floats | float = 1.0) -> Floats:
+    """Grain is laid on from one side, so that triangles can share their corners. For what is too far to show it."""
+    rows = _rows(triangles, normals, tones)
+    rows[:, 6:9] = (1, 0, 0)
+    return rows
+
+
 def _box(level: int) -> Floats:
     top = grid_triangles(np.array([[[x, y, 1.0] for y in (-1, 1)] for x in (-1, 1)]))
     ends = np.concatenate([top, top * (1, -1, -1)])
@@ -59,6 +67,9 @@ def _fan(ring: Floats, z: float) -> Floats:
 def _cylinder(level: int) -> Floats:
     low, high = _ring(_SIDES[level], -1), _ring(_SIDES[level], 1)
     wall = grid_triangles(np.stack([low, high], axis=1))
+    if level == LEVELS - 1:
+        lids = [_rows(_fan(rim, 0)[1:-1] * [[1], [1], [0]] + [0 * _UP, 0 * _UP, rim[0]]) for rim in (high, low[::-1])]
+        return np.vstack([_smooth(wall, wall * (1, 1, 0)), *lids])
     return np.vstack([_rows(wall, wall * (1, 1, 0)), _rows(_fan(high, 1)), _rows(_fan(low[::-1], -1))])
 
 
@@ -97,9 +108,28 @@ def _lumps(directions: Floats) -> Floats:
 def _bough(level: int) -> Floats:
     ball = _ball((1, 1, 0)[level])
     core = ball * _lumps(ball) * (0.94, 0.98, 1.12)[level]
-    rows = _rows(core, unit(ball + 0.45 * _faces(core)), (0.8, 0.88, 0.92)[level] + 0.14 * ball[..., 2])
-    count, size = ((260, 0.14), (46, 0.24), (0, 0.0))[level]
-    return np.vstack([rows, _leaves(count, size)]) if count else rows
+    tones = (0.8, 0.88, 0.92)[level] + 0.14 * ball[..., 2]
+    if level == LEVELS - 1:
+        return _smooth(core, ball, tones)
+    rows = _rows(core, unit(ball + 0.45 * _faces(core)), tones) if level == 0 else _smooth(core, ball, tones)
+    return np.vstack([rows, _leaves(*((260, 0.14), (30, 0.26))[level])])
+
+
+def _boulder(level: int) -> Floats:
+    ball = _ball((1, 1, 0)[level])
+    return _rows(ball * (1.03 + 1.1 * (_lumps(2.3 * ball) - 0.98)), tones=0.92 + 0.12 * ball[..., 2])
+
+
+def _far_crown(level: int) -> Floats:
+    ball = _ball(0)
+    return _smooth(1.08 * ball * _lumps(ball), ball, 0.9 + 0.16 * ball[..., 2])
+
+
+def _far_pine(level: int) -> Floats:
+    flanks = np.concatenate([_fan(_ring(5, -1.1) * (1.1, 1.1, 1), 0.5), _fan(_ring(4, -0.1) * (-0.7, -0.7, 1), 1)])
+    outward = unit(flanks * (1, 1, 0))
+    # Normals are divided by the piece's size, which is some 2.3 times as much upward.
+    return _smooth(flanks, unit(outward + 1.9 * _UP), 0.76 + 0.3 * np.linalg.norm(outward, axis=2))
 
 
 def _leaves(count: int, size: float) -> Floats:
@@ -128,7 +158,9 @@ def _pine_tier(level: int) -> Floats:
     flank = _fan(rim, 1)
     normals = unit(unit(flank * (1, 1, 0)) + 0.9 * _UP + 0.7 * _faces(flank))
     tones = 0.76 + 0.36 * np.linalg.norm(flank[..., :2], axis=2)
-    return np.vstack([_rows(flank, normals, tones), _rows(_fan(rim[::-1], -0.7), tones=0.75)])
+    under = _fan(rim[::-1], -0.7)
+    top = _rows(flank, normals, tones) if level < LEVELS - 1 else _smooth(flank, unit(flank * (1, 1, 0) + _UP), tones)
+    return np.vstack([top, _smooth(under, 0 * under - _UP, 0.75)])
 
 
 _BUILDERS: dict[int, Callable[[int], Floats]] = {
@@ -138,5 +170,8 @@ _BUILDERS: dict[int, Callable[[int], Floats]] = {
     Shape.CONE: _cone,
     BOUGH: _bough,
     PINE_TIER: _pine_tier,
+    BOULDER: _boulder,
+    FAR_CROWN: _far_crown,
+    FAR_PINE: _far_pine,
 }
 FORMS = len(_BUILDERS)

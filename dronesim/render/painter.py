@@ -1,4 +1,4 @@
-"""Draws batches of pieces: scenery and drones alike."""
+"""Draws batches of pieces."""
 
 from collections.abc import Iterable
 
@@ -12,36 +12,47 @@ from dronesim.render.device import Device, write_uniform
 from dronesim.render.materials import look_table
 from dronesim.render.meshes import FORMS, LEVELS, VERTEX_LAYOUT, shape_mesh
 
-IN_PLACE = np.eye(4)
-
 
 class PiecePainter:
     def __init__(self, device: Device, defines: dict[str, object]) -> None:
-        materials = {"MATERIALS": len(Material), "BANNER": MATERIAL_CODES[Material.BANNER]}
-        self._lit = device.program("pieces", defines | materials)
+        codes = {material.name: MATERIAL_CODES[material] for material in (Material.BANNER, Material.LEAVES)}
+        self._device, self._defines = device, defines | codes | {"MATERIALS": len(Material)}
+        self._shapes = [_indexed(device, shape_mesh(*divmod(mesh, LEVELS))) for mesh in range(FORMS * LEVELS)]
+        self._instances = [device.buffer(np.zeros(16)) for _ in self._shapes]
         self._depth = device.program("depth")
-        write_uniform(self._lit, "looks", look_table())
-        self._instances: list[moderngl.Buffer] = []
-        self._lit_meshes: list[moderngl.VertexArray] = []
-        self._depth_meshes: list[moderngl.VertexArray] = []
-        for mesh in range(FORMS * LEVELS):
-            corners, rows = device.buffer(shape_mesh(*divmod(mesh, LEVELS))), device.buffer(np.zeros(16))
-            self._instances.append(rows)
-            self._lit_meshes.append(device.mesh(self._lit, (corners, *VERTEX_LAYOUT), (rows, *INSTANCE_LAYOUT)))
-            bare = (corners, "3f 28x", "corner"), (rows, "3f 3f 3f 3f 16x/i", *INSTANCE_LAYOUT[1:5])
-            self._depth_meshes.append(device.mesh(self._depth, *bare))
+        bare = ("3f 28x", "corner"), ("3f 3f 3f 3f 16x/i", *INSTANCE_LAYOUT[1:5])
+        self._depth_meshes = self._meshes(self._depth, *bare)
+        self._lit_meshes: dict[tuple[str, ...], list[moderngl.VertexArray]] = {}
 
-    def draw(self, batches: Iterable[Batch], placement: ArrayLike = IN_PLACE) -> None:
-        """`placement` is a 4 x 4 matrix that turns and moves them."""
-        write_uniform(self._lit, "placement", np.transpose(placement))
-        self._render(self._lit_meshes, batches)
+    def draw(self, batches: Iterable[Batch], switches: tuple[str, ...] = ()) -> None:
+        """`switches` are defined for pieces.glsl."""
+        if switches not in self._lit_meshes:
+            program = self._device.program("pieces", self._defines | dict.fromkeys(switches, 1))
+            write_uniform(program, "looks", look_table())
+            self._lit_meshes[switches] = self._meshes(program, VERTEX_LAYOUT, INSTANCE_LAYOUT)
+        self._render(self._lit_meshes[switches], batches)
 
     def draw_depth(self, batches: Iterable[Batch], projection: ArrayLike) -> None:
         write_uniform(self._depth, "projection", np.transpose(projection))
         self._render(self._depth_meshes, batches)
+
+    def _meshes(
+        self, program: moderngl.Program, vertex: tuple[str, ...], instance: tuple[str, ...]
+    ) -> list[moderngl.VertexArray]:
+        context = self._device.context
+        return [
+            self._device.own(context.vertex_array(program, [(corners, *vertex), (rows, *instance)], indices))
+            for (corners, indices), rows in zip(self._shapes, self._instances, strict=True)
+        ]
 
     def _render(self, meshes: list[moderngl.VertexArray], batches: Iterable[Batch]) -> None:
         for mesh, rows in batches:
             self._instances[mesh].orphan(rows.nbytes)
             self._instances[mesh].write(rows.data)
             meshes[mesh].render(instances=len(rows))
+
+
+def _indexed(device: Device, corners: ArrayLike) -> tuple[moderngl.Buffer, moderngl.Buffer]:
+    """A corner that triangles share is shaded once."""
+    distinct, indices = np.unique(np.round(corners, 5) + 0.0, axis=0, return_inverse=True)
+    return device.buffer(distinct), device.own(device.context.buffer(indices.astype(np.uint32).tobytes()))

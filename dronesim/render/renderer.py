@@ -8,20 +8,25 @@ from numpy.typing import ArrayLike
 
 from dronesim.camera.view import View
 from dronesim.course.course import Course
+from dronesim.course.maps import Sky
 from dronesim.render.batches import Batches
-from dronesim.render.blocks import camera_block, world_block
-from dronesim.render.device import Block, Device
+from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, world_block
+from dronesim.render.device import Block, Device, Unit
+from dronesim.render.drone_shadows import DroneShadows, Surfaces
 from dronesim.render.drones import DronePainter
 from dronesim.render.film import Film
 from dronesim.render.frame import Frame
+from dronesim.render.halos import Halos
 from dronesim.render.highlight import Highlight
-from dronesim.render.landscape import Landscape
+from dronesim.render.lamps import Bars, Lamplight, bake
+from dronesim.render.landscape import Landscape, is_sheet
 from dronesim.render.lens import Lens, Size, project
 from dronesim.render.markings import markings
-from dronesim.render.materials import Textures
+from dronesim.render.materials import LOOKS, Textures
 from dronesim.render.painter import PiecePainter
+from dronesim.render.particles import ParticlePainter
 from dronesim.render.quality import PRESETS, Quality
-from dronesim.render.shadows import Shadows
+from dronesim.render.shadows import Shadows, is_tight
 
 GL_DEPTH_CLAMP = 0x864F
 
@@ -34,6 +39,11 @@ class _Stage:
     batches: Batches
     shadows: Shadows
     world: moderngl.Buffer
+    lamps: moderngl.Texture3D
+    halos: Halos | None
+    surfaces: Surfaces
+    switches: tuple[str, ...]  # For pieces.glsl.
+    near: float
 
 
 class Renderer:
@@ -47,7 +57,10 @@ class Renderer:
         self._pieces = PiecePainter(device, defines)
         self._landscape = Landscape(device, defines, preset)
         self._drones = DronePainter(device, preset.detail)
+        self._drone_shadows = DroneShadows(device)
+        self._halo_program = device.program("halos")
         self._highlight = Highlight(device)
+        self._particles = ParticlePainter(device)
         self._film = Film(device, preset)
         self._camera = device.buffer(np.zeros((8, 4)))
         self._stage: _Stage | None = None
@@ -55,14 +68,25 @@ class Renderer:
     def set_course(self, course: Course) -> None:
         device, target = self._course_device, self.context.fbo
         device.release()
-        pieces = np.concatenate([course.pieces, markings(course)])
-        shadows = Shadows(device, self._pieces, course, pieces, self._preset)
-        world = device.buffer(world_block(course.map, shadows.block_rows))
-        self._stage = _Stage(course, Batches(pieces), shadows, world)
+        pieces = np.concatenate([course.pieces[~is_sheet(course.pieces)], markings(course)])
+        self._landscape.set_course(device, course)
+        shadows = Shadows(device, self._pieces, course, pieces, self._landscape.relief, self._preset)
+        bars = Bars.of(course)
+        lamplight = bake(course, bars)
+        gloss = 0.0 if self._landscape.relief else LOOKS[course.map.ground.material].gloss
+        self._stage = _Stage(
+            course=course,
+            batches=Batches(pieces),
+            shadows=shadows,
+            world=device.buffer(world_block(course, np.vstack([lamplight.block_rows, shadows.block_rows]))),
+            lamps=lamplight.texture(device),
+            halos=Halos(device, self._halo_program, bars, gloss) if len(bars.widths) else None,
+            surfaces=Surfaces(course),
+            switches=self._switches(course, lamplight),
+            near=TIGHT_NEAR if is_tight(course) else NEAR,
+        )
         self.context.enable_only(moderngl.NOTHING)
-        world.bind_to_uniform_block(Block.WORLD)
-        shadows.bind()
-        self._textures.bind()
+        self._bind_world(self._stage)
         self._landscape.paint()
         target.use()
 
@@ -73,12 +97,13 @@ class Renderer:
         if min(size) < 1:  # A minimised window.
             return
         lens = Lens.of(frame.view.fov_degrees, size, self._preset.bends)
+        self._stage.shadows.follow(frame.view.position, self._stage.world)
         self._bind(self._stage, frame, lens)
         self._drones.spin(frame.drones, frame.time)
-        self._film.begin(size, lens)
+        self._film.begin(size, lens, blurred=frame.sweep is not None)
         self.context.enable_direct(GL_DEPTH_CLAMP)
         self._draw_opaque(self._stage, frame, lens)
-        self._draw_translucent(frame)
+        self._draw_translucent(self._stage, frame)
         self.context.disable_direct(GL_DEPTH_CLAMP)
         self.context.enable_only(moderngl.NOTHING)
         self._film.develop(target, size, lens, frame)
@@ -91,11 +116,23 @@ class Renderer:
         self._device.release()
         self._stage = None
 
+    def _switches(self, course: Course, lamplight: Lamplight) -> tuple[str, ...]:
+        """Without fine shading, pieces look up either lamps or shadows, whichever matter more."""
+        if lamplight.is_dark:
+            return ()
+        if self._preset.fine_shading:
+            return ("LAMPS",)
+        return () if course.map.light.sky is Sky.DAY else ("LAMPS", "UNSHADOWED")
+
     def _bind(self, stage: _Stage, frame: Frame, lens: Lens) -> None:
         self._camera.orphan()
-        self._camera.write(camera_block(frame.view, lens, frame.time).data)
+        self._camera.write(camera_block(frame.view, lens, frame.time, stage.near).data)
         self._camera.bind_to_uniform_block(Block.CAMERA)
+        self._bind_world(stage)
+
+    def _bind_world(self, stage: _Stage) -> None:
         stage.world.bind_to_uniform_block(Block.WORLD)
+        stage.lamps.use(Unit.LAMPS)
         stage.shadows.bind()
         self._textures.bind()
 
@@ -103,15 +140,17 @@ class Renderer:
         self.context.depth_func = "<="
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self._drones.draw_bodies(frame.drones, frame.view.position)
-        self._pieces.draw(stage.batches.visible(frame.view, lens, self._preset.detail))
-        self.context.enable_only(moderngl.DEPTH_TEST)
-        self._landscape.draw(frame.view, stage.course.map.ground)
+        self._pieces.draw(stage.batches.visible(frame.view, lens, self._preset.detail), stage.switches)
+        self._landscape.draw(frame.view, lens)
 
-    def _draw_translucent(self, frame: Frame) -> None:
+    def _draw_translucent(self, stage: _Stage, frame: Frame) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         with self._film.keeping_depth():
-            self._drones.draw_shadows(frame.drones)
+            self._drone_shadows.draw(frame.drones, stage.surfaces, frame.view.position)
+            if stage.halos:
+                stage.halos.draw()
             if frame.next_opening is not None:
                 self._highlight.draw(frame.next_opening)
+            self._particles.draw(frame.dust)
             self._drones.draw_blurs(frame.drones)

@@ -67,7 +67,8 @@ def test_culling_keeps_every_sizeable_piece_in_the_picture_and_drops_many_others
 
     kept = {tuple(row[9:12]) for _, rows in Batches(pieces).visible(view, lens, 1.0) for row in rows.tolist()}
 
-    for centre in pieces["position"][pieces["half"].max(axis=1) > 1][::9]:
+    whole = (pieces["shape"] == Shape.BOX) | (np.linalg.norm(pieces["position"], axis=1) < 80)  # Not a far crown.
+    for centre in pieces["position"][whole & (np.median(pieces["half"], axis=1) > 0.5)]:
         x, y, in_front = project(view, lens, SIZE, centre)
         if in_front and 0 <= x <= SIZE[0] and 0 <= y <= SIZE[1]:
             assert tuple(centre.astype(np.float32).tolist()) in kept

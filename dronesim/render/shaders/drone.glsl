@@ -3,6 +3,7 @@
 
 #ifdef VERTEX
 #include "sunlight.glsl"
+#include "lamplight.glsl"
 uniform mat4 placement;
 in vec3 corner, normal, paint;
 in vec4 finish;  // Gloss, metal, glow and weave.
@@ -16,6 +17,7 @@ void main() {
     float grazing = 1.0 - abs(dot(mirrored, facing));
     float glint = sun * 0.5 * pow(max(dot(mirrored, to_sun), 0.0), 12.0) + 0.18 * grazing * grazing * grazing;
     vec3 light = ambient(mix(facing, mirrored, finish.y)) + sun * sun_light * max(dot(facing, to_sun), 0.0);
+    light += (0.66 + 0.34 * facing.z) * lamplight(lamp_space(placement[3].xyz));
     color = mix(lit(paint, light), horizon, finish.x * glint);
     color = mix(mix(color, paint + 0.15, finish.z), horizon, haze(range));
 }

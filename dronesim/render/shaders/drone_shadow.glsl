@@ -1,31 +1,44 @@
-// A drone's shadow on the ground, worked out from its outline as the sun sees it. It softens with height.
+// A drone's shadow on one flat surface, worked out from its outline as the sun sees it. It softens with height.
 #include "scene.glsl"
 #include "sunlight.glsl"
 
-uniform mat4 placement;
+uniform mat4x3 placement;
+uniform mat4 surface;  // Two axes with half its extent along each, its normal, and a point on it.
 uniform vec4 rotors[4];  // Position and radius.
 
 const float SUN_RADIUS = 0.0047;  // Radians.
 const float LIFT = 0.006;  // Clears the start pad.
 
+float slant() {
+    return max(dot(to_sun, surface[2].xyz), 0.05);
+}
+
+float drop() {
+    return max(dot(placement[3] - surface[3].xyz, surface[2].xyz), 0.0) / slant();
+}
+
 float penumbra() {
-    return 0.03 * rotors[0].w + 2.0 * SUN_RADIUS * placement[3].z / to_sun.z;
+    return 0.03 * rotors[0].w + 2.0 * SUN_RADIUS * drop();
 }
 
 #ifdef VERTEX
 in vec2 corner;
 out vec3 from_drone, sun_at;
+out vec2 on_surface;
 
 void main() {
-    vec3 drone = placement[3].xyz;
+    vec3 drone = placement[3], normal = surface[2].xyz;
+    vec3 side = normalize(cross(normal, to_sun + vec3(1e-3, 2e-3, 0.0))), along = cross(side, normal) / slant();
     float reach = max(length(rotors[0].xyz), length(rotors[3].xyz)) + 1.2 * rotors[0].w + penumbra();
-    vec3 point = vec3(drone.xy - to_sun.xy * drone.z / to_sun.z + corner * reach / to_sun.z, 0.0);
+    vec3 point = drone - to_sun * drop() + reach * (corner.x * along + corner.y * side), inside = point - surface[3].xyz;
     from_drone = point - drone;
+    on_surface = vec2(dot(inside, surface[0].xyz) / surface[0].w, dot(inside, surface[1].xyz) / surface[1].w);
     sun_at = sun_space(point);
-    gl_Position = to_clip(point - eye + vec3(0.0, 0.0, min(LIFT, 0.5 * eye.z)));
+    gl_Position = to_clip(point - eye + normal * min(LIFT, 0.5 * dot(eye - point, normal)));
 }
 #else
 in vec3 from_drone, sun_at;
+in vec2 on_surface;
 out vec4 pixel;
 
 // From the ray that leaves `point` along `ray` to the segment from `a` to `b`.
@@ -51,6 +64,7 @@ void main() {
         dark = max(dark, bar(gap(point, ray, foot, hub), 0.22 * r, blur));
         dark = max(dark, 0.42 * bar(distance(crossing, hub), r, blur));
     }
+    dark *= step(max(abs(on_surface.x), abs(on_surface.y)), 1.0);
     pixel = vec4(0.0, 0.01, 0.04, 1.3 * (1.0 - ground_shade.g) * dark * sunlight(sun_at));
 }
 #endif

@@ -4,6 +4,7 @@
 #ifdef VERTEX
 #include "sunlight.glsl"
 #include "plan.glsl"
+#include "heights.glsl"
 uniform sampler2D ground;
 uniform sampler2DShadow paving;
 in vec2 root;
@@ -12,17 +13,17 @@ centroid out vec3 color;
 
 void main() {
     vec2 offset = (fract(root - eye.xy / (2.0 * REACH)) - 0.5) * 2.0 * REACH, point = eye.xy + offset;
-    float range = length(vec3(offset, eye.z));
+    float height = ground_height(point), range = length(vec3(offset, eye.z - height));
     float bare = texture(paving, vec3(0.5 + 0.5 * (point - paving_area.xy) * paving_area.z, 0.99));
     // Blades shrink away at the rim of the patch, and around a lens that lies among them.
     float grown = (1.0 - smoothstep(0.5 * REACH, REACH, range)) * smoothstep(0.12, 0.5, range) * step(0.99, bare);
-    vec4 turf = textureLod(ground, plan_texel(point), 0.0);  // Alpha is 1 where it is not mown.
-    vec3 blade = reach * grown * (1.0 + 1.5 * turf.a);
+    vec4 turf = textureLod(ground, plan_texel(point), 0.0);  // Alpha is how tall it grows.
+    vec3 blade = reach * grown * 2.5 * turf.a;
     blade.xy += 0.16 * blade.z * sin(2.3 * time + 1.7 * point.x + 1.1 * point.y);
-    gl_Position = to_clip(vec3(offset, -eye.z) + blade);
+    gl_Position = to_clip(vec3(offset, height - eye.z) + blade);
 
     color = turf.rgb * (0.74 + reach.z * vec3(12.0, 9.0, 6.5));
-    color *= mix(ground_shade, vec3(1.0), sunlight(sun_space(vec3(point, 0.0))));
+    color *= mix(ground_shade, vec3(1.0), sunlight(sun_space(vec3(point, height))));
 }
 #else
 centroid in vec3 color;

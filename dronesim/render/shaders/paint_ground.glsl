@@ -1,10 +1,13 @@
 // The ground's colour at every scale above that of its grain, painted once for a map.
+// Where shading is FINE, alpha is how tall grass grows; elsewhere it is the sunlight of the outer cascades.
 #ifdef VERTEX
 #include "screen.glsl"
 #else
 #include "scene.glsl"
 #include "plan.glsl"
 #include "sunlight.glsl"
+#include "heights.glsl"
+#include "lamplight.glsl"
 
 uniform sampler2D noise;
 in vec2 screen;
@@ -31,22 +34,53 @@ vec3 farmland(vec2 point, vec2 texel) {
     return mix(tint, vec3(0.95), clamp(max(texel.x, texel.y) / 60.0 - 0.5, 0.0, 1.0));
 }
 
+// The joints between slabs, and a tone for each slab, as a tint.
+float slabs(vec2 point, vec2 texel) {
+    vec2 plan = point / slab, joints = clamp(1.0 - (0.5 - abs(fract(plan) - 0.5)) * slab / texel, 0.0, 1.0);
+    float tone = fract(43.7 * sin(dot(floor(plan), vec2(1.3, 2.9)))) - 0.5, size = max(texel.x, texel.y);
+    return 1.0 + (0.07 * tone - min(0.05 / size, 0.25) * max(joints.x, joints.y)) * clamp(2.0 - size, 0.0, 1.0);
+}
+
+vec3 ground_normal(vec2 point, float span) {
+    vec2 x = vec2(span, 0.0), y = x.yx;
+    vec2 rise = vec2(ground_height(point + x) - ground_height(point - x), ground_height(point + y) - ground_height(point - y));
+    return normalize(vec3(-rise, 2.0 * span));
+}
+
 void main() {
     vec2 point = plan_point(screen), texel = fwidth(point), beyond = abs(point) - mown_half;
     // Turned against each other, at sizes with no common multiple, so that no repeat shows.
     vec4 mottle = texture(noise, mat2(0.8, 0.6, -0.6, 0.8) * point / 23.3) - 0.5;
     vec4 patches = texture(noise, mat2(0.39, -0.92, 0.92, 0.39) * point / 211.0) - 0.5;
-    float unmown = max(beyond.x, beyond.y), rough = clamp(0.8 * unmown + 2.0 * mottle.g, 0.0, 1.0);
+    float grassy = float(int(ground_material) == GRASS), unmown = max(beyond.x, beyond.y);
+    float rough = clamp(mix(unmown / max(texel.x, texel.y), 0.8 * unmown + 2.0 * mottle.g, grassy), 0.0, 1.0);
+    vec3 at = vec3(point, ground_height(point)), normal = ground_normal(point, 0.5 * terrain_cell);
 
-    vec3 color = mix(ground_color * (1.0 + dot(stripes(point, texel), vec2(0.022, 0.06))), rough_color, rough);
+    vec3 color = mix(ground_color * (1.0 + grassy * dot(stripes(point, texel), vec2(0.022, 0.06))), rough_color, rough);
     float dry = patches.g + 0.55 * mottle.g + 0.5 * patches.r;
-    color *= 1.0 + dry * vec3(0.36, 0.12, 0.04) * (1.0 + 0.6 * rough);
-    color *= 1.0 + (0.3 * mottle.r + 0.12 * mottle.a) * (1.0 + 0.7 * rough);
-    color *= mix(vec3(1.0), farmland(point, texel), clamp(unmown / 30.0 - 2.0, 0.0, 1.0));
-#ifndef FINE
-    vec3 at = sun_space(vec3(point, 0.0));
-    color *= max(abs(at.x), abs(at.y)) < 0.99 * cascade_reach.x ? vec3(1.0) : mix(ground_shade, vec3(1.0), sunlight(at));
+    color *= 1.0 + ground_wear * dry * mix(vec3(0.3, 0.28, 0.25), vec3(0.36, 0.12, 0.04), grassy) * (1.0 + 0.6 * rough);
+    color *= slab > 0.0 ? slabs(point, texel) : 1.0;
+    float level = smoothstep(0.98, 0.995, normal.z);
+    color *= mix(vec3(1.0), farmland(point, texel), farmed * level * clamp(unmown / 30.0 - 2.0, 0.0, 1.0));
+
+    float ragged = mottle.g + 0.6 * mottle.r + patches.r, steep = (rock_cosine - normal.z) / 0.08 + 1.4 * ragged;
+    steep -= 9.0 * step(0.9999, normal.z);
+    float shore = at.z - water_level + 0.7 * ragged;
+    float dirt = max(0.75 * smoothstep(-0.75, -0.25, steep), 1.0 - smoothstep(0.25, 0.6, shore));
+    float rock = smoothstep(-0.3, 0.0, max(steep, (at.z - rock_height) / 8.0 + 2.0 * ragged));
+    float snow = smoothstep(0.0, 2.0, at.z - snow_height + 22.0 * ragged + 40.0 * (normal.z - 0.8));
+    vec4 strata = texture(noise, vec2(0.0013 * (point.x + point.y), at.z / 60.0 + 0.02 * patches.g)) - 0.5;
+    color = mix(color, dirt_color * mix(0.7, 1.0, smoothstep(-0.1, 0.25, shore)), dirt);
+    color = mix(color, rock_color * (1.0 + 0.5 * strata.r + patches.g * vec3(0.3, 0.2, 0.05)), rock);
+    color *= 1.0 + ground_wear * (0.3 * mottle.r + 0.12 * mottle.a) * (1.0 + 0.7 * rough);
+    color = mix(color, vec3(0.9, 0.93, 0.97), snow);
+
+    vec3 light = ambient(normal) + sun_light * max(dot(normal, to_sun), 0.0) + lamplight(lamp_space(at));
+#ifdef FINE
+    float alpha = (0.4 + 0.6 * rough) * (1.0 - max(max(dirt, rock), snow));
+#else
+    float alpha = sunlight(sun_space(at), false);
 #endif
-    pixel = vec4(lit(color, sky_light + sun_light * to_sun.z), rough);
+    pixel = vec4(lit(color, light), alpha);
 }
 #endif

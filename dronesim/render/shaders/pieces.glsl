@@ -1,17 +1,31 @@
 // Instanced pieces. All that can be is worked out per vertex, for the sake of software rasterisers.
 #include "scene.glsl"
 #include "sunlight.glsl"
+#include "lamplight.glsl"
 
 #ifdef VERTEX
-uniform mat4 placement;
-uniform vec3 looks[MATERIALS];  // Repeats a metre, gloss, glow.
+#define LINK out
+#else
+#define LINK in
+#endif
+centroid LINK vec3 shaded;
+centroid LINK vec4 sunny;  // The last is the share of the horizon's colour that it mirrors.
+flat LINK vec4 color, ink;  // The last of each is its material, and whether it is printed.
+LINK vec2 grain_at;
+LINK vec3 from_eye, sun_at;
+#ifdef LAMPS
+LINK vec4 lamp_at;  // The last is the share of their light that it takes.
+#endif
+#ifdef FINE
+LINK vec4 to_edges;  // Of a box's face, in widths of its rim.
+#endif
+
+#ifdef VERTEX
+uniform vec4 looks[MATERIALS];  // Repeats a metre, gloss, glow, width of the rim.
 in vec3 corner, normal, face;
 in float tone;
 in vec3 half_x, half_y, half_z, centre;
 in vec4 paint;  // Colour and material.
-centroid out vec3 shaded, sunny, veil;
-flat out float printed;
-out vec3 grain_at, sun_at;
 
 vec2 across_face(vec3 point) {
     vec3 lean = abs(face);
@@ -21,40 +35,64 @@ vec2 across_face(vec3 point) {
 void main() {
     mat3 halves = mat3(half_x, half_y, half_z);
     vec3 size = vec3(length(half_x), length(half_y), length(half_z));
-    vec3 point = (placement * vec4(centre + halves * corner, 1.0)).xyz;
-    vec3 facing = normalize(mat3(placement) * (halves * (normal / (size * size))));
-    vec3 from_eye = point - eye, look = looks[int(paint.a)];
-    float range = length(from_eye);
+    vec3 point = centre + halves * corner, facing = normalize(halves * (normal / (size * size)));
+    int material = int(paint.a);
+    vec4 look = looks[material];
+    from_eye = point - eye;
     gl_Position = to_clip(from_eye);
-
-    bool banner = int(paint.a) == BANNER;
-    vec3 color = banner && face.x > 0.5 ? mix(paint.rgb, vec3(0.3, 0.32, 0.36), 0.88) : paint.rgb * tone;
-    printed = float(banner && face.x < -0.5);
-    // A banner's print is laid out in widths of its panel, from the middle.
-    vec2 print_at = 0.5 + 0.5 * corner.yz * size.yz / size.y;
-    grain_at = vec3(banner ? print_at : across_face(corner * size) * look.x, paint.a);
     sun_at = sun_space(point);
 
-    vec3 mirrored = reflect(from_eye / range, facing);
-    float grazing = 1.0 - abs(dot(mirrored, facing));
-    float glint = pow(max(dot(mirrored, to_sun), 0.0), 12.0) * 0.5 + 0.05 + 0.22 * grazing * grazing * grazing;
-    float clear = (1.0 - look.y * glint) * (1.0 - haze(range));
-    vec3 light = ambient(facing) + look.z;
-    shaded = 2.0 * clear * lit(color, light);
-    sunny = 2.0 * clear * lit(color, light + sun_light * max(dot(facing, to_sun), 0.0) * (1.0 - look.z));
-    veil = (1.0 - clear) * horizon;
+    bool banner = material == BANNER, boxed = dot(corner, corner) > 2.99, glows = look.z >= 1.0;
+    color = vec4(banner && face.x > 0.5 ? mix(paint.rgb, vec3(0.3, 0.32, 0.36), 0.88) : paint.rgb, paint.a);
+    ink = banner ? vec4(vec3(max(paint.r, max(paint.g, paint.b))), face.x < -0.5) : vec4(0.43, 0.23, 0.13, 1.0);
+    // A banner's print is laid out in widths of its panel, from the middle. Other grain starts somewhere of its own.
+    float lot = fract(dot(centre, vec3(0.137, 0.291, 0.413)));
+    grain_at = banner ? 0.5 + 0.5 * corner.yz * size.yz / size.y : across_face(corner * size) * look.x + vec2(lot, 0.0);
+#ifdef FINE
+    vec2 inside = across_face(corner * size), extent = across_face(size);
+    bool rimmed = boxed && look.w > 0.0 && min(extent.x, extent.y) > 3.0 * look.w;
+    to_edges = rimmed ? vec4(extent - inside, extent + inside) / look.w : vec4(9.0);
+#endif
+
+    vec3 mirrored = reflect(normalize(from_eye), facing);
+    float grazing = 1.0 - abs(dot(mirrored, facing)), glint = max(dot(mirrored, to_sun), 0.0);
+    glint *= glint * glint;
+    glint *= glint;
+    glint = 0.5 * glint * glint + 0.22 * grazing * grazing * grazing;
+    // The corners of a large face say little of what its middle mirrors.
+    sunny.a = look.y * (0.05 + glint * min(4.0 / max(size.x, size.y), 1.0));
+    // Walls see less of the sky towards their foot.
+    float open = boxed && abs(facing.z) < 0.5 && half_z.z > 0.9 ? 0.89 + 0.11 * corner.z : 1.0;
+    vec3 light = ambient(facing) * open + look.z * daylight;
+    float shown = tone * (material == LEAVES ? 0.92 + 0.16 * lot : 1.0);
+    shaded = glows ? vec3(1.1) : shown * sqrt(light);
+    sunny.rgb = glows ? shaded : shown * sqrt(light + sun_light * max(dot(facing, to_sun), 0.0) * (1.0 - look.z));
+    color.rgb += glows ? 0.22 * (1.0 - daylight) * max(paint.r, max(paint.g, paint.b)) : 0.0;
+#ifdef LAMPS
+    // Looked up a little way out, so that the side towards a lamp is the brighter.
+    lamp_at = vec4(lamp_space(point + 0.3 * vec3(facing.xy, 0.0)), glows ? 0.0 : 0.66 + 0.34 * facing.z + 0.08 * facing.x);
+#endif
 }
 #else
 uniform sampler2DArray materials;
-centroid in vec3 shaded, sunny, veil;
-flat in float printed;
-in vec3 grain_at, sun_at;
 out vec4 pixel;
 
 void main() {
-    vec2 grain = texture(materials, grain_at).rg;
-    vec3 color = mix(shaded, sunny, sunlight(sun_at)) * grain.r;
-    color = mix(color, vec3(max(color.r, max(color.g, color.b))), grain.g * printed);
-    pixel = vec4(color + veil, 1.0);
+    vec2 grain = texture(materials, vec3(grain_at, color.a)).rg;
+#ifdef UNSHADOWED
+    vec3 light = mix(shaded, sunny.rgb, 0.85);
+#else
+    vec3 light = mix(shaded, sunny.rgb, sunlight(sun_at));
+#endif
+#ifdef LAMPS
+    light = sqrt(light * light + lamp_at.w * lamplight(lamp_at.xyz));
+#endif
+#ifdef FINE
+    float edge = min(min(to_edges.x, to_edges.y), min(to_edges.z, to_edges.w));
+    vec2 spread = fwidth(to_edges.xy);
+    grain.r = mix(grain.r, 0.42, clamp((1.0 - edge) / (max(spread.x, spread.y) + 0.02) + 0.5, 0.0, 1.0) * step(edge, 2.0));
+#endif
+    vec3 surface = mix(color.rgb, ink.rgb, grain.g * ink.a) * light * (2.0 * grain.r);
+    pixel = vec4(mix(horizon, surface, (1.0 - sunny.a) * (1.0 - haze(length(from_eye)))), 1.0);
 }
 #endif

@@ -3,6 +3,7 @@
 
 #ifdef VERTEX
 #include "sunlight.glsl"
+#include "lamplight.glsl"
 uniform mat4 placement;
 uniform vec4 rotors[4];  // Position and radius.
 uniform vec3 spins[4];  // Angle, smear and sense. One with no sense is left out.
@@ -15,7 +16,7 @@ void main() {
     vec4 rotor = rotors[gl_InstanceID];
     gl_Position = to_clip((placement * vec4(rotor.xyz + vec3(corner * rotor.w * abs(spins[gl_InstanceID].z), 0.0), 1.0)).xyz - eye);
     float sun = sunlight(sun_space(placement[3].xyz)) * (0.3 + 0.5 * abs(dot(placement[2].xyz, to_sun)));
-    color = lit(colors[gl_InstanceID], sky_light + sun * sun_light);
+    color = lit(colors[gl_InstanceID], sky_light + sun * sun_light + lamplight(lamp_space(placement[3].xyz)));
     disc = corner;
     spin = spins[gl_InstanceID];
 }

@@ -9,9 +9,13 @@ layout(std140) uniform Camera {
 
 layout(std140) uniform World {
     vec3 to_sun;
+    float daylight;
     vec3 sun_light;
+    float sky_kind;  // 0 by day, 1 at night, 2 indoors.
     vec3 sky_light;
+    float terrain_cell;
     vec3 bounce_light;
+    float plan_scale;
     vec3 zenith;
     float clouds;
     vec3 horizon;
@@ -22,11 +26,21 @@ layout(std140) uniform World {
     float ground_repeats;
     vec2 mown_half;
     float hill_height;
+    float ground_wear;  // How blotchy it is, 0..1.
     vec3 ground_shade;  // What a shadow leaves of the ground's colour.
+    float farmed;
+    vec3 dirt_color;
+    float water_level;
+    vec3 rock_color;
+    float rock_cosine;
+    float rock_height, snow_height, slab;
+    vec3 lamps_low;
+    vec3 lamps_scale;
     mat4 world_to_sun;
     vec3 cascade_reach;
     float shadow_texel;
     vec3 paving_area;
+    vec2 inner_centre;
 };
 
 vec4 to_clip(vec3 from_eye) {

@@ -1,4 +1,4 @@
-// The course's shadows: three cascades with one centre, side by side in one texture.
+// The course's shadows: three cascades side by side in one texture. The inner one has a centre of its own.
 
 uniform sampler2DShadow shadows;
 
@@ -7,11 +7,14 @@ vec3 sun_space(vec3 point) {
 }
 
 // 1 in the sun and 0 in shadow.
-float sunlight(vec3 at) {
+float sunlight(vec3 at, bool sharpest) {
+    vec2 near = at.xy - inner_centre;
     float out_by = 1.01 * max(abs(at.x), abs(at.y));
-    vec2 cascade = out_by < cascade_reach.x ? vec2(cascade_reach.x, 0.5)
+    bool inner = sharpest && 1.01 * max(abs(near.x), abs(near.y)) < cascade_reach.x;
+    vec2 cascade = inner ? vec2(cascade_reach.x, 0.5)
                  : out_by < cascade_reach.y ? vec2(cascade_reach.y, 1.5) : vec2(cascade_reach.z, 2.5);
-    vec3 texel = vec3((at.xy * (0.5 / cascade.x) + vec2(cascade.y, 0.5)) * vec2(1.0 / 3.0, 1.0), 0.5 + 0.5 * at.z);
+    vec2 square = (inner ? near : at.xy) * (0.5 / cascade.x) + vec2(cascade.y, 0.5);
+    vec3 texel = vec3(square * vec2(1.0 / 3.0, 1.0), 0.5 + 0.5 * at.z);
 #ifdef FINE
     vec3 a = vec3(0.8 / 3.0, 0.35, 0.0) * shadow_texel, b = vec3(-0.35 / 3.0, 0.8, 0.0) * shadow_texel;
     float share = 0.25 * (texture(shadows, texel + a) + texture(shadows, texel - a)
@@ -19,5 +22,9 @@ float sunlight(vec3 at) {
 #else
     float share = texture(shadows, texel);
 #endif
-    return out_by < cascade_reach.z ? share : 1.0;
+    return inner || out_by < cascade_reach.z ? share : 1.0;
+}
+
+float sunlight(vec3 at) {
+    return sunlight(at, true);
 }

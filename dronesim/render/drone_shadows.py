@@ -1,0 +1,88 @@
+"""Draws each drone's shadow where the sun's ray through it lands: on the terrain, and on the first box in the way."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dronesim.camera.view import Floats, looking_along
+from dronesim.course.course import Course
+from dronesim.course.pieces import Shape
+from dronesim.render.blocks import sun_direction
+from dronesim.render.device import Device, write_uniform
+from dronesim.render.drones import SQUARE
+from dronesim.render.frame import DroneSighting
+
+FARTHEST = 60.0  # Metres along the ray, or from the eye, by which a shadow is too faint or small to see.
+ENDLESS = 1e6
+_STEPS = FARTHEST * np.linspace(0, 1, 40) ** 2
+
+
+class Surfaces:
+    """Each that it finds is four rows: two axes with half its extent along each, its normal, and a point on it."""
+
+    def __init__(self, course: Course) -> None:
+        pieces, self._ray, self._terrain = course.pieces, -sun_direction(course.map.light), course.terrain
+        self._boxes = boxes = pieces[(pieces["shape"] == Shape.BOX) & (np.median(pieces["half"], axis=1) > 0.1)]
+        self._across = looking_along(self._ray).T[1:]
+        self._centres = self._across @ boxes["position"].T
+        self._reaches = np.einsum("nij,nj->in", np.abs(self._across @ boxes["axes"]), boxes["half"])
+        self._level = not self._terrain.heights.any()
+
+    def under(self, point: Floats) -> Iterator[Floats]:
+        ground = self._ground(point)
+        if ground is not None:
+            yield ground
+        box = self._box(point)
+        if box is not None:
+            yield box
+
+    def _ground(self, point: Floats) -> Floats | None:
+        if self._level:
+            return np.array([(1, 0, 0, ENDLESS), (0, 1, 0, ENDLESS), (0, 0, 1, 0), (*point[:2], 0, 0)])
+        path = point + _STEPS[:, None] * self._ray
+        above = path[:, 2] - self._terrain.height(path[:, 0], path[:, 1])
+        if above[0] <= 0 or above.min() > 0:
+            return None
+        n = int(np.argmax(above <= 0))
+        x, y, _ = path[n - 1] + (path[n] - path[n - 1]) * above[n - 1] / (above[n - 1] - above[n])
+        z, east, north = self._terrain.height([x, x + 0.01, x], [y, y, y + 0.01])
+        normal = np.array([z - east, z - north, 0.01]) / math.hypot(z - east, z - north, 0.01)
+        return np.array([(1, 0, 0, ENDLESS), (0, 1, 0, ENDLESS), (*normal, 0), (x, y, z, 0)])
+
+    def _box(self, point: Floats) -> Floats | None:
+        boxes = self._boxes[(np.abs(self._centres - (self._across @ point)[:, None]) < self._reaches).all(axis=0)]
+        if not len(boxes):
+            return None
+        starts, rays = np.einsum("ni,nij->nj", point - boxes["position"], boxes["axes"]), self._ray @ boxes["axes"]
+        rays[np.abs(rays) < 1e-9] = 1e-9
+        middles, spans = -starts / rays, boxes["half"] / np.abs(rays)
+        enters = (middles - spans).max(axis=1)
+        enters[(enters < 0) | (enters > (middles + spans).min(axis=1))] = np.inf
+        n = enters.argmin()
+        if enters[n] > FARTHEST:
+            return None
+        axis = (middles - spans)[n].argmax()
+        surface = np.zeros((4, 4))
+        surface[:3] = np.column_stack([boxes["axes"][n].T, boxes["half"][n]])[[axis - 2, axis - 1, axis]]
+        surface[2, :3] *= -np.sign(rays[n, axis])
+        surface[3, :3] = boxes["position"][n] + surface[2, :3] * surface[2, 3]
+        return surface
+
+
+class DroneShadows:
+    def __init__(self, device: Device) -> None:
+        self._program = device.program("drone_shadow")
+        self._patch = device.mesh(self._program, (device.buffer(SQUARE), "2f", "corner"))
+
+    def draw(self, sightings: Sequence[DroneSighting], surfaces: Surfaces, eye: Floats) -> None:
+        """Needs blending."""
+        for sighting in sightings:
+            drone, pose = sighting.drone, sighting.pose
+            if math.dist(eye, pose.position) > FARTHEST:
+                continue
+            write_uniform(self._program, "placement", [*pose.axes.T, pose.position])
+            write_uniform(self._program, "rotors", [(*at, drone.propeller.radius) for at in drone.body.rotor_positions])
+            for surface in surfaces.under(pose.position):
+                write_uniform(self._program, "surface", surface)
+                self._patch.render()
