@@ -43,6 +43,7 @@ class Overlay:
         io.set_ini_filename(None)
         io.backend_flags |= imgui.BackendFlags_.renderer_has_textures.value
         self._fonts = load_fonts()
+        self._canvas: Canvas | None = None
         self._textures: dict[int, moderngl.Texture] = {}
         self._program = gl.program(vertex_shader=_VERTEX_SHADER, fragment_shader=_FRAGMENT_SHADER)
         self._vertices, self._indices = gl.buffer(reserve=64, dynamic=True), gl.buffer(reserve=64, dynamic=True)
@@ -56,8 +57,11 @@ class Overlay:
         io.display_size = imgui.ImVec2(*size)
         io.delta_time = max(seconds, 1e-4)
         imgui.new_frame()
+        if self._canvas is None or self._canvas.pixels != size:
+            self._canvas = Canvas(size, self._fonts)
+        self._canvas.begin()
         try:
-            yield Canvas(size, self._fonts)
+            yield self._canvas
         finally:
             imgui.render()
         for texture in imgui.get_platform_io().textures:

@@ -40,15 +40,21 @@ def draw_hint_row(canvas: Canvas, centre: Point, hints: Sequence[Hint], opacity:
 
 
 def draw_sticks(canvas: Canvas, centre: Point, sticks: Sticks, stick_mode: int, side: float = 54) -> None:
-    half, y = side / 2, centre[1]
+    canvas.keep(_draw_gimbals, centre, side)
+    (x, y), reach = centre, side / 2 - 7
     moved = {"roll": sticks.roll, "pitch": sticks.pitch, "yaw": sticks.yaw, "throttle": 2 * sticks.throttle - 1}
     left_up, left_right, right_up, right_right = (moved[job] for job in STICK_JOBS[stick_mode])
     for hand, right, up in ((-1, left_right, left_up), (1, right_right, right_up)):
+        canvas.disc((x + hand * (side / 2 + 4) + right * reach, y - up * reach), 4.5, ACCENT)
+
+
+def _draw_gimbals(canvas: Canvas, centre: Point, side: float) -> None:
+    half, y = side / 2, centre[1]
+    for hand in (-1, 1):
         x, reach = centre[0] + hand * (half + 4), half - 7
         canvas.box((x - half, y - half), (side, side), faded(PANEL, 0.7), 8)
         canvas.box((x - reach, y - 0.5), (2 * reach, 1), faded(WHITE, 0.35))
         canvas.box((x - 0.5, y - reach), (1, 2 * reach), faded(WHITE, 0.35))
-        canvas.disc((x + right * reach, y - up * reach), 4.5, ACCENT)
 
 
 def draw_notices(canvas: Canvas, notices: Notices, top: float) -> None:

@@ -24,6 +24,7 @@ class Osd:
         self._cockpit, self._hub, self._flight = cockpit, hub, cockpit.flight
         self._power, self._frame_time = PowerGauges(cockpit.flight), FrameTime()
         self._minimap = Minimap(cockpit.flight) if cockpit.flight.course.route else None
+        self._hints = prompts.HintRow(cockpit, hub)
         self._airborne = 0.0
 
     def advance(self, seconds: float) -> None:
@@ -39,7 +40,7 @@ class Osd:
         if shown.horizon and view.hides_target:
             draw_horizon(canvas, renderer, view)
         if shown.crosshair and view.hides_target:
-            draw_crosshair(canvas)
+            canvas.keep(draw_crosshair)
         if shown.marker and (opening := self._flight.next_opening):
             draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
         self._draw_top(canvas, shown)
@@ -68,10 +69,10 @@ class Osd:
             draw_speed(canvas, self._flight, units)
         if shown.frame_time:
             corner = canvas.width - MARGIN - GAUGE_WIDTH, bottom - shown.speed * (GAUGE_HEIGHT + GAP)
-            draw_rows(canvas, corner, self._frame_time.rows)
+            canvas.keep(draw_rows, corner, self._frame_time.rows)
         # The hints fade, and the sticks take their place.
         if hints_left := shown.hints * min(max(1 + HINTS_SHOWN - self._airborne, 0.0), 1.0):
-            prompts.draw_hints(canvas, cockpit, self._hub, hints_left)
+            self._hints.draw(canvas, hints_left)
         if shown.sticks:
             centre = canvas.width / 2, bottom - 27 - 44 * min(3 * hints_left, 1)
             draw_sticks(canvas, centre, sticks, self._hub.source.stick_mode)

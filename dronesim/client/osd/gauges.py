@@ -1,15 +1,21 @@
 """The lower corners: the battery and what drains it, speed and height."""
 
+from collections.abc import Sequence
+
 from dronesim.client.canvas import RIGHT, Canvas, Point
 from dronesim.client.osd.figures import SPEED_UNITS, length_text
 from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PADDING, ROUNDING
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Face, faded
+from dronesim.course.terrain import ground_under
+from dronesim.flight.jit import interpreted
 from dronesim.game.flight import Flight
 from dronesim.profile.settings import Readouts, Units
 
 LOW_CELL_VOLTS, EMPTY_CELL_VOLTS = 3.5, 3.3  # Betaflight's warning and minimum.
 SMOOTHING = 0.3  # s: slow enough to read.
 ROW_HEIGHT = 22
+
+_ground_under = interpreted(ground_under)  # As plain Python: for one point it beats numpy, and compiles nothing.
 
 
 class PowerGauges:
@@ -25,7 +31,8 @@ class PowerGauges:
     def draw(self, canvas: Canvas, shown: Readouts, throttle: float) -> None:
         bottom = canvas.height - MARGIN
         if shown.battery:
-            self._draw_battery(canvas, MARGIN, bottom - GAUGE_HEIGHT)
+            cell, left = self._volts / self._flight.drone.battery.cells, max(1 - self._flight.state.charge_used, 0.0)
+            canvas.keep(_draw_battery, round(self._volts, 1), round(cell, 2), min(round(left, 2), 1.0))
             bottom -= GAUGE_HEIGHT + GAP
         draw_rows(canvas, (MARGIN, bottom), self.rows(shown, throttle))
 
@@ -39,22 +46,23 @@ class PowerGauges:
             rows.append(("USED", f"{self._flight.state.charge_used * capacity:z.0f} mAh"))
         return rows
 
-    def _draw_battery(self, canvas: Canvas, x: float, y: float) -> None:
-        flight = self._flight
-        cell, left = self._volts / flight.drone.battery.cells, min(max(1 - flight.state.charge_used, 0.0), 1.0)
-        colour: Colour = BAD if cell < EMPTY_CELL_VOLTS else ACCENT if cell < LOW_CELL_VOLTS else WHITE
-        canvas.box((x, y), (GAUGE_WIDTH, GAUGE_HEIGHT), PANEL, ROUNDING)
-        width = canvas.text((x + 14, y + 26), f"{self._volts:.1f}", 38, colour, Face.DISPLAY)
-        canvas.text((x + 20 + width, y + 32), "V", 17, MUTED)
-        canvas.box((x + 14, y + 52), (52, 7), faded(WHITE, 0.22), 3)
-        canvas.box((x + 14, y + 52), (52 * left, 7), GOOD if left > 0.3 else ACCENT if left > 0.15 else BAD, 3)
-        canvas.text((x + 138, y + 55), f"{cell:.2f} /cell", 14, MUTED, align=RIGHT)
+
+def _draw_battery(canvas: Canvas, volts: float, cell: float, left: float) -> None:
+    x, y = MARGIN, canvas.height - MARGIN - GAUGE_HEIGHT
+    colour = BAD if cell < EMPTY_CELL_VOLTS else ACCENT if cell < LOW_CELL_VOLTS else WHITE
+    canvas.box((x, y), (GAUGE_WIDTH, GAUGE_HEIGHT), PANEL, ROUNDING)
+    width = canvas.text((x + 14, y + 26), f"{volts:.1f}", 38, colour, Face.DISPLAY)
+    canvas.text((x + 20 + width, y + 32), "V", 17, MUTED)
+    canvas.box((x + 14, y + 52), (52, 7), faded(WHITE, 0.22), 3)
+    canvas.box((x + 14, y + 52), (52 * left, 7), GOOD if left > 0.3 else ACCENT if left > 0.15 else BAD, 3)
+    canvas.text((x + 138, y + 55), f"{cell:.2f} /cell", 14, MUTED, align=RIGHT)
 
 
 def height_above_ground(flight: Flight) -> float:
     """Of the drone's underside. Roofs and obstacles do not count as ground."""
     x, y, z = flight.state.position.tolist()
-    return max(z - flight.drone.body.bottom - float(flight.course.terrain.height(x, y)), 0.0)
+    ground, _, _ = _ground_under(flight.course.terrain, x, y)
+    return max(z - flight.drone.body.bottom - ground, 0.0)
 
 
 def draw_speed(canvas: Canvas, flight: Flight, units: Units) -> None:
@@ -67,7 +75,7 @@ def draw_speed(canvas: Canvas, flight: Flight, units: Units) -> None:
     canvas.text((x + 138, y + 55), length_text(height_above_ground(flight), units, 1), 14, MUTED, align=RIGHT)
 
 
-def draw_rows(canvas: Canvas, bottom_left: Point, rows: list[tuple[str, str]]) -> None:
+def draw_rows(canvas: Canvas, bottom_left: Point, rows: Sequence[tuple[str, str]]) -> None:
     """A panel of titles and figures."""
     if not rows:
         return

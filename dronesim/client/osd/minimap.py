@@ -25,15 +25,18 @@ class Minimap:
 
     def draw(self, canvas: Canvas, top: float) -> None:
         x, y = canvas.width - MARGIN - PANEL_WIDTH / 2, top + HEIGHT / 2
-        canvas.box((x - PANEL_WIDTH / 2, top), (PANEL_WIDTH, HEIGHT), PANEL, ROUNDING)
+        canvas.keep(self._draw_track, x, y, self._flight.timer.next_index)
+        self._draw_drone(canvas, x, y)
+
+    def _draw_track(self, canvas: Canvas, x: float, y: float, wanted: int) -> None:
+        canvas.box((x - PANEL_WIDTH / 2, y - HEIGHT / 2), (PANEL_WIDTH, HEIGHT), PANEL, ROUNDING)
         canvas.line(np.add(self._line, (x, y)).tolist(), faded(WHITE, 0.4), 1.6)
-        gates, wanted = self._gates, self._flight.timer.next_index
+        gates = self._gates
         for n in range(wanted + 1, wanted + min(len(gates), MOST_GATES)):
             right, down = gates[n % len(gates)]
             canvas.disc((x + right, y + down), 2.2, MUTED)
         for (right, down), radius, colour in ((gates[0], 3.2, GOOD), (gates[wanted], 4.5, ACCENT)):
             canvas.disc((x + right, y + down), radius, colour)
-        self._draw_drone(canvas, x, y)
 
     def _draw_drone(self, canvas: Canvas, x: float, y: float) -> None:
         """Off the map, it stays at the edge. Its heading is the twist about the vertical, which a flip leaves alone."""

@@ -9,28 +9,43 @@ from dronesim.controls.cockpit import MODE_NAMES, Cockpit
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import Hint, first_hints, hint, take_off_hint
 from dronesim.controls.hub import Hub
+from dronesim.controls.joystick import Joystick
 from dronesim.controls.profile import DeviceKind
 
 PROMPT_HEIGHT = 0.61  # Of the canvas: under the crosshair, and above the drone in the chase view.
 UPSIDE_DOWN_DEGREES = 70
+FADE_STEPS = 16
 _ICONS = {DeviceKind.KEYBOARD: theme.KEYBOARD_ICON, DeviceKind.PAD: theme.PAD_ICON, DeviceKind.RADIO: theme.RADIO_ICON}
 
 
-def draw_hints(canvas: Canvas, cockpit: Cockpit, hub: Hub, opacity: float) -> None:
-    if cockpit.autopilot:
-        hints = [hint(hub, "Camera", Command.NEXT_CAMERA), hint(hub, "Pause", Command.PAUSE)]
-    else:
-        hints = first_hints(hub, cockpit.flight.mode)
-    draw_hint_row(canvas, (canvas.width / 2, canvas.height - MARGIN - 18), hints, opacity)
+class HintRow:
+    """The hints are worked out again only when the controls or the flight mode change."""
+
+    def __init__(self, cockpit: Cockpit, hub: Hub) -> None:
+        self._cockpit, self._hub = cockpit, hub
+        self._controls: object = None
+        self._hints: tuple[Hint, ...] = ()
+
+    def draw(self, canvas: Canvas, opacity: float) -> None:
+        hub, mode, source = self._hub, self._cockpit.flight.mode, self._hub.source
+        wiring = (source.profile, source.wired_bindings) if isinstance(source, Joystick) else None
+        if (controls := (source, wiring, hub.keyboard.layout, mode)) != self._controls:
+            watching = hint(hub, "Camera", Command.NEXT_CAMERA), hint(hub, "Pause", Command.PAUSE)
+            self._controls, self._hints = controls, watching if self._cockpit.autopilot else (*first_hints(hub, mode),)
+        at = canvas.width / 2, canvas.height - MARGIN - 18
+        canvas.keep(draw_hint_row, at, self._hints, round(opacity * FADE_STEPS) / FADE_STEPS)
 
 
 def draw_status(canvas: Canvas, cockpit: Cockpit, hub: Hub) -> None:
     flight, source = cockpit.flight, hub.source
     icon, name = (theme.AUTOPILOT_ICON, "Autopilot") if cockpit.autopilot else (_ICONS[source.kind], source.name)
-    word, colour = _arming_word(cockpit, hub)
+    canvas.keep(_draw_status, MODE_NAMES[flight.mode], icon, name, *_arming_word(cockpit, hub))
+
+
+def _draw_status(canvas: Canvas, mode: str, icon: str, name: str, word: str, colour: Colour) -> None:
     x, y = canvas.width - MARGIN - PANEL_WIDTH, MARGIN
     canvas.box((x, y), (PANEL_WIDTH, PANEL_HEIGHT), PANEL, ROUNDING)
-    canvas.text((x + 14, y + 22), MODE_NAMES[flight.mode].upper(), 21, WHITE, Face.DISPLAY)
+    canvas.text((x + 14, y + 22), mode.upper(), 21, WHITE, Face.DISPLAY)
     canvas.disc((x + 21, y + 47), 4.5, colour)
     canvas.text((x + 36, y + 47), word, 15, colour)
     canvas.text((x + 21, y + 68), icon, 12, MUTED, Face.ICONS, CENTRE)

@@ -27,11 +27,16 @@ def clock_face(timer: LapTimer, now: float) -> tuple[str, float, Colour]:
 
 def draw_clock(canvas: Canvas, timer: LapTimer, now: float) -> None:
     (title, shown, colour), middle = clock_face(timer, now), canvas.width / 2
+    gates = len(timer.route)
+    canvas.keep(_draw_clock_panel, title, colour, timer.passed and (timer.next_index or gates), gates)
+    canvas.text((middle, MARGIN + 46), clock_text(shown), 46, colour, Face.DISPLAY, CENTRE)
+
+
+def _draw_clock_panel(canvas: Canvas, title: str, colour: Colour, passed: int, gates: int) -> None:
+    middle = canvas.width / 2
     canvas.box((middle - CLOCK_WIDTH / 2, MARGIN), (CLOCK_WIDTH, PANEL_HEIGHT), PANEL, ROUNDING)
     canvas.text((middle, MARGIN + 16), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
-    canvas.text((middle, MARGIN + 46), clock_text(shown), 46, colour, Face.DISPLAY, CENTRE)
-    gates = len(timer.route)
-    _draw_progress(canvas, (middle - 100, MARGIN + 73), 200, timer.passed and (timer.next_index or gates), gates)
+    _draw_progress(canvas, (middle - 100, MARGIN + 73), 200, passed, gates)
 
 
 def draw_split(canvas: Canvas, timer: LapTimer) -> None:
@@ -46,8 +51,11 @@ def draw_split(canvas: Canvas, timer: LapTimer) -> None:
 
 
 def draw_laps(canvas: Canvas, timer: LapTimer, track_name: str) -> None:
-    laps, best = timer.laps, timer.best
-    listed = range(max(len(laps) - LAPS_LISTED, 0), len(laps))
+    latest = enumerate(timer.laps[-LAPS_LISTED:], max(len(timer.laps) - LAPS_LISTED, 0) + 1)
+    canvas.keep(_draw_laps, track_name, timer.best, tuple((f"{_lap_word(timer)} {n}", lap) for n, lap in latest))
+
+
+def _draw_laps(canvas: Canvas, track_name: str, best: float | None, listed: tuple[tuple[str, float], ...]) -> None:
     left, right = MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING
     canvas.box((MARGIN, MARGIN), (PANEL_WIDTH, 66 + 22 * len(listed) + 8 * bool(listed)), PANEL, ROUNDING)
     name = canvas.shortened(track_name.upper(), right - left, 21, Face.DISPLAY)
@@ -56,10 +64,10 @@ def draw_laps(canvas: Canvas, timer: LapTimer, track_name: str) -> None:
     canvas.text((right, MARGIN + 47), clock_text(best) if best else "–", 19, GOOD if best else MUTED, align=RIGHT)
     if listed:
         canvas.box((left, MARGIN + 62), (right - left, 1), faded(WHITE, 0.2))
-    for row, lap in enumerate(listed):
+    for row, (title, lap) in enumerate(listed):
         y = MARGIN + 78 + 22 * row
-        canvas.text((left, y), f"{_lap_word(timer)} {lap + 1}", 15, MUTED, Face.TEXT)
-        canvas.text((right, y), clock_text(laps[lap]), 17, GOOD if laps[lap] == best else WHITE, align=RIGHT)
+        canvas.text((left, y), title, 15, MUTED, Face.TEXT)
+        canvas.text((right, y), clock_text(lap), 17, GOOD if lap == best else WHITE, align=RIGHT)
 
 
 def _draw_progress(canvas: Canvas, at: tuple[float, float], width: float, passed: int, gates: int) -> None:
