@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from dronesim.camera.link import VideoLink
-from dronesim.camera.view import MAX_FOV_DEGREES, Floats, View
+from dronesim.camera.view import MAX_FOV_DEGREES, Floats, PitchLimits, View
 from dronesim.course.course import Course
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.drone import Drone, Video
@@ -39,6 +39,8 @@ def lens_position(drone: Drone) -> Floats:
 
 
 class FpvCamera:
+    pitch_limits = PitchLimits(-30, 90)  # Of the mount, above the nose.
+
     def __init__(self, course: Course) -> None:
         self.pilot_fov: float | None = None  # Degrees. None is the drone's camera's own.
         self.noise = True  # Whether a weak signal shows.
@@ -66,7 +68,7 @@ class FpvCamera:
             self._mounted = drone, lens_position(drone)
         signal = self._link.update(pose.position, video.range_m, seconds) if self.noise else 1.0
         pose = self._delayed(pose, seconds, max(video.delay_ms - MONITOR_DELAY_MS, 0) / 1000)
-        axes, tilt = pose.axes, math.radians(drone.camera_tilt)
+        axes, tilt = pose.axes, self.pitch_limits.hold(math.radians(drone.camera_tilt))
         cos, sin = math.cos(tilt), math.sin(tilt)
         mount = np.array([[cos, 0.0, -sin], [0.0, 1.0, 0.0], [sin, 0.0, cos]])
         lens = pose.position + axes @ self._mounted[1]

@@ -40,7 +40,8 @@ class VideoLink:
         return self._signal
 
     def _obstruction_db(self, position: Floats) -> float:
-        end = np.array([position[0], position[1], max(position[2], _LOWEST)])
+        ground = float(self._solids.terrain.height(position[0], position[1]))
+        end = np.array([position[0], position[1], max(position[2], ground + _LOWEST)])
         length, done, loss = math.dist(self.pilot, end), 0.0, 0.0
         along = (end - self.pilot) / max(length, 1e-9)
         while done < length and loss < MOST_BLOCKED_DB:
@@ -59,7 +60,8 @@ class VideoLink:
 def pilot_spot(course: Course) -> Floats:
     """Behind the pad, or as near to that as a wall allows."""
     start = course.track.start
-    yaw, pad = math.radians(start.yaw), np.add(start.position, (0, 0, 0.3))
+    yaw, pad = math.radians(start.yaw), np.add(course.pad, (0, 0, 0.3))
     step = np.array([-PILOT_BEHIND * math.cos(yaw), -PILOT_BEHIND * math.sin(yaw), PILOT_HEIGHT - 0.3])
+    step[2] += max(float(course.terrain.height(*(pad + step)[:2]) - course.terrain.height(*pad[:2])), 0.0)  # Uphill.
     roomy = course.solids.clearance(pad, 1.0)[0] > 0.15
     return np.asarray(pad + (course.solids.free_share(pad, pad + step, 0.15) * step if roomy else 0))

@@ -1,9 +1,12 @@
 """Where the picture is taken from."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from dronesim.garage.drone import Drone
 
 Floats = NDArray[np.float64]
 MIN_FOV_DEGREES, MAX_FOV_DEGREES = 30.0, 150.0
@@ -19,9 +22,50 @@ class View:
     digital: bool = False  # Which kind of link it is.
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Sweep:
+    """How the camera moved over the last frame, for motion blur."""
+
+    earlier: View
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class PitchLimits:
+    """Degrees above the horizon."""
+
+    lowest: float
+    highest: float
+
+    def hold(self, radians: float) -> float:
+        return min(max(radians, math.radians(self.lowest)), math.radians(self.highest))
+
+
+def level_axes(yaw: float, pitch: float) -> Floats:
+    """Axes with a level horizon. Pitch is positive upwards."""
+    cy, sy, cp, sp = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
+    return np.array([[cy * cp, -sy, -cy * sp], [sy * cp, cy, -sy * sp], [sp, 0.0, cp]])
+
+
+def yaw_and_pitch(direction: Floats) -> tuple[float, float]:
+    x, y, z = direction.tolist()
+    return math.atan2(y, x), math.atan2(z, math.hypot(x, y))
+
+
+def smoothstep(share: float) -> float:
+    return share * share * (3 - 2 * share)
+
+
+def span_of(drone: Drone) -> float:
+    """Across the propellers' tips. Cameras measure in it, so that a whoop fills as much of the picture as a racer."""
+    return 2 * (drone.arm + drone.propeller.radius)
+
+
+def lens_radius(drone: Drone) -> float:
+    """The room that a camera keeps from solids: less than the drone's own centre can ever have."""
+    return 0.4 * min(drone.body.bottom, drone.body.top)
+
+
 def looking_along(direction: ArrayLike) -> Floats:
     """Axes with a level horizon. Straight up or down, left is +y."""
-    x, y, z = np.asarray(direction, np.float64).tolist()
-    yaw, pitch = np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))
-    cy, sy, cp, sp = np.cos(yaw), np.sin(yaw), np.cos(pitch), np.sin(pitch)
-    return np.array([[cy * cp, -sy, -cy * sp], [sy * cp, cy, -sy * sp], [sp, 0.0, cp]])
+    return level_axes(*yaw_and_pitch(np.asarray(direction, np.float64)))

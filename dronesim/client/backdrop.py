@@ -1,6 +1,7 @@
 """The autopilot's flight behind the menus."""
 
-from dronesim.camera.manager import CameraManager, CameraMode
+from dronesim.camera.director import Director
+from dronesim.camera.manager import CameraManager
 from dronesim.client.selection import FIRST_DRONE, FIRST_TRACK
 from dronesim.client.stage import Stage
 from dronesim.course.track import Track, load_track
@@ -8,6 +9,8 @@ from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
+from dronesim.physics.events import GateCrossing
+from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
 
 PACK_SECONDS = 100.0  # Then it starts again, before the battery sags.
@@ -18,19 +21,23 @@ class Backdrop:
         if not track.route:
             track, drone = load_track(FIRST_TRACK), load_drone(FIRST_DRONE)
         self.flight = Flight(drone, track, autopilot=True)
-        self._cameras = CameraManager(self.flight.course)
-        self._cameras.mode = CameraMode.CHASE
+        self.cameras = CameraManager(self.flight.course, self.flight)
+        self.cameras.fpv.noise, self.cameras.shake_share = False, 0.0
+        self._director, self._dust = Director(self.cameras), Dust(self.flight.course)
 
     def play(self, stage: Stage, seconds: float) -> None:
         """Fly on, and draw."""
         flight = self.flight
         if flight.state.time > PACK_SECONDS:
             flight.restart()
-            self._cameras.snap()
-        flight.advance(seconds, Sticks())
-        view = self._cameras.update(flight.pose, flight.drone, seconds)
+            self._director.start()
+        events = flight.advance(seconds, Sticks())
+        self._director.advance(seconds, through_gate=any(isinstance(event, GateCrossing) for event in events))
+        self._dust.advance(seconds)
+        self._dust.stir(flight.drone, flight.state)
+        view = self.cameras.follow(seconds)
         drone = DroneSighting(flight.drone, flight.pose, flight.state.rotor_speeds, hidden=view.hides_target)
-        stage.draw(flight.course, Frame(view, [drone], None, flight.state.time))
+        stage.draw(flight.course, Frame(view, [drone], None, flight.state.time, dust=self._dust))
 
     def close(self) -> None:
         self.flight.close()

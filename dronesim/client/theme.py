@@ -38,6 +38,7 @@ class Icon(StrEnum):
     SLIDERS = "\uf1de"
     COINS = "\uf51e"
     HOME = "\uf015"
+    CAMERA = "\uf030"
 
 
 class Face(Enum):

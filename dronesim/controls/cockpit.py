@@ -32,6 +32,7 @@ class Cockpit:
         """With no `mode`, each device flies in its own."""
         self.flight, self.autopilot = flight, autopilot
         self.sticks = Sticks()
+        self.softening = 1.0  # Multiplies roll, pitch and yaw.
         self._hub, self._notices, self._asked_mode = hub, notices, mode
         self._source: Source | None = None
         self._modes: dict[str, Mode] = {}  # What the pilot chose, by device.
@@ -67,7 +68,9 @@ class Cockpit:
                 self.disarm()
             if self._arm_when_safe and self._refusal() is None:
                 self.arm()
-        self.sticks = self._read_sticks()
+        self.sticks = held = self._read_sticks()
+        if (share := self.softening) != 1:
+            self.sticks = Sticks(share * held.roll, share * held.pitch, share * held.yaw, held.throttle)
         events = self.flight.advance(seconds, self.sticks)
         self._hub.locked = self.flight.state.armed and not self._at_rest()
         return events

@@ -25,6 +25,7 @@ class Command(StrEnum):
     NEXT_CAMERA = "next-camera"
     CAMERA_UP = "camera-up"
     CAMERA_DOWN = "camera-down"
+    ZOOM = "zoom"  # For as long as it is held.
     PAUSE = "pause"
 
 

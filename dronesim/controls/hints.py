@@ -79,5 +79,6 @@ def all_hints(hub: Hub, mode: Mode) -> list[Hint]:
         hint(hub, "Turtle mode", Command.START_TURTLE, Command.TOGGLE_TURTLE),
         hint(hub, "Flight mode", Command.NEXT_MODE, Command.ANGLE_MODE),
         hint(hub, "Camera", Command.NEXT_CAMERA),
+        hint(hub, "Zoom, while held", Command.ZOOM),
         Hint(tilt, "Camera tilt"),
     ]

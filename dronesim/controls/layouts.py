@@ -47,6 +47,7 @@ _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
     ("x", Command.NEXT_MODE, "X", "Square"),
     ("y", Command.NEXT_CAMERA, "Y", "Triangle"),
     ("leftshoulder", Command.TOGGLE_TURTLE, "LB", "L1"),
+    ("rightshoulder", Command.ZOOM, "RB", "R1"),
     ("back", Command.RESTART, "Back", "Share"),
     ("start", Command.PAUSE, "Start", "Options"),
     ("dpup", Command.CAMERA_UP, "D-pad up", "D-pad up"),

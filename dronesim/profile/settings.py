@@ -93,6 +93,12 @@ class Readouts(Struct, frozen=True):
     frame_time: bool = False
 
 
+class Effects(Struct, frozen=True):
+    shake: Annotated[int, Meta(ge=0, le=200)] = 100  # Percent.
+    motion_blur: bool = False
+    zoom_softens: bool = False  # Whether zooming in scales the sticks down with the view.
+
+
 class Setup(Struct, frozen=True):
     """What a pilot has changed on one drone. None is as it came."""
 
@@ -111,6 +117,7 @@ class Settings(Struct, frozen=True):
     drones: dict[str, Setup] = field(default_factory=dict)  # By id. Replace it; never write into it.
     sandbox: bool = False  # Every part is open, and the wallet is left alone.
     osd: Readouts = Readouts()
+    effects: Effects = Effects()
 
     def setup(self, drone_id: str) -> Setup:
         return self.drones.get(drone_id, Setup())

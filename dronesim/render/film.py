@@ -8,6 +8,7 @@ import moderngl
 from dronesim.render.device import Device, Unit
 from dronesim.render.frame import Frame
 from dronesim.render.lens import Lens, Size
+from dronesim.render.motion_blur import MotionBlur
 from dronesim.render.quality import Preset
 
 
@@ -22,8 +23,12 @@ class Film:
         self._buffers = device.own(Device(device.context))
         self._largest = int(device.context.info["GL_MAX_TEXTURE_SIZE"])
         self._size = (0, 0)
+        self._device = device
+        self._blur: MotionBlur | None = None  # Made, with its buffers, when it is first wanted.
 
-    def begin(self, size: Size, lens: Lens) -> None:
+    def begin(self, size: Size, lens: Lens, *, blurred: bool = False) -> None:
+        if blurred and self._blur is None:
+            self._blur, self._size = MotionBlur(self._device), (0, 0)
         # In eighths, so that a view which zooms does not need new buffers at every frame.
         scale = round(8 + 8 * self._preset.oversampling * (lens.magnification - 1)) / 8
         wanted = min(round(size[0] * scale), self._largest), min(round(size[1] * scale), self._largest)
@@ -42,7 +47,11 @@ class Film:
             self._scene.depth_mask = True
 
     def develop(self, target: moderngl.Framebuffer, size: Size, lens: Lens, frame: Frame) -> None:
-        if self._preset.samples:
+        if self._blur and frame.sweep:
+            self._context.copy_framebuffer(self._unblurred, self._scene)
+            self._resolved.use()
+            self._blur.draw(self._sharp, self._depth, frame, frame.sweep)
+        elif self._preset.samples:
             self._context.copy_framebuffer(self._resolved, self._scene)
         target.use()
         target.viewport = (0, 0, *size)
@@ -71,3 +80,8 @@ class Film:
         self._scene = own(context.framebuffer([color], depth))
         # With no depth buffer, so that a copy to or from it moves colour alone.
         self._resolved = own(context.framebuffer([self._picture]))
+        if self._blur:
+            self._sharp, self._depth = own(context.texture(size, 4)), own(context.depth_texture(size))
+            self._sharp.repeat_x = self._sharp.repeat_y = False
+            self._depth.compare_func, self._depth.filter = "", (moderngl.NEAREST, moderngl.NEAREST)
+            self._unblurred = own(context.framebuffer([self._sharp], self._depth))

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import Floats, Sweep, View
 from dronesim.course.openings import Opening
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import Pose
+from dronesim.render.dust import Dust
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,3 +24,5 @@ class Frame:
     drones: Sequence[DroneSighting] = ()
     next_opening: Opening | None = None
     time: float = 0.0  # Seconds; it moves grass, propellers and the highlight.
+    dust: Dust | None = None
+    sweep: Sweep | None = None  # Given, the picture has motion blur.

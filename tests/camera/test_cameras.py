@@ -1,14 +1,17 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dronesim.camera.manager import MAX_FOV_DEGREES, CameraManager, CameraMode
+from dronesim.camera.manager import BLEND_SECONDS, MAX_FOV_DEGREES, STEERED_MODES, CameraManager, CameraMode
+from dronesim.camera.steered import Steering
+from dronesim.camera.view import span_of
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.track import Track
+from dronesim.course.track import Track, load_track
 from dronesim.garage.files import load_drone
 from dronesim.physics.state import Pose, heading_attitude
 
@@ -95,11 +98,11 @@ def test_chase_does_not_swing_in_from_a_stale_heading(forget):
     if forget == "snap":
         cameras.snap()
     else:
-        cameras.next_mode()
-        cameras.update(level((0, 0, 5)), DRONE, 0.01)
-        cameras.next_mode()
+        cameras.mode = CameraMode.FPV
+        cameras.update(level((0, 0, 5)), DRONE, BLEND_SECONDS)
+        cameras.mode = CameraMode.CHASE
 
-    assert bearing(cameras.update(level((9, 9, 1), 2.0), DRONE, 0.01)) == pytest.approx(2.0)
+    assert bearing(cameras.update(level((9, 9, 1), 2.0), DRONE, BLEND_SECONDS)) == pytest.approx(2.0)
 
 
 def test_each_mode_keeps_its_own_field_of_view_within_limits():
@@ -108,5 +111,83 @@ def test_each_mode_keeps_its_own_field_of_view_within_limits():
     cameras.next_mode()
     assert cameras.fov_degrees < MAX_FOV_DEGREES
 
-    cameras.next_mode()
+    cameras.mode = CameraMode.FPV
     assert cameras.update(level((0, 0, 1)), DRONE, 0.01).fov_degrees == MAX_FOV_DEGREES
+
+
+def test_chase_drops_back_as_the_drone_leans_into_speed():
+    def offset(degrees):
+        half = math.radians(degrees) / 2
+        pose = Pose(np.array([0, 0, 5.0]), np.array([0, math.sin(half), 0, math.cos(half)]))
+        x, _, z = chaser().update(pose, DRONE, 0).position - pose.position
+        return -x, z / -x
+
+    behind, slopes = zip(*map(offset, range(-50, 71, 10)), strict=True)
+
+    assert (np.diff(behind) > 0).all()
+    assert (np.diff(slopes) < 0).all()
+
+
+def test_a_whoop_fills_as_much_of_the_chase_picture_as_a_racer():
+    def apparent(drone):
+        return span_of(drone) / math.dist(chaser().update(level((0, 0, 1)), drone, 0).position, (0, 0, 1))
+
+    assert apparent(load_drone("whoop-65")) == pytest.approx(apparent(DRONE))
+
+
+def test_the_pilot_stands_still_and_looks_at_the_drone_up_to_a_limit():
+    cameras = CameraManager(build_course(None))
+    cameras.mode = CameraMode.SIGHT
+    near, far, overhead = (cameras.update(level(at), DRONE, 5) for at in ((0, 1, 1), (60, 20, 9), (-3, 0.01, 50)))
+
+    assert near.position == pytest.approx((-3, 0, 1.7)) == far.position
+    assert far.axes[:, 0] * math.hypot(63, 20, 7.3) == pytest.approx((63, 20, 7.3))
+    assert far.fov_degrees < near.fov_degrees
+    assert math.degrees(math.asin(overhead.axes[2, 0])) == pytest.approx(80)
+
+
+@pytest.mark.parametrize("name", ["split-s", "hall-lounge", "forest-thicket"])
+def test_trackside_keeps_the_route_in_sight_without_restless_cuts(name):
+    track = load_track(name)
+    course, drone = build_course(track), load_drone(track.drone)
+    cameras, step = CameraManager(course), 0.5 * span_of(drone)  # Half a span a frame is 10 m/s for a racer.
+    cameras.mode = CameraMode.TRACKSIDE
+    legs = [np.linspace(a.aim, b.aim, int(math.dist(a.aim, b.aim) / step) + 1) for a, b in pairwise(course.route)]
+    path = np.concatenate(legs)
+    path = path[course.solids.clearance(path, 1) > 0.05]
+
+    spots = np.array([cameras.update(level(point), drone, 1 / 60).position for point in path])
+
+    seen = [course.solids.free_share(spot, point, 0.001) > 0.99 for spot, point in zip(spots, path, strict=True)]
+    cuts = np.flatnonzero(np.diff(spots, axis=0).any(axis=1))
+    assert np.mean(seen) > 0.75
+    assert course.solids.clearance(spots).min() > 0
+    assert len(cuts) >= 2
+    assert np.diff(cuts).min() >= 0.6 * 60 - 1
+
+
+def test_trackside_follows_a_drone_where_there_is_no_route():
+    cameras = CameraManager(build_course(None))
+    cameras.mode = CameraMode.TRACKSIDE
+
+    gaps = [
+        math.dist(cameras.update(level((x, 0, 2)), DRONE, 0.02).position, (x, 0, 2)) for x in np.arange(0, 300, 0.3)
+    ]
+
+    assert max(gaps) < 30
+
+
+@pytest.mark.parametrize("mode", STEERED_MODES)
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(st.lists(st.builds(Steering, *[st.sampled_from((-1.0, 0.0, 1.0))] * 4, wheel=st.integers(-9, 9)), max_size=8))
+def test_no_steering_takes_a_camera_into_a_solid_or_past_its_pitch_limits(mode, steerings):
+    course = build_course(Track(objects=(Placed(kind=Kind.BOX, position=(1.5, 0, 2), size=(2, 4, 4)),)))
+    cameras = CameraManager(course)
+    cameras.mode = mode
+    limits = cameras.cameras[mode].pitch_limits
+    for steering in steerings:
+        for _ in range(10):
+            cameras.steer(steering, 0.1)
+            view = cameras.update(level((0, 0, 0.5)), DRONE, 0.1)
+            assert course.solids.clearance(view.position)[0] > 0
+            assert limits.lowest - 1e-6 <= math.degrees(math.asin(view.axes[2, 0])) <= limits.highest + 1e-6

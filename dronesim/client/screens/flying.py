@@ -1,6 +1,6 @@
 """A flight seen through its cameras, under the OSD."""
 
-from dronesim.camera.manager import CameraManager
+from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
 from dronesim.client.earnings import Earnings
@@ -8,11 +8,14 @@ from dronesim.client.osd import SPEED_UNITS, Osd
 from dronesim.client.screens.settings import apply
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.flight import FlightSound
+from dronesim.client.steering import CAMERA_NAMES, Steerer
+from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.cockpit import Cockpit
 from dronesim.controls.commands import Command
 from dronesim.garage.drone import Drone
-from dronesim.physics.events import Contact, GateCrossing
+from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.profile.settings import Settings
+from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
 
 TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
@@ -27,7 +30,9 @@ class FlightScreen(Screen):
         """`stock` is the drone's id, and the drone as it came, before the pilot's settings."""
         super().__init__(app)
         self.cockpit, self.flight = cockpit, cockpit.flight
-        self.cameras = CameraManager(self.flight.course)
+        self.cameras = CameraManager(self.flight.course, self.flight)
+        self.dust = Dust(self.flight.course)
+        self._steerer = Steerer(app.hub)
         self.frames = 0
         self.stock = stock
         self._offered: set[int] = set()
@@ -38,12 +43,12 @@ class FlightScreen(Screen):
         self.closing.callback(app.settings.subscribe(self._apply))
         self.closing.callback(app.settings.save)
         app.stage.renderer(self.flight.course)
-        self.view = self.cameras.update(self.flight.pose, self.flight.drone, 0.0)
+        self.view = self.cameras.follow(0.0)
         cockpit.listen(self.commands)
         for command, observer in {
             Command.RESTART: self._restart,
             Command.RESPAWN: self._respawn,
-            Command.NEXT_CAMERA: self.cameras.next_mode,
+            Command.NEXT_CAMERA: self._next_camera,
             Command.CAMERA_UP: lambda: self._tilt_camera(TILT_STEP),
             Command.CAMERA_DOWN: lambda: self._tilt_camera(-TILT_STEP),
             Command.PAUSE: self._pause,
@@ -62,19 +67,23 @@ class FlightScreen(Screen):
         if self._earnings:
             self._earnings.update()
         self._osd.advance(seconds)
-        self.view = self.cameras.update(self.flight.pose, self.flight.drone, seconds)
+        self._show(events, seconds)
+        self._move_camera(seconds)
         self._sound.update(self.view, events, seconds)
 
     def draw_scene(self) -> None:
         flight = self.flight
-        if not self.on_top:  # The settings may be changing the camera.
-            self.view = self.cameras.update(flight.pose, flight.drone, 0.0)
+        if not self.on_top:  # The settings, or a look around, may be changing the camera.
+            self.view = self.cameras.follow(self.app.seconds, paused=True)
         drone = DroneSighting(self.flight.drone, flight.pose, flight.state.rotor_speeds, hidden=self.view.hides_target)
-        frame = Frame(self.view, [drone], flight.next_opening, flight.state.time)
+        sweep = self.cameras.sweep if self.app.settings.current.effects.motion_blur else None
+        frame = Frame(self.view, [drone], flight.next_opening, flight.state.time, dust=self.dust, sweep=sweep)
         self.app.stage.draw(flight.course, frame)
         self.frames += 1
 
     def draw(self, canvas: Canvas) -> None:
+        if self.cameras.mode in STEERED_MODES:
+            draw_hint_row(canvas, (canvas.width / 2, canvas.height - 150), self._steerer.hints(self.cameras.mode))
         self._osd.draw(canvas, self.app.stage.renderer(self.flight.course), self.view, self.app.settings.current)
 
     def close(self) -> None:
@@ -85,9 +94,32 @@ class FlightScreen(Screen):
         apply.apply_to_cameras(after, self.cameras)
         self.shortest_frame = apply.shortest_frame(after)
 
+    def _show(self, events: list[Event], seconds: float) -> None:
+        self.dust.advance(seconds)
+        self.dust.stir(self.flight.drone, self.flight.state)
+        for event in events:
+            if isinstance(event, Contact):
+                self.dust.strike(self.flight.drone, event)
+                self.cameras.shake.hit(event.speed)
+
+    def _move_camera(self, seconds: float) -> None:
+        app, cameras = self.app, self.cameras
+        cameras.zoom.held = app.hub.held(Command.ZOOM)
+        self.shows_pointer = cameras.mode in STEERED_MODES
+        if cameras.mode in STEERED_MODES:
+            cameras.steer(self._steerer.read(app.events, app.window.size[1], seconds), seconds)
+        self.view = cameras.follow(seconds)
+        self.cockpit.softening = cameras.zoom.narrowing if app.settings.current.effects.zoom_softens else 1.0
+
+    def _next_camera(self) -> None:
+        """A pilot's sticks are taken, and a cut in mid-flight would be a crash."""
+        self.cameras.next_mode(tuple(CameraMode) if self.cockpit.autopilot else PILOT_MODES)
+        self.app.notices.post(f"{CAMERA_NAMES[self.cameras.mode]} camera", topic="camera")
+
     def _pause(self) -> None:
         from dronesim.client.screens.paused import PauseScreen  # A flight starts without the menus.
 
+        self.cameras.zoom.held = False
         self.app.push(PauseScreen(self.app, self))
 
     def _offer_wizard(self) -> None:
@@ -97,6 +129,7 @@ class FlightScreen(Screen):
 
     def _restart(self) -> None:
         self.cockpit.restart()
+        self.dust.clear()
         self.cameras.snap()
 
     def _respawn(self) -> None:

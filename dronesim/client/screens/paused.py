@@ -7,6 +7,7 @@ from dronesim.client.canvas import CENTRE, LEFT, RIGHT
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
 from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.screens.looking import LookScreen
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.title import TitleScreen
 from dronesim.client.theme import GOOD, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
@@ -49,6 +50,7 @@ class PauseScreen(MenuScreen):
             ("Resume", Icon.PLAY, self.leave),
             *([calibrate] if waiting else []),
             ("Restart", Icon.RESTART, self._restart),
+            ("Look around", Icon.CAMERA, lambda: app.push(LookScreen(app, self._flying.cameras))),
             ("Settings", Icon.GEAR, lambda: app.push(SettingsScreen(app, self._flying.stock))),
             ("Controllers", PAD_ICON, lambda: app.push(ControllersScreen(app))),
             (below, Icon.LEFT, self._flying.leave) if below else main_menu,

@@ -29,6 +29,7 @@ _NAMES: dict[Job, str] = {
     Command.RESPAWN: "Respawn at the last gate",
     Command.CAMERA_UP: "Tilt the camera up",
     Command.CAMERA_DOWN: "Tilt the camera down",
+    Command.ZOOM: "Zoom while held",
     MenuCommand.ACCEPT: "Select",
     **{command: f"{MODE_NAMES[mode]} mode" for command, mode in MODE_COMMANDS.items()},
 }

@@ -48,6 +48,7 @@ def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: 
 
 def apply_to_cameras(settings: Settings, cameras: "CameraManager") -> None:
     cameras.fpv.pilot_fov, cameras.fpv.noise = settings.display.fov, settings.display.video_noise
+    cameras.shake_share = settings.effects.shake / 100
 
 
 def apply_to_window(settings: Settings, window: "Window") -> None:

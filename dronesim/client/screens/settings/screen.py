@@ -7,6 +7,7 @@ from typing import Protocol
 from dronesim.client.app import App
 from dronesim.client.screens.settings.betaflight import BetaflightTab
 from dronesim.client.screens.settings.editor import Editor
+from dronesim.client.screens.settings.effects import EffectsTab
 from dronesim.client.screens.settings.flying import FlyingTab
 from dronesim.client.screens.settings.game import GameTab
 from dronesim.client.screens.settings.live_sticks import LiveSticks
@@ -49,6 +50,7 @@ class SettingsScreen(MenuScreen):
             "PIDs": PidsTab(editor, self._simulations[1]),
             "Betaflight": self._betaflight,
             "Flying": FlyingTab(editor),
+            "Effects": EffectsTab(editor),
             "OSD": OsdTab(editor),
             "Game": GameTab(editor, self),
         }

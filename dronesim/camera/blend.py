@@ -1,0 +1,46 @@
+"""Views part of the way between cameras."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from dronesim.camera.view import Floats, View
+from dronesim.course.solids import Solids
+from dronesim.physics.state import Pose
+
+_BACKING_OFF = np.linspace(0, 1, 33)[:, None] ** 2  # Shares of the way to the subject, finest at first.
+
+
+def attitude_of(axes: Floats) -> Floats:
+    """The quaternion, worked out from its largest part."""
+    (a, b, c), (d, e, f), (g, h, i) = axes.tolist()
+    rows = (
+        (1 + a - e - i, b + d, c + g, h - f),
+        (b + d, 1 - a + e - i, f + h, c - g),
+        (c + g, f + h, 1 - a - e + i, d - b),
+        (h - f, c - g, d - b, 1 + a + e + i),
+    )
+    row = rows[max(range(4), key=lambda n: rows[n][n])]
+    return np.array(row) / math.hypot(*row)
+
+
+def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequence[float], subject: Floats) -> View:
+    """What is mixed is where the subject lies in each picture, so the camera swings about it and keeps it in view."""
+    attitude = np.dot(weights, attitudes)
+    length = math.hypot(*attitude)
+    axes = Pose(subject, attitude / length).axes if length > 1e-6 else views[-1].axes
+    ahead = np.dot(weights, [(subject - view.position) @ view.axes for view in views])
+    fov = sum(weight * view.fov_degrees for weight, view in zip(weights, views, strict=True))
+    signal = 1 - sum(weight * (1 - view.signal) for weight, view in zip(weights, views, strict=True))
+    return View(subject - axes @ ahead, axes, fov, signal=signal, digital=any(view.digital for view in views))
+
+
+def out_of_solids(solids: Solids, position: Floats, subject: Floats, radius: float) -> Floats:
+    """Lifted onto the ground, and then brought towards the subject until it is clear."""
+    if solids.clearance(position, 2 * radius)[0] >= radius:
+        return position
+    x, y, z = position.tolist()
+    lifted = np.array([x, y, max(z, float(solids.terrain.height(x, y)) + 1.001 * radius / solids.terrain.flatness)])
+    points = lifted + _BACKING_OFF * (subject - lifted)
+    return np.asarray(points[np.append(solids.clearance(points[:-1], 2 * radius) >= radius, True).argmax()])

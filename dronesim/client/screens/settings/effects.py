@@ -1,0 +1,31 @@
+"""The tab for camera shake, motion blur and zoom."""
+
+from dronesim.client.screens.settings.editor import Editor
+from dronesim.client.theme import WHITE, Face
+from dronesim.client.ui import Rect, Ui
+
+ADVICE = {
+    "Camera shake": "The FPV picture trembles with the rotors, more with a chipped propeller, and jolts on a hit.",
+    "Motion blur": "Streaks what rushes past, as a real camera does. It costs frames on a slow graphics card.",
+    "Zoom softens the sticks": "While you hold zoom, roll, pitch and yaw shrink by as much as the view does.",
+}
+
+
+class EffectsTab:
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        effects = self._editor.settings.effects
+        left, right = area.columns(1, 1, gap=24)
+        ui.heading(left.cut_top(22), "Camera")
+        self._editor.edit(
+            "effects",
+            shake=round(ui.slider(left.cut_top(), "Camera shake", effects.shake, 0, 200, 10, unit="%")),
+            motion_blur=ui.toggle(left.cut_top(), "Motion blur", effects.motion_blur),
+            zoom_softens=ui.toggle(left.cut_top(), "Zoom softens the sticks", effects.zoom_softens),
+        )
+        inner = ui.panel(right.cut_top(170)).inset(8)
+        label = ui.focused.label if ui.focused and ui.focused.label in ADVICE else ""
+        ui.label(inner.cut_top(36), label or "Effects", 28, WHITE, Face.DISPLAY)
+        ui.paragraph(inner, ADVICE.get(label, "How the picture moves."), 18)

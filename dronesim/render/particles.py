@@ -1,0 +1,21 @@
+"""Draws what `Dust` holds, in one instanced call."""
+
+from dronesim.render.device import Device
+from dronesim.render.drones import SQUARE
+from dronesim.render.dust import MOST_PARTICLES, PARTICLE, Dust
+
+
+class ParticlePainter:
+    def __init__(self, device: Device) -> None:
+        self._program = device.program("particles")
+        self._particles = device.own(device.context.buffer(reserve=MOST_PARTICLES * PARTICLE.itemsize, dynamic=True))
+        instances = self._particles, "4f 4f 4f 4f /i", "birth", "course", "look", "nature"
+        self._mesh = device.mesh(self._program, (device.buffer(SQUARE), "2f", "corner"), instances)
+
+    def draw(self, dust: Dust | None) -> None:
+        """Needs blending."""
+        if dust and dust.in_the_air:
+            self._particles.orphan()
+            self._particles.write(dust.particles.tobytes())
+            self._program["clock"] = dust.clock
+            self._mesh.render(instances=MOST_PARTICLES)
