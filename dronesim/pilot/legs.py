@@ -30,7 +30,7 @@ def plan_leg(solids: Solids, radius: float, start: Floats, heading: Floats, open
     curves = sorted(_curves(start, heading, end, opening.normal, size), key=_effort)
     for curve in curves:
         way = resample(curve)
-        if shortfall(way) <= 0 and not _meets_early(way, opening):
+        if shortfall(way) <= 0 and not _meets_early(way, opening) and not _backs_out(way, heading, size):
             return way
     for ball in (wanted, 1.2 * radius):
         if (corners := _thread(solids, ball, start, heading, end, opening)) is not None:
@@ -86,6 +86,13 @@ def _meets_early(way: Floats, opening: Opening) -> bool:
     local = (way[:-2] - opening.centre) @ opening.axes
     flips = np.flatnonzero((local[1:, 0] < 0) != (local[:-1, 0] < 0))
     return bool((np.abs(local[flips[flips > 1], 1:]) < (opening.width / 2, opening.height / 2)).all(axis=1).any())
+
+
+def _backs_out(way: Floats, heading: Floats, size: float) -> bool:
+    """Whether a way turns on its heel and comes back by its start, which from a gate means back through the gate."""
+    offsets = way[1:-2] - way[0]
+    behind = offsets[offsets @ heading < 0]
+    return len(behind) > 0 and bool(np.linalg.norm(behind[0]) < size / 2)
 
 
 def _thread(
