@@ -6,12 +6,16 @@ from pathlib import Path
 
 from dronesim.course.maps import Map
 from tools.maps.field import field
+from tools.maps.forest import forest
+from tools.maps.hall import hall
 from tools.maps.port import port
 from tools.maps.site import map_text
 
 MAPS = Path(__file__).resolve().parent.parent / "tracks" / "maps"
 MAKERS: dict[str, Callable[[], Map]] = {
     "field": field,
+    "forest": forest,
+    "hall": hall,
     "port": port,
 }
 
