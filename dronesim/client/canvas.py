@@ -25,11 +25,12 @@ def units(pixels: tuple[int, int]) -> tuple[float, Point]:
 
 
 class Canvas:
+    _list: imgui.ImDrawList  # From `begin`.
+
     def __init__(self, pixels: tuple[int, int], fonts: Mapping[Face, imgui.ImFont]) -> None:
         self.pixels = pixels
         self.scale, (self.width, self.height) = units(pixels)
         self._fonts = fonts
-        self._list = imgui.get_background_draw_list()
         self._kept: dict[object, list[Stroke]] = {}
         self._earlier: dict[object, list[Stroke]] = {}
         self._recording: list[Stroke] | None = None

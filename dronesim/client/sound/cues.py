@@ -27,7 +27,7 @@ class Cue(Enum):
 
 # The level, the seconds from one note to the next, the seconds that each lasts, and their pitches in Hz.
 _TUNES = {
-    Cue.GATE: (0.3, 0.0, 0.16, (2093.0,)),
+    Cue.GATE: (0.24, 0.0, 0.16, (2093.0,)),
     Cue.LAP: (0.25, 0.09, 0.3, (1568.0, 2093.0)),
     Cue.BEST_LAP: (0.22, 0.08, 0.34, (1318.5, 1568.0, 2093.0, 2637.0)),
     Cue.WRONG_WAY: (0.3, 0.14, 0.16, (311.1, 233.1)),

@@ -20,7 +20,7 @@ FADE = RATE // 100  # Samples at the end of a forecast.
 MOST_DRONES, MOST_CUES = 8, 16  # The loudest, and the latest.
 INAUDIBLE = 1e-4
 # Guesses: one rotor's peak at a five-inch racer's top tip speed, and the wind's RMS at the airspeed that is loudest.
-ROTOR_LEVEL, LOUD_TIP_SPEED = 0.24, 200.0
+ROTOR_LEVEL, LOUD_TIP_SPEED = 0.33, 200.0
 RUMBLE_LEVEL, HISS_LEVEL, LOUD_AIRSPEED = 0.09, 0.04, 40.0
 BLADE_HISS = 0.05  # Of the rotors' level.
 ONBOARD_PAN = np.array([[0.55, 0.55, 0.83, 0.83], [0.83, 0.83, 0.55, 0.55]])
