@@ -34,14 +34,14 @@ class Viewpoint(NamedTuple):
 
 VIEWPOINTS: dict[str, tuple[Viewpoint, ...]] = {
     "field": (
-        Viewpoint("field-nationals", (-12, 17, 2.2), (10, 40, 3)),
-        Viewpoint("field-club", (-20, -25, 1.5), (10, -15, 2)),
-        Viewpoint("field-oval", (-40, -30, 12), (0, 10, 0)),
+        Viewpoint("field-club", (-18.4, -25.8, 1.1), (10, -8, 2.5), (0.6, 0.22, -0.13), (-14, 32, -25)),
+        Viewpoint("field-nationals", (-9, 19.5, 2.3), (8, 35, 3.2)),
+        Viewpoint("field-nationals", (-15, -9, 2.2), (-3, 20, 3.5)),
     ),
     "port": (
-        Viewpoint("port-cranes", (-62, 12, 9), (0, 42, 13)),
-        Viewpoint("port-canyons", (-22, -34, 3), (20, -34, 5)),
-        Viewpoint("port-cranes", (-95, 95, 16), (-10, 45, 12)),
+        Viewpoint("port-cranes", (-92, 80, 10), (-20, 45, 16), (0.6, 0.33, -0.12), (-10, 30, -25)),
+        Viewpoint("port-canyons", (-9, -33.4, 1.6), (-40, -34, 4)),
+        Viewpoint("port-cranes", (42, 84, 1.5), (-40, 68, 12)),
     ),
 }
 

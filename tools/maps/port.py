@@ -67,8 +67,8 @@ def quay(site: Site) -> None:
         site.add(Kind.CYLINDER, (x, QUAY_EDGE - 1.2, 0.3), (0.45, 0.6), DARK)
         site.add(Kind.CYLINDER, (x, QUAY_EDGE - 1.2, 0.66), (0.7, 0.14), DARK)
         site.add(Kind.CYLINDER, (x + 7, QUAY_EDGE + 0.7, -1.2), (1.5, 3), DARK, Material.PAINT, (0, 90, 0))
-    for bollard, fairlead in ((-90, (-66, 53.5)), (-75, (-62, 52)), (75, (61, 47)), (90, (62, 50))):
-        harbour.strut(site, (bollard, QUAY_EDGE - 1.2, 0.45), (*fairlead, harbour.DECK - 0.6), 0.09, CREAM)
+    for bollard, x, side in ((-90, -66, 53.5), (-75, -62, 52), (75, 61, 47), (90, 62, 50)):
+        harbour.strut(site, (bollard, QUAY_EDGE - 1.2, 0.45), (x, side, harbour.DECK - 0.6), 0.09, CREAM)
     for y in (CRANE_LINE - 9, CRANE_LINE + 9):
         site.at(0, y).paving(420, 1.3, "#8d877c", Material.CONCRETE, 0.008)
         site.at(0, y).paving(420, 0.14, DARK, Material.METAL, 0.02)
@@ -147,8 +147,8 @@ def shed(site: Site, chance: random.Random) -> None:
             if chance.random() < 0.7:
                 tall = chance.uniform(0.9, 1.5)
                 site.box((along, -11.6, z + 0.14 + tall / 2), (2.2, 1.2, tall), TIMBER, Material.PLANKS)
-    for z in (0.07, 2.07, 4.07):
-        site.box((0, -11.6, z), (39, 1.36, 0.14), "#e8772a")
+    for shelf in (0.07, 2.07, 4.07):
+        site.box((0, -11.6, shelf), (39, 1.36, 0.14), "#e8772a")
     for spot_x, spot_y, size in ((-17, 10.5, 2.4), (-14, 11, 1.6), (-17, 7.6, 1.5), (17, 11, 2.2), (16, -6, 1.8)):
         site.at(spot_x, spot_y, chance.uniform(-12, 12)).box((0, 0, size / 2), (size,) * 3, TIMBER, Material.PLANKS)
 
@@ -180,6 +180,9 @@ def surroundings(site: Site, chance: random.Random) -> None:
         site.add(Kind.CONE, (x, y, 19.5), (27, 3), STEEL)
     for x, y, tall in ((-90, -150, 24), (-30, -170, 38), (20, -150, 18), (70, -190, 46), (150, -150, 28)):
         site.box((x, y, tall / 2), (34, 20, tall), CREAM, Material.WINDOWS)
+    for x, y in [*product((-420, -330, -245, 360, 460), (-130, -60, 5)), *product(range(-260, 300, 110), (-250,))]:
+        eaves = chance.uniform(9, 20)
+        site.box((x, y, eaves / 2), (chance.uniform(50, 70), 36, eaves), chance.choice((CREAM, SKY, RUST, STEEL)))
     site.at(-330, 175, -18).box((0, 0, -1), (330, 9, 4), "#8d877c", Material.ROCK)
     harbour.lighthouse(site.at(-176, 125))
     for x, y, color in ((-60, 120, RED), (20, 135, TEAL), (110, 115, RED)):
@@ -206,9 +209,9 @@ def port() -> Map:
         name="Container port",
         ground=Ground(
             material=Material.CONCRETE,
-            color="#8f8a84",
+            color="#a89a88",
             mown=(0, 0),
-            rough="#8f8a84",
+            rough="#a89a88",
             hills=150,
             water_level=WATER,
             water="#1f6074",
@@ -216,11 +219,11 @@ def port() -> Map:
         light=Light(
             sun_azimuth=196,
             sun_elevation=16,
-            sun="#ffc27d",
-            zenith="#4a78b8",
-            horizon="#f7cfa0",
+            sun="#ffcb80",
+            zenith="#4672b8",
+            horizon="#ffc78f",
             clouds=0.38,
-            ambient="#9c9db8",
+            ambient="#9a94ac",
             lamps=tuple(
                 Lamp((SHED_X + x, SHED_Y + y, 6), reach=13, strength=0.6) for x, y in product((-12, 0, 12), (-4, 4))
             ),
