@@ -6,7 +6,7 @@ from dronesim.camera.view import Floats
 from dronesim.course.solids import Solids
 
 EXTEND_LAG = 0.35  # Seconds.
-INSIDE_SPANS = 0.5  # A camera nearer to a drone than this would be among its parts.
+INSIDE_SPANS = 0.6  # A camera nearer to a drone than this would be among its parts.
 
 
 class SpringArm:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dronesim.camera.ground import height_at
 from dronesim.camera.view import Floats, View
 from dronesim.course.solids import Solids
 from dronesim.physics.state import Pose
@@ -22,7 +23,8 @@ def attitude_of(axes: Floats) -> Floats:
         (h - f, c - g, d - b, 1 + a + e + i),
     )
     row = rows[max(range(4), key=lambda n: rows[n][n])]
-    return np.array(row) / math.hypot(*row)
+    length = math.hypot(*row)
+    return np.array([part / length for part in row])
 
 
 def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequence[float], subject: Floats) -> View:
@@ -41,6 +43,8 @@ def out_of_solids(solids: Solids, position: Floats, subject: Floats, radius: flo
     if solids.clearance(position, 2 * radius)[0] >= radius:
         return position
     x, y, z = position.tolist()
-    lifted = np.array([x, y, max(z, float(solids.terrain.height(x, y)) + 1.001 * radius / solids.terrain.flatness)])
+    lifted = np.array([x, y, max(z, height_at(solids.terrain, x, y) + 1.001 * radius / solids.terrain.flatness)])
+    if solids.clearance(lifted, 2 * radius)[0] >= radius:
+        return lifted
     points = lifted + _BACKING_OFF * (subject - lifted)
     return np.asarray(points[np.append(solids.clearance(points[:-1], 2 * radius) >= radius, True).argmax()])

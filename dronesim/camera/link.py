@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from dronesim.camera.ground import height_at
 from dronesim.camera.view import Floats
 from dronesim.course.course import Course
 
@@ -40,7 +41,7 @@ class VideoLink:
         return self._signal
 
     def _obstruction_db(self, position: Floats) -> float:
-        ground = float(self._solids.terrain.height(position[0], position[1]))
+        ground = height_at(self._solids.terrain, float(position[0]), float(position[1]))
         end = np.array([position[0], position[1], max(position[2], ground + _LOWEST)])
         length, done, loss = math.dist(self.pilot, end), 0.0, 0.0
         along = (end - self.pilot) / max(length, 1e-9)
@@ -62,6 +63,6 @@ def pilot_spot(course: Course) -> Floats:
     start = course.track.start
     yaw, pad = math.radians(start.yaw), np.add(course.pad, (0, 0, 0.3))
     step = np.array([-PILOT_BEHIND * math.cos(yaw), -PILOT_BEHIND * math.sin(yaw), PILOT_HEIGHT - 0.3])
-    step[2] += max(float(course.terrain.height(*(pad + step)[:2]) - course.terrain.height(*pad[:2])), 0.0)  # Uphill.
+    step[2] += max(height_at(course.terrain, *(pad + step)[:2]) - height_at(course.terrain, *pad[:2]), 0.0)  # Uphill.
     roomy = course.solids.clearance(pad, 1.0)[0] > 0.15
     return np.asarray(pad + (course.solids.free_share(pad, pad + step, 0.15) * step if roomy else 0))

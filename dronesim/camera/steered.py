@@ -13,7 +13,8 @@ from dronesim.physics.state import Pose
 
 TURN_RATE = 1.7  # Rad/s at full stick.
 ORBIT_SPANS, NEAREST_SPANS, FARTHEST_SPANS = 2.8, 1.0, 120.0
-ORBIT_PITCH = math.radians(-18)
+ORBIT_PITCH = math.radians(-12)
+ORBIT_SIDES = (0.7, -0.7, 1.6, -1.6, 2.5, -2.5)  # Radians from straight behind at which it may start, best first.
 NOTCH = 1.18  # What one notch of the wheel does to a distance or a speed.
 FREE_SPANS_A_SECOND, SLOWEST, FASTEST = 20.0, 0.05, 12.0  # The last two multiply the first.
 
@@ -35,7 +36,7 @@ class OrbitCamera:
 
     def __init__(self, course: Course) -> None:
         self.fov_degrees = 65.0
-        self._arm = SpringArm(course.solids)
+        self._solids, self._arm = course.solids, SpringArm(course.solids)
         self._yaw: float | None = None
         self._pitch, self._spans = ORBIT_PITCH, ORBIT_SPANS
 
@@ -52,12 +53,20 @@ class OrbitCamera:
 
     def update(self, pose: Pose, drone: Drone, seconds: float) -> View:
         if self._yaw is None:
-            self._yaw = 2 * math.atan2(pose.attitude[2], pose.attitude[3]) + 0.7  # Over its right shoulder.
+            self._yaw = self._clearest_side(pose, drone)
         axes = level_axes(self._yaw, self._pitch)
         arm = -self._spans * span_of(drone) * axes[:, 0]
         reach = self._arm.reach(pose.position, arm, lens_radius(drone), seconds)
         inside = reach * self._spans < INSIDE_SPANS
         return View(pose.position + reach * arm, axes, self.fov_degrees, hides_target=inside)
+
+    def _clearest_side(self, pose: Pose, drone: Drone) -> float:
+        def room(yaw: float) -> float:
+            arm = -self._spans * span_of(drone) * level_axes(yaw, self._pitch)[:, 0]
+            return self._solids.free_share(pose.position, pose.position + arm, lens_radius(drone))
+
+        heading = 2 * math.atan2(pose.attitude[2], pose.attitude[3])
+        return max((heading + side for side in ORBIT_SIDES), key=room)
 
 
 class FreeCamera:

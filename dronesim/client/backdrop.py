@@ -1,7 +1,11 @@
 """The autopilot's flight behind the menus."""
 
+import math
+from dataclasses import replace
+
 from dronesim.camera.director import Director
 from dronesim.camera.manager import CameraManager
+from dronesim.camera.view import View, level_axes
 from dronesim.client.selection import FIRST_DRONE, FIRST_TRACK
 from dronesim.client.stage import Stage
 from dronesim.course.track import Track, load_track
@@ -14,6 +18,7 @@ from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
 
 PACK_SECONDS = 100.0  # Then it starts again, before the battery sags.
+OFF_CENTRE = 0.3  # Half-widths to the right, where the menu leaves room.
 
 
 class Backdrop:
@@ -35,9 +40,16 @@ class Backdrop:
         self._director.advance(seconds, through_gate=any(isinstance(event, GateCrossing) for event in events))
         self._dust.advance(seconds)
         self._dust.stir(flight.drone, flight.state)
-        view = self.cameras.follow(seconds)
+        view = _beside_the_menu(self.cameras.follow(seconds))
         drone = DroneSighting(flight.drone, flight.pose, flight.state.rotor_speeds, hidden=view.hides_target)
         stage.draw(flight.course, Frame(view, [drone], None, flight.state.time, dust=self._dust))
 
     def close(self) -> None:
         self.flight.close()
+
+
+def _beside_the_menu(view: View) -> View:
+    if view.hides_target:
+        return view
+    pan = math.atan(OFF_CENTRE * math.tan(math.radians(view.fov_degrees) / 2))
+    return replace(view, axes=level_axes(pan, 0.0) @ view.axes)

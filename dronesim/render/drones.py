@@ -38,13 +38,15 @@ class DronePainter:
             shown = FASTEST_SHOWN * np.tanh(np.asarray(sighting.rotor_speeds) / 300)
             turned[:] = (turned + shown * rotor_senses(sighting.drone) * seconds) % math.tau
 
-    def draw_bodies(self, sightings: Sequence[DroneSighting], eye: Floats) -> None:
+    def draw_bodies(self, sightings: Sequence[DroneSighting], eye: Floats, slope: float) -> None:
+        """A lens whose `slope` is under 1 brings things nearer, so they keep more of their detail."""
+        smallest = SMALLEST_SEEN * min(slope, 1.0) / self._detail
         for sighting, turned in zip(sightings, self._turned, strict=True):
             if sighting.hidden:
                 continue
             model, placement = self._hangar.model(sighting.drone), _placement(sighting)
             write_uniform(self._solid, "placement", placement.T)
-            model.draw_body(SMALLEST_SEEN / self._detail * math.dist(eye, sighting.pose.position))
+            model.draw_body(smallest * math.dist(eye, sighting.pose.position))
             for rotor, (x, y, _) in enumerate(sighting.drone.body.rotor_positions):
                 if abs(sighting.rotor_speeds[rotor]) <= BLURS_ABOVE:
                     write_uniform(self._solid, "placement", (placement @ _turn_about(x, y, turned[rotor])).T)

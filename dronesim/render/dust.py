@@ -8,6 +8,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dronesim.camera.ground import height_at
 from dronesim.camera.view import Floats, span_of
 from dronesim.course.course import Course
 from dronesim.course.pieces import Material
@@ -105,7 +106,7 @@ class Dust:
 
     def _surface(self, x: float, y: float) -> tuple[float, bool]:
         """Its height, and whether it is water."""
-        land, water = float(self._terrain.height(x, y)), self._ground.water_level
+        land, water = height_at(self._terrain, float(x), float(y)), self._ground.water_level
         return (water, True) if water is not None and water > land else (land, False)
 
     def _throw(

@@ -139,7 +139,7 @@ class Renderer:
     def _draw_opaque(self, stage: _Stage, frame: Frame, lens: Lens) -> None:
         self.context.depth_func = "<="
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        self._drones.draw_bodies(frame.drones, frame.view.position)
+        self._drones.draw_bodies(frame.drones, frame.view.position, lens.slope)
         self._pieces.draw(stage.batches.visible(frame.view, lens, self._preset.detail), stage.switches)
         self._landscape.draw(frame.view, lens)
 

@@ -3,6 +3,7 @@
 
 #ifdef VERTEX
 #include "sunlight.glsl"
+#include "lamplight.glsl"
 uniform float clock;
 in vec2 corner;
 in vec4 birth, course, look, nature;
@@ -49,7 +50,7 @@ void main() {
     point += size * offset;
     across = corner;
     above_floor = (point.z - ground) / max(size, 1e-6);
-    color = vec4(lit(look.rgb, light), opacity);
+    color = vec4(lit(look.rgb, light + 0.8 * lamplight(lamp_space(point))), opacity);
     gl_Position = spent < 1.0 && course.w > 0.0 && opacity > 0.004 ? to_clip(point - eye) : vec4(2.0, 2.0, 2.0, 1.0);
 }
 #else
