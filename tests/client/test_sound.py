@@ -1,6 +1,7 @@
 """The synthesiser, judged by its spectrum."""
 
 import math
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -116,11 +117,11 @@ def test_no_frame_timing_throttle_pause_or_volume_makes_a_click(frames):
     synth, parts = Synth(), [np.zeros((2, 2))]
     for count, speed, volume in [(2000, 300, 1), *frames]:
         scene = None if speed is None else Scene(listener(), [drone(speed, rotors=Rotors(2, 0.5, 20_000.0))])
-        parts.append(played(synth, scene, count, volume=volume))
-    heard = np.vstack(parts)
-    blurred = np.convolve(heard[:, 0], np.ones(16) / 16, "valid")  # Takes out the blades' hiss, and leaves a step.
-    assert np.abs(blurred).max() > 0.1
-    assert np.abs(np.diff(blurred)).max() < 0.02
+        with patch("dronesim.client.sound.synth.BLADE_HISS", 0):
+            parts.append(played(synth, scene, count, volume=volume))
+    left = np.vstack(parts)[:, 0]
+    assert np.abs(left).max() > 0.1
+    assert np.abs(np.diff(left, 2)).max() < 0.005
 
 
 def test_a_new_forecast_goes_on_where_the_last_was_cut():

@@ -69,7 +69,7 @@ class Osd:
             draw_speed(canvas, self._flight, units)
         if shown.frame_time:
             corner = canvas.width - MARGIN - GAUGE_WIDTH, bottom - shown.speed * (GAUGE_HEIGHT + GAP)
-            canvas.keep(draw_rows, corner, self._frame_time.rows)
+            draw_rows(canvas, corner, self._frame_time.rows)
         # The hints fade, and the sticks take their place.
         if hints_left := shown.hints * min(max(1 + HINTS_SHOWN - self._airborne, 0.0), 1.0):
             self._hints.draw(canvas, hints_left)

@@ -34,9 +34,9 @@ class PowerGauges:
             cell, left = self._volts / self._flight.drone.battery.cells, max(1 - self._flight.state.charge_used, 0.0)
             canvas.keep(_draw_battery, round(self._volts, 1), round(cell, 2), min(round(left, 2), 1.0))
             bottom -= GAUGE_HEIGHT + GAP
-        draw_rows(canvas, (MARGIN, bottom), self.rows(shown, throttle))
+        draw_rows(canvas, (MARGIN, bottom), self._rows(shown, throttle))
 
-    def rows(self, shown: Readouts, throttle: float) -> list[tuple[str, str]]:
+    def _rows(self, shown: Readouts, throttle: float) -> list[tuple[str, str]]:
         capacity, rows = self._flight.drone.battery.capacity_mah, []
         if shown.throttle:
             rows.append(("THROTTLE", f"{throttle:.0%}"))
@@ -66,13 +66,17 @@ def height_above_ground(flight: Flight) -> float:
 
 
 def draw_speed(canvas: Canvas, flight: Flight, units: Units) -> None:
-    per_speed, speed_unit = SPEED_UNITS[units]
+    (per_speed, speed_unit), height = SPEED_UNITS[units], length_text(height_above_ground(flight), units, 1)
+    canvas.keep(_draw_speed, round(per_speed * flight.state.speed), speed_unit, height)
+
+
+def _draw_speed(canvas: Canvas, speed: int, speed_unit: str, height: str) -> None:
     x, y = canvas.width - MARGIN - GAUGE_WIDTH, canvas.height - MARGIN - GAUGE_HEIGHT
     canvas.box((x, y), (GAUGE_WIDTH, GAUGE_HEIGHT), PANEL, ROUNDING)
-    canvas.text((x + 90, y + 26), f"{per_speed * flight.state.speed:.0f}", 38, WHITE, Face.DISPLAY, RIGHT)
+    canvas.text((x + 90, y + 26), str(speed), 38, WHITE, Face.DISPLAY, RIGHT)
     canvas.text((x + 138, y + 32), speed_unit, 17, MUTED, align=RIGHT)
     canvas.text((x + 14, y + 55), "HEIGHT", 14, MUTED, Face.TEXT)
-    canvas.text((x + 138, y + 55), length_text(height_above_ground(flight), units, 1), 14, MUTED, align=RIGHT)
+    canvas.text((x + 138, y + 55), height, 14, MUTED, align=RIGHT)
 
 
 def draw_rows(canvas: Canvas, bottom_left: Point, rows: Sequence[tuple[str, str]]) -> None:
@@ -83,6 +87,9 @@ def draw_rows(canvas: Canvas, bottom_left: Point, rows: Sequence[tuple[str, str]
     x, y = bottom_left[0], bottom_left[1] - height
     canvas.box((x, y), (GAUGE_WIDTH, height), PANEL, ROUNDING)
     for row, (title, figure) in enumerate(rows):
-        middle = y + 6 + ROW_HEIGHT * (row + 0.5)
-        canvas.text((x + PADDING, middle), title, 14, MUTED, Face.TEXT)
-        canvas.text((x + GAUGE_WIDTH - 12, middle), figure, 17, align=RIGHT)
+        canvas.keep(_draw_row, x, y + 6 + ROW_HEIGHT * (row + 0.5), title, figure)
+
+
+def _draw_row(canvas: Canvas, x: float, y: float, title: str, figure: str) -> None:
+    canvas.text((x + PADDING, y), title, 14, MUTED, Face.TEXT)
+    canvas.text((x + GAUGE_WIDTH - 12, y), figure, 17, align=RIGHT)

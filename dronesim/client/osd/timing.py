@@ -43,11 +43,14 @@ def draw_split(canvas: Canvas, timer: LapTimer) -> None:
     """Beside the clock: the time gained on the best lap, as of the last gate."""
     if timer.delta is None or timer.last_index is None:
         return
-    x, colour = (canvas.width + CLOCK_WIDTH) / 2 + GAP, BAD if round(timer.delta, 2) > 0 else GOOD
-    title = f"GATE {timer.last_index + 1}" if timer.splits else "FINISH"
+    canvas.keep(_draw_split, f"GATE {timer.last_index + 1}" if timer.splits else "FINISH", timer.delta)
+
+
+def _draw_split(canvas: Canvas, title: str, delta: float) -> None:
+    x, colour = (canvas.width + CLOCK_WIDTH) / 2 + GAP, BAD if round(delta, 2) > 0 else GOOD
     canvas.box((x, MARGIN), (SPLIT_WIDTH, 66), PANEL, ROUNDING)
     canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 16), title, 14, MUTED, align=CENTRE)
-    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), _signed(timer.delta, 2), 30, colour, Face.DISPLAY, CENTRE)
+    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), _signed(delta, 2), 30, colour, Face.DISPLAY, CENTRE)
 
 
 def draw_laps(canvas: Canvas, timer: LapTimer, track_name: str) -> None:
