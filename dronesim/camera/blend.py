@@ -22,20 +22,22 @@ def attitude_of(axes: Floats) -> Floats:
         (c + g, f + h, 1 - a - e + i, d - b),
         (h - f, c - g, d - b, 1 + a + e + i),
     )
-    row = rows[max(range(4), key=lambda n: rows[n][n])]
+    squares = rows[0][0], rows[1][1], rows[2][2], rows[3][3]
+    row = rows[squares.index(max(squares))]
     length = math.hypot(*row)
     return np.array([part / length for part in row])
 
 
 def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequence[float], subject: Floats) -> View:
     """What is mixed is where the subject lies in each picture, so the camera swings about it and keeps it in view."""
-    attitude = np.dot(weights, attitudes)
-    length = math.hypot(*attitude)
+    attitude, ahead, fov, loss, digital = np.zeros(4), np.zeros(3), 0.0, 0.0, False
+    for view, turn, weight in zip(views, attitudes, weights, strict=True):
+        attitude += weight * turn
+        ahead += weight * (subject - view.position).dot(view.axes)
+        fov, loss, digital = fov + weight * view.fov_degrees, loss + weight * (1 - view.signal), digital or view.digital
+    length = math.hypot(*attitude.tolist())
     axes = Pose(subject, attitude / length).axes if length > 1e-6 else views[-1].axes
-    ahead = np.dot(weights, [(subject - view.position) @ view.axes for view in views])
-    fov = sum(weight * view.fov_degrees for weight, view in zip(weights, views, strict=True))
-    signal = 1 - sum(weight * (1 - view.signal) for weight, view in zip(weights, views, strict=True))
-    return View(subject - axes @ ahead, axes, fov, signal=signal, digital=any(view.digital for view in views))
+    return View(subject - axes.dot(ahead), axes, fov, signal=1 - loss, digital=digital)
 
 
 def out_of_solids(solids: Solids, position: Floats, subject: Floats, radius: float) -> Floats:

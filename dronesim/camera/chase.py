@@ -36,7 +36,9 @@ class ChaseCamera:
         self._follow(pose, seconds)
         spans = float(np.interp(self._pitch, PITCHES, ARM_SPANS))
         rise = math.radians(np.interp(self._pitch, PITCHES, RISES))
-        arm = -spans * span_of(drone) * level_axes(self._heading, -rise)[:, 0]
+        length = spans * span_of(drone)
+        back = -length * math.cos(rise)
+        arm = np.array([back * math.cos(self._heading), back * math.sin(self._heading), length * math.sin(rise)])
         reach = self._arm.reach(pose.position, arm, lens_radius(drone), seconds)
         axes = level_axes(self._heading, self.pitch_limits.hold(AIM_ABOVE - rise))
         return View(pose.position + reach * arm, axes, self.fov_degrees, hides_target=reach * spans < INSIDE_SPANS)

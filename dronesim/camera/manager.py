@@ -148,7 +148,7 @@ class CameraManager:
         """Forget all smoothing, as after a respawn."""
         self._stack = [_Layer(self.mode, 1.0)]
         self._steady = self._shown = self._subject = None
-        self.shake.jolt = 0.0
+        self.shake.snap()
         for camera in self.cameras.values():
             camera.snap()
 

@@ -19,6 +19,9 @@ class Shake:
         self.hum = self.jolt = 0.0  # Degrees.
         self._clock = 0.0
 
+    def snap(self) -> None:
+        self.jolt = self._clock = 0.0
+
     def hit(self, speed: float) -> None:
         self.jolt = max(self.jolt, min(DEGREES_PER_IMPACT_SPEED * speed, MOST_JOLT_DEGREES))
 

@@ -58,7 +58,8 @@ def smoothstep(share: float) -> float:
 
 def span_of(drone: Drone) -> float:
     """Across the propellers' tips. Cameras measure in it, so that a whoop fills as much of the picture as a racer."""
-    return 2 * (drone.arm + drone.propeller.radius)
+    x, y, _ = drone.body.rotor_positions[0]
+    return 2 * (math.hypot(x, y) + drone.propeller.radius)
 
 
 def lens_radius(drone: Drone) -> float:

@@ -57,16 +57,13 @@ class Dust:
     def in_the_air(self) -> bool:
         return self.clock < self._last_death
 
-    def clear(self) -> None:
-        self.particles["life"] = 0
-        self.clock = self._last_death = 0.0  # Starting again keeps times small enough for the shader's floats.
-
     def advance(self, seconds: float) -> None:
         """Once a frame, before `stir` and `strike`."""
         if self.in_the_air:
             self.clock += seconds
         elif self.clock:
-            self.clear()
+            self.particles["life"] = 0
+            self.clock = self._last_death = 0.0  # Starting again keeps times small enough for the shader's floats.
         self._since_stir += seconds
         self._stirs = self._since_stir >= STIR_INTERVAL
         self._since_stir %= STIR_INTERVAL

@@ -129,7 +129,7 @@ class FlightScreen(Screen):
 
     def _restart(self) -> None:
         self.cockpit.restart()
-        self.dust.clear()
+        self.dust = Dust(self.flight.course)
         self.cameras.snap()
 
     def _respawn(self) -> None:
