@@ -92,6 +92,12 @@ def rotation_matrix(degrees: ArrayLike) -> NDArray[np.float64]:
     return np.moveaxis(np.array(rows), (0, 1), (-2, -1))
 
 
+def extents(pieces: Pieces) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The lowest and highest corner of the upright box around each."""
+    reach = np.einsum("nij,nj->ni", np.abs(pieces["axes"]), pieces["half"])
+    return pieces["position"] - reach, pieces["position"] + reach
+
+
 def place_pieces(groups: list[list[Piece]], positions: ArrayLike, rotations: ArrayLike) -> Pieces:
     """Each group's pieces, moved to that group's position and rotation in degrees."""
     flat = [piece for group in groups for piece in group]

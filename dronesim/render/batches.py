@@ -1,5 +1,6 @@
 """Pieces sorted into one batch for each mesh, without those that cannot be seen."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from dronesim.camera.view import Floats, View
 from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.render.lens import Lens
-from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER, unit
+from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER
 
 Instances = NDArray[np.float32]
 Batch = tuple[int, Instances]  # The mesh, as form x LEVELS + level, and rows of INSTANCE_LAYOUT.
@@ -16,13 +17,15 @@ INSTANCE_LAYOUT = ("3f 3f 3f 3f 4f/i", "half_x", "half_y", "half_z", "centre", "
 # The radius of a piece over its distance, below which each coarser mesh is used.
 FINE_ANGLE, COARSE_ANGLE = 0.075, 0.028
 WHOLE_PLANT_ANGLE = 0.022  # And that of a crown, below which one mesh stands in for all its pieces.
+PATTERNED = (Material.BANNER, Material.CHECKER, Material.HAZARD, Material.WINDOWS)  # Their grain shows from afar.
 SMALLEST_ANGLE = 0.0013  # Under a pixel at 960 across.
 
 
 def inward_normals(view: View, lens: Lens) -> Floats:
     """Of the four planes through the eye that bound the picture."""
     across, upward = lens.tangents
-    return unit(np.array([[across, 1, 0], [across, -1, 0], [upward, 0, 1], [upward, 0, -1]])) @ view.axes.T
+    a, b = 1 / math.hypot(across, 1), 1 / math.hypot(upward, 1)
+    return np.array([[a * across, a, 0], [a * across, -a, 0], [b * upward, 0, b], [b * upward, 0, -b]]) @ view.axes.T
 
 
 class Batches:
@@ -34,9 +37,11 @@ class Batches:
         halves = (pieces["axes"] * half[:, None, :]).transpose(0, 2, 1).reshape(-1, 9)
         columns = [halves, pieces["position"], pieces["color"], pieces["material"][:, None]]
         self._rows, self._meshes, self._count = np.hstack(columns).astype(np.float32), forms * LEVELS, count
-        # A box has one mesh, which an endless girth always picks; so has a whole crown.
-        single = (forms == Shape.BOX) | (np.arange(len(pieces)) >= count)
-        self._girths = np.where(single, np.inf, half[:, 0] * np.where(leafy, 1, 3)).astype(np.float32)
+        # The coarsest level is also shaded by its corners alone, so even a box has use for it if it is small.
+        boxes = np.maximum(np.median(half, axis=1), half.max(axis=1) / 5)
+        boxes *= np.where(np.isin(pieces["material"], [MATERIAL_CODES[material] for material in PATTERNED]), 5, 1)
+        girths = np.where(forms == Shape.BOX, boxes, half[:, 0] * np.where(leafy | (forms == BOULDER), 1, 3))
+        self._girths = girths.astype(np.float32)
 
         # Each is drawn between two distances. A crown's pieces are measured from its centre, to give way together.
         centres, radii = pieces["position"].copy(), np.linalg.norm(half, axis=1)

@@ -8,6 +8,8 @@ import numpy as np
 from dronesim.camera.view import Floats, looking_along
 from dronesim.course.course import Course
 from dronesim.course.pieces import Shape
+from dronesim.course.terrain import ground_under
+from dronesim.flight.jit import interpreted
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.drones import SQUARE
@@ -15,7 +17,8 @@ from dronesim.render.frame import DroneSighting
 
 FARTHEST = 60.0  # Metres along the ray, or from the eye, by which a shadow is too faint or small to see.
 ENDLESS = 1e6
-_STEPS = FARTHEST * np.linspace(0, 1, 40) ** 2
+MOST_STEPS, LONGEST_STRIDE = 12, 6.0
+_ground_under = interpreted(ground_under)
 
 
 class Surfaces:
@@ -40,18 +43,23 @@ class Surfaces:
     def _ground(self, point: Floats) -> Floats | None:
         if self._level:
             return np.array([(1, 0, 0, ENDLESS), (0, 1, 0, ENDLESS), (0, 0, 1, 0), (*point[:2], 0, 0)])
-        path = point + _STEPS[:, None] * self._ray
-        above = path[:, 2] - self._terrain.height(path[:, 0], path[:, 1])
-        if above[0] <= 0 or above.min() > 0:
+        (x, y, z), (dx, dy, dz) = point.tolist(), self._ray.tolist()
+        travelled = 0.0
+        for _ in range(MOST_STEPS):  # Newton's method, in strides too short to step over a hill.
+            ground, slope_x, slope_y = _ground_under(self._terrain, x + travelled * dx, y + travelled * dy)
+            above = z + travelled * dz - ground
+            if abs(above) < 0.002:
+                break
+            travelled += min(above / max(slope_x * dx + slope_y * dy - dz, 0.05), LONGEST_STRIDE)
+        else:
             return None
-        n = int(np.argmax(above <= 0))
-        x, y, _ = path[n - 1] + (path[n] - path[n - 1]) * above[n - 1] / (above[n - 1] - above[n])
-        z, east, north = self._terrain.height([x, x + 0.01, x], [y, y, y + 0.01])
-        normal = np.array([z - east, z - north, 0.01]) / math.hypot(z - east, z - north, 0.01)
-        return np.array([(1, 0, 0, ENDLESS), (0, 1, 0, ENDLESS), (*normal, 0), (x, y, z, 0)])
+        normal = np.array([-slope_x, -slope_y, 1]) / math.hypot(slope_x, slope_y, 1)
+        spot = x + travelled * dx, y + travelled * dy, ground
+        return np.array([(1, 0, 0, ENDLESS), (0, 1, 0, ENDLESS), (*normal, 0), (*spot, 0)])
 
     def _box(self, point: Floats) -> Floats | None:
-        boxes = self._boxes[(np.abs(self._centres - (self._across @ point)[:, None]) < self._reaches).all(axis=0)]
+        inside = np.abs(self._centres - (self._across @ point)[:, None]) < self._reaches
+        boxes = self._boxes.take(np.flatnonzero(inside[0] & inside[1]))
         if not len(boxes):
             return None
         starts, rays = np.einsum("ni,nij->nj", point - boxes["position"], boxes["axes"]), self._ray @ boxes["axes"]

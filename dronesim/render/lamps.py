@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from dronesim.camera.view import Floats
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
-from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces
+from dronesim.course.pieces import MATERIAL_CODES, Material, extents
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device
 
-COLUMNS, LEVELS = 90_000, 20  # The levels crowd towards the floor, where pools of light are sharpest.
+COLUMNS = {Sky.DAY: 20_000, Sky.NIGHT: 90_000, Sky.INDOOR: 60_000}
+LEVELS = 20  # The levels crowd towards the floor, where pools of light are sharpest.
 FINEST_CELL, LONGEST_SIDE = 0.08, 1024
 COARSE = 4  # Lamps are broad, so they are summed on a grid with cells this many times as wide.
 BRIGHTEST = 4.0  # As in lamplight.glsl.
@@ -67,7 +68,7 @@ def bake(course: Course, bars: Bars) -> Lamplight:
         return Lamplight(np.zeros((1, 1, 1, 4), np.uint8), np.zeros(3), np.ones(3))
     low, high = _bounds(course, np.vstack([lamps, sparks]))
     span = (high - low)[:2]
-    cell = max(FINEST_CELL, np.sqrt(span.prod() / COLUMNS), span.max() / LONGEST_SIDE)
+    cell = max(FINEST_CELL, np.sqrt(span.prod() / COLUMNS[course.map.light.sky]), span.max() / LONGEST_SIDE)
     counts = np.ceil(span / cell / COARSE).astype(int) + 1
     heights = low[2] + (high - low)[2] * ((np.arange(LEVELS) + 0.5) / LEVELS) ** 2
     coarse, fine = (
@@ -76,7 +77,7 @@ def bake(course: Course, bars: Bars) -> Lamplight:
     )
     light = np.zeros((3, LEVELS, counts[1], counts[0]), np.float32)
     _add(light, coarse, lamps, peaked=False)
-    light = _enlarging(counts[1]) @ (light @ _enlarging(counts[0]).T)
+    light = _enlarged(_enlarged(light.swapaxes(2, 3)).swapaxes(2, 3))
     _add(light, fine, sparks, peaked=True)
     if course.map.light.sky is not Sky.INDOOR:  # What lies outside the volume takes the light at its edge.
         light[:, -1] = light[:, :, [0, -1]] = light[..., [0, -1]] = 0
@@ -84,12 +85,6 @@ def bake(course: Course, bars: Bars) -> Lamplight:
     for channel, plane in enumerate(light):
         texels[..., channel] = 255 * np.sqrt(np.minimum(plane / BRIGHTEST, 1)) + 0.5
     return Lamplight(texels, low, high)
-
-
-def extents(pieces: Pieces) -> tuple[Floats, Floats]:
-    """The lowest and highest corner of each."""
-    reach = np.einsum("nij,nj->ni", np.abs(pieces["axes"]), pieces["half"])
-    return pieces["position"] - reach, pieces["position"] + reach
 
 
 def _sparks(bars: Bars) -> Floats:
@@ -123,7 +118,12 @@ def _add(light: Volume, grid: list[Floats], lamps: Floats, peaked: bool) -> None
         light[:, spans[2], spans[1], spans[0]] += lamp[4:, None, None, None].astype(np.float32) * share
 
 
-def _enlarging(count: int) -> Volume:
-    """The matrix that interpolates `count` cells to COARSE times as many."""
+def _enlarged(light: Volume) -> Volume:
+    """Interpolated to COARSE times as many rows."""
+    count = light.shape[2]
     places = np.clip((np.arange(count * COARSE) + 0.5) / COARSE - 0.5, 0, count - 1)
-    return np.asarray(np.maximum(1 - np.abs(places[:, None] - np.arange(count)), 0), np.float32)
+    rows = np.minimum(places.astype(int), count - 2)
+    larger = np.diff(light, axis=2).take(rows, axis=2)
+    larger *= (places - rows).astype(np.float32)[:, None]
+    larger += light.take(rows, axis=2)
+    return larger

@@ -15,6 +15,7 @@ from dronesim.render.noise import noise
 from dronesim.render.quality import Preset
 from dronesim.render.relief import ReliefMesh
 
+GL_CLIP_DISTANCE0 = 0x3000
 HILLS_FROM, HILLS_TO = 3300.0, 4200.0
 BLADES_PER_SQUARE_METRE = 330
 DISC_RADII = (0, 3, 20, 80, 200, 450, 900, 1800, 4000, 12_000, 90_000.0)
@@ -38,7 +39,11 @@ class Landscape:
         defines["SHARPEN"] = -1.2 if device.is_software else 0.0
         self._disc = device.buffer(_disc()), "2f", "offset"
         self._ground = device.mesh(device.program("ground", defines), self._disc)
-        self._relief_programs = device.program("ground", defines | {"RELIEF": 1}), device.program("relief_depth")
+        self._relief_programs = [
+            device.program("ground", defines | {"RELIEF": 1}),
+            device.program("ground", defines | {"RELIEF": 1} | ({} if preset.fine_shading else {"FAR": 1})),
+            device.program("relief_depth"),
+        ]
         self._water_program = device.program("water", defines)
         self._grass, self._grass_reach = None, (blades / BLADES_PER_SQUARE_METRE) ** 0.5 / 2
         if blades:
@@ -55,7 +60,7 @@ class Landscape:
     def set_course(self, device: Device, course: Course) -> None:
         """`device` owns what is made for it."""
         self._course, heights = course, course.terrain.heights
-        self.relief = ReliefMesh(device, course.terrain, *self._relief_programs) if heights.any() else None
+        self.relief = ReliefMesh(device, course.terrain, self._relief_programs) if heights.any() else None
         texels = heights.T.astype(np.float32).tobytes()
         self._heights = device.own(device.context.texture(heights.shape, 1, texels, dtype="f4"))
         self._water, sheets = None, _sheets(course)
@@ -83,7 +88,9 @@ class Landscape:
         context.polygon_offset = 0.5, 4.0  # Paving a few millimetres thick must win at any distance.
         if self.relief:
             context.enable(moderngl.CULL_FACE)
+            context.enable_direct(GL_CLIP_DISTANCE0)
             self.relief.draw(view, lens, self._preset.detail)
+            context.disable_direct(GL_CLIP_DISTANCE0)
             context.disable(moderngl.CULL_FACE)
         else:
             self._ground.render()

@@ -9,12 +9,13 @@ from dronesim.course.course import Course
 from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import Opening, panel_width
-from dronesim.course.pieces import Material, Piece, Pieces, Shape, Vector, place_pieces
+from dronesim.course.pieces import Material, Piece, Pieces, Shape, Vector, extents, place_pieces
 from dronesim.render.meshes import unit
 from dronesim.render.shadows import is_tight
 
 INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#4b5668"
 PAD_SIZE, TIGHT_PAD_SCALE, PAD_LAYER = 1.0, 0.4, 0.001
+THICKEST_CARPET = 0.025
 MOST_NUMBERS = 2  # On one face of a gate that is flown again and again.
 PANELLED = (Kind.GATE, Kind.TOWER, Kind.LADDER, Kind.DIVE_GATE, Kind.LAUNCH_GATE)
 COAT = 0.008  # Thick enough for the depth buffer to tell from its panel across a field.
@@ -40,7 +41,7 @@ def markings(course: Course) -> Pieces:
     for number, step in enumerate(passes, 1):
         faces.setdefault(step, []).append(number)
     lines = {1} if course.track.circuit else {1, len(passes)}
-    groups, positions, frames = [_pad()], [np.array(course.pad)], [_pad_frame(course)]
+    groups, positions, frames = [_pad()], [_pad_place(course)], [_pad_frame(course)]
     for (name, forward), numbers in faces.items():
         opening, placed = course.route[numbers[0] - 1], owners[name]
         label = " ".join(map(str, numbers[:MOST_NUMBERS]))
@@ -57,6 +58,14 @@ def markings(course: Course) -> Pieces:
     pieces["position"] = np.array(positions)[pieces["owner"]] + np.einsum("nij,nj->ni", turns, pieces["position"])
     pieces["axes"], pieces["solid"] = turns @ pieces["axes"], False
     return pieces
+
+
+def _pad_place(course: Course) -> Floats:
+    """On top of any carpet or paint that lies at the start."""
+    pad, (lows, highs) = np.array(course.pad), extents(course.pieces)
+    under = ((lows <= pad) & (pad <= highs))[:, :2].all(axis=1) & (highs[:, 2] < pad[2] + THICKEST_CARPET)
+    pad[2] = highs[under, 2].max(initial=pad[2])
+    return pad
 
 
 def _pad_frame(course: Course) -> Floats:

@@ -51,7 +51,7 @@ def _ribs() -> Field:
 
 
 def _rust() -> Field:
-    return np.clip(0.45 * _noise(18, 2, falloff=1.15) + 0.3 * _noise(19, 3, stretch=8) + 0.2, 0, 0.9)
+    return np.clip(0.27 * _noise(18, 1, falloff=1.35) + 0.13 * _noise(19, 3, stretch=8) + 0.35, 0, 0.9)
 
 
 def _rock() -> Field:

@@ -10,7 +10,10 @@ from dronesim.course.pieces import MATERIAL_CODES, Material
 from dronesim.render.batches import INSTANCE_LAYOUT, Batch
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.materials import look_table
-from dronesim.render.meshes import FORMS, LEVELS, VERTEX_LAYOUT, shape_mesh
+from dronesim.render.meshes import BOUGH, FORMS, LEVELS, PINE_TIER, VERTEX_LAYOUT, shape_mesh
+
+# Without fine shading, these are coloured at their corners alone.
+FAR_MESHES = {*range(LEVELS - 1, FORMS * LEVELS, LEVELS), BOUGH * LEVELS + 1, PINE_TIER * LEVELS + 1}
 
 
 class PiecePainter:
@@ -27,14 +30,21 @@ class PiecePainter:
     def draw(self, batches: Iterable[Batch], switches: tuple[str, ...] = ()) -> None:
         """`switches` are defined for pieces.glsl."""
         if switches not in self._lit_meshes:
-            program = self._device.program("pieces", self._defines | dict.fromkeys(switches, 1))
-            write_uniform(program, "looks", look_table())
-            self._lit_meshes[switches] = self._meshes(program, VERTEX_LAYOUT, INSTANCE_LAYOUT)
+            meshes = self._lit(switches)
+            if "FINE" not in self._defines:
+                plain = self._lit((*switches, "FAR"))
+                meshes = [plain[n] if n in FAR_MESHES else mesh for n, mesh in enumerate(meshes)]
+            self._lit_meshes[switches] = meshes
         self._render(self._lit_meshes[switches], batches)
 
     def draw_depth(self, batches: Iterable[Batch], projection: ArrayLike) -> None:
         write_uniform(self._depth, "projection", np.transpose(projection))
         self._render(self._depth_meshes, batches)
+
+    def _lit(self, switches: tuple[str, ...]) -> list[moderngl.VertexArray]:
+        program = self._device.program("pieces", self._defines | dict.fromkeys(switches, 1))
+        write_uniform(program, "looks", look_table())
+        return self._meshes(program, VERTEX_LAYOUT, INSTANCE_LAYOUT)
 
     def _meshes(
         self, program: moderngl.Program, vertex: tuple[str, ...], instance: tuple[str, ...]

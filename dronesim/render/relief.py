@@ -1,4 +1,6 @@
-"""The terrain's triangles, in square chunks. A chunk is drawn coarser only where that moves it by under a pixel."""
+"""The terrain's triangles, in square chunks. One is drawn coarser only where that moves it a few pixels at most."""
+
+from collections.abc import Sequence
 
 import moderngl
 import numpy as np
@@ -12,10 +14,14 @@ from dronesim.render.lens import Lens
 from dronesim.render.meshes import grid_triangles, unit
 
 CHUNK = 16  # Cells a side.
-STRIDES = (1, 2, 4, 8)
+STRIDES = (1, 2, 4, 8, 16)
+PARTS = 5  # A surface and four skirts.
 FARTHEST = 40_000.0  # How far the heights of the grid's edge are carried on.
-ERROR_ANGLE = 0.003  # Radians, at a detail of 1.
+ERROR_ANGLE = 0.0055  # Radians at the worst point of a chunk, at a detail of 1; it falls with its square.
+SKIRT_ANGLE = 0.03
 EXACT_WITHIN = 40.0  # Metres.
+GRAIN_WITHIN = 45.0  # Without fine shading, what is farther is drawn from the painted ground alone.
+_OUTWARD = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]).T  # From each edge of a chunk, anticlockwise.
 Indices = NDArray[np.uint32]
 
 
@@ -27,49 +33,65 @@ class Chunks:
         windows = np.lib.stride_tricks.sliding_window_view(points, (CHUNK + 1, CHUNK + 1), axis=(0, 1))
         patches = windows[::CHUNK, ::CHUNK].reshape(-1, 3, CHUNK + 1, CHUNK + 1)
         low, high = patches.min(axis=(2, 3)), patches.max(axis=(2, 3))
-        self._centres, self._halves = (low + high) / 2, (high - low) / 2
+        self._centres, self._halves = ((low + high) / 2).T.copy(), ((high - low) / 2).T.copy()
         self._errors = np.maximum.accumulate([_error(patches[:, 2], stride) for stride in STRIDES])
         normals = unit(np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1)))
-        surface = np.dstack([points, normals]).reshape(-1, 6)
-        # A second, lower copy, for the skirts that close the gap between neighbours of different strides.
-        self.vertices = np.vstack([surface, surface - (0, 0, self._errors.max() + 0.1, 0, 0, 0)])
+        surface = np.dstack([points, normals, np.zeros((side, side))]).reshape(-1, 7)
+        # A second copy hangs lower, for the skirts that close the gap between neighbours of different strides.
+        self.vertices = np.vstack([surface, np.add(surface, (0, 0, 0, 0, 0, 0, SKIRT_ANGLE))])
         self._corners = np.array([i * side + j for i in starts for j in starts], np.uint32)
-        self._patterns = [_pattern(side, stride) for stride in STRIDES]
+        places = np.indices((len(starts),) * 2).reshape(2, -1, 1) + _OUTWARD[:, None]
+        self._neighbours = np.ravel_multi_index(tuple(places), (len(starts),) * 2, mode="clip")
+        self._patterns = [pattern for stride in STRIDES for pattern in _patterns(side, stride)]
+        self._lengths = np.array([len(pattern) for pattern in self._patterns])
 
-    def visible(self, view: View, lens: Lens, detail: float) -> Indices:
-        """Finest first, and so roughly nearest first."""
-        offsets, inward = self._centres - view.position, inward_normals(view, lens).T
-        chosen = np.flatnonzero((offsets @ inward + self._halves @ np.abs(inward)).min(axis=1) > 0)
-        gaps = np.linalg.norm(np.maximum(np.abs(offsets[chosen]) - self._halves[chosen], 0), axis=1)
-        levels = (self._errors[1:, chosen] < ERROR_ANGLE / detail * gaps).sum(axis=0) * (gaps > EXACT_WITHIN)
-        order = np.argsort(gaps)
-        return self._indices(chosen[order], levels[order])
+    def visible(self, view: View, lens: Lens, detail: float, far: float) -> tuple[Indices, Indices]:
+        """The triangles of the chunks nearer than `far`, and of the others. Roughly nearest first, and skirts last."""
+        offsets, inward = self._centres - view.position[:, None], inward_normals(view, lens)
+        chosen = np.flatnonzero((inward @ offsets + np.abs(inward) @ self._halves).min(axis=0) > 0)
+        gaps = np.sqrt(np.square(np.maximum(np.abs(offsets) - self._halves, 0)).sum(axis=0))
+        levels = (self._errors[1:] < ERROR_ANGLE / detail**2 * gaps).sum(axis=0) * (gaps > EXACT_WITHIN)
+        chosen = chosen[np.argsort(gaps[chosen])]
+        # A gap shows along the edge of the farther chunk that faces the eye. Most edges have none.
+        mixed = (levels[self._neighbours[chosen]] != levels[chosen, None]) & (offsets[:2, chosen].T @ _OUTWARD < 0)
+        skirted, edges = np.nonzero(mixed)
+        chunks = np.concatenate([chosen, chosen[skirted]])
+        patterns = PARTS * levels[chunks]
+        patterns[len(chosen) :] += 1 + edges
+        indices, split = self._indices(chunks, patterns), self._lengths[patterns[: (gaps[chosen] < far).sum()]].sum()
+        return indices[:split], indices[split:]
 
     def within(self, projection: Floats) -> Indices:
         """Every triangle of the chunks that a shadow map covers."""
-        across = projection[:2, :3].T
-        outside = np.abs(self._centres @ across + projection[:2, 3]) - self._halves @ np.abs(across)
-        chosen = np.flatnonzero(outside.max(axis=1) < 1)
+        across = projection[:2, :3]
+        outside = np.abs(across @ self._centres + projection[:2, 3:]) - np.abs(across) @ self._halves
+        chosen = np.flatnonzero(outside.max(axis=0) < 1)
         return self._indices(chosen, np.zeros_like(chosen))
 
-    def _indices(self, chosen: NDArray[np.intp], levels: NDArray[np.intp]) -> Indices:
-        corners = self._corners[chosen, None]
-        return np.concatenate([(corners[levels == n] + each).ravel() for n, each in enumerate(self._patterns)])
+    def _indices(self, chunks: NDArray[np.intp], patterns: NDArray[np.intp]) -> Indices:
+        starts = np.repeat(self._corners[chunks], self._lengths[patterns])
+        return starts + np.concatenate([self._patterns[n] for n in patterns.tolist()]) if len(starts) else starts
 
 
 class ReliefMesh:
-    def __init__(self, device: Device, terrain: Terrain, lit: moderngl.Program, depth: moderngl.Program) -> None:
-        self.chunks, context = Chunks(terrain), device.context
-        vertices, self._indices = device.buffer(self.chunks.vertices), device.buffer([0])
-        self._lit = device.own(context.vertex_array(lit, [(vertices, "3f 3f", "at", "normal")], self._indices))
-        self._depth = device.own(context.vertex_array(depth, [(vertices, "3f 12x", "at")], self._indices))
+    def __init__(self, device: Device, terrain: Terrain, programs: Sequence[moderngl.Program]) -> None:
+        """`programs` draw it near, far and into a depth map."""
+        self._chunks = Chunks(terrain)
+        vertices, self._indices = device.buffer(self._chunks.vertices), device.buffer([0])
+        content = [(vertices, "3f 3f 1f", "at", "normal", "hang")]
+        self._near, self._far, self._depth = (
+            device.own(device.context.vertex_array(program, content, self._indices, skip_errors=True))
+            for program in programs
+        )
 
     def draw(self, view: View, lens: Lens, detail: float) -> None:
-        self._render(self._lit, self.chunks.visible(view, lens, detail))
+        near, far = self._chunks.visible(view, lens, detail, GRAIN_WITHIN)
+        self._render(self._near, near)
+        self._render(self._far, far)
 
     def draw_depth(self, projection: Floats) -> None:
         self._depth.program["projection"] = tuple(projection.T.ravel())
-        self._render(self._depth, self.chunks.within(projection))
+        self._render(self._depth, self._chunks.within(projection))
 
     def _render(self, mesh: moderngl.VertexArray, indices: Indices) -> None:
         if len(indices):
@@ -98,10 +120,10 @@ def _error(heights: Floats, stride: int) -> Floats:
     return np.asarray(np.abs(coarse - heights).max(axis=(1, 2)))
 
 
-def _pattern(side: int, stride: int) -> Indices:
-    """The triangles of the chunk whose corner is vertex 0, and of its skirt."""
+def _patterns(side: int, stride: int) -> list[Indices]:
+    """The triangles of the chunk whose corner is vertex 0, then of the skirt on each edge."""
     steps = np.arange(0, CHUNK + 1, stride)
     grid = steps[:, None] * side + steps
-    rim = np.concatenate([grid[:-1, 0], grid[-1, :-1], grid[:0:-1, -1], grid[0, ::-1]])
-    sheets = grid, np.stack([rim + side * side, rim], axis=1)
-    return np.concatenate([grid_triangles(sheet[..., None]).ravel() for sheet in sheets]).astype(np.uint32)
+    edges = grid[:, 0], grid[-1], grid[::-1, -1], grid[0, ::-1]
+    sheets = grid, *(np.stack([edge + side * side, edge], axis=1) for edge in edges)
+    return [grid_triangles(sheet[..., None]).ravel().astype(np.uint32) for sheet in sheets]

@@ -15,7 +15,7 @@ void main() {
     vec3 flip = vec3(1.0, 1.0, mirrored ? -1.0 : 1.0), end = centre + corner.x * to_end;
     vec3 from_eye = end * flip - eye, along = to_end * flip;
     vec3 side = normalize(cross(along, from_eye) + 1e-7), onward = normalize(cross(from_eye, side));
-    float thick = min(width, 0.5), radius = 0.5 * width + (mirrored ? 0.04 + 0.6 * thick + 0.07 * end.z : 0.06 + 1.2 * thick);
+    float thick = min(width, 0.5), radius = 0.5 * width + (mirrored ? 0.03 + 0.45 * thick + 0.05 * end.z : 0.05 + thick);
     float range = length(from_eye), span = length(to_end);
     // The halos of short pieces in a row overlap, so each is the fainter.
     color = paint * min(0.25 + span / radius, 1.0) * (1.0 - haze(range));
@@ -29,7 +29,7 @@ void main() {
         color *= mirror * mix(0.85, 0.2, sqrt(max(steepness, 0.0))) / (1.0 + 0.22 * end.z) * step(2.0 * FLOOR, eye.z);
         nearer = -from_eye.z / max(eye.z - FLOOR, FLOOR);
     } else {
-        color *= 0.5;
+        color *= 0.42;
     }
     gl_Position.z = gl_Position.w + eye_to_clip[3].z * nearer;
 }
@@ -40,6 +40,6 @@ out vec4 pixel;
 
 void main() {
     float core = max(1.0 - dot(across, across), 0.0);
-    pixel = vec4(color * core * core * core, 0.0);
+    pixel = vec4(color * core * core, 0.0);
 }
 #endif

@@ -1,16 +1,25 @@
 // Instanced pieces. All that can be is worked out per vertex, for the sake of software rasterisers.
+// For what is FAR, that is everything.
 #include "scene.glsl"
 #include "sunlight.glsl"
 #include "lamplight.glsl"
 
-#ifdef VERTEX
+#if defined(FAR)
+#define LINK
+#define SMOOTH_LINK
+#define FLAT_LINK
+#elif defined(VERTEX)
 #define LINK out
+#define SMOOTH_LINK centroid out
+#define FLAT_LINK flat out
 #else
 #define LINK in
+#define SMOOTH_LINK centroid in
+#define FLAT_LINK flat in
 #endif
-centroid LINK vec3 shaded;
-centroid LINK vec4 sunny;  // The last is the share of the horizon's colour that it mirrors.
-flat LINK vec4 color, ink;  // The last of each is its material, and whether it is printed.
+SMOOTH_LINK vec3 shaded;
+SMOOTH_LINK vec4 sunny;  // The last is the share of the horizon's colour that it mirrors.
+FLAT_LINK vec4 color, ink;  // The last of each is its material, and whether it is printed.
 LINK vec2 grain_at;
 LINK vec3 from_eye, sun_at;
 #ifdef LAMPS
@@ -20,7 +29,30 @@ LINK vec4 lamp_at;  // The last is the share of their light that it takes.
 LINK vec4 to_edges;  // Of a box's face, in widths of its rim.
 #endif
 
+uniform sampler2DArray materials;
+
+vec3 seen(vec2 grain) {
+#ifdef UNSHADOWED
+    vec3 light = mix(shaded, sunny.rgb, 0.85);
+#else
+    vec3 light = mix(shaded, sunny.rgb, sunlight(sun_at));
+#endif
+#ifdef LAMPS
+    light = sqrt(light * light + lamp_at.w * lamplight(lamp_at.xyz));
+#endif
+#if defined(FINE) && !defined(VERTEX)
+    float edge = min(min(to_edges.x, to_edges.y), min(to_edges.z, to_edges.w));
+    vec2 spread = fwidth(to_edges.xy);
+    grain.r = mix(grain.r, 0.42, clamp((1.0 - edge) / (max(spread.x, spread.y) + 0.02) + 0.5, 0.0, 1.0) * step(edge, 2.0));
+#endif
+    vec3 surface = mix(color.rgb, ink.rgb, grain.g * ink.a) * light * (2.0 * grain.r);
+    return mix(horizon, surface, (1.0 - sunny.a) * (1.0 - haze(length(from_eye))));
+}
+
 #ifdef VERTEX
+#ifdef FAR
+out vec3 far_color;
+#endif
 uniform vec4 looks[MATERIALS];  // Repeats a metre, gloss, glow, width of the rim.
 in vec3 corner, normal, face;
 in float tone;
@@ -72,27 +104,22 @@ void main() {
     // Looked up a little way out, so that the side towards a lamp is the brighter.
     lamp_at = vec4(lamp_space(point + 0.3 * vec3(facing.xy, 0.0)), glows ? 0.0 : 0.66 + 0.34 * facing.z + 0.08 * facing.x);
 #endif
+#ifdef FAR
+    far_color = seen(textureLod(materials, vec3(0.5, 0.5, color.a), 20.0).rg);
+#endif
 }
 #else
-uniform sampler2DArray materials;
 out vec4 pixel;
 
+#ifdef FAR
+in vec3 far_color;
+
 void main() {
-    vec2 grain = texture(materials, vec3(grain_at, color.a)).rg;
-#ifdef UNSHADOWED
-    vec3 light = mix(shaded, sunny.rgb, 0.85);
-#else
-    vec3 light = mix(shaded, sunny.rgb, sunlight(sun_at));
-#endif
-#ifdef LAMPS
-    light = sqrt(light * light + lamp_at.w * lamplight(lamp_at.xyz));
-#endif
-#ifdef FINE
-    float edge = min(min(to_edges.x, to_edges.y), min(to_edges.z, to_edges.w));
-    vec2 spread = fwidth(to_edges.xy);
-    grain.r = mix(grain.r, 0.42, clamp((1.0 - edge) / (max(spread.x, spread.y) + 0.02) + 0.5, 0.0, 1.0) * step(edge, 2.0));
-#endif
-    vec3 surface = mix(color.rgb, ink.rgb, grain.g * ink.a) * light * (2.0 * grain.r);
-    pixel = vec4(mix(horizon, surface, (1.0 - sunny.a) * (1.0 - haze(length(from_eye)))), 1.0);
+    pixel = vec4(far_color, 1.0);
 }
+#else
+void main() {
+    pixel = vec4(seen(texture(materials, vec3(grain_at, color.a)).rg), 1.0);
+}
+#endif
 #endif
