@@ -26,15 +26,17 @@ from dronesim.render.renderer import Renderer
 
 TRACKS = ("split-s", "forest-river", "port-canyons", "hall-neon")  # One on each map.
 TARGET_FPS = 30  # At 960 x 540 and low quality, on Mesa's software renderer with two cores.
+RUN = 7  # Frames in a row: after a jump, the nearest shadows are drawn again.
 STEP = 0.7  # Metres a frame: 21 m/s at that rate.
 
 
 def tour(course: Course) -> list[Frame]:
     """One lap, through the lens of a drone that casts its shadow."""
-    frames, route, drone = [], course.route, load_drone(course.track.drone)
+    frames: list[Frame] = []
+    route, drone = course.route, load_drone(course.track.drone)
     for leg in range(not course.track.circuit, len(route)):
         start, way = route[leg - 1].aim, route[leg].aim - route[leg - 1].aim
-        for share in np.arange(0, 1, STEP / max(np.linalg.norm(way), STEP)):
+        for share in np.arange(0, 1, STEP / max(float(np.linalg.norm(way)), STEP)):
             eye = start + share * way
             own = DroneSighting(drone, Pose(eye, np.array([0, 0, 0, 1.0])), np.full(4, 1500.0), hidden=True)
             frames.append(Frame(View(eye, looking_along(way), 120), [own], route[leg], len(frames) / TARGET_FPS))
@@ -58,7 +60,8 @@ def report(name: str, renderer: Renderer, target: moderngl.Framebuffer, most: in
     renderer.context.finish()
     load, load_cpu = time.perf_counter() - began[0], time.process_time() - began[1]
     frames = tour(course)
-    wall, cpu = np.median(timed(renderer, target, frames[:: -(-len(frames) // most)]), axis=0)
+    runs = [frame for part in np.array_split(np.array(frames), max(most // RUN, 1)) for frame in part[:RUN]]
+    wall, cpu = np.median(timed(renderer, target, runs), axis=0)
     with patch.object(moderngl.VertexArray, "render", lambda *_, **__: None):
         python = np.median(timed(renderer, renderer.context.simple_framebuffer((16, 9)), frames)[:, 1])
     print(

@@ -18,6 +18,7 @@ INSTANCE_LAYOUT = ("3f 3f 3f 3f 4f/i", "half_x", "half_y", "half_z", "centre", "
 FINE_ANGLE, COARSE_ANGLE = 0.075, 0.028
 WHOLE_PLANT_ANGLE = 0.022  # And that of a crown, below which one mesh stands in for all its pieces.
 PATTERNED = (Material.BANNER, Material.CHECKER, Material.HAZARD, Material.WINDOWS)  # Their grain shows from afar.
+PLAIN = (Material.PAINT, Material.FABRIC, Material.METAL, Material.GLASS)  # Theirs hardly shows at all.
 SMALLEST_ANGLE = 0.0013  # Under a pixel at 960 across.
 
 
@@ -25,7 +26,8 @@ def inward_normals(view: View, lens: Lens) -> Floats:
     """Of the four planes through the eye that bound the picture."""
     across, upward = lens.tangents
     a, b = 1 / math.hypot(across, 1), 1 / math.hypot(upward, 1)
-    return np.array([[a * across, a, 0], [a * across, -a, 0], [b * upward, 0, b], [b * upward, 0, -b]]) @ view.axes.T
+    normals: Floats = np.array([[a * across, a, 0], [a * across, -a, 0], [b * upward, 0, b], [b * upward, 0, -b]])
+    return normals @ view.axes.T
 
 
 class Batches:
@@ -33,15 +35,11 @@ class Batches:
         forms, count = _forms(pieces), len(pieces)
         crowns, crown_forms, crown_of = _crowns(pieces, forms)
         pieces, forms = np.concatenate([pieces, crowns]), np.concatenate([forms, crown_forms])
-        half, leafy = pieces["half"], pieces["material"] == MATERIAL_CODES[Material.LEAVES]
+        half = pieces["half"]
         halves = (pieces["axes"] * half[:, None, :]).transpose(0, 2, 1).reshape(-1, 9)
         columns = [halves, pieces["position"], pieces["color"], pieces["material"][:, None]]
         self._rows, self._meshes, self._count = np.hstack(columns).astype(np.float32), forms * LEVELS, count
-        # The coarsest level is also shaded by its corners alone, so even a box has use for it if it is small.
-        boxes = np.maximum(np.median(half, axis=1), half.max(axis=1) / 5)
-        boxes *= np.where(np.isin(pieces["material"], [MATERIAL_CODES[material] for material in PATTERNED]), 5, 1)
-        girths = np.where(forms == Shape.BOX, boxes, half[:, 0] * np.where(leafy | (forms == BOULDER), 1, 3))
-        self._girths = girths.astype(np.float32)
+        self._coarsens = _coarsening(pieces, forms).astype(np.float32)
 
         # Each is drawn between two distances. A crown's pieces are measured from its centre, to give way together.
         centres, radii = pieces["position"].copy(), np.linalg.norm(half, axis=1)
@@ -68,8 +66,8 @@ class Batches:
         distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets)) / np.float32(detail)
         in_view = (inward_normals(view, lens).astype(np.float32) @ offsets).min(axis=0) > -self._radii
         chosen = np.flatnonzero(in_view & (distances >= self._nearest) & (distances < self._farthest))
-        distances, girths = distances[chosen], self._girths[chosen]
-        meshes = self._meshes[chosen] + (girths < FINE_ANGLE * distances) + (girths < COARSE_ANGLE * distances)
+        distances, (coarser, coarsest) = distances[chosen], self._coarsens.take(chosen, axis=1)
+        meshes = self._meshes[chosen] + (distances >= coarser) + (distances >= coarsest)
         # Sixteen-bit keys are sorted by radix. The logarithm fits 10 km into the 1,024 steps that a mesh has.
         order = np.argsort((meshes * 1024 + 64 * np.log1p(distances)).astype(np.uint16), kind="stable")
         return self._split(chosen[order], meshes[order])
@@ -82,8 +80,26 @@ class Batches:
                 yield mesh, rows[starts[mesh] : starts[mesh + 1]]
 
 
+def _made_of(pieces: Pieces, *materials: Material) -> NDArray[np.bool_]:
+    return np.isin(pieces["material"], [MATERIAL_CODES[material] for material in materials])
+
+
+def _coarsening(pieces: Pieces, forms: NDArray[np.intp]) -> Floats:
+    """The distances from which each has its second and third level.
+
+    A box's levels differ in their shading alone: the first has no grain, and the last is coloured at its corners.
+    """
+    half, box = pieces["half"], forms == Shape.BOX
+    girths = np.where(box, np.maximum(np.median(half, axis=1), half.max(axis=1) / 5), half[:, 0])
+    girths *= np.where(box, 1 + 4 * _made_of(pieces, *PATTERNED), np.where(forms < BOUGH, 3, 1))
+    distances: Floats = girths / np.array([[FINE_ANGLE], [COARSE_ANGLE]])
+    distances[0, box] = (distances[1] * _made_of(pieces, *PLAIN))[box]
+    distances[:, box & _made_of(pieces, Material.GLOW)] = 0
+    return distances
+
+
 def _forms(pieces: Pieces) -> NDArray[np.intp]:
-    leafy, rocky = (pieces["material"] == MATERIAL_CODES[material] for material in (Material.LEAVES, Material.ROCK))
+    leafy, rocky = _made_of(pieces, Material.LEAVES), _made_of(pieces, Material.ROCK)
     shape = pieces["shape"].astype(np.intp)
     ball = shape == Shape.SPHERE
     return np.select([leafy & ball, leafy & (shape == Shape.CONE), rocky & ball], [BOUGH, PINE_TIER, BOULDER], shape)

@@ -123,7 +123,7 @@ def _enlarged(light: Volume) -> Volume:
     count = light.shape[2]
     places = np.clip((np.arange(count * COARSE) + 0.5) / COARSE - 0.5, 0, count - 1)
     rows = np.minimum(places.astype(int), count - 2)
-    larger = np.diff(light, axis=2).take(rows, axis=2)
+    larger: Volume = np.diff(light, axis=2).take(rows, axis=2)
     larger *= (places - rows).astype(np.float32)[:, None]
     larger += light.take(rows, axis=2)
     return larger

@@ -133,7 +133,7 @@ def _back_print(gate: Placed) -> list[Piece]:
     (width, height), panel, x = gate.dimensions[:2], panel_width(gate), -_depth(gate) / 2
     sides = [((x, y * (width + panel) / 2, 0), (COAT, panel, height), gate.color or GATE_COLOR) for y in (-1, 1)]
     bars = [((x, 0, z * (height + panel) / 2), (COAT, width + 2 * panel, panel), TRIM_COLOR) for z in (-1, 1)]
-    return [Piece(Shape.BOX, *sheet, Material.BANNER) for sheet in sides + bars]
+    return [Piece(Shape.BOX, at, size, color, Material.BANNER) for at, size, color in sides + bars]
 
 
 def _depth(placed: Placed) -> float:

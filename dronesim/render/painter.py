@@ -6,6 +6,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dronesim.camera.view import Floats
 from dronesim.course.pieces import MATERIAL_CODES, Material
 from dronesim.render.batches import INSTANCE_LAYOUT, Batch
 from dronesim.render.device import Device, write_uniform
@@ -34,6 +35,7 @@ class PiecePainter:
             if "FINE" not in self._defines:
                 plain = self._lit((*switches, "FAR"))
                 meshes = [plain[n] if n in FAR_MESHES else mesh for n, mesh in enumerate(meshes)]
+                meshes[0] = self._lit((*switches, "NO_GRAIN"))[0]
             self._lit_meshes[switches] = meshes
         self._render(self._lit_meshes[switches], batches)
 
@@ -62,7 +64,7 @@ class PiecePainter:
             meshes[mesh].render(instances=len(rows))
 
 
-def _indexed(device: Device, corners: ArrayLike) -> tuple[moderngl.Buffer, moderngl.Buffer]:
+def _indexed(device: Device, corners: Floats) -> tuple[moderngl.Buffer, moderngl.Buffer]:
     """A corner that triangles share is shaded once."""
     distinct, indices = np.unique(np.round(corners, 5) + 0.0, axis=0, return_inverse=True)
     return device.buffer(distinct), device.own(device.context.buffer(indices.astype(np.uint32).tobytes()))

@@ -19,7 +19,7 @@ class Preset:
     backdrop_size: int = 1024  # Texels along each side of the painted ground and sky.
     fine_shading: bool = False  # Soft shadows, and one more scale of detail on the ground.
     anisotropy: float = 4.0
-    detail: float = 0.7  # Scales the distances at which meshes get coarser.
+    detail: float = 0.56  # Scales the distances at which meshes get coarser.
     grass_blades: int = 0
 
 

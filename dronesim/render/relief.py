@@ -17,7 +17,7 @@ CHUNK = 16  # Cells a side.
 STRIDES = (1, 2, 4, 8, 16)
 PARTS = 5  # A surface and four skirts.
 FARTHEST = 40_000.0  # How far the heights of the grid's edge are carried on.
-ERROR_ANGLE = 0.0055  # Radians at the worst point of a chunk, at a detail of 1; it falls with its square.
+ERROR_ANGLE = 0.0048  # Radians at the worst point of a chunk, at a detail of 1.
 SKIRT_ANGLE = 0.03
 EXACT_WITHIN = 40.0  # Metres.
 GRAIN_WITHIN = 45.0  # Without fine shading, what is farther is drawn from the painted ground alone.
@@ -50,7 +50,7 @@ class Chunks:
         offsets, inward = self._centres - view.position[:, None], inward_normals(view, lens)
         chosen = np.flatnonzero((inward @ offsets + np.abs(inward) @ self._halves).min(axis=0) > 0)
         gaps = np.sqrt(np.square(np.maximum(np.abs(offsets) - self._halves, 0)).sum(axis=0))
-        levels = (self._errors[1:] < ERROR_ANGLE / detail**2 * gaps).sum(axis=0) * (gaps > EXACT_WITHIN)
+        levels = (self._errors[1:] < ERROR_ANGLE / detail**1.5 * gaps).sum(axis=0) * (gaps > EXACT_WITHIN)
         chosen = chosen[np.argsort(gaps[chosen])]
         # A gap shows along the edge of the farther chunk that faces the eye. Most edges have none.
         mixed = (levels[self._neighbours[chosen]] != levels[chosen, None]) & (offsets[:2, chosen].T @ _OUTWARD < 0)

@@ -58,7 +58,7 @@ class Renderer:
         self._landscape = Landscape(device, defines, preset)
         self._drones = DronePainter(device, preset.detail)
         self._drone_shadows = DroneShadows(device)
-        self._halo_program = device.program("halos")
+        self._halo_program = device.program("halos", defines)
         self._highlight = Highlight(device)
         self._particles = ParticlePainter(device)
         self._film = Film(device, preset)

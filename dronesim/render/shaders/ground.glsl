@@ -51,7 +51,11 @@ out vec4 pixel;
 void main() {
     vec2 point = point_haze.xy;
     vec3 grain_at = vec3(point * ground_repeats, ground_material);
+#if defined(RELIEF) && !defined(FINE) && !defined(FAR)
+    vec4 painted = textureLod(ground, plan_texel(point), 0.0);
+#else
     vec4 painted = texture(ground, plan_texel(point), SHARPEN);
+#endif
 #ifdef FAR
     float grain = 1.0, sun = painted.a;
 #else

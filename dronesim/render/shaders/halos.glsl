@@ -16,6 +16,9 @@ void main() {
     vec3 from_eye = end * flip - eye, along = to_end * flip;
     vec3 side = normalize(cross(along, from_eye) + 1e-7), onward = normalize(cross(from_eye, side));
     float thick = min(width, 0.5), radius = 0.5 * width + (mirrored ? 0.03 + 0.45 * thick + 0.05 * end.z : 0.05 + thick);
+#ifndef FINE
+    radius *= mirrored ? step(centre.z, 4.5) : 0.8;  // Faint, high bars are not worth their pixels.
+#endif
     float range = length(from_eye), span = length(to_end);
     // The halos of short pieces in a row overlap, so each is the fainter.
     color = paint * min(0.25 + span / radius, 1.0) * (1.0 - haze(range));

@@ -119,7 +119,11 @@ void main() {
 }
 #else
 void main() {
+#ifdef NO_GRAIN
+    pixel = vec4(seen(vec2(0.5, 0.0)), 1.0);
+#else
     pixel = vec4(seen(texture(materials, vec3(grain_at, color.a)).rg), 1.0);
+#endif
 }
 #endif
 #endif

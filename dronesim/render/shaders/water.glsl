@@ -30,7 +30,11 @@ void main() {
     vec3 ray = from_eye / range;
     ray = vec3(ray.xy + 0.25 * tilt, abs(abs(ray.z) + 0.05 + 0.3 * dot(tilt, ray.xy)));
     float grazing = max(1.0 - ray.z, 0.0), glitter = max(dot(normalize(ray), to_sun) * 40.0 - 39.0, 0.0);
+#ifdef FINE
     vec3 mirrored = textureLod(sky, 0.5 + ray.xy * (0.495 / (length(ray) + ray.z)), 0.0).rgb;
+#else
+    vec3 mirrored = mix(horizon, zenith, 1.3 * ray.z / (ray.z + 0.3));
+#endif
     vec3 color = mix(deep * (1.0 + 0.3 * tilt.y), mirrored, 0.1 + 0.62 * grazing * grazing * grazing * grazing);
     pixel = vec4(mix(color + 0.55 * glitter * glitter * sun_light, horizon, haze(range)), 1.0);
 }
