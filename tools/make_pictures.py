@@ -43,6 +43,16 @@ VIEWPOINTS: dict[str, tuple[Viewpoint, ...]] = {
         Viewpoint("port-canyons", (-9, -33.4, 1.6), (-40, -34, 4)),
         Viewpoint("port-cranes", (42, 84, 1.5), (-40, 68, 12)),
     ),
+    "forest": (
+        Viewpoint("forest-river", (39, 16.5, 2.4), (0, 8, 4.5), (0.55, -0.2, -0.12), (28, 24, 30), 78),
+        Viewpoint("forest-descent", (-128, -16, 13), (-40, 14, 6), (0.9, -0.3, -0.2)),
+        Viewpoint("forest-thicket", (35, -44.5, 1.9), (0, -22, 4)),
+    ),
+    "hall": (
+        Viewpoint("hall-neon", (-12, -13.6, 1.5), (8, -4, 2.4), (0.36, 0.13, -0.1), (24, 30, -50)),
+        Viewpoint("hall-neon", (14, -5, 2), (-10, 1, 3), (0.4, 0.12, -0.07)),
+        Viewpoint("hall-lounge", (-25, -13.4, 1.3), (-14, -8, 1.2), (0.2, 0.06, -0.04)),
+    ),
 }
 
 

@@ -16,11 +16,11 @@ from dronesim.storage.folders import shipped_folder
 from tools.maps import valley
 from tools.maps.carpentry import member, railing, raised
 from tools.maps.site import DARK, GLASS, WHITE, Site
-from tools.maps.valley import CABIN, ISLAND, LOOKOUT, RUIN, WATER_LEVEL, Floats
+from tools.maps.valley import CABIN, CAMP, ISLAND, LOOKOUT, RUIN, WATER_LEVEL, Floats
 
 COURSES = ("forest-river", "forest-descent", "forest-thicket")  # Nothing grows in their way.
 LOG, PLANK, BARN_RED, SHINGLE = "#7a5638", "#b08d62", "#a8402e", "#4f5a5e"
-STONE, MOSS, FOAM = "#b9ad98", "#5d8038", "#eef7f8"
+STONE, MOSS, FOAM = "#d2c2a4", "#5d8038", "#eef7f8"
 ROCKS = ("#8f9094", "#9c9a94", "#7f8486", "#868c7c")
 NEEDLES = ("#27594a", "#2e6650", "#22504a", "#38704e", "#2b5e44")
 LARCH = ("#c9a23c", "#b8a040")
@@ -131,11 +131,14 @@ def waterfall(site: Site) -> None:
         ((13.0, 0.0, 3.0, 22), (6, -9, 1, 16), (6, 9.5, 2, 17), (14, -11, 8, 17), (15, 10, 9, 18), (24, 0, 7, 22))
     ):
         site.add(Kind.SPHERE, (x, y, z), (across,), ROCKS[n % 3], Material.ROCK, (0, 0, 70 * n))
-    course = ((13.0, 14.1), (8.5, 13.3), (4.8, 10.8), (2.4, 6.5), (1.2, -1))
+    course = ((15.0, 14.6), (8.0, 14.2), (3.6, 11.6), (0.6, 6.5), (-0.8, -1))
     for n, ((x, z), (next_x, next_z)) in enumerate(pairwise(course)):
-        member(site, (x, 0, z), (next_x, 0, next_z), (0.6, 2.2 + 0.4 * n), "#cfe8ee", Material.WOOD)
+        member(site, (x, 0, z), (next_x, 0, next_z), (1.2, 2.2 + 0.4 * n), "#cfe8ee", Material.WOOD)
+        for streak in range(4):  # They shine, as falling water does with the sun behind it.
+            y = (streak - 1.5 + 0.25 * (-1) ** (n + streak)) * (0.5 + 0.1 * n)
+            member(site, (x, y, z), (next_x, y, next_z), (1.3, 0.12 + 0.08 * (streak % 3)), "#c4dde4", Material.GLOW)
     for n in range(5):
-        site.add(Kind.SPHERE, (0.4 + 0.5 * (n % 2), n - 2, WATER_LEVEL), (2.3 - 0.3 * abs(n - 2),), FOAM, Material.ROCK)
+        site.add(Kind.SPHERE, (0.5 * (n % 2) - 1.6, n - 2, WATER_LEVEL), (2.3 - 0.3 * abs(n - 2),), FOAM, Material.ROCK)
 
 
 def camp(site: Site) -> None:
@@ -168,10 +171,10 @@ class Woods:
     def __init__(self, site: Site, terrain: Terrain, chance: random.Random) -> None:
         self._site, self._terrain, self._chance, self._lines = site, terrain, chance, racing_lines()
         self._clearings = [(*CABIN, 11.0), (*RUIN, 17.0), (*LOOKOUT, 17.0), (0, -10, 10.0), (0, 18, 10.0)]
-        self._clearings += [(-34, 31, 11.0), (valley.SPRING_X + 12, -5, 17.0)]
+        self._clearings += [(*CAMP, 11.0), (valley.SPRING_X + 12, -5, 17.0)]
 
     def grow(self) -> None:
-        for x, y in self._scatter(7.6):
+        for x, y in self._scatter(7.0):
             out, ground = float(valley.from_middle(x, y)), self._ground(x, y)
             thinning = float(valley.swell(x, y, 75, 8))
             if ground < -0.05 or ground > 50 + 10 * thinning or self._is_cleared(x, y):
@@ -194,7 +197,7 @@ class Woods:
                 continue
             if luck < (0.22 if -1.1 < ground < -0.3 else 0.035 * (room < 16 and ground >= 0)):
                 self._put(Kind.ROCK, x, y, (across, 0.55 * across), ROCKS)
-            elif luck > 0.93 and room < 12 and -0.2 < ground < 40:
+            elif luck > 0.89 and room < 12 and -0.2 < ground < 40:
                 self._put(Kind.BUSH, x, y, (min(across, 3), 0.6 * min(across, 3)), LEAVES)
 
     def _thicket_tree(self, x: float, y: float) -> None:
@@ -255,7 +258,7 @@ def forest() -> Map:
     bridge(site.at(0, float(valley.river_y(0)), 110))
     cabin(site.at(*CABIN, -35))
     ruin(site.at(*RUIN), chance)
-    camp(site.at(-34, 31))
+    camp(site.at(*CAMP))
     waterfall(site.at(valley.SPRING_X, float(valley.river_y(valley.SPRING_X))))
     with raised(site.at(LOOKOUT[0] + 5, LOOKOUT[1] + 5, 15), float(terrain.height(*LOOKOUT))) as top:
         lookout(top)
@@ -269,12 +272,12 @@ def forest() -> Map:
             color="#6d8f3e",
             mown=(0, 0),
             rough="#6d8f3e",
-            hills=900,
+            hills=450,
             farmland=False,
             dirt="#7d6c4c",
             rock="#8d9096",
             rock_height=58,
-            snow_height=88,
+            snow_height=78,
             water_level=WATER_LEVEL,
             water="#2a6f74",
         ),
@@ -285,7 +288,7 @@ def forest() -> Map:
             zenith="#5b93d1",
             horizon="#e4e2da",
             clouds=0.3,
-            visibility=520,
+            visibility=430,
         ),
         wind=Wind(velocity=(-0.6, 0.1, 0.0), gusts=0.2),
         relief=relief,

@@ -8,6 +8,7 @@ from dronesim.course.maps import Ground, Lamp, Light, Map, Sky
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.pieces import Material
 from tools.maps.carpentry import member, railing, raised
+from tools.maps.lettering import STROKES
 from tools.maps.site import DARK, STEEL, TIMBER, WHITE, Site
 
 EAST, NORTH, ROOF = 26.0, 16.0, 10.5  # The inside reaches as far west and south.
@@ -18,32 +19,16 @@ CYAN, MAGENTA, VIOLET, AMBER, WARM, MOONLIGHT = "#19d3ff", "#ff2fb3", "#8a4dff",
 BRICK, CLADDING, IRON, NAVY = "#8f5a4a", "#59627a", "#6a7488", "#27365e"
 TEAMS = ("#e5432f", "#2a7de1", "#ffc933", "#18a999", "#9b59d0")
 GLOW, METAL, FABRIC = Material.GLOW, Material.METAL, Material.FABRIC
-# Each letter is strokes through points of a grid 2 wide and 4 tall, written as pairs of figures.
-LETTERS = {
-    "A": ("00 03 14 23 20", "02 22"),
-    "C": ("24 04 00 20",),
-    "E": ("24 04 00 20", "02 12"),
-    "F": ("24 04 00", "02 12"),
-    "G": ("24 04 00 20 22 12",),
-    "H": ("00 04", "20 24", "02 22"),
-    "I": ("10 14",),
-    "N": ("00 04 20 24",),
-    "P": ("00 04 24 22 02",),
-    "R": ("00 04 24 22 02 20",),
-    "S": ("24 04 02 22 20 00",),
-    "T": ("04 24", "10 14"),
-    "V": ("04 10 24",),
-    " ": (),
-}
+LETTERS = STROKES | {"C": "9713", "F": "971 45", "G": "971365", "R": "179643"}
 
 
 def neon(site: Site, words: str, foot: float, tall: float, color: str) -> None:
     """Read by someone who looks along +x."""
-    unit = tall / 4
     for place, letter in enumerate(words):
-        left = (1.5 * len(words) - 0.5 - 3 * place) * unit
-        for stroke in LETTERS[letter]:
-            points = [(0, left - int(right) * unit, foot + int(up) * unit) for right, up in map(list, stroke.split())]
+        left = (0.75 * (len(words) / 2 - place) - 0.125) * tall
+        for stroke in LETTERS[letter].split():
+            keys = [divmod(int(key) - 1, 3) for key in stroke]
+            points = [(0, left - column * tall / 4, foot + row * tall / 2) for row, column in keys]
             for start, end in pairwise(points):
                 member(site, start, end, (0.07 * tall,), color, GLOW)
 
@@ -267,7 +252,10 @@ def lounge(site: Site, chance: random.Random) -> None:
     neon(site.at(3.4, -4.92, -90), "CAFE", 1.8, 0.6, AMBER)
     for x, color in ((-2.6, TEAMS[0]), (-1.5, TEAMS[1])):
         site.box((x, -4.65, 0.95), (0.95, 0.7, 1.9), color)
-        site.box((x - 0.1, -4.3, 1.15), (0.6, 0.04, 1.2), "#bfe0f0", GLOW)
+        site.box((x - 0.1, -4.3, 1.15), (0.6, 0.04, 1.2), "#4f7f9f", GLOW)
+        for row, column in product(range(4), range(4)):
+            can = x - 0.31 + 0.14 * column, -4.27, 0.7 + 0.29 * row
+            site.add(Kind.CYLINDER, can, (0.08, 0.18), TEAMS[(row + column // 2) % 5])
     for x, y in ((-4.9, -4.4), (-4.9, 4.5), (2.2, -1.5), (5.1, 4.6)):
         pot_plant(site.at(x, y))
     site.pole(4.6, 4.9, 0.06, 3, DARK)
@@ -296,7 +284,8 @@ def lamps() -> tuple[Lamp, ...]:
     ]
     pits = [Lamp((23.2, y, 2.5), WARM, 6, 0.7) for y in (-12, -6, 0, 6, 12)]
     deck = [Lamp((22.5, y, 6), "#9fc4ff", 8, 0.5) for y in (-8, 0, 8)]
-    return (*over_court, *washes, *pits, *deck, Lamp((-20.5, -11, 2.6), WARM, 9, 0.8), Lamp((-23, 0, 6), MAGENTA, 12))
+    lounge_light, sign = Lamp((-20.5, -11, 2.6), WARM, 9, 0.8), Lamp((-23, 0, 6), MAGENTA, 12)
+    return (*over_court, *washes, *pits, *deck, lounge_light, sign, Lamp((-12.5, -13, 3), "#e8ecff", 6, 1.2))
 
 
 def hall() -> Map:

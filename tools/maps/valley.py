@@ -1,5 +1,7 @@
 """The shape of the forest valley. Its floor is at 0, and its river runs west from a waterfall into a lake."""
 
+from itertools import product
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -8,13 +10,14 @@ from dronesim.course.terrain import Relief
 Floats = NDArray[np.float64]
 POINTS, CELL = 161, 3.0
 WATER_LEVEL, BED = -0.7, -1.25  # Shallow, because the bed is what stops a drone.
+UPLAND = 53.0  # Beyond the ridges.
 SPRING_X = 112.0
 LAKE, LAKE_RADII = (-95.0, 2.0), (36.0, 29.0)
 ISLAND = (-104.0, -4.0)
-CABIN, RUIN, LOOKOUT = (-64.0, 35.0), (42.0, 42.0), (66.0, 128.0)
+CABIN, CAMP, RUIN, LOOKOUT = (-64.0, 35.0), (-34.0, 29.0), (42.0, 42.0), (66.0, 128.0)
 # Ground made level: its middle, radius and height.
-TERRACES = ((CABIN, 9.0, 0.0), (RUIN, 16.0, 0.0), (LOOKOUT, 15.0, 50.0))
-STEEPEST = 0.82  # Along x or y. Physics takes shorter strides the steeper a map's steepest slope is.
+TERRACES = ((CABIN, 9.0, 0.0), (CAMP, 9.0, 0.0), (RUIN, 16.0, 0.0), (LOOKOUT, 16.0, 40.0))
+STEEPEST = 0.85  # Rise over run. Physics takes shorter strides the steeper a map's steepest slope is.
 
 
 def river_y(x: ArrayLike) -> Floats:
@@ -45,13 +48,15 @@ def relief() -> Relief:
     lake = np.hypot((x - LAKE[0]) / LAKE_RADII[0], (y - LAKE[1]) / LAKE_RADII[1]) + 0.06 * swell(x, y, 36, 6)
     heights += (BED - heights) * np.maximum(_ease(river, 8.5, 3), _ease(lake, 1.08, 0.88))
     heights += 2.6 * _ease(np.hypot(x - ISLAND[0], y - ISLAND[1]), 11, 2)
+    # The edge's heights go on for ever, so only a level edge looks like land from above.
+    heights += (UPLAND - heights) * _ease(np.maximum(np.abs(x), np.abs(y)), line[-1] - 24, line[-1] - 3)
     return Relief.of(_slumped(heights), CELL)
 
 
 def _slopes(x: Floats, y: Floats) -> Floats:
     out = from_middle(x, y) + 7 * swell(x, y, 110, 1)
     crags = 1 - np.abs(swell(x, y, 170, 2)) - 0.35 * np.abs(swell(x, y, 60, 3))
-    sides = 56 * _ease(out, 32, 160) + 62 * _ease(out, 105, 205) * crags
+    sides = 56 * _ease(out, 32, 160) + 62 * _ease(out, 105, 190) * crags
     knolls = _ease(out, 36, 70) * (2.2 * swell(x, y, 52, 4) + 0.5 * swell(x, y, 17, 7))
     morning_gap = 1 - 0.4 * _ease(x, 90, 190) * _ease(np.abs(y + 50), 120, 0)  # It lets the low sun in.
     return np.asarray(np.maximum(sides * morning_gap + knolls - 0.4, 0))
@@ -61,8 +66,9 @@ def _slumped(heights: Floats) -> Floats:
     """Whatever is steeper than `STEEPEST` is cut back, as scree would."""
     for _ in range(40):
         around = np.pad(heights, 1, mode="edge")
-        lowest = np.minimum.reduce([around[2:, 1:-1], around[:-2, 1:-1], around[1:-1, 2:], around[1:-1, :-2]])
-        heights = np.minimum(heights, lowest + STEEPEST * CELL)
+        for i, j in product(range(3), repeat=2):
+            rise = STEEPEST * CELL * np.hypot(i - 1, j - 1)
+            heights = np.minimum(heights, around[i : i + POINTS, j : j + POINTS] + rise)
     return heights
 
 
