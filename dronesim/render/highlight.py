@@ -9,6 +9,7 @@ from dronesim.render.device import Device, write_uniform
 from dronesim.render.meshes import grid_triangles
 
 ARROWS = 4
+LARGEST_ARROWS = 1.8  # Metres of opening beyond which they grow no more.
 FRAME, RING, CURTAIN, DIAMOND = range(4)  # As in highlight.glsl. A curtain fades away from a pole or a bar.
 STYLES = {Kind.HOOP: RING, Kind.FLAG: CURTAIN, Kind.HURDLE: CURTAIN, Kind.WAYPOINT: DIAMOND}
 
@@ -21,7 +22,7 @@ class Highlight:
     def draw(self, opening: Opening) -> None:
         """Needs blending."""
         style, least = STYLES.get(opening.kind, FRAME), min(opening.width, opening.height)
-        halves = np.array([least, opening.width, opening.height]) / 2
+        halves = np.array([min(least, LARGEST_ARROWS), opening.width, opening.height]) / 2
         if style == CURTAIN:
             halves[0] = opening.height / 7
         elif style == DIAMOND:

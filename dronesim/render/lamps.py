@@ -92,7 +92,7 @@ def _sparks(bars: Bars) -> Floats:
     lengths, reaches = 2 * np.linalg.norm(bars.halves, axis=1), np.clip(7 * np.sqrt(bars.widths), 0.8, 6)
     wanted = 3.5 * lengths / reaches
     counts = np.ceil(wanted * min(1, MOST_SPARKS / max(wanted.sum(), 1))).astype(int)
-    bar = np.repeat(np.arange(len(counts)), counts)
+    bar = np.repeat(np.arange(len(counts)), counts)[: 2 * MOST_SPARKS]  # Each bar has one, however many bars.
     along = 2 * (np.arange(len(bar)) - (np.cumsum(counts) - counts)[bar] + 0.5) / counts[bar] - 1
     strengths = np.minimum(SPILL * lengths / counts / reaches, 1)
     places = bars.centres[bar] + along[:, None] * bars.halves[bar]

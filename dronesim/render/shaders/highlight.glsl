@@ -16,7 +16,7 @@ flat out float strength;  // Of an arrow; negative on the pane.
 
 void main() {
     float travel = fract(arrow / ARROWS + 0.45 * time);
-    vec3 path = aim + vec3((4.0 * travel - 3.0) * halves.x, 0.0, -0.6 * halves.x);
+    vec3 path = aim + vec3((4.0 * travel - 3.0) * halves.x, 0.0, style == CURTAIN ? -0.6 * halves.x : -0.65 * halves.z);
     vec3 point = arrow < 0.0 ? corner * halves : corner * halves.x + path;
     strength = arrow < 0.0 ? -1.0 : min(4.0 * min(travel, 1.0 - travel), style == DIAMOND ? 0.4 : 0.9);
     across = corner.yz;
