@@ -96,6 +96,7 @@ def test_the_marker_becomes_an_arrow_on_the_side_to_turn_to(rig):
 
 
 def test_scene_and_osd_fill_a_window_that_has_grown(rig, xdotool):
+    rig.app.settings.edit("osd", minimap=False)  # Its next gate is amber too.
     xdotool("windowsize", "--sync", str(pygame.display.get_wm_info()["window"]), "960", "540")
     rig.frame()
     rig.frame()
