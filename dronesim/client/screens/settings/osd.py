@@ -33,7 +33,7 @@ GROUPS = {
     "Drone": (
         Switch("speed", "Speed, height", (80, 86, 18, 11), "Speed over the ground, and height above it."),
         Switch("battery", "Battery", (2, 86, 19, 11), "Volts, volts a cell, and the charge that is left."),
-        Switch("throttle", "Throttle", (2, 65, 19, 6), "Where the throttle stick is."),
+        Switch("throttle", "Throttle stick", (2, 65, 19, 6), "Where the throttle stick is."),
         Switch("current", "Current", (2, 72, 19, 6), "The amps that the motors draw."),
         Switch("capacity", "Used capacity", (2, 79, 19, 6), "The mAh taken from this pack."),
         Switch("sticks", "Sticks", (44, 80, 12, 9), "Both gimbals, in your controller's stick mode."),
