@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from dronesim.garage.drone import Drone
     from dronesim.garage.files import load_drone
     from dronesim.physics.events import Contact, GateCrossing
+    from dronesim.physics.fleet.fleet import Fleet
     from dronesim.physics.simulation import Simulation
     from dronesim.storage.errors import InputError
 
 __all__ = [
     "Contact",
     "Drone",
+    "Fleet",
     "GateCrossing",
     "InputError",
     "Mode",
@@ -34,6 +36,7 @@ _HOMES = {
     "garage.drone": ("Drone",),
     "garage.files": ("load_drone",),
     "physics.events": ("Contact", "GateCrossing"),
+    "physics.fleet.fleet": ("Fleet",),
     "physics.simulation": ("Simulation",),
     "storage.errors": ("InputError",),
 }

@@ -13,7 +13,7 @@ TICKS_PER_SECOND = 1000
 THROTTLE_SEGMENTS = 10
 
 # Values of `Block.mode`, which all lanes share so that no lane loop has to branch on it.
-ACRO, ANGLE, HORIZON, ALTHOLD, DIRECT, TURTLE = range(6)
+ACRO, ANGLE, HORIZON, ALTHOLD, DIRECT, TURTLE, MOTORS = range(7)
 
 Block = Any  # One element of a BLOCK array. Its fields are attributes in kernels and in a `np.record`.
 Shapes = dict[str, tuple[int, ...]]
@@ -21,6 +21,8 @@ Shapes = dict[str, tuple[int, ...]]
 AIRFRAME: Shapes = {
     "mass": (),
     "inertia": (3,),
+    "speed_gain": (),  # Gained in a tick per newton,
+    "spin_gain": (3,),  # and per newton metre.
     "body_drag": (3,),
     "rotor_x": (4,),
     "rotor_y": (4,),
@@ -111,6 +113,9 @@ LASTING: Shapes = {
 
 STATE: Shapes = {
     "position": (3,),
+    "position_rest": (3,),  # What rounding has left out of a fleet's position so far.
+    "live": (),  # 0 once a fleet's drone has touched something.
+    "room": (),  # How far it can go before it could meet a solid or its next gate.
     "velocity": (3,),
     "attitude": (4,),
     "body_rates": (3,),

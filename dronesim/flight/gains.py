@@ -76,6 +76,8 @@ def _airframe(airframe: Airframe) -> Values:
     return {
         "mass": body.mass,
         "inertia": body.inertia,
+        "speed_gain": TICK / body.mass,
+        "spin_gain": TICK / np.array(body.inertia),
         "body_drag": body.drag,
         "rotor_x": x,
         "rotor_y": y,

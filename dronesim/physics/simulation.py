@@ -11,9 +11,9 @@ from dronesim.course.course import build_course
 from dronesim.course.pieces import Vector
 from dronesim.course.track import Track
 from dronesim.flight.arming import Refusal, arming_refusal
-from dronesim.flight.block import TICK, TICKS_PER_SECOND, TURTLE, new_blocks
+from dronesim.flight.block import TICK, MOTORS, TICKS_PER_SECOND, TURTLE, new_blocks
 from dronesim.flight.gains import MODE_CODES, assign, equip, random_states, reset
-from dronesim.flight.sticks import Mode, Sticks
+from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import CRASH_SPEED, Contact, Event
@@ -150,14 +150,29 @@ class Simulation:
 
     def step(self, sticks: Sticks, ticks: int = 1) -> list[Event]:
         """Fly some milliseconds on one set of sticks, and return what happened, in order."""
+        if sticks is not self._sticks:
+            take_sticks(self._blocks, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle)
+            self._sticks = sticks
+        return self._fly(ticks)
+
+    def drive(self, duties: ArrayLike, ticks: int = 1) -> list[Event]:
+        """Like `step`, bypassing the flight controller: four values of 0..1, from each motor's idle to its top."""
+        shares, mode = np.asarray(duties, np.float64), int(self._block["mode"])
+        if shares.shape != (4,) or not np.isfinite(shares).all():
+            raise ValueError(f"duties must be four finite numbers; they are {shares}")
+        self._block["sticks"][:, 0] = np.rint(shares.clip(0, 1) * STICK_STEPS) / STICK_STEPS
+        self._block["mode"], self._sticks = MOTORS, None
+        try:
+            return self._fly(ticks)
+        finally:
+            self._block["mode"] = mode
+
+    def _fly(self, ticks: int) -> list[Event]:
         if operator.index(ticks) < 0:
             raise ValueError(f"ticks must not be negative; it is {ticks}")
         if not self._world.close.alive:
             raise RuntimeError("the simulation is closed")
         blocks, advance, events = self._blocks, self._world.step, list[Event]()
-        if sticks is not self._sticks:
-            take_sticks(blocks, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle)
-            self._sticks = sticks
         self._state = None
         for _ in range(ticks):
             position, attitude, velocity, spin = self._motion

@@ -33,6 +33,14 @@ def bypass_pid(block: Block, lanes: int) -> None:
 
 
 @stage
+def bypass_mixer(block: Block, lanes: int) -> None:
+    """The four channels are the motors' own throttles."""
+    for rotor in range(4):
+        for i in range(lanes):
+            block.duty[rotor, i] = toward(block.idle[i], block.top[i], block.sticks[rotor, i]) * block.armed[i]
+
+
+@stage
 def _demand(block: Block, rotor: int, i: int) -> Real:
     total = ZERO
     for axis in range(3):

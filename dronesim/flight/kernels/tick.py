@@ -1,11 +1,11 @@
 """One millisecond of flight: from pose and sticks to the force and torque on the frame."""
 
-from dronesim.flight.block import ALTHOLD, ANGLE, DIRECT, HORIZON, TURTLE, Block
+from dronesim.flight.block import ALTHOLD, ANGLE, DIRECT, HORIZON, MOTORS, TURTLE, Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.air import SLOW_TICKS, find_airspeed, push_air, stir_air
 from dronesim.flight.kernels.gyro import filter_gyro, move_cutoffs, sense
 from dronesim.flight.kernels.levelling import hold_height, level, level_all_or_nothing, level_near_centre
-from dronesim.flight.kernels.mixer import bypass_pid, mix, mix_turtle, note_take_off
+from dronesim.flight.kernels.mixer import bypass_mixer, bypass_pid, mix, mix_turtle, note_take_off
 from dronesim.flight.kernels.pid import follow_throttle, hold_rates
 from dronesim.flight.kernels.power import drain_battery, drive_motors
 from dronesim.flight.kernels.receiver import smooth_sticks
@@ -41,6 +41,8 @@ def fly(block: Block, lanes: int) -> None:
         hold_rates(block, lanes)
     if mode == TURTLE:
         mix_turtle(block, lanes)
+    elif mode == MOTORS:
+        bypass_mixer(block, lanes)
     else:
         mix(block, lanes)
 

@@ -1,0 +1,41 @@
+"""Reads and writes chosen drones' lanes in an array of blocks, many at a time."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dronesim.flight.block import AIRFRAME, BLOCK, LANES, LASTING, STATE, TUNE, new_blocks
+
+Indices = NDArray[np.intp]
+
+
+def _rows(*names: str) -> slice:
+    """The rows of a block that a run of neighbouring fields takes up."""
+    assert BLOCK.fields
+    (_, start, *_), (last, offset, *_) = BLOCK.fields[names[0]], BLOCK.fields[names[-1]]
+    return slice(start // (4 * LANES), (offset + last.itemsize) // (4 * LANES))
+
+
+EQUIPMENT, FLIGHT = _rows(*AIRFRAME, *TUNE), _rows(*LASTING, *STATE)
+
+
+class Lanes:
+    def __init__(self, count: int) -> None:
+        self.count, self.blocks = count, new_blocks(-(-count // LANES))
+        words = self.blocks.view(np.float32).reshape(len(self.blocks), -1)
+        self._rows = words[:, : FLIGHT.stop * LANES].reshape(len(self.blocks), -1, LANES)
+
+    def read(self, name: str) -> NDArray[np.float32]:
+        """A copy, with a row for each drone."""
+        field: NDArray[Any] = np.moveaxis(self.blocks[name], -1, 1)
+        return np.array(field, order="C").reshape(-1, *field.shape[2:])[: self.count]
+
+    def write(self, name: str, drones: Indices, values: ArrayLike) -> None:
+        np.moveaxis(self.blocks[name], -1, 1)[drones // LANES, drones % LANES] = values
+
+    def rows(self, span: slice, drones: Indices) -> NDArray[np.float32]:
+        return self._rows[drones // LANES, span, drones % LANES]
+
+    def set_rows(self, span: slice, drones: Indices, values: ArrayLike) -> None:
+        self._rows[drones // LANES, span, drones % LANES] = values

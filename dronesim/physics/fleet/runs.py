@@ -1,0 +1,116 @@
+"""Each drone's run: the gates that it has flown, and what ended it. One drone at a time, and only when it is due."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronesim.course.course import Course
+from dronesim.course.pieces import PIECE, Pieces, Vector
+from dronesim.course.solids import FAR, Floats, Tree, distance, search, to_local
+from dronesim.course.terrain import Terrain, ground_under
+from dronesim.flight.block import TICK, Block
+from dronesim.flight.jit import kernel, stage
+from dronesim.physics.fleet.touch import lowest_point, meets
+from dronesim.physics.hull import MARGIN
+
+HORIZON = 20.0
+RUN = np.dtype(
+    [
+        ("placed", "i8"),  # The fleet's tick.
+        ("passed", "i4"),
+        ("laps", "i4"),
+        ("gate_time", "f8"),  # Like the other times, seconds since it was placed.
+        ("lap_start", "f8"),
+        ("last_lap", "f8"),
+        ("best_lap", "f8"),
+        ("end_time", "f8"),
+        ("hull", "i4"),  # Its row in `Scene.hulls`.
+        ("radius", "f4"),
+        ("thickness", "f4"),
+        ("backed_out", "?"),
+    ],
+    align=True,
+)
+
+
+class Scene(NamedTuple):
+    tree: Tree
+    terrain: Terrain
+    route: Pieces  # Plates facing the way they are flown. `shape` is 0; `solid` marks a round one; `owner` names it.
+    circuit: bool
+    hulls: Floats
+
+
+def scene_of(course: Course, hulls: Floats) -> Scene:
+    route, numbers = np.zeros(len(course.route), PIECE), {name: n for n, name in enumerate(course.openings)}
+    for plate, opening in zip(route, course.route, strict=True):
+        plate["position"], plate["axes"], plate["half"] = (
+            opening.centre,
+            opening.axes,
+            (0, opening.width, opening.height),
+        )
+        plate["solid"], plate["owner"] = opening.round, numbers[opening.id]
+    route["half"] /= 2
+    return Scene(course.solids.tree, course.terrain, route, course.track.circuit, hulls)
+
+
+@kernel
+def look_around(block: Block, i: int, run: Any, scene: Scene, tick: int, found: NDArray[np.int32]) -> None:
+    """After a tick: score its gate, end the run if it touched anything, and say how far it can now go unchecked."""
+    x, y, z = np.float64(block.position[0, i]), np.float64(block.position[1, i]), np.float64(block.position[2, i])
+    step = (block.velocity[0, i] * TICK, block.velocity[1, i] * TICK, block.velocity[2, i] * TICK)
+    time, room = (tick - run.placed) * TICK, HORIZON
+    if len(scene.route):
+        _score(run, scene, (x - step[0], y - step[1], z - step[2]), (x, y, z), time)
+        room = min(room, distance(scene.route[run.passed % len(scene.route)], x, y, z) - 1e-3)
+
+    # A hull thinner than the tick's travel is padded, so that no wall fits between two of its places.
+    margin = MARGIN + max(0.0, (math.sqrt(step[0] ** 2 + step[1] ** 2 + step[2] ** 2) - run.thickness) / 2)
+    reach, (ground, slope_x, slope_y) = run.radius + 0.03 + margin, ground_under(scene.terrain, x, y)
+    to_solid = search(scene.tree, x, y, z, reach, min((z - ground) * scene.terrain.flatness, room + reach), found)
+    block.ground_z[i], block.room[i] = ground, min(room, to_solid - reach)
+    if to_solid >= reach:
+        return
+    a = block.attitude
+    turn = np.float64(a[0, i]), np.float64(a[1, i]), np.float64(a[2, i]), np.float64(a[3, i])
+    dx, dy, dz = lowest_point(scene.hulls[run.hull], turn, -slope_x, -slope_y, 1.0)
+    touched = z + dz - (ground + slope_x * dx + slope_y * dy) <= MARGIN
+    for n in range(found[0]):
+        touched = touched or meets(scene.tree.pieces[found[n + 1]], scene.hulls[run.hull], (x, y, z), turn, margin)
+    if touched:
+        run.end_time = time
+        block.live[i], block.armed[i], block.room[i] = 0, 0, FAR
+
+
+@stage
+def _score(run: Any, scene: Scene, start: Vector, end: Vector, time: float) -> None:
+    """The rule of `rules.laps.LapTimer`. Only the next gate can change a score, so only that one is looked at."""
+    route, index = scene.route, run.passed % len(scene.route)
+    plate = route[index]
+    before, after = to_local(plate, start[0], start[1], start[2]), to_local(plate, end[0], end[1], end[2])
+    if (before[0] < 0) == (after[0] < 0):
+        return
+    share = before[0] / (before[0] - after[0])
+    across = abs(before[1] + share * (after[1] - before[1])) / plate.half[1]
+    along = abs(before[2] + share * (after[2] - before[2])) / plate.half[2]
+    if (math.sqrt(across**2 + along**2) if plate.solid else max(across, along)) > 1:
+        return
+    wanted, last = before[0] < 0, route[index - 1]
+    if run.passed and last.owner == plate.owner:
+        same_way = last.axes[0, 0] == plate.axes[0, 0] and last.axes[1, 0] == plate.axes[1, 0]
+        same_way = same_way and last.axes[2, 0] == plate.axes[2, 0]
+        returning, run.backed_out = run.backed_out, wanted != same_way
+        wanted = wanted and not returning
+    if not wanted:
+        return
+    run.gate_time = time - (1 - share) * TICK
+    if run.passed and index == (0 if scene.circuit else len(route) - 1):
+        run.last_lap = run.gate_time - run.lap_start
+        run.best_lap = min(run.best_lap, run.last_lap) if run.laps else run.last_lap
+        run.laps += 1
+    if index == 0:
+        run.lap_start = run.gate_time
+    run.passed += 1
+    run.backed_out = False
