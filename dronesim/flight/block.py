@@ -183,7 +183,14 @@ STATE: Shapes = {
 
 BLOCK = np.dtype(
     [(name, "f4", (*shape, LANES)) for name, shape in (AIRFRAME | TUNE | LASTING | STATE).items()]
-    + [("random", "u4", (LANES,)), ("mode", "i4"), ("steep_filters", "i4"), ("tick", "i8"), ("padding", "u1", (48,))],
+    + [
+        ("random", "u4", (LANES,)),
+        ("mode", "i4"),
+        ("steep_filters", "i2"),
+        ("yaw_has_d", "i2"),
+        ("tick", "i8"),
+        ("padding", "u1", (48,)),
+    ],
     align=True,
 )
 

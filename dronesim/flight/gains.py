@@ -31,6 +31,7 @@ def equip(block: Block, lanes: Lanes, airframe: Airframe, tune: Tune) -> None:
     values |= {"cutoff": [_cutoff(f) for f in filters], "filter_shape": [_filter_shape(f) for f in filters]}
     assign(block, lanes, values)
     block["steep_filters"] = block["filter_shape"].any()
+    block["yaw_has_d"] = block["kd"][2].any() or block["kd_boost"][2].any()
 
 
 def assign(block: Block, lanes: Lanes, values: Values) -> None:

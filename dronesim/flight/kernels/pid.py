@@ -27,16 +27,19 @@ def follow_throttle(block: Block, lanes: int) -> None:
 
 @stage
 def hold_rates(block: Block, lanes: int) -> None:
+    """A loop for each term: longer ones run out of registers, or are not vectorised at all."""
     for axis in range(3):
         tilting = ONE if axis < 2 else ZERO  # Anti-gravity leaves yaw alone.
         for i in range(lanes):
             error = block.setpoint[axis, i] - block.gyro[FILTERED, axis, i]
             anti_gravity = tilting * block.anti_gravity_stages[1, i]
-            total = _proportional(block, axis, i, error, anti_gravity)
-            total += _integral(block, axis, i, error, anti_gravity)
-            total += _derivative(block, axis, i)
-            total += block.kf[axis, i] * block.feedforward[axis, i]
-            block.pid_sum[axis, i] = clamp(total, -block.sum_limit[axis, i], block.sum_limit[axis, i])
+            total = _proportional(block, axis, i, error, anti_gravity) + _integral(block, axis, i, error, anti_gravity)
+            block.pid_sum[axis, i] = total + block.kf[axis, i] * block.feedforward[axis, i]
+        if axis < 2 or block.yaw_has_d:
+            for i in range(lanes):
+                block.pid_sum[axis, i] += _derivative(block, axis, i)
+        for i in range(lanes):
+            block.pid_sum[axis, i] = clamp(block.pid_sum[axis, i], -block.sum_limit[axis, i], block.sum_limit[axis, i])
 
 
 @stage

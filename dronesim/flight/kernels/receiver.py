@@ -22,14 +22,25 @@ def shape_stick(x: Real, curve: tuple[Real, ...]) -> Real:
 @stage
 def receive(block: Block, lanes: int) -> None:
     """Take in `block.sticks`. Sticks that have not changed are no packet, so calling this again changes nothing."""
-    for axis in range(3):
+    packets = 0
+    for i in range(lanes):
+        packets += _is_new(block, i)
+    # Storing to only some lanes of a vector is many times slower than to all, so the usual case has no condition.
+    if lanes > 1 and packets == lanes:
+        for axis in range(3):
+            for i in range(lanes):
+                _receive_axis(block, axis, i)
+        for i in range(lanes):
+            _receive_throttle(block, i)
+        for i in range(lanes):
+            _measure_link(block, i)
+    elif packets:
         for i in range(lanes):
             if _is_new(block, i):
-                _receive_axis(block, axis, i)
-    for i in range(lanes):
-        if _is_new(block, i):
-            _receive_throttle(block, i)
-            _measure_link(block, i)
+                for axis in range(3):
+                    _receive_axis(block, axis, i)
+                _receive_throttle(block, i)
+                _measure_link(block, i)
 
 
 @stage
@@ -104,11 +115,11 @@ def _receive_throttle(block: Block, i: int) -> None:
         throttle += block.throttle_curve[segment + 1, i] * clamp(travel - f4(segment), ZERO, ONE)
     throttle = min(throttle, block.throttle_cap[i])
     block.raw_throttle[i] = throttle
-    if block.link_ticks[i] == ZERO:  # A drone just placed has had this throttle all along.
-        for n in range(3):
-            block.throttle_stages[n, i] = throttle
-        block.throttle_slow[i] = throttle
-        block.last_throttle[i] = throttle
+    placed = ONE if block.link_ticks[i] == ZERO else ZERO  # A drone just placed has had this throttle all along.
+    for n in range(3):
+        block.throttle_stages[n, i] = toward(block.throttle_stages[n, i], throttle, placed)
+    block.throttle_slow[i] = toward(block.throttle_slow[i], throttle, placed)
+    block.last_throttle[i] = toward(block.last_throttle[i], throttle, placed)
 
 
 @stage
@@ -128,16 +139,17 @@ def _measure_link(block: Block, i: int) -> None:
 
 @stage
 def smooth_sticks(block: Block, lanes: int) -> None:
-    for axis in range(3):
-        for i in range(lanes):
+    for i in range(lanes):
+        age, due, blend = block.packet_age[i], block.link_ticks[i] + TWO, block.stick_blend[i]
+        fresh = ONE if age < due else ZERO
+        closing = (ONE if age < TWO * due else ZERO) - fresh
+        for axis in range(3):
             setpoint = block.raw_setpoint[axis, i] + NOT_DENORMAL
-            age, due = block.packet_age[i], block.link_ticks[i] + TWO
-            closing = block.closing_ff[axis, i] if age < TWO * due else ZERO
-            feedforward = (block.raw_ff[axis, i] if age < due else closing) + NOT_DENORMAL
+            feedforward = NOT_DENORMAL + fresh * block.raw_ff[axis, i] + closing * block.closing_ff[axis, i]
             for n in range(3):
-                setpoint = toward(block.setpoint_stages[axis, n, i], setpoint, block.stick_blend[i])
+                setpoint = toward(block.setpoint_stages[axis, n, i], setpoint, blend)
                 block.setpoint_stages[axis, n, i] = setpoint
-                feedforward = toward(block.ff_stages[axis, n, i], feedforward, block.stick_blend[i])
+                feedforward = toward(block.ff_stages[axis, n, i], feedforward, blend)
                 block.ff_stages[axis, n, i] = feedforward
             block.setpoint[axis, i] = setpoint
             block.feedforward[axis, i] = feedforward

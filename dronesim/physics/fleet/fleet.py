@@ -27,6 +27,7 @@ from dronesim.physics.state import Floats, heading_attitude
 MAX_DRONES = 1 << 22
 MAX_THREADS = 256
 START_HEIGHT = 0.5  # Above the pad: a fleet's drone cannot stand on anything.
+_EXTRAS = ("steep_filters", "yaw_has_d")
 Singles = NDArray[np.float32]
 
 
@@ -56,7 +57,7 @@ class _Model:
     drone: Drone
     equipment: Singles
     flight: Singles
-    steep_filters: bool
+    extras: tuple[str, ...]  # Stages that a block skips unless one of its drones needs them.
     run: tuple[int, float, float]  # Hull, radius and thickness.
 
 
@@ -204,7 +205,7 @@ class Fleet:
             run = hull, hull_radius(drone), drone.body.bottom + drone.body.top
             rows = lanes.rows(EQUIPMENT, first)[0], lanes.rows(FLIGHT, first)[0]
             self._model_numbers[id(drone)] = len(self._models)
-            self._models.append(_Model(drone, *rows, bool(block["steep_filters"]), run))
+            self._models.append(_Model(drone, *rows, tuple(name for name in _EXTRAS if block[name]), run))
         return self._model_numbers[id(drone)]
 
     def _start(self, drones: Indices, numbers: Indices) -> None:
@@ -216,5 +217,5 @@ class Fleet:
             self._lanes.set_rows(EQUIPMENT, group, model.equipment)
             self._lanes.set_rows(FLIGHT, group, model.flight)
             self._runs["hull"][group], self._runs["radius"][group], self._runs["thickness"][group] = model.run
-            if model.steep_filters:
-                self._lanes.blocks["steep_filters"][group // LANES] = 1
+            for name in model.extras:
+                self._lanes.blocks[name][group // LANES] = 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dronesim.flight.airframe import GRAVITY
-from dronesim.flight.block import LANES, Block
+from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.maths import DT, HALF, ONE, TWO, ZERO, f4
 
@@ -11,8 +11,8 @@ G = f4(GRAVITY)
 
 
 @stage
-def turn(block: Block) -> None:
-    for i in range(LANES):
+def turn(block: Block, lanes: int) -> None:
+    for i in range(lanes):
         live = block.live[i]
         p, q, r = block.body_rates[0, i], block.body_rates[1, i], block.body_rates[2, i]
         jx, jy, jz = block.inertia[0, i], block.inertia[1, i], block.inertia[2, i]
@@ -39,10 +39,10 @@ def turn(block: Block) -> None:
 
 
 @stage
-def move(block: Block) -> bool:
+def move(block: Block, lanes: int) -> bool:
     """Whether any drone has used up the distance that it could go unchecked."""
     due = np.int32(0)
-    for i in range(LANES):
+    for i in range(lanes):
         live, gain = block.live[i], block.speed_gain[i]
         x, y, z, w = block.attitude[0, i], block.attitude[1, i], block.attitude[2, i], block.attitude[3, i]
         fx, fy, fz = block.force[0, i], block.force[1, i], block.force[2, i]

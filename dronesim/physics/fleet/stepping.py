@@ -6,52 +6,51 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.solids import Floats
-from dronesim.flight.block import LANES, MOTORS, Block
+from dronesim.flight.block import BLOCK, LANES, MOTORS, Block
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.kernels.maths import ZERO
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
 from dronesim.flight.sticks import STICK_STEPS
 from dronesim.physics.fleet.motion import move, turn
+from dronesim.physics.fleet.prefetch import CACHE_LINE, prefetch
 from dronesim.physics.fleet.runs import Scene, look_around
 
 MAX_NEARBY = 63
+BLOCK_BYTES = BLOCK.itemsize
+PREFETCHED = 44 * CACHE_LINE  # A tick: a block in twenty.
 
 
 @kernel
 def fly_blocks(
     blocks: NDArray[Any], runs: NDArray[Any], commands: Floats, scene: Scene, mode: int, tick: int, ticks: int
 ) -> None:
+    # Were the number of lanes a constant, LLVM would unroll the short loops instead of vectorising them.
+    lanes = min(len(runs), LANES)
     found = np.empty(MAX_NEARBY + 1, np.int32)
     for number in range(len(blocks)):
         block, first = blocks[number], number * LANES
         block.mode = mode
-        _command(block, commands[first : first + LANES])
-        done = 0
-        while done < ticks:
-            done += _fly_until_due(block, ticks - done)
-            for i in range(LANES):
+        _command(block, commands[first : first + LANES], lanes)
+        upcoming = np.intp(blocks.ctypes.data) + (number + 1) * BLOCK_BYTES
+        for done in range(ticks):
+            # The next block comes in from memory a piece at a time, while this one is worked on.
+            for offset in range(done * PREFETCHED, min((done + 1) * PREFETCHED, BLOCK_BYTES), CACHE_LINE):
+                prefetch(upcoming + offset)
+            fly(block, lanes)
+            due = move(block, lanes)
+            turn(block, lanes)
+            for i in range(lanes if due else 0):
                 if block.room[i] <= ZERO:
-                    look_around(block, i, runs[first + i], scene, tick + done, found)
+                    look_around(block, i, runs[first + i], scene, tick + done + 1, found)
 
 
 @stage
-def _command(block: Block, commands: Floats) -> None:
+def _command(block: Block, commands: Floats, lanes: int) -> None:
     """Limited and rounded as `Sticks` are."""
     for channel in range(4):
         lowest = 0.0 if channel == 3 or block.mode == MOTORS else -1.0
         for i in range(len(commands)):
             block.sticks[channel, i] = np.rint(min(max(commands[i, channel], lowest), 1.0) * STICK_STEPS) / STICK_STEPS
     if block.mode != MOTORS:
-        receive(block, LANES)
-
-
-@stage
-def _fly_until_due(block: Block, ticks: int) -> int:
-    for done in range(ticks):
-        fly(block, LANES)
-        due = move(block)
-        turn(block)
-        if due:
-            return done + 1
-    return ticks
+        receive(block, lanes)
