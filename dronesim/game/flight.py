@@ -16,6 +16,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import Simulation
 from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
+from dronesim.pilot.pilot import Pilot, PilotMaker
 from dronesim.pilot.legs import aim_point
 from dronesim.replay.telemetry import TELEMETRY_TICKS, Telemetry
 from dronesim.rules.laps import LapTimer
@@ -44,14 +45,15 @@ class Flight:
         telemetry: Path | None = None,
         prop_damage: bool = False,
         seed: int = 0,
+        pilot: PilotMaker | None = None,
     ) -> None:
         self.simulation = Simulation(drone, track, mode, seed, prop_damage=prop_damage)
         self.course = self.simulation.course
         self.wanted_laps = laps
         self.sticks = Sticks()  # The last ones flown.
         self.ticks = 0  # Since the flight was made; a restart does not set this back.
-        self._flown_by_autopilot = autopilot
-        self._begin(armed=armed or autopilot)
+        self._make_pilot = pilot or (Autopilot if autopilot else None)
+        self._begin(armed=armed or self._make_pilot is not None)
         self._telemetry = Telemetry(telemetry) if telemetry else None
         self._record()
 
@@ -141,7 +143,7 @@ class Flight:
         old = self.simulation
         old.close()
         self.simulation = Simulation(old.drone, self.course.track, old.mode, old.seed, prop_damage=old.prop_damage)
-        self._begin(armed=self._flown_by_autopilot)
+        self._begin(armed=self._make_pilot is not None)
 
     def respawn(self) -> None:
         """Back to the last gate flown, held there until the throttle is raised. The clock runs on."""
@@ -169,9 +171,9 @@ class Flight:
             self.simulation.disarm()
 
     def _seat_autopilot(self) -> None:
-        self._autopilot = Autopilot(self.drone, self.course, self.mode) if self._flown_by_autopilot else None
+        self._autopilot = self._make_pilot(self.drone, self.course, self.mode) if self._make_pilot else None
 
-    def _autopilot_sticks(self, autopilot: Autopilot) -> Sticks:
+    def _autopilot_sticks(self, autopilot: Pilot) -> Sticks:
         if self.ticks % PILOT_TICKS:
             return self.sticks
         if autopilot.stuck:

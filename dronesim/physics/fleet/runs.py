@@ -38,12 +38,13 @@ RUN = np.dtype(
 class Scene(NamedTuple):
     tree: Tree
     terrain: Terrain
-    route: Pieces  # Plates facing the way they are flown. `shape` is 0; `solid` marks a round one; `owner` names it.
+    route: Pieces
     circuit: bool
     hulls: Floats
 
 
-def scene_of(course: Course, hulls: Floats) -> Scene:
+def route_plates(course: Course) -> Pieces:
+    """The route as boxes with no thickness, each facing the way it is flown. `solid` marks a round one."""
     route, numbers = np.zeros(len(course.route), PIECE), {name: n for n, name in enumerate(course.openings)}
     for plate, opening in zip(route, course.route, strict=True):
         plate["position"], plate["axes"], plate["half"] = (
@@ -53,7 +54,11 @@ def scene_of(course: Course, hulls: Floats) -> Scene:
         )
         plate["solid"], plate["owner"] = opening.round, numbers[opening.id]
     route["half"] /= 2
-    return Scene(course.solids.tree, course.terrain, route, course.track.circuit, hulls)
+    return route
+
+
+def scene_of(course: Course, hulls: Floats) -> Scene:
+    return Scene(course.solids.tree, course.terrain, route_plates(course), course.track.circuit, hulls)
 
 
 @kernel

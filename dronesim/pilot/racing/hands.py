@@ -1,0 +1,198 @@
+"""Flies a timed line through the sticks, in acro. One kernel serves the search's fleet and the pilot in a race."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronesim.course.solids import Floats
+from dronesim.flight.airframe import GRAVITY
+from dronesim.flight.gains import idle_duty
+from dronesim.flight.jit import kernel, stage
+from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
+from dronesim.garage.drone import Drone
+from dronesim.physics.fleet.touch import Quaternion, rotated
+from dronesim.pilot.racing.line import TimedLine
+from dronesim.pilot.racing.spline import Triple, at, dot, length, plus, scaled
+
+HANDS_TICKS = 10
+BEAT = HANDS_TICKS / 1000
+STIFFNESS, TILT_GAIN, THRUST_LEAD, TURN_LEAD = range(4)  # Columns of the gains, which the search fits.
+TABLE = 33
+MAX_YAW_RATE = 3.5
+PACE_RISE = 1.2  # Per second, after joining the line slowly.
+MEMORY = np.dtype(
+    [
+        ("knot", "f8"),  # Where on the line the drone should be. It goes on counting through the laps.
+        ("pace", "f8"),  # Share of the line's speed.
+        ("eagerness", "f8"),  # Share of the wanted pace that has been reached since joining.
+        ("phase", "f8"),  # Of the wobble.
+        ("error", "f8"),  # Distance from where it should be.
+        ("air", "f8", (3,)),  # Every acceleration but gravity and the rotors' thrust at rest.
+        ("velocity", "f8", (3,)),
+        ("push", "f8", (3,)),
+        ("seen", "?"),
+    ],
+    align=True,
+)
+
+
+class Feel(NamedTuple):
+    """What the hands know of the drone."""
+
+    rates: Floats  # (3, TABLE): rad/s at even steps of each stick.
+    duties: Floats  # (2, TABLE): motor duty, and the throttle stick that gives it.
+    lift: float  # m/s^2 per (rad/s)^2 of each rotor.
+    volts: Triple  # A motor needs the first, plus the second times its speed, plus the third times its square.
+    motor_lag: float
+    wobble: float  # m.
+
+
+class Path(NamedTuple):
+    points: Floats
+    closed: bool
+    step: float
+    gate_knots: Floats
+
+    @classmethod
+    def of(cls, line: TimedLine) -> "Path":
+        return cls(line.points, line.closed, line.step, line.gate_knots)
+
+
+def feel_of(drone: Drone, wobble: float) -> Feel:
+    tune, idle, motor = drone.tune, idle_duty(drone, drone.tune), drone.motor
+    rates = np.radians([[rate_deg_s(tune.rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
+    sticks = np.linspace(throttle_floor(tune.rates), 1, TABLE)
+    duties = [idle + (tune.motor_output_limit / 100 - idle) * throttle_output(tune.rates, x) for x in sticks]
+    volts = (motor.resistance * motor.idle_amps, 1 / motor.kv, motor.resistance * drone.propeller.torque * motor.kv)
+    lift, lag = drone.propeller.thrust / drone.mass, drone.motor_lag(drone.hover_speed)
+    return Feel(rates, np.array([duties, sticks]), lift, volts, lag, float(wobble))
+
+
+def usual_gains(drone: Drone) -> Floats:
+    lag = drone.motor_lag(drone.hover_speed)
+    tilt = min(18.0, 0.55 / lag)
+    return np.array([0.3 * tilt, tilt, 0.012 + 0.4 * lag, 0.02 + 0.15 * lag])
+
+
+@kernel
+def move_sticks(
+    path: Path, feel: Feel, gains: Floats, habits: Floats, memories: NDArray[Any], states: Floats, sticks: Floats
+) -> None:
+    """A row of `states` is position, velocity, attitude, rotor speeds and volts.
+
+    `habits` has, for each drone and gate, the pace there and how far to aim off the line in x, y and z.
+    """
+    for n in range(len(states)):
+        memory, s = memories[n], states[n]
+        position, velocity, turn = (s[0], s[1], s[2]), (s[3], s[4], s[5]), (s[6], s[7], s[8], s[9])
+        squares = s[10] ** 2 + s[11] ** 2 + s[12] ** 2 + s[13] ** 2
+        up = rotated(turn, 0.0, 0.0, 1.0)
+        air = _feel_air(memory, velocity, scaled(up, feel.lift * squares))
+        rate, speeding, aim = _pace(path, habits[n], memory)
+        aim = plus(aim, feel.wobble, _wobble(memory))
+
+        u, gain = memory.knot, gains[n]
+        tangent = at(path.points, path.closed, u, 1)
+        offset = plus(plus(at(path.points, path.closed, u, 0), 1.0, aim), -1.0, position)
+        memory.error = length(offset)
+        steer = plus(
+            scaled(offset, gain[STIFFNESS] ** 2), 1.7 * gain[STIFFNESS], plus(scaled(tangent, rate), -1.0, velocity)
+        )
+        steer = plus(plus(scaled(steer, min(1.0, 15 / length(steer))), -1.0, air), GRAVITY, (0.0, 0.0, 1.0))
+
+        push = plus(steer, 1.0, _planned(path, u, rate, speeding, gain[THRUST_LEAD]))
+        early = plus(steer, 1.0, _planned(path, u, rate, speeding, gain[TURN_LEAD] - 0.02))
+        late = plus(steer, 1.0, _planned(path, u, rate, speeding, gain[TURN_LEAD] + 0.02))
+        now = plus(steer, 1.0, _planned(path, u, rate, speeding, 0.0))
+        ahead = at(path.points, path.closed, u + 0.25 * rate, 1)
+        _turn(feel, gain[TILT_GAIN], turn, now, early, late, ahead, sticks[n])
+        sticks[n, 3] = _throttle(feel, dot(push, up), squares, s[14])
+
+        # A drone that has fallen behind is waited for, instead of being made to cut the corner.
+        behind = dot(offset, tangent) / length(tangent) ** 2
+        memory.knot += max(rate * BEAT - min(max(2 * BEAT * behind, -0.2 * rate * BEAT), rate * BEAT), 0.0)
+
+
+@stage
+def _feel_air(memory: Any, velocity: Triple, push: Triple) -> Triple:
+    for axis in range(3):
+        felt = (velocity[axis] - memory.velocity[axis]) / BEAT - (push[axis] + memory.push[axis]) / 2
+        felt = min(max(felt + (GRAVITY if axis == 2 else 0.0), -60.0), 60.0)
+        memory.air[axis] += 0.25 * (felt - memory.air[axis]) * memory.seen
+        memory.velocity[axis], memory.push[axis] = velocity[axis], push[axis]
+    memory.seen = True
+    return memory.air[0], memory.air[1], memory.air[2]
+
+
+@stage
+def _pace(path: Path, habits: Floats, memory: Any) -> tuple[float, float, Triple]:
+    """Knots a second, how fast that is changing, and the aim: each eased from one gate's habit to the next's."""
+    knots, count, span = path.gate_knots, len(path.gate_knots), len(path.points)
+    u = (memory.knot - knots[0]) % span + knots[0] if path.closed else min(max(memory.knot, knots[0]), knots[-1])
+    first = max(np.searchsorted(knots, u, side="right") - 1, 0)
+    second = (first + 1) % count
+    share = min((u - knots[first]) / max(knots[second] + (span if second == 0 else 0) - knots[first], 1e-6), 1.0)
+    a, b, share = habits[first], habits[second], share * share * (3 - 2 * share)
+    memory.eagerness += PACE_RISE * BEAT * min(0.4, 1 - memory.eagerness) * (2 if memory.eagerness > 0.8 else 1)
+    before, memory.pace = memory.pace, memory.eagerness * (a[0] + share * (b[0] - a[0]))
+    speeding = min(max((memory.pace - before) / BEAT, -1.0), 1.0)
+    aim = (a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2]), a[3] + share * (b[3] - a[3]))
+    return memory.pace / path.step, speeding / path.step, scaled(aim, memory.eagerness**2)
+
+
+@stage
+def _wobble(memory: Any) -> Triple:
+    """Slow waves that never quite repeat, each within -1..1."""
+    memory.phase += BEAT
+    t = memory.phase
+    return math.sin(1.9 * t) * math.cos(0.7 * t), math.sin(2.3 * t + 1) * math.cos(0.53 * t), 0.7 * math.sin(2.9 * t)
+
+
+@stage
+def _planned(path: Path, u: float, rate: float, speeding: float, lead: float) -> Triple:
+    u += lead * rate
+    return plus(scaled(at(path.points, path.closed, u, 2), rate * rate), speeding, at(path.points, path.closed, u, 1))
+
+
+@stage
+def _turn(
+    feel: Feel, gain: float, turn: Quaternion, now: Triple, early: Triple, late: Triple, ahead: Triple, sticks: Floats
+) -> None:
+    back = (-turn[0], -turn[1], -turn[2], turn[3])
+    x, y, z = rotated(back, now[0], now[1], now[2])
+    tip = gain * math.atan2(math.hypot(x, y), z) / (math.hypot(x, y) + 1e-9)
+    swing = scaled(plus(scaled(late, 1 / length(late)), -1 / length(early), early), 1 / 0.04)
+    swing, ahead = rotated(back, swing[0], swing[1], swing[2]), rotated(back, ahead[0], ahead[1], ahead[2])
+    # The nose follows the line, less firmly as the line comes to run along the thrust.
+    yaw = 5 * math.atan2(ahead[1], ahead[0]) * (1 - (ahead[2] / length(ahead)) ** 2)
+    rates = (-tip * y - swing[1], tip * x + swing[0], -min(max(yaw, -MAX_YAW_RATE), MAX_YAW_RATE))
+    for axis in range(3):
+        sticks[axis] = math.copysign(_place_in(feel.rates[axis], abs(rates[axis])), rates[axis])
+
+
+@stage
+def _throttle(feel: Feel, acceleration: float, squares: float, volts: float) -> float:
+    """Over-asking in proportion to the rotors' shortfall takes a good part of their lag out."""
+    wanted = math.sqrt(max(acceleration, 0.1 * GRAVITY) / (4 * feel.lift))
+    wanted = max(wanted + min(feel.motor_lag / 0.035, 1.2) * (wanted - math.sqrt(squares / 4)), 0.0)
+    duty = (feel.volts[0] + wanted * (feel.volts[1] + wanted * feel.volts[2])) / max(volts, 1.0)
+    return max(feel.duties[1, 0] + (1 - feel.duties[1, 0]) * _place_in(feel.duties[0], duty), feel.duties[1, 1])
+
+
+@stage
+def _place_in(table: Floats, value: float) -> float:
+    """How far along a rising table, 0..1, a value is."""
+    index = min(max(np.searchsorted(table, value), 1), len(table) - 1)
+    share = (value - table[index - 1]) / max(table[index] - table[index - 1], 1e-9)
+    return float((index - 1 + min(max(share, 0.0), 1.0)) / (len(table) - 1))
+
+
+@kernel
+def sample(path: Path, knots: Floats, order: int) -> Floats:
+    """The line's positions, or a derivative of them by knot."""
+    rows = np.empty((len(knots), 3))
+    for n in range(len(knots)):
+        rows[n, 0], rows[n, 1], rows[n, 2] = at(path.points, path.closed, knots[n], order)
+    return rows

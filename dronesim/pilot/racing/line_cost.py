@@ -1,0 +1,110 @@
+"""What is wrong with a line, and its gradient: too much thrust or turning, too near a solid, or wide of a gate."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronesim.course.pieces import Pieces
+from dronesim.course.solids import Floats, Tree, search, to_local
+from dronesim.course.terrain import Terrain, above_ground
+from dronesim.flight.airframe import GRAVITY
+from dronesim.flight.jit import kernel, stage
+from dronesim.pilot.racing.spline import Triple, at, dot, length, plus, scaled, spread
+
+SQUAREST_PASS = 0.4  # The cosine of the flattest angle at which a gate is flown.
+_NUDGE = 1e-4
+
+
+class Envelope(NamedTuple):
+    """The drone as a point with a thrust that it can turn only so fast."""
+
+    thrust: float  # m/s^2.
+    turn_rate: float  # rad/s.
+    linear_drag: float  # 1/s.
+    square_drag: float  # 1/m.
+    room: float  # From the centre of gravity to anything solid.
+
+
+@kernel
+def strain(points: Floats, closed: bool, step: float, limits: Envelope, gradient: Floats) -> tuple[float, float]:
+    """The summed squares of thrust and turning beyond the limits, and its slope in the logarithm of `step`."""
+    cost = slope = 0.0
+    for sample in range(2 * len(points)) if closed else range(-2, 2 * len(points)):
+        u = sample / 2
+        v, a = scaled(at(points, closed, u, 1), 1 / step), scaled(at(points, closed, u, 2), step**-2)
+        jerk, speed = scaled(at(points, closed, u, 3), step**-3), length(v)
+        drag = limits.linear_drag + limits.square_drag * speed
+        push = plus((a[0], a[1], a[2] + GRAVITY), drag, v)
+        size = length(push)
+        over = max(size / limits.thrust - 1, 0.0)
+        hasty = max(length(jerk) / limits.turn_rate - size, 0.0) / limits.thrust
+        slack = max(0.4 * GRAVITY - size, 0.0) / limits.thrust
+        cost += over * over + hasty * hasty + slack * slack
+        on_push = scaled(push, 2 * (over - hasty - slack) / (limits.thrust * size))
+        on_jerk = scaled(jerk, 2 * hasty / (limits.thrust * limits.turn_rate * length(jerk)))
+        on_speed = plus(scaled(on_push, drag), limits.square_drag * dot(on_push, v) / speed, v)
+        spread(gradient, closed, u, 1, scaled(on_speed, 1 / step))
+        spread(gradient, closed, u, 2, scaled(on_push, step**-2))
+        spread(gradient, closed, u, 3, scaled(on_jerk, step**-3))
+        slope -= dot(on_speed, v) + 2 * dot(on_push, a) + 3 * dot(on_jerk, jerk)
+    return cost, slope
+
+
+@stage
+def _clearance(tree: Tree, terrain: Terrain, p: Triple, limit: float, found: NDArray[np.int32]) -> float:
+    return search(tree, p[0], p[1], p[2], 0.0, min(limit, above_ground(terrain, p[0], p[1], p[2])), found)
+
+
+@kernel
+def crowding(
+    points: Floats, closed: bool, samples: int, tree: Tree, terrain: Terrain, room: float, gradient: Floats
+) -> float:
+    """The summed squares of the room that is lacking, in rooms, at so many samples a knot."""
+    cost, found, free, last = 0.0, np.empty(1, np.int32), 0.0, (0.0, 0.0, 0.0)
+    for sample in range(samples * len(points)):
+        u = sample / samples
+        p = at(points, closed, u, 0)
+        if length(plus(p, -1.0, last)) < free:
+            continue
+        gap = _clearance(tree, terrain, p, 8 * room, found)
+        free, last = (gap - room) * terrain.flatness, p
+        if gap < room:
+            lack = 1 - gap / room
+            away = (
+                _clearance(tree, terrain, (p[0] + _NUDGE, p[1], p[2]), 2 * room, found) - gap,
+                _clearance(tree, terrain, (p[0], p[1] + _NUDGE, p[2]), 2 * room, found) - gap,
+                _clearance(tree, terrain, (p[0], p[1], p[2] + _NUDGE), 2 * room, found) - gap,
+            )
+            cost += lack * lack
+            spread(gradient, closed, u, 0, scaled(away, -2 * lack / (room * _NUDGE)))
+    return cost
+
+
+@kernel
+def missing(
+    points: Floats, closed: bool, times: Floats, route: Pieces, room: float, gradient: Floats, slopes: Floats
+) -> float:
+    """The summed squares, in rooms, by which the line is not in each gate at that gate's time."""
+    cost = 0.0
+    for n in range(len(route)):
+        plate, u, axes = route[n], times[n], route[n].axes
+        p, v = at(points, closed, u, 0), at(points, closed, u, 1)
+        x, y, z = to_local(plate, p[0], p[1], p[2])
+        wide, high = max(plate.half[1] - room, 0.0), max(plate.half[2] - room, 0.0)
+        if plate.solid:
+            outside = max(1 - wide / length((0.0, y, z)), 0.0)
+            y, z = y * outside, z * outside
+        else:
+            y, z = y - min(max(y, -wide), wide), z - min(max(z, -high), high)
+        normal = (axes[0, 0], axes[1, 0], axes[2, 0])
+        pull = plus(scaled(normal, x), y, (axes[0, 1], axes[1, 1], axes[2, 1]))
+        pull = scaled(plus(pull, z, (axes[0, 2], axes[1, 2], axes[2, 2])), 2 / room**2)
+        cosine = dot(v, normal) / length(v)
+        flat = 3 * max(SQUAREST_PASS - cosine, 0.0)
+        twist = scaled(plus(normal, -cosine / length(v), v), -6 * flat / length(v))
+        cost += (x * x + y * y + z * z) / room**2 + flat * flat
+        spread(gradient, closed, u, 0, pull)
+        spread(gradient, closed, u, 1, twist)
+        slopes[n] = dot(pull, v) + dot(twist, at(points, closed, u, 2))
+    return cost

@@ -1,0 +1,71 @@
+"""Keeps the result of each search, by the course, the drone and the physics that it was made for."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path as FilePath
+
+import msgspec
+import numpy as np
+
+from dronesim.course.course import Course
+from dronesim.garage.drone import Drone
+from dronesim.physics.fleet.runs import route_plates
+from dronesim.physics.version import PHYSICS_VERSION
+from dronesim.pilot.racing.hands import Path
+from dronesim.pilot.racing.search import Plan, Progress, search
+from dronesim.pilot.racing.skills import Skill
+from dronesim.storage.atomic import write_atomically
+from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.folders import cache_folder
+from dronesim.storage.text import MIB, read_bytes
+
+SEARCH_VERSION = 1  # Raise it when a change to the line, the hands or the search makes old plans wrong.
+
+
+class _Stored(msgspec.Struct):
+    points: list[tuple[float, float, float]]
+    step: float
+    gate_knots: list[float]
+    gains: tuple[float, float, float, float]
+    habits: list[tuple[float, float, float, float]]
+    wobble: float
+    lap: float | None
+
+
+def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = float) -> Plan:
+    """From the cache, or by a search of up to half a minute. A cache that cannot be read or written is done without."""
+    level = Skill.named(skill)
+    if not course.route:
+        raise InputError(quoted(course.track.name), "is empty, so there is nothing to race", "route")
+    if plan := cached_plan(drone, course, level):
+        return plan
+    plan = search(drone, course, level, progress)
+    points, _, step, knots = plan.path
+    stored = _Stored(
+        points.tolist(), step, knots.tolist(), plan.gains.tolist(), plan.habits.tolist(), plan.wobble, plan.lap
+    )
+    with suppress(InputError):
+        write_atomically(_place(drone, course, level), msgspec.json.encode(stored))
+    return plan
+
+
+def cached_plan(drone: Drone, course: Course, skill: Skill) -> Plan | None:
+    try:
+        stored = msgspec.json.decode(read_bytes(_place(drone, course, skill), 4 * MIB), type=_Stored)
+    except (InputError, msgspec.DecodeError):
+        return None
+    if not (len(stored.gate_knots) == len(stored.habits) == len(course.route) and stored.points and stored.step > 0):
+        return None
+    path = Path(np.array(stored.points), course.track.circuit, stored.step, np.array(stored.gate_knots))
+    return Plan(skill, path, np.array(stored.gains), np.array(stored.habits), stored.wobble, stored.lap)
+
+
+def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:
+    """Names and colours are left out: they change no flight."""
+    flown = (drone.body, drone.propeller, drone.motor, drone.battery, drone.tune, course.wind, course.pad)
+    digest = hashlib.sha256(msgspec.json.encode((PHYSICS_VERSION, SEARCH_VERSION, skill, course.track.circuit, flown)))
+    for pieces in (course.pieces[course.pieces["solid"]], route_plates(course)):
+        for field in ("position", "axes", "half", "shape", "solid"):
+            digest.update(pieces[field].tobytes())
+    digest.update(course.terrain.heights.tobytes())
+    return cache_folder() / "lines" / f"{digest.hexdigest()[:32]}.json"

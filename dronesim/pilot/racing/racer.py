@@ -1,0 +1,78 @@
+"""An AI pilot in a race."""
+
+import numpy as np
+
+from dronesim.course.course import Course
+from dronesim.flight.sticks import Sticks
+from dronesim.garage.drone import Drone
+from dronesim.physics.hull import hull_radius
+from dronesim.physics.state import State
+from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.racing.hands import MEMORY, feel_of, move_sticks, sample
+from dronesim.pilot.racing.search import Plan
+
+LOST_RADII = 9.0
+
+
+class Racer:
+    """It flies its plan's line, in acro, and must be asked every `HANDS_TICKS`.
+
+    From the pad, after a respawn, or when knocked off the line, the plain autopilot takes it through the next gate, and
+    there it joins the line again. `seed` sets its small errors apart from another's.
+    """
+
+    def __init__(self, drone: Drone, course: Course, plan: Plan, seed: int = 0) -> None:
+        self._drone, self._course, self._plan, self._radius = drone, course, plan, hull_radius(drone)
+        self._feel = feel_of(drone, plan.wobble)
+        self._memory = np.zeros(1, MEMORY)
+        self._phase = np.random.default_rng(seed).uniform(0, 1000)
+        self._recovery: Autopilot | None = Autopilot(drone, course)
+        self._gate: int | None = None
+        self._due = 0.0  # The knot of the gate that is next.
+        self._sticks = np.zeros((1, 4))
+
+    @property
+    def stuck(self) -> bool:
+        return self._recovery is not None and self._recovery.stuck
+
+    def sticks(self, state: State, next_index: int) -> Sticks:
+        """`next_index` is the place in the route of the gate to fly next."""
+        if self._plan.lap is not None:
+            self._keep_up(state, next_index)
+        if self._recovery:
+            return self._recovery.sticks(state, next_index)
+        row = np.concatenate([state.position, state.velocity, state.attitude, state.rotor_speeds, [state.volts]])
+        plan = self._plan
+        move_sticks(plan.path, self._feel, plan.gains[None], plan.habits[None], self._memory, row[None], self._sticks)
+        return Sticks(*self._sticks[0].tolist())
+
+    def _keep_up(self, state: State, gate: int) -> None:
+        path, before, self._gate = self._plan.path, self._gate, gate
+        knots, span, memory = path.gate_knots, len(path.points), self._memory[0]
+        if self._recovery:
+            if before is None and gate == 0 and not path.closed and state.tick == 0:
+                self._join(state, -1.0, knots[0])
+            elif (before is not None and before != gate and (gate or path.closed)) or self._in_only_gate(state):
+                self._join(state, knots[gate - 1], knots[gate] + (span if gate == 0 else 0))
+            return
+        if before != gate or (len(knots) == 1 and memory["knot"] > self._due + 0.1 / path.step):
+            self._due += (knots[gate] - knots[gate - 1]) % span or span
+        finished = not path.closed and gate == 0 and memory["knot"] > knots[-1] + 0.3 / path.step
+        missed = memory["knot"] > self._due + 0.25 / path.step
+        if finished or missed or memory["error"] > LOST_RADII * self._radius:
+            self._recovery = Autopilot(self._drone, self._course)
+
+    def _in_only_gate(self, state: State) -> bool:
+        """On a route of one gate the next gate never changes."""
+        route, position = self._course.route, state.position
+        crossing = len(route) == 1 and route[0].crossing(position - 0.02 * state.velocity, position)
+        return bool(crossing and crossing[1])
+
+    def _join(self, state: State, knot: float, due: float) -> None:
+        path = self._plan.path
+        velocity = sample(path, np.array([knot]), 1)[0] / path.step
+        self._memory[:] = np.zeros((), MEMORY)
+        memory, self._due, self._recovery = self._memory[0], due, None
+        matched = state.velocity @ velocity / (velocity @ velocity) if knot >= 0 else 1.0
+        memory["knot"], memory["phase"] = knot, self._phase + state.time
+        memory["eagerness"] = memory["pace"] = min(max(matched, 0.15), 0.6) if knot >= 0 else 0.7

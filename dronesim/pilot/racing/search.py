@@ -1,0 +1,106 @@
+"""Fits a pilot to a drone and a course: a fast line, then the habits that let the real drone fly it.
+
+The habits are found by the cross-entropy method. Each gate's are judged by what happened around that gate, so one
+round of flights teaches something about every gate at once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from dronesim.course.course import Course
+from dronesim.course.solids import Floats
+from dronesim.garage.drone import Drone
+from dronesim.physics.hull import hull_radius
+from dronesim.pilot.racing.hands import Path, feel_of, sample, usual_gains
+from dronesim.pilot.racing.line import find_line
+from dronesim.pilot.racing.skills import Skill
+from dronesim.pilot.racing.trials import Scores, Trials
+
+Progress = Callable[[float], object]  # Is told the share done. To stop the search, it can raise.
+CANDIDATES, ELITE = 96, 14
+LEAST_ROOM = 0.3  # In radii, beyond the ball that holds the drone.
+CRASH_SECONDS = 3.0
+LINE_SHARE = 0.25  # Of the time that a search takes.
+# The last check flies the habits at each of these shares of their pace, several times over.
+CHECKED_PACES = (1.0, 0.985, 0.97, 0.95, 0.92, 0.88, 0.83, 0.77, 0.7, 0.6, 0.5, 0.4)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Plan:
+    skill: Skill
+    path: Path
+    gains: Floats
+    habits: Floats
+    wobble: float
+    lap: float | None  # Seconds, once up to pace. None if no pace was safe: the plain autopilot flies instead.
+
+    def racing_line(self, per_knot: int = 6) -> tuple[Floats, Floats]:
+        """Points along the line, and the planned speed at each."""
+        knots = np.arange(len(self.path.points) * per_knot + 1) / per_knot
+        speeds = np.linalg.norm(sample(self.path, knots, 1), axis=1) / self.path.step
+        return sample(self.path, knots, 0), speeds * np.interp(knots, self.path.gate_knots, self.habits[:, 0])
+
+
+def search(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> Plan:
+    """The same drone, course and skill give the same plan."""
+    style, radius = skill.style, hull_radius(drone)
+    path = Path.of(find_line(drone, course, style, lambda share: progress(LINE_SHARE * share)))
+    tightest = min(min(opening.width, opening.height) for opening in course.route) / 2 - radius
+    feel = feel_of(drone, min(style.wobble * radius, 0.25 * tightest))
+    trials, random = Trials(drone, course, path, feel, CANDIDATES), np.random.default_rng(0)
+    gains, habits = (
+        np.log(usual_gains(drone)),
+        np.tile([0.94 if style.effort else 1.0, 0, 0, 0], (len(course.route), 1)),
+    )
+    usual = gains.copy()
+    gain_spread, spread = np.full(4, 0.15), np.tile([0.05, *[0.35 * radius] * 3], (len(course.route), 1))
+    spent = 0
+    while spent < style.effort:
+        tried_gains = gains + gain_spread * random.normal(size=(CANDIDATES, 4))
+        tried = habits + spread * random.normal(size=(CANDIDATES, *habits.shape))
+        tried[..., 0] = tried[..., 0].clip(0.25, 1.1 if skill is Skill.ACE else 1.0)
+        scores = trials.fly(np.exp(tried_gains), tried, seed=spent)
+        costs = _costs(scores, radius)
+        for gate in range(len(habits)):
+            habits[gate], spread[gate] = _elite(tried[:, gate], _around(costs, gate), spread[gate])
+        gains, gain_spread = _elite(tried_gains, costs.sum(axis=1), gain_spread)
+        gains = gains.clip(usual - 0.3, usual + 0.3)  # Farther out they may suit this line, and not a knock.
+        spent += max(scores.ticks, 2000)
+        progress(LINE_SHARE + (0.95 - LINE_SHARE) * min(spent / style.effort, 1))
+    pace, lap = _safe_pace(trials, np.exp(gains), habits, radius)
+    progress(1.0)
+    return Plan(skill, path, np.exp(gains), habits * (pace, 1, 1, 1), feel.wobble, lap)
+
+
+def _costs(scores: Scores, radius: float) -> Floats:
+    """Seconds for each pilot and gate. Gates that a pilot never reached count as usual ones."""
+    costs = scores.seconds + 2 * np.maximum(LEAST_ROOM + 0.15 - scores.room / radius, 0) ** 2
+    known = ~np.isnan(costs)
+    costs = np.where(known, costs, np.nansum(costs, axis=0) / np.maximum(known.sum(axis=0), 1))
+    return np.asarray(costs + CRASH_SECONDS * (scores.failed_at[:, None] == np.arange(costs.shape[1])))
+
+
+def _around(costs: Floats, gate: int) -> Floats:
+    return np.asarray(costs[:, np.arange(gate - 1, gate + 3) % costs.shape[1]] @ (0.4, 1, 1, 0.4))
+
+
+def _elite(tried: Floats, costs: Floats, spread: Floats) -> tuple[Floats, Floats]:
+    best = tried[np.argsort(costs, kind="stable")[:ELITE]]
+    return best.mean(axis=0), 0.6 * spread + 0.4 * best.std(axis=0)
+
+
+def _safe_pace(trials: Trials, gains: Floats, habits: Floats, radius: float) -> tuple[float, float | None]:
+    """The quickest at which every flight gets round with room to spare, or failing that gets round at all."""
+    for paces in np.reshape(CHECKED_PACES, (2, -1)):
+        tried = np.tile(habits, (CANDIDATES, 1, 1))
+        tried[..., 0] *= np.repeat(paces, CANDIDATES // len(paces))[:, None]
+        scores = trials.fly(np.tile(gains, (CANDIDATES, 1)), tried, seed=1)
+        sound = (scores.failed_at < 0).reshape(len(paces), -1).all(axis=1)
+        room = np.nan_to_num(scores.room, nan=radius).reshape(len(paces), -1).min(axis=1)
+        wanted = min(0.5 * LEAST_ROOM * radius, room.max() - 0.1 * radius)
+        if (safe := sound & (room >= wanted)).any():
+            best = int(safe.argmax())
+            return float(paces[best]), float(scores.seconds.sum(axis=1).reshape(len(paces), -1)[best].mean())
+    return 1.0, None

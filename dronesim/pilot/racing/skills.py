@@ -1,0 +1,42 @@
+"""How hard each class of AI pilot flies."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from dronesim.storage.errors import InputError, quoted, suggest
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    daring: float  # Share of the drone's usable thrust beyond its weight,
+    most_g: float  # and the most that is ever pulled.
+    quickness: float  # Share of the drone's usable turn rate.
+    room: float  # Kept beside the drone, in its own radii.
+    wobble: float  # How far the hands stray from the line, in radii.
+    effort: int  # Ticks of flight that each candidate in the search is given, over all its rounds.
+
+
+class Skill(StrEnum):
+    ROOKIE = "rookie"
+    CLUB = "club"
+    PRO = "pro"
+    ACE = "ace"
+
+    @classmethod
+    def named(cls, name: str) -> "Skill":
+        try:
+            return cls(str(name).lower())
+        except ValueError:
+            raise InputError(quoted(name), f"not a skill; {suggest(str(name), map(str, cls))}") from None
+
+    @property
+    def style(self) -> Style:
+        return _STYLES[self]
+
+
+_STYLES = {
+    Skill.ROOKIE: Style(daring=0.2, most_g=1.25, quickness=0.25, room=2.6, wobble=0.8, effort=0),
+    Skill.CLUB: Style(daring=0.42, most_g=1.8, quickness=0.45, room=2.0, wobble=0.55, effort=0),
+    Skill.PRO: Style(daring=0.72, most_g=3.0, quickness=0.72, room=1.4, wobble=0.3, effort=50_000),
+    Skill.ACE: Style(daring=1.0, most_g=5.5, quickness=1.0, room=0.9, wobble=0.0, effort=150_000),
+}

@@ -1,0 +1,70 @@
+"""A line in time: a uniform cubic B-spline. Its parameter counts knots, and a closed one wraps round."""
+
+import math
+
+from dronesim.course.solids import Floats
+from dronesim.flight.jit import stage
+
+Weights = tuple[float, float, float, float]
+Triple = tuple[float, float, float]
+
+
+@stage
+def knot(points: Floats, closed: bool, index: int) -> int:
+    """An open line repeats its ends, and so starts and stops at rest."""
+    return index % len(points) if closed else min(max(index, 0), len(points) - 1)
+
+
+@stage
+def weights(u: float, order: int) -> Weights:
+    """Of the four control points around `u`, for the position or its first, second or third derivative."""
+    t = u - math.floor(u)
+    s = 1 - t
+    if order == 0:
+        return s * s * s / 6, 2 / 3 - t * t * (1 - t / 2), 2 / 3 - s * s * (1 - s / 2), t * t * t / 6
+    if order == 1:
+        return -s * s / 2, t * (1.5 * t - 2), s * (2 - 1.5 * s), t * t / 2
+    if order == 2:
+        return s, 3 * t - 2, 3 * s - 2, t
+    return -1.0, 3.0, -3.0, 1.0
+
+
+@stage
+def at(points: Floats, closed: bool, u: float, order: int) -> Triple:
+    x = y = z = 0.0
+    shares = weights(u, order)
+    for n in range(4):
+        row = knot(points, closed, math.floor(u) - 1 + n)
+        x, y, z = x + shares[n] * points[row, 0], y + shares[n] * points[row, 1], z + shares[n] * points[row, 2]
+    return x, y, z
+
+
+@stage
+def spread(gradient: Floats, closed: bool, u: float, order: int, pull: Triple) -> None:
+    """The transpose of `at`: share a pull on the line among its control points."""
+    shares = weights(u, order)
+    for n in range(4):
+        row = knot(gradient, closed, math.floor(u) - 1 + n)
+        for axis in range(3):
+            gradient[row, axis] += shares[n] * pull[axis]
+
+
+@stage
+def dot(a: Triple, b: Triple) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@stage
+def length(a: Triple) -> float:
+    return math.sqrt(dot(a, a)) + 1e-9
+
+
+@stage
+def scaled(a: Triple, factor: float) -> Triple:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@stage
+def plus(a: Triple, factor: float, b: Triple) -> Triple:
+    """a + factor b."""
+    return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]

@@ -1,0 +1,81 @@
+"""Flies many pilots' habits round a line at once, on the fleet, and scores them gate by gate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dronesim.course.course import Course
+from dronesim.course.solids import Floats
+from dronesim.garage.drone import Drone
+from dronesim.physics.fleet.fleet import Fleet
+from dronesim.physics.hull import hull_radius
+from dronesim.pilot.racing.hands import BEAT, HANDS_TICKS, MEMORY, Feel, Path, move_sticks, sample
+
+JOINING_PACE = 0.35
+RUN_UP_SECONDS = 3.0  # Flown before the lap that counts: the time that reaching full pace takes.
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scores:
+    """A row for each pilot and a column for each gate; not a number where the pilot never got there."""
+
+    seconds: Floats  # From the gate before.
+    room: Floats  # The least left between the drone's ball and a solid, around the gate.
+    failed_at: Floats  # For each pilot: the gate near which it crashed or which it missed, or -1.
+    ticks: int
+
+
+class Trials:
+    def __init__(self, drone: Drone, course: Course, path: Path, feel: Feel, count: int) -> None:
+        self.fleet = Fleet(drone, count, course.track)
+        self._course, self._path, self._feel, self._radius = course, path, feel, hull_radius(drone)
+        gates, knots = len(course.route), path.gate_knots
+        if path.closed:
+            # The lap is joined some gates before it starts, as a pilot in a race joins it.
+            laps = np.concatenate([knots + len(path.points) * lap for lap in range(4)])
+            self._first = min(int(np.searchsorted(laps, knots[0] + RUN_UP_SECONDS / path.step)), 2 * gates)
+            self._knots = laps[: self._first + gates + 1]
+        else:
+            self._first, self._knots = 0, knots
+
+    def fly(self, gains: Floats, habits: Floats, seed: int) -> Scores:
+        fleet, path, count, gates = self.fleet, self._path, len(gains), len(self._course.route)
+        memories = self._begin(habits, seed)
+        states, sticks, everyone = np.empty((count, 15)), np.empty((count, 4)), np.arange(count)
+        times, room = np.full((count, len(self._knots) + 1), np.nan), np.full((count, gates), np.nan)
+        middles = (self._knots[1:] + self._knots[:-1]) / 2
+        failed_at, flying = np.full(count, -1.0), np.ones(count, bool)
+        for beat in range(round(10 * len(path.points) * path.step / BEAT) + 1000):
+            state = fleet.state
+            parts = (state.position, state.velocity, state.attitude, state.rotor_speeds, state.volts[:, None])
+            np.concatenate(parts, axis=1, out=states)
+            nearest, passed = middles.searchsorted(memories["knot"]), np.minimum(state.passed, len(self._knots))
+            times[everyone, passed] = np.where(state.passed == passed, state.gate_time, times[everyone, passed])
+            gap = self._course.solids.clearance(states[:, :3], 4 * self._radius) - self._radius
+            room[everyone, nearest % gates] = np.fmin(room[everyone, nearest % gates], np.where(flying, gap, np.nan))
+            if beat % 8 == 0:
+                flying &= passed < len(self._knots)
+                lost = flying & (~state.alive | (nearest > passed) | (memories["error"] > 3))
+                failed_at[lost] = np.minimum(nearest, passed)[lost] % gates
+                flying &= ~lost
+                if not flying.any():
+                    break
+            move_sticks(path, self._feel, gains, habits, memories, states, sticks)
+            fleet.step(sticks, HANDS_TICKS)
+        failed_at[flying] = passed[flying] % gates
+        seconds, counted = np.zeros((count, gates)), np.arange(self._first + 1, len(self._knots))
+        seconds[:, counted % gates] = np.diff(times, axis=1)[:, counted]
+        return Scores(seconds, room, failed_at, fleet.tick)
+
+    def _begin(self, habits: Floats, seed: int) -> Floats:
+        path, memories = self._path, np.zeros(len(habits), MEMORY)
+        start = self._knots[:1] + 1e-3 if path.closed else np.array([-1.0])
+        memories["knot"], memories["eagerness"] = start, JOINING_PACE if path.closed else 1
+        memories["pace"] = memories["eagerness"] * habits[:, 0, 0]
+        memories["phase"] = np.random.default_rng(seed).uniform(0, 1000, len(habits))
+        velocity = sample(path, start, 1) / path.step * memories["pace"][:, None]
+        heading = np.arctan2(*self._course.route[0].normal[1::-1]) / 2
+        self.fleet.seed = seed
+        attitude = (0, 0, np.sin(heading), np.cos(heading))
+        self.fleet.place(sample(path, start, 0)[0], velocity, attitude, passed=int(path.closed))
+        return memories
