@@ -66,3 +66,9 @@ def trace(simulation: Simulation, sticks: Callable[[float], Sticks], seconds: fl
         state = simulation.state
         rows.append([state.time, *state.position, *state.velocity, *state.attitude, *state.body_rates, state.volts])
     return np.array(rows)
+
+
+def hard_sticks(count: int) -> np.ndarray:
+    """Rows of sticks, 20 ms apart, that go from end to end on every axis."""
+    n = np.arange(count)
+    return np.stack([np.sin(n / 5), np.cos(n / 7), np.sin(n / 11), 0.55 + 0.45 * np.sin(n / 4)], axis=1)

@@ -111,7 +111,7 @@ def _score(run: Any, scene: Scene, start: Vector, end: Vector, time: float) -> N
     if not wanted:
         return
     run.gate_time = time - (1 - share) * TICK
-    if run.passed and index == (0 if scene.circuit else len(route) - 1):
+    if run.lap_start > 0 and index == (0 if scene.circuit else len(route) - 1):
         run.last_lap = run.gate_time - run.lap_start
         run.best_lap = min(run.best_lap, run.last_lap) if run.laps else run.last_lap
         run.laps += 1

@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path as FilePath
 
 import msgspec
@@ -11,6 +12,8 @@ from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
 from dronesim.physics.fleet.runs import route_plates
 from dronesim.physics.version import PHYSICS_VERSION
+from dronesim.pilot.pilot import PilotMaker
+from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.hands import Path
 from dronesim.pilot.racing.search import Plan, Progress, search
 from dronesim.pilot.racing.skills import Skill
@@ -19,6 +22,7 @@ from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import cache_folder
 from dronesim.storage.text import MIB, read_bytes
 
+MEDALS = {"bronze": Skill.ROOKIE, "silver": Skill.CLUB, "gold": Skill.PRO}
 SEARCH_VERSION = 1  # Raise it when a change to the line, the hands or the search makes old plans wrong.
 
 
@@ -69,3 +73,20 @@ def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:
             digest.update(pieces[field].tobytes())
     digest.update(course.terrain.heights.tobytes())
     return cache_folder() / "lines" / f"{digest.hexdigest()[:32]}.json"
+
+
+def racer_of(plan: Plan, seed: int = 0) -> PilotMaker:
+    """For a `Flight` in acro, with the drone and the course that the plan was made for."""
+    return lambda drone, course, mode: Racer(drone, course, plan, seed)
+
+
+def medal_times(drone: Drone, course: Course, progress: Progress = float) -> dict[str, float | None]:
+    """The lap to beat for each medal, which is that of an AI pilot; none where it found no safe way round."""
+    times = {}
+    for done, (medal, skill) in enumerate(MEDALS.items()):
+        times[medal] = plan_for(drone, course, skill, partial(_tell_share, progress, done)).lap
+    return times
+
+
+def _tell_share(progress: Progress, done: int, share: float) -> None:
+    progress((done + share) / len(MEDALS))

@@ -1,0 +1,119 @@
+"""Several racers on one course, as a PettingZoo parallel environment. It needs the `multi` extra."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike
+from pettingzoo import ParallelEnv
+
+from dronesim.course.solids import Floats
+from dronesim.envs.observing import DISTANCE, OBSERVED, REACH, SPEED
+from dronesim.envs.task import Singles, Task
+from dronesim.physics.fleet.fleet import Fleet
+from dronesim.physics.hull import hull_radius
+from dronesim.physics.state import Pose
+
+MAX_RACERS = 64
+GRID_RADII = 4.0  # Between neighbours on the start line.
+TOUCH_RADII = 1.3  # Drones are flat, so two whose balls overlap do not always meet.
+Step = tuple[dict[str, Singles], dict[str, float], dict[str, bool], dict[str, bool], dict[str, dict[str, Any]]]
+
+
+class RaceParallelEnv(ParallelEnv):  # type: ignore[misc]
+    """Each racer sees what the single environment shows, then where its nearest rival is and how that is moving."""
+
+    metadata: dict[str, Any] = {"name": "dronesim_race_v0", "render_modes": []}  # noqa: RUF012
+    render_mode = None
+
+    def __init__(self, racers: int = 4, collisions: bool = True, **task: Any) -> None:
+        if not 1 <= racers <= MAX_RACERS:
+            raise ValueError(f"racers must be between 1 and {MAX_RACERS}, not {racers}")
+        self.task, self._collisions = Task(**task), collisions
+        if self.task.start != "pad":
+            raise ValueError("a race starts from the pad")
+        self.possible_agents = [f"racer_{n}" for n in range(racers)]
+        self.agents: list[str] = []
+        self.fleet = Fleet(self.task.stock, racers, self.task.course.track, self.task.mode)
+        self.observation_spaces = {a: Box(-REACH, REACH, (OBSERVED + 6,), np.float32) for a in self.possible_agents}
+        self.action_spaces = {agent: self.task.action_space() for agent in self.possible_agents}
+        self._radius, self._random = hull_radius(self.task.stock), np.random.default_rng()
+        self._racing = np.zeros(racers, bool)
+
+    def observation_space(self, agent: str) -> Box:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Box:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Singles], dict[str, dict[str, Any]]]:
+        if seed is not None:
+            self._random = np.random.default_rng(seed)
+        task, count, yaw = self.task, len(self._racing), math.radians(self.task.course.track.start.yaw)
+        self.fleet.seed = int(self._random.integers(2**63))
+        self.fleet.equip([task.drawn_drone(self._random) for _ in range(count)])
+        start, places = task.starts(self._random, count), self._random.permutation(count)
+        across = (places % 4 - (min(count, 4) - 1) / 2)[:, None] * (-math.sin(yaw), math.cos(yaw), 0)
+        grid = GRID_RADII * self._radius * (across + (places // 4)[:, None] * (0, 0, 1))
+        self.fleet.place(start.position + grid, start.velocity, start.attitude)
+        self.agents, self._racing[:] = list(self.possible_agents), True
+        return self._observations(), self._infos(np.zeros(count, bool))
+
+    def step(self, actions: Mapping[str, ArrayLike]) -> Step:
+        if not self.agents:
+            raise ResetNeeded("the race is over; call reset()")
+        if missing := [agent for agent in self.agents if agent not in actions]:
+            raise ValueError(f"there is no action for {missing[0]}")
+        task, fleet, before, commands = self.task, self.fleet, self.fleet.state, np.zeros((len(self._racing), 4))
+        commands[self._racing] = [task.commands(actions[agent], (4,)) for agent in self.agents]
+        (fleet.drive if task.action == "motors" else fleet.step)(commands, task.ticks)
+        after = fleet.state
+        met = self._nearest_approach(before.position, after.position) < TOUCH_RADII * self._radius
+        touched = ~after.alive | (met & self._collisions)
+        rewards, ended = task.judge(before.position, after.position, before.passed, after.passed, touched)
+        truncated = ~ended & (fleet.tick >= task.last_tick)
+        outcome = self._by_agent(rewards), self._by_agent(ended), self._by_agent(truncated)
+        result = self._observations(), *outcome, self._infos(touched)
+        self._racing &= ~(ended | truncated)
+        self.agents = [agent for agent, racing in zip(self.possible_agents, self._racing, strict=True) if racing]
+        return result
+
+    def _by_agent(self, values: Any) -> dict[str, Any]:
+        return dict(zip(self.agents, values[self._racing].tolist(), strict=True))
+
+    def _to_rivals(self, distances: Floats) -> Floats:
+        return np.where(self._racing & ~np.eye(len(self._racing), dtype=bool), distances, np.inf)
+
+    def _nearest_approach(self, before: Singles, after: Singles) -> Floats:
+        """Within the step, taking each drone's path in it as straight."""
+        apart = before[None] - before[:, None]
+        change = after[None] - after[:, None] - apart
+        when = (-(apart * change).sum(axis=2) / (np.square(change).sum(axis=2) + 1e-12)).clip(0, 1)
+        return np.asarray(self._to_rivals(np.linalg.norm(apart + when[..., None] * change, axis=2)).min(axis=1))
+
+    def _observations(self) -> dict[str, Singles]:
+        state, seen = self.fleet.state, {}
+        own = self.task.observe(state, state.passed)
+        distances = self._to_rivals(np.linalg.norm(state.position[None] - state.position[:, None], axis=2))
+        for agent, n in zip(self.agents, np.flatnonzero(self._racing), strict=True):
+            rival = distances[n].argmin() if np.isfinite(distances[n].min()) else n
+            axes = Pose(state.position[n], state.attitude[n]).axes
+            offset, closing = ((field[rival] - field[n]) @ axes for field in (state.position, state.velocity))
+            seen[agent] = np.concatenate([own[n], offset / DISTANCE, closing / SPEED], dtype=np.float32).clip(-REACH, REACH)
+        return seen
+
+    def _infos(self, touched: Any) -> dict[str, dict[str, Any]]:
+        state = self.fleet.state
+        named = {"gates": state.passed, "laps": state.laps, "best_lap": state.best_lap, "crashed": touched}
+        columns = {name: self._by_agent(values) for name, values in named.items()}
+        return {agent: {name: column[agent] for name, column in columns.items()} for agent in self.agents}
+
+
+def parallel_env(**options: Any) -> RaceParallelEnv:
+    """The name by which PettingZoo's tools expect to make one."""
+    return RaceParallelEnv(**options)

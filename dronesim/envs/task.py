@@ -1,0 +1,173 @@
+"""What the single, vector and multi-agent environments share: starts, actions, observations and rewards."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from gymnasium.spaces import Box
+from msgspec.structs import replace
+from numpy.typing import ArrayLike, NDArray
+
+from dronesim.course.course import Course, build_course
+from dronesim.course.solids import Floats
+from dronesim.course.track import Track, load_track
+from dronesim.envs.observing import OBSERVED, REACH, observe
+from dronesim.flight.block import TICK
+from dronesim.flight.sticks import Mode
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
+from dronesim.physics.fleet.fleet import START_HEIGHT
+from dronesim.physics.hull import hull_radius
+from dronesim.pilot.legs import aim_point
+
+Singles = NDArray[np.float32]
+Gates = NDArray[np.integer[Any]]
+GATE_REWARD, CRASH_REWARD = 2.0, -5.0  # Beside one for each metre gained on the next gate.
+STRAY = 30.0  # m farther from the next gate than the course's longest leg: the drone is lost.
+
+
+class Motion(Protocol):
+    """One drone's state, or a fleet's."""
+
+    @property
+    def position(self) -> NDArray[Any]: ...
+    @property
+    def velocity(self) -> NDArray[Any]: ...
+    @property
+    def attitude(self) -> NDArray[Any]: ...
+    @property
+    def body_rates(self) -> NDArray[Any]: ...
+    @property
+    def rotor_speeds(self) -> NDArray[Any]: ...
+
+
+class Starts(NamedTuple):
+    position: Floats
+    velocity: Floats
+    attitude: Floats
+    passed: Gates
+
+
+@dataclass(frozen=True)
+class Task:
+    """The keyword arguments of every environment. docs/learning.md explains them."""
+
+    track: str | os.PathLike[str] | Track = "split-s"
+    drone: str | os.PathLike[str] | Drone | None = None
+    action: str = "sticks"
+    mode: str = "acro"
+    start: str = "pad"
+    ticks: int = 20
+    laps: int | None = None
+    seconds: float = 60.0
+    randomize: float = 0.0
+
+    def __post_init__(self) -> None:
+        for name, choices in (("action", ("sticks", "motors")), ("start", ("pad", "random"))):
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
+        limits = {"ticks": (1, 1000), "laps": (1, 10_000), "seconds": (TICK, math.inf), "randomize": (0, 0.5)}
+        for name, (lowest, highest) in limits.items():
+            if (value := getattr(self, name)) is not None and not lowest <= value <= highest:
+                raise ValueError(f"{name} must be between {lowest} and {highest}, not {value!r}")
+        Mode.named(self.mode)
+        if not self.course.route:
+            raise ValueError(f"the track {self.course.track.name!r} has no route to race")
+
+    @cached_property
+    def course(self) -> Course:
+        return build_course(self.track if isinstance(self.track, Track) else load_track(self.track))
+
+    @cached_property
+    def stock(self) -> Drone:
+        return self.drone if isinstance(self.drone, Drone) else load_drone(self.drone or self.course.track.drone)
+
+    @cached_property
+    def last_tick(self) -> float:
+        return round(self.seconds / TICK, 6)
+
+    @cached_property
+    def _gates(self) -> Floats:
+        """For each place in the route: where to aim, the way through, and the lesser of its width and height."""
+        solids, radius = self.course.solids, hull_radius(self.stock)
+        return np.array([[*aim_point(solids, radius, o), *o.normal, min(o.width, o.height)] for o in self.course.route])
+
+    @cached_property
+    def _farthest(self) -> float:
+        stops = np.vstack([self.course.pad, self._gates[:, :3], self._gates[0, :3]])
+        return STRAY + float(np.linalg.norm(np.diff(stops, axis=0), axis=1).max())
+
+    @cached_property
+    def _top_speed(self) -> float:
+        return self.stock.steady_speed(1.0)
+
+    def observation_space(self) -> Box:
+        return Box(-REACH, REACH, (OBSERVED,), np.float32)
+
+    def action_space(self) -> Box:
+        return Box(-1.0, 1.0, (4,), np.float32)
+
+    def drawn_drone(self, random: np.random.Generator) -> Drone:
+        """Mass, inertia, drag, thrust and motor resistance each differ by up to `randomize`. The tune does not."""
+        drone, body = self.stock, self.stock.body
+        if not self.randomize:
+            return drone
+        mass, inertia, drag, thrust, resistance = (1 + self.randomize * random.uniform(-1, 1, 5)).tolist()
+        turning, slowing = (tuple(np.multiply(*pair).tolist()) for pair in ((body.inertia, inertia), (body.drag, drag)))
+        return replace(
+            drone,
+            body=replace(body, mass=mass * body.mass, inertia=turning, drag=slowing),
+            propeller=replace(drone.propeller, thrust=thrust * drone.propeller.thrust),
+            motor=replace(drone.motor, resistance=max(resistance * drone.motor.resistance, drone.battery.resistance)),
+        )
+
+    def starts(self, random: np.random.Generator, count: int, options: Mapping[str, Any] | None = None) -> Starts:
+        """`options["passed"]` sets how many gates each drone starts past: 0 is the pad."""
+        gates, places = self._gates, len(self._gates) + self.course.track.circuit
+        passed = random.integers(0, places if self.start == "random" else 1, count)
+        if options and "passed" in options:
+            passed = np.broadcast_to(np.asarray(options["passed"], np.intp), count)
+            if passed.min() < 0 or passed.max() >= places:
+                raise ValueError(f"passed must be between 0 and {places - 1}")
+        gate, on_pad = gates[passed - 1], (passed == 0)[:, None]
+        jitter = random.uniform(-0.05, 0.05, (count, 3)) * gates[:, 6].min() * (self.start == "random")
+        above_pad = np.add(self.course.pad, (0, 0, START_HEIGHT))
+        position = jitter + np.where(on_pad, above_pad, gate[:, :3] + 0.15 * gate[:, 6:] * gate[:, 3:6])
+        yaw = np.where(passed == 0, math.radians(self.course.track.start.yaw), np.arctan2(gate[:, 4], gate[:, 3]))
+        attitude = np.stack([0 * yaw, 0 * yaw, np.sin(yaw / 2), np.cos(yaw / 2)], axis=1)
+        return Starts(position, np.where(on_pad, 0, 2 * gate[:, 6:].clip(max=1.5) * gate[:, 3:6]), attitude, passed)
+
+    def commands(self, actions: ArrayLike, shape: tuple[int, ...]) -> Floats:
+        """From -1..1 on every channel to sticks or motor duties."""
+        try:
+            values = np.array(actions, np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"an action must be numbers of shape {shape}: {error}") from None
+        if values.shape != shape:
+            raise ValueError(f"an action must have the shape {shape}; its shape is {values.shape}")
+        if not np.isfinite(values).all():
+            raise ValueError("an action must be finite; this one holds NaN or infinity")
+        throttles = values[..., 0 if self.action == "motors" else 3 :]
+        throttles += 1
+        throttles /= 2
+        return values
+
+    def observe(self, state: Motion, passed: ArrayLike) -> Singles:
+        """A row for each drone."""
+        parts = (state.position, state.velocity, state.attitude, state.body_rates, state.rotor_speeds)
+        rows = np.atleast_2d(np.concatenate(parts, axis=-1, dtype=np.float32))
+        return observe(rows, np.array(passed, np.int64, ndmin=1), self._gates, self.course.terrain, self._top_speed)
+
+    def judge(
+        self, before: ArrayLike, after: ArrayLike, had: Gates, passed: Gates, touched: NDArray[np.bool_]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """The rewards for a step between two positions, and which episodes it ended."""
+        aims, count = self._gates[had % len(self._gates), :3], len(self._gates)
+        earlier, later = (np.sqrt(np.square(aims - position).sum(axis=-1)) for position in (before, after))
+        lost = touched | (later > self._farthest)
+        finish = count * (self.laps or self.course.track.laps) + 1 if self.course.track.circuit else count
+        return earlier - later + GATE_REWARD * (passed - had) + CRASH_REWARD * lost, lost | (passed >= finish)

@@ -1,0 +1,80 @@
+"""Many drones on the fleet, each in an episode of its own."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from dronesim.course.solids import Floats
+from dronesim.envs.task import Singles, Task
+from dronesim.flight.block import TICK
+from dronesim.garage.drone import Drone
+from dronesim.physics.fleet.fleet import Fleet
+
+Flags = NDArray[np.bool_]
+VARIANTS = 128  # Of the drone, drawn at each `reset`. Every episode takes one of them.
+
+
+class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
+    """As is Gymnasium's custom, the step after an episode ends ignores that drone's action and starts the next."""
+
+    metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        threads: int = 1,
+        render_mode: None = None,
+        max_episode_steps: int | None = None,
+        **task: Any,
+    ) -> None:
+        if render_mode is not None:
+            raise ValueError("the vector environment draws nothing; render with the single one")
+        self.task, self.num_envs = Task(**task), num_envs
+        self.fleet = Fleet(self.task.stock, num_envs, self.task.course.track, self.task.mode, threads)
+        self.single_observation_space, self.single_action_space = self.task.observation_space(), self.task.action_space()
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._last_tick = min(self.task.last_tick, (max_episode_steps or np.inf) * self.task.ticks)
+        self._variants: list[Drone] = []
+        self._over: Flags | None = None
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Singles, dict[str, Any]]:
+        super().reset(seed=seed)
+        count = min(VARIANTS, 4 * self.num_envs) if self.task.randomize else 0
+        self._variants = [self.task.drawn_drone(self.np_random) for _ in range(count)]
+        self.fleet.seed = int(self.np_random.integers(2**63))
+        self._begin(None, options)
+        self._over = np.zeros(self.num_envs, bool)
+        return self._report()
+
+    def step(self, actions: ArrayLike) -> tuple[Singles, Floats, Flags, Flags, dict[str, Any]]:
+        if self._over is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        task, fleet, before, restarting = self.task, self.fleet, self.fleet.state, self._over
+        (fleet.drive if task.action == "motors" else fleet.step)(task.commands(actions, (self.num_envs, 4)), task.ticks)
+        if restarting.any():
+            self._begin(np.flatnonzero(restarting), None)
+        after = fleet.state
+        rewards, ended = task.judge(before.position, after.position, before.passed, after.passed, ~after.alive)
+        rewards[restarting], ended[restarting] = 0, False
+        truncated = ~ended & (after.time + TICK / 2 >= self._last_tick * TICK)
+        self._over = ended | truncated
+        observations, info = self._report()
+        return observations, rewards, ended, truncated, info
+
+    def _begin(self, which: NDArray[np.intp] | None, options: dict[str, Any] | None) -> None:
+        count = self.num_envs if which is None else len(which)
+        if self._variants:
+            self.fleet.equip([self._variants[n] for n in self.np_random.integers(len(self._variants), size=count)], which)
+        start = self.task.starts(self.np_random, count, options)
+        self.fleet.place(start.position, start.velocity, start.attitude, which=which, passed=start.passed)
+
+    def _report(self) -> tuple[Singles, dict[str, Any]]:
+        state = self.fleet.state
+        info = {"gates": state.passed, "laps": state.laps, "best_lap": state.best_lap, "crashed": ~state.alive}
+        masks = {f"_{name}": np.ones(self.num_envs, bool) for name in info}
+        return self.task.observe(state, state.passed), {name: value.copy() for name, value in info.items()} | masks
