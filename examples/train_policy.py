@@ -1,11 +1,12 @@
-"""Trains a small network to race Split-S by evolution, on the CPU, then races it in the game.
+"""Trains a small network to race Split-S with PPO, in numpy on the CPU, then races it in the game.
 
-    uv run python examples/train_policy.py          # Train, save policy.npy, and fly laps in the PyBullet environment.
-    uv run python examples/train_policy.py --race   # Race the saved policy in the window.
+uv run python examples/train_policy.py          # Train, save policy.npz, and fly laps in the PyBullet environment.
+uv run python examples/train_policy.py --race   # Race the saved policy in the window.
 """
 
 import argparse
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import gymnasium
@@ -13,71 +14,96 @@ import numpy as np
 
 import dronesim.envs  # noqa: F401 (registers the environment)
 
-SEEN, HIDDEN = 28, 24
-WEIGHTS = SEEN * HIDDEN + HIDDEN + HIDDEN * 4 + 4
-PILOTS, NOISE, STEP_SIZE = 1024, 0.06, 0.04
-GENTLE, HOVER = np.float32([0.7, 0.7, 0.5, 0.35]), np.float32([0, 0, 0, -0.52])
+DRONES, HORIZON, BATCH, EPOCHS = 512, 48, 2048, 4
+DISCOUNT, TRACE, CLIP = 0.985, 0.93, 0.2
+REACH, HOVER = np.float32([0.6, 0.6, 0.5, 0.3]), np.float32([0, 0, 0, -0.55])
+random = np.random.default_rng(0)
 
 
-def act(weights: np.ndarray, observations: np.ndarray) -> np.ndarray:
-    """Each row of weights is a network, and answers its own row of observations."""
-    first, bias, second, offset = np.split(weights, np.cumsum([SEEN * HIDDEN, HIDDEN, HIDDEN * 4]), axis=1)
-    hidden = np.tanh(observations[:, None] @ first.reshape(-1, SEEN, HIDDEN) + bias[:, None])
-    return HOVER + GENTLE * np.tanh((hidden @ second.reshape(-1, HIDDEN, 4))[:, 0] + offset)
+class Network:
+    """Layers of tanh, and Adam. The last row of each layer's weights is its bias."""
+
+    def __init__(self, layers: list[np.ndarray]) -> None:
+        self.layers, self.moments = layers, [np.zeros((2, *layer.shape), np.float32) for layer in layers]
+
+    @classmethod
+    def new(cls, *widths: int) -> "Network":
+        layers = [np.float32(random.normal(0, a**-0.5, (a + 1, b))) for a, b in pairwise(widths)]
+        layers[-1] *= 0.01
+        return cls(layers)
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        self.inputs = [rows]
+        for layer in self.layers[:-1]:
+            self.inputs.append(np.tanh(self.inputs[-1] @ layer[:-1] + layer[-1]))
+        return self.inputs[-1] @ self.layers[-1][:-1] + self.layers[-1][-1]
+
+    def climb(self, slope: np.ndarray, rate: float) -> None:
+        """Move the outputs of the last call up a slope."""
+        for layer, rows, (mean, square) in zip(self.layers[::-1], self.inputs[::-1], self.moments[::-1], strict=True):
+            gradient = np.vstack([rows.T @ slope, slope.sum(axis=0)])
+            slope = slope @ layer[:-1].T * (1 - rows * rows)
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient * gradient - square)
+            layer += rate * mean / (np.sqrt(square) + 1e-8)
 
 
-def train(minutes: float, threads: int = 1) -> np.ndarray:
-    """Pairs of opposite changes fly from the same gate, and the weights move towards the better of each pair."""
-    envs = gymnasium.make_vec("dronesim/Race-v0", PILOTS, start="random", threads=threads)
-    random, began, generation = np.random.default_rng(0), time.monotonic(), 0
-    weights, drift = np.zeros(WEIGHTS, np.float32), np.zeros(WEIGHTS, np.float32)
-    weights[: SEEN * HIDDEN] = random.normal(0, 0.15, SEEN * HIDDEN)
+def sticks(output: np.ndarray) -> np.ndarray:
+    return HOVER + REACH * output.clip(-2, 2)
+
+
+def train(minutes: float) -> Network:
+    envs = gymnasium.make_vec("dronesim/Race-v0", DRONES, start="random", laps=100, seconds=20, randomize=0.05)
+    actor, critic = Network.new(28, 64, 64, 4), Network.new(28, 64, 64, 1)
+    (observations, _), began, rounds = envs.reset(seed=0), time.monotonic(), 0
     while (share := (time.monotonic() - began) / (60 * minutes)) < 1:
-        changes = random.normal(size=(PILOTS // 2, WEIGHTS)).astype(np.float32)
-        tried = weights + NOISE * (1 - 0.5 * share) * np.vstack([changes, -changes])
-        gates = np.tile(random.integers(0, 8, PILOTS // 2), 2)
-        observations, _ = envs.reset(seed=generation, options={"passed": gates})
-        scores, flying, passed = np.zeros(PILOTS), np.ones(PILOTS, bool), gates
-        for _ in range(120 + round(100 * share)):
-            observations, rewards, ended, _, info = envs.step(act(tried, observations))
-            passed = np.where(flying, info["gates"], passed)
-            scores += flying * (rewards + (4 - 14 * share) * info["crashed"])  # Bold at first, careful later.
-            flying &= ~ended
-        scores += 5 * (passed - gates)
-        gains = np.subtract(*scores.reshape(2, -1))
-        slope = np.tanh(gains / (gains.std() + 1e-9)) @ changes
-        drift = 0.8 * drift + 0.2 * slope / (slope.std() + 1e-9)
-        weights += STEP_SIZE * (1 - 0.85 * share) * drift
-        if (generation := generation + 1) % 20 == 0:
-            print(f"{share:4.0%}  gates {(passed - gates).mean():4.1f}  crashed {1 - flying.mean():4.0%}", flush=True)
-    return weights
+        spread, rate, steps = 0.6 - 0.4 * share, 1e-3 * (1.05 - share), []
+        for _ in range(HORIZON):
+            noise, mean, seen = spread * random.standard_normal((DRONES, 4), np.float32), actor(observations), observations
+            observations, rewards, ended, truncated, info = envs.step(sticks(mean + noise))
+            rewards -= 10 * share * info["crashed"]  # Bold at first, careful later.
+            steps.append((seen, mean, noise, critic(seen)[:, 0], np.float32(rewards / 10), ended, ended | truncated))
+        seen, means, noises, values, rewards, ended, over = map(np.array, zip(*steps, strict=True))
+        gains = rewards + DISCOUNT * ~ended * np.vstack([values[1:], critic(observations).T]) - values
+        for t in reversed(range(HORIZON - 1)):
+            gains[t] += DISCOUNT * TRACE * ~over[t] * gains[t + 1]
+        real = ~np.vstack([np.zeros(DRONES, bool), over[:-1]])  # The step after an ending is only a reset.
+        seen, tried, noises, targets, gains = (a[real] for a in (seen, means + noises, noises, values + gains, gains))
+        gains = np.float32((gains - gains.mean()) / gains.std())
+        for _ in range(EPOCHS):
+            for rows in np.array_split(random.permutation(len(seen)), len(seen) // BATCH):
+                away = tried[rows] - actor(seen[rows])
+                ratio = np.exp(((noises[rows] ** 2 - away**2).sum(axis=1) / (2 * spread**2)).clip(max=2))
+                actor.climb(away * (gains[rows] * ratio * (np.sign(gains[rows]) * (ratio - 1) < CLIP))[:, None], rate)
+                critic.climb(np.float32(targets[rows, None] - critic(seen[rows])), 2 * rate)
+        if (rounds := rounds + 1) % 25 == 0:
+            print(f"{share:4.0%}  reward {500 * rewards.mean():5.1f} a second, {ended.sum():4} crashes", flush=True)
+    return actor
 
 
-def evaluate(weights: np.ndarray, episodes: int = 5) -> None:
+def evaluate(actor: Network, episodes: int = 5) -> None:
     env = gymnasium.make("dronesim/Race-v0", laps=3)
     for seed in range(episodes):
         (observation, info), over = env.reset(seed=seed), False
         while not over:
-            observation, _, ended, truncated, info = env.step(act(weights[None], observation[None])[0])
+            observation, _, ended, truncated, info = env.step(sticks(actor(observation)))
             over = ended or truncated
         print(f"{info['laps']} laps, best {info['best_lap']:.2f} s{', crashed' if info['crashed'] else ''}")
 
 
-def race(weights: np.ndarray) -> None:
+def race(actor: Network) -> None:
     from dronesim.client.rivals import race_against
     from dronesim.envs.policy_pilot import policy_pilot
 
-    race_against("split-s", {"Policy": policy_pilot(lambda observation: act(weights[None], observation[None])[0])})
+    race_against("split-s", {"Policy": policy_pilot(lambda observation: sticks(actor(observation)))})
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--minutes", type=float, default=8)
-    parser.add_argument("--policy", type=Path, default=Path("policy.npy"))
+    parser.add_argument("--minutes", type=float, default=6)
+    parser.add_argument("--policy", type=Path, default=Path("policy.npz"))
     parser.add_argument("--race", action="store_true")
     arguments = parser.parse_args()
-    if arguments.race:
-        race(np.load(arguments.policy))
-    else:
-        np.save(arguments.policy, train(arguments.minutes))
-        evaluate(np.load(arguments.policy))
+    if not arguments.race:
+        np.savez(arguments.policy, *train(arguments.minutes).layers)
+    (race if arguments.race else evaluate)(Network(list(np.load(arguments.policy).values())))

@@ -15,6 +15,7 @@ def run(
     drone: DroneOption = None,
     mode: Annotated[str, typer.Option(help="acro, angle, horizon, althold or direct.")] = "acro",
     sticks: Annotated[Path | None, typer.Option(help="A CSV of t,roll,pitch,yaw,throttle to fly.")] = None,
+    skill: Annotated[str | None, typer.Option(help="Let an AI pilot race: rookie, club, pro or ace.")] = None,
     laps: Annotated[int | None, typer.Option(min=1, max=10_000, help="Default: the track's own.")] = None,
     telemetry: Annotated[Path | None, typer.Option(help="Write the flight to this CSV.")] = None,
     tune: TuneOption = None,
@@ -24,10 +25,13 @@ def run(
 ) -> None:
     """Fly with no window: the autopilot, unless sticks are given."""
     from dronesim.cli.choices import choose
+    from dronesim.course.course import build_course
     from dronesim.flight.sticks import Mode
     from dronesim.game.flight import Flight
     from dronesim.game.headless import fly_autopilot, fly_sticks
     from dronesim.game.warmup import STEPS
+    from dronesim.pilot.racing.plans import plan_for, racer_of
+    from dronesim.pilot.racing.skills import Skill
     from dronesim.replay.stick_file import read_sticks
 
     course, flown = choose(track, drone, tune)
@@ -36,8 +40,17 @@ def run(
         raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates or give --sticks", "route")
     if sticks and telemetry and sticks.resolve() == telemetry.resolve():
         raise InputError(telemetry, "is the stick file too; give the telemetry a name of its own")
-    with (
-        Flight(
+    level = None if skill is None else Skill.named(skill)
+    if level and (moves or Mode.named(mode) is not Mode.ACRO):
+        raise InputError("--skill", "an AI pilot flies its own sticks, in acro; leave out --sticks and --mode")
+    with progress_bar() as report:
+        for number, (label, step) in enumerate(STEPS):
+            report(number / len(STEPS), f"Compiling, once: {label}")
+            step()
+        report(0, "Finding a line")
+        pilot = racer_of(plan_for(flown, build_course(course), level, report), seed) if level else None
+        report(0, "Flying")
+        with Flight(
             flown,
             course,
             Mode.named(mode),
@@ -46,14 +59,9 @@ def run(
             telemetry=telemetry,
             prop_damage=prop_damage,
             seed=seed,
-        ) as flight,
-        progress_bar() as report,
-    ):
-        for number, (label, step) in enumerate(STEPS):
-            report(number / len(STEPS), f"Compiling, once: {label}")
-            step()
-        report(0, "Flying")
-        fly_sticks(flight, moves, report) if moves else fly_autopilot(flight, report)
+            pilot=pilot,
+        ) as flight:
+            fly_sticks(flight, moves, report) if moves else fly_autopilot(flight, report)
 
     timer, state = flight.timer, flight.state
     if as_json:

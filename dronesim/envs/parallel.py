@@ -104,7 +104,9 @@ class RaceParallelEnv(ParallelEnv):  # type: ignore[misc]
             rival = distances[n].argmin() if np.isfinite(distances[n].min()) else n
             axes = Pose(state.position[n], state.attitude[n]).axes
             offset, closing = ((field[rival] - field[n]) @ axes for field in (state.position, state.velocity))
-            seen[agent] = np.concatenate([own[n], offset / DISTANCE, closing / SPEED], dtype=np.float32).clip(-REACH, REACH)
+            seen[agent] = np.concatenate([own[n], offset / DISTANCE, closing / SPEED], dtype=np.float32).clip(
+                -REACH, REACH
+            )
         return seen
 
     def _infos(self, touched: Any) -> dict[str, dict[str, Any]]:

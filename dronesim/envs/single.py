@@ -32,7 +32,9 @@ class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
         self._picture = size, camera
         self._film: Film | None = None
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Singles, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Singles, dict[str, Any]]:
         super().reset(seed=seed)
         task, track = self.task, self.task.course.track
         drone, start = task.drawn_drone(self.np_random), task.starts(self.np_random, 1, options)
@@ -59,7 +61,7 @@ class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
         observation, info = self._report(simulation, touched=touched)
         return observation, float(reward), bool(ended), not ended and simulation.tick >= task.last_tick, info
 
-    def render(self) -> NDArray[np.uint8] | None:  # type: ignore[override]
+    def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             return None
         from dronesim.envs.filming import Film  # OpenGL is needed only here.

@@ -105,10 +105,10 @@ class Task:
     def _top_speed(self) -> float:
         return self.stock.steady_speed(1.0)
 
-    def observation_space(self) -> Box:
+    def observation_space(self) -> Box[np.float32]:
         return Box(-REACH, REACH, (OBSERVED,), np.float32)
 
-    def action_space(self) -> Box:
+    def action_space(self) -> Box[np.float32]:
         return Box(-1.0, 1.0, (4,), np.float32)
 
     def drawn_drone(self, random: np.random.Generator) -> Drone:
@@ -163,7 +163,7 @@ class Task:
         return observe(rows, np.array(passed, np.int64, ndmin=1), self._gates, self.course.terrain, self._top_speed)
 
     def judge(
-        self, before: ArrayLike, after: ArrayLike, had: Gates, passed: Gates, touched: NDArray[np.bool_]
+        self, before: NDArray[Any], after: NDArray[Any], had: Gates, passed: Gates, touched: NDArray[np.bool_]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """The rewards for a step between two positions, and which episodes it ended."""
         aims, count = self._gates[had % len(self._gates), :3], len(self._gates)

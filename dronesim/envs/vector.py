@@ -35,14 +35,19 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
             raise ValueError("the vector environment draws nothing; render with the single one")
         self.task, self.num_envs = Task(**task), num_envs
         self.fleet = Fleet(self.task.stock, num_envs, self.task.course.track, self.task.mode, threads)
-        self.single_observation_space, self.single_action_space = self.task.observation_space(), self.task.action_space()
+        self.single_observation_space, self.single_action_space = (
+            self.task.observation_space(),
+            self.task.action_space(),
+        )
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._last_tick = min(self.task.last_tick, (max_episode_steps or np.inf) * self.task.ticks)
         self._variants: list[Drone] = []
         self._over: Flags | None = None
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Singles, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Singles, dict[str, Any]]:
         super().reset(seed=seed)
         count = min(VARIANTS, 4 * self.num_envs) if self.task.randomize else 0
         self._variants = [self.task.drawn_drone(self.np_random) for _ in range(count)]
@@ -69,7 +74,9 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
     def _begin(self, which: NDArray[np.intp] | None, options: dict[str, Any] | None) -> None:
         count = self.num_envs if which is None else len(which)
         if self._variants:
-            self.fleet.equip([self._variants[n] for n in self.np_random.integers(len(self._variants), size=count)], which)
+            self.fleet.equip(
+                [self._variants[n] for n in self.np_random.integers(len(self._variants), size=count)], which
+            )
         start = self.task.starts(self.np_random, count, options)
         self.fleet.place(start.position, start.velocity, start.attitude, which=which, passed=start.passed)
 
@@ -77,4 +84,4 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         state = self.fleet.state
         info = {"gates": state.passed, "laps": state.laps, "best_lap": state.best_lap, "crashed": ~state.alive}
         masks = {f"_{name}": np.ones(self.num_envs, bool) for name in info}
-        return self.task.observe(state, state.passed), {name: value.copy() for name, value in info.items()} | masks
+        return self.task.observe(state, state.passed), {name: np.array(value) for name, value in info.items()} | masks

@@ -16,8 +16,8 @@ from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import Simulation
 from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
-from dronesim.pilot.pilot import Pilot, PilotMaker
 from dronesim.pilot.legs import aim_point
+from dronesim.pilot.pilot import Pilot, PilotMaker
 from dronesim.replay.telemetry import TELEMETRY_TICKS, Telemetry
 from dronesim.rules.laps import LapTimer
 

@@ -64,7 +64,8 @@ def step_response(
         if tick % SLICE_TICKS == 0:
             yield
         if tick % PACKET_TICKS == 0 and tick < max(flick_ticks, 1):
-            sticks = Sticks(*np.eye(3)[axis] * stick * min((tick + PACKET_TICKS) / max(flick_ticks, 1), 1), throttle)
+            roll, pitch, yaw = np.eye(3)[axis] * stick * min((tick + PACKET_TICKS) / max(flick_ticks, 1), 1)
+            sticks = Sticks(roll, pitch, yaw, throttle)
         simulation.step(sticks)
         rates.append(simulation.state.body_rates[axis] * (-1 if axis == 2 else 1))
     wanted = rate_deg_s(tune.rates, axis, stick)

@@ -11,7 +11,7 @@ from dronesim.course.course import build_course
 from dronesim.course.pieces import Vector
 from dronesim.course.track import Track
 from dronesim.flight.arming import Refusal, arming_refusal
-from dronesim.flight.block import TICK, MOTORS, TICKS_PER_SECOND, TURTLE, new_blocks
+from dronesim.flight.block import MOTORS, TICK, TICKS_PER_SECOND, TURTLE, new_blocks
 from dronesim.flight.gains import MODE_CODES, assign, equip, random_states, reset
 from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.flight.tune import Tune

@@ -38,7 +38,10 @@ def test_pettingzoo_s_checks_pass():
 
 @pytest.mark.parametrize("action", ["sticks", "motors"])
 def test_the_single_and_vector_environments_agree(action):
-    single, vector = gymnasium.make(ID, track=AHEAD, action=action), gymnasium.make_vec(ID, 3, track=AHEAD, action=action)
+    single, vector = (
+        gymnasium.make(ID, track=AHEAD, action=action),
+        gymnasium.make_vec(ID, 3, track=AHEAD, action=action),
+    )
     assert vector.reset(seed=0)[0][1] == approx(single.reset(seed=0)[0], abs=1e-5)
     command = np.float32([0.1, 0.3, -0.2, -0.3] if action == "sticks" else [-0.4, -0.41, -0.4, -0.41])
     for _ in range(15):
@@ -69,7 +72,11 @@ def test_the_step_after_an_ending_starts_that_episode_again():
     actions, ended = np.float32([[0, 0, 0, -1], [0, 0, 0, 0]]), [False]
     while not ended[0]:
         _, rewards, ended, truncated, info = envs.step(actions)
-    assert (list(ended), list(info["crashed"]), rewards[0]) == ([True, False], [True, False], approx(CRASH_REWARD, 0.05))
+    assert (list(ended), list(info["crashed"]), rewards[0]) == (
+        [True, False],
+        [True, False],
+        approx(CRASH_REWARD, 0.05),
+    )
     observations, rewards, ended, truncated, _ = envs.step(actions)
     assert (observations[0] == first[0]).all()
     assert (rewards[0], ended[0], truncated[0]) == (0, False, False)

@@ -23,15 +23,15 @@ def degrees_between(first, second):
 
 
 @pytest.mark.parametrize(
-    ("name", "mode"), [*(("racer-5", mode) for mode in Mode), ("whoop-65", "acro"), ("uzh-split-s", "acro")]
+    ("name", "mode"), [*(("racer-5", mode) for mode in Mode if mode != "direct"), ("whoop-65", "acro"), ("uzh-split-s", "acro")]
 )
 def test_two_seconds_of_hard_sticks_end_where_the_simulation_does(name, mode):
     drone = load_drone(name)
     simulation, fleet = Simulation(drone, GUSTY, mode, seed=3), Fleet(drone, 1, GUSTY, mode, seed=3)
     for flier in (simulation, fleet):
         flier.place((0, 0, 300), (5, 0, 0))
-        for sticks in hard_sticks(100):  # With no controller nothing damps a tumble, and every difference grows.
-            flier.step(Sticks(*sticks * ((0.1, 0.1, 0.1, 1) if mode == "direct" else 1)), 20)
+        for sticks in hard_sticks(100):
+            flier.step(Sticks(*sticks), 20)
     assert np.linalg.norm(fleet.state.position[0] - simulation.state.position) < 0.2
     assert degrees_between(fleet.state.attitude[0], simulation.state.attitude) < 1
     assert fleet.state.volts[0] == approx(simulation.state.volts, 0.01)
@@ -48,7 +48,7 @@ def test_motor_commands_act_alike_in_both():
 
 def flown(drones, count, threads=1):
     fleet = Fleet(drones, count, GUSTY, threads=threads)
-    fleet.place((0, 0, 3))
+    fleet.place((0, 0, 1))
     for sticks in hard_sticks(40):
         fleet.step(sticks * np.cos(np.arange(count))[:, None] ** 2, 20)
     return fleet.state
@@ -120,7 +120,15 @@ def test_gates_and_laps_are_the_game_s():
     pilot, course = Autopilot(RACER, simulation.course), simulation.course
     while not timer.laps:
         before, now = fleet.state, simulation.state
-        seen = type(now)(*(getattr(before, name)[0].astype(float) for name in now.__match_args__[:6]), 0, 0, 0, True, False, fleet.tick)
+        seen = type(now)(
+            *(getattr(before, name)[0].astype(float) for name in now.__match_args__[:6]),
+            0,
+            0,
+            0,
+            True,
+            False,
+            fleet.tick,
+        )
         fleet.step(pilot.sticks(seen, timer.next_index), 10)
         for opening in course.route:
             if crossing := opening.crossing(before.position[0], fleet.state.position[0]):

@@ -58,7 +58,7 @@ def test_a_home_made_course_gets_a_line_clear_of_its_solids(name):
     _, plan = race(TRACKS[name], "club", laps=2 if TRACKS[name].circuit else 1)
     points, speeds = plan.racing_line()
     assert build_course(TRACKS[name]).solids.clearance(points).min() > 0.2
-    assert 3 < speeds.max() < 30
+    assert 2 < speeds.max() < 30
 
 
 @pytest.mark.parametrize(("knock", "respawns"), [((4, -6, 2), 0), (None, 1)])

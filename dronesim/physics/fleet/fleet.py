@@ -101,7 +101,12 @@ class Fleet:
             read, runs = self._lanes.read, self._runs[: self.count]
             alive = read("live") > 0
             self._state = FleetState(
-                *(read(name) for name in ("position", "velocity", "attitude", "body_rates", "rotor_speed", "volts")),
+                read("position"),
+                read("velocity"),
+                read("attitude"),
+                read("body_rates"),
+                read("rotor_speed"),
+                read("volts"),
                 alive=alive,
                 time=np.where(alive, (self.tick - runs["placed"]) * TICK, runs["end_time"]),
                 **{name: runs[name].copy() for name in ("passed", "gate_time", "laps", "last_lap", "best_lap")},
@@ -173,7 +178,7 @@ class Fleet:
             raise ValueError(f"{name} must be finite numbers")
         if (ticks := operator.index(ticks)) < 0:
             raise ValueError(f"ticks must not be negative; it is {ticks}")
-        commands = np.tile(commands, (self.count, 1)) if commands.ndim == 1 else np.require(commands, None, "CW")
+        commands = np.tile(commands, (self.count, 1)) if commands.ndim == 1 else np.require(commands, None, ["C", "W"])
 
         def fly_share(first: int, last: int) -> None:
             drones = slice(first * LANES, last * LANES)

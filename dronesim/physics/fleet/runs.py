@@ -81,7 +81,7 @@ def look_around(block: Block, i: int, run: Any, scene: Scene, tick: int, found: 
     a = block.attitude
     turn = np.float64(a[0, i]), np.float64(a[1, i]), np.float64(a[2, i]), np.float64(a[3, i])
     dx, dy, dz = lowest_point(scene.hulls[run.hull], turn, -slope_x, -slope_y, 1.0)
-    touched = z + dz - (ground + slope_x * dx + slope_y * dy) <= MARGIN
+    touched = bool(z + dz - (ground + slope_x * dx + slope_y * dy) <= MARGIN)
     for n in range(found[0]):
         touched = touched or meets(scene.tree.pieces[found[n + 1]], scene.hulls[run.hull], (x, y, z), turn, margin)
     if touched:

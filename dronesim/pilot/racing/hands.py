@@ -178,13 +178,14 @@ def _throttle(feel: Feel, acceleration: float, squares: float, volts: float) -> 
     wanted = math.sqrt(max(acceleration, 0.1 * GRAVITY) / (4 * feel.lift))
     wanted = max(wanted + min(feel.motor_lag / 0.035, 1.2) * (wanted - math.sqrt(squares / 4)), 0.0)
     duty = (feel.volts[0] + wanted * (feel.volts[1] + wanted * feel.volts[2])) / max(volts, 1.0)
-    return max(feel.duties[1, 0] + (1 - feel.duties[1, 0]) * _place_in(feel.duties[0], duty), feel.duties[1, 1])
+    closed = feel.duties[1, 0]
+    return float(max(closed + (1 - closed) * _place_in(feel.duties[0], duty), feel.duties[1, 1]))
 
 
 @stage
 def _place_in(table: Floats, value: float) -> float:
     """How far along a rising table, 0..1, a value is."""
-    index = min(max(np.searchsorted(table, value), 1), len(table) - 1)
+    index = min(max(int(np.searchsorted(table, value)), 1), len(table) - 1)
     share = (value - table[index - 1]) / max(table[index] - table[index - 1], 1e-9)
     return float((index - 1 + min(max(share, 0.0), 1.0)) / (len(table) - 1))
 

@@ -105,7 +105,7 @@ class _Problem:
     def line(self, unknowns: Floats) -> TimedLine:
         start, split = self._start, self._start.points.size
         points = start.points + self._shapes @ unknowns[:split].reshape(-1, 3)
-        step = start.step * math.exp(min(max(self._pace_scale * unknowns[-1], -4), 4))
+        step = float(start.step) * math.exp(min(max(self._pace_scale * unknowns[-1], -4), 4))
         return TimedLine(points, step, start.closed, start.gate_knots + self._gate_scale * unknowns[split:-1])
 
     def cost(self, unknowns: Floats, weight: float) -> tuple[float, Floats]:

@@ -1,8 +1,10 @@
 """Flies many pilots' habits round a line at once, on the fleet, and scores them gate by gate."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dronesim.course.course import Course
 from dronesim.course.solids import Floats
@@ -67,7 +69,7 @@ class Trials:
         seconds[:, counted % gates] = np.diff(times, axis=1)[:, counted]
         return Scores(seconds, room, failed_at, fleet.tick)
 
-    def _begin(self, habits: Floats, seed: int) -> Floats:
+    def _begin(self, habits: Floats, seed: int) -> NDArray[Any]:
         path, memories = self._path, np.zeros(len(habits), MEMORY)
         start = self._knots[:1] + 1e-3 if path.closed else np.array([-1.0])
         memories["knot"], memories["eagerness"] = start, JOINING_PACE if path.closed else 1
