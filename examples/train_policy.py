@@ -59,7 +59,11 @@ def train(minutes: float) -> Network:
     while (share := (time.monotonic() - began) / (60 * minutes)) < 1:
         spread, rate, steps = 0.6 - 0.4 * share, 1e-3 * (1.05 - share), []
         for _ in range(HORIZON):
-            noise, mean, seen = spread * random.standard_normal((DRONES, 4), np.float32), actor(observations), observations
+            noise, mean, seen = (
+                spread * random.standard_normal((DRONES, 4), np.float32),
+                actor(observations),
+                observations,
+            )
             observations, rewards, ended, truncated, info = envs.step(sticks(mean + noise))
             rewards -= 10 * share * info["crashed"]  # Bold at first, careful later.
             steps.append((seen, mean, noise, critic(seen)[:, 0], np.float32(rewards / 10), ended, ended | truncated))

@@ -23,10 +23,14 @@ from dronesim.cli.common import (
     print_json,
     require_between,
 )
+from dronesim.cli.progress import progress_bar
 from dronesim.storage.errors import InputError, quoted, suggest
 
 if TYPE_CHECKING:
     from dronesim.client.free_flight import Outcome, Plan
+    from dronesim.course.track import Track
+    from dronesim.game.rivals import Field
+    from dronesim.garage.drone import Drone
     from dronesim.render.quality import Quality
 
 LEAST_PIXELS, MOST_PIXELS = 64, 8192
@@ -41,6 +45,7 @@ def fly(
         typer.Option(help="acro, angle, horizon, althold or direct. Default: acro with a radio, else althold."),
     ] = None,
     autopilot: Annotated[bool, typer.Option("--autopilot", help="Watch the autopilot fly.")] = False,
+    opponent: Annotated[list[str] | None, typer.Option(help="Fly with an AI pilot: rookie, club, pro or ace.")] = None,
     window: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, as in 1280x720.")] = None,
     quality: Annotated[str | None, typer.Option(help="low, medium or high. Default: as in the settings.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Stop this long after the first frame.")] = None,
@@ -79,6 +84,7 @@ def fly(
         telemetry=telemetry,
         prop_damage=prop_damage,
         stock=(drone_id, stock),
+        field=_field(stock, course, opponent) if opponent else None,
     )
     _fly(plan, size, as_json=as_json)
 
@@ -117,6 +123,20 @@ def window_size(text: str) -> tuple[int, int]:
     for side in (width, height):
         require_between("--window", side, LEAST_PIXELS, MOST_PIXELS)
     return width, height
+
+
+def _field(drone: "Drone", track: "Track", names: list[str]) -> "Field":
+    from dronesim.course.course import build_course
+    from dronesim.game.rivals import Field
+    from dronesim.pilot.racing.plans import plan_for, racer_of
+    from dronesim.pilot.racing.skills import Skill
+
+    pilots = {}
+    with progress_bar() as report:
+        for seed, skill in enumerate(dict.fromkeys(map(Skill.named, names))):
+            report(0, f"The {skill} is learning the course")
+            pilots[skill.title()] = racer_of(plan_for(drone, build_course(track), skill, report), seed)
+    return Field(drone, pilots)
 
 
 def _quality(name: str) -> "Quality":

@@ -14,6 +14,7 @@ from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode
 from dronesim.game import warmup
 from dronesim.game.flight import Flight
+from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.render.quality import Quality
 
@@ -30,6 +31,7 @@ class Plan:
     telemetry: Path | None = None
     prop_damage: bool = False
     stock: tuple[str, Drone] | None = None  # The drone's id, and the drone before the pilot's settings.
+    field: Field | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +97,7 @@ def _new_flight(app: App, plan: Plan) -> Flight:
 def _show(app: App, plan: Plan, flight: Flight) -> FlightScreen:
     app.stage.quality = plan.quality or app.stage.quality
     cockpit = Cockpit(flight, app.hub, app.notices, plan.mode, autopilot=plan.autopilot)
-    screen = FlightScreen(app, cockpit, plan.stock or (plan.drone.name, plan.drone))
+    screen = FlightScreen(app, cockpit, plan.stock or (plan.drone.name, plan.drone), plan.field)
     app.push(screen)
     return screen
 

@@ -37,6 +37,7 @@ class Icon(StrEnum):
     WRENCH = "\uf0ad"
     SLIDERS = "\uf1de"
     COINS = "\uf51e"
+    MEDAL = "\uf5a2"
     HOME = "\uf015"
     CAMERA = "\uf030"
 

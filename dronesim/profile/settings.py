@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from dronesim.flight.sticks import Mode
 from dronesim.flight.tune import Percent, Rates, Tune
+from dronesim.pilot.racing.skills import Skill
 from dronesim.storage.atomic import keep_aside
 from dronesim.storage.document import NewerFormatError, read_document, write_document
 from dronesim.storage.errors import InputError
@@ -99,6 +100,11 @@ class Effects(Struct, frozen=True):
     zoom_softens: bool = False  # Whether zooming in scales the sticks down with the view.
 
 
+class Opponents(Struct, frozen=True):
+    skills: Annotated[tuple[Skill, ...], Meta(max_length=len(Skill))] = ()
+    racing_line: bool = False
+
+
 class Setup(Struct, frozen=True):
     """What a pilot has changed on one drone. None is as it came."""
 
@@ -118,6 +124,7 @@ class Settings(Struct, frozen=True):
     sandbox: bool = False  # Every part is open, and the wallet is left alone.
     osd: Readouts = Readouts()
     effects: Effects = Effects()
+    opponents: Opponents = Opponents()
 
     def setup(self, drone_id: str) -> Setup:
         return self.drones.get(drone_id, Setup())

@@ -23,7 +23,8 @@ def degrees_between(first, second):
 
 
 @pytest.mark.parametrize(
-    ("name", "mode"), [*(("racer-5", mode) for mode in Mode if mode != "direct"), ("whoop-65", "acro"), ("uzh-split-s", "acro")]
+    ("name", "mode"),
+    [*(("racer-5", mode) for mode in Mode if mode != "direct"), ("whoop-65", "acro"), ("uzh-split-s", "acro")],
 )
 def test_two_seconds_of_hard_sticks_end_where_the_simulation_does(name, mode):
     drone = load_drone(name)

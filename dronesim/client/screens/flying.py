@@ -3,6 +3,7 @@
 from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
+from dronesim.client.company import Company
 from dronesim.client.earnings import Earnings
 from dronesim.client.osd import SPEED_UNITS, Osd
 from dronesim.client.screens.settings import apply
@@ -12,6 +13,7 @@ from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.cockpit import Cockpit
 from dronesim.controls.commands import Command
+from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.profile.settings import Settings
@@ -26,12 +28,14 @@ class FlightScreen(Screen):
     shows_pointer = False
     returns_to = ""  # The name of the screen below, where leaving the flight goes there and not to the main menu.
 
-    def __init__(self, app: App, cockpit: Cockpit, stock: tuple[str, Drone]) -> None:
+    def __init__(self, app: App, cockpit: Cockpit, stock: tuple[str, Drone], field: Field | None = None) -> None:
         """`stock` is the drone's id, and the drone as it came, before the pilot's settings."""
         super().__init__(app)
         self.cockpit, self.flight = cockpit, cockpit.flight
         self.cameras = CameraManager(self.flight.course, self.flight)
         self.dust = Dust(self.flight.course)
+        self.company = Company(self.flight, field or Field(self.flight.drone))
+        self.closing.callback(self.company.rivals.close)
         self._steerer = Steerer(app.hub)
         self.frames = 0
         self.stock = stock
@@ -66,10 +70,11 @@ class FlightScreen(Screen):
                 self.app.notices.post("Wrong way: fly this gate from the other side", topic="gate")
         if self._earnings:
             self._earnings.update()
+        self.company.rivals.advance(seconds)
         self._osd.advance(seconds)
         self._show(events, seconds)
         self._move_camera(seconds)
-        self._sound.update(self.view, events, seconds)
+        self._sound.update(self.view, events, seconds, self.company.sounds())
 
     def draw_scene(self) -> None:
         flight = self.flight
@@ -77,14 +82,17 @@ class FlightScreen(Screen):
             self.view = self.cameras.follow(self.app.seconds, paused=True)
         drone = DroneSighting(self.flight.drone, flight.pose, flight.state.rotor_speeds, hidden=self.view.hides_target)
         sweep = self.cameras.sweep if self.app.settings.current.effects.motion_blur else None
-        frame = Frame(self.view, [drone], flight.next_opening, flight.state.time, dust=self.dust, sweep=sweep)
+        drones = [drone, *self.company.sightings()]
+        frame = Frame(self.view, drones, flight.next_opening, flight.state.time, dust=self.dust, sweep=sweep)
         self.app.stage.draw(flight.course, frame)
         self.frames += 1
 
     def draw(self, canvas: Canvas) -> None:
         if self.cameras.mode in STEERED_MODES:
             draw_hint_row(canvas, (canvas.width / 2, canvas.height - 150), self._steerer.hints(self.cameras.mode))
-        self._osd.draw(canvas, self.app.stage.renderer(self.flight.course), self.view, self.app.settings.current)
+        renderer = self.app.stage.renderer(self.flight.course)
+        self.company.draw(canvas, renderer, self.view)
+        self._osd.draw(canvas, renderer, self.view, self.app.settings.current)
 
     def close(self) -> None:
         self.app.hub.locked = False
@@ -130,6 +138,7 @@ class FlightScreen(Screen):
     def _restart(self) -> None:
         self.cockpit.restart()
         self.dust = Dust(self.flight.course)
+        self.company.rivals.restart()
         self.cameras.snap()
 
     def _respawn(self) -> None:

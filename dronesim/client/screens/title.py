@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from dronesim.client.app import App
 from dronesim.client.backdrop import Backdrop
 from dronesim.client.canvas import LEFT
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.free_flight import Plan
 from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
+from dronesim.client.screens.opponents import OpponentsScreen, fly_with_opponents
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.shop import ShopScreen
 from dronesim.client.screens.shop.pieces import balance_text
@@ -34,6 +35,7 @@ ENTRIES = (
     Entry("Track", Icon.FLAG, lambda t: t.app.push(TrackScreen(t.app)), lambda t: t.plan.track.name),
     Entry("Drone", Icon.DRONE, lambda t: t.app.push(DroneScreen(t.app)), lambda t: t.plan.drone.name),
     Entry("Flight mode", Icon.SLIDERS, lambda t: t.app.push(ModeScreen(t.app)), lambda t: mode_name(t.plan.mode)),
+    Entry("Opponents", Icon.MEDAL, lambda t: t.app.push(OpponentsScreen(t.app, t.plan)), lambda t: t.opponents),
     Entry("Shop", Icon.COINS, lambda t: t.app.push(ShopScreen(t.app)), lambda t: balance_text(t.app.wallet)),
     Entry("Workbench", Icon.WRENCH, lambda t: open_workbench(t.app)),
     Entry("Settings", Icon.GEAR, lambda t: t.app.push(SettingsScreen(t.app, t.plan.stock))),
@@ -68,6 +70,10 @@ class TitleScreen(MenuScreen):
         if self._backdrop is None:
             self._backdrop = Backdrop(self.plan.track, self.plan.stock[1] if self.plan.stock else self.plan.drone)
         return self._backdrop
+
+    @property
+    def opponents(self) -> str:
+        return ", ".join(skill.title() for skill in self.app.settings.current.opponents.skills) or "None"
 
     def shown(self) -> None:
         super().shown()
@@ -104,7 +110,7 @@ class TitleScreen(MenuScreen):
         ui.label(column.cut_top(24, 40), "FPV drone racing", 20, MUTED)
         if ui.button(column.cut_top(64, 16), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
-            start_flight(self.app, self.plan)
+            fly_with_opponents(self.app, self.plan)
         height = min(max((column.height + GAP) // len(ENTRIES) - GAP, 34), 46)  # Rows shrink before the list scrolls.
         for index, row in ui.rows(column, "entries", len(ENTRIES), height):
             entry = ENTRIES[index]

@@ -1,0 +1,22 @@
+"""Opens the game against pilots of a program's own."""
+
+from collections.abc import Mapping
+
+from dronesim.client.app import App
+from dronesim.client.free_flight import Outcome, Plan, fly_free
+from dronesim.client.screens.settings.apply import pilot_drone
+from dronesim.course.track import load_track
+from dronesim.game.lineup import own_drone
+from dronesim.game.rivals import Field
+from dronesim.pilot.pilot import PilotMaker
+from dronesim.storage.folders import find_file
+
+
+def race_against(track: str, pilots: Mapping[str, PilotMaker], **plan: object) -> Outcome | None:
+    """Everybody flies the track's own drone, the rivals in acro. `plan` holds further fields of `Plan`."""
+    path = find_file("tracks", track)
+    course = load_track(path)
+    name, stock = own_drone(course, path)
+    with App() as app:
+        drone = pilot_drone(app.settings.current, stock, name)
+        return fly_free(app, Plan(course, drone, stock=(name, stock), field=Field(stock, pilots), **plan))  # type: ignore[arg-type]
