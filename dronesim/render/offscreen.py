@@ -32,6 +32,12 @@ def headless_context() -> moderngl.Context:
     raise NoOpenGLError(f"OpenGL 3.3 is not available: {'; '.join(causes)}")
 
 
+def release_context(context: moderngl.Context) -> None:
+    """An EGL context that is left current stops this thread from opening a window later."""
+    context.__exit__(None, None, None)
+    context.release()
+
+
 def photograph(renderer: Renderer, size: Size, frame: Frame) -> NDArray[np.uint8]:
     """The frame as (height, width, 3) sRGB, top row first."""
     before, color = renderer.context.fbo, renderer.context.renderbuffer(size)
