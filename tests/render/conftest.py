@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from dronesim.render.offscreen import NoOpenGLError, headless_context
+from dronesim.render.offscreen import NoOpenGLError, headless_context, release_context
 
 
 @pytest.fixture(scope="module")
@@ -12,4 +12,4 @@ def context():
     except NoOpenGLError as error:
         (pytest.fail if os.environ.get("DRONESIM_FULL_TESTS") else pytest.skip)(str(error))
     yield context
-    context.release()
+    release_context(context)
