@@ -7,7 +7,7 @@ from dronesim.camera.manager import CameraManager, CameraMode
 from dronesim.course.course import Course
 from dronesim.physics.simulation import Simulation
 from dronesim.render.frame import DroneSighting, Frame
-from dronesim.render.offscreen import headless_context, photograph, release_context
+from dronesim.render.offscreen import headless_context, photograph, release_context, set_aside
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 
@@ -19,7 +19,7 @@ class Film:
         self._context = headless_context()
         self._renderer = Renderer(self._context, Quality.LOW)
         self._renderer.set_course(course)
-        self._context.__exit__(None, None, None)  # It is current only while it draws.
+        set_aside(self._context)
 
     def shoot(self, simulation: Simulation, next_index: int) -> NDArray[np.uint8]:
         state, drone = simulation.state, simulation.drone

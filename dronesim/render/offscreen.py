@@ -32,9 +32,13 @@ def headless_context() -> moderngl.Context:
     raise NoOpenGLError(f"OpenGL 3.3 is not available: {'; '.join(causes)}")
 
 
+def set_aside(context: moderngl.Context) -> None:
+    """Make it current only within `with context`. An EGL one left current stops this thread from opening a window."""
+    context.__exit__(None, None, None)  # type: ignore[no-untyped-call]
+
+
 def release_context(context: moderngl.Context) -> None:
-    """An EGL context that is left current stops this thread from opening a window later."""
-    context.__exit__(None, None, None)
+    set_aside(context)
     context.release()
 
 
