@@ -21,6 +21,7 @@ BEAT = HANDS_TICKS / 1000
 STIFFNESS, TILT_GAIN, THRUST_LEAD, TURN_LEAD = range(4)  # Columns of the gains, which the search fits.
 TABLE = 33
 MAX_YAW_RATE = 3.5
+LOST_RADII = 16.0  # Farther than this from where it should be, a drone gives up the line.
 PACE_RISE = 1.2  # Per second, after joining the line slowly.
 MEMORY = np.dtype(
     [
@@ -197,3 +198,11 @@ def sample(path: Path, knots: Floats, order: int) -> Floats:
     for n in range(len(knots)):
         rows[n, 0], rows[n, 1], rows[n, 2] = at(path.points, path.closed, knots[n], order)
     return rows
+
+
+def join(path: Path, memories: NDArray[Any], knot: float, velocity: Floats) -> None:
+    """Take up the line at a knot, about as fast as the drone is already going. Under 0 is an open line's start."""
+    along = sample(path, np.array([knot]), 1)[0] / path.step
+    matched = min(max(velocity @ along / (along @ along), 0.15), 0.6) if knot >= 0 else 0.7
+    memories[:] = np.zeros((), MEMORY)
+    memories["knot"], memories["eagerness"], memories["pace"] = knot, matched, matched

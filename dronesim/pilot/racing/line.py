@@ -114,10 +114,10 @@ class _Problem:
         pulls = np.zeros((3, *points.shape))
         strained, slope = strain(points, closed, line.step, limits, pulls[0])
         crowded = crowding(points, closed, self._samples, solids.tree, solids.terrain, limits.room, pulls[1])
-        missed = missing(points, closed, line.gate_knots, self._route, limits.room, pulls[2], slopes)
+        missed, gate_slope = missing(points, closed, line.step, line.gate_knots, self._route, limits, pulls[2], slopes)
         shares = np.array([0.25 * self._start.step * weight, 0.02 * (weight + 15), 0.02 * (weight + 15)])
         seconds = len(points) * line.step
         on_points = self._shapes.T @ np.tensordot(shares, pulls, 1)
-        on_pace = self._pace_scale * (seconds + shares[0] * slope)
+        on_pace = self._pace_scale * (seconds + shares[0] * slope + shares[2] * gate_slope)
         gradient = np.concatenate([on_points.ravel(), shares[2] * self._gate_scale * slopes, [on_pace]])
         return float(seconds + shares @ (strained, crowded, missed)), gradient

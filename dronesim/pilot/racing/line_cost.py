@@ -1,5 +1,6 @@
 """What is wrong with a line, and its gradient: too much thrust or turning, too near a solid, or wide of a gate."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -83,10 +84,13 @@ def crowding(
 
 @kernel
 def missing(
-    points: Floats, closed: bool, times: Floats, route: Pieces, room: float, gradient: Floats, slopes: Floats
-) -> float:
-    """The summed squares, in rooms, by which the line is not in each gate at that gate's time."""
-    cost = 0.0
+    points: Floats, closed: bool, step: float, times: Floats, route: Pieces,
+    limits: Envelope, gradient: Floats, slopes: Floats,
+) -> tuple[float, float]:  # fmt: skip
+    """The summed squares, in rooms, by which the line is not in each gate at its time, and the slope as in `strain`."""
+    cost, slope, room = 0.0, 0.0, limits.room
+    # At this speed through a gate the drone cannot turn back within its room, so no line merely touches a gate.
+    least = step * math.sqrt(2.5 * room * math.sqrt(limits.thrust**2 - GRAVITY**2))
     for n in range(len(route)):
         plate, u, axes = route[n], times[n], route[n].axes
         p, v = at(points, closed, u, 0), at(points, closed, u, 1)
@@ -103,8 +107,11 @@ def missing(
         cosine = dot(v, normal) / length(v)
         flat = 3 * max(SQUAREST_PASS - cosine, 0.0)
         twist = scaled(plus(normal, -cosine / length(v), v), -6 * flat / length(v))
-        cost += (x * x + y * y + z * z) / room**2 + flat * flat
+        timid = 2 * max(1 - dot(v, normal) / least, 0.0)
+        twist = plus(twist, -4 * timid / least, normal)
+        slope += 4 * timid * dot(v, normal) / least
+        cost += (x * x + y * y + z * z) / room**2 + flat * flat + timid * timid
         spread(gradient, closed, u, 0, pull)
         spread(gradient, closed, u, 1, twist)
         slopes[n] = dot(pull, v) + dot(twist, at(points, closed, u, 2))
-    return cost
+    return cost, slope

@@ -8,10 +8,8 @@ from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.pilot.racing.hands import MEMORY, feel_of, move_sticks, sample
+from dronesim.pilot.racing.hands import LOST_RADII, MEMORY, feel_of, join, move_sticks
 from dronesim.pilot.racing.search import Plan
-
-LOST_RADII = 9.0
 
 
 class Racer:
@@ -69,10 +67,5 @@ class Racer:
         return bool(crossing and crossing[1])
 
     def _join(self, state: State, knot: float, due: float) -> None:
-        path = self._plan.path
-        velocity = sample(path, np.array([knot]), 1)[0] / path.step
-        self._memory[:] = np.zeros((), MEMORY)
-        memory, self._due, self._recovery = self._memory[0], due, None
-        matched = state.velocity @ velocity / (velocity @ velocity) if knot >= 0 else 1.0
-        memory["knot"], memory["phase"] = knot, self._phase + state.time
-        memory["eagerness"] = memory["pace"] = min(max(matched, 0.15), 0.6) if knot >= 0 else 0.7
+        join(self._plan.path, self._memory, knot, state.velocity)
+        self._memory["phase"], self._due, self._recovery = self._phase + state.time, due, None

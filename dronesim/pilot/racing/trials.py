@@ -9,11 +9,15 @@ from numpy.typing import NDArray
 from dronesim.course.course import Course
 from dronesim.course.solids import Floats
 from dronesim.garage.drone import Drone
+from dronesim.physics.events import GateCrossing
 from dronesim.physics.fleet.fleet import Fleet
 from dronesim.physics.hull import hull_radius
-from dronesim.pilot.racing.hands import BEAT, HANDS_TICKS, MEMORY, Feel, Path, move_sticks, sample
+from dronesim.physics.simulation import Simulation
+from dronesim.physics.state import State
+from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.racing.hands import BEAT, HANDS_TICKS, LOST_RADII, MEMORY, Feel, Path, join, move_sticks
+from dronesim.rules.laps import LapTimer
 
-JOINING_PACE = 0.35
 RUN_UP_SECONDS = 3.0  # Flown before the lap that counts: the time that reaching full pace takes.
 
 
@@ -31,6 +35,7 @@ class Trials:
     def __init__(self, drone: Drone, course: Course, path: Path, feel: Feel, count: int) -> None:
         self.fleet = Fleet(drone, count, course.track)
         self._course, self._path, self._feel, self._radius = course, path, feel, hull_radius(drone)
+        self._arrival = _arrival(drone, course)
         gates, knots = len(course.route), path.gate_knots
         if path.closed:
             # The lap is joined some gates before it starts, as a pilot in a race joins it.
@@ -57,7 +62,9 @@ class Trials:
             room[everyone, nearest % gates] = np.fmin(room[everyone, nearest % gates], np.where(flying, gap, np.nan))
             if beat % 8 == 0:
                 flying &= passed < len(self._knots)
-                lost = flying & (~state.alive | (nearest > passed) | (memories["error"] > 3))
+                lost = flying & (
+                    ~state.alive | (nearest > passed) | (memories["error"] > 0.8 * LOST_RADII * self._radius)
+                )
                 failed_at[lost] = np.minimum(nearest, passed)[lost] % gates
                 flying &= ~lost
                 if not flying.any():
@@ -70,14 +77,23 @@ class Trials:
         return Scores(seconds, room, failed_at, fleet.tick)
 
     def _begin(self, habits: Floats, seed: int) -> NDArray[Any]:
-        path, memories = self._path, np.zeros(len(habits), MEMORY)
-        start = self._knots[:1] + 1e-3 if path.closed else np.array([-1.0])
-        memories["knot"], memories["eagerness"] = start, JOINING_PACE if path.closed else 1
-        memories["pace"] = memories["eagerness"] * habits[:, 0, 0]
+        path, arrival, memories = self._path, self._arrival, np.zeros(len(habits), MEMORY)
+        join(path, memories, self._knots[0] if path.closed else -1.0, arrival.velocity)
         memories["phase"] = np.random.default_rng(seed).uniform(0, 1000, len(habits))
-        velocity = sample(path, start, 1) / path.step * memories["pace"][:, None]
-        heading = np.arctan2(*self._course.route[0].normal[1::-1]) / 2
         self.fleet.seed = seed
-        attitude = (0, 0, np.sin(heading), np.cos(heading))
-        self.fleet.place(sample(path, start, 0)[0], velocity, attitude, passed=int(path.closed))
+        position = arrival.position if path.closed else path.points[0]
+        self.fleet.place(position, arrival.velocity, arrival.attitude, arrival.body_rates, passed=int(path.closed))
         return memories
+
+
+def _arrival(drone: Drone, course: Course) -> State:
+    """How a race hands the drone over to the line: on a circuit, as the plain autopilot leaves the first gate."""
+    simulation, pilot = Simulation(drone, course.track), Autopilot(drone, course)
+    timer = LapTimer(course.track.passes)
+    while course.track.circuit and not timer.passed and not pilot.stuck:
+        for event in simulation.step(pilot.sticks(simulation.state, 0), HANDS_TICKS):
+            if isinstance(event, GateCrossing):
+                timer.observe(event)
+    state = simulation.state
+    simulation.close()
+    return state
