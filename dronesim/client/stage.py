@@ -1,5 +1,8 @@
 """The one renderer that every screen shares."""
 
+import ctypes
+import sys
+
 from dronesim.client.screens.settings.apply import render_quality
 from dronesim.client.window import Window
 from dronesim.course.course import Course
@@ -26,6 +29,7 @@ class Stage:
         if course is not self._course:
             self._renderer.set_course(course)
             self._course = course
+            _return_freed_memory()
         return self._renderer
 
     def draw(self, course: Course, frame: Frame) -> None:
@@ -35,3 +39,9 @@ class Stage:
         if self._renderer:
             self._renderer.release()
         self._renderer = self._course = None
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what building a course has freed, some 80 MiB, until it is asked. Other allocators need no asking."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
