@@ -14,8 +14,8 @@ import numpy as np
 
 import dronesim.envs  # noqa: F401 (registers the environment)
 
-DRONES, HORIZON, BATCH, EPOCHS = 512, 48, 2048, 4
-DISCOUNT, TRACE, CLIP = 0.985, 0.93, 0.2
+TICKS, DRONES, HORIZON, BATCH, EPOCHS = 40, 512, 32, 1024, 3
+DISCOUNT, TRACE, CLIP = 0.98, 0.9, 0.2
 REACH, HOVER = np.float32([0.6, 0.6, 0.5, 0.3]), np.float32([0, 0, 0, -0.55])
 random = np.random.default_rng(0)
 
@@ -53,11 +53,11 @@ def sticks(output: np.ndarray) -> np.ndarray:
 
 
 def train(minutes: float) -> Network:
-    envs = gymnasium.make_vec("dronesim/Race-v0", DRONES, start="random", laps=100, seconds=20, randomize=0.05)
+    envs = gymnasium.make_vec("dronesim/Race-v0", DRONES, ticks=TICKS, start="random", laps=100, seconds=20)
     actor, critic = Network.new(28, 64, 64, 4), Network.new(28, 64, 64, 1)
     (observations, _), began, rounds = envs.reset(seed=0), time.monotonic(), 0
     while (share := (time.monotonic() - began) / (60 * minutes)) < 1:
-        spread, rate, steps = 0.6 - 0.4 * share, 1e-3 * (1.05 - share), []
+        spread, rate, steps = 0.5 - 0.35 * share, 1.5e-3 * (1.05 - share), []
         for _ in range(HORIZON):
             noise, mean, seen = (
                 spread * random.standard_normal((DRONES, 4), np.float32),
@@ -65,7 +65,7 @@ def train(minutes: float) -> Network:
                 observations,
             )
             observations, rewards, ended, truncated, info = envs.step(sticks(mean + noise))
-            rewards -= 10 * share * info["crashed"]  # Bold at first, careful later.
+            rewards += (3 - 13 * share) * info["crashed"]  # Bold at first, careful later.
             steps.append((seen, mean, noise, critic(seen)[:, 0], np.float32(rewards / 10), ended, ended | truncated))
         seen, means, noises, values, rewards, ended, over = map(np.array, zip(*steps, strict=True))
         gains = rewards + DISCOUNT * ~ended * np.vstack([values[1:], critic(observations).T]) - values
@@ -80,13 +80,16 @@ def train(minutes: float) -> Network:
                 ratio = np.exp(((noises[rows] ** 2 - away**2).sum(axis=1) / (2 * spread**2)).clip(max=2))
                 actor.climb(away * (gains[rows] * ratio * (np.sign(gains[rows]) * (ratio - 1) < CLIP))[:, None], rate)
                 critic.climb(np.float32(targets[rows, None] - critic(seen[rows])), 2 * rate)
-        if (rounds := rounds + 1) % 25 == 0:
-            print(f"{share:4.0%}  reward {500 * rewards.mean():5.1f} a second, {ended.sum():4} crashes", flush=True)
+        if (rounds := rounds + 1) % 50 == 0:
+            print(
+                f"{share:4.0%}  reward {10_000 / TICKS * rewards.mean():5.1f} a second, {ended.sum():4} crashes",
+                flush=True,
+            )
     return actor
 
 
 def evaluate(actor: Network, episodes: int = 5) -> None:
-    env = gymnasium.make("dronesim/Race-v0", laps=3)
+    env = gymnasium.make("dronesim/Race-v0", ticks=TICKS, laps=3)
     for seed in range(episodes):
         (observation, info), over = env.reset(seed=seed), False
         while not over:
@@ -99,7 +102,7 @@ def race(actor: Network) -> None:
     from dronesim.client.rivals import race_against
     from dronesim.envs.policy_pilot import policy_pilot
 
-    race_against("split-s", {"Policy": policy_pilot(lambda observation: sticks(actor(observation)))})
+    race_against("split-s", {"Policy": policy_pilot(lambda observation: sticks(actor(observation)), TICKS)})
 
 
 if __name__ == "__main__":

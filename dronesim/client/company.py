@@ -28,7 +28,7 @@ class Company:
     @property
     def _flying(self) -> dict[str, Flight]:
         """On the pad they would all stand inside the pilot's own drone."""
-        return self.rivals.flights if self.rivals.started else {}
+        return {name: rival for name, rival in self.rivals.flights.items() if rival.state.tick}
 
     def sightings(self) -> list[DroneSighting]:
         return [DroneSighting(rival.drone, rival.pose, rival.state.rotor_speeds) for rival in self._flying.values()]

@@ -1,5 +1,6 @@
 """AI pilots who fly the same course beside a person, each in a world of its own."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from dronesim.game.flight import Flight
 from dronesim.garage.drone import Drone
 from dronesim.pilot.pilot import PilotMaker
 
+STAGGER = 0.7  # s.
 FLAT_PACK = 0.9  # A rival then starts again on a fresh one.
 
 
@@ -22,10 +24,10 @@ class Field:
 
 
 class Rivals:
-    """They wait on the pad until the person takes off."""
+    """They wait on the pad until the person takes off, and leave it one after another."""
 
     def __init__(self, leader: Flight, entrants: Field) -> None:
-        self._leader, self.started = leader, False
+        self._leader, self.started, self._seconds = leader, False, 0.0
         self.flights = {
             name: Flight(entrants.drone, leader.course.track, pilot=maker, seed=seed)
             for seed, (name, maker) in enumerate(entrants.pilots.items(), 1)
@@ -34,7 +36,8 @@ class Rivals:
     def advance(self, seconds: float) -> None:
         state = self._leader.state
         self.started |= state.armed and not state.touching and state.speed > 0.3
-        for flight in self.flights.values() if self.started else ():
+        self._seconds += seconds * self.started
+        for flight in list(self.flights.values())[: math.ceil(self._seconds / STAGGER)]:
             if flight.state.charge_used > FLAT_PACK:
                 flight.restart()
             flight.advance(seconds, Sticks())
@@ -42,7 +45,7 @@ class Rivals:
     def restart(self) -> None:
         for flight in self.flights.values() if self.started else ():
             flight.restart()
-        self.started = False
+        self.started, self._seconds = False, 0.0
 
     def close(self) -> None:
         for flight in self.flights.values():

@@ -107,8 +107,8 @@ class TitleScreen(MenuScreen):
         x, y = column.x, column.cut_top(72, 0).centre[1]
         width = canvas.text((x, y), "DRONE", 76, WHITE, Face.DISPLAY)
         canvas.text((x + width, y), "SIM", 76, ACCENT, Face.DISPLAY)
-        ui.label(column.cut_top(24, 40), "FPV drone racing", 20, MUTED)
-        if ui.button(column.cut_top(64, 16), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
+        ui.label(column.cut_top(24, 16), "FPV drone racing", 20, MUTED)
+        if ui.button(column.cut_top(58, 12), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
             fly_with_opponents(self.app, self.plan)
         height = min(max((column.height + GAP) // len(ENTRIES) - GAP, 34), 46)  # Rows shrink before the list scrolls.

@@ -13,6 +13,7 @@ from dronesim.flight.jit import kernel, stage
 from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
 from dronesim.garage.drone import Drone
 from dronesim.physics.fleet.touch import Quaternion, rotated
+from dronesim.physics.hull import hull_radius
 from dronesim.pilot.racing.line import TimedLine
 from dronesim.pilot.racing.spline import Triple, at, dot, length, plus, scaled
 
@@ -21,8 +22,9 @@ BEAT = HANDS_TICKS / 1000
 STIFFNESS, TILT_GAIN, THRUST_LEAD, TURN_LEAD = range(4)  # Columns of the gains, which the search fits.
 TABLE = 33
 MAX_YAW_RATE = 3.5
-LOST_RADII = 16.0  # Farther than this from where it should be, a drone gives up the line.
-PACE_RISE = 1.2  # Per second, after joining the line slowly.
+LOST_RADII = 24.0  # Farther than this from where it should be, a drone gives up the line.
+PACE_RISE = 1.2  # Per second, after joining the line slowly,
+SETTLED_RADII = 6.0  # and only while the drone is within this of its place.
 MEMORY = np.dtype(
     [
         ("knot", "f8"),  # Where on the line the drone should be. It goes on counting through the laps.
@@ -48,6 +50,7 @@ class Feel(NamedTuple):
     volts: Triple  # A motor needs the first, plus the second times its speed, plus the third times its square.
     motor_lag: float
     wobble: float  # m.
+    radius: float
 
 
 class Path(NamedTuple):
@@ -68,7 +71,7 @@ def feel_of(drone: Drone, wobble: float) -> Feel:
     duties = [idle + (tune.motor_output_limit / 100 - idle) * throttle_output(tune.rates, x) for x in sticks]
     volts = (motor.resistance * motor.idle_amps, 1 / motor.kv, motor.resistance * drone.propeller.torque * motor.kv)
     lift, lag = drone.propeller.thrust / drone.mass, drone.motor_lag(drone.hover_speed)
-    return Feel(rates, np.array([duties, sticks]), lift, volts, lag, float(wobble))
+    return Feel(rates, np.array([duties, sticks]), lift, volts, lag, float(wobble), hull_radius(drone))
 
 
 def usual_gains(drone: Drone) -> Floats:
@@ -91,7 +94,7 @@ def move_sticks(
         squares = s[10] ** 2 + s[11] ** 2 + s[12] ** 2 + s[13] ** 2
         up = rotated(turn, 0.0, 0.0, 1.0)
         air = _feel_air(memory, velocity, scaled(up, feel.lift * squares))
-        rate, speeding, aim = _pace(path, habits[n], memory)
+        rate, speeding, aim = _pace(path, habits[n], memory, feel.radius)
         aim = plus(aim, feel.wobble, _wobble(memory))
 
         u, gain = memory.knot, gains[n]
@@ -128,7 +131,7 @@ def _feel_air(memory: Any, velocity: Triple, push: Triple) -> Triple:
 
 
 @stage
-def _pace(path: Path, habits: Floats, memory: Any) -> tuple[float, float, Triple]:
+def _pace(path: Path, habits: Floats, memory: Any, radius: float) -> tuple[float, float, Triple]:
     """Knots a second, how fast that is changing, and the aim: each eased from one gate's habit to the next's."""
     knots, count, span = path.gate_knots, len(path.gate_knots), len(path.points)
     u = (memory.knot - knots[0]) % span + knots[0] if path.closed else min(max(memory.knot, knots[0]), knots[-1])
@@ -136,7 +139,8 @@ def _pace(path: Path, habits: Floats, memory: Any) -> tuple[float, float, Triple
     second = (first + 1) % count
     share = min((u - knots[first]) / max(knots[second] + (span if second == 0 else 0) - knots[first], 1e-6), 1.0)
     a, b, share = habits[first], habits[second], share * share * (3 - 2 * share)
-    memory.eagerness += PACE_RISE * BEAT * min(0.4, 1 - memory.eagerness) * (2 if memory.eagerness > 0.8 else 1)
+    settled = max(1 - memory.error / (SETTLED_RADII * radius), 0.05)
+    memory.eagerness += PACE_RISE * BEAT * settled * min(0.4, 2 * (1 - memory.eagerness))
     before, memory.pace = memory.pace, memory.eagerness * (a[0] + share * (b[0] - a[0]))
     speeding = min(max((memory.pace - before) / BEAT, -1.0), 1.0)
     aim = (a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2]), a[3] + share * (b[3] - a[3]))
