@@ -113,7 +113,7 @@ def test_a_later_releases_file_stays_where_it_is():
     assert profile_path(RADIO).read_text() == "format = 2\n"
 
 
-def test_a_profile_that_cannot_be_saved_lasts_the_session():
+def test_a_profile_that_cannot_be_saved_lasts_until_the_game_closes():
     hub, _ = launch(RADIO)
     shutil.rmtree(user_folder(), ignore_errors=True)
     user_folder().write_text("in the way")

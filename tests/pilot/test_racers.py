@@ -10,6 +10,7 @@ from dronesim.course.course import build_course
 from dronesim.game.flight import Flight
 from dronesim.game.headless import fly_autopilot
 from dronesim.pilot.racing import line, plans
+from dronesim.pilot.racing.hands import MEMORY, Path, join
 from dronesim.pilot.racing.plans import cached_plan, medal_times, plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
 from tests.pilot.test_autopilot import TRACKS
@@ -46,6 +47,13 @@ def test_each_skill_beats_the_one_below_and_flies_the_lap_that_the_fleet_promise
     times = [plan.lap for _, plan in results]
     assert times[0] > 1.2 * times[1] > 1.4 * times[2]
     assert list(medal_times(RACER, build_course(SPLIT_S)).values()) == times
+
+
+def test_a_closed_line_is_joined_gently_even_where_its_first_gate_lies_before_knot_0():
+    ring = 30 * np.array([(np.cos(angle), np.sin(angle), 1) for angle in np.linspace(0, 2 * np.pi, 40, endpoint=False)])
+    memories = np.zeros(1, MEMORY)
+    join(Path(ring, True, 0.1, np.array([-0.2])), memories, -0.2, np.array([0, 0.3 * 30 * np.pi / 2, 0]))
+    assert memories["eagerness"][0] == approx(0.3, 0.02)
 
 
 def test_rookies_differ_from_one_another_and_from_lap_to_lap():

@@ -207,6 +207,6 @@ def sample(path: Path, knots: Floats, order: int) -> Floats:
 def join(path: Path, memories: NDArray[Any], knot: float, velocity: Floats) -> None:
     """Take up the line at a knot, about as fast as the drone is already going. Under 0 is an open line's start."""
     along = sample(path, np.array([knot]), 1)[0] / path.step
-    matched = min(max(velocity @ along / (along @ along), 0.15), 0.6) if knot >= 0 else 0.7
+    matched = min(max(velocity @ along / (along @ along), 0.15), 0.6) if path.closed or knot >= 0 else 0.7
     memories[:] = np.zeros((), MEMORY)
     memories["knot"], memories["eagerness"], memories["pace"] = knot, matched, matched
