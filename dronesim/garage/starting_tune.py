@@ -20,10 +20,12 @@ def starting_tune(airframe: Airframe) -> Tune:
     thrust_rate = 2 * airframe.propeller.thrust * speed * shaft_torque / motor.rotor_inertia
     roll, pitch = (sum(abs(at[1 - axis]) for at in body.rotor_positions) / body.inertia[axis] for axis in (0, 1))
     yaw = min(USUAL_YAW_ANSWER * body.inertia[2] / (4 * shaft_torque), MOST_GAIN)
+    # A feeble drone hovers where TPA has taken most of its D, and feedforward would overshoot.
+    eagerness = 0.7 * min(1.0, airframe.thrust_to_weight / 2)
     idle = airframe.steady_duty(airframe.hover_speed * math.sqrt(IDLE_THRUST))
     return Tune(
-        roll=_tilt_gains(default.roll, USUAL_TILT_ANSWER / (thrust_rate * roll)),
-        pitch=_tilt_gains(default.roll, USUAL_TILT_ANSWER / (thrust_rate * pitch)),
+        roll=_tilt_gains(default.roll, USUAL_TILT_ANSWER / (thrust_rate * roll), eagerness),
+        pitch=_tilt_gains(default.roll, USUAL_TILT_ANSWER / (thrust_rate * pitch), eagerness),
         # The rotors' inertia already gives yaw a kick, so it needs little feedforward.
         yaw=Gains(_whole(45 * yaw), _whole(80 * yaw), 0, _whole(40 * yaw)),
         feedforward_boost=10,
@@ -31,13 +33,13 @@ def starting_tune(airframe: Airframe) -> Tune:
     )
 
 
-def _tilt_gains(usual: Gains, wanted: float) -> Gains:
+def _tilt_gains(usual: Gains, wanted: float, eagerness: float) -> Gains:
     """Where D cannot be raised enough the loop is slower, and P and I must fall further to stay damped."""
     scale = min(wanted, MOST_GAIN)
     pace = math.sqrt(scale / wanted)
     p, i = _whole(usual.p * scale * pace), _whole(usual.i * scale * pace**2)
     d, peak = _whole(usual.d * scale), _whole(usual.d_max * scale)
-    return Gains(p, i, d, _whole(0.7 * usual.f * scale), peak if peak > d else 0)
+    return Gains(p, i, d, _whole(eagerness * usual.f * scale), peak if peak > d else 0)
 
 
 def _whole(gain: float) -> int:

@@ -204,9 +204,11 @@ def test_bad_input_becomes_a_dialog_and_never_a_trap(game, always):
 
 
 def test_the_bare_command_opens_on_the_title_and_enter_flies(xdotool):
-    def wait_for(name):
+    def wait_for(name, pressing=None):
         for _ in range(600):
             assert game.poll() is None
+            if pressing:  # A key that comes before the first frame is drawn finds no button.
+                xdotool("key", pressing)
             for window in xdotool("search", "--pid", str(game.pid)).split():
                 if name in xdotool("getwindowname", window):
                     return window
@@ -216,8 +218,7 @@ def test_the_bare_command_opens_on_the_title_and_enter_flies(xdotool):
     with subprocess.Popen([sys.executable, "-m", "dronesim"]) as game:
         try:
             xdotool("windowfocus", "--sync", wait_for("Main menu - dronesim"))
-            xdotool("key", "Return")
-            wait_for("Split-S - dronesim")
+            wait_for("Split-S - dronesim", pressing="Return")
             xdotool("key", "Escape", "q")
             assert game.wait(30) == 0
         finally:

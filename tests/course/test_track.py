@@ -24,6 +24,8 @@ def test_the_frozen_samples_open_whole(samples):
     track = load_track(samples / "track-1.toml")
     assert (track.name, track.laps, track.route, track.wind.gusts) == ("Two gates", 2, ("a", "b"), 0.5)
     assert [placed.dimensions for placed in track.objects[1:3]] == [(1.524, 1.524), (0.02, 4, 4)]
+    every = build_course(load_track(samples / "track-1-every-kind.toml"))
+    assert (len({placed.kind for placed in every.objects}), len(every.route), every.track.circuit) == (18, 11, False)
     drone = load_drone(samples / "drone-1.toml")
     assert (drone.mass, drone.tune.roll.d, drone.tune.rates.pitch.srate) == (0.85, 10, 86)
 

@@ -6,7 +6,7 @@ from dronesim.course.course import Course
 from dronesim.flight.sticks import Sticks
 from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import State
+from dronesim.physics.state import Floats, State
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.hands import LOST_RADII, MEMORY, feel_of, join, move_sticks
 from dronesim.pilot.racing.search import Plan
@@ -28,6 +28,9 @@ class Racer:
         self._gate: int | None = None
         self._due = 0.0  # The knot of the gate that is next.
         self._sticks = np.zeros((1, 4))
+        # Loading the kernels now keeps that from stalling a frame at the first gate.
+        join(plan.path, self._memory, 0.0, np.zeros(3))
+        self._follow_line(np.ones(15))
 
     @property
     def stuck(self) -> bool:
@@ -39,7 +42,10 @@ class Racer:
             self._keep_up(state, next_index)
         if self._recovery:
             return self._recovery.sticks(state, next_index)
-        row = np.concatenate([state.position, state.velocity, state.attitude, state.rotor_speeds, [state.volts]])
+        parts = state.position, state.velocity, state.attitude, state.rotor_speeds, [state.volts]
+        return self._follow_line(np.concatenate(parts))
+
+    def _follow_line(self, row: Floats) -> Sticks:
         plan = self._plan
         move_sticks(plan.path, self._feel, plan.gains[None], plan.habits[None], self._memory, row[None], self._sticks)
         return Sticks(*self._sticks[0].tolist())
