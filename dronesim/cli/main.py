@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from dronesim.cli import edit, logs, network, replay, search
 from dronesim.cli.betaflight import betaflight
 from dronesim.cli.doctor import doctor
 from dronesim.cli.fly import fly, open_game
@@ -22,6 +23,9 @@ app.command()(doctor)
 app.command()(parts)
 app.command()(drones)
 app.add_typer(tracks, name="tracks")
+app.add_typer(replay.commands, name="replay")
+for group in (edit, network, logs, search):
+    app.add_typer(group.commands)
 
 
 @app.callback(invoke_without_command=True)

@@ -4,12 +4,14 @@ import numpy as np
 
 from dronesim.camera.view import View
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.companion import Companion
 from dronesim.client.osd import clock_text
 from dronesim.client.sound.acoustics import Source
 from dronesim.client.sound.flight import rotors_of, source_of
 from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, faded
 from dronesim.game.flight import Flight
 from dronesim.game.rivals import Field, Rivals
+from dronesim.physics.events import Event
 from dronesim.render.frame import DroneSighting
 from dronesim.render.renderer import Renderer
 
@@ -17,7 +19,7 @@ LINE_DOTS = 22
 BRAKING = 0.985  # A dot is red where the next is planned slower than this share of its speed.
 
 
-class Company:
+class Company(Companion):
     def __init__(self, flight: Flight, entrants: Field) -> None:
         self.rivals = Rivals(flight, entrants)
         self._flight, self._line, self._rotors = flight, entrants.line, rotors_of(entrants.drone)
@@ -29,6 +31,15 @@ class Company:
     def _flying(self) -> dict[str, Flight]:
         """On the pad they would all stand inside the pilot's own drone."""
         return {name: rival for name, rival in self.rivals.flights.items() if rival.state.tick}
+
+    def update(self, seconds: float, events: list[Event]) -> None:
+        self.rivals.advance(seconds)
+
+    def restart(self) -> None:
+        self.rivals.restart()
+
+    def close(self) -> None:
+        self.rivals.close()
 
     def sightings(self) -> list[DroneSighting]:
         return [DroneSighting(rival.drone, rival.pose, rival.state.rotor_speeds) for rival in self._flying.values()]

@@ -1,7 +1,7 @@
 """From a plan into the air."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,8 @@ from dronesim.game.flight import Flight
 from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.render.quality import Quality
+
+ScreenMaker = Callable[[App, Cockpit, tuple[str, Drone], Field | None], FlightScreen]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +75,10 @@ def open_flight(app: App, plan: Plan) -> Iterator[FlightScreen]:
             screen.leave()
 
 
-def start_flight(app: App, plan: Plan) -> FlightScreen:
+def start_flight(app: App, plan: Plan, make_screen: ScreenMaker = FlightScreen) -> FlightScreen:
     """A flight that lasts until its screen closes."""
     flight = _new_flight(app, plan)
-    screen = _show(app, plan, flight)
+    screen = _show(app, plan, flight, make_screen)
     screen.closing.enter_context(flight)
     app.window.set_subject(plan.track.name)
     return screen
@@ -94,10 +96,10 @@ def _new_flight(app: App, plan: Plan) -> Flight:
     )
 
 
-def _show(app: App, plan: Plan, flight: Flight) -> FlightScreen:
+def _show(app: App, plan: Plan, flight: Flight, make_screen: ScreenMaker = FlightScreen) -> FlightScreen:
     app.stage.quality = plan.quality or app.stage.quality
     cockpit = Cockpit(flight, app.hub, app.notices, plan.mode, autopilot=plan.autopilot)
-    screen = FlightScreen(app, cockpit, plan.stock or (plan.drone.name, plan.drone), plan.field)
+    screen = make_screen(app, cockpit, plan.stock or (plan.drone.name, plan.drone), plan.field)
     app.push(screen)
     return screen
 

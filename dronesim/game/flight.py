@@ -4,6 +4,8 @@ import math
 from pathlib import Path
 from typing import Self
 
+from numpy.typing import ArrayLike
+
 from dronesim.course.openings import Opening
 from dronesim.course.track import Track
 from dronesim.flight.arming import Refusal
@@ -13,7 +15,7 @@ from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.simulation import Simulation
+from dronesim.physics.simulation import STILL, Simulation
 from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.legs import aim_point
@@ -158,6 +160,23 @@ class Flight:
         self.respawns += 1
         self._earlier = None
         self._seat_autopilot()
+
+    def place(
+        self,
+        position: ArrayLike,
+        velocity: ArrayLike = STILL,
+        attitude: ArrayLike = (0, 0, 0, 1),
+        body_rates: ArrayLike = STILL,
+        *,
+        hold: bool = False,
+    ) -> None:
+        """Into the air, armed; with `hold`, it waits there for the throttle. The clock runs on."""
+        self.simulation.place(position, velocity, attitude, body_rates, resume=True)
+        self.held, self._earlier = hold, None
+        self._seat_autopilot()
+
+    def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
+        self.simulation.push(impulse, twist)
 
     def _begin(self, *, armed: bool) -> None:
         self.timer = LapTimer(self.course.track.passes, circuit=self.course.track.circuit)

@@ -185,6 +185,14 @@ class Simulation:
             self._tick += 1
         return events
 
+    def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
+        """A blow from outside: N s through the centre of gravity, and a change of spin in rad/s, in the world frame."""
+        velocity = np.add(self._motion.velocity, np.asarray(impulse, np.float64) / self.drone.mass)
+        spin = np.add(self._motion.spin, np.asarray(twist, np.float64))
+        if velocity.shape != (3,) or spin.shape != (3,) or not np.isfinite((velocity, spin)).all():
+            raise ValueError("an impulse and a twist are three finite numbers each")
+        self._jump(self._motion._replace(velocity=tuple(velocity.tolist()), spin=tuple(spin.tolist())))
+
     def wait(self, ticks: int) -> None:
         """Let the clock run while the drone is held as it is."""
         self._tick += ticks

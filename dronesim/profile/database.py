@@ -26,6 +26,14 @@ MIGRATIONS: Migrations = (
             paid INTEGER CHECK (paid IS NULL OR typeof(paid) = 'integer' AND paid >= 0)
         )""",
     ),
+    (
+        """CREATE TABLE lessons (
+            id TEXT NOT NULL PRIMARY KEY CHECK (typeof(id) = 'text'),
+            medal INTEGER NOT NULL CHECK (medal IN (0, 1, 2, 3)),
+            best REAL CHECK (best IS NULL OR typeof(best) = 'real'),
+            attempts INTEGER NOT NULL CHECK (typeof(attempts) = 'integer' AND attempts >= 0)
+        )""",
+    ),
 )
 PATIENCE = 2.0  # s to wait for another program's lock.
 

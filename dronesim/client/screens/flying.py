@@ -3,6 +3,7 @@
 from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
+from dronesim.client.companion import Companion
 from dronesim.client.company import Company
 from dronesim.client.earnings import Earnings
 from dronesim.client.osd import SPEED_UNITS, Osd
@@ -35,7 +36,8 @@ class FlightScreen(Screen):
         self.cameras = CameraManager(self.flight.course, self.flight)
         self.dust = Dust(self.flight.course)
         self.company = Company(self.flight, field or Field(self.flight.drone))
-        self.closing.callback(self.company.rivals.close)
+        self.companions: list[Companion] = []
+        self.add(self.company)
         self._steerer = Steerer(app.hub)
         self.frames = 0
         self.stock = stock
@@ -50,19 +52,27 @@ class FlightScreen(Screen):
         self.view = self.cameras.follow(0.0)
         cockpit.listen(self.commands)
         for command, observer in {
-            Command.RESTART: self._restart,
-            Command.RESPAWN: self._respawn,
+            Command.RESTART: self.restart,
+            Command.RESPAWN: self.respawn,
             Command.NEXT_CAMERA: self._next_camera,
             Command.CAMERA_UP: lambda: self._tilt_camera(TILT_STEP),
             Command.CAMERA_DOWN: lambda: self._tilt_camera(-TILT_STEP),
-            Command.PAUSE: self._pause,
+            Command.PAUSE: self.pause,
         }.items():
             self.commands.subscribe(command, observer)
+
+    def add(self, companion: Companion) -> None:
+        self.companions.append(companion)
+        self.closing.callback(companion.close)
+
+    def fly(self, seconds: float) -> list[Event]:
+        """Move the pilot's drone. A race or a lesson does more here."""
+        return self.cockpit.fly(seconds)
 
     def update(self, seconds: float) -> None:
         self._offer_wizard()
         wanted, (per_speed, unit) = self.flight.timer.next_pass, SPEED_UNITS[self.app.settings.current.display.units]
-        for event in (events := self.cockpit.fly(seconds)):
+        for event in (events := self.fly(seconds)):
             if isinstance(event, Contact) and event.crash:
                 self.app.notices.post(f"Crashed at {per_speed * event.speed:.0f} {unit}", topic="crash")
             elif isinstance(event, GateCrossing) and (event.gate, not event.forward) == wanted:
@@ -70,11 +80,12 @@ class FlightScreen(Screen):
                 self.app.notices.post("Wrong way: fly this gate from the other side", topic="gate")
         if self._earnings:
             self._earnings.update()
-        self.company.rivals.advance(seconds)
+        for companion in self.companions:
+            companion.update(seconds, events)
         self._osd.advance(seconds)
         self._show(events, seconds)
         self._move_camera(seconds)
-        self._sound.update(self.view, events, seconds, self.company.sounds())
+        self._sound.update(self.view, events, seconds, [sound for c in self.companions for sound in c.sounds()])
 
     def draw_scene(self) -> None:
         flight = self.flight
@@ -82,7 +93,7 @@ class FlightScreen(Screen):
             self.view = self.cameras.follow(self.app.seconds, paused=True)
         drone = DroneSighting(self.flight.drone, flight.pose, flight.state.rotor_speeds, hidden=self.view.hides_target)
         sweep = self.cameras.sweep if self.app.settings.current.effects.motion_blur else None
-        drones = [drone, *self.company.sightings()]
+        drones = [drone, *(sighting for companion in self.companions for sighting in companion.sightings())]
         frame = Frame(self.view, drones, flight.next_opening, flight.state.time, dust=self.dust, sweep=sweep)
         self.app.stage.draw(flight.course, frame)
         self.frames += 1
@@ -91,7 +102,8 @@ class FlightScreen(Screen):
         if self.cameras.mode in STEERED_MODES:
             draw_hint_row(canvas, (canvas.width / 2, canvas.height - 150), self._steerer.hints(self.cameras.mode))
         renderer = self.app.stage.renderer(self.flight.course)
-        self.company.draw(canvas, renderer, self.view)
+        for companion in self.companions:
+            companion.draw(canvas, renderer, self.view)
         self._osd.draw(canvas, renderer, self.view, self.app.settings.current)
 
     def close(self) -> None:
@@ -124,7 +136,7 @@ class FlightScreen(Screen):
         self.cameras.next_mode(tuple(CameraMode) if self.cockpit.autopilot else PILOT_MODES)
         self.app.notices.post(f"{CAMERA_NAMES[self.cameras.mode]} camera", topic="camera")
 
-    def _pause(self) -> None:
+    def pause(self) -> None:
         from dronesim.client.screens.paused import PauseScreen  # A flight starts without the menus.
 
         self.cameras.zoom.held = False
@@ -135,13 +147,14 @@ class FlightScreen(Screen):
             self._offered.add(device)
             self.app.notices.post("Pause to calibrate the new controller")
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
         self.cockpit.restart()
         self.dust = Dust(self.flight.course)
-        self.company.rivals.restart()
+        for companion in self.companions:
+            companion.restart()
         self.cameras.snap()
 
-    def _respawn(self) -> None:
+    def respawn(self) -> None:
         self.cockpit.respawn()
         self.cameras.snap()
 

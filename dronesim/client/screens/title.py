@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dronesim.client.app import App
 from dronesim.client.backdrop import Backdrop
-from dronesim.client.canvas import LEFT
+from dronesim.client.canvas import CENTRE, LEFT, RIGHT
 from dronesim.client.free_flight import Plan
 from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
@@ -31,15 +31,54 @@ class Entry:
     detail: Callable[["TitleScreen"], str] = lambda _: ""
 
 
-ENTRIES = (
+def _race(title: "TitleScreen") -> None:
+    from dronesim.client.screens.race import open_race  # These five load only when they are wanted.
+
+    open_race(title.app, title.plan)
+
+
+def _school(title: "TitleScreen") -> None:
+    from dronesim.client.screens.school import open_school
+
+    open_school(title.app)
+
+
+def _multiplayer(title: "TitleScreen") -> None:
+    from dronesim.client.screens.multiplayer import open_multiplayer
+
+    open_multiplayer(title.app)
+
+
+def _replays(title: "TitleScreen") -> None:
+    from dronesim.client.screens.replays import open_replays
+
+    open_replays(title.app)
+
+
+def _editor(title: "TitleScreen") -> None:
+    from dronesim.client.screens.editor import open_editor
+
+    open_editor(title.app)
+
+
+WAYS_TO_FLY = (
+    Entry("Race", Icon.TROPHY, _race),
+    Entry("Licence school", Icon.SCHOOL, _school),
+    Entry("Multiplayer", Icon.PEOPLE, _multiplayer),
+)
+CHOICES = (
     Entry("Track", Icon.FLAG, lambda t: t.app.push(TrackScreen(t.app)), lambda t: t.plan.track.name),
     Entry("Drone", Icon.DRONE, lambda t: t.app.push(DroneScreen(t.app)), lambda t: t.plan.drone.name),
     Entry("Flight mode", Icon.SLIDERS, lambda t: t.app.push(ModeScreen(t.app)), lambda t: mode_name(t.plan.mode)),
     Entry("Opponents", Icon.MEDAL, lambda t: t.app.push(OpponentsScreen(t.app, t.plan)), lambda t: t.opponents),
-    Entry("Shop", Icon.COINS, lambda t: t.app.push(ShopScreen(t.app)), lambda t: balance_text(t.app.wallet)),
+)
+PLACES = (
+    Entry("Replays", Icon.FILM, _replays),
+    Entry("Track editor", Icon.MAP, _editor),
     Entry("Workbench", Icon.WRENCH, lambda t: open_workbench(t.app)),
+    Entry("Shop", Icon.COINS, lambda t: t.app.push(ShopScreen(t.app))),
     Entry("Settings", Icon.GEAR, lambda t: t.app.push(SettingsScreen(t.app, t.plan.stock))),
-    Entry("Controllers", PAD_ICON, lambda t: t.app.push(ControllersScreen(t.app)), lambda t: t.app.hub.source.name),
+    Entry("Controllers", PAD_ICON, lambda t: t.app.push(ControllersScreen(t.app))),
     Entry("Quit", Icon.POWER, lambda t: t.app.quit()),
 )
 
@@ -102,7 +141,10 @@ class TitleScreen(MenuScreen):
         canvas = ui.canvas
         canvas.side_gradient((0, 0), (300, canvas.height), faded(INK, 0.9), faded(INK, 0.78))
         canvas.side_gradient((300, 0), (360, canvas.height), faded(INK, 0.78), faded(INK, 0))
-        column = whole.centred(whole.width - 2 * MARGIN, min(whole.height - 72, 640)).cut_left(WIDTH)
+        page = whole.inset(MARGIN, 0)
+        page.cut_bottom(14, 0)
+        strip = page.cut_bottom(44, 0)
+        column = page.centred(page.width, 520).cut_left(WIDTH)
         column.x -= 40 * self.arriving
         x, y = column.x, column.cut_top(72, 0).centre[1]
         width = canvas.text((x, y), "DRONE", 76, WHITE, Face.DISPLAY)
@@ -111,11 +153,19 @@ class TitleScreen(MenuScreen):
         if ui.button(column.cut_top(58, 12), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
             fly_with_opponents(self.app, self.plan)
-        height = min(max((column.height + GAP) // len(ENTRIES) - GAP, 34), 46)  # Rows shrink before the list scrolls.
-        for index, row in ui.rows(column, "entries", len(ENTRIES), height):
-            entry = ENTRIES[index]
-            if ui.button(row, entry.label, icon=entry.icon, detail=entry.detail(self), align=LEFT, size=20):
-                entry.action(self)
+        for entry in WAYS_TO_FLY:
+            self._offer(ui, column.cut_top(44), entry, LEFT, 22)
+        column.cut_top(4, 0)
+        for entry in CHOICES:
+            self._offer(ui, column.cut_top(36, 6), entry, LEFT, 18)
+        for entry, cell in zip(PLACES, strip.columns(*[1] * len(PLACES), gap=GAP), strict=True):
+            self._offer(ui, cell, entry, CENTRE, 18)
+        status = f"{self.app.hub.source.name}   ·   {balance_text(self.app.wallet)}"
+        canvas.text((page.right, 36), canvas.shortened(status, 600, 18), 18, WHITE, align=RIGHT, outlined=True)
+
+    def _offer(self, ui: Ui, rect: Rect, entry: Entry, align: float, size: float) -> None:
+        if ui.button(rect, entry.label, icon=entry.icon, detail=entry.detail(self), align=align, size=size):
+            entry.action(self)
 
     def _drop_backdrop(self) -> None:
         """Its Bullet world holds 30 MiB. The next frame that shows it makes another."""

@@ -1,0 +1,5 @@
+"""`dronesim edit`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dronesim blackbox` and `dronesim fit`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dronesim serve` and `dronesim join`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`dronesim replay`."""
+
+import typer
+
+commands = typer.Typer()

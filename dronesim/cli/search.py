@@ -1,0 +1,5 @@
+"""`dronesim tune` and `dronesim sweep`."""
+
+import typer
+
+commands = typer.Typer()

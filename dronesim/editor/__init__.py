@@ -1,0 +1,1 @@
+"""Editing a track, with no window."""

@@ -1,0 +1,1 @@
+"""Flight logs, twins fitted to them, and searches for tunes and builds."""

@@ -1,0 +1,1 @@
+"""Multiplayer: the server, its clients, and finding each other."""
