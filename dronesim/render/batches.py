@@ -1,7 +1,7 @@
 """Pieces sorted into one batch for each mesh, without those that cannot be seen."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dronesim.camera.view import Floats, View
 from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.render.lens import Lens
+from dronesim.render.loose import Loose
 from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER
 
 Instances = NDArray[np.float32]
@@ -31,7 +32,8 @@ def inward_normals(view: View, lens: Lens) -> Floats:
 
 
 class Batches:
-    def __init__(self, pieces: Pieces) -> None:
+    def __init__(self, pieces: Pieces, loose: Loose | None = None) -> None:
+        self._loose = loose
         forms, count = _forms(pieces), len(pieces)
         crowns, crown_forms, crown_of = _crowns(pieces, forms)
         pieces, forms = np.concatenate([pieces, crowns]), np.concatenate([forms, crown_forms])
@@ -54,13 +56,24 @@ class Batches:
 
     def within(self, projection: Floats, level: int) -> Iterator[Batch]:
         """Those that a square, parallel projection covers."""
+        if self._loose is None:
+            return self._within(projection, level)
+        return _merged(group._within(projection, level) for group in (self, *self._loose.groups.values()))
+
+    def visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
+        if self._loose is None:
+            return self._visible(view, lens, detail)
+        groups = self, *self._loose.groups.values(), *self._loose.unshadowed.values()
+        return _merged(group._visible(view, lens, detail) for group in groups)
+
+    def _within(self, projection: Floats, level: int) -> Iterator[Batch]:
         across, shift = projection[:2, :3].astype(np.float32), projection[:2, 3:].astype(np.float32)
         outside = np.abs(across @ self._centres + shift).max(axis=0) - self._radii * np.linalg.norm(across[0])
         chosen = np.flatnonzero(outside[: self._count] < 1)
         chosen = chosen[np.argsort(self._meshes[chosen], kind="stable")]
         return self._split(chosen, self._meshes[chosen] + level)
 
-    def visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
+    def _visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
         """Nearest first within each batch, so that what is hidden is not shaded."""
         offsets = self._centres - view.position.astype(np.float32)[:, None]
         distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets)) / np.float32(detail)
@@ -78,6 +91,14 @@ class Batches:
         for mesh in range(FORMS * LEVELS):
             if starts[mesh] < starts[mesh + 1]:
                 yield mesh, rows[starts[mesh] : starts[mesh + 1]]
+
+
+def _merged(groups: Iterable[Iterator[Batch]]) -> Iterator[Batch]:
+    parts: dict[int, list[Instances]] = {}
+    for group in groups:
+        for mesh, rows in group:
+            parts.setdefault(mesh, []).append(rows)
+    return ((mesh, np.concatenate(rows)) for mesh, rows in parts.items())
 
 
 def _made_of(pieces: Pieces, *materials: Material) -> NDArray[np.bool_]:

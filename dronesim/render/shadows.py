@@ -12,6 +12,7 @@ from dronesim.course.pieces import Pieces, extents
 from dronesim.render.batches import Batches
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, Unit
+from dronesim.render.loose import Loose
 from dronesim.render.painter import PiecePainter
 from dronesim.render.quality import Preset
 from dronesim.render.relief import ReliefMesh
@@ -33,7 +34,9 @@ class Shadows:
         pieces: Pieces,
         relief: ReliefMesh | None,
         preset: Preset,
+        loose: Loose | None = None,
     ) -> None:
+        self._loose = loose
         self._device, self._painter, self._relief, self._size = device, painter, relief, preset.shadow_size
         stops = np.array([course.pad, *(opening.centre for opening in course.openings.values())])
         self._centre = (stops.min(axis=0) + stops.max(axis=0)) / 2
@@ -49,7 +52,7 @@ class Shadows:
         lows, highs = extents(pieces)
         rises = highs[:, 2] - course.terrain.height(*pieces["position"].T[:2])
         paved, ceiling = (rises <= FLAT) & (rises > -FLAT), course.map.light.ceiling
-        self._casters = Batches(pieces[~paved & (lows[:, 2] < (np.inf if ceiling is None else ceiling))])
+        self._casters = Batches(pieces[~paved & (lows[:, 2] < (np.inf if ceiling is None else ceiling))], loose)
         self._sun, self._target = self._depth_map(3 * self._size, self._size)
         for cascade in range(3):
             self._draw_cascade(cascade)
@@ -76,6 +79,8 @@ class Shadows:
 
     def follow(self, eye: Floats, world: moderngl.Buffer) -> None:
         """May change the framebuffer in use, and the end of the World block."""
+        if self._loose and self._loose.stale_cascades:
+            self._draw_cascade(self._loose.stale_cascades.pop(0))
         at, reach = self._axes[:2] @ (eye - self._centre), self._reaches[0]
         if np.abs(at - self._inner_centre).max() < STRAY * reach:
             return
