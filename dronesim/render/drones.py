@@ -44,7 +44,7 @@ class DronePainter:
         for sighting, turned in zip(sightings, self._turned, strict=True):
             if sighting.hidden:
                 continue
-            model, placement = self._hangar.model(sighting.drone), _placement(sighting)
+            model, placement = self._hangar.model(sighting.drone), placement_of(sighting)
             write_uniform(self._solid, "placement", placement.T)
             model.draw_body(smallest * math.dist(eye, sighting.pose.position))
             for rotor, (x, y, _) in enumerate(sighting.drone.body.rotor_positions):
@@ -67,11 +67,11 @@ class DronePainter:
 
 def _place(program: moderngl.Program, sighting: DroneSighting) -> None:
     drone = sighting.drone
-    write_uniform(program, "placement", _placement(sighting).T)
+    write_uniform(program, "placement", placement_of(sighting).T)
     write_uniform(program, "rotors", [(*position, drone.propeller.radius) for position in drone.body.rotor_positions])
 
 
-def _placement(sighting: DroneSighting) -> Floats:
+def placement_of(sighting: DroneSighting) -> Floats:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = sighting.pose.axes, sighting.pose.position
     return matrix

@@ -16,6 +16,7 @@ class DroneSighting:
     pose: Pose
     rotor_speeds: Floats
     hidden: bool = False  # Not drawn, but it still casts its shadow.
+    ghost: tuple[float, float, float] | None = None  # A tint, 0..1: it is then translucent, and casts no shadow.
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,6 +1,6 @@
 """Draws a course and the drones on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import moderngl
 import numpy as np
@@ -16,6 +16,7 @@ from dronesim.render.drone_shadows import DroneShadows, Surfaces
 from dronesim.render.drones import DronePainter
 from dronesim.render.film import Film
 from dronesim.render.frame import Frame
+from dronesim.render.ghosts import GhostPainter
 from dronesim.render.halos import Halos
 from dronesim.render.highlight import Highlight
 from dronesim.render.lamps import Bars, Lamplight, bake
@@ -57,6 +58,7 @@ class Renderer:
         self._pieces = PiecePainter(device, defines)
         self._landscape = Landscape(device, defines, preset)
         self._drones = DronePainter(device, preset.detail)
+        self._ghosts: GhostPainter | None = None  # Made when the first is seen.
         self._drone_shadows = DroneShadows(device)
         self._halo_program = device.program("halos", defines)
         self._highlight = Highlight(device)
@@ -97,6 +99,8 @@ class Renderer:
         if min(size) < 1:  # A minimised window.
             return
         lens = Lens.of(frame.view.fov_degrees, size, self._preset.bends)
+        if ghosts := [drone for drone in frame.drones if drone.ghost]:
+            frame = replace(frame, drones=[drone for drone in frame.drones if not drone.ghost])
         self._stage.shadows.follow(frame.view.position, self._stage.world)
         self._bind(self._stage, frame, lens)
         self._drones.spin(frame.drones, frame.time)
@@ -104,6 +108,9 @@ class Renderer:
         self.context.enable_direct(GL_DEPTH_CLAMP)
         self._draw_opaque(self._stage, frame, lens)
         self._draw_translucent(self._stage, frame)
+        if ghosts:
+            self._ghosts = self._ghosts or GhostPainter(self._device, self._preset.detail)
+            self._ghosts.draw(ghosts, frame.view.position, lens.slope)
         self.context.disable_direct(GL_DEPTH_CLAMP)
         self.context.enable_only(moderngl.NOTHING)
         self._film.develop(target, size, lens, frame)
