@@ -1,0 +1,152 @@
+"""Runs a race by its format: each drone's events and clock in, the order and the results out.
+
+Entrants' clocks may lag one another. Everything is judged by when it happened, not by when it was told, so the results
+do not depend on the order in which entrants are observed.
+"""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dronesim.course.course import Course
+from dronesim.physics.events import Event
+from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind
+from dronesim.rules.scorecard import Score, Scorecard
+from dronesim.rules.standings import Board, Standing, Status
+from dronesim.storage.errors import InputError, quoted
+
+
+class _Entry(NamedTuple):
+    """An entrant's race up to the deadline."""
+
+    name: str
+    card: Scorecard
+    score: Score
+    passed: int
+    progress: int  # Gates, less those of laps struck out.
+    status: Status
+
+
+class Referee:
+    def __init__(self, rules: Format, course: Course, names: Sequence[str], go: float) -> None:
+        if not course.route:
+            raise InputError(quoted(course.track.name), "is empty, so there is nothing to race", "route")
+        if not 1 <= len(set(names)) == len(names) <= MAX_ENTRANTS:
+            raise ValueError(f"a race takes 1 to {MAX_ENTRANTS} entrants with different names")
+        self.format, self.go, self._gates = rules.suited_to(course.track), go, len(course.route)
+        self._cards = {name: Scorecard(self.format, course, go) for name in names}
+
+    def observe(self, name: str, events: Iterable[Event], now: float, position: ArrayLike | None = None) -> None:
+        """What one drone did up to `now` on its own clock. A false start is measured from the first position told."""
+        if not (card := self._cards[name]).retired:
+            card.observe(events, now, None if position is None else np.asarray(position).tolist())
+
+    def retire(self, name: str) -> None:
+        card = self._cards[name]
+        card.retired |= self._status(card, self.deadline) is Status.RACING
+
+    def retire_lagging(self, now: float, patience: float = 5.0) -> list[str]:
+        """Those not heard from for so long, who would otherwise hold up the results."""
+        deadline = self.deadline
+        lost = [
+            name
+            for name, card in self._cards.items()
+            if card.clock < now - patience and self._status(card, deadline) is Status.RACING
+        ]
+        for name in lost:
+            self.retire(name)
+        return lost
+
+    def void(self, name: str, lap: int) -> None:
+        """Strike out a lap, by its number from 1. Later laps move up, and the time that it took is lost."""
+        self._cards[name].void(lap)
+
+    @property
+    def deadline(self) -> float:
+        rules, cards = self.format, self._cards.values()
+        ends = [math.inf if rules.limit is None else self.go + rules.limit]
+        if rules.kind is Kind.QUALIFIER:
+            ends.append(max(self.go, *(card.start for card in cards)) + rules.seconds + rules.grace)
+        elif rules.kind is Kind.FIRST_TO:
+            finishes = ((card.score().finish, card.handicap) for card in cards)
+            ends += [finish + handicap + rules.countdown for finish, handicap in finishes if finish is not None]
+        return min(ends)
+
+    @property
+    def over(self) -> bool:
+        deadline = self.deadline
+        return all(self._status(card, deadline) is not Status.RACING for card in self._cards.values())
+
+    def board(self) -> Board:
+        deadline = self.deadline
+        entries = sorted((self._entry(name, deadline) for name in self._cards), key=self._merit)
+        merits = [self._merit(entry) for entry in entries]
+        standings = tuple(
+            # Those yet to reach a gate stay in grid order.
+            self._standing(entry, merits.index(merits[place]) + 1 if entry.passed else place + 1, entries[0])
+            for place, entry in enumerate(entries)
+        )
+        over = all(entry.status is not Status.RACING for entry in entries)
+        return Board(self.format, self.go, standings, None if deadline == math.inf else deadline, over)
+
+    def _status(self, card: Scorecard, deadline: float) -> Status:
+        score = card.score(deadline)
+        if score.finish is not None:
+            return Status.FINISHED
+        if card.clock >= deadline:
+            return Status.OUT_OF_TIME if score.time is None else Status.FINISHED
+        return Status.RETIRED if card.retired else Status.RACING
+
+    def _entry(self, name: str, deadline: float) -> _Entry:
+        card = self._cards[name]
+        score, passed = card.score(deadline), bisect_right(card.times, deadline)
+        return _Entry(name, card, score, passed, passed - score.struck_out * self._gates, self._status(card, deadline))
+
+    def _merit(self, entry: _Entry) -> tuple[float, ...]:
+        """Less is better."""
+        score, card = entry.score, entry.card
+        if score.time is not None:
+            return 0, score.time
+        if self.format.kind is Kind.QUALIFIER and score.laps:
+            return 1, -len(score.laps), math.fsum(score.laps) + card.penalty
+        return 2, entry.status is Status.RETIRED, -entry.progress, self._reached(card, entry.passed)
+
+    def _reached(self, card: Scorecard, passed: int) -> float:
+        """On the pilot's own clock, with any penalty."""
+        return card.times[passed - 1] - card.start + card.penalty if passed else 0.0
+
+    def _standing(self, entry: _Entry, rank: int, leader: _Entry) -> Standing:
+        card, score, table = entry.card, entry.score, self.format.points
+        scoring = score.time is not None or (entry.passed > 0 and entry.status is not Status.RETIRED)
+        timed = self.format.kind is Kind.QUALIFIER
+        return Standing(
+            entry.name,
+            rank,
+            entry.status,
+            score.laps,
+            entry.passed,
+            score.time,
+            holeshot=card.times[0] - card.left_at if entry.passed else None,
+            gap=self._gap(entry, leader),
+            laps_down=0 if timed else max(0, (leader.progress - entry.progress - 1) // self._gates),
+            penalty=card.penalty,
+            warning=card.marshal.alert if entry.status is Status.RACING else None,
+            points=table[rank - 1] if scoring and rank <= len(table) else 0,
+            best_lap=score.best_lap,
+        )
+
+    def _gap(self, entry: _Entry, leader: _Entry) -> float | None:
+        ours, theirs = entry.score, leader.score
+        if ours.time is not None and theirs.time is not None:
+            return ours.time - theirs.time
+        if self.format.kind is Kind.QUALIFIER and theirs.laps:
+            level = theirs.time is None and len(ours.laps) == len(theirs.laps)
+            return self._merit(entry)[-1] - self._merit(leader)[-1] if level else None
+        same_gate = entry.progress + leader.passed - leader.progress
+        if not entry.passed or not 0 < same_gate <= leader.passed:
+            return None
+        return self._reached(entry.card, entry.passed) - self._reached(leader.card, same_gate)

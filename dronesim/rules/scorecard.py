@@ -1,0 +1,117 @@
+"""One entrant's race: when each gate was flown, and what that comes to under a format."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from dronesim.course.course import Course
+from dronesim.physics.events import Event, GateCrossing
+from dronesim.rules.formats import Format, Kind, StartRule
+from dronesim.rules.laps import LapTimer
+from dronesim.rules.marshal import Marshal
+
+OFF_THE_GRID = 0.15  # m. A guess: more than settling or idling motors move a drone, less than any launch.
+
+
+def best_consecutive(laps: Sequence[float], count: int) -> float | None:
+    return min((math.fsum(laps[first : first + count]) for first in range(len(laps) - count + 1)), default=None)
+
+
+class Lap(NamedTuple):
+    seconds: float
+    end: float  # On the race's clock.
+    void: bool = False
+
+
+class Score(NamedTuple):
+    laps: tuple[float, ...]
+    best_lap: float | None
+    time: float | None
+    finish: float | None  # On the race's clock.
+    struck_out: int
+
+
+class Scorecard:
+    def __init__(self, rules: Format, course: Course, go: float) -> None:
+        self._rules, self._go = rules, go
+        self._timer = LapTimer(course.track.passes, circuit=course.track.circuit)
+        self.marshal = Marshal(course)
+        self.times: list[float] = []  # Of each gate flown in order.
+        self.clock = 0.0
+        self.left_at = go  # Earlier after a false start: the pilot's own clock runs from then, so it gains nothing.
+        self.retired = False
+        self._laps: list[Lap] = []
+        self._slot: Sequence[float] | None = None
+        self._score = lru_cache(maxsize=2)(self._score_of)
+
+    @property
+    def penalty(self) -> float:
+        return self._rules.penalty if self.left_at < self._go else 0.0
+
+    @property
+    def handicap(self) -> float:
+        """What a false start adds to every moment of this pilot's race."""
+        return self._go - self.left_at + self.penalty
+
+    @property
+    def start(self) -> float:
+        return self.times[0] if self.times and self._rules.start is StartRule.STAGGERED else self.left_at
+
+    def observe(self, events: Iterable[Event], now: float, position: Sequence[float] | None) -> None:
+        for event in events:
+            if isinstance(event, GateCrossing):
+                self._cross(event)
+        self.clock = max(self.clock, now)
+        if position is not None:
+            self._slot = self._slot or position
+            if now < self.left_at and _has_left(self._slot, position):
+                self.left_at = now
+            if self.times or now > self.left_at:
+                self.marshal.watch(position, len(self.times))
+
+    def void(self, number: int) -> None:
+        counted = [index for index, lap in enumerate(self._laps) if not lap.void]
+        if not 1 <= number <= len(counted):
+            raise ValueError(f"there is no lap {number}; {len(counted)} have been flown")
+        self._laps[counted[number - 1]] = self._laps[counted[number - 1]]._replace(void=True)
+        self._score.cache_clear()
+
+    def score(self, deadline: float = math.inf) -> Score:
+        return self._score(bisect_right(self._laps, deadline, key=lambda lap: lap.end))
+
+    def _cross(self, crossing: GateCrossing) -> None:
+        if self.score().finish is not None:
+            return
+        laps = len(self._timer.laps)
+        if not self._timer.observe(crossing):
+            self.marshal.strayed(crossing, len(self.times))
+            return
+        self.marshal.passed()
+        self.left_at = min(self.left_at, crossing.time)
+        self.times.append(crossing.time)
+        if len(self._timer.laps) > laps:
+            self._laps.append(Lap(self._timer.laps[-1], crossing.time))
+        elif len(self.times) == 1 and self._rules.start is StartRule.FIRST_LAP:
+            self._laps.append(Lap(crossing.time - self.left_at, crossing.time))
+
+    def _score_of(self, flown: int) -> Score:
+        rules, laps = self._rules, self._laps[:flown]
+        counted = [lap for lap in laps if not lap.void]
+        seconds = tuple(lap.seconds for lap in counted)
+        time = finish = None
+        if rules.kind is Kind.QUALIFIER:
+            # A lap that is struck out breaks the run.
+            time = best_consecutive([math.inf if lap.void else lap.seconds for lap in laps], rules.consecutive)
+            time = None if time is None or time == math.inf else time + self.penalty
+            finish = laps[-1].end if laps and laps[-1].end >= self.start + rules.seconds else None
+        elif len(counted) >= rules.laps:
+            finish = counted[rules.laps - 1].end
+            time = finish - self.start + self.penalty
+        return Score(seconds, min(seconds, default=None), time, finish, len(laps) - len(counted))
+
+
+def _has_left(slot: Sequence[float], position: Sequence[float]) -> bool:
+    """Dropping from a start that a track puts in mid-air is not leaving it."""
+    return math.hypot(position[0] - slot[0], position[1] - slot[1], max(position[2] - slot[2], 0.0)) > OFF_THE_GRID
