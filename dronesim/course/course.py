@@ -9,12 +9,14 @@ from dronesim.course.maps import Map, Wind, load_map
 from dronesim.course.objects import Placed
 from dronesim.course.obstacles import pieces_of
 from dronesim.course.openings import Opening, openings_of
-from dronesim.course.pieces import Pieces, Vector, place_pieces
+from dronesim.course.pieces import Material, Piece, Pieces, Shape, Vector, place_pieces
 from dronesim.course.solids import Solids
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track
 
 OPEN_GROUND = Track(name="Open ground")
+WATER_OWNER = -1  # In place of an object's index, on the piece that stands for a map's open water.
+_SEA = (100_000.0, 100_000.0, 1000.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,14 @@ class Course:
 
     @cached_property
     def solids(self) -> Solids:
-        return Solids(self.pieces[self.pieces["solid"]], list(self.openings.values()), self.terrain)
+        """With a slab whose top is the map's water: that is drawn as part of the landscape, not from a piece."""
+        pieces, ground = self.pieces[self.pieces["solid"]], self.map.ground
+        if ground.water_level is not None:
+            slab = Piece(Shape.BOX, (0, 0, -_SEA[2] / 2), _SEA, ground.water, Material.WATER)
+            water = place_pieces([[slab]], [(0, 0, ground.water_level)], [(0, 0, 0)])
+            water["owner"] = WATER_OWNER
+            pieces = np.concatenate([pieces, water], dtype=pieces.dtype)
+        return Solids(pieces, list(self.openings.values()), self.terrain)
 
     @property
     def wind(self) -> Wind:

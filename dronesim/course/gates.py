@@ -6,7 +6,7 @@
 import math
 
 from dronesim.course.objects import Kind, Placed, Side
-from dronesim.course.openings import BUILT_IN_PITCH, panel_width, rung_heights
+from dronesim.course.openings import BUILT_IN_PITCH, panel_width, rung_heights, tube_width
 from dronesim.course.pieces import Material, Piece, Shape
 
 PANEL_DEPTH = 0.05
@@ -58,7 +58,7 @@ def flat_gate(placed: Placed, clearance: float) -> list[Piece]:
 
 def hoop(placed: Placed, clearance: float) -> list[Piece]:
     (diameter,) = placed.dimensions
-    tube = min(0.12, 0.07 * diameter)
+    tube = tube_width(placed)
     radius, color = (diameter + tube) / 2, placed.color or GATE_COLOR
     size = (tube, tube, (2 * radius + tube) * math.tan(math.pi / HOOP_SEGMENTS))
     material, pieces = placed.material or Material.PAINT, []
@@ -67,7 +67,16 @@ def hoop(placed: Placed, clearance: float) -> list[Piece]:
         at = (0, radius * math.cos(angle), radius * math.sin(angle))
         stripe = TRIM_COLOR if n % 5 == 0 and material is not Material.GLOW else color
         pieces.append(Piece(Shape.CYLINDER, at, size, stripe, material, (math.degrees(angle), 0, 0)))
-    return pieces + _legs(placed, [(0, 0, -radius)], clearance, 0.5 * tube)
+    return [*pieces, number_plate(placed), *_legs(placed, [(0, 0, -radius)], clearance, 0.5 * tube)]
+
+
+def number_plate(placed: Placed) -> Piece:
+    """On top of a hoop, whose tube is too thin to carry its number."""
+    (diameter,), tube = placed.dimensions, tube_width(placed)
+    tall = min(0.4, 0.18 * diameter)
+    material = Material.GLOW if placed.material is Material.GLOW else Material.PAINT
+    color = (placed.color or GATE_COLOR) if material is Material.GLOW else TRIM_COLOR
+    return Piece(Shape.BOX, (0, 0, (diameter + tall) / 2 + 0.8 * tube), (tube / 4, 1.5 * tall, tall), color, material)
 
 
 def hurdle(placed: Placed, clearance: float) -> list[Piece]:

@@ -69,8 +69,7 @@ class Ground(Struct, frozen=True):
     rock_slope: Annotated[float, Meta(ge=1, le=90)] = 38.0  # Degrees from which terrain is bare rock.
     rock_height: Coordinate = 10_000.0  # And the height from which it is, whatever its slope.
     snow_height: Coordinate = 10_000.0
-    # The height of a sheet of water without end, seen wherever the terrain is lower. It is not solid: the bed is.
-    # For water that is, place a box of `Material.WATER`.
+    # The height of a sheet of water without end, seen wherever the terrain is lower. Touching it is a crash.
     water_level: Coordinate | None = None
     water: Color = "#2c6470"
 

@@ -36,6 +36,17 @@ class Kind(StrEnum):
     BIRCH = "birch"
     BUSH = "bush"
     ROCK = "rock"
+    CONTAINER = "container"
+    WALL = "wall"
+    FENCE = "fence"
+    BARRIER = "barrier"
+    BALE = "bale"
+    TYRES = "tyres"
+    BARREL = "barrel"
+    TENT = "tent"
+    TABLE = "table"
+    FLOODLIGHT = "floodlight"
+    MARKER = "marker"
 
 
 class Side(StrEnum):
@@ -63,6 +74,22 @@ SIZES: dict[Kind, dict[str, float]] = {
     Kind.BIRCH: {"diameter": 4.0, "height": 11.0},
     Kind.BUSH: {"diameter": 2.0, "height": 1.3},
     Kind.ROCK: {"diameter": 2.0, "height": 1.3},
+    Kind.CONTAINER: {"length": 6.058, "width": 2.438, "height": 2.591},
+    Kind.WALL: {"length": 4.0, "height": 2.0, "thickness": 0.22},
+    Kind.FENCE: {"length": 6.0, "height": 1.2},
+    Kind.BARRIER: {"length": 2.5, "height": 1.1},
+    Kind.BALE: {"length": 1.0, "width": 0.5, "height": 0.4},
+    Kind.TYRES: {"diameter": 0.65, "height": 0.9},
+    Kind.BARREL: {"diameter": 0.6, "height": 0.9},
+    Kind.TENT: {"diameter": 4.0, "height": 3.0},
+    Kind.TABLE: {"length": 1.8, "width": 0.8, "height": 0.75},
+    Kind.FLOODLIGHT: {"height": 8.0},
+    Kind.MARKER: {"diameter": 0.3, "height": 0.5},
+}
+KIND_NAMES = {kind: kind.replace("-", " ").capitalize() for kind in Kind} | {
+    Kind.BALE: "Straw bale",
+    Kind.TYRES: "Tyre stack",
+    Kind.MARKER: "Traffic cone",
 }
 ROUTE_KINDS = frozenset(list(Kind)[: list(Kind).index(Kind.BOX)])
 MAX_LEVELS = 8
@@ -74,6 +101,7 @@ class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
     position: Position
     rotation: tuple[Degrees, Degrees, Degrees] = (0.0, 0.0, 0.0)
     size: tuple[Length, ...] = ()
+    frame: Annotated[float, Meta(ge=0.005, le=10)] | None = None  # Width of a gate's panels or of a hoop's tube.
     color: Color | None = None
     material: Material | None = None
     legs: bool = True  # Whether an upright gate above the ground stands on two poles.

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from dronesim.course import gates
+from dronesim.course import gates, props
 from dronesim.course.objects import Kind, Placed
+from dronesim.course.openings import panel_width, tube_width
 from dronesim.course.pieces import Material, Piece, Shape
 from dronesim.course.plants import birch, bush, pine, rock, tree
 
@@ -17,6 +18,26 @@ def pieces_of(placed: Placed, ground: float = 0.0) -> list[Piece]:
     else:
         pieces = _SCENERY[placed.kind](placed)
     return pieces if placed.solid else [piece._replace(solid=False) for piece in pieces]
+
+
+def rest_height(placed: Placed) -> float:
+    """Of an upright object's position above what it stands on. Towers and flat gates stand as MultiGP's do."""
+    size = placed.dimensions
+    match placed.kind:
+        case Kind.GATE | Kind.LADDER:
+            return size[1] / 2 + panel_width(placed)
+        case Kind.TOWER:
+            return 1.5 * size[1] + panel_width(placed)
+        case Kind.DIVE_GATE:
+            return 2.5 * size[1]
+        case Kind.LAUNCH_GATE:
+            return 1.5 * size[1]
+        case Kind.HOOP:
+            return size[0] / 2 + tube_width(placed)
+        case Kind.WAYPOINT | Kind.BOX | Kind.CYLINDER | Kind.SPHERE | Kind.CONE:
+            return size[-1] / 2
+        case _:
+            return 0.0
 
 
 def _plain(shape: Shape, order: tuple[int, int, int]) -> Callable[[Placed], list[Piece]]:
@@ -39,4 +60,5 @@ _SCENERY: dict[Kind, Callable[[Placed], list[Piece]]] = {
     Kind.BIRCH: birch,
     Kind.BUSH: bush,
     Kind.ROCK: rock,
+    **props.BUILDERS,
 }

@@ -57,7 +57,11 @@ class Opening:
 
 
 def panel_width(placed: Placed) -> float:
-    return min(PANEL_WIDTH, 0.2 * min(placed.dimensions[:2]))
+    return placed.frame or min(PANEL_WIDTH, 0.2 * min(placed.dimensions[:2]))
+
+
+def tube_width(hoop: Placed) -> float:
+    return hoop.frame or min(0.12, 0.07 * hoop.dimensions[0])
 
 
 def rung_heights(placed: Placed) -> list[float]:

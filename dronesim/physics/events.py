@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 CRASH_SPEED = 4.0  # m/s into a surface: a fall of 0.8 m.
+WATER = "open water"  # An obstacle that no drone touches gently.
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,14 +19,14 @@ class GateCrossing:
 class Contact:
     """The drone met something. Resting or sliding on it is not reported again."""
 
-    obstacle: str  # An object's id, else its kind, or "ground".
+    obstacle: str  # An object's id, else its kind, or "ground" or WATER.
     time: float
     position: tuple[float, float, float]
     speed: float  # Of approach, along the surface's normal.
 
     @property
     def crash(self) -> bool:
-        return self.speed >= CRASH_SPEED
+        return self.speed >= CRASH_SPEED or self.obstacle == WATER
 
 
 Event = GateCrossing | Contact

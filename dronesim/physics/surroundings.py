@@ -5,12 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.course import Course
+from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.pieces import Pieces, Vector
 from dronesim.course.solids import Floats, Tree, search
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
-from dronesim.physics.events import GateCrossing
+from dronesim.physics.events import WATER, GateCrossing
 from dronesim.physics.world import GROUND
 
 MAX_NEARBY = 255
@@ -55,7 +55,9 @@ class Surroundings:
     def name(self, piece: int) -> str:
         if piece == GROUND:
             return "ground"
-        placed = self._course.objects[self._course.solids.tree.pieces[piece]["owner"]]
+        if (owner := self._course.solids.tree.pieces[piece]["owner"]) == WATER_OWNER:
+            return WATER
+        placed = self._course.objects[owner]
         return placed.id or str(placed.kind)
 
 

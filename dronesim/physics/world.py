@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dronesim.course.course import WATER_OWNER
 from dronesim.course.pieces import Pieces, Shape, Vector
 from dronesim.flight.airframe import GRAVITY, Airframe
 from dronesim.flight.block import TICK
@@ -21,7 +22,7 @@ GROUND = -1  # In place of a piece's index.
 KEPT_SOLIDS = 12
 _FAR_AWAY = (0.0, 0.0, 100_000.0)
 # Guesses: carbon and plastic skid on most things, and lose nine tenths of their energy in a blow.
-GROUND_FRICTION, SOLID_FRICTION = 0.6, 0.35
+GROUND_FRICTION, SOLID_FRICTION, WATER_FRICTION = 0.6, 0.35, 3.0
 GROUND_BOUNCE, SOLID_BOUNCE = 0.2, 0.3
 _SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
 
@@ -60,7 +61,8 @@ class World:
             restitutionVelocityThreshold=_SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
         )
-        self._ground = self._add_body(self._shape(pybullet.GEOM_PLANE), 0, GROUND_FRICTION, GROUND_BOUNCE)
+        self._plane_shape = self._shape(pybullet.GEOM_PLANE)
+        self._ground = self._add_body(self._plane_shape, 0, GROUND_FRICTION, GROUND_BOUNCE)
         self._owners = {self._ground: GROUND}
         self._plane = (0.0, 0.0, 0.0)
         hull = self._shape(pybullet.GEOM_MESH, vertices=hull_points(airframe).tolist())
@@ -131,6 +133,13 @@ class World:
 
     def _add_piece(self, index: int) -> int:
         piece = self._pieces[index]
+        if (
+            piece["owner"] == WATER_OWNER
+        ):  # A plane is exact, where so large a box is not. Water drags, and gives nothing back.
+            top = (0.0, 0.0, float(piece["position"][2] + piece["half"][2]))
+            body = self._add_body(self._plane_shape, 0, WATER_FRICTION, 0.0, basePosition=top)
+            self._owners[body] = index
+            return body
         key = int(piece["shape"]), piece["half"].tobytes()
         if key not in self._shapes:
             self._shapes[key] = self._piece_shape(Shape(key[0]), *piece["half"].tolist())

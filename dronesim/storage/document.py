@@ -38,7 +38,10 @@ def read_document(path: Path, kind: type[T], version: int) -> T:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path, MAX_DOCUMENT_BYTES)
+    return parse_toml(path, read_text(path, MAX_DOCUMENT_BYTES))
+
+
+def parse_toml(path: str | Path, text: str) -> dict[str, Any]:
     if not text.strip():
         raise InputError(path, "is empty")
     try:

@@ -1,0 +1,138 @@
+"""Writes a track as a person would: its objects in order, with nothing that goes without saying."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from dronesim.course.objects import Placed
+from dronesim.course.track import TRACK_FORMAT, Track, load_track
+from dronesim.storage.atomic import keep_aside, write_atomically
+from dronesim.storage.document import MAX_DOCUMENT_BYTES, build_document, convert, parse_toml
+from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, named_files, shipped_folder, user_folder
+from dronesim.storage.text import MIB, tidy
+
+_LINE = 120
+_ALWAYS = ("name", "map", "drone", "laps")
+_DEFAULTS = {kind: [(field.name, field.default) for field in structs.fields(kind)] for kind in (Track, Placed)}
+
+
+def track_text(track: Track) -> str:
+    """Numbers are written in full, so that reading it gives the same track exactly."""
+    lines = [f"format = {TRACK_FORMAT}"]
+    for name, default in _DEFAULTS[Track]:
+        value = getattr(track, name)
+        if name in _ALWAYS or (name in ("description", "circuit") and value != default):
+            lines.append(f"{name} = {_value(value)}")
+    lines += _route(track.route)
+    for name, table in (("start", track.start), ("wind", track.wind)):
+        if table is not None:
+            lines += ["", f"[{name}]", *(f"{key} = {_value(value)}" for key, value in structs.asdict(table).items())]
+    for placed in track.objects:
+        lines += ["", "[[objects]]"]
+        lines += [
+            f"{key} = {_value(value)}" for key, usual in _DEFAULTS[Placed] if (value := getattr(placed, key)) != usual
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def parse_track(text: str, source: str = "track") -> Track:
+    if len(text) > MAX_DOCUMENT_BYTES:
+        raise InputError(source, f"is larger than the limit of {MAX_DOCUMENT_BYTES / MIB:g} MiB")
+    return build_document(source, parse_toml(source, tidy(text)), Track, TRACK_FORMAT)
+
+
+def save_track(track: Track, path: Path) -> None:
+    """Atomically. A file already there that is not a track we can read is kept aside."""
+    if path.resolve().parent == shipped_folder("tracks").resolve():
+        raise InputError(path, "is among the courses that come with the game; save under a name of your own")
+    try:
+        content = track_text(checked(track, path)).encode()
+    except UnicodeError as error:
+        raise InputError(path, "cannot be written: a name holds half of a character") from error
+    if len(content) > MAX_DOCUMENT_BYTES:
+        raise InputError(path, f"would be larger than the limit of {MAX_DOCUMENT_BYTES / MIB:g} MiB")
+    if path.is_file():
+        try:
+            load_track(path)
+        except InputError:
+            keep_aside(path)
+    write_atomically(path, content)
+
+
+def checked(track: Track, source: str | Path) -> Track:
+    """A track made in code, held to the limits of a file."""
+    data = msgspec.to_builtins(track, enc_hook=float)
+    try:
+        return msgspec.convert(data, Track)
+    except msgspec.ValidationError:  # The slower way names the place.
+        return convert(source, json.loads(json.dumps(data)), Track)
+
+
+def user_track_path(name: str) -> Path:
+    stem = file_stem(name)
+    if stem.casefold() in {path.stem.casefold() for path in shipped_folder("tracks").glob("*.toml")}:
+        raise InputError(quoted(name), "a course that comes with the game has this name; choose another")
+    return user_folder() / "tracks" / f"{stem}.toml"
+
+
+def free_track_name(name: str) -> str:
+    """The nearest name that can be saved under and that no track has."""
+    taken = {known.casefold() for known in named_files("tracks")}
+    base = " ".join("".join(c if c.isprintable() else " " for c in name).split())[: MAX_NAME_LENGTH - 6].strip()
+    while base:
+        try:
+            file_stem(f"{base} 99999")
+            break
+        except InputError:
+            base = base[:-1].strip()
+    names = (f"{base or 'Track'} {n}" if n > 1 else base or "Track" for n in count(1))
+    return next(name for name in names if name.casefold() not in taken)
+
+
+def track_hash(track: Track) -> str:
+    """Of the layout and its map, which make two times comparable. Not of its name, looks, drone or laps."""
+    digest = hashlib.sha256(_map_digest(track.map))
+    digest.update(_value((track.circuit, track.route, track.start, track.wind or ())).encode())
+    for p in track.objects:
+        frame = () if p.frame is None else (p.frame,)
+        figures = (p.id, p.kind, p.position, p.rotation, p.dimensions, p.legs, p.solid, p.side, *frame)
+        digest.update(_value(figures).encode())
+    return digest.hexdigest()
+
+
+@cache
+def _map_digest(map_id: str) -> bytes:
+    """Whatever line ends the checkout gave the file."""
+    return hashlib.sha256(
+        (shipped_folder("tracks") / "maps" / f"{map_id}.json").read_bytes().replace(b"\r", b"")
+    ).digest()
+
+
+def _route(names: Iterable[str]) -> Iterator[str]:
+    """A long route has a step a line, so that a change to one step is a change to one line."""
+    steps = [_value(name) for name in names]
+    if len(line := f"route = [{', '.join(steps)}]") <= _LINE:
+        yield line
+    else:
+        yield from ("route = [", *(f"  {step}," for step in steps), "]")
+
+
+def _value(value: Any) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case str():  # JSON's escapes are TOML's, which forbids one more character.
+            return json.dumps(str(value), ensure_ascii=False).replace("\x7f", "\\u007f")
+        case tuple() | list():
+            return f"[{', '.join(map(_value, value))}]"
+        case Struct():
+            return _value(structs.astuple(value))
+    return repr(float(value) + 0.0).removesuffix(".0")
