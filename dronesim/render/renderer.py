@@ -22,6 +22,7 @@ from dronesim.render.highlight import Highlight
 from dronesim.render.lamps import Bars, Lamplight, bake
 from dronesim.render.landscape import Landscape, is_sheet
 from dronesim.render.lens import Lens, Size, project
+from dronesim.render.loose import Loose
 from dronesim.render.markings import markings
 from dronesim.render.materials import LOOKS, Textures
 from dronesim.render.painter import PiecePainter
@@ -67,18 +68,20 @@ class Renderer:
         self._camera = device.buffer(np.zeros((8, 4)))
         self._stage: _Stage | None = None
 
-    def set_course(self, course: Course) -> None:
+    def set_course(self, course: Course, loose: Loose | None = None) -> None:
+        """With `loose`, those pieces are drawn as they stand at each frame, in place of the track's markings."""
         device, target = self._course_device, self.context.fbo
         device.release()
-        pieces = np.concatenate([course.pieces[~is_sheet(course.pieces)], markings(course)])
+        pieces = course.pieces[~is_sheet(course.pieces)]
+        pieces = pieces if loose else np.concatenate([pieces, markings(course)])
         self._landscape.set_course(device, course)
-        shadows = Shadows(device, self._pieces, course, pieces, self._landscape.relief, self._preset)
+        shadows = Shadows(device, self._pieces, course, pieces, self._landscape.relief, self._preset, loose)
         bars = Bars.of(course)
         lamplight = bake(course, bars)
         gloss = 0.0 if self._landscape.relief else LOOKS[course.map.ground.material].gloss
         self._stage = _Stage(
             course=course,
-            batches=Batches(pieces),
+            batches=Batches(pieces, loose),
             shadows=shadows,
             world=device.buffer(world_block(course, np.vstack([lamplight.block_rows, shadows.block_rows]))),
             lamps=lamplight.texture(device),

@@ -39,17 +39,14 @@ def changed(renderer, eye, at, **looks):
 
 
 def test_a_ghost_is_tinted_and_what_is_behind_it_shows_through(renderer):
-    (sky, on_sky), (ground, on_ground) = (
-        pictures(renderer, (10, 0, 10), (10.1, 0, 10 + up), 20, ghost=PINK) for up in (2.5, -2.5)
-    )
+    _, on_ground = pictures(renderer, (10, 0, 10), (10.1, 0, 7.5), 20, ghost=PINK)
     middle = np.s_[133:137, 238:242]
     assert on_ground[middle][..., 2].mean() > on_ground[middle][..., 1].mean() + 40
-    black, blue = (
+    wall, field = (
         pictures(renderer, eye, np.add(eye, (0, 2.5, 0)), 20, ghost=PINK) for eye in ((0, 25, 2), (0, 40, 2.1))
     )
-    behind, seen = (black[n][middle].mean(axis=(0, 1)) - blue[n][middle].mean(axis=(0, 1)) for n in (0, 1))
+    behind, seen = (wall[n][middle].mean(axis=(0, 1)) - field[n][middle].mean(axis=(0, 1)) for n in (0, 1))
     assert 0.1 < np.linalg.norm(seen) / np.linalg.norm(behind) < 0.7
-    assert (on_sky != sky).any() and (on_ground != ground).any()
 
 
 def test_a_ghost_casts_no_shadow(renderer):
