@@ -34,6 +34,24 @@ MIGRATIONS: Migrations = (
             attempts INTEGER NOT NULL CHECK (typeof(attempts) = 'integer' AND attempts >= 0)
         )""",
     ),
+    (
+        """CREATE TABLE bests (
+            track TEXT NOT NULL,
+            class TEXT NOT NULL,
+            physics INTEGER NOT NULL,
+            measure TEXT NOT NULL,
+            seconds REAL NOT NULL CHECK (typeof(seconds) = 'real' AND seconds >= 0),
+            replay TEXT CHECK (replay IS NULL OR typeof(replay) = 'text'),
+            PRIMARY KEY (track, class, physics, measure)
+        )""",
+        """CREATE TABLE medals (
+            track TEXT NOT NULL,
+            class TEXT NOT NULL,
+            physics INTEGER NOT NULL,
+            level INTEGER NOT NULL CHECK (level IN (0, 1, 2, 3)),
+            PRIMARY KEY (track, class, physics)
+        )""",
+    ),
 )
 PATIENCE = 2.0  # s to wait for another program's lock.
 

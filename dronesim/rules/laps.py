@@ -21,7 +21,7 @@ class LapTimer:
         self.best_splits: list[float] = []  # Those of the best lap; the last is its time.
         self.delta: float | None = None  # At the last gate, seconds behind what was then the best lap.
         self.passed = 0  # Gates flown in order so far.
-        self._lap_start: float | None = None
+        self.lap_start: float | None = None
         self._backed_out = False
 
     @property
@@ -39,7 +39,7 @@ class LapTimer:
 
     def lap_time(self, now: float) -> float | None:
         """Of the lap under way; none before the first gate."""
-        return None if self._lap_start is None else max(0.0, now - self._lap_start)
+        return None if self.lap_start is None else max(0.0, now - self.lap_start)
 
     def observe(self, crossing: GateCrossing) -> bool:
         """Whether the crossing was the one that the route asked for."""
@@ -55,21 +55,21 @@ class LapTimer:
         if self.next_index == (0 if self.circuit else len(self.route) - 1):
             self._close_lap(crossing.time)
         if self.next_index == 0:
-            self._lap_start = crossing.time
+            self.lap_start = crossing.time
         self.passed += 1
         self._backed_out = False
         return True
 
     def _split(self, time: float) -> None:
         self.delta = None
-        if self._lap_start is not None:
-            self.splits.append(time - self._lap_start)
+        if self.lap_start is not None:
+            self.splits.append(time - self.lap_start)
             if self.best_splits:
                 self.delta = self.splits[-1] - self.best_splits[len(self.splits) - 1]
 
     def _close_lap(self, time: float) -> None:
-        if self._lap_start is not None:
-            self.laps.append(time - self._lap_start)
+        if self.lap_start is not None:
+            self.laps.append(time - self.lap_start)
             if self.best is None or self.laps[-1] < self.best:
                 self.best, self.best_splits = self.laps[-1], self.splits
-        self._lap_start, self.splits = None, []
+        self.lap_start, self.splits = None, []

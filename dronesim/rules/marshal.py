@@ -13,6 +13,7 @@ from dronesim.rules.standings import Alert
 # Both are guesses, checked against AI pilots of every skill on the shipped courses.
 NEAR_MISS = 1.5  # From an opening's centre, in its own widths and heights.
 ASTRAY = 0.8  # How far a pilot may draw away from the next gate, in lengths of the course's longer legs.
+FASTEST = 100.0  # m/s.
 
 
 class Marshal:
@@ -43,7 +44,10 @@ class Marshal:
         ):
             self.alert, self._farthest = Alert.WRONG_WAY, 0.0
 
-    def watch(self, position: Sequence[float], passed: int) -> None:
+    def watch(self, position: Sequence[float], seconds: float, passed: int) -> None:
+        """`seconds` have gone by since the last look."""
+        if self._before is not None and math.dist(self._before, position) > FASTEST * seconds:
+            self.passed()  # A respawn puts the pilot back on the route.
         index, before, self._before = passed % len(self._route), self._before, position
         distance = math.dist(position, self._aims[index])
         if before is not None and self._went_by(index, before, position, distance):

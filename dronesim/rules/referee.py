@@ -137,6 +137,7 @@ class Referee:
             warning=card.marshal.alert if entry.status is Status.RACING else None,
             points=table[rank - 1] if scoring and rank <= len(table) else 0,
             best_lap=score.best_lap,
+            lap_began=card.lap_began if entry.status is Status.RACING else None,
         )
 
     def _gap(self, entry: _Entry, leader: _Entry) -> float | None:

@@ -59,17 +59,24 @@ class Scorecard:
     def start(self) -> float:
         return self.times[0] if self.times and self._rules.start is StartRule.STAGGERED else self.left_at
 
+    @property
+    def lap_began(self) -> float | None:
+        """None before the first gate, and between runs from one point to another."""
+        if not self.times and self._rules.start is StartRule.FIRST_LAP:
+            return self.left_at
+        return self._timer.lap_start
+
     def observe(self, events: Iterable[Event], now: float, position: Sequence[float] | None) -> None:
         for event in events:
             if isinstance(event, GateCrossing):
                 self._cross(event)
-        self.clock = max(self.clock, now)
+        before, self.clock = self.clock, max(self.clock, now)
         if position is not None:
             self._slot = self._slot or position
             if now < self.left_at and _has_left(self._slot, position):
                 self.left_at = now
             if self.times or now > self.left_at:
-                self.marshal.watch(position, len(self.times))
+                self.marshal.watch(position, now - before, len(self.times))
 
     def void(self, number: int) -> None:
         counted = [index for index, lap in enumerate(self._laps) if not lap.void]

@@ -35,6 +35,7 @@ class Standing(Struct, frozen=True):
     warning: Alert | None = None
     points: int = 0  # If the race ended now.
     best_lap: float | None = None
+    lap_began: float | None = None  # On the race's clock: the lap under way.
 
 
 class Board(Struct, frozen=True):

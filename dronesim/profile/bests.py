@@ -1,0 +1,141 @@
+"""Personal bests, kept by what the track is, the class of the drone, and the physics that they were flown under."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from sqlite3 import Connection
+from typing import NamedTuple
+
+import msgspec
+
+from dronesim.course.track import Track
+from dronesim.garage.drone import Drone
+from dronesim.physics.version import PHYSICS_VERSION
+from dronesim.profile.database import Database
+from dronesim.rules.formats import Format, Kind
+from dronesim.storage.errors import InputError
+
+LAP = "lap"
+_PROPELLERS = ((2.25, "Whoop"), (3.75, "3-inch"), (4.6, "4-inch"), (5.6, "5-inch"), (7.6, "7-inch"))  # Up to, inches.
+_KEY = "track = ? AND class = ? AND physics = ?"
+_log = logging.getLogger(__name__)
+
+
+class Best(NamedTuple):
+    seconds: float
+    replay: str | None = None  # The name of the file that holds it.
+
+
+def drone_class(drone: Drone) -> str:
+    """By propeller and pack, as clubs divide them."""
+    inches = 2 * drone.propeller.radius / 0.0254
+    return f"{next((name for most, name in _PROPELLERS if inches <= most), 'Giant')} {drone.battery.cells}S"
+
+
+@lru_cache(maxsize=4)
+def track_key(track: Track) -> str:
+    """Names, colours, the order of objects and the number of laps are left out: they change no flight."""
+    shapes = [
+        (placed.kind, _floats(*placed.position, *placed.rotation, *placed.dimensions), placed.legs, placed.solid)
+        for placed in track.objects
+    ]
+    openings = {
+        name: (shape, placed.side, level)
+        for placed, shape in zip(track.objects, shapes, strict=True)
+        for level, name in enumerate(placed.opening_ids)
+    }
+    route = [(openings[step.opening], step.forward) for step in track.passes]
+    start = _floats(*track.start.position, track.start.yaw)
+    wind = track.wind and _floats(*track.wind.velocity, track.wind.gusts)
+    content = (track.map, track.circuit, start, wind, route, sorted(shape for shape in shapes if shape[-1]))
+    return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
+
+
+def _floats(*numbers: float) -> tuple[float, ...]:
+    """So that 1 and 1.0, and 0 and -0, are written alike."""
+    return tuple(number + 0.0 for number in numbers)
+
+
+def measure_of(rules: Format) -> str:
+    """What a format's times can be compared with. A time trial and a race of as many laps share theirs."""
+    if rules.kind is Kind.QUALIFIER:
+        return f"consecutive-{rules.consecutive}"
+    return f"{rules.start}-{rules.laps}"
+
+
+def best_replays() -> set[str]:
+    """The names of the files that hold a best. Raises `InputError` if that cannot be told."""
+    query = "SELECT replay FROM bests WHERE replay IS NOT NULL"
+    return Database().read(lambda connection: {name for (name,) in connection.execute(query)})
+
+
+class Bests:
+    """Those of one track and class. Answers come from memory and saving is done in a thread, so no frame waits.
+
+    Trouble with the file is told to `warn`, and bests are then kept until the book is closed.
+    """
+
+    def __init__(
+        self, track: Track, drone: Drone, warn: Callable[[str], object] = _log.warning, physics: int = PHYSICS_VERSION
+    ) -> None:
+        self._key = track_key(track), drone_class(drone), physics
+        self._warn, self._database, self._warned = warn, Database(warn), False
+        self._saver = ThreadPoolExecutor(1, "bests")
+        self._bests: dict[str, Best] = {}
+        try:
+            self._bests = self._database.read(self._load)
+        except InputError as error:
+            self._report(error)
+
+    def get(self, measure: str) -> Best | None:
+        return self._bests.get(measure)
+
+    @property
+    def lap(self) -> Best | None:
+        return self.get(LAP)
+
+    def offer(self, measure: str, seconds: float, replay: str | None = None) -> bool:
+        """Whether it is a new best."""
+        if (known := self.get(measure)) and known.seconds <= seconds:
+            return False
+        self._bests[measure] = Best(seconds, replay)
+        self._saver.submit(self._save, measure, float(seconds), replay)
+        return True
+
+    def claim_medal(self, level: int) -> int:
+        """Note that medals up to this level have been paid for. Returns the level that had been, or this on trouble."""
+
+        def job(connection: Connection) -> int:
+            (paid,) = connection.execute(f"SELECT level FROM medals WHERE {_KEY}", self._key).fetchone() or (0,)
+            connection.execute("INSERT OR REPLACE INTO medals VALUES (?, ?, ?, ?)", (*self._key, max(paid, level)))
+            return int(paid)
+
+        try:
+            return self._database.write(job)
+        except InputError as error:
+            self._report(error)
+            return level
+
+    def close(self) -> None:
+        """Wait until everything is saved."""
+        self._saver.shutdown()
+
+    def _load(self, connection: Connection) -> dict[str, Best]:
+        rows = connection.execute(f"SELECT measure, seconds, replay FROM bests WHERE {_KEY}", self._key)
+        return {measure: Best(seconds, replay) for measure, seconds, replay in rows}
+
+    def _save(self, measure: str, seconds: float, replay: str | None) -> None:
+        """Another running copy of the game may have done better meanwhile."""
+        statement = """INSERT INTO bests VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (track, class, physics, measure)
+            DO UPDATE SET seconds = excluded.seconds, replay = excluded.replay WHERE excluded.seconds < seconds"""
+        try:
+            self._database.write(lambda db: db.execute(statement, (*self._key, measure, seconds, replay)).rowcount)
+        except InputError as error:
+            self._report(error)
+
+    def _report(self, error: InputError) -> None:
+        if not self._warned:
+            self._warned = True
+            self._warn(f"Bests are not being kept: {error}")
