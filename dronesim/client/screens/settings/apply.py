@@ -30,7 +30,7 @@ def pilot_drone(settings: Settings, stock: "Drone", drone_id: str, tune: Tune | 
 def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: "Drone", drone_id: str) -> None:
     """Only what changed is touched, so the rest of a tune named on the command line stays."""
     old, new = pilot_drone(before, stock, drone_id), pilot_drone(after, stock, drone_id)
-    simulation, tune = flight.simulation, flight.drone.tune
+    tune = flight.drone.tune
     if drone_part(old.tune) != drone_part(new.tune):
         tune = replace(new.tune, rates=tune.rates, angle_limit=tune.angle_limit)
     if old.tune.rates != new.tune.rates:
@@ -38,12 +38,11 @@ def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: 
     if old.tune.angle_limit != new.tune.angle_limit:
         tune = replace(tune, angle_limit=new.tune.angle_limit)
     if tune != flight.drone.tune:
-        simulation.retune(tune)
-        flight.set_mode(flight.mode)  # An autopilot works its sticks out from the rates.
+        flight.retune(tune)
     if old.camera_tilt != new.camera_tilt:
-        simulation.drone = replace(simulation.drone, camera_tilt=new.camera_tilt)
+        flight.tilt_camera(new.camera_tilt)
     if before.flying.prop_damage != after.flying.prop_damage:
-        simulation.prop_damage = after.flying.prop_damage
+        flight.allow_damage(after.flying.prop_damage)
 
 
 def apply_to_cameras(settings: Settings, cameras: "CameraManager") -> None:

@@ -1,0 +1,198 @@
+"""Records flights as they are flown, whoever drives them."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Self
+
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.flight.sticks import Sticks
+from dronesim.game.flight import Flight
+from dronesim.garage.build import BuiltDrone
+from dronesim.garage.drone import Drone
+from dronesim.physics.events import Contact, Event
+from dronesim.physics.state import State
+from dronesim.physics.version import PHYSICS_VERSION
+from dronesim.replay import notes
+from dronesim.replay.fingerprint import fingerprint
+from dronesim.replay.header import FREE_FLIGHT, MAX_DRONES, MAX_TEXT, Card, Entrant, Result, Summary, track_digest
+from dronesim.replay.reader import Replay
+from dronesim.replay.telemetry import TELEMETRY_TICKS
+from dronesim.replay.writer import Reel, Writer
+from dronesim.storage.errors import InputError
+
+FLYING_SPEED = 0.5  # m/s. Armed, clear of everything and faster than this, a drone has taken off.
+
+
+class Recorder:
+    """The first flight is the main pilot's. Each goes by its own clock, and all clocks begin together.
+
+    Where they are `staggered`, each begins when its drone first moves instead. With no path, the replay is in memory.
+    """
+
+    def __init__(
+        self,
+        flights: Mapping[str, Flight],
+        path: Path | None = None,
+        *,
+        kind: str = FREE_FLIGHT,
+        name: str = "",
+        staggered: bool = False,
+        start: int = 0,
+    ) -> None:
+        (pilot, first), *others = flights.items()
+        track = first.course.track
+        card = Card(
+            name=name[:MAX_TEXT],
+            kind=kind[:MAX_TEXT],
+            created=time.time(),
+            track=track.name,
+            track_digest=track_digest(track),
+            pilot=pilot[:MAX_TEXT],
+            drone=first.drone.name,
+            physics=PHYSICS_VERSION,
+            fingerprint=fingerprint(track.map),
+        )
+        self.path = path
+        self.results: Sequence[Result] = ()
+        self._writer = Writer(path, card, track)
+        self._shown: dict[str, Reel] = {}
+        self._taps = [_Tap(self._writer, pilot, first, start)]
+        self._taps += [_Tap(self._writer, *other, self._now if staggered else start) for other in others]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def error(self) -> InputError | None:
+        """Why nothing more is being written. What came before still plays."""
+        return self._writer.error
+
+    @property
+    def flown(self) -> bool:
+        return self._taps[0].flown
+
+    @property
+    def seconds(self) -> float:
+        return self._now() / TICKS_PER_SECOND
+
+    def add(self, name: str, flight: Flight) -> None:
+        """A latecomer, from now."""
+        self._taps.append(_Tap(self._writer, name, flight, self._now()))
+
+    def show(self, name: str, drone: Drone, seconds: float, state: State) -> None:
+        """A drone that is flown elsewhere, and of which only its state is known."""
+        if name not in self._shown:
+            self._shown[name] = self._writer.reel(_entrant(name, drone))
+        reel, tick = self._shown[name], round(seconds * TICKS_PER_SECOND)
+        if tick >= 0 and (reel.last_tick < 0 or tick >= reel.last_tick + TELEMETRY_TICKS):
+            reel.sample(tick, state)
+
+    def flush(self) -> None:
+        self._writer.flush()
+
+    def replay(self) -> Replay:
+        """As far as it has been flown."""
+        return self._writer.replay()
+
+    def close(self) -> None:
+        for tap in self._taps:
+            tap.close()
+        reels = [*(tap.reel for tap in self._taps), *self._shown.values()]
+        ends = [reel.last_tick / TICKS_PER_SECOND for reel in reels if reel.last_tick >= 0]
+        results = tuple(Result(r.name[:MAX_TEXT], r.rank, r.time, r.note[:MAX_TEXT]) for r in self.results)
+        self._writer.close(Summary(max(ends), len(ends), tuple(self._taps[0].laps), results[:MAX_DRONES]))
+
+    def _now(self) -> int:
+        return self._taps[0].tick
+
+
+def _entrant(name: str, drone: Drone, flight: Flight | None = None) -> Entrant:
+    built = drone if isinstance(drone, BuiltDrone) else None
+    measured, name = None if built else drone, name[:MAX_TEXT]
+    if flight is None:
+        return Entrant(name=name, measured=measured, built=built)
+    outset = flight.outset
+    return Entrant(
+        name=name,
+        measured=measured,
+        built=built,
+        mode=outset.mode if outset else flight.mode,
+        seed=flight.simulation.seed,
+        prop_damage=outset.prop_damage if outset else flight.simulation.prop_damage,
+        armed=outset.armed if outset else flight.state.armed,
+        laps=outset.laps if outset else flight.wanted_laps,
+        from_start=outset is not None,
+        phase=flight.ticks % TELEMETRY_TICKS,
+    )
+
+
+class _Tap:
+    """Witnesses one flight. Its `start` on the replay's clock is a tick, or is asked for when the drone first moves."""
+
+    def __init__(self, writer: Writer, name: str, flight: Flight, start: int | Callable[[], int]) -> None:
+        outset = flight.outset
+        self.reel = writer.reel(_entrant(name, outset.drone if outset else flight.drone, flight))
+        self.tick, self.flown, self.laps = 0, False, list[float]()
+        self._flight, self._early = flight, list(outset.deeds if outset else ())
+        self._sticks: Sticks | None = None
+        self._passes = 0  # Seen here. A lap that began before the recording is not in it.
+        self._await_start = start if callable(start) else None
+        if not callable(start):
+            self._begin(start)
+        flight.witnesses.append(self)
+
+    def close(self) -> None:
+        if self in self._flight.witnesses:
+            self._flight.witnesses.remove(self)
+            self.about_to_jump()
+
+    def about_to_jump(self) -> None:
+        if not self._await_start and self.reel.last_tick < self.tick:
+            self._sample()
+
+    def did(self, deed: notes.Deed) -> None:
+        if self._await_start:
+            self._early.append(deed)
+            return
+        self.reel.note(self.tick, deed)
+        if isinstance(deed, notes.Jump):
+            self._sample()
+
+    def about_to_fly(self, sticks: Sticks, ticks: int) -> None:
+        if self._await_start:
+            self._begin(self._await_start())
+        if sticks is not self._sticks and sticks != self._sticks:
+            self.reel.move(self.tick, sticks)
+        self._sticks = sticks
+        self.tick += ticks
+
+    def met(self, event: Event, passed: int | None, lap: float | None) -> None:
+        when, note = event.time + (self.tick - self._flight.simulation.tick) / TICKS_PER_SECOND, self.reel.note
+        if isinstance(event, Contact):
+            note(self.tick, notes.Touched(when, event.obstacle, event.position, event.speed))
+            return
+        note(self.tick, notes.Crossed(when, event.gate, event.forward))
+        if passed is not None:
+            note(self.tick, notes.Passed(when, passed))
+            self._passes += 1
+        if lap is not None and self._passes >= len(self._flight.timer.route) + self._flight.timer.circuit:
+            note(self.tick, notes.Lapped(when, lap))
+            self.laps.append(lap)
+
+    def beat(self) -> None:
+        self._sample()
+        state = self._flight.state
+        self.flown = self.flown or (state.armed and not state.touching and state.speed > FLYING_SPEED)
+
+    def _begin(self, tick: int) -> None:
+        self.tick, self._await_start = tick, None
+        for deed in self._early:
+            self.reel.note(tick, deed)
+        self._sample()
+
+    def _sample(self) -> None:
+        self.reel.sample(self.tick, self._flight.state, self._flight.timer.next_index)

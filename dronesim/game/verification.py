@@ -1,0 +1,184 @@
+"""Flies a replay's inputs again, and says whether its times hold."""
+
+import heapq
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from dronesim.course.track import Track
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.flight.sticks import STICK_STEPS, Sticks
+from dronesim.game.flight import Flight
+from dronesim.game.recording import Recorder
+from dronesim.physics.version import PHYSICS_VERSION
+from dronesim.replay import notes
+from dronesim.replay.fingerprint import fingerprint
+from dronesim.replay.reader import Replay
+from dronesim.replay.trace import Trace
+from dronesim.storage.errors import quoted
+
+SLICE_TICKS = 100
+_ROUNDING = 1e-9  # s. A lap's time is a difference taken before the gates' times are moved to the replay's clock.
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    name: str
+    valid: bool | None  # None where this build cannot tell.
+    reason: str
+    laps: tuple[float, ...]  # As flown again; as recorded, where this build cannot tell.
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    valid: bool | None
+    reason: str
+    findings: tuple[Finding, ...]
+
+    @property
+    def laps(self) -> tuple[float, ...]:
+        return self.findings[0].laps
+
+
+class Reflight:
+    """A new flight, driven by a trace's inputs alone. Ticks are on the replay's clock."""
+
+    def __init__(self, trace: Trace, track: Track) -> None:
+        entrant = trace.entrant
+        self.flight = Flight(
+            trace.drone,
+            track,
+            entrant.mode,
+            armed=entrant.armed,
+            laps=entrant.laps,
+            prop_damage=entrant.prop_damage,
+            seed=entrant.seed,
+        )
+        self.flight.ticks, self.tick, self._sticks = entrant.phase, trace.motion.first_tick, Sticks()
+        deeds = ((tick, note) for tick, note in trace.notes if isinstance(note, notes.Deed))
+        moves = ((int(row[0]), Sticks(*row[1:] / STICK_STEPS)) for row in trace.sticks.covering())
+        self._inputs: Iterator[tuple[int, notes.Deed | Sticks]] = heapq.merge(deeds, moves, key=lambda due: due[0])
+        self._next = next(self._inputs, None)
+
+    def fly_to(self, tick: int) -> None:
+        while self._next and self._next[0] <= tick:
+            self._step_to(self._next[0])
+            self._take(self._next[1])
+            self._next = next(self._inputs, None)
+        self._step_to(tick)
+
+    def _step_to(self, tick: int) -> None:
+        if tick > self.tick:
+            self.flight.step(self._sticks, tick - self.tick)
+            self.tick = tick
+
+    def _take(self, given: notes.Deed | Sticks) -> None:
+        flight = self.flight
+        match given:
+            case Sticks():
+                self._sticks = given
+            case notes.Arm(sticks, turtle):
+                flight.arm(Sticks(*sticks), turtle)
+            case notes.Disarm():
+                flight.disarm()
+            case notes.SetMode(mode):
+                flight.set_mode(mode)
+            case notes.Hold(held):
+                flight.held = held
+            case notes.Respawn():
+                flight.respawn()
+            case notes.Restart(armed):
+                flight.restart(armed)
+            case notes.Place(position, velocity, attitude, body_rates, hold):
+                flight.place(position, velocity, attitude, body_rates, hold=hold)
+            case notes.Push(impulse, twist):
+                flight.push(impulse, twist)
+            case notes.Retune(tune):
+                flight.retune(tune)
+            case notes.TiltCamera(degrees):
+                flight.tilt_camera(degrees)
+            case notes.AllowDamage(allowed):
+                flight.allow_damage(allowed)
+            case notes.WantLaps(laps):
+                flight.wanted_laps = laps
+
+
+def verify(replay: Replay, progress: Callable[[float], object] = float) -> Verdict:
+    work = verifying(replay)
+    while True:
+        try:
+            progress(next(work))
+        except StopIteration as end:
+            verdict: Verdict = end.value
+            return verdict
+
+
+def verifying(replay: Replay) -> Generator[float, None, Verdict]:
+    """Yields the share done after each slice, so that a screen can spread the work over its frames."""
+    findings = []
+    for number, trace in enumerate(replay.traces):
+        findings.append((yield from _examine(replay, trace, number)))
+    if replay.summary and replay.summary.laps != _laps(replay.traces[0]):
+        return Verdict(False, "the laps in its summary are not the laps that it records", tuple(findings))
+    worst = min(findings, key=lambda finding: {False: 0, None: 1, True: 2}[finding.valid])
+    whose = f"{quoted(worst.name)}: " if len(findings) > 1 and not worst.valid else ""
+    return Verdict(worst.valid, whose + worst.reason, tuple(findings))
+
+
+def _examine(replay: Replay, trace: Trace, number: int) -> Generator[float, None, Finding]:
+    name, recorded = trace.name, _laps(trace)
+    for count, lap in enumerate(trace.laps, 1):
+        if abs(lap.seconds - (lap.end - lap.start)) > _ROUNDING:
+            reason = f"lap {count} is given as {lap.seconds:.4f} s, but its gates took {lap.end - lap.start:.4f} s"
+            return Finding(name, False, reason, tuple(lap.end - lap.start for lap in trace.laps))
+    if not trace.entrant.from_start:
+        return Finding(name, None, "the recording does not hold its inputs from the start of the run", recorded)
+    if any(isinstance(note, notes.Overruled) for _, note in trace.notes):
+        return Finding(name, None, "the drone was moved from outside its inputs, as by a server", recorded)
+    first, last, again = trace.motion.first_tick, trace.motion.last_tick, Reflight(trace, replay.track)
+    with again.flight, Recorder({name: again.flight}, start=first) as recorder:
+        try:
+            for tick in (*range(first, last, SLICE_TICKS), last):
+                again.fly_to(tick)
+                yield (number + (tick - first) / max(last - first, 1)) / len(replay.traces)
+        except (ValueError, ArithmeticError) as error:
+            return Finding(name, False, f"its inputs cannot be flown: {error}", ())
+    flown = recorder.replay().traces[0]
+    if (fault := _difference(trace, flown)) is None:
+        return Finding(name, True, "the same inputs fly the same line in the same times" + _help(trace), _laps(flown))
+    if (physics := replay.card.physics) != PHYSICS_VERSION:
+        return Finding(name, None, f"it was flown on physics version {physics}; this is {PHYSICS_VERSION}", recorded)
+    if replay.card.fingerprint != fingerprint(replay.track.map):
+        reason = f"it was flown on another build or processor ({quoted(replay.card.fingerprint, 80)}), and here {fault}"
+        return Finding(name, None, reason, recorded)
+    return Finding(name, False, fault, _laps(flown))
+
+
+def _difference(recorded: Trace, flown: Trace) -> str | None:
+    """The new recording may end with a sample that a cut file lacks."""
+    rows = recorded.motion.covering()
+    again = flown.motion.covering()[: len(rows)]
+    differing = np.flatnonzero((rows[: len(again)] != again).any(axis=1))
+    if len(differing) or len(again) < len(rows):
+        tick = rows[differing[0] if len(differing) else len(again), 0]
+        return f"the inputs leave the recorded line at {tick / TICKS_PER_SECOND:.2f} s"
+    for said, found in zip_longest(_outcomes(recorded), _outcomes(flown)):
+        if said != found:
+            return f"the gates, laps or contacts differ from those recorded at {(said or found).time:.2f} s"
+    return None
+
+
+def _outcomes(trace: Trace) -> list[notes.Outcome]:
+    return [note for _, note in trace.notes if isinstance(note, notes.Outcome)]
+
+
+def _laps(trace: Trace) -> tuple[float, ...]:
+    return tuple(lap.seconds for lap in trace.laps)
+
+
+def _help(trace: Trace) -> str:
+    """Lessons and collisions give these, and so could a cheat."""
+    places, pushes = (sum(isinstance(note, kind) for _, note in trace.notes) for kind in (notes.Place, notes.Push))
+    return f", but not on sticks alone (placings: {places}, pushes: {pushes})" if places or pushes else ""

@@ -1,0 +1,89 @@
+"""What a replay says of itself, of each drone in it, and of how it ended."""
+
+import hashlib
+from functools import lru_cache
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct, json
+
+from dronesim.course.track import Track
+from dronesim.flight.sticks import Mode
+from dronesim.garage.build import BuiltDrone
+from dronesim.garage.drone import Drone
+from dronesim.replay.notes import Seconds
+
+FREE_FLIGHT = "free flight"
+MAX_DRONES = 64
+MAX_TEXT = 200
+Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+
+
+class Card(Struct, frozen=True, kw_only=True):
+    """Comes first, so that a list of replays need not read further."""
+
+    name: Text = ""  # Given by a person. The disk budget spares a replay that has one.
+    kind: Text = FREE_FLIGHT
+    created: Annotated[float, Meta(ge=0, le=3e10)]  # Unix time.
+    track: Text
+    track_digest: Text
+    pilot: Text
+    drone: Text
+    physics: int
+    fingerprint: Text
+    received: bool = False  # From someone else.
+
+
+class Entrant(Struct, frozen=True, kw_only=True):
+    """One drone, as it stood before the first command."""
+
+    name: Text
+    measured: Drone | None = None
+    built: BuiltDrone | None = None  # Whole, so that it needs no catalogue and outlives changes to one.
+    mode: Mode = Mode.ACRO
+    seed: Annotated[int, Meta(ge=0)] = 0
+    prop_damage: bool = False
+    armed: bool = True
+    laps: int | None = None
+    from_start: bool = False  # Whether every input since the pad is here.
+    phase: Annotated[int, Meta(ge=0, lt=1000)] = 0  # Of the flight's own tick count, which decides when it is sampled.
+
+    def __post_init__(self) -> None:
+        if (self.measured is None) == (self.built is None):
+            raise ValueError("needs one drone")
+
+
+class Result(Struct, frozen=True):
+    name: Text
+    rank: int | None = None
+    time: float | None = None
+    note: Text = ""
+
+
+class Summary(Struct, frozen=True):
+    """Comes last. The laps are the main pilot's."""
+
+    seconds: Seconds = 0.0
+    drones: int = 1
+    laps: tuple[Seconds, ...] = ()
+    results: Annotated[tuple[Result, ...], Meta(max_length=MAX_DRONES)] = ()
+
+    @property
+    def best(self) -> float | None:
+        return min(self.laps, default=None)
+
+
+def encode(value: object) -> bytes:
+    return json.encode(value, enc_hook=_plain)
+
+
+def _plain(value: Any) -> object:
+    """numpy's numbers find their way into tracks and drones that code has made."""
+    return value.tolist()
+
+
+@lru_cache(maxsize=8)
+def track_digest(track: Track) -> str:
+    """The same for tracks that fly the same, whatever their names and numbers of laps."""
+    read = json.decode(encode(track), type=Track)  # So that 1 and 1.0 are spelt alike.
+    flown = (read.map, read.circuit, read.route, read.start, read.wind, read.objects)
+    return hashlib.sha256(encode(flown)).hexdigest()[:16]

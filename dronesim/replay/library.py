@@ -1,0 +1,199 @@
+"""The pilot's folder of replays. A file's name is made up here and never changes; a person's name for it is inside."""
+
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dronesim.course.track import Track
+from dronesim.replay.chunks import OPENING, Kind, chunks
+from dronesim.replay.header import Card, Summary, track_digest
+from dronesim.replay.reader import parse_replay, read_content, read_ends
+from dronesim.replay.writer import described
+from dronesim.storage.atomic import write_atomically
+from dronesim.storage.document import read_document, write_document
+from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.folders import MAX_NAME_LENGTH, user_folder
+from dronesim.storage.text import MIB
+
+SUFFIX = ".dsreplay"
+BUDGET_BYTES = 500 * MIB  # For replays that have no name and are no best.
+BESTS_FORMAT = 1
+_OWN_FILES = f"{'[0-9]' * 8}-{'[0-9]' * 6}-{'[0-9a-f]' * 6}{SUFFIX}"
+
+
+class _Bests(Struct, frozen=True):
+    bests: dict[str, str] = {}  # The file's name, by what it is the best at.
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    path: Path
+    card: Card
+    summary: Summary
+    size: int
+    best: bool = False
+    error: str = ""  # Why it cannot be played. The card is then made up from the file's name and date.
+
+    @property
+    def title(self) -> str:
+        return self.card.name or self.card.track
+
+    @property
+    def date(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(max(self.card.created, 86_400)))
+
+    @property
+    def spared(self) -> bool:
+        """From the budget. So is any file that the game did not put here, or cannot read."""
+        return bool(self.best or self.card.name or self.error) or not self.path.match(_OWN_FILES)
+
+    def matches(self, search: str) -> bool:
+        card = self.card
+        text = " ".join((card.name, card.track, card.kind, card.pilot, card.drone, self.date, "best" * self.best))
+        return all(word in text.casefold() for word in search.casefold().split())
+
+
+def folder() -> Path:
+    return user_folder() / "replays"
+
+
+def new_path() -> Path:
+    return folder() / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}{SUFFIX}"
+
+
+def files() -> list[Path]:
+    return sorted(folder().glob(f"*{SUFFIX}"))
+
+
+def look_up(path: Path, bests: frozenset[str] = frozenset()) -> Listed:
+    size, changed = 0, 0.0
+    with suppress(OSError):
+        size, changed = path.stat().st_size, path.stat().st_mtime
+    try:
+        return Listed(path, *read_ends(path), size, path.name in bests)
+    except InputError as error:
+        blank = {"kind": "", "track_digest": "", "pilot": "", "drone": "", "fingerprint": ""}
+        card = Card(created=changed, track=path.name, physics=0, received=False, **blank)
+        return Listed(path, card, Summary(), size, error=": ".join(filter(None, (error.place, error.cause))))
+
+
+def listing(track: Track | None = None) -> list[Listed]:
+    """Newest first."""
+    bests, digest = marked_bests(), track and track_digest(track)
+    found = (look_up(path, bests) for path in files())
+    return sorted((one for one in found if digest in (None, one.card.track_digest)), key=lambda one: -one.card.created)
+
+
+def last_for(track: Track) -> Path | None:
+    """The pilot's own newest replay with a whole lap."""
+    return next((one.path for one in _own_laps(track)), None)
+
+
+def best_for(track: Track) -> Path | None:
+    laps = _own_laps(track)
+    return min(laps, key=lambda one: min(one.summary.laps)).path if laps else None
+
+
+def _own_laps(track: Track) -> list[Listed]:
+    return [one for one in listing(track) if one.summary.laps and not one.card.received]
+
+
+def find(name_or_path: str) -> Path:
+    """A file; else a replay in the library, by its name or its id; else, for "last", the newest there."""
+    with suppress(OSError):
+        if Path(name_or_path).is_file():
+            return Path(name_or_path)
+    known, wanted = listing(), name_or_path.strip().casefold()
+    for one in known:
+        if wanted and wanted in (one.card.name.casefold(), one.path.stem.casefold()):
+            return one.path
+    if wanted == "last" and known:
+        return known[0].path
+    if Path(name_or_path).suffix or len(Path(name_or_path).parts) > 1:
+        return Path(name_or_path)
+    names = [one.card.name or one.path.stem for one in known]
+    raise InputError(quoted(name_or_path), f"no such file, and not in the library; {suggest(name_or_path, names)}")
+
+
+def rename(path: Path, name: str) -> None:
+    """An empty name takes the name away."""
+    name = name.strip()
+    if len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise InputError(quoted(name), f"a name has up to {MAX_NAME_LENGTH} printable characters")
+    content = read_content(path)
+    write_atomically(path, _with_card(content, replace(parse_replay(path, content).card, name=name)))
+
+
+def take_in(path: Path) -> Path:
+    """Copy someone's file into the library, under the name that it came with. One that is here is not doubled."""
+    content = read_content(path)
+    card = parse_replay(path, content).card
+    for one in listing():
+        if (one.card.created, one.card.track_digest) == (card.created, card.track_digest) and not one.error:
+            if _after_card(read_content(one.path)) == _after_card(content):
+                return one.path
+    name = card.name or "".join(filter(str.isprintable, path.stem)).strip()[:MAX_NAME_LENGTH] or "Received"
+    write_atomically(copy := new_path(), _with_card(content, replace(card, name=name, received=True)))
+    return copy
+
+
+def delete(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(path, f"cannot be deleted: {error.strerror or error}") from error
+
+
+def mark_best(path: Path, key: str) -> None:
+    """The budget spares this replay until another is marked under the same key."""
+    bests: dict[str, str] = {}
+    with suppress(InputError):  # Writing keeps a damaged list aside.
+        bests = _read_bests()
+    write_document(folder() / "bests.toml", _Bests(bests | {key: path.name}), BESTS_FORMAT)
+
+
+def marked_bests() -> frozenset[str]:
+    try:
+        return frozenset(_read_bests().values())
+    except InputError:
+        return frozenset()
+
+
+def prune(budget: int = BUDGET_BYTES) -> list[Path]:
+    """Delete the oldest replays that are not spared, until the rest fit. Returns those deleted."""
+    try:
+        if sum(path.stat().st_size for path in files()) <= budget:
+            return []
+        _read_bests()
+    except (OSError, InputError):  # With the list of bests unreadable, any of them might be one.
+        return []
+    everything = listing()
+    fastest = {}  # A best lap in free flight is a best too.
+    for one in sorted((one for one in everything if one.summary.laps), key=lambda one: -min(one.summary.laps)):
+        fastest[one.card.track_digest, one.card.drone, one.card.physics, one.card.received] = one.path
+    deleted, used, kept = [], 0, set(fastest.values())
+    for number, one in enumerate(one for one in everything if not one.spared and one.path not in kept):
+        used += one.size
+        if used > budget and number:
+            with suppress(InputError):
+                delete(one.path)
+                deleted.append(one.path)
+    return deleted
+
+
+def _read_bests() -> dict[str, str]:
+    path = folder() / "bests.toml"
+    return read_document(path, _Bests, BESTS_FORMAT).bests if path.exists() else {}
+
+
+def _after_card(content: bytes) -> bytes:
+    return content[next(chunks(content)).end :]
+
+
+def _with_card(content: bytes, card: Card) -> bytes:
+    return OPENING + described(Kind.CARD, card) + _after_card(content)

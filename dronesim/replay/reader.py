@@ -1,0 +1,136 @@
+"""Opens a replay, whole or as far as it is sound."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from dronesim.course.track import Track
+from dronesim.replay.chunks import (
+    FOOT,
+    MAX_CHUNK_BYTES,
+    MAX_FILE_BYTES,
+    OPENING,
+    Chunk,
+    Kind,
+    check_opening,
+    chunks,
+    decode,
+    inflate,
+    unpack,
+)
+from dronesim.replay.header import MAX_DRONES, Card, Entrant, Result, Summary
+from dronesim.replay.notes import Noted
+from dronesim.replay.trace import Trace
+from dronesim.storage.errors import InputError
+from dronesim.storage.text import MIB
+
+MAX_NOTE_BYTES = 32 * MIB  # Unpacked, of all drones together.
+MAX_CHUNKS = 1_500_000  # The most drones for the longest time write 1.4 million.
+CARD_BYTES = 16_384
+_CUT = "is cut short before any flight was recorded"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Replay:
+    source: str | Path
+    card: Card
+    track: Track
+    traces: list[Trace]  # The main pilot's is first.
+    summary: Summary | None  # None if the recording never ended.
+
+    @property
+    def complete(self) -> bool:
+        return self.summary is not None
+
+    @property
+    def seconds(self) -> float:
+        return max(trace.end for trace in self.traces)
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return self.summary.results if self.summary else ()
+
+    @property
+    def warning(self) -> str:
+        return "" if self.complete else f"The file is cut short or damaged; its first {self.seconds:.1f} s can be read"
+
+
+def read_replay(path: Path) -> Replay:
+    return parse_replay(path, read_content(path))
+
+
+def read_content(path: Path) -> bytes:
+    with _opened(path) as stream:
+        return stream.read(os.fstat(stream.fileno()).st_size)
+
+
+def read_ends(path: Path) -> tuple[Card, Summary]:
+    """Without reading what is between them, unless the recording never ended."""
+    with _opened(path) as stream:
+        card = _card(path, chunks(stream.read(CARD_BYTES)))
+        size = stream.seek(-FOOT.size, os.SEEK_END) + FOOT.size
+        (length,) = FOOT.unpack(stream.read(FOOT.size))
+        stream.seek(size - min(length, size, MIB))
+        last = next(chunks(stream.read(MIB), 0), None)
+    if last and last.kind == Kind.SUMMARY:
+        return card, unpack(path, last, Summary, "the summary")
+    replay = read_replay(path)
+    return card, Summary(replay.seconds, len(replay.traces), tuple(lap.seconds for lap in replay.traces[0].laps))
+
+
+def parse_replay(source: str | Path, content: bytes) -> Replay:
+    check_opening(source, content)
+    found = chunks(content)
+    card = _card(source, found)
+    if (second := next(found, None)) is None or second.kind != Kind.TRACK:
+        raise InputError(source, _CUT)
+    track = unpack(source, second, Track, "the track", MAX_CHUNK_BYTES)
+    traces, summary, note_bytes = list[Trace](), None, 0
+    for count, part in enumerate(found):
+        if part.kind == Kind.SUMMARY:
+            summary = unpack(source, part, Summary, "the summary")
+            break
+        if count > MAX_CHUNKS or part.drone >= MAX_DRONES:
+            raise InputError(source, f"has more than the limit of {MAX_DRONES} drones or {MAX_CHUNKS:,} chunks")
+        if part.kind == Kind.ENTRANT and part.drone == len(traces):
+            traces.append(Trace(source, unpack(source, part, Entrant, f"drone {part.drone + 1}"), track))
+        elif part.drone >= len(traces):
+            raise InputError(source, "is damaged: it moves a drone that it does not describe")
+        elif part.kind == Kind.MOTION:
+            traces[part.drone].motion.add(part.body)
+        elif part.kind == Kind.STICKS:
+            traces[part.drone].sticks.add(part.body)
+        elif part.kind == Kind.NOTES:
+            plain = inflate(source, part.body, MAX_CHUNK_BYTES, "the events")
+            if (note_bytes := note_bytes + len(plain)) > MAX_NOTE_BYTES:
+                raise InputError(source, f"unpack to more than the limit of {MAX_NOTE_BYTES // MIB} MiB", "the events")
+            traces[part.drone].notes += decode(source, plain, list[Noted], "the events")
+    if not traces or not traces[0].motion:
+        raise InputError(source, _CUT)
+    for trace in traces:  # A cut may have taken the motion that the last notes belong to.
+        trace.notes = sorted((n for n in trace.notes if n[0] <= trace.motion.last_tick), key=lambda n: n[0])
+    return Replay(source, card, track, [trace for trace in traces if trace.motion], summary)
+
+
+def _card(source: str | Path, found: Iterator[Chunk]) -> Card:
+    if (first := next(found, None)) is None or first.kind != Kind.CARD:
+        raise InputError(source, "is cut short or damaged at its very start")
+    return unpack(source, first, Card, "the heading")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    try:
+        if not path.is_file():
+            raise InputError(path, "is not a file" if path.exists() else "no such file")
+        with path.open("rb") as stream:
+            check_opening(path, stream.read(len(OPENING)))
+            if stream.seek(0, os.SEEK_END) > MAX_FILE_BYTES:
+                raise InputError(path, f"is larger than the limit of {MAX_FILE_BYTES // MIB} MiB")
+            stream.seek(0)
+            yield stream
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror or error}") from error

@@ -1,0 +1,107 @@
+"""Motion and sticks as tables of whole numbers, a row to a tick, packed a second at a time."""
+
+import struct
+import zlib
+from bisect import bisect_right
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.flight.sticks import STICK_STEPS
+from dronesim.physics.state import Floats, State
+from dronesim.replay.chunks import inflate
+from dronesim.replay.notes import MAX_SECONDS
+from dronesim.storage.errors import InputError
+
+Rows = NDArray[np.int32]
+MAX_TICK = (MAX_SECONDS + 1) * TICKS_PER_SECOND
+MAX_PAGE_ROWS = 4096
+MAX_MOTION_ROWS, MAX_STICK_ROWS = 2_000_000, 8_000_000  # Of one drone. Two hours are 720,000 and at most 7,200,000.
+_PAGE = struct.Struct("<IIH")  # First tick, last tick, rows.
+
+# The columns of motion. The first is the tick.
+POSITION, ATTITUDE, VELOCITY, BODY_RATES, ROTORS = slice(1, 4), slice(4, 8), slice(8, 11), slice(11, 14), slice(14, 18)
+VOLTS, AMPS, CHARGE, DAMAGE, ARMED, TOUCHING, NEXT_GATE = 18, 19, 20, slice(21, 25), 25, 26, 27
+# Steps to an SI unit: 0.1 mm, and a turn of 0.002 degrees, which is a fifteenth of a pixel at 4K.
+MOTION_STEPS = np.array([1, *[1e4] * 3, *[6e4] * 4, *[1e3] * 6, *[1] * 4, 100, 10, 1e4, *[100] * 4, 1, 1, 1])
+STICK_COLUMN_STEPS = np.array([1, *[STICK_STEPS] * 4], np.float64)
+
+
+def motion_row(tick: int, state: State, next_gate: int) -> list[float]:
+    row: list[float] = [tick]
+    for vector in (state.position, state.attitude, state.velocity, state.body_rates, state.rotor_speeds):
+        row += vector.tolist()
+    row += (state.volts, state.amps, state.charge_used, *state.prop_damage.tolist())
+    return [*row, state.armed, state.touching, next_gate]
+
+
+def quantised(rows: list[list[float]], steps: Floats) -> Rows:
+    whole: Rows = np.rint(np.nan_to_num(np.array(rows) * steps).clip(-2e9, 2e9)).astype(np.int32)
+    return whole
+
+
+def pack(rows: Rows) -> bytes:
+    """Second differences, signs folded into the lowest bit, then byte by byte: most high bytes are then zero."""
+    bends = np.diff(rows.T, n=2, axis=1, prepend=np.zeros((rows.shape[1], 2), np.int32))
+    folded = np.ascontiguousarray((bends << 1) ^ (bends >> 31), "<i4")
+    planes = folded.view(np.uint8).reshape(-1, 4).T.tobytes()
+    return _PAGE.pack(rows[0, 0], rows[-1, 0], len(rows)) + zlib.compress(planes)
+
+
+class Table:
+    """Pages are unpacked when they are asked for, so a seek costs the same however long the replay is."""
+
+    def __init__(self, source: str | Path, what: str, width: int, most_rows: int) -> None:
+        self._source, self._what, self._width, self._room = source, what, width, most_rows
+        self._pages: list[memoryview] = []
+        self._firsts: list[int] = []
+        self.last_tick = 0
+        self._page = lru_cache(maxsize=8)(self._unpack)
+
+    def __bool__(self) -> bool:
+        return bool(self._pages)
+
+    @property
+    def first_tick(self) -> int:
+        return self._firsts[0]
+
+    def add(self, page: memoryview) -> None:
+        first, last, rows = _PAGE.unpack_from(page) if len(page) > _PAGE.size else (0, 0, 0)
+        if not (self.last_tick <= first <= last <= MAX_TICK and 0 < rows <= MAX_PAGE_ROWS):
+            raise InputError(self._source, "is out of order or too long", self._what)
+        self._room -= rows
+        if self._room < 0:
+            raise InputError(self._source, "has more rows than a replay may", self._what)
+        self._pages.append(page)
+        self._firsts.append(first)
+        self.last_tick = last
+
+    def around(self, tick: float) -> tuple[Rows, Rows]:
+        """The last row at or before a tick, and the one after it. Past either end, both are the nearest."""
+        number = max(bisect_right(self._firsts, tick) - 1, 0)
+        page = self._page(number)
+        after = int(np.searchsorted(page[:, 0], tick, side="right"))
+        if after < len(page):
+            return page[max(after - 1, 0)], page[after]
+        return page[-1], self._page(number + 1)[0] if number + 1 < len(self._pages) else page[-1]
+
+    def covering(self, first: float = 0, last: float = MAX_TICK) -> Rows:
+        """The whole pages that hold these ticks, and the one before."""
+        numbers = range(max(bisect_right(self._firsts, first) - 2, 0), max(bisect_right(self._firsts, last), 1))
+        return np.concatenate([self._unpack(n) for n in numbers]) if self else np.zeros((0, self._width), np.int32)
+
+    def _unpack(self, number: int) -> Rows:
+        first, last, count = _PAGE.unpack_from(self._pages[number])
+        size, what = 4 * count * self._width, f"{self._what} at {first / TICKS_PER_SECOND:.0f} s"
+        planes = inflate(self._source, self._pages[number][_PAGE.size :], size, what)
+        if len(planes) != size:
+            raise InputError(self._source, "is damaged", what)
+        folded = np.ascontiguousarray(np.frombuffer(planes, np.uint8).reshape(4, -1).T).view("<u4")
+        bends = ((folded >> 1).astype(np.int32) ^ -(folded & 1).astype(np.int32)).reshape(self._width, count)
+        rows: Rows = bends.cumsum(axis=1, dtype=np.int32).cumsum(axis=1, dtype=np.int32).T
+        if (rows[0, 0], rows[-1, 0]) != (first, last) or (rows[1:, 0] < rows[:-1, 0]).any():
+            raise InputError(self._source, "is out of order", what)
+        return rows

@@ -1,0 +1,133 @@
+"""Writes a replay as it happens, so that a crash loses only the last second."""
+
+import io
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from dronesim.course.track import Track
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.flight.sticks import Sticks
+from dronesim.physics.state import State
+from dronesim.replay import tables
+from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, Kind, chunk
+from dronesim.replay.header import MAX_DRONES, Card, Entrant, Summary, encode
+from dronesim.replay.notes import MAX_SECONDS, Deed, Noted, Outcome
+from dronesim.replay.reader import Replay, parse_replay, read_replay
+from dronesim.storage.atomic import write_atomically
+from dronesim.storage.errors import InputError
+from dronesim.storage.text import MIB
+
+PAGE_TICKS = TICKS_PER_SECOND
+
+
+def described(kind: Kind, value: object, drone: int = 0) -> bytes:
+    return chunk(kind, zlib.compress(encode(value)), drone)
+
+
+class Writer:
+    """With no path, into memory. A path that cannot be written is refused at once; later faults land in `error`."""
+
+    def __init__(self, path: Path | None, card: Card, track: Track) -> None:
+        self.path = path
+        self.error: InputError | None = None
+        self._reels: list[Reel] = []
+        opening = OPENING + described(Kind.CARD, card) + described(Kind.TRACK, track)
+        self._size, self._open = len(opening), True
+        self._stream: BinaryIO = io.BytesIO()
+        if path is None:
+            self._stream.write(opening)
+            return
+        write_atomically(path, opening)
+        try:
+            self._stream = path.open("ab")
+        except OSError as error:
+            raise InputError(path, f"cannot be written: {error.strerror or error}") from error
+
+    def reel(self, entrant: Entrant) -> "Reel":
+        if len(self._reels) == MAX_DRONES:
+            raise InputError(self.path or "the replay", f"cannot hold more than {MAX_DRONES} drones")
+        self.write(described(Kind.ENTRANT, entrant, len(self._reels)))
+        self._reels.append(Reel(self, len(self._reels)))
+        return self._reels[-1]
+
+    def write(self, content: bytes) -> None:
+        if not self._open:
+            return
+        self._size += len(content)
+        if self._size > MAX_FILE_BYTES - MIB:
+            self.give_up(f"has reached the limit of {MAX_FILE_BYTES // MIB} MiB")
+            return
+        try:
+            self._stream.write(content)
+            self._stream.flush()
+        except OSError as error:
+            self.give_up(f"cannot be written: {error.strerror or error}")
+
+    def give_up(self, cause: str) -> None:
+        if self._open:
+            self.error = InputError(self.path or "the replay", cause)
+            self._shut()
+
+    def flush(self) -> None:
+        for reel in self._reels:
+            reel.flush()
+
+    def close(self, summary: Summary) -> None:
+        self.flush()
+        self.write(described(Kind.SUMMARY, summary))
+        self._shut()
+
+    def replay(self) -> Replay:
+        self.flush()
+        if isinstance(self._stream, io.BytesIO):
+            return parse_replay("the recording", self._stream.getvalue())
+        assert self.path
+        return read_replay(self.path)
+
+    def _shut(self) -> None:
+        self._open = False
+        if self.path:
+            with suppress(OSError):  # What the disk refused is offered again.
+                self._stream.close()
+
+
+class Reel:
+    """One drone's part. Ticks must not go backwards."""
+
+    def __init__(self, writer: Writer, number: int) -> None:
+        self._writer, self._number = writer, number
+        self._motion: list[list[float]] = []
+        self._sticks: list[list[float]] = []
+        self._notes: list[Noted] = []
+        self.last_tick = -1  # Of the last sample.
+
+    def sample(self, tick: int, state: State, next_gate: int = 0) -> None:
+        if tick > MAX_SECONDS * TICKS_PER_SECOND:
+            self.flush()
+            self._writer.give_up(f"has reached the limit of {MAX_SECONDS // 3600} hours")
+            return
+        self._motion.append(tables.motion_row(tick, state, next_gate))
+        self.last_tick = tick
+        if tick - self._motion[0][0] >= PAGE_TICKS or len(self._motion) == tables.MAX_PAGE_ROWS:
+            self.flush()
+
+    def move(self, tick: int, sticks: Sticks) -> None:
+        self._sticks.append([tick, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle])
+
+    def note(self, tick: int, note: Deed | Outcome) -> None:
+        self._notes.append((tick, note))
+
+    def flush(self) -> None:
+        """Motion goes last: wherever a file is cut, the inputs reach as far as the motion does."""
+        parts, number = [], self._number
+        if self._sticks:
+            rows = tables.quantised(self._sticks, tables.STICK_COLUMN_STEPS)
+            parts.append(chunk(Kind.STICKS, tables.pack(rows), number))
+        if self._notes:
+            parts.append(described(Kind.NOTES, self._notes, number))
+        if self._motion:
+            parts.append(chunk(Kind.MOTION, tables.pack(tables.quantised(self._motion, tables.MOTION_STEPS)), number))
+        self._sticks, self._notes, self._motion = [], [], []
+        self._writer.write(b"".join(parts))
