@@ -1,0 +1,74 @@
+"""Follows a flight as it is flown, to make laps for ghosts: the pilot's own, and an AI's."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from dronesim.course.course import Course
+from dronesim.flight.sticks import Sticks
+from dronesim.game.flight import Flight
+from dronesim.game.headless import MAX_RESPAWNS_AT_A_GATE, Progress
+from dronesim.garage.drone import Drone
+from dronesim.physics.events import Event
+from dronesim.physics.state import State
+from dronesim.pilot.racing.plans import plan_for, racer_of
+from dronesim.pilot.racing.skills import Skill
+from dronesim.replay.ghost import Lap, Trace, best_lap, laps_of
+from dronesim.storage.errors import InputError
+
+SAMPLE_TICKS = 10
+SEARCH_SHARE = 0.9  # Of the time that making an AI's lap takes.
+
+
+class Tracer:
+    """A restart needs a new one."""
+
+    def __init__(self, flight: Flight) -> None:
+        self._flight = flight
+        self._samples: deque[tuple[State, Sticks]] = deque([(flight.state, flight.sticks)])
+        self._events: deque[Event] = deque()
+
+    def follow(self, events: Sequence[Event]) -> None:
+        """After each step. A sample is always taken where something happened."""
+        state = self._flight.state
+        self._events += events
+        if state.tick - self._samples[-1][0].tick >= (1 if events else SAMPLE_TICKS):
+            self._samples.append((state, self._flight.sticks))
+
+    def forget_before(self, oldest: float) -> None:
+        while len(self._samples) > 1 and self._samples[0][0].time < oldest:
+            self._samples.popleft()
+        while self._events and self._events[0].time < oldest:
+            self._events.popleft()
+
+    def trace(self) -> Trace:
+        states, flight = [state for state, _ in self._samples], self._flight
+        return Trace(
+            flight.drone,
+            flight.mode,
+            times=np.array([state.time for state in states]),
+            positions=np.array([state.position for state in states]),
+            attitudes=np.array([state.attitude for state in states]),
+            velocities=np.array([state.velocity for state in states]),
+            body_rates=np.array([state.body_rates for state in states]),
+            sticks=np.array([(each.roll, each.pitch, each.yaw, each.throttle) for _, each in self._samples]),
+            events=tuple(self._events),
+        )
+
+
+def ai_lap(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> Lap:
+    """Really flown. On a circuit it is the better of two, since the first is entered from the pad."""
+    plan = plan_for(drone, course, skill, lambda share: progress(SEARCH_SHARE * share))
+    track, passed, respawns = course.track, 0, 0
+    gates = len(track.route) * (1 + track.circuit) + track.circuit
+    with Flight(drone, track, pilot=racer_of(plan)) as flight:
+        tracer = Tracer(flight)
+        while passed < gates and flight.respawns - respawns < MAX_RESPAWNS_AT_A_GATE:
+            tracer.follow(flight.step(flight.sticks, SAMPLE_TICKS))
+            if flight.timer.passed > passed:
+                passed, respawns = flight.timer.passed, flight.respawns
+            progress(SEARCH_SHARE + (1 - SEARCH_SHARE) * passed / gates)
+        if lap := best_lap(laps_of(tracer.trace(), track)):
+            return lap.alone()
+    raise InputError(f"The {skill} pilot", f"finds no way round this course with {drone.name}")

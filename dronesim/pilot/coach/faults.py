@@ -1,0 +1,151 @@
+"""Why one sector was slower than the ghost's, in plain words. The thresholds are guesses that suit the AI's laps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from dronesim.course.course import Course
+from dronesim.course.openings import Opening
+from dronesim.flight.sticks import Mode
+from dronesim.physics.events import Contact
+from dronesim.pilot.coach.stretch import Stretch
+
+KNOCK_SPEED = 1.0  # m/s into a surface. Anything softer costs no time.
+MISSED_BY = 2.0  # Beyond an opening's edge, in its own sizes. Further out, the pilot was not trying for it.
+SLOWER = 0.85  # Of the ghost's speed.
+LESS_THROTTLE, LESS_TILT_DEGREES = 0.05, 8.0
+CORNER = 0.5  # Radians of turn, from which a line has an outside.
+
+
+class Fault(StrEnum):
+    CRASH = "Crash"
+    RESPAWN = "Respawn"
+    MISSED_GATE = "Missed gate"
+    TOUCH = "Clipped"
+    UNFINISHED = "Stopped short"
+    HIGH = "Too high"
+    LOW = "Too low"
+    WIDE = "Wide line"
+    OFF_LINE = "Off the line"
+    SLOW_ENTRY = "Slow entry"
+    BRAKING = "Braked too hard"
+    OFF_THROTTLE = "Off the throttle"
+    UPRIGHT = "Too upright"
+    SLOW = "Short of speed"
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """The pilot's units."""
+
+    speed: Callable[[float], str] = lambda speed: f"{3.6 * speed:.0f} km/h"
+    length: Callable[[float], str] = lambda metres: f"{metres:.1f} m"
+
+
+Verdict = tuple[Fault, str]
+
+
+def gate_name(course: Course, index: int) -> str:
+    return f"gate {index % len(course.route) + 1}"
+
+
+def diagnose(course: Course, sector: int, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
+    """An accident, if there was one; else whichever cost more, the longer way or the lower speed."""
+    if verdict := accident(course, sector, mine, ghost, words):
+        return verdict
+    if not mine.finished:
+        return Fault.UNFINISHED, f"The run ended {mine.seconds:.1f} s later, before {gate_name(course, sector + 1)}."
+    # At the ghost's own speed, the extra metres would have taken this long. The rest of the loss is speed.
+    by_line = (mine.length / max(ghost.length, 1e-6) - 1) * ghost.seconds
+    if by_line > 0.4 * (mine.seconds - ghost.seconds):
+        return _line(mine, ghost, words)
+    return _speed(gate_name(course, sector), mine, ghost, words)
+
+
+def accident(course: Course, sector: int, mine: Stretch, ghost: Stretch | None, words: Wording) -> Verdict | None:
+    """What went wrong by any standard, so that it needs no ghost."""
+    hardest = max(mine.contacts, key=lambda contact: contact.speed, default=None)
+    if hardest and hardest.crash:
+        first = next(contact for contact in mine.contacts if contact.crash)
+        speed = words.speed(float(mine.trace.speeds[mine.trace.row(first.time - 0.02)]))
+        then = " and respawned" if len(mine.respawns) else ""
+        return Fault.CRASH, f"You hit {_thing(course, first)} at {speed}{then}. Take it slower until it is clean."
+    if len(mine.respawns):
+        return Fault.RESPAWN, f"You respawned, and started from a standstill at {gate_name(course, sector)}."
+    opening = course.route[(sector + 1) % len(course.route)]
+    misses = _misses(mine, opening)
+    # Round a ladder or a split-S the right line passes beside the opening too.
+    if len(misses) > (len(_misses(ghost, opening, 2 * MISSED_BY)) if ghost else 0):
+        by, side = min(misses)
+        gate, then = gate_name(course, sector + 1), " and had to go back" if mine.finished else ""
+        return Fault.MISSED_GATE, f"You passed {words.length(by)} {side} {gate}{then}. Line up for it sooner."
+    if hardest and hardest.speed >= KNOCK_SPEED:
+        return Fault.TOUCH, f"You clipped {_thing(course, hardest)}. Leave it a little more room."
+    return None
+
+
+def _thing(course: Course, contact: Contact) -> str:
+    for placed in course.objects:
+        if placed.id == contact.obstacle:
+            on_route = [n for n, opening in enumerate(course.route) if opening.id in placed.opening_ids]
+            return gate_name(course, on_route[0]) if on_route else f"a {placed.kind}".replace("-", " ")
+    return "the ground" if contact.obstacle == "ground" else f"a {contact.obstacle}".replace("-", " ")
+
+
+def _misses(stretch: Stretch, opening: Opening, within: float = MISSED_BY) -> list[tuple[float, str]]:
+    """Each pass of the opening's plane, forwards and close outside it: how far outside, and where."""
+    local, misses = (stretch.positions - opening.centre) @ opening.axes, []
+    rows = np.flatnonzero((local[:-1, 0] < 0) & (local[1:, 0] >= 0))
+    for before, after in zip(local[rows], local[rows + 1], strict=True):
+        _, left, up = before + (after - before) * before[0] / (before[0] - after[0])
+        aside, over = abs(left) - opening.width / 2, abs(up) - opening.height / 2
+        if 0.02 < max(aside, over) < within * max(opening.width, opening.height):
+            side = ("left of" if left > 0 else "right of") if aside > over else ("over" if up > 0 else "under")
+            misses.append((max(aside, over), side if abs(opening.normal[2]) < 0.7 else "wide of"))
+    return misses
+
+
+def _line(mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
+    across, above = (float(values[np.abs(values).argmax()]) for values in mine.offsets(ghost))
+    further = f"and flew {words.length(mine.length - ghost.length)} further"
+    if abs(above) > abs(across):
+        gap = words.length(abs(above))
+        if above > 0:
+            return Fault.HIGH, f"You rose {gap} above the ghost {further}. Lean more as you add throttle."
+        return Fault.LOW, f"You sank {gap} below the ghost {further}. Add throttle as you lean."
+    gap = words.length(abs(across))
+    if abs(ghost.turn) > CORNER and across * ghost.turn < 0:
+        return Fault.WIDE, f"You swung {gap} outside the ghost {further}. Start the turn sooner."
+    side = "left" if across > 0 else "right"
+    return Fault.OFF_LINE, f"You strayed {gap} {side} of the ghost {further}. Aim straight for the gate."
+
+
+def _speed(gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
+    def against(ours: float, theirs: float) -> str:
+        return f"{words.speed(ours)} to the ghost's {words.speed(theirs)}"
+
+    shares = mine.speeds / np.maximum(ghost.speeds[mine.nearest(ghost)], 0.1)
+    entry, leaving, slowest = float(mine.speeds[0] / max(ghost.speeds[0], 0.1)), float(shares[-1]), mine.speeds.min()
+    if entry < SLOWER and entry < SLOWER * leaving:
+        speeds = against(mine.speeds[0], ghost.speeds[0])
+        return Fault.SLOW_ENTRY, f"You came through {gate} at {speeds}. Carry more speed into it."
+    if slowest < 0.6 * min(mine.speeds[0], mine.speeds[-1]) and slowest < 0.7 * min(entry, 1) * ghost.speeds.min():
+        speeds = against(slowest, ghost.speeds.min())
+        return Fault.BRAKING, f"You slowed to {speeds}, then had to speed up again. Keep it flowing."
+    ours, theirs = mine.throttles.mean(), ghost.throttles.mean()
+    means = against(mine.speeds.mean(), ghost.speeds.mean())
+    if _throttles_compare(mine, ghost) and theirs - ours > LESS_THROTTLE:
+        return Fault.OFF_THROTTLE, f"You used {ours:.0%} throttle to the ghost's {theirs:.0%}, and averaged {means}."
+    if ghost.mean_tilt_degrees - mine.mean_tilt_degrees > LESS_TILT_DEGREES:
+        tilts = f"{mine.mean_tilt_degrees:.0f}° to the ghost's {ghost.mean_tilt_degrees:.0f}°"
+        return Fault.UPRIGHT, f"You leaned {tilts}. Tip further, and add throttle to hold your height."
+    return Fault.SLOW, f"You averaged {means}. Build the pace a little each lap."
+
+
+def _throttles_compare(mine: Stretch, ghost: Stretch) -> bool:
+    """In altitude hold the stick is a climb rate, and another drone needs another throttle for the same thrust."""
+    ours, theirs = mine.trace, ghost.trace
+    alike = (ours.drone.body, ours.drone.motor) == (theirs.drone.body, theirs.drone.motor)
+    return alike and Mode.ALTHOLD not in (ours.mode, theirs.mode)

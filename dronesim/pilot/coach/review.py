@@ -1,0 +1,110 @@
+"""A lap set against a ghost's: the time lost at each gate, the costliest places, and curves to plot."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dronesim.course.course import Course
+from dronesim.physics.state import Floats
+from dronesim.pilot.coach.faults import Fault, Wording, accident, diagnose
+from dronesim.pilot.coach.stretch import Stretch
+from dronesim.replay.ghost import Lap, best_lap, sector_count
+
+PLACES = 3
+WORTH_SAYING = 0.02  # s.
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    sector: int
+    loss: float | None  # Seconds. None where the run stopped in the sector, or there is no ghost.
+    fault: Fault
+    text: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Curves:
+    """`places` are metres along the ghost's line, so that two laps are at each gate together."""
+
+    places: Floats
+    speeds: Floats
+    throttles: Floats
+
+
+class Review:
+    """The ghost's lap is whole. With none, only accidents are found."""
+
+    def __init__(self, course: Course, lap: Lap, ghost: Lap | None = None, words: Wording | None = None) -> None:
+        self.course, self.lap, self.ghost, self._words = course, lap, ghost, words or Wording()
+        self.mine = [Stretch.of(lap, sector) for sector in range(len(lap.sectors) + (not lap.whole))]
+        self.theirs = [Stretch.of(ghost, sector) for sector in range(len(ghost.sectors))] if ghost else []
+
+    @cached_property
+    def losses(self) -> Floats:
+        """Seconds behind the ghost in each sector that was finished."""
+        return self.lap.sectors - self.ghost.sectors[: len(self.lap.sectors)] if self.ghost else np.zeros(0)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The costliest first. What ended a run cost all the rest of the lap."""
+        if not self.ghost:
+            found = ((n, accident(self.course, n, mine, None, self._words)) for n, mine in enumerate(self.mine))
+            return [Finding(sector, None, *verdict) for sector, verdict in found if verdict][:PLACES]
+        costly = [int(n) for n in np.argsort(-self.losses, kind="stable")[:PLACES] if self.losses[n] >= WORTH_SAYING]
+        findings = [self.finding(sector) for sector in costly]
+        if not self.lap.whole:
+            ending = self.finding(last := len(self.mine) - 1)
+            if ending.fault is not Fault.UNFINISHED or self.mine[last].seconds > 2 * self.theirs[last].seconds:
+                findings.insert(0, ending)
+        return findings[:PLACES]
+
+    def finding(self, sector: int) -> Finding:
+        """Of a sector that the lap reached, against the ghost."""
+        loss = float(self.losses[sector]) if sector < len(self.losses) else None
+        return Finding(
+            sector, loss, *diagnose(self.course, sector, self.mine[sector], self.theirs[sector], self._words)
+        )
+
+    @cached_property
+    def gate_places(self) -> Floats:
+        return np.append(0.0, np.cumsum([stretch.length for stretch in self.theirs or self.mine]))
+
+    @cached_property
+    def curves(self) -> Curves:
+        return self._curves(self.mine)
+
+    @cached_property
+    def ghost_curves(self) -> Curves | None:
+        return self._curves(self.theirs) if self.theirs else None
+
+    def _curves(self, stretches: Sequence[Stretch]) -> Curves:
+        places = []
+        for stretch, start, room in zip(stretches, self.gate_places, np.diff(self.gate_places), strict=False):
+            length = stretch.length if stretch.finished else max(stretch.length, room)
+            places.append(start + stretch.distances * room / max(length, 1e-6))
+        speeds, throttles = [each.speeds for each in stretches], [each.throttles for each in stretches]
+        return Curves(np.concatenate(places), np.concatenate(speeds), np.concatenate(throttles))
+
+
+def best_sectors(laps: Sequence[Lap], course: Course) -> Floats:
+    """The least time for each, whole lap or not; infinite where one was never flown."""
+    best = np.full(sector_count(course.track), np.inf)
+    for lap in laps:
+        best[: len(lap.sectors)] = np.minimum(best[: len(lap.sectors)], lap.sectors)
+    return best
+
+
+def best_possible(laps: Sequence[Lap], course: Course) -> float | None:
+    total = float(best_sectors(laps, course).sum())
+    return total if 0 < total < np.inf else None
+
+
+def worth_reviewing(laps: Sequence[Lap]) -> list[Lap]:
+    """Without the few metres that were flown after the last finish."""
+    return [lap for lap in laps if lap.whole or len(lap.sectors) or len(laps) == 1]
+
+
+def first_to_review(laps: Sequence[Lap]) -> Lap:
+    return best_lap(laps) or laps[0]

@@ -1,0 +1,98 @@
+"""One sector of one lap, and the figures that can be read from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dronesim.physics.events import Contact
+from dronesim.physics.state import Floats
+from dronesim.replay.ghost import Lap, Trace
+
+MOST_SAMPLES = 400
+SAMPLE_SECONDS = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    trace: Trace
+    start: float
+    end: float
+    finished: bool = True  # Else the run stopped before its gate.
+
+    @classmethod
+    def of(cls, lap: Lap, sector: int) -> "Stretch":
+        finished = sector < len(lap.sectors)
+        end = float(lap.gate_times[sector + 1]) if finished else lap.end
+        return cls(lap.trace, float(lap.gate_times[sector]), end, finished)
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+    @cached_property
+    def respawns(self) -> Floats:
+        """Their times."""
+        rows = slice(self.trace.row(self.start) + 1, self.trace.row(self.end) + 1)
+        return np.asarray(self.trace.times[rows][self.trace.jumps[rows]])
+
+    @property
+    def contacts(self) -> list[Contact]:
+        return self.trace.contacts(self.start, self.end)
+
+    @cached_property
+    def times(self) -> Floats:
+        """Evenly spaced through the last attempt: what came before a respawn led nowhere."""
+        start = self.respawns[-1] if len(self.respawns) else self.start
+        return np.linspace(start, self.end, min(max(round((self.end - start) / SAMPLE_SECONDS), 8), MOST_SAMPLES))
+
+    @cached_property
+    def positions(self) -> Floats:
+        return self._sample(self.trace.positions)
+
+    @cached_property
+    def speeds(self) -> Floats:
+        return self._sample(self.trace.speeds[:, None])[:, 0]
+
+    @cached_property
+    def throttles(self) -> Floats:
+        return self._sample(self.trace.sticks[:, 3:])[:, 0]
+
+    @cached_property
+    def distances(self) -> Floats:
+        """Flown so far, at each sample."""
+        return np.append(0.0, np.cumsum(np.linalg.norm(np.diff(self.positions, axis=0), axis=1)))
+
+    @property
+    def length(self) -> float:
+        return float(self.distances[-1])
+
+    @property
+    def mean_tilt_degrees(self) -> float:
+        x, y = self.trace.attitudes[self._rows, :2].T
+        return float(np.degrees(np.arccos(np.clip(1 - 2 * (x * x + y * y), -1, 1))).mean())
+
+    @property
+    def turn(self) -> float:
+        """Radians that the line bends to the left, seen from above."""
+        steps = np.diff(self.positions[:, :2], axis=0)
+        return float(np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))).sum())
+
+    def nearest(self, other: "Stretch") -> Floats:
+        """For each sample, the index of the other's that is closest."""
+        return np.asarray(np.linalg.norm(self.positions[:, None] - other.positions, axis=2).argmin(axis=1))
+
+    def offsets(self, other: "Stretch") -> tuple[Floats, Floats]:
+        """From the other's line, at each sample: metres across the ground (+ to its left), and metres above it."""
+        nearest = self.nearest(other)
+        away, onward = self.positions - other.positions[nearest], np.gradient(other.positions, axis=0)[nearest]
+        left = onward[:, 0] * away[:, 1] - onward[:, 1] * away[:, 0]
+        return np.copysign(np.hypot(away[:, 0], away[:, 1]), left), away[:, 2]
+
+    @cached_property
+    def _rows(self) -> slice:
+        return slice(self.trace.row(self.times[0]), self.trace.row(self.end) + 2)
+
+    def _sample(self, values: Floats) -> Floats:
+        times = self.trace.times[self._rows]
+        return np.column_stack([np.interp(self.times, times, column) for column in values[self._rows].T])

@@ -1,0 +1,138 @@
+"""A flown run cut into laps, each of which can be flown against and compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dronesim.course.track import Track
+from dronesim.flight.sticks import Mode
+from dronesim.garage.drone import Drone
+from dronesim.physics.events import Contact, Event, GateCrossing
+from dronesim.physics.state import Floats, Pose
+from dronesim.rules.laps import LapTimer
+
+JUMP = 0.25  # m beyond what its speed explains: the drone was put somewhere, and did not fly there.
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Where one drone was: a row for each of `times`, which rise and are on the clock of its events."""
+
+    drone: Drone
+    mode: Mode
+    times: Floats
+    positions: Floats
+    attitudes: Floats
+    velocities: Floats
+    body_rates: Floats
+    sticks: Floats  # Roll, pitch, yaw, throttle.
+    events: Sequence[Event] = ()
+
+    @cached_property
+    def speeds(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.velocities, axis=1))
+
+    @cached_property
+    def jumps(self) -> Floats:
+        """For each row, whether the drone came to it by a respawn."""
+        reach = np.diff(self.times) * np.maximum(self.speeds[:-1], self.speeds[1:])
+        return np.append(False, np.linalg.norm(np.diff(self.positions, axis=0), axis=1) > 1.5 * reach + JUMP)
+
+    def row(self, time: float) -> int:
+        """The last at or before a time, or else the first."""
+        return max(int(np.searchsorted(self.times, time, "right")) - 1, 0)
+
+    def pose(self, time: float) -> Pose:
+        """Held still outside the trace, and never part of the way through a respawn."""
+        row = self.row(time)
+        before = Pose(self.positions[row], self.attitudes[row])
+        if row + 1 == len(self.times) or self.jumps[row + 1]:
+            return before
+        share = max(time - self.times[row], 0.0) / (self.times[row + 1] - self.times[row])
+        return before.toward(Pose(self.positions[row + 1], self.attitudes[row + 1]), share)
+
+    def sample(self, values: Floats, times: ArrayLike) -> Floats:
+        """Some columns of this trace, at other times."""
+        return np.column_stack([np.interp(times, self.times, column) for column in values.T])
+
+    def contacts(self, start: float, end: float) -> list[Contact]:
+        first, last = np.searchsorted(self._contact_times, (start, end))
+        return self._contacts[first:last]
+
+    def part(self, start: float, end: float) -> "Trace":
+        """A copy, so that a ghost does not keep a long recording in memory."""
+        rows = slice(self.row(start), self.row(end) + 2)
+        columns = self.times, self.positions, self.attitudes, self.velocities, self.body_rates, self.sticks
+        times, positions, attitudes, velocities, rates, sticks = (column[rows].copy() for column in columns)
+        events = tuple(event for event in self.events if start <= event.time <= end)
+        return Trace(self.drone, self.mode, times, positions, attitudes, velocities, rates, sticks, events)
+
+    @cached_property
+    def _contacts(self) -> list[Contact]:
+        return [event for event in self.events if isinstance(event, Contact)]
+
+    @cached_property
+    def _contact_times(self) -> Floats:
+        return np.array([contact.time for contact in self._contacts])
+
+
+@dataclass(frozen=True, eq=False)
+class Lap:
+    """Sector n runs from gate n of the route to the next. A lap that is not `whole` stops within one."""
+
+    trace: Trace
+    gate_times: Floats  # On the trace's clock, from the first gate on.
+    whole: bool
+    number: int = 1
+
+    @property
+    def start(self) -> float:
+        return float(self.gate_times[0])
+
+    @property
+    def end(self) -> float:
+        return float(self.gate_times[-1] if self.whole else max(self.trace.times[-1], self.gate_times[-1]))
+
+    @property
+    def time(self) -> float:
+        return self.end - self.start
+
+    @cached_property
+    def splits(self) -> Floats:
+        """Seconds into the lap at each gate after its first, as `LapTimer` has them."""
+        return np.asarray(self.gate_times[1:] - self.start)
+
+    @cached_property
+    def sectors(self) -> Floats:
+        return np.diff(self.gate_times)
+
+    def same_as(self, other: "Lap") -> bool:
+        """Whether they are one lap, perhaps read from two places."""
+        return len(self.splits) == len(other.splits) and bool(np.allclose(self.splits, other.splits, 0, 1e-5))
+
+    def alone(self, margin: float = 3.0) -> "Lap":
+        """With no more of its trace than itself and its run-up."""
+        return Lap(self.trace.part(self.start - margin, self.end + margin), self.gate_times, self.whole, self.number)
+
+
+def sector_count(track: Track) -> int:
+    return max(len(track.route) - (not track.circuit), 0)
+
+
+def laps_of(trace: Trace, track: Track) -> list[Lap]:
+    """By the rules that timed them. The last may not be whole; there is none before the first gate."""
+    timer, laps, times = LapTimer(track.passes, circuit=track.circuit), list[Lap](), list[float]()
+    for event in trace.events if len(trace.times) else ():
+        if isinstance(event, GateCrossing) and timer.observe(event):
+            times.append(event.time)
+            if len(times) > sector_count(track):
+                laps.append(Lap(trace, np.array(times), whole=True, number=len(laps) + 1))
+                times = times[-1:] if track.circuit else []
+    return [*laps, Lap(trace, np.array(times), whole=False, number=len(laps) + 1)] if times else laps
+
+
+def best_lap(laps: Sequence[Lap]) -> Lap | None:
+    return min((lap for lap in laps if lap.whole), key=lambda lap: lap.time, default=None)
