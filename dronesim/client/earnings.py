@@ -3,15 +3,20 @@
 import math
 
 from dronesim.controls.notices import Notices
+from dronesim.course.course import Course
 from dronesim.game.flight import Flight
 from dronesim.profile.wallet import Wallet, lap_credits
+
+
+def credits_per_lap(course: Course) -> int:
+    centres = [opening.centre for opening in course.route]
+    return lap_credits(sum(map(math.dist, centres, centres[1:] + centres[:1])))
 
 
 class Earnings:
     def __init__(self, flight: Flight, wallet: Wallet, notices: Notices) -> None:
         self._flight, self._wallet, self._notices = flight, wallet, notices
-        centres = [opening.centre for opening in flight.course.route]
-        self._per_lap = lap_credits(sum(map(math.dist, centres, centres[1:] + centres[:1])))
+        self._per_lap = credits_per_lap(flight.course)
         self._paid_laps = 0
 
     def update(self) -> None:

@@ -19,10 +19,16 @@ class _CalledOffError(Exception):
 
 
 class Scouting:
-    def __init__(self, drone: Drone, course: Course, skills: Iterable[Skill]) -> None:
+    def __init__(self, drone: Drone, course: Course, skills: Iterable[Skill], after: "Scouting | None" = None) -> None:
+        """It looks for them in this order. `after` is one for the same drone and course, whose place it takes."""
         self._drone, self._course, self._called_off = drone, course, False
         self.shares = dict.fromkeys(skills, 0.0)
-        self.plans = {skill: plan for skill in self.shares if (plan := cached_plan(drone, course, skill))}
+        known = dict(after.plans) if after else {}
+        self.plans = {
+            skill: plan for skill in self.shares if (plan := known.get(skill) or cached_plan(drone, course, skill))
+        }
+        if after:
+            after.call_off()
         self.failure: Exception | None = None
         if not self.done:
             # Not a daemon: leaving Python while LLVM is at work in a thread crashes it.

@@ -5,20 +5,24 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import msgspec
 
+from dronesim.course.objects import Placed
 from dronesim.course.track import Track
 from dronesim.garage.drone import Drone
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.profile.database import Database
+from dronesim.replay.library import mark_best
 from dronesim.rules.formats import Format, Kind
 from dronesim.storage.errors import InputError
 
 LAP = "lap"
 _PROPELLERS = ((2.25, "Whoop"), (3.75, "3-inch"), (4.6, "4-inch"), (5.6, "5-inch"), (7.6, "7-inch"))  # Up to, inches.
+_LOOKS = ("id", "color", "material", "size")  # Its size is taken with the defaults filled in.
 _KEY = "track = ? AND class = ? AND physics = ?"
 _log = logging.getLogger(__name__)
 
@@ -37,20 +41,25 @@ def drone_class(drone: Drone) -> str:
 @lru_cache(maxsize=4)
 def track_key(track: Track) -> str:
     """Names, colours, the order of objects and the number of laps are left out: they change no flight."""
-    shapes = [
-        (placed.kind, _floats(*placed.position, *placed.rotation, *placed.dimensions), placed.legs, placed.solid)
-        for placed in track.objects
-    ]
+    shapes = [_shape(placed) for placed in track.objects]
     openings = {
-        name: (shape, placed.side, level)
+        name: (shape, level)
         for placed, shape in zip(track.objects, shapes, strict=True)
         for level, name in enumerate(placed.opening_ids)
     }
     route = [(openings[step.opening], step.forward) for step in track.passes]
     start = _floats(*track.start.position, track.start.yaw)
     wind = track.wind and _floats(*track.wind.velocity, track.wind.gusts)
-    content = (track.map, track.circuit, start, wind, route, sorted(shape for shape in shapes if shape[-1]))
+    solids = sorted(shape for placed, shape in zip(track.objects, shapes, strict=True) if placed.solid)
+    content = (track.map, track.circuit, start, wind, route, solids)
     return hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:32]
+
+
+def _shape(placed: Placed) -> str:
+    """Fields at their defaults are not written, so one that a later release adds changes no key."""
+    fields = {key: value for key, value in msgspec.to_builtins(placed).items() if key not in _LOOKS}
+    fields |= {name: _floats(*getattr(placed, name)) for name in ("position", "rotation", "dimensions")}
+    return msgspec.json.encode(fields, order="sorted").decode()
 
 
 def _floats(*numbers: float) -> tuple[float, ...]:
@@ -63,12 +72,6 @@ def measure_of(rules: Format) -> str:
     if rules.kind is Kind.QUALIFIER:
         return f"consecutive-{rules.consecutive}"
     return f"{rules.start}-{rules.laps}"
-
-
-def best_replays() -> set[str]:
-    """The names of the files that hold a best. Raises `InputError` if that cannot be told."""
-    query = "SELECT replay FROM bests WHERE replay IS NOT NULL"
-    return Database().read(lambda connection: {name for (name,) in connection.execute(query)})
 
 
 class Bests:
@@ -96,27 +99,19 @@ class Bests:
     def lap(self) -> Best | None:
         return self.get(LAP)
 
-    def offer(self, measure: str, seconds: float, replay: str | None = None) -> bool:
-        """Whether it is a new best."""
+    def offer(self, measure: str, seconds: float, replay: Path | None = None) -> bool:
+        """Whether it is a new best. If so, the disk budget spares its replay."""
         if (known := self.get(measure)) and known.seconds <= seconds:
             return False
-        self._bests[measure] = Best(seconds, replay)
+        self._bests[measure] = Best(seconds, replay.name if replay else None)
         self._saver.submit(self._save, measure, float(seconds), replay)
         return True
 
-    def claim_medal(self, level: int) -> int:
-        """Note that medals up to this level have been paid for. Returns the level that had been, or this on trouble."""
-
-        def job(connection: Connection) -> int:
-            (paid,) = connection.execute(f"SELECT level FROM medals WHERE {_KEY}", self._key).fetchone() or (0,)
-            connection.execute("INSERT OR REPLACE INTO medals VALUES (?, ?, ?, ?)", (*self._key, max(paid, level)))
-            return int(paid)
-
-        try:
-            return self._database.write(job)
-        except InputError as error:
-            self._report(error)
-            return level
+    def claim_medal(self, connection: Connection, level: int) -> int:
+        """Note that medals up to this level are paid for, in the transaction that pays. Returns the level that was."""
+        (paid,) = connection.execute(f"SELECT level FROM medals WHERE {_KEY}", self._key).fetchone() or (0,)
+        connection.execute("INSERT OR REPLACE INTO medals VALUES (?, ?, ?, ?)", (*self._key, max(paid, level)))
+        return int(paid)
 
     def close(self) -> None:
         """Wait until everything is saved."""
@@ -126,12 +121,14 @@ class Bests:
         rows = connection.execute(f"SELECT measure, seconds, replay FROM bests WHERE {_KEY}", self._key)
         return {measure: Best(seconds, replay) for measure, seconds, replay in rows}
 
-    def _save(self, measure: str, seconds: float, replay: str | None) -> None:
+    def _save(self, measure: str, seconds: float, replay: Path | None) -> None:
         """Another running copy of the game may have done better meanwhile."""
         statement = """INSERT INTO bests VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (track, class, physics, measure)
             DO UPDATE SET seconds = excluded.seconds, replay = excluded.replay WHERE excluded.seconds < seconds"""
+        row = *self._key, measure, seconds, replay.name if replay else None
         try:
-            self._database.write(lambda db: db.execute(statement, (*self._key, measure, seconds, replay)).rowcount)
+            if self._database.write(lambda connection: connection.execute(statement, row).rowcount) and replay:
+                mark_best(replay, "/".join(map(str, (*self._key, measure))))
         except InputError as error:
             self._report(error)
 

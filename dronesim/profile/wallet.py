@@ -100,6 +100,21 @@ class Wallet:
         self._saver.submit(self.refresh)
         return credits
 
+    def earn_with(self, job: Callable[[Connection], int]) -> int:
+        """Run a job and add the credits that it returns, in one transaction: both happen, or an `InputError`.
+
+        Returns what was added. In the sandbox that is nothing, and the job still runs.
+        """
+        added = 0
+
+        def paid(connection: Connection) -> int:
+            nonlocal added
+            added = max(job(connection), 0) * (not self.sandbox)
+            return added
+
+        self._change(lambda account: account, paid)
+        return added
+
     def refresh(self) -> None:
         """Catch up with other running copies, and save any earnings."""
         known = self.trouble
@@ -126,12 +141,12 @@ class Wallet:
             self._account, self.trouble = stored or self._account, None
         return stored is not None
 
-    def _change(self, rule: Callable[[_Account], _Account]) -> None:
+    def _change(self, rule: Callable[[_Account], _Account], also: Callable[[Connection], int] = lambda _: 0) -> None:
         def job(connection: Connection) -> _Account:
             stored = _load(connection)
             # A new file starts from what is in memory, so damage while the game runs costs nothing.
             self._account = before = stored or self._account
-            after = rule(replace(before, credits=before.credits + earned))
+            after = rule(replace(before, credits=before.credits + earned + also(connection)))
             after = replace(after, credits=min(after.credits, MOST_CREDITS))
             _store(connection, stored.paid if stored else {}, after)
             return after

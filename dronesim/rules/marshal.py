@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dronesim.course.course import Course
+from dronesim.course.objects import Kind
 from dronesim.course.track import Pass
 from dronesim.physics.events import GateCrossing
 from dronesim.rules.standings import Alert
@@ -39,7 +40,7 @@ class Marshal:
         if flown == following and flown != last and self._is_framed(index + 1):
             self.alert = Alert.MISSED_GATE
         elif self.alert is None and (
-            (against == self._passes[index] and self._is_framed(index))
+            (against == self._passes[index] and self._is_framed(index) and not self._climbing_ladder(index))
             or (against == last and self._is_framed(index - 1))
         ):
             self.alert, self._farthest = Alert.WRONG_WAY, 0.0
@@ -63,6 +64,10 @@ class Marshal:
         """The air beside a flag or over a hurdle is so wide that a good line may cut through it out of turn."""
         opening = self._route[index % len(self._route)]
         return opening.aim_offset == (0.0, 0.0, 0.0)
+
+    def _climbing_ladder(self, index: int) -> bool:
+        """The short way to the near side of a ladder's next opening may be back through it."""
+        return self._route[index].kind is self._route[index - 1].kind is Kind.LADDER
 
     def _went_by(self, index: int, start: Sequence[float], end: Sequence[float], distance: float) -> bool:
         opening = self._route[index]

@@ -26,6 +26,8 @@ class Osd:
         self._minimap = Minimap(cockpit.flight) if cockpit.flight.course.route else None
         self._hints = prompts.HintRow(cockpit, hub)
         self._airborne = 0.0
+        self.timed = True  # A race draws a clock and laps of its own.
+        self.awaiting_start = False  # The pilot is then not told to take off.
 
     def advance(self, seconds: float) -> None:
         state = self._flight.state
@@ -46,7 +48,7 @@ class Osd:
         if shown.marker and (opening := self._flight.next_opening):
             draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
         if not self._cockpit.autopilot:
-            prompts.draw_prompt(canvas, self._cockpit, self._hub)
+            prompts.draw_prompt(canvas, self._cockpit, self._hub, awaiting_start=self.awaiting_start)
 
     def _draw_top(self, canvas: Canvas, shown: Readouts) -> None:
         flight = self._flight
@@ -54,11 +56,11 @@ class Osd:
             prompts.draw_status(canvas, self._cockpit, self._hub)
         if shown.minimap and self._minimap:
             self._minimap.draw(canvas, MARGIN + shown.status * (PANEL_HEIGHT + GAP))
-        if shown.clock and flight.course.route:
+        if shown.clock and self.timed and flight.course.route:
             timing.draw_clock(canvas, flight.timer, flight.state.time)
         if shown.splits:
             timing.draw_split(canvas, flight.timer)
-        if shown.laps and flight.course.route:
+        if shown.laps and self.timed and flight.course.route:
             timing.draw_laps(canvas, flight.timer, flight.course.track.name)
 
     def _draw_bottom(self, canvas: Canvas, shown: Readouts, units: Units) -> None:

@@ -59,7 +59,7 @@ def _arming_word(cockpit: Cockpit, hub: Hub) -> tuple[str, Colour]:
     return ("TURTLE", ACCENT) if flight.turtle else ("ARMED", GOOD)
 
 
-def draw_prompt(canvas: Canvas, cockpit: Cockpit, hub: Hub) -> None:
+def draw_prompt(canvas: Canvas, cockpit: Cockpit, hub: Hub, *, awaiting_start: bool = False) -> None:
     """The one thing to do next, if the drone is not flying."""
     flight = cockpit.flight
     state, turtle = flight.state, (Command.START_TURTLE, Command.TOGGLE_TURTLE)
@@ -75,7 +75,7 @@ def draw_prompt(canvas: Canvas, cockpit: Cockpit, hub: Hub) -> None:
     elif not state.armed:
         _draw_call(canvas, hint(hub, "Arm the motors", Command.ARM, Command.TOGGLE_ARM))
     elif flight.held or (state.touching and state.speed < 0.01):
-        _draw_call(canvas, take_off_hint(hub))
+        _draw_call(canvas, Hint((), "Wait for the green light") if awaiting_start else take_off_hint(hub))
 
 
 def _draw_call(canvas: Canvas, *hints: Hint) -> None:

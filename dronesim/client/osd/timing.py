@@ -1,5 +1,7 @@
 """The clock, the splits and the list of laps."""
 
+from collections.abc import Sequence
+
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd.figures import clock_text
 from dronesim.client.osd.layout import GAP, MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
@@ -13,7 +15,7 @@ LAP_SHOWN = 3.0  # Seconds that a finished lap stays on the clock.
 
 def clock_face(timer: LapTimer, now: float) -> tuple[str, float, Colour]:
     """The title, the seconds and their colour. A run that ends away from the start stays up until the next begins."""
-    running, laps, word = timer.lap_time(now), timer.laps, _lap_word(timer)
+    running, laps, word = timer.lap_time(now), timer.laps, _lap_word(timer.circuit)
     if running is None and not laps:
         return "FLY THE FIRST GATE TO START", 0.0, WHITE
     if running is not None and not (timer.circuit and laps and running < min(LAP_SHOWN, laps[-1] / 2)):
@@ -26,10 +28,14 @@ def clock_face(timer: LapTimer, now: float) -> tuple[str, float, Colour]:
 
 
 def draw_clock(canvas: Canvas, timer: LapTimer, now: float) -> None:
-    (title, shown, colour), middle = clock_face(timer, now), canvas.width / 2
     gates = len(timer.route)
-    canvas.keep(_draw_clock_panel, title, colour, timer.passed and (timer.next_index or gates), gates)
-    canvas.text((middle, MARGIN + 46), clock_text(shown), 46, colour, Face.DISPLAY, CENTRE)
+    draw_clock_face(canvas, clock_face(timer, now), timer.passed and (timer.next_index or gates), gates)
+
+
+def draw_clock_face(canvas: Canvas, face: tuple[str, float, Colour], passed: int, gates: int) -> None:
+    title, shown, colour = face
+    canvas.keep(_draw_clock_panel, title, colour, passed, gates)
+    canvas.text((canvas.width / 2, MARGIN + 46), clock_text(shown), 46, colour, Face.DISPLAY, CENTRE)
 
 
 def _draw_clock_panel(canvas: Canvas, title: str, colour: Colour, passed: int, gates: int) -> None:
@@ -54,8 +60,12 @@ def _draw_split(canvas: Canvas, title: str, delta: float) -> None:
 
 
 def draw_laps(canvas: Canvas, timer: LapTimer, track_name: str) -> None:
-    latest = enumerate(timer.laps[-LAPS_LISTED:], max(len(timer.laps) - LAPS_LISTED, 0) + 1)
-    canvas.keep(_draw_laps, track_name, timer.best, tuple((f"{_lap_word(timer)} {n}", lap) for n, lap in latest))
+    draw_lap_list(canvas, track_name, timer.laps, timer.best, circuit=timer.circuit)
+
+
+def draw_lap_list(canvas: Canvas, track_name: str, laps: Sequence[float], best: float | None, *, circuit: bool) -> None:
+    latest = enumerate(laps[-LAPS_LISTED:], max(len(laps) - LAPS_LISTED, 0) + 1)
+    canvas.keep(_draw_laps, track_name, best, tuple((f"{_lap_word(circuit)} {n}", lap) for n, lap in latest))
 
 
 def _draw_laps(canvas: Canvas, track_name: str, best: float | None, listed: tuple[tuple[str, float], ...]) -> None:
@@ -83,8 +93,8 @@ def _draw_progress(canvas: Canvas, at: tuple[float, float], width: float, passed
         canvas.box((at[0] + n * pitch, at[1]), (pitch - 3, 4), colour, 1.5)
 
 
-def _lap_word(timer: LapTimer) -> str:
-    return "LAP" if timer.circuit else "RUN"
+def _lap_word(circuit: bool) -> str:
+    return "LAP" if circuit else "RUN"
 
 
 def _signed(seconds: float, decimals: int) -> str:

@@ -1,0 +1,160 @@
+"""A race's readouts, drawn from its board alone. They take the place of the OSD's clock and laps."""
+
+import math
+from collections.abc import Mapping
+
+from dronesim.client import theme
+from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.osd import clock_text, timing
+from dronesim.client.osd.layout import GAP, MARGIN, PANEL_WIDTH, ROUNDING
+from dronesim.client.screens.race.announcer import Announcer
+from dronesim.client.screens.race.wording import gap_text, laps_text
+from dronesim.client.sound.speaker import Speaker
+from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.course.track import Track
+from dronesim.profile.settings import Readouts
+from dronesim.rules.formats import Kind
+from dronesim.rules.standings import Alert, Board, Standing, Status
+from dronesim.rules.start import TONES, lights
+
+ORDER_TOP, ORDER_ROWS, ORDER_ROW = 214, 8, 25
+CALL_Y, ALERT_Y = 222, 290  # Under the notices, and above the crosshair.
+GO_SHOWN = 0.7
+ALERTS = {Alert.MISSED_GATE: "Missed gate: go back", Alert.WRONG_WAY: "Wrong way"}
+_Row = tuple[int, str, str, Colour, bool, bool]
+
+
+class RaceHud:
+    """For one race. `you` need not be an entrant: a spectator gets the lights and the order."""
+
+    def __init__(self, speaker: Speaker, track: Track, you: str, colours: Mapping[str, Colour]) -> None:
+        self._track, self._you, self._colours = track, you, colours
+        self.announcer = Announcer(speaker, you)
+
+    def update(self, board: Board, now: float) -> None:
+        """`now` is on the race's clock."""
+        self.announcer.update(board, now)
+
+    def draw(self, canvas: Canvas, board: Board, now: float, shown: Readouts) -> None:
+        yours, x = board.of(self._you), (canvas.width - timing.CLOCK_WIDTH) / 2
+        if len(board.standings) > 1:
+            canvas.keep(_draw_order, self._rows(board))
+        if yours:
+            self._draw_timing(canvas, board, yours, now, shown)
+        if yours and len(board.standings) > 1:
+            x -= timing.SPLIT_WIDTH + GAP
+            canvas.keep(_draw_figure, x, "POSITION", f"{yours.rank} / {len(board.standings)}", WHITE)
+        if figure := race_clock(board, now):
+            _draw_figure(canvas, x - timing.SPLIT_WIDTH - GAP, *figure)
+        if call := self.announcer.call:
+            canvas.keep(_draw_call, call.text, call.detail, call.colour, CALL_Y + 76 * (now < board.go + GO_SHOWN))
+        if now < board.go + GO_SHOWN:
+            canvas.keep(_draw_lights, lights(now, board.go), now >= board.go, board.format.title)
+        elif yours and yours.warning:
+            canvas.keep(_draw_alert, ALERTS[yours.warning])
+
+    def _draw_timing(self, canvas: Canvas, board: Board, yours: Standing, now: float, shown: Readouts) -> None:
+        gates, circuit = len(self._track.route), self._track.circuit
+        if shown.clock:
+            flown = yours.passed and (yours.passed % gates or gates)
+            timing.draw_clock_face(canvas, clock_face(board, yours, now, circuit=circuit), flown, gates)
+        if shown.laps:
+            timing.draw_lap_list(canvas, self._track.name, yours.laps, yours.best_lap, circuit=circuit)
+
+    def _rows(self, board: Board) -> tuple[_Row, ...]:
+        """In a large field, the leader and those around the pilot."""
+        everyone = board.standings
+        place = next((n for n, standing in enumerate(everyone) if standing.name == self._you), 0)
+        first = max(min(place - ORDER_ROWS // 2 + 1, len(everyone) - ORDER_ROWS + 1), 1)
+        return tuple(
+            (
+                standing.rank,
+                standing.name,
+                _figure(board, standing),
+                self._colours.get(standing.name, WHITE),
+                standing.name == self._you,
+                standing.status is Status.FINISHED,
+            )
+            for standing in (everyone[0], *everyone[first : first + ORDER_ROWS - 1])
+        )
+
+
+def clock_face(board: Board, yours: Standing, now: float, *, circuit: bool) -> tuple[str, float, Colour]:
+    """The title, the seconds and their colour."""
+    laps, rules, word = yours.laps, board.format, "LAP" if circuit else "RUN"
+    if yours.status is not Status.RACING:
+        return ("FINISH", yours.time, GOOD) if yours.time is not None else ("NO TIME", 0.0, MUTED)
+    if yours.lap_began is None:
+        return ("RUN DONE: GO AGAIN", laps[-1], ACCENT) if laps else ("TO GATE 1", max(now - board.go, 0.0), WHITE)
+    running = max(now - yours.lap_began, 0.0)
+    if circuit and laps and running < min(timing.LAP_SHOWN, laps[-1] / 2):
+        return f"{word} {len(laps)}", laps[-1], GOOD if len(laps) > 1 and laps[-1] == yours.best_lap else ACCENT
+    out_of = f" OF {rules.laps}" if circuit and rules.kind is not Kind.QUALIFIER else ""
+    return f"{word} {len(laps) + 1}{out_of}", running, WHITE
+
+
+def race_clock(board: Board, now: float) -> tuple[str, str, Colour] | None:
+    """The time that is left, where that is known."""
+    if board.over:
+        return None
+    if (countdown := board.countdown(now)) is not None:
+        return "RACE ENDS IN", f"{countdown:.1f}", BAD if countdown < 5 else ACCENT
+    if (left := board.time_left(now)) is None:
+        return None
+    return "TIME LEFT", "{}:{:02}".format(*divmod(math.ceil(left), 60)), ACCENT if left < 10 else WHITE
+
+
+def _figure(board: Board, standing: Standing) -> str:
+    if board.format.kind is Kind.QUALIFIER and standing.status is not Status.RETIRED:
+        return laps_text(len(standing.laps)) if standing.time is None else clock_text(standing.time)
+    return gap_text(standing) or ("Leader" if standing.rank == 1 and standing.passed else "")
+
+
+def _draw_order(canvas: Canvas, rows: tuple[_Row, ...]) -> None:
+    width = PANEL_WIDTH + 24
+    canvas.box((MARGIN, ORDER_TOP), (width, ORDER_ROW * len(rows) + 12), PANEL, ROUNDING)
+    for row, (rank, name, figure, colour, yours, finished) in enumerate(rows):
+        y, ink = ORDER_TOP + 6 + ORDER_ROW * (row + 0.5), INK if yours else WHITE
+        if yours:
+            canvas.box((MARGIN + 4, y - ORDER_ROW / 2), (width - 8, ORDER_ROW), faded(WHITE, 0.92), 5)
+        canvas.text((MARGIN + 19, y), str(rank), 16, ink, Face.DISPLAY, CENTRE)
+        canvas.box((MARGIN + 33, y - 8), (4, 16), INK if yours else colour, 1)
+        end = MARGIN + width - 12
+        end -= canvas.text((end, y), figure, 15, ink if yours else MUTED, align=RIGHT) + 5
+        if finished:
+            end -= canvas.text((end, y), Icon.FLAG, 11, ink, Face.ICONS, RIGHT) + 3
+        canvas.text((MARGIN + 44, y), canvas.shortened(name, end - MARGIN - 44, 16), 16, ink)
+
+
+def _draw_figure(canvas: Canvas, x: float, title: str, figure: str, colour: Colour) -> None:
+    canvas.box((x, MARGIN), (timing.SPLIT_WIDTH, 66), PANEL, ROUNDING)
+    canvas.text((x + timing.SPLIT_WIDTH / 2, MARGIN + 16), title, 14, MUTED, align=CENTRE)
+    canvas.text((x + timing.SPLIT_WIDTH / 2, MARGIN + 43), figure, 30, colour, Face.DISPLAY, CENTRE)
+
+
+def _draw_lights(canvas: Canvas, lit: int, go: bool, title: str) -> None:
+    middle = canvas.width / 2
+    canvas.box((middle - 116, CALL_Y - 54), (232, 98), faded(INK, 0.85), 12)
+    canvas.text((middle, CALL_Y - 38), title.upper(), 14, MUTED, align=CENTRE)
+    if go:
+        canvas.box((middle - 104, CALL_Y - 22), (208, 56), GOOD, 8)
+        canvas.text((middle, CALL_Y + 6), "GO", 52, INK, Face.DISPLAY, CENTRE)
+        return
+    for light in range(len(TONES)):
+        at = middle + 68 * (light - 1), CALL_Y + 6
+        canvas.disc(at, 28, faded(BAD, 0.3) if light < lit else faded(WHITE, 0.14))
+        canvas.disc(at, 23, BAD if light < lit else INK)
+
+
+def _draw_call(canvas: Canvas, text: str, detail: str, colour: Colour, y: float) -> None:
+    middle = canvas.width / 2
+    canvas.text((middle, y - 8), text.upper(), 44, colour, Face.DISPLAY, CENTRE, outlined=True)
+    canvas.text((middle, y + 28), canvas.shortened(detail, 500, 20), 20, WHITE, align=CENTRE, outlined=True)
+
+
+def _draw_alert(canvas: Canvas, text: str) -> None:
+    width = canvas.measure(text.upper(), 26, Face.DISPLAY) + 38
+    x = (canvas.width - width) / 2
+    canvas.box((x - 16, ALERT_Y - 21), (width + 34, 42), faded(BAD, 0.95), 8)
+    canvas.text((x, ALERT_Y), theme.WARNING_ICON, 22, INK, Face.ICONS)
+    canvas.text((x + 38, ALERT_Y), text.upper(), 26, INK, Face.DISPLAY)

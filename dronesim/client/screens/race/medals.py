@@ -1,0 +1,31 @@
+"""The laps to beat for medals, which are the AI pilots', as they are found."""
+
+from dronesim.client.canvas import RIGHT
+from dronesim.client.osd import clock_text
+from dronesim.client.screens.race.wording import MEDAL_COLOURS
+from dronesim.client.theme import GOOD, MUTED, WHITE, Face, Icon
+from dronesim.client.ui import Rect, Ui
+from dronesim.game.scouting import Scouting
+from dronesim.pilot.racing.plans import MEDALS
+
+
+def medal_laps(scouting: Scouting) -> dict[str, float | None]:
+    """Of those found so far."""
+    return {medal: plan.lap for medal, skill in MEDALS.items() if (plan := scouting.plans.get(skill))}
+
+
+def draw_medal_laps(ui: Ui, room: Rect, scouting: Scouting, lap: float | None) -> None:
+    """Takes three rows off the top of `room`. Those that `lap` has matched are ticked."""
+    laps = medal_laps(scouting)
+    for medal, skill in reversed(MEDALS.items()):
+        row, time = room.cut_top(28, 4), laps.get(medal)
+        ui.icon(row.cut_left(22), Icon.MEDAL, 18, MEDAL_COLOURS[medal])
+        ui.label(row.cut_left(70), medal.title(), 18)
+        if time:
+            ui.label(row.cut_right(86), clock_text(time), 20, WHITE, Face.BOLD, RIGHT)
+            if lap is not None and lap <= time:
+                ui.icon(row.cut_right(16), Icon.CHECK, 14, GOOD)
+        elif medal in laps or scouting.done:
+            ui.label(row, "Not set", 16, MUTED, align=RIGHT)
+        else:
+            ui.meter(row.cut_right(86).centred(86, 6), scouting.shares.get(skill, 0.0))

@@ -1,0 +1,147 @@
+"""A race, flown."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+
+from dronesim.client.app import App
+from dronesim.client.best_laps import BestLaps
+from dronesim.client.canvas import Canvas
+from dronesim.client.earnings import credits_per_lap
+from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.screens.race.hud import RaceHud
+from dronesim.client.screens.race.results import Finish, ResultsScreen
+from dronesim.client.screens.race.runners import Runners
+from dronesim.client.screens.race.wording import colour_of
+from dronesim.client.theme import Icon
+from dronesim.client.widgets import draw_hint_row
+from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.commands import Command
+from dronesim.controls.hints import hint
+from dronesim.game.flight import LONGEST_FRAME, Flight
+from dronesim.game.race import YOU, Race
+from dronesim.game.race_pilots import Opponent
+from dronesim.game.rivals import Field
+from dronesim.garage.drone import Drone
+from dronesim.physics.events import Event
+from dronesim.profile.bests import measure_of
+from dronesim.replay.header import Result
+from dronesim.rules.formats import Format, Kind
+from dronesim.rules.standings import Standing, Status
+
+LINGER = 2.0  # s from the end of the race to its results.
+
+
+class RaceScreen(FlightScreen):
+    """The race's clock stands still until the pilot arms, which begins the tones."""
+
+    returns_to = "Race set-up"
+
+    def __init__(
+        self,
+        app: App,
+        cockpit: Cockpit,
+        stock: tuple[str, Drone],
+        field: Field | None = None,
+        *,
+        rules: Format,
+        opponents: Sequence[Opponent] = (),
+        seeds: random.Random | None = None,
+    ) -> None:
+        from dronesim.client.ghosts import add_ghosts
+
+        super().__init__(app, cockpit, stock)
+        self.run_kind = {Kind.TIME_TRIAL: "time trial", Kind.QUALIFIER: "qualifier"}.get(rules.kind, "race")
+        self._rules, self._opponents, self._seeds = rules, opponents, seeds or random.Random()
+        self._colours = {opponent.name: colour_of(opponent.colour) for opponent in opponents}
+        self.heats: list[Sequence[Standing]] = []
+        self._osd.timed = False
+        self._line_up()
+        self.closing.callback(lambda: self.race.close())
+        self.add(Runners(lambda: self.race, stock[1]))
+        self.bests = None if cockpit.autopilot else BestLaps(self)
+        if self.bests:
+            self.add(self.bests)
+        add_ghosts(self)
+
+    @property
+    def done(self) -> bool:
+        """The pilot's own race has ended."""
+        return self.race.yours.status is not Status.RACING
+
+    def recorded(self) -> Mapping[str, Flight]:
+        return self.race.flights
+
+    def fly(self, seconds: float) -> list[Event]:
+        if not (self.race.now or self.flight.state.armed):
+            self.app.hub.read_gestures(seconds)
+            seconds = 0.0
+        elif self._skipping:
+            seconds = LONGEST_FRAME
+        events = self.cockpit.fly(seconds)
+        self.race.follow(seconds, events)
+        return [] if self._skipping else events
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        race, yours = self.race, self.race.yours
+        self.hud.update(race.board, race.now)
+        self._osd.awaiting_start = race.now < race.go
+        if self.done and self.flight.wanted_laps is None:  # Laps flown after a qualifier are no part of it.
+            self.flight.wanted_laps = len(self.flight.timer.laps)
+        if self.bests and yours.time is not None:
+            self.bests.offer(measure_of(race.format), yours.time)
+        self._lingered += seconds * race.board.over
+        if race.board.over and (self._skipping or self._lingered >= LINGER) and self.on_top:
+            self._show_results()
+
+    def draw(self, canvas: Canvas) -> None:
+        super().draw(canvas)
+        self.hud.draw(canvas, self.race.board, self.race.now, self.app.settings.current.osd)
+        if self.done and not self.race.board.over and not self._skipping:
+            draw_hint_row(canvas, (canvas.width / 2, 296), [hint(self.app.hub, "Skip to the results", Command.PAUSE)])
+
+    def pause(self) -> None:
+        if self.done and not self._skipping:
+            self._skipping = True
+        else:
+            super().pause()
+
+    def pause_entries(self) -> list[tuple[str, str, Callable[[], object]]]:
+        return [
+            *super().pause_entries(),
+            *[("Retire", Icon.FLAG, self._retire)] * (self.race.now > 0 and not self.done),
+        ]
+
+    def restart(self) -> None:
+        super().restart()
+        self.race.close()
+        self._line_up()
+
+    def _line_up(self) -> None:
+        self.race = Race(self.flight, self._rules, self._opponents, self._seeds.getrandbits(24))
+        self.hud = RaceHud(self.app.speaker, self.flight.course.track, YOU, self._colours)
+        self._skipping, self._lingered = False, 0.0
+
+    def _retire(self) -> None:
+        """The others fly on, so that their results are real ones."""
+        self.race.retire()
+        self._skipping = True
+        while not self.on_top:
+            self.app.pop()
+
+    def _show_results(self) -> None:
+        board, laps = self.race.board, len(self.flight.timer.laps)
+        self.cockpit.disarm()
+        self.app.hub.locked = False
+        self.heats.append(board.standings)
+        results = [Result(each.name, each.rank, each.time, _note(each)) for each in board.standings]
+        per_lap = credits_per_lap(self.flight.course) if self.bests else 0
+        skills = {opponent.name: opponent.skill for opponent in self._opponents}
+        finish = Finish(board, self._colours, skills, self.heats, per_lap, laps, self.recording.finish(results))
+        self.app.push(ResultsScreen(self, finish, self.bests))
+
+
+def _note(standing: Standing) -> str:
+    if standing.time is None:
+        return "Retired" if standing.status is Status.RETIRED else "Out of time"
+    return f"False start, +{standing.penalty:g} s" if standing.penalty else ""

@@ -1,0 +1,193 @@
+"""Choosing a race's format and field, while the AI pilots learn the course."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from dronesim.client.app import App
+from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.osd import clock_text
+from dronesim.client.screens.race.medals import draw_medal_laps
+from dronesim.client.screens.race.racing import RaceScreen
+from dronesim.client.screens.race.wording import colour_of, laps_text
+from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
+from dronesim.course.course import build_course
+from dronesim.game.race_pilots import LIVERIES, MAX_OPPONENTS, opponents_of
+from dronesim.game.scouting import Scouting
+from dronesim.pilot.racing.plans import MEDALS
+from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.bests import LAP, Bests, drone_class, measure_of
+from dronesim.profile.race_choices import load_choices, save_choices
+from dronesim.rules.formats import Format, Kind
+
+KINDS = {
+    Kind.FIRST_TO: ("Race", Icon.FLAG, "First to finish the laps wins."),
+    Kind.QUALIFIER: ("Qualifier", Icon.CHART, "Ranked on your best three laps in a row."),
+    Kind.TIME_TRIAL: ("Time trial", Icon.STOPWATCH, "You, the clock and your ghosts."),
+}
+RUN_NOTES = {Kind.FIRST_TO: "First to the last gate wins.", Kind.QUALIFIER: "Ranked on your best run."}
+LAPS = (*range(1, 11), 15, 20)
+LENGTHS = (60.0, 90.0, 120.0, 180.0)
+COUNTDOWNS = (0.0, 5.0, 10.0, 15.0, 20.0, 30.0, 60.0)
+POINTS = (Format().points, (25, 18, 15, 12, 10, 8, 6, 4), (8, 7, 6, 5, 4, 3, 2, 1), (1,))
+
+
+class SetupScreen(MenuScreen):
+    title = "Race"
+
+    def __init__(self, app: App, plan: Plan) -> None:
+        super().__init__(app)
+        self._plan, self._stock = plan, plan.stock[1] if plan.stock else plan.drone
+        self.choices = self._saved = load_choices(app.notices.post)
+        self._course = build_course(plan.track)
+        self.scouting = Scouting(self._stock, self._course, ())
+        self._searching = self._starting = False
+        self.closing.callback(lambda: self.scouting.call_off())
+        self.ui.set_focus("start")
+
+    @property
+    def rules(self) -> Format:
+        return self.choices.rules(self._plan.track.laps).suited_to(self._plan.track)
+
+    @property
+    def ready(self) -> bool:
+        return set(self.choices.field) <= set(self.scouting.plans)
+
+    def shown(self) -> None:
+        from dronesim.client.ghosts import ghosts_summary
+
+        super().shown()
+        self.app.window.set_subject("Race")
+        self._ghosts = ghosts_summary(self._plan.track)
+        self._bests = Bests(self._plan.track, self._plan.drone, self.app.notices.post)
+        self._bests.close()
+
+    def close(self) -> None:
+        self._save()
+
+    def update(self, seconds: float) -> None:
+        if failure := self.scouting.failure:
+            self.leave()
+            raise failure
+        if not self._searching or not set(self.choices.field) <= set(self.scouting.shares):
+            # The opponents come first, so that the start need not wait for a medal's lap.
+            wanted = [*sorted(set(self.choices.field), key=list(Skill).index), *MEDALS.values()]
+            self.scouting = Scouting(self._stock, self._course, wanted, after=self.scouting)
+            self._searching = True
+        if self._starting and self.ready:
+            self._start()
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        before = self.choices
+        ui.label(area.cut_top(24), f"{self._plan.track.name}  ·  {self._plan.drone.name}", 17, MUTED)
+        for kind, place in zip(KINDS, area.cut_top(82, 2 * GAP).columns(1, 1, 1), strict=True):
+            self._kind_card(ui, place, kind)
+        rules, field, records = area.columns(1, 1, 1)
+        self._start_button(ui, rules.cut_bottom(56))
+        self._rules(ui, rules)
+        self._field(ui, field)
+        self._records(ui, ui.panel(records))
+        self._starting &= self.choices == before
+
+    def _kind_card(self, ui: Ui, place: Rect, kind: Kind) -> None:
+        (name, icon, note), chosen = KINDS[kind], kind is self.choices.kind
+        if ui.card(place, name, selected=chosen).activated:
+            self.choices = replace(self.choices, kind=kind)
+        room = place.inset(16, 13)
+        ui.icon(room.cut_left(34, 10), icon, 26, ACCENT if chosen else MUTED)
+        ui.label(room.cut_top(32, 2), name, 27, WHITE, Face.DISPLAY)
+        ui.label(room, note if self._plan.track.circuit else RUN_NOTES.get(kind, note), 16, MUTED)
+
+    def _rules(self, ui: Ui, room: Rect) -> None:
+        chosen, track = self.choices, self._plan.track
+        ui.heading(room.cut_top(20), "Rules")
+        laps, seconds, countdown, points = chosen.laps, chosen.seconds, chosen.countdown, chosen.points
+        if chosen.kind is Kind.QUALIFIER:
+            seconds = ui.choice(room.cut_top(), "Length", LENGTHS, seconds, lambda s: f"{s // 60:.0f}:{s % 60:02.0f}")
+        elif track.circuit:
+            count = ui.choice(room.cut_top(), "Laps", sorted({*LAPS, track.laps}), laps or track.laps)
+            laps = laps if count == (laps or track.laps) else count
+        if chosen.kind is Kind.FIRST_TO:
+            countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
+        if chosen.kind is not Kind.TIME_TRIAL:
+            points = ui.choice(room.cut_top(), "Points", POINTS, points, _points_text)
+        self.choices = replace(chosen, laps=laps, seconds=seconds, countdown=countdown, points=points)
+        if ui.button(room.cut_top(), "Ghosts", icon=Icon.GHOST, detail=self._ghosts):
+            from dronesim.client.screens.ghosts import GhostsScreen
+
+            self.app.push(GhostsScreen(self.app, self._plan))
+        ui.paragraph(room.inset(2, 4), _small_print(self.rules), 15)
+
+    def _field(self, ui: Ui, room: Rect) -> None:
+        """Each place on the grid is a skill or empty; the empty ones close up."""
+        ui.heading(room.cut_top(20), "Opponents")
+        if self.choices.kind is Kind.TIME_TRIAL:
+            inner = ui.panel(room)
+            ui.paragraph(inner.centred(inner.width, 60), "The course is yours. Add ghosts to chase.", 17, align=CENTRE)
+            return
+        skills = list(self.choices.opponents)
+        height = min((room.height + GAP) / MAX_OPPONENTS - GAP, 48)
+        for place, (name, colour) in enumerate(list(LIVERIES.items())[: len(skills)]):
+            row = room.cut_top(height)
+            leaving = ui.button(remove := row.cut_right(height, 4), "", key=f"Remove {name}")
+            ui.icon(remove, Icon.CROSS, 15, faded(MUTED, 0.9))
+            skills[place] = ui.choice(row, name, list(Skill), skills[place], str.title)
+            ui.canvas.box((row.x + 3, row.y + 10), (4, row.height - 20), colour_of(colour), 1)
+            if leaving:
+                self.choices = replace(self.choices, opponents=(*skills[:place], *skills[place + 1 :]))
+                return
+        if len(skills) < MAX_OPPONENTS and ui.button(room.cut_top(height), "Add an opponent", icon=Icon.PLUS):
+            skills.append(skills[-1] if skills else Skill.ROOKIE)
+        self.choices = replace(self.choices, opponents=tuple(skills))
+
+    def _records(self, ui: Ui, room: Rect) -> None:
+        rules, circuit = self.rules, self._plan.track.circuit
+        ui.heading(room.cut_top(20), f"Your bests  ·  {drone_class(self._plan.drone)}")
+        measures = {LAP: "Lap" if circuit else "Run"}
+        if rules.kind is not Kind.QUALIFIER:
+            measures[measure_of(rules)] = f"{laps_text(rules.laps)} from the grid" if circuit else "From the grid"
+        elif circuit:
+            measures[measure_of(rules)] = f"{laps_text(rules.consecutive)} in a row"
+        for measure, title in measures.items():
+            row, best = room.cut_top(34, 4), self._bests.get(measure)
+            figure = clock_text(best.seconds) if best else "–"
+            ui.label(row.cut_right(120), figure, 27, WHITE if best else MUTED, Face.DISPLAY, RIGHT)
+            ui.label(row, title, 18)
+        room.cut_top(14, 0)
+        ui.heading(room.cut_top(20), "Medal laps" if circuit else "Medal runs")
+        draw_medal_laps(ui, room, self.scouting, self._bests.lap.seconds if self._bests.lap else None)
+        if not self.scouting.done:
+            ui.paragraph(room.cut_bottom(42), "The AI pilots are learning this course. That is needed only once.", 15)
+
+    def _start_button(self, ui: Ui, place: Rect) -> None:
+        waiting = self._starting and not self.ready
+        shares = [1.0 if s in self.scouting.plans else self.scouting.shares.get(s, 0.0) for s in {*self.choices.field}]
+        label = f"Opponents learning: {sum(shares) / len(shares):.0%}" if waiting else "Start"
+        if ui.button(place, label, icon=Icon.PLAY, primary=True, size=18 if waiting else 26, key="start"):
+            self._starting = not self._starting
+
+    def _start(self) -> None:
+        self._starting = self._searching = False
+        self.scouting.call_off()  # A search would take time from the race's frames.
+        self._save()
+        opponents = opponents_of(self._stock, self.choices.field, self.scouting.plans)
+        start_flight(self.app, self._plan, partial(RaceScreen, rules=self.rules, opponents=opponents))
+
+    def _save(self) -> None:
+        if self.choices != self._saved:
+            save_choices(self.choices, self.app.notices.post)
+            self._saved = self.choices
+
+
+def _points_text(points: tuple[int, ...]) -> str:
+    return ", ".join(map(str, points[:3])) + "…" * (len(points) > 3) if len(points) != 1 else "Winner only"
+
+
+def _small_print(rules: Format) -> str:
+    endings = {
+        Kind.FIRST_TO: f" The race ends {rules.countdown:g} s after the winner finishes.",
+        Kind.QUALIFIER: " When time is up you may finish your lap.",
+    }
+    return f"Go on the green light: a false start costs {rules.penalty:g} s.{endings.get(rules.kind, '')}"

@@ -1,0 +1,42 @@
+"""How a race's places, gaps and colours are shown."""
+
+from dronesim.client.osd import clock_text
+from dronesim.client.theme import Colour
+from dronesim.rules.standings import Standing, Status
+
+MEDAL_COLOURS: dict[str, Colour] = {
+    "bronze": (214, 140, 84, 1.0),
+    "silver": (206, 216, 228, 1.0),
+    "gold": (255, 204, 64, 1.0),
+}
+
+
+def colour_of(text: str) -> Colour:
+    """From one such as "#ff5c54"."""
+    red, green, blue = bytes.fromhex(text[1:])
+    return red, green, blue, 1.0
+
+
+def ordinal(rank: int) -> str:
+    return f"{rank}{'th' if 10 <= rank % 100 <= 20 else {1: 'st', 2: 'nd', 3: 'rd'}.get(rank % 10, 'th')}"
+
+
+def laps_text(count: int) -> str:
+    return f"{count} lap{'s' * (count != 1)}"
+
+
+def gap_text(standing: Standing, decimals: int = 2) -> str:
+    """To the leader; empty for the leader."""
+    if standing.status is Status.RETIRED and standing.time is None:
+        return "Out"
+    if standing.laps_down:
+        return f"+{laps_text(standing.laps_down)}"
+    if standing.gap is None or standing.rank == 1:
+        return ""
+    return f"{standing.gap:+z.{decimals}f}".replace("-", "−")
+
+
+def time_text(standing: Standing) -> str:
+    if standing.time is not None:
+        return clock_text(standing.time)
+    return {Status.RACING: "Racing", Status.RETIRED: "Retired"}.get(standing.status, "No time")

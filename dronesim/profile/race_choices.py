@@ -1,0 +1,53 @@
+"""How the pilot last set a race up."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dronesim.game.race_pilots import MAX_OPPONENTS
+from dronesim.pilot.racing.skills import Skill
+from dronesim.rules.formats import Format, Kind, Laps, Points, Seconds
+from dronesim.storage.document import read_document, write_document
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import user_folder
+
+RACE_FORMAT = 1
+
+
+class RaceChoices(Struct, frozen=True):
+    kind: Kind = Kind.FIRST_TO
+    laps: Laps | None = None  # None leaves it to the track.
+    seconds: Annotated[float, Meta(ge=5, le=3600)] = Format().seconds
+    countdown: Seconds = Format().countdown
+    points: Points = Format().points
+    opponents: Annotated[tuple[Skill, ...], Meta(max_length=MAX_OPPONENTS)] = (Skill.CLUB, Skill.ROOKIE, Skill.ROOKIE)
+
+    def rules(self, track_laps: int) -> Format:
+        return Format(self.kind, self.laps or track_laps, self.seconds, countdown=self.countdown, points=self.points)
+
+    @property
+    def field(self) -> tuple[Skill, ...]:
+        """A time trial is flown alone."""
+        return () if self.kind is Kind.TIME_TRIAL else self.opponents
+
+
+def choices_path() -> Path:
+    return user_folder() / "race.toml"
+
+
+def load_choices(warn: Callable[[str], object]) -> RaceChoices:
+    """A file that cannot be read is left as it is, and kept aside by the next save."""
+    try:
+        return read_document(choices_path(), RaceChoices, RACE_FORMAT) if choices_path().exists() else RaceChoices()
+    except InputError as error:
+        warn(f"{error}. The usual race is set up instead.")
+        return RaceChoices()
+
+
+def save_choices(choices: RaceChoices, warn: Callable[[str], object]) -> None:
+    try:
+        write_document(choices_path(), choices, RACE_FORMAT)
+    except InputError as error:
+        warn(str(error))
