@@ -1,5 +1,6 @@
 """Which drone flies a track, and the id that a pilot's settings know it by."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from dronesim.course.track import Track
@@ -14,6 +15,19 @@ def named_drone(name_or_path: str | Path) -> tuple[str, Drone]:
     path = find_file("drones", name_or_path)
     drone, path = load_drone(path), path.resolve()
     return next((name for name, known in named_files("drones").items() if known.resolve() == path), str(path)), drone
+
+
+def stock_of(flown: Drone) -> tuple[str, Drone]:
+    """The listed drone that a recorded one is, but for its pilot's settings; or else itself."""
+    for name, path in named_files("drones").items():
+        with suppress(InputError):
+            if _hardware(drone := load_drone(path)) == _hardware(flown):
+                return name, drone
+    return flown.name, flown
+
+
+def _hardware(drone: Drone) -> tuple[object, ...]:
+    return drone.name, drone.body, drone.propeller, drone.motor, drone.battery
 
 
 def own_drone(track: Track, path: Path) -> tuple[str, Drone]:

@@ -8,7 +8,7 @@ import numpy as np
 from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
 from dronesim.physics.events import Contact, Event, GateCrossing
-from dronesim.replay.ghost import Lap
+from dronesim.replay.ghost import FlownLap
 
 RUN_UP, LEAST_RUN_UP = 1.2, 0.3  # Seconds before the sector's first gate.
 THROTTLE_WINDOW = 0.12
@@ -19,33 +19,33 @@ PATIENCE, LEAST_PATIENCE = 3.0, 6.0  # Times as long as the slower lap took, and
 
 @dataclass(frozen=True, slots=True)
 class FlyingStart:
-    lap: Lap
-    row: int  # Of its trace.
+    lap: FlownLap
+    row: int  # Of its trail.
     gate: int  # The place in the route of the gate that is due.
     lead: float  # Seconds that the lap took from here to the sector.
 
     @property
     def sticks(self) -> Sticks:
-        return Sticks(*self.lap.trace.sticks[self.row].tolist())
+        return Sticks(*self.lap.trail.sticks[self.row].tolist())
 
 
-def flying_start(sector: int, lap: Lap | None, ghost: Lap | None) -> FlyingStart:
+def flying_start(sector: int, lap: FlownLap | None, ghost: FlownLap | None) -> FlyingStart:
     """As the pilot came up to the sector; as the ghost did, if the pilot never got there or was in trouble."""
     starts = [_run_up(each, sector) for each in (lap, ghost) if each and sector < len(each.gate_times)]
     return next((start for start in starts if start.lead >= LEAST_RUN_UP), max(starts, key=lambda start: start.lead))
 
 
-def _run_up(lap: Lap, sector: int) -> FlyingStart:
-    trace, entry = lap.trace, float(lap.gate_times[sector])
-    row, last = trace.row(entry - RUN_UP), trace.row(entry - 1e-6)
-    troubles = [contact.time + 0.2 for contact in trace.contacts(entry - RUN_UP - 0.2, entry)]
-    troubles += (trace.times[row : last + 1][trace.jumps[row : last + 1]] + RUN_UP).tolist()
+def _run_up(lap: FlownLap, sector: int) -> FlyingStart:
+    trail, entry = lap.trail, float(lap.gate_times[sector])
+    row, last = trail.row(entry - RUN_UP), trail.row(entry - 1e-6)
+    troubles = [contact.time + 0.2 for contact in trail.contacts(entry - RUN_UP - 0.2, entry)]
+    troubles += (trail.times[row : last + 1][trail.jumps[row : last + 1]] + RUN_UP).tolist()
     # From the pad, a start waits until the drone is under way.
-    troubles += trace.times[row : last + 1][trace.speeds[row : last + 1] < 0.5].tolist()
+    troubles += trail.times[row : last + 1][trail.speeds[row : last + 1] < 0.5].tolist()
     if troubles:
-        row = min(max(row, trace.row(max(troubles)) + 1), last)
-    gate = int(np.searchsorted(lap.gate_times, trace.times[row], "right"))
-    return FlyingStart(lap, row, gate, entry - float(trace.times[row]))
+        row = min(max(row, trail.row(max(troubles)) + 1), last)
+    gate = int(np.searchsorted(lap.gate_times, trail.times[row], "right"))
+    return FlyingStart(lap, row, gate, entry - float(trail.times[row]))
 
 
 class Phase(Enum):
@@ -58,12 +58,12 @@ class Phase(Enum):
 class Practice:
     """It takes over a flight. Call `wait` while the phase is READY, and `observe` after each step otherwise."""
 
-    def __init__(self, flight: Flight, sector: int, lap: Lap | None, ghost: Lap | None) -> None:
+    def __init__(self, flight: Flight, sector: int, lap: FlownLap | None, ghost: FlownLap | None) -> None:
         self.flight, self.sector, self.ghost = flight, sector, ghost
         self.start = flying_start(sector, lap, ghost)
         self.before = float(lap.sectors[sector]) if lap and sector < len(lap.sectors) else None
         self.target = float(ghost.sectors[sector]) if ghost else self.before
-        self.times: list[float] = []
+        self.times: dict[int, float] = {}  # By the number of the try.
         self.tries = 0
         self.failure = ""  # Of the last try.
         self._patience = max(PATIENCE * (RUN_UP + max(self.before or 0, self.target or 0)), LEAST_PATIENCE)
@@ -71,7 +71,7 @@ class Practice:
 
     @property
     def best(self) -> float | None:
-        return min(self.times, default=None)
+        return min(self.times.values(), default=None)
 
     @property
     def seconds(self) -> float:
@@ -85,9 +85,8 @@ class Practice:
 
     def reset(self) -> None:
         """Back to the start, with a fresh pack."""
-        trace, row = self.start.lap.trace, self.start.row
         self.flight.restart()
-        self.flight.place(trace.positions[row], trace.velocities[row], trace.attitudes[row], trace.body_rates[row])
+        self._place()
         self.flight.timer.passed = self.start.gate
         self.phase, self.readiness = Phase.READY, 0.0
         self._entered: float | None = None
@@ -100,6 +99,7 @@ class Practice:
         if self.readiness == 1:
             self.phase, self.failure = Phase.RUN_UP, ""
             self.tries += 1
+            self._place()  # It arms a drone that was disarmed while it waited.
 
     def observe(self, events: list[Event]) -> None:
         passes = self.flight.course.track.passes
@@ -116,11 +116,15 @@ class Practice:
         if self.phase is not Phase.OVER and self.flight.state.time > self._patience:
             self._end("Out of time")
 
+    def _place(self) -> None:
+        trail, row = self.start.lap.trail, self.start.row
+        self.flight.place(trail.positions[row], trail.velocities[row], trail.attitudes[row], trail.body_rates[row])
+
     def _cross(self, time: float) -> None:
         if self._entered is None:
             self.phase, self._entered = Phase.TIMED, time
         else:
-            self.times.append(time - self._entered)
+            self.times[self.tries] = time - self._entered
             self._end("")
 
     def _end(self, failure: str) -> None:

@@ -14,7 +14,7 @@ from dronesim.physics.events import Event
 from dronesim.physics.state import State
 from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
-from dronesim.replay.ghost import Lap, Trace, best_lap, laps_of
+from dronesim.replay.ghost import FlownLap, Trail, best_lap, laps_of
 from dronesim.storage.errors import InputError
 
 SAMPLE_TICKS = 10
@@ -42,9 +42,9 @@ class Tracer:
         while self._events and self._events[0].time < oldest:
             self._events.popleft()
 
-    def trace(self) -> Trace:
+    def trail(self) -> Trail:
         states, flight = [state for state, _ in self._samples], self._flight
-        return Trace(
+        return Trail(
             flight.drone,
             flight.mode,
             times=np.array([state.time for state in states]),
@@ -57,7 +57,7 @@ class Tracer:
         )
 
 
-def ai_lap(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> Lap:
+def ai_lap(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> FlownLap:
     """Really flown. On a circuit it is the better of two, since the first is entered from the pad."""
     plan = plan_for(drone, course, skill, lambda share: progress(SEARCH_SHARE * share))
     track, passed, respawns = course.track, 0, 0
@@ -69,6 +69,6 @@ def ai_lap(drone: Drone, course: Course, skill: Skill, progress: Progress = floa
             if flight.timer.passed > passed:
                 passed, respawns = flight.timer.passed, flight.respawns
             progress(SEARCH_SHARE + (1 - SEARCH_SHARE) * passed / gates)
-        if lap := best_lap(laps_of(tracer.trace(), track)):
+        if lap := best_lap(laps_of(tracer.trail(), track)):
             return lap.alone()
     raise InputError(f"The {skill} pilot", f"finds no way round this course with {drone.name}")

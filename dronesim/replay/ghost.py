@@ -1,25 +1,27 @@
 """A flown run cut into laps, each of which can be flown against and compared."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.physics.state import Floats, Pose
+from dronesim.replay.trace import Lap, Trace
 from dronesim.rules.laps import LapTimer
 
+MARGIN = 3.0  # Seconds kept on each side of a lap: its run-up and its run-out.
 JUMP = 0.25  # m beyond what its speed explains: the drone was put somewhere, and did not fly there.
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
-    """Where one drone was: a row for each of `times`, which rise and are on the clock of its events."""
+class Trail:
+    """Where one drone was: a row for each of `times`, which never fall and are on the clock of its events."""
 
     drone: Drone
     mode: Mode
@@ -31,6 +33,14 @@ class Trace:
     sticks: Floats  # Roll, pitch, yaw, throttle.
     events: Sequence[Event] = ()
 
+    @classmethod
+    def of(cls, trace: Trace, start: float = -math.inf, end: float = math.inf) -> "Trail":
+        """From a replay."""
+        rows, events = trace.samples(start, end), [event for event in trace.events if start <= event.time <= end]
+        middle = float(rows.t[len(rows.t) // 2]) if len(rows.t) else 0.0
+        columns = rows.t, rows.position, rows.attitude, rows.velocity, rows.body_rates, rows.sticks
+        return cls(trace.drone_at(middle), trace.mode_at(middle), *columns, events)
+
     @cached_property
     def speeds(self) -> Floats:
         return np.asarray(np.linalg.norm(self.velocities, axis=1))
@@ -38,15 +48,16 @@ class Trace:
     @cached_property
     def jumps(self) -> Floats:
         """For each row, whether the drone came to it by a respawn."""
-        reach = np.diff(self.times) * np.maximum(self.speeds[:-1], self.speeds[1:])
-        return np.append(False, np.linalg.norm(np.diff(self.positions, axis=0), axis=1) > 1.5 * reach + JUMP)
+        seconds, moved = np.diff(self.times), np.linalg.norm(np.diff(self.positions, axis=0), axis=1)
+        reach = seconds * np.maximum(self.speeds[:-1], self.speeds[1:])
+        return np.append(False, (seconds <= 0) | (moved > 1.5 * reach + JUMP))
 
     def row(self, time: float) -> int:
         """The last at or before a time, or else the first."""
         return max(int(np.searchsorted(self.times, time, "right")) - 1, 0)
 
     def pose(self, time: float) -> Pose:
-        """Held still outside the trace, and never part of the way through a respawn."""
+        """Held still outside the trail, and never part of the way through a respawn."""
         row = self.row(time)
         before = Pose(self.positions[row], self.attitudes[row])
         if row + 1 == len(self.times) or self.jumps[row + 1]:
@@ -54,21 +65,17 @@ class Trace:
         share = max(time - self.times[row], 0.0) / (self.times[row + 1] - self.times[row])
         return before.toward(Pose(self.positions[row + 1], self.attitudes[row + 1]), share)
 
-    def sample(self, values: Floats, times: ArrayLike) -> Floats:
-        """Some columns of this trace, at other times."""
-        return np.column_stack([np.interp(times, self.times, column) for column in values.T])
-
     def contacts(self, start: float, end: float) -> list[Contact]:
         first, last = np.searchsorted(self._contact_times, (start, end))
         return self._contacts[first:last]
 
-    def part(self, start: float, end: float) -> "Trace":
+    def part(self, start: float, end: float) -> "Trail":
         """A copy, so that a ghost does not keep a long recording in memory."""
         rows = slice(self.row(start), self.row(end) + 2)
         columns = self.times, self.positions, self.attitudes, self.velocities, self.body_rates, self.sticks
         times, positions, attitudes, velocities, rates, sticks = (column[rows].copy() for column in columns)
         events = tuple(event for event in self.events if start <= event.time <= end)
-        return Trace(self.drone, self.mode, times, positions, attitudes, velocities, rates, sticks, events)
+        return Trail(self.drone, self.mode, times, positions, attitudes, velocities, rates, sticks, events)
 
     @cached_property
     def _contacts(self) -> list[Contact]:
@@ -80,11 +87,11 @@ class Trace:
 
 
 @dataclass(frozen=True, eq=False)
-class Lap:
+class FlownLap:
     """Sector n runs from gate n of the route to the next. A lap that is not `whole` stops within one."""
 
-    trace: Trace
-    gate_times: Floats  # On the trace's clock, from the first gate on.
+    trail: Trail
+    gate_times: Floats  # On the trail's clock, from the first gate on.
     whole: bool
     number: int = 1
 
@@ -94,7 +101,7 @@ class Lap:
 
     @property
     def end(self) -> float:
-        return float(self.gate_times[-1] if self.whole else max(self.trace.times[-1], self.gate_times[-1]))
+        return float(self.gate_times[-1] if self.whole else max(self.trail.times[-1], self.gate_times[-1]))
 
     @property
     def time(self) -> float:
@@ -109,30 +116,62 @@ class Lap:
     def sectors(self) -> Floats:
         return np.diff(self.gate_times)
 
-    def same_as(self, other: "Lap") -> bool:
+    def same_as(self, other: "FlownLap") -> bool:
         """Whether they are one lap, perhaps read from two places."""
         return len(self.splits) == len(other.splits) and bool(np.allclose(self.splits, other.splits, 0, 1e-5))
 
-    def alone(self, margin: float = 3.0) -> "Lap":
-        """With no more of its trace than itself and its run-up."""
-        return Lap(self.trace.part(self.start - margin, self.end + margin), self.gate_times, self.whole, self.number)
+    def alone(self) -> "FlownLap":
+        """With no more of its trail than itself and its run-up."""
+        return FlownLap(
+            self.trail.part(self.start - MARGIN, self.end + MARGIN), self.gate_times, self.whole, self.number
+        )
 
 
 def sector_count(track: Track) -> int:
     return max(len(track.route) - (not track.circuit), 0)
 
 
-def laps_of(trace: Trace, track: Track) -> list[Lap]:
+def laps_of(trail: Trail, track: Track) -> list[FlownLap]:
     """By the rules that timed them. The last may not be whole; there is none before the first gate."""
-    timer, laps, times = LapTimer(track.passes, circuit=track.circuit), list[Lap](), list[float]()
-    for event in trace.events if len(trace.times) else ():
+    timer, laps, times = LapTimer(track.passes, circuit=track.circuit), list[FlownLap](), list[float]()
+    for event in trail.events if len(trail.times) else ():
         if isinstance(event, GateCrossing) and timer.observe(event):
             times.append(event.time)
             if len(times) > sector_count(track):
-                laps.append(Lap(trace, np.array(times), whole=True, number=len(laps) + 1))
+                laps.append(FlownLap(trail, np.array(times), whole=True, number=len(laps) + 1))
                 times = times[-1:] if track.circuit else []
-    return [*laps, Lap(trace, np.array(times), whole=False, number=len(laps) + 1)] if times else laps
+    return [*laps, FlownLap(trail, np.array(times), whole=False, number=len(laps) + 1)] if times else laps
 
 
-def best_lap(laps: Sequence[Lap]) -> Lap | None:
+def recorded_laps(trace: Trace, track: Track) -> list[FlownLap]:
+    """As they were timed then. The last may not be whole."""
+    trail, whole = Trail.of(trace), _sound_laps(trace, track)
+    laps = [FlownLap(trail, np.array(lap.gate_times), whole=True, number=n) for n, lap in enumerate(whole, 1)]
+    times: list[float] = []
+    for passed in trace.passes:
+        if passed.index == 0 and (not laps or passed.time >= laps[-1].end):
+            times = [passed.time]
+        elif passed.index == len(times) < sector_count(track) and times and passed.time >= times[-1]:
+            times.append(passed.time)
+    if times:
+        laps.append(FlownLap(trail, np.array(times), whole=False, number=len(laps) + 1))
+    return laps if len(trail.times) > 1 else []
+
+
+def recorded_ghost(trace: Trace, track: Track, *, last: bool = False) -> FlownLap | None:
+    """The best whole lap, or the last. Only that part of the replay is unpacked."""
+    if not (laps := _sound_laps(trace, track)):
+        return None
+    lap = laps[-1] if last else min(laps, key=lambda lap: lap.end - lap.start)
+    trail = Trail.of(trace, lap.start - MARGIN, lap.end + MARGIN)
+    return FlownLap(trail, np.array(lap.gate_times), whole=True) if len(trail.times) > 1 else None
+
+
+def _sound_laps(trace: Trace, track: Track) -> list[Lap]:
+    """A file can claim any times."""
+    laps = (lap for lap in trace.laps if len(lap.gate_times) == sector_count(track) + 1)
+    return [lap for lap in laps if lap.start < lap.end and (np.diff(lap.gate_times) >= 0).all()]
+
+
+def best_lap(laps: Sequence[FlownLap]) -> FlownLap | None:
     return min((lap for lap in laps if lap.whole), key=lambda lap: lap.time, default=None)

@@ -69,7 +69,7 @@ def accident(course: Course, sector: int, mine: Stretch, ghost: Stretch | None, 
     hardest = max(mine.contacts, key=lambda contact: contact.speed, default=None)
     if hardest and hardest.crash:
         first = next(contact for contact in mine.contacts if contact.crash)
-        speed = words.speed(float(mine.trace.speeds[mine.trace.row(first.time - 0.02)]))
+        speed = words.speed(float(mine.trail.speeds[mine.trail.row(first.time - 0.02)]))
         then = " and respawned" if len(mine.respawns) else ""
         return Fault.CRASH, f"You hit {_thing(course, first)} at {speed}{then}. Take it slower until it is clean."
     if len(mine.respawns):
@@ -146,6 +146,6 @@ def _speed(gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
 
 def _throttles_compare(mine: Stretch, ghost: Stretch) -> bool:
     """In altitude hold the stick is a climb rate, and another drone needs another throttle for the same thrust."""
-    ours, theirs = mine.trace, ghost.trace
+    ours, theirs = mine.trail, ghost.trail
     alike = (ours.drone.body, ours.drone.motor) == (theirs.drone.body, theirs.drone.motor)
     return alike and Mode.ALTHOLD not in (ours.mode, theirs.mode)

@@ -10,7 +10,7 @@ from dronesim.course.course import Course
 from dronesim.physics.state import Floats
 from dronesim.pilot.coach.faults import Fault, Wording, accident, diagnose
 from dronesim.pilot.coach.stretch import Stretch
-from dronesim.replay.ghost import Lap, best_lap, sector_count
+from dronesim.replay.ghost import FlownLap, best_lap, sector_count
 
 PLACES = 3
 WORTH_SAYING = 0.02  # s.
@@ -36,7 +36,9 @@ class Curves:
 class Review:
     """The ghost's lap is whole. With none, only accidents are found."""
 
-    def __init__(self, course: Course, lap: Lap, ghost: Lap | None = None, words: Wording | None = None) -> None:
+    def __init__(
+        self, course: Course, lap: FlownLap, ghost: FlownLap | None = None, words: Wording | None = None
+    ) -> None:
         self.course, self.lap, self.ghost, self._words = course, lap, ghost, words or Wording()
         self.mine = [Stretch.of(lap, sector) for sector in range(len(lap.sectors) + (not lap.whole))]
         self.theirs = [Stretch.of(ghost, sector) for sector in range(len(ghost.sectors))] if ghost else []
@@ -88,7 +90,7 @@ class Review:
         return Curves(np.concatenate(places), np.concatenate(speeds), np.concatenate(throttles))
 
 
-def best_sectors(laps: Sequence[Lap], course: Course) -> Floats:
+def best_sectors(laps: Sequence[FlownLap], course: Course) -> Floats:
     """The least time for each, whole lap or not; infinite where one was never flown."""
     best = np.full(sector_count(course.track), np.inf)
     for lap in laps:
@@ -96,15 +98,15 @@ def best_sectors(laps: Sequence[Lap], course: Course) -> Floats:
     return best
 
 
-def best_possible(laps: Sequence[Lap], course: Course) -> float | None:
+def best_possible(laps: Sequence[FlownLap], course: Course) -> float | None:
     total = float(best_sectors(laps, course).sum())
     return total if 0 < total < np.inf else None
 
 
-def worth_reviewing(laps: Sequence[Lap]) -> list[Lap]:
+def worth_reviewing(laps: Sequence[FlownLap]) -> list[FlownLap]:
     """Without the few metres that were flown after the last finish."""
     return [lap for lap in laps if lap.whole or len(lap.sectors) or len(laps) == 1]
 
 
-def first_to_review(laps: Sequence[Lap]) -> Lap:
+def first_to_review(laps: Sequence[FlownLap]) -> FlownLap:
     return best_lap(laps) or laps[0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from dronesim.physics.events import Contact
 from dronesim.physics.state import Floats
-from dronesim.replay.ghost import Lap, Trace
+from dronesim.replay.ghost import FlownLap, Trail
 
 MOST_SAMPLES = 400
 SAMPLE_SECONDS = 0.01
@@ -15,16 +15,16 @@ SAMPLE_SECONDS = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Stretch:
-    trace: Trace
+    trail: Trail
     start: float
     end: float
     finished: bool = True  # Else the run stopped before its gate.
 
     @classmethod
-    def of(cls, lap: Lap, sector: int) -> "Stretch":
+    def of(cls, lap: FlownLap, sector: int) -> "Stretch":
         finished = sector < len(lap.sectors)
         end = float(lap.gate_times[sector + 1]) if finished else lap.end
-        return cls(lap.trace, float(lap.gate_times[sector]), end, finished)
+        return cls(lap.trail, float(lap.gate_times[sector]), end, finished)
 
     @property
     def seconds(self) -> float:
@@ -33,12 +33,12 @@ class Stretch:
     @cached_property
     def respawns(self) -> Floats:
         """Their times."""
-        rows = slice(self.trace.row(self.start) + 1, self.trace.row(self.end) + 1)
-        return np.asarray(self.trace.times[rows][self.trace.jumps[rows]])
+        rows = slice(self.trail.row(self.start) + 1, self.trail.row(self.end) + 1)
+        return np.asarray(self.trail.times[rows][self.trail.jumps[rows]])
 
     @property
     def contacts(self) -> list[Contact]:
-        return self.trace.contacts(self.start, self.end)
+        return self.trail.contacts(self.start, self.end)
 
     @cached_property
     def times(self) -> Floats:
@@ -48,15 +48,15 @@ class Stretch:
 
     @cached_property
     def positions(self) -> Floats:
-        return self._sample(self.trace.positions)
+        return self._sample(self.trail.positions)
 
     @cached_property
     def speeds(self) -> Floats:
-        return self._sample(self.trace.speeds[:, None])[:, 0]
+        return self._sample(self.trail.speeds[:, None])[:, 0]
 
     @cached_property
     def throttles(self) -> Floats:
-        return self._sample(self.trace.sticks[:, 3:])[:, 0]
+        return self._sample(self.trail.sticks[:, 3:])[:, 0]
 
     @cached_property
     def distances(self) -> Floats:
@@ -69,7 +69,7 @@ class Stretch:
 
     @property
     def mean_tilt_degrees(self) -> float:
-        x, y = self.trace.attitudes[self._rows, :2].T
+        x, y = self.trail.attitudes[self._rows, :2].T
         return float(np.degrees(np.arccos(np.clip(1 - 2 * (x * x + y * y), -1, 1))).mean())
 
     @property
@@ -91,8 +91,8 @@ class Stretch:
 
     @cached_property
     def _rows(self) -> slice:
-        return slice(self.trace.row(self.times[0]), self.trace.row(self.end) + 2)
+        return slice(self.trail.row(self.times[0]), self.trail.row(self.end) + 2)
 
     def _sample(self, values: Floats) -> Floats:
-        times = self.trace.times[self._rows]
+        times = self.trail.times[self._rows]
         return np.column_stack([np.interp(self.times, times, column) for column in values[self._rows].T])

@@ -1,0 +1,187 @@
+"""Flying one sector over and over. Between tries the pilot need only match the throttle, so a radio is enough."""
+
+from collections.abc import Callable
+from functools import partial
+
+from dronesim.camera.view import View
+from dronesim.client.app import App
+from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.companion import Companion
+from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.ghosts import gap_colour, gap_text, ghost_sighting
+from dronesim.client.osd.figures import SPEED_UNITS, clock_text
+from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
+from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.screens.settings.apply import pilot_drone
+from dronesim.client.sound.cues import Cue
+from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.client.widgets import draw_hint_row
+from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.commands import Command
+from dronesim.controls.hints import hint
+from dronesim.course.course import Course
+from dronesim.flight.sticks import Mode
+from dronesim.game.flight import Flight
+from dronesim.game.practice import THROTTLE_WINDOW, Phase, Practice
+from dronesim.game.rivals import Field
+from dronesim.garage.drone import Drone
+from dronesim.physics.events import Event
+from dronesim.render.frame import DroneSighting
+from dronesim.render.renderer import Renderer
+from dronesim.replay.ghost import FlownLap
+
+CLOCK_WIDTH, READY_WIDTH = 260, 400
+TRIES_LISTED = 5
+
+
+def sector_name(course: Course, sector: int) -> str:
+    gates = len(course.route)
+    return f"Gate {sector + 1} to {'the finish' if sector + 1 == gates else sector + 2}"
+
+
+def practise(
+    app: App,
+    course: Course,
+    stock: tuple[str, Drone],
+    sector: int,
+    lap: FlownLap | None,
+    ghost: FlownLap | None,
+    tint: Colour,
+) -> None:
+    """In the flight mode that the lap was flown in. The lap, or else the ghost, has reached the sector."""
+    mode = lap.trail.mode if lap else None
+    plan = Plan(course.track, pilot_drone(app.settings.current, stock[1], stock[0]), mode, stock=stock)
+    begin = partial(Practice, sector=sector, lap=lap, ghost=ghost)
+    start_flight(app, plan, partial(PracticeScreen, begin=begin, tint=tint))
+
+
+class PracticeScreen(FlightScreen):
+    returns_to = "Coach"
+
+    def __init__(
+        self,
+        app: App,
+        cockpit: Cockpit,
+        stock: tuple[str, Drone],
+        field: Field | None,
+        *,
+        begin: Callable[[Flight], Practice],
+        tint: Colour,
+    ) -> None:
+        super().__init__(app, cockpit, stock, field)
+        self.practice = begin(self.flight)
+        self._earnings, self._osd.timed, self._osd.awaiting_start = None, False, True
+        self.add(_Board(self, tint))
+        self.cameras.snap()
+
+    def recorded(self) -> dict[str, Flight]:
+        return {}
+
+    @property
+    def throttle(self) -> float | None:
+        """The pilot's, where it has to be matched. Keys are set to it, and altitude hold finds its own."""
+        hub = self.app.hub
+        return None if hub.source is hub.keyboard or self.flight.mode is Mode.ALTHOLD else self.cockpit.sticks.throttle
+
+    def fly(self, seconds: float) -> list[Event]:
+        practice, hub = self.practice, self.app.hub
+        if practice.wants_reset:
+            self.restart()
+        if practice.phase is not Phase.READY:
+            practice.observe(events := self.cockpit.fly(seconds))
+            return events
+        hub.read_gestures(seconds)
+        if practice.start.lap.trail.mode is not Mode.ALTHOLD:
+            hub.keyboard.throttle = practice.start.sticks.throttle
+        self.cockpit.fly(0.0)
+        hub.locked = False  # Another device may still take over.
+        if not hub.link_lost:
+            practice.wait(seconds, self.throttle)
+        if practice.phase is not Phase.READY:
+            self.app.speaker.play(Cue.COUNT)
+        return []
+
+    def restart(self) -> None:
+        self.practice.reset()
+        self.cameras.snap()
+
+    def respawn(self) -> None:
+        self.restart()
+
+    def shown(self) -> None:
+        """After a pause the throttle is no longer where it was."""
+        if self.practice.phase is not Phase.READY:
+            self.restart()
+        self.practice.readiness = 0.0
+
+
+class _Board(Companion):
+    """The ghost, the sector's clock, the tries so far, and the throttle to match."""
+
+    def __init__(self, screen: PracticeScreen, tint: Colour) -> None:
+        self._screen, self._practice, self._tint = screen, screen.practice, tint
+
+    def sightings(self) -> list[DroneSighting]:
+        if (ghost := self._practice.ghost) is None:
+            return []
+        time = ghost.gate_times[self._practice.sector] + self._practice.seconds
+        return [ghost_sighting(ghost, ghost.trail.pose(time), self._tint)]
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        self._draw_clock(canvas)
+        self._draw_tries(canvas)
+        if self._practice.phase is Phase.READY:
+            self._draw_ready(canvas)
+
+    def _draw_clock(self, canvas: Canvas) -> None:
+        practice, middle = self._practice, canvas.width / 2
+        title, figure, colour = sector_name(practice.flight.course, practice.sector).upper(), "0.000", WHITE
+        if practice.phase is Phase.TIMED:
+            figure = clock_text(max(practice.seconds, 0.0))
+        elif practice.failure:
+            figure, colour = practice.failure, BAD
+        elif practice.tries in practice.times:
+            figure, colour = clock_text(last := practice.times[practice.tries]), ACCENT
+            if practice.target is not None:
+                title, colour = f"{title}   {gap_text(last - practice.target, 3)}", gap_colour(last - practice.target)
+        canvas.box((middle - CLOCK_WIDTH / 2, MARGIN), (CLOCK_WIDTH, PANEL_HEIGHT - 8), PANEL, ROUNDING)
+        canvas.text((middle, MARGIN + 16), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
+        canvas.text((middle, MARGIN + 48), figure, 38 if practice.failure else 46, colour, Face.DISPLAY, CENTRE)
+
+    def _draw_tries(self, canvas: Canvas) -> None:
+        practice, left, right = self._practice, MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING
+        rows = [
+            ("Ghost", practice.target if practice.ghost else None, self._tint),
+            ("In the run", practice.before, WHITE),
+        ]
+        for number, time in list(practice.times.items())[-TRIES_LISTED:]:
+            rows.append((f"Try {number}", time, GOOD if time == practice.best else WHITE))
+        rows.append(("Best try", practice.best, GOOD))
+        listed = [(name, time, colour) for name, time, colour in rows if time is not None]
+        canvas.box((MARGIN, MARGIN), (PANEL_WIDTH, 46 + 22 * len(listed)), PANEL, ROUNDING)
+        canvas.text((left, MARGIN + 22), "PRACTICE", 21, WHITE, Face.DISPLAY)
+        for row, (name, time, colour) in enumerate(listed):
+            canvas.text((left, MARGIN + 49 + 22 * row), name, 15, MUTED, Face.TEXT)
+            canvas.text((right, MARGIN + 49 + 22 * row), clock_text(time), 17, colour, align=RIGHT)
+
+    def _draw_ready(self, canvas: Canvas) -> None:
+        """Below the middle, which is left for reading the way ahead."""
+        practice, throttle, app = self._practice, self._screen.throttle, self._screen.app
+        wanted, (per_speed, unit) = practice.start.sticks.throttle, SPEED_UNITS[app.settings.current.display.units]
+        middle, top, height = canvas.width / 2, canvas.height - 272, 84 if throttle is None else 112
+        left, width, call = middle - READY_WIDTH / 2 + 24, READY_WIDTH - 48, "Get ready"
+        canvas.box((middle - READY_WIDTH / 2, top), (READY_WIDTH, height), faded(INK, 0.8), ROUNDING)
+        if throttle is not None:
+            low, high = max(wanted - THROTTLE_WINDOW, 0.0), min(wanted + THROTTLE_WINDOW, 1.0)
+            call = "More throttle" if throttle < low else "Less throttle" if throttle > high else "Hold it there"
+            canvas.box((left, top + 74), (width, 14), faded(WHITE, 0.18), 7)
+            canvas.box((left + low * width, top + 74), ((high - low) * width, 14), GOOD, 3)
+            canvas.box((left + throttle * width - 4, top + 67), (8, 28), INK, 3)
+            canvas.box((left + throttle * width - 2.5, top + 68.5), (5, 25), WHITE, 2)
+        canvas.text((middle, top + 25), call, 28, WHITE, Face.DISPLAY, CENTRE)
+        start = f"Flying start at {per_speed * practice.flight.state.speed:.0f} {unit}"
+        start += "" if throttle is None else f", on {wanted:.0%} throttle"
+        canvas.text((middle, top + 52), start, 16, MUTED, Face.TEXT, CENTRE)
+        if practice.readiness:
+            canvas.box((left, top + height - 10), (width * practice.readiness, 5), ACCENT, 2.5)
+        draw_hint_row(canvas, (middle, top + height + 24), [hint(app.hub, "Pause, or leave", Command.PAUSE)])
