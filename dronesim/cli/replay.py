@@ -1,5 +1,154 @@
-"""`dronesim replay`."""
+"""`dronesim replay`: the library, verification and export."""
+
+import math
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-commands = typer.Typer()
+from dronesim.cli.common import JsonOption, console, print_json, print_table, require_between
+from dronesim.cli.progress import progress_bar
+from dronesim.storage.errors import InputError, quoted, suggest
+
+if TYPE_CHECKING:
+    from dronesim.replay.reader import Replay
+
+CHECK_FAILED = 1
+commands = typer.Typer(help="List, verify and export replays.", no_args_is_help=True)
+ReplayArgument = Annotated[
+    str, typer.Argument(metavar="REPLAY", help="A file; a name or id from `replay list`; or `last`.")
+]
+
+
+@commands.command("list")
+def list_replays(
+    search: Annotated[str, typer.Argument(help="Only those with all of these words.", show_default=False)] = "",
+    as_json: JsonOption = False,
+) -> None:
+    """List the library, newest first."""
+    from dronesim.replay import library
+
+    found = [one for one in library.listing() if one.matches(search)]
+    if as_json:
+        print_json(
+            [
+                {"id": one.path.stem, "path": str(one.path), "name": one.card.name, "date": one.date}
+                | {"track": one.card.track, "kind": one.card.kind, "drone": one.card.drone, "bytes": one.size}
+                | {"seconds": one.summary.seconds, "laps": one.summary.laps, "best": one.best, "error": one.error}
+                for one in found
+            ]
+        )
+        return
+    rows = []
+    for one in found:
+        card, summary = one.card, one.summary
+        times = f"{summary.seconds:.1f}", len(summary.laps), f"{summary.best:.3f}" if summary.best else ""
+        rows.append((one.path.stem, card.name, card.track, card.kind, *times, one.error or "best" * one.best))
+    if rows:
+        print_table(("Id", "Name", "Track", "Kind", "Seconds", "Laps", "Best lap", ""), rows)
+    console().print(f"{len(found)} replay{'s' * (len(found) != 1)} in {library.folder()}")
+
+
+@commands.command()
+def verify(replay: ReplayArgument, as_json: JsonOption = False) -> None:
+    """Fly the inputs again, and say whether the times hold. Exits with 1 unless they do."""
+    from dronesim.game import verification
+
+    read = _open(replay)
+    with progress_bar() as report:
+        report(0, "Flying it again")
+        verdict = verification.verify(read, report)
+    if as_json:
+        drones = [{"name": f.name, "valid": f.valid, "reason": f.reason, "laps": f.laps} for f in verdict.findings]
+        result = {"valid": verdict.valid, "laps": verdict.laps, "reason": verdict.reason}
+        print_json(result | {"complete": read.complete, "drones": drones})
+    else:
+        rows = [(f.name, "  ".join(f"{lap:.3f}" for lap in f.laps) or "none") for f in verdict.findings]
+        print_table(("Pilot", "Laps"), rows)
+        console().print(str(verdict))
+    if not verdict.valid:
+        raise typer.Exit(CHECK_FAILED)
+
+
+@commands.command()
+def export(
+    replay: ReplayArgument,
+    target: Annotated[Path | None, typer.Argument(metavar="[OUT]", help="A .csv or .mp4 file to write.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The same as OUT.")] = None,
+    pilot: Annotated[str | None, typer.Option(help="Whose drone, by name or number. Default: the first.")] = None,
+    start: Annotated[float, typer.Option(help="Seconds.")] = 0.0,
+    end: Annotated[float, typer.Option(help="Seconds. Default: the last.", show_default=False)] = math.inf,
+    camera: Annotated[str, typer.Option(help="For MP4: fpv, chase, line-of-sight, trackside or orbit.")] = "fpv",
+    size: Annotated[str, typer.Option(metavar="WxH", help="For MP4.")] = "1280x720",
+    fps: Annotated[int, typer.Option(min=1, max=240, help="For MP4.")] = 60,
+    quality: Annotated[str, typer.Option(help="For MP4: low, medium or high.")] = "medium",
+    as_json: JsonOption = False,
+) -> None:
+    """Write one drone's telemetry as CSV, or a film of it as MP4."""
+    path = out or target
+    if path is None or path.suffix.lower() not in (".csv", ".mp4"):
+        raise InputError(path or "--out", "name a file that ends in .csv or .mp4")
+    read = _open(replay)
+    if path.resolve() == Path(read.source).resolve():
+        raise InputError(path, "is the replay itself; give the export a name of its own")
+    number = _pilot_number(read, pilot)
+    require_between("--start", start, 0, read.seconds)
+    require_between("--end", end, start, math.inf)
+    if path.suffix.lower() == ".csv":
+        from dronesim.replay.export import write_telemetry
+
+        unit, count = "rows", write_telemetry(read.traces[number], path, start, end)
+    else:
+        unit, count = "frames", _film(read, number, (start, min(end, read.seconds)), path, camera, size, fps, quality)
+    if as_json:
+        print_json({"path": str(path), unit: count})
+    else:
+        console().print(f"Wrote {count} {unit} to {path}")
+
+
+def _open(name: str) -> "Replay":
+    from dronesim.replay import library
+    from dronesim.replay.reader import read_replay
+
+    replay = read_replay(library.find(name))
+    if replay.warning:
+        console(errors=True).print(f"dronesim: {replay.source}: {replay.warning}")
+    return replay
+
+
+def _pilot_number(replay: "Replay", pilot: str | None) -> int:
+    names = [trace.name.casefold() for trace in replay.traces]
+    known = {str(n + 1): n for n in range(len(names))} | {name: n for n, name in enumerate(names)}
+    if pilot is not None and pilot.casefold() not in known:
+        raise InputError(
+            "--pilot", f"{quoted(pilot)} is not in this replay; {suggest(pilot, filter(str.isprintable, names))}"
+        )
+    return 0 if pilot is None else known[pilot.casefold()]
+
+
+def _word(option: str, word: str, choices: list[str]) -> str:
+    if word.lower() not in choices:
+        raise InputError(option, f"{quoted(word)} is not known; {suggest(word, choices)}")
+    return word.lower()
+
+
+def _film(
+    replay: "Replay", number: int, span: tuple[float, float], path: Path, camera: str, size: str, fps: int, quality: str
+) -> int:
+    from dronesim.camera.manager import CameraMode
+    from dronesim.render.quality import Quality
+    from dronesim.render.screening import Screening
+    from dronesim.render.video import film
+
+    mode = CameraMode(_word("--camera", camera, [mode.value for mode in CameraMode if mode is not CameraMode.FREE]))
+    detail = Quality(_word("--quality", quality, [level.value for level in Quality]))
+    sides = re.fullmatch(r"(\d{2,4})[xX×](\d{2,4})", size.strip())
+    if not sides or any(int(side) % 2 or not 16 <= int(side) <= 4096 for side in sides.groups()):
+        raise InputError("--size", f"{quoted(size)} is not two even numbers from 16 to 4096, as in 1280x720")
+    screening = Screening(replay, number)
+    screening.cameras.cut(mode)
+    screening.seek(span[0])
+    with progress_bar() as report:
+        report(0, "Filming")
+        return film(screening, span[1], path, (int(sides[1]), int(sides[2])), fps, detail, report)

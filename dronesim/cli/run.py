@@ -1,5 +1,6 @@
 """`dronesim run`: a flight with no window."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,7 @@ def run(
     skill: Annotated[str | None, typer.Option(help="Let an AI pilot race: rookie, club, pro or ace.")] = None,
     laps: Annotated[int | None, typer.Option(min=1, max=10_000, help="Default: the track's own.")] = None,
     telemetry: Annotated[Path | None, typer.Option(help="Write the flight to this CSV.")] = None,
+    record: Annotated[Path | None, typer.Option(help="Write a replay to this file.")] = None,
     tune: TuneOption = None,
     prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip the propellers.")] = False,
     seed: Annotated[int, typer.Option(min=0, help="For gusts, prop wash and gyro noise.")] = 0,
@@ -29,6 +31,7 @@ def run(
     from dronesim.flight.sticks import Mode
     from dronesim.game.flight import Flight
     from dronesim.game.headless import fly_autopilot, fly_sticks
+    from dronesim.game.recording import Recorder
     from dronesim.game.warmup import STEPS
     from dronesim.pilot.racing.plans import plan_for, racer_of
     from dronesim.pilot.racing.skills import Skill
@@ -40,6 +43,8 @@ def run(
         raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates or give --sticks", "route")
     if sticks and telemetry and sticks.resolve() == telemetry.resolve():
         raise InputError(telemetry, "is the stick file too; give the telemetry a name of its own")
+    if record and record.resolve() in [Path(other).resolve() for other in (sticks, telemetry, track, drone) if other]:
+        raise InputError(record, "is another of this run's files too; give the replay a name of its own")
     level = None if skill is None else Skill.named(skill)
     if level and (moves or Mode.named(mode) is not Mode.ACRO):
         raise InputError("--skill", "an AI pilot flies its own sticks, in acro; leave out --sticks and --mode")
@@ -50,18 +55,25 @@ def run(
         report(0, "Finding a line")
         pilot = racer_of(plan_for(flown, build_course(course), level, report), seed) if level else None
         report(0, "Flying")
-        with Flight(
-            flown,
-            course,
-            Mode.named(mode),
-            autopilot=not moves,
-            laps=laps or course.laps,
-            telemetry=telemetry,
-            prop_damage=prop_damage,
-            seed=seed,
-            pilot=pilot,
-        ) as flight:
+        with (
+            Flight(
+                flown,
+                course,
+                Mode.named(mode),
+                autopilot=not moves,
+                laps=laps or course.laps,
+                telemetry=telemetry,
+                prop_damage=prop_damage,
+                seed=seed,
+                pilot=pilot,
+            ) as flight,
+            ExitStack() as recording,
+        ):
+            name = "Sticks" if moves else level.title() if level else "Autopilot"
+            recorder = record and recording.enter_context(Recorder({name: flight}, record, kind="run"))
             fly_sticks(flight, moves, report) if moves else fly_autopilot(flight, report)
+    if recorder and recorder.error:
+        raise recorder.error
 
     timer, state = flight.timer, flight.state
     if as_json:

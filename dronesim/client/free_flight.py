@@ -100,8 +100,20 @@ def _show(app: App, plan: Plan, flight: Flight, make_screen: ScreenMaker = Fligh
     app.stage.quality = plan.quality or app.stage.quality
     cockpit = Cockpit(flight, app.hub, app.notices, plan.mode, autopilot=plan.autopilot)
     screen = make_screen(app, cockpit, plan.stock or (plan.drone.name, plan.drone), plan.field)
+    if make_screen is FlightScreen and plan.track.route:
+        _add_records(screen)
     app.push(screen)
     return screen
+
+
+def _add_records(screen: FlightScreen) -> None:
+    """Something to beat: ghosts, and the pilot's best laps."""
+    from dronesim.client.best_laps import BestLaps
+    from dronesim.client.ghosts import add_ghosts
+
+    add_ghosts(screen)
+    if not screen.cockpit.autopilot:
+        screen.add(BestLaps(screen))
 
 
 def load_kernels(app: App) -> bool:

@@ -26,6 +26,7 @@ class Command(StrEnum):
     CAMERA_UP = "camera-up"
     CAMERA_DOWN = "camera-down"
     ZOOM = "zoom"  # For as long as it is held.
+    RECORD = "record"  # Starts or stops a clip.
     PAUSE = "pause"
 
 

@@ -81,4 +81,5 @@ def all_hints(hub: Hub, mode: Mode) -> list[Hint]:
         hint(hub, "Camera", Command.NEXT_CAMERA),
         hint(hub, "Zoom, while held", Command.ZOOM),
         Hint(tilt, "Camera tilt"),
+        hint(hub, "Record a clip", Command.RECORD),
     ]

@@ -19,6 +19,7 @@ KEY_BINDINGS: tuple[AnyBinding, ...] = (
     Binding(Key("backspace"), Command.RESPAWN),
     Binding(Key("c"), Command.NEXT_CAMERA, "C"),
     Binding(Key("z"), Command.ZOOM, "Z"),
+    Binding(Key("v"), Command.RECORD, "V"),
     Binding(Key("m"), Command.NEXT_MODE, "M"),
     Binding(Key("t"), Command.TOGGLE_TURTLE, "T"),
     Binding(Key("pageup"), Command.CAMERA_UP, "PgUp"),

@@ -52,6 +52,7 @@ _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
     ("start", Command.PAUSE, "Start", "Options"),
     ("dpup", Command.CAMERA_UP, "D-pad up", "D-pad up"),
     ("dpdown", Command.CAMERA_DOWN, "D-pad down", "D-pad down"),
+    ("dpleft", Command.RECORD, "D-pad left", "D-pad left"),
     ("dpup", MenuCommand.UP, "D-pad up", "D-pad up"),
     ("dpdown", MenuCommand.DOWN, "D-pad down", "D-pad down"),
     ("dpleft", MenuCommand.LEFT, "D-pad left", "D-pad left"),

@@ -37,6 +37,9 @@ class Verdict:
     reason: str
     findings: tuple[Finding, ...]
 
+    def __str__(self) -> str:
+        return {True: "Valid", False: "Not valid", None: "This build cannot tell"}[self.valid] + f": {self.reason}."
+
     @property
     def laps(self) -> tuple[float, ...]:
         return self.findings[0].laps

@@ -134,9 +134,9 @@ def take_in(path: Path) -> Path:
     content = read_content(path)
     card = parse_replay(path, content).card
     for one in listing():
-        if (one.card.created, one.card.track_digest) == (card.created, card.track_digest) and not one.error:
-            if _after_card(read_content(one.path)) == _after_card(content):
-                return one.path
+        alike = (one.card.created, one.card.track_digest) == (card.created, card.track_digest) and not one.error
+        if alike and _after_card(read_content(one.path)) == _after_card(content):
+            return one.path
     name = card.name or "".join(filter(str.isprintable, path.stem)).strip()[:MAX_NAME_LENGTH] or "Received"
     write_atomically(copy := new_path(), _with_card(content, replace(card, name=name, received=True)))
     return copy

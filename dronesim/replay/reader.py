@@ -55,7 +55,7 @@ class Replay:
 
     @property
     def warning(self) -> str:
-        return "" if self.complete else f"The file is cut short or damaged; its first {self.seconds:.1f} s can be read"
+        return "" if self.complete else f"is cut short or damaged; its first {self.seconds:.1f} s can be read"
 
 
 def read_replay(path: Path) -> Replay:

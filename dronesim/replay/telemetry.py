@@ -10,7 +10,9 @@ from dronesim.storage.errors import InputError
 
 TELEMETRY_TICKS = 10
 COLUMNS = "t,x,y,z,vx,vy,vz,qx,qy,qz,qw,wx,wy,wz,rotor1,rotor2,rotor3,rotor4,volts,amps,roll,pitch,yaw,throttle,armed"
-_ROW = ",".join(["%.3f"] + ["%.5f"] * 6 + ["%.7f"] * 4 + ["%.5f"] * 3 + ["%.1f"] * 4 + ["%.3f"] * 2 + ["%g"] * 5) + "\n"
+ROW_FORMAT = (
+    ",".join(["%.3f"] + ["%.5f"] * 6 + ["%.7f"] * 4 + ["%.5f"] * 3 + ["%.1f"] * 4 + ["%.3f"] * 2 + ["%g"] * 5) + "\n"
+)
 
 
 class Telemetry:
@@ -29,7 +31,7 @@ class Telemetry:
         self._last_tick = tick
         vectors = (state.position, state.velocity, state.attitude, state.body_rates, state.rotor_speeds)
         rest = (state.volts, state.amps, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle, state.armed)
-        row = _ROW % (tick / TICKS_PER_SECOND, *(value for vector in vectors for value in vector.tolist()), *rest)
+        row = ROW_FORMAT % (tick / TICKS_PER_SECOND, *(value for vector in vectors for value in vector.tolist()), *rest)
         try:
             self._stream.write(row.encode())
         except OSError as error:

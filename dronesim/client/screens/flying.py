@@ -1,25 +1,31 @@
 """A flight seen through its cameras, under the OSD."""
 
+from collections.abc import Mapping
+
 from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
-from dronesim.client.companion import Companion
+from dronesim.client.companion import Companion, PauseEntry
 from dronesim.client.company import Company
 from dronesim.client.earnings import Earnings
 from dronesim.client.osd import SPEED_UNITS, Osd
+from dronesim.client.recording import Recording
 from dronesim.client.screens.settings import apply
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.flight import FlightSound
 from dronesim.client.steering import CAMERA_NAMES, Steerer
+from dronesim.client.theme import Icon
 from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.cockpit import Cockpit
 from dronesim.controls.commands import Command
+from dronesim.game.flight import Flight
 from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.profile.settings import Settings
 from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
+from dronesim.replay.header import FREE_FLIGHT
 
 TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
 
@@ -27,6 +33,7 @@ TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
 class FlightScreen(Screen):
     has_scene = True
     shows_pointer = False
+    run_kind = FREE_FLIGHT  # What its replays are listed as.
     returns_to = ""  # The name of the screen below, where leaving the flight goes there and not to the main menu.
 
     def __init__(self, app: App, cockpit: Cockpit, stock: tuple[str, Drone], field: Field | None = None) -> None:
@@ -38,6 +45,8 @@ class FlightScreen(Screen):
         self.company = Company(self.flight, field or Field(self.flight.drone))
         self.companions: list[Companion] = []
         self.add(self.company)
+        self.recording = Recording(app.notices, self.recorded, lambda: self.run_kind)
+        self.closing.callback(self.recording.close)
         self._steerer = Steerer(app.hub)
         self.frames = 0
         self.stock = stock
@@ -57,6 +66,7 @@ class FlightScreen(Screen):
             Command.NEXT_CAMERA: self._next_camera,
             Command.CAMERA_UP: lambda: self._tilt_camera(TILT_STEP),
             Command.CAMERA_DOWN: lambda: self._tilt_camera(-TILT_STEP),
+            Command.RECORD: self.recording.toggle_clip,
             Command.PAUSE: self.pause,
         }.items():
             self.commands.subscribe(command, observer)
@@ -65,12 +75,29 @@ class FlightScreen(Screen):
         self.companions.append(companion)
         self.closing.callback(companion.close)
 
+    def recorded(self) -> Mapping[str, Flight]:
+        """Who is in the replay, the pilot first. With nobody, nothing is recorded."""
+        return {"You": self.flight, **self.company.rivals.flights}
+
+    def pause_entries(self) -> list[PauseEntry]:
+        """What the pause menu offers for this flight, besides what it always does."""
+        entries: list[PauseEntry] = []
+        if self.recording.has_run:
+            entries.append(("Watch replay", Icon.FILM, self._watch_replay))
+        if self.recording.has_run and self.run_kind == FREE_FLIGHT and self.flight.course.route:
+            entries.append(("Coach", Icon.CHART, self._open_coach))
+        if self.run_kind == FREE_FLIGHT and self.recorded():
+            label = "Stop the clip" if self.recording.clip else "Record a clip"
+            entries.append((label, Icon.RECORD, self.recording.toggle_clip))
+        return entries + [entry for companion in self.companions for entry in companion.pause_entries()]
+
     def fly(self, seconds: float) -> list[Event]:
         """Move the pilot's drone. A race or a lesson does more here."""
         return self.cockpit.fly(seconds)
 
     def update(self, seconds: float) -> None:
         self._offer_wizard()
+        self.recording.update()
         wanted, (per_speed, unit) = self.flight.timer.next_pass, SPEED_UNITS[self.app.settings.current.display.units]
         for event in (events := self.fly(seconds)):
             if isinstance(event, Contact) and event.crash:
@@ -105,6 +132,7 @@ class FlightScreen(Screen):
         for companion in self.companions:
             companion.draw(canvas, renderer, self.view)
         self._osd.draw(canvas, renderer, self.view, self.app.settings.current)
+        self.recording.draw(canvas)
 
     def close(self) -> None:
         self.app.hub.locked = False
@@ -142,12 +170,24 @@ class FlightScreen(Screen):
         self.cameras.zoom.held = False
         self.app.push(PauseScreen(self.app, self))
 
+    def _watch_replay(self) -> None:
+        from dronesim.client.screens.replays import open_player
+
+        if path := self.recording.last:
+            open_player(self.app, path)
+
+    def _open_coach(self) -> None:
+        from dronesim.client.screens.coach import coach_flight
+
+        coach_flight(self)
+
     def _offer_wizard(self) -> None:
         for device in set(self.app.hub.wants_wizard) - self._offered:
             self._offered.add(device)
             self.app.notices.post("Pause to calibrate the new controller")
 
     def restart(self) -> None:
+        self.recording.restart()
         self.cockpit.restart()
         self.dust = Dust(self.flight.course)
         for companion in self.companions:

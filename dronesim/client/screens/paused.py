@@ -1,9 +1,8 @@
 """The flight, held still: the ways on from it, its laps, and the list of controls."""
 
-from collections.abc import Callable
-
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, LEFT, RIGHT
+from dronesim.client.companion import PauseEntry
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
 from dronesim.client.screens.flying import FlightScreen
@@ -11,7 +10,7 @@ from dronesim.client.screens.looking import LookScreen
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.title import TitleScreen
 from dronesim.client.theme import GOOD, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
-from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.widgets import draw_keycaps, keycaps_width
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, all_hints, hint
@@ -36,13 +35,15 @@ class PauseScreen(MenuScreen):
 
     def build(self, ui: Ui, area: Rect) -> None:
         buttons, laps, controls = area.columns(27, 30, 43)
-        for label, icon, action in self._entries():
-            if ui.button(buttons.cut_top(50), label, icon=icon, align=LEFT, size=20, primary=label == "Resume"):
+        entries = self._entries()
+        height = min((buttons.height + GAP) / len(entries) - GAP, 50)
+        for label, icon, action in entries:
+            if ui.button(buttons.cut_top(height), label, icon=icon, align=LEFT, size=20, primary=label == "Resume"):
                 action()
         self._draw_laps(ui, ui.panel(laps))
         self._draw_controls(ui, ui.panel(controls))
 
-    def _entries(self) -> list[tuple[str, str, Callable[[], object]]]:
+    def _entries(self) -> list[PauseEntry]:
         app, waiting = self.app, self.app.hub.wants_wizard
         calibrate = ("Calibrate", WARNING_ICON, lambda: app.push(WizardScreen(app, waiting.popleft())))
         below, main_menu = self._flying.returns_to, ("Main menu", Icon.HOME, lambda: TitleScreen.open(app))
@@ -50,6 +51,7 @@ class PauseScreen(MenuScreen):
             ("Resume", Icon.PLAY, self.leave),
             *([calibrate] if waiting else []),
             ("Restart", Icon.RESTART, self._restart),
+            *self._flying.pause_entries(),
             ("Look around", Icon.CAMERA, lambda: app.push(LookScreen(app, self._flying.cameras))),
             ("Settings", Icon.GEAR, lambda: app.push(SettingsScreen(app, self._flying.stock))),
             ("Controllers", PAD_ICON, lambda: app.push(ControllersScreen(app))),

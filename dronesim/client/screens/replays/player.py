@@ -1,0 +1,216 @@
+"""The replay player: the picture, and a bar of controls that can be put away."""
+
+from pathlib import Path
+
+import pygame
+
+from dronesim.camera.manager import STEERED_MODES, CameraMode
+from dronesim.camera.steered import Steering
+from dronesim.client.app import App, Screen
+from dronesim.client.canvas import RIGHT, Canvas
+from dronesim.client.screens.replays import readouts
+from dronesim.client.screens.replays.playback import SPEEDS, Playback
+from dronesim.client.screens.settings.apply import shortest_frame
+from dronesim.client.steering import CAMERA_NAMES, Steerer
+from dronesim.client.theme import ACCENT, BAD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
+from dronesim.client.ui import Rect, Ui
+from dronesim.client.ui.page import Page
+from dronesim.client.widgets import draw_hint_row
+from dronesim.controls.cockpit import SWITCH_COMMANDS
+from dronesim.controls.commands import Command, MenuCommand
+from dronesim.controls.hints import Hint, hint
+from dronesim.replay.reader import Replay, read_replay
+
+BAR_HEIGHT, MOST_MARKS = 104, 200
+SKIP_SECONDS = 1.0  # For a press of left or right; held, it hurries.
+HINTS_SHOWN = 5.0
+
+
+def open_player(app: App, path: Path) -> "PlayerScreen":
+    player = PlayerScreen(app, read_replay(path))
+    app.push(player)
+    return player
+
+
+def time_text(seconds: float) -> str:
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+class PlayerScreen(Page):
+    has_scene = True
+
+    def __init__(self, app: App, replay: Replay) -> None:
+        super().__init__(app)
+        self.replay, self.playback = replay, Playback(app, replay)
+        self.screening = self.playback.screening
+        self.shows_sticks = True
+        self.shortest_frame = shortest_frame(app.settings.current)
+        self._steerer = Steerer(app.hub)
+        self._scrubbing = self._dragging_view = False
+        self.ui.set_focus("play")
+        self.commands.subscribe(Command.NEXT_CAMERA, self.screening.cameras.next_mode)
+        app.stage.renderer(self.screening.course)
+
+    def hints(self) -> list[Hint]:
+        if self.app.hub.source is not self.app.hub.keyboard:
+            return super().hints()
+        camera = hint(self.app.hub, "Camera", Command.NEXT_CAMERA)
+        return [*super().hints(), Hint((",", "."), "Step"), Hint(("-", "="), "Speed"), camera, Hint(("H",), "Hide")]
+
+    def update(self, seconds: float) -> None:
+        if self._dragging_view:
+            steering = self._steerer.read(self.app.events, self.app.window.size[1], seconds)
+            self.screening.cameras.steer(Steering(drag=steering.drag), seconds)
+        self.playback.update(seconds, held=self._scrubbing)
+        if self.read_keys():
+            self.app.push(CleanView(self.app, self))
+
+    def read_keys(self) -> bool:
+        """The keys that video players share. Returns whether the one that hides the controls was pressed."""
+        keys = [event.key for event in self.app.events if event.type == pygame.KEYDOWN]
+        for key in keys:
+            if key in (pygame.K_COMMA, pygame.K_PERIOD):
+                self.playback.step(1 if key == pygame.K_PERIOD else -1)
+            elif key in (pygame.K_MINUS, pygame.K_EQUALS, pygame.K_PLUS):
+                self.playback.change_speed(-1 if key == pygame.K_MINUS else 1)
+        return pygame.K_h in keys
+
+    def draw_scene(self) -> None:
+        blur = self.app.settings.current.effects.motion_blur and not self.playback.paused
+        self.app.stage.draw(self.screening.course, self.screening.frame(blur=blur))
+
+    def compose(self, ui: Ui, whole: Rect) -> None:
+        canvas, screening = ui.canvas, self.screening
+        readouts.draw_names(canvas, self.app, screening)
+        bar = whole.cut_bottom(BAR_HEIGHT, 0)
+        canvas.box(bar.at, bar.size, faded(INK, 0.85))
+        bar = bar.inset(readouts.MARGIN, 8)
+        self._timeline(ui, bar.cut_top(38, 6))
+        self._transport(ui, bar.cut_top(42))
+        self._heading(ui, whole.inset(readouts.MARGIN, 20).cut_top(60))
+        readouts.draw_laps(canvas, screening, 72)
+        readouts.draw_speed(canvas, self.app, screening, whole.bottom - 14)
+        if self.shows_sticks:
+            readouts.draw_gimbals(canvas, self.app, screening, whole.bottom - 14)
+        self._dragging_view = ui.interact(whole, "", "picture", focusable=False).dragged_to is not None
+
+    def _heading(self, ui: Ui, room: Rect) -> None:
+        card, watched = self.replay.card, self.screening.watched
+        title = card.name or card.track
+        facts = "  ·  ".join((watched.trace.name, watched.drone.name, card.kind.capitalize()))
+        width = max(ui.canvas.measure(title, 24, Face.DISPLAY), ui.canvas.measure(facts, 15, Face.TEXT))
+        plate = room.cut_left(min(width + 30, 480))
+        ui.canvas.box(plate.at, plate.size, PANEL, 8)
+        first, second = plate.inset(14, 6).rows(3, 2, gap=0)
+        ui.label(first, title, 24, WHITE, Face.DISPLAY)
+        ui.label(second, facts, 15, MUTED)
+        buttons = room.cut_top(40)
+        back, hide = buttons.cut_right(110), buttons.cut_right(170)
+        steered = self.screening.cameras.mode in STEERED_MODES
+        if ui.button(hide, "Move camera" if steered else "Hide controls", icon=Icon.EYE, size=16, key="hide"):
+            self.app.push(CleanView(self.app, self))
+        if ui.button(back, "Back", icon=Icon.LEFT, size=16):
+            self.back()
+
+    def _timeline(self, ui: Ui, rect: Rect) -> None:
+        canvas, screening, length = ui.canvas, self.screening, max(self.screening.length, 1e-3)
+        clock = rect.cut_right(172, 12)
+        widget, track = ui.interact(rect, "Time", adjusts=True), rect.inset(12, rect.height / 2 - 3)
+        self._scrubbing = widget.dragged_to is not None
+        if widget.dragged_to:
+            screening.seek(length * (widget.dragged_to[0] - track.x) / track.width)
+        elif widget.step:
+            hurry = max(length / 100, 1.0) if ui.gesture.repeats > 12 else 1.0
+            screening.seek(screening.time + widget.step * SKIP_SECONDS * hurry)
+        elif widget.accepted:
+            self.playback.toggle()
+        canvas.outline(rect.at, rect.size, faded(ACCENT, widget.glow), 6, 2)
+        ui.meter(track, screening.time / length)
+        trace, y = screening.watched.trace, track.centre[1]
+        for time in {time for lap in trace.laps[:MOST_MARKS] for time in (lap.start, lap.end)}:
+            canvas.box((track.x + track.width * time / length - 1, y - 9), (2, 18), WHITE)
+        for contact in [contact for contact in screening.watched.contacts if contact.crash][:MOST_MARKS]:
+            x = track.x + track.width * contact.time / length
+            canvas.polygon([(x - 5, y - 14), (x + 5, y - 14), (x, y - 5)], BAD)
+        canvas.disc((track.x + track.width * screening.time / length, y), 8 + 2 * widget.glow, WHITE)
+        total = f" / {time_text(screening.length)}"
+        ui.label(clock.cut_right(canvas.measure(total, 18, Face.TEXT) + 1, 0), total, 18, MUTED)
+        ui.label(clock, time_text(screening.time), 20, WHITE, Face.BOLD, RIGHT)
+
+    def _transport(self, ui: Ui, row: Rect) -> None:
+        playback, screening = self.playback, self.screening
+        if _icon_button(ui, row.cut_left(52), Icon.STEP_BACK, "step back"):
+            playback.step(-1)
+        if _icon_button(ui, row.cut_left(72), Icon.PLAY if playback.paused else Icon.PAUSE, "play"):
+            playback.toggle()
+        if _icon_button(ui, row.cut_left(52, 24), Icon.STEP_ON, "step on"):
+            playback.step(1)
+        speed, camera, drone, sticks = row.columns(20, 31, 29, 20, gap=8)
+        playback.speed = ui.choice(speed, "Speed", SPEEDS, playback.speed, lambda speed: f"{speed:g}×")
+        cameras = screening.cameras
+        mode = ui.choice(camera, "Camera", tuple(CameraMode), cameras.mode, CAMERA_NAMES.__getitem__)
+        if mode is not cameras.mode:
+            cameras.mode = mode
+        actor = ui.choice(drone, "Drone", screening.actors, screening.watched, lambda actor: actor.trace.name)
+        if actor is not screening.watched:
+            screening.watch(actor)
+        if steps := ui.take(MenuCommand.NEXT_TAB) - ui.take(MenuCommand.PREVIOUS_TAB):
+            playback.next_drone(steps)
+        self.shows_sticks = ui.toggle(sticks, "Sticks", self.shows_sticks)
+
+
+def _icon_button(ui: Ui, rect: Rect, icon: Icon, key: str) -> bool:
+    widget = ui.card(rect, key)
+    ui.icon(rect, icon, 18, ACCENT if widget.focused else WHITE)
+    return widget.activated
+
+
+class CleanView(Screen):
+    """The replay with no controls over it. The keys and sticks that work them now move the camera."""
+
+    def __init__(self, app: App, player: PlayerScreen) -> None:
+        super().__init__(app, passing=SWITCH_COMMANDS)
+        self._player, self._cameras = player, player.screening.cameras
+        self._steerer, self._age = Steerer(app.hub), 0.0
+        self.shortest_frame = player.shortest_frame
+        self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
+        self.commands.subscribe(MenuCommand.ACCEPT, player.playback.toggle)
+        self.commands.subscribe(MenuCommand.NEXT_TAB, player.playback.next_drone)
+        self.commands.subscribe(Command.PAUSE, self.leave)
+        self.commands.subscribe(MenuCommand.BACK, self.leave)
+
+    def update(self, seconds: float) -> None:
+        app, steered = self.app, self._cameras.mode in STEERED_MODES
+        self._age += seconds
+        self.shows_pointer = steered or self._age < HINTS_SHOWN
+        self._cameras.zoom.held = app.hub.held(Command.ZOOM)
+        self._cameras.steer(self._steerer.read(app.events, app.window.size[1], seconds), seconds)
+        self._player.playback.update(seconds)
+        buttons = {event.button for event in app.events if event.type == pygame.MOUSEBUTTONDOWN}
+        if (
+            self._player.read_keys()
+            or pygame.BUTTON_RIGHT in buttons
+            or (pygame.BUTTON_LEFT in buttons and not steered)
+        ):
+            self.leave()
+        else:
+            app.hub.read_gestures(seconds)  # A radio's way back.
+
+    def draw(self, canvas: Canvas) -> None:
+        hub, mode, player = self.app.hub, self._cameras.mode, self._player
+        opacity = min(max(1 + HINTS_SHOWN - self._age, 0.0), 1.0)
+        if player.shows_sticks:
+            readouts.draw_gimbals(canvas, self.app, player.screening, canvas.height - 24 - 44 * min(3 * opacity, 1))
+        hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
+        hints += [hint(hub, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA)]
+        hints += [hint(hub, "Play" if player.playback.paused else "Pause", MenuCommand.ACCEPT)]
+        hints += [hint(hub, "Controls", Command.PAUSE), Hint(("Right click",), "Controls")]
+        draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, opacity)
+
+    def close(self) -> None:
+        self._cameras.zoom.held = False
+
+    def _next_camera(self) -> None:
+        self._cameras.next_mode()
+        self._age = 0.0
