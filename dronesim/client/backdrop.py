@@ -40,7 +40,7 @@ class Backdrop:
         self._director.advance(seconds, through_gate=any(isinstance(event, GateCrossing) for event in events))
         self._dust.advance(seconds)
         self._dust.stir(flight.drone, flight.state)
-        view = _beside_the_menu(self.cameras.follow(seconds))
+        view = beside_the_menu(self.cameras.follow(seconds))
         drone = DroneSighting(flight.drone, flight.pose, flight.state.rotor_speeds, hidden=view.hides_target)
         stage.draw(flight.course, Frame(view, [drone], None, flight.state.time, dust=self._dust))
 
@@ -48,7 +48,7 @@ class Backdrop:
         self.flight.close()
 
 
-def _beside_the_menu(view: View) -> View:
+def beside_the_menu(view: View) -> View:
     if view.hides_target:
         return view
     pan = math.atan(OFF_CENTRE * math.tan(math.radians(view.fov_degrees) / 2))

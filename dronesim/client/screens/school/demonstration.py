@@ -1,0 +1,93 @@
+"""The instructor flies the lesson, or its usual mistake, with the sticks shown and a caption for each move."""
+
+from collections.abc import Callable
+
+from dronesim.client.app import App
+from dronesim.client.canvas import CENTRE
+from dronesim.client.osd.layout import MARGIN
+from dronesim.client.screens.school.hud import WIDTH, LessonHud
+from dronesim.client.screens.school.showing import Angle, Showing
+from dronesim.client.sound.flight import FlightSound
+from dronesim.client.theme import ACCENT, BAD, INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.client.widgets import draw_sticks
+from dronesim.controls.commands import Command
+from dronesim.controls.stick_modes import STICK_JOBS
+from dronesim.rules.lessons.lesson import Lesson
+
+SLOW = 0.3
+GIMBAL = 124
+
+
+class DemonstrationScreen(MenuScreen):
+    has_scene = True
+
+    def __init__(self, app: App, lesson: Lesson, fly: Callable[[], object], *, mistake: bool = False) -> None:
+        super().__init__(app)
+        moves = lesson.mistaken_moves if mistake else lesson.demonstration
+        self.showing = Showing(app, lesson, moves, Angle.CHASE if lesson.chase else Angle.FPV)
+        self.closing.callback(self.showing.close)
+        self.slow, self._fly, self._mistake = False, fly, mistake
+        self._hud, self._sound = LessonHud(self.showing.flight), FlightSound(app.speaker, self.showing.flight)
+        self.commands.subscribe(Command.NEXT_CAMERA, self.showing.next_angle)
+        self.commands.subscribe(Command.RESTART, self.showing.restart)
+        self.ui.set_focus("Your turn")
+
+    @property
+    def caption(self) -> str:
+        flight = self.showing.flight
+        if (verdict := flight.judge.verdict) and verdict.fault:
+            return verdict.fault.advice
+        return flight.instructor.caption if flight.instructor else ""
+
+    def update(self, seconds: float) -> None:
+        events = self.showing.advance(seconds, SLOW if self.slow else 1.0)
+        if self.showing.moving:
+            self._sound.update(self.showing.view, events, seconds, [])
+
+    def draw_scene(self) -> None:
+        self.showing.draw_scene()
+
+    def compose(self, ui: Ui, whole: Rect) -> None:
+        self.showing.draw(ui.canvas)
+        self._hud.draw(ui.canvas, hints=False)
+        page = whole.inset(MARGIN)
+        self._draw_hands(ui, page.inset().cut_bottom(GIMBAL + 40).cut_left(2 * GIMBAL + 32))
+        column = page.cut_right(190, 16)
+        page.cut_left(WIDTH, 16)
+        self._draw_caption(ui, page.centred(min(page.width, 700), page.height))
+        if ui.button(column.cut_top(46), "Your turn", icon=Icon.PLAY, primary=True, size=20):
+            self.leave()
+            self._fly()
+            return
+        if ui.button(column.cut_top(36, 6), self.showing.angle, icon=Icon.CAMERA, size=16, key="camera"):
+            self.showing.next_angle()
+        if ui.button(
+            column.cut_top(36, 6),
+            "Full speed" if self.slow else "Slow motion",
+            icon=Icon.STOPWATCH,
+            size=16,
+            key="pace",
+        ):
+            self.slow = not self.slow
+        if ui.button(column.cut_top(36, 6), "Again", icon=Icon.RESTART, size=16):
+            self.showing.restart()
+        if ui.button(column.cut_top(36, 6), "Back", icon=Icon.LEFT, size=16):
+            self.back()
+
+    def _draw_caption(self, ui: Ui, room: Rect) -> None:
+        """At the top, since the chase view has the drone at the bottom."""
+        plate = room.cut_top(46 + ui.paragraph_height(room.width - 32, self.caption, 22))
+        ui.canvas.box(plate.at, plate.size, faded(INK, 0.75), 8)
+        inner = plate.inset(16, 10)
+        heading, colour = ("A COMMON MISTAKE", BAD) if self._mistake else ("DEMONSTRATION", ACCENT)
+        ui.label(inner.cut_top(22, 2), heading, 15, colour, Face.BOLD)
+        ui.paragraph(inner, self.caption, 22, WHITE)
+
+    def _draw_hands(self, ui: Ui, plate: Rect) -> None:
+        stick_mode, hands = self.app.hub.source.stick_mode, plate.inset(12, 10)
+        ui.canvas.box(plate.at, plate.size, faded(INK, 0.75), 8)
+        jobs = STICK_JOBS[stick_mode]
+        for place, pair in zip(hands.cut_bottom(18, 2).columns(1, 1, gap=8), (jobs[:2], jobs[2:]), strict=True):
+            ui.label(place, ", ".join(pair).capitalize(), 15, MUTED, align=CENTRE)
+        draw_sticks(ui.canvas, hands.centre, self.showing.flight.sticks, stick_mode, GIMBAL)

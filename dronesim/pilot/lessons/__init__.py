@@ -1,0 +1,1 @@
+"""The instructor who flies a lesson's demonstration."""

@@ -1,0 +1,1 @@
+"""The licence school's lessons, and the verdict on an attempt at one."""

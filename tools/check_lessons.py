@@ -1,0 +1,68 @@
+"""Flies every lesson in many gusts, and with unsteady hands. Exits 1 if a demonstration or a mistake gets another verdict.
+
+python -m tools.check_lessons [--seeds N] [LESSON ...]
+"""
+
+import argparse
+import math
+import sys
+from collections import Counter, deque
+
+import numpy as np
+
+from dronesim.flight.sticks import Sticks
+from dronesim.game.lesson import LessonFlight, demonstrate
+from dronesim.garage.files import load_drone
+from dronesim.pilot.lessons.instructor import Instructor
+from dronesim.rules.lessons.judge import Award
+from dronesim.rules.lessons.lesson import load_syllabus
+
+# A guess at a learner who knows what to do: each stick wanders by this much, RMS, over this long, and acts this late.
+WANDER, WANDER_SECONDS, LATE_BEATS = np.array([0.08, 0.08, 0.08, 0.025]), 0.4, 3
+
+
+def flown(lesson, moves, seed):
+    with demonstrate(lesson, moves, seed=seed) as flight:
+        return flight.conclude(Sticks())
+
+
+def flown_unsteadily(lesson, seed):
+    drone, chance = load_drone(lesson.track.drone), np.random.default_rng(seed)
+    instructor, late = Instructor(lesson.demonstration, drone, lesson.mode), deque([Sticks()] * LATE_BEATS)
+    wander, kept = np.zeros(4), math.exp(-0.01 / WANDER_SECONDS)
+    with LessonFlight(lesson, drone, seed=seed) as flight:
+        flight.arm(Sticks())
+        while not flight.judge.verdict:
+            late.append(instructor.sticks(flight.state, 0))
+            wander = kept * wander + math.sqrt(1 - kept**2) * WANDER * chance.normal(size=4)
+            sticks = late.popleft()
+            shaken = np.add((sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle), wander * bool(sticks.throttle))
+            flight.step(Sticks(*shaken), 10)
+        return flight.judge.verdict
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lessons", nargs="*")
+    parser.add_argument("--seeds", type=int, default=5)
+    options = parser.parse_args()
+    troubles = []
+    for name, lesson in load_syllabus(troubles.append).items():
+        if options.lessons and name not in options.lessons:
+            continue
+        seeds = range(1, options.seeds + 1)
+        gold = sum(flown(lesson, lesson.demonstration, seed).award is Award.GOLD for seed in seeds)
+        named = sum(flown(lesson, lesson.mistaken_moves, seed).fault is lesson.mistake.fault for seed in seeds)
+        verdicts = [flown_unsteadily(lesson, seed) for seed in seeds]
+        unsteady = dict(Counter(str(verdict.fault or verdict.award.name.lower()) for verdict in verdicts))
+        print(
+            f"{name:18} gold {gold}/{len(seeds)}  mistake named {named}/{len(seeds)}  unsteady {unsteady}", flush=True
+        )
+        if min(gold, named) < len(seeds):
+            troubles.append(f"{name}: a verdict changed with the gusts")
+    print("\n".join(troubles))
+    return bool(troubles)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
