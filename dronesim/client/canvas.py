@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import Any, TypeVarTuple
 
+import moderngl
 from imgui_bundle import imgui
 
 from dronesim.client.theme import INK, WHITE, Colour, Face, faded
@@ -30,6 +31,7 @@ class Canvas:
     def __init__(self, pixels: tuple[int, int], fonts: Mapping[Face, imgui.ImFont]) -> None:
         self.pixels = pixels
         self.scale, (self.width, self.height) = units(pixels)
+        self.pictures: dict[int, moderngl.Texture] = {}  # This frame's, by their OpenGL names.
         self._fonts = fonts
         self._kept: dict[object, list[Stroke]] = {}
         self._earlier: dict[object, list[Stroke]] = {}
@@ -40,6 +42,7 @@ class Canvas:
         """A new frame. What the last one did not ask to keep is forgotten."""
         self._list = imgui.get_background_draw_list()
         self._earlier, self._kept = self._kept, {}
+        self.pictures.clear()
 
     def keep(self, draw: Callable[["Canvas", *Arguments], object], *arguments: *Arguments) -> None:
         """Call `draw`, or repeat its strokes if the last frame drew the same, which is several times cheaper.
@@ -153,6 +156,15 @@ class Canvas:
     def polygon(self, points: Sequence[Point], colour: Colour) -> None:
         """The points go clockwise, or the edges are not smoothed."""
         self._stroke(self._list.add_concave_poly_filled, self._pixels(points), _packed(colour))
+
+    def picture(self, at: Point, size: Point, texture: moderngl.Texture, rounding: float = 0.0) -> None:
+        """The texture's first row is the top one. Not for use within `keep`."""
+        self.pictures[texture.glo] = texture
+        whole = imgui.ImVec2(0, 0), imgui.ImVec2(1, 1)
+        low, high = self._corners(at, size)
+        self._list.add_image_rounded(
+            imgui.ImTextureRef(texture.glo), low, high, *whole, _packed((255, 255, 255, 1.0)), rounding * self.scale
+        )
 
     def _fitting(self, word: str, width: float, size: float, face: Face) -> int:
         """How many of a word's letters fit; one at least."""

@@ -66,7 +66,7 @@ class Overlay:
             imgui.render()
         for texture in imgui.get_platform_io().textures:
             self._update(texture)
-        self._draw(imgui.get_draw_data(), size)
+        self._draw(imgui.get_draw_data(), size, self._textures | self._canvas.pictures)
 
     def release(self) -> None:
         self._array.release()
@@ -95,7 +95,7 @@ class Overlay:
             atlas.set_tex_id(0)
             atlas.set_status(status.destroyed)
 
-    def _draw(self, data: imgui.ImDrawData, size: Size) -> None:
+    def _draw(self, data: imgui.ImDrawData, size: Size, textures: dict[int, moderngl.Texture]) -> None:
         gl, screen = self._gl, self._gl.screen
         screen.use()
         screen.viewport = (0, 0, *size)
@@ -108,7 +108,7 @@ class Overlay:
             for command in layer.cmd_buffer:
                 left, top, right, bottom = map(int, command.clip_rect)
                 screen.scissor = (left, size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
-                self._textures[command.get_tex_id()].use()
+                textures[command.get_tex_id()].use()
                 self._array.render(moderngl.TRIANGLES, command.elem_count, first=command.idx_offset)
         screen.scissor = None  # type: ignore[assignment]
         gl.enable_only(moderngl.NOTHING)

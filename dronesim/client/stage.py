@@ -8,6 +8,7 @@ from dronesim.client.window import Window
 from dronesim.course.course import Course
 from dronesim.profile.settings import SettingsStore
 from dronesim.render.frame import Frame
+from dronesim.render.loose import Loose
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 
@@ -19,15 +20,18 @@ class Stage:
         self._renderer: Renderer | None = None
         self._course: Course | None = None
 
-    def renderer(self, course: Course) -> Renderer:
-        """Set for this course. It is replaced when the quality changes, so ask for it each frame."""
+    def renderer(self, course: Course, loose: Loose | None = None) -> Renderer:
+        """Set for this course. It is replaced when the quality changes, so ask for it each frame.
+
+        `loose` stays with the course that it was first given with.
+        """
         quality = self.quality or render_quality(self._settings.current, self._window)
         if self._renderer is None or self._renderer.quality is not quality:
             self.release()
             self._window.gl.screen.use()
             self._renderer = Renderer(self._window.gl, quality)
         if course is not self._course:
-            self._renderer.set_course(course)
+            self._renderer.set_course(course, loose)
             self._course = course
             _return_freed_memory()
         return self._renderer

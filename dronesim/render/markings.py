@@ -6,7 +6,7 @@ import numpy as np
 
 from dronesim.camera.view import Floats
 from dronesim.course.course import Course
-from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR
+from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR, number_plate
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import Opening, panel_width
 from dronesim.course.pieces import Material, Piece, Pieces, Shape, Vector, extents, place_pieces
@@ -89,9 +89,13 @@ def _pad() -> list[Piece]:
 
 
 def _signs(placed: Placed, opening: Opening, label: str, chequered: bool) -> list[Piece]:
-    """In the opening's frame, on the side that faces -x. A hoop has no room for any, nor has a waypoint."""
+    """In the opening's frame, on the side that faces -x. A waypoint has no room for any."""
     if placed.kind in PANELLED:
         return _header(placed, label, chequered)
+    if placed.kind is Kind.HOOP:
+        plate = number_plate(placed)
+        (depth, wide, tall), z = plate.size, plate.position[2]
+        return _lettering(label, (-depth / 2 - COAT / 2, 0, z), min(0.3 * tall, wide / (1.8 * len(label) + 0.4)), INK)
     if placed.kind is Kind.HURDLE:
         height, x = placed.dimensions[1], -0.2 * _depth(placed)
         size = min(0.16 * height, placed.dimensions[0] / (2 * len(label) + 2))

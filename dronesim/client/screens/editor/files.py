@@ -1,0 +1,131 @@
+"""Saving, and the questions that go with it."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from dronesim.client.app import App
+from dronesim.client.ui.dialogs import Dialog
+from dronesim.client.ui.text_entry import TextEntry
+from dronesim.client.ui.widgets import Question
+from dronesim.course.saving import free_track_name, save_track, user_track_path
+from dronesim.course.track import Track
+from dronesim.editor import edits
+from dronesim.editor.document import Document
+from dronesim.editor.opening import portable_drone
+from dronesim.editor.recovery import Autosave
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, user_folder
+
+Then = Callable[[], object] | None
+
+
+class Files:
+    def __init__(self, app: App, document: Document, recovered_from: Path | None) -> None:
+        self._app, self._document = app, document
+        self._autosave: Autosave | None = Autosave(document, recovered_from)
+        self._warned = False
+        self._pool = ThreadPoolExecutor(1, "sheet")
+        self._sheet: Future[list[Path]] | None = None
+
+    @property
+    def printing(self) -> bool:
+        return self._sheet is not None
+
+    def advance(self, seconds: float) -> None:
+        self._keep(seconds)
+        if self._sheet and self._sheet.done():
+            sheet, self._sheet = self._sheet, None
+            self._app.message("The set-up sheet is saved", "\n".join(map(str, sheet.result())))
+
+    def keep(self) -> None:
+        """Autosave now."""
+        self._keep(float("inf"))
+
+    def save(self, then: Then = None) -> None:
+        if self._document.path is None:
+            self.save_as(then)
+        else:
+            self._write(self._document.path, then)
+
+    def save_as(self, then: Then = None) -> None:
+        name = self._document.content.header.name
+        question = Question("Save as", name, partial(self._named, then), MAX_NAME_LENGTH, fault=_name_fault)
+        self._app.push(TextEntry(self._app, question))
+
+    def settle(self, then: Callable[[], object]) -> None:
+        """Go on, but ask first if that would drop unsaved work."""
+
+        def drop() -> None:
+            if self._autosave:
+                self._autosave.discard()
+            self._autosave = None
+            then()
+
+        if not self._document.unsaved:
+            then()
+            return
+        self.keep()
+        text = f"{self._document.content.header.name} has changes that are not saved."
+        answers = {"Save": partial(self.save, then), "Discard": drop, "Keep editing": None}
+        self._app.push(Dialog(self._app, "Save your changes?", text, answers))
+
+    def save_sheet(self, *, feet: bool) -> None:
+        track = self._document.content.track()
+        self._sheet = self._pool.submit(_print, track, feet)
+        self._app.notices.post("Drawing the set-up sheet")
+
+    def close(self) -> None:
+        """Work that was neither saved nor discarded is kept for recovery."""
+        self.keep()
+        self._pool.shutdown()
+
+    def _keep(self, seconds: float) -> None:
+        try:
+            if self._autosave:
+                self._autosave.advance(seconds)
+        except InputError as error:
+            if not self._warned:
+                self._warned = True
+                self._app.notices.post(f"Autosave failed: {error.cause}")
+
+    def _named(self, then: Then, name: str) -> None:
+        document, path = self._document, user_track_path(name)
+
+        def write() -> None:
+            drone = portable_drone(document.content.header, document.path)
+            document.do(edits.set_details(document.content, "Name", name=name.strip(), drone=drone))
+            self._write(path, then)
+
+        if path.exists() and path != document.path:
+            text = f"You already have a track called {name.strip()}."
+            self._app.push(Dialog(self._app, "Replace it?", text, {"Cancel": None, "Replace": write}))
+        else:
+            write()
+
+    def _write(self, path: Path, then: Then) -> None:
+        save_track(self._document.content.track(), path)
+        self._document.mark_saved(path)
+        self.keep()
+        self._app.notices.post(f"Saved {path.name}")
+        if then:
+            then()
+
+
+def _print(track: Track, feet: bool) -> list[Path]:
+    from dronesim.course.sheet import save_sheet  # Its drawing library loads only when it is wanted.
+
+    try:
+        stem = file_stem(track.name)
+    except InputError:
+        stem = file_stem(free_track_name(track.name))
+    return save_sheet(track, user_folder() / "sheets" / f"{stem}.pdf", feet=feet)
+
+
+def _name_fault(name: str) -> str | None:
+    try:
+        user_track_path(name)
+    except InputError as error:
+        return error.cause.capitalize()
+    return None

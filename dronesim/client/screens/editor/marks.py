@@ -1,0 +1,213 @@
+"""What is drawn flat over the scene: the route, outlines, problems, the gizmo and the tape."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise, product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dronesim.camera.view import Floats
+from dronesim.client.canvas import CENTRE, Canvas, Point
+from dronesim.client.theme import ACCENT, BAD, GOOD, INK, WARNING_ICON, WHITE, Colour, Face, Icon, faded
+from dronesim.course.checks import Severity
+from dronesim.course.objects import ROUTE_KINDS, Placed
+from dronesim.course.pieces import rotation_matrix
+from dronesim.editor.attempt import Attempt
+from dronesim.editor.changes import PAD
+from dronesim.editor.desk import Desk, Tool
+from dronesim.editor.drags import Lasso
+from dronesim.editor.gizmo import Handle, handles
+from dronesim.editor.hand import Hand
+from dronesim.editor.inspection import Problem
+from dronesim.editor.layout import bounds
+from dronesim.editor.routing import opening_of
+from dronesim.editor.transforms import positions
+from dronesim.editor.viewpoint import Outlook
+
+AXIS_COLOURS: tuple[Colour, ...] = ((255, 96, 96, 1.0), (130, 235, 90, 1.0), (90, 165, 255, 1.0))
+LINE_COLOUR: Colour = (127, 212, 255, 1.0)
+TRACE_COLOUR: Colour = (255, 130, 240, 1.0)
+MOST_POINTS, MOST_BADGES, MOST_OUTLINES, MOST_DOTS = 1200, 60, 12, 300
+_CORNERS = np.array(list(product((0, 1), repeat=3)))
+_STROKES = ((0, 2, 6, 4, 0, 1, 3, 7, 5, 1), (2, 3), (6, 7), (4, 5))
+
+
+class Marks:
+    """For one frame."""
+
+    def __init__(self, canvas: Canvas, desk: Desk) -> None:
+        self._canvas, self._desk, self._viewpoint = canvas, desk, desk.viewpoint
+
+    def grid(self) -> None:
+        """From the top, where it reads as a plan's."""
+        viewpoint, preferences = self._viewpoint, self._desk.preferences
+        if viewpoint.outlook is not Outlook.TOP:
+            return
+        least = 45 * viewpoint.metres_per_unit(viewpoint.target) / preferences.metres
+        step = next(n * 10.0**power for power in range(-2, 6) for n in (1, 5) if n * 10.0**power >= least)
+        metres, (x, y, _) = step * preferences.metres, viewpoint.target
+        (left, top), pitch = viewpoint.project((0, 0, self._desk.layout.ground(x, y)))[0][0], metres
+        pitch /= viewpoint.metres_per_unit((x, y, self._desk.layout.ground(x, y)))
+        canvas = self._canvas
+        for across in np.arange(left % pitch, canvas.width, max(pitch, 8)):
+            canvas.box((across, 0), (1, canvas.height), faded(WHITE, 0.16))
+        for down in np.arange(top % pitch, canvas.height, max(pitch, 8)):
+            canvas.box((0, down), (canvas.width, 1), faded(WHITE, 0.16))
+        self.tag((canvas.width / 2, canvas.height - 122), f"Squares of {step:g} {preferences.unit}")
+
+    def route(self) -> None:
+        desk, line, canvas = self._desk, self._desk.line, self._canvas
+        pad, yaw = desk.layout.pad().position, math.radians(desk.content.header.start.yaw)
+        if len(line.aims):
+            self._path([pad, line.aims[0]], faded(WHITE, 0.45), 1.5)
+        self._path(line.points, faded(LINE_COLOUR, 0.9), 3)
+        self._arrow(np.array(pad), np.array([math.cos(yaw), math.sin(yaw), 0]), GOOD)
+        for x, y in self._seen([pad]):
+            self.tag((x, y + 22), "Start", GOOD)
+        screen, ahead = self._viewpoint.project(line.aims)
+        shown = np.flatnonzero(ahead & ((screen > 0) & (screen < self._viewpoint.size)).all(axis=1))
+        nearest = shown[np.argsort(np.linalg.norm(line.aims[shown] - self._viewpoint.target, axis=1), kind="stable")]
+        badges: dict[str, list[int]] = {}
+        for n in sorted(nearest[:MOST_BADGES].tolist()):
+            badges.setdefault(desk.content.route[n].opening, []).append(n)
+        chosen = sorted(nearest[:MOST_BADGES].tolist())
+        for n, tip in zip(chosen, self._viewpoint.project(line.aims[chosen] + 0.1 * line.ways[chosen])[0], strict=True):
+            self._head(screen[n], tip - screen[n], WHITE, 8, 20)
+        step = desk.step
+        for steps in badges.values():
+            (x, y), label = screen[steps[0]], " ".join(str(n + 1) for n in steps[:4])
+            colour, width = ACCENT if step in steps else GOOD if 0 in steps else WHITE, canvas.measure(label, 14) + 13
+            y -= 24 + min(1.0 / self._viewpoint.metres_per_unit(line.aims[steps[0]]), 30)
+            canvas.box((x - width / 2 - 1.5, y - 11.5), (width + 3, 23), faded(INK, 0.8), 11.5)
+            canvas.box((x - width / 2, y - 10), (width, 20), colour, 10)
+            canvas.text((x, y), label, 14, INK, Face.BOLD, CENTRE)
+        if step is not None:
+            opening = opening_of(desk.content, desk.content.route[step])
+            corners = np.array([(0, y, z) for y, z in ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1))]) / 2
+            if not opening.round:
+                self._path(
+                    opening.centre + corners * (0, opening.width, opening.height) @ opening.axes.T, LINE_COLOUR, 1.2
+                )
+
+    def attempt(self, attempt: Attempt) -> None:
+        for trace in attempt.traces[-8:]:
+            self._path(trace, TRACE_COLOUR, 2)
+        for at in self._seen([crash.position for crash in attempt.crashes[-20:]]):
+            self._canvas.text(at, Icon.CROSS, 20, BAD, Face.ICONS, CENTRE, outlined=True)
+
+    def problems(self, problems: Sequence[Problem]) -> None:
+        for problem in reversed(problems[:MOST_OUTLINES]):
+            colour = BAD if problem.finding.severity is Severity.ERROR else ACCENT
+            items = [self._desk.item(key) for key in problem.keys[:3] if key in self._desk.content]
+            for placed in items:
+                self.outline(placed, colour, 2.5)
+            for x, y in self._seen([problem.finding.position] if problem.finding.position else []):
+                self._canvas.disc((x + 26, y - 20), 14, faded(INK, 0.85))
+                self._canvas.text((x + 26, y - 21), WARNING_ICON, 17, colour, Face.ICONS, CENTRE)
+
+    def selection(self, hand: Hand) -> None:
+        objects = list(self._desk.selected.values())
+        if hand.hovered is not None and hand.hovered in self._desk.content:
+            self.outline(self._desk.item(hand.hovered), faded(WHITE, 0.8), 1.5)
+        if len(objects) > MOST_OUTLINES:
+            for x, y in self._seen(positions(objects[:: 1 + len(objects) // MOST_DOTS])):
+                self._canvas.box((x - 3, y - 3), (6, 6), ACCENT)
+        else:
+            for placed in objects:
+                self.outline(placed, ACCENT, 1.5)
+        if isinstance(hand.drag, Lasso):
+            low, size = np.minimum(hand.drag.start, hand.drag.end), np.abs(np.subtract(hand.drag.start, hand.drag.end))
+            self._canvas.box(tuple(low), tuple(size), faded(ACCENT, 0.14))
+            self._canvas.outline(tuple(low), tuple(size), ACCENT, 0, 1.5)
+        else:
+            held = hand.handle and (hand.handle.tool, hand.handle.axis)
+            for handle in handles(self._desk):
+                self._handle(handle, lit=held == (handle.tool, handle.axis))
+
+    def ghost(self, placed: Placed) -> None:
+        desk, at = self._desk, np.array(placed.position)
+        self.outline(placed, faded(WHITE, 0.8), 1.2)
+        if desk.in_hand is None or placed.kind in ROUTE_KINDS:
+            self._arrow(at, rotation_matrix(placed.rotation)[:, 0], WHITE)
+        if placed.kind in ROUTE_KINDS:
+            self._span(desk.line.aims[-1] if desk.content.route else np.array(desk.item(PAD).position), at, WHITE)
+
+    def tape(self, hand: Hand) -> None:
+        live = [hand.tape_end] if hand.tape_end is not None and self._desk.tool is Tool.TAPE else []
+        for start, end in pairwise(points := [*hand.tape, *live]):
+            self._span(start, end, ACCENT)
+        for at in self._seen(points):
+            self._canvas.disc(at, 6, INK)
+            self._canvas.disc(at, 4, ACCENT)
+
+    def outline(self, placed: Placed, colour: Colour, thickness: float) -> None:
+        corners = bounds(placed)[_CORNERS, (0, 1, 2)] @ rotation_matrix(placed.rotation).T + placed.position
+        screen, ahead = self._viewpoint.project(corners)
+        if ahead.all():
+            points = screen.tolist()
+            for a, b in (edge for stroke in _STROKES for edge in pairwise(stroke)):
+                self._canvas.line([points[a], points[b]], colour, thickness)
+
+    def tag(self, at: Point, text: str, colour: Colour = WHITE) -> None:
+        width = self._canvas.measure(text, 14) + 14
+        self._canvas.box((at[0] - width / 2, at[1] - 10), (width, 20), faded(INK, 0.8), 5)
+        self._canvas.text(at, text, 14, colour, Face.BOLD, CENTRE)
+
+    def _span(self, start: Floats, end: Floats, colour: Colour) -> None:
+        preferences, rise = self._desk.preferences, end[2] - start[2]
+        self._path(np.linspace(start, end, 12), faded(colour, 0.85), 2)
+        text = preferences.length_text(math.dist(start, end), 2)
+        text += f"  ({preferences.length_text(abs(rise))} {'up' if rise > 0 else 'down'})" * bool(abs(rise) > 0.25)
+        for at in self._seen([(start + end) / 2]) if math.dist(start, end) > 1e-3 else ():
+            self.tag(at, text, colour)
+
+    def _handle(self, handle: Handle, *, lit: bool) -> None:
+        canvas, points = self._canvas, handle.outline.tolist()
+        colour = ACCENT if lit else WHITE if handle.axis is None else AXIS_COLOURS[handle.axis]
+        x, y = points[-1]
+        if handle.axis is None:
+            canvas.disc((x, y), 8.5, faded(INK, 0.7))
+            canvas.disc((x, y), 6.5, colour)
+            return
+        canvas.line(points, faded(INK, 0.5), 5.5 + 2 * lit)
+        canvas.line(points, colour, 3 + 2 * lit)
+        if handle.tool is Tool.ROTATE:
+            return
+        way = handle.outline[1] - handle.outline[0]
+        if handle.tool is Tool.MOVE:
+            self._head(handle.outline[1], way, colour, 10, 2)
+        else:
+            canvas.box((x - 6, y - 6), (12, 12), colour, 2)
+        x, y = handle.outline[1] + 22 * way / (np.linalg.norm(way) + 1e-9)
+        canvas.text((x, y), "XYZ"[handle.axis], 14, colour, Face.BOLD, CENTRE, outlined=True)
+
+    def _arrow(self, at: Floats, way: Floats, colour: Colour) -> None:
+        screen, ahead = self._viewpoint.project([at, at + 36 * self._viewpoint.metres_per_unit(at) * way])
+        if ahead.all():
+            self._canvas.line(screen.tolist(), colour, 2.5)
+            self._head(screen[1], screen[1] - screen[0], colour, 8, 0)
+
+    def _head(self, at: Floats, way: Floats, colour: Colour, size: float, beyond: float) -> None:
+        length = math.hypot(*way) + 1e-9
+        dx, dy = way[0] / length, way[1] / length
+        x, y, side = at[0] + beyond * dx, at[1] + beyond * dy, 0.7 * size
+        back = x - 0.5 * size * dx, y - 0.5 * size * dy
+        corners = [(x + size * dx, y + size * dy), (back[0] - side * dy, back[1] + side * dx)]
+        self._canvas.polygon([*corners, (back[0] + side * dy, back[1] - side * dx)], colour)
+
+    def _seen(self, points: ArrayLike) -> list[Point]:
+        screen, ahead = self._viewpoint.project(points)
+        return [(x, y) for x, y in screen[ahead].tolist()]
+
+    def _path(self, points: ArrayLike, colour: Colour, thickness: float) -> None:
+        """The parts that are ahead of the camera. A long one is drawn near what the camera looks at."""
+        rows = np.reshape(points, (-1, 3))
+        screen, shown = self._viewpoint.project(rows)
+        if len(rows) > MOST_POINTS:
+            gaps = np.linalg.norm(rows - self._viewpoint.target, axis=1)
+            shown &= gaps < np.partition(gaps, MOST_POINTS)[MOST_POINTS]
+        edges = np.flatnonzero(np.diff(shown, prepend=False, append=False)).tolist()
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            if end - start > 1:
+                self._canvas.line(screen[start:end].tolist(), colour, thickness)

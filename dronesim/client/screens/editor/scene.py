@@ -1,0 +1,81 @@
+"""The editor's 3D picture. The map is set up once, and only the groups of objects that change are made again."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dronesim.camera.view import View
+from dronesim.client.stage import Stage
+from dronesim.course.course import Course
+from dronesim.course.objects import Placed
+from dronesim.course.pieces import MATERIAL_CODES, Material
+from dronesim.editor.changes import revised
+from dronesim.editor.desk import Desk
+from dronesim.editor.layout import assemble
+from dronesim.editor.rays import Targets
+from dronesim.render.batches import Batches
+from dronesim.render.frame import Frame
+from dronesim.render.loose import Loose
+from dronesim.render.markings import markings
+
+GHOST_TINT = (0.62, 0.86, 1.0)
+LIVE_SHADOW_PIECES = 3000  # With more, shadows catch up once the editing pauses.
+SHADOW_PAUSE = 0.25  # s.
+
+
+class Scene:
+    _course: Course
+
+    def __init__(self, stage: Stage, desk: Desk) -> None:
+        self._stage, self._desk, self._loose = stage, desk, Loose()
+        self._site: Course | None = None
+        self._shown: dict[int, Targets] = {}
+        self._pad: Placed | None = None
+        self._ghost: Placed | None = None
+        self._shadows_in: float | None = None
+
+    def draw(self, ghost: Placed | None, seconds: float) -> None:
+        desk = self._desk
+        desk.layout.update()
+        if desk.layout.site is not self._site:
+            self._site, self._pad = desk.layout.site, None
+            self._course = self._with_pad()  # Shadows are sharpest around the pad.
+        self._follow_groups(seconds)
+        if (pad := desk.layout.pad()) != self._pad:
+            self._pad, self._loose.unshadowed["pad"] = pad, Batches(markings(self._with_pad()))
+        if ghost != self._ghost:
+            self._show_ghost(ghost)
+        viewpoint = desk.viewpoint
+        self._stage.renderer(self._course, self._loose)
+        self._stage.draw(self._course, Frame(View(viewpoint.position, viewpoint.axes, viewpoint.fov_degrees)))
+
+    def _with_pad(self) -> Course:
+        site = self._desk.layout.site
+        return replace(site, track=revised(site.track, start=self._desk.content.header.start))
+
+    def _follow_groups(self, seconds: float) -> None:
+        groups, loose = self._desk.layout.groups, self._loose
+        if self._shadows_in is not None:
+            self._shadows_in -= seconds
+        for number in self._shown.keys() | groups.keys():
+            if groups.get(number) is not self._shown.get(number):
+                loose.groups.pop(number, None)
+                if number in groups:
+                    loose.groups[number] = Batches(groups[number].pieces)
+                heavy = sum(len(group.pieces) for group in groups.values()) > LIVE_SHADOW_PIECES
+                self._shadows_in = SHADOW_PAUSE * heavy
+                if heavy:
+                    loose.stale_cascades.clear()
+        self._shown = dict(groups)
+        if self._shadows_in is not None and self._shadows_in <= 0:
+            self._shadows_in = None
+            loose.refresh_shadows()
+
+    def _show_ghost(self, ghost: Placed | None) -> None:
+        self._ghost = ghost
+        self._loose.unshadowed.pop("ghost", None)
+        if ghost:
+            pieces = assemble({0: ghost}, self._course.terrain)
+            pieces["color"] = 0.3 * pieces["color"] + 0.7 * np.array(GHOST_TINT)
+            pieces["material"] = MATERIAL_CODES[Material.FABRIC]
+            self._loose.unshadowed["ghost"] = Batches(pieces)

@@ -1,0 +1,279 @@
+"""The editor: the scene, with the palette on its left, the panels on its right and the tools above."""
+
+import math
+import time
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import pygame
+
+from dronesim.client.app import App
+from dronesim.client.screens.editor import viewport
+from dronesim.client.screens.editor.checks_panel import build_checks, verdict
+from dronesim.client.screens.editor.files import Files
+from dronesim.client.screens.editor.help import TIPS, TOOL_HINTS, HelpScreen
+from dronesim.client.screens.editor.marks import Marks
+from dronesim.client.screens.editor.object_panel import ObjectPanel
+from dronesim.client.screens.editor.palette import Palette
+from dronesim.client.screens.editor.pieces import chip
+from dronesim.client.screens.editor.route_panel import RoutePanel
+from dronesim.client.screens.editor.scene import Scene
+from dronesim.client.screens.editor.shortcuts import TOOLS, chord, shortcuts
+from dronesim.client.screens.editor.track_panel import TrackPanel
+from dronesim.client.screens.editor.trying import fly_track, track_drone
+from dronesim.client.screens.editor.view_bar import ViewBar
+from dronesim.client.theme import ACCENT, AUTOPILOT_ICON, INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text, set_clipboard_text
+from dronesim.controls.hints import Hint
+from dronesim.editor.attempt import Attempt
+from dronesim.editor.desk import Desk, Tool
+from dronesim.editor.document import Document
+from dronesim.editor.inspection import Inspection
+from dronesim.editor.opening import document_from
+from dronesim.editor.preferences import Preferences, load_preferences, save_preferences
+from dronesim.profile.settings import Units
+from dronesim.storage.errors import InputError
+
+TABS = ("Object", "Route", "Track", "Checks")
+TOOL_ICONS = (Icon.MOVE, Icon.TURN, Icon.SCALE, Icon.ROUTE, Icon.RULER)
+HELP_ICON = "\uf128"
+PALETTE_WIDTH, PANEL_WIDTH, BAR = 232.0, 304.0, 50.0
+ATTEMPT_SLICE = 0.03  # Seconds of each frame that the autopilot's lap may take.
+
+
+class EditorScreen(MenuScreen):
+    has_scene = True
+    notices_at = 112.0
+
+    def __init__(self, app: App, document: Document, recovered_from: Path | None = None) -> None:
+        super().__init__(app)
+        self._preferences = load_preferences(Preferences(feet=True, grid=1.0) if _in_feet(app) else Preferences())
+        self.desk = desk = Desk(document, self._preferences)
+        self.tab = TABS[0]
+        self.attempt: Attempt | None = None
+        self.files, self.inspection = Files(app, document, recovered_from), Inspection(document)
+        self.viewport, self.view_bar = viewport.Viewport(app, desk), ViewBar(self.ui, desk)
+        self._palette, self._scene = Palette(app), Scene(app.stage, desk)
+        self._object, self._route = ObjectPanel(self.ui, desk, self.ask), RoutePanel(self.ui, desk)
+        self._track = TrackPanel(self.ui, desk, self.ask, self.files)
+        self._shortcuts = shortcuts(self)
+        self._attempted, self._copied = document.version, ""
+        for end in (self._palette.release, self.inspection.close, self.files.close, self._end_attempt):
+            self.closing.callback(end)
+        self.ui.set_focus(("palette", "gate"))
+
+    def shown(self) -> None:
+        super().shown()
+        self.viewport.reset()
+        self.app.window.set_subject("Track editor")
+
+    def close(self) -> None:
+        if self.desk.preferences != self._preferences:
+            with suppress(InputError):  # Not worth keeping the pilot from leaving.
+                save_preferences(self.desk.preferences)
+
+    def back(self) -> None:
+        """One thing at a time: the drag, the tape, the tool, the selection, and then the editor."""
+        desk, hand = self.desk, self.viewport.hand
+        if hand.drag:
+            hand.cancel()
+        elif hand.tape:
+            hand.tape = []
+        elif desk.tool in (Tool.PLACE, Tool.ROUTE, Tool.TAPE):
+            desk.tool = Tool.MOVE
+        elif desk.document.selection:
+            desk.document.select(())
+        else:
+            self.files.settle(self.leave)
+
+    def hints(self) -> list[Hint]:
+        if self.gestures.by_stick or self.gestures.pointer is None:
+            return [*super().hints(), Hint(("F1",), "Shortcuts")]
+        return [*TOOL_HINTS[self.desk.tool], Hint(("Right drag",), "Look"), Hint(("F1",), "Shortcuts")]
+
+    def use(self, tool: Tool) -> None:
+        self.desk.tool = tool
+        if tool is Tool.ROUTE:
+            self.tab = "Route"
+            self.desk.document.select(())
+
+    def focus_scene(self) -> None:
+        self.ui.set_focus(viewport.NAME)
+
+    def show_help(self) -> None:
+        self.files.keep()
+        self.app.push(HelpScreen(self.app))
+
+    def copy(self) -> None:
+        if text := self.desk.copy():
+            self._copied = text
+            with suppress(pygame.error):
+                set_clipboard_text(text)
+
+    def paste(self) -> None:
+        surface = self.viewport.hand.surface(self.viewport.pointer or _middle(self.desk))
+        if not (self.desk.paste(clipboard_text(), surface) or self.desk.paste(self._copied, surface)):
+            self.app.notices.post("Copy some objects first")
+
+    def fly(self) -> None:
+        self.files.keep()
+        fly_track(self.app, self.desk)
+
+    def send_autopilot(self) -> None:
+        self._end_attempt()
+        self.tab = "Checks"
+        if not self.desk.content.route:
+            self.app.notices.post("The route is empty: there is nothing to fly")
+            return
+        self.attempt = Attempt(track_drone(self.desk)[1], self.desk.content.track())
+        self._attempted = self.desk.document.version
+
+    def file_dropped(self, path: Path) -> None:
+        def replace_editor() -> None:
+            self.leave()
+            self.app.push(EditorScreen(self.app, document))
+            if notes:
+                self.app.message("Imported", notes)
+
+        document, notes = document_from(path)
+        self.files.settle(replace_editor)
+
+    def update(self, seconds: float) -> None:
+        app, document = self.app, self.desk.document
+        if document.unsaved and any(event.type == pygame.QUIT for event in app.events):
+            app.running = True
+            self.files.settle(app.quit)
+        self.viewport.listen(seconds)
+        for event in app.events:
+            if event.type == pygame.KEYDOWN and self.on_top and (action := self._shortcuts.get(chord(event))):
+                self.viewport.hand.release()
+                action()
+        self._fly_attempt()
+        self.inspection.advance(seconds)
+        self.files.advance(seconds)
+
+    def draw_scene(self) -> None:
+        self._scene.draw(self.viewport.hand.ghost, self.app.seconds)
+
+    def compose(self, ui: Ui, whole: Rect) -> None:
+        bar = whole.cut_top(BAR, 0)
+        left, right = whole.cut_left(PALETTE_WIDTH, 0), whole.cut_right(PANEL_WIDTH, 0)
+        strip = whole.cut_bottom(44, 0)
+        with ui.clipped(whole):
+            self._draw_marks(Marks(ui.canvas, self.desk))
+            self._draw_status(ui, whole.inset(10).cut_top(28))
+        for place in (bar, left, right, strip):
+            ui.canvas.box(place.at, (place.width + 0.5, place.height + 0.5), faded(INK, 0.94))
+        self._build_panel(ui, right.inset(10, 6))
+        if self._palette.build(ui, left.inset(10, 6), self.desk):
+            self.focus_scene()
+        self.viewport.build(ui, whole)
+        self.view_bar.build(strip.inset(0, 6))
+        self._build_bar(ui, bar.inset(10, 8))
+        if self.on_top and (focused := ui.focused) and (tip := self._tip(focused.label)):
+            Marks(ui.canvas, self.desk).tag((whole.centre[0], whole.bottom - 16 if focused.rect.y > BAR else 104), tip)
+
+    def _tip(self, label: str) -> str | None:
+        document = self.desk.document
+        steps = {"Undo": document.undos, "Redo": document.redos}.get(label)
+        return f"{label}: {steps[-1].change.label.lower()}" if steps else TIPS.get(label)
+
+    def _build_bar(self, ui: Ui, room: Rect) -> None:
+        desk, document = self.desk, self.desk.document
+        name = room.cut_left(PALETTE_WIDTH - 10, 0)
+        if chip(ui, name.cut_left(36), "Leave", Icon.LEFT, text="").activated:
+            self.files.settle(self.leave)
+        ui.label(name.inset(2, 0), desk.content.header.name, 20, WHITE, Face.DISPLAY)
+        save, fly, lap, help_ = room.cut_right(PANEL_WIDTH + 26).columns(92, 76, 92, 36, gap=4)
+        for tool, icon in zip(TOOLS, TOOL_ICONS, strict=True):
+            if chip(ui, room.cut_left(88, 4), tool, icon, on=desk.tool is tool, key=("tool", tool)).activated:
+                self.use(tool)
+        room.cut_left(10, 0)
+        for place, label, icon, text, enabled, action in (
+            (room.cut_left(42, 4), "Undo", Icon.UNDO, "", bool(document.undos), document.undo),
+            (room.cut_left(42, 4), "Redo", Icon.REDO, "", bool(document.redos), document.redo),
+            (
+                save,
+                "Save",
+                Icon.SAVE,
+                "Saved" if document.path and not document.unsaved else "Save",
+                True,
+                self.files.save,
+            ),
+            (fly, "Fly", Icon.PLAY, None, True, self.fly),
+            (lap, "AI lap", AUTOPILOT_ICON, None, True, self.send_autopilot),
+            (help_, "Help", HELP_ICON, "", True, self.show_help),
+        ):
+            if chip(ui, place, label, icon, text=text, enabled=enabled).activated:
+                action()
+        if document.unsaved:
+            ui.canvas.disc((save.right - 7, save.y + 7), 4, ACCENT)
+
+    def _build_panel(self, ui: Ui, room: Rect) -> None:
+        self.tab = ui.tabs(room.cut_top(34), TABS, self.tab)
+        if self.tab == "Object":
+            self._object.build(room, self.copy, self.paste)
+        elif self.tab == "Route":
+            self._route.build(room)
+        elif self.tab == "Track":
+            self._track.build(room)
+        else:
+            build_checks(ui, room, self.desk, self.inspection, self.attempt)
+
+    def _draw_marks(self, marks: Marks) -> None:
+        hand = self.viewport.hand
+        marks.grid()
+        marks.route()
+        if self.attempt:
+            marks.attempt(self.attempt)
+        marks.selection(hand)
+        marks.problems(self.inspection.problems)
+        marks.tape(hand)
+        if hand.ghost:
+            marks.ghost(hand.ghost)
+        if hand.drag and hand.drag.readout and (at := self.gestures.pointer):
+            marks.tag((at[0] + 44, at[1] + 26), hand.drag.readout, ACCENT)
+
+    def _draw_status(self, ui: Ui, row: Rect) -> None:
+        desk, tape, count = self.desk, self.viewport.hand.tape, len(self.desk.content.route)
+        facts = f"{count} gate{'s' * (count != 1)}  ·  {desk.preferences.length_text(desk.line.length)}"
+        if len(tape) > 1:
+            facts += f"  ·  tape {desk.preferences.length_text(sum(math.dist(a, b) for a, b in pairwise(tape)), 2)}"
+        icon, words, colour = verdict(self.inspection)
+        first, second = (
+            row.cut_left(ui.canvas.measure(facts, 16) + 25),
+            row.cut_right(ui.canvas.measure(words, 16) + 48),
+        )
+        for pill in (first, second):
+            ui.canvas.box(pill.at, pill.size, faded(INK, 0.8), 14)
+        ui.label(first.inset(12, 0), facts, 16, WHITE, Face.BOLD)
+        if ui.interact(second, "Verdict", focusable=False).activated:
+            self.tab = "Checks"
+        second.cut_left(10, 0)
+        ui.icon(second.cut_left(18, 6), icon, 14, colour)
+        ui.label(second, words, 16, colour if colour != MUTED else WHITE, Face.BOLD)
+
+    def _fly_attempt(self) -> None:
+        if self._attempted != self.desk.document.version:
+            self._end_attempt()
+        attempt, until = self.attempt, time.perf_counter() + ATTEMPT_SLICE
+        while attempt and attempt.running and time.perf_counter() < until:
+            attempt.advance()
+            if attempt.failed_at is not None:
+                self.desk.select_step(attempt.failed_at)
+            if not attempt.running:
+                self.app.notices.post(attempt.report)
+
+    def _end_attempt(self) -> None:
+        if self.attempt:
+            self.attempt.close()
+        self.attempt = None
+
+
+def _in_feet(app: App) -> bool:
+    return app.settings.current.display.units is Units.IMPERIAL
+
+
+def _middle(desk: Desk) -> tuple[float, float]:
+    return desk.viewpoint.size[0] / 2, desk.viewpoint.size[1] / 2

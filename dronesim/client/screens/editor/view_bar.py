@@ -1,0 +1,63 @@
+"""The strip under the scene: snapping, units and the camera, which a pointer alone can steer from here."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from dronesim.client.canvas import Point
+from dronesim.client.screens.editor.pieces import chip
+from dronesim.client.theme import Icon
+from dronesim.client.ui import Rect, Ui
+from dronesim.editor.desk import Desk
+from dronesim.editor.preferences import ANGLES, FOOT_GRIDS, METRE_GRIDS
+from dronesim.editor.viewpoint import Outlook
+
+T = TypeVar("T")
+HAND_ICON, FRAME_ICON = "\uf256", "\uf065"
+PRESS = 60.0  # Units of drag that a key's press stands for.
+
+
+def following(options: Sequence[T], value: T) -> T:
+    return options[(options.index(value) + 1) % len(options) if value in options else 0]
+
+
+class ViewBar:
+    def __init__(self, ui: Ui, desk: Desk) -> None:
+        self._ui, self._desk = ui, desk
+        self._dragged: Point = (0.0, 0.0)
+
+    def next_grid(self) -> None:
+        now = self._desk.preferences
+        self._desk.preferences = replace(now, grid=following(FOOT_GRIDS if now.feet else METRE_GRIDS, now.grid))
+
+    def build(self, rect: Rect) -> None:
+        ui, desk, now, viewpoint = self._ui, self._desk, self._desk.preferences, self._desk.viewpoint
+        cells = iter(rect.columns(106, 88, 84, 46, 4, 80, 36, 36, 36, 36, gap=4))
+        if chip(
+            ui, next(cells), "Grid", Icon.MAGNET, text=f"{now.grid:g} {now.unit}" if now.grid else "No grid"
+        ).activated:
+            self.next_grid()
+        if chip(ui, next(cells), "Angle", Icon.MAGNET, text=f"{now.angle:g}°" if now.angle else "Any").activated:
+            desk.preferences = replace(now, angle=following(ANGLES, now.angle))
+        if chip(ui, next(cells), "Ground", Icon.CHECK if now.ground else Icon.CROSS).activated:
+            desk.preferences = replace(now, ground=not now.ground)
+        if chip(ui, next(cells), "Units", text=now.unit).activated:
+            desk.preferences = replace(now, feet=not now.feet, grid=(0.5 if now.feet else 1.0) * bool(now.grid))
+        next(cells)
+        if chip(ui, next(cells), "View", Icon.CAMERA, text=viewpoint.outlook).activated:
+            viewpoint.outlook = following(list(Outlook), viewpoint.outlook)
+        self._pad(next(cells), "Turn view", Icon.TURN, viewpoint.turn)
+        self._pad(next(cells), "Pan view", HAND_ICON, viewpoint.pan)
+        self._pad(next(cells), "Zoom view", Icon.SEARCH, lambda right, down: viewpoint.zoom(1.01 ** (down - right)))
+        if chip(ui, next(cells), "Frame", FRAME_ICON, text="").activated:
+            desk.frame()
+
+    def _pad(self, rect: Rect, label: str, icon: str, steer: Callable[[float, float], object]) -> None:
+        widget = chip(self._ui, rect, label, icon, text="")
+        if widget.accepted:
+            steer(PRESS, 0)
+        self._dragged = widget.pressed_at or self._dragged
+        if widget.dragged_to:
+            steer(widget.dragged_to[0] - self._dragged[0], widget.dragged_to[1] - self._dragged[1])
+            self._dragged = widget.dragged_to

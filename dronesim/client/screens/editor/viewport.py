@@ -1,0 +1,104 @@
+"""The scene as a widget: it hands the pointer to the tools, and steers the camera."""
+
+import pygame
+
+from dronesim.client.app import App
+from dronesim.client.canvas import Point, units
+from dronesim.client.devices import key_name
+from dronesim.client.theme import ACCENT, INK, WHITE, faded
+from dronesim.client.ui import Rect, Ui
+from dronesim.client.ui.gestures import WHEEL_STEP
+from dronesim.controls.commands import MenuCommand
+from dronesim.editor.desk import Desk, Tool
+from dronesim.editor.hand import Hand
+from dronesim.editor.viewpoint import Outlook
+
+NAME = "Scene"
+NOTCH = 1.18
+PACE, HURRY, TURNING, ZOOMING = 0.7, 3.0, 280.0, 4.0  # A second: distances to the target, times that, units, a factor.
+NUDGES = {MenuCommand.UP: (1, 0), MenuCommand.DOWN: (-1, 0), MenuCommand.LEFT: (0, -1), MenuCommand.RIGHT: (0, 1)}
+SHIFTS = {"left shift", "right shift"}
+
+
+class Viewport:
+    def __init__(self, app: App, desk: Desk) -> None:
+        self._app, self._desk = app, desk
+        self.hand = Hand(desk)
+        self.pointer: Point | None = None  # While it is over the scene. Keys and buttons work at the middle.
+        self._held: set[str] = set()
+        self._released_at: Point | None = None
+        self._shift_at_press = False
+
+    @property
+    def shift(self) -> bool:
+        return not SHIFTS.isdisjoint(self._held)
+
+    def reset(self) -> None:
+        self._held.clear()
+        self.hand.release()
+
+    def listen(self, seconds: float) -> None:
+        viewpoint = self._desk.viewpoint
+        scale, viewpoint.size = units(self._app.window.size)
+        for event in self._app.events:
+            if event.type == pygame.KEYDOWN and not getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
+                self._held.add(key_name(event))
+            elif event.type == pygame.KEYUP:
+                self._held.discard(key_name(event))
+            elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+                self._shift_at_press = self.shift
+            elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+                self._released_at = event.pos[0] / scale, event.pos[1] / scale
+            elif event.type == pygame.MOUSEMOTION and any((buttons := getattr(event, "buttons", ()))[1:]):
+                steer = viewpoint.pan if buttons[1] or self.shift else viewpoint.turn
+                steer(event.rel[0] / scale, event.rel[1] / scale)
+        self._fly(min(seconds, 0.1))
+        viewpoint.keep_above(self._desk.layout.site.terrain)
+
+    def build(self, ui: Ui, rect: Rect) -> None:
+        desk, hand, gesture = self._desk, self.hand, ui.gesture
+        widget, middle = ui.interact(rect, NAME), (ui.canvas.width / 2, ui.canvas.height / 2)
+        at = gesture.pointer or (middle if widget.focused else None)
+        self.pointer = at if at and rect.contains(at) else None
+        if at and widget.activated:
+            hand.press(at, add=self._shift_at_press if widget.pressed_at else self.shift)
+        if hand.drag and gesture.down and gesture.pointer:
+            hand.move(gesture.pointer)
+        elif hand.drag:
+            if end := self._released_at or gesture.pointer:
+                hand.move(end)
+            hand.release()
+        self._released_at, self._shift_at_press = None, False
+        if self.pointer and gesture.wheel:
+            towards = hand.surface(self.pointer)
+            far = towards is None or desk.viewpoint.metres_per_unit(towards) > 3 * desk.viewpoint.metres_per_unit(
+                desk.viewpoint.target
+            )
+            desk.viewpoint.zoom(NOTCH ** min(max(gesture.wheel / WHEEL_STEP, -20), 20), None if far else towards)
+        if widget.focused and desk.document.selection and desk.tool is not Tool.PLACE and not hand.drag:
+            for command, (ahead, right) in NUDGES.items():
+                if ui.take(command):
+                    desk.nudge(*((0, 0, ahead) if self.shift else (ahead, right)))
+        if not hand.drag:
+            hand.hover(self.pointer)
+        if widget.focused and gesture.pointer is None:
+            _draw_sight(ui, rect, middle)
+
+    def _fly(self, seconds: float) -> None:
+        held, viewpoint = self._held, self._desk.viewpoint
+        pairs = ("ws", "da", "eq", "lj", "ki", "-=")
+        ahead, right, up, turn, tilt, away = (seconds * ((more in held) - (less in held)) for more, less in pairs)
+        if viewpoint.outlook is Outlook.TOP:
+            up, away = 0.0, away + up
+        pace = PACE * (HURRY if self.shift else 1)
+        viewpoint.travel(pace * ahead, pace * right, pace * up)
+        if turn or tilt:
+            viewpoint.turn(TURNING * turn, TURNING * tilt)
+        viewpoint.zoom(ZOOMING**away)
+
+
+def _draw_sight(ui: Ui, rect: Rect, at: Point) -> None:
+    ui.canvas.outline(rect.at, rect.size, faded(ACCENT, 0.7), 8, 2)
+    for colour, thickness in ((faded(INK, 0.7), 4.5), (WHITE, 2)):
+        for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+            ui.canvas.line([(at[0] + n * dx, at[1] + n * dy) for n in (6, 16)], colour, thickness)

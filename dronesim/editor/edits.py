@@ -1,0 +1,89 @@
+"""Changes that add, alter and take away objects. Each leaves ids unique and the route whole."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from dronesim.course.objects import Placed
+from dronesim.course.track import BACKWARDS, MAX_OBJECTS, Pass, Start
+from dronesim.editor.changes import PAD, Change, Content, names_of, revised
+from dronesim.editor.document import Document
+from dronesim.editor.routing import checked_route
+from dronesim.storage.errors import InputError, quoted
+
+LONGEST_ID = 100  # Leaves room in a route's item for a sign and a ladder's number.
+
+
+def add(
+    document: Document, objects: Sequence[Placed], label: str, *, route: bool = False, gesture: object = None
+) -> None:
+    """They become the selection. With `route`, each one's first opening joins the end of the route."""
+    content = document.content
+    if len(content.objects) + len(objects) > MAX_OBJECTS:
+        raise InputError(content.header.name, f"a track holds at most {MAX_OBJECTS} objects")
+    added = {document.new_key(): placed for placed in with_free_ids(objects, content.owners)}
+    steps = tuple(Pass(placed.opening_ids[0]) for placed in added.values() if route and placed.opening_ids)
+    document.do(Change(label, added, checked_route(content, content.route + steps) if steps else None), gesture)
+    document.select(added)
+
+
+def with_free_ids(objects: Iterable[Placed], used: Iterable[str]) -> list[Placed]:
+    """An id that is missing or taken gets the lowest free number, as in `gate-3`."""
+    taken, numbers, named = set(used), dict[str, int](), []
+    for placed in objects:
+        stem, free = re.sub(r"-\d+\Z", "", placed.id)[: LONGEST_ID - 6] or placed.kind.value, placed
+        while not free.id or not taken.isdisjoint(names_of(free)):
+            numbers[stem] = numbers.get(stem, 0) + 1
+            if (name := f"{stem}-{numbers[stem]}") not in taken:
+                free = replace(placed, id=name)
+        taken |= names_of(free)
+        named.append(free)
+    return named
+
+
+def delete(content: Content, keys: Iterable[int]) -> Change:
+    """The pad stays: a track always has one."""
+    gone = dict.fromkeys(key for key in keys if key != PAD)
+    return Change("Delete", gone, tuple(step for step in content.route if content.owners[step.opening] not in gone))
+
+
+def update(content: Content, objects: Mapping[int, Placed], label: str) -> Change:
+    """The route follows an object that is renamed, and loses the openings that a shortened ladder has lost."""
+    changed = {key: placed for key, placed in objects.items() if key != PAD}
+    header, renamed = None, dict[str, str | None]()
+    if pad := objects.get(PAD):
+        header = revised(content.header, start=Start(pad.position, pad.rotation[2]))
+    for key, placed in changed.items():
+        before = content[key]
+        if (before.id, before.size) != (placed.id, placed.size):
+            if fault := id_fault(content, key, placed):
+                raise InputError(content.header.name, fault)
+            renamed |= dict.fromkeys(before.opening_ids)
+            renamed |= dict(zip(before.opening_ids, placed.opening_ids, strict=False))
+    if not renamed:
+        return Change(label, changed, None, header)
+    steps = ((renamed.get(name, name), forward) for name, forward in content.route)
+    return Change(label, changed, tuple(Pass(name, forward) for name, forward in steps if name), header)
+
+
+def set_fields(content: Content, keys: Iterable[int], label: str, **fields: Any) -> Change:
+    return update(content, {key: replace(content[key], **fields) for key in keys}, label)
+
+
+def set_details(content: Content, label: str, **fields: Any) -> Change:
+    return Change(label, header=revised(content.header, **fields))
+
+
+def id_fault(content: Content, key: int, placed: Placed) -> str | None:
+    """Why an object cannot go by its id."""
+    if placed.id != content[key].id and (not placed.id or placed.id.startswith(BACKWARDS)):
+        return f"a name is needed, and it cannot begin with {quoted(BACKWARDS)}"
+    taken = sorted(name for name in names_of(placed) if content.owners.get(name, key) != key)
+    return f"another object is called {quoted(taken[0])}" if taken else None
+
+
+def name_openings(content: Content, key: int) -> Change:
+    """A gate from a file may have no id, and needs one to be on the route."""
+    return Change("Name", {} if content[key].id else {key: with_free_ids([content[key]], content.owners)[0]})

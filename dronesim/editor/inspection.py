@@ -1,0 +1,65 @@
+"""Runs the track's checks in a thread whenever the editing pauses."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from dronesim.course.checks import Finding, check_course
+from dronesim.course.course import build_course
+from dronesim.course.track import Track
+from dronesim.editor.changes import PAD
+from dronesim.editor.document import Document
+from dronesim.game.track_drone import span_for
+
+PAUSE = 0.3  # s.
+# With more objects, checking would hold the interpreter long enough to delay the next edit, so it waits to be asked.
+MOST_UNASKED = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    finding: Finding
+    keys: tuple[int, ...]
+
+
+class Inspection:
+    def __init__(self, document: Document) -> None:
+        self.problems: list[Problem] = []  # As last found.
+        self._document = document
+        self._pool = ThreadPoolExecutor(1, "checks")
+        self._job: tuple[int, Future[list[Problem]]] | None = None
+        self._checked: int | None = None
+        self._seen, self._quiet, self._asked = document.version, PAUSE, False
+
+    @property
+    def current(self) -> bool:
+        return self._checked == self._document.version
+
+    @property
+    def waits_to_be_asked(self) -> bool:
+        return not (self.current or self._asked or self._job) and len(self._document.content.objects) > MOST_UNASKED
+
+    def ask(self) -> None:
+        self._asked = not self.current
+
+    def advance(self, seconds: float) -> None:
+        document = self._document
+        self._quiet = self._quiet + seconds if self._seen == document.version else 0.0
+        self._seen = document.version
+        if self._job and self._job[1].done():
+            (self._checked, job), self._job = self._job, None
+            self.problems = job.result()
+        if not (self.current or self._job or self.waits_to_be_asked) and self._quiet >= PAUSE:
+            job = self._pool.submit(_check, document.content.track(), sorted(document.content.objects), document.path)
+            self._job, self._asked = (document.version, job), False
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _check(track: Track, keys: list[int], path: Path | None) -> list[Problem]:
+    course = build_course.__wrapped__(track)  # Not through the cache, which drafts would only flush.
+    return [
+        Problem(finding, (*(keys[n] for n in finding.objects), *[PAD] * finding.pad))
+        for finding in check_course(course, span_for(track, path))
+    ]

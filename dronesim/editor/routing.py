@@ -1,0 +1,93 @@
+"""Changes to the route, and the line through it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from dronesim.course.objects import Placed
+from dronesim.course.openings import Opening, openings_of
+from dronesim.course.solids import Floats
+from dronesim.course.track import MAX_ROUTE, Pass
+from dronesim.editor.changes import Change, Content, Route
+from dronesim.storage.errors import InputError
+
+SAMPLES = 16  # Points of the line to each leg.
+
+
+def checked_route(content: Content, steps: Sequence[Pass]) -> Route:
+    if len(steps) > MAX_ROUTE:
+        raise InputError(content.header.name, f"a route has at most {MAX_ROUTE} steps")
+    return tuple(steps)
+
+
+def insert(content: Content, index: int, step: Pass) -> Change:
+    steps = (*content.route[:index], step, *content.route[index:])
+    return Change("Add to route", route=checked_route(content, steps))
+
+
+def remove(content: Content, index: int) -> Change:
+    return Change("Take off route", route=content.route[:index] + content.route[index + 1 :])
+
+
+def move(content: Content, index: int, to: int) -> Change:
+    steps = list(content.route)
+    steps.insert(to, steps.pop(index))
+    return Change("Reorder route", route=tuple(steps))
+
+
+def flip(content: Content, index: int) -> Change:
+    steps = list(content.route)
+    steps[index] = Pass(steps[index].opening, not steps[index].forward)
+    return Change("Turn direction", route=tuple(steps))
+
+
+def reverse(content: Content) -> Change:
+    """The other way round. A circuit keeps its start."""
+    steps = [Pass(name, not forward) for name, forward in reversed(content.route)]
+    return Change("Reverse route", route=tuple(steps[-1:] + steps[:-1] if content.header.circuit else steps))
+
+
+@lru_cache(maxsize=2 * MAX_ROUTE)
+def openings(placed: Placed) -> dict[str, Opening]:
+    return {opening.id: opening for opening in openings_of(placed)}
+
+
+def opening_of(content: Content, step: Pass) -> Opening:
+    """Turned the way that it is flown."""
+    opening = openings(content[content.owners[step.opening]])[step.opening]
+    return opening if step.forward else opening.reversed()
+
+
+@lru_cache(maxsize=2 * MAX_ROUTE)
+def _aim_and_way(placed: Placed, step: Pass) -> bytes:
+    opening = openings(placed)[step.opening]
+    return np.array([opening.aim, opening.normal if step.forward else -opening.normal], np.float64).tobytes()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Line:
+    """A curve through each opening along the way it is flown. It is not a racing line, and avoids nothing."""
+
+    aims: Floats  # A row for each step of the route.
+    ways: Floats
+    points: Floats
+    length: float
+    direct: float  # In straight lines from gate to gate.
+
+    @classmethod
+    def of(cls, content: Content) -> "Line":
+        rows = b"".join(_aim_and_way(content.objects[content.owners[step.opening]], step) for step in content.route)
+        aims, ways = np.frombuffer(rows).reshape(-1, 2, 3).transpose(1, 0, 2)
+        if len(aims) < 2:
+            return cls(aims, ways, aims, 0.0, 0.0)
+        stops = np.arange(len(aims) + content.header.circuit) % len(aims)
+        start, end = aims[stops[:-1]], aims[stops[1:]]
+        legs = np.linalg.norm(end - start, axis=1, keepdims=True)
+        reach = np.maximum(legs / 3, min(legs.max() / 4, 2.0))  # Openings above each other get a loop.
+        t = np.linspace(0, 1, SAMPLES, endpoint=False)[:, None]
+        weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+        handles = np.stack([start, start + reach * ways[stops[:-1]], end - reach * ways[stops[1:]], end], 1)
+        points = np.vstack([(weights @ handles).reshape(-1, 3), end[-1:]])
+        return cls(aims, ways, points, float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum()), float(legs.sum()))

@@ -1,0 +1,84 @@
+"""Moving, turning and scaling objects, and the steps that these snap to."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from dronesim.course.objects import MAX_DISTANCE, SIZES, Placed
+from dronesim.course.pieces import Vector, rotation_matrix
+from dronesim.course.solids import Floats
+from dronesim.editor.changes import PAD
+
+Objects = Mapping[int, Placed]
+DIGITS = 4  # A tenth of a millimetre: short in a file, and exact for inches.
+SMALLEST, LARGEST = 0.01, 1000.0
+SIZE_AXES = {"length": (0,), "width": (1,), "thickness": (1,), "diameter": (0, 1), "height": (2,)}
+
+
+def snapped(value: float, step: float) -> float:
+    """A step of 0 is no snapping."""
+    return round(value / step) * step if step else value
+
+
+def tidy(points: ArrayLike) -> list[Vector]:
+    rows = np.clip(np.reshape(points, (-1, 3)), -MAX_DISTANCE, MAX_DISTANCE).round(DIGITS) + 0.0
+    return [(x, y, z) for x, y, z in rows.tolist()]
+
+
+def wrapped(degrees: float) -> float:
+    """Above -180, and up to 180."""
+    return round(180 - (180 - degrees) % 360, 3) + 0.0
+
+
+def positions(objects: Iterable[Placed]) -> Floats:
+    return np.array([placed.position for placed in objects], np.float64).reshape(-1, 3)
+
+
+def moved_to(objects: Objects, places: ArrayLike) -> dict[int, Placed]:
+    return {key: replace(placed, position=at) for (key, placed), at in zip(objects.items(), tidy(places), strict=True)}
+
+
+def turned(objects: Objects, pivot: ArrayLike, axis: ArrayLike, degrees: float) -> dict[int, Placed]:
+    """About a unit axis through the pivot, by the right-hand rule. The pad stays level."""
+    angle, cross = math.radians(degrees), np.cross(np.eye(3), np.asarray(axis, np.float64))
+    turn = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross  # Rodrigues' formula.
+    upright, result = np.array_equal(axis, (0, 0, 1)), {}
+    for key, placed in moved_to(objects, (positions(objects.values()) - pivot) @ turn.T + pivot).items():
+        roll, pitch, yaw = placed.rotation
+        if upright:
+            result[key] = replace(placed, rotation=(roll, pitch, wrapped(yaw + degrees)))
+        else:
+            rotation = placed.rotation if key == PAD else angles_of(turn @ rotation_matrix(placed.rotation))
+            result[key] = replace(placed, rotation=rotation)
+    return result
+
+
+def angles_of(axes: Floats) -> Vector:
+    """The inverse of `rotation_matrix`. Pointing straight up or down, roll and yaw are one, and it is called yaw."""
+    level = math.hypot(axes[0, 0], axes[1, 0])
+    pitch = math.atan2(-axes[2, 0], level)
+    if level < 1e-6:
+        roll, yaw = 0.0, math.atan2(-axes[0, 1], axes[1, 1])
+    else:
+        roll, yaw = math.atan2(axes[2, 1], axes[2, 2]), math.atan2(axes[1, 0], axes[0, 0])
+    return wrapped(math.degrees(roll)), wrapped(math.degrees(pitch)), wrapped(math.degrees(yaw))
+
+
+def scalable_axes(placed: Placed) -> list[int]:
+    """Those of its own along which it can be stretched. One with a single figure only grows as a whole."""
+    names = SIZES[placed.kind]
+    return sorted({SIZE_AXES[name][-1] for name in names if name in SIZE_AXES}) if len(names) > 1 else []
+
+
+def resized(placed: Placed, factor: float, axis: int | None = None) -> Placed:
+    """Along one of its own axes, or all of them. A count, such as a ladder's openings, stays."""
+    size = tuple(
+        round(min(max(value * factor, min(SMALLEST, value)), max(LARGEST, value)), DIGITS)
+        if name in SIZE_AXES and axis in (None, *SIZE_AXES[name])
+        else value
+        for name, value in zip(SIZES[placed.kind], placed.dimensions, strict=True)
+    )
+    return placed if size == placed.dimensions else replace(placed, size=size)
