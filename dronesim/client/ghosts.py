@@ -1,5 +1,6 @@
 """Ghosts in a flight: each flies its lap from the moment that the pilot begins one."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -29,7 +30,7 @@ from dronesim.rules.laps import LapTimer
 if TYPE_CHECKING:
     from dronesim.client.screens.flying import FlightScreen
 
-LINE = 22
+LINE, BELOW_MINIMAP = 22, 270
 RUN_OUT = 1.5  # Seconds for which a ghost flies on after its finish.
 LONGEST_LAP = 600.0  # s. A longer one of the pilot's own makes no ghost.
 NAMED_WITHIN = 45.0  # m.
@@ -39,9 +40,10 @@ _Row = tuple[str, Colour, str, Colour]
 def add_ghosts(screen: "FlightScreen") -> None:
     """Those that the pilot has chosen. It returns at once, and they join as their laps arrive."""
     flight, notices = screen.flight, screen.app.notices
-    if flight.course.route and not any(isinstance(companion, Ghosts) for companion in screen.companions):
-        if chosen := Sources(flight.course, screen.stock[1]).chosen(Choices.load(notices.post)):
-            screen.add(Ghosts(flight, chosen, notices, learns=not screen.cockpit.autopilot))
+    if not flight.course.route or any(isinstance(companion, Ghosts) for companion in screen.companions):
+        return
+    if chosen := Sources(flight.course, screen.stock[1]).chosen(Choices.load(notices.post)):
+        screen.add(Ghosts(flight, chosen, notices, learns=not screen.cockpit.autopilot))
 
 
 def ghosts_summary(track: Track) -> str:
@@ -108,22 +110,30 @@ class Ghosts(Companion):
             self._tracer.forget_before(max(min(self._gate_times, default=now), now - LONGEST_LAP) - RUN_UP)
         # A timer of their own tells of every gate, where a slow frame holds several. It stops when the flight's does.
         for event in events:
-            if isinstance(event, GateCrossing) and self._own_timer.passed < self._timer.passed:
-                if self._own_timer.observe(event):
-                    self._cross(event.time)
+            behind = self._own_timer.passed < self._timer.passed
+            if behind and isinstance(event, GateCrossing) and self._own_timer.observe(event):
+                self._cross(event.time)
 
     def sightings(self) -> list[DroneSighting]:
         return [ghost_sighting(lap, pose, ghost.tint) for ghost, lap, pose in self._flying()]
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
-        for ghost, lap, pose in self._flying() if len(self.ghosts) > 1 else ():
-            x, y, in_front = renderer.project(view, canvas.pixels, pose.position)
-            distance = float(np.linalg.norm(pose.position - view.position))
-            if in_front and distance < NAMED_WITHIN:
-                colour = faded(ghost.tint, 0.9 * presence(distance / 2, span_of(lap.trail.drone)))
-                name = canvas.shortened(ghost.source.name, 110, 14)
-                canvas.text((x / canvas.scale, y / canvas.scale - 20), name, 14, colour, align=CENTRE, outlined=True)
+        if len(self.ghosts) > 1:
+            self._draw_names(canvas, renderer, view)
         canvas.keep(_draw_panel, self._title, tuple(map(self._row, self.ghosts)))
+
+    def _draw_names(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        """Ghosts on one line would have their names on top of each other; the nearest keeps its own."""
+        taken: list[tuple[float, float]] = []
+        for ghost, lap, pose in sorted(self._flying(), key=lambda each: math.dist(each[2].position, view.position)):
+            span, distance = span_of(lap.trail.drone), math.dist(pose.position, view.position)
+            x, y, in_front = renderer.project(view, canvas.pixels, pose.position + 0.5 * span * view.axes[:, 2])
+            x, y, opacity = x / canvas.scale, y / canvas.scale - 14, presence(distance / 2, span)
+            clear = all(abs(x - other_x) > 70 or abs(y - other_y) > 16 for other_x, other_y in taken)
+            if in_front and clear and opacity > 0.3 and distance < NAMED_WITHIN:
+                name = canvas.shortened(ghost.source.name, 110, 14)
+                canvas.text((x, y), name, 14, faded(ghost.tint, opacity), align=CENTRE, outlined=True)
+                taken.append((x, y))
 
     def _flying(self) -> list[tuple[Ghost, FlownLap, Pose]]:
         if not self._gate_times or self._flight.finished:
@@ -171,7 +181,7 @@ class Ghosts(Companion):
 
 def _draw_panel(canvas: Canvas, title: str, rows: tuple[_Row, ...]) -> None:
     height = 36 + LINE * len(rows)
-    x, y = canvas.width - MARGIN - PANEL_WIDTH, max((canvas.height - height) / 2, 270)
+    x, y = canvas.width - MARGIN - PANEL_WIDTH, max((canvas.height - height) / 2, BELOW_MINIMAP)
     right = x + PANEL_WIDTH - PADDING
     canvas.box((x, y), (PANEL_WIDTH, height), PANEL, ROUNDING)
     canvas.text((x + PADDING, y + 17), title, 14, MUTED)

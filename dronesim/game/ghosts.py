@@ -1,5 +1,6 @@
 """Which ghosts the pilot has chosen, and fetching their laps without holding up a frame."""
 
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -23,6 +24,8 @@ from dronesim.storage.folders import user_folder
 
 GHOSTS_FORMAT = 1
 MOST_FILES = 4  # On one track.
+# s. A frame gives up the interpreter at every OpenGL call, and by default waits 5 ms to get it back from a busy thread.
+SWITCH_INTERVAL = 0.0002
 FileName = Annotated[str, Meta(pattern=r"^[^/\\\x00]{1,255}\Z")]
 
 
@@ -102,6 +105,7 @@ class Fetcher:
         self._futures: dict[str, Future[FlownLap | None]] = {}
         self._shares: dict[str, float] = {}
         self._called_off = False
+        sys.setswitchinterval(min(sys.getswitchinterval(), SWITCH_INTERVAL))
         for source in sources:
             self.want(source)
 

@@ -1,5 +1,6 @@
 """One sector, flown again and again from a flying start."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -10,7 +11,7 @@ from dronesim.game.flight import Flight
 from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.replay.ghost import FlownLap
 
-RUN_UP, LEAST_RUN_UP = 1.2, 0.3  # Seconds before the sector's first gate.
+RUN_UP, LEAST_RUN_UP = 1.2, 0.6  # Seconds before the sector's first gate.
 THROTTLE_WINDOW = 0.12
 READY_SECONDS = 1.2  # With the throttle matched.
 RUN_OUT = {True: 0.9, False: 0.6}  # Seconds flown on after a finish, and after a failure.
@@ -29,10 +30,15 @@ class FlyingStart:
         return Sticks(*self.lap.trail.sticks[self.row].tolist())
 
 
-def flying_start(sector: int, lap: FlownLap | None, ghost: FlownLap | None) -> FlyingStart:
-    """As the pilot came up to the sector; as the ghost did, if the pilot never got there or was in trouble."""
-    starts = [_run_up(each, sector) for each in (lap, ghost) if each and sector < len(each.gate_times)]
+def flying_start(sector: int, laps: Sequence[FlownLap], ghost: FlownLap | None) -> FlyingStart:
+    """The pilot's fastest clean approach to the sector; the ghost's, if they had none."""
+    own = sorted((lap for lap in laps if sector < len(lap.gate_times)), key=lambda lap: -_entry_speed(lap, sector))
+    starts = [_run_up(lap, sector) for lap in (*own, ghost) if lap]
     return next((start for start in starts if start.lead >= LEAST_RUN_UP), max(starts, key=lambda start: start.lead))
+
+
+def _entry_speed(lap: FlownLap, sector: int) -> float:
+    return float(lap.trail.speeds[lap.trail.row(lap.gate_times[sector])])
 
 
 def _run_up(lap: FlownLap, sector: int) -> FlyingStart:
@@ -58,10 +64,11 @@ class Phase(Enum):
 class Practice:
     """It takes over a flight. Call `wait` while the phase is READY, and `observe` after each step otherwise."""
 
-    def __init__(self, flight: Flight, sector: int, lap: FlownLap | None, ghost: FlownLap | None) -> None:
+    def __init__(self, flight: Flight, sector: int, laps: Sequence[FlownLap], ghost: FlownLap | None) -> None:
+        """The first of `laps` is the one to improve on."""
         self.flight, self.sector, self.ghost = flight, sector, ghost
-        self.start = flying_start(sector, lap, ghost)
-        self.before = float(lap.sectors[sector]) if lap and sector < len(lap.sectors) else None
+        self.start = flying_start(sector, laps, ghost)
+        self.before = float(laps[0].sectors[sector]) if laps and sector < len(laps[0].sectors) else None
         self.target = float(ghost.sectors[sector]) if ghost else self.before
         self.times: dict[int, float] = {}  # By the number of the try.
         self.tries = 0

@@ -12,8 +12,8 @@ from dronesim.render.drones import SMALLEST_SEEN, SQUARE, placement_of
 from dronesim.render.frame import DroneSighting
 from dronesim.render.hangar import Hangar
 
-OPACITY = 0.8
-GONE_WITHIN, WHOLE_BEYOND = 1.5, 6.0  # From the eye, in the drone's own spans.
+OPACITY = 0.85
+GONE_WITHIN, WHOLE_BEYOND = 1.5, 4.5  # From the eye, in the drone's own spans.
 GLOW_RADIUS = 0.012  # In half-widths of the picture. A ghost that would be smaller is marked by a glow of this size.
 
 
@@ -42,7 +42,7 @@ class GhostPainter:
             rotors = [(*position, ghost.drone.propeller.radius) for position in ghost.drone.body.rotor_positions]
             _write(self._discs.program, placement=placement, tint=(*ghost.ghost, opacity), rotors=rotors)
             self._discs.render(instances=4)
-            if strength := _ramp(radius / span, 0.25, 0.6):
+            if strength := _ramp(radius / span, 0.15, 0.55):
                 # In front of the body, which would hide its middle.
                 placement[3, :3] += span * (eye - ghost.pose.position) / distance
                 _write(self._glow.program, placement=placement, tint=(*ghost.ghost, opacity * strength), radius=radius)

@@ -130,7 +130,7 @@ def _speed(gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
     entry, leaving, slowest = float(mine.speeds[0] / max(ghost.speeds[0], 0.1)), float(shares[-1]), mine.speeds.min()
     if entry < SLOWER and entry < SLOWER * leaving:
         speeds = against(mine.speeds[0], ghost.speeds[0])
-        return Fault.SLOW_ENTRY, f"You came through {gate} at {speeds}. Carry more speed into it."
+        return Fault.SLOW_ENTRY, f"You came through {gate} at {speeds}. The cure is in the section before it."
     if slowest < 0.6 * min(mine.speeds[0], mine.speeds[-1]) and slowest < 0.7 * min(entry, 1) * ghost.speeds.min():
         speeds = against(slowest, ghost.speeds.min())
         return Fault.BRAKING, f"You slowed to {speeds}, then had to speed up again. Keep it flowing."

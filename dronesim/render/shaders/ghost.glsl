@@ -17,8 +17,8 @@ void main() {
     vec3 from_eye = (placement * vec4(corner, 1.0)).xyz - eye, facing = mat3(placement) * normal;
     gl_Position = to_clip(from_eye);
     float rim = 1.0 - abs(dot(normalize(from_eye), facing));
-    float shade = 0.62 + 0.22 * facing.z + 0.12 * dot(paint, vec3(1.0)) + 0.3 * finish.z;
-    color = vec4(mix(tint.rgb * shade, vec3(1.0), 0.45 * rim * rim), tint.a * (0.75 + 0.25 * rim));
+    float shade = 0.85 + 0.18 * facing.z + 0.12 * dot(paint, vec3(1.0)) + 0.3 * finish.z;
+    color = vec4(mix(tint.rgb * shade, vec3(1.0), 0.45 * rim * rim), tint.a * (0.8 + 0.2 * rim));
 }
 #else
 in vec2 corner;
@@ -56,7 +56,7 @@ in vec2 disc;
 void main() {
     float reach = length(disc), inside = clamp((1.0 - reach) / (fwidth(reach) + 1e-4), 0.0, 1.0);
 #if PART == DISCS
-    pixel = vec4(tint.rgb, tint.a * inside * mix(0.3, 1.0, smoothstep(0.75, 0.92, reach)));
+    pixel = vec4(tint.rgb, tint.a * inside * mix(0.4, 1.0, smoothstep(0.65, 0.88, reach)));
 #else
     // The dark edge shows against the sky, and the bright core against the ground.
     float core = 1.0 - smoothstep(0.0, 0.45, reach), edge = smoothstep(0.55, 0.85, reach);

@@ -61,23 +61,26 @@ class Charts:
 
     def _plot(self, canvas: Canvas, room: Rect, title: str, curves: list[tuple[Floats, Floats, Colour]]) -> None:
         self._frame(canvas, room, title)
+        curves = [(*self._smoothed(room, places, values), colour) for places, values, colour in curves]
         top = 1.05 * max(1.0, *(float(values.max()) for _, values, _ in curves))
         for value in ticks((0, top), room.height / 16):
             y = room.bottom - value / top * room.height
             canvas.box((room.x, y), (room.width, 1), faded(WHITE, 0.07 if value else 0.3))
             canvas.text((room.x - 6, y), f"{value:g}", 13, MUTED, Face.TEXT, RIGHT)
-        for places, values, colour in curves:
-            xs = room.x + places / max(self._review.gate_places[-1], 1e-6) * room.width
-            # The mean of each step: single samples of a throttle are mostly the thumb's jitter.
-            steps = ((xs - room.x) / STEP).astype(int)
-            counts = np.bincount(steps)
-            xs, values = (np.bincount(steps, each)[counts > 0] / counts[counts > 0] for each in (xs, values))
+        for xs, values, colour in curves:
             points = np.column_stack([xs, room.bottom - values / top * room.height]).tolist()
             if colour is ACCENT:
                 canvas.line(points, colour, 2.2)
             else:
                 for n in range(0, len(points) - 1, 3):
                     canvas.line(points[n : n + 3], colour, 1.8)
+
+    def _smoothed(self, room: Rect, places: Floats, values: Floats) -> tuple[Floats, Floats]:
+        """The mean of each step across the chart: single samples of a throttle are mostly the thumb's jitter."""
+        xs = places / max(self._review.gate_places[-1], 1e-6) * room.width
+        counts = np.bincount(steps := (xs / STEP).astype(int))
+        xs, values = (np.bincount(steps, each)[counts > 0] / counts[counts > 0] for each in (xs, values))
+        return room.x + xs, values
 
     def _draw_losses(self, canvas: Canvas, room: Rect) -> None:
         """Time lost stands above the line, and time gained hangs below it."""
@@ -93,9 +96,11 @@ class Charts:
             top, margin = zero - tall * (loss > 0), min(width / 6, 4)
             colour = GOOD if loss < 0 else faded(BAD, 1.0 if sector in ranks else 0.55)
             canvas.box((left + margin, top), (width - 2 * margin, tall), colour, 2)
-            if canvas.measure(text := gap_text(loss), 13, Face.TEXT) < width:
+            if round(loss, 2) and canvas.measure(text := gap_text(loss), 13, Face.TEXT) < width:
                 canvas.text((left + width / 2, top - 8), text, 13, WHITE, Face.TEXT, CENTRE)
         canvas.box((room.x, zero), (room.width, 1), faded(WHITE, 0.3))
         canvas.text((room.x - 6, zero), "0", 13, MUTED, Face.TEXT, RIGHT)
         for rank, sector in enumerate(ranks):
-            draw_rank(canvas, ((edges[sector] + edges[sector + 1]) / 2, min(zero, room.bottom) - 11), rank)
+            tall = losses[sector] * per_second if sector < len(losses) else 0.0
+            y = zero - 12 if tall > 24 else zero - tall - 28  # Inside its bar, or above its figure.
+            draw_rank(canvas, ((edges[sector] + edges[sector + 1]) / 2, y), rank)

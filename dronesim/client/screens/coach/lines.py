@@ -53,9 +53,14 @@ class Lines:
         crashes = [hit for hit in review.lap.trail.contacts(review.lap.start, review.lap.end) if hit.crash]
         for hit in crashes[:MOST_MARKS]:
             canvas.text(tuple(fit(hit.position[:2])), Icon.CROSS, 17, BAD, Face.ICONS, CENTRE, outlined=True)
+        taken: list[Point] = []
         for rank, finding in enumerate(review.findings):
-            points = review.mine[finding.sector].positions
-            draw_rank(canvas, tuple(fit(points[len(points) // 2, :2])), rank)
+            # From the middle of its sector outwards, to the first place that is free.
+            points = fit((review.theirs or review.mine)[finding.sector].positions[:, :2])
+            spots = points[np.argsort(np.abs(np.arange(len(points)) - len(points) / 2))].tolist()
+            x, y = next((at for at in spots if all(math.dist(at, other) > 24 for other in taken)), spots[-1])
+            draw_rank(canvas, (x, y), rank)
+            taken.append((x, y))
 
     def _draw_gates(self, canvas: Canvas, places: Floats, aheads: Floats) -> None:
         """A number is left out where another stands already."""

@@ -1,6 +1,6 @@
 """Flying one sector over and over. Between tries the pilot need only match the throttle, so a radio is enough."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from dronesim.camera.view import View
@@ -15,10 +15,7 @@ from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.client.sound.cues import Cue
 from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
-from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.cockpit import Cockpit
-from dronesim.controls.commands import Command
-from dronesim.controls.hints import hint
 from dronesim.course.course import Course
 from dronesim.flight.sticks import Mode
 from dronesim.game.flight import Flight
@@ -44,14 +41,14 @@ def practise(
     course: Course,
     stock: tuple[str, Drone],
     sector: int,
-    lap: FlownLap | None,
+    laps: Sequence[FlownLap],
     ghost: FlownLap | None,
     tint: Colour,
 ) -> None:
-    """In the flight mode that the lap was flown in. The lap, or else the ghost, has reached the sector."""
-    mode = lap.trail.mode if lap else None
+    """`laps` are the run's, the one under review first. One of them, or else the ghost, has reached the sector."""
+    mode = laps[0].trail.mode if laps else None
     plan = Plan(course.track, pilot_drone(app.settings.current, stock[1], stock[0]), mode, stock=stock)
-    begin = partial(Practice, sector=sector, lap=lap, ghost=ghost)
+    begin = partial(Practice, sector=sector, laps=laps, ghost=ghost)
     start_flight(app, plan, partial(PracticeScreen, begin=begin, tint=tint))
 
 
@@ -168,7 +165,7 @@ class _Board(Companion):
         """Below the middle, which is left for reading the way ahead."""
         practice, throttle, app = self._practice, self._screen.throttle, self._screen.app
         wanted, (per_speed, unit) = practice.start.sticks.throttle, SPEED_UNITS[app.settings.current.display.units]
-        middle, top, height = canvas.width / 2, canvas.height - 272, 84 if throttle is None else 112
+        middle, top, height = canvas.width / 2, canvas.height - 244, 84 if throttle is None else 112
         left, width, call = middle - READY_WIDTH / 2 + 24, READY_WIDTH - 48, "Get ready"
         canvas.box((middle - READY_WIDTH / 2, top), (READY_WIDTH, height), faded(INK, 0.8), ROUNDING)
         if throttle is not None:
@@ -184,4 +181,3 @@ class _Board(Companion):
         canvas.text((middle, top + 52), start, 16, MUTED, Face.TEXT, CENTRE)
         if practice.readiness:
             canvas.box((left, top + height - 10), (width * practice.readiness, 5), ACCENT, 2.5)
-        draw_hint_row(canvas, (middle, top + height + 24), [hint(app.hub, "Pause, or leave", Command.PAUSE)])

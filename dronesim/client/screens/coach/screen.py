@@ -171,6 +171,10 @@ class CoachScreen(MenuScreen):
     def _places(self, ui: Ui, row: Rect, review: Review) -> None:
         if not review.findings:
             self._no_findings(ui, ui.panel(row), review)
+        elif len(review.findings) < PLACES:
+            left = row.columns(*[1] * PLACES, gap=8)[len(review.findings)].x
+            text = "No other section lost time." if review.ghost else self.yardsticks.status[0]
+            ui.label(ui.panel(Rect(left, row.y, row.right - left, row.height)), text, 17, MUTED, align=CENTRE)
         for rank, (place, finding) in enumerate(zip(row.columns(*[1] * PLACES, gap=8), review.findings, strict=False)):
             widget = ui.card(place, f"Practise {sector_name(self._course, finding.sector)}", key=("place", rank))
             self._draw_finding(ui, place.inset(14, 9), rank, finding, ACCENT if widget.focused else MUTED)
@@ -214,7 +218,8 @@ class CoachScreen(MenuScreen):
 
     def _practise(self, sector: int) -> None:
         ghost = self.review.ghost if self.review else self.yardsticks.lap
-        practise(self.app, self._course, self._stock, sector, self.lap, ghost, self.yardsticks.tint)
+        laps = sorted(self.laps, key=lambda lap: lap is not self.lap)
+        practise(self.app, self._course, self._stock, sector, laps, ghost, self.yardsticks.tint)
 
 
 def _offer_practice(ui: Ui, place: Rect, ink: Colour) -> None:
