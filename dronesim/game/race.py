@@ -42,7 +42,7 @@ class Race:
         self.referee = Referee(rules, flight.course, [YOU, *(opponent.name for opponent in opponents)], self.go)
         self.format = self.referee.format
         flight.wanted_laps = None if self.format.kind is Kind.QUALIFIER else self.format.laps
-        radius = max(hull_radius(entrant.drone) for entrant in (flight, *opponents))
+        radius = max(map(hull_radius, [flight.drone, *(opponent.drone for opponent in opponents)]))
         slots = starting_grid(flight.course.track, 1 + len(opponents), radius)[1:]
         self.runners = [
             Runner(who, Flight(who.drone, slot, pilot=starting_at(self.go, who.pilot, 16 * seed + n), seed=n))

@@ -1,8 +1,8 @@
 """AI pilots as entrants: who they are, how they look, and how they wait for the start."""
 
+import dataclasses
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -26,10 +26,11 @@ LIVERIES = {
     "Falcon": "#5c7cff",
 }
 MAX_OPPONENTS = len(LIVERIES)
+EASING = 0.02  # Of the pace.
 REACTION = (0.18, 0.35)  # s from the tone to the throttle. A guess at a person's.
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclasses.dataclass(frozen=True, slots=True, eq=False)
 class Opponent:
     name: str
     colour: str  # As in "#ff5c54".
@@ -39,13 +40,19 @@ class Opponent:
 
 
 def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Plan]) -> list[Opponent]:
-    """Each has small errors of its own, so two of one skill do not fly as one."""
+    """Each has small errors of its own, and is a little slower than the last of its skill, so the field spreads."""
     if len(skills) > MAX_OPPONENTS:
         raise ValueError(f"there are at most {MAX_OPPONENTS} opponents")
     return [
-        Opponent(name, colour, painted(drone, colour), racer_of(plans[skill], seed), skill)
-        for seed, (skill, (name, colour)) in enumerate(zip(skills, LIVERIES.items(), strict=False))
+        Opponent(
+            name, colour, painted(drone, colour), racer_of(_eased(plans[skill], skills[:n].count(skill)), n), skill
+        )
+        for n, (skill, (name, colour)) in enumerate(zip(skills, LIVERIES.items(), strict=False))
     ]
+
+
+def _eased(plan: Plan, steps: int) -> Plan:
+    return dataclasses.replace(plan, habits=plan.habits * (1 - EASING * steps, 1, 1, 1))
 
 
 def painted(drone: Drone, colour: str) -> Drone:

@@ -24,7 +24,7 @@ class Scouting:
         self._drone, self._course, self._called_off = drone, course, False
         self.shares = dict.fromkeys(skills, 0.0)
         known = dict(after.plans) if after else {}
-        self.plans = {
+        self.plans: dict[Skill, Plan] = {
             skill: plan for skill in self.shares if (plan := known.get(skill) or cached_plan(drone, course, skill))
         }
         if after:

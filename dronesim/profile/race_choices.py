@@ -22,7 +22,7 @@ class RaceChoices(Struct, frozen=True):
     seconds: Annotated[float, Meta(ge=5, le=3600)] = Format().seconds
     countdown: Seconds = Format().countdown
     points: Points = Format().points
-    opponents: Annotated[tuple[Skill, ...], Meta(max_length=MAX_OPPONENTS)] = (Skill.CLUB, Skill.ROOKIE, Skill.ROOKIE)
+    opponents: Annotated[tuple[Skill, ...], Meta(max_length=MAX_OPPONENTS)] = (Skill.ROOKIE,) * 3
 
     def rules(self, track_laps: int) -> Format:
         return Format(self.kind, self.laps or track_laps, self.seconds, countdown=self.countdown, points=self.points)

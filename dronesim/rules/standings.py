@@ -55,7 +55,7 @@ class Board(Struct, frozen=True):
         return min(max(self.go + self.format.seconds - now, 0.0), self.format.seconds)
 
     def countdown(self, now: float) -> float | None:
-        """Seconds until the race is closed, once a winner, the end of a qualifier or the limit has brought that near."""
+        """Seconds until the race closes, once a winner, the end of a qualifier or the limit has brought that near."""
         if self.deadline is None or self.time_left(now):
             return None
         left = max(self.deadline - now, 0.0)

@@ -100,12 +100,12 @@ def test_the_first_version_opens_and_a_part_with_no_table_is_kept(samples):
 
 def test_a_migration_keeps_the_data_and_a_failed_one_changes_nothing():
     Wallet().buy(LARK)
-    before, step = database_path().read_bytes(), ("CREATE TABLE bests (seconds)",)
+    before, step = database_path().read_bytes(), ("CREATE TABLE future (seconds)",)
     with pytest.raises(InputError):
         Database(pytest.fail, migrations=(*MIGRATIONS, step, step)).read(lambda _: None)
     assert database_path().read_bytes() == before
     later = Database(pytest.fail, migrations=(*MIGRATIONS, step))
-    query = "SELECT credits, (SELECT count(*) FROM bests) FROM wallet"
+    query = "SELECT credits, (SELECT count(*) FROM future) FROM wallet"
     assert [later.read(lambda connection: connection.execute(query).fetchone()) for _ in range(2)] == [(380, 0)] * 2
 
 

@@ -46,7 +46,7 @@ class Announcer:
             self._follow(board, yours, now)
 
     def _follow(self, board: Board, yours: Standing, now: float) -> None:
-        rules = board.format
+        rules, left = board.format, board.time_left(now) or board.countdown(now) or 0.0
         if bool(yours.warning) > self._warned:
             self._speaker.play(Cue.WRONG_WAY)
         self._warned = bool(yours.warning)
@@ -60,9 +60,8 @@ class Announcer:
             self._call("Time", "Finish this lap", ACCENT, now)
         elif rules.kind is not Kind.QUALIFIER and 0 < len(yours.laps) == rules.laps - 1 and self._news("last lap"):
             self._call("Last lap", "", ACCENT, now)
-        elif (left := board.time_left(now) or board.countdown(now)) and left <= COUNTED_ALOUD:
-            if self._news(("left", bool(board.time_left(now)), math.ceil(left))):
-                self._speaker.play(Cue.COUNT)
+        elif 0 < left <= COUNTED_ALOUD and self._news(("second", bool(board.time_left(now)), math.ceil(left))):
+            self._speaker.play(Cue.COUNT)
 
     def _end(self, board: Board, yours: Standing) -> None:
         """It stays up, and follows the place while others can still change that."""

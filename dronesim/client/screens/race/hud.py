@@ -18,7 +18,7 @@ from dronesim.rules.standings import Alert, Board, Standing, Status
 from dronesim.rules.start import TONES, lights
 
 ORDER_TOP, ORDER_ROWS, ORDER_ROW = 214, 8, 25
-CALL_Y, ALERT_Y = 222, 290  # Under the notices, and above the crosshair.
+CALL_Y, ALERT_Y = 214, 264  # Under the notices, and above the crosshair.
 GO_SHOWN = 0.7
 ALERTS = {Alert.MISSED_GATE: "Missed gate: go back", Alert.WRONG_WAY: "Wrong way"}
 _Row = tuple[int, str, str, Colour, bool, bool]
@@ -47,7 +47,7 @@ class RaceHud:
         if figure := race_clock(board, now):
             _draw_figure(canvas, x - timing.SPLIT_WIDTH - GAP, *figure)
         if call := self.announcer.call:
-            canvas.keep(_draw_call, call.text, call.detail, call.colour, CALL_Y + 76 * (now < board.go + GO_SHOWN))
+            canvas.keep(_draw_call, call.text, call.detail, call.colour, CALL_Y + 74 * (now < board.go + GO_SHOWN))
         if now < board.go + GO_SHOWN:
             canvas.keep(_draw_lights, lights(now, board.go), now >= board.go, board.format.title)
         elif yours and yours.warning:
@@ -56,7 +56,7 @@ class RaceHud:
     def _draw_timing(self, canvas: Canvas, board: Board, yours: Standing, now: float, shown: Readouts) -> None:
         gates, circuit = len(self._track.route), self._track.circuit
         if shown.clock:
-            flown = yours.passed and (yours.passed % gates or gates)
+            flown = gates if yours.status is Status.FINISHED else yours.passed and (yours.passed % gates or gates)
             timing.draw_clock_face(canvas, clock_face(board, yours, now, circuit=circuit), flown, gates)
         if shown.laps:
             timing.draw_lap_list(canvas, self._track.name, yours.laps, yours.best_lap, circuit=circuit)
@@ -119,7 +119,7 @@ def _draw_order(canvas: Canvas, rows: tuple[_Row, ...]) -> None:
             canvas.box((MARGIN + 4, y - ORDER_ROW / 2), (width - 8, ORDER_ROW), faded(WHITE, 0.92), 5)
         canvas.text((MARGIN + 19, y), str(rank), 16, ink, Face.DISPLAY, CENTRE)
         canvas.box((MARGIN + 33, y - 8), (4, 16), INK if yours else colour, 1)
-        end = MARGIN + width - 12
+        end = MARGIN + width - 12.0
         end -= canvas.text((end, y), figure, 15, ink if yours else MUTED, align=RIGHT) + 5
         if finished:
             end -= canvas.text((end, y), Icon.FLAG, 11, ink, Face.ICONS, RIGHT) + 3
@@ -147,9 +147,13 @@ def _draw_lights(canvas: Canvas, lit: int, go: bool, title: str) -> None:
 
 
 def _draw_call(canvas: Canvas, text: str, detail: str, colour: Colour, y: float) -> None:
-    middle = canvas.width / 2
-    canvas.text((middle, y - 8), text.upper(), 44, colour, Face.DISPLAY, CENTRE, outlined=True)
-    canvas.text((middle, y + 28), canvas.shortened(detail, 500, 20), 20, WHITE, align=CENTRE, outlined=True)
+    """One line, so that it hides little of the next gate."""
+    detail = canvas.shortened(detail, 400, 19)
+    width = canvas.measure(text.upper(), 28, Face.DISPLAY) + (canvas.measure(detail, 19) + 16) * bool(detail)
+    x = (canvas.width - width) / 2
+    canvas.box((x - 18, y - 22), (width + 36, 44), faded(INK, 0.8), ROUNDING)
+    x += canvas.text((x, y), text.upper(), 28, colour, Face.DISPLAY)
+    canvas.text((x + 16, y + 1), detail, 19, WHITE)
 
 
 def _draw_alert(canvas: Canvas, text: str) -> None:

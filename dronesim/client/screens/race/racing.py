@@ -1,14 +1,15 @@
 """A race, flown."""
 
-import random
-from collections.abc import Callable, Mapping, Sequence
+import secrets
+from collections.abc import Mapping, Sequence
 
 from dronesim.client.app import App
 from dronesim.client.best_laps import BestLaps
 from dronesim.client.canvas import Canvas
+from dronesim.client.companion import PauseEntry
 from dronesim.client.earnings import credits_per_lap
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.screens.race.hud import RaceHud
+from dronesim.client.screens.race.hud import ALERT_Y, RaceHud
 from dronesim.client.screens.race.results import Finish, ResultsScreen
 from dronesim.client.screens.race.runners import Runners
 from dronesim.client.screens.race.wording import colour_of
@@ -35,6 +36,8 @@ class RaceScreen(FlightScreen):
     """The race's clock stands still until the pilot arms, which begins the tones."""
 
     returns_to = "Race set-up"
+    _skipping: bool  # The rest of the race is flown as fast as it can be.
+    _lingered: float
 
     def __init__(
         self,
@@ -45,13 +48,12 @@ class RaceScreen(FlightScreen):
         *,
         rules: Format,
         opponents: Sequence[Opponent] = (),
-        seeds: random.Random | None = None,
     ) -> None:
         from dronesim.client.ghosts import add_ghosts
 
         super().__init__(app, cockpit, stock)
         self.run_kind = {Kind.TIME_TRIAL: "time trial", Kind.QUALIFIER: "qualifier"}.get(rules.kind, "race")
-        self._rules, self._opponents, self._seeds = rules, opponents, seeds or random.Random()
+        self._rules, self._opponents = rules, opponents
         self._colours = {opponent.name: colour_of(opponent.colour) for opponent in opponents}
         self.heats: list[Sequence[Standing]] = []
         self._osd.timed = False
@@ -98,7 +100,9 @@ class RaceScreen(FlightScreen):
         super().draw(canvas)
         self.hud.draw(canvas, self.race.board, self.race.now, self.app.settings.current.osd)
         if self.done and not self.race.board.over and not self._skipping:
-            draw_hint_row(canvas, (canvas.width / 2, 296), [hint(self.app.hub, "Skip to the results", Command.PAUSE)])
+            draw_hint_row(
+                canvas, (canvas.width / 2, ALERT_Y), [hint(self.app.hub, "Skip to the results", Command.PAUSE)]
+            )
 
     def pause(self) -> None:
         if self.done and not self._skipping:
@@ -106,7 +110,7 @@ class RaceScreen(FlightScreen):
         else:
             super().pause()
 
-    def pause_entries(self) -> list[tuple[str, str, Callable[[], object]]]:
+    def pause_entries(self) -> list[PauseEntry]:
         return [
             *super().pause_entries(),
             *[("Retire", Icon.FLAG, self._retire)] * (self.race.now > 0 and not self.done),
@@ -118,7 +122,7 @@ class RaceScreen(FlightScreen):
         self._line_up()
 
     def _line_up(self) -> None:
-        self.race = Race(self.flight, self._rules, self._opponents, self._seeds.getrandbits(24))
+        self.race = Race(self.flight, self._rules, self._opponents, secrets.randbits(24))
         self.hud = RaceHud(self.app.speaker, self.flight.course.track, YOU, self._colours)
         self._skipping, self._lingered = False, 0.0
 

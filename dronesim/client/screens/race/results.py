@@ -80,8 +80,8 @@ class ResultsScreen(MenuScreen):
         left, right = area.columns(67, 33)
         notes = {name: skill.title() for name, skill in finish.skills.items() if skill}
         height = (ROW + GAP) * len(board.standings) + 51
-        results_table(ui, left.cut_top(min(height, left.height)), board, YOU, finish.colours, notes, self._totals)
-        laps_below = left.height >= 110
+        laps_below = left.height - height >= 120
+        results_table(ui, left.cut_top(height) if laps_below else left, board, YOU, finish.colours, notes, self._totals)
         if laps_below:
             self._laps(ui, ui.panel(left), columns=4)
         room = ui.panel(right)

@@ -1,5 +1,6 @@
 """A race's AI opponents, as a flight's screen shows them."""
 
+import math
 from collections.abc import Callable
 
 from dronesim.camera.view import View
@@ -10,6 +11,7 @@ from dronesim.client.sound.acoustics import Source
 from dronesim.client.sound.flight import rotors_of, source_of
 from dronesim.game.race import Race
 from dronesim.garage.drone import Drone
+from dronesim.physics.hull import hull_radius
 from dronesim.render.frame import DroneSighting
 from dronesim.render.renderer import Renderer
 
@@ -19,10 +21,14 @@ TAG_SIZE = (64, 18)  # A name that would lie on a nearer pilot's is left out.
 class Runners(Companion):
     def __init__(self, race: Callable[[], Race], drone: Drone) -> None:
         self._race, self._rotors = race, rotors_of(drone)
+        self._overlap = 2 * hull_radius(drone)  # They cannot be hit, and one that passes through would blind the pilot.
 
     def sightings(self) -> list[DroneSighting]:
-        flights = (runner.flight for runner in self._race().flying)
-        return [DroneSighting(flight.drone, flight.pose, flight.state.rotor_speeds) for flight in flights]
+        race, sightings = self._race(), []
+        for flight in (runner.flight for runner in race.flying):
+            inside = math.dist(flight.state.position, race.flight.state.position) < self._overlap
+            sightings.append(DroneSighting(flight.drone, flight.pose, flight.state.rotor_speeds, hidden=inside))
+        return sightings
 
     def sounds(self) -> list[Source]:
         return [source_of(runner.flight, self._rotors, runner.flight.state) for runner in self._race().flying]

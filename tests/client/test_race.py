@@ -1,0 +1,207 @@
+"""Races from their set-up to their results, through real input events."""
+
+import dataclasses
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from dronesim import Sticks, load_drone
+from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.screens.race import open_race
+from dronesim.client.screens.race.announcer import Announcer
+from dronesim.client.screens.race.hud import clock_face, race_clock
+from dronesim.client.screens.race.racing import RaceScreen
+from dronesim.client.screens.race.results import ResultsScreen
+from dronesim.client.screens.race.setup import SetupScreen
+from dronesim.client.sound.cues import Cue
+from dronesim.course.course import build_course
+from dronesim.course.track import Track
+from dronesim.game import scouting
+from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.racing.search import search
+from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.bests import Bests
+from dronesim.profile.race_choices import RaceChoices, load_choices, save_choices
+from dronesim.render.quality import Quality
+from dronesim.replay.library import marked_bests
+from dronesim.replay.reader import read_replay
+from dronesim.rules.formats import Format, Kind
+from dronesim.rules.standings import Alert, Board, Standing, Status
+from tests.client.rig import VirtualRadio
+from tests.game.sprint import TRACK
+
+DRONE = load_drone("racer-5")
+PLAN = Plan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
+MEDAL_LAPS = {Skill.ROOKIE: 20.0, Skill.CLUB: 10.0, Skill.PRO: 1.0, Skill.ACE: 0.5}
+
+
+@pytest.fixture(scope="module")
+def rookie():
+    return search(DRONE, build_course(TRACK), Skill.ROOKIE, float)
+
+
+@pytest.fixture
+def game(menus, rookie, monkeypatch):
+    """Every skill flies the one line, which spares the search; and the wait after the tones is a short one."""
+    plans = {skill: dataclasses.replace(rookie, lap=lap) for skill, lap in MEDAL_LAPS.items()}
+    monkeypatch.setattr(scouting, "cached_plan", lambda drone, course, skill: plans[skill])
+    monkeypatch.setattr("dronesim.game.race.go_time", lambda seed: 3.5)
+    return menus
+
+
+def fly(game, radio, until, *, jump=False):
+    flight = game.top.flight
+    thumbs, go = (
+        Autopilot(flight.drone, flight.course),
+        0 if jump or not hasattr(game.top, "race") else game.top.race.go,
+    )
+    for frame in range(1500):
+        if until():
+            return radio.sticks(Sticks())
+        if flight.state.time >= go:
+            radio.sticks(thumbs.sticks(flight.state, flight.timer.next_index))
+        game.frame(drawn=frame % 60 == 0, seconds=0.02 if flight.state.time >= go - 0.2 else 0.1)
+    raise AssertionError("the race never ended")
+
+
+def arm_with_the_sticks(game, radio):
+    for sticks, seconds in ((Sticks(), 0.1), (Sticks(yaw=1), 1.1), (Sticks(), 0.05)):
+        radio.sticks(sticks)
+        game.wait(seconds)
+
+
+def test_a_radio_s_sticks_alone_set_up_fly_and_repeat_a_race(game):
+    save_choices(RaceChoices(opponents=()), pytest.fail)
+    radio = VirtualRadio(arm=0)
+    open_race(game.app, PLAN)
+    game.pick(radio, "Add an opponent")
+    game.pick(radio, "Start")
+    screen = game.top
+    game.wait(1)
+    assert (type(screen), screen.race.now) == (RaceScreen, 0)
+
+    arm_with_the_sticks(game, radio)
+    fly(game, radio, lambda: not screen.on_top)
+    results = game.top
+    game.wait(0.3)
+    yours, replay = results.yours, read_replay(results.finish.replay)
+    assert (yours.status, yours.penalty, len(yours.laps), results.medal) == (Status.FINISHED, 0, 1, "silver")
+    assert [(r.name, r.rank, r.time) for r in replay.results] == [
+        (s.name, s.rank, s.time) for s in screen.race.board.standings
+    ]
+    assert results.credits == {"Laps": 1, "Prize": round(0.5 + 0.1 * (yours.rank == 1)), "Medal": 9}
+    assert game.app.wallet.credits == 500 + sum(results.credits.values())
+    assert set(results.beaten) == {"lap", "holeshot-1"}
+
+    game.pick(radio, "Race again")
+    assert (game.top, screen.race.now, screen.race.yours.passed) == (screen, 0, 0)
+    arm_with_the_sticks(game, radio)
+    fly(game, radio, lambda: not screen.on_top, jump=True)
+    game.wait(0.3)
+    assert (game.top.yours.penalty, game.top.medal, game.top.credits["Medal"]) == (2, "silver", 0)
+    assert "holeshot-1" not in game.top.beaten
+    for label in ("Coach", "Watch replay"):
+        game.click(label)
+        assert type(game.top).__module__.split(".")[3] in ("coach", "replays")
+        game.top.leave()
+    game.flick(radio, -1)
+    assert isinstance(game.top, SetupScreen)
+    assert Bests(TRACK, DRONE).get("holeshot-1").seconds == yours.time
+    assert results.finish.replay.name in marked_bests()
+
+
+def test_choices_are_made_by_keys_and_mouse_and_remembered(game):
+    open_race(game.app, PLAN)
+    game.press("Laps")
+    game.press("Countdown")
+    game.press("Kestrel")
+    game.press("Remove Swift")
+    for _ in range(5):
+        game.click("Add an opponent")
+    assert "Add an opponent" not in game.labels
+    game.click("Qualifier")
+    game.click("Length", across=0.93)
+    game.tap("escape")
+    opponents = (Skill.CLUB, *[Skill.ROOKIE] * 6)
+    assert load_choices(pytest.fail) == RaceChoices(Kind.QUALIFIER, 2, 180, 15, opponents=opponents)
+
+
+def test_the_start_waits_for_opponents_who_are_learning(game, rookie, monkeypatch):
+    release = threading.Event()
+
+    def slow_search(drone, course, skill, progress):
+        while not release.wait(0.01):
+            progress(0.5)
+        return rookie
+
+    monkeypatch.setattr(scouting, "cached_plan", lambda *_: None)
+    monkeypatch.setattr(scouting, "plan_for", slow_search)
+    save_choices(RaceChoices(opponents=(Skill.ACE,)), pytest.fail)
+    open_race(game.app, PLAN)
+    game.press("Start")
+    assert any(label.startswith("Opponents learning") for label in game.labels)
+    release.set()
+    deadline = time.monotonic() + 60
+    while isinstance(game.top, SetupScreen) and time.monotonic() < deadline:
+        game.frame(drawn=False)
+    assert [runner.opponent.skill for runner in game.top.race.runners] == [Skill.ACE]
+
+
+def test_restarting_and_retiring_earn_nothing_and_the_opponents_finish(game):
+    save_choices(RaceChoices(opponents=(Skill.ROOKIE,), countdown=0), pytest.fail)
+    open_race(game.app, PLAN)
+    game.press("Start")
+    screen = game.top
+    game.tap("space")
+    game.wait(0.3)
+    game.tap("r")
+    assert screen.race.now == 0
+    game.tap("space")
+    game.tap("escape")
+    game.press("Retire")
+    game.wait(1.5)
+    assert isinstance(game.top, ResultsScreen)
+    assert [standing.status for standing in game.top.finish.board.standings] == [Status.FINISHED, Status.RETIRED]
+    assert (game.app.wallet.credits, game.top.beaten, game.top.medal) == (500, {}, None)
+
+
+def test_a_lap_of_free_flight_is_a_best(game):
+    radio, screen = VirtualRadio(arm=0), start_flight(game.app, PLAN)
+    arm_with_the_sticks(game, radio)
+    fly(game, radio, lambda: screen.flight.timer.laps)
+    screen.leave()
+    assert Bests(TRACK, DRONE).lap == (screen.flight.timer.best, screen.recording.last.name)
+
+
+def test_a_track_with_no_route_cannot_be_raced(menus):
+    open_race(menus.app, Plan(Track(name="Meadow"), DRONE))
+    assert "Meadow has no route" in menus.top.text
+
+
+class Ears(list):
+    play = list.append
+
+
+def test_each_tone_and_call_comes_once():
+    heard, calls = Ears(), []
+    announcer = Announcer(heard, "me")
+    for now in np.arange(0, 30, 0.05).tolist():
+        me = Standing("me", 2, laps=(9.0,) * (now > 15), warning=Alert.MISSED_GATE if 8 < now < 9 else None)
+        first = Standing("them", 1, Status.FINISHED if now > 20 else Status.RACING, holeshot=1.0 if now > 5 else None)
+        announcer.update(Board(Format(laps=2), 4.0, (first, me), deadline=30.0 if now > 20 else None), now)
+        calls.append(announcer.call and announcer.call.text)
+    assert heard == [*[Cue.COUNT] * 3, Cue.GO, Cue.WRONG_WAY, *[Cue.COUNT] * 5]
+    assert list(dict.fromkeys(calls)) == [None, "Holeshot", "Last lap"]
+
+
+def test_the_clocks_show_the_board_s_laps_and_the_time_left():
+    me = Standing("me", 1, laps=(11.0,), best_lap=11.0, lap_began=21.0)  # As when lap 2 has been struck out.
+    assert clock_face(Board(Format(), 0.0, (me,)), me, 25.0, circuit=True)[:2] == ("LAP 2 OF 3", 4.0)
+    qualifier = Board(Format(Kind.QUALIFIER), 4.0, (me,), deadline=154.0)
+    assert [race_clock(qualifier, now)[:2] for now in (0, 64.5, 130)] == [
+        ("TIME LEFT", "2:00"),
+        ("TIME LEFT", "1:00"),
+        ("RACE ENDS IN", "24.0"),
+    ]

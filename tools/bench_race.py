@@ -1,0 +1,110 @@
+"""Measures a race of eight with no window, and checks the marshal and the grid against real flights.
+
+    python tools/bench_race.py [--courses [SKILL ...]]
+
+`--courses` races those skills (rookie and club by default) round every shipped course: all must finish with no warning
+and no false start. It exits with 1 if that fails or a target is missed.
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import psutil
+
+from dronesim.course.course import build_course
+from dronesim.course.track import load_track
+from dronesim.flight.sticks import Sticks
+from dronesim.game.flight import Flight
+from dronesim.game.race import Race
+from dronesim.game.race_pilots import opponents_of, starting_at
+from dronesim.game.recording import Recorder
+from dronesim.garage.files import load_drone
+from dronesim.physics.events import GateCrossing
+from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.racing.plans import plan_for
+from dronesim.pilot.racing.skills import Skill
+from dronesim.rules.formats import Format, Kind
+from dronesim.rules.referee import Referee
+from dronesim.rules.start import go_time
+from dronesim.storage.folders import shipped_folder
+
+FRAME = 1 / 60
+TARGET_MS, TARGET_MIB, TARGET_GROWTH = 1000 * FRAME / 2, 250, 2.0
+
+
+@contextmanager
+def race_on(name: str, skills: Sequence[Skill], rules: Format) -> Iterator[Race]:
+    """The plain autopilot stands in for the person."""
+    track = load_track(name)
+    drone = load_drone(track.drone)
+    plans = {skill: plan_for(drone, build_course(track), skill) for skill in set(skills)}
+    with (
+        Flight(drone, track, pilot=starting_at(go_time(0), Autopilot)) as flight,
+        Race(flight, rules, opponents_of(drone, skills, plans)) as race,
+    ):
+        yield race
+
+
+def race_of_eight() -> tuple[float, float]:
+    """CPU milliseconds a frame while all are flying and being recorded, and MiB more than a race alone."""
+    with race_on("split-s", [Skill.CLUB], Format()) as race:  # Loads the kernels.
+        while race.now < race.go + 4:
+            race.advance(FRAME, Sticks())
+    with race_on("split-s", [], Format()):
+        alone = psutil.Process().memory_info().rss
+    with race_on("split-s", [Skill.CLUB] * 7, Format()) as race, Recorder(race.flights):
+        while race.now < race.go:
+            race.advance(FRAME, Sticks())
+        began, frames = time.process_time(), 25 * 60
+        for _ in range(frames):
+            race.advance(FRAME, Sticks())
+        return 1000 * (time.process_time() - began) / frames, (psutil.Process().memory_info().rss - alone) / 2**20
+
+
+def referee_growth() -> float:
+    """What a frame costs the referee in the last 100 of 1,000 laps, over what it does in the first 100."""
+    course = build_course(load_track("split-s"))
+    referee, costs, gates = Referee(Format(laps=1000), course, ["a"], 0.0), [], len(course.route)
+    for lap in range(1000):
+        began = time.process_time()
+        for gate, step in enumerate(course.track.passes):
+            referee.observe("a", [GateCrossing(step.opening, now := 10 * (lap + gate / gates), step.forward)], now)
+            for _ in range(10):
+                referee.board()
+        costs.append(time.process_time() - began)
+    return sum(costs[-100:]) / sum(costs[:100])
+
+
+def faults_on(name: str, skills: Sequence[Skill]) -> set[str]:
+    faults = set()
+    with race_on(name, skills, Format(Kind.TIME_TRIAL, laps=2, limit=300)) as race:
+        while not race.board.over:
+            race.advance(2 * FRAME, Sticks())
+            faults |= {f"{s.name}: {s.warning} after {s.passed} gates" for s in race.board.standings if s.warning}
+        faults |= {f"{s.name}: {s.status}, +{s.penalty} s" for s in race.board.standings if s.penalty or not s.time}
+    return faults
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--courses", nargs="*", type=Skill, metavar="SKILL")
+    skills = parser.parse_args().courses
+    if skills is not None:
+        failed = False
+        for path in sorted(shipped_folder("tracks").glob("*.toml")):
+            faults = faults_on(path.stem, skills or [Skill.ROOKIE, Skill.CLUB])
+            print(f"{path.stem:18}", "; ".join(sorted(faults)) or "clean", flush=True)
+            failed |= bool(faults)
+        sys.exit(failed)
+    (frame, memory), growth = race_of_eight(), referee_growth()
+    print(f"Eight drones, recorded: {frame:.1f} ms a frame at 60 Hz (target {TARGET_MS:.1f})")
+    print(f"Seven opponents: {memory:.0f} MiB (target {TARGET_MIB})")
+    print(f"Referee, laps 901-1000 over laps 1-100: {growth:.2f} (target {TARGET_GROWTH})")
+    sys.exit(frame > TARGET_MS or memory > TARGET_MIB or growth > TARGET_GROWTH)
+
+
+if __name__ == "__main__":
+    main()
