@@ -27,7 +27,7 @@ from dronesim.client.app import App, Screen
 from dronesim.client.free_flight import Plan, open_flight
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.course import maps
-from dronesim.course.course import build_course
+from dronesim.course.course import _lay_out, build_course
 from dronesim.flight.sticks import Mode
 from dronesim.game.flight import Flight
 from dronesim.pilot.autopilot import Autopilot
@@ -187,6 +187,7 @@ def on_flat(track: Track) -> Track:
 def change_map(app: App, plan: Plan) -> float:
     """Wall seconds from the map's file to its first picture, with nothing of it left in memory beforehand."""
     build_course.cache_clear()
+    _lay_out.cache_clear()
     maps.load_map.cache_clear()
     began = time.perf_counter()
     with open_flight(app, plan):

@@ -1,10 +1,17 @@
 """`dronesim tracks`."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
-from dronesim.cli.common import JsonOption, console, print_json, print_table
+from dronesim.cli.common import DroneOption, JsonOption, console, print_json, print_table
 from dronesim.storage.errors import InputError
 
+if TYPE_CHECKING:
+    from dronesim.course.course import Course
+
+_TRACK = "A track's name or file."
 tracks = typer.Typer(help="Work with tracks.", no_args_is_help=True, rich_markup_mode=None)
 
 
@@ -29,3 +36,111 @@ def list_tracks(as_json: JsonOption = False) -> None:
         return
     rows = [(t["id"], t["name"], t["map"], t["drone"], t["gates"], f"{t['length']:.0f} m") for t in listed]
     print_table(("Id", "Name", "Map", "Drone", "Gates", "Length"), rows)
+
+
+@tracks.command("check")
+def check(
+    track: Annotated[str, typer.Argument(help=_TRACK)], drone: DroneOption = None, as_json: JsonOption = False
+) -> None:
+    """Name what is wrong with a track. Exits 1 on an error; warnings alone pass."""
+    from dronesim.cli.choices import choose
+    from dronesim.course.course import build_course
+    from dronesim.course.survey import route_length
+    from dronesim.game.track_drone import drone_span
+
+    chosen, flown = choose(track, drone, None)
+    course = build_course(chosen)
+    report = _checked(course, drone_span(flown))
+    if as_json:
+        print_json(report)
+    else:
+        _say(f"{chosen.name}: {len(chosen.route)} gates, {route_length(chosen):.0f} m, checked for {flown.name}.")
+        _say_findings(report)
+    if not report["ok"]:
+        raise typer.Exit(1)
+
+
+@tracks.command("import")
+def import_file(
+    file: Annotated[
+        Path, typer.Argument(help="A Liftoff .track or .race, TOGT .yaml, lsy .toml, TrackDraw .json or .csv.")
+    ],
+    out: Annotated[Path | None, typer.Option(metavar="TOML", help="Default: among your own tracks.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn another program's track into one of ours, and say what was approximated or left out."""
+    from dronesim.course.course import build_course
+    from dronesim.course.importing import import_track
+    from dronesim.course.saving import free_track_name, save_track, user_track_path
+    from dronesim.game.track_drone import span_for
+
+    track, source, notes = import_track(file)
+    out = out or user_track_path(free_track_name(track.name))
+    if out.exists() and out.samefile(file):
+        raise InputError(out, "is the file being imported; give --out a name of its own")
+    save_track(track, out)
+    report = _checked(build_course(track), span_for(track, out))
+    if as_json:
+        print_json(report | {"out": str(out), "format": source, "drone": track.drone, "notes": notes})
+        return
+    _say(f"Imported {track.name} from {source} to {out}: {len(track.route)} gates, flown with {track.drone}.")
+    for note in notes:
+        _say(f"  {note}")
+    _say_findings(report)
+
+
+@tracks.command("render")
+def render(
+    track: Annotated[str, typer.Argument(help=_TRACK)],
+    out: Annotated[Path, typer.Option(metavar="PNG", help="A .png or a .pdf, of A4 pages.")],
+    feet: Annotated[bool, typer.Option("--feet", help="Feet and inches instead of metres.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Draw a set-up sheet: a dimensioned plan, where each gate goes, and the equipment to bring."""
+    from dronesim.course.course import build_course
+    from dronesim.course.sheet import save_sheet
+    from dronesim.course.track import load_track
+
+    chosen = load_track(track)
+    pages = [str(page) for page in save_sheet(chosen, out, feet)]
+    if as_json:
+        print_json({"name": chosen.name, "route": _route(build_course(chosen)), "files": pages})
+    else:
+        _say(f"Wrote {', '.join(pages)}")
+
+
+def _route(course: "Course") -> list[dict[str, object]]:
+    return [
+        {
+            "id": each.id,
+            "kind": each.kind,
+            "position": each.centre.round(6).tolist(),
+            "direction": (each.normal.round(6) + 0.0).tolist(),
+            "size": [each.width, each.height],
+        }
+        for each in course.route
+    ]
+
+
+def _checked(course: "Course", span: float | None) -> dict[str, Any]:
+    from dronesim.course.checks import check_course
+
+    report: dict[str, Any] = {"name": course.track.name, "ok": True, "errors": [], "warnings": []}
+    for finding in check_course(course, span):
+        names = [course.track.objects[n].id or f"object {n + 1}" for n in finding.objects]
+        facts = {"code": finding.code, "message": finding.message, "objects": names, "position": finding.position}
+        report[f"{finding.severity}s"].append(facts)
+    return report | {"ok": not report["errors"], "route": _route(course)}
+
+
+def _say_findings(report: dict[str, Any]) -> None:
+    for word in ("error", "warning"):
+        for finding in report[f"{word}s"]:
+            _say(f"{word}: {finding['message']}")
+    if not report["errors"] and not report["warnings"]:
+        _say("The checks found nothing wrong.")
+
+
+def _say(text: str) -> None:
+    """Names come from other people's files, and must not steer the terminal."""
+    console().print("".join(c if c.isprintable() else "?" for c in text))

@@ -11,6 +11,7 @@ from dronesim.client.canvas import Canvas, Point
 from dronesim.client.theme import ACCENT, BAD, GOOD, WHITE, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import openings_of
+from dronesim.course.survey import plan_curve
 from dronesim.course.track import Track
 
 if TYPE_CHECKING:  # A flight starts without the menus.
@@ -30,7 +31,7 @@ class TrackPlan:
         self.places, self._ways = aims[:, :2], np.array([opening.normal[:2] for opening in route])
         stops = np.arange(len(route) + track.circuit) % len(route)
         self.length = float(np.linalg.norm(np.diff(aims[stops], axis=0), axis=1).sum())  # m, gate to gate.
-        self.line = _curve(self.places[stops], self._ways[stops], most_points)
+        self.line = plan_curve(self.places[stops], self._ways[stops], most_points)
 
     def fitted(self, size: Point) -> Callable[[ArrayLike], Floats]:
         """From rows of x and y in the world to the screen, about the middle of a box that is wider than it is tall."""
@@ -56,13 +57,3 @@ class TrackPlan:
         (x, y), (dx, dy), _ = marks[0]
         canvas.disc((x, y), 4, GOOD)
         canvas.polygon([(x + 14 * dx, y + 14 * dy), (x - 9 * dy, y + 9 * dx), (x + 9 * dy, y - 9 * dx)], GOOD)
-
-
-def _curve(places: Floats, ways: Floats, most_points: int) -> Floats:
-    """Cubic Béziers. Gates that stand above each other get a loop in proportion to the track."""
-    legs = np.linalg.norm(np.diff(places, axis=0), axis=1, keepdims=True)
-    reach = np.maximum(legs / 3, min(legs.max() / 4, 2.0) or 2.0)
-    t = np.linspace(0, 1, max(min(most_points // len(legs), 16), 1), endpoint=False)[:, None]
-    weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    handles = np.stack([places[:-1], places[:-1] + reach * ways[:-1], places[1:] - reach * ways[1:], places[1:]], 1)
-    return np.vstack([(weights @ handles).reshape(-1, 2), places[-1:]])

@@ -1,6 +1,6 @@
 """A track on its map, built into the one geometry that physics, pilots, cameras and the renderer share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -27,6 +27,7 @@ class Course:
     pieces: Pieces
     openings: dict[str, Opening]  # By id: every one that the track has, on the route or not.
     terrain: Terrain
+    _layout: "Course | None" = field(default=None, init=False, repr=False)  # Whose solids it shares.
 
     @cached_property
     def route(self) -> tuple[Opening, ...]:
@@ -44,6 +45,8 @@ class Course:
     @cached_property
     def solids(self) -> Solids:
         """With a slab whose top is the map's water: that is drawn as part of the landscape, not from a piece."""
+        if self._layout is not None:
+            return self._layout.solids
         pieces, ground = self.pieces[self.pieces["solid"]], self.map.ground
         if ground.water_level is not None:
             slab = Piece(Shape.BOX, (0, 0, -_SEA[2] / 2), _SEA, ground.water, Material.WATER)
@@ -59,12 +62,20 @@ class Course:
 
 @lru_cache(maxsize=4)
 def build_course(track: Track | None) -> Course:
-    """With no track, open flat ground in still air."""
+    """With no track, open flat ground in still air. Tracks with the same objects, as on a grid, share one geometry."""
     track = track or OPEN_GROUND
-    scenery = load_map(track.map)
-    objects = track.objects + scenery.objects
+    layout = _lay_out(track.map, track.objects)
+    course = Course(track, layout.map, layout.objects, layout.pieces, layout.openings, layout.terrain)
+    object.__setattr__(course, "_layout", layout)
+    return course
+
+
+@lru_cache(maxsize=4)
+def _lay_out(map_id: str, own: tuple[Placed, ...]) -> Course:
+    scenery = load_map(map_id)
+    objects = own + scenery.objects
     terrain, positions = Terrain.of(scenery.relief), np.reshape([placed.position for placed in objects], (-1, 3))
     groups = list(map(pieces_of, objects, terrain.height(positions[:, 0], positions[:, 1]).tolist()))
     pieces = place_pieces(groups, positions, [placed.rotation for placed in objects])
-    openings = {opening.id: opening for placed in track.objects for opening in openings_of(placed)}
-    return Course(track, scenery, objects, pieces, openings, terrain)
+    openings = {opening.id: opening for placed in own for opening in openings_of(placed)}
+    return Course(OPEN_GROUND, scenery, objects, pieces, openings, terrain)

@@ -3,8 +3,13 @@
 import math
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dronesim.course.openings import openings_of
 from dronesim.course.track import Track
+
+Floats = NDArray[np.float64]
 
 
 def route_length(track: Track) -> float:
@@ -12,3 +17,13 @@ def route_length(track: Track) -> float:
     aims = {opening.id: opening.aim for placed in track.objects for opening in openings_of(placed)}
     points = [aims[step.opening] for step in track.passes]
     return sum(math.dist(a, b) for a, b in pairwise(points + points[:1] if track.circuit else points))
+
+
+def plan_curve(places: Floats, ways: Floats, most_points: int, per_leg: int = 16) -> Floats:
+    """Cubic Béziers. Gates that stand above each other get a loop in proportion to the track."""
+    legs = np.linalg.norm(np.diff(places, axis=0), axis=1, keepdims=True)
+    reach = np.maximum(legs / 3, min(legs.max() / 4, 2.0) or 2.0)
+    t = np.linspace(0, 1, max(min(most_points // len(legs), per_leg), 1), endpoint=False)[:, None]
+    weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    handles = np.stack([places[:-1], places[:-1] + reach * ways[:-1], places[1:] - reach * ways[1:], places[1:]], 1)
+    return np.vstack([(weights @ handles).reshape(-1, 2), places[-1:]])

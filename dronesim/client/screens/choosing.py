@@ -21,6 +21,9 @@ T = TypeVar("T")
 
 COLUMNS = 3
 FULL_THRUST_BAR = 15.0  # Thrust over weight.
+IMPORT_HINT = (
+    "To import a track, drop its file on this window: Liftoff, TrackDraw, TOGT, lsy, a CSV of gates, or a friend's."
+)
 MODE_NOTES = {
     None: "Acro with a radio; altitude hold with a pad or the keyboard.",
     Mode.ALTHOLD: "Levels itself and holds its height at centre throttle. The easiest start.",
@@ -39,9 +42,12 @@ class FileChooser(MenuScreen, Generic[T]):
 
     def __init__(self, app: App, chosen: str | None) -> None:
         super().__init__(app)
+        self._read: dict[Path, T | InputError] = {}
+        self.list_files(chosen)
+
+    def list_files(self, chosen: str | None) -> None:
         self._chosen = chosen
         self._files = list(named_files(self.kind).items())
-        self._read: dict[Path, T | InputError] = {}
         self._start = next((n for n, (name, _) in enumerate(self._files) if name == chosen), 0)
         self.ui.set_focus(chosen)
 
@@ -83,6 +89,19 @@ class TrackScreen(FileChooser[tuple[Track, TrackPlan | None]]):
 
     def __init__(self, app: App) -> None:
         super().__init__(app, app.settings.current.chosen.track or FIRST_TRACK)
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        ui.label(area.cut_bottom(22, 6), IMPORT_HINT, 16, MUTED)
+        super().build(ui, area)
+
+    def file_dropped(self, path: Path) -> None:
+        from dronesim.client.screens.importing import import_dropped
+
+        import_dropped(self.app, path, self._imported)
+
+    def _imported(self, name: str) -> None:
+        self.app.settings.edit("chosen", save=True, track=name)
+        self.list_files(name)
 
     def read(self, path: Path) -> tuple[Track, TrackPlan | None]:
         track = load_track(path)

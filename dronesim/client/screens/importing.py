@@ -1,0 +1,72 @@
+"""Imports a track file that was dropped on the window."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from dronesim.client.app import App
+from dronesim.client.theme import MUTED
+from dronesim.client.ui import Rect, Ui
+from dronesim.client.ui.dialogs import WIDTH, Modal
+from dronesim.course.checks import check_course
+from dronesim.course.course import build_course
+from dronesim.course.importing import import_track
+from dronesim.course.saving import free_track_name, save_track, user_track_path
+from dronesim.game.track_drone import span_for
+from dronesim.storage.errors import InputError
+
+MOST_FINDINGS = 8
+
+
+def import_dropped(app: App, path: Path, then: Callable[[str], object] | None = None) -> None:
+    """Save it among the pilot's tracks, and say what came of it. `then` is given its id; by default it is chosen."""
+    # A Liftoff track and its race, dropped together, are one course.
+    under_way = (screen.path for screen in app.screens if isinstance(screen, ImportBox))
+    if not any({other.suffix.lower(), path.suffix.lower()} == {".track", ".race"} for other in under_way):
+        app.push(ImportBox(app, path, then or (lambda name: app.settings.edit("chosen", save=True, track=name))))
+
+
+class ImportBox(Modal):
+    """Shown while a thread reads the file: a Workshop track takes seconds."""
+
+    back_label = ""
+    _worker = ThreadPoolExecutor(1, "import")  # One at a time, so that two files never take the same free name.
+
+    def __init__(self, app: App, path: Path, then: Callable[[str], object]) -> None:
+        super().__init__(app)
+        self.path, self._then, self._seconds = path, then, 0.0
+        self._job = self._worker.submit(_import, path)
+
+    def back(self) -> None:
+        """The file is saved whatever happens, so the pilot waits to hear of it."""
+
+    def update(self, seconds: float) -> None:
+        self._seconds += seconds
+        if not (self._job.done() and self.on_top):
+            return
+        self.leave()
+        try:
+            name, report = self._job.result()
+        except InputError as error:
+            self.app.message("This file cannot be imported", str(error))
+        else:
+            self._then(name)
+            self.app.message("Track imported", report)
+
+    def compose(self, ui: Ui, whole: Rect) -> None:
+        inner = self.box(whole, "Importing", WIDTH, 52)
+        ui.label(inner.cut_top(28, 12), self.path.name, 18, MUTED)
+        ui.meter(inner.cut_top(6), self._seconds / (self._seconds + 2))
+
+
+def _import(path: Path) -> tuple[str, str]:
+    track, source, notes = import_track(path)
+    name = free_track_name(track.name)
+    save_track(track, user_track_path(name))
+    findings = [
+        f"{each.severity.title()}: {each.message}" for each in check_course(build_course(track), span_for(track))
+    ]
+    if len(findings) > MOST_FINDINGS:
+        findings[MOST_FINDINGS:] = [f"The editor lists {len(findings) - MOST_FINDINGS} more."]
+    summary = f"{name}, from {source}, is now among your tracks: {len(track.route)} gates, flown with {track.drone}."
+    return name, "\n\n".join(filter(None, (summary, "\n".join(f"•  {line}" for line in (*notes, *findings)))))

@@ -1,0 +1,82 @@
+"""Works out a flying order from a line drawn over a plan."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import CubicHermiteSpline
+
+from dronesim.course.importing.draft import heading, outside
+from dronesim.course.objects import Side
+from dronesim.course.openings import Opening
+from dronesim.course.solids import Floats
+from dronesim.course.track import Pass
+
+SPACING, MOST_SPOTS = 0.1, 20_000
+NEAR = 1.15  # m, or 0.42 of its width: TrackDraw numbers a gate that its line comes this close to.
+FLAG_NEAR, FLAG_TURN = 4.0, 45.0  # A flag is on the route if the line turns so many degrees about it. Guesses.
+
+
+class Meeting(NamedTuple):
+    spot: int  # How far along the line.
+    step: Pass
+
+
+class DrawnLine:
+    """A smooth curve through the points, as the plan shows it."""
+
+    def __init__(self, points: Floats, closed: bool) -> None:
+        points = np.vstack([points, points[:1]]) if closed else points
+        points = points[np.append(True, np.linalg.norm(np.diff(points, axis=0), axis=1) > 1e-6)]
+        self.closed, self.spots = closed, np.repeat(points[:1], 2, axis=0)
+        if len(points) > 1:
+            along = np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+            slopes = np.gradient(points, along, axis=0)
+            if closed:
+                slopes[0] = slopes[-1] = (slopes[0] + slopes[-1]) / 2
+            count = min(math.ceil(along[-1] / SPACING) + 2, MOST_SPOTS)
+            self.spots = CubicHermiteSpline(along, points, slopes)(np.linspace(0, along[-1], count))
+            self.spots[-1] = points[-1]
+        self._ways = np.gradient(self.spots, axis=0)
+        self.length = float(np.linalg.norm(np.diff(self.spots, axis=0), axis=1).sum())
+
+    def nearest(self, point: Floats) -> tuple[int, float]:
+        gaps = np.hypot(*(self.spots[:, :2] - point[:2]).T)
+        return int(gaps.argmin()), float(gaps.min())
+
+    def meetings(self, stack: list[Opening]) -> list[Meeting]:
+        """Each time the line goes through a gate, or through one of a stack; failing that, where it comes closest."""
+        lowest, upright = stack[0], abs(stack[0].normal[2]) < 0.7
+        depth, across, _ = ((self.spots - lowest.centre) @ lowest.axes).T
+        behind = depth < -1e-9
+        through = (behind[1:] != behind[:-1]) & (np.abs(across[1:]) < lowest.width / 2)
+        through &= upright & (self.spots[1:, 2] < stack[-1].centre[2] + lowest.height / 2 + 0.3)
+        spots = np.flatnonzero(through).tolist()
+        if (
+            not self.closed
+            and upright
+            and behind[0] == behind[1]
+            and self.nearest_end(lowest.centre) < lowest.width / 2
+        ):
+            spots = sorted({0, *spots}) if not any(spot < 10 for spot in spots) else spots
+        if not spots:
+            spot, gap = self.nearest(lowest.centre)
+            spots = [spot] if gap <= max(NEAR, 0.42 * lowest.width) else []
+        found = []
+        for spot in spots:
+            level = min(stack, key=lambda each: abs(each.centre[2] - self.spots[spot, 2]))
+            found.append(Meeting(spot, Pass(level.id, not upright or bool(self._ways[spot] @ lowest.normal >= 0))))
+        return found
+
+    def nearest_end(self, point: Floats) -> float:
+        return math.dist(self.spots[0, :2], point[:2])
+
+    def rounding(self, pole: Floats) -> tuple[int, float, Side] | None:
+        """Where, on what heading and on which side the line turns about a pole, if it does."""
+        spot, gap = self.nearest(pole)
+        reach = round(1.5 * FLAG_NEAR * len(self.spots) / max(self.length, 1.0))
+        before, after = self._ways.take([spot - reach, spot + reach], axis=0, mode="wrap" if self.closed else "clip")
+        turn = abs(math.remainder(heading(after) - heading(before), 360))
+        side = outside(self._ways[spot], pole - self.spots[spot])
+        about = side is outside(before, self._ways[spot]) or side is outside(self._ways[spot], after)
+        return (spot, heading(self._ways[spot]), side) if gap < FLAG_NEAR and turn >= FLAG_TURN and about else None

@@ -1,0 +1,152 @@
+"""A spreadsheet with a row for each gate, in flying order."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from dronesim.course.importing.draft import Draft, Imported, heading, outside, plain
+from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
+from dronesim.course.obstacles import rest_height
+from dronesim.course.solids import Floats
+from dronesim.course.track import MAX_ROUTE, Pass
+from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.table import Row, Table, read_table
+from dronesim.storage.text import MIB
+
+MAX_BYTES = MIB
+_LENGTHS = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "feet": 0.3048, "in": 0.0254}
+_ANGLES = {"": 1.0, "deg": 1.0, "degrees": 1.0, "°": 1.0, "rad": math.degrees(1)}
+_TURNS = ("roll", "pitch", "yaw")
+_FIGURES = ("x", "y", "z", "width", "height", "length", "diameter", "thickness", "openings", "order", *_TURNS)
+_OTHER_NAMES = {"name": "id", "gate": "id", "label": "id", "type": "kind", "heading": "yaw", "rotation": "yaw"}
+_HEADING = re.compile(r"(?:pos_?)?([a-z]+)_?[(\[]?([^)\]]*)[)\]]?")
+_X_COLUMNS = (
+    "x",
+    "pos_x",
+    *(f"x{a}{unit}{b}" for unit in list(_LENGTHS)[1:] for a, b in (("_", ""), ("_(", ")"), ("(", ")"), ("_[", "]"))),
+)
+_PAD = ("start", "pad")
+
+
+class _Sheet:
+    """The table by what its columns mean, in metres and degrees."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.unused = table, list[str]()
+        self._columns: dict[str, tuple[str, float]] = {}
+        for column in table.columns:
+            word, unit = found.groups() if (found := _HEADING.fullmatch(column)) else ("", "")
+            word = _OTHER_NAMES.get(word, word)
+            units = _ANGLES if word in _TURNS else _LENGTHS
+            if word in _FIGURES and unit not in units:
+                raise InputError(
+                    table.path, f"the unit is not known; {suggest(unit, list(units)[1:])}", f"column {column}"
+                )
+            if word in (*_FIGURES, "id", "kind", "side") and word not in self._columns:
+                self._columns[word] = column, units.get(unit, 1.0)
+            else:
+                self.unused.append(column)
+        # A sheet that gives x in feet gives its other lengths in feet too.
+        for word in _FIGURES[1:8]:
+            if word in self._columns and self._columns[word][0] in (word, f"pos_{word}"):
+                self._columns[word] = self._columns[word][0], self._columns["x"][1]
+
+    def text(self, row: Row, word: str) -> str:
+        return self.table.text(row, self._columns[word][0]) if word in self._columns else ""
+
+    def number(self, row: Row, word: str, default: float | None = None, low: float = -MAX_DISTANCE) -> float:
+        if default is not None and not self.text(row, word):
+            return default
+        column, unit = self._columns[word]
+        if not low <= (value := unit * self.table.number(row, column)) <= MAX_DISTANCE:
+            raise self.error(row, word, f"{value:g} is not between {low:g} and {MAX_DISTANCE:g}")
+        return value
+
+    def word(self, row: Row, word: str, choices: tuple[str, ...], default: str) -> str:
+        text = "-".join(self.text(row, word).lower().replace("_", " ").split()) or default
+        if text not in choices:
+            raise self.error(row, word, f"{quoted(self.text(row, word))} is not known; {suggest(text, choices)}")
+        return text
+
+    def error(self, row: Row, word: str, cause: str) -> InputError:
+        return self.table.error(row, self._columns[word][0], cause)
+
+
+def read(path: Path) -> Imported:
+    sheet, draft = _Sheet(_table(path)), Draft(path, "CSV")
+    if len(rows := sheet.table.rows) > MAX_ROUTE:
+        raise InputError(path, f"has {len(rows):,} rows; the limit is {MAX_ROUTE:,}")
+    things: list[tuple[Row, Placed]] = []
+    for row in sorted(rows, key=lambda row: sheet.number(row, "order", math.inf)):
+        if (kind := sheet.word(row, "kind", (*map(str, Kind), *_PAD), Kind.GATE)) in _PAD:
+            draft.pad = np.array([sheet.number(row, "x"), sheet.number(row, "y"), sheet.number(row, "z", 0.0)])
+            draft.yaw = sheet.number(row, "yaw") if sheet.text(row, "yaw") else None
+        else:
+            things.append((row, _unturned(sheet, row, Kind(kind))))
+    flown = [(row, placed) for row, placed in things if placed.kind in ROUTE_KINDS]
+    if len(flown) > 2 and flown[0][1].position == flown[-1][1].position:
+        things.remove(flown.pop())
+        draft.notes.append("The last row is the first gate again, which ends the lap; it is counted once.")
+    ways = dict(zip((row.line for row, _ in flown), draft.ways([np.array(p.position) for _, p in flown]), strict=True))
+    _add_all(draft, sheet, things, ways)
+    guesses = {"yaw": "face along the route", "z": "stand on the ground", "width": "are of the usual size"}
+    for word, guess in guesses.items():
+        if count := sum(
+            not sheet.text(row, word) for row, placed in flown if word != "width" or word in SIZES[placed.kind]
+        ):
+            draft.notes.append(f"Gates with no {word} {guess}: {count} of {len(flown)}.")
+    draft.tally("Columns not read", sheet.unused)
+    return draft.finish()
+
+
+def _table(path: Path) -> Table:
+    try:
+        return read_table(path, ("x", "y"), MAX_BYTES)
+    except InputError as error:
+        if "no column named" not in error.cause:
+            raise
+        for x in _X_COLUMNS[1:]:
+            try:
+                return read_table(path, (x, x.replace("x", "y", 1)), MAX_BYTES)
+            except InputError as other:
+                if "no column named" not in other.cause:
+                    raise
+        raise InputError(path, f"{error.cause}; begin with a line such as x,y,z,yaw", error.place) from None
+
+
+def _unturned(sheet: _Sheet, row: Row, kind: Kind) -> Placed:
+    sizes = SIZES[kind] | (
+        {"diameter": sheet.number(row, "width", low=0.01)}
+        if "diameter" in SIZES[kind] and sheet.text(row, "width")
+        else {}
+    )
+    size = tuple(sheet.number(row, word, usual, 0.01) for word, usual in sizes.items())
+    if kind is Kind.LADDER and size[2] not in range(2, MAX_LEVELS + 1):
+        raise sheet.error(row, "openings", f"a ladder has 2 to {MAX_LEVELS} openings")
+    z = sheet.number(row, "z", rest_height(Placed(kind=kind, position=(0, 0, 0), size=size)))
+    return Placed(kind=kind, position=(sheet.number(row, "x"), sheet.number(row, "y"), z), size=size)
+
+
+def _add_all(draft: Draft, sheet: _Sheet, things: list[tuple[Row, Placed]], ways: dict[int, Floats]) -> None:
+    """A row at the place of an earlier one is the same gate, flown again."""
+    by_place: dict[tuple[object, ...], Placed] = {}
+    lines: dict[str, int] = {}
+    for row, thing in things:
+        way = ways.get(row.line, np.zeros((2, 3)))
+        along = way.sum(axis=0) if math.hypot(*way.sum(axis=0)[:2]) > 0.05 else way[0]
+        roll, pitch, yaw = (
+            sheet.number(row, word, usual) for word, usual in zip(_TURNS, (0, 0, heading(along)), strict=True)
+        )
+        if (placed := by_place.get((thing.kind, thing.position))) is None:
+            name = plain(sheet.text(row, "id"), 100) or f"{thing.kind}-{len(draft.objects) + 1}"
+            if lines.setdefault(name.casefold(), row.line) != row.line:
+                cause = (
+                    f"the id {quoted(name)} is used twice: row {lines[name.casefold()]} has it too, in another place"
+                )
+                raise InputError(draft.path, cause, f"row {row.line}")
+            side = Side(sheet.word(row, "side", tuple(map(str, Side)), outside(*way))) if thing.kind is Kind.FLAG else Side.RIGHT
+            placed = draft.add(thing.kind, thing.position, (roll, pitch, yaw), thing.size, id=name, side=side)
+            by_place[thing.kind, thing.position] = placed
+        draft.route += [Pass(name, math.cos(math.radians(yaw - placed.rotation[2])) > 0) for name in placed.opening_ids]

@@ -1,0 +1,132 @@
+"""What the checks find, the set-up sheet, and open water."""
+
+import json
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from PIL import Image
+
+from dronesim import Simulation, Sticks, load_drone
+from dronesim.course.checks import check_course
+from dronesim.course.course import build_course
+from dronesim.course.objects import Kind, Placed
+from dronesim.course.saving import save_track
+from dronesim.course.sheet import save_sheet
+from dronesim.course.sheet.schedule import Schedule
+from dronesim.course.track import Start, Track, load_track
+from dronesim.game.track_drone import span_for
+from dronesim.physics.events import WATER
+from dronesim.storage.folders import shipped_folder
+
+A = Placed(id="a", kind=Kind.GATE, position=(10, 0, 1.1))
+B = Placed(id="b", kind=Kind.GATE, position=(20, 10, 1.1), rotation=(0, 0, 90))
+C = Placed(id="c", kind=Kind.HOOP, position=(10, 20, 2), rotation=(0, 0, 180))
+SEA = (0.0, 150.0)  # In the port.
+
+
+def course(*more, a=A, b=B, **changes):
+    return Track(**{"route": ("a", "b", "c"), "objects": (a, b, C, *more)} | changes)
+
+
+def thing(kind, position, size=()):
+    return Placed(id="it", kind=kind, position=position, size=size)
+
+
+def found(track):
+    findings = check_course(build_course(track), span_for(track))
+    for finding in findings:
+        assert all(repr(track.objects[n].id) in finding.message for n in finding.objects)
+    return [" ".join([f.severity, f.code, *(track.objects[n].id for n in f.objects)]) for f in findings]
+
+
+def test_no_shipped_course_raises_an_alarm():
+    alarms = {path.stem: found(load_track(path)) for path in shipped_folder("tracks").glob("*.toml")}
+
+    assert len(alarms) >= 13
+    assert not any(alarms.values()), alarms
+
+
+@pytest.mark.parametrize(
+    ("track", "expected"),
+    [
+        (course(), []),
+        (course(a=replace(A, position=(10, 0, 0.762))), []),
+        (course(replace(thing(Kind.BOX, A.position), solid=False)), []),
+        (course(route=()), ["error empty-route"]),
+        (course(thing(Kind.BOX, (10.2, 0, 2), (0.02, 4, 4))), ["error blocked a it"]),
+        (course(thing(Kind.CYLINDER, (10, 20.7, 2), (0.01, 4))), ["warning obstructed c it"]),
+        (course(a=replace(A, position=(10, 0, 0))), ["error buried a"]),
+        (course(a=replace(A, position=(10, 0, 0.5))), ["warning sunk a"]),
+        (course(a=replace(A, size=(0.3, 0.3))), ["error small a"]),
+        (course(a=replace(A, size=(0.3, 0.3)), drone="whoop-65"), []),
+        (course(thing(Kind.CONTAINER, (0, 0, 0))), ["error pad-blocked it"]),
+        (course(start=Start((9.6, 0, 0))), ["warning pad-at-gate a"]),
+        (course(start=Start((0, 0, 3))), ["warning pad-in-air"]),
+        (course(thing(Kind.TABLE, (0, 0, 0)), start=Start((0, 0, 0.75))), []),
+        (course(start=Start(yaw=180)), ["warning pad-facing a"]),
+        (course(route=("a", "-b", "c")), ["warning backwards b"]),
+        (course(replace(A, id="it"), route=("a", "b", "c", "it")), ["warning doubled it a"]),
+        (Track(map="port", start=Start((*SEA, -5))), ["error pad-blocked", "error empty-route"]),
+    ],
+)
+def test_a_fault_is_named(track, expected):
+    assert found(track) == expected
+
+
+def test_the_command_names_a_flag_in_an_opening_and_a_pad_in_a_post(cli, tmp_path):
+    save_track(course(thing(Kind.FLAG, (20, 10, 0)), start=Start((10, 0.91, 0))), tmp_path / "bad.toml")
+
+    result = cli("tracks", "check", "bad.toml", "--json")
+    report = json.loads(result.stdout)
+
+    assert result.returncode == 1
+    assert [(e["code"], e["objects"]) for e in report["errors"]] == [("pad-blocked", ["a"]), ("blocked", ["b", "it"])]
+    assert [step["position"] for step in report["route"]] == [[10, 0, 1.1], [20, 10, 1.1], [10, 20, 2]]
+
+
+def test_water_stops_a_drone_and_even_a_gentle_touch_is_a_crash():
+    simulation = Simulation(load_drone("racer-5"), Track(map="port"))
+    level = simulation.course.map.ground.water_level
+    simulation.place((*SEA, level + 0.2))
+    simulation.disarm()
+
+    first = simulation.step(Sticks(), 1000)[0]
+
+    assert (first.obstacle, first.crash) == (WATER, True)
+    assert first.speed < 3
+    assert simulation.state.position[2] > level
+
+
+def test_the_sheets_figures_lay_the_course_out_again():
+    track = course(thing(Kind.MARKER, (3, 4, 0)), route=("a", "b", "-c", "a"))
+    schedule = Schedule(build_course(track), feet=True)
+    _, a, b, c, cone = schedule.entries
+
+    assert [entry.label for entry in schedule.entries] == ["S", "1, 4", "2", "3", "a"]
+    assert [tuple((e.place + schedule.corner).round(6)) for e in (a, c, cone)] == [(10, 0), (10, 20), (3, 4)]
+    assert all((e.place > 0).all() and (e.place < schedule.size).all() for e in schedule.entries)
+    assert (a.bearing, b.bearing, c.bearing, b.leg) == (90, 0, 90, pytest.approx(200**0.5))
+    assert schedule.equipment()[1:3] == [(2, "Gate", "5' \u00d7 5'"), (1, "Hoop", "6' 7\"")]
+    assert schedule.length(0.3047) == "1' 0\""
+
+
+def test_the_plan_is_not_mirrored_and_a_long_table_goes_on_to_another_page(tmp_path):
+    cones = [Placed(kind=Kind.MARKER, position=(15, n / 4, 0)) for n in range(40)]
+    first, second = save_sheet(course(*cones), tmp_path / "plan.png")
+    with Image.open(first) as page:
+        rows, columns = np.nonzero((np.asarray(page) == (0x1B, 0x7F, 0x3B)).all(axis=2))  # The start's green.
+
+        assert page.size == (1654, 2339)
+        assert columns.mean() < 0.35 * page.width
+        assert rows.mean() > 0.5 * page.height
+    assert second.name == "plan-page2.png"
+
+
+def test_an_empty_track_renders_as_a_pdf(cli, tmp_path):
+    save_track(Track(name="Пусто", map="forest"), tmp_path / "t.toml")
+
+    result = cli("tracks", "render", "t.toml", "--out", "t.pdf", "--feet", "--json")
+
+    assert json.loads(result.stdout)["files"] == ["t.pdf"]
+    assert (tmp_path / "t.pdf").read_bytes().startswith(b"%PDF")
