@@ -120,6 +120,7 @@ def _entrant(name: str, drone: Drone, flight: Flight | None = None) -> Entrant:
         name=name,
         measured=measured,
         built=built,
+        start=flight.course.track.start,
         mode=outset.mode if outset else flight.mode,
         seed=flight.simulation.seed,
         prop_damage=outset.prop_damage if outset else flight.simulation.prop_damage,

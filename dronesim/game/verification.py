@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
+from msgspec.structs import replace
 
 from dronesim.course.track import Track
 from dronesim.flight.block import TICKS_PER_SECOND
@@ -52,7 +53,7 @@ class Reflight:
         entrant = trace.entrant
         self.flight = Flight(
             trace.drone,
-            track,
+            replace(track, start=entrant.start or track.start),
             entrant.mode,
             armed=entrant.armed,
             laps=entrant.laps,
@@ -184,4 +185,9 @@ def _laps(trace: Trace) -> tuple[float, ...]:
 def _help(trace: Trace) -> str:
     """Lessons and collisions give these, and so could a cheat."""
     places, pushes = (sum(isinstance(note, kind) for _, note in trace.notes) for kind in (notes.Place, notes.Push))
-    return f", but not on sticks alone (placings: {places}, pushes: {pushes})" if places or pushes else ""
+    counts = [
+        f"{count} {word}"
+        for count, word in ((places, "placing" + "s" * (places > 1)), (pushes, "push" + "es" * (pushes > 1)))
+        if count
+    ]
+    return f", with {' and '.join(counts)} from outside" if counts else ""

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, json
 
-from dronesim.course.track import Track
+from dronesim.course.track import Start, Track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.drone import Drone
@@ -39,6 +39,7 @@ class Entrant(Struct, frozen=True, kw_only=True):
     name: Text
     measured: Drone | None = None
     built: BuiltDrone | None = None  # Whole, so that it needs no catalogue and outlives changes to one.
+    start: Start | None = None  # Its own place on a starting grid.
     mode: Mode = Mode.ACRO
     seed: Annotated[int, Meta(ge=0)] = 0
     prop_damage: bool = False
@@ -83,7 +84,7 @@ def _plain(value: Any) -> object:
 
 @lru_cache(maxsize=8)
 def track_digest(track: Track) -> str:
-    """The same for tracks that fly the same, whatever their names and numbers of laps."""
+    """The same for tracks that fly the same, whatever their names, numbers of laps and starting places."""
     read = json.decode(encode(track), type=Track)  # So that 1 and 1.0 are spelt alike.
-    flown = (read.map, read.circuit, read.route, read.start, read.wind, read.objects)
+    flown = (read.map, read.circuit, read.route, read.wind, read.objects)
     return hashlib.sha256(encode(flown)).hexdigest()[:16]

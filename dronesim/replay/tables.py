@@ -18,7 +18,7 @@ from dronesim.storage.errors import InputError
 
 Rows = NDArray[np.int32]
 MAX_TICK = (MAX_SECONDS + 1) * TICKS_PER_SECOND
-MAX_PAGE_ROWS = 4096
+MAX_PAGE_ROWS, MAX_ORDER = 4096, 3
 MAX_MOTION_ROWS, MAX_STICK_ROWS = 2_000_000, 8_000_000  # Of one drone. Two hours are 720,000 and at most 7,200,000.
 _PAGE = struct.Struct("<IIH")  # First tick, last tick, rows.
 
@@ -44,11 +44,19 @@ def quantised(rows: list[list[float]], steps: Floats) -> Rows:
 
 
 def pack(rows: Rows) -> bytes:
-    """Second differences, signs folded into the lowest bit, then byte by byte: most high bytes are then zero."""
-    bends = np.diff(rows.T, n=2, axis=1, prepend=np.zeros((rows.shape[1], 2), np.int32))
+    """Differences, signs folded into the lowest bit, then byte by byte: most high bytes are then zero.
+
+    Each column is differenced as many times as leaves it smallest: once for a noisy stick, thrice for a smooth path.
+    """
+    tried, zeros = [rows.T], np.zeros((rows.shape[1], 1), np.int32)
+    for _ in range(MAX_ORDER):
+        tried.append(np.diff(tried[-1], axis=1, prepend=zeros))
+    options = np.array(tried)
+    orders = np.log1p(np.abs(options.astype(np.float32))).sum(axis=2).argmin(axis=0)
+    bends = options[orders, np.arange(len(orders))]
     folded = np.ascontiguousarray((bends << 1) ^ (bends >> 31), "<i4")
     planes = folded.view(np.uint8).reshape(-1, 4).T.tobytes()
-    return _PAGE.pack(rows[0, 0], rows[-1, 0], len(rows)) + zlib.compress(planes)
+    return _PAGE.pack(rows[0, 0], rows[-1, 0], len(rows)) + zlib.compress(bytes(orders.tolist()) + planes)
 
 
 class Table:
@@ -95,13 +103,16 @@ class Table:
 
     def _unpack(self, number: int) -> Rows:
         first, last, count = _PAGE.unpack_from(self._pages[number])
-        size, what = 4 * count * self._width, f"{self._what} at {first / TICKS_PER_SECOND:.0f} s"
+        size, what = (1 + 4 * count) * self._width, f"{self._what} at {first / TICKS_PER_SECOND:.0f} s"
         planes = inflate(self._source, self._pages[number][_PAGE.size :], size, what)
         if len(planes) != size:
             raise InputError(self._source, "is damaged", what)
-        folded = np.ascontiguousarray(np.frombuffer(planes, np.uint8).reshape(4, -1).T).view("<u4")
+        folded = np.ascontiguousarray(np.frombuffer(planes, np.uint8, offset=self._width).reshape(4, -1).T).view("<u4")
         bends = ((folded >> 1).astype(np.int32) ^ -(folded & 1).astype(np.int32)).reshape(self._width, count)
-        rows: Rows = bends.cumsum(axis=1, dtype=np.int32).cumsum(axis=1, dtype=np.int32).T
+        for order in range(MAX_ORDER):
+            summed = np.frombuffer(planes, np.uint8, self._width) > order
+            bends[summed] = bends[summed].cumsum(axis=1, dtype=np.int32)
+        rows: Rows = bends.T
         if (rows[0, 0], rows[-1, 0]) != (first, last) or (rows[1:, 0] < rows[:-1, 0]).any():
             raise InputError(self._source, "is out of order", what)
         return rows

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from dronesim import Sticks
 from dronesim.course.objects import Kind as Obstacle
 from dronesim.course.objects import Placed
-from dronesim.course.track import Track
+from dronesim.course.track import Start, Track
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import Reflight, verify
@@ -136,7 +136,7 @@ def test_every_command_is_recorded_and_flown_again():
     trace, verdict = replay.traces[0], verify(replay)
     assert {type(note) for _, note in trace.notes} >= set(notes.Deed.__args__) - {notes.Overruled}
     assert verdict.valid is True
-    assert "placings: 2, pushes: 1" in verdict.reason
+    assert "2 placings and 1 push from outside" in verdict.reason
     assert [trace.drone_at(time).camera_tilt for time in (0, 1)] == [racer().camera_tilt, 40]
     assert trace.state_at(0.1325).position[0] == pytest.approx(0, abs=0.1)  # A placing is a cut, not a slide.
     assert trace.state_at(0.133).position == pytest.approx((4.5, 0, 2))
@@ -165,8 +165,8 @@ def test_what_cannot_be_flown_again_plays_and_says_so(how):
     assert verify(replay).valid is None
 
 
-def test_sixteen_drones_on_their_own_clocks_all_verify():
-    flights = {f"Pilot {n}": Flight(racer(), OVAL, seed=n) for n in range(16)}
+def test_sixteen_drones_on_their_own_pads_and_clocks_all_verify():
+    flights = {f"Pilot {n}": Flight(racer(), replace(OVAL, start=Start((0, n, 0))), seed=n) for n in range(16)}
     with Recorder(flights, staggered=True) as recorder:
         for beat in range(16):
             for n, flight in enumerate(list(flights.values())[: beat + 1]):

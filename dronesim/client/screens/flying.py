@@ -77,7 +77,7 @@ class FlightScreen(Screen):
 
     def recorded(self) -> Mapping[str, Flight]:
         """Who is in the replay, the pilot first. With nobody, nothing is recorded."""
-        return {"You": self.flight, **self.company.rivals.flights}
+        return {"Autopilot" if self.cockpit.autopilot else "You": self.flight, **self.company.rivals.flights}
 
     def pause_entries(self) -> list[PauseEntry]:
         """What the pause menu offers for this flight, besides what it always does."""

@@ -21,7 +21,7 @@ from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, hint
 from dronesim.replay.reader import Replay, read_replay
 
-BAR_HEIGHT, MOST_MARKS = 104, 200
+BAR_HEIGHT, MOST_MARKS = 56, 200
 SKIP_SECONDS = 1.0  # For a press of left or right; held, it hurries.
 HINTS_SHOWN = 5.0
 
@@ -81,14 +81,17 @@ class PlayerScreen(Page):
         self.app.stage.draw(self.screening.course, self.screening.frame(blur=blur))
 
     def compose(self, ui: Ui, whole: Rect) -> None:
+        """The middle is left clear: the chase camera has its drone low down there."""
         canvas, screening = ui.canvas, self.screening
         readouts.draw_names(canvas, self.app, screening)
         bar = whole.cut_bottom(BAR_HEIGHT, 0)
-        canvas.box(bar.at, bar.size, faded(INK, 0.85))
-        bar = bar.inset(readouts.MARGIN, 8)
-        self._timeline(ui, bar.cut_top(38, 6))
-        self._transport(ui, bar.cut_top(42))
-        self._heading(ui, whole.inset(readouts.MARGIN, 20).cut_top(60))
+        canvas.box(bar.at, (bar.width, bar.height + 0.5), faded(INK, 0.85))
+        bar, room = bar.inset(readouts.MARGIN, 7), whole.inset(readouts.MARGIN, 20)
+        self._transport(ui, bar)
+        self._timeline(ui, bar)
+        heading = room.cut_top(60)
+        self._options(ui, room.cut_left(290))
+        self._heading(ui, heading)
         readouts.draw_laps(canvas, screening, 72)
         readouts.draw_speed(canvas, self.app, screening, whole.bottom - 14)
         if self.shows_sticks:
@@ -134,19 +137,22 @@ class PlayerScreen(Page):
             x = track.x + track.width * contact.time / length
             canvas.polygon([(x - 5, y - 14), (x + 5, y - 14), (x, y - 5)], BAD)
         canvas.disc((track.x + track.width * screening.time / length, y), 8 + 2 * widget.glow, WHITE)
-        total = f" / {time_text(screening.length)}"
-        ui.label(clock.cut_right(canvas.measure(total, 18, Face.TEXT) + 1, 0), total, 18, MUTED)
+        total = f"/ {time_text(screening.length)}"
+        ui.label(clock.cut_right(canvas.measure(total, 18, Face.TEXT) + 1, 6), total, 18, MUTED)
         ui.label(clock, time_text(screening.time), 20, WHITE, Face.BOLD, RIGHT)
 
     def _transport(self, ui: Ui, row: Rect) -> None:
-        playback, screening = self.playback, self.screening
+        playback = self.playback
         if _icon_button(ui, row.cut_left(52), Icon.STEP_BACK, "step back"):
             playback.step(-1)
         if _icon_button(ui, row.cut_left(72), Icon.PLAY if playback.paused else Icon.PAUSE, "play"):
             playback.toggle()
-        if _icon_button(ui, row.cut_left(52, 24), Icon.STEP_ON, "step on"):
+        if _icon_button(ui, row.cut_left(52, 12), Icon.STEP_ON, "step on"):
             playback.step(1)
-        speed, camera, drone, sticks = row.columns(20, 31, 29, 20, gap=8)
+
+    def _options(self, ui: Ui, column: Rect) -> None:
+        playback, screening = self.playback, self.screening
+        speed, camera, drone, sticks = (column.cut_top(36, 4) for _ in range(4))
         playback.speed = ui.choice(speed, "Speed", SPEEDS, playback.speed, lambda speed: f"{speed:g}×")
         cameras = screening.cameras
         mode = ui.choice(camera, "Camera", tuple(CameraMode), cameras.mode, CAMERA_NAMES.__getitem__)
@@ -205,7 +211,7 @@ class CleanView(Screen):
         hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
         hints += [hint(hub, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA)]
         hints += [hint(hub, "Play" if player.playback.paused else "Pause", MenuCommand.ACCEPT)]
-        hints += [hint(hub, "Controls", Command.PAUSE), Hint(("Right click",), "Controls")]
+        hints += [Hint((*hint(hub, "", Command.PAUSE).controls, "Right click"), "Controls")]
         draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, opacity)
 
     def close(self) -> None:

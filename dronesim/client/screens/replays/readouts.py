@@ -24,7 +24,7 @@ def draw_names(canvas: Canvas, app: App, screening: Screening) -> None:
 
 def draw_gimbals(canvas: Canvas, app: App, screening: Screening, bottom: float) -> None:
     sticks = screening.watched.trace.sticks_at(screening.time)
-    draw_sticks(canvas, (canvas.width / 2, bottom - 40), sticks, app.hub.source.stick_mode, side=80)
+    draw_sticks(canvas, (MARGIN + 84, bottom - 40), sticks, app.hub.source.stick_mode, side=80)
 
 
 def draw_speed(canvas: Canvas, app: App, screening: Screening, bottom: float) -> None:
