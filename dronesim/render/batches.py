@@ -63,6 +63,7 @@ class Batches:
     def visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
         if self._loose is None:
             return self._visible(view, lens, detail)
+        detail *= max(1 / lens.slope, 1.0)  # An editor's long lens shows small things from afar.
         groups = self, *self._loose.groups.values(), *self._loose.unshadowed.values()
         return _merged(group._visible(view, lens, detail) for group in groups)
 

@@ -44,7 +44,7 @@ SHORTCUTS = {
         ("Del", "Delete"),
         ("Ctrl,S", "Save"),
         ("Ctrl,Shift,S", "Save as"),
-        ("Ctrl,P", "Save the set-up sheet"),
+        ("Ctrl,E", "Save the set-up sheet"),
         ("F5", "Fly, and come back"),
         ("F6", "Have the AI fly a lap"),
         ("F1", "This page"),

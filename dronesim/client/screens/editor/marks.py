@@ -11,7 +11,7 @@ from dronesim.camera.view import Floats
 from dronesim.client.canvas import CENTRE, Canvas, Point
 from dronesim.client.theme import ACCENT, BAD, GOOD, INK, WARNING_ICON, WHITE, Colour, Face, Icon, faded
 from dronesim.course.checks import Severity
-from dronesim.course.objects import ROUTE_KINDS, Placed
+from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
 from dronesim.course.pieces import rotation_matrix
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.changes import PAD
@@ -75,6 +75,8 @@ class Marks:
         for n, tip in zip(chosen, self._viewpoint.project(line.aims[chosen] + 0.1 * line.ways[chosen])[0], strict=True):
             self._head(screen[n], tip - screen[n], WHITE, 8, 20)
         step = desk.step
+        for steps in badges.values() if self._viewpoint.outlook is Outlook.TOP else ():
+            self._symbol(steps[0], screen[steps[0]])
         for steps in badges.values():
             (x, y), label = screen[steps[0]], " ".join(str(n + 1) for n in steps[:4])
             colour, width = ACCENT if step in steps else GOOD if 0 in steps else WHITE, canvas.measure(label, 14) + 13
@@ -153,6 +155,20 @@ class Marks:
         width = self._canvas.measure(text, 14) + 14
         self._canvas.box((at[0] - width / 2, at[1] - 10), (width, 20), faded(INK, 0.8), 5)
         self._canvas.text(at, text, 14, colour, Face.BOLD, CENTRE)
+
+    def _symbol(self, step: int, at: Floats) -> None:
+        """From above, a gate is too thin to see."""
+        content, scale = self._desk.content, self._viewpoint.metres_per_unit(self._viewpoint.target)
+        placed = content[content.owners[content.route[step].opening]]
+        if placed.kind is Kind.FLAG:
+            for foot in self._seen([placed.position]):
+                self._canvas.disc(foot, 5.5, INK)
+                self._canvas.disc(foot, 4, ACCENT)
+        elif placed.kind is not Kind.WAYPOINT:
+            yaw, reach = math.radians(placed.rotation[2]), max(placed.dimensions[0] / 2 / scale, 9)
+            ends = (at + np.outer((-reach, reach), (math.sin(yaw), math.cos(yaw)))).tolist()
+            self._canvas.line(ends, INK, 6.5)
+            self._canvas.line(ends, ACCENT, 4)
 
     def _span(self, start: Floats, end: Floats, colour: Colour) -> None:
         preferences, rise = self._desk.preferences, end[2] - start[2]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dronesim.client.screens.editor.palette import kind_name
 from dronesim.client.screens.editor.pieces import LINE, SPACE, Figures, chip
-from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Face, Icon
+from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.widgets import Question
 from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
@@ -29,7 +29,7 @@ COLOURS = {
     "Black": "#23272e",
 }
 FIELD = 40.0
-HEIGHT = 470.0
+HEIGHT = 415.0
 NOTHING = (
     "Pick something from the palette, then click the ground to place it.\n\n"
     "Click an object to select it, or drag a box around several."
@@ -109,6 +109,7 @@ class ObjectPanel:
         for (name, colour), cell in zip(COLOURS.items(), cells, strict=True):
             swatch, (red, green, blue) = ui.interact(cell, name), bytes.fromhex(colour[1:])
             ui.canvas.box(cell.at, cell.size, (red, green, blue, 1.0), 5)
+            ui.canvas.outline(cell.at, cell.size, faded(WHITE, 0.25), 5)
             if placed.color == colour:
                 ui.icon(cell, Icon.CHECK, 13, WHITE if name == "Black" else INK)
             if swatch.focused:

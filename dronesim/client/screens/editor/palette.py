@@ -82,7 +82,7 @@ def _take_pictures(app: App) -> dict[Kind | None, moderngl.Texture]:
         lows, highs = extents(pieces)
         low, high = np.maximum(lows.min(axis=0), (-np.inf, -np.inf, 0)), highs.max(axis=0)
         wide, tall = ((high - low) @ np.abs(axes_here))[1:]
-        across = 1.2 * max(wide, tall * PICTURE[0] / PICTURE[1]) * (2.5 if kind is Kind.WAYPOINT else 1)
+        across = 1.32 * max(wide, tall * PICTURE[0] / PICTURE[1]) * (2.5 if kind is Kind.WAYPOINT else 1)
         eye = (low + high) / 2 - axes_here[:, 0] * across / 2 / math.tan(math.radians(FOV / 2))
         loose.groups[0] = Batches(pieces)
         loose.stale_cascades[:] = [0]

@@ -71,7 +71,7 @@ def shortcuts(screen: "EditorScreen") -> dict[str, Action]:
         "backspace": desk.delete,
         "ctrl+s": screen.files.save,
         "ctrl+shift+s": screen.files.save_as,
-        "ctrl+p": lambda: screen.files.save_sheet(feet=desk.preferences.feet),
+        "ctrl+e": lambda: screen.files.save_sheet(feet=desk.preferences.feet),
         "f1": screen.show_help,
         "f5": screen.fly,
         "f6": screen.send_autopilot,

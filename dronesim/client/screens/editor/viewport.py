@@ -1,5 +1,8 @@
 """The scene as a widget: it hands the pointer to the tools, and steers the camera."""
 
+from collections import deque
+from dataclasses import dataclass
+
 import pygame
 
 from dronesim.client.app import App
@@ -7,7 +10,7 @@ from dronesim.client.canvas import Point, units
 from dronesim.client.devices import key_name
 from dronesim.client.theme import ACCENT, INK, WHITE, faded
 from dronesim.client.ui import Rect, Ui
-from dronesim.client.ui.gestures import WHEEL_STEP
+from dronesim.client.ui.gestures import MOST_WAITING, WHEEL_STEP
 from dronesim.controls.commands import MenuCommand
 from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.hand import Hand
@@ -20,14 +23,23 @@ NUDGES = {MenuCommand.UP: (1, 0), MenuCommand.DOWN: (-1, 0), MenuCommand.LEFT: (
 SHIFTS = {"left shift", "right shift"}
 
 
+@dataclass(slots=True)
+class _Stroke:
+    """A press of the mouse with its own release. Presses reach widgets one a frame, so several may be waiting."""
+
+    start: Point
+    shift: bool
+    end: Point | None = None
+
+
 class Viewport:
     def __init__(self, app: App, desk: Desk) -> None:
         self._app, self._desk = app, desk
         self.hand = Hand(desk)
         self.pointer: Point | None = None  # While it is over the scene. Keys and buttons work at the middle.
         self._held: set[str] = set()
-        self._released_at: Point | None = None
-        self._shift_at_press = False
+        self._strokes: deque[_Stroke] = deque(maxlen=MOST_WAITING)
+        self._stroke: _Stroke | None = None  # The one that is dragging, unless a stick or a key is.
 
     @property
     def shift(self) -> bool:
@@ -35,6 +47,7 @@ class Viewport:
 
     def reset(self) -> None:
         self._held.clear()
+        self._strokes.clear()
         self.hand.release()
 
     def listen(self, seconds: float) -> None:
@@ -46,9 +59,10 @@ class Viewport:
             elif event.type == pygame.KEYUP:
                 self._held.discard(key_name(event))
             elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-                self._shift_at_press = self.shift
+                self._strokes.append(_Stroke((event.pos[0] / scale, event.pos[1] / scale), self.shift))
             elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
-                self._released_at = event.pos[0] / scale, event.pos[1] / scale
+                if stroke := self._strokes[-1] if self._strokes else self._stroke:
+                    stroke.end = stroke.end or (event.pos[0] / scale, event.pos[1] / scale)
             elif event.type == pygame.MOUSEMOTION and any((buttons := getattr(event, "buttons", ()))[1:]):
                 steer = viewpoint.pan if buttons[1] or self.shift else viewpoint.turn
                 steer(event.rel[0] / scale, event.rel[1] / scale)
@@ -61,14 +75,12 @@ class Viewport:
         at = gesture.pointer or (middle if widget.focused else None)
         self.pointer = at if at and rect.contains(at) else None
         if at and widget.activated:
-            hand.press(at, add=self._shift_at_press if widget.pressed_at else self.shift)
-        if hand.drag and gesture.down and gesture.pointer:
-            hand.move(gesture.pointer)
-        elif hand.drag:
-            if end := self._released_at or gesture.pointer:
-                hand.move(end)
-            hand.release()
-        self._released_at, self._shift_at_press = None, False
+            self._follow(None, down=False)
+            self._stroke = None
+            while widget.pressed_at and self._strokes and not self._stroke:
+                self._stroke = stroke if (stroke := self._strokes.popleft()).start == at else None
+            hand.press(at, add=self._stroke.shift if self._stroke else self.shift)
+        self._follow(gesture.pointer, down=gesture.down)
         if self.pointer and gesture.wheel:
             towards = hand.surface(self.pointer)
             far = towards is None or desk.viewpoint.metres_per_unit(towards) > 3 * desk.viewpoint.metres_per_unit(
@@ -83,6 +95,14 @@ class Viewport:
             hand.hover(self.pointer)
         if widget.focused and gesture.pointer is None:
             _draw_sight(ui, rect, middle)
+
+    def _follow(self, pointer: Point | None, *, down: bool) -> None:
+        end = self._stroke.end if self._stroke else None
+        if self.hand.drag:
+            if at := end or pointer:
+                self.hand.move(at)
+            if end or not down:
+                self.hand.release()
 
     def _fly(self, seconds: float) -> None:
         held, viewpoint = self._held, self._desk.viewpoint

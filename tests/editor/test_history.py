@@ -1,0 +1,165 @@
+"""Random edits, undone and redone, saved and loaded."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from dronesim.course.course import build_course
+from dronesim.course.objects import Kind, Placed
+from dronesim.course.saving import parse_track, track_text
+from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, Pass, Track, load_track
+from dronesim.editor import edits, routing, transforms
+from dronesim.editor.changes import PAD
+from dronesim.editor.desk import Desk, Tool
+from dronesim.editor.document import Document
+from dronesim.editor.hand import Hand
+from dronesim.editor.preferences import Preferences
+from dronesim.storage.errors import InputError
+
+ORIGINAL = Track(
+    name="Mixed",
+    route=("a", "-b.3", "flag", "b.1", "a"),
+    objects=(
+        Placed(id="a", kind=Kind.GATE, position=(10.123456789, 0, 1.1)),
+        Placed(kind=Kind.GATE, position=(5, -8, 1.1), rotation=(3, 4, 500)),
+        Placed(id="b", kind=Kind.LADDER, position=(20, 10, 1.1), rotation=(0, 0, 90)),
+        Placed(kind=Kind.BOX, position=(0, 10, 1), size=(2, 3, 2)),
+        Placed(id="flag", kind=Kind.FLAG, position=(5, 20, 0)),
+    ),
+)
+
+
+def key_at(desk, n):
+    keys = [PAD, *sorted(desk.content.objects)]
+    return keys[n % len(keys)]
+
+
+def stroke(desk, n, x, tool, *, cancel=False):
+    hand, desk.tool = Hand(desk), tool
+    at = desk.viewpoint.project(desk.item(key_at(desk, n)).position)[0][0] + (n % 3) * 25
+    hand.press(tuple(at))
+    for share in (0.5, 1):
+        hand.move((at[0] + 4 * x * share, at[1] + x * share))
+    hand.cancel() if cancel else hand.release()
+
+
+def on_route(change):
+    return lambda d, n, x: d.content.route and d.document.do(change(d.content, n % len(d.content.route), x))
+
+
+def rename(desk, n, x):
+    placed = replace(desk.content[key := key_at(desk, n)], id=("a", "b.2", "é ✓", "B", "x")[int(x) % 5])
+    if key != PAD and not edits.id_fault(desk.content, key, placed):
+        desk.put({key: placed}, "Rename")
+
+
+def ladders(desk, n, x):
+    objects = desk.content.objects.items()
+    desk.put({k: replace(p, size=(1, 1, 2 + n % 7)) for k, p in objects if p.kind is Kind.LADDER}, "Resize")
+
+
+MOVES = {
+    "place": lambda d, n, x: (d.take_up(list(Kind)[n % len(Kind)]), stroke(d, n, x, Tool.PLACE)),
+    "pad": lambda d, n, x: (d.take_up(None), stroke(d, n, x, Tool.PLACE)),
+    "select": lambda d, n, x: d.document.toggle(key_at(d, n)),
+    "all": lambda d, n, x: d.select_all(),
+    "drag": lambda d, n, x: stroke(d, n, x, (Tool.MOVE, Tool.ROTATE, Tool.SCALE, Tool.ROUTE)[n % 4]),
+    "cancel": lambda d, n, x: stroke(d, n, x, Tool.MOVE, cancel=True),
+    "nudge": lambda d, n, x: d.nudge(n % 3 - 1, 1),
+    "tumble": lambda d, n, x: d.put(transforms.turned(d.selected, (1, 2, 3), np.eye(3)[n % 3], 9 * x), "Rotate"),
+    "delete": lambda d, n, x: d.delete(),
+    "duplicate": lambda d, n, x: d.duplicate(),
+    "paste": lambda d, n, x: d.paste(d.copy() or "", np.array([x, n, 0.0])),
+    "drop": lambda d, n, x: d.drop(),
+    "face": lambda d, n, x: d.face_the_line(),
+    "rename": rename,
+    "ladders": ladders,
+    "route": lambda d, n, x: d.add_to_route(key_at(d, n)),
+    "flip": on_route(lambda content, n, x: routing.flip(content, n)),
+    "remove": on_route(lambda content, n, x: routing.remove(content, n)),
+    "reorder": on_route(lambda content, n, x: routing.move(content, n, int(x) % len(content.route))),
+    "reverse": lambda d, n, x: d.document.do(routing.reverse(d.content)),
+    "details": lambda d, n, x: d.document.do(edits.set_details(d.content, "Laps", laps=n + 1, circuit=x > 0)),
+    "undo": lambda d, n, x: d.document.undo(),
+    "redo": lambda d, n, x: d.document.redo(),
+}
+
+
+@settings(max_examples=80)
+@given(st.lists(st.tuples(st.sampled_from(sorted(MOVES)), st.integers(0, 99), st.floats(-20, 20)), min_size=8))
+def test_any_edits_undone_give_the_original_and_redone_give_the_result(moves):
+    document = Document(ORIGINAL)
+    desk, seen = Desk(document, Preferences()), {0: ORIGINAL}
+    document.select([0, 2])
+    for name, n, x in moves:
+        MOVES[name](desk, n, x)
+        assert seen.setdefault(document.version, document.content.track()) == document.content.track()
+    result, steps = document.content.track(), len(document.undos)
+
+    assert parse_track(track_text(result)) == result
+    while document.undos:
+        document.undo()
+        assert document.content.track() == seen[document.version]
+        assert all(key in document.content for key in document.selection)
+    assert document.content.track() == ORIGINAL
+    assert track_text(document.content.track()) == track_text(ORIGINAL)
+    assert not document.unsaved
+    for _ in range(steps):
+        document.redo()
+    assert document.content.track() == result
+
+
+def test_a_new_edit_ends_redo_and_one_that_changes_nothing_is_no_step():
+    desk = Desk(document := Document(ORIGINAL), Preferences())
+    document.select([0])
+    desk.delete()
+    document.undo()
+    desk.put(desk.selected, "Nothing")
+
+    assert (document.selection, len(document.undos), len(document.redos)) == ((0,), 0, 1)
+    desk.turn(1)
+    assert (len(document.undos), len(document.redos)) == (1, 0)
+
+
+def test_the_route_follows_names_and_loses_what_is_gone():
+    desk = Desk(document := Document(ORIGINAL), Preferences())
+    desk.put({2: replace(desk.content[2], id="stack")}, "Rename")
+    assert desk.content.track().route == ("a", "-stack.3", "flag", "stack.1", "a")
+    desk.put({2: replace(desk.content[2], size=(1, 1, 2))}, "Resize")
+    document.select([0])
+    desk.delete()
+
+    assert desk.content.track().route == ("flag", "stack.1")
+    with pytest.raises(InputError, match="another object is called 'flag'"):
+        desk.put({2: replace(desk.content[2], id="flag")}, "Rename")
+
+
+def test_edits_past_a_files_limits_are_refused_whole():
+    document = Document(ORIGINAL)
+    with pytest.raises(InputError, match="at most 20000 objects"):
+        edits.add(document, [ORIGINAL.objects[3]] * MAX_OBJECTS, "Paste")
+    document.content.route = (Pass("a"),) * MAX_ROUTE
+    with pytest.raises(InputError, match="at most 2000 steps"):
+        edits.add(document, ORIGINAL.objects[:1], "Place", route=True)
+
+    assert (len(document.content.objects), document.unsaved) == (5, False)
+
+
+@pytest.mark.parametrize("name", ["forest-descent", "field-nationals"])
+def test_what_the_editor_shows_after_edits_is_what_will_be_flown(name):
+    desk = Desk(Document(load_track(name)), Preferences())
+    for kind in Kind:
+        desk.take_up(kind)
+        desk.place(desk.ghost(np.array([3.0 * len(desk.content.objects), 4.0, 30.0])))
+    desk.layout.update()
+    desk.document.select([1, 2])
+    desk.nudge(3, 2, 1)
+    desk.layout.update()
+
+    course, shown = build_course(desk.content.track()), desk.layout.groups[0].pieces
+    shown = shown[[desk.content[key].kind is not Kind.WAYPOINT for key in shown["owner"].tolist()]]
+    flown = course.pieces[course.pieces["owner"] < len(course.track.objects)]
+    for field in ("position", "axes", "half", "owner", "material"):
+        np.testing.assert_allclose(shown[field], flown[field], atol=1e-3)
