@@ -12,9 +12,14 @@ BEATING_SHARES = {Skill.ROOKIE: 0.1, Skill.CLUB: 0.2, Skill.PRO: 0.35, Skill.ACE
 MEDAL_LAPS = dict(zip(MEDALS, (3, 6, 12), strict=True))  # Once each.
 
 
+def matches(lap: float | None, time: float | None) -> bool:
+    """To the thousandth, as both are shown."""
+    return lap is not None and time is not None and round(1000 * lap) <= round(1000 * time)
+
+
 def medal_for(lap: float | None, times: Mapping[str, float | None]) -> str | None:
     """The best whose time the lap has matched."""
-    won = [medal for medal in MEDALS if lap is not None and (time := times.get(medal)) is not None and lap <= time]
+    won = [medal for medal in MEDALS if matches(lap, times.get(medal))]
     return won[-1] if won else None
 
 

@@ -92,6 +92,12 @@ def test_a_prize_takes_a_time_and_opponents_who_raced():
 
 def test_a_medal_is_the_best_whose_lap_was_matched_and_each_pays_once():
     times = {"bronze": 20.0, "silver": None, "gold": 10.0}
-    assert [medal_for(lap, times) for lap in (None, 20.1, 20.0, 12.0, 9.0)] == [None, None, "bronze", "bronze", "gold"]
+    assert [medal_for(lap, times) for lap in (None, 20.001, 20.0004, 12.0, 9.0)] == [
+        None,
+        None,
+        "bronze",
+        "bronze",
+        "gold",
+    ]
     assert medal_credits(0, 1, 10) + medal_credits(1, 3, 10) == medal_credits(0, 3, 10) == 210
     assert medal_credits(3, 2, 10) == 0

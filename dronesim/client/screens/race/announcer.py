@@ -52,7 +52,7 @@ class Announcer:
         self._warned = bool(yours.warning)
         if yours.penalty and self._news("false start"):
             self._speaker.play(Cue.WRONG_WAY)
-            self._call("False start", f"+{yours.penalty:g} s, and your clock is running", BAD, now)
+            self._call("False start", f"+{yours.penalty:g} s penalty", BAD, now)
         if yours.status is not Status.RACING:
             self._end(board, yours)
         elif board.time_left(now) == 0 and self._news("time"):

@@ -5,6 +5,7 @@ from dronesim.client.osd import clock_text
 from dronesim.client.screens.race.wording import MEDAL_COLOURS
 from dronesim.client.theme import GOOD, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import Rect, Ui
+from dronesim.game.race_prizes import matches
 from dronesim.game.scouting import Scouting
 from dronesim.pilot.racing.plans import MEDALS
 
@@ -23,7 +24,7 @@ def draw_medal_laps(ui: Ui, room: Rect, scouting: Scouting, lap: float | None) -
         ui.label(row.cut_left(70), medal.title(), 18)
         if time:
             ui.label(row.cut_right(86), clock_text(time), 20, WHITE, Face.BOLD, RIGHT)
-            if lap is not None and lap <= time:
+            if matches(lap, time):
                 ui.icon(row.cut_right(16), Icon.CHECK, 14, GOOD)
         elif medal in laps or scouting.done:
             ui.label(row, "Not set", 16, MUTED, align=RIGHT)

@@ -136,7 +136,7 @@ class ResultsScreen(MenuScreen):
         if best is None:
             detail = "It takes a whole lap"
         elif ahead:
-            detail = f"{best - ahead[0][1]:.3f} s a lap from {ahead[0][0]}"
+            detail = f"{round(best, 3) - round(ahead[0][1], 3):.3f} s a lap from {ahead[0][0]}"
         else:
             detail = f"Best lap {clock_text(best)}" if self.scouting.done else "Working out the next one…"
         title = f"{self.medal.title()} medal" if self.medal else "No medal"
@@ -163,14 +163,22 @@ class ResultsScreen(MenuScreen):
         ui.heading(head, "Your laps")
         if not yours.laps:
             ui.label(room.cut_top(28), "None completed", 17, MUTED)
-        for index, cell in ui.rows(room, "laps", len(yours.laps), 28, columns=columns):
-            best = yours.laps[index] == yours.best_lap
+        barred = columns > 2 and len(yours.laps) * (28 + GAP) <= room.height + GAP
+        for index, cell in ui.rows(room, "laps", len(yours.laps), 28, columns=1 if barred else columns):
+            lap = yours.laps[index]
+            best = lap == yours.best_lap
             ui.canvas.box(cell.at, cell.size, faded(WHITE, 0.05), 5)
             cell = cell.inset(8, 0)
             ui.label(cell.cut_left(24, 0), str(index + 1), 15, MUTED)
-            if best:
+            if barred:
+                ui.label(
+                    cell.cut_right(76), "Best" if best else f"+{lap - min(yours.laps):.3f}", 16, MUTED, align=RIGHT
+                )
+                bar = cell.cut_left(cell.width - 110, 14)
+                ui.meter(bar.centred(bar.width, 8), lap / max(yours.laps), GOOD if best else MUTED)
+            elif best:
                 ui.icon(cell.cut_left(14, 0), Icon.STOPWATCH, 12, GOOD)
-            ui.label(cell, clock_text(yours.laps[index]), 18, GOOD if best else WHITE, Face.BOLD, RIGHT)
+            ui.label(cell, clock_text(lap), 18, GOOD if best else WHITE, Face.BOLD, RIGHT)
 
     def _credits(self, ui: Ui, room: Rect) -> None:
         ui.canvas.box((room.x, room.y - 4), (room.width, 1), faded(WHITE, 0.2))
