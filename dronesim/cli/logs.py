@@ -1,5 +1,163 @@
 """`dronesim blackbox` and `dronesim fit`."""
 
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from dronesim.cli.common import JsonOption, console, print_json, print_table, require_between
+from dronesim.cli.progress import progress_bar
+from dronesim.storage.errors import InputError
+
+if TYPE_CHECKING:
+    from dronesim.lab.blackbox.log import Log
+    from dronesim.lab.fit.twin import Twin
+
 commands = typer.Typer()
+
+LogArgument = Annotated[Path, typer.Argument(metavar="LOG", help="A .bbl or .bfl file, or blackbox_decode's CSV.")]
+NumberOption = Annotated[
+    int | None, typer.Option("--log", metavar="N", help="Which log of the file, from 1. Default: the longest.")
+]
+
+
+@commands.command()
+def blackbox(
+    file: LogArgument,
+    number: NumberOption = None,
+    csv: Annotated[Path | None, typer.Option(metavar="OUT", help="Write every frame, without GPS data.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Decode a Betaflight blackbox log."""
+    from dronesim.lab.blackbox.files import read_log
+    from dronesim.lab.blackbox.table import write_csv
+
+    _spare(file, csv)
+    log = read_log(file, number)
+    if csv:
+        with progress_bar() as report:
+            write_csv(log, csv, lambda share: report(share, "Writing"))
+    _warn_of_damage(log)
+    if as_json:
+        print_json(_log_json(log))
+        return
+    rows = [
+        ("*" * (s is log.summary), s.number, f"{s.frames:,}", f"{s.seconds:.1f} s", ", ".join(s.remarks))
+        for s in log.in_file
+        if s.frames or s.fault
+    ]
+    print_table(("", "Log", "Frames", "Length", ""), rows)
+    if empty := len(log.in_file) - len(rows):
+        console().print(f"{empty} more with no frames.")
+    rate = f"{(log.summary.frames - 1) / log.summary.seconds:,.0f} frames a second" if log.summary.seconds else ""
+    facts = (log.header.words("Craft name"), log.header.firmware, rate)
+    console().print(f"\nLog {log.summary.number} of {len(log.in_file)}: {', '.join(filter(None, facts))}")
+    console().print("Fields: " + ", ".join(dict.fromkeys(name.partition("[")[0] for name in log.columns)))
+    if csv:
+        console().print(f"Written to {csv}.")
+
+
+@commands.command()
+def fit(
+    file: LogArgument,
+    out: Annotated[
+        str | None,
+        typer.Option(metavar="DRONE", help="A file, or a name among your drones. Default: after the craft's name."),
+    ] = None,
+    number: NumberOption = None,
+    report: Annotated[Path | None, typer.Option(metavar="PNG", help="Default: beside the drone's file.")] = None,
+    like: Annotated[str | None, typer.Option(metavar="DRONE", help="A drone of the same size and mass.")] = None,
+    settings: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A `diff all` to use in place of the log's header.")
+    ] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")] = None,
+    threads: Annotated[int | None, typer.Option(help="Default: one for each core.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make a drone that answers the sticks as the one in a blackbox log did."""
+    from dronesim.flight.betaflight import read
+    from dronesim.garage.files import load_drone
+    from dronesim.lab.blackbox.files import read_log
+    from dronesim.lab.fit.report import report_picture
+    from dronesim.lab.fit.saving import own_path, report_path, save_twin, twin_name
+    from dronesim.lab.fit.twin import fit_twin
+    from dronesim.lab.workers import open_workers
+
+    if threads is not None:
+        require_between("--threads", threads, 1, 256)
+    log = read_log(file, number)
+    _warn_of_damage(log)
+    name = twin_name(log) if out is None else out.strip()
+    if out and (Path(out).suffix.lower() == ".toml" or os.sep in out or "/" in out):
+        path, name = Path(out), "".join(filter(str.isprintable, Path(out).stem))[:80]
+    else:
+        path = own_path(name)
+    report = report or report_path(path)
+    _spare(file, path, report)
+    tune, known = read(settings).tune if settings else None, load_drone(like) if like else None
+    with open_workers(cluster, threads) as workers, progress_bar() as progress:
+        twin = fit_twin(log, name, workers, progress, tune=tune, like=known)
+    save_twin(twin.drone, report_picture(twin), path, report)
+    if as_json:
+        print_json(_twin_json(twin) | {"log": log.summary.number, "drone": str(path), "report": str(report)})
+    else:
+        _print_twin(twin)
+        console().print(f'\nThe report is {report}\nFly it: dronesim fly --drone "{path}"')
+
+
+def _spare(log: Path, *outputs: Path | None) -> None:
+    for output in outputs:
+        if output and os.path.realpath(output) == os.path.realpath(log):
+            raise InputError(output, "is the log itself; name another file to write")
+
+
+def _warn_of_damage(log: "Log") -> None:
+    if log.summary.damaged_stretches:
+        console(errors=True).print(
+            f"dronesim: warning: {log.source}: log {log.summary.number}: {log.summary.remarks[0]}"
+        )
+
+
+def _log_json(log: "Log") -> dict[str, object]:
+    chosen = asdict(log.summary)
+    return {
+        "logs": len(log.in_file),
+        "log": chosen.pop("number"),
+        "longest_log": max(log.in_file, key=lambda summary: summary.frames).number,
+        **chosen,
+        "firmware": log.header.firmware,
+        "first_time_us": int(log.time_us[0]),
+        "last_time_us": int(log.time_us[-1]),
+        "mean": {name: float(column.mean()) for name, column in log.columns.items()},
+        "std": {name: float(column.std()) for name, column in log.columns.items()},
+        "each_log": [asdict(summary) for summary in log.in_file],
+    }
+
+
+def _twin_json(twin: "Twin") -> dict[str, object]:
+    axes = twin.evidence.axes
+    return {
+        "gyro_rmse": {axis.name: axis.rmse for axis in axes},
+        "baseline_rmse": {axis.name: axis.baseline_rmse for axis in axes},
+        "baseline_delay_ms": {axis.name: axis.delay_ms for axis in axes},
+        "loses_on": [axis.name for axis in axes if not axis.wins],
+        "figures": {f.key: {"value": f.value, "unit": f.unit, "doubt": f.doubt} for f in twin.figures},
+        "undetermined": {figure.key: figure.why_not for figure in twin.figures if figure.why_not},
+        "fitted_seconds": twin.fitted_seconds,
+        "held_out_seconds": twin.held_out_seconds,
+        "notes": twin.notes,
+    }
+
+
+def _print_twin(twin: "Twin") -> None:
+    console().print(f"{twin.drone.name}: {twin.origin}; {twin.parts}.\n")
+    print_table(("Figure", "Twin", ""), [(figure.label, figure.text, figure.verdict) for figure in twin.figures])
+    print()
+    rows = [
+        (axis.name, f"{axis.rmse:.2f}", f"{axis.baseline_rmse:.2f} at {axis.delay_ms} ms")
+        for axis in twin.evidence.axes
+    ]
+    print_table(("Gyro error, deg/s", "Twin", "Setpoint at its best delay"), rows)
+    console().print("\n" + "\n".join((twin.evidence.verdict, *twin.notes)))

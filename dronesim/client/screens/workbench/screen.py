@@ -25,6 +25,7 @@ from dronesim.garage.build import BuiltDrone
 from dronesim.garage.figures import Figures, figures_of
 
 LIST_WIDTH, FIGURES_WIDTH = 280, 290
+LOG_SUFFIXES = (".bbl", ".bfl", ".csv", ".txt", ".log")  # Serial loggers name theirs LOG00001.TXT.
 TITLE_WIDTH, BACK_WIDTH = 296, 146  # Of the header, on either side of the tools.
 
 
@@ -79,7 +80,12 @@ class WorkbenchScreen(MenuScreen):
 
     def file_dropped(self, path: Path) -> None:
         self._show(None)
-        self.bench.take_in(path)
+        if path.suffix.lower() in LOG_SUFFIXES:
+            from dronesim.client.screens.twin.fitting import FittingScreen
+
+            self.app.push(FittingScreen(self.app, path))
+        else:
+            self.bench.take_in(path)
 
     def close(self) -> None:
         self.bench.close()

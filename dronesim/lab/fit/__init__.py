@@ -1,0 +1,1 @@
+"""A drone's twin, fitted to its blackbox log. docs/twin.md describes the method."""

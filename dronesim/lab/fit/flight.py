@@ -1,0 +1,143 @@
+"""The flying in a log, cut into windows: those to fit, and those kept back to judge the fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+
+from dronesim.flight.airframe import GRAVITY
+from dronesim.flight.block import LANES, TICK
+from dronesim.flight.gains import F_SCALE
+from dronesim.flight.rates import deadband, rate_deg_s, throttle_floor, throttle_output
+from dronesim.flight.tune import AXES, Tune
+from dronesim.lab.fit.motion import Motion, attitudes, estimate, mean_lift
+from dronesim.lab.fit.signals import Floats, Mask, Signals
+from dronesim.storage.errors import InputError
+
+LEAD, WINDOW = 320, 1200  # Ticks. The twin flies the lead unscored, to forget how it was started.
+FEWEST_WINDOWS, MOST_FITTED = 6, 2 * LANES
+LIVELY = 60  # deg/s that the setpoint must sweep within a window.
+ADVICE = (
+    "Fly 30 seconds or more in acro, well clear of the ground: several sharp rolls and flips each way, "
+    "quick yaw turns, and two or three punches to full throttle"
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Flight:
+    signals: Signals
+    commands: Floats  # For each tick: three setpoints, their feedforward in deg/s^2, and the throttle.
+    motion: Motion
+    hover_duty: float  # Roughly.
+    fitted: list[int]  # The tick at which each window's lead starts.
+    held_out: list[int]
+    knocks: int  # Ticks in the air that were left out for a knock or a crash.
+
+
+def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
+    if len(signals.gyro) < FEWEST_WINDOWS * WINDOW + LEAD:
+        raise _too_short(source, len(signals.gyro), "lasts")
+    commands = _commands(source, signals, tune)
+    idle = tune.motor_idle / 10_000
+    duty = idle + (1 - idle) * commands[:, 6] if signals.duty is None else signals.duty.mean(axis=1)
+    powered = commands[:, 6] > 0.08
+    if powered.sum() < WINDOW:
+        raise InputError(source, f"is too calm: the throttle was hardly opened. {ADVICE}")
+
+    attitude, push = attitudes(signals.gyro), uniform_filter1d(duty, 60, origin=29) ** 2
+    if signals.acceleration is None:
+        hover = np.sqrt(mean_lift(attitude, push, _between(powered)))
+        felt = np.outer(push, (0, 0, GRAVITY / max(hover, 0.02) ** 2))
+    else:
+        felt = signals.acceleration
+        hover = np.sqrt(GRAVITY * push[powered].mean() / max(felt[powered, 2].mean(), 1.0))
+    hover = float(np.clip(hover, 0.08, 0.9))
+    airborne = _between(push > (0.9 * hover) ** 2) & ~_standing(signals, felt, push < (0.6 * hover) ** 2)
+    knocked = _knocked(signals, commands[:, :3])
+    usable = airborne & signals.logged & ~knocked
+    if signals.setpoint is None:  # The setpoint of a levelling mode does not follow from the sticks alone.
+        usable &= ~signals.levelling
+    starts = _windows(usable)
+    if len(starts) < FEWEST_WINDOWS:
+        raise _too_short(source, int(usable.sum()), "has unbroken flight for")
+
+    sweeps = np.array([np.ptp(commands[start + LEAD : start + LEAD + WINDOW, :3], axis=0) for start in starts])
+    if calm := [AXES[axis] for axis in range(2) if np.count_nonzero(sweeps[:, axis] >= LIVELY) < 2]:
+        cause = f"is too calm: the {' and '.join(calm)} stick must change the rate by {LIVELY} deg/s at least twice"
+        raise InputError(source, f"{cause}. {ADVICE}")
+    fitted, held_out = _share_out(starts, sweeps)
+    measured, sound = signals.acceleration is not None, signals.logged & ~knocked
+    motion = estimate(attitude, signals.gyro, felt, measured=measured, airborne=airborne, sound=sound)
+    return Flight(signals, commands, motion, hover, fitted, held_out, int((airborne & knocked).sum()))
+
+
+def _too_short(source: str, ticks: int, has: str) -> InputError:
+    needed = np.ceil((FEWEST_WINDOWS * WINDOW + LEAD) * TICK)
+    return InputError(source, f"is too short: it {has} {ticks * TICK:.1f} s, and a fit needs {needed:.0f}. {ADVICE}")
+
+
+def _commands(source: str, signals: Signals, tune: Tune) -> Floats:
+    """All that the controller makes of the sticks before it looks at the gyro: as logged, or else by its settings."""
+    setpoint, throttle, sticks, rates = signals.setpoint, signals.throttle, signals.sticks, tune.rates
+    if setpoint is None or throttle is None:
+        if sticks is None:
+            raise InputError(source, "has no setpoints or sticks; turn on Setpoint in Betaflight's Blackbox tab")
+        travel, floor = np.linspace(0, 1, 201), throttle_floor(rates)
+        if throttle is None:
+            throttle = np.interp(
+                sticks[:, 3], travel, [throttle_output(rates, floor + t * (1 - floor)) for t in travel]
+            )
+        if setpoint is None:
+            setpoint = np.empty((len(sticks), 3))
+            for axis in range(3):
+                band = deadband(rates, axis)
+                curve = [rate_deg_s(rates, axis, band + t * (1 - band)) for t in travel]
+                setpoint[:, axis] = np.sign(sticks[:, axis]) * np.interp(np.abs(sticks[:, axis]), travel, curve)
+    if "F" in signals.terms:
+        feedforward = signals.terms["F"] / [F_SCALE * gains.f or np.inf for gains in tune.gains]
+    else:
+        feedforward = np.gradient(uniform_filter1d(setpoint, 9, axis=0), TICK, axis=0)
+        feedforward += tune.feedforward_boost / 1000 * np.gradient(feedforward, TICK, axis=0)
+        feedforward[signals.levelling] = 0
+    return np.column_stack([np.clip(setpoint, -2000, 2000), np.clip(feedforward, -1e6, 1e6), throttle])
+
+
+def _between(marks: Mask) -> Mask:
+    """From the first mark to the last."""
+    return np.asarray(np.logical_or.accumulate(marks) & np.logical_or.accumulate(marks[::-1])[::-1])
+
+
+def _standing(signals: Signals, felt: Floats, idling: Mask) -> Mask:
+    """On the ground between two hops: not turning, and held up by something other than the motors."""
+    still = idling & (np.abs(uniform_filter1d(signals.gyro, 50, axis=0)).max(axis=1) < 5)
+    if signals.acceleration is not None:
+        still &= np.abs(np.linalg.norm(uniform_filter1d(felt, 50, axis=0), axis=1) / GRAVITY - 1) < 0.1
+    return np.asarray(maximum_filter1d(minimum_filter1d(still, 700), 1700))
+
+
+def _knocked(signals: Signals, setpoint: Floats) -> Mask:
+    """Around a turn far beyond anything lately asked for, or a sideways jolt."""
+    lately = {"size": 301, "axis": 0, "origin": 140}
+    low, high = minimum_filter1d(setpoint, **lately), maximum_filter1d(setpoint, **lately)
+    slack = 150 + 0.5 * (high - low)
+    knock = ((signals.gyro < low - slack) | (signals.gyro > high + slack)).any(axis=1)
+    if signals.acceleration is not None:
+        sideways = uniform_filter1d(signals.acceleration[:, :2], 20, axis=0)
+        knock |= np.abs(sideways - uniform_filter1d(sideways, 200, axis=0)).max(axis=1) > 1.5 * GRAVITY
+    return np.asarray(maximum_filter1d(knock, 401))
+
+
+def _windows(usable: Mask) -> list[int]:
+    edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2)
+    return [start for first, end in edges.tolist() for start in range(first, end - LEAD - WINDOW + 1, WINDOW)]
+
+
+def _share_out(starts: list[int], sweeps: Floats) -> tuple[list[int], list[int]]:
+    """Every third window is held out, in order of what the sticks did, so that both parts get every kind of flying."""
+    size, axis = sweeps.max(axis=1), sweeps.argmax(axis=1)
+    held = np.zeros(len(starts), bool)
+    for n in range(3):
+        kind = np.flatnonzero(axis == n)
+        held[kind[np.argsort(-size[kind], kind="stable")][1::3]] = True
+    fitted = [n for n in np.argsort(-size, kind="stable") if not held[n]][:MOST_FITTED]
+    return sorted(starts[n] for n in fitted), [starts[n] for n in np.flatnonzero(held)]

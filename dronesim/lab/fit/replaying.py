@@ -1,0 +1,91 @@
+"""Flies windows of a log on the fleet: a lane for each window, and a block for each candidate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from dronesim.flight.block import LANES
+from dronesim.flight.jit import interpreted
+from dronesim.flight.kernels.gyro import FILTERED
+from dronesim.flight.kernels.power import cell_volts
+from dronesim.garage.drone import Drone
+from dronesim.lab.fit.signals import MIX, Floats
+from dronesim.physics.fleet.fleet import Fleet
+
+Singles = NDArray[np.float32]
+
+STEP = 2  # Ticks that a command is held for.
+HEIGHT = 1000.0
+GYRO, MIXER, ROTORS, FELT, VOLTS, CHANNELS = slice(0, 3), slice(3, 6), slice(6, 10), slice(10, 13), 13, 14
+_USED = np.linspace(1.0, 0.0, 101)
+_CELL_VOLTS = np.array([interpreted(cell_volts)(np.float32(used)) for used in _USED])
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Job:
+    """Arrays end with the window, of which there are at most LANES."""
+
+    drones: Sequence[Drone]
+    commands: Singles  # (steps, 7, windows)
+    gyro: Floats  # (3, windows): deg/s at the start.
+    starts: Floats  # (drones, 7, windows): velocity and up in the body frame, and the pack's resting volts.
+    pool: int  # Steps that are averaged into each row of the result.
+
+
+def channels(gyro: Floats, duty: Floats, rotor_speed: Floats, felt: Floats, volts: Floats) -> Singles:
+    """What is compared, along the last axis but one. Rotor speeds are their mean and then their three differences."""
+    mix, spread = MIX.T.astype(np.float32), np.vstack([np.full(4, 0.25), MIX.T]).astype(np.float32)
+    return np.concatenate([gyro, mix @ duty, spread @ rotor_speed, felt, volts], axis=-2, dtype=np.float32)
+
+
+def fly_windows(job: Job) -> Singles:
+    """(drones, rows, CHANNELS, windows)"""
+    windows = job.gyro.shape[-1]
+    lanes = np.arange(LANES) % windows
+    fleet = _CommandedFleet([drone for drone in job.drones for _ in range(LANES)])
+    fleet.begin(job.starts[..., lanes], job.gyro[:, lanes], job.commands[0][:, lanes])
+    record = fleet.follow(job.commands[..., lanes], job.pool)[..., :windows]
+    mass = np.array([drone.mass for drone in job.drones])[:, None, None]
+    gyro, duty, speed, force, volts = np.split(record, [3, 7, 11, 14], axis=2)
+    return channels(gyro, duty, speed, force / mass, volts).swapaxes(0, 1)
+
+
+class _CommandedFleet(Fleet):
+    """Takes setpoints, feedforward and throttle where a fleet takes sticks. From there on it is the same controller."""
+
+    _STICKS = (0.0, 0.0, 0.0, 0.5)  # Never changed, so the receiver sees no packet and leaves the commands alone.
+
+    def begin(self, starts: Floats, gyro: Floats, command: Singles) -> None:
+        velocity, up, volts = np.split(starts.transpose(0, 2, 1).reshape(self.count, 7), [3, 6], axis=1)
+        up = up / np.linalg.norm(up, axis=1, keepdims=True)
+        tilt = Rotation.from_quat(np.column_stack([up[:, 1], -up[:, 0], np.zeros(self.count), 1 + 1e-9 + up[:, 2]]))
+        rates = np.radians(np.tile(np.clip(gyro.T, -4000, 4000), (len(starts), 1)))
+        self.place((0, 0, HEIGHT), tilt.apply(np.clip(velocity, -100, 100)), tilt.as_quat(), rates)
+
+        blocks, volts = self._lanes.blocks, volts.reshape(-1, LANES)
+        used = np.interp(volts / blocks["cells"], _CELL_VOLTS, _USED)
+        blocks["cells"] = volts / np.interp(used, _USED[::-1], _CELL_VOLTS[::-1])  # High-voltage cells pass 4.2 V.
+        blocks["charge_used"], blocks["volts"] = used, volts
+        blocks["sticks"] = blocks["packet"] = np.array(self._STICKS)[:, None]
+        blocks["stick_blend"], blocks["link_ticks"] = 1, 1e9
+        blocks["gyro"], blocks["last_d_input"], blocks["filter_stages"] = gyro, gyro, gyro[:, None]
+        blocks["slow_setpoint"], blocks["last_throttle"] = command[:3], command[6]
+        # The log's throttle is already boosted; and noise cannot be predicted, only added.
+        for name in ("throttle_boost", "gyro_noise", "wash", "drain"):
+            blocks[name] = 0
+
+    def follow(self, commands: Singles, pool: int) -> Singles:
+        """(rows, blocks, 15, LANES): gyro, duties, rotor speeds, force and volts."""
+        blocks, sticks = self._lanes.blocks, np.tile(self._STICKS, (self.count, 1))
+        setpoint, feedforward, throttle = blocks["raw_setpoint"], blocks["raw_ff"], blocks["raw_throttle"]
+        watched = [blocks["gyro"][:, FILTERED], blocks["duty"], blocks["rotor_speed"], blocks["force"]]
+        watched.append(blocks["volts"][:, None])
+        record = np.zeros((len(commands) // pool, len(blocks), 15, LANES), np.float32)
+        for step, command in enumerate(commands):
+            setpoint[:], feedforward[:], throttle[:] = command[:3], command[3:6], command[6]
+            self.step(sticks, STEP)
+            record[step // pool] += np.concatenate(watched, axis=1)
+        return record / np.float32(pool)

@@ -1,0 +1,129 @@
+"""Levenberg-Marquardt over the model's numbers and every window's unknown start.
+
+Windows do not affect one another, so one flight of the fleet gives the slope in one unknown for all of them at once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from dronesim.lab.fit.model import NAMES, SPREADS
+from dronesim.lab.fit.replaying import CHANNELS, FELT, GYRO, MIXER, ROTORS, VOLTS, Singles
+from dronesim.lab.fit.signals import Floats
+from dronesim.lab.fit.windows import UNKNOWNS, Candidate, Windows
+
+MOST_ROUNDS = 24
+NUDGE = 0.02  # For slopes; in units of each number's spread.
+DAMPINGS = (1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)
+SETTLED = 0.5  # A round that gains less than this much chi-square is the last.
+_SPREAD = np.array(list(SPREADS.values()))
+# No channel is trusted beyond this: deg/s, duty, rad/s, m/s^2 and volts.
+_FLOORS = np.zeros(CHANNELS)
+_FLOORS[GYRO], _FLOORS[MIXER], _FLOORS[ROTORS], _FLOORS[FELT], _FLOORS[VOLTS] = 0.5, 5e-4, 2.0, 0.05, 0.01
+# The I-terms hold whatever steady torque a real frame has, and the motors differ to give it.
+_TRIMMED = [*range(MIXER.start, MIXER.stop), *range(ROTORS.start + 1, ROTORS.stop)]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Found:
+    x: Floats
+    covariance: Floats
+
+
+def search(windows: Windows, progress: Callable[[float], object]) -> Found:
+    x, unknowns = _coarse_start(windows), np.zeros((UNKNOWNS, windows.count))
+    for done in range(MOST_ROUNDS):
+        progress(done / MOST_ROUNDS)
+        misfit, slopes = _linearise(windows, x, unknowns)
+        weights = _weights(misfit, windows.present)
+        slopes = (slopes * weights).reshape(len(slopes), -1, windows.count).transpose(2, 0, 1).astype(np.float64)
+        curvature = slopes @ slopes.swapaxes(1, 2)
+        pull = np.einsum("wpn,nw->wp", slopes, (misfit * weights).reshape(-1, windows.count))
+        steps = [_step(curvature, pull, x, unknowns, damping) for damping in DAMPINGS]
+        tried = [(x, unknowns), *(step for step in steps if _flyable(windows, step[0]))]
+        misfits = _misfit(windows, windows.fly(tried))
+        costs = np.array([np.square(m * weights).sum(axis=(0, 1), dtype=np.float64) for m in misfits]).sum(axis=1)
+        costs += [np.square(numbers / _SPREAD).sum() + np.square(starts).sum() for numbers, starts in tried]
+        x, unknowns = tried[costs.argmin()]
+        if costs[0] - costs.min() < max(SETTLED, 0.002 * costs[0]):
+            break
+    return Found(x, _covariance(curvature, pull))
+
+
+def _coarse_start(windows: Windows) -> Floats:
+    """Far from the truth the loop oscillates, and slopes say nothing."""
+    grid = []
+    for tilt, lag, yaw in product((-1.4, -0.7, 0.0, 0.7), (-0.7, 0.0), (-0.7, 0.0, 0.7)):
+        factors = {"roll": tilt, "pitch": tilt, "lag": lag, "yaw": yaw - tilt}
+        grid.append(np.array([factors.get(name, 0.0) for name in NAMES]))
+    if not (grid := [x for x in grid if _flyable(windows, x)]):
+        raise ValueError("no drone that can be flown comes near it")
+    misfits = _misfit(windows, windows.fly([(x, np.zeros((UNKNOWNS, windows.count))) for x in grid]))
+    sizes = np.abs(misfits[:, :, : MIXER.stop]).mean(axis=(1, 3))[:, windows.present[: MIXER.stop]]
+    return grid[int(np.log(sizes + 1e-9).sum(axis=1).argmin())]
+
+
+def _flyable(windows: Windows, x: Floats) -> bool:
+    try:
+        windows.model.drone(x)
+    except (ValueError, OverflowError):
+        return False
+    return bool((np.abs(x) < 6 * _SPREAD).all())
+
+
+def _misfit(windows: Windows, flown: Singles) -> Singles:
+    misfit = (flown - windows.logged).astype(np.float32)
+    misfit[:, :, _TRIMMED] -= misfit[:, :, _TRIMMED].mean(axis=1, keepdims=True)
+    return misfit
+
+
+def _linearise(windows: Windows, x: Floats, unknowns: Floats) -> tuple[Singles, Singles]:
+    """The misfit, and its slope in each number and then each unknown."""
+    moves = np.diag(NUDGE * _SPREAD)
+    signs = [next((sign for sign in (1, -1) if _flyable(windows, x + sign * move)), 0) for move in moves]
+    nudged = [(x + sign * move, unknowns) for sign, move in zip(signs, moves, strict=True)]
+    nudged += [(x, unknowns + NUDGE * row[:, None]) for row in np.eye(UNKNOWNS)]
+    misfits = _misfit(windows, windows.fly([(x, unknowns), *nudged]))
+    scale = np.array(signs + [1] * UNKNOWNS, np.float32)[:, None, None, None] / np.float32(NUDGE)
+    return misfits[0], (misfits[1:] - misfits[0]) * scale
+
+
+def _weights(misfit: Singles, present: Floats) -> Singles:
+    """(CHANNELS, windows). A window in prop wash counts for less, and so does a misfit that changes only slowly."""
+    power = np.square(misfit).mean(axis=0)
+    variance = 0.5 * (power + power.mean(axis=1, keepdims=True)) + _FLOORS[:, None] ** 2
+    scaled = misfit / np.sqrt(variance)
+    likeness = (scaled[1:] * scaled[:-1]).sum(axis=(0, 2)) / (np.square(scaled).sum(axis=(0, 2)) + 1e-9)
+    likeness = np.clip(likeness, 0.5, 0.95)
+    independent = (1 - likeness) / (1 + likeness)
+    return np.asarray(np.sqrt((present * independent)[:, None] / variance), np.float32)
+
+
+def _eliminated(curvature: Floats, pull: Floats, damping: float) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each window's curvature and pull in the model's numbers once its unknowns have followed, and how they follow."""
+    n = len(NAMES)
+    own = curvature[:, n:, n:] + np.eye(UNKNOWNS)
+    own = own * (1 + damping * np.eye(UNKNOWNS))
+    follow, alone = np.linalg.solve(own, curvature[:, n:, :n]), np.linalg.solve(own, pull[:, n:, None])
+    coupling = curvature[:, :n, n:]
+    return curvature[:, :n, :n] - coupling @ follow, pull[:, :n] - (coupling @ alone)[..., 0], follow, alone[..., 0]
+
+
+def _step(curvature: Floats, pull: Floats, x: Floats, unknowns: Floats, damping: float) -> Candidate:
+    pull = pull + np.hstack([np.zeros((len(pull), len(x))), unknowns.T])
+    curvatures, pulls, follow, alone = _eliminated(curvature, pull, damping)
+    total = curvatures.sum(axis=0) + np.eye(len(x))
+    move = -np.linalg.solve(total * (1 + damping * np.eye(len(x))), pulls.sum(axis=0) + x / _SPREAD)
+    moves = -(alone + follow @ move).T
+    shrink = min(1.0, 1.5 / max(np.abs(move).max(), 1e-9))
+    return x + shrink * move * _SPREAD, np.clip(unknowns + np.clip(shrink * moves, -2, 2), -10, 10)
+
+
+def _covariance(curvature: Floats, pull: Floats) -> Floats:
+    """From the curvature, widened by how much the windows disagree with one another."""
+    curvatures, pulls, _, _ = _eliminated(curvature, pull, 0.0)
+    inverse = np.linalg.inv(curvatures.sum(axis=0) + np.eye(len(NAMES)))
+    pulls = pulls - pulls.mean(axis=0)
+    return np.asarray((inverse + inverse @ pulls.T @ pulls @ inverse) * np.outer(_SPREAD, _SPREAD))

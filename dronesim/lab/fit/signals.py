@@ -1,0 +1,119 @@
+"""A log on the simulator's clock and in its units."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronesim.flight.airframe import GRAVITY
+from dronesim.flight.block import TICK
+from dronesim.lab.blackbox.log import Log
+from dronesim.lab.blackbox.settings import motor_duty
+from dronesim.storage.errors import InputError
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+MAX_TICKS = 600_000  # Ten minutes tell all that a log can.
+SLOWEST_RATE = 95  # Frames a second.
+LONGEST_STEP_US, LONGEST_GAP_US = 20_000, 500_000
+LEVELLING_MODES = 0b110
+# Columns: roll, pitch, yaw with props in. Rows: Betaflight's motors.
+MIX = np.array([[-1, 1, 1], [-1, -1, -1], [1, 1, -1], [1, -1, 1]]) / 4
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Signals:
+    """A row for each tick. What the log lacks is None."""
+
+    seconds: Floats  # Since the log began. Long pauses are cut out, so this can jump.
+    logged: Mask  # False inside a pause or a damaged stretch.
+    levelling: Mask
+    gyro: Floats  # deg/s, filtered as the controller saw it.
+    setpoint: Floats | None  # deg/s
+    throttle: Floats | None  # The mixer's, 0..1.
+    sticks: Floats | None  # Deflections after the dead band, in the gyro's sense, and the throttle stick.
+    terms: dict[str, Floats]  # "P", "I", "D", "F": shares of the motor range.
+    duty: Floats | None
+    rotor_speed: Floats | None  # rad/s
+    acceleration: Floats | None  # m/s^2, as an accelerometer feels it.
+    volts: Floats | None
+
+
+def signals_of(log: Log) -> Signals:
+    header, steps = log.header, np.diff(log.time_us)
+    gyro = log.group("gyroADC", 3)
+    if gyro is None:
+        raise InputError(log.source, "has no gyro; turn on Gyro among the fields of Betaflight's Blackbox tab")
+    if "motor[4]" in log.columns or ("motor[0]" in log.columns and "motor[3]" not in log.columns):
+        raise InputError(log.source, "is not from a craft with four motors, which is all that can be flown")
+    if len(steps) and (rate := 1e6 / max(float(np.median(steps)), 1)) < SLOWEST_RATE:
+        raise InputError(log.source, f"has {rate:.0f} frames a second; set the logging rate to 500 Hz or more")
+
+    clock = np.concatenate([[0], np.cumsum(np.minimum(steps, LONGEST_GAP_US))]) / (1e6 * TICK)
+    ticks = np.arange(min(math.floor(clock[-1]) + 1, MAX_TICKS))
+    frame = np.searchsorted(clock, ticks, side="right") - 1
+
+    def each_tick(values: Floats | None, scale: float = 1.0) -> Floats | None:
+        """A field that never changes is a sensor that is not there."""
+        if values is None or not np.ptp(values, axis=0).any():
+            return None
+        return scale * np.stack([np.interp(ticks, clock, column) for column in values.T], axis=1)
+
+    fine = 0.1 if header.number("blackbox_high_resolution", 0) else 1.0
+    turning = each_tick(gyro, fine * _gyro_scale(log))
+    asked, sticks = each_tick(log.group("setpoint", 4)), each_tick(log.group("rcCommand", 4), fine)
+    terms = {term: each_tick(_term(log, term), 1e-3) for term in "PIDF"}
+    motors, acceleration = each_tick(log.group("motor", 4)), each_tick(log.group("accSmooth", 3))
+    if acceleration is not None:
+        # Without a header: sensors count 1 g as a power of two, and most of a flight is a little over 1 g.
+        usual = 2 ** math.floor(math.log2(max(float(np.median(np.linalg.norm(acceleration, axis=1))), 1)) + 0.3)
+        acceleration *= GRAVITY / max(1, header.number("acc_1G", usual))
+    pole_pairs = max(2, header.number("motor_poles", 14)) / 2
+    battery = log.columns.get("vbatLatest")
+    modes = log.columns.get("flightModeFlags", np.zeros(len(clock), np.int32))
+    return Signals(
+        seconds=np.interp(ticks, clock, log.time_us - log.time_us[0]) / 1e6,
+        logged=np.append(steps, 0)[frame] <= LONGEST_STEP_US,
+        levelling=(modes[frame] & LEVELLING_MODES) > 0,
+        gyro=np.zeros((len(ticks), 3)) if turning is None else turning,
+        setpoint=None if asked is None else asked[:, :3] * fine,
+        throttle=None if asked is None or not asked[:, 3].any() else np.clip(asked[:, 3] / 1000, 0, 1),
+        sticks=None if sticks is None else _sticks(sticks),
+        terms={term: values for term, values in terms.items() if values is not None},
+        duty=None if motors is None else np.clip(motor_duty(header, motors), 0, 1),  # type: ignore[arg-type]
+        rotor_speed=each_tick(log.group("eRPM", 4), 100 / pole_pairs * math.tau / 60),
+        acceleration=acceleration,
+        volts=None if battery is None else _volts(log, each_tick(battery[:, None].astype(float))),
+    )
+
+
+def _gyro_scale(log: Log) -> float:
+    """deg/s for each count, written as the bits of a float. It is 1 in all but the oldest logs."""
+    try:
+        scale = float(np.array(int(log.header.get("gyro_scale", ""), 16), np.uint32).view(np.float32))
+    except (ValueError, OverflowError):
+        return 1.0
+    return scale if 1e-3 < scale < 10 else 1.0
+
+
+def _term(log: Log, term: str) -> Floats | None:
+    """An axis whose gain is zero is not logged."""
+    columns = [log.columns.get(f"axis{term}[{axis}]", np.zeros(len(log.time_us))) for axis in range(3)]
+    return np.stack(columns, axis=1).astype(np.float64)
+
+
+def _sticks(commands: Floats) -> Floats:
+    throttle = commands[:, 3] * (10 if commands[:, 3].max() < 900 else 1)  # High resolution has not always covered it.
+    return np.column_stack([np.clip(commands[:, :3] / 500, -1, 1), np.clip(throttle / 1000 - 1, 0, 1)])
+
+
+def _volts(log: Log, counts: Floats | None) -> Floats | None:
+    if counts is None:
+        return None
+    volts = counts[:, 0] / (10 if (log.header.release or (4, 0)) < (4, 0) else 100)
+    # Tables made by tools that take the unit of 3.x for that of 4.x, or the reverse, are out by ten.
+    usual = float(np.median(volts))
+    volts *= 0.1 if usual > 61 else 10 if usual < 2.8 else 1
+    return volts if 2.5 < np.median(volts) < 61 else None

@@ -1,0 +1,85 @@
+"""A set of windows, flown by candidates and set beside the log."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.signal import lfilter
+
+from dronesim.flight.block import LANES, TICK
+from dronesim.lab.fit.flight import LEAD, WINDOW, Flight
+from dronesim.lab.fit.model import NAMES, USUAL_CELL_VOLTS, Model
+from dronesim.lab.fit.replaying import (
+    CHANNELS,
+    FELT,
+    GYRO,
+    MIXER,
+    ROTORS,
+    STEP,
+    VOLTS,
+    Job,
+    Singles,
+    channels,
+    fly_windows,
+)
+from dronesim.lab.fit.signals import Floats
+from dronesim.lab.workers import Workers
+
+# What is not known of a window's start: velocity, tilt and the pack's resting volts. Each is in units of its doubt.
+UNKNOWNS = 6
+Candidate = tuple[Floats, Floats]  # The model's numbers, and (UNKNOWNS, windows).
+_DELAYS = ((FELT, "accelerometer_delay", 0.01), (VOLTS, "volts_delay", 0.01), (ROTORS, "rotor_delay", 0.001))
+
+
+class Windows:
+    def __init__(self, flight: Flight, model: Model, starts: Sequence[int], workers: Workers, pool: int) -> None:
+        self.model, self.count, self._workers, self._pool = model, len(starts), workers, pool
+        signals, ticks = flight.signals, np.arange(LEAD + WINDOW)[:, None] + starts
+        self._commands = _pooled(flight.commands[ticks].swapaxes(1, 2), STEP).astype(np.float32)
+        self._gyro = signals.gyro[starts].T
+        self._velocity, self._up = np.array([flight.motion.at(start) for start in starts]).transpose(1, 2, 0)
+        self._volts = np.full(self.count, USUAL_CELL_VOLTS * model.cells)
+        if signals.volts is not None:
+            self._volts = np.clip(np.percentile(signals.volts[ticks], 80, axis=0), 2.5, 70) * 1.01
+
+        self.ticks = ticks[STEP - 1 :: STEP]  # Those that end a step.
+        volts = None if signals.volts is None else signals.volts[:, None]
+        sources = (signals.gyro, signals.duty, signals.rotor_speed, signals.acceleration, volts)
+        self.present = np.zeros(CHANNELS, bool)
+        for place, source in zip((GYRO, MIXER, ROTORS, FELT, VOLTS), sources, strict=True):
+            self.present[place] = source is not None
+        logged = (
+            np.zeros((len(self.ticks), width, self.count)) if source is None else source[self.ticks].swapaxes(1, 2)
+            for source, width in zip(sources, (3, 4, 4, 3, 1), strict=True)
+        )
+        self._lead = LEAD // (STEP * pool)
+        self.logged = _pooled(channels(*logged), pool)[self._lead :]
+
+    def fly(self, candidates: Sequence[Candidate]) -> Singles:
+        """(candidates, rows, CHANNELS, windows), as the log's sensors would have read them."""
+        drones = [self.model.drone(x) for x, _ in candidates]
+        starts = np.stack([self._starts(unknowns) for _, unknowns in candidates])
+        groups = [slice(first, first + LANES) for first in range(0, self.count, LANES)]
+        jobs = [Job(drones, self._commands[..., g], self._gyro[:, g], starts[..., g], self._pool) for g in groups]
+        flown = np.concatenate(list(self._workers.map(fly_windows, jobs)), axis=-1)
+        for (x, _), rows in zip(candidates, flown, strict=True):
+            self._sense(dict(zip(NAMES, x, strict=True)), rows)
+        return flown[:, self._lead :]
+
+    def _starts(self, unknowns: Floats) -> Floats:
+        velocity = self._velocity + unknowns[:3] * (3 + 0.3 * np.linalg.norm(self._velocity, axis=0))
+        across = np.cross(self._up, np.eye(3)[np.abs(self._up).argmin(axis=0)].T, axis=0)
+        up = self._up + 0.15 * (unknowns[3] * across + unknowns[4] * np.cross(self._up, across, axis=0))
+        return np.vstack([velocity, up, self._volts * np.exp(0.03 * unknowns[5])])
+
+    def _sense(self, x: dict[str, float], rows: Singles) -> None:
+        # An accelerometer off the centre of gravity feels a flip as a pull.
+        spin = np.square(np.radians(rows[:, :2])).sum(axis=1)
+        rows[:, FELT.stop - 1] -= spin * x["accelerometer_height"] * self.model.like.arm
+        for place, name, usual in _DELAYS:
+            blend = 1 / (1 + usual * np.exp(x[name]) / (STEP * self._pool * TICK))
+            first = rows[0, place].copy()
+            rows[:, place] = first + lfilter([blend**2], np.poly([1 - blend] * 2), rows[:, place] - first, axis=0)
+
+
+def _pooled(rows: Floats | Singles, size: int) -> Floats:
+    return np.asarray(rows.reshape(-1, size, *rows.shape[1:]).mean(axis=1))
