@@ -1,5 +1,120 @@
 """`dronesim serve` and `dronesim join`."""
 
+import signal
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from dronesim.cli.common import DEFAULT_TRACK, JsonOption, print_json, require_between
+from dronesim.cli.fly import _abandon_compiling, _collector_paused
+from dronesim.storage.errors import InputError
+
 commands = typer.Typer()
+
+LogOption = Annotated[
+    str,
+    typer.Option(
+        "--log",
+        help="Levels (debug, info, warning, error, off), as in warning,lobby=info."
+        " Categories: transport, discovery, lobby, race, inputs.",
+    ),
+]
+LogFileOption = Annotated[Path | None, typer.Option(help="Log to this file, not to standard error.")]
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for every network.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="UDP; 0 takes any that is free.")] = 47800,
+    name: Annotated[str, typer.Option(help="What pilots see the server called.")] = "dronesim server",
+    track: Annotated[str, typer.Option(help="The shipped track that a new room starts with.")] = DEFAULT_TRACK,
+    rooms: Annotated[int, typer.Option(min=1, max=32, help="The most rooms at once.")] = 8,
+    results: Annotated[Path | None, typer.Option(help="A folder for each heat's JSON, CSV and replay.")] = None,
+    load_timeout: Annotated[float, typer.Option(help="Seconds that a race waits for pilots to load.")] = 45.0,
+    lag_window: Annotated[float, typer.Option(help="Seconds by which a pilot's inputs may be late.")] = 1.0,
+    levels: LogOption = "warning,lobby=info,race=info",
+    log_file: LogFileOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run a dedicated server, with no display, until it is interrupted."""
+    from dronesim.net.address import Address
+    from dronesim.net.discovery import Advertisement
+    from dronesim.net.identity import fingerprint, short_fingerprint
+    from dronesim.net.log import start_logging
+    from dronesim.net.server.house import Options
+    from dronesim.net.server.server import Server
+
+    require_between("--load-timeout", load_timeout, 1, 600)
+    require_between("--lag-window", lag_window, 0.2, 5)
+    start_logging(levels, log_file)
+    if results:
+        try:
+            results.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(results, f"cannot be a folder for results: {error.strerror or error}") from None
+    options = Options(
+        name, rooms=rooms, track=track, results=results, load_seconds=load_timeout, window_seconds=lag_window
+    )
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with Server(Address(host, port).resolved(), options) as server:
+        advertisement, digits = Advertisement(server.address), fingerprint(server.identity.certificate)
+        if as_json:
+            print_json({"host": server.address.host, "port": server.address.port, "fingerprint": digits})
+        else:
+            print(f"Listening on {server.address} (UDP). Certificate {short_fingerprint(digits)}. Ctrl+C stops it.")
+        print(end="", flush=True)
+        server.run(stop)
+        advertisement.close(wait=2.0)
+
+
+@commands.command()
+def join(
+    server: Annotated[str | None, typer.Argument(metavar="[HOST:PORT]", help="Default: look on the LAN.")] = None,
+    room: Annotated[str | None, typer.Option(help="Default: the server's first.")] = None,
+    name: Annotated[str | None, typer.Option(help="Your nickname.")] = None,
+    password: Annotated[str, typer.Option(envvar="DRONESIM_PASSWORD", help="The room's.")] = "",
+    trust: Annotated[str, typer.Option(metavar="FINGERPRINT", help="Accept this certificate from now on.")] = "",
+    bot: Annotated[bool, typer.Option("--bot", help="Let the autopilot fly one race, with no window.")] = False,
+    wait_for: Annotated[int, typer.Option(min=1, max=16, help="A bot that hosts starts with so many pilots.")] = 1,
+    track: Annotated[str | None, typer.Option(help="A bot that hosts chooses this track: a name or a file.")] = None,
+    laps: Annotated[int | None, typer.Option(min=1, max=10_000, help="A bot that hosts sets so many laps.")] = None,
+    drone: Annotated[str | None, typer.Option(help="A bot's drone. Default: the track's own.")] = None,
+    record: Annotated[Path | None, typer.Option(help="A bot saves the whole race's replay here.")] = None,
+    levels: LogOption = "warning",
+    log_file: LogFileOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Join a room: in the game, or as a bot that makes the room if need be and leaves after one race."""
+    from dronesim.net.address import Address
+    from dronesim.net.log import start_logging
+
+    start_logging(levels, log_file)
+    address = None if server is None else Address.parse(server)
+    if bot:
+        from dronesim.cli.bot import Orders, fly_bot
+
+        orders = Orders(name or "Bot", room, password, trust, wait_for, track, laps, drone, record)
+        fly_bot(address, orders, as_json=as_json)
+        return
+    for option, value in {"--track": track, "--laps": laps, "--drone": drone, "--record": record}.items():
+        if value is not None:
+            raise InputError(option, "is for a bot; add --bot, or choose in the lobby")
+    with _collector_paused():
+        from dronesim.client.app import App
+        from dronesim.client.free_flight import load_kernels
+        from dronesim.client.screens.multiplayer import open_multiplayer
+        from dronesim.client.screens.title import TitleScreen
+
+    with App() as app:
+        if loaded := load_kernels(app):
+            with suppress(KeyboardInterrupt):
+                TitleScreen.open(app)
+                open_multiplayer(app, address, room=room, name=name, password=password, trust=trust)
+                app.run()
+    if not loaded:
+        _abandon_compiling()

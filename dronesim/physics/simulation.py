@@ -16,7 +16,7 @@ from dronesim.flight.gains import MODE_CODES, assign, equip, random_states, rese
 from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
-from dronesim.physics.events import CRASH_SPEED, Contact, Event
+from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event
 from dronesim.physics.hull import hull_radius, resting_height
 from dronesim.physics.lane import fly_tick, take_sticks
 from dronesim.physics.placing import checked_placing
@@ -28,6 +28,7 @@ from dronesim.physics.world import GROUND, Motion, Touch, World
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
+_WILDEST_TRAVEL = 100.0  # m in a tick.
 _WATCHED = ("ground_z", "rotor_speed", "volts", "amps", "charge_used", "prop_damage", "armed", "flying", "touching")
 
 
@@ -232,6 +233,8 @@ class Simulation:
         self._state = None
 
     def _advance_carefully(self, force: Vector, torque: Vector, travel: float) -> list[Event]:
+        if not (travel < _WILDEST_TRAVEL and math.isfinite(sum(torque))):  # The terrain is about to be indexed.
+            raise FloatingPointError("the flight has left the range of numbers that the physics can follow")
         start = self._motion.position
         to_solid, to_opening = self._surroundings.look(start, travel)
         self._room = min(to_solid, to_opening) - travel
@@ -272,6 +275,8 @@ class Simulation:
         news = since >= SAME_CONTACT_TICKS or (speed >= CRASH_SPEED and since > 5)
         self._touched[obstacle] = self._tick
         self._lane["touching"][0] = 1
+        if obstacle == WATER:  # It drowns the electronics.
+            self._lane["armed"][0] = 0
         if news or (self._lane["armed"][0] and self._lane["flying"][0] and not self.turtle):
             pose = Pose(np.array(motion.position), np.array(motion.attitude))
             if (rotor := struck_rotor(self.drone, (touch.position - pose.position) @ pose.axes)) is not None:

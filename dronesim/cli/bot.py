@@ -1,0 +1,123 @@
+"""`dronesim join --bot`: one race with no window."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+from msgspec.structs import replace
+
+from dronesim.cli.common import console, print_json, print_table
+from dronesim.course.track import load_track
+from dronesim.game import warmup
+from dronesim.game.lineup import named_drone
+from dronesim.net.address import Address
+from dronesim.net.client.bot import Bot
+from dronesim.net.client.connection import Status
+from dronesim.net.client.room_list import RoomList
+from dronesim.net.client.session import Session
+from dronesim.net.entries import entry_of
+from dronesim.net.identity import short_fingerprint
+from dronesim.net.results import results_document
+from dronesim.storage.errors import InputError, quoted
+
+FRAME_SECONDS, PATIENCE_SECONDS, SEARCH_SECONDS = 0.015, 15.0, 10.0
+
+
+@dataclass(frozen=True, slots=True)
+class Orders:
+    name: str
+    room: str | None
+    password: str
+    trust: str
+    wait_for: int
+    track: str | None
+    laps: int | None
+    drone: str | None
+    record: Path | None
+
+
+def fly_bot(address: Address | None, orders: Orders, *, as_json: bool) -> None:
+    track = None if orders.track is None else load_track(orders.track)
+    if track and not track.route:
+        raise InputError(orders.track or "", "is empty, so there is nothing to race", "route")
+    if drone := None if orders.drone is None else named_drone(orders.drone):
+        entry_of(*drone)
+    for _, step in warmup.STEPS:
+        step()
+    with Session(address or _look_around(orders.room), trust=orders.trust, silence=PATIENCE_SECONDS) as session:
+        session.fetches_replays = orders.record or False
+        room = _enter(session, orders)
+        if drone:
+            session.choose_drone(*drone)
+        if session.hosting and session.lobby:
+            if track:
+                session.choose_track(orders.track or "", track)
+            if laps := orders.laps or (track and track.laps):
+                settings = session.lobby.settings
+                session.configure(replace(settings, format=replace(settings.format, laps=laps)))
+        _race(Bot(session, orders.wait_for))
+        _report(session, room, as_json=as_json)
+
+
+def _look_around(room: str | None) -> Address:
+    """The server that has the room, or else one on which it can be made."""
+    with RoomList() as rooms:
+        began = time.monotonic()
+        while (waited := time.monotonic() - began) < SEARCH_SECONDS:
+            rooms.poll()
+            for server, listing in rooms.rooms:
+                if room is None or listing.name.casefold() == room.casefold():
+                    return server.address
+            if waited > SEARCH_SECONDS / 4 and (open_to_all := [each for each in rooms.servers if each.dedicated]):
+                return open_to_all[0].address
+            time.sleep(FRAME_SECONDS)
+        troubles = "".join(f". {each.problem}" for each in rooms.servers if each.problem)
+    wanted = "no server" if room is None else f"no room called {quoted(room)}"
+    raise InputError(
+        "join", f"found {wanted} on the local network or among the saved servers; give HOST:PORT{troubles}"
+    )
+
+
+def _enter(session: Session, orders: Orders) -> str:
+    session.join(orders.name, orders.room, orders.password, create=True)
+    while session.joining:
+        session.poll()
+        time.sleep(FRAME_SECONDS)
+    if session.status is Status.CHANGED:
+        advice = f"If you expected that, add --trust {short_fingerprint(session.connection.fingerprint)}"
+        raise InputError("", f"{session.problem}. {advice}")
+    if session.refusal:
+        raise InputError(str(session.connection.address), session.refusal.text)
+    if not session.lobby:
+        raise InputError("", session.problem or session.removal)
+    return session.lobby.name
+
+
+def _race(bot: Bot) -> None:
+    session, errors = bot.session, console(errors=True)
+    while not bot.done or (session.replay and not session.replay.done):
+        bot.poll()
+        while session.notices:
+            errors.print(session.notices.popleft())
+        if session.you and session.you.fault and not session.lobby.busy:  # type: ignore[union-attr]
+            raise InputError("--drone", session.you.fault)
+        if not session.lobby and not bot.done:
+            errors.print(f"dronesim: {session.removal or session.problem}")
+            raise typer.Exit(1)
+        time.sleep(FRAME_SECONDS)
+
+
+def _report(session: Session, room: str, *, as_json: bool) -> None:
+    assert session.results
+    document = results_document(room, session.briefing, session.results)
+    if as_json:
+        print_json(document)
+    else:
+        rows = [
+            (row["rank"], row["name"], row["status"] if row["time"] is None else f"{row['time']:.3f}", row["points"])
+            for row in document["results"]
+        ]
+        print_table(("Rank", "Pilot", "Time", "Points"), rows)
+    if session.replay and session.replay.problem:
+        raise InputError("--record", session.replay.problem)

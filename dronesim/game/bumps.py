@@ -1,0 +1,105 @@
+"""Mid-air collisions between drones that each fly in a world of their own, on clocks that may lag one another."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from dronesim.course.pieces import Vector
+from dronesim.game.flight import Flight
+from dronesim.physics.hull import hull_radius
+from dronesim.physics.state import Floats
+
+BEAT_TICKS = 20  # Paths are compared as straight lines this long.
+KEPT_BEATS = 150
+CLEAR_TICKS = 1500  # A drone that was put somewhere touches nobody for so long.
+SAME_BUMP_TICKS = 1500  # A lagging drone flies on through the other before its blow reaches it.
+SOLID_SHARE = 0.75  # Of the hull's radius: a drone is a flat cross, and a whole ball would hit too often. A guess.
+BOUNCE, GRIP, MOST_TWIST = 0.3, 0.1, 25.0  # Guesses: restitution, the share of a blow that spins, and rad/s.
+_LEAP = 150.0 * BEAT_TICKS / 1000  # m. Nothing flies so far in a beat.
+
+
+class Bump(NamedTuple):
+    first: int
+    second: int
+    position: Vector
+    speed: float  # Of approach.
+
+
+@dataclass(slots=True)
+class _Trail:
+    flight: Flight
+    radius: float
+    points: dict[int, Vector] = field(default_factory=dict)  # By beat.
+    respawns: int = 0
+    clear_until: int = 0
+
+
+class Bumps:
+    """Two drones collide if they were in one place at one tick. Each takes its blow at the tick it has reached."""
+
+    def __init__(self, flights: dict[int, Flight]) -> None:
+        self._trails = {key: _Trail(each, SOLID_SHARE * hull_radius(each.drone)) for key, each in flights.items()}
+        self._last: dict[frozenset[int], int] = {}
+
+    def remove(self, key: int) -> None:
+        self._trails.pop(key, None)
+
+    def clear(self, key: int) -> None:
+        """Let a drone pass through the others for a while."""
+        if trail := self._trails.get(key):
+            trail.clear_until = trail.flight.simulation.tick + CLEAR_TICKS
+
+    def note(self, key: int) -> list[Bump]:
+        """Call it whenever a flight's clock reaches a multiple of `BEAT_TICKS`."""
+        if not (trail := self._trails.get(key)):
+            return []
+        flight, points, state = trail.flight, trail.points, trail.flight.state
+        beat = state.tick // BEAT_TICKS
+        points.pop(beat - KEPT_BEATS, None)
+        if flight.held or flight.respawns != trail.respawns:
+            trail.respawns = flight.respawns
+            self.clear(key)
+        if state.touching or state.tick < trail.clear_until:
+            return []
+        here = points[beat] = tuple(state.position.tolist())
+        if beat - 1 not in points or math.dist(here, points[beat - 1]) > _LEAP:
+            return []
+        near = [
+            name
+            for name, other in self._trails.items()
+            if name != key and beat in other.points and math.dist(here, other.points[beat]) < 2 * _LEAP
+        ]
+        return [bump for name in near if (bump := self._meet(key, name, beat))]
+
+    def _meet(self, first: int, second: int, beat: int) -> Bump | None:
+        ours, theirs, pair = self._trails[first], self._trails[second], frozenset((first, second))
+        if beat - 1 not in theirs.points or beat * BEAT_TICKS - self._last.get(pair, -math.inf) < SAME_BUMP_TICKS:
+            return None
+        apart = np.subtract(ours.points[beat - 1], theirs.points[beat - 1])
+        change = np.subtract(ours.points[beat], theirs.points[beat]) - apart
+        share = _first_touch(apart, change, ours.radius + theirs.radius)
+        if share is None:
+            return None
+        normal = (apart + share * change) / (ours.radius + theirs.radius)
+        velocity = change * 1000 / BEAT_TICKS
+        speed = -float(velocity @ normal)
+        masses = ours.flight.drone.mass, theirs.flight.drone.mass
+        impulse = (1 + BOUNCE) * speed * math.prod(masses) / sum(masses)
+        for trail, sign in ((ours, 1), (theirs, -1)):
+            twist = GRIP * np.cross(normal, velocity) / trail.radius * sum(masses) / 2 / trail.flight.drone.mass
+            trail.flight.push(sign * impulse * normal, twist / max(1.0, float(np.linalg.norm(twist)) / MOST_TWIST))
+        self._last[pair] = beat * BEAT_TICKS
+        start = np.array(ours.points[beat - 1])
+        x, y, z = (start + share * (ours.points[beat] - start) - ours.radius * normal).tolist()
+        return Bump(first, second, (x, y, z), speed)
+
+
+def _first_touch(apart: Floats, change: Floats, reach: float) -> float | None:
+    """The share of the beat at which two balls meet. Those that began it overlapping are left to part."""
+    a, b, c = float(change @ change), float(apart @ change), float(apart @ apart) - reach**2
+    if c <= 0 or b >= 0 or b * b < a * c:
+        return None
+    share = (-b - math.sqrt(b * b - a * c)) / a
+    return share if share <= 1 else None

@@ -1,0 +1,178 @@
+"""The way to one server: finding it, checking its certificate, greeting it, and staying in touch."""
+
+import threading
+import time
+from collections.abc import Callable
+from enum import StrEnum
+
+from dronesim.net import log
+from dronesim.net.address import Address
+from dronesim.net.address_book import AddressBook
+from dronesim.net.endpoint import Endpoint
+from dronesim.net.identity import short_fingerprint
+from dronesim.net.link import SILENCE_SECONDS, Link
+from dronesim.net.messages import VERSION, Hello, Message, Reason, Refused, Welcome
+from dronesim.storage.errors import InputError
+
+_UNATTENDED_SECONDS = 0.25
+_MOST_UNREAD = 20_000
+
+
+class Status(StrEnum):
+    CONNECTING = "connecting"
+    CHANGED = "changed"  # The certificate is not the one pinned. Nothing has been sent, and nothing will be.
+    OPEN = "open"
+    CLOSED = "closed"
+
+
+class Connection:
+    """`trust` is a fingerprint to accept, whatever is pinned. With `pin`, what is accepted is remembered.
+
+    With `minded`, a thread keeps it alive while the caller is too busy to poll.
+    """
+
+    def __init__(
+        self,
+        address: Address,
+        book: AddressBook,
+        *,
+        trust: str = "",
+        pin: bool = True,
+        clock: Callable[[], float] = time.perf_counter,
+        silence: float = SILENCE_SECONDS,
+        minded: bool = True,
+    ) -> None:
+        self.address, self.status, self.clock = address, Status.CONNECTING, clock
+        self.problem = ""  # Why it is closed or changed, as a sentence.
+        self.welcome: Welcome | None = None
+        self.refusal: Refused | None = None
+        self.link: Link | None = None
+        self._book, self._trust, self._pin, self._silence = book, trust.replace("-", "").lower(), pin, silence
+        self._endpoint: Endpoint | None = None
+        self._found: Address | InputError | None = None
+        self._held: list[Message] | None = []  # Until the certificate has been checked.
+        self._lock, self._ended, self._polled_at = threading.RLock(), threading.Event(), time.monotonic()
+        if address.numeric:
+            self._resolve()
+        else:
+            threading.Thread(target=self._resolve, name="resolving", daemon=True).start()
+        if minded:
+            threading.Thread(target=self._mind, name="connection", daemon=True).start()
+
+    @property
+    def ended(self) -> bool:
+        return self._ended.is_set()
+
+    @property
+    def fingerprint(self) -> str:
+        return self.link.fingerprint if self.link else ""
+
+    @property
+    def ping(self) -> float | None:
+        with self._lock:
+            return self.link.ping if self.link else None
+
+    @property
+    def offset(self) -> float | None:
+        """The server's clock less ours."""
+        with self._lock:
+            return self.link.offset if self.link else None
+
+    def send(self, message: Message) -> None:
+        """It may be called at once; messages wait for the connection."""
+        with self._lock:
+            if self._held is not None:
+                self._held.append(message)
+            elif self.link:
+                self.link.send(message)
+
+    def post(self, message: Message) -> None:
+        with self._lock:
+            if self.link and self.status is Status.OPEN:
+                self.link.post(message)
+
+    def receive(self) -> list[Message]:
+        with self._lock:
+            self._polled_at = time.monotonic()
+            self._pump()
+            if self.ended or not (link := self.link):
+                return []
+            if link.open and self._held is not None:
+                self._check(link)
+            messages = [message for message in link.inbox if not self._is_greeting(message)]
+            link.inbox.clear()
+            if link.ended is not None:
+                begun = "Disconnected from" if self.status is Status.OPEN else "Cannot reach"
+                self.close(f"{begun} {self.address}: {link.ended}")
+            return messages if self.welcome else []
+
+    def transmit(self) -> None:
+        with self._lock:
+            if self._endpoint and not self.ended:
+                self._endpoint.transmit(self.clock())
+
+    def close(self, problem: str = "", status: Status = Status.CLOSED) -> None:
+        with self._lock:
+            if self.ended:
+                return
+            self._ended.set()
+            self.status, self.problem = status, problem
+            if problem:
+                log.transport.info("%s", problem)
+            if self._endpoint:
+                self._endpoint.close("goodbye", self.clock())
+
+    def _resolve(self) -> None:
+        try:
+            self._found = self.address.resolved()
+        except InputError as error:
+            self._found = error
+
+    def _pump(self) -> None:
+        if self.ended or self._found is None:
+            return
+        try:
+            if isinstance(self._found, InputError):
+                raise self._found
+            if self._endpoint is None:
+                self._endpoint, self.link = Endpoint.towards(self._found, self.clock(), self._silence)
+        except InputError as error:
+            self.close(f"Cannot reach {self.address}: {error.cause}")
+        else:
+            self._endpoint.receive(self.clock())
+
+    def _mind(self) -> None:
+        while not self._ended.wait(_UNATTENDED_SECONDS / 5):
+            with self._lock:
+                if time.monotonic() - self._polled_at > _UNATTENDED_SECONDS:
+                    self._pump()
+                    self.transmit()
+                    if self.link and len(self.link.inbox) > _MOST_UNREAD:
+                        self.link.close("the game stopped listening")
+
+    def _check(self, link: Link) -> None:
+        shown, pinned = link.fingerprint, self._book.pinned(self.address)
+        trusted = len(self._trust) >= 24 and shown.startswith(self._trust)
+        if not trusted and (known := self._trust or pinned) and known != shown:
+            text = (
+                f"The certificate of {self.address} has changed from {short_fingerprint(known)} to"
+                f" {short_fingerprint(shown)}. The server was set up anew, or someone is posing as it"
+            )
+            log.transport.warning("%s", text)
+            self.close(text, Status.CHANGED)
+            return
+        if self._pin and shown != pinned:
+            self._book.pin(self.address, shown)
+        held, self._held = self._held or [], None
+        for message in (Hello(VERSION), *held):
+            link.send(message)
+
+    def _is_greeting(self, message: Message) -> bool:
+        if isinstance(message, Welcome) and self.status is Status.CONNECTING and self._held is None:
+            self.welcome, self.status = message, Status.OPEN
+        elif isinstance(message, Refused) and message.reason is Reason.VERSION:
+            self.refusal = message
+            self.close(message.text)
+        else:
+            return False
+        return True

@@ -1,0 +1,68 @@
+"""Fetches a heat's replay a part at a time, so that it never holds up the lobby's messages."""
+
+from concurrent.futures import Executor, Future
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from dronesim.net.client.connection import Connection
+from dronesim.net.messages import ReplayPart, WantReplay
+from dronesim.replay import library
+from dronesim.replay.chunks import OPENING, Kind, chunks
+from dronesim.replay.reader import parse_replay
+from dronesim.replay.writer import described
+from dronesim.storage.atomic import write_atomically
+from dronesim.storage.errors import InputError
+
+_SOURCE = "the race's replay"
+_PART_SECONDS = 0.1  # Asking oftener would use up the quota of messages.
+
+
+class Download:
+    """Into `path`, or else the pilot's library. When it is `done`, there is a `path` or a `problem`."""
+
+    def __init__(self, connection: Connection, heat: int, jobs: Executor, path: Path | None = None) -> None:
+        self.heat, self.share, self.problem = heat, 0.0, ""
+        self.path: Path | None = None
+        self._connection, self._jobs, self._wanted_path = connection, jobs, path
+        self._content, self._ask_at = bytearray(), connection.clock()
+        self._asked, self._saving = False, list[Future[Path]]()
+
+    @property
+    def done(self) -> bool:
+        return bool(self.path or self.problem)
+
+    def take(self, part: ReplayPart) -> None:
+        if not self._asked or (part.heat, part.offset) != (self.heat, len(self._content)):
+            return
+        self._asked = False
+        self._content += part.data
+        if not part.data or len(self._content) > part.total:
+            self.problem = "The server has no replay of this race to send"
+            return
+        self.share = len(self._content) / part.total
+        if len(self._content) == part.total:
+            self._saving.append(self._jobs.submit(self._save, bytes(self._content)))
+            self._content.clear()
+
+    def advance(self) -> None:
+        now = self._connection.clock()
+        if self._saving and self._saving[0].done():
+            try:
+                self.path = self._saving.pop().result()
+            except InputError as error:
+                self.problem = str(error)
+        elif not (self.done or self._asked or self._saving) and now >= self._ask_at:
+            self._asked, self._ask_at = True, now + _PART_SECONDS
+            self._connection.send(WantReplay(self.heat, len(self._content)))
+
+    def _save(self, content: bytes) -> Path:
+        card = parse_replay(_SOURCE, content).card
+        if self._wanted_path:
+            write_atomically(self._wanted_path, content)
+            return self._wanted_path
+        # Marked as received, since its main pilot need not be this one; and unnamed, so that the disk budget covers it.
+        heading = OPENING + described(Kind.CARD, replace(card, name="", received=True))
+        write_atomically(path := library.new_path(), heading + content[next(chunks(content)).end :])
+        library.prune()
+        return path

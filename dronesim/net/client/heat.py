@@ -1,0 +1,172 @@
+"""A heat as one client has it: the clock, its own drone, the others, and the standings."""
+
+import math
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from dronesim.course.course import build_course
+from dronesim.course.track import Track
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.flight.sticks import Sticks
+from dronesim.net import messages as m
+from dronesim.net.client.connection import Connection
+from dronesim.net.client.prediction import PredictedFlight
+from dronesim.net.client.remote import RemoteDrone
+from dronesim.net.codec import WireError
+from dronesim.net.entries import drone_of
+from dronesim.net.field import flight_of
+from dronesim.net.moves import MOVES_PER_DATAGRAM
+from dronesim.net.sightings import CameraState, pack_camera, unpack_cameras, unpack_sightings
+from dronesim.net.states import pack_check
+from dronesim.physics.hull import resting_height
+from dronesim.physics.state import Pose, heading_attitude
+from dronesim.rules.standings import Board
+
+SEND_SECONDS = 1 / 30
+REPEATS = 3  # Each move goes in so many datagrams running, and then in every fourth until it is acknowledged.
+CAMERA_SECONDS = 2.0
+UNATTENDED_SECONDS, FAILSAFE_SECONDS = 0.25, 0.5
+_MOST_DATAGRAMS = 4  # At one sending.
+
+
+class ClientHeat:
+    """Making one builds the course, so the session does that off the game's loop."""
+
+    def __init__(
+        self, connection: Connection, briefing: m.Briefing, track: Track, you: int, notify: Callable[[str], object]
+    ) -> None:
+        self.briefing, self.track = briefing, track
+        self.slot = next((slot for slot, each in enumerate(briefing.entrants) if each.member == you), None)
+        self.others = {
+            slot: self._remote(slot, each) for slot, each in enumerate(briefing.entrants) if slot != self.slot
+        }
+        self.flight = None if self.slot is None else flight_of(PredictedFlight, briefing, self.slot, track)
+        self.course = self.flight.course if self.flight else build_course(track)
+        self.flying = self.flight is not None  # Until the pilot retires, or the server retires the pilot.
+        self.board: Board | None = None
+        self.bumps: deque[m.Bumped] = deque(maxlen=64)  # These two are for the screen to take.
+        self.happenings: deque[bytes] = deque(maxlen=4096)
+        self.extra = b""  # From the newest snapshot,
+        self.extra_tick = -1  # and its tick.
+        self.camera: CameraState | None = None  # The screen sets it, for those who watch this pilot.
+        self.minds_flight = True  # Flies on when nobody advances the flight, as under a pause menu.
+        self._connection, self._begin = connection, math.inf
+        self._received, self._sendings, self._sent = 0, 0, deque([0] * REPEATS, REPEATS)
+        self._send_at = self._camera_at = self._driven_at = -math.inf
+        self._camera_sent, self._minded_clock = b"", 0
+        self._corrections: list[m.Correction] = []
+        self._polled_at = connection.clock()
+        if self.flight:
+            self.flight.heat_time, self.flight.notify = lambda: self.time, notify
+            self.flight.modes = briefing.settings.flight_modes
+
+    @property
+    def time(self) -> float:
+        """Seconds on the heat's clock, by the server's: negative before tick 0, and -inf while others load."""
+        offset = self._connection.offset
+        return -math.inf if offset is None else self._connection.clock() + offset - self._begin
+
+    @property
+    def name(self) -> str | None:
+        """The pilot's, in the standings."""
+        return None if self.slot is None else self.briefing.entrants[self.slot].name
+
+    def loaded(self) -> None:
+        """Say that the first frame is ready to be drawn."""
+        self._connection.send(m.Loaded(self.briefing.heat))
+
+    def retire(self) -> None:
+        """Take the drone off the course, to watch. A result already flown stands."""
+        self._connection.send(m.Retire(self.briefing.heat))
+        self.flying = False
+
+    def take(self, message: m.Message) -> None:
+        match message:
+            case m.Begin():
+                self._begin = message.clock
+            case m.Standings():
+                self.board = message.board if message.board.standings else self.board
+            case m.Correction():
+                self._corrections.append(message)
+            case m.Bumped() if max(message.slots) < len(self.briefing.entrants):
+                self.bumps.append(message)
+            case m.Happening():
+                self.happenings.append(message.data)
+            case m.Snapshot() if message.tick > self.extra_tick:
+                self._see(message)
+
+    def advance(self) -> None:
+        now, time = self._connection.clock(), self.time
+        seconds, self._polled_at = now - self._polled_at, now
+        for other in self.others.values() if time > 0 else ():
+            other.advance(time * TICKS_PER_SECOND, seconds)
+        corrections, self._corrections = self._corrections, []
+        if not (self.flying and (flight := self.flight)):
+            return
+        if corrections:
+            flight.correct(corrections)
+        if self.minds_flight:
+            self._mind(flight, now)
+        if flight.fault:
+            raise WireError(flight.fault)
+        if now >= self._send_at and time > 0:
+            self._send_at = max(self._send_at + SEND_SECONDS, now + SEND_SECONDS / 2)
+            self._send(flight, now)
+
+    def close(self) -> None:
+        """The flight stops, and can still be drawn."""
+        self.flying = False
+        if self.flight:
+            self.flight.fault = "the heat is over"
+            self.flight.close()
+
+    def _remote(self, slot: int, entrant: m.Entrant) -> RemoteDrone:
+        drone, start = drone_of(entrant.entry), entrant.start
+        x, y, z = start.position
+        floor = max(z, float(build_course(self.track).terrain.height(x, y)))
+        pose = Pose(
+            np.array([x, y, floor + resting_height(drone)]), np.array(heading_attitude(math.radians(start.yaw)))
+        )
+        return RemoteDrone(slot, entrant.name, entrant.member, drone, pose)
+
+    def _see(self, snapshot: m.Snapshot) -> None:
+        self.extra, self.extra_tick = snapshot.extra, snapshot.tick
+        fresh = self._connection.clock() - self._polled_at < UNATTENDED_SECONDS and self.time > 0
+        seen = {sighting.slot: sighting for sighting in unpack_sightings(snapshot.drones, snapshot.tick)}
+        for slot, other in self.others.items():
+            other.present = slot in seen
+            if other.present:
+                other.see(seen[slot], self.time * TICKS_PER_SECOND if fresh else None)
+        for slot, camera in unpack_cameras(snapshot.cameras):
+            if slot in self.others:
+                self.others[slot].camera = camera
+        self.flying &= snapshot.received > 0
+        if self.flying and self.flight:
+            if snapshot.received - 1 > self._sent[-1]:
+                raise WireError("an acknowledgement of moves that were never sent")
+            self._received = max(self._received, snapshot.received - 1)
+            self.flight.forget(self._received)
+
+    def _mind(self, flight: PredictedFlight, now: float) -> None:
+        if flight.clock != self._minded_clock:
+            self._driven_at = now
+        elif flight.lag > UNATTENDED_SECONDS:
+            flight.advance(flight.lag, flight.sticks if now - self._driven_at < FAILSAFE_SECONDS else Sticks())
+        self._minded_clock = flight.clock
+
+    def _send(self, flight: PredictedFlight, now: float) -> None:
+        made, self._sendings = flight.made, self._sendings + 1
+        first = max(self._received, self._sent[0] if self._sendings % (REPEATS + 1) else 0)
+        self._sent.append(made)
+        camera = pack_camera(self.camera) if self.camera else b""
+        if camera != self._camera_sent or now - self._camera_at >= CAMERA_SECONDS:
+            self._camera_sent, self._camera_at = camera, now
+        else:
+            camera = b""
+        for start in range(first, max(made, first + 1), MOVES_PER_DATAGRAM)[:_MOST_DATAGRAMS]:
+            end = min(start + MOVES_PER_DATAGRAM, made)
+            check = pack_check(flight) if end == made else b""
+            moves = flight.packed(start, end)
+            self._connection.post(m.Inputs(self.briefing.heat, start, moves, check, flight.corrections, camera))

@@ -1,0 +1,172 @@
+"""The pilot's own drone: flown at once, told to the server as moves, and put right when the server disagrees."""
+
+import copy
+import math
+from collections.abc import Callable, Collection
+from typing import Any
+
+from dronesim.flight.arming import Refusal
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.flight.sticks import Mode, Sticks
+from dronesim.flight.tune import Tune
+from dronesim.game.flight import LONGEST_FRAME, Flight
+from dronesim.net.allowance import Allowance
+from dronesim.net.client.smoothing import Smoothing
+from dronesim.net.codec import WireError
+from dronesim.net.messages import Correction
+from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Action, Move, command, fly_until, pack_move
+from dronesim.net.states import take_state
+from dronesim.physics.events import Event, GateCrossing
+from dronesim.physics.state import Pose
+
+SLEW, JUMP_SECONDS = 0.02, 0.1  # Its clock follows the heat's by so large a share at most, unless it is so far out.
+KEPT_TICKS = 5 * TICKS_PER_SECOND  # Of moves that the server has, in case a correction comes late.
+
+
+class PredictedFlight(Flight):
+    """Fly it like any flight. What the server would not allow does nothing, and is told to `notify`."""
+
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        super().__init__(*arguments, **named)
+        self.heat_time: Callable[[], float] = lambda: -math.inf
+        self.notify: Callable[[str], object] = str
+        self.modes: Collection[Mode] = tuple(Mode)
+        self.buttons = 0  # Four bits of the mode's own, sent with the sticks.
+        self.locked = False  # By the server.
+        self.fault = ""  # Why it can be flown no further.
+        self.clock = 0  # Ticks of moves made.
+        self.corrections, self.last_jump = 0, 0.0  # How many, and the last one's size in metres.
+        self._moves: list[tuple[Move, int]] = []  # Each with the clock at its end.
+        self._packed = bytearray()  # Those of `_moves` that have been sent, and so cannot grow.
+        self._forgotten = self._sealed = 0
+        self._taken, self._taken_at = Sticks(), -STICK_TICKS
+        self._commands = Allowance(0.02, 50)  # Within the server's limit.
+        self._confirmed, self._smoothing = copy.deepcopy(self.timer), Smoothing()
+
+    @property
+    def pose(self) -> Pose:
+        return self._smoothing.applied(super().pose)
+
+    @property
+    def lag(self) -> float:
+        """Seconds behind the heat's clock."""
+        return self.heat_time() - (self.clock + self._spare_ticks) / TICKS_PER_SECOND
+
+    def advance(self, seconds: float, sticks: Sticks) -> list[Event]:
+        """A race does not wait, so after a stall this catches up."""
+        self._smoothing.fade(seconds)
+        lag, events = self.lag, []
+        if abs(lag - seconds) > JUMP_SECONDS or not self.clock:
+            seconds = min(lag, 1.0)
+        else:
+            seconds += min(max(lag - seconds, -SLEW * seconds), SLEW * seconds)
+        while seconds > 0:
+            events += super().advance(min(seconds, LONGEST_FRAME), sticks)
+            seconds -= LONGEST_FRAME
+        return events
+
+    def step(self, sticks: Sticks, ticks: int) -> list[Event]:
+        if ticks > 0 and sticks != self._taken and self.clock - self._taken_at >= STICK_TICKS:
+            self._taken, self._taken_at = sticks, self.clock
+        events = []
+        while ticks > 0:
+            move = Move(Action.FLY, min(ticks, MOST_TICKS), self._taken, self.buttons & 0xF)
+            ticks -= move.ticks
+            self.clock += move.ticks
+            events += self._play(move, self.clock)
+            if self._forgotten + len(self._moves) > self._sealed:
+                last = self._moves[-1][0]
+                if last._replace(ticks=move.ticks) == move and last.ticks + move.ticks <= MOST_TICKS:
+                    move = move._replace(ticks=self._moves.pop()[0].ticks + move.ticks)
+            self._moves.append((move, self.clock))
+        return events
+
+    def arm(self, sticks: Sticks, turtle: bool = False) -> Refusal | None:
+        if self.locked or not self._commands.has(self.clock):
+            return None
+        if (refusal := super().arm(sticks, turtle)) is None:
+            self._commands.take(self.clock)
+            self._moves.append((Move(Action.TURTLE if turtle else Action.ARM, 0, sticks), self.clock))
+        return refusal
+
+    def disarm(self) -> None:
+        self._command(Move(Action.DISARM))
+
+    def respawn(self) -> None:
+        self._command(Move(Action.RESPAWN))
+        self._smoothing.clear()
+
+    def set_mode(self, mode: str) -> None:
+        if (wanted := Mode.named(mode)) not in self.modes:
+            self.notify(f"This room allows only these flight modes: {', '.join(self.modes)}")
+        elif wanted is not self.mode:
+            self._command(Move.to_mode(wanted))
+
+    def restart(self, armed: bool | None = None) -> None:
+        self.notify("A race with others cannot be restarted; respawn instead")
+
+    def retune(self, tune: Tune) -> None:
+        self.notify("A new tune takes effect in the next heat")
+
+    def allow_damage(self, allowed: bool) -> None:
+        """The host decides that."""
+
+    @property
+    def made(self) -> int:
+        """How many moves. Those counted here no longer change."""
+        for move, _ in self._moves[self._sealed - self._forgotten :]:
+            self._packed += pack_move(move)
+        self._sealed = self._forgotten + len(self._moves)
+        return self._sealed
+
+    def packed(self, first: int, last: int) -> bytes:
+        return bytes(self._packed[8 * (first - self._forgotten) : 8 * (last - self._forgotten)])
+
+    def forget(self, received: int) -> None:
+        count = 0
+        while self._forgotten + count < received and self._moves[count][1] < self.clock - KEPT_TICKS:
+            count += 1
+        del self._moves[:count], self._packed[: 8 * count]
+        self._forgotten += count
+
+    def correct(self, corrections: list[Correction]) -> None:
+        """Take the last one's state, and fly again the moves that the server had not reached."""
+        for crossing in (crossing for each in corrections for crossing in each.crossings):
+            self._confirmed.observe(GateCrossing(*crossing))
+        last, before, drawn, ticks = corrections[-1], self.state, super().pose, self.ticks
+        if last.moves > self._sealed:
+            raise WireError("a correction for moves that were never sent")
+        take_state(self.simulation, last.state, last.mode)
+        self.held, self.crashes, self.respawns, self.locked = last.held, last.crashes, last.respawns, last.locked
+        self.timer = copy.deepcopy(self._confirmed)
+        if self._last_crash > self.state.time:
+            self._last_crash = -math.inf
+        self.simulation.wait(max(0, self.clock - 2 * KEPT_TICKS - self.simulation.tick))
+        for move, end in self._moves[max(0, last.moves - self._forgotten) :]:
+            self._play(move, end)
+        after = self.state
+        self._earlier, self.ticks = None, ticks
+        self._smoothing.absorb(drawn, after)
+        self.corrections, self.last_jump = (
+            self.corrections + len(corrections),
+            math.dist(before.position, after.position),
+        )
+
+    def _command(self, move: Move) -> None:
+        if not self.locked and self._commands.take(self.clock):
+            self._play(move, self.clock)
+            self._moves.append((move, self.clock))
+
+    def _play(self, move: Move, end: int) -> list[Event]:
+        if self.fault:
+            return []
+        if move.action is not Action.FLY:
+            if not self.locked:
+                command(self, move, self.modes)
+            return []
+        try:
+            return fly_until(self, end, Sticks() if self.locked else move.sticks)
+        except FloatingPointError:
+            self.fault = "the drone's state cannot be flown"
+            self.simulation.park(resume=True)
+            return []

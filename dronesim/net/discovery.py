@@ -1,0 +1,110 @@
+"""Finding servers on the LAN, by multicast DNS. Zeroconf is slow to start and to stop, so threads do both."""
+
+import ipaddress
+import secrets
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from dronesim.net import log
+from dronesim.net.address import Address, chosen_interfaces
+
+if TYPE_CHECKING:
+    from zeroconf import ServiceStateChange, Zeroconf
+
+SERVICE = "_dronesim._udp.local."
+MAX_FOUND = 32
+_ANSWER_MILLISECONDS = 3000
+
+
+def lan_addresses() -> list[ipaddress.IPv4Interface]:
+    import ifaddr
+
+    found = (ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str))
+    return [ipaddress.IPv4Interface(f"{ip.ip}/{ip.network_prefix}") for ip in found]
+
+
+class _Service:
+    """Runs `work` on a Zeroconf until it is closed. With no interfaces it does nothing."""
+
+    def __init__(self, interfaces: list[str] | None, work: Callable[["Zeroconf"], None]) -> None:
+        self.problem = ""  # Why there is no discovery.
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(interfaces, work), name="discovery", daemon=True)
+        self._thread.start()
+
+    def close(self, wait: float = 0.0) -> None:
+        self._stop.set()
+        self._thread.join(wait)
+
+    def _run(self, interfaces: list[str] | None, work: Callable[["Zeroconf"], None]) -> None:
+        if interfaces == []:
+            return
+        from zeroconf import InterfaceChoice, IPVersion, Zeroconf
+
+        try:
+            with Zeroconf(interfaces or InterfaceChoice.All, ip_version=IPVersion.V4Only) as zeroconf:
+                work(zeroconf)
+                self._stop.wait()
+        except Exception as error:  # Playing by address goes on without it.
+            self.problem = f"The local network cannot be searched: {error}"
+            log.discovery.warning("%s", self.problem)
+
+
+class Advertisement(_Service):
+    """Says that a server is at `bound`. The name is made up: rooms and their names come from the server itself."""
+
+    def __init__(self, bound: Address) -> None:
+        self._bound, self._interfaces = bound, chosen_interfaces()
+        if bound.host != "0.0.0.0":  # Advertised only where it can be reached.
+            allowed = ":" not in bound.host and (self._interfaces is None or bound.host in self._interfaces)
+            self._interfaces = [bound.host] if allowed else []
+        super().__init__(self._interfaces, self._register)
+
+    def _register(self, zeroconf: "Zeroconf") -> None:
+        from zeroconf import ServiceInfo
+
+        hosts = self._interfaces or [str(each.ip) for each in lan_addresses() if not each.is_loopback] or ["127.0.0.1"]
+        name = f"dronesim-{secrets.token_hex(6)}"
+        info = ServiceInfo(
+            SERVICE, f"{name}.{SERVICE}", self._bound.port, server=f"{name}.local.", parsed_addresses=hosts
+        )
+        zeroconf.register_service(info, cooperating_responders=True)  # A random name needs no probing.
+        log.discovery.info("Advertised on %s", ", ".join(hosts))
+
+
+class Scanner(_Service):
+    def __init__(self) -> None:
+        self._found: dict[str, Address] = {}
+        self._interfaces = chosen_interfaces()
+        super().__init__(self._interfaces, self._browse)
+
+    @property
+    def found(self) -> list[Address]:
+        return list(self._found.copy().values())
+
+    def _browse(self, zeroconf: "Zeroconf") -> None:
+        from zeroconf import ServiceBrowser
+
+        with ServiceBrowser(zeroconf, SERVICE, handlers=[self._changed]):
+            self._stop.wait()
+
+    def _changed(self, zeroconf: "Zeroconf", service_type: str, name: str, state_change: "ServiceStateChange") -> None:
+        from zeroconf import Error, IPVersion, ServiceStateChange
+
+        if state_change is ServiceStateChange.Removed:
+            self._found.pop(name, None)
+            return
+        try:
+            info = zeroconf.get_service_info(service_type, name, _ANSWER_MILLISECONDS)
+        except Error:
+            return
+        if not (info and info.port) or (len(self._found) >= MAX_FOUND and name not in self._found):
+            return
+        # Only a neighbour is believed: an advertisement must not send our packets off to somebody else.
+        ours = [each for each in lan_addresses() if self._interfaces is None or str(each.ip) in self._interfaces]
+        for host in info.parsed_addresses(IPVersion.V4Only):
+            if any(ipaddress.IPv4Address(host) in each.network for each in ours):
+                self._found[name] = Address(host, info.port)
+                log.discovery.info("Found %s", self._found[name])
+                return

@@ -1,0 +1,80 @@
+"""From what a pilot enters to the drone that flies. Server and clients derive it alike, from shipped data alone."""
+
+import math
+from functools import cache
+
+from msgspec.structs import replace
+
+from dronesim.course.track import Track
+from dronesim.garage.build import BuiltDrone, assemble
+from dronesim.garage.catalogue import shipped_parts
+from dronesim.garage.drone import Drone
+from dronesim.garage.files import load_drone
+from dronesim.garage.parts import INCH
+from dronesim.net.lobby import DroneClass, Entry, plain
+from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.folders import shipped_folder
+
+# Propeller diameters in inches, from above the first up to the second, and the drone that a class lends.
+CLASSES = {
+    DroneClass.WHOOP: (0.0, 2.05, "whoop-65"),
+    DroneClass.MICRO: (2.05, 4.05, "toothpick-3"),
+    DroneClass.FIVE_INCH: (4.05, 5.55, "racer-5"),
+    DroneClass.LARGE: (5.55, math.inf, "longrange-7"),
+}
+FALLBACK = "racer-5"
+
+
+@cache
+def stock_names() -> frozenset[str]:
+    return frozenset(path.stem for path in shipped_folder("drones").glob("*.toml"))
+
+
+def entry_of(drone_id: str, drone: Drone) -> Entry:
+    """`drone` may carry the pilot's rates, gains and camera tilt. Raises InputError if no server would take it."""
+    if drone_id in stock_names():
+        return Entry(drone_id, None, drone.tune, drone.camera_tilt)
+    if not isinstance(drone, BuiltDrone):
+        raise InputError(quoted(drone.name), "is given by coefficients; a room takes stock drones and builds of parts")
+    entry = Entry("", replace(drone.build, tune=None), drone.tune, drone.camera_tilt)
+    drone_of(entry)
+    return entry
+
+
+def drone_of(entry: Entry) -> Drone:
+    if entry.build:
+        named = replace(entry.build, name=plain(entry.build.name) or "Unnamed drone")
+        drone: Drone = assemble(named, shipped_parts())
+    elif entry.stock in stock_names():
+        drone = _stock(entry.stock)
+    else:
+        raise InputError(quoted(entry.stock), "is not a stock drone")
+    tilt = drone.camera_tilt if entry.camera_tilt is None else entry.camera_tilt
+    return replace(drone, tune=entry.tune or drone.tune, camera_tilt=tilt)
+
+
+def house_entry(track: Track, drone_class: DroneClass) -> Entry:
+    """What AI pilots fly, and those who have chosen nothing."""
+    own = Entry(track.drone if track.drone in stock_names() else FALLBACK)
+    return Entry(CLASSES[drone_class][2]) if class_fault(drone_of(own), drone_class) else own
+
+
+def settled_entry(entry: Entry, track: Track, drone_class: DroneClass) -> Entry:
+    """The entry as it flies in this room. A lent drone keeps its own gains."""
+    if drone_class is not DroneClass.SPEC and (entry.stock or entry.build):
+        return entry
+    house = house_entry(track, drone_class)
+    tune = entry.tune and replace(drone_of(house).tune, rates=entry.tune.rates, angle_limit=entry.tune.angle_limit)
+    return Entry(house.stock, None, tune, entry.camera_tilt)
+
+
+def class_fault(drone: Drone, drone_class: DroneClass) -> str:
+    if drone_class not in CLASSES:
+        return ""
+    inches, (least, most, _) = 2 * drone.propeller.radius / INCH, CLASSES[drone_class]
+    return "" if least < inches <= most else f"{inches:.1f}-inch propellers are outside the {drone_class} class"
+
+
+@cache
+def _stock(name: str) -> Drone:
+    return load_drone(shipped_folder("drones") / f"{name}.toml")

@@ -1,0 +1,59 @@
+"""A listen server: the dedicated server, in a thread of the host's own game."""
+
+import secrets
+import threading
+from typing import Self
+
+from dronesim.net.address import DEFAULT_PORT, Address, chosen_interfaces
+from dronesim.net.client.session import Session
+from dronesim.net.discovery import Advertisement
+from dronesim.net.identity import fingerprint
+from dronesim.net.lobby import LISTEN_SEATS
+from dronesim.net.server.house import Options
+from dronesim.net.server.server import Server
+from dronesim.storage.errors import InputError
+
+
+class Hosting:
+    """`session` is the host's own, already joining the room. Without `lan`, only this computer can reach it."""
+
+    def __init__(self, name: str, room: str, password: str = "", *, port: int = DEFAULT_PORT, lan: bool = True) -> None:
+        key, interfaces = secrets.token_hex(16), chosen_interfaces()
+        host = "127.0.0.1" if not lan or interfaces == [] else interfaces[0] if interfaces else "0.0.0.0"
+        options = Options(name=f"{name}'s game", seats=LISTEN_SEATS, rooms=1, owner_key=key)
+        try:
+            self.server = Server(Address(host, port if lan else 0), options)
+        except InputError:  # The port is taken. On the LAN any other will do, since it is advertised.
+            self.server = Server(Address(host, 0), options)
+        self.address = self.server.address
+        near = Address("127.0.0.1" if host == "0.0.0.0" else host, self.address.port)
+        self.session = Session(near, trust=fingerprint(self.server.identity.certificate), pin=False)
+        self._advertisement = Advertisement(self.address) if lan else None
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="listen-server", daemon=True)
+        self._thread.start()
+        try:
+            self.session.join(name, room, password, create=True, key=key)
+        except InputError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """The guests are told. It waits for that, though not for a search to be called off."""
+        self._stop.set()
+        if self._advertisement:
+            self._advertisement.close()
+        self._thread.join(0.5)
+        self.session.close()
+
+    def _run(self) -> None:
+        try:
+            self.server.run(self._stop)
+        finally:
+            self.server.close("the host has closed the room")

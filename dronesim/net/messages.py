@@ -1,0 +1,286 @@
+"""Everything that crosses the wire. Fields travel by place, not by name: a change needs a new `PROTOCOL`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dronesim.course import track
+from dronesim.flight.sticks import Mode
+from dronesim.net.lobby import (
+    MAX_MEMBERS,
+    MAX_ROOMS,
+    MAX_SEATS,
+    Digest,
+    Entry,
+    Listing,
+    Lobby,
+    Nickname,
+    Number,
+    RoomName,
+    Settings,
+    Text,
+    TrackId,
+    TrackLabel,
+)
+from dronesim.physics.version import PHYSICS_VERSION
+from dronesim.rules.standings import Board, Standing, Total
+
+PROTOCOL = 1
+VERSION = f"{PROTOCOL}.{PHYSICS_VERSION}"
+MAX_TRACK_BYTES = 2 << 20
+REPLAY_PART_BYTES, MAX_REPLAY_BYTES = 32 << 10, 64 << 20
+
+Slot = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
+Blob = Annotated[bytes, Meta(max_length=4096)]
+TrackText = Annotated[bytes, Meta(max_length=MAX_TRACK_BYTES)]
+
+
+class Message(Struct, frozen=True, array_like=True, tag=True):
+    pass
+
+
+class Reason(StrEnum):
+    VERSION = "version"
+    FULL = "full"
+    PASSWORD = "password"
+    TOO_MANY_TRIES = "too-many-tries"
+    UNDER_WAY = "under-way"
+    NO_ROOM = "no-room"
+    NAME_TAKEN = "name-taken"
+    KICKED = "kicked"
+
+
+class Ping(Message, frozen=True):
+    number: Number
+
+
+class Pong(Message, frozen=True):
+    number: Number
+    clock: float
+
+
+# From a client.
+
+
+class Hello(Message, frozen=True):
+    """This and `Refused` keep their form in every version."""
+
+    version: Text
+
+
+class ListRooms(Message, frozen=True):
+    pass
+
+
+class Join(Message, frozen=True):
+    """With no `room`, the server's first. `enter` and `create` say whether it may, or must not, exist already."""
+
+    name: Nickname
+    room: RoomName | None = None
+    password: Annotated[str, Meta(max_length=100)] = ""
+    spectate: bool = False
+    wait: bool = True  # Watch a heat that is under way and fly the next, instead of being refused.
+    enter: bool = True
+    create: bool = False
+    key: Text = ""  # Shows a listen server its owner.
+
+
+class Leave(Message, frozen=True):
+    pass
+
+
+class Rename(Message, frozen=True):
+    name: Nickname
+
+
+class ChooseDrone(Message, frozen=True):
+    entry: Entry
+
+
+class SetReady(Message, frozen=True):
+    ready: bool
+
+
+class SetSpectating(Message, frozen=True):
+    spectating: bool
+
+
+class Configure(Message, frozen=True):
+    settings: Settings
+
+
+class ChooseTrack(Message, frozen=True):
+    id: TrackId
+    text: TrackText = b""  # Empty for a shipped one.
+
+
+class Kick(Message, frozen=True):
+    member: Number
+
+
+class Start(Message, frozen=True):
+    force: bool = False  # Those who are not ready watch.
+
+
+class ToLobby(Message, frozen=True):
+    pass
+
+
+class ResetPoints(Message, frozen=True):
+    pass
+
+
+class WantTrack(Message, frozen=True):
+    digest: Digest
+
+
+class Loaded(Message, frozen=True):
+    heat: Number
+
+
+class Retire(Message, frozen=True):
+    heat: Number
+
+
+class WantReplay(Message, frozen=True):
+    heat: Number
+    offset: Number
+
+
+class Inputs(Message, frozen=True, tag="i"):
+    """`check` is where the client's drone is after the last of `moves`, having taken so many `corrections`."""
+
+    heat: Number
+    first: Number
+    moves: Blob
+    check: Blob = b""
+    corrections: Number = 0
+    camera: Blob = b""
+
+
+# From the server.
+
+
+class Welcome(Message, frozen=True):
+    you: Number
+    server: Text
+    dedicated: bool
+
+
+class Refused(Message, frozen=True):
+    reason: Reason
+    text: Text
+
+
+class Rooms(Message, frozen=True):
+    rooms: Annotated[tuple[Listing, ...], Meta(max_length=MAX_ROOMS)]
+
+
+class InRoom(Message, frozen=True):
+    lobby: Lobby
+
+
+class Pings(Message, frozen=True):
+    milliseconds: Annotated[dict[Number, Number], Meta(max_length=MAX_MEMBERS)]
+
+
+class Notice(Message, frozen=True):
+    text: Text
+
+
+class Removed(Message, frozen=True):
+    text: Text
+
+
+class TrackFile(Message, frozen=True):
+    text: TrackText
+
+
+class Entrant(Struct, frozen=True, array_like=True):
+    member: Number | None  # None for an AI pilot.
+    name: Nickname
+    entry: Entry
+    start: track.Start
+
+
+class Briefing(Message, frozen=True):
+    """An entrant's place here is its slot."""
+
+    heat: Number
+    seed: Number
+    settings: Settings
+    track: TrackLabel
+    entrants: Annotated[tuple[Entrant, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+
+
+class Begin(Message, frozen=True):
+    heat: Number
+    clock: float  # The server's, at tick 0.
+
+
+class Standings(Message, frozen=True):
+    heat: Number
+    board: Board
+
+
+class Results(Message, frozen=True):
+    heat: Number
+    number: Number  # In the series that `totals` add up.
+    standings: Annotated[tuple[Standing, ...], Meta(max_length=MAX_SEATS)]
+    totals: Annotated[tuple[Total, ...], Meta(max_length=1000)]
+    scores: dict[Nickname, dict[Nickname, float]] = {}  # A mode's own columns, by pilot.
+
+
+class Correction(Message, frozen=True):
+    """The server's drone after so many of the client's `moves`, and the gates crossed since the last correction."""
+
+    heat: Number
+    moves: Number
+    mode: Mode
+    state: Blob
+    held: bool
+    crashes: Number
+    respawns: Number
+    crossings: Annotated[tuple[tuple[str, float, bool], ...], Meta(max_length=1000)]
+    locked: bool = False  # Sticks and commands do nothing.
+
+
+class Happening(Message, frozen=True):
+    """A mode's own news, in its own encoding."""
+
+    heat: Number
+    data: Annotated[bytes, Meta(max_length=16384)]
+
+
+class Bumped(Message, frozen=True):
+    heat: Number
+    slots: tuple[Slot, Slot]
+    position: tuple[float, float, float]
+    speed: float
+
+
+class ReplayPart(Message, frozen=True):
+    heat: Number
+    offset: Number
+    total: Annotated[int, Meta(ge=0, le=MAX_REPLAY_BYTES)]
+    data: Annotated[bytes, Meta(max_length=REPLAY_PART_BYTES)]
+
+
+class Snapshot(Message, frozen=True, tag="s"):
+    heat: Number
+    tick: Number
+    received: Number  # One more than the client's moves that have arrived; 0 if the server flies no drone for it.
+    drones: Blob
+    cameras: Blob = b""
+    extra: Blob = b""  # The mode's own.
+
+
+ClientMessage = (
+    Ping | Pong | Hello | ListRooms | Join | Leave | Rename | ChooseDrone | SetReady | SetSpectating | Configure
+    | ChooseTrack | Kick | Start | ToLobby | ResetPoints | WantTrack | Loaded | Retire | WantReplay
+)  # fmt: skip
+ServerMessage = (
+    Ping | Pong | Welcome | Refused | Rooms | InRoom | Pings | Notice | Removed | TrackFile | Briefing | Begin
+    | Standings | Results | Correction | Happening | Bumped | ReplayPart
+)  # fmt: skip

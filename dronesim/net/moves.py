@@ -1,0 +1,75 @@
+"""What a pilot does, eight bytes at a time, and the one way in which server and client both fly it."""
+
+import struct
+from collections.abc import Collection, Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
+from dronesim.game.flight import Flight
+from dronesim.net.codec import WireError
+from dronesim.physics.events import Event
+
+MOVE_BYTES, MOST_TICKS, MOVES_PER_DATAGRAM = 8, 255, 128
+STICK_TICKS = 4  # The sticks change no oftener than over a 250 Hz radio link.
+_MODES = tuple(Mode)
+
+
+class Action(IntEnum):
+    FLY = 0
+    ARM = 1
+    TURTLE = 2
+    DISARM = 3
+    RESPAWN = 4
+    SET_MODE = 5
+
+
+class Move(NamedTuple):
+    """Only `FLY` takes time. `buttons` are four bits of the mode's own; with `SET_MODE`, the flight mode's number."""
+
+    action: Action
+    ticks: int = 0
+    sticks: Sticks = Sticks()
+    buttons: int = 0
+
+    @classmethod
+    def to_mode(cls, mode: Mode) -> "Move":
+        return cls(Action.SET_MODE, buttons=_MODES.index(mode))
+
+
+def pack_move(move: Move) -> bytes:
+    sticks = move.sticks
+    roll, pitch, yaw = (round((axis + 1) * STICK_STEPS) for axis in (sticks.roll, sticks.pitch, sticks.yaw))
+    word = move.ticks | roll << 8 | pitch << 20 | yaw << 32 | round(sticks.throttle * STICK_STEPS) << 44
+    return (word | move.buttons << 56 | move.action << 60).to_bytes(MOVE_BYTES, "little")
+
+
+def unpack_moves(data: bytes) -> Iterable[Move]:
+    if len(data) % MOVE_BYTES:
+        raise WireError("part of a move")
+    for (word,) in struct.iter_unpack("<Q", data):
+        ticks, buttons, action = word & 0xFF, word >> 56 & 0xF, word >> 60
+        if action >= len(Action) or (action == Action.FLY) != (ticks > 0):
+            raise WireError("a move that does not exist")
+        if action == Action.SET_MODE and buttons >= len(_MODES):
+            raise WireError("a flight mode that does not exist")
+        roll, pitch, yaw = (((word >> shift & 0xFFF) - STICK_STEPS) / STICK_STEPS for shift in (8, 20, 32))
+        yield Move(Action(action), ticks, Sticks(roll, pitch, yaw, (word >> 44 & 0xFFF) / STICK_STEPS), buttons)
+
+
+def command(flight: Flight, move: Move, modes: Collection[Mode]) -> None:
+    """Through `Flight`'s own methods, since a client's flight overrides them to make moves."""
+    match move.action:
+        case Action.ARM | Action.TURTLE:
+            Flight.arm(flight, move.sticks, move.action is Action.TURTLE)
+        case Action.DISARM:
+            Flight.disarm(flight)
+        case Action.RESPAWN:
+            Flight.respawn(flight)
+        case Action.SET_MODE if _MODES[move.buttons] in modes:
+            Flight.set_mode(flight, _MODES[move.buttons])
+
+
+def fly_until(flight: Flight, tick: int, sticks: Sticks) -> list[Event]:
+    """Whatever of a move lies before the flight's own clock is lost: that time was flown without it."""
+    return Flight.step(flight, sticks, max(0, tick - flight.simulation.tick))

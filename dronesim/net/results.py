@@ -1,0 +1,87 @@
+"""A heat's results as an organiser wants them: JSON for programs, CSV for a spreadsheet."""
+
+import csv
+import io
+import json
+import os
+import time
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from dronesim.net.entries import drone_of
+from dronesim.net.messages import Briefing, Results
+from dronesim.storage.atomic import write_atomically
+
+RESULTS_FORMAT = 1
+_COLUMNS = ("rank", "name", "time", "points", "total_points", "status", "best_lap", "penalty", "drone", "ai")
+
+
+def results_document(room: str, briefing: Briefing | None, results: Results) -> dict[str, Any]:
+    """Times are seconds, to the microsecond. One who came after the heat has no briefing."""
+    entrants = {entrant.name: entrant for entrant in briefing.entrants} if briefing else {}
+    totals = {total.name: total.points for total in results.totals}
+    rows = [
+        {
+            "name": each.name,
+            "rank": each.rank,
+            "time": _rounded(each.time),
+            "points": each.points,
+            "total_points": totals.get(each.name, each.points),
+            "status": str(each.status),
+            "laps": [_rounded(lap) for lap in each.laps],
+            "best_lap": _rounded(each.best_lap),
+            "penalty": _rounded(each.penalty),
+            "drone": drone_of(entrants[each.name].entry).name if each.name in entrants else "",
+            "ai": each.name in entrants and entrants[each.name].member is None,
+            "scores": results.scores.get(each.name, {}),
+        }
+        for each in results.standings
+    ]
+    return {
+        "format": RESULTS_FORMAT,
+        "room": room,
+        "heat": results.number,
+        "track": briefing.track.name if briefing else "",
+        "mode": briefing.settings.mode if briefing else "",
+        "results": rows,
+        "totals": [{"name": t.name, "rank": t.rank, "points": t.points, "wins": t.wins} for t in results.totals],
+    }
+
+
+def results_csv(document: dict[str, Any]) -> bytes:
+    """With a byte order mark, without which Excel misreads names that are not ASCII."""
+    rows, text = document["results"], io.StringIO()
+    scores = list(dict.fromkeys(name for row in rows for name in row["scores"]))
+    laps = [f"lap_{number + 1}" for number in range(max((len(row["laps"]) for row in rows), default=0))]
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, ("heat", "track", *_COLUMNS, *scores, *laps)))
+    for row in rows:
+        cells = (*(row[column] for column in _COLUMNS), *map(row["scores"].get, scores), *row["laps"])
+        writer.writerow(
+            map(_cell, (document["heat"], document["track"], *cells, *[None] * (len(laps) - len(row["laps"]))))
+        )
+    return text.getvalue().encode("utf-8-sig")
+
+
+def save_results(
+    folder: Path, room: str, briefing: Briefing | None, results: Results, when: float
+) -> tuple[Path, Path]:
+    """The JSON file and the CSV file, under a name that was free."""
+    document = results_document(room, briefing, results)
+    label = "".join(c if c.isalnum() else "-" for c in room).strip("-") or "room"
+    stem = f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(when))}-{label}-heat-{results.number}"
+    paths = (folder / (f"{stem}-{n}.json" if n > 1 else f"{stem}.json") for n in count(1))
+    path = next(path for path in paths if not os.path.exists(path))  # noqa: PTH110 (never raises)
+    write_atomically(path, json.dumps(document, ensure_ascii=False, indent=2).encode() + b"\n")
+    write_atomically(path.with_suffix(".csv"), results_csv(document))
+    return path, path.with_suffix(".csv")
+
+
+def _rounded(seconds: float | None) -> float | None:
+    return None if seconds is None else round(seconds, 6)
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run a nickname that begins like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

@@ -1,0 +1,52 @@
+"""What all of a server's rooms share."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from dronesim.net.allowance import Allowance
+from dronesim.net.link import SILENCE_SECONDS, Link
+from dronesim.net.lobby import MAX_SEATS, Entry
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    name: str = "dronesim server"
+    seats: int = MAX_SEATS  # In each room.
+    rooms: int = 8
+    track: str = "split-s"  # A new room's: a shipped one.
+    results: Path | None = None  # A folder for each heat's JSON, CSV and replay.
+    load_seconds: float = 45.0
+    window_seconds: float = 1.0  # How far a pilot's inputs may lag before the server flies on without them.
+    silence_seconds: float = SILENCE_SECONDS
+    owner_key: str = ""  # A listen server's: whoever shows it makes the one room, which closes with them.
+    seeds: Callable[[], int] = lambda: secrets.randbits(30)
+
+
+@dataclass(frozen=True, slots=True)
+class House:
+    options: Options
+    chores: Executor
+    searches: Executor  # Kept apart, so that half a minute's search for a line holds up no other room.
+    folder: Path  # Temporary, for replays.
+    numbers: Iterator[int] = field(default_factory=lambda: count(1))
+
+
+@dataclass(slots=True, eq=False)
+class Guest:
+    """A connection, and once it is in a room, a member."""
+
+    id: int
+    link: Link
+    greeted: bool = False
+    name: str = ""
+    entry: Entry = field(default_factory=Entry)
+    ready: bool = False
+    spectating: bool = False
+    queued: bool = False  # Spectating only until the next heat.
+    drone: str = ""
+    fault: str = ""
+    heavy: Allowance = field(default_factory=lambda: Allowance(4, 40))  # Small requests that are much work.

@@ -1,0 +1,180 @@
+"""The server's loop: connections, their greeting, and the rooms that they enter."""
+
+import hmac
+import select
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+from dronesim.game import warmup
+from dronesim.net import log
+from dronesim.net import messages as m
+from dronesim.net.address import Address
+from dronesim.net.allowance import Allowances
+from dronesim.net.codec import WireError
+from dronesim.net.endpoint import Endpoint
+from dronesim.net.identity import Identity, own_identity
+from dronesim.net.link import Link
+from dronesim.net.lobby import ROOM_NAME_LENGTH, plain
+from dronesim.net.server.house import Guest, House, Options
+from dronesim.net.server.room import Room
+from dronesim.net.tracks import shipped_track
+from dronesim.storage.errors import InputError
+
+DEFAULT_ROOM = "Race night"
+TURN_SECONDS, IDLE_SECONDS = 0.006, 0.1
+PASSWORD_TRIES, PASSWORD_SECONDS = 5, 10.0  # From one address: so many at once, and then one in so long.
+
+
+class Server:
+    """`run` it, or call `turn` at a pace of your own. Given `jobs`, it starts no threads."""
+
+    def __init__(
+        self,
+        bind: Address,
+        options: Options | None = None,
+        *,
+        identity: Identity | None = None,
+        clock: Callable[[], float] = time.perf_counter,
+        jobs: Executor | None = None,
+    ) -> None:
+        self.options, self.identity, self._clock = options or Options(), identity or own_identity(), clock
+        self._first_track = shipped_track(self.options.track)
+        self.endpoint = Endpoint(bind, self.identity, self.options.silence_seconds)
+        self.address, self.rooms = self.endpoint.address, dict[str, Room]()  # By name, without regard to case.
+        self._folder = tempfile.TemporaryDirectory(prefix="dronesim-", ignore_cleanup_errors=True)
+        chores, searches = (jobs or ThreadPoolExecutor(1, name) for name in ("server-chores", "server-searches"))
+        self._house = House(self.options, chores, searches, Path(self._folder.name))
+        for _, step in warmup.STEPS:  # Ahead of any heat, so that no race waits for the compiler.
+            chores.submit(step)
+        self._guests: dict[Link, Guest] = {}
+        self._guesses = Allowances(1 / PASSWORD_SECONDS, PASSWORD_TRIES)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            self.turn()
+            if self.rooms:
+                time.sleep(TURN_SECONDS)  # Waking for each packet would cost more than the packets do.
+            else:
+                select.select([self.endpoint.socket], [], [], IDLE_SECONDS)
+
+    def turn(self) -> None:
+        now = self._clock()
+        self.endpoint.receive(now)
+        for link in self.endpoint.links:
+            if link.inbox:
+                if link not in self._guests:
+                    self._guests[link] = Guest(next(self._house.numbers), link)
+                self._listen(self._guests[link], now)
+        for link in [link for link in self._guests if link.ended is not None]:
+            log.transport.info("%s has gone: %s", link.address, link.ended)
+            self._leave(self._guests.pop(link), "has left" if link.farewell else "was lost")
+        for room in list(self.rooms.values()):
+            try:
+                room.advance(now)
+            except Exception:
+                log.race.exception("Room %r failed", room.name)
+                self._close_room(room, "The room was closed by a fault in the server")
+        self.endpoint.transmit(self._clock())
+
+    def close(self, reason: str = "the server has shut down") -> None:
+        self.endpoint.close(reason, self._clock())
+        for room in self.rooms.values():
+            room.series.close()
+        self.rooms.clear()
+        self._house.searches.shutdown()
+        self._house.chores.shutdown()
+        self._folder.cleanup()
+
+    def _listen(self, guest: Guest, now: float) -> None:
+        link = guest.link
+        while link.inbox:
+            try:
+                self._handle(guest, link.inbox.popleft(), now)
+            except WireError as error:
+                link.expel(str(error))
+            except InputError as error:
+                link.send(m.Notice(plain(str(error))))
+            except Exception:
+                log.lobby.exception("A message from %s failed", link.address)
+                link.close("the server could not handle a message")
+
+    def _handle(self, guest: Guest, message: m.Message, now: float) -> None:
+        link = guest.link
+        if isinstance(message, m.Hello):
+            guest.greeted = message.version == m.VERSION
+            if guest.greeted:
+                link.send(m.Welcome(guest.id, plain(self.options.name), dedicated=not self.options.owner_key))
+            else:
+                text = (
+                    f"The server runs version {m.VERSION} of the game's protocol, and you {plain(message.version, 20)}"
+                )
+                link.send(m.Refused(m.Reason.VERSION, text))
+        elif not guest.greeted:
+            return
+        elif isinstance(message, m.ListRooms):
+            link.send(m.Rooms(tuple(room.listing for room in self.rooms.values())))
+        elif isinstance(message, m.Join):
+            self._leave(guest, "has left")
+            if refused := self._join(guest, message, now):
+                log.lobby.info("Refused %s from %s: %s", message.name, link.address, refused.reason)
+                link.send(refused)
+        elif isinstance(message, m.Leave):
+            self._leave(guest, "has left")
+        elif room := self._room_of(guest):
+            if isinstance(message, m.WantTrack | m.ChooseTrack | m.Start) and not guest.heavy.take(now):
+                raise WireError("too many requests")
+            room.handle(guest, message)
+
+    def _join(self, guest: Guest, wish: m.Join, now: float) -> m.Refused | None:
+        options, name = self.options, plain(wish.room or "", ROOM_NAME_LENGTH)
+        room = self.rooms.get(name.casefold()) if name else next(iter(self.rooms.values()), None)
+        if room is None:
+            if not wish.create or not hmac.compare_digest(wish.key.encode(), options.owner_key.encode()):
+                return m.Refused(m.Reason.NO_ROOM, f"There is no room called {name}" if name else "There is no room")
+            if len(self.rooms) >= options.rooms:
+                return m.Refused(m.Reason.FULL, f"The server is full: it has {options.rooms} rooms")
+            room = Room(self._house, name or DEFAULT_ROOM, wish.password, self._first_track)
+            self.rooms[room.name.casefold()] = room
+        elif not wish.enter:
+            return m.Refused(m.Reason.NAME_TAKEN, f"There is already a room called {room.name}")
+        else:
+            guesses = self._guesses[guest.link.address.host]
+            if room.listing.locked and not guesses.has(now):
+                return m.Refused(m.Reason.TOO_MANY_TRIES, f"Too many wrong passwords; wait {PASSWORD_SECONDS:.0f} s")
+            if refused := room.refusal(guest, wish):
+                if refused.reason is m.Reason.PASSWORD and wish.password:
+                    guesses.take(now)
+                return refused
+        room.admit(guest, wish)
+        return None
+
+    def _leave(self, guest: Guest, how: str) -> None:
+        if not (room := self._room_of(guest)):
+            return
+        if self.options.owner_key and guest is next(iter(room.members.values())):
+            self._close_room(room, "The host has closed the room")
+            return
+        room.remove(guest, how)
+        if not room.members:
+            self._close_room(room, "")
+
+    def _close_room(self, room: Room, text: str) -> None:
+        del self.rooms[room.name.casefold()]
+        for guest in room.members.values():
+            guest.link.send(m.Removed(text))
+        room.series.close()
+        log.lobby.info("Room %r is closed", room.name)
+
+    def _room_of(self, guest: Guest) -> Room | None:
+        return next((room for room in self.rooms.values() if guest.id in room.members), None)

@@ -1,0 +1,73 @@
+"""Tracks on the wire: as JSON, checked by the same schema as a file, and known by a digest."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from dronesim.course.course import build_course
+from dronesim.course.track import TRACK_FORMAT, Track, load_track
+from dronesim.net.codec import framed
+from dronesim.net.lobby import TrackLabel, plain
+from dronesim.net.messages import MAX_TRACK_BYTES, TrackFile
+from dronesim.storage.document import build_document
+from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.folders import named_files, shipped_folder
+
+
+@dataclass(frozen=True, eq=False)
+class SharedTrack:
+    track: Track
+    label: TrackLabel
+    text: bytes
+
+    @cached_property
+    def framed(self) -> bytes:
+        """Packed once, however many ask for it."""
+        return framed(TrackFile(self.text))
+
+
+def shared(track_id: str, track: Track) -> SharedTrack:
+    fields = {key: value for key, value in msgspec.to_builtins(track).items() if value is not None}
+    text = msgspec.json.encode({"format": TRACK_FORMAT, **fields})
+    if len(text) > MAX_TRACK_BYTES:
+        raise InputError(quoted(track.name), f"is too large to send: the limit is {MAX_TRACK_BYTES >> 20} MiB")
+    return SharedTrack(track, TrackLabel(track_id, plain(track.name), track.map, digest_of(text)), text)
+
+
+def digest_of(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()[:32]
+
+
+def is_shipped(track_id: str) -> bool:
+    return any(path.stem == track_id for path in shipped_folder("tracks").glob("*.toml"))
+
+
+def shipped_track(track_id: str) -> SharedTrack:
+    """A name from the wire never reaches the file system."""
+    if not is_shipped(track_id):
+        raise InputError(quoted(track_id), "is not a shipped track")
+    return shared(track_id, load_track(shipped_folder("tracks") / f"{track_id}.toml"))
+
+
+def received_track(track_id: str, text: bytes) -> SharedTrack:
+    """This builds the course, which takes a while."""
+    source = f"the track {quoted(track_id)}"
+    try:
+        data = msgspec.json.decode(text, type=dict)
+        track = build_document(source, data, Track, TRACK_FORMAT)
+    except (msgspec.MsgspecError, UnicodeError, RecursionError):
+        raise InputError(source, "arrived damaged") from None
+    build_course(track).solids  # noqa: B018 (built now, not in the middle of a frame)
+    return SharedTrack(track, TrackLabel(track_id, plain(track.name), track.map, digest_of(text)), text)
+
+
+def local_track(label: TrackLabel) -> SharedTrack | None:
+    """The pilot's own copy, if it is the same to the last number."""
+    if path := named_files("tracks").get(label.id):
+        with suppress(InputError):
+            if (mine := shared(label.id, load_track(path))).label.digest == label.digest:
+                return mine
+    return None
