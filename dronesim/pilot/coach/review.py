@@ -42,6 +42,7 @@ class Review:
         self.course, self.lap, self.ghost, self._words = course, lap, ghost, words or Wording()
         self.mine = [Stretch.of(lap, sector) for sector in range(len(lap.sectors) + (not lap.whole))]
         self.theirs = [Stretch.of(ghost, sector) for sector in range(len(ghost.sectors))] if ghost else []
+        self._found: dict[int, Finding] = {}
 
     @cached_property
     def losses(self) -> Floats:
@@ -64,10 +65,11 @@ class Review:
 
     def finding(self, sector: int) -> Finding:
         """Of a sector that the lap reached, against the ghost."""
-        loss = float(self.losses[sector]) if sector < len(self.losses) else None
-        return Finding(
-            sector, loss, *diagnose(self.course, sector, self.mine[sector], self.theirs[sector], self._words)
-        )
+        if sector not in self._found:
+            loss = float(self.losses[sector]) if sector < len(self.losses) else None
+            verdict = diagnose(self.course, sector, self.mine[sector], self.theirs[sector], self._words)
+            self._found[sector] = Finding(sector, loss, *verdict)
+        return self._found[sector]
 
     @cached_property
     def gate_places(self) -> Floats:

@@ -1,0 +1,214 @@
+"""Choosing ghosts, flying against them, and the coach, through real input events."""
+
+import threading
+import time
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from dronesim import Sticks
+from dronesim.client import ghost_sources
+from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.ghosts import Ghosts, ghosts_summary
+from dronesim.client.screens.coach import CoachScreen, open_coach
+from dronesim.client.screens.coach.practice import PracticeScreen
+from dronesim.client.screens.ghosts import GhostsScreen, race_as_ghost
+from dronesim.client.screens.paused import PauseScreen
+from dronesim.course.track import Track
+from dronesim.game.ghosts import Choices
+from dronesim.game.practice import Phase
+from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.coach.faults import Fault
+from dronesim.pilot.racing import plans
+from dronesim.pilot.racing.skills import Skill
+from dronesim.render.quality import Quality
+from dronesim.replay import library
+from tests.client.rig import VirtualRadio
+from tests.game.runs import DRONE, balloon, record, slam
+from tests.game.sprint import TRACK
+
+PLAN = Plan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("lines")
+
+
+@pytest.fixture
+def game(menus, cache, monkeypatch):
+    """Every skill flies the rookie's line, which spares the search."""
+    monkeypatch.setattr(plans, "cache_folder", lambda: cache)
+    fly = ghost_sources.ai_lap
+    monkeypatch.setattr(ghost_sources, "ai_lap", lambda drone, course, _, told: fly(drone, course, Skill.ROOKIE, told))
+    menus.app.stage.quality = Quality.LOW
+    return menus
+
+
+@pytest.fixture
+def radio(game):
+    radio = VirtualRadio()
+    game.wait(0.1)
+    yield radio
+    radio.unplug()
+
+
+def await_threads(game, done):
+    for _ in range(20_000):
+        game.frame(drawn=False, seconds=0)
+        if done():
+            return game.frame()
+        time.sleep(0.01)
+    raise AssertionError("the threads never finished")
+
+
+def fly(game, radio, until):
+    """The autopilot's thumbs on a radio."""
+    flight = game.top.flight
+    thumbs = Autopilot(flight.drone, flight.course)
+    for _ in range(1500):
+        if until():
+            return game.frame(seconds=0)
+        radio.sticks(thumbs.sticks(flight.state, flight.timer.next_index))
+        game.frame(drawn=False, seconds=0.02)
+    raise AssertionError("it never got there")
+
+
+def ghosts_of(game):
+    (ghosts,) = (companion for companion in game.top.companions if isinstance(companion, Ghosts))
+    await_threads(game, lambda: not any(ghost.awaited for ghost in ghosts.ghosts))
+    return ghosts
+
+
+def coach(game, replay):
+    open_coach(game.app, replay)
+    await_threads(game, lambda: game.top.yardsticks.lap)
+    return game.top
+
+
+def test_ghosts_are_chosen_by_keys_mouse_radio_and_drop_and_are_remembered(game, radio, tmp_path):
+    record(maya := tmp_path / "Maya.dsreplay")
+    record(other := tmp_path / "other.dsreplay", replace(TRACK, name="Dash", circuit=False))
+    screen = game.open(GhostsScreen(game.app, PLAN))
+    game.press("Your best")
+    game.click("Rookie")
+    assert ghosts_summary(TRACK) == "Best, Rookie"
+    game.pick(radio, "Your last")
+    game.drop(other)
+    assert "flown on 'Dash', and this track is 'Sprint'" in game.top.text
+    game.press("OK")
+    game.drop(maya)
+    await_threads(game, screen._listing.done)
+    assert ghosts_summary(TRACK) == "4 ghosts"
+    assert Choices.load().files_for(TRACK) == library.files()
+    game.press("Maya")
+    assert Choices.load() == Choices(best=True, last=True, skills=(Skill.ROOKIE,))
+
+
+def test_each_ghost_has_its_own_delta_and_the_pilot_s_lap_becomes_the_next_ghost(game, radio, tmp_path):
+    slow = record(library.new_path(), mistakes={1: balloon}).traces[0].laps[0]
+    record(library.new_path(), pilot="Autopilot")
+    friend = record(maya := tmp_path / "Maya.dsreplay").traces[0].laps[0]
+    Choices(best=True, last=True).save()
+    race_as_ghost(game.app, maya)
+    ghosts, timer = ghosts_of(game), game.top.flight.timer
+    assert [ghost.lap.time for ghost in ghosts.ghosts] == pytest.approx([slow.seconds, slow.seconds, friend.seconds])
+    assert not ghosts.sightings()
+
+    radio.arm_switch(True)
+    game.wait(0.1)
+    fly(game, radio, lambda: timer.passed == 2)
+    gaps = [timer.splits[0] - lap.splits[0] for lap in (slow, slow, friend)]
+    assert [ghost.delta for ghost in ghosts.ghosts] == pytest.approx(gaps)
+    assert np.linalg.norm(ghosts.sightings()[2].pose.position - (5, 6, 1.5)) < 1
+    assert np.linalg.norm(ghosts.sightings()[0].pose.position - (5, 6, 1.5)) > 1
+
+    fly(game, radio, lambda: timer.laps)
+    assert ghosts.ghosts[0].delta == pytest.approx(timer.laps[0] - slow.seconds)
+    assert [ghost.lap.time for ghost in ghosts.ghosts] == pytest.approx([timer.laps[0], timer.laps[0], friend.seconds])
+    # All three have just come through the gate with the pilot, and none has touched the drone.
+    assert all(np.linalg.norm(each.pose.position - (5, 0, 1.5)) < 1 for each in ghosts.sightings())
+    assert game.top.flight.crashes == 0
+
+    game.wait(0.1)
+    game.tap("escape")
+    game.press("Coach")
+    assert game.top.lap.time == pytest.approx(timer.laps[0])
+    game.tap("escape")
+    game.press("Restart")
+    assert not ghosts.sightings()
+    assert ghosts.ghosts[0].lap.time == pytest.approx(timer.laps[0])
+
+
+def test_the_flight_goes_on_while_an_ai_ghost_is_made(game, monkeypatch):
+    allowed, make = threading.Event(), ghost_sources.ai_lap
+    monkeypatch.setattr(ghost_sources, "ai_lap", lambda *given: allowed.wait(120) and make(*given))
+    Choices(skills=(Skill.ROOKIE,)).save()
+    screen = start_flight(game.app, PLAN)
+    game.wait(0.5)
+    allowed.set()
+    assert screen.flight.state.time == pytest.approx(0.5, abs=0.01)
+    (ghost,) = ghosts_of(game).ghosts
+    assert ghost.lap.time == pytest.approx(plans.cached_plan(DRONE, screen.flight.course, Skill.ROOKIE).lap, rel=0.1)
+
+
+def test_a_radio_alone_goes_from_the_coach_through_two_tries_and_back(game, radio):
+    best = record(library.new_path(), laps=1).summary.best
+    screen = coach(game, record(mistakes={2: slam}))
+    assert (screen.yardsticks.source.name, screen.review.ghost.time) == ("Your best", pytest.approx(best))
+    assert screen.review.findings[0].fault is Fault.CRASH
+
+    game.pick(radio, "Practise Gate 2 to the finish")
+    practice, credits = game.top.practice, game.app.wallet.credits
+    game.wait(2)
+    assert (practice.phase, practice.flight.state.tick) == (Phase.READY, 0)
+    for number in (1, 2):
+        radio.sticks(Sticks(throttle=practice.start.sticks.throttle))
+        game.wait(1.25)
+        assert practice.phase is Phase.RUN_UP
+        fly(game, radio, lambda: practice.phase is Phase.READY)
+        assert practice.times[number] == pytest.approx(screen.review.ghost.sectors[1], rel=0.15)
+
+    radio.sticks(Sticks(roll=1, pitch=-1, yaw=-1))
+    game.wait(1.2)
+    assert isinstance(game.top, PauseScreen)
+    game.pick(radio, "Coach")
+    assert game.top is screen
+    assert (len(library.files()), game.app.wallet.credits) == (1, credits)
+
+
+def test_with_no_ghost_and_no_whole_lap_an_ai_stands_in_and_keys_practise_any_sector(game):
+    screen = coach(game, record(gates=1))
+    assert (screen.yardsticks.source.name, screen.lap.whole, screen.possible) == ("Rookie", False, None)
+    game.go_to("Along the lap")
+    game.tap("right")
+    game.tap("return")
+    assert isinstance(game.top, PracticeScreen)
+    practice = game.top.practice
+    assert (practice.sector, practice.start.lap) == (1, screen.review.ghost)
+    game.wait(1.4)
+    assert practice.phase is Phase.RUN_UP
+    assert practice.flight.sticks.throttle == practice.start.sticks.throttle
+    game.tap("r")
+    assert (practice.phase, practice.flight.state.tick) == (Phase.READY, 0)
+
+
+def test_the_lap_and_the_ghost_can_be_changed(game):
+    screen = coach(game, record(laps=2, mistakes={1: balloon}))
+    assert screen.lap.number == 2
+    game.click("Lap")
+    for _ in screen.yardsticks.options:
+        if screen.yardsticks.source.name != "Best of this run":
+            game.click("Against")
+    assert (screen.review.lap, screen.review.ghost) == (screen.laps[0], screen.laps[1])
+    assert (screen.review.findings[0].sector, screen.review.findings[0].fault) == (0, Fault.HIGH)
+
+
+def test_a_run_that_reached_no_gate_still_gets_an_answer(game):
+    open_coach(game.app, record(track=Track(), gates=0))
+    game.wait(0.3)
+    assert (type(game.top), game.labels) == (CoachScreen, ["Back"])
+    coach(game, record(gates=0))
+    game.press("Practise the first section")
+    assert game.top.practice.sector == 0
