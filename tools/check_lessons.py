@@ -1,4 +1,4 @@
-"""Flies every lesson in many gusts, and with unsteady hands. Exits 1 if a demonstration or a mistake gets another verdict.
+"""Flies every lesson in many gusts, and with unsteady hands. Exits 1 if the gusts change a verdict.
 
 python -m tools.check_lessons [--seeds N] [LESSON ...]
 """
@@ -53,6 +53,10 @@ def main():
         seeds = range(1, options.seeds + 1)
         gold = sum(flown(lesson, lesson.demonstration, seed).award is Award.GOLD for seed in seeds)
         named = sum(flown(lesson, lesson.mistaken_moves, seed).fault is lesson.mistake.fault for seed in seeds)
+        with LessonFlight(lesson, load_drone(lesson.track.drone)) as idle:
+            idle.arm(Sticks())
+            if idle.conclude(Sticks()).passed:
+                troubles.append(f"{name}: idle sticks pass")
         verdicts = [flown_unsteadily(lesson, seed) for seed in seeds]
         unsteady = dict(Counter(str(verdict.fault or verdict.award.name.lower()) for verdict in verdicts))
         print(

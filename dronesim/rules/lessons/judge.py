@@ -140,14 +140,11 @@ class Judge:
             if floor and before.speed > CRASH_SPEED:
                 raise FaultError(Fault.SANK, f"You lost height until you met the ground at {speed}.")
             if event.crash:
-                what = "the gate" if event.obstacle.split(".")[0] in self._gate_ids else "an obstacle"
+                kinds = {placed.id: placed.kind for placed in self._course.track.objects if placed.opening_ids}
+                what = f"the {kinds[event.obstacle].replace('-', ' ')}" if event.obstacle in kinds else "an obstacle"
                 raise FaultError(Fault.CRASHED, f"You hit {what} at {speed}.")
         if state.touching and state.speed < 0.5 and state.tilt_degrees > ON_ITS_SIDE:
             raise FaultError(Fault.CRASHED, "The drone tipped over on the ground.")
-
-    @property
-    def _gate_ids(self) -> set[str]:
-        return {name.split(".")[0] for name in self._course.openings}
 
     def _finish_step(self) -> None:
         self.steps_done += 1

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from dronesim.course.objects import Degrees, Name, Position
 from dronesim.course.track import Track
@@ -154,7 +154,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     seconds: Annotated[float, Meta(ge=1, le=600)] = 60.0  # From take-off.
     ceiling: Metres = 15.0  # Above the pad.
     tilt: Annotated[float, Meta(ge=10, le=180)] = 180.0  # The most, in degrees.
-    medals: Annotated[dict[Measure, tuple[Limit, Limit]], Meta(min_length=1, max_length=3)]  # Silver and gold.
+    limits: Annotated[dict[str, tuple[Limit, Limit]], Meta(min_length=1, max_length=3)] = field(name="medals")
     steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=MOST_ITEMS)]
     demonstration: Moves
     mistake: Mistake
@@ -164,6 +164,9 @@ class Lesson(Struct, frozen=True, kw_only=True):
         if (taken := sum(step.gates for step in self.steps)) != len(self.track.route):
             raise ValueError(f"steps: they take {taken} gates, but the track's route has {len(self.track.route)}")
         measured = {Measure.TIME}.union(*(_MEASURED.get(step.kind, ()) for step in self.steps))
+        for name in self.limits:
+            if name.lower() not in list(Measure):
+                raise ValueError(f"medals: {quoted(name)} is not known; {suggest(name, map(str, Measure))}")
         for measure, (silver, gold) in self.medals.items():
             if measure not in measured:
                 raise ValueError(f"medals: no step measures {quoted(measure)}")
@@ -175,6 +178,11 @@ class Lesson(Struct, frozen=True, kw_only=True):
             raise ValueError(
                 f"track: the drone {quoted(self.track.drone)} is not known; {suggest(self.track.drone, drones)}"
             )
+
+    @property
+    def medals(self) -> dict[Measure, tuple[float, float]]:
+        """The most that wins silver, and gold."""
+        return {Measure(name.lower()): limits for name, limits in self.limits.items()}
 
     @property
     def mode(self) -> Mode:

@@ -105,11 +105,9 @@ class _Figure(Threading):
     """From one gate to another, in one movement."""
 
     def begin(self) -> None:
-        self.phase, self.pulled, self._seconds = _Phase.LEVEL, 0.0, 0.0
-        self._most_tilt = 0.0
+        self.phase, self._seconds, self._most_tilt = _Phase.LEVEL, 0.0, 0.0
 
     def observe(self, now: Moment) -> bool:
-        self.pulled -= _turn(now)[1]
         self.follow(now, ahead=float(now.axes[:, 0] @ self.gates[0].normal))
         if self.went_through(now) and self.passed == 2:
             if self.phase < _Phase.NOSE_DOWN:
@@ -140,17 +138,18 @@ class _Figure(Threading):
 class SplitS(_Figure):
     """Half a roll, which may begin before the upper gate, and half a loop down to the lower one."""
 
-    _went_over = False
+    _went_over, _pulled = False, 0.0
 
     def follow(self, now: Moment, ahead: float) -> None:
         nose, _, up = now.axes[2]
+        self._pulled -= _turn(now)[1]
         self._went_over |= bool(self.passed and up < INVERTED)
         # Only a roll gets the drone on its back with the nose still leading: half a flip turns the nose round.
         if self.phase is _Phase.LEVEL and up < INVERTED and ahead > 0:
-            self.phase, self.pulled = _Phase.INVERTED, 0.0
-        elif self.phase is _Phase.INVERTED and nose < -STEEP and up > 0 and ahead < 0 and self.pulled > LEAST_PULL / 2:
+            self.phase, self._pulled = _Phase.INVERTED, 0.0
+        elif self.phase is _Phase.INVERTED and nose < -STEEP and up > 0 and ahead < 0 and self._pulled > LEAST_PULL / 2:
             self.phase = _Phase.NOSE_DOWN
-        elif self.phase is _Phase.NOSE_DOWN and self.pulled > LEAST_PULL and up > -INVERTED:
+        elif self.phase is _Phase.NOSE_DOWN and self._pulled > LEAST_PULL and up > -INVERTED:
             self.phase = _Phase.OUT
         if up > STEEP and (self.phase is _Phase.INVERTED or not self.passed):
             self.phase = _Phase.LEVEL
@@ -173,7 +172,6 @@ class PowerLoop(_Figure):
 
     def follow(self, now: Moment, ahead: float) -> None:
         if not self.passed:
-            self.pulled = 0.0
             return
         gate, (nose, _, up) = self.gates[0], now.axes[2]
         if self.phase is _Phase.LEVEL and nose > STEEP:

@@ -83,7 +83,7 @@ def draw_limits(ui: Ui, room: Rect, lesson: Lesson, words: Wording, flown: Mappi
         for limit in reversed(limits):
             ui.label(row.cut_right(cell, 0), figure(measure, limit, words), 16, MUTED, align=RIGHT)
         if measure in flown:
-            draw_medal(ui.canvas, row.cut_right(12, 3).centre, 10, award_for(flown[measure], limits))
+            draw_medal(ui.canvas, row.cut_right(4, 11).centre, 10, award_for(flown[measure], limits))
             ui.label(
                 row.cut_right(cell, 0).inset(4, 0), figure(measure, flown[measure], words), 17, WHITE, Face.BOLD, RIGHT
             )

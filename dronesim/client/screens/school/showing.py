@@ -14,7 +14,7 @@ from dronesim.client.canvas import Canvas
 from dronesim.client.screens.school.pieces import wording
 from dronesim.client.screens.school.targets import draw_path, draw_target
 from dronesim.client.screens.settings.apply import apply_to_cameras
-from dronesim.client.theme import ACCENT
+from dronesim.client.theme import ACCENT, WHITE, faded
 from dronesim.flight.sticks import Sticks
 from dronesim.game.lesson import demonstrate
 from dronesim.physics.events import Event
@@ -29,6 +29,8 @@ SIDE_DISTANCE, SIDE_FOV, SIDE_SLACK = (
     95.0,
     (4.5, 4.5, 2.2),
 )  # The side camera stays put until the drone is so far off.
+# From the side the drone is a speck. This fin, from its tail to its nose and up, shows which way round it is.
+ATTITUDE_MARK = np.array([(-0.4, 0.0, 0.0), (0.5, 0.0, 0.0), (-0.4, 0.0, 0.3), (-0.4, 0.0, 0.0)])
 
 
 class Angle(StrEnum):
@@ -85,7 +87,9 @@ class Showing:
     def draw(self, canvas: Canvas) -> None:
         renderer = self._app.stage.renderer(self.flight.course)
         if self.angle is Angle.SIDE:
-            draw_path(canvas, renderer, self._shown, self._trail, ACCENT, 2.5)
+            draw_path(canvas, renderer, self._shown, self._trail, faded(ACCENT, 0.8), 2)
+            pose = self.flight.pose
+            draw_path(canvas, renderer, self._shown, pose.position + ATTITUDE_MARK @ pose.axes.T, WHITE, 3)
         draw_target(canvas, renderer, self._shown, self.flight)
 
     def close(self) -> None:
