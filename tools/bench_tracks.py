@@ -89,9 +89,7 @@ def main() -> int:
     empty = Simulation(drone, None)
     rounds = [[least(lambda each=each: fly(each, moves), 1) for each in (empty, plain, busy)] for _ in range(ROUNDS)]
     nothing, few, many = np.min(rounds, axis=0) / (len(moves) * TICKS)
-    print(
-        f"A tick: {1e6 * nothing:.1f} us on flat, {1e6 * few:.1f} with 7 gates, {1e6 * many:.1f} with {OBJECTS}"
-    )
+    print(f"A tick: {1e6 * nothing:.1f} us on flat, {1e6 * few:.1f} with 7 gates, {1e6 * many:.1f} with {OBJECTS}")
     print(f"  {many / min(nothing, few):.2f} times the quicker of the first two; the target is {TICK_TARGET}")
     print(f"Checks: {1e3 * least(lambda: check_course(busy.course)):.1f} ms")
     with tempfile.TemporaryDirectory() as folder:

@@ -89,13 +89,13 @@ def test_water_stops_a_drone_and_even_a_gentle_touch_is_a_crash():
     simulation = Simulation(load_drone("racer-5"), Track(map="port"))
     level = simulation.course.map.ground.water_level
     simulation.place((*SEA, level + 0.2))
-    simulation.disarm()
 
     first = simulation.step(Sticks(), 1000)[0]
 
     assert (first.obstacle, first.crash) == (WATER, True)
     assert first.speed < 3
     assert simulation.state.position[2] > level
+    assert not simulation.state.armed
 
 
 def test_the_sheets_figures_lay_the_course_out_again():

@@ -198,6 +198,7 @@ def test_trackdraws_order_comes_from_its_drawn_line(samples):
 def test_a_table_of_gates_however_it_was_saved(samples, tmp_path):
     track = import_track(samples / "gates.csv").track
     text = (samples / "gates.csv").read_text().replace(",", ";").replace(".", ",").replace("hoop", "Hoop")
+    text += "Total;;12;33\n"
     (tmp_path / "gates.csv").write_text("Our course\n\n" + text.replace("x;y", "X;Y"), "utf-16", newline="\r\n")
 
     assert import_track(tmp_path / "gates.csv").track == track

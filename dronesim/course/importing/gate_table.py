@@ -28,6 +28,7 @@ _X_COLUMNS = (
     *(f"x{a}{unit}{b}" for unit in list(_LENGTHS)[1:] for a, b in (("_", ""), ("_(", ")"), ("(", ")"), ("_[", "]"))),
 )
 _PAD = ("start", "pad")
+_SUMS = ("total", "totals", "sum", "average")
 
 
 class _Sheet:
@@ -78,6 +79,9 @@ def read(path: Path) -> Imported:
     sheet, draft = _Sheet(_table(path)), Draft(path, "CSV")
     if len(rows := sheet.table.rows) > MAX_ROUTE:
         raise InputError(path, f"has {len(rows):,} rows; the limit is {MAX_ROUTE:,}")
+    if rows and rows[-1].cells[0].lower() in _SUMS:
+        draft.notes.append(f"Row {rows[-1].line} is a spreadsheet's {rows[-1].cells[0].lower()}, and is left out.")
+        rows = rows[:-1]
     things: list[tuple[Row, Placed]] = []
     for row in sorted(rows, key=lambda row: sheet.number(row, "order", math.inf)):
         if (kind := sheet.word(row, "kind", (*map(str, Kind), *_PAD), Kind.GATE)) in _PAD:
@@ -146,7 +150,11 @@ def _add_all(draft: Draft, sheet: _Sheet, things: list[tuple[Row, Placed]], ways
                     f"the id {quoted(name)} is used twice: row {lines[name.casefold()]} has it too, in another place"
                 )
                 raise InputError(draft.path, cause, f"row {row.line}")
-            side = Side(sheet.word(row, "side", tuple(map(str, Side)), outside(*way))) if thing.kind is Kind.FLAG else Side.RIGHT
+            side = (
+                Side(sheet.word(row, "side", tuple(map(str, Side)), outside(*way)))
+                if thing.kind is Kind.FLAG
+                else Side.RIGHT
+            )
             placed = draft.add(thing.kind, thing.position, (roll, pitch, yaw), thing.size, id=name, side=side)
             by_place[thing.kind, thing.position] = placed
         draft.route += [Pass(name, math.cos(math.radians(yaw - placed.rotation[2])) > 0) for name in placed.opening_ids]

@@ -96,12 +96,12 @@ def _opening(gate: Field) -> tuple[Kind, tuple[float, ...]]:
 
 
 def _parse(path: Path) -> Any:
-    """Text, lists and tables, built from the parser's events: so no tag makes an object, and no alias multiplies one."""
+    """Text, lists and tables, from the parser's events: so no tag makes an object, and no alias multiplies one."""
     top: list[Any] = []
     stack = [top]
     try:
         for event in yaml.parse(read_text(path, MAX_BYTES), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            line = f"line {event.start_mark.line + 1}"
+            line = f"line {event.start_mark.line + 1}" if event.start_mark else ""
             if isinstance(event, yaml.AliasEvent):
                 raise InputError(path, "YAML aliases are not read; write the value out", line)
             if isinstance(event, yaml.ScalarEvent):

@@ -79,7 +79,8 @@ class Plan:
         lows, highs = extents(pieces)
         ground = self._course.terrain.height(pieces["position"][:, 0], pieces["position"][:, 1])
         ceiling = max((entry.rise for entry in self._schedule.entries), default=0) + 1
-        return pieces[pieces["solid"] & (highs[:, 2] > ground + 0.15) & (lows[:, 2] < ground + min(ceiling, 3.0))]
+        low = (highs[:, 2] > ground + 0.15) & (lows[:, 2] < ground + min(ceiling, 3.0))
+        return np.asarray(pieces[pieces["solid"] & low])
 
     def _footprints(self, paper: Paper, pieces: Pieces, fill: str, edge: str) -> None:
         (lows, highs), corner = extents(pieces), self._schedule.corner

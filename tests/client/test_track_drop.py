@@ -1,0 +1,33 @@
+"""A track file dropped on the window."""
+
+import time
+
+from dronesim.client.screens.choosing import TrackScreen
+from dronesim.client.screens.importing import ImportBox
+from dronesim.course.track import load_track
+
+
+def dropped(rig, path):
+    """The dialog that ends the import."""
+    rig.drop(path)
+    give_up = time.monotonic() + 120
+    while isinstance(rig.top, ImportBox) and time.monotonic() < give_up:
+        time.sleep(0.02)
+        rig.frame(drawn=False)
+    return rig.top
+
+
+def test_a_file_dropped_on_the_track_list_is_imported_listed_and_chosen(menus, samples, tmp_path):
+    screen = menus.open(TrackScreen(menus.app))
+    (tmp_path / "other.trk").write_bytes(b"\x01\x02")
+
+    assert "VelociDrone" in dropped(menus, tmp_path / "other.trk").text
+    menus.press("OK")
+    assert "Left out: labels" in dropped(menus, samples / "trackdraw-2.json").text
+    menus.press("OK")
+    menus.wait(0.3)
+
+    assert menus.top is screen
+    assert menus.widget("Sunday").shown
+    assert menus.app.settings.current.chosen.track == "Sunday"
+    assert len(load_track("Sunday").route) == 5
