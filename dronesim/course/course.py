@@ -64,15 +64,14 @@ class Course:
 def build_course(track: Track | None) -> Course:
     """With no track, open flat ground in still air. Tracks with the same objects, as on a grid, share one geometry."""
     track = track or OPEN_GROUND
-    layout = _lay_out(track.map, track.objects)
+    layout = _lay_out(load_map(track.map), track.objects)
     course = Course(track, layout.map, layout.objects, layout.pieces, layout.openings, layout.terrain)
     object.__setattr__(course, "_layout", layout)
     return course
 
 
 @lru_cache(maxsize=4)
-def _lay_out(map_id: str, own: tuple[Placed, ...]) -> Course:
-    scenery = load_map(map_id)
+def _lay_out(scenery: Map, own: tuple[Placed, ...]) -> Course:
     objects = own + scenery.objects
     terrain, positions = Terrain.of(scenery.relief), np.reshape([placed.position for placed in objects], (-1, 3))
     groups = list(map(pieces_of, objects, terrain.height(positions[:, 0], positions[:, 1]).tolist()))
