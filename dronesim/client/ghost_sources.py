@@ -24,8 +24,8 @@ BEST, LAST = "best", "last"
 TINTS: dict[str, Colour] = {
     BEST: (70, 220, 255, 1.0),
     LAST: (232, 238, 250, 1.0),
-    Skill.ROOKIE: (190, 240, 120, 1.0),
-    Skill.CLUB: (110, 160, 255, 1.0),
+    Skill.ROOKIE: (220, 255, 130, 1.0),
+    Skill.CLUB: (100, 130, 255, 1.0),
     Skill.PRO: (190, 135, 255, 1.0),
     Skill.ACE: (255, 110, 215, 1.0),
 }

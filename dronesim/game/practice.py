@@ -15,7 +15,7 @@ RUN_UP, LEAST_RUN_UP = 1.2, 0.6  # Seconds before the sector's first gate.
 THROTTLE_WINDOW = 0.12
 READY_SECONDS = 1.2  # With the throttle matched.
 RUN_OUT = {True: 0.9, False: 0.6}  # Seconds flown on after a finish, and after a failure.
-PATIENCE, LEAST_PATIENCE = 3.0, 6.0  # Times as long as the slower lap took, and seconds.
+PATIENCE, GRACE = 2.0, 1.5  # A try is given up after so many times as long as it should take, and so many seconds.
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ class Practice:
         self.times: dict[int, float] = {}  # By the number of the try.
         self.tries = 0
         self.failure = ""  # Of the last try.
-        self._patience = max(PATIENCE * (RUN_UP + max(self.before or 0, self.target or 0)), LEAST_PATIENCE)
+        self._patience = PATIENCE * max(self.before or 0, 2 * (self.target or 10)) + GRACE
         self.reset()
 
     @property
@@ -120,7 +120,9 @@ class Practice:
                 # The timer has seen these events already; a gate that the route uses twice counts only in its turn.
                 if (event.gate, event.forward) == passes[due % len(passes)] and self.flight.timer.passed > due:
                     self._cross(event.time)
-        if self.phase is not Phase.OVER and self.flight.state.time > self._patience:
+        if self.phase is Phase.RUN_UP and self.flight.state.time > PATIENCE * self.start.lead + GRACE:
+            self._end("Missed the gate")
+        elif self.phase is Phase.TIMED and self.seconds > self._patience:
             self._end("Out of time")
 
     def _place(self) -> None:

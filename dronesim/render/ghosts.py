@@ -42,7 +42,7 @@ class GhostPainter:
             rotors = [(*position, ghost.drone.propeller.radius) for position in ghost.drone.body.rotor_positions]
             _write(self._discs.program, placement=placement, tint=(*ghost.ghost, opacity), rotors=rotors)
             self._discs.render(instances=4)
-            if strength := _ramp(radius / span, 0.15, 0.55):
+            if strength := _ramp(radius / span, 0.1, 0.4):
                 # In front of the body, which would hide its middle.
                 placement[3, :3] += span * (eye - ghost.pose.position) / distance
                 _write(self._glow.program, placement=placement, tint=(*ghost.ghost, opacity * strength), radius=radius)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode
@@ -46,7 +47,7 @@ class Trail:
         return np.asarray(np.linalg.norm(self.velocities, axis=1))
 
     @cached_property
-    def jumps(self) -> Floats:
+    def jumps(self) -> NDArray[np.bool_]:
         """For each row, whether the drone came to it by a respawn."""
         seconds, moved = np.diff(self.times), np.linalg.norm(np.diff(self.positions, axis=0), axis=1)
         reach = seconds * np.maximum(self.speeds[:-1], self.speeds[1:])

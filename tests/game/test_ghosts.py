@@ -160,7 +160,7 @@ def test_a_try_waits_for_the_throttle_and_one_that_fails_has_no_time(ghost):
         assert (practice.failure, practice.best) == ("Crashed", None)
         try_once(practice, Sticks(throttle=0.6))
         assert (practice.tries, practice.best) == (2, None)
-        assert practice.failure
+        assert practice.failure == "Missed the gate"
 
 
 def test_the_start_is_the_ghost_s_where_the_pilot_never_got_there_or_had_just_respawned(ghost):

@@ -16,6 +16,7 @@ KNOCK_SPEED = 1.0  # m/s into a surface. Anything softer costs no time.
 MISSED_BY = 2.0  # Beyond an opening's edge, in its own sizes. Further out, the pilot was not trying for it.
 SLOWER = 0.85  # Of the ghost's speed.
 LESS_THROTTLE, LESS_TILT_DEGREES = 0.05, 8.0
+FAR_OFF = 0.15  # Of a sector's length.
 CORNER = 0.5  # Radians of turn, from which a line has an outside.
 
 
@@ -59,9 +60,11 @@ def diagnose(course: Course, sector: int, mine: Stretch, ghost: Stretch, words: 
         return Fault.UNFINISHED, f"The run ended {mine.seconds:.1f} s later, before {gate_name(course, sector + 1)}."
     # At the ghost's own speed, the extra metres would have taken this long. The rest of the loss is speed.
     by_line = (mine.length / max(ghost.length, 1e-6) - 1) * ghost.seconds
-    if by_line > 0.4 * (mine.seconds - ghost.seconds):
+    # Far from the line, speed is lost in getting back to it, so the line is to blame for less.
+    far = np.hypot(*mine.offsets(ghost)).max() > FAR_OFF * ghost.length
+    if by_line > (0.1 if far else 0.4) * (mine.seconds - ghost.seconds):
         return _line(mine, ghost, words)
-    return _speed(gate_name(course, sector), mine, ghost, words)
+    return _speed(gate_name(course, sector), gate_name(course, sector + 1), mine, ghost, words)
 
 
 def accident(course: Course, sector: int, mine: Stretch, ghost: Stretch | None, words: Wording) -> Verdict | None:
@@ -122,11 +125,12 @@ def _line(mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
     return Fault.OFF_LINE, f"You strayed {gap} {side} of the ghost {further}. Aim straight for the gate."
 
 
-def _speed(gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
+def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
     def against(ours: float, theirs: float) -> str:
         return f"{words.speed(ours)} to the ghost's {words.speed(theirs)}"
 
-    shares = mine.speeds / np.maximum(ghost.speeds[mine.nearest(ghost)], 0.1)
+    beside = ghost.speeds[mine.nearest(ghost)]
+    shares = mine.speeds / np.maximum(beside, 0.1)
     entry, leaving, slowest = float(mine.speeds[0] / max(ghost.speeds[0], 0.1)), float(shares[-1]), mine.speeds.min()
     if entry < SLOWER and entry < SLOWER * leaving:
         speeds = against(mine.speeds[0], ghost.speeds[0])
@@ -135,13 +139,16 @@ def _speed(gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
         speeds = against(slowest, ghost.speeds.min())
         return Fault.BRAKING, f"You slowed to {speeds}, then had to speed up again. Keep it flowing."
     ours, theirs = mine.throttles.mean(), ghost.throttles.mean()
-    means = against(mine.speeds.mean(), ghost.speeds.mean())
+    worst = int(shares.argmin())
+    third = min(int(3 * mine.distances[worst] / max(mine.length, 1e-6)), 2)
+    where = (f"leaving {gate}", "half way", f"coming to {next_gate}")[third]
+    deficit = f"It cost most {where}: {against(mine.speeds[worst], beside[worst])}."
     if _throttles_compare(mine, ghost) and theirs - ours > LESS_THROTTLE:
-        return Fault.OFF_THROTTLE, f"You used {ours:.0%} throttle to the ghost's {theirs:.0%}, and averaged {means}."
+        return Fault.OFF_THROTTLE, f"You used {ours:.0%} throttle to the ghost's {theirs:.0%}. {deficit}"
     if ghost.mean_tilt_degrees - mine.mean_tilt_degrees > LESS_TILT_DEGREES:
         tilts = f"{mine.mean_tilt_degrees:.0f}° to the ghost's {ghost.mean_tilt_degrees:.0f}°"
-        return Fault.UPRIGHT, f"You leaned {tilts}. Tip further, and add throttle to hold your height."
-    return Fault.SLOW, f"You averaged {means}. Build the pace a little each lap."
+        return Fault.UPRIGHT, f"You leaned {tilts}; tip further. {deficit}"
+    return Fault.SLOW, f"You averaged {words.speed(mine.length / max(mine.seconds, 1e-6))}. {deficit}"
 
 
 def _throttles_compare(mine: Stretch, ghost: Stretch) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dronesim.physics.events import Contact
 from dronesim.physics.state import Floats
@@ -78,7 +79,7 @@ class Stretch:
         steps = np.diff(self.positions[:, :2], axis=0)
         return float(np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))).sum())
 
-    def nearest(self, other: "Stretch") -> Floats:
+    def nearest(self, other: "Stretch") -> NDArray[np.intp]:
         """For each sample, the index of the other's that is closest."""
         return np.asarray(np.linalg.norm(self.positions[:, None] - other.positions, axis=2).argmin(axis=1))
 

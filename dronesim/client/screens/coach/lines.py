@@ -32,7 +32,7 @@ class Lines:
         self._low, self._high = everything.min(axis=0), everything.max(axis=0)
 
     def draw(self, canvas: Canvas, room: Rect, selected: int | None) -> None:
-        canvas.keep(self._draw, room.centre, room.inset(14).size, selected)
+        canvas.keep(self._draw, room.centre, room.inset(18).size, selected)
 
     def _draw(self, canvas: Canvas, centre: Point, size: Point, selected: int | None) -> None:
         review, scale = self._review, (size / np.maximum(self._high - self._low, 1e-3)).min()

@@ -143,7 +143,7 @@ class _Board(Companion):
                 title, colour = f"{title}   {gap_text(last - practice.target, 3)}", gap_colour(last - practice.target)
         canvas.box((middle - CLOCK_WIDTH / 2, MARGIN), (CLOCK_WIDTH, PANEL_HEIGHT - 8), PANEL, ROUNDING)
         canvas.text((middle, MARGIN + 16), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
-        canvas.text((middle, MARGIN + 48), figure, 38 if practice.failure else 46, colour, Face.DISPLAY, CENTRE)
+        canvas.text((middle, MARGIN + 48), figure, 32 if practice.failure else 46, colour, Face.DISPLAY, CENTRE)
 
     def _draw_tries(self, canvas: Canvas) -> None:
         practice, left, right = self._practice, MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING

@@ -173,7 +173,7 @@ class CoachScreen(MenuScreen):
             self._no_findings(ui, ui.panel(row), review)
         elif len(review.findings) < PLACES:
             left = row.columns(*[1] * PLACES, gap=8)[len(review.findings)].x
-            text = "No other section lost time." if review.ghost else self.yardsticks.status[0]
+            text = "No other section cost much." if review.ghost else self.yardsticks.status[0]
             ui.label(ui.panel(Rect(left, row.y, row.right - left, row.height)), text, 17, MUTED, align=CENTRE)
         for rank, (place, finding) in enumerate(zip(row.columns(*[1] * PLACES, gap=8), review.findings, strict=False)):
             widget = ui.card(place, f"Practise {sector_name(self._course, finding.sector)}", key=("place", rank))
