@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import count
@@ -86,6 +87,7 @@ def user_track_path(name: str) -> Path:
 def free_track_name(name: str) -> str:
     """The nearest name that can be saved under and that no track has."""
     taken = {known.casefold() for known in named_files("tracks")}
+    name = name.encode(sys.getfilesystemencoding(), "replace").decode(sys.getfilesystemencoding())
     base = " ".join("".join(c if c.isprintable() else " " for c in name).split())[: MAX_NAME_LENGTH - 6].strip()
     while base:
         try:

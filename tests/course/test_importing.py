@@ -135,6 +135,12 @@ def test_a_togt_margin_and_a_gate_that_faces_against_its_route(tmp_path):
     assert (first.width, first.height, second.normal[0]) == (1.5, 2, pytest.approx(1))
 
 
+def test_togt_gates_stacked_with_no_gap_leave_each_other_free(tmp_path):
+    (tmp_path / "t.yaml").write_text(TOGT.replace("[9, 0, 2]", "[0, 0, 4]"))
+
+    assert check_course(build_course(import_track(tmp_path / "t.yaml").track)) == []
+
+
 def test_a_tilted_liftoff_gate_turns_about_z_then_x_then_y(tmp_path):
     path = liftoff(tmp_path, [prop(1, GATE, (1, 5, 3), (25, 40, 70)), prop(2, GATE, (9, 0, 20))], [1, 2])
     turn = Rotation.from_euler("zxy", (70, 25, 40), degrees=True)

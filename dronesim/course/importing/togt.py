@@ -1,15 +1,17 @@
 """A race track of FSC-Lab/TOGT-Planner. As in its src/shape, a shape lies in its own xy and is flown along -z."""
 
 import math
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import yaml
+from msgspec.structs import replace
 
 from dronesim.course.importing.draft import Draft, Imported, angles, facing
 from dronesim.course.importing.fields import Field
-from dronesim.course.objects import Kind
+from dronesim.course.objects import Kind, Placed
 from dronesim.course.pieces import rotation_matrix
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.storage.document import MAX_NESTING
@@ -17,7 +19,7 @@ from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.text import MIB, read_text
 
 MAX_BYTES = MIB
-FRAME = 0.15  # m. The file gives none; this is the widest that fits between the stacked gates of its Split-S.
+FRAME, THINNEST_FRAME = 0.15, 0.04  # m. Guesses: the file gives none.
 _TO_OURS = np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 _TYPES = ("rectangleprisma", "triangleprisma", "pentagonprisma", "hexagonprisma", "singleball")
 _APPROXIMATED = {
@@ -62,6 +64,7 @@ def read(path: Path) -> Imported:
                 grounded.append(name)
         draft.route.append(Pass(built[key][0], bool(built[key][1][:, 0] @ axes[:, 0] > 0) != against))
 
+    _thin_stacked_frames(draft.objects)
     for word, text in _APPROXIMATED.items():
         draft.tally(text, [name for name in names if root[name]["type"].text().lower() == word])
     draft.tally("Tunnels became one gate, at their middle", [n for n in names if root[n]["length"].number(0.0) > 0.001])
@@ -73,6 +76,17 @@ def read(path: Path) -> Imported:
         draft.pad[2] = 0
     draft.notes.append("The start is on the ground under initState. The finish is the last gate.")
     return draft.finish()
+
+
+def _thin_stacked_frames(gates: list[Placed]) -> None:
+    """So that no frame reaches into the opening above or below it."""
+    framed = sorted((n for n, gate in enumerate(gates) if gate.frame), key=lambda n: gates[n].position)
+    for pair in pairwise(framed):
+        low, high = (gates[n] for n in pair)
+        if low.position[:2] == high.position[:2]:
+            gap = round(high.position[2] - low.position[2] - (low.size[-1] + high.size[-1]) / 2, 4)
+            for n in pair:
+                gates[n] = replace(gates[n], frame=min(gates[n].frame or FRAME, max(gap, THINNEST_FRAME)))
 
 
 def _opening(gate: Field) -> tuple[Kind, tuple[float, ...]]:

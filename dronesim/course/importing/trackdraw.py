@@ -51,6 +51,9 @@ def read(path: Path) -> Imported:
         plan.add(shape, Kind.MARKER, 0, (across, 1.25 * across))
     for shape in shapes["barrier"]:
         plan.add(shape, Kind.BARRIER, 0, (shape["width"].length(3.0), shape["height"].length(1.5)))
+    draft.tally(
+        "Of no stated width, so of TrackDraw's usual", [p.id for s, p in gates if not (s["width"] or s["size"])]
+    )
     draft.tally("Left out", ["labels"] * len(shapes["label"]) + ["further lines"] * len(drawn[1:]))
     draft.tally("Nets, fences and hurdles became banners beside the route", ["barrier"] * len(shapes["barrier"]))
     if any(step.opening.startswith("flag") for step in draft.route):
