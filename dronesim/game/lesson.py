@@ -21,6 +21,7 @@ class LessonFlight(Flight):
     """With `moves` the instructor flies; otherwise the drone waits, disarmed, for the learner."""
 
     instructor: Instructor | None = None
+    _unjudged: list[Event]
 
     def __init__(
         self,
@@ -75,7 +76,7 @@ class LessonFlight(Flight):
 
     def _new_judge(self) -> None:
         self.judge = Judge(self.lesson, self.course, self.drone, self.state, self._words)
-        self._unjudged: list[Event] = []
+        self._unjudged = []
 
 
 def demonstrate(lesson: Lesson, moves: Sequence[Move], words: Wording = SI, seed: int = 0) -> LessonFlight:

@@ -129,7 +129,7 @@ class Orbit(Task):
 
     def observe(self, now: Moment) -> bool:
         step = self.step
-        (x, y, _), (x0, y0, _) = (np.subtract(step.at, state.position) for state in (now.state, now.before))
+        (x, y, _), (x0, y0, _) = (np.array(step.at) - state.position for state in (now.state, now.before))
         wide, aim = math.hypot(x, y) - step.radius, now.turn_to(math.atan2(y, x))
         on_circle, aimed = abs(wide) <= step.band, abs(aim) <= AIM_DEGREES
         if on_circle and aimed and not now.state.touching:

@@ -55,6 +55,9 @@ def draw_medal(canvas: Canvas, at: Point, radius: float, award: Award) -> None:
         return
     canvas.disc(at, radius, blend(metal, INK, 0.3))
     canvas.disc(at, 0.86 * radius, metal)
+    if radius < 14:  # Too small for stars: its place on the podium instead.
+        canvas.text(at, str(4 - award), 1.4 * radius, INK, Face.BOLD, CENTRE)
+        return
     size, spots = (
         (0.95, [(0.0, 0.0)]),
         (0.66, [(-0.38, 0.0), (0.38, 0.0)]),

@@ -40,6 +40,8 @@ class Angle(StrEnum):
 
 
 class Showing:
+    _trail_due: int
+
     def __init__(self, app: App, lesson: Lesson, moves: Sequence[Move], angle: Angle) -> None:
         self._app, self.flight = app, demonstrate(lesson, moves, wording(app))
         self.cameras = CameraManager(self.flight.course, self.flight)

@@ -25,7 +25,7 @@ class SchoolScreen(MenuScreen):
 
     def __init__(self, app: App) -> None:
         super().__init__(app)
-        self.school = School(app)
+        self.school, self._summary = School(app), ""
 
     def shown(self) -> None:
         super().shown()
@@ -42,12 +42,11 @@ class SchoolScreen(MenuScreen):
         self.school.licence.save()
 
     def build(self, ui: Ui, area: Rect) -> None:
-        foot, school = area.cut_bottom(22, 6), self.school
+        foot, self._summary = area.cut_bottom(22, 6), ""
         for grade, column in zip(Grade, area.columns(1, 1, 1), strict=True):
             self._grade(ui, column, grade)
         ui.label(foot.cut_right(220), balance_text(self.app.wallet), 17, ACCENT, Face.BOLD, RIGHT)
-        if lesson := school.lessons.get(str(ui.focused.id[0]) if ui.focused else ""):
-            ui.label(foot, lesson.summary, 17, MUTED)
+        ui.label(foot, self._summary, 17, MUTED)
 
     def _grade(self, ui: Ui, column: Rect, grade: Grade) -> None:
         licence, names = self.school.licence, self.school.grades[grade]
@@ -67,7 +66,10 @@ class SchoolScreen(MenuScreen):
     def _lesson(self, ui: Ui, row: Rect, name: str) -> None:
         school = self.school
         lesson, record = school.lessons[name], school.licence[name]
-        if ui.card(row, lesson.title, key=name).activated:
+        card = ui.card(row, lesson.title, key=name)
+        if card.focused:
+            self._summary = lesson.summary
+        if card.activated:
             self.app.push(BriefingScreen(self.app, school, name))
         room = row.inset(12, 7)
         ui.label(room.cut_left(34), str(school.number(name)), 24, MUTED, Face.DISPLAY, CENTRE)
