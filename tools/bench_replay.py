@@ -51,9 +51,7 @@ def main() -> int:
             sizes.append(path.stat().st_size / 1024)
             replay = read_replay(path)
             laps = len(replay.traces[0].laps)
-            print(
-                f"{drone}, sticks at {1000 / ticks:.0f} Hz, noise {noise:.1%}, {laps} laps: {sizes[-1]:.0f} KiB a minute"
-            )
+            print(f"{drone}, sticks at {1000 / ticks:.0f} Hz, noise {noise:.1%}, {laps} laps: {sizes[-1]:.0f} KiB/min")
         began = time.process_time()
         valid = verify(replay).valid
         print(f"Verifying that minute: {time.process_time() - began:.1f} s, valid: {valid}")

@@ -21,6 +21,7 @@ from dronesim.replay.trace import Trace
 from dronesim.storage.errors import quoted
 
 SLICE_TICKS = 100
+MAX_RESTARTS = 1000  # Each builds a world, and takes no time on the replay's clock.
 _ROUNDING = 1e-9  # s. A lap's time is a difference taken before the gates' times are moved to the replay's clock.
 
 
@@ -128,7 +129,8 @@ def verifying(replay: Replay) -> Generator[float, None, Verdict]:
         return Verdict(False, "the laps in its summary are not the laps that it records", tuple(findings))
     worst = min(findings, key=lambda finding: {False: 0, None: 1, True: 2}[finding.valid])
     whose = f"{quoted(worst.name)}: " if len(findings) > 1 and not worst.valid else ""
-    return Verdict(worst.valid, whose + worst.reason, tuple(findings))
+    unchecked = "; ranks and totals are not checked" if replay.results and worst.valid else ""
+    return Verdict(worst.valid, whose + worst.reason + unchecked, tuple(findings))
 
 
 def _examine(replay: Replay, trace: Trace, number: int) -> Generator[float, None, Finding]:
@@ -141,6 +143,8 @@ def _examine(replay: Replay, trace: Trace, number: int) -> Generator[float, None
         return Finding(name, None, "the recording does not hold its inputs from the start of the run", recorded)
     if any(isinstance(note, notes.Overruled) for _, note in trace.notes):
         return Finding(name, None, "the drone was moved from outside its inputs, as by a server", recorded)
+    if sum(isinstance(note, notes.Restart) for _, note in trace.notes) > MAX_RESTARTS:
+        return Finding(name, None, f"it restarts more than the limit of {MAX_RESTARTS} times", recorded)
     first, last, again = trace.motion.first_tick, trace.motion.last_tick, Reflight(trace, replay.track)
     with again.flight, Recorder({name: again.flight}, start=first) as recorder:
         try:

@@ -175,7 +175,7 @@ def prune(budget: int = BUDGET_BYTES) -> list[Path]:
     everything = listing()
     fastest = {}  # A best lap in free flight is a best too.
     for one in sorted((one for one in everything if one.summary.laps), key=lambda one: -min(one.summary.laps)):
-        fastest[one.card.track_digest, one.card.drone, one.card.physics, one.card.received] = one.path
+        fastest[one.card.track_digest, one.card.drone, one.card.physics, one.card.pilot] = one.path
     deleted, used, kept = [], 0, set(fastest.values())
     for number, one in enumerate(one for one in everything if not one.spared and one.path not in kept):
         used += one.size

@@ -79,6 +79,8 @@ def test_the_player_pauses_steps_scrubs_and_changes_speed(menus, player):
     assert screening.frame().sweep is None
     menus.press("step on")
     assert (screening.time, screening.frame().sweep) == (pytest.approx(paused_at + 1 / 60), None)
+    menus.go_to("Sticks")
+    menus.go_to("Back")
     menus.tap(",")
     assert screening.time == pytest.approx(paused_at)
 

@@ -50,10 +50,16 @@ class LibraryScreen(MenuScreen):
         if self.chosen:
             self.ui.set_focus(self.chosen.path)
 
+    def shown(self) -> None:
+        """A race against a ghost, or a section practised, may have added to the folder."""
+        super().shown()
+        if not self._unread and set(library.files()) != {one.path for one in self._all}:
+            self.reload(self.chosen and self.chosen.path)
+
     def reload(self, choose: Path | None = None) -> None:
         bests = library.marked_bests()
         self._all, self._unread = [], (library.look_up(path, bests) for path in reversed(library.files()))
-        self._choose(library.look_up(choose, bests) if choose else None)
+        self._choose(library.look_up(choose, bests) if choose and choose.exists() else None)
         self.update(0.0)
 
     def update(self, seconds: float) -> None:
