@@ -54,7 +54,7 @@ class LibraryScreen(MenuScreen):
         """A race against a ghost, or a section practised, may have added to the folder."""
         super().shown()
         if not self._unread and set(library.files()) != {one.path for one in self._all}:
-            self.reload(self.chosen and self.chosen.path)
+            self.reload(self.chosen.path if self.chosen else None)
 
     def reload(self, choose: Path | None = None) -> None:
         bests = library.marked_bests()
