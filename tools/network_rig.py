@@ -63,6 +63,7 @@ class Relay:
         self, server: Address, clock: Callable[[], float], trip: float, jitter: float, loss: float, seed: int = 0
     ) -> None:
         self.trip, self.jitter, self.loss = trip, jitter, loss
+        self.sizes: tuple[list[int], list[int]] = ([], [])  # Of the packets sent to the client, and by it.
         self._near, self._far, self._server, self._client = _socket(), _socket(), server, None
         self.address = Address(*self._near.getsockname())
         self._clock, self._random, self._order, self._flying = clock, random.Random(seed), count(), []
@@ -74,6 +75,7 @@ class Relay:
                 for _ in range(10_000):
                     packet, source = end.recvfrom(2048)
                     self._client = source if end is self._near else self._client
+                    self.sizes[end is self._near].append(len(packet))
                     if self._random.random() >= self.loss:
                         due = now + self.trip / 2 + self._random.uniform(-self.jitter, self.jitter)
                         heapq.heappush(self._flying, (due, next(self._order), packet, end is self._near))
@@ -92,6 +94,8 @@ class Rig(ExitStack):
     def __init__(self, frame: float = 0.02, **options: object) -> None:
         super().__init__()
         self.clock, self.frame, self.relays, self.players = Clock(), frame, [], []
+        self._sessions: set[Session] = set()
+        self.callback(lambda: [session.close() for session in self._sessions])
         settled = changed(Options(seeds=lambda: EARLY_SEED), **options)
         self.server = self.enter_context(
             Server(LOOPBACK, settled, identity=new_identity(), clock=self.clock, jobs=AtOnce())
@@ -104,7 +108,8 @@ class Rig(ExitStack):
             self.relays.append(Relay(address, self.clock, *link, seed=len(self.relays)))
             self.callback(self.relays[-1].close)
             address = self.relays[-1].address
-        session = self.enter_context(Session(address, clock=self.clock, jobs=AtOnce(), **({"pin": False} | named)))
+        session = Session(address, clock=self.clock, jobs=AtOnce(), **({"pin": False} | named))
+        self._sessions.add(session)
         session.fetches_replays = False
         self.players.append(session)
         return session
@@ -122,14 +127,21 @@ class Rig(ExitStack):
         self.players[-1] = bot
         return bot
 
+    def dismiss(self, bot: Bot) -> None:
+        bot.session.close()
+        self.players.remove(bot)
+        self._sessions.remove(bot.session)
+
     def set_up(self, host: Session, track: Track, laps: int = 1, **settings: object) -> None:
         host.choose_track(track.name, track)
         before = host.lobby.settings
-        host.configure(replace(before, format=replace(before.format, laps=laps), **settings))
-        self.run(until=lambda: host.track == track)
+        wanted = replace(before, **({"format": replace(before.format, laps=laps)} | settings))
+        host.configure(wanted)
+        self.run(until=lambda: host.track == track and host.lobby.settings == wanted)
 
     def start(self, host: Session) -> None:
-        self.run(until=lambda: all(each.ready or each.id == host.you.id for each in host.lobby.pilots))
+        guests = list(self.server.rooms[host.lobby.name.casefold()].members.values())[1:]
+        self.run(until=lambda: all(guest.ready or guest.spectating for guest in guests))
         host.start()
         self.run(until=lambda: host.heat)
 

@@ -60,12 +60,12 @@ def house_entry(track: Track, drone_class: DroneClass) -> Entry:
 
 
 def settled_entry(entry: Entry, track: Track, drone_class: DroneClass) -> Entry:
-    """The entry as it flies in this room. A lent drone keeps its own gains."""
+    """The entry as it flies in this room. A lent drone keeps its own gains, and a camera tilt meant for it."""
     if drone_class is not DroneClass.SPEC and (entry.stock or entry.build):
         return entry
     house = house_entry(track, drone_class)
     tune = entry.tune and replace(drone_of(house).tune, rates=entry.tune.rates, angle_limit=entry.tune.angle_limit)
-    return Entry(house.stock, None, tune, entry.camera_tilt)
+    return Entry(house.stock, None, tune, entry.camera_tilt if entry.stock == house.stock else None)
 
 
 def class_fault(drone: Drone, drone_class: DroneClass) -> str:

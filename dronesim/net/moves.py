@@ -1,5 +1,6 @@
 """What a pilot does, eight bytes at a time, and the one way in which server and client both fly it."""
 
+import math
 import struct
 from collections.abc import Collection, Iterable
 from enum import IntEnum
@@ -72,4 +73,7 @@ def command(flight: Flight, move: Move, modes: Collection[Mode]) -> None:
 
 def fly_until(flight: Flight, tick: int, sticks: Sticks) -> list[Event]:
     """Whatever of a move lies before the flight's own clock is lost: that time was flown without it."""
-    return Flight.step(flight, sticks, max(0, tick - flight.simulation.tick))
+    events, state = Flight.step(flight, sticks, max(0, tick - flight.simulation.tick)), flight.state
+    if not math.isfinite(state.speed + sum(state.body_rates.tolist()) + sum(state.rotor_speeds.tolist()) + state.volts):
+        raise FloatingPointError("the flight has left the range of numbers that the physics can follow")
+    return events

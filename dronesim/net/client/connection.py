@@ -99,8 +99,9 @@ class Connection:
                 return []
             if link.open and self._held is not None:
                 self._check(link)
-            messages = [message for message in link.inbox if not self._is_greeting(message)]
+            arrived = list(link.inbox)
             link.inbox.clear()
+            messages = [message for message in arrived if not self._is_greeting(message)]
             if link.ended is not None:
                 begun = "Disconnected from" if self.status is Status.OPEN else "Cannot reach"
                 self.close(f"{begun} {self.address}: {link.ended}")

@@ -168,5 +168,5 @@ class PredictedFlight(Flight):
             return fly_until(self, end, Sticks() if self.locked else move.sticks)
         except FloatingPointError:
             self.fault = "the drone's state cannot be flown"
-            self.simulation.park(resume=True)
+            self.simulation.park()
             return []

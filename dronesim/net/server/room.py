@@ -136,8 +136,7 @@ class Room:
                 guest.link.send(series.replay_part(message))
 
     def advance(self, now: float) -> None:
-        if self._checking and self._checking.done():
-            self._take_track(self._checking)
+        self._take_track()
         phase = self.series.phase
         self.series.advance(now)
         for guest in self.members.values() if not self._under_way() else ():
@@ -151,6 +150,7 @@ class Room:
             self._tell(m.Pings({n: round(1000 * (guest.link.ping or 0)) for n, guest in self.members.items()}))
 
     def _start(self, host: Guest, *, force: bool) -> None:
+        self._take_track()
         if self._checking:
             raise InputError("", "The track is still being checked")
         pilots = self._pilots()
@@ -172,7 +172,9 @@ class Room:
             raise InputError("", f"There is no place left for {'spectators' if spectating else 'pilots'}")
         guest.spectating, guest.ready = spectating, False
 
-    def _take_track(self, checked: Future[SharedTrack]) -> None:
+    def _take_track(self) -> None:
+        if not ((checked := self._checking) and checked.done()):
+            return
         self._checking = None
         try:
             track = checked.result()
@@ -184,8 +186,8 @@ class Room:
 
     def _change(self, settings: Settings, track: SharedTrack) -> None:
         """Pilots were ready for the course and the class that they saw."""
-        anew = (settings.mode, settings.drone_class, track.label)
-        differs = anew != (self._settings.mode, self._settings.drone_class, self._track.label)
+        anew = (settings.mode, settings.drone_class, track.label.digest)
+        differs = anew != (self._settings.mode, self._settings.drone_class, self._track.label.digest)
         self._settings, self._track = settings, track
         for guest in self.members.values() if differs else ():
             guest.ready = False
