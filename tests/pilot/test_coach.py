@@ -84,7 +84,7 @@ def overshoot():
         ({"speeds": {1: SPEED - 15 * HUMP}}, 1, Fault.BRAKING, "slowed to 18 km/h"),
         ({"speeds": {2: SPEED - 5 * U}, "throttle": 0.4}, 2, Fault.OFF_THROTTLE, "40% throttle to the ghost's 60%"),
         ({"speeds": {2: SPEED - 5 * U}, "tilt": 30}, 2, Fault.UPRIGHT, "30° to the ghost's 60°"),
-        ({"speeds": {2: SPEED - 5 * U}}, 2, Fault.SLOW, "coming to gate 4: 54 km/h to the ghost's 72 km/h"),
+        ({"speeds": {2: SPEED - 5 * U}}, 2, Fault.SLOW, "coming to gate 4, at 54 km/h to the ghost's 72 km/h"),
         ({"speeds": {2: 10}, "contacts": [Contact("c", 3.6, (40, 20, 5), 9)]}, 2, Fault.CRASH, "hit gate 3 at"),
         ({"speeds": {0: 15}, "contacts": [Contact("ground", 1, (9, 0, 0), 2)]}, 0, Fault.TOUCH, "clipped the ground"),
     ],

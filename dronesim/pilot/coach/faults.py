@@ -142,7 +142,7 @@ def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: Word
     worst = int(shares.argmin())
     third = min(int(3 * mine.distances[worst] / max(mine.length, 1e-6)), 2)
     where = (f"leaving {gate}", "half way", f"coming to {next_gate}")[third]
-    deficit = f"It cost most {where}: {against(mine.speeds[worst], beside[worst])}."
+    deficit = f"It cost most {where}, at {against(mine.speeds[worst], beside[worst])}."
     if _throttles_compare(mine, ghost) and theirs - ours > LESS_THROTTLE:
         return Fault.OFF_THROTTLE, f"You used {ours:.0%} throttle to the ghost's {theirs:.0%}. {deficit}"
     if ghost.mean_tilt_degrees - mine.mean_tilt_degrees > LESS_TILT_DEGREES:
