@@ -105,7 +105,7 @@ def race_clock(board: Board, now: float) -> tuple[str, str, Colour] | None:
 
 
 def _figure(board: Board, standing: Standing) -> str:
-    if board.format.kind is Kind.QUALIFIER and standing.status is not Status.RETIRED:
+    if board.format.kind is Kind.QUALIFIER and (standing.time or standing.status is not Status.RETIRED):
         return laps_text(len(standing.laps)) if standing.time is None else clock_text(standing.time)
     return gap_text(standing) or ("Leader" if standing.rank == 1 and standing.passed else "")
 
