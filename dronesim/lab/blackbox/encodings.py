@@ -1,6 +1,6 @@
 """The ways a log packs numbers into bytes. Each reader fills `out` from `first` and returns the next byte's place.
 
-Past the end of the data every byte reads as zero, so a reader never leaves it; the caller sees the overrun in the place.
+Past the end of the data every byte reads as zero, so a reader never leaves it; the place shows the overrun.
 """
 
 from typing import Any

@@ -7,9 +7,8 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import LANES, TICK
-from dronesim.flight.gains import F_SCALE
-from dronesim.flight.rates import deadband, rate_deg_s, throttle_floor, throttle_output
 from dronesim.flight.tune import AXES, Tune
+from dronesim.lab.fit.commands import SETPOINT, THROTTLE, commands_of
 from dronesim.lab.fit.motion import Motion, attitudes, estimate, mean_lift
 from dronesim.lab.fit.signals import Floats, Mask, Signals
 from dronesim.storage.errors import InputError
@@ -26,7 +25,7 @@ ADVICE = (
 @dataclass(frozen=True, slots=True, eq=False)
 class Flight:
     signals: Signals
-    commands: Floats  # For each tick: three setpoints, their feedforward in deg/s^2, and the throttle.
+    commands: Floats
     motion: Motion
     hover_duty: float  # Roughly.
     fitted: list[int]  # The tick at which each window's lead starts.
@@ -37,10 +36,10 @@ class Flight:
 def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
     if len(signals.gyro) < FEWEST_WINDOWS * WINDOW + LEAD:
         raise _too_short(source, len(signals.gyro), "lasts")
-    commands = _commands(source, signals, tune)
+    commands = commands_of(source, signals, tune)
     idle = tune.motor_idle / 10_000
-    duty = idle + (1 - idle) * commands[:, 6] if signals.duty is None else signals.duty.mean(axis=1)
-    powered = commands[:, 6] > 0.08
+    duty = idle + (1 - idle) * commands[:, THROTTLE] if signals.duty is None else signals.duty.mean(axis=1)
+    powered = commands[:, THROTTLE] > 0.08
     if powered.sum() < WINDOW:
         raise InputError(source, f"is too calm: the throttle was hardly opened. {ADVICE}")
 
@@ -53,7 +52,7 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
         hover = np.sqrt(GRAVITY * push[powered].mean() / max(felt[powered, 2].mean(), 1.0))
     hover = float(np.clip(hover, 0.08, 0.9))
     airborne = _between(push > (0.9 * hover) ** 2) & ~_standing(signals, felt, push < (0.6 * hover) ** 2)
-    knocked = _knocked(signals, commands[:, :3])
+    knocked = _knocked(signals, commands[:, SETPOINT])
     usable = airborne & signals.logged & ~knocked
     if signals.setpoint is None:  # The setpoint of a levelling mode does not follow from the sticks alone.
         usable &= ~signals.levelling
@@ -61,7 +60,7 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
     if len(starts) < FEWEST_WINDOWS:
         raise _too_short(source, int(usable.sum()), "has unbroken flight for")
 
-    sweeps = np.array([np.ptp(commands[start + LEAD : start + LEAD + WINDOW, :3], axis=0) for start in starts])
+    sweeps = np.array([np.ptp(commands[start + LEAD : start + LEAD + WINDOW, SETPOINT], axis=0) for start in starts])
     if calm := [AXES[axis] for axis in range(2) if np.count_nonzero(sweeps[:, axis] >= LIVELY) < 2]:
         cause = f"is too calm: the {' and '.join(calm)} stick must change the rate by {LIVELY} deg/s at least twice"
         raise InputError(source, f"{cause}. {ADVICE}")
@@ -74,32 +73,6 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
 def _too_short(source: str, ticks: int, has: str) -> InputError:
     needed = np.ceil((FEWEST_WINDOWS * WINDOW + LEAD) * TICK)
     return InputError(source, f"is too short: it {has} {ticks * TICK:.1f} s, and a fit needs {needed:.0f}. {ADVICE}")
-
-
-def _commands(source: str, signals: Signals, tune: Tune) -> Floats:
-    """All that the controller makes of the sticks before it looks at the gyro: as logged, or else by its settings."""
-    setpoint, throttle, sticks, rates = signals.setpoint, signals.throttle, signals.sticks, tune.rates
-    if setpoint is None or throttle is None:
-        if sticks is None:
-            raise InputError(source, "has no setpoints or sticks; turn on Setpoint in Betaflight's Blackbox tab")
-        travel, floor = np.linspace(0, 1, 201), throttle_floor(rates)
-        if throttle is None:
-            throttle = np.interp(
-                sticks[:, 3], travel, [throttle_output(rates, floor + t * (1 - floor)) for t in travel]
-            )
-        if setpoint is None:
-            setpoint = np.empty((len(sticks), 3))
-            for axis in range(3):
-                band = deadband(rates, axis)
-                curve = [rate_deg_s(rates, axis, band + t * (1 - band)) for t in travel]
-                setpoint[:, axis] = np.sign(sticks[:, axis]) * np.interp(np.abs(sticks[:, axis]), travel, curve)
-    if "F" in signals.terms:
-        feedforward = signals.terms["F"] / [F_SCALE * gains.f or np.inf for gains in tune.gains]
-    else:
-        feedforward = np.gradient(uniform_filter1d(setpoint, 9, axis=0), TICK, axis=0)
-        feedforward += tune.feedforward_boost / 1000 * np.gradient(feedforward, TICK, axis=0)
-        feedforward[signals.levelling] = 0
-    return np.column_stack([np.clip(setpoint, -2000, 2000), np.clip(feedforward, -1e6, 1e6), throttle])
 
 
 def _between(marks: Mask) -> Mask:

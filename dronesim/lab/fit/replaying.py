@@ -12,6 +12,7 @@ from dronesim.flight.jit import interpreted
 from dronesim.flight.kernels.gyro import FILTERED
 from dronesim.flight.kernels.power import cell_volts
 from dronesim.garage.drone import Drone
+from dronesim.lab.fit.commands import FEEDFORWARD, SETPOINT, THROTTLE
 from dronesim.lab.fit.signals import MIX, Floats
 from dronesim.physics.fleet.fleet import Fleet
 
@@ -72,7 +73,7 @@ class _CommandedFleet(Fleet):
         blocks["sticks"] = blocks["packet"] = np.array(self._STICKS)[:, None]
         blocks["stick_blend"], blocks["link_ticks"] = 1, 1e9
         blocks["gyro"], blocks["last_d_input"], blocks["filter_stages"] = gyro, gyro, gyro[:, None]
-        blocks["slow_setpoint"], blocks["last_throttle"] = command[:3], command[6]
+        blocks["slow_setpoint"], blocks["last_throttle"] = command[SETPOINT], command[THROTTLE]
         # The log's throttle is already boosted; and noise cannot be predicted, only added.
         for name in ("throttle_boost", "gyro_noise", "wash", "drain"):
             blocks[name] = 0
@@ -85,7 +86,7 @@ class _CommandedFleet(Fleet):
         watched.append(blocks["volts"][:, None])
         record = np.zeros((len(commands) // pool, len(blocks), 15, LANES), np.float32)
         for step, command in enumerate(commands):
-            setpoint[:], feedforward[:], throttle[:] = command[:3], command[3:6], command[6]
+            setpoint[:], feedforward[:], throttle[:] = command[SETPOINT], command[FEEDFORWARD], command[THROTTLE]
             self.step(sticks, STEP)
             record[step // pool] += np.concatenate(watched, axis=1)
         return record / np.float32(pool)

@@ -63,7 +63,10 @@ def signals_of(log: Log) -> Signals:
 
     fine = 0.1 if header.number("blackbox_high_resolution", 0) else 1.0
     turning = each_tick(gyro, fine * _gyro_scale(log))
-    asked, sticks = each_tick(log.group("setpoint", 4)), each_tick(log.group("rcCommand", 4), fine)
+    asked, sticks = each_tick(log.group("setpoint", 4)), log.group("rcCommand", 4)
+    # Sticks come in packets, so they step; between two frames is the best guess of when.
+    nearest = np.searchsorted((clock[1:] + clock[:-1]) / 2, ticks, side="right")
+    sticks = fine * sticks[nearest] if sticks is not None and np.ptp(sticks, axis=0).any() else None
     terms = {term: each_tick(_term(log, term), 1e-3) for term in "PIDF"}
     motors, acceleration = each_tick(log.group("motor", 4)), each_tick(log.group("accSmooth", 3))
     if acceleration is not None:

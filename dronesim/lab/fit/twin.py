@@ -12,11 +12,12 @@ from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.lab.blackbox.log import Log
 from dronesim.lab.blackbox.settings import Settings, read_settings
+from dronesim.lab.fit.commands import THROTTLE
 from dronesim.lab.fit.evidence import Evidence, judge
 from dronesim.lab.fit.figures import Figure, figures_of
 from dronesim.lab.fit.flight import WINDOW, Flight, flight_of
 from dronesim.lab.fit.inferred import tune_from_terms, with_habits
-from dronesim.lab.fit.model import Model, first_model
+from dronesim.lab.fit.model import USUAL_CELL_VOLTS, Model, first_model
 from dronesim.lab.fit.search import search
 from dronesim.lab.fit.signals import MAX_TICKS, Signals, signals_of
 from dronesim.lab.fit.windows import Windows
@@ -90,9 +91,13 @@ def _inferred(log: Log, signals: Signals) -> Settings:
 
 def _notes(log: Log, flight: Flight, model: Model) -> list[str]:
     notes = [f"No log gives size, mass or battery life: they are taken from {model.like.name}."]
-    most = flight.commands[:, 6].max()
+    most = flight.commands[:, THROTTLE].max()
     if most < 0.8:
         notes.append(f"The throttle never passed {most:.0%}, so figures for full throttle are extrapolated.")
+    if flight.signals.volts is None:
+        notes.append(
+            f"With no voltage logged the cells are taken to be at {USUAL_CELL_VOLTS} V, so thrust may be 15% out."
+        )
     if flight.knocks:
         notes.append(f"{flight.knocks * TICK:.1f} s around knocks or crashes were left out.")
     if log.summary.damaged_stretches:

@@ -1,0 +1,72 @@
+from functools import cache
+
+import pytest
+
+from dronesim import load_drone
+from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.screens.twin.fitting import FittingScreen
+from dronesim.client.screens.twin.report import TwinScreen
+from dronesim.client.screens.workbench.screen import WorkbenchScreen
+from dronesim.storage.folders import named_files
+from tools.flown_logs import encode, freestyle, header_of
+
+
+@cache
+def log(seconds):
+    drone = load_drone("racer-5")
+    return encode(freestyle(drone, seconds), header_of(drone) | {"Craft name": "Wasp"})
+
+
+@pytest.fixture
+def drop_log(menus, tmp_path):
+    def drop(seconds):
+        (tmp_path / "LOG00001.BFL").write_bytes(log(seconds))
+        menus.open(WorkbenchScreen(menus.app))
+        menus.drop(tmp_path / "LOG00001.BFL")
+        return menus.top
+
+    return drop
+
+
+def finish(rig, screen):
+    if isinstance(screen, FittingScreen):
+        screen.thread.join(280)
+    rig.frame()
+
+
+def test_a_dropped_log_becomes_a_twin_that_flies_and_stays_in_the_hangar(menus, drop_log):
+    fitting = drop_log(10)
+    assert isinstance(fitting, FittingScreen)
+    finish(menus, fitting)
+    assert isinstance(menus.top, TwinScreen)
+    before = menus.picture()
+    menus.click("Yaw")
+    assert (menus.picture() != before).any()
+    menus.tap("escape")
+    menus.press("Cancel")
+    assert "Wasp twin" not in named_files("drones")
+
+    menus.press("Save and fly")
+    assert isinstance(menus.top, FlightScreen)
+    assert menus.top.flight.drone.motor == load_drone("Wasp twin").motor
+    menus.top.leave()
+    menus.wait(0.3)
+    menus.tap("escape")
+    menus.click("Open")
+    menus.click("Wasp twin")
+    menus.click("Delete")
+    assert "Wasp twin" not in named_files("drones")
+
+
+def test_cancelling_stops_the_fit_and_saves_nothing(menus, drop_log):
+    fitting = drop_log(10)
+    menus.tap("escape")
+    finish(menus, fitting)
+    assert isinstance(menus.top, WorkbenchScreen)
+    assert "Wasp twin" not in named_files("drones")
+
+
+def test_a_short_log_is_refused_with_what_to_fly(menus, drop_log):
+    finish(menus, drop_log(1))
+    assert "too short" in menus.top.text
+    assert "rolls and flips" in menus.top.text
