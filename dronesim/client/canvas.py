@@ -158,9 +158,9 @@ class Canvas:
         self._stroke(self._list.add_concave_poly_filled, self._pixels(points), _packed(colour))
 
     def picture(self, at: Point, size: Point, texture: moderngl.Texture, rounding: float = 0.0) -> None:
-        """The texture's first row is the top one. Not for use within `keep`."""
+        """Its first row is the bottom one, as OpenGL draws. Not for use within `keep`."""
         self.pictures[texture.glo] = texture
-        whole = imgui.ImVec2(0, 0), imgui.ImVec2(1, 1)
+        whole = imgui.ImVec2(0, 1), imgui.ImVec2(1, 0)
         low, high = self._corners(at, size)
         self._list.add_image_rounded(
             imgui.ImTextureRef(texture.glo), low, high, *whole, _packed((255, 255, 255, 1.0)), rounding * self.scale

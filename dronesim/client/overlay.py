@@ -66,7 +66,9 @@ class Overlay:
             imgui.render()
         for texture in imgui.get_platform_io().textures:
             self._update(texture)
-        self._draw(imgui.get_draw_data(), size, self._textures | self._canvas.pictures)
+        # A screen that closed during the frame has released the pictures that it drew.
+        pictures = {n: p for n, p in self._canvas.pictures.items() if not isinstance(p.mglo, moderngl.InvalidObject)}
+        self._draw(imgui.get_draw_data(), size, self._textures | pictures)
 
     def release(self) -> None:
         self._array.release()
@@ -108,8 +110,9 @@ class Overlay:
             for command in layer.cmd_buffer:
                 left, top, right, bottom = map(int, command.clip_rect)
                 screen.scissor = (left, size[1] - bottom, max(right - left, 0), max(bottom - top, 0))
-                textures[command.get_tex_id()].use()
-                self._array.render(moderngl.TRIANGLES, command.elem_count, first=command.idx_offset)
+                if texture := textures.get(command.get_tex_id()):
+                    texture.use()
+                    self._array.render(moderngl.TRIANGLES, command.elem_count, first=command.idx_offset)
         screen.scissor = None  # type: ignore[assignment]
         gl.enable_only(moderngl.NOTHING)
 

@@ -53,13 +53,14 @@ class Change:
     def apply(self, content: Content) -> "Change":
         """Returns its inverse."""
         before = {key: content.objects.pop(key, None) for key in self.objects}
-        for placed in filter(None, before.values()):
-            for name in names_of(placed):
+        for old in before.values():
+            for name in names_of(old) if old and old.id else ():
                 del content.owners[name]
         for key, new in self.objects.items():
             if new is not None:
                 content.objects[key] = new
-                content.owners.update(dict.fromkeys(names_of(new), key))
+                if new.id:
+                    content.owners.update(dict.fromkeys(names_of(new), key))
         content.touched.update(self.objects)
         inverse = Change(
             self.label, before, None if self.route is None else content.route, self.header and content.header

@@ -44,6 +44,8 @@ class Desk:
         self._step: int | None = None
         self._line = document.version, Line.of(self.content)
         self.viewpoint.yaw = math.radians(self.content.header.start.yaw + 50)
+        if self.layout.site.map.light.ceiling is not None:  # Over the walls.
+            self.viewpoint.pitch = math.radians(-62)
         self.frame()
 
     @property
@@ -54,7 +56,8 @@ class Desk:
 
     @property
     def selected(self) -> dict[int, Placed]:
-        return {key: self.item(key) for key in self.document.selection}
+        objects = self.content.objects
+        return {key: objects.get(key) or self.layout.pad() for key in self.document.selection}
 
     @property
     def step(self) -> int | None:

@@ -15,7 +15,7 @@ from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
 from dronesim.storage.text import MIB, read_text
 
-EVERY = 3.0  # Seconds of work that a crash can cost.
+EVERY = 3.0  # s.
 MAX_BYTES = 32 * MIB
 
 
@@ -42,11 +42,14 @@ class Autosave:
         """`file` is the one that the document was recovered from."""
         self.file = file or recovery_folder() / f"{secrets.token_hex(6)}.json"
         self._document, self._waited = document, 0.0
+        self._seen = document.version
         self._written: int | None = document.version if file else None
 
     def advance(self, seconds: float) -> None:
+        """It keeps out of a frame that has an edit, unless it is long overdue."""
+        quiet, self._seen = self._seen == self._document.version, self._document.version
         self._waited += seconds
-        if self._waited >= EVERY:
+        if self._waited >= (EVERY if quiet else 2 * EVERY):
             self.write()
 
     def write(self) -> None:

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from dronesim.course.objects import Placed
 from dronesim.course.openings import Opening, openings_of
+from dronesim.course.pieces import rotation_matrix
 from dronesim.course.solids import Floats
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.editor.changes import Change, Content, Route
 from dronesim.storage.errors import InputError
 
+_ZERO = (0.0, 0.0, 0.0)
 SAMPLES = 16  # Points of the line to each leg.
 
 
@@ -78,8 +81,12 @@ class Line:
 
     @classmethod
     def of(cls, content: Content) -> "Line":
-        rows = b"".join(_aim_and_way(content.objects[content.owners[step.opening]], step) for step in content.route)
-        aims, ways = np.frombuffer(rows).reshape(-1, 2, 3).transpose(1, 0, 2)
+        gates = [content.objects[content.owners[step.opening]] for step in content.route]
+        at_origin = (replace(gate, position=_ZERO, rotation=_ZERO) for gate in gates)  # So that a move finds it cached.
+        own = np.frombuffer(b"".join(map(_aim_and_way, at_origin, content.route))).reshape(-1, 2, 3)
+        poses = np.reshape([(*gate.position, *gate.rotation) for gate in gates], (-1, 6))
+        aims, ways = np.einsum("nij,nkj->kni", rotation_matrix(poses[:, 3:]), own)
+        aims = aims + poses[:, :3]
         if len(aims) < 2:
             return cls(aims, ways, aims, 0.0, 0.0)
         stops = np.arange(len(aims) + content.header.circuit) % len(aims)

@@ -41,7 +41,7 @@ def moved_to(objects: Objects, places: ArrayLike) -> dict[int, Placed]:
     return {key: replace(placed, position=at) for (key, placed), at in zip(objects.items(), tidy(places), strict=True)}
 
 
-def turned(objects: Objects, pivot: ArrayLike, axis: ArrayLike, degrees: float) -> dict[int, Placed]:
+def turned(objects: Objects, pivot: Floats | Vector, axis: ArrayLike, degrees: float) -> dict[int, Placed]:
     """About a unit axis through the pivot, by the right-hand rule. The pad stays level."""
     angle, cross = math.radians(degrees), np.cross(np.eye(3), np.asarray(axis, np.float64))
     turn = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross  # Rodrigues' formula.

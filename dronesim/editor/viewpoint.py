@@ -13,6 +13,7 @@ from dronesim.editor.rays import Ray
 
 Point = tuple[float, float]
 NEAREST, FARTHEST = 0.5, 1500.0
+FOCAL_LENGTH = 780.0
 TURN_PER_UNIT = 0.005  # Radians.
 
 
@@ -25,14 +26,15 @@ class Outlook(StrEnum):
 class Viewpoint:
     def __init__(self) -> None:
         self.outlook = Outlook.ORBIT
-        self.size: Point = (1200.0, 675.0)
+        self.centre: Point = (564.0, 318.0)  # Of the picture.
+        self.size: Point = (664.0, 537.0)
         self.target, self.distance = np.zeros(3), 40.0
         self.yaw, self.pitch = math.radians(60), math.radians(-38)
 
     @property
     def fov_degrees(self) -> float:
-        """Across. The top view is a long lens, so that tall things hardly lean."""
-        return 30.0 if self.outlook is Outlook.TOP else 75.0
+        """Across."""
+        return math.degrees(2 * math.atan(self.size[0] / 2 / self.focal_length))
 
     @property
     def axes(self) -> Floats:
@@ -44,24 +46,21 @@ class Viewpoint:
     @property
     def position(self) -> Floats:
         """Every outlook shows the same width at the target."""
-        return np.asarray(self.target - self.axes[:, 0] * self.distance * math.tan(math.radians(37.5)) / self._slope)
+        return np.asarray(self.target - self.axes[:, 0] * self.distance * self.focal_length / FOCAL_LENGTH)
 
     @property
     def focal_length(self) -> float:
-        return self.size[0] / 2 / self._slope
-
-    @property
-    def _slope(self) -> float:
-        return math.tan(math.radians(self.fov_degrees) / 2)
+        """The top view has a long lens, so that tall things hardly lean. A very wide window stays under 90 degrees."""
+        return max(FOCAL_LENGTH * (2.8 if self.outlook is Outlook.TOP else 1), 0.51 * self.size[0])
 
     def ray(self, at: Point) -> Ray:
-        way = self.axes @ (self.focal_length, self.size[0] / 2 - at[0], self.size[1] / 2 - at[1])
+        way = self.axes @ (self.focal_length, self.centre[0] - at[0], self.centre[1] - at[1])
         return Ray(self.position, way / np.linalg.norm(way))
 
     def project(self, points: ArrayLike) -> tuple[Floats, NDArray[np.bool_]]:
         """Rows of x and y, and which of them are ahead of the camera."""
         local = (np.reshape(points, (-1, 3)) - self.position) @ self.axes
-        screen = np.divide(self.size, 2) - local[:, 1:] * self.focal_length / np.maximum(local[:, :1], 0.05)
+        screen = self.centre - local[:, 1:] * self.focal_length / np.maximum(local[:, :1], 0.05)
         return screen, local[:, 0] > 0.05
 
     def metres_per_unit(self, point: ArrayLike) -> float:

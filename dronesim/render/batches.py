@@ -34,6 +34,7 @@ def inward_normals(view: View, lens: Lens) -> Floats:
 class Batches:
     def __init__(self, pieces: Pieces, loose: Loose | None = None) -> None:
         self._loose = loose
+        self._seen: tuple[object, list[Batch]] = None, []
         forms, count = _forms(pieces), len(pieces)
         crowns, crown_forms, crown_of = _crowns(pieces, forms)
         pieces, forms = np.concatenate([pieces, crowns]), np.concatenate([forms, crown_forms])
@@ -63,9 +64,13 @@ class Batches:
     def visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
         if self._loose is None:
             return self._visible(view, lens, detail)
-        detail *= max(1 / lens.slope, 1.0)  # An editor's long lens shows small things from afar.
+        detail *= max(0.42 / lens.slope, 1.0)  # An editor's long lens shows small things from afar.
         groups = self, *self._loose.groups.values(), *self._loose.unshadowed.values()
-        return _merged(group._visible(view, lens, detail) for group in groups)
+        camera = view.position.tobytes(), view.axes.tobytes(), lens, detail
+        for group in groups:  # An editor's camera mostly stands still.
+            if group._seen[0] != camera:
+                group._seen = camera, list(group._visible(view, lens, detail))
+        return _merged(group._seen[1] for group in groups)
 
     def _within(self, projection: Floats, level: int) -> Iterator[Batch]:
         across, shift = projection[:2, :3].astype(np.float32), projection[:2, 3:].astype(np.float32)
@@ -94,7 +99,7 @@ class Batches:
                 yield mesh, rows[starts[mesh] : starts[mesh + 1]]
 
 
-def _merged(groups: Iterable[Iterator[Batch]]) -> Iterator[Batch]:
+def _merged(groups: Iterable[Iterable[Batch]]) -> Iterator[Batch]:
     parts: dict[int, list[Instances]] = {}
     for group in groups:
         for mesh, rows in group:

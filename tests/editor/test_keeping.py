@@ -19,12 +19,12 @@ def test_unsaved_work_is_on_disk_within_seconds_and_gone_once_it_is_undone():
     desk, autosave = Desk(document, Preferences()), recovery.Autosave(document)
     document.select([3])
     desk.turn(1)
-    autosave.advance(recovery.EVERY)
+    autosave.advance(2 * recovery.EVERY)
 
     (work,), troubles = recovery.recovered_work()
     assert (work.track, work.path, troubles) == (document.content.track(), None, [])
     document.undo()
-    autosave.advance(recovery.EVERY)
+    autosave.advance(2 * recovery.EVERY)
     assert recovery.recovered_work() == ([], [])
 
 

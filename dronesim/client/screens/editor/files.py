@@ -68,7 +68,7 @@ class Files:
             return
         self.keep()
         text = f"{self._document.content.header.name} has changes that are not saved."
-        answers = {"Save": partial(self.save, then), "Discard": drop, "Keep editing": None}
+        answers: dict[str, Then] = {"Save": partial(self.save, then), "Discard": drop, "Keep editing": None}
         self._app.push(Dialog(self._app, "Save your changes?", text, answers))
 
     def save_sheet(self, *, feet: bool) -> None:

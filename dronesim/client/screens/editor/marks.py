@@ -28,7 +28,7 @@ from dronesim.editor.viewpoint import Outlook
 AXIS_COLOURS: tuple[Colour, ...] = ((255, 96, 96, 1.0), (130, 235, 90, 1.0), (90, 165, 255, 1.0))
 LINE_COLOUR: Colour = (127, 212, 255, 1.0)
 TRACE_COLOUR: Colour = (255, 130, 240, 1.0)
-MOST_POINTS, MOST_BADGES, MOST_OUTLINES, MOST_DOTS = 1200, 60, 12, 300
+MOST_POINTS, MOST_BADGES, MOST_OUTLINES, MOST_DOTS = 800, 48, 12, 300
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 _STROKES = ((0, 2, 6, 4, 0, 1, 3, 7, 5, 1), (2, 3), (6, 7), (4, 5))
 
@@ -54,7 +54,7 @@ class Marks:
             canvas.box((across, 0), (1, canvas.height), faded(WHITE, 0.16))
         for down in np.arange(top % pitch, canvas.height, max(pitch, 8)):
             canvas.box((0, down), (canvas.width, 1), faded(WHITE, 0.16))
-        self.tag((canvas.width / 2, canvas.height - 122), f"Squares of {step:g} {preferences.unit}")
+        self.tag((viewpoint.centre[0], canvas.height - 130), f"Squares of {step:g} {preferences.unit}")
 
     def route(self) -> None:
         desk, line, canvas = self._desk, self._desk.line, self._canvas
@@ -66,7 +66,7 @@ class Marks:
         for x, y in self._seen([pad]):
             self.tag((x, y + 22), "Start", GOOD)
         screen, ahead = self._viewpoint.project(line.aims)
-        shown = np.flatnonzero(ahead & ((screen > 0) & (screen < self._viewpoint.size)).all(axis=1))
+        shown = np.flatnonzero(ahead & (2 * np.abs(screen - self._viewpoint.centre) < self._viewpoint.size).all(axis=1))
         nearest = shown[np.argsort(np.linalg.norm(line.aims[shown] - self._viewpoint.target, axis=1), kind="stable")]
         badges: dict[str, list[int]] = {}
         for n in sorted(nearest[:MOST_BADGES].tolist()):

@@ -26,7 +26,7 @@ from dronesim.render.offscreen import photograph
 
 SHELVES: dict[str, list[Kind | None]] = {  # None is the start pad.
     "Course": [*(kind for kind in Kind if kind in ROUTE_KINDS), None],
-    "Scenery": sorted((kind for kind in Kind if kind not in ROUTE_KINDS), key=KIND_NAMES.__getitem__),
+    "Scenery": [kind for kind in sorted(Kind, key=KIND_NAMES.__getitem__) if kind not in ROUTE_KINDS],
 }
 PICTURE, FOV = (240, 168), 40.0
 TILE = 90.0
@@ -87,6 +87,6 @@ def _take_pictures(app: App) -> dict[Kind | None, moderngl.Texture]:
         loose.groups[0] = Batches(pieces)
         loose.stale_cascades[:] = [0]
         pixels = photograph(renderer, PICTURE, Frame(View(eye, axes_here, FOV)))
-        pictures[kind] = texture = app.window.gl.texture(PICTURE, 3, pixels.tobytes())
+        pictures[kind] = texture = app.window.gl.texture(PICTURE, 3, pixels[::-1].tobytes())
         texture.build_mipmaps()
     return pictures

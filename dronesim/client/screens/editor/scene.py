@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import moderngl
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.stage import Stage
+from dronesim.client.app import App
+from dronesim.client.canvas import units
 from dronesim.course.course import Course
 from dronesim.course.objects import Placed
 from dronesim.course.pieces import MATERIAL_CODES, Material
@@ -14,6 +16,7 @@ from dronesim.editor.desk import Desk
 from dronesim.editor.layout import assemble
 from dronesim.editor.rays import Targets
 from dronesim.render.batches import Batches
+from dronesim.render.device import Device
 from dronesim.render.frame import Frame
 from dronesim.render.loose import Loose
 from dronesim.render.markings import markings
@@ -24,15 +27,22 @@ SHADOW_PAUSE = 0.25  # s.
 
 
 class Scene:
+    picture: moderngl.Texture  # Only as large as the room between the panels.
+    _target: moderngl.Framebuffer
     _course: Course
 
-    def __init__(self, stage: Stage, desk: Desk) -> None:
-        self._stage, self._desk, self._loose = stage, desk, Loose()
+    def __init__(self, app: App, desk: Desk) -> None:
+        self._app, self._desk, self._loose = app, desk, Loose()
+        self._buffers, self._size = Device(app.window.gl), (0, 0)
         self._site: Course | None = None
         self._shown: dict[int, Targets] = {}
         self._pad: Placed | None = None
         self._ghost: Placed | None = None
         self._shadows_in: float | None = None
+
+    @property
+    def drawn(self) -> bool:
+        return self._size != (0, 0)
 
     def draw(self, ghost: Placed | None, seconds: float) -> None:
         desk = self._desk
@@ -46,8 +56,26 @@ class Scene:
         if ghost != self._ghost:
             self._show_ghost(ghost)
         viewpoint = desk.viewpoint
-        self._stage.renderer(self._course, self._loose)
-        self._stage.draw(self._course, Frame(View(viewpoint.position, viewpoint.axes, viewpoint.fov_degrees)))
+        renderer, frame = (
+            self._app.stage.renderer(self._course, self._loose),
+            Frame(View(viewpoint.position, viewpoint.axes, viewpoint.fov_degrees)),
+        )
+        self._fit()
+        renderer.draw(self._target, self._size, frame)
+
+    def release(self) -> None:
+        self._app.window.gl.screen.use()
+        self._buffers.release()
+        self._size = (0, 0)
+
+    def _fit(self) -> None:
+        gl, scale = self._app.window.gl, units(self._app.window.size)[0]
+        width, height = (max(round(side * scale), 1) for side in self._desk.viewpoint.size)
+        if (width, height) != self._size:
+            self.release()
+            self._size, self.picture = (width, height), self._buffers.own(gl.texture((width, height), 4))
+            self.picture.filter, self.picture.swizzle = (moderngl.NEAREST, moderngl.NEAREST), "RGB1"
+            self._target = self._buffers.own(gl.framebuffer([self.picture]))
 
     def _with_pad(self) -> Course:
         site = self._desk.layout.site

@@ -9,6 +9,7 @@ from pathlib import Path
 import pygame
 
 from dronesim.client.app import App
+from dronesim.client.canvas import units
 from dronesim.client.screens.editor import viewport
 from dronesim.client.screens.editor.checks_panel import build_checks, verdict
 from dronesim.client.screens.editor.files import Files
@@ -25,6 +26,7 @@ from dronesim.client.screens.editor.trying import fly_track, track_drone
 from dronesim.client.screens.editor.view_bar import ViewBar
 from dronesim.client.theme import ACCENT, AUTOPILOT_ICON, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text, set_clipboard_text
+from dronesim.client.ui.page import HINT_BAR
 from dronesim.controls.hints import Hint
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.desk import Desk, Tool
@@ -36,9 +38,10 @@ from dronesim.profile.settings import Units
 from dronesim.storage.errors import InputError
 
 TABS = ("Object", "Route", "Track", "Checks")
-TOOL_ICONS = (Icon.MOVE, Icon.TURN, Icon.SCALE, Icon.ROUTE, Icon.RULER)
+TOOL_ICONS: tuple[str, ...] = (Icon.MOVE, Icon.TURN, Icon.SCALE, Icon.ROUTE, Icon.RULER)
 HELP_ICON = "\uf128"
 PALETTE_WIDTH, PANEL_WIDTH, BAR = 232.0, 304.0, 50.0
+BACKING = (0.06, 0.08, 0.12)
 ATTEMPT_SLICE = 0.03  # Seconds of each frame that the autopilot's lap may take.
 
 
@@ -54,12 +57,18 @@ class EditorScreen(MenuScreen):
         self.attempt: Attempt | None = None
         self.files, self.inspection = Files(app, document, recovered_from), Inspection(document)
         self.viewport, self.view_bar = viewport.Viewport(app, desk), ViewBar(self.ui, desk)
-        self._palette, self._scene = Palette(app), Scene(app.stage, desk)
+        self._palette, self._scene = Palette(app), Scene(app, desk)
         self._object, self._route = ObjectPanel(self.ui, desk, self.ask), RoutePanel(self.ui, desk)
         self._track = TrackPanel(self.ui, desk, self.ask, self.files)
         self._shortcuts = shortcuts(self)
         self._attempted, self._copied = document.version, ""
-        for end in (self._palette.release, self.inspection.close, self.files.close, self._end_attempt):
+        for end in (
+            self._palette.release,
+            self._scene.release,
+            self.inspection.close,
+            self.files.close,
+            self._end_attempt,
+        ):
             self.closing.callback(end)
         self.ui.set_focus(("palette", "gate"))
 
@@ -112,7 +121,7 @@ class EditorScreen(MenuScreen):
                 set_clipboard_text(text)
 
     def paste(self) -> None:
-        surface = self.viewport.hand.surface(self.viewport.pointer or _middle(self.desk))
+        surface = self.viewport.hand.surface(self.viewport.pointer or self.desk.viewpoint.centre)
         if not (self.desk.paste(clipboard_text(), surface) or self.desk.paste(self._copied, surface)):
             self.app.notices.post("Copy some objects first")
 
@@ -154,17 +163,22 @@ class EditorScreen(MenuScreen):
         self.files.advance(seconds)
 
     def draw_scene(self) -> None:
+        window, viewpoint = self.app.window, self.desk.viewpoint
+        width, height = units(window.size)[1]
+        scene = _areas(Rect(0, 0, width, height - HINT_BAR))[-1]
+        viewpoint.centre, viewpoint.size = scene.centre, scene.size
         self._scene.draw(self.viewport.hand.ghost, self.app.seconds)
+        window.gl.screen.use()
+        window.gl.screen.viewport = (0, 0, *window.size)
+        window.gl.screen.clear(*BACKING)
 
     def compose(self, ui: Ui, whole: Rect) -> None:
-        bar = whole.cut_top(BAR, 0)
-        left, right = whole.cut_left(PALETTE_WIDTH, 0), whole.cut_right(PANEL_WIDTH, 0)
-        strip = whole.cut_bottom(44, 0)
+        bar, left, right, strip, whole = _areas(whole)
+        if self._scene.drawn:
+            ui.canvas.picture(whole.at, whole.size, self._scene.picture)
         with ui.clipped(whole):
             self._draw_marks(Marks(ui.canvas, self.desk))
             self._draw_status(ui, whole.inset(10).cut_top(28))
-        for place in (bar, left, right, strip):
-            ui.canvas.box(place.at, (place.width + 0.5, place.height + 0.5), faded(INK, 0.94))
         self._build_panel(ui, right.inset(10, 6))
         if self._palette.build(ui, left.inset(10, 6), self.desk):
             self.focus_scene()
@@ -184,7 +198,7 @@ class EditorScreen(MenuScreen):
         name = room.cut_left(PALETTE_WIDTH - 10, 0)
         if chip(ui, name.cut_left(36), "Leave", Icon.LEFT, text="").activated:
             self.files.settle(self.leave)
-        ui.label(name.inset(2, 0), desk.content.header.name, 20, WHITE, Face.DISPLAY)
+        ui.label(name.inset(4, 0), desk.content.header.name, 20, WHITE, Face.DISPLAY)
         save, fly, lap, help_ = room.cut_right(PANEL_WIDTH + 26).columns(92, 76, 92, 36, gap=4)
         for tool, icon in zip(TOOLS, TOOL_ICONS, strict=True):
             if chip(ui, room.cut_left(88, 4), tool, icon, on=desk.tool is tool, key=("tool", tool)).activated:
@@ -275,5 +289,12 @@ def _in_feet(app: App) -> bool:
     return app.settings.current.display.units is Units.IMPERIAL
 
 
-def _middle(desk: Desk) -> tuple[float, float]:
-    return desk.viewpoint.size[0] / 2, desk.viewpoint.size[1] / 2
+def _areas(whole: Rect) -> tuple[Rect, Rect, Rect, Rect, Rect]:
+    """The tool bar, the palette, the panel, the view bar and the scene."""
+    return (
+        whole.cut_top(BAR, 0),
+        whole.cut_left(PALETTE_WIDTH, 0),
+        whole.cut_right(PANEL_WIDTH, 0),
+        whole.cut_bottom(44, 0),
+        whole,
+    )

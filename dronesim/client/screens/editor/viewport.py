@@ -52,7 +52,7 @@ class Viewport:
 
     def listen(self, seconds: float) -> None:
         viewpoint = self._desk.viewpoint
-        scale, viewpoint.size = units(self._app.window.size)
+        scale = units(self._app.window.size)[0]
         for event in self._app.events:
             if event.type == pygame.KEYDOWN and not getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
                 self._held.add(key_name(event))
@@ -63,7 +63,7 @@ class Viewport:
             elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
                 if stroke := self._strokes[-1] if self._strokes else self._stroke:
                     stroke.end = stroke.end or (event.pos[0] / scale, event.pos[1] / scale)
-            elif event.type == pygame.MOUSEMOTION and any((buttons := getattr(event, "buttons", ()))[1:]):
+            elif event.type == pygame.MOUSEMOTION and any((buttons := getattr(event, "buttons", (0, 0, 0)))[1:]):
                 steer = viewpoint.pan if buttons[1] or self.shift else viewpoint.turn
                 steer(event.rel[0] / scale, event.rel[1] / scale)
         self._fly(min(seconds, 0.1))
@@ -71,7 +71,7 @@ class Viewport:
 
     def build(self, ui: Ui, rect: Rect) -> None:
         desk, hand, gesture = self._desk, self.hand, ui.gesture
-        widget, middle = ui.interact(rect, NAME), (ui.canvas.width / 2, ui.canvas.height / 2)
+        widget, middle = ui.interact(rect, NAME), rect.centre
         at = gesture.pointer or (middle if widget.focused else None)
         self.pointer = at if at and rect.contains(at) else None
         if at and widget.activated:
@@ -106,7 +106,7 @@ class Viewport:
 
     def _fly(self, seconds: float) -> None:
         held, viewpoint = self._held, self._desk.viewpoint
-        pairs = ("ws", "da", "eq", "lj", "ki", "-=")
+        pairs = ("w", "s"), ("d", "a"), ("e", "q"), ("l", "j"), ("k", "i"), ("-", "=")
         ahead, right, up, turn, tilt, away = (seconds * ((more in held) - (less in held)) for more, less in pairs)
         if viewpoint.outlook is Outlook.TOP:
             up, away = 0.0, away + up
