@@ -13,6 +13,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
+os.environ["DRONESIM_INTERFACES"] = "127.0.0.1"  # No test listens or announces itself beyond this machine.
 
 
 @pytest.fixture(autouse=True)

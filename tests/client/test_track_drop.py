@@ -4,6 +4,8 @@ import time
 
 from dronesim.client.screens.choosing import TrackScreen
 from dronesim.client.screens.importing import ImportBox
+from dronesim.client.screens.replays.player import PlayerScreen
+from dronesim.client.screens.title import TitleScreen
 from dronesim.course.track import load_track
 
 
@@ -31,3 +33,15 @@ def test_a_file_dropped_on_the_track_list_is_imported_listed_and_chosen(menus, s
     assert menus.widget("Sunday").shown
     assert menus.app.settings.current.chosen.track == "Sunday"
     assert len(load_track("Sunday").route) == 5
+
+
+def test_the_title_imports_a_dropped_track_and_plays_a_dropped_replay(menus, samples):
+    TitleScreen.open(menus.app)
+    title = menus.top
+
+    dropped(menus, samples / "gates.csv")
+    menus.tap("escape")
+    assert title.plan.track == load_track(menus.app.settings.current.chosen.track) != load_track("split-s")
+
+    menus.drop(samples / "replay-1.dsreplay")
+    assert isinstance(menus.top, PlayerScreen)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from dronesim.client.app import App
 from dronesim.client.backdrop import Backdrop
 from dronesim.client.canvas import CENTRE, LEFT, RIGHT
 from dronesim.client.free_flight import Plan
+from dronesim.client.ghosts import ghosts_summary
 from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
+from dronesim.client.screens.ghosts import GhostsScreen
 from dronesim.client.screens.opponents import OpponentsScreen, fly_with_opponents
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.shop import ShopScreen
@@ -71,6 +74,7 @@ CHOICES = (
     Entry("Drone", Icon.DRONE, lambda t: t.app.push(DroneScreen(t.app)), lambda t: t.plan.drone.name),
     Entry("Flight mode", Icon.SLIDERS, lambda t: t.app.push(ModeScreen(t.app)), lambda t: mode_name(t.plan.mode)),
     Entry("Opponents", Icon.MEDAL, lambda t: t.app.push(OpponentsScreen(t.app, t.plan)), lambda t: t.opponents),
+    Entry("Ghosts", Icon.GHOST, lambda t: t.app.push(GhostsScreen(t.app, t.plan)), lambda t: t.ghosts),
 )
 PLACES = (
     Entry("Replays", Icon.FILM, _replays),
@@ -91,6 +95,7 @@ class TitleScreen(MenuScreen):
         super().__init__(app)
         self._told: set[str] = set()
         self.plan: Plan = chosen_plan(app.settings.current, self._warn)
+        self.ghosts = ""
         self._backdrop: Backdrop | None = None
         self.commands.subscribe(MenuCommand.QUIT, self.back)
 
@@ -119,9 +124,15 @@ class TitleScreen(MenuScreen):
         before, self.plan = self.plan, chosen_plan(self.app.settings.current, self._warn)
         if (before.track, before.stock) != (self.plan.track, self.plan.stock):
             self._drop_backdrop()
+        self.ghosts = ghosts_summary(self.plan.track)
         self.app.window.set_subject("Main menu")
         self.ui.set_focus("Fly")
         self.gestures.ignore_sticks()  # Else the next press would go to where their pointer was left.
+
+    def file_dropped(self, path: Path) -> None:
+        from dronesim.client.screens.dropping import open_dropped
+
+        open_dropped(self.app, path)
 
     def update(self, seconds: float) -> None:
         if warnings := self.app.warnings:
@@ -144,20 +155,20 @@ class TitleScreen(MenuScreen):
         page = whole.inset(MARGIN, 0)
         page.cut_bottom(14, 0)
         strip = page.cut_bottom(44, 0)
-        column = page.centred(page.width, 520).cut_left(WIDTH)
+        column = page.centred(page.width, 530).cut_left(WIDTH)
         column.x -= 40 * self.arriving
         x, y = column.x, column.cut_top(72, 0).centre[1]
         width = canvas.text((x, y), "DRONE", 76, WHITE, Face.DISPLAY)
         canvas.text((x + width, y), "SIM", 76, ACCENT, Face.DISPLAY)
-        ui.label(column.cut_top(24, 16), "FPV drone racing", 20, MUTED)
-        if ui.button(column.cut_top(58, 12), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
+        ui.label(column.cut_top(24, 12), "FPV drone racing", 20, MUTED)
+        if ui.button(column.cut_top(54, 8), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
             fly_with_opponents(self.app, self.plan)
         for entry in WAYS_TO_FLY:
-            self._offer(ui, column.cut_top(44), entry, LEFT, 22)
-        column.cut_top(4, 0)
+            self._offer(ui, column.cut_top(40, 6), entry, LEFT, 22)
+        column.cut_top(6, 0)
         for entry in CHOICES:
-            self._offer(ui, column.cut_top(36, 6), entry, LEFT, 18)
+            self._offer(ui, column.cut_top(34, 4), entry, LEFT, 18)
         for entry, cell in zip(PLACES, strip.columns(*[1] * len(PLACES), gap=GAP), strict=True):
             self._offer(ui, cell, entry, CENTRE, 18)
         status = f"{self.app.hub.source.name}   ·   {balance_text(self.app.wallet)}"
