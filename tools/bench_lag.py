@@ -5,6 +5,7 @@ The second flight is on a pretend other platform, whose numbers are nudged in th
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from dronesim.net.client.bot import Bot
 from tools.network_rig import Rig
 
 BAD_LINK = (0.15, 0.03, 0.05)
-VISIBLE_METRES = 0.02  # A jump this small is spread over a tenth of a second, at 1% of a racing speed.
+SMOOTH_METRES = 0.005
+VISIBLE_METRES = 0.02  # A jump this small is spread over a tenth of a second: under 0.2 m/s.
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ class Foreigner(Bot):
         super().poll()
 
 
+def _noting(flight, step, truth, sticks, ticks):
+    step(sticks, ticks)
+    truth[flight.state.tick] = flight.state.position
+
+
 def measure(track: Track, laps: int, *, foreign: bool = False) -> Figures:
     with Rig(frame=0.01) as rig:
         ann, bob = rig.bot("Ann", BAD_LINK, Foreigner if foreign else Bot), rig.bot("Bob", BAD_LINK)
@@ -46,11 +53,11 @@ def measure(track: Track, laps: int, *, foreign: bool = False) -> Figures:
         rig.start(ann.session)
         rig.run(until=lambda: bob.session.heat)
         heat, flown, jumps, drawn, truth = ann.session.heat, bob.session.heat.flight, [0.0], [], {}
+        flown.step = partial(_noting, flown, flown.step, truth)
         own, other = heat.flight, heat.others[1]
         while not (ann.done and bob.done):
             rig.turn()
             jumps.append(own.last_jump)
-            truth[flown.state.tick] = flown.state.position
             if ann.session.heat and heat.time > 2:
                 drawn.append((other.tick, heat.time, *other.pose.position))
         laps_flown = next(each.laps for each in ann.session.results.standings if each.name == "Ann")
@@ -70,7 +77,7 @@ def main() -> int:
     same, other = (measure(load_track("split-s"), 3, foreign=foreign) for foreign in (False, True))
     print(f"Same platform:  {same}\nOther platform: {other}")
     exact = same.corrections == 0 and same.lap_error == 0
-    smooth = same.largest_kink < same.true_kink + VISIBLE_METRES
+    smooth = same.largest_kink < same.true_kink + SMOOTH_METRES
     return int(not (exact and smooth and other.largest_jump < VISIBLE_METRES and other.lap_error < 0.001))
 
 

@@ -1,5 +1,6 @@
 """`dronesim serve` and `dronesim join`."""
 
+import re
 import signal
 import threading
 from contextlib import suppress
@@ -10,7 +11,7 @@ import typer
 
 from dronesim.cli.common import DEFAULT_TRACK, JsonOption, print_json, require_between
 from dronesim.cli.fly import _abandon_compiling, _collector_paused
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, quoted
 
 commands = typer.Typer()
 
@@ -94,6 +95,8 @@ def join(
     from dronesim.net.log import start_logging
 
     start_logging(levels, log_file)
+    if trust and not re.fullmatch("[0-9a-f]{24,64}", trust.replace("-", "").lower()):
+        raise InputError("--trust", f"{quoted(trust)} is not a fingerprint; `dronesim serve` prints one as it starts")
     address = None if server is None else Address.parse(server)
     if bot:
         from dronesim.cli.bot import Orders, fly_bot

@@ -30,7 +30,8 @@ class Allowances:
         self._each: OrderedDict[str, Allowance] = OrderedDict()
 
     def __getitem__(self, key: str) -> Allowance:
-        allowance = self._each[key] = self._each.pop(key, None) or Allowance(self._rate, self._burst)
+        allowance = self._each.setdefault(key, Allowance(self._rate, self._burst))
+        self._each.move_to_end(key)
         if len(self._each) > self._most:
             self._each.popitem(last=False)
         return allowance

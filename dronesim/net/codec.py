@@ -1,5 +1,6 @@
 """Messages to bytes and back. Whatever the bytes are, decoding raises nothing but `WireError`."""
 
+import re
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,8 @@ MAX_DATAGRAM = 1150
 MAX_MESSAGE = messages.MAX_TRACK_BYTES + 1024  # Packed or not.
 _PACK_FROM, _PACKED = 200, 1 << 31
 _LARGEST_NUMBER = 1e12
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_NEVER_SHOWN = (messages.Join, messages.Correction)  # Passwords and gates' ids are whatever people made them.
 _ENCODER = msgspec.msgpack.Encoder()
 
 
@@ -33,9 +36,9 @@ def framed(message: Message) -> bytes:
 
 
 def decode_as(decoder: msgspec.msgpack.Decoder[Any], data: bytes) -> Any:
-    """Every number in the result is finite and modest."""
+    """Every number in the result is finite and modest, and every text can be put on a screen."""
     value = _decode(decoder, data)
-    _check_numbers(value)
+    _check(value, shown=not isinstance(value, _NEVER_SHOWN))
     return value
 
 
@@ -96,12 +99,15 @@ def _decode(decoder: msgspec.msgpack.Decoder[Any], data: bytes) -> Any:
         raise WireError(f"a malformed message ({ascii(str(error))[1:-1][:100]})") from None
 
 
-def _check_numbers(value: object) -> None:
+def _check(value: object, *, shown: bool) -> None:
     if isinstance(value, int | float):
         if not abs(value) <= _LARGEST_NUMBER:
             raise WireError("a number out of range")
+    elif isinstance(value, str):
+        if shown and _CONTROL.search(value):
+            raise WireError("a control character")
     elif isinstance(value, msgspec.Struct):
-        _check_numbers(msgspec.structs.astuple(value))
+        _check(msgspec.structs.astuple(value), shown=shown)
     elif isinstance(value, tuple | list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            _check_numbers(item)
+        for item in value.items() if isinstance(value, dict) else value:
+            _check(item, shown=shown)

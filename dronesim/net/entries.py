@@ -6,6 +6,8 @@ from functools import cache
 from msgspec.structs import replace
 
 from dronesim.course.track import Track
+from dronesim.flight.block import new_blocks
+from dronesim.flight.gains import equip
 from dronesim.garage.build import BuiltDrone, assemble
 from dronesim.garage.catalogue import shipped_parts
 from dronesim.garage.drone import Drone
@@ -36,9 +38,18 @@ def entry_of(drone_id: str, drone: Drone) -> Entry:
         return Entry(drone_id, None, drone.tune, drone.camera_tilt)
     if not isinstance(drone, BuiltDrone):
         raise InputError(quoted(drone.name), "is given by coefficients; a room takes stock drones and builds of parts")
-    entry = Entry("", replace(drone.build, tune=None), drone.tune, drone.camera_tilt)
-    drone_of(entry)
+    entry = Entry("", replace(drone.build, name=plain(drone.name), tune=None), drone.tune, drone.camera_tilt)
+    check_entry(entry)
     return entry
+
+
+def check_entry(entry: Entry) -> None:
+    """When it is chosen, so that one pilot's drone cannot fail a whole heat later."""
+    drone = drone_of(entry if entry.stock or entry.build else replace(entry, stock=FALLBACK))
+    try:
+        equip(new_blocks(1)[0], 0, drone, drone.tune)
+    except (ArithmeticError, ValueError):
+        raise InputError(quoted(drone.name), "has a tune that cannot be flown") from None
 
 
 def drone_of(entry: Entry) -> Drone:

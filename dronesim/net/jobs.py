@@ -7,6 +7,17 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 
+def discard(future: Future[T], dispose: Callable[[T], None]) -> None:
+    """Call a job off; if it is too late for that, dispose of what it makes."""
+
+    def finish(done: Future[T]) -> None:
+        if not done.exception():
+            dispose(done.result())
+
+    if not future.cancel():
+        future.add_done_callback(finish)
+
+
 class AtOnce(Executor):
     """Does each job as it is handed in, for a loop whose clock is not the wall's."""
 

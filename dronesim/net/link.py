@@ -109,7 +109,7 @@ class Link:
         if now >= self._timer:
             self.quic.handle_timer(now)
             self._stirred = True
-        others = []
+        others: list[events.QuicEvent] = []
         while event := self.quic.next_event():
             try:
                 self._handle(event, now)

@@ -158,3 +158,11 @@ def test_a_class_keeps_other_drones_out_and_spec_lends_one_under_the_pilots_rate
     rig.start(ann)
     for flight in (rig.heat.seats[0].flight, ann.heat.flight):
         assert (flight.drone, flight.mode) == (racer.with_rates(rates), Mode.ANGLE)
+
+
+def test_leaving_and_coming_straight_back(rig):
+    rig.enter("Ann")
+    bob = rig.enter("Bob")
+    bob.leave(), bob.join("Bob")
+    rig.run(1, until=lambda: bob.lobby)
+    assert bob.you.name == "Bob"

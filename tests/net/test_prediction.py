@@ -17,7 +17,7 @@ from dronesim.net.codec import MAX_MESSAGE
 from dronesim.net.moves import Action, Move, pack_move
 from dronesim.net.server.seat import AHEAD_TICKS
 from dronesim.net.states import pack_state
-from tools.bench_lag import BAD_LINK, VISIBLE_METRES, measure
+from tools.bench_lag import BAD_LINK, SMOOTH_METRES, VISIBLE_METRES, measure
 from tools.network_rig import DASH, LOOP, LOOPBACK, Rig
 
 HOVER = Sticks(throttle=0.5)
@@ -47,7 +47,7 @@ def fly(rig, flights, seconds, sticks):
 def test_over_a_bad_link_a_lap_needs_no_correction_times_are_equal_and_others_move_smoothly():
     figures = measure(LOOP, 1)
     assert (figures.corrections, figures.lap_error) == (0, 0)
-    assert figures.largest_kink < figures.true_kink + VISIBLE_METRES / 2
+    assert figures.largest_kink < figures.true_kink + SMOOTH_METRES
     assert figures.path_error < 0.05
     assert figures.delay < 0.5
 

@@ -109,6 +109,11 @@ def test_a_number_that_would_break_a_screen_is_refused(number):
         TO_CLIENT.message(encode(m.Standings(1, Board(Format(), 4.0, (Standing("A", 1, laps=(number,)),)))))
 
 
+def test_a_name_with_a_control_character_is_refused():
+    with pytest.raises(WireError, match="control"):
+        TO_CLIENT.message(encode(m.Results(1, 1, (Standing("A\0", 1),), ())))
+
+
 def test_an_oversized_message_is_refused_by_its_length_and_a_bomb_by_what_it_unpacks_to():
     with pytest.raises(WireError, match="oversized"):
         list(Framing(TO_SERVER).feed((MAX_MESSAGE + 1).to_bytes(4, "big")))

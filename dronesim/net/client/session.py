@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from dronesim.course.track import Track
 from dronesim.garage.drone import Drone
@@ -18,6 +18,7 @@ from dronesim.net.client.download import Download
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.codec import WireError
 from dronesim.net.entries import entry_of
+from dronesim.net.jobs import discard
 from dronesim.net.link import SILENCE_SECONDS
 from dronesim.net.lobby import NICKNAME_LENGTH, ROOM_NAME_LENGTH, Lobby, Member, Phase, Settings, TrackLabel, plain
 from dronesim.net.results import save_results
@@ -25,6 +26,7 @@ from dronesim.net.tracks import SharedTrack, digest_of, is_shipped, local_track,
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
 
+T = TypeVar("T")
 _OF_A_HEAT = (m.Begin, m.Standings, m.Correction, m.Bumped, m.Happening, m.Snapshot)
 
 
@@ -184,7 +186,8 @@ class Session:
                 if lobby.phase is Phase.LOBBY:
                     self._end_heat()
             case m.Refused():
-                self.refusal, self.joining = message, False
+                self._leave_room()
+                self.refusal = message
             case m.Notice(text):
                 self.notices.append(plain(text))
             case _ if self.lobby is None:
@@ -223,7 +226,7 @@ class Session:
 
     def _gather(self) -> None:
         if self._finding and self._finding.done() and self._label:
-            found, self._finding = self._finding.result(), None
+            found, self._finding = _made(self._finding), None
             self.track = found.track if found else None
             if not found:
                 self.send(m.WantTrack(self._label.digest))
@@ -232,13 +235,13 @@ class Session:
             self._building = self._jobs.submit(ClientHeat, *arguments)
         if self._building and self._building.done():
             (building, early), self._building, self._early = (self._building, self._early), None, None
-            self.heat = building.result()
+            self.heat = _made(building)
             for message in early or ():
                 self.heat.take(message)
 
     def _end_heat(self) -> None:
-        if self._building and not self._building.cancel():
-            self._building.add_done_callback(lambda done: done.exception() or done.result().close())
+        if self._building:
+            discard(self._building, ClientHeat.close)
         if self.heat:
             self.heat.close()
         self.heat = self._building = self._early = None
@@ -249,3 +252,10 @@ class Session:
             self.replay.problem = "The replay did not arrive in time"
         self.lobby = self._label = self._finding = self.track = None
         self.joining = False
+
+
+def _made(job: Future[T]) -> T:
+    """From what the server sent, so a failure of any kind ends the visit and not the game."""
+    if error := job.exception():
+        raise WireError(str(error) or type(error).__name__) from error
+    return job.result()

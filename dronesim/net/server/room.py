@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dronesim.net import log
 from dronesim.net import messages as m
 from dronesim.net.codec import framed
-from dronesim.net.entries import class_fault, drone_of, settled_entry
+from dronesim.net.entries import check_entry, class_fault, drone_of, settled_entry
 from dronesim.net.link import Link
 from dronesim.net.lobby import MAX_SPECTATORS, Entry, Listing, Lobby, Member, Phase, Settings, free_nickname, plain
 from dronesim.net.server.house import Guest, House
@@ -63,7 +63,7 @@ class Room:
         guest.name = free_nickname(wish.name, [member.name for member in self.members.values()])
         guest.queued = not wish.spectate and self._under_way()
         guest.spectating, guest.ready = wish.spectate or guest.queued, False
-        self.members[guest.id] = guest
+        self.members[guest.id], self._shown = guest, None
         self._inspect(guest)
         log.lobby.info("Room %r: %s joins from %s", self.name, guest.name, guest.link.address)
         self._publish()
@@ -94,8 +94,7 @@ class Room:
             case m.Rename(name):
                 guest.name = free_nickname(name, [each.name for each in self.members.values() if each is not guest])
             case m.ChooseDrone(entry):
-                if entry.stock or entry.build:
-                    drone_of(entry)
+                check_entry(entry)
                 guest.entry = entry
                 self._inspect(guest)
             case m.SetReady(ready):

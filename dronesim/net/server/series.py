@@ -14,6 +14,7 @@ from pathlib import Path
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.net import log
 from dronesim.net.codec import framed
+from dronesim.net.jobs import discard
 from dronesim.net.link import Link
 from dronesim.net.lobby import Entry, Phase, Settings, plain
 from dronesim.net.messages import (
@@ -122,7 +123,7 @@ class Series:
         if self._preparing:
             future, called_off = self._preparing
             called_off.set()
-            future.add_done_callback(lambda done: done.cancelled() or done.exception() or self._drop(done.result()))
+            discard(future, self._drop)
         if self.heat:
             self._drop(self.heat)
         self.phase, self.heat, self._preparing, self.awaited, self.busy = Phase.LOBBY, None, None, set(), ""

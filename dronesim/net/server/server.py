@@ -127,7 +127,7 @@ class Server:
         elif isinstance(message, m.Join):
             self._leave(guest, "has left")
             if refused := self._join(guest, message, now):
-                log.lobby.info("Refused %s from %s: %s", message.name, link.address, refused.reason)
+                log.lobby.info("Refused %s from %s: %s", plain(message.name), link.address, refused.reason)
                 link.send(refused)
         elif isinstance(message, m.Leave):
             self._leave(guest, "has left")
