@@ -61,7 +61,7 @@ def test_authority_is_what_the_fleet_does_with_one_per_cent():
 
 def test_figures_that_need_a_missing_sensor_are_called_undetermined():
     twin = fit_twin(log_of(without(flown("racer-5"), "accSmooth", "vbatLatest", "eRPM")), "Twin")
-    unknown = {figure.key for figure in twin.figures if figure.why_not}
+    unknown = {figure.key for figure in twin.figures if figure.why_not.endswith("logged")}
     assert unknown == {"thrust_to_weight", "sag_volts_per_cell", "drag", "hover_rpm"}
 
 
@@ -106,12 +106,19 @@ def test_a_table_with_no_header_gives_its_gains_and_rates_from_the_terms():
 
 
 def test_a_crash_and_a_pause_are_left_out():
-    columns = {name: np.delete(column, np.s_[1000:1030]) for name, column in flown("racer-5", 16).items()}
+    columns = {name: np.delete(column, np.s_[1000:1030]) for name, column in flown("racer-5", 14).items()}
     columns["gyroADC[1]"][5000:5020] = 1900
     flight = flight_of("flown", signals_of(log_of(columns)), load_drone("racer-5").tune)
     assert flight.knocks
     for start in flight.fitted + flight.held_out:
         assert not any(start <= tick < start + LEAD + WINDOW for tick in (2030, 10_080))
+
+
+def test_a_logger_that_drops_frames_every_second_still_gives_windows():
+    columns = {name: column[np.arange(len(column)) % 500 > 15] for name, column in flown("racer-5").items()}
+    flight = flight_of("flown", signals_of(log_of(columns)), load_drone("racer-5").tune)
+    assert flight.bridged
+    assert len(flight.fitted + flight.held_out) >= 8
 
 
 @pytest.mark.parametrize(

@@ -53,11 +53,16 @@ def read_csv(path: Path, limit: int, number: int | None = None) -> Log:
 
     blocks = range(0, len(body), ROWS_AT_ONCE)
     values = np.concatenate([_numbers(body[n : n + ROWS_AT_ONCE], delimiter, headings, list(wanted)) for n in blocks])
-    # A column of words is left out; a row with a gap in any other column is damage.
+    # A column of words that we have no use for is left out; a row with a gap in any other column is damage.
     numeric = np.isfinite(values).mean(axis=0) > 0.5
     if not numeric[names.index("time")]:
         cause = f"its rows do not hold a number under each of the {len(headings)} headings"
-        raise InputError(path, f"{cause}; decimal commas need semicolons between cells", f"row {start + 2}")
+        raise InputError(
+            path, f"{cause}; do not group thousands, and use semicolons with decimal commas", f"row {start + 2}"
+        )
+    for name in (name for name, ok in zip(names, numeric, strict=True) if not ok):
+        if name.partition("[")[0] in _SPELLING.values():
+            raise InputError(path, "most of its cells are not plain numbers", f"column {name}")
     sound = (np.abs(values[:, numeric]) < 1e15).all(axis=1)
     columns = {
         name: _as_logged(path, header, name, unit, values[sound, n])

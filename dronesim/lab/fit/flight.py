@@ -31,6 +31,7 @@ class Flight:
     fitted: list[int]  # The tick at which each window's lead starts.
     held_out: list[int]
     knocks: int  # Ticks in the air that were left out for a knock or a crash.
+    bridged: bool  # The logger dropped frames so often that windows had to span the gaps.
 
 
 def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
@@ -53,12 +54,14 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
     hover = float(np.clip(hover, 0.08, 0.9))
     airborne = _between(push > (0.9 * hover) ** 2) & ~_standing(signals, felt, push < (0.6 * hover) ** 2)
     knocked = _knocked(signals, commands[:, SETPOINT])
-    usable = airborne & signals.logged & ~knocked
+    usable = airborne & ~knocked
     if signals.setpoint is None:  # The setpoint of a levelling mode does not follow from the sticks alone.
         usable &= ~signals.levelling
-    starts = _windows(usable)
+    starts = _windows(usable & signals.logged)
+    if bridged := len(starts) < len(_windows(usable & signals.bridged)) / 2:
+        starts = _windows(usable & signals.bridged)
     if len(starts) < FEWEST_WINDOWS:
-        raise _too_short(source, int(usable.sum()), "has unbroken flight for")
+        raise _too_short(source, len(starts) * WINDOW, "has flight without gaps or knocks for")
 
     sweeps = np.array([np.ptp(commands[start + LEAD : start + LEAD + WINDOW, SETPOINT], axis=0) for start in starts])
     if calm := [AXES[axis] for axis in range(2) if np.count_nonzero(sweeps[:, axis] >= LIVELY) < 2]:
@@ -67,7 +70,7 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
     fitted, held_out = _share_out(starts, sweeps)
     measured, sound = signals.acceleration is not None, signals.logged & ~knocked
     motion = estimate(attitude, signals.gyro, felt, measured=measured, airborne=airborne, sound=sound)
-    return Flight(signals, commands, motion, hover, fitted, held_out, int((airborne & knocked).sum()))
+    return Flight(signals, commands, motion, hover, fitted, held_out, int((airborne & knocked).sum()), bridged)
 
 
 def _too_short(source: str, ticks: int, has: str) -> InputError:

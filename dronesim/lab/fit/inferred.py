@@ -38,7 +38,7 @@ def tune_from_terms(signals: Signals) -> Tune | None:
 
 
 def _gains(signals: Signals, setpoint: Floats, axis: int) -> Gains:
-    def gain(term: str, cause: Floats, scale: float, most: int = 255, order: int = 0, where: Floats = 1.0) -> int:  # type: ignore[assignment]
+    def gain(term: str, cause: Floats, scale: float, most: int = 255, order: int = 0, where: Floats | float = 1) -> int:
         if term not in signals.terms:
             return 0
         effect = _smooth(signals.terms[term][:, axis], order)
@@ -59,7 +59,7 @@ def _gains(signals: Signals, setpoint: Floats, axis: int) -> Gains:
 
 
 def _smooth(values: Floats, order: int = 0) -> Floats:
-    return np.asarray(gaussian_filter1d(values, SMOOTHING_TICKS, order=order)) / TICK**order
+    return np.asarray(gaussian_filter1d(values, SMOOTHING_TICKS, order=order) / TICK**order)
 
 
 def _rates(stick: Floats, setpoint: Floats) -> AxisRates:

@@ -52,10 +52,12 @@ class Model:
     cells: int
     speed: float  # The first guess: rotor speed at a given duty, and
     thrust: float  # thrust at a given duty, over the known drone's.
+    kept: tuple[str, ...]  # Numbers that stay the known drone's, for want of the sensor that shows them.
 
     def drone(self, x: Floats) -> Drone:
         """Raises ValueError where the simulation could not fly it."""
         like, f = self.like, dict(zip(NAMES, np.exp(x).tolist(), strict=True))
+        f |= dict.fromkeys(self.kept, 1.0)
         speed, thrust, volts = self.speed * f["speed"], self.thrust * f["thrust"], self.cells / like.battery.cells
         torque = thrust * f["yaw"]
         amps = torque * speed / volts
@@ -89,6 +91,8 @@ class Model:
                 (px * stretch - ahead, py / stretch - left, pz + height) for px, py, pz in like.body.rotor_positions
             ),
             drag=tuple(drag * f["body_drag"] for drag in like.body.drag),
+            top=like.body.top + max(height, 0.0),
+            bottom=like.body.bottom + max(-height, 0.0),
         )
         sag = max(like.battery.resistance / like.motor.resistance, 0.02) * f["sag"]
         battery = replace(like.battery, cells=self.cells, resistance=resistance * sag)
@@ -116,7 +120,8 @@ def first_model(flight: Flight, tune: Tune, like: Drone | None) -> Model:
     cell_volts = USUAL_CELL_VOLTS if signals.volts is None else float(np.median(signals.volts)) / cells
     theirs = max(like.steady_speed(min(1.0, flight.hover_duty * cell_volts / FULL_CELL_VOLTS)), 0.2 * like.hover_speed)
     thrust = like.mass * GRAVITY / (4 * like.propeller.thrust * theirs**2)
-    return Model(like, tune, cells, hover_speed / theirs if hover_speed else math.sqrt(thrust), thrust)
+    kept = ("rotor_drag", "body_drag") * (signals.acceleration is None) + ("sag",) * (signals.volts is None)
+    return Model(like, tune, cells, hover_speed / theirs if hover_speed else math.sqrt(thrust), thrust, kept)
 
 
 def _cells(volts: float) -> int:

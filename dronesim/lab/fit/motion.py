@@ -19,6 +19,7 @@ from dronesim.lab.fit.signals import Floats, Mask
 
 FINE, COARSE = 4, 100  # Ticks in a step of the attitude, and between two estimates.
 USUAL_DRAG = 0.4  # m/s^2 for each m/s.
+_Rule = tuple[sparse.spmatrix, sparse.spmatrix, Floats | float, Floats]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,7 +65,7 @@ def estimate(attitude: Floats, gyro: Floats, felt: Floats, *, measured: bool, ai
     change = sparse.kron(sparse.eye(count - 1, count, 1), np.eye(3)) - here
     slowing = 0.0 if measured else USUAL_DRAG * step
     # Each rule: its terms in velocity and in gravity, what they come to, and how far it may be out. Those are guesses.
-    rules = [
+    rules: list[_Rule] = [
         (change + slowing * here, -step * here, gained[:-1], (0.03 if measured else 0.2) * doubt),
         (None, change, 0.0, GRAVITY * (0.001 + 0.005 * turned) * doubt),
         (sparse.eye(3 * count), None, 0.0, np.where(flying, 40.0, 0.3)[:, None]),
@@ -79,7 +80,7 @@ def estimate(attitude: Floats, gyro: Floats, felt: Floats, *, measured: bool, ai
     return Motion(attitude, *_solve(rules))
 
 
-def _solve(rules: list[tuple[sparse.spmatrix, sparse.spmatrix, Floats | float, Floats]]) -> tuple[Floats, Floats]:
+def _solve(rules: list[_Rule]) -> tuple[Floats, Floats]:
     wanted, weights = [], []
     for first, second, target, error in rules:
         shape = (len(error), (second if first is None else first).shape[0] // len(error))

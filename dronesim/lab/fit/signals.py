@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +13,12 @@ from dronesim.lab.blackbox.log import Log
 from dronesim.lab.blackbox.settings import motor_duty
 from dronesim.storage.errors import InputError
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 MAX_TICKS = 600_000  # Ten minutes tell all that a log can.
 SLOWEST_RATE = 95  # Frames a second.
-LONGEST_STEP_US, LONGEST_GAP_US = 20_000, 500_000
+LONGEST_STEP_US, LONGEST_BRIDGE_US, LONGEST_GAP_US = 20_000, 70_000, 500_000  # Key frames are 32 ms apart.
 LEVELLING_MODES = 0b110
 # Columns: roll, pitch, yaw with props in. Rows: Betaflight's motors.
 MIX = np.array([[-1, 1, 1], [-1, -1, -1], [1, 1, -1], [1, -1, 1]]) / 4
@@ -29,6 +30,7 @@ class Signals:
 
     seconds: Floats  # Since the log began. Long pauses are cut out, so this can jump.
     logged: Mask  # False inside a pause or a damaged stretch.
+    bridged: Mask  # The same, but for gaps so short that a straight line will do.
     levelling: Mask
     gyro: Floats  # deg/s, filtered as the controller saw it.
     setpoint: Floats | None  # deg/s
@@ -59,7 +61,7 @@ def signals_of(log: Log) -> Signals:
         """A field that never changes is a sensor that is not there."""
         if values is None or not np.ptp(values, axis=0).any():
             return None
-        return scale * np.stack([np.interp(ticks, clock, column) for column in values.T], axis=1)
+        return np.column_stack([scale * np.interp(ticks, clock, column) for column in values.T])
 
     fine = 0.1 if header.number("blackbox_high_resolution", 0) else 1.0
     turning = each_tick(gyro, fine * _gyro_scale(log))
@@ -79,6 +81,7 @@ def signals_of(log: Log) -> Signals:
     return Signals(
         seconds=np.interp(ticks, clock, log.time_us - log.time_us[0]) / 1e6,
         logged=np.append(steps, 0)[frame] <= LONGEST_STEP_US,
+        bridged=np.append(steps, 0)[frame] <= LONGEST_BRIDGE_US,
         levelling=(modes[frame] & LEVELLING_MODES) > 0,
         gyro=np.zeros((len(ticks), 3)) if turning is None else turning,
         setpoint=None if asked is None else asked[:, :3] * fine,

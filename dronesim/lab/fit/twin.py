@@ -102,6 +102,10 @@ def _notes(log: Log, flight: Flight, model: Model) -> list[str]:
         notes.append(f"{flight.knocks * TICK:.1f} s around knocks or crashes were left out.")
     if log.summary.damaged_stretches:
         notes.append(f"{log.summary.damaged_bytes:,} damaged bytes were skipped.")
+    if flight.bridged:
+        notes.append(
+            "The logger dropped frames often, so short gaps are filled with straight lines. Log at a lower rate."
+        )
     if log.summary.adjustments:
         notes.append("Settings were changed in flight; the twin has those that the log began with.")
     if len(flight.signals.gyro) == MAX_TICKS:

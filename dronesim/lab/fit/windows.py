@@ -45,7 +45,7 @@ class Windows:
         volts = None if signals.volts is None else signals.volts[:, None]
         sources = (signals.gyro, signals.duty, signals.rotor_speed, signals.acceleration, volts)
         self.present = np.zeros(CHANNELS, bool)
-        for place, source in zip((GYRO, MIXER, ROTORS, FELT, VOLTS), sources, strict=True):
+        for place, source in zip((GYRO, MIXER, ROTORS, FELT, slice(VOLTS, CHANNELS)), sources, strict=True):
             self.present[place] = source is not None
         logged = (
             np.zeros((len(self.ticks), width, self.count)) if source is None else source[self.ticks].swapaxes(1, 2)
@@ -66,9 +66,11 @@ class Windows:
         return flown[:, self._lead :]
 
     def _starts(self, unknowns: Floats) -> Floats:
-        velocity = self._velocity + unknowns[:3] * (3 + 0.3 * np.linalg.norm(self._velocity, axis=0))
+        # With no accelerometer to hold it, a free start would only be used to mimic gusts.
+        motion = unknowns[:5] * (1.0 if self.present[FELT].any() else 0.1)
+        velocity = self._velocity + motion[:3] * (3 + 0.3 * np.linalg.norm(self._velocity, axis=0))
         across = np.cross(self._up, np.eye(3)[np.abs(self._up).argmin(axis=0)].T, axis=0)
-        up = self._up + 0.15 * (unknowns[3] * across + unknowns[4] * np.cross(self._up, across, axis=0))
+        up = self._up + 0.15 * (motion[3] * across + motion[4] * np.cross(self._up, across, axis=0))
         return np.vstack([velocity, up, self._volts * np.exp(0.03 * unknowns[5])])
 
     def _sense(self, x: dict[str, float], rows: Singles) -> None:

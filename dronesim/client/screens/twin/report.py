@@ -25,7 +25,8 @@ class TwinScreen(MenuScreen):
         self.twin, self._picture = twin, picture
         self.saved_as: str | None = None
         self._view = VIEWS[0]
-        self._show(twin.evidence.axes[0])
+        self._axis = twin.evidence.axes[0]
+        self._window = self._axis.liveliest
         self.ui.set_focus("Save and fly")
 
     def back(self) -> None:
@@ -46,12 +47,9 @@ class TwinScreen(MenuScreen):
         self._view = ui.tabs(views, VIEWS, self._view)
         seconds = self.twin.evidence.seconds
         self._window = ui.choice(
-            windows, "Not fitted", range(len(seconds)), self._window, name=lambda n: f"at {seconds[n, 0]:.0f} s"
+            windows, "Held out", range(len(seconds)), self._window, name=lambda n: f"at {seconds[n, 0]:.0f} s"
         )
         ui.canvas.keep(self._plot, area.at, area.size, self._axis, self._window, self._view)
-
-    def _show(self, axis: AxisEvidence) -> None:
-        self._axis, self._window = axis, axis.liveliest
 
     def _figures(self, ui: Ui, column: Rect) -> None:
         room = ui.panel(column)
@@ -67,10 +65,10 @@ class TwinScreen(MenuScreen):
 
     def _axis_card(self, ui: Ui, place: Rect, axis: AxisEvidence) -> None:
         if ui.card(place, axis.name.capitalize(), selected=axis is self._axis).activated:
-            self._show(axis)
+            self._axis, self._window = axis, axis.liveliest
         head, *lines = place.inset(14, 9).rows(4, 3, 3, gap=0)
-        ui.label(head, axis.name.capitalize(), 21, WHITE, Face.DISPLAY)
-        ui.label(head, "Twin wins" if axis.wins else "Twin loses", 15, GOOD if axis.wins else BAD, Face.BOLD, RIGHT)
+        ui.label(head.cut_left(58, 0), axis.name.capitalize(), 21, WHITE, Face.DISPLAY)
+        ui.label(head, "Twin wins" if axis.wins else "Twin loses", 15, GOOD if axis.wins else BAD, Face.BOLD)
         errors = (("Twin's error", axis.rmse), ("Delayed setpoint's", axis.baseline_rmse))
         for line, (label, error) in zip(lines, errors, strict=True):
             ui.label(line, label, 14, MUTED)

@@ -1,6 +1,7 @@
 """The drones that can be put on the bench."""
 
 from collections.abc import Callable
+from functools import partial
 
 from dronesim.client.screens.twin.flying import fly_twin
 from dronesim.client.screens.workbench.bench import Bench
@@ -94,5 +95,5 @@ class HangarPane:
         text = (
             "This drone is given by measurements, so it has no parts to change. A deleted one goes to drones/deleted."
         )
-        answers = {"Close": None, "Delete": delete, "Fly it": lambda: fly_twin(self._bench.app, drone_id, "Workbench")}
-        self._bench.ask(drone_id, text, answers)
+        fly = partial(fly_twin, self._bench.app, drone_id, "Workbench")
+        self._bench.ask(drone_id, text, {"Close": None, "Delete": delete, "Fly it": fly})
