@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching
+from numba.core import caching, serialize
 from numba.core.runtime import rtsys
 
 from dronesim.storage.folders import cache_folder
@@ -66,6 +66,10 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
     def get_cache_path(self) -> str:
         return str(cache_folder() / "kernels" / self.get_suitable_cache_subpath(self._py_file))
 
+    def ensure_cache_path(self) -> None:
+        """numba also makes a temporary file, and on Windows `tempfile` retries a refusal two billion times."""
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+
     def get_source_stamp(self) -> bytes:
         return _source_stamp(Path(self._py_file))
 
@@ -77,8 +81,41 @@ class _CacheImpl(caching.CompileResultCacheImpl):  # type: ignore[misc]
     _locator_classes = (_Locator,)
 
 
+class _SealedFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Machine code is run only if it is whole, and was made from this source for this signature and processor.
+
+    numba writes the index before the code, so on a full disk a new index points at the last release's code.
+    """
+
+    def save(self, key: object, data: object) -> None:
+        content = serialize.dumps((key, data))
+        super().save(key, (self._seal(content), content))
+
+    def load(self, key: object) -> object:
+        seal, content = super().load(key) or (b"", b"")
+        if seal != self._seal(content):
+            return None
+        made_for, data = serialize.loads(content)
+        return data if made_for == key else None
+
+    def _load_index(self) -> object:
+        try:
+            return super()._load_index()
+        except Exception:  # A damaged file can raise anything. Saving replaces it, where that is allowed.
+            return {}
+
+    def _seal(self, content: bytes) -> bytes:
+        return hashlib.sha256(self._source_stamp + numba.__version__.encode() + content).digest()
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _CacheImpl
+
+    def __init__(self, function: object) -> None:
+        super().__init__(function)
+        self._cache_file = _SealedFiles(
+            self.cache_path, self._impl.filename_base, self._impl.locator.get_source_stamp()
+        )
 
     def load_overload(self, sig: object, target_context: object) -> object:
         try:
@@ -91,5 +128,5 @@ class _Cache(caching.FunctionCache):  # type: ignore[misc]
             return None
 
     def save_overload(self, sig: object, data: object) -> None:
-        with suppress(OSError):
+        with suppress(Exception):  # A full disk, or an index so damaged that it cannot be added to.
             super().save_overload(sig, data)

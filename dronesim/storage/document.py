@@ -1,6 +1,7 @@
 """Versioned TOML files, checked once at load against a msgspec schema."""
 
 import math
+import os
 import re
 import tomllib
 import unicodedata
@@ -86,7 +87,7 @@ def convert(source: str | Path, data: object, kind: type[T]) -> T:
 
 def write_document(path: Path, value: msgspec.Struct, version: int) -> None:
     """Save atomically. A file already there that is damaged, or from a later release, is kept aside."""
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113 (never raises)
         try:
             read_document(path, type(value), version)
         except InputError:

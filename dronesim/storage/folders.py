@@ -12,7 +12,7 @@ from dronesim.storage.errors import InputError, quoted, suggest
 MAX_NAME_LENGTH = 60
 _MAX_STEM_BYTES = 200
 _PACKAGE = Path(__file__).resolve().parent.parent
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)", re.IGNORECASE)
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³])", re.IGNORECASE)
 
 
 def shipped_folder(name: str) -> Path:
@@ -29,6 +29,19 @@ def user_folder() -> Path:
 def cache_folder() -> Path:
     """Where things that can be rebuilt are kept."""
     return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("dronesim", appauthor=False))
+
+
+def is_there(path: str | os.PathLike[str]) -> bool:
+    """Unlike `Path.exists`, it does not raise for a folder that may not be entered or a name that is too long."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
+def files_in(folder: Path, pattern: str) -> list[Path]:
+    """In order of name. A folder that is missing, or may not be read, has none."""
+    try:
+        return sorted(folder.glob(pattern))
+    except OSError:
+        return []
 
 
 def file_stem(name: str) -> str:
@@ -50,7 +63,7 @@ def named_files(kind: str) -> dict[str, Path]:
     """The shipped, then the user's, TOML files of a kind ("tracks", "drones", "tunes") by name."""
     found: dict[str, Path] = {}
     for folder in (shipped_folder(kind), user_folder() / kind):
-        for path in sorted(folder.glob("*.toml")):
+        for path in files_in(folder, "*.toml"):
             found.setdefault(stem_name(path.stem), path)
     return found
 
@@ -65,6 +78,6 @@ def find_file(kind: str, name_or_path: str | os.PathLike[str]) -> Path:
         for name, path in known.items():
             if name.casefold() == text.casefold():
                 return path
-    if Path(text).suffix or len(Path(text).parts) > 1 or os.path.exists(text):  # noqa: PTH110 (never raises)
+    if Path(text).suffix or len(Path(text).parts) > 1 or is_there(text):
         return Path(text)
     raise InputError(quoted(text), f"no such file, and not one of the {kind}; {suggest(text, known)}")

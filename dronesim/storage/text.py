@@ -1,6 +1,7 @@
 """Text as editors, terminals and spreadsheets really save it."""
 
 import codecs
+import os
 import re
 from pathlib import Path
 
@@ -22,7 +23,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
         with path.open("rb") as stream:
             content = stream.read(limit + 1)
     except (OSError, ValueError) as error:
-        cause = "it is a folder" if isinstance(error, IsADirectoryError) else getattr(error, "strerror", error)
+        # Windows calls opening a folder a lack of permission.
+        cause = "it is a folder" if os.path.isdir(path) else getattr(error, "strerror", error)  # noqa: PTH112
         raise InputError(path, f"cannot be read: {cause}") from error
     if len(content) > limit:
         raise InputError(path, f"is larger than the limit of {limit / MIB:g} MiB")

@@ -69,6 +69,28 @@ def test_damaged_files_are_compiled_again_and_replaced(package, tmp_path):
     assert start(package, cache) == (20, True)
 
 
+def test_code_that_is_damaged_within_a_sound_file_is_never_run(package, tmp_path):
+    cache = tmp_path / "cache"
+    (package / "flight" / "helper.py").write_text(HELPER.format(0x12345678))
+    start(package, cache)
+    (path,) = cache.rglob("*.nbc")
+    sound = path.read_bytes()
+    path.write_bytes(sound.replace(b"\x78\x56\x34\x12", b"\x01\x00\x00\x00").replace(b"scaled", b"scalar", 1))
+    assert start(package, cache) == (10 * 0x12345678, False)
+
+
+def test_a_new_index_beside_old_code_does_not_bring_the_old_behaviour_back(package, tmp_path):
+    """As when the disk fills between the two writes."""
+    cache = tmp_path / "cache"
+    start(package, cache)
+    (path,) = cache.rglob("*.nbc")
+    old = path.read_bytes()
+    (package / "flight" / "helper.py").write_text(HELPER.format(3))
+    start(package, cache)
+    path.write_bytes(old)
+    assert start(package, cache) == (30, False)
+
+
 def test_it_starts_where_nothing_can_be_written(package, tmp_path):
     (tmp_path / "file").touch()  # Permissions would not stop an administrator; a file in the way stops anyone.
     assert start(package, tmp_path / "file" / "cache") == (20, False)
