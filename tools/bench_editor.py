@@ -14,7 +14,7 @@ from collections.abc import Callable
 import numpy as np
 import pygame
 
-from dronesim.cli.fly import window_size
+from dronesim.cli.windowed import window_size
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import units
 from dronesim.client.screens.editor import EditorScreen

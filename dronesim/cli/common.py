@@ -1,6 +1,7 @@
 """What the commands share: options, output and the choice of track and drone."""
 
 import json
+import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -14,11 +15,16 @@ DroneOption = Annotated[str | None, typer.Option("--drone", help="A drone's name
 TuneOption = Annotated[str | None, typer.Option("--tune", help="Fly a tune saved by `dronesim betaflight --save`.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 DEFAULT_TRACK = "split-s"
+BAD_INPUT, UNEXPECTED = 2, 3  # Exit codes. 1 is a check that failed.
 
 
 def console(*, errors: bool = False) -> Console:
     """Users' text is never read as markup."""
     return Console(stderr=errors, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def complain(text: object) -> None:
+    print(f"dronesim: {text}", file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:

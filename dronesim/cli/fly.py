@@ -1,12 +1,7 @@
 """The commands that open a window: `dronesim` for the title screen, `dronesim fly` for a flight at once."""
 
-import gc
 import math
 import os
-import re
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,7 +19,9 @@ from dronesim.cli.common import (
     require_between,
 )
 from dronesim.cli.progress import progress_bar
+from dronesim.cli.windowed import WindowOption, abandon_compiling, collector_paused, game_window, play, window_size
 from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.folders import is_there
 
 if TYPE_CHECKING:
     from dronesim.client.free_flight import Outcome, Plan
@@ -33,7 +30,6 @@ if TYPE_CHECKING:
     from dronesim.garage.drone import Drone
     from dronesim.render.quality import Quality
 
-LEAST_PIXELS, MOST_PIXELS = 64, 8192
 LONGEST_FLIGHT = 1e6  # s.
 
 
@@ -46,7 +42,7 @@ def fly(
     ] = None,
     autopilot: Annotated[bool, typer.Option("--autopilot", help="Watch the autopilot fly.")] = False,
     opponent: Annotated[list[str] | None, typer.Option(help="Fly with an AI pilot: rookie, club, pro or ace.")] = None,
-    window: Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, as in 1280x720.")] = None,
+    window: WindowOption = None,
     quality: Annotated[str | None, typer.Option(help="low, medium or high. Default: as in the settings.")] = None,
     seconds: Annotated[float | None, typer.Option(help="Stop this long after the first frame.")] = None,
     screenshot: Annotated[Path | None, typer.Option(metavar="PNG", help="Save the last frame.")] = None,
@@ -56,7 +52,7 @@ def fly(
     as_json: JsonOption = False,
 ) -> None:
     """Fly in a window, with a radio, a pad or the keyboard."""
-    with _collector_paused():
+    with collector_paused():
         from dronesim.cli.choices import choose_stock
         from dronesim.client.free_flight import Plan
         from dronesim.client.screens.settings.apply import pilot_drone
@@ -90,39 +86,10 @@ def fly(
 
 
 def open_game() -> None:
-    with _collector_paused():
-        from dronesim.client.app import App
-        from dronesim.client.free_flight import load_kernels
+    with collector_paused():
         from dronesim.client.screens.title import TitleScreen
 
-    with App() as app:
-        if loaded := load_kernels(app):
-            with suppress(KeyboardInterrupt):
-                TitleScreen.open(app)
-                app.run()
-    if not loaded:
-        _abandon_compiling()
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Modules are never garbage. Scanning them slows the start, and later drops frames."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def window_size(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", text)
-    if not match:
-        raise InputError("--window", f"{quoted(text)} is not a size; write it as in 1280x720")
-    width, height = int(match[1]), int(match[2])
-    for side in (width, height):
-        require_between("--window", side, LEAST_PIXELS, MOST_PIXELS)
-    return width, height
+    play(TitleScreen.open)
 
 
 def _field(drone: "Drone", track: "Track", names: list[str]) -> "Field":
@@ -154,28 +121,21 @@ def _check_outputs(screenshot: Path | None, telemetry: Path | None) -> None:
         return
     if os.path.isdir(screenshot):  # noqa: PTH112 (never raises)
         raise InputError(screenshot, "cannot be written: it is a folder")
-    folder = next((p for p in screenshot.absolute().parents if os.path.exists(p)), screenshot.parent)  # noqa: PTH110
-    if not os.path.exists(screenshot) and not (folder.is_dir() and os.access(folder, os.W_OK)):  # noqa: PTH110
+    folder = next((p for p in screenshot.absolute().parents if is_there(p)), screenshot.parent)
+    if not is_there(screenshot) and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(screenshot, f"cannot be written: {folder} is not a folder that can be written to")
     if telemetry and screenshot.resolve() == telemetry.resolve():
         raise InputError(screenshot, "is the telemetry file too; give the screenshot a name of its own")
 
 
 def _fly(plan: "Plan", size: tuple[int, int] | None, *, as_json: bool) -> None:
-    from dronesim.client.app import App
     from dronesim.client.free_flight import Outcome, fly_free
 
-    with App(size) as app:
+    with game_window(size, attended=plan.seconds == math.inf and not as_json) as app:
         outcome = fly_free(app, plan)
     _report(outcome or Outcome(), as_json=as_json)
     if outcome is None:
-        _abandon_compiling()
-
-
-def _abandon_compiling() -> None:
-    """LLVM cannot be interrupted, and an orderly exit would unload it under the running thread."""
-    sys.stdout.flush()
-    os._exit(0)
+        abandon_compiling()
 
 
 def _report(outcome: "Outcome", *, as_json: bool) -> None:
@@ -186,3 +146,6 @@ def _report(outcome: "Outcome", *, as_json: bool) -> None:
     for number, lap in enumerate(outcome.laps, 1):
         out.print(f"Lap {number:<3} {lap:8.3f} s{'  best' if lap == min(outcome.laps) else ''}")
     out.print(f"Laps: {len(outcome.laps)}. Crashes: {outcome.crashes}. Frames a second: {outcome.fps:.0f}.")
+
+
+_collector_paused, _abandon_compiling = collector_paused, abandon_compiling

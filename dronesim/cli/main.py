@@ -1,19 +1,20 @@
 """The `dronesim` command. Each subcommand imports what it needs when it runs, so that starting stays quick."""
 
+import errno
+import os
 import sys
+import threading
 
 import typer
 
 from dronesim.cli import edit, logs, network, replay, search
 from dronesim.cli.betaflight import betaflight
+from dronesim.cli.common import BAD_INPUT, UNEXPECTED, complain
 from dronesim.cli.doctor import doctor
 from dronesim.cli.fly import fly, open_game
 from dronesim.cli.garage import drones, parts
 from dronesim.cli.run import run
 from dronesim.cli.tracks import tracks
-from dronesim.storage.errors import InputError
-
-BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(fly)
@@ -39,8 +40,33 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A name that the console cannot show must not end the command.
             stream.reconfigure(errors="backslashreplace")
+    threading.excepthook = _thread_failed
     try:
-        app(prog_name="dronesim")
-    except InputError as error:
-        print(f"dronesim: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        try:
+            app(prog_name="dronesim")
+        finally:
+            _flush_output()
+    except Exception as error:
+        from dronesim.storage.faults import as_input_error, report
+
+        known = as_input_error(error)
+        complain(known or report(error))
+        sys.exit(BAD_INPUT if known else UNEXPECTED)
+
+
+def _flush_output() -> None:
+    """Output sent to a full disk would otherwise fail only as Python ends, and in Python's words."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # The reader has had enough; Windows says EINVAL.
+            raise
+
+
+def _thread_failed(failure: threading.ExceptHookArgs) -> None:
+    from dronesim.storage.faults import report
+
+    if isinstance(failure.exc_value, Exception):
+        complain(report(failure.exc_value, thread=failure.thread.name if failure.thread else ""))

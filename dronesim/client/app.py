@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import pygame
 
@@ -24,6 +24,7 @@ from dronesim.controls.notices import Notices
 from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.profile.wallet import Wallet
 from dronesim.storage.errors import InputError
+from dronesim.storage.faults import as_input_error
 
 Clock = Callable[[], float]
 
@@ -36,6 +37,12 @@ STEERING_KEYS = (
     pygame.K_KP_ENTER,
     pygame.K_ESCAPE,
 )
+
+
+class Unsaved(NamedTuple):
+    what: str
+    save: Callable[[], object]
+    trouble: str
 
 
 class Screen:
@@ -92,6 +99,7 @@ class App:
         self.running = True
         self.on_unknown_device: Callable[[int], object] | None = None
         self.warnings: list[str] = []  # About the pilot's files. They outlast their notices.
+        self.unsaved: list[Unsaved] = []  # What the disk refused as the game closed.
         self.settings = SettingsStore(self._warn)
         with ExitStack() as opened:
             self.window = Window(size)
@@ -114,10 +122,32 @@ class App:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.running = False
         with self._opened:
-            while self.screens:
-                self.pop()
+            self.close_screens()
+
+    def close_screens(self) -> None:
+        """Each saves what it holds, even if one above it fails to."""
+        self.running = False
+        with ExitStack() as closing:
+            closing.callback(self.settings.save)
+            for screen in self.screens:
+                closing.callback(screen.leave)
+
+    def keep(self, what: str, save: Callable[[], object]) -> None:
+        """For a closing screen's work. If the disk refuses it as the game ends, the pilot is offered another try."""
+        try:
+            save()
+        except InputError as error:
+            trouble = f"{what} was not saved: {error}"
+            if self.running:
+                self.notices.post(trouble)
+            else:
+                self.unsaved.append(Unsaved(what, save, trouble))
+
+    def save_again(self) -> None:
+        refused, self.unsaved = self.unsaved, []
+        for work in refused:
+            self.keep(work.what, work.save)
 
     @cached_property
     def wallet(self) -> Wallet:
@@ -204,7 +234,9 @@ class App:
         """Bad input becomes a dialog. A screen that fails again at once is closed, lest the pilot be trapped in it."""
         try:
             yield
-        except InputError as error:
+        except (InputError, OSError) as raised:
+            if (error := as_input_error(raised)) is None:
+                raise
             if screen.failed:
                 if screen is self.screens[0]:
                     raise

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -60,7 +61,7 @@ def save_track(track: Track, path: Path) -> None:
         raise InputError(path, "cannot be written: a name holds half of a character") from error
     if len(content) > MAX_DOCUMENT_BYTES:
         raise InputError(path, f"would be larger than the limit of {MAX_DOCUMENT_BYTES / MIB:g} MiB")
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113 (never raises)
         try:
             load_track(path)
         except InputError:

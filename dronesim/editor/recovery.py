@@ -12,7 +12,7 @@ from dronesim.course.track import Track
 from dronesim.editor.document import Document
 from dronesim.storage.atomic import keep_aside, write_atomically
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import user_folder
+from dronesim.storage.folders import files_in, user_folder
 from dronesim.storage.text import MIB, read_text
 
 EVERY = 3.0  # s.
@@ -76,7 +76,7 @@ def forget(file: Path) -> None:
 def recovered_work() -> tuple[list[Recovered], list[str]]:
     """The newest first, and a word on each file that could not be read."""
     found, troubles = [], []
-    for file in recovery_folder().glob("*.json"):
+    for file in files_in(recovery_folder(), "*.json"):
         try:
             stored = json.decode(read_text(file, MAX_BYTES), type=_Stored)
             found.append(

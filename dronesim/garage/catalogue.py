@@ -11,7 +11,7 @@ from msgspec import inspect as schema
 from dronesim.garage.parts import PART_TYPES, Part, PartKind
 from dronesim.storage.document import convert
 from dronesim.storage.errors import InputError, quoted, suggest
-from dronesim.storage.folders import shipped_folder, user_folder
+from dronesim.storage.folders import files_in, shipped_folder, user_folder
 from dronesim.storage.table import Row, Table, read_table
 from dronesim.storage.text import MIB
 
@@ -60,7 +60,7 @@ def read_parts(path: Path, kind: PartKind, taken: Catalogue = MappingProxyType({
 
 def _user_tables() -> Iterator[Path]:
     """Files that begin with ~ or . are the locks and notes that spreadsheets and macOS leave."""
-    paths = sorted((user_folder() / "parts").glob("*"))
+    paths = files_in(user_folder() / "parts", "*")
     return (path for path in paths if path.suffix.lower() in (".csv", ".tsv") and path.name[0] not in "~.")
 
 

@@ -1,6 +1,5 @@
 """The drones that a pilot has saved, beside the stock ones, which cannot be changed."""
 
-import os
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -12,7 +11,7 @@ from dronesim.garage.catalogue import Catalogue
 from dronesim.garage.files import DRONE_FORMAT, read_drone_file
 from dronesim.storage.document import write_document
 from dronesim.storage.errors import InputError, quoted
-from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, find_file, named_files, user_folder
+from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, find_file, is_there, named_files, user_folder
 
 
 def is_own(name: str) -> bool:
@@ -68,7 +67,7 @@ def delete_drone(name: str) -> Path:
     if not is_own(name):
         raise InputError(quoted(name), "is not one of your own drones")
     path = named_files("drones")[name]
-    grave = next(p for n in count(1) if not (p := _folder() / "deleted" / f"{path.stem}.{n}.toml").exists())
+    grave = next(p for n in count(1) if not is_there(p := _folder() / "deleted" / f"{path.stem}.{n}.toml"))
     try:
         with suppress(FileExistsError):
             grave.parent.mkdir()
@@ -85,7 +84,7 @@ def share_build(build: Build) -> Path:
     """Write a build to a new file in the `exports` folder."""
     stem, folder = file_stem(plain_name(build)), user_folder() / "exports"
     paths = (folder / (f"{stem} {n}.toml" if n > 1 else f"{stem}.toml") for n in count(1))
-    path = next(path for path in paths if not os.path.exists(path))  # noqa: PTH110 (never raises)
+    path = next(path for path in paths if not is_there(path))
     export_build(build, path)
     return path
 

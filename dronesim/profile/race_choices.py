@@ -11,7 +11,7 @@ from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.formats import Format, Kind, Laps, Points, Seconds
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import user_folder
+from dronesim.storage.folders import is_there, user_folder
 
 RACE_FORMAT = 1
 
@@ -40,7 +40,7 @@ def choices_path() -> Path:
 def load_choices(warn: Callable[[str], object]) -> RaceChoices:
     """A file that cannot be read is left as it is, and kept aside by the next save."""
     try:
-        return read_document(choices_path(), RaceChoices, RACE_FORMAT) if choices_path().exists() else RaceChoices()
+        return read_document(choices_path(), RaceChoices, RACE_FORMAT) if is_there(choices_path()) else RaceChoices()
     except InputError as error:
         warn(f"{error}. The usual race is set up instead.")
         return RaceChoices()

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from dronesim.cli import fly
+from dronesim.cli import fly, windowed
 from dronesim.flight.tune import AxisRates, Rates, Tune
 from dronesim.garage.files import load_drone
 from dronesim.profile.tunes import save_tune
@@ -132,7 +132,7 @@ def test_the_pilots_rates_go_on_the_drones_own_gains_unless_a_tune_is_named(plan
 @given(st.text() | st.from_regex(r"\d{1,5}[xX]\d{1,5}", fullmatch=True))
 def test_any_window_text_is_a_usable_size_or_an_input_error(text):
     try:
-        size = fly.window_size(text)
+        size = windowed.window_size(text)
     except InputError:
         return
-    assert all(fly.LEAST_PIXELS <= side <= fly.MOST_PIXELS for side in size)
+    assert all(windowed.LEAST_PIXELS <= side <= windowed.MOST_PIXELS for side in size)

@@ -16,7 +16,7 @@ from dronesim.editor.document import Document
 from dronesim.editor.opening import portable_drone
 from dronesim.editor.recovery import Autosave
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, user_folder
+from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, is_there, user_folder
 
 Then = Callable[[], object] | None
 
@@ -78,7 +78,8 @@ class Files:
 
     def close(self) -> None:
         """Work that was neither saved nor discarded is kept for recovery."""
-        self.keep()
+        if self._autosave:
+            self._app.keep("The track", self._autosave.write)
         self._pool.shutdown()
 
     def _keep(self, seconds: float) -> None:
@@ -98,7 +99,7 @@ class Files:
             document.do(edits.set_details(document.content, "Name", name=name.strip(), drone=drone))
             self._write(path, then)
 
-        if path.exists() and path != document.path:
+        if is_there(path) and path != document.path:
             text = f"You already have a track called {name.strip()}."
             self._app.push(Dialog(self._app, "Replace it?", text, {"Cancel": None, "Replace": write}))
         else:
