@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from dronesim.course.course import build_course
 from dronesim.course.pieces import Vector
 from dronesim.course.track import Track
+from dronesim.flight.airframe import FULL_CELL_VOLTS
 from dronesim.flight.arming import Refusal, arming_refusal
 from dronesim.flight.block import MOTORS, TICK, TICKS_PER_SECOND, TURTLE, new_blocks
 from dronesim.flight.gains import MODE_CODES, assign, equip, random_states, reset
@@ -141,6 +142,11 @@ class Simulation:
     def disarm(self) -> None:
         self._clear("armed")
         self._block["mode"] = MODE_CODES[self._mode]
+
+    def recharge(self) -> None:
+        """Fit a full pack."""
+        self._clear("charge_used", "charge_pending")
+        self._block["resting_volts"][0] = self._block["volts"][0] = FULL_CELL_VOLTS * self._block["cells"][0]
 
     def retune(self, tune: Tune) -> None:
         """Change the tune in mid-flight."""

@@ -55,7 +55,7 @@ class ClientHeat:
         self._connection, self._begin = connection, math.inf
         self._received, self._sendings, self._sent = 0, 0, deque([0] * REPEATS, REPEATS)
         self._send_at = self._camera_at = self._driven_at = -math.inf
-        self._camera_sent, self._minded_clock = b"", 0
+        self._camera_sent, self._camera_until, self._minded_clock = b"", 0, 0
         self._corrections: list[m.Correction] = []
         self._polled_at = connection.clock()
         if self.flight:
@@ -162,8 +162,9 @@ class ClientHeat:
         self._sent.append(made)
         camera = pack_camera(self.camera) if self.camera else b""
         if camera != self._camera_sent or now - self._camera_at >= CAMERA_SECONDS:
+            self._camera_until = self._sendings + REPEATS * (camera != self._camera_sent)
             self._camera_sent, self._camera_at = camera, now
-        else:
+        elif self._sendings >= self._camera_until:  # A change is repeated, since the arena's gun goes by it.
             camera = b""
         for start in range(first, max(made, first + 1), MOVES_PER_DATAGRAM)[:_MOST_DATAGRAMS]:
             end = min(start + MOVES_PER_DATAGRAM, made)

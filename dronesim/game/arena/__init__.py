@@ -1,0 +1,1 @@
+"""The arena: drones that shoot at each other."""

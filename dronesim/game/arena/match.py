@@ -1,0 +1,178 @@
+"""One match: guns, shots, wrecks and respawns, over drones that each fly on a clock of their own."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, spot_of
+from dronesim.game.arena.shots import Gun, Shot, Vector, target_radius
+from dronesim.game.bumps import BEAT_TICKS
+from dronesim.game.flight import Flight
+from dronesim.physics.state import Floats, heading_attitude
+from dronesim.pilot.duel import Rival
+from dronesim.pilot.duel_ground import Ground
+from dronesim.rules.arena import Limits, Scorer
+
+GO_TICK = 3000
+DOWN_TICKS, SHIELD_TICKS = 4000, 3000
+HELPLESS_TICKS, HELPLESS_DEGREES = 3000, 60  # So long on its back, and a drone is wrecked.
+LONGEST_REWIND = 500
+_KEPT_BEATS = 100  # The longest rewind, and the longest that a shooter's inputs may lag, with some to spare.
+
+
+@dataclass(slots=True, eq=False)
+class Fighter:
+    flight: Flight
+    radius: float
+    tilt: float  # Of its camera and so of its gun, in radians.
+    back: int | None = GO_TICK  # While it is out of play, the tick at which it comes back.
+    down: bool = False  # Wrecked, and not to be seen.
+    shielded: int = 0  # Until this tick.
+    gun: Gun = field(default_factory=Gun)
+    trail: dict[int, Vector] = field(default_factory=dict)  # By tick, at each beat at which it could be hit.
+    upright: int = 0  # The last tick at which it was not helpless.
+    respawns: int = 0
+
+    @property
+    def tick(self) -> int:
+        return self.flight.simulation.tick
+
+
+class Match:
+    """Whoever flies the drones reports each with `flown`, and keeps the sticks from one that has a `back`."""
+
+    def __init__(
+        self, flights: Sequence[Flight], names: Sequence[str], limits: Limits, ground: Ground, seed: int
+    ) -> None:
+        """Each drone waits in the air at its track's start."""
+        self.scorer, self.ground = Scorer(names, limits), ground
+        self.fighters = [Fighter(f, target_radius(f.drone), math.radians(f.drone.camera_tilt)) for f in flights]
+        self.shots: list[Shot] = []
+        self.moved = set(range(len(flights)))  # Those that were put somewhere or let go. The caller empties it.
+        self._random, self._now = np.random.default_rng(seed), 0
+        self._news: list[News] = []
+        self._told = self.tally
+        for flight in flights:
+            _put(flight, np.array(flight.course.pad), math.radians(flight.course.track.start.yaw))
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.scorer.scores, self.scorer.ended)
+
+    def take_news(self) -> list[News]:
+        news, self._news = self._news, []
+        if (tally := self.tally) != self._told:
+            self._told = tally
+            news.append(tally)
+        return news
+
+    def rivals(self, slot: int) -> list[Rival] | None:
+        """What an AI pilot is told."""
+        if self.fighters[slot].back is not None:
+            return None
+        return [Rival(n, each.flight.state) for n, each in enumerate(self.fighters) if n != slot and each.trail]
+
+    def flown(self, slot: int, rewind: int | None = None) -> None:
+        """A drone has flown on, to the end of a beat at most.
+
+        With a `rewind` its trigger was held, by a pilot who saw the others as they were so many ticks before.
+        """
+        fighter = self.fighters[slot]
+        flight, tick = fighter.flight, fighter.tick
+        if fighter.back is not None:
+            if tick >= fighter.back and self.scorer.ended is None:
+                self._spawn(slot)
+            return
+        state = flight.state
+        if flight.turtle or state.speed > 1 or state.tilt_degrees < HELPLESS_DEGREES:
+            fighter.upright = tick
+        # A race's respawn would be an escape.
+        if flight.respawns != fighter.respawns or tick - fighter.upright > HELPLESS_TICKS:
+            self.give_up(slot)
+        if not self.scorer.in_play(slot):
+            return
+        if rewind is not None and fighter.gun.pull(tick):
+            self._fire(slot, min(rewind, LONGEST_REWIND))
+        if tick % BEAT_TICKS == 0 and tick >= fighter.shielded:
+            fighter.trail[tick] = tuple(state.position.tolist())
+            fighter.trail.pop(tick - _KEPT_BEATS * BEAT_TICKS, None)
+            for shot in list(self.shots):
+                self._sweep(shot, slot, tick)
+
+    def give_up(self, slot: int) -> None:
+        if self.fighters[slot].back is None and self.scorer.in_play(slot):
+            self._down(slot, self.scorer.wreck(slot, self._time))
+
+    def retire(self, slot: int) -> None:
+        self.scorer.retire(slot)
+        self.fighters[slot].trail.clear()
+
+    def advance(self, now: int) -> None:
+        """`now` is the match's own tick, which the drones' may lag."""
+        self._now = now
+        self.scorer.advance(self._time)
+        oldest = min((each.tick for each in self.fighters if each.trail), default=now)
+        self.shots = [shot for shot in self.shots if shot.tick - shot.rewind + shot.life > oldest - BEAT_TICKS]
+
+    @property
+    def _time(self) -> float:
+        return (self._now - GO_TICK) / TICKS_PER_SECOND
+
+    def _fire(self, slot: int, rewind: int) -> None:
+        fighter = self.fighters[slot]
+        shot = Shot.aimed(slot, fighter.tick, fighter.flight.state, fighter.tilt, self.ground.solids, rewind)
+        fighter.shielded = 0
+        self.shots.append(shot)
+        self.scorer.shot(slot)
+        self._news.append(Fired(slot, shot.tick, spot_of(shot.start), spot_of(shot.at(shot.life))))
+        # By the shooter's picture, part of its flight lies in what the others have already flown.
+        first = (shot.tick - rewind) // BEAT_TICKS * BEAT_TICKS + BEAT_TICKS
+        for tick in range(first, max(each.tick for each in self.fighters) + 1, BEAT_TICKS):
+            if any(self._sweep(shot, victim, tick) for victim in range(len(self.fighters))):
+                return
+
+    def _sweep(self, shot: Shot, victim: int, tick: int) -> bool:
+        """Through one beat of one drone's flight. Returns whether the shot is spent."""
+        fighter = self.fighters[victim]
+        before, after = fighter.trail.get(tick - BEAT_TICKS), fighter.trail.get(tick)
+        if victim == shot.by or not (before and after):
+            return False
+        age = shot.meets(tick, before, after, fighter.radius)
+        # The ball that counts as a hit reaches through thin walls; the hit does not.
+        if age is None or not self.ground.sees(np.array(shot.at(max(age - 0.2, 0))), np.array(after)):
+            return False
+        if not self.scorer.hit(shot.by, victim, self._time):
+            return False
+        self.shots.remove(shot)
+        self._news.append(Struck(shot.by, shot.tick, victim, round(age)))
+        if not self.scorer.scores[victim].health:
+            self._down(victim, shot.by)
+        return True
+
+    def _down(self, slot: int, by: int | None) -> None:
+        fighter = self.fighters[slot]
+        fighter.back, fighter.down, state = fighter.tick + DOWN_TICKS, True, fighter.flight.state
+        fighter.trail.clear()
+        fighter.flight.place(state.position, attitude=state.attitude, hold=True)
+        self.moved.add(slot)
+        self._news.append(Downed(slot, by, fighter.back))
+
+    def _spawn(self, slot: int) -> None:
+        fighter = self.fighters[slot]
+        if fighter.down:
+            scores = self.scorer.scores
+            others = [f.flight.state.position for f, s in zip(self.fighters, scores, strict=True) if not s.retired]
+            fighter.flight.simulation.recharge()
+            _put(fighter.flight, *self.ground.spawn(others, self._random))
+            self.scorer.revive(slot)
+        fighter.back, fighter.down, fighter.respawns = None, False, fighter.flight.respawns
+        fighter.shielded, fighter.upright = fighter.tick + SHIELD_TICKS, fighter.tick
+        self.moved.add(slot)
+        self._news.append(Spawned(slot, fighter.shielded))
+
+
+def _put(flight: Flight, position: Floats, yaw: float) -> None:
+    flight.place(position, attitude=heading_attitude(yaw), hold=True)

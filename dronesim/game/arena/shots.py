@@ -1,0 +1,81 @@
+"""The gun and its shots. A shot flies straight, at one speed, at whatever was under the sight."""
+
+import math
+from dataclasses import dataclass
+
+from dronesim.course.solids import Solids
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.game.bumps import BEAT_TICKS
+from dronesim.garage.drone import Drone
+from dronesim.physics.hull import hull_radius
+from dronesim.physics.state import Floats, Pose
+
+Vector = tuple[float, float, float]
+
+# All chosen by play.
+SHOT_SPEED, SHOT_RANGE = 90.0, 72.0
+RELOAD_TICKS = 140
+_PER_TICK = SHOT_SPEED / TICKS_PER_SECOND
+_CALIBRE = 0.004  # m, as a radius: under a landed whoop's height, and over half the shortest step of a sweep.
+
+
+def target_radius(drone: Drone) -> float:
+    """Of the ball that counts as a hit. It is far larger than the drone, which is aimed by flying."""
+    return 0.35 + 2 * hull_radius(drone)
+
+
+def line_of_fire(pose: Pose, tilt: float) -> Floats:
+    """Along the camera, whose tilt is in radians."""
+    return pose.axes @ (math.cos(tilt), 0.0, math.sin(tilt))
+
+
+class Gun:
+    def __init__(self) -> None:
+        self._ready = 0
+
+    def pull(self, tick: int) -> bool:
+        """Whether it fires. Asked at least once a beat, a held trigger keeps to the rate exactly."""
+        if tick < self._ready:
+            return False
+        self._ready = (self._ready if tick - self._ready <= BEAT_TICKS else tick) + RELOAD_TICKS
+        return True
+
+
+@dataclass(slots=True, eq=False)
+class Shot:
+    by: int
+    tick: int
+    start: Vector
+    way: Vector  # Of unit length.
+    reach: float  # m, to the first solid.
+    rewind: int = 0  # Ticks by which the shooter's picture of the others was old.
+
+    @classmethod
+    def aimed(cls, by: int, tick: int, pose: Pose, tilt: float, solids: Solids, rewind: int = 0) -> "Shot":
+        way = line_of_fire(pose, tilt)
+        reach = SHOT_RANGE * solids.free_share(pose.position, pose.position + SHOT_RANGE * way, _CALIBRE)
+        return cls(by, tick, tuple(pose.position.tolist()), tuple(way.tolist()), reach, rewind)
+
+    @property
+    def life(self) -> float:
+        """Ticks."""
+        return self.reach / _PER_TICK
+
+    def at(self, age: float) -> Vector:
+        (x, y, z), (a, b, c), far = self.start, self.way, age * _PER_TICK
+        return x + far * a, y + far * b, z + far * c
+
+    def meets(self, tick: int, before: Vector, after: Vector, radius: float) -> float | None:
+        """Its age on passing closest to a ball, if it is then inside. The ball's beat of flight ends at `tick`."""
+        began = tick - BEAT_TICKS + self.rewind - self.tick
+        first, last = max(began, 0.0), min(began + BEAT_TICKS, self.life)
+        if first >= last:
+            return None
+        (x, y, z), (a, b, c), (p, q, r) = self.at(began), self.way, before
+        x, y, z = x - p, y - q, z - r
+        u = a * _PER_TICK - (after[0] - p) / BEAT_TICKS
+        v = b * _PER_TICK - (after[1] - q) / BEAT_TICKS
+        w = c * _PER_TICK - (after[2] - r) / BEAT_TICKS
+        age = min(max(began - (x * u + y * v + z * w) / (u * u + v * v + w * w + 1e-12), first), last)
+        since = age - began
+        return age if math.hypot(x + since * u, y + since * v, z + since * w) <= radius else None

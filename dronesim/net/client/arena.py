@@ -1,0 +1,152 @@
+"""A match as one client has it: the scores, who is down, the shots in the air, and the pilot's own trigger."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.game.arena.match import GO_TICK
+from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, position_of
+from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_SPEED, Gun, Shot, line_of_fire
+from dronesim.net import log
+from dronesim.net.arena import GIVE_UP, trigger_buttons, unpack_news
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.remote import RemoteDrone
+from dronesim.net.codec import WireError
+from dronesim.rules.arena import Limits, Score
+
+MOST_BOLTS = 400
+_GIVING_UP_TICKS = 100
+
+
+@dataclass(slots=True, eq=False)
+class Bolt:
+    """A shot, timed by the picture of the drone that fired it, so that it is seen to leave that drone."""
+
+    shot: Shot
+    age: float = -math.inf  # Ticks. Negative until it has left.
+    struck: bool = False  # It ends in a drone, and not in a wall.
+
+
+class ClientMatch:
+    """Each frame: `press`, fly the drone, then `advance`."""
+
+    def __init__(self, heat: ClientHeat) -> None:
+        self.heat, self.limits = heat, Limits.of(heat.briefing.settings.options)
+        self.scores = (Score(),) * len(heat.briefing.entrants)
+        self.ended: float | None = None
+        self.bolts: list[Bolt] = []
+        self.launched: list[Bolt] = []  # In this frame; and those that
+        self.landed: list[Bolt] = []  # came to their end in it.
+        self.downs: dict[int, Downed] = {}
+        self._shields: dict[int, int] = {}
+        self._gun, self._firing, self._giving_up_until = Gun(), False, 0
+
+    @property
+    def time(self) -> float:
+        """Seconds from the start: negative in the countdown."""
+        return self.heat.time - GO_TICK / TICKS_PER_SECOND
+
+    @property
+    def time_left(self) -> float:
+        return max(self.limits.seconds - max(self.time if self.ended is None else self.ended, 0.0), 0.0)
+
+    @property
+    def in_play(self) -> bool:
+        """Whether the pilot's own gun would fire."""
+        heat = self.heat
+        alive = heat.flying and heat.slot not in self.downs and self.ended is None
+        return bool(alive and heat.flight and not heat.flight.locked and self.time > 0)
+
+    @property
+    def targets(self) -> list[RemoteDrone]:
+        return [other for other in self.heat.others.values() if other.visible and self.scores[other.slot].health]
+
+    def shielded(self, slot: int) -> bool:
+        return self.tick_of(slot) < self._shields.get(slot, 0)
+
+    def tick_of(self, slot: int) -> float:
+        """Of that drone's picture."""
+        if other := self.heat.others.get(slot):
+            return other.tick
+        return self.heat.flight.clock if self.heat.flying and self.heat.flight else self.heat.time * TICKS_PER_SECOND
+
+    def aimed_at(self) -> RemoteDrone | None:
+        """Whoever is nearest to the sight."""
+        if not (flight := self.heat.flight):
+            return None
+        here, way = flight.pose.position, line_of_fire(flight.pose, math.radians(flight.drone.camera_tilt))
+
+        def nearness(other: RemoteDrone) -> float:
+            offset = other.pose.position - here
+            return float(offset @ way) / (math.hypot(*offset.tolist()) + 1e-9)
+
+        return max(self.targets, key=nearness, default=None)
+
+    def press(self, firing: bool) -> None:
+        """The server is told how old the picture of the target is, and judges the shot by that picture."""
+        if not (flight := self.heat.flight):
+            return
+        self._firing = firing and self.in_play
+        if flight.clock < self._giving_up_until:
+            flight.buttons, self._firing = GIVE_UP, False
+        elif self._firing:
+            target = self.aimed_at()
+            flight.buttons = trigger_buttons(self.heat.time * TICKS_PER_SECOND - target.tick if target else 0)
+        else:
+            flight.buttons = 0
+
+    def give_up(self) -> None:
+        if self.in_play and self.heat.flight:
+            self._giving_up_until = self.heat.flight.clock + _GIVING_UP_TICKS
+
+    def advance(self) -> list[News]:
+        """Returns the news that has come."""
+        heat, flight, news = self.heat, self.heat.flight, list[News]()
+        if self._firing and flight and heat.slot is not None and self._gun.pull(flight.clock):
+            tilt = math.radians(flight.drone.camera_tilt)
+            self.bolts.append(Bolt(Shot.aimed(heat.slot, flight.clock, flight.pose, tilt, heat.course.solids)))
+            self._shields.pop(heat.slot, None)
+        self._firing = False
+        while heat.happenings:
+            try:
+                news += filter(self._take, unpack_news(heat.happenings.popleft()))
+            except WireError as error:
+                log.transport.warning("News of the arena was unusable: %s", error)
+        self._move_bolts()
+        return news
+
+    def _take(self, news: News) -> bool:
+        """False for news of drones that this match does not have."""
+        count = len(self.scores)
+        match news:
+            case Fired(by) if by < count:
+                self._shields.pop(by, None)
+                start, end = position_of(news.start), position_of(news.end)
+                if by != self.heat.slot and (reach := math.dist(start, end)):  # One's own are shown at once.
+                    way = tuple(np.divide(end - start, reach).tolist())
+                    self.bolts.append(Bolt(Shot(by, news.tick, tuple(start.tolist()), way, reach)))
+            case Struck(by, tick, victim, age) if max(by, victim) < count:
+                for bolt in self.bolts:
+                    if bolt.shot.by == by and abs(bolt.shot.tick - tick) < RELOAD_TICKS / 2:
+                        bolt.shot.reach, bolt.struck = min(bolt.shot.reach, SHOT_SPEED * age / TICKS_PER_SECOND), True
+            case Downed(victim, by) if max(victim, by or 0) < count:
+                self.downs[victim] = news
+            case Spawned(slot, until) if slot < count:
+                self.downs.pop(slot, None)
+                self._shields[slot] = until
+            case Tally(scores, ended) if len(scores) == count:
+                self.scores, self.ended = scores, ended
+            case _:
+                return False
+        return True
+
+    def _move_bolts(self) -> None:
+        self.launched, self.landed, flying = [], [], []
+        for bolt in self.bolts[-MOST_BOLTS:]:
+            waiting, bolt.age = bolt.age < 0, self.tick_of(bolt.shot.by) - bolt.shot.tick
+            if waiting and bolt.age >= 0:
+                self.launched.append(bolt)
+            (flying if bolt.age < bolt.shot.life else self.landed).append(bolt)
+        self.bolts = flying
