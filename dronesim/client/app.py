@@ -99,6 +99,7 @@ class App:
         self.running = True
         self.on_unknown_device: Callable[[int], object] | None = None
         self.warnings: list[str] = []  # About the pilot's files. They outlast their notices.
+        self.errands: list[Callable[[], object]] = []  # Run each frame, whichever screen is on top.
         self.unsaved: list[Unsaved] = []  # What the disk refused as the game closed.
         self.settings = SettingsStore(self._warn)
         with ExitStack() as opened:
@@ -207,6 +208,9 @@ class App:
         now = self.clock()
         self.seconds, self._updated_at = now - self._updated_at, now
         self.notices.advance(self.seconds)
+        for errand in tuple(self.errands):
+            with self._guarding(self.screens[-1]):
+                errand()
         with self._guarding(self.screens[-1]):
             self.screens[-1].listen(self.seconds)
         with self._guarding(self.screens[-1]):
