@@ -1,0 +1,202 @@
+"""A room between heats. It owns the session, and polls it under every screen above."""
+
+from collections.abc import Callable
+from functools import partial
+
+from dronesim.client.app import App
+from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.screens.choosing import DroneScreen
+from dronesim.client.screens.multiplayer.errands import run_each_frame
+from dronesim.client.screens.multiplayer.pieces import (
+    CROWN_ICON,
+    PING_WIDTH,
+    ask_to_leave,
+    draw_ping,
+    draw_state,
+    go_button,
+    icon_button,
+)
+from dronesim.client.screens.multiplayer.rules import CourseScreen, RulesScreen, summary
+from dronesim.client.screens.multiplayer.usher import Usher
+from dronesim.client.screens.multiplayer.wishes import Wishes
+from dronesim.client.screens.settings.screen import SettingsScreen
+from dronesim.client.selection import FIRST_TRACK
+from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
+from dronesim.client.track_plan import TrackPlan
+from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
+from dronesim.client.ui.dialogs import Dialog
+from dronesim.course.track import Track, load_track
+from dronesim.net.client.session import Session
+from dronesim.net.lobby import NICKNAME_LENGTH, DroneClass, Lobby, Member, plain
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import find_file
+
+ROW = 42
+
+
+class LobbyScreen(MenuScreen):
+    back_label = "Leave"
+
+    def __init__(
+        self,
+        app: App,
+        session: Session,
+        close: Callable[[], object],
+        renamed: Callable[[str], object],
+        *,
+        founder: bool = False,
+    ) -> None:
+        """The `founder` has just made the room, which starts on the track that they last chose."""
+        super().__init__(app)
+        self.session, self._renamed = session, renamed
+        self.closing.callback(close)
+        self.wishes, self._usher = Wishes(app, session), Usher(self, session, self.go)
+        self._plan: tuple[Track, TrackPlan | None] | None = None
+        self.ui.set_focus("go")
+        run_each_frame(self, self._poll)
+        if founder:
+            self._bring_track(app.settings.current.chosen.track or FIRST_TRACK)
+
+    def shown(self) -> None:
+        super().shown()
+        self.app.window.set_subject("Lobby")
+
+    def back(self) -> None:
+        ask_to_leave(self, self.session)
+
+    def go(self) -> None:
+        """The host starts a heat; anyone else is ready, or no longer."""
+        session = self.session
+        if not ((lobby := session.lobby) and (you := session.you)):
+            return
+        self.wishes.send()
+        late = [each.name for each in lobby.pilots if each.fault or not (each.ready or each is you)]
+        if not session.hosting:
+            session.set_ready(not you.ready)
+        elif late:
+            text = f"Not ready: {', '.join(late)}. They will watch this heat, and can fly the next."
+            self.app.push(
+                Dialog(self.app, "Start anyway?", text, {"Wait": None, "Start": partial(session.start, force=True)})
+            )
+        else:
+            session.start()
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        if not ((lobby := self.session.lobby) and (you := self.session.you)):
+            return
+        self.title = plain(lobby.name)
+        left, right = area.columns(62, 38)
+        own = left.cut_bottom(2 * ROW + GAP, 12)
+        self._members(ui, ui.panel(left), lobby, you)
+        self._own_choices(ui, own, lobby, you)
+        if go_button(ui, right.cut_bottom(56, 12), self.session, "Start"):
+            self.go()
+        if self.session.hosting:
+            course, rules = right.cut_bottom(ROW).columns(1, 1, gap=GAP)
+            if ui.button(course, "Course", icon=Icon.FLAG):
+                self.app.push(CourseScreen(self.app, lobby.track.id, self.wishes))
+            if ui.button(rules, "Rules", icon=Icon.SLIDERS):
+                self.app.push(RulesScreen(self.app, self.session, self.wishes))
+        self._heat(ui, ui.panel(right), lobby)
+
+    def _members(self, ui: Ui, room: Rect, lobby: Lobby, you: Member) -> None:
+        pilots, head = lobby.pilots, room.cut_top(24, 6)
+        watching = len(lobby.members) - len(pilots)
+        if self.session.results and ui.button(head.cut_right(140).inset(0, -3), "Last results", size=15):
+            self._usher.show_results()
+        if lobby.heats:
+            ui.label(
+                head.cut_right(190), f"Points after {lobby.heats} heat{'s' * (lobby.heats > 1)}", 15, MUTED, align=RIGHT
+            )
+        ui.heading(head, f"Pilots  {len(pilots)} / {lobby.seats}" + f"  ·  {watching} watching" * bool(watching))
+        if you.fault and not you.spectating:
+            draw_state(ui, room.cut_bottom(22), WARNING_ICON, f"Choose another drone: {plain(you.fault)}", BAD)
+        members = sorted(lobby.members, key=lambda each: each.spectating)
+        filled = max(self.wishes.settings.ai_fill - len(pilots), 0)
+        for index, row in ui.rows(room, "members", len(members) + bool(filled), 36):
+            if index < len(members):
+                self._member(ui, row, lobby, members[index], you)
+            else:
+                ui.canvas.outline(row.at, row.size, faded(WHITE, 0.15), 6)
+                skill = self.wishes.settings.ai_skill.title()
+                ui.label(row, f"and {filled} AI pilot{'s' * (filled > 1)}: {skill}", 16, MUTED, align=CENTRE)
+
+    def _member(self, ui: Ui, row: Rect, lobby: Lobby, member: Member, you: Member) -> None:
+        kick = row.cut_right(row.height, 6) if self.session.hosting else None
+        if kick and member is not you and icon_button(ui, kick, Icon.CROSS, f"Kick {member.name}"):
+            self.confirm(
+                f"Kick {member.name}?",
+                "They cannot come back to this room.",
+                "Kick",
+                partial(self.session.kick, member.id),
+            )
+        ui.canvas.box(row.at, row.size, faded(ACCENT, 0.16) if member is you else faded(WHITE, 0.06), 6)
+        if member is you:
+            ui.canvas.outline(row.at, row.size, ACCENT, 6, 1.5)
+        row = row.inset(10, 0)
+        draw_ping(ui, row.cut_right(PING_WIDTH, 6), self.session.pings.get(member.id))
+        state, host = row.cut_right(116, 6), member.id == lobby.host
+        if member.spectating:
+            draw_state(ui, state, Icon.EYE, "Watching", MUTED)
+        elif member.fault:
+            draw_state(ui, state, WARNING_ICON, "Wrong class", BAD)
+        elif member.ready or host:
+            draw_state(ui, state, Icon.CHECK, "Host" if host else "Ready", GOOD)
+        else:
+            draw_state(ui, state, Icon.STOPWATCH, "Not ready", MUTED)
+        if lobby.heats:
+            points = next((total.points for total in lobby.totals if total.name == member.name), 0)
+            ui.label(row.cut_right(56, 6), f"{points} pt", 16, ACCENT, Face.BOLD)
+        ui.icon(row.cut_left(20), CROWN_ICON if host else Icon.PERSON, 14, ACCENT if host else MUTED)
+        name, drone = row.columns(1, 1, gap=GAP)
+        ui.label(name, plain(member.name), 19, WHITE, Face.BOLD)
+        ui.label(drone, "" if member.spectating else plain(member.drone), 16, MUTED)
+
+    def _own_choices(self, ui: Ui, room: Rect, lobby: Lobby, you: Member) -> None:
+        (drone, settings), (name, watch) = (row.columns(62, 38, gap=GAP) for row in room.rows(1, 1))
+        free = lobby.settings.drone_class is not DroneClass.SPEC
+        if ui.button(drone, "Drone", icon=Icon.DRONE, detail=plain(you.drone), enabled=free):
+            self.app.push(DroneScreen(self.app))
+        if ui.button(settings, "Settings", icon=Icon.GEAR):
+            self.app.push(SettingsScreen(self.app, self.wishes.stock))
+        if (nickname := plain(ui.text_field(name, "Nickname", you.name, limit=NICKNAME_LENGTH))) not in ("", you.name):
+            self.session.rename(nickname)
+            self._renamed(nickname)
+        if ui.toggle(watch, "Spectate", you.spectating) != you.spectating:
+            self.session.set_spectating(not you.spectating)
+
+    def _heat(self, ui: Ui, room: Rect, lobby: Lobby) -> None:
+        track = self.session.track
+        ui.label(room.cut_top(30, 0), plain(lobby.track.name), 27, WHITE, Face.DISPLAY)
+        note = plain(lobby.busy) or (plain(lobby.track.map).title() if track else "Fetching the track…")
+        ui.label(room.cut_top(22, 4), note, 16, MUTED)
+        for title, text in reversed(summary(self.wishes.settings, track).items()):
+            line = room.cut_bottom(23, 0)
+            ui.label(line.cut_left(104), title, 16, MUTED)
+            ui.label(line, text, 16, WHITE, Face.BOLD, RIGHT)
+        if track and not (self._plan and self._plan[0] is track):
+            self._plan = track, TrackPlan(track) if track.route else None
+        if track and self._plan and (plan := self._plan[1]):
+            plan.draw(ui.canvas, room.inset(8))
+        elif track:
+            ui.label(room, "No route: for the arena only", 17, MUTED, align=CENTRE)
+
+    def _bring_track(self, name: str) -> None:
+        try:
+            self.wishes.choose_track(name, load_track(find_file("tracks", name)))
+        except InputError as error:
+            self.app.notices.post(f"{error}. The room starts on another track.")
+
+    def _poll(self, seconds: float) -> None:
+        session = self.session
+        session.poll()
+        while session.notices:
+            self.app.notices.post(session.notices.popleft())
+        if session.lobby:
+            self.wishes.advance(seconds)
+            self._usher.follow(session.lobby)
+            return
+        why = session.removal or session.problem
+        self.leave()
+        if why:
+            self.app.message("You are out of the room", f"{why}.")

@@ -1,0 +1,149 @@
+"""After a heat: the order, the points so far, what the pilot earned, and the files for the organiser."""
+
+from collections.abc import Callable
+
+from dronesim.client.app import App
+from dronesim.client.canvas import RIGHT
+from dronesim.client.earnings import credits_per_lap
+from dronesim.client.screens.multiplayer.peers import colours_of
+from dronesim.client.screens.multiplayer.pieces import go_button
+from dronesim.client.screens.race.table import results_table
+from dronesim.client.screens.race.wording import ordinal, time_text
+from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
+from dronesim.game.race_prizes import prize_credits
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.session import Session
+from dronesim.net.lobby import Settings, plain
+from dronesim.net.messages import Results
+from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.wallet import Wallet
+from dronesim.rules.standings import Board
+
+SETTLE_SECONDS = 0.7  # The keys and sticks that were flying a moment ago must not press anything.
+PERSON = Skill.CLUB  # What beating one is paid as.
+
+
+def pay_for(wallet: Wallet, heat: ClientHeat, results: Results) -> dict[str, int]:
+    """For the laps that both the server and this computer saw flown, and for the place."""
+    settings = heat.briefing.settings
+    board = Board(settings.format.suited_to(heat.track), 0.0, results.standings, over=True)
+    if settings.mode != "race" or not heat.flight or not (yours := board.of(heat.name or "")):
+        return {}
+    skills = {each.name: settings.ai_skill if each.member is None else PERSON for each in heat.briefing.entrants}
+    per_lap, seen = credits_per_lap(heat.course), len(heat.flight.timer.laps)
+    prize = prize_credits(board, yours, skills, per_lap) if seen + 1 >= board.format.scored_laps else 0
+    return {"Laps": wallet.earn(per_lap * min(len(yours.laps), seen)), "Prize": wallet.earn(prize)}
+
+
+class ResultsScreen(MenuScreen):
+    title = "Results"
+    back_label = "Lobby"
+
+    def __init__(
+        self, app: App, session: Session, results: Results, credits: dict[str, int], go: Callable[[], None]
+    ) -> None:
+        super().__init__(app)
+        self._session, self.results, self.credits, self._go = session, results, credits, go
+        briefing = session.briefing if session.briefing and session.briefing.heat == results.heat else None
+        settings = briefing.settings if briefing else session.lobby.settings if session.lobby else Settings()
+        self._course = plain(briefing.track.name) if briefing else ""
+        same_track = session.track and briefing and session.lobby and session.lobby.track == briefing.track
+        rules = settings.format.suited_to(session.track) if session.track and same_track else settings.format
+        self.board = Board(rules, 0.0, results.standings, over=True)
+        entrants, member = briefing.entrants if briefing else (), session.you.id if session.you else None
+        self._colours = colours_of(entrants)
+        self._notes = {each.name: settings.ai_skill.title() for each in entrants if each.member is None}
+        self._you = next((each.name for each in entrants if member is not None and each.member == member), "")
+        self._saved = False
+        self.ui.set_focus("go")
+
+    def shown(self) -> None:
+        super().shown()
+        self.app.window.set_subject("Results")
+
+    def listen(self, seconds: float) -> None:
+        super().listen(seconds)
+        if self.age < SETTLE_SECONDS:
+            self.gestures.reset()
+
+    def back(self) -> None:
+        if self.age >= SETTLE_SECONDS:
+            self.leave()
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        results = self.results
+        self._buttons(ui, area.cut_bottom(52, 12))
+        left, right = area.columns(70, 30)
+        if results.scores:
+            from dronesim.client.screens.arena import arena_table
+
+            arena_table(ui, left, results, self._you)
+        else:
+            results_table(ui, left, self.board, self._you, self._colours, self._notes)
+        room = ui.panel(right)
+        self._headline(ui, room)
+        if self.credits:
+            self._credits(ui, room.cut_bottom(52, 10))
+        self._totals(ui, room)
+
+    def _buttons(self, ui: Ui, row: Rect) -> None:
+        session = self._session
+        go, lobby, watch, save = row.columns(32, 25, 22, 21, gap=GAP)
+        if go_button(ui, go, session, "Next heat"):
+            self._go()
+        if ui.button(lobby, "Everyone to the lobby" if session.hosting else "To the lobby", icon=Icon.PEOPLE):
+            if session.hosting:
+                session.to_lobby()
+            self.leave()
+        self._replay_button(ui, watch)
+        if ui.button(save, "Save results", icon=Icon.CHECK if self._saved else Icon.SAVE):
+            self.message("Results saved", "\n\n".join(map(str, session.save_results())))
+            self._saved = True
+
+    def _replay_button(self, ui: Ui, place: Rect) -> None:
+        replay = self._session.replay
+        if not replay or replay.heat != self.results.heat:
+            return
+        label = "Watch replay" if replay.path else "No replay" if replay.problem else f"Replay {replay.share:.0%}"
+        if not ui.button(place, label, icon=Icon.FILM, key="replay"):
+            return
+        if replay.path:
+            from dronesim.client.screens.replays import open_player
+
+            open_player(self.app, replay.path)
+        elif replay.problem:
+            self.message("No replay", replay.problem)
+
+    def _headline(self, ui: Ui, room: Rect) -> None:
+        if yours := self.board.of(self._you):
+            row, won = room.cut_top(54, 0), yours.rank == 1 and yours.time is not None
+            ui.label(row.cut_left(110), ordinal(yours.rank), 50, ACCENT if won else WHITE, Face.DISPLAY)
+            ui.label(row, "" if self.results.scores else time_text(yours), 30, WHITE, Face.DISPLAY, RIGHT)
+        elif self.results.standings:
+            first = min(self.results.standings, key=lambda each: each.rank)
+            text = "No winner" if first.time is None else f"{first.name} wins"
+            ui.label(room.cut_top(54, 0), text, 30, WHITE, Face.DISPLAY)
+        ui.label(
+            room.cut_top(20, 16), "  ·  ".join(filter(None, (f"Heat {self.results.number}", self._course))), 16, MUTED
+        )
+
+    def _totals(self, ui: Ui, room: Rect) -> None:
+        totals, heats = self.results.totals, self.results.number
+        ui.heading(room.cut_top(20, 4), f"Points after {heats} heat{'s' * (heats != 1)}")
+        for index, row in ui.rows(room, "totals", len(totals), 22):
+            total = totals[index]
+            colour = ACCENT if total.name == self._you else WHITE
+            ui.label(row.cut_left(24), str(total.rank), 18, colour, Face.DISPLAY)
+            ui.label(row.cut_right(40), str(total.points), 18, colour, Face.BOLD, RIGHT)
+            if total.wins:
+                ui.label(row.cut_right(56), f"{total.wins} win{'s' * (total.wins > 1)}", 15, MUTED, align=RIGHT)
+            ui.label(row, total.name, 17, colour)
+
+    def _credits(self, ui: Ui, room: Rect) -> None:
+        ui.canvas.box((room.x, room.y - 4), (room.width, 1), faded(WHITE, 0.2))
+        row = room.cut_top(32, 0)
+        ui.icon(row.cut_left(24), Icon.COINS, 18, ACCENT)
+        ui.label(row, f"+{sum(self.credits.values()):,} credits", 24, ACCENT, Face.DISPLAY)
+        parts = "  ·  ".join(f"{name} {credits:,}" for name, credits in self.credits.items() if credits)
+        ui.label(room, "The sandbox is on" if self.app.wallet.sandbox else parts, 15, MUTED)

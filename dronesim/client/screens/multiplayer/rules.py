@@ -1,0 +1,142 @@
+"""What the host chooses: the course, and the rules."""
+
+from msgspec.structs import replace
+
+from dronesim.client.app import App
+from dronesim.client.screens.choosing import TrackScreen
+from dronesim.client.screens.multiplayer.wishes import Wishes
+from dronesim.client.screens.race.setup import COUNTDOWNS, LAPS, LENGTHS, POINTS
+from dronesim.client.theme import Icon
+from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.controls.cockpit import MODE_NAMES
+from dronesim.course.track import Track, load_track
+from dronesim.net.client.session import Session
+from dronesim.net.lobby import DroneClass, Settings
+from dronesim.pilot.racing.skills import Skill
+from dronesim.rules.arena import Limits
+from dronesim.rules.formats import Format, Kind, StartRule
+from dronesim.storage.folders import find_file
+
+GAME_MODES = ("race", "arena")
+KINDS = {Kind.FIRST_TO: "First to finish", Kind.QUALIFIER: "Qualifier", Kind.TIME_TRIAL: "Time trial"}
+STARTS = {StartRule.HOLESHOT: "Holeshot", StartRule.FIRST_LAP: "First lap", StartRule.STAGGERED: "Staggered"}
+START_NOTES = {
+    StartRule.HOLESHOT: "Lap 1 begins at the first gate. The run from the grid counts in the total.",
+    StartRule.FIRST_LAP: "The run from the grid to the line counts as lap 1.",
+    StartRule.STAGGERED: "Each pilot's clock starts at the first gate.",
+}
+CLASSES = {
+    DroneClass.OPEN: ("Open", "Any stock drone or build."),
+    DroneClass.SPEC: ("Spec", "Everyone flies the track's own drone, with their own rates."),
+    DroneClass.WHOOP: ("Whoop", "Propellers of up to 2 inches."),
+    DroneClass.MICRO: ("Micro", "Propellers of over 2 inches, up to 4."),
+    DroneClass.FIVE_INCH: ("5-inch", "Propellers of over 4 inches, up to 5.5."),
+    DroneClass.LARGE: ("Large", "Propellers of over 5.5 inches."),
+}
+
+
+def summary(settings: Settings, track: Track | None) -> dict[str, str]:
+    rules, modes = settings.format.suited_to(track) if track else settings.format, settings.flight_modes
+    return {
+        settings.mode.title(): Limits.of(settings.options).title if settings.mode == "arena" else rules.title,
+        "Drone class": CLASSES[settings.drone_class][0],
+        "Flight modes": "Any" if set(modes) == set(MODE_NAMES) else ", ".join(MODE_NAMES[mode] for mode in modes),
+        "Collisions": "On" if settings.collisions else "Off",
+        "Prop damage": "On" if settings.prop_damage else "Off",
+        "Points": _points_text(rules.points, 8),
+    }
+
+
+class CourseScreen(TrackScreen):
+    title = "Course"
+
+    def __init__(self, app: App, chosen: str, wishes: Wishes) -> None:
+        super().__init__(app)
+        self._wishes = wishes
+        self.list_files(chosen)
+
+    def choose(self, name: str | None) -> None:
+        if name:
+            self._wishes.choose_track(name, load_track(find_file("tracks", name)))
+        self.leave()
+
+
+class RulesScreen(MenuScreen):
+    """Each change goes to the room at once."""
+
+    title = "Rules"
+
+    def __init__(self, app: App, session: Session, wishes: Wishes) -> None:
+        super().__init__(app)
+        self._session, self._wishes = session, wishes
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        heat, drones, field = area.columns(1, 1, 1)
+        settings = self._heat(ui, heat, self._wishes.settings)
+        self._wishes.configure(self._field(ui, field, self._drones(ui, drones, settings)))
+
+    def _heat(self, ui: Ui, room: Rect, settings: Settings) -> Settings:
+        ui.heading(room.cut_top(20), "The heat")
+        mode = ui.choice(room.cut_top(), "Mode", GAME_MODES, settings.mode, str.title)
+        if mode != "arena":
+            return replace(settings, mode=mode, format=self._format(ui, room, settings.format))
+        from dronesim.client.screens.arena import limit_rows
+
+        limits = limit_rows(ui, room, Limits.of(settings.options))
+        ui.paragraph(room.inset(2, 4), "Tag each other with shots. It takes two drones; AI pilots count.", 15)
+        return replace(settings, mode=mode, options=limits.options)
+
+    def _format(self, ui: Ui, room: Rect, rules: Format) -> Format:
+        circuit = self._session.track is None or self._session.track.circuit
+        kind = ui.choice(room.cut_top(), "Format", list(KINDS), rules.kind, KINDS.__getitem__)
+        laps, seconds, consecutive, countdown = rules.laps, rules.seconds, rules.consecutive, rules.countdown
+        if kind is Kind.QUALIFIER:
+            seconds = ui.choice(room.cut_top(), "Length", LENGTHS, seconds, lambda s: f"{s // 60:.0f}:{s % 60:02.0f}")
+            if circuit:
+                consecutive = ui.choice(room.cut_top(), "Laps in a row", range(1, 6), consecutive)
+        elif circuit:
+            laps = ui.choice(room.cut_top(), "Laps", sorted({*LAPS, laps}), laps)
+        if kind is Kind.FIRST_TO:
+            countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
+        start = ui.choice(room.cut_top(), "Timing", list(STARTS), rules.start, STARTS.__getitem__)
+        ending = f" The race ends {countdown:g} s after the winner finishes." * (kind is Kind.FIRST_TO)
+        ui.paragraph(room.inset(2, 4), START_NOTES[start] + ending, 15)
+        return replace(
+            rules, kind=kind, laps=laps, seconds=seconds, consecutive=consecutive, countdown=countdown, start=start
+        )
+
+    def _drones(self, ui: Ui, room: Rect, settings: Settings) -> Settings:
+        ui.heading(room.cut_top(20), "Drones")
+        kind = ui.choice(room.cut_top(), "Class", list(CLASSES), settings.drone_class, lambda each: CLASSES[each][0])
+        collisions = ui.toggle(room.cut_top(), "Mid-air collisions", settings.collisions)
+        damage = ui.toggle(room.cut_top(), "Prop damage", settings.prop_damage)
+        ui.paragraph(room.cut_top(48).inset(2, 4), CLASSES[kind][1], 15)
+        ui.heading(room.cut_top(20), "Flight modes allowed")
+        allowed = settings.flight_modes
+        modes = tuple(mode for mode, name in MODE_NAMES.items() if ui.toggle(room.cut_top(), name, mode in allowed))
+        if not modes:
+            self.app.notices.post("At least one flight mode must be allowed")
+        modes = modes if modes and set(modes) != set(allowed) else allowed
+        return replace(settings, drone_class=kind, collisions=collisions, prop_damage=damage, flight_modes=modes)
+
+    def _field(self, ui: Ui, room: Rect, settings: Settings) -> Settings:
+        lobby, rules = self._session.lobby, settings.format
+        ui.heading(room.cut_top(20), "AI pilots")
+        sizes = (0, *range(2, (lobby.seats if lobby else 0) + 1))
+        fill = ui.choice(room.cut_top(), "Fill the field", sizes, settings.ai_fill, lambda n: f"To {n}" if n else "No")
+        skill = ui.choice(room.cut_top(), "Skill", list(Skill), settings.ai_skill, str.title)
+        ui.paragraph(room.cut_top(98).inset(2, 4), "They take the places that people leave empty.", 15)
+        ui.heading(room.cut_top(20), "Points across heats")
+        points = ui.choice(room.cut_top(), "Points", POINTS, rules.points, _points_text)
+        heats = lobby.heats if lobby else 0
+        if ui.button(room.cut_top(), "Clear the points", icon=Icon.RESTART, enabled=heats > 0):
+            self.confirm(
+                "Clear the points?", "Everyone starts again from nothing.", "Clear", self._session.reset_points
+            )
+        return replace(settings, ai_fill=fill, ai_skill=skill, format=replace(rules, points=points))
+
+
+def _points_text(points: tuple[int, ...], most: int = 3) -> str:
+    if len(points) <= 1:
+        return "Winner only" if points else "None"
+    return ", ".join(map(str, points[:most])) + "…" * (len(points) > most)

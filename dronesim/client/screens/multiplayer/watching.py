@@ -1,0 +1,136 @@
+"""A heat, watched: any pilot, through that pilot's own camera or another."""
+
+import math
+
+import numpy as np
+
+from dronesim.camera.manager import STEERED_MODES, CameraMode
+from dronesim.camera.steered import Steering
+from dronesim.camera.view import View, looking_along
+from dronesim.client.app import App
+from dronesim.client.canvas import Canvas
+from dronesim.client.companion import Companion
+from dronesim.client.screens.multiplayer.errands import run_each_frame
+from dronesim.client.screens.multiplayer.following import Follower
+from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
+from dronesim.client.screens.multiplayer.peers import Peers
+from dronesim.client.screens.multiplayer.waiting import draw_waiting
+from dronesim.client.screens.settings.apply import shortest_frame
+from dronesim.client.sound.acoustics import Listener, Scene
+from dronesim.client.steering import CAMERA_NAMES, Steerer
+from dronesim.client.theme import ACCENT, PANEL, Face, Icon
+from dronesim.client.ui import Rect, Ui
+from dronesim.client.ui.page import Page
+from dronesim.controls.commands import Command
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.remote import RemoteDrone
+from dronesim.net.client.session import Session
+from dronesim.render.dust import Dust
+from dronesim.render.frame import Frame
+
+CAMERAS = (None, CameraMode.FPV, CameraMode.CHASE, CameraMode.TRACKSIDE, CameraMode.SIGHT, CameraMode.ORBIT)
+
+
+class WatchScreen(Page):
+    has_scene = True
+    back_label = "Menu"
+    notices_at = 134.0
+
+    def __init__(self, app: App, session: Session, heat: ClientHeat) -> None:
+        super().__init__(app)
+        self.session, self.heat = session, heat
+        self.follower, self.dust, self.frames = Follower(heat.course), Dust(heat.course), 0
+        self.watched = self._next_to_watch()
+        self.view = self.follower.follow(self.watched, 0.0) if self.watched else _over_the_grid(heat)
+        self.peers = Peers(heat, self, app.speaker, self.follower.cameras.shake.hit)
+        self.companions: list[Companion] = []
+        self.add(self.peers)
+        self._steerer = Steerer(app.hub)
+        self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
+        self.ui.set_focus("Watching")
+        app.stage.renderer(heat.course)
+        run_each_frame(self, lambda seconds: self.tend(seconds) if session.heat is heat else None)
+
+    def add(self, companion: Companion) -> None:
+        self.companions.append(companion)
+        self.closing.callback(companion.close)
+
+    def back(self) -> None:
+        self.app.push(HeatMenu(self.app, self.session, self.heat))
+
+    def update(self, seconds: float) -> None:
+        if self.follower.mode in STEERED_MODES:  # By the mouse alone: keys and sticks work the bar.
+            steering = self._steerer.read(self.app.events, self.app.window.size[1], seconds)
+            self.follower.cameras.steer(Steering(drag=steering.drag, wheel=steering.wheel), seconds)
+
+    def tend(self, seconds: float) -> None:
+        """Each frame, under a menu too."""
+        settings, cameras = self.app.settings.current, self.follower.cameras
+        self.shortest_frame = shortest_frame(settings)
+        cameras.fpv.noise, cameras.shake_share = settings.display.video_noise, settings.effects.shake / 100
+        if not (self.watched and self.watched.present):
+            self.watched = self._next_to_watch() or self.watched
+        if self.watched:
+            self.view = self.follower.follow(self.watched, seconds)
+        self.dust.advance(seconds)
+        for other in self.peers.visible:
+            self.dust.stir(other.drone, other.state)
+        for companion in self.companions:
+            companion.update(seconds, [])
+        carried = self.watched and (self.view.hides_target or cameras.mode is CameraMode.CHASE)
+        velocity = self.watched.state.velocity if self.watched and carried else np.zeros(3)
+        listener = Listener(self.view.position, velocity, self.view.axes[:, 1], float(np.linalg.norm(velocity)))
+        self.app.speaker.hear(Scene(listener, [sound for c in self.companions for sound in c.sounds()]))
+
+    def frame(self) -> Frame:
+        drones = [sighting for companion in self.companions for sighting in companion.sightings()]
+        return Frame(self.view, drones, None, max(self.heat.time, 0.0), dust=self.dust)
+
+    def draw_scene(self) -> None:
+        self.app.stage.draw(self.heat.course, self.frame())
+        if not self.frames:  # The driver compiles shaders during the first.
+            self.heat.loaded()
+        self.frames += 1
+
+    def draw_readouts(self, canvas: Canvas) -> None:
+        """The mode's own."""
+
+    def compose(self, ui: Ui, whole: Rect) -> None:
+        canvas, follower = ui.canvas, self.follower
+        for companion in self.companions:
+            companion.draw(canvas, self.app.stage.renderer(self.heat.course), self.view)
+        self.draw_readouts(canvas)
+        if self.heat.time == -math.inf:
+            draw_waiting(canvas, self.session)
+        whole.cut_bottom(10, 0)
+        bar = whole.cut_bottom(58).centred(1000, 58)
+        canvas.box(bar.at, bar.size, PANEL, 10)
+        bar = bar.inset(8)
+        menu = bar.cut_right(110)
+        ui.icon(bar.cut_left(34, 0), Icon.EYE, 18, ACCENT)
+        ui.label(bar.cut_left(44), "LIVE", 19, ACCENT, Face.DISPLAY)
+        pilot, camera = bar.columns(1, 1, gap=8)
+        present = [other for other in self.heat.others.values() if other.present]
+        self.watched = ui.choice(pilot, "Watching", present, self.watched, lambda each: each.name if each else "Nobody")
+        follower.mode = ui.choice(camera, "Camera", CAMERAS, follower.mode, self._camera_name)
+        if ui.button(menu, "Menu"):
+            self.back()
+
+    def _camera_name(self, mode: CameraMode | None) -> str:
+        return CAMERA_NAMES[mode] if mode else f"Theirs: {CAMERA_NAMES[self.follower.cameras.mode]}"
+
+    def _next_camera(self) -> None:
+        self.follower.mode = CAMERAS[(CAMERAS.index(self.follower.mode) + 1) % len(CAMERAS)]
+
+    def _next_to_watch(self) -> RemoteDrone | None:
+        """The best placed of those who are still flying."""
+        standings = self.heat.board.standings if self.heat.board else ()
+        places = {each.name: (each.time is not None, each.rank) for each in standings}
+        present = (other for other in self.heat.others.values() if other.present)
+        return min(present, key=lambda other: places.get(other.name, (False, 0)), default=None)
+
+
+def _over_the_grid(heat: ClientHeat) -> View:
+    x, y, z = heat.track.start.position
+    height, yaw = max(z, float(heat.course.terrain.height(x, y))) + 2, math.radians(heat.track.start.yaw)
+    return View(np.array([x, y, height]), looking_along((math.cos(yaw), math.sin(yaw), -0.1)), 90.0)

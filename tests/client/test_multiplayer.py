@@ -1,0 +1,362 @@
+"""One window, worked through real input events, against a server and other pilots on loopback sockets."""
+
+import csv
+import json
+import math
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from dronesim import Sticks
+from dronesim.camera.manager import CameraMode
+from dronesim.client.screens.multiplayer import open_multiplayer
+from dronesim.client.screens.multiplayer.choices import Names, load_names, names_path
+from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
+from dronesim.client.screens.multiplayer.lobby import LobbyScreen
+from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
+from dronesim.client.screens.multiplayer.results import ResultsScreen
+from dronesim.client.screens.multiplayer.rooms import RoomsScreen
+from dronesim.client.screens.replays.player import PlayerScreen
+from dronesim.client.sound.cues import Cue
+from dronesim.client.ui.dialogs import Dialog
+from dronesim.client.ui.text_entry import TextEntry
+from dronesim.flight.sticks import Mode
+from dronesim.net.address_book import AddressBook
+from dronesim.net.client.room_list import RoomList
+from dronesim.net.client.session import Session
+from dronesim.net.jobs import AtOnce
+from dronesim.net.lobby import DroneClass, Phase
+from dronesim.net.messages import Bumped
+from dronesim.net.sightings import CameraState
+from dronesim.pilot.autopilot import Autopilot
+from dronesim.render.quality import Quality
+from dronesim.rules.formats import Kind
+from dronesim.rules.standings import Status
+from dronesim.storage.folders import user_folder
+from tests.client.rig import FRAME, Rig, VirtualRadio
+from tools import network_rig
+from tools.network_rig import DASH, LOOP
+
+
+class Game(Rig):
+    """The server and the other pilots take a turn with each of the window's frames."""
+
+    def __init__(self, app, net):
+        super().__init__(app)
+        self.net, self.address = net, net.server.address
+        app.stage.quality = Quality.LOW
+
+    def frame(self, *, drawn=True, seconds=FRAME):
+        self.net.frame = seconds
+        self.net.turn()
+        super().frame(drawn=drawn, seconds=seconds)
+
+    def until(self, done, seconds=20.0):
+        for _ in range(round(seconds / 0.04)):
+            if done():
+                return self.frame()
+            self.frame(drawn=False, seconds=0.04)
+        raise AssertionError(f"it did not happen; on top is {self.top}, with {self.messages}")
+
+    def reach(self, kind):
+        self.until(lambda: isinstance(self.top, kind))
+        return self.top
+
+    def open_rooms(self, *, saved=True):
+        def connect(address, trust):
+            return Session(address, trust=trust, clock=self.net.clock, jobs=AtOnce())
+
+        if saved:
+            AddressBook(pytest.fail).add(str(self.address))
+        self.rooms = self.open(RoomsScreen(self.app, None, connect, lambda: RoomList(self.net.clock, lan=False)))
+
+    def enter(self, label):
+        self.until(lambda: self.rooms.found and self.rooms.found.rooms)
+        self.click(label)
+        self.session = self.reach(LobbyScreen).session
+
+    def make_room(self):
+        self.until(lambda: self.rooms.found.servers[0].dedicated)
+        self.click("Make a room")
+        self.click("Open the room")
+        self.session = self.reach(LobbyScreen).session
+        self.until(lambda: self.session.track and not self.session.lobby.busy)
+
+    def answer(self, text):
+        assert isinstance(self.top, TextEntry)
+        self.top.text = ""
+        self.type(text)
+        self.tap("return")
+        self.frame()
+
+
+@pytest.fixture
+def game(open_menus):
+    with network_rig.Rig() as net:
+        yield Game(open_menus((320, 180)).app, net)
+
+
+def club(game, track=DASH, laps=1, **settings):
+    """A room whose host is a bot."""
+    host = game.net.bot("Ana", room="Club")
+    game.net.set_up(host.session, track, laps, **settings)
+    game.open_rooms()
+    return host
+
+
+def fly_by_radio(game, radio, screen):
+    """The autopilot's hands on a virtual radio."""
+    heat, flight = screen.heat, screen.flight
+    game.until(lambda: heat.board and heat.time > 0.2)
+    radio.arm_switch(True)
+    game.until(lambda: heat.time > heat.board.go)
+    pilot = Autopilot(flight.drone, flight.course, flight.mode)
+    for _ in range(1500):
+        if game.top is not screen or screen.done:
+            break
+        radio.sticks(pilot.sticks(flight.state, flight.timer.next_index))
+        game.frame(drawn=False, seconds=0.01)
+    radio.sticks(Sticks())
+    radio.arm_switch(False)
+
+
+def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
+    host, radio = club(game), VirtualRadio()
+    try:
+        game.until(lambda: game.rooms.found.rooms)
+        game.pick(radio, "Club")
+        session = game.reach(LobbyScreen).session
+        game.pick(radio, "I am ready", 0.4)
+        game.until(lambda: session.you.ready)
+        host.session.start()
+        fly_by_radio(game, radio, game.reach(RacingScreen))
+        results, before = game.reach(ResultsScreen), load_names(pytest.fail)
+        game.until(lambda: host.session.results and session.replay.path and results.age > 1)
+
+        assert results.results == host.session.results
+        assert results.board.of(before.nickname).status is Status.FINISHED
+        assert results.credits["Laps"] > 0 < results.credits["Prize"]
+
+        game.pick(radio, "Save results")
+        (saved,), (table,) = ((user_folder() / "results").glob(pattern) for pattern in ("*.json", "*.csv"))
+        names = [each.name for each in results.results.standings]
+        assert [row["name"] for row in json.loads(saved.read_text("utf-8"))["results"]] == names
+        assert [row["name"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())] == names
+        game.flick(radio, -1.0)
+
+        game.pick(radio, "Watch replay")
+        host.session.to_lobby()
+        game.until(lambda: session.lobby.phase is Phase.LOBBY)
+        assert isinstance(game.top, PlayerScreen)  # Not torn away from it.
+        game.flick(radio, -1.0)
+        game.reach(LobbyScreen)
+        game.flick(radio, -1.0)
+        game.pick(radio, "Leave")
+        game.reach(RoomsScreen)
+        game.until(lambda: len(host.session.lobby.members) == 1)
+    finally:
+        radio.unplug()
+
+
+def test_the_host_sets_every_rule_and_kicks(game):
+    game.open_rooms()
+    game.make_room()
+    guest = game.net.enter("Ben")
+    game.click("Course")
+    other = next(label for label in game.labels if label not in (game.session.lobby.track.id, "Back"))
+    game.click(other)
+    game.until(lambda: guest.lobby.track.id == other)
+    game.click("Rules")
+    for label in (
+        "Format",
+        "Class",
+        "Class",
+        "Mid-air collisions",
+        "Prop damage",
+        "Direct",
+        "Fill the field",
+        "Points",
+    ):
+        game.click(label, 0.9)
+    game.until(lambda: guest.lobby.settings.format.points[0] == 25)
+
+    settings = guest.lobby.settings
+    assert (settings.format.kind, settings.drone_class, settings.ai_fill) == (Kind.QUALIFIER, DroneClass.WHOOP, 2)
+    assert settings.collisions
+    assert settings.prop_damage
+    assert set(Mode) - set(settings.flight_modes) == {Mode.DIRECT}
+
+    game.tap("escape")
+    game.until(lambda: "whoop" in game.session.you.drone.lower())
+    game.press("go")
+    assert "Ben" in game.top.text
+    game.press("Wait")
+    game.press("Kick Ben")
+    game.press("Kick")
+    game.until(lambda: guest.removal)
+
+
+def test_the_room_is_heard_under_text_entry_and_a_start_takes_the_pilot_out_of_it(game):
+    host = club(game, flight_modes=(Mode.ANGLE,))
+    game.enter("Club")
+    game.click("Nickname")
+    game.answer("Zoë")
+    game.click("I am ready")
+    game.click("Nickname")
+    game.until(lambda: [(each.name, each.ready) for each in host.session.lobby.members][1] == ("Zoë", True))
+    host.session.start()
+    screen = game.reach(RacingScreen)
+
+    assert screen.flight.mode is Mode.ANGLE
+    assert load_names(pytest.fail).nickname == "Zoë"
+    assert [type(each) for each in game.app.screens[1:]] == [RoomsScreen, LobbyScreen, RacingScreen]
+
+
+def test_the_race_goes_on_under_the_menu_and_a_retired_pilot_watches(game, monkeypatch):
+    host = club(game, LOOP, laps=9)
+    game.enter("Club")
+    game.click("I am ready")
+    game.net.start(host.session)
+    screen, cues = game.reach(RacingScreen), []
+    heat = screen.heat
+    game.until(lambda: heat.board and heat.time > 0.5)
+
+    monkeypatch.setattr(game.app.speaker, "play", lambda cue, gains=None: cues.append(cue))
+    heat.take(Bumped(heat.briefing.heat, (0, 1), (0.0, 0.0, 1.0), 4.0))
+    game.tap("page up")
+    assert Cue.BUMP in cues
+    assert screen.cameras.shake.jolt > 0
+    seen = host.session.heat.others[heat.slot]
+    game.until(lambda: seen.camera.pitch == pytest.approx(math.radians(seen.drone.camera_tilt + 5), abs=1e-3))
+
+    game.tap("escape")
+    assert isinstance(game.top, HeatMenu)
+    game.until(lambda: heat.board.of("Ana").passed)
+    assert Cue.GO in cues
+    assert screen.flight.lag < 0.1
+    game.click("Retire and watch")
+    game.click("Retire")
+    watching = game.reach(RaceWatchScreen)
+    assert watching.watched.name == "Ana"
+
+    host.session.to_lobby()
+    game.reach(LobbyScreen)
+
+
+def test_a_spectator_sees_through_each_pilots_own_camera(game):
+    host, other = club(game, LOOP, laps=9), game.net.bot("Ben")
+    game.net.start(host.session)
+    game.net.run(until=lambda: other.session.heat and other.session.heat.time > 0.2)
+    host.session.heat.camera = CameraState("fpv", 0.0, math.radians(40), math.radians(110), 0.5)
+    other.session.heat.camera = CameraState("chase", 0.0, 0.0, math.radians(90), 1.0)
+    game.until(lambda: game.rooms.found.rooms)
+    game.click("Watch Club")
+    screen = game.reach(RaceWatchScreen)
+    game.until(lambda: screen.view.fov_degrees == pytest.approx(55, abs=0.1), 3)
+
+    assert screen.watched.name == "Ana"
+    assert math.degrees(math.asin(screen.view.axes[2, 0])) == pytest.approx(40, abs=1)  # Level, on the grid.
+
+    game.tap("right")
+    game.until(lambda: screen.follower.cameras.mode is CameraMode.CHASE, 3)
+    assert screen.watched.name == "Ben"
+    assert screen.view.fov_degrees == pytest.approx(90, abs=0.1)
+    assert screen.watched.slot in screen.peers.tags
+    game.tap("c")
+    assert screen.follower.cameras.mode is CameraMode.FPV
+
+    game.net.dismiss(other)
+    game.until(lambda: screen.watched.name == "Ana")
+
+
+def test_a_password_is_asked_for_and_a_vanished_server_leaves_a_message(game, monkeypatch):
+    game.net.enter("Ana", room="Club", password="props off")
+    game.open_rooms(saved=False)
+    game.click("Add a server")
+    game.answer("not an address")
+    assert "is not a server's address" in game.top.text
+    game.tap("return")
+    game.click("Add a server")
+    game.answer(str(game.address))
+    game.until(lambda: game.rooms.found.rooms)
+    game.click("Club")
+    for attempt in ("props on", "props off"):
+        game.reach(TextEntry)
+        game.answer(attempt)
+    game.reach(LobbyScreen)
+    game.click("Nickname")
+
+    monkeypatch.setattr(game.net.server, "turn", lambda: None)
+    assert "Disconnected" in game.reach(Dialog).text
+    game.tap("return")
+    assert game.top is game.rooms
+    game.wait(0.1)
+    game.click(f"Remove {game.address}")
+    game.click("Remove")
+    assert not AddressBook(pytest.fail).servers
+
+
+def test_a_changed_certificate_hides_the_rooms_until_it_is_trusted(game):
+    game.net.enter("Ana", room="Club")
+    AddressBook(pytest.fail).pin(game.address, "ab" * 32)
+    game.open_rooms()
+    game.until(lambda: game.rooms.found.servers[0].problem)
+    assert not game.rooms.found.rooms
+
+    game.click("Review")
+    assert "has changed" in game.top.text
+    game.click("Trust it")
+    game.enter("Club")
+
+
+def test_a_full_room_can_be_watched(open_menus):
+    with network_rig.Rig(seats=1) as net:
+        game = Game(open_menus((320, 180)).app, net)
+        club(game)
+        game.until(lambda: game.rooms.found.rooms)
+        game.click("Club")
+        game.reach(Dialog)
+        game.click("Watch")
+        assert game.reach(LobbyScreen).session.you.spectating
+
+
+def test_hosting_from_the_menu_opens_a_room_and_leaving_closes_it(menus, monkeypatch):
+    monkeypatch.setenv("DRONESIM_INTERFACES", "none")
+
+    def until(done, guest=None):
+        deadline = time.monotonic() + 60
+        while not done():
+            assert time.monotonic() < deadline
+            menus.frame(drawn=False)
+            if guest:
+                guest.poll()
+            time.sleep(0.01)
+
+    open_multiplayer(menus.app, name="Ana")
+    menus.click("Host a room")
+    menus.click("Open the room")
+    until(lambda: isinstance(menus.top, LobbyScreen))
+    session = menus.top.session
+    with Session(session.connection.address, pin=False) as guest:
+        guest.join("Ben")
+        until(lambda: len(session.lobby.members) == 2, guest)
+        assert session.lobby.name == "Ana's room"
+        menus.tap("escape")
+        menus.click("Close")
+        until(lambda: guest.problem, guest)
+
+    assert "closed the room" in guest.problem
+    assert isinstance(menus.top, RoomsScreen)
+
+
+def test_the_frozen_names_open_and_a_damaged_file_is_only_reported():
+    names_path().parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(Path(__file__).parents[1] / "samples" / "multiplayer-1.toml", names_path())
+    assert load_names(pytest.fail) == Names("Zoë", "Friday club")
+
+    names_path().write_text("nickname = ")
+    warnings = []
+    assert load_names(warnings.append) == Names()
+    assert "multiplayer.toml" in warnings[0]
