@@ -56,7 +56,7 @@ class Sources:
     def _own(self) -> list[library.Listed]:
         """Newest first."""
         runs = library.listing(self._course.track)
-        return [one for one in runs if one.summary.laps and _by_hand(one.card) and not self._is_ignored(one.card)]
+        return [one for one in runs if one.summary.laps and one.card.own and not self._is_ignored(one.card)]
 
     def _best(self, _: Progress) -> FlownLap | None:
         """The record for the drone's class, or the fastest replay of this very drone if that is faster."""
@@ -72,10 +72,6 @@ class Sources:
 
     def _is_ignored(self, card: Card) -> bool:
         return self._ignored is not None and card.created == self._ignored.created
-
-
-def _by_hand(card: Card) -> bool:
-    return not card.received and card.pilot == "You"
 
 
 def _first_lap(runs: list[library.Listed], *, last: bool) -> FlownLap | None:

@@ -1,5 +1,6 @@
 """Keeps every run that is flown on screen, and the clips that the pilot starts and stops by hand."""
 
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -8,11 +9,13 @@ from pathlib import Path
 from dronesim.client.canvas import CENTRE, Canvas
 from dronesim.client.theme import BAD, PANEL, WHITE
 from dronesim.controls.notices import Notices
+from dronesim.game.background import giving_way
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.replay import library
 from dronesim.replay.header import FREE_FLIGHT, Result
 from dronesim.replay.notes import MAX_SECONDS
+from dronesim.rules.ruling import Ruling
 from dronesim.storage.errors import InputError
 
 LONGEST = MAX_SECONDS - 5  # Then the run goes on in another file.
@@ -50,12 +53,12 @@ class Recording:
         if self.clip and (self.clip.error or self.clip.seconds > LONGEST):
             self.toggle_clip()
 
-    def finish(self, results: Sequence[Result] = ()) -> Path | None:
+    def finish(self, results: Sequence[Result] = (), ruling: Ruling | None = None) -> Path | None:
         """End the run's file, and record no more until `restart`. A run that never took off is not kept."""
         recorder, self.recorder, self._due = self.recorder, None, False
         if recorder is None or recorder.path is None:
             return None
-        recorder.results = results or recorder.results
+        recorder.results, recorder.ruling = results or recorder.results, ruling or recorder.ruling
         recorder.close()
         if not recorder.flown:
             with suppress(InputError):
@@ -94,8 +97,8 @@ class Recording:
         self.finish()
         if self.clip:
             self.toggle_clip()
-        if self._saved:
-            library.prune()
+        if self._saved and library.overfull(library.BUDGET_BYTES):  # Reading a full library takes about a second.
+            threading.Thread(target=giving_way()(library.prune), args=(library.BUDGET_BYTES,), name="pruning").start()
 
     def _begin(self, name: str = "") -> Recorder | None:
         if not (flights := self._flights()):

@@ -66,7 +66,7 @@ class Flight:
         self.witnesses: list[Witness] = []
         self._wanted_laps = laps
         self.sticks = Sticks()  # The last ones flown.
-        self.ticks = 0  # Since the flight was made; a restart does not set this back.
+        self.ticks = 0  # Since the flight was made; a restart sets this back only to the last beat.
         self._make_pilot = pilot or (Autopilot if autopilot else None)
         self._begin(armed=armed or self._make_pilot is not None)
         self._telemetry = Telemetry(telemetry) if telemetry else None
@@ -140,6 +140,11 @@ class Flight:
     def finished(self) -> bool:
         return self.wanted_laps is not None and len(self.timer.laps) >= self.wanted_laps
 
+    @property
+    def spent(self) -> bool:
+        """Down, on a flat pack. Only a restart gives another."""
+        return self.state.charge_used >= 1 and (self.state.touching or self._held)
+
     def advance(self, seconds: float, sticks: Sticks) -> list[Event]:
         """Fly the whole ticks that this much wall time brings due."""
         due = self._spare_ticks + min(max(seconds, 0.0), LONGEST_FRAME) * TICKS_PER_SECOND
@@ -210,6 +215,7 @@ class Flight:
         old, armed = self.simulation, self._make_pilot is not None if armed is None else armed
         with self._doing(notes.Restart(armed)):
             old.close()
+            self.ticks -= self.ticks % TELEMETRY_TICKS  # So that every run is sampled at the same ticks of its own.
             self.simulation = Simulation(old.drone, self.course.track, old.mode, old.seed, prop_damage=old.prop_damage)
             self._begin(armed=armed)
 

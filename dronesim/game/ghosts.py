@@ -1,6 +1,5 @@
 """Which ghosts the pilot has chosen, and fetching their laps without holding up a frame."""
 
-import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -12,6 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dronesim.course.track import Track
+from dronesim.game.background import giving_way
 from dronesim.game.headless import Progress
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay import library
@@ -20,12 +20,10 @@ from dronesim.replay.header import track_digest
 from dronesim.replay.reader import Replay, read_replay
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.errors import InputError, quoted
-from dronesim.storage.folders import user_folder
+from dronesim.storage.folders import is_there, user_folder
 
 GHOSTS_FORMAT = 1
 MOST_FILES = 4  # On one track.
-# s. A frame gives up the interpreter at every OpenGL call, and by default waits 5 ms to get it back from a busy thread.
-SWITCH_INTERVAL = 0.0002
 FileName = Annotated[str, Meta(pattern=r"^[^/\\\x00]{1,255}\Z")]
 
 
@@ -39,7 +37,7 @@ class Choices(Struct, frozen=True):
     def load(cls, warn: Callable[[str], object] = str) -> "Choices":
         """A file that cannot be read counts as no choice, and is kept aside by the next `save`."""
         try:
-            return read_document(_path(), cls, GHOSTS_FORMAT) if _path().exists() else cls()
+            return read_document(_path(), cls, GHOSTS_FORMAT) if is_there(_path()) else cls()
         except InputError as error:
             warn(f"{error}. No ghosts are chosen.")
             return cls()
@@ -50,7 +48,7 @@ class Choices(Struct, frozen=True):
     def files_for(self, track: Track) -> list[Path]:
         """Without those that have been deleted."""
         names = dict.fromkeys(self.files.get(track_digest(track), ()))
-        return [path for name in names if (path := library.folder() / name).is_file()]
+        return [path for name in names if is_there(path := library.folder() / name)]
 
     def with_file(self, track: Track, path: Path, *, chosen: bool = True) -> "Choices":
         names = [known.name for known in self.files_for(track) if known != path] + [path.name] * chosen
@@ -105,7 +103,6 @@ class Fetcher:
         self._futures: dict[str, Future[FlownLap | None]] = {}
         self._shares: dict[str, float] = {}
         self._called_off = False
-        sys.setswitchinterval(min(sys.getswitchinterval(), SWITCH_INTERVAL))
         for source in sources:
             self.want(source)
 
@@ -143,7 +140,7 @@ class Fetcher:
                 raise _CalledOffError
             self._shares[source.key] = share
 
-        with suppress(_CalledOffError):
+        with suppress(_CalledOffError), giving_way():
             progress(0.0)
             return source.fetch(progress)
         return None

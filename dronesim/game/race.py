@@ -7,6 +7,7 @@ from typing import Self
 from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
 from dronesim.game.headless import MAX_RESPAWNS_AT_A_GATE
+from dronesim.game.lookout import Lookout
 from dronesim.game.race_pilots import Opponent, starting_at
 from dronesim.physics.events import Event
 from dronesim.physics.hull import hull_radius
@@ -45,12 +46,13 @@ class Race:
         radius = max(map(hull_radius, [flight.drone, *(opponent.drone for opponent in opponents)]))
         slots = starting_grid(flight.course.track, 1 + len(opponents), radius)[1:]
         self.runners = [
-            Runner(who, Flight(who.drone, slot, pilot=starting_at(self.go, who.pilot, 16 * seed + n), seed=n))
+            Runner(
+                who, Flight(who.drone, slot, pilot=starting_at(self.go, who.pilot, 16 * seed + n, self.format), seed=n)
+            )
             for n, (who, slot) in enumerate(zip(opponents, slots, strict=True), 1)
         ]
         self.flying = list(self.runners)  # Those still on the course.
-        for name, entrant in self.flights.items():
-            self.referee.observe(name, (), 0.0, entrant.state.position)
+        self._lookouts = [Lookout(self.referee, *entrant) for entrant in self.flights.items()]
         self.board = self.referee.board()
 
     def __enter__(self) -> Self:
@@ -60,6 +62,8 @@ class Race:
         self.close()
 
     def close(self) -> None:
+        for lookout in self._lookouts:
+            lookout.close()
         for runner in self.runners:
             runner.flight.close()
 
@@ -82,7 +86,7 @@ class Race:
 
     def follow(self, seconds: float, events: Sequence[Event]) -> None:
         """The person's drone has just flown this long, and met these events."""
-        self.referee.observe(YOU, events, self.now, self.flight.state.position)
+        self._report(YOU, self.flight, events)
         for runner in self.flying:
             self._fly(runner, seconds)
         self.board = self.referee.board()
@@ -99,9 +103,13 @@ class Race:
 
     def _fly(self, runner: Runner, seconds: float) -> None:
         name, flight = runner.opponent.name, runner.flight
-        events = flight.advance(seconds, Sticks())
-        self.referee.observe(name, events, flight.state.time, flight.state.position)
+        self._report(name, flight, flight.advance(seconds, Sticks()))
         if flight.timer.passed > runner.passed:
             runner.passed, runner.respawns = flight.timer.passed, flight.respawns
-        elif flight.respawns - runner.respawns >= MAX_RESPAWNS_AT_A_GATE:  # Its pack is flat, or the gate is beyond it.
+        elif flight.respawns - runner.respawns >= MAX_RESPAWNS_AT_A_GATE:  # The gate is beyond it.
+            self.referee.retire(name)
+
+    def _report(self, name: str, flight: Flight, events: Sequence[Event]) -> None:
+        self.referee.observe(name, events, flight.state.time, flight.state.position)
+        if flight.spent:
             self.referee.retire(name)

@@ -7,13 +7,16 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from dronesim.flight.sticks import Sticks
+from dronesim.game.pacing import Pacing
 from dronesim.garage.build import BuiltDrone, Colors
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import State
 from dronesim.pilot.pilot import Pilot, PilotMaker
 from dronesim.pilot.racing.plans import racer_of
+from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.search import Plan
 from dronesim.pilot.racing.skills import Skill
+from dronesim.rules.formats import Format
 
 # Call signs with different initials, and colours that are neither the gates' amber nor the pilot's white.
 LIVERIES = {
@@ -52,7 +55,7 @@ def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Pl
 
 
 def _eased(plan: Plan, steps: int) -> Plan:
-    return dataclasses.replace(plan, habits=plan.habits * (1 - EASING * steps, 1, 1, 1))
+    return dataclasses.replace(plan, habits=plan.habits_at(1 - EASING * steps))
 
 
 def painted(drone: Drone, colour: str) -> Drone:
@@ -62,20 +65,23 @@ def painted(drone: Drone, colour: str) -> Drone:
     return replace(drone, build=replace(drone.build, colors=Colors(colour, colour, colour, colour)))
 
 
-def starting_at(go: float, maker: PilotMaker, seed: int = 0) -> PilotMaker:
-    """The pilot keeps its throttle shut until it has heard the start."""
+def starting_at(go: float, maker: PilotMaker, seed: int = 0, rules: Format | None = None) -> PilotMaker:
+    """The pilot keeps its throttle shut until it has heard the start. Told the rules, it makes its pack last."""
     quickest, slowest = REACTION
     release = go + quickest + random.Random(seed).random() * (slowest - quickest)
-    return lambda drone, course, mode: _OnTheGrid(maker(drone, course, mode), release)
+    pacing = Pacing(rules, go) if rules else None  # It outlives the pilot, who is made again at each respawn.
+    return lambda drone, course, mode: _OnTheGrid(maker(drone, course, mode), release, pacing)
 
 
 class _OnTheGrid:
-    def __init__(self, pilot: Pilot, release: float) -> None:
-        self._pilot, self._release = pilot, release
+    def __init__(self, pilot: Pilot, release: float, pacing: Pacing | None) -> None:
+        self._pilot, self._release, self._pacing = pilot, release, pacing
 
     @property
     def stuck(self) -> bool:
         return self._pilot.stuck
 
     def sticks(self, state: State, next_index: int) -> Sticks:
+        if self._pacing and isinstance(self._pilot, Racer):
+            self._pilot.pace = self._pacing.pace(state, next_index)
         return Sticks() if state.time < self._release else self._pilot.sticks(state, next_index)

@@ -17,8 +17,10 @@ from dronesim.replay import notes
 from dronesim.replay.fingerprint import fingerprint
 from dronesim.replay.header import FREE_FLIGHT, MAX_DRONES, MAX_TEXT, Card, Entrant, Result, Summary, track_digest
 from dronesim.replay.reader import Replay
+from dronesim.replay.tables import motion_row
 from dronesim.replay.telemetry import TELEMETRY_TICKS
 from dronesim.replay.writer import Reel, Writer
+from dronesim.rules.ruling import Ruling
 from dronesim.storage.errors import InputError
 
 FLYING_SPEED = 0.5  # m/s. Armed, clear of everything and faster than this, a drone has taken off.
@@ -49,12 +51,13 @@ class Recorder:
             track=track.name,
             track_digest=track_digest(track),
             pilot=pilot[:MAX_TEXT],
-            drone=first.drone.name,
+            drone=first.drone.name[:MAX_TEXT],
             physics=PHYSICS_VERSION,
             fingerprint=fingerprint(track.map),
         )
         self.path = path
         self.results: Sequence[Result] = ()
+        self.ruling: Ruling | None = None  # The referee's. Without it, the results cannot be verified.
         self._writer = Writer(path, card, track)
         self._shown: dict[str, Reel] = {}
         self._taps = [_Tap(self._writer, pilot, first, start)]
@@ -96,7 +99,7 @@ class Recorder:
 
     def replay(self) -> Replay:
         """As far as it has been flown."""
-        return self._writer.replay()
+        return self._writer.replay(b"".join(tap.since_the_beat() for tap in self._taps))
 
     def close(self) -> None:
         for tap in self._taps:
@@ -104,7 +107,7 @@ class Recorder:
         reels = [*(tap.reel for tap in self._taps), *self._shown.values()]
         ends = [reel.last_tick / TICKS_PER_SECOND for reel in reels if reel.last_tick >= 0]
         results = tuple(Result(r.name[:MAX_TEXT], r.rank, r.time, r.note[:MAX_TEXT]) for r in self.results)
-        self._writer.close(Summary(max(ends), len(ends), tuple(self._taps[0].laps), results[:MAX_DRONES]))
+        self._writer.close(Summary(max(ends), len(ends), tuple(self._taps[0].laps), results[:MAX_DRONES], self.ruling))
 
     def _now(self) -> int:
         return self._taps[0].tick
@@ -150,6 +153,12 @@ class _Tap:
         if self in self._flight.witnesses:
             self._flight.witnesses.remove(self)
             self.about_to_jump()
+
+    def since_the_beat(self) -> bytes:
+        """The drone as it is now, so that a gate flown since the last sample is in the replay."""
+        if self._await_start or self.reel.last_tick >= self.tick:
+            return b""
+        return self.reel.page([motion_row(self.tick, self._flight.state, self._flight.timer.next_index)])
 
     def about_to_jump(self) -> None:
         if not self._await_start and self.reel.last_tick < self.tick:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from dronesim.course.course import Course
+from dronesim.game.background import giving_way
 from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.pilot.racing.plans import cached_plan, plan_for, racer_of
@@ -50,7 +51,7 @@ class Scouting:
 
     def _work(self) -> None:
         try:
-            with suppress(_CalledOffError):
+            with suppress(_CalledOffError), giving_way():
                 for skill in [skill for skill in self.shares if skill not in self.plans]:
                     self._find(skill)
         except Exception as error:  # The screen reports it.

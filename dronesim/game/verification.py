@@ -12,12 +12,15 @@ from dronesim.course.track import Track
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import STICK_STEPS, Sticks
 from dronesim.game.flight import Flight
+from dronesim.game.lookout import Lookout
 from dronesim.game.recording import Recorder
+from dronesim.game.verification_claims import contradiction, referee_for, wrong_result
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.replay import notes
 from dronesim.replay.fingerprint import fingerprint
-from dronesim.replay.reader import Replay
+from dronesim.replay.reader import Flaw, Replay
 from dronesim.replay.trace import Trace
+from dronesim.rules.referee import Referee
 from dronesim.storage.errors import quoted
 
 SLICE_TICKS = 100
@@ -122,18 +125,34 @@ def verify(replay: Replay, progress: Callable[[float], object] = float) -> Verdi
 
 def verifying(replay: Replay) -> Generator[float, None, Verdict]:
     """Yields the share done after each slice, so that a screen can spread the work over its frames."""
-    findings = []
+    findings, referee = [], referee_for(replay)
     for number, trace in enumerate(replay.traces):
-        findings.append((yield from _examine(replay, trace, number)))
-    if replay.summary and replay.summary.laps != _laps(replay.traces[0]):
-        return Verdict(False, "the laps in its summary are not the laps that it records", tuple(findings))
+        findings.append((yield from _examine(replay, trace, number, referee)))
+    return Verdict(*_conclude(replay, findings, referee), tuple(findings))
+
+
+def _conclude(replay: Replay, findings: list[Finding], referee: Referee | None) -> tuple[bool | None, str]:
+    if replay.flaw is Flaw.DAMAGED:
+        return False, f"the file is damaged after {replay.seconds:.1f} s"
+    if fault := contradiction(replay):
+        return False, fault
+    if replay.card.physics != PHYSICS_VERSION and replay.card.fingerprint == fingerprint(replay.track.map):
+        return False, "the physics version in its heading is not that of the build that made it"
     worst = min(findings, key=lambda finding: {False: 0, None: 1, True: 2}[finding.valid])
-    whose = f"{quoted(worst.name)}: " if len(findings) > 1 and not worst.valid else ""
-    unchecked = "; ranks and totals are not checked" if replay.results and worst.valid else ""
-    return Verdict(worst.valid, whose + worst.reason + unchecked, tuple(findings))
+    if not worst.valid:
+        return worst.valid, f"{quoted(worst.name)}: " * (len(findings) > 1) + worst.reason
+    if replay.flaw:
+        return None, f"the file is cut short; the {replay.seconds:.1f} s that are left fly the same"
+    if referee and replay.results:
+        fault = wrong_result(replay, referee)
+        return (False, fault) if fault else (True, f"{worst.reason}, and give the same results")
+    if any(result.time is not None for result in replay.results):
+        return None, "its laps hold, but it does not give the rules that its results were worked out by"
+    unchecked = "; its ranks are not checked" * bool(replay.results)
+    return True, worst.reason + unchecked + ", as far as the recording goes" * (not replay.complete)
 
 
-def _examine(replay: Replay, trace: Trace, number: int) -> Generator[float, None, Finding]:
+def _examine(replay: Replay, trace: Trace, number: int, referee: Referee | None) -> Generator[float, None, Finding]:
     name, recorded = trace.name, _laps(trace)
     for count, lap in enumerate(trace.laps, 1):
         if abs(lap.seconds - (lap.end - lap.start)) > _ROUNDING:
@@ -147,6 +166,8 @@ def _examine(replay: Replay, trace: Trace, number: int) -> Generator[float, None
         return Finding(name, None, f"it restarts more than the limit of {MAX_RESTARTS} times", recorded)
     first, last, again = trace.motion.first_tick, trace.motion.last_tick, Reflight(trace, replay.track)
     with again.flight, Recorder({name: again.flight}, start=first) as recorder:
+        if referee:
+            Lookout(referee, name, again.flight)
         try:
             for tick in (*range(first, last, SLICE_TICKS), last):
                 again.fly_to(tick)

@@ -52,6 +52,10 @@ MIGRATIONS: Migrations = (
             PRIMARY KEY (track, class, physics)
         )""",
     ),
+    (
+        "ALTER TABLE lessons ADD COLUMN paid INTEGER NOT NULL DEFAULT 0 CHECK (paid IN (0, 1, 2, 3))",
+        "UPDATE lessons SET paid = medal",
+    ),
 )
 PATIENCE = 2.0  # s to wait for another program's lock.
 

@@ -20,10 +20,12 @@ class Record:
     award: Award = Award.NONE
     best: float | None = None  # Of the lesson's first measure, in a pass.
     attempts: int = 0
+    paid: Award = Award.NONE  # A medal won in the sandbox pays when it is won again outside it.
 
-    def after(self, verdict: Verdict) -> "Record":
+    def after(self, verdict: Verdict, *, paying: bool = False) -> "Record":
         scores = [score for score in (self.best, next(iter(verdict.measures.values()), None)) if score is not None]
-        return Record(max(self.award, verdict.award), min(scores, default=None), self.attempts + 1)
+        paid = max(self.paid, verdict.award) if paying else self.paid
+        return Record(max(self.award, verdict.award), min(scores, default=None), self.attempts + 1, paid)
 
 
 class Licence:
@@ -54,8 +56,9 @@ class Licence:
 
     def record(self, lesson_id: str, lesson: Lesson, verdict: Verdict) -> int:
         """Returns the credits paid. What cannot be saved now is saved, and paid, with the next `save`."""
-        self._records[lesson_id] = self[lesson_id].after(verdict)
-        self._unsaved.append((lesson_id, verdict, self.medal_credits(lesson_id, lesson)))
+        credits = self.medal_credits(lesson_id, lesson)
+        self._records[lesson_id] = self[lesson_id].after(verdict, paying=credits > 0)
+        self._unsaved.append((lesson_id, verdict, credits))
         return self.save()
 
     def save(self) -> int:
@@ -77,13 +80,13 @@ class Licence:
         owed = 0
         for lesson_id, verdict, credits in self._unsaved:
             before = records.get(lesson_id, Record())
-            after = records[lesson_id] = before.after(verdict)
-            owed += credits * (after.award - before.award)
-            row = lesson_id, int(after.award), after.best, after.attempts
-            connection.execute("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?)", row)
+            after = records[lesson_id] = before.after(verdict, paying=credits > 0)
+            owed += credits * (after.paid - before.paid)
+            row = lesson_id, int(after.award), after.best, after.attempts, int(after.paid)
+            connection.execute("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?, ?, ?)", row)
         return owed
 
 
 def _load(connection: Connection) -> dict[str, Record]:
-    rows = connection.execute("SELECT id, medal, best, attempts FROM lessons")
-    return {lesson_id: Record(Award(medal), best, attempts) for lesson_id, medal, best, attempts in rows}
+    rows = connection.execute("SELECT id, medal, best, attempts, paid FROM lessons")
+    return {name: Record(Award(medal), best, attempts, Award(paid)) for name, medal, best, attempts, paid in rows}

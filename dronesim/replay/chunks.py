@@ -50,7 +50,7 @@ def chunk(kind: Kind, body: bytes, drone: int = 0) -> bytes:
 def check_opening(source: str | Path, content: bytes) -> None:
     if not content:
         raise InputError(source, "is empty")
-    if not SIGNATURE.startswith(content[: len(SIGNATURE)]):
+    if not SIGNATURE.startswith(content[: len(SIGNATURE)]) or content.startswith(SIGNATURE + b"\0"):
         raise InputError(source, "is not a dronesim replay")
     if len(content) >= len(OPENING) and (version := content[len(SIGNATURE)]) > REPLAY_FORMAT:
         raise NewerFormatError(
@@ -68,6 +68,15 @@ def chunks(content: bytes, at: int = len(OPENING)) -> Iterator[Chunk]:
             return
         yield Chunk(kind, drone, view[at + HEAD.size : end], end)
         at = end
+
+
+def is_cut(content: bytes, at: int) -> bool:
+    """Of the first chunk that is not sound: whether the file merely stops within it."""
+    (foot,) = FOOT.unpack_from(content, len(content) - FOOT.size)
+    ends_well = foot <= len(content) - at and any(chunks(content, len(content) - foot))
+    return not ends_well and (
+        at + HEAD.size > len(content) or at + HEAD.size + HEAD.unpack_from(content, at)[3] > len(content)
+    )
 
 
 def inflate(source: str | Path, body: memoryview, limit: int, what: str) -> bytes:

@@ -1,6 +1,7 @@
 """What a replay says of itself, of each drone in it, and of how it ended."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -11,8 +12,11 @@ from dronesim.flight.sticks import Mode
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.drone import Drone
 from dronesim.replay.notes import Seconds
+from dronesim.rules.ruling import Ruling
+from dronesim.rules.standings import Standing, Status
 
 FREE_FLIGHT = "free flight"
+YOU = "You"
 MAX_DRONES = 64
 MAX_TEXT = 200
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
@@ -31,6 +35,15 @@ class Card(Struct, frozen=True, kw_only=True):
     physics: int
     fingerprint: Text
     received: bool = False  # From someone else.
+
+    @property
+    def own(self) -> bool:
+        """Flown here, by hand."""
+        return self.pilot == YOU and not self.received
+
+    def called(self, name: str) -> str:
+        """Everyone is "You" in their own files."""
+        return "Friend" if self.received and name == YOU else name
 
 
 class Entrant(Struct, frozen=True, kw_only=True):
@@ -67,10 +80,21 @@ class Summary(Struct, frozen=True):
     drones: int = 1
     laps: tuple[Seconds, ...] = ()
     results: Annotated[tuple[Result, ...], Meta(max_length=MAX_DRONES)] = ()
+    ruling: Ruling | None = None  # Of the race that the results are of.
 
     @property
     def best(self) -> float | None:
         return min(self.laps, default=None)
+
+
+def results_of(standings: Iterable[Standing]) -> list[Result]:
+    return [Result(each.name, each.rank, each.time, _note(each)) for each in standings]
+
+
+def _note(standing: Standing) -> str:
+    if standing.time is None:
+        return {Status.RETIRED: "Retired", Status.OUT_OF_TIME: "Out of time"}.get(standing.status, "")
+    return f"False start, +{standing.penalty:g} s" if standing.penalty else ""
 
 
 def encode(value: object) -> bytes:

@@ -1,9 +1,11 @@
 """The pilot's folder of replays. A file's name is made up here and never changes; a person's name for it is inside."""
 
+import os
 import secrets
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,12 +19,14 @@ from dronesim.replay.writer import described
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.errors import InputError, quoted, suggest
-from dronesim.storage.folders import MAX_NAME_LENGTH, user_folder
+from dronesim.storage.folders import MAX_NAME_LENGTH, is_there, user_folder
 from dronesim.storage.text import MIB
 
 SUFFIX = ".dsreplay"
 BUDGET_BYTES = 500 * MIB  # For replays that have no name and are no best.
 BESTS_FORMAT = 1
+_REMEMBERED = 20_000  # Files whose ends need not be read again. The budget holds about so many single laps.
+_CARD_SLACK = 1024  # Bytes: more than a name adds to a file.
 _OWN_FILES = f"{'[0-9]' * 8}-{'[0-9]' * 6}-{'[0-9a-f]' * 6}{SUFFIX}"
 
 
@@ -30,7 +34,7 @@ class _Bests(Struct, frozen=True):
     bests: dict[str, str] = {}  # The file's name, by what it is the best at.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Listed:
     path: Path
     card: Card
@@ -53,9 +57,13 @@ class Listed:
         return bool(self.best or self.card.name or self.error) or not self.path.match(_OWN_FILES)
 
     def matches(self, search: str) -> bool:
+        return all(word in self._text for word in search.casefold().split())
+
+    @cached_property
+    def _text(self) -> str:
         card = self.card
-        text = " ".join((card.name, card.track, card.kind, card.pilot, card.drone, self.date, "best" * self.best))
-        return all(word in text.casefold() for word in search.casefold().split())
+        words = card.name, card.track, card.kind, card.called(card.pilot), card.drone, self.date, "best" * self.best
+        return " ".join(words).casefold()
 
 
 def folder() -> Path:
@@ -67,15 +75,43 @@ def new_path() -> Path:
 
 
 def files() -> list[Path]:
-    return sorted(folder().glob(f"*{SUFFIX}"))
+    place = folder()
+    return [place / name for name in names()]
+
+
+def names() -> list[str]:
+    """Of the files, in order. With thousands, this is several times quicker."""
+    return sorted(entry.name for entry in _entries())
+
+
+def _entries() -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder()) as entries:
+            return [entry for entry in entries if entry.name.lower().endswith(SUFFIX)]
+    except OSError:
+        return []
+
+
+def _size(entry: os.DirEntry[str]) -> int:
+    try:
+        return entry.stat().st_size
+    except OSError:
+        return 0
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _ends(path: str, *stamp: int) -> tuple[Card, Summary]:
+    """A file that changes gets another stamp."""
+    return read_ends(Path(path))
 
 
 def look_up(path: Path, bests: frozenset[str] = frozenset()) -> Listed:
-    size, changed = 0, 0.0
+    size, changed, stamp = 0, 0.0, (0, 0)
     with suppress(OSError):
-        size, changed = path.stat().st_size, path.stat().st_mtime
+        found = path.stat()
+        size, changed, stamp = found.st_size, found.st_mtime, (found.st_mtime_ns, found.st_ino)
     try:
-        return Listed(path, *read_ends(path), size, path.name in bests)
+        return Listed(path, *_ends(str(path), size, *stamp), size, path.name in bests)
     except InputError as error:
         blank = {"kind": "", "track_digest": "", "pilot": "", "drone": "", "fingerprint": ""}
         card = Card(created=changed, track=path.name, physics=0, received=False, **blank)
@@ -116,8 +152,8 @@ def find(name_or_path: str) -> Path:
         return known[0].path
     if Path(name_or_path).suffix or len(Path(name_or_path).parts) > 1:
         return Path(name_or_path)
-    names = [one.card.name or one.path.stem for one in known]
-    raise InputError(quoted(name_or_path), f"no such file, and not in the library; {suggest(name_or_path, names)}")
+    ids = [one.card.name or one.path.stem for one in known]
+    raise InputError(quoted(name_or_path), f"no such file, and not in the library; {suggest(name_or_path, ids)}")
 
 
 def rename(path: Path, name: str) -> None:
@@ -133,7 +169,8 @@ def take_in(path: Path) -> Path:
     """Copy someone's file into the library, under the name that it came with. One that is here is not doubled."""
     content = read_content(path)
     card = parse_replay(path, content).card
-    for one in listing():
+    like_sized = (Path(entry) for entry in _entries() if abs(_size(entry) - len(content)) < _CARD_SLACK)
+    for one in map(look_up, like_sized):
         alike = (one.card.created, one.card.track_digest) == (card.created, card.track_digest) and not one.error
         if alike and _after_card(read_content(one.path)) == _after_card(content):
             return one.path
@@ -164,11 +201,16 @@ def marked_bests() -> frozenset[str]:
         return frozenset()
 
 
+def overfull(budget: int = BUDGET_BYTES) -> bool:
+    """Whether `prune` may have work to do. It opens no file."""
+    return sum(map(_size, _entries())) > budget
+
+
 def prune(budget: int = BUDGET_BYTES) -> list[Path]:
     """Delete the oldest replays that are not spared, until the rest fit. Returns those deleted."""
+    if not overfull(budget):
+        return []
     try:
-        if sum(path.stat().st_size for path in files()) <= budget:
-            return []
         _read_bests()
     except (OSError, InputError):  # With the list of bests unreadable, any of them might be one.
         return []
@@ -179,7 +221,7 @@ def prune(budget: int = BUDGET_BYTES) -> list[Path]:
     deleted, used, kept = [], 0, set(fastest.values())
     for number, one in enumerate(one for one in everything if not one.spared and one.path not in kept):
         used += one.size
-        if used > budget and number:
+        if used > budget and number and not look_up(one.path).spared:  # It may have been named meanwhile.
             with suppress(InputError):
                 delete(one.path)
                 deleted.append(one.path)
@@ -188,7 +230,7 @@ def prune(budget: int = BUDGET_BYTES) -> list[Path]:
 
 def _read_bests() -> dict[str, str]:
     path = folder() / "bests.toml"
-    return read_document(path, _Bests, BESTS_FORMAT).bests if path.exists() else {}
+    return read_document(path, _Bests, BESTS_FORMAT).bests if is_there(path) else {}
 
 
 def _after_card(content: bytes) -> bytes:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,6 +20,7 @@ from dronesim.replay.chunks import (
     chunks,
     decode,
     inflate,
+    is_cut,
     unpack,
 )
 from dronesim.replay.header import MAX_DRONES, Card, Entrant, Result, Summary
@@ -33,6 +35,11 @@ CARD_BYTES = 16_384
 _CUT = "is cut short before any flight was recorded"
 
 
+class Flaw(StrEnum):
+    CUT = "is cut short"
+    DAMAGED = "is damaged"
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Replay:
     source: str | Path
@@ -40,6 +47,7 @@ class Replay:
     track: Track
     traces: list[Trace]  # The main pilot's is first.
     summary: Summary | None  # None if the recording never ended.
+    flaw: Flaw | None = None  # Of the bytes that could not be read. A killed game usually leaves none.
 
     @property
     def complete(self) -> bool:
@@ -55,7 +63,9 @@ class Replay:
 
     @property
     def warning(self) -> str:
-        return "" if self.complete else f"is cut short or damaged; its first {self.seconds:.1f} s can be read"
+        if self.complete and not self.flaw:
+            return ""
+        return f"{self.flaw or Flaw.CUT}; its first {self.seconds:.1f} s can be read"
 
 
 def read_replay(path: Path) -> Replay:
@@ -88,8 +98,9 @@ def parse_replay(source: str | Path, content: bytes) -> Replay:
     if (second := next(found, None)) is None or second.kind != Kind.TRACK:
         raise InputError(source, _CUT)
     track = unpack(source, second, Track, "the track", MAX_CHUNK_BYTES)
-    traces, summary, note_bytes = list[Trace](), None, 0
+    traces, summary, note_bytes, end = list[Trace](), None, 0, second.end
     for count, part in enumerate(found):
+        end = part.end
         if part.kind == Kind.SUMMARY:
             summary = unpack(source, part, Summary, "the summary")
             break
@@ -112,7 +123,8 @@ def parse_replay(source: str | Path, content: bytes) -> Replay:
         raise InputError(source, _CUT)
     for trace in traces:  # A cut may have taken the motion that the last notes belong to.
         trace.notes = sorted((n for n in trace.notes if n[0] <= trace.motion.last_tick), key=lambda n: n[0])
-    return Replay(source, card, track, [trace for trace in traces if trace.motion], summary)
+    flaw = None if end == len(content) else Flaw.CUT if not summary and is_cut(content, end) else Flaw.DAMAGED
+    return Replay(source, card, track, [trace for trace in traces if trace.motion], summary, flaw)
 
 
 def _card(source: str | Path, found: Iterator[Chunk]) -> Card:

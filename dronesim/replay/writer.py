@@ -14,7 +14,7 @@ from dronesim.replay import tables
 from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, Kind, chunk
 from dronesim.replay.header import MAX_DRONES, Card, Entrant, Summary, encode
 from dronesim.replay.notes import MAX_SECONDS, Deed, Noted, Outcome
-from dronesim.replay.reader import Replay, parse_replay, read_replay
+from dronesim.replay.reader import Replay, parse_replay, read_content
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB
@@ -79,12 +79,14 @@ class Writer:
         self.write(described(Kind.SUMMARY, summary))
         self._shut()
 
-    def replay(self) -> Replay:
+    def replay(self, unwritten: bytes = b"") -> Replay:
+        """While it is still being written, as if these chunks came next."""
         self.flush()
+        unwritten = unwritten if self._open else b""
         if isinstance(self._stream, io.BytesIO):
-            return parse_replay("the recording", self._stream.getvalue())
+            return parse_replay("the recording", self._stream.getvalue() + unwritten)
         assert self.path
-        return read_replay(self.path)
+        return parse_replay(self.path, read_content(self.path) + unwritten)
 
     def _shut(self) -> None:
         self._open = False
@@ -119,6 +121,9 @@ class Reel:
     def note(self, tick: int, note: Deed | Outcome) -> None:
         self._notes.append((tick, note))
 
+    def page(self, motion: list[list[float]]) -> bytes:
+        return chunk(Kind.MOTION, tables.pack(tables.quantised(motion, tables.MOTION_STEPS)), self._number)
+
     def flush(self) -> None:
         """Motion goes last: wherever a file is cut, the inputs reach as far as the motion does."""
         parts, number = [], self._number
@@ -128,6 +133,6 @@ class Reel:
         if self._notes:
             parts.append(described(Kind.NOTES, self._notes, number))
         if self._motion:
-            parts.append(chunk(Kind.MOTION, tables.pack(tables.quantised(self._motion, tables.MOTION_STEPS)), number))
+            parts.append(self.page(self._motion))
         self._sticks, self._notes, self._motion = [], [], []
         self._writer.write(b"".join(parts))

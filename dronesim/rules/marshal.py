@@ -33,17 +33,24 @@ class Marshal:
 
     def strayed(self, crossing: GateCrossing, passed: int) -> None:
         """Through some other opening than the next, or through that one backwards."""
-        count, flown = len(self._passes), Pass(crossing.gate, crossing.forward)
-        index, against = passed % count, Pass(crossing.gate, not crossing.forward)
-        last = self._passes[index - 1] if passed else None
-        following = self._passes[(index + 1) % count] if self._circuit or index + 1 < count else None
-        if flown == following and flown != last and self._is_framed(index + 1):
+        if self.skips(crossing, passed):
             self.alert = Alert.MISSED_GATE
         elif self.alert is None and (
-            (against == self._passes[index] and self._is_framed(index) and not self._climbing_ladder(index))
-            or (against == last and self._is_framed(index - 1))
+            self.reverses(crossing, passed) or (passed and self._is_against(crossing, passed - 1))
         ):
             self.alert, self._farthest = Alert.WRONG_WAY, 0.0
+
+    def skips(self, crossing: GateCrossing, passed: int) -> bool:
+        """Through the gate after the next."""
+        count, flown = len(self._passes), Pass(crossing.gate, crossing.forward)
+        index = passed % count
+        last = self._passes[index - 1] if passed else None
+        following = self._passes[(index + 1) % count] if self._circuit or index + 1 < count else None
+        return flown == following and flown != last and self._is_framed(index + 1)
+
+    def reverses(self, crossing: GateCrossing, passed: int) -> bool:
+        """Through the next gate backwards, where no good line would."""
+        return self._is_against(crossing, passed) and not self._climbing_ladder(passed % len(self._passes))
 
     def watch(self, position: Sequence[float], seconds: float, passed: int) -> None:
         """`seconds` have gone by since the last look."""
@@ -59,6 +66,10 @@ class Marshal:
             self.alert, self._farthest = Alert.WRONG_WAY, distance
         elif self.alert is Alert.WRONG_WAY and distance < self._farthest - 0.15 * allowed:
             self.alert, self._nearest = None, distance
+
+    def _is_against(self, crossing: GateCrossing, index: int) -> bool:
+        wanted = self._passes[index % len(self._passes)]
+        return Pass(crossing.gate, not crossing.forward) == wanted and self._is_framed(index)
 
     def _is_framed(self, index: int) -> bool:
         """The air beside a flag or over a hurdle is so wide that a good line may cut through it out of turn."""

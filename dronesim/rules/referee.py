@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from dronesim.course.course import Course
 from dronesim.physics.events import Event
 from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind
+from dronesim.rules.ruling import Call, Ruling
 from dronesim.rules.scorecard import Score, Scorecard
 from dronesim.rules.standings import Board, Standing, Status
 from dronesim.storage.errors import InputError, quoted
@@ -39,6 +40,12 @@ class Referee:
             raise ValueError(f"a race takes 1 to {MAX_ENTRANTS} entrants with different names")
         self.format, self.go, self._gates = rules.suited_to(course.track), go, len(course.route)
         self._cards = {name: Scorecard(self.format, course, go) for name in names}
+        self._calls: list[Call] = []
+
+    @property
+    def ruling(self) -> Ruling:
+        """For a replay, so that its results can be checked."""
+        return Ruling(self.format, self.go, tuple(self._calls))
 
     def observe(self, name: str, events: Iterable[Event], now: float, position: ArrayLike | None = None) -> None:
         """What one drone did up to `now` on its own clock. A false start is measured from the first position told."""
@@ -47,7 +54,9 @@ class Referee:
 
     def retire(self, name: str) -> None:
         card = self._cards[name]
-        card.retired |= self._status(card, self.deadline) is Status.RACING
+        if self._status(card, self.deadline) is Status.RACING:
+            card.retired = True
+            self._calls.append(Call(name, card.clock))
 
     def retire_lagging(self, now: float, patience: float = 5.0) -> list[str]:
         """Those not heard from for so long, who would otherwise hold up the results."""
@@ -64,6 +73,7 @@ class Referee:
     def void(self, name: str, lap: int) -> None:
         """Strike out a lap, by its number from 1. Later laps move up, and the time that it took is lost."""
         self._cards[name].void(lap)
+        self._calls.append(Call(name, self._cards[name].clock, lap))
 
     @property
     def deadline(self) -> float:

@@ -13,6 +13,7 @@ from dronesim.rules.laps import LapTimer
 from dronesim.rules.marshal import Marshal
 
 OFF_THE_GRID = 0.15  # m. A guess: more than settling or idling motors move a drone, less than any launch.
+LOOK_MS = 20  # The grid is looked at once in each such span, so all who report at least that often are judged alike.
 
 
 def best_consecutive(laps: Sequence[float], count: int) -> float | None:
@@ -44,6 +45,7 @@ class Scorecard:
         self.retired = False
         self._laps: list[Lap] = []
         self._slot: Sequence[float] | None = None
+        self._looked = -1  # The span of the last look at the grid.
         self._score = lru_cache(maxsize=2)(self._score_of)
 
     @property
@@ -73,8 +75,9 @@ class Scorecard:
         before, self.clock = self.clock, max(self.clock, now)
         if position is not None:
             self._slot = self._slot or position
-            if now < self.left_at and _has_left(self._slot, position):
-                self.left_at = now
+            if now < self.left_at and (span := round(1000 * now) // LOOK_MS) > self._looked:
+                self._looked = span
+                self.left_at = now if _has_left(self._slot, position) else self.left_at
             if self.times or now > self.left_at:
                 self.marshal.watch(position, now - before, len(self.times))
 

@@ -19,6 +19,7 @@ from dronesim.client.sound.cues import Cue
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.game import scouting
+from dronesim.game.verification import verify
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.search import search
 from dronesim.pilot.racing.skills import Skill
@@ -102,6 +103,7 @@ def test_a_radio_s_sticks_alone_set_up_fly_and_repeat_a_race(game):
     game.wait(0.3)
     assert (game.top.yours.penalty, game.top.medal, game.top.credits["Medal"]) == (2, "silver", 0)
     assert "holeshot-1" not in game.top.beaten
+    assert str(verify(read_replay(game.top.finish.replay))).endswith("and give the same results.")
     for label in ("Coach", "Watch replay"):
         game.click(label)
         assert type(game.top).__module__.split(".")[3] in ("coach", "replays")

@@ -46,7 +46,7 @@ def test_each_medal_pays_once_and_the_best_is_kept():
     verdicts = [FAILED, passed(Award.BRONZE, 0.9), passed(Award.BRONZE, 1.1), passed(Award.GOLD, 0.3), FAILED]
     verdicts += [passed(Award.SILVER, 0.6), passed(Award.GOLD, 0.2)]
     assert [opened().record("first-hover", LESSON, verdict) for verdict in verdicts] == [0, 50, 0, 100, 0, 0, 0]
-    assert opened()["first-hover"] == Record(Award.GOLD, 0.2, 7)
+    assert opened()["first-hover"] == Record(Award.GOLD, 0.2, 7, paid=Award.GOLD)
     assert earned() == 150
 
 
@@ -73,7 +73,23 @@ def test_a_medal_won_while_the_file_is_locked_is_saved_later():
     assert "locked" in str(licence.trouble)
     assert licence["first-hover"].award is Award.SILVER
     assert (licence.save(), licence.save(), licence.trouble) == (100, 0, None)
-    assert opened()["first-hover"] == Record(Award.SILVER, 0.5, 1)
+    assert opened()["first-hover"] == Record(Award.SILVER, 0.5, 1, paid=Award.SILVER)
+
+
+def test_a_medal_won_in_the_sandbox_pays_when_it_is_won_again_outside():
+    opened(sandbox=lambda: True).record("first-hover", LESSON, passed(Award.GOLD, 0.1))
+    verdicts = FAILED, passed(Award.BRONZE, 0.9), passed(Award.GOLD, 0.2), passed(Award.GOLD, 0.2)
+    assert [opened().record("first-hover", LESSON, verdict) for verdict in verdicts] == [0, 50, 100, 0]
+
+
+@pytest.mark.parametrize(("version", "owed"), [(3, 50), (4, 100)])
+def test_an_older_file_s_medals_stay_paid(samples, version, owed):
+    database_path().parent.mkdir()
+    with closing(sqlite3.connect(database_path())) as connection:
+        connection.executescript((samples / f"progress-{version}.sql").read_text())
+        if version == 3:
+            connection.executescript("INSERT INTO lessons VALUES ('first-hover', 2, 0.5, 3)")
+    assert opened().record("first-hover", LESSON, passed(Award.GOLD, 0.1)) == owed
 
 
 def test_the_sandbox_and_a_pilot_s_own_lessons_give_medals_but_no_credits():

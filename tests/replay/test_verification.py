@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -10,8 +12,9 @@ from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import Reflight, verify
 from dronesim.replay import notes, tables
-from dronesim.replay.chunks import Kind
+from dronesim.replay.chunks import HEAD, OPENING, Kind, chunks
 from dronesim.replay.reader import parse_replay, read_replay
+from dronesim.storage.errors import InputError
 from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer
 
 
@@ -23,6 +26,11 @@ def nudge_roll(body):
     if 1000 <= rows[0, 0] < 2000:
         rows[len(rows) // 2, 1] += 1
     return tables.pack(rows)
+
+
+def as_killed(content, size):
+    """A killed game leaves whole chunks."""
+    return content[: max(part.end for part in chunks(content[:size]))]
 
 
 def shave(*kinds):
@@ -65,10 +73,72 @@ def test_one_altered_input_or_time_does_not_verify(three_laps, kind, change, cau
     assert cause in verdict.reason
 
 
+@pytest.fixture(scope="module")
+def hop(tmp_path_factory):
+    """A few tenths of a second, with a gate in them."""
+    path = tmp_path_factory.mktemp("hop") / "hop.dsreplay"
+    with Flight(racer(), OVAL) as flight, Recorder({"Ada": flight}, path):
+        flight.place((4.8, 0, 2), (6, 0, 0))
+        flight.step(CLIMB, 60)
+    assert verify(read_replay(path)).valid is True
+    return path.read_bytes()
+
+
+def test_no_changed_byte_and_no_cut_within_a_chunk_verifies(hop):
+    """Each byte of every chunk's head and of the file's two ends, and a sample of the rest."""
+    ends = [len(OPENING), *(part.end for part in chunks(hop))]
+    places = {*range(ends[0]), *range(0, len(hop), 37), *(end + n for end in ends for n in range(-4, HEAD.size))}
+    spoilt = [hop + b"\0", hop + hop[ends[-2] :]]
+    for at in sorted(place for place in places if place < len(hop)):
+        spoilt += [hop[:at] + bytes([hop[at] ^ 1]) + hop[at + 1 :], *[hop[:at]] * (at not in ends)]
+    verdicts = set()
+    for content in spoilt:
+        with suppress(InputError):
+            verdicts.add(verify(parse_replay("spoilt", content)).valid)
+    assert verdicts == {False, None}
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        *((Kind.CARD, {field: "Other"}) for field in ("track", "track_digest", "pilot", "drone")),
+        (Kind.CARD, {"physics": 0}),
+        (Kind.TRACK, {"name": "Other"}),
+        (Kind.ENTRANT, {"name": "Other"}),
+        (Kind.SUMMARY, {"seconds": 0.05}),
+        (Kind.SUMMARY, {"drones": 2}),
+    ],
+)
+def test_an_altered_heading_does_not_verify(hop, kind, fields):
+    assert verify(parse_replay("forged", forged(hop, kind, in_json(lambda old: old | fields)))).valid is False
+
+
+def test_an_altered_pose_or_event_does_not_verify(hop):
+    def lift(body):
+        table = tables.Table("test", "motion", len(tables.MOTION_STEPS), 10_000)
+        table.add(memoryview(body))
+        rows = table.covering()
+        rows[-2, 3] += 1  # 0.1 mm.
+        return tables.pack(rows)
+
+    unseen = in_json(lambda noted: [each for each in noted if each[1][0] != "crossed"])
+    for kind, change in ((Kind.MOTION, lift), (Kind.NOTES, unseen)):
+        assert verify(parse_replay("forged", forged(hop, kind, change))).valid is False
+
+
+def test_a_gate_flown_since_the_last_sample_is_in_the_run_so_far():
+    with Flight(racer(), OVAL) as flight, Recorder({"Ada": flight}) as recorder:
+        flight.place((4.99, 0, 2), (6, 0, 0))
+        flight.step(CLIMB, 5)
+        assert len(recorder.replay().traces[0].passes) == flight.timer.passed == 1
+        flight.step(CLIMB, 20)
+    assert verify(recorder.replay()).valid is True
+
+
 def test_a_time_altered_everywhere_that_it_appears_does_not_verify(three_laps):
     content = three_laps[0].read_bytes()
     first_lap = read_replay(three_laps[0]).traces[0].laps[0]
-    cut = content[: round(len(content) * (first_lap.end + 2.5) / three_laps[1].state.time)]  # So it has no summary.
+    cut = as_killed(content, round(len(content) * (first_lap.end + 2.5) / three_laps[1].state.time))  # No summary.
     assert verify(parse_replay("cut", cut)).valid is True
     alone, everywhere = (forged(cut, Kind.NOTES, shave(*kinds)) for kinds in ((), ("lapped", "passed", "crossed")))
     assert "lap 1 is given as" in verify(parse_replay("forged", alone)).reason
@@ -76,7 +146,7 @@ def test_a_time_altered_everywhere_that_it_appears_does_not_verify(three_laps):
     assert (verdict.valid, verdict.laps) == (False, (first_lap.seconds,))
 
 
-@pytest.mark.parametrize("card", [{"physics": 0}, {"fingerprint": "Darwin arm64"}])
+@pytest.mark.parametrize("card", [{"physics": 0, "fingerprint": "Older"}, {"fingerprint": "Darwin arm64"}])
 def test_a_flight_from_another_build_is_never_called_false(three_laps, card):
     foreign = forged(three_laps[0].read_bytes()[:12_000], Kind.CARD, in_json(lambda old: old | card))
     assert verify(parse_replay("same", foreign)).valid is True

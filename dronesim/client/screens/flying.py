@@ -26,6 +26,7 @@ from dronesim.profile.settings import Settings
 from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
 from dronesim.replay.header import FREE_FLIGHT
+from dronesim.rules.marshal import Marshal
 
 TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
 
@@ -35,6 +36,8 @@ class FlightScreen(Screen):
     shows_pointer = False
     run_kind = FREE_FLIGHT  # What its replays are listed as.
     returns_to = ""  # The name of the screen below, where leaving the flight goes there and not to the main menu.
+    pays_laps = True
+    warns_of_gates = True  # A race has its referee's warnings instead.
 
     def __init__(self, app: App, cockpit: Cockpit, stock: tuple[str, Drone], field: Field | None = None) -> None:
         """`stock` is the drone's id, and the drone as it came, before the pilot's settings."""
@@ -51,9 +54,12 @@ class FlightScreen(Screen):
         self.frames = 0
         self.stock = stock
         self._offered: set[int] = set()
-        self._osd = Osd(cockpit, app.hub)
+        self.osd = self._osd = Osd(cockpit, app.hub)
+        self._marshal = Marshal(self.flight.course) if self.warns_of_gates and self.flight.course.route else None
+        self._spent = False
         self._sound = FlightSound(app.speaker, self.flight)
-        self._earnings = None if cockpit.autopilot else Earnings(self.flight, app.wallet, app.notices)
+        paid = self.pays_laps and not cockpit.autopilot
+        self._earnings = Earnings(self.flight, app.wallet, app.notices) if paid else None
         self._apply(app.settings.current, app.settings.current)
         self.closing.callback(app.settings.subscribe(self._apply))
         self.closing.callback(app.settings.save)
@@ -98,18 +104,20 @@ class FlightScreen(Screen):
     def update(self, seconds: float) -> None:
         self._offer_wizard()
         self.recording.update()
-        wanted, (per_speed, unit) = self.flight.timer.next_pass, SPEED_UNITS[self.app.settings.current.display.units]
+        passed, (per_speed, unit) = self.flight.timer.passed, SPEED_UNITS[self.app.settings.current.display.units]
         for event in (events := self.fly(seconds)):
             if isinstance(event, Contact) and event.crash:
                 self.app.notices.post(f"Crashed at {per_speed * event.speed:.0f} {unit}", topic="crash")
-            elif isinstance(event, GateCrossing) and (event.gate, not event.forward) == wanted:
-                self.app.speaker.play(Cue.WRONG_WAY)
-                self.app.notices.post("Wrong way: fly this gate from the other side", topic="gate")
+            elif isinstance(event, GateCrossing) and self.flight.timer.passed == passed:
+                self._warn_of(event)
+        if self.flight.spent > self._spent:
+            self.app.notices.post("The pack is flat. A restart fits a fresh one", topic="pack")
+        self._spent = self.flight.state.charge_used >= 1 and (self._spent or self.flight.spent)
         if self._earnings:
             self._earnings.update()
         for companion in self.companions:
             companion.update(seconds, events)
-        self._osd.advance(seconds)
+        self.osd.advance(seconds)
         self._show(events, seconds)
         self._move_camera(seconds)
         self._sound.update(self.view, events, seconds, [sound for c in self.companions for sound in c.sounds()])
@@ -131,7 +139,7 @@ class FlightScreen(Screen):
         renderer = self.app.stage.renderer(self.flight.course)
         for companion in self.companions:
             companion.draw(canvas, renderer, self.view)
-        self._osd.draw(canvas, renderer, self.view, self.app.settings.current)
+        self.osd.draw(canvas, renderer, self.view, self.app.settings.current)
         self.recording.draw(canvas)
 
     def close(self) -> None:
@@ -141,6 +149,18 @@ class FlightScreen(Screen):
         apply.apply_to_flight(before, after, self.flight, self.stock[1], self.stock[0])
         apply.apply_to_cameras(after, self.cameras)
         self.shortest_frame = apply.shortest_frame(after)
+
+    def _warn_of(self, crossing: GateCrossing) -> None:
+        """It was not the gate that is next. Only a pilot who is on a lap can have missed one."""
+        marshal, timer = self._marshal, self.flight.timer
+        if marshal and marshal.reverses(crossing, timer.passed):
+            warning = "Wrong way: fly this gate from the other side"
+        elif marshal and timer.lap_start is not None and marshal.skips(crossing, timer.passed):
+            warning = f"Missed gate {timer.next_index + 1}: go back for it"
+        else:
+            return
+        self.app.speaker.play(Cue.WRONG_WAY)
+        self.app.notices.post(warning, topic="gate")
 
     def _show(self, events: list[Event], seconds: float) -> None:
         self.dust.advance(seconds)

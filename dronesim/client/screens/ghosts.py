@@ -15,6 +15,7 @@ from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.client.theme import MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
+from dronesim.game.background import giving_way
 from dronesim.game.ghosts import Choices, Fetcher, Source, adopt
 from dronesim.game.lineup import stock_of
 from dronesim.pilot.racing.plans import cached_plan
@@ -126,9 +127,11 @@ class GhostsScreen(MenuScreen):
         def order(one: library.Listed) -> tuple[bool, bool, bool, float]:
             return one.path != first, one.path not in chosen, not one.card.received, min(one.summary.laps)
 
-        self._listing = self._lister.submit(
-            lambda: sorted((one for one in library.listing(self._track) if one.summary.laps), key=order)
-        )
+        @giving_way()
+        def runs() -> list[library.Listed]:
+            return sorted((one for one in library.listing(self._track) if one.summary.laps), key=order)
+
+        self._listing = self._lister.submit(runs)
 
     def _choose(self, choices: Choices) -> None:
         self.choices = choices

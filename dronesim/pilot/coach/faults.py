@@ -1,6 +1,6 @@
 """Why one sector was slower than the ghost's, in plain words. The thresholds are guesses that suit the AI's laps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -39,21 +39,45 @@ class Fault(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Wording:
-    """The pilot's units."""
+    """The pilot's units, and what they are called at the start of a sentence."""
 
     speed: Callable[[float], str] = lambda speed: f"{3.6 * speed:.0f} km/h"
     length: Callable[[float], str] = lambda metres: f"{metres:.1f} m"
+    who: str = "You"
 
 
 Verdict = tuple[Fault, str]
+# A fault that comes up again on one lap gets the next.
+CURES = {
+    Fault.CRASH: ("Take it slower until it is clean.", "Look ahead to it sooner.", "Try a wider way in."),
+    Fault.MISSED_GATE: ("Line up for it sooner.", "End the turn before the gate.", "Come in slower, and straight."),
+    Fault.TOUCH: ("Leave it a little more room.", "Aim further from the edge.", "Come at it more squarely."),
+    Fault.HIGH: ("Lean more as you add throttle.", "Ease the throttle as you level.", "Start down sooner."),
+    Fault.LOW: ("Add throttle as you lean.", "Open the throttle before the turn.", "Bank less, or power more."),
+    Fault.WIDE: ("Start the turn sooner.", "Bank harder, with more throttle.", "Shed speed before the gate."),
+    Fault.OFF_LINE: ("Aim straight for the gate.", "Find the next gate sooner.", "Leave the gate already aimed."),
+    Fault.SLOW_ENTRY: ("The cure is in the section before it.", "Power out of the last turn.", "Widen the last turn."),
+    Fault.BRAKING: ("Keep it flowing.", "Brake less, and sooner.", "A rounder line keeps the speed."),
+}
+
+
+def advised(verdict: Verdict, said: Sequence[Fault] = ()) -> Verdict:
+    """With a cure that the faults already told have not had."""
+    fault, text = verdict
+    return (fault, f"{text} {cures[said.count(fault) % len(cures)]}") if (cures := CURES.get(fault)) else verdict
 
 
 def gate_name(course: Course, index: int) -> str:
     return f"gate {index % len(course.route) + 1}"
 
 
-def diagnose(course: Course, sector: int, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
-    """An accident, if there was one; else whichever cost more, the longer way or the lower speed."""
+def diagnose(
+    course: Course, sector: int, mine: Stretch, ghost: Stretch, words: Wording, said: Sequence[Fault] = ()
+) -> Verdict:
+    """An accident, if there was one; else whichever cost more, the longer way or the lower speed.
+
+    Where speed was lost in several ways, one that has not been `said` of another sector comes first.
+    """
     if verdict := accident(course, sector, mine, ghost, words):
         return verdict
     if not mine.finished:
@@ -64,7 +88,8 @@ def diagnose(course: Course, sector: int, mine: Stretch, ghost: Stretch, words: 
     far = np.hypot(*mine.offsets(ghost)).max() > FAR_OFF * ghost.length
     if by_line > (0.1 if far else 0.4) * (mine.seconds - ghost.seconds):
         return _line(mine, ghost, words)
-    return _speed(gate_name(course, sector), gate_name(course, sector + 1), mine, ghost, words)
+    causes = _speed(gate_name(course, sector), gate_name(course, sector + 1), mine, ghost, words)
+    return min(causes, key=lambda cause: said.count(cause[0]))
 
 
 def accident(course: Course, sector: int, mine: Stretch, ghost: Stretch | None, words: Wording) -> Verdict | None:
@@ -74,18 +99,18 @@ def accident(course: Course, sector: int, mine: Stretch, ghost: Stretch | None, 
         first = next(contact for contact in mine.contacts if contact.crash)
         speed = words.speed(float(mine.trail.speeds[mine.trail.row(first.time - 0.02)]))
         then = " and respawned" if len(mine.respawns) else ""
-        return Fault.CRASH, f"You hit {_thing(course, first)} at {speed}{then}. Take it slower until it is clean."
+        return Fault.CRASH, f"{words.who} hit {_thing(course, first)} at {speed}{then}."
     if len(mine.respawns):
-        return Fault.RESPAWN, f"You respawned, and started from a standstill at {gate_name(course, sector)}."
+        return Fault.RESPAWN, f"{words.who} respawned, and started from a standstill at {gate_name(course, sector)}."
     opening = course.route[(sector + 1) % len(course.route)]
     misses = _misses(mine, opening)
     # Round a ladder or a split-S the right line passes beside the opening too.
     if len(misses) > (len(_misses(ghost, opening, 2 * MISSED_BY)) if ghost else 0):
         by, side = min(misses)
         gate, then = gate_name(course, sector + 1), " and had to go back" if mine.finished else ""
-        return Fault.MISSED_GATE, f"You passed {words.length(by)} {side} {gate}{then}. Line up for it sooner."
+        return Fault.MISSED_GATE, f"{words.who} passed {words.length(by)} {side} {gate}{then}."
     if hardest and hardest.speed >= KNOCK_SPEED:
-        return Fault.TOUCH, f"You clipped {_thing(course, hardest)}. Leave it a little more room."
+        return Fault.TOUCH, f"{words.who} clipped {_thing(course, hardest)}."
     return None
 
 
@@ -116,16 +141,16 @@ def _line(mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
     if abs(above) > abs(across):
         gap = words.length(abs(above))
         if above > 0:
-            return Fault.HIGH, f"You rose {gap} above the ghost {further}. Lean more as you add throttle."
-        return Fault.LOW, f"You sank {gap} below the ghost {further}. Add throttle as you lean."
+            return Fault.HIGH, f"{words.who} rose {gap} above the ghost {further}."
+        return Fault.LOW, f"{words.who} sank {gap} below the ghost {further}."
     gap = words.length(abs(across))
     if abs(ghost.turn) > CORNER and across * ghost.turn < 0:
-        return Fault.WIDE, f"You swung {gap} outside the ghost {further}. Start the turn sooner."
+        return Fault.WIDE, f"{words.who} swung {gap} outside the ghost {further}."
     side = "left" if across > 0 else "right"
-    return Fault.OFF_LINE, f"You strayed {gap} {side} of the ghost {further}. Aim straight for the gate."
+    return Fault.OFF_LINE, f"{words.who} strayed {gap} {side} of the ghost {further}."
 
 
-def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
+def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Iterator[Verdict]:
     def against(ours: float, theirs: float) -> str:
         return f"{words.speed(ours)} to the ghost's {words.speed(theirs)}"
 
@@ -134,21 +159,21 @@ def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: Word
     entry, leaving, slowest = float(mine.speeds[0] / max(ghost.speeds[0], 0.1)), float(shares[-1]), mine.speeds.min()
     if entry < SLOWER and entry < SLOWER * leaving:
         speeds = against(mine.speeds[0], ghost.speeds[0])
-        return Fault.SLOW_ENTRY, f"You came through {gate} at {speeds}. The cure is in the section before it."
+        yield Fault.SLOW_ENTRY, f"{words.who} came through {gate} at {speeds}."
     if slowest < 0.6 * min(mine.speeds[0], mine.speeds[-1]) and slowest < 0.7 * min(entry, 1) * ghost.speeds.min():
         speeds = against(slowest, ghost.speeds.min())
-        return Fault.BRAKING, f"You slowed to {speeds}, then had to speed up again. Keep it flowing."
+        yield Fault.BRAKING, f"{words.who} slowed to {speeds}, then had to speed up again."
     ours, theirs = mine.throttles.mean(), ghost.throttles.mean()
     worst = int(shares.argmin())
     third = min(int(3 * mine.distances[worst] / max(mine.length, 1e-6)), 2)
     where = (f"leaving {gate}", "half way", f"coming to {next_gate}")[third]
     deficit = f"It cost most {where}, at {against(mine.speeds[worst], beside[worst])}."
     if _throttles_compare(mine, ghost) and theirs - ours > LESS_THROTTLE:
-        return Fault.OFF_THROTTLE, f"You used {ours:.0%} throttle to the ghost's {theirs:.0%}. {deficit}"
+        yield Fault.OFF_THROTTLE, f"{words.who} used {ours:.0%} throttle to the ghost's {theirs:.0%}. {deficit}"
     if ghost.mean_tilt_degrees - mine.mean_tilt_degrees > LESS_TILT_DEGREES:
         tilts = f"{mine.mean_tilt_degrees:.0f}° to the ghost's {ghost.mean_tilt_degrees:.0f}°"
-        return Fault.UPRIGHT, f"You leaned {tilts}; tip further. {deficit}"
-    return Fault.SLOW, f"You averaged {words.speed(mine.length / max(mine.seconds, 1e-6))}. {deficit}"
+        yield Fault.UPRIGHT, f"{words.who} leaned {tilts}; tip further. {deficit}"
+    yield Fault.SLOW, f"{words.who} averaged {words.speed(mine.length / max(mine.seconds, 1e-6))}. {deficit}"
 
 
 def _throttles_compare(mine: Stretch, ghost: Stretch) -> bool:

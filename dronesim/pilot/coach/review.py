@@ -8,7 +8,7 @@ import numpy as np
 
 from dronesim.course.course import Course
 from dronesim.physics.state import Floats
-from dronesim.pilot.coach.faults import Fault, Wording, accident, diagnose
+from dronesim.pilot.coach.faults import Fault, Wording, accident, advised, diagnose
 from dronesim.pilot.coach.stretch import Stretch
 from dronesim.replay.ghost import FlownLap, best_lap, sector_count
 
@@ -52,24 +52,33 @@ class Review:
     @cached_property
     def findings(self) -> list[Finding]:
         """The costliest first. What ended a run cost all the rest of the lap."""
+        findings: list[Finding] = []
         if not self.ghost:
             found = ((n, accident(self.course, n, mine, None, self._words)) for n, mine in enumerate(self.mine))
-            return [Finding(sector, None, *verdict) for sector, verdict in found if verdict][:PLACES]
+            for sector, verdict in found:
+                if verdict and len(findings) < PLACES:
+                    findings.append(Finding(sector, None, *advised(verdict, [each.fault for each in findings])))
+            return findings
         costly = [int(n) for n in np.argsort(-self.losses, kind="stable")[:PLACES] if self.losses[n] >= WORTH_SAYING]
-        findings = [self.finding(sector) for sector in costly]
         if not self.lap.whole:
             ending = self.finding(last := len(self.mine) - 1)
             if ending.fault is not Fault.UNFINISHED or self.mine[last].seconds > 2 * self.theirs[last].seconds:
-                findings.insert(0, ending)
-        return findings[:PLACES]
+                costly.insert(0, last)
+        for sector in costly[:PLACES]:
+            self._found[sector] = self._diagnose(sector, [each.fault for each in findings])
+            findings.append(self._found[sector])
+        return findings
 
     def finding(self, sector: int) -> Finding:
         """Of a sector that the lap reached, against the ghost."""
         if sector not in self._found:
-            loss = float(self.losses[sector]) if sector < len(self.losses) else None
-            verdict = diagnose(self.course, sector, self.mine[sector], self.theirs[sector], self._words)
-            self._found[sector] = Finding(sector, loss, *verdict)
+            self._found[sector] = self._diagnose(sector, ())
         return self._found[sector]
+
+    def _diagnose(self, sector: int, said: Sequence[Fault]) -> Finding:
+        loss = float(self.losses[sector]) if sector < len(self.losses) else None
+        verdict = diagnose(self.course, sector, self.mine[sector], self.theirs[sector], self._words, said)
+        return Finding(sector, loss, *advised(verdict, said))
 
     @cached_property
     def gate_places(self) -> Floats:

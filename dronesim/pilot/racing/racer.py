@@ -21,6 +21,7 @@ class Racer:
 
     def __init__(self, drone: Drone, course: Course, plan: Plan, seed: int = 0) -> None:
         self._drone, self._course, self._plan, self._radius = drone, course, plan, hull_radius(drone)
+        self.pace = 1.0  # Share of the plan's. Change it gently.
         self._feel = feel_of(drone, plan.wobble)
         self._memory = np.zeros(1, MEMORY)
         self._phase = np.random.default_rng(seed).uniform(0, 1000)
@@ -47,7 +48,8 @@ class Racer:
 
     def _follow_line(self, row: Floats) -> Sticks:
         plan = self._plan
-        move_sticks(plan.path, self._feel, plan.gains[None], plan.habits[None], self._memory, row[None], self._sticks)
+        habits = plan.habits if self.pace == 1 else plan.habits_at(self.pace)
+        move_sticks(plan.path, self._feel, plan.gains[None], habits[None], self._memory, row[None], self._sticks)
         return Sticks(*self._sticks[0].tolist())
 
     def _keep_up(self, state: State, gate: int) -> None:

@@ -36,6 +36,10 @@ class Plan:
     wobble: float
     lap: float | None  # Seconds, once up to pace. None if no pace was safe: the plain autopilot flies instead.
 
+    def habits_at(self, pace: float) -> Floats:
+        """At a share of the plan's pace. Aiming off the line allows for a slide at speed; kept whole, it hits gates."""
+        return self.habits * (pace, *[pace**4] * 3)
+
     def racing_line(self, per_knot: int = 6) -> tuple[Floats, Floats]:
         """Points along the line, and the planned speed at each."""
         knots = np.arange(len(self.path.points) * per_knot + 1) / per_knot

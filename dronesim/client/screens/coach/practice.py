@@ -54,6 +54,7 @@ def practise(
 
 class PracticeScreen(FlightScreen):
     returns_to = "Coach"
+    pays_laps = warns_of_gates = False
 
     def __init__(
         self,
@@ -67,7 +68,7 @@ class PracticeScreen(FlightScreen):
     ) -> None:
         super().__init__(app, cockpit, stock, field)
         self.practice = begin(self.flight)
-        self._earnings, self._osd.timed, self._osd.awaiting_start = None, False, True
+        self.osd.timed, self.osd.awaiting_start = False, True
         self.add(_Board(self, tint))
         self.cameras.snap()
 

@@ -29,6 +29,7 @@ from dronesim.pilot.coach.review import (
     worth_reviewing,
 )
 from dronesim.replay.ghost import FlownLap, recorded_laps
+from dronesim.replay.header import YOU
 from dronesim.replay.reader import Replay, read_replay
 
 
@@ -55,6 +56,8 @@ class CoachScreen(MenuScreen):
     def __init__(self, app: App, replay: Replay, drone: int = 0, stock: tuple[str, Drone] | None = None) -> None:
         super().__init__(app)
         trace, self._course = replay.traces[drone], build_course(replay.track)
+        self._pilot = replay.card.called(trace.name)
+        self._they, self._their = ("You", "Your") if self._pilot == YOU else ("They", "Their")
         self._stock = stock or stock_of(trace.drone)
         self.laps = worth_reviewing(recorded_laps(trace, replay.track)) if replay.track.route else []
         self.lap = first_to_review(self.laps) if self.laps else None
@@ -73,7 +76,9 @@ class CoachScreen(MenuScreen):
         ghost, units = self.yardsticks.settle(self.lap), self.app.settings.current.display.units
         if self.lap and not (self.review and self.review.lap is self.lap and self.review.ghost is ghost):
             per_speed, unit = SPEED_UNITS[units]
-            words = Wording(lambda v: f"{per_speed * v:.0f} {unit}", partial(length_text, units=units, decimals=1))
+            words = Wording(
+                lambda v: f"{per_speed * v:.0f} {unit}", partial(length_text, units=units, decimals=1), self._they
+            )
             self.review, tint = Review(self._course, self.lap, ghost, words), self.yardsticks.tint
             self._lines, self._charts = Lines(self.review, tint), Charts(self.review, tint, (per_speed, unit))
             self.sector, self._shown = self.review.findings[0].sector if self.review.findings else 0, None
@@ -109,16 +114,16 @@ class CoachScreen(MenuScreen):
         lap, ghost, gates = review.lap, review.ghost, len(self._course.route)
         gap = float(review.losses.sum()) if len(review.losses) else None
         tiles: list[tuple[str, str, Colour]] = [
-            ("Your time", clock_text(lap.time), ACCENT)
+            (f"{self._their} time", clock_text(lap.time), ACCENT)
             if lap.whole
-            else ("You reached", f"Gate {len(lap.gate_times)} of {gates}", ACCENT),
+            else (f"{self._they} reached", f"Gate {len(lap.gate_times)} of {gates}", ACCENT),
             ("Ghost", clock_text(ghost.time) if ghost else "–", self.yardsticks.tint),
             (
                 "Gap" if lap.whole else "Gap by then",
                 *(("–", MUTED) if gap is None else (gap_text(gap, 3), gap_colour(gap))),
             ),
             (
-                "Your best possible",
+                f"{self._their} best possible",
                 clock_text(self.possible) if self.possible else "–",
                 GOOD if self.possible else MUTED,
             ),
@@ -131,7 +136,7 @@ class CoachScreen(MenuScreen):
     def _legend(self, ui: Ui, row: Rect, review: Review) -> None:
         (x, y), canvas = (row.x + 4, row.centre[1]), ui.canvas
         canvas.line([(x, y), (x + 18, y)], ACCENT, 2.5)
-        x += 38 + canvas.text((x + 24, y), "You", 14, WHITE, Face.TEXT)
+        x += 38 + canvas.text((x + 24, y), self._pilot[:14], 14, WHITE, Face.TEXT)
         if review.ghost:
             for start in (0, 11):
                 canvas.line([(x + start, y), (x + start + 7, y)], self.yardsticks.tint, 2)
@@ -160,8 +165,8 @@ class CoachScreen(MenuScreen):
     def _caption(self, review: Review) -> str:
         n, parts = self.sector, [sector_name(self._course, self.sector)]
         if times := [lap.sectors[n] for lap in self.laps if n < len(lap.sectors)]:
-            parts += [f"you {review.lap.sectors[n]:.2f}"] if n < len(review.lap.sectors) else []
-            parts.append(f"your best {min(times):.2f}")
+            parts += [f"{self._they.lower()} {review.lap.sectors[n]:.2f}"] if n < len(review.lap.sectors) else []
+            parts.append(f"{self._their.lower()} best {min(times):.2f}")
         if review.ghost:
             parts.append(f"ghost {review.ghost.sectors[n]:.2f}")
         if n < len(review.losses) and review.losses[n] >= WORTH_SAYING:
@@ -200,7 +205,7 @@ class CoachScreen(MenuScreen):
         elif review.lap.same_as(review.ghost):
             title, text = "This is the ghost's own lap", "Pick another lap, or another ghost."
         elif len(review.losses):
-            title, text = "You lost no time to this ghost", "Pick a faster one to see where there is more."
+            title, text = f"{self._they} lost no time to this ghost", "Pick a faster one to see where there is more."
         else:
             title, text = "The run ended before its second gate", "Pick a section on the charts to practise it."
         ui.label(room.cut_top(30, 4), title, 24, WHITE, Face.DISPLAY, CENTRE)

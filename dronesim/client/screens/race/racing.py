@@ -25,7 +25,7 @@ from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Event
 from dronesim.profile.bests import measure_of
-from dronesim.replay.header import Result
+from dronesim.replay.header import results_of
 from dronesim.rules.formats import Format, Kind
 from dronesim.rules.standings import Standing, Status
 
@@ -36,6 +36,7 @@ class RaceScreen(FlightScreen):
     """The race's clock stands still until the pilot arms, which begins the tones."""
 
     returns_to = "Race set-up"
+    warns_of_gates = False
     _skipping: bool  # The rest of the race is flown as fast as it can be.
     _lingered: float
 
@@ -56,7 +57,7 @@ class RaceScreen(FlightScreen):
         self._rules, self._opponents = rules, opponents
         self._colours = {opponent.name: colour_of(opponent.colour) for opponent in opponents}
         self.heats: list[Sequence[Standing]] = []
-        self._osd.timed = False
+        self.osd.timed = False
         self._line_up()
         self.closing.callback(lambda: self.race.close())
         self.add(Runners(lambda: self.race, stock[1]))
@@ -87,7 +88,7 @@ class RaceScreen(FlightScreen):
         super().update(seconds)
         race, yours = self.race, self.race.yours
         self.hud.update(race.board, race.now)
-        self._osd.awaiting_start = race.now < race.go
+        self.osd.awaiting_start = race.now < race.go
         if self.done and self.flight.wanted_laps is None:  # Laps flown after a qualifier are no part of it.
             self.flight.wanted_laps = len(self.flight.timer.laps)
         if self.bests and yours.time is not None:
@@ -138,14 +139,8 @@ class RaceScreen(FlightScreen):
         self.cockpit.disarm()
         self.app.hub.locked = False
         self.heats.append(board.standings)
-        results = [Result(each.name, each.rank, each.time, _note(each)) for each in board.standings]
+        replay = self.recording.finish(results_of(board.standings), self.race.referee.ruling)
         per_lap = credits_per_lap(self.flight.course) if self.bests else 0
         skills = {opponent.name: opponent.skill for opponent in self._opponents}
-        finish = Finish(board, self._colours, skills, self.heats, per_lap, laps, self.recording.finish(results))
+        finish = Finish(board, self._colours, skills, self.heats, per_lap, laps, replay)
         self.app.push(ResultsScreen(self, finish, self.bests))
-
-
-def _note(standing: Standing) -> str:
-    if standing.time is None:
-        return "Retired" if standing.status is Status.RETIRED else "Out of time"
-    return f"False start, +{standing.penalty:g} s" if standing.penalty else ""

@@ -17,6 +17,7 @@ from dronesim.replay import library
 from dronesim.replay.library import Listed
 from dronesim.replay.reader import read_replay
 from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.folders import is_there
 from dronesim.storage.text import MIB
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class LibraryScreen(MenuScreen):
         self._fault = self._warning = ""
         self._unread: Iterator[Listed] | None = None
         self._verifying: Generator[float, None, Verdict] | None = None
-        self._share = 0.0
+        self._share, self._used = 0.0, 0
         self.closing.callback(self._stop_verifying)
         self.reload()
         if self.chosen:
@@ -53,26 +54,30 @@ class LibraryScreen(MenuScreen):
     def shown(self) -> None:
         """A race against a ghost, or a section practised, may have added to the folder."""
         super().shown()
-        if not self._unread and set(library.files()) != {one.path for one in self._all}:
+        if not self._unread and set(library.names()) != {one.path.name for one in self._all}:
             self.reload(self.chosen.path if self.chosen else None)
 
     def reload(self, choose: Path | None = None) -> None:
-        bests = library.marked_bests()
-        self._all, self._unread = [], (library.look_up(path, bests) for path in reversed(library.files()))
-        self._choose(library.look_up(choose, bests) if choose and choose.exists() else None)
+        bests, folder = library.marked_bests(), library.folder()
+        self._all, self._unread = [], (library.look_up(folder / name, bests) for name in reversed(library.names()))
+        self._found, self._used = [], 0
+        self._choose(library.look_up(choose, bests) if choose and is_there(choose) else None)
         self.update(0.0)
 
     def update(self, seconds: float) -> None:
-        until = time.thread_time() + WORK_SECONDS
+        until = time.perf_counter() + WORK_SECONDS
         if self._unread:
-            while self._unread and time.thread_time() < until:
+            while self._unread and time.perf_counter() < until:
                 if one := next(self._unread, None):
                     self._all.append(one)
+                    self._found += [one] * (not self.search or one.matches(self.search))
+                    self._used += one.size
                 else:
                     self._unread = None
-            self._all.sort(key=lambda one: -one.card.created)
-            self._filter()
-        while self._verifying and self.chosen and time.thread_time() < until:
+            for listed in (self._all, self._found):
+                listed.sort(key=lambda one: -one.card.created)
+            self._choose_first()
+        while self._verifying and self.chosen and time.perf_counter() < until:
             work, self._verifying = self._verifying, None
             try:
                 self._share, self._verifying = next(work), work
@@ -90,7 +95,7 @@ class LibraryScreen(MenuScreen):
         if search != self.search:
             self.search, self.chosen = search, None
             self._filter()
-        used, budget = sum(one.size for one in self._all) / MIB, library.BUDGET_BYTES // MIB
+        used, budget = self._used / MIB, library.BUDGET_BYTES // MIB
         footer = f"{used:.1f} MiB. Past {budget} MiB the oldest go, but never a best or a named one."
         ui.label(left.cut_bottom(20), footer, 15, MUTED)
         for index, row in ui.rows(left, ("replays", self.search), len(found := self._found), ROW_HEIGHT):
@@ -108,7 +113,10 @@ class LibraryScreen(MenuScreen):
             ui.label(room, "Drop a friend's replay on the window to add it", 18, MUTED, align=CENTRE)
 
     def _filter(self) -> None:
-        self._found = [one for one in self._all if one.matches(self.search)] if self.search else self._all
+        self._found = [one for one in self._all if one.matches(self.search)] if self.search else list(self._all)
+        self._choose_first()
+
+    def _choose_first(self) -> None:
         if self.chosen is None:
             self._choose(self._found[0] if self._found else None)
 
@@ -168,7 +176,10 @@ class LibraryScreen(MenuScreen):
         card, summary = one.card, one.summary
         others = f" and {summary.drones - 1} more" * (summary.drones > 1)
         ui.label(
-            room.cut_top(22, 10), f"{card.pilot}{others}  ·  {card.drone}  ·  {one.size / 1024:,.0f} KiB", 16, MUTED
+            room.cut_top(22, 10),
+            f"{card.called(card.pilot)}{others}  ·  {card.drone}  ·  {one.size / 1024:,.0f} KiB",
+            16,
+            MUTED,
         )
         status = room.cut_bottom(42)
         if self._verifying:
@@ -184,7 +195,8 @@ class LibraryScreen(MenuScreen):
         else:
             ui.label(picture, "No route: open flying", 17, MUTED, align=CENTRE)
         lines = [
-            (f"{r.rank or '–'}  {r.name}", clock_text(r.time) if r.time else r.note, WHITE) for r in summary.results
+            (f"{r.rank or '–'}  {card.called(r.name)}", clock_text(r.time) if r.time else r.note, WHITE)
+            for r in summary.results
         ]
         best = summary.best
         for number, lap in enumerate(summary.laps, 1):
@@ -234,6 +246,7 @@ class LibraryScreen(MenuScreen):
 
     def _delete(self, one: Listed) -> None:
         library.delete(one.path)
-        self._all = [other for other in self._all if other.path != one.path]
+        self._all = [other for other in self._all if other.path.name != one.path.name]
+        self._used = sum(other.size for other in self._all)
         self.chosen = None
         self._filter()

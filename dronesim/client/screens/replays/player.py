@@ -101,7 +101,7 @@ class PlayerScreen(Page):
     def _heading(self, ui: Ui, room: Rect) -> None:
         card, watched = self.replay.card, self.screening.watched
         title = card.name or card.track
-        facts = "  ·  ".join((watched.trace.name, watched.drone.name, card.kind.capitalize()))
+        facts = "  ·  ".join((card.called(watched.trace.name), watched.drone.name, card.kind.capitalize()))
         width = max(ui.canvas.measure(title, 24, Face.DISPLAY), ui.canvas.measure(facts, 15, Face.TEXT))
         plate = room.cut_left(min(width + 30, 480))
         ui.canvas.box(plate.at, plate.size, PANEL, 8)
@@ -158,7 +158,8 @@ class PlayerScreen(Page):
         mode = ui.choice(camera, "Camera", tuple(CameraMode), cameras.mode, CAMERA_NAMES.__getitem__)
         if mode is not cameras.mode:
             cameras.mode = mode
-        actor = ui.choice(drone, "Drone", screening.actors, screening.watched, lambda actor: actor.trace.name)
+        called = self.replay.card.called
+        actor = ui.choice(drone, "Drone", screening.actors, screening.watched, lambda actor: called(actor.trace.name))
         if actor is not screening.watched:
             screening.watch(actor)
         if steps := ui.take(MenuCommand.NEXT_TAB) - ui.take(MenuCommand.PREVIOUS_TAB):

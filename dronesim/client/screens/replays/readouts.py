@@ -18,7 +18,7 @@ def draw_names(canvas: Canvas, app: App, screening: Screening) -> None:
     for actor in screening.present[1:]:
         x, y, in_front = renderer.project(screening.view, canvas.pixels, actor.state.position)
         if in_front:
-            name = canvas.shortened(actor.trace.name, 160, 16)
+            name = canvas.shortened(screening.replay.card.called(actor.trace.name), 160, 16)
             canvas.text((x / canvas.scale, y / canvas.scale - 22), name, 16, ACCENT, align=CENTRE, outlined=True)
 
 

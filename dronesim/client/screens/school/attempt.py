@@ -43,12 +43,13 @@ class AttemptScreen(FlightScreen):
     flight: LessonFlight
     returns_to = "Briefing"
     run_kind = "lesson"
+    pays_laps = False  # Medals pay here.
+    warns_of_gates = False  # The judge has hints of its own.
 
     def __init__(self, briefing: "BriefingScreen", flight: LessonFlight, stock: tuple[str, Drone]) -> None:
         app = briefing.app
         super().__init__(app, Cockpit(flight, app.hub, app.notices, flight.mode, autopilot=False), stock)
         self.briefing, self.hud = briefing, LessonHud(flight)
-        self._earnings = None  # Medals pay here, not laps.
         self._outcome: Outcome | None = None
         self._over, self._steps_done = 0.0, 0
         if flight.lesson.chase:
@@ -81,7 +82,7 @@ class AttemptScreen(FlightScreen):
         draw_target(canvas, renderer, self.view, self.flight)
         readouts = replace(settings.osd, clock=False, laps=False, splits=False, minimap=False, marker=True, sticks=True)
         if not self.flight.judge.verdict:
-            self._osd.draw(canvas, renderer, self.view, replace(settings, osd=readouts))
+            self.osd.draw(canvas, renderer, self.view, replace(settings, osd=readouts))
         self.hud.draw(canvas)
 
     def restart(self) -> None:

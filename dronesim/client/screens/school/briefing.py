@@ -125,4 +125,6 @@ class BriefingScreen(MenuScreen):
         name = record.award.name.title() if record.award else "No medal yet"
         ui.label(top, name, 20, METALS[record.award] if record.award else WHITE, Face.DISPLAY)
         pay = f"{credits} credits for each medal" if credits else "No credits are paid"
-        ui.label(room, "Nothing left to win" if record.award is Award.GOLD else pay, 15, MUTED)
+        owed = credits and record.paid < record.award
+        note = "Win it again to be paid" if owed else "Nothing left to win" if record.award is Award.GOLD else pay
+        ui.label(room, note, 15, MUTED)
