@@ -89,14 +89,14 @@ def memory() -> list[float]:
 
 
 def main() -> int:
-    met = True
+    sizes = memory()  # First: after the larger race, growth could hide in the memory that it had freed.
+    print(f"Memory after races 5, 25 and {RACES}: {sizes[4]:.1f}, {sizes[24]:.1f} and {sizes[-1]:.1f} MiB", flush=True)
+    met = sizes[-1] - sizes[4] < MOST_GROWTH_MIB
     for name, link in (("LAN", (0.002, 0.0, 0.0)), ("150 ms, 30 ms, 5%", BAD_LINK)):
         core, down, up, both = cost(link)
         print(f"{name}: server {core:.0%} of a core; a client {down:.1f} KiB/s down, {up:.1f} up, {both:.1f} in all")
         met &= core < MOST_CORE and both < MOST_KIB
-    sizes = memory()
-    print(f"Memory after races 5, 25 and {RACES}: {sizes[4]:.1f}, {sizes[24]:.1f} and {sizes[-1]:.1f} MiB")
-    return int(not (met and sizes[-1] - sizes[4] < MOST_GROWTH_MIB))
+    return int(not met)
 
 
 if __name__ == "__main__":

@@ -3,15 +3,17 @@
 import re
 import signal
 import threading
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dronesim.cli.common import DEFAULT_TRACK, JsonOption, print_json, require_between
-from dronesim.cli.fly import _abandon_compiling, _collector_paused
+from dronesim.cli.windowed import collector_paused, play
 from dronesim.storage.errors import InputError, quoted
+
+if TYPE_CHECKING:
+    from dronesim.client.app import App
 
 commands = typer.Typer()
 
@@ -33,6 +35,7 @@ def serve(
     name: Annotated[str, typer.Option(help="What pilots see the server called.")] = "dronesim server",
     track: Annotated[str, typer.Option(help="The shipped track that a new room starts with.")] = DEFAULT_TRACK,
     rooms: Annotated[int, typer.Option(min=1, max=32, help="The most rooms at once.")] = 8,
+    drones: Annotated[int, typer.Option(min=1, max=512, help="The most in the air at once, over all rooms.")] = 32,
     results: Annotated[Path | None, typer.Option(help="A folder for each heat's JSON, CSV and replay.")] = None,
     load_timeout: Annotated[float, typer.Option(help="Seconds that a race waits for pilots to load.")] = 45.0,
     lag_window: Annotated[float, typer.Option(help="Seconds by which a pilot's inputs may be late.")] = 1.0,
@@ -57,10 +60,16 @@ def serve(
         except OSError as error:
             raise InputError(results, f"cannot be a folder for results: {error.strerror or error}") from None
     options = Options(
-        name, rooms=rooms, track=track, results=results, load_seconds=load_timeout, window_seconds=lag_window
+        name,
+        rooms=rooms,
+        drones=drones,
+        track=track,
+        results=results,
+        load_seconds=load_timeout,
+        window_seconds=lag_window,
     )
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGTERM)):
         signal.signal(number, lambda *_: stop.set())
     with Server(Address(host, port).resolved(), options) as server:
         advertisement, digits = Advertisement(server.address), fingerprint(server.identity.certificate)
@@ -107,17 +116,12 @@ def join(
     for option, value in {"--track": track, "--laps": laps, "--drone": drone, "--record": record}.items():
         if value is not None:
             raise InputError(option, "is for a bot; add --bot, or choose in the lobby")
-    with _collector_paused():
-        from dronesim.client.app import App
-        from dronesim.client.free_flight import load_kernels
+    with collector_paused():
         from dronesim.client.screens.multiplayer import open_multiplayer
         from dronesim.client.screens.title import TitleScreen
 
-    with App() as app:
-        if loaded := load_kernels(app):
-            with suppress(KeyboardInterrupt):
-                TitleScreen.open(app)
-                open_multiplayer(app, address, room=room, name=name, password=password, trust=trust)
-                app.run()
-    if not loaded:
-        _abandon_compiling()
+    def open_screens(app: "App") -> None:
+        TitleScreen.open(app)
+        open_multiplayer(app, address, room=room, name=name, password=password, trust=trust)
+
+    play(open_screens)

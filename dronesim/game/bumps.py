@@ -66,16 +66,21 @@ class Bumps:
         here = points[beat] = tuple(state.position.tolist())
         if beat - 1 not in points or math.dist(here, points[beat - 1]) > _LEAP:
             return []
+        reach = math.dist(here, points[beat - 1]) + trail.radius
         near = [
             name
             for name, other in self._trails.items()
-            if name != key and beat in other.points and math.dist(here, other.points[beat]) < 2 * _LEAP
+            if name != key
+            and (there := other.points.get(beat))
+            and (before := other.points.get(beat - 1))
+            and (step := math.dist(there, before)) <= _LEAP
+            and math.dist(here, there) < reach + step + other.radius
         ]
         return [bump for name in near if (bump := self._meet(key, name, beat))]
 
     def _meet(self, first: int, second: int, beat: int) -> Bump | None:
         ours, theirs, pair = self._trails[first], self._trails[second], frozenset((first, second))
-        if beat - 1 not in theirs.points or beat * BEAT_TICKS - self._last.get(pair, -math.inf) < SAME_BUMP_TICKS:
+        if beat * BEAT_TICKS - self._last.get(pair, -math.inf) < SAME_BUMP_TICKS:
             return None
         apart = np.subtract(ours.points[beat - 1], theirs.points[beat - 1])
         change = np.subtract(ours.points[beat], theirs.points[beat]) - apart

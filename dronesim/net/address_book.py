@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dronesim.net.address import Address
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import user_folder
+from dronesim.storage.folders import is_there, user_folder
 
 BOOK_FORMAT = 1
 MAX_SERVERS, MAX_PINS = 32, 2000
@@ -60,7 +60,7 @@ class AddressBook:
 
     def _read(self) -> None:
         try:
-            if self._path.is_file():
+            if is_there(self._path):
                 self._book = read_document(self._path, _Book, BOOK_FORMAT)
         except InputError as error:
             self._report(str(error))

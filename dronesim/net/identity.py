@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from dronesim.net import log
 from dronesim.storage.atomic import keep_aside, write_atomically
-from dronesim.storage.folders import user_folder
+from dronesim.storage.folders import is_there, user_folder
 from dronesim.storage.text import MIB, read_bytes
 
 
@@ -43,7 +43,7 @@ def new_identity() -> Identity:
 def own_identity(path: Path | None = None) -> Identity:
     """Made on first use. A damaged file is kept aside."""
     path = path or user_folder() / "network" / "private" / "server.pem"
-    if path.is_file():
+    if is_there(path):
         content = read_bytes(path, MIB)
         with suppress(ValueError, TypeError, UnsupportedAlgorithm):
             certificate = x509.load_pem_x509_certificate(content)

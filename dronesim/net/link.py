@@ -18,6 +18,7 @@ PING_SECONDS = 1.0
 EAGER_PINGS, EAGER_SECONDS = 8, 0.1  # The first come quickly, so that the clocks agree before a race can start.
 SILENCE_SECONDS = 10.0
 _DEAF_SILENCES = 4  # A peer that sends but answers no ping for this many silences is letting our queue grow.
+_ACK_SECONDS = 0.015  # An acknowledgement waits so long for a packet to ride in. QUIC allows 25 ms.
 _STREAM, _GOODBYE = 0, 1
 
 
@@ -101,7 +102,7 @@ class Link:
                 self.expel("too many packets")
             return
         self.bytes_in += len(packet)
-        self._stirred = True
+        self._stirred, self._timer = self._stirred or not self.open, min(self._timer, now + _ACK_SECONDS)
         self.quic.receive_datagram(packet, source, now)
 
     def work(self, now: float) -> list[events.QuicEvent]:

@@ -14,6 +14,9 @@ from dronesim.physics.events import Event
 MOVE_BYTES, MOST_TICKS, MOVES_PER_DATAGRAM = 8, 255, 128
 STICK_TICKS = 4  # The sticks change no oftener than over a 250 Hz radio link.
 _MODES = tuple(Mode)
+_AXIS = [min(step - STICK_STEPS, STICK_STEPS) / STICK_STEPS for step in range(4096)]
+_THROTTLE = [min(step, STICK_STEPS) / STICK_STEPS for step in range(4096)]
+_set = object.__setattr__
 
 
 class Action(IntEnum):
@@ -23,6 +26,9 @@ class Action(IntEnum):
     DISARM = 3
     RESPAWN = 4
     SET_MODE = 5
+
+
+_ACTIONS = tuple(Action)
 
 
 class Move(NamedTuple):
@@ -50,12 +56,17 @@ def unpack_moves(data: bytes) -> Iterable[Move]:
         raise WireError("part of a move")
     for (word,) in struct.iter_unpack("<Q", data):
         ticks, buttons, action = word & 0xFF, word >> 56 & 0xF, word >> 60
-        if action >= len(Action) or (action == Action.FLY) != (ticks > 0):
+        if action >= len(_ACTIONS) or bool(action) == bool(ticks):
             raise WireError("a move that does not exist")
-        if action == Action.SET_MODE and buttons >= len(_MODES):
+        if buttons >= len(_MODES) and action == Action.SET_MODE:
             raise WireError("a flight mode that does not exist")
-        roll, pitch, yaw = (((word >> shift & 0xFFF) - STICK_STEPS) / STICK_STEPS for shift in (8, 20, 32))
-        yield Move(Action(action), ticks, Sticks(roll, pitch, yaw, (word >> 44 & 0xFFF) / STICK_STEPS), buttons)
+        # The tables hold values that are limited and quantised already; doing that again is a tenth of a server's work.
+        sticks = object.__new__(Sticks)
+        _set(sticks, "roll", _AXIS[word >> 8 & 0xFFF])
+        _set(sticks, "pitch", _AXIS[word >> 20 & 0xFFF])
+        _set(sticks, "yaw", _AXIS[word >> 32 & 0xFFF])
+        _set(sticks, "throttle", _THROTTLE[word >> 44 & 0xFFF])
+        yield Move(_ACTIONS[action], ticks, sticks, buttons)
 
 
 def command(flight: Flight, move: Move, modes: Collection[Mode]) -> None:
@@ -73,7 +84,11 @@ def command(flight: Flight, move: Move, modes: Collection[Mode]) -> None:
 
 def fly_until(flight: Flight, tick: int, sticks: Sticks) -> list[Event]:
     """Whatever of a move lies before the flight's own clock is lost: that time was flown without it."""
-    events, state = Flight.step(flight, sticks, max(0, tick - flight.simulation.tick)), flight.state
-    if not math.isfinite(state.speed + sum(state.body_rates.tolist()) + sum(state.rotor_speeds.tolist()) + state.volts):
+    return Flight.step(flight, sticks, max(0, tick - flight.simulation.tick))
+
+
+def require_finite(flight: Flight) -> None:
+    """The simulation raises the same error itself, but a tick later."""
+    state = flight.state
+    if not math.isfinite(sum(state.velocity.tolist() + state.body_rates.tolist() + state.rotor_speeds.tolist())):
         raise FloatingPointError("the flight has left the range of numbers that the physics can follow")
-    return events

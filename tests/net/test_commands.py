@@ -4,6 +4,7 @@ import json
 import logging
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -31,6 +32,10 @@ def test_four_bots_and_a_dedicated_server_race_and_print_the_same_results(tmp_pa
         bots = [launch("join", address, "--name", name, *orders) for name in "ABCD"]
         printed = [bot.communicate(timeout=400)[0] for bot in bots]
         assert [bot.returncode for bot in bots] == [0] * 4
+        for _ in range(1200):  # The replay is filed last.
+            if any(tmp_path.glob("results/*.dsreplay")):
+                break
+            time.sleep(0.1)
         server.terminate()
         server.wait(timeout=120)
     assert address.startswith("127.0.0.1:")

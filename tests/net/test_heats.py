@@ -33,7 +33,7 @@ def statuses(session):
 
 
 def test_two_heats_give_points_files_and_a_replay_that_verifies(tmp_path):
-    with Rig(frame=0.025, results=tmp_path / "results") as rig:
+    with Rig(frame=0.05, results=tmp_path / "results") as rig:
         ann, bob = rig.bot("=Ann"), rig.bot("Bøb")
         bob.session.fetches_replays = True
         rig.set_up(ann.session, DASH)
@@ -82,7 +82,7 @@ def test_all_start_together_whatever_their_own_clocks_read(rig):
 def test_the_winner_starts_a_countdown_and_a_latecomer_watches_without_changing_a_time():
     times = []
     for visited in (False, True):
-        with Rig(frame=0.025) as rig:
+        with Rig(frame=0.05) as rig:
             ann, _ = rig.bot("Ann"), rig.bot("Sitter", kind=Sitter)
             assert ann.session.lobby.settings.format.countdown == 10
             rig.set_up(ann.session, DASH, format=Format(countdown=1.5))
@@ -106,7 +106,7 @@ def test_the_winner_starts_a_countdown_and_a_latecomer_watches_without_changing_
 
 @pytest.mark.parametrize("stage", ["lobby", "loading", "grid", "flying", "results"])
 def test_a_host_lost_at_any_stage_does_not_stall_the_rest(stage):
-    with Rig(frame=0.04, silence_seconds=2.0) as rig:
+    with Rig(frame=0.05, silence_seconds=2.0) as rig:
         lost, ann = rig.bot("Lost"), rig.bot("Ann")
         ann.wait_for = 1
         rig.set_up(lost.session, DASH, format=Format(Kind.TIME_TRIAL))  # Which waits for everyone.
@@ -127,7 +127,7 @@ def test_a_host_lost_at_any_stage_does_not_stall_the_rest(stage):
 
 
 def test_one_who_never_loads_is_left_behind_and_watches():
-    with Rig(frame=0.04, load_seconds=2.0) as rig:
+    with Rig(frame=0.05, load_seconds=2.0) as rig:
         ann, slow = rig.bot("Ann", kind=Sitter), rig.enter("Slow")
         rig.set_up(ann.session, DASH)
         slow.set_ready(True)
@@ -160,8 +160,9 @@ def test_a_camera_is_sent_on_change_and_every_two_seconds(rig):
     other = watcher.heat.others[0]
     rig.run(0.2, until=lambda: other.camera.mode == "chase")
     assert other.camera[1:] == approx((1.0, -0.3, 1.5, 0.6), abs=1e-4)
+    rig.run(0.2)  # A change is sent more than once.
     other.camera = None
-    rig.run(1.7)
+    rig.run(1.5)
     assert other.camera is None
     rig.run(0.5, until=lambda: other.camera)
 

@@ -166,3 +166,14 @@ def test_leaving_and_coming_straight_back(rig):
     bob.leave(), bob.join("Bob")
     rig.run(1, until=lambda: bob.lobby)
     assert bob.you.name == "Bob"
+
+
+def test_a_server_flies_no_more_drones_than_it_was_given():
+    with Rig(drones=1) as rig:
+        ann, bob = rig.enter("Ann", room="One"), rig.enter("Bob", room="Two")
+        rig.start(ann)
+        bob.start()
+        rig.run(0.2)
+        assert "The server is busy" in bob.notices[-1]
+        ann.to_lobby()
+        rig.start(bob)

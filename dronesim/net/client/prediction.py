@@ -14,7 +14,7 @@ from dronesim.net.allowance import Allowance
 from dronesim.net.client.smoothing import Smoothing
 from dronesim.net.codec import WireError
 from dronesim.net.messages import Correction
-from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Action, Move, command, fly_until, pack_move
+from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Action, Move, command, fly_until, pack_move, require_finite
 from dronesim.net.states import take_state
 from dronesim.physics.events import Event, GateCrossing
 from dronesim.physics.state import Pose
@@ -165,8 +165,10 @@ class PredictedFlight(Flight):
                 command(self, move, self.modes)
             return []
         try:
-            return fly_until(self, end, Sticks() if self.locked else move.sticks)
+            events = fly_until(self, end, Sticks() if self.locked else move.sticks)
+            require_finite(self)
         except FloatingPointError:
             self.fault = "the drone's state cannot be flown"
             self.simulation.park()
             return []
+        return events

@@ -12,6 +12,7 @@ from dronesim.net.lobby import Settings
 from dronesim.net.server.seat import Seat
 from dronesim.physics.events import Event
 from dronesim.pilot.pilot import PilotMaker
+from dronesim.rules.ruling import Ruling
 from dronesim.rules.standings import Standing
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ Progress = Callable[[float], None]  # Takes a share of the work; raises once the
 class Outcome:
     standings: tuple[Standing, ...]
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # Further columns, by pilot.
+    ruling: Ruling | None = None  # By which a replay's verifier works the standings out again.
 
 
 class Contest(ABC):
@@ -51,7 +53,7 @@ class Contest(ABC):
 
     @abstractmethod
     def flown(self, seat: Seat, events: list[Event]) -> None:
-        """A drone has flown up to 20 ticks, to `seat.tick`, with `seat.buttons` held."""
+        """A drone has flown to `seat.tick`. Told every 20 ticks, and sooner if there are events or `seat.buttons`."""
 
     @abstractmethod
     def advance(self, now: int) -> None:

@@ -17,14 +17,14 @@ from dronesim.net.field import ai_entries, flight_for
 from dronesim.net.link import Link
 from dronesim.net.lobby import Entry, Settings
 from dronesim.net.messages import Briefing, Bumped, Entrant, Inputs, Message, Notice, Snapshot
+from dronesim.net.moves import require_finite
 from dronesim.net.server.contest import Outcome, Progress
 from dronesim.net.server.modes import CONTESTS
 from dronesim.net.server.seat import Seat
 from dronesim.net.sightings import pack_sighting
 from dronesim.net.tracks import SharedTrack
 from dronesim.physics.events import Event
-from dronesim.replay.header import Result
-from dronesim.rules.standings import Status
+from dronesim.replay.header import results_of
 
 SNAPSHOT_TICKS = 50
 MUTE_TICKS = 10 * TICKS_PER_SECOND  # So long without inputs retires a pilot.
@@ -108,15 +108,14 @@ class Heat:
         return self.contest.outcome()
 
     def close(self, outcome: Outcome | None = None) -> None:
-        self._recorder.results = [
-            Result(each.name, each.rank, each.time, "" if each.status is Status.FINISHED else each.status)
-            for each in (outcome.standings if outcome else ())
-        ]
+        if outcome:
+            self._recorder.results, self._recorder.ruling = results_of(outcome.standings), outcome.ruling
         self._closing.close()
 
     def _fly(self, seat: Seat, floor: int, audience: dict[int, Link]) -> None:
         try:
             seat.advance(self.now, floor, self._observe)
+            require_finite(seat.flight)
         except WireError as error:
             self.withdraw(seat)
             if seat.member in audience:

@@ -17,6 +17,7 @@ class Options:
     name: str = "dronesim server"
     seats: int = MAX_SEATS  # In each room.
     rooms: int = 8
+    drones: int = 32  # In the air at once, over all rooms. Each takes 34 MiB and some 3% of a core.
     track: str = "split-s"  # A new room's: a shipped one.
     results: Path | None = None  # A folder for each heat's JSON, CSV and replay.
     load_seconds: float = 45.0
@@ -32,6 +33,7 @@ class House:
     chores: Executor
     searches: Executor  # Kept apart, so that half a minute's search for a line holds up no other room.
     folder: Path  # Temporary, for replays.
+    flying: dict[str, int] = field(default_factory=dict)  # Drones, by room.
     numbers: Iterator[int] = field(default_factory=lambda: count(1))
 
 

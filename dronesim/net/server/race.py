@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from dronesim.course.course import Course
 from dronesim.course.track import Start, Track
 from dronesim.flight.block import TICKS_PER_SECOND
-from dronesim.game.bumps import BEAT_TICKS
 from dronesim.game.race_pilots import starting_at
 from dronesim.garage.drone import Drone
 from dronesim.net.lobby import Settings
@@ -47,7 +46,8 @@ class Race(Contest):
 
     def ai_pilot(self, slot: int, drone: Drone, course: Course, progress: Progress) -> PilotMaker:
         self._plan = self._plan or [plan_for(drone, course, self.settings.ai_skill, progress)]
-        return starting_at(self._go, racer_of(self._plan[0], slot), self.seed + slot)
+        rules = self.settings.format.suited_to(self.track)
+        return starting_at(self._go, racer_of(self._plan[0], slot), self.seed + slot, rules)
 
     def begin(self, heat: "Heat") -> None:
         self._heat, rules = heat, self.settings.format
@@ -59,9 +59,8 @@ class Race(Contest):
         self._gates = dict.fromkeys(heat.seats, (0, 0))  # How many each has flown, and the tick of the last.
 
     def flown(self, seat: Seat, events: list[Event]) -> None:
-        if events or seat.tick % BEAT_TICKS == 0:
-            state = seat.flight.state
-            self._referee.observe(seat.name, events, state.time, state.position)
+        state = seat.flight.state
+        self._referee.observe(seat.name, events, state.time, state.position)
 
     def advance(self, now: int) -> None:
         if self._board_tick and now - self._board_tick < BOARD_TICKS:
@@ -84,7 +83,7 @@ class Race(Contest):
         self._referee.retire(seat.name)
 
     def outcome(self) -> Outcome | None:
-        return Outcome(self._board.standings) if self._board.over else None
+        return Outcome(self._board.standings, ruling=self._referee.ruling) if self._board.over else None
 
     def greet(self, member: int) -> None:
         self._heat.tell(Standings(self._heat.number, self._board), member)

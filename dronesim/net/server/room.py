@@ -158,6 +158,9 @@ class Room:
             raise InputError("Not ready", ", ".join(guest.name for guest in pilots if guest not in flying))
         if not flying and not self._settings.ai_fill:
             raise InputError("", "There is nobody to fly")
+        spare = self._house.options.drones - sum(self._house.flying.values())
+        if max(len(flying), self._settings.ai_fill) > spare:
+            raise InputError("The server is busy", f"it can fly {spare} more drones until another room's heat ends")
         for guest in pilots:
             guest.ready, guest.queued = False, guest not in flying
             guest.spectating = guest.queued

@@ -80,7 +80,7 @@ class Seat:
             self._fly(min(now - now % BEAT_TICKS, limit), Sticks(), observe)
             return
         while self._waiting and self._moves_clock + self._waiting[0][0].ticks <= now + AHEAD_TICKS:
-            if self.tick >= limit or self.gone:
+            if self._moves_clock >= limit or self.gone:
                 return
             self._take(*self._waiting.popleft(), observe)
         if self.tick < (floor := min(floor - floor % BEAT_TICKS, limit)):
@@ -113,8 +113,10 @@ class Seat:
 
     def _fly(self, until: int, sticks: Sticks, observe: Observer) -> None:
         """In pieces that end on the beats at which drones are compared."""
-        while self.tick < until and not self.gone:
-            beat = self.tick + BEAT_TICKS - self.tick % BEAT_TICKS
-            events = fly_until(self.flight, min(until, beat), Sticks() if self.locked else sticks)
-            self._crossings += [(each.gate, each.time, each.forward) for each in events if type(each) is GateCrossing]
-            observe(self, events)
+        tick = self.tick
+        while tick < until and not self.gone:
+            tick = min(until, tick + BEAT_TICKS - tick % BEAT_TICKS)
+            if events := fly_until(self.flight, tick, Sticks() if self.locked else sticks):
+                self._crossings += [(one.gate, one.time, one.forward) for one in events if type(one) is GateCrossing]
+            if events or self.buttons or tick % BEAT_TICKS == 0:
+                observe(self, events)

@@ -69,6 +69,7 @@ class Series:
             self.busy = f"The AI pilots are learning the course: {round(share * 20) * 5}%"
 
         make = partial(Heat, number, house.options.seeds(), settings, track, pilots, self._replay(number), progress)
+        house.flying[self._room] = max(len(pilots), settings.ai_fill)
         self.phase, self.busy = Phase.LOADING, "Laying out the grid"
         self._preparing = (house.searches if searching else house.chores).submit(make), called_off
 
@@ -120,6 +121,7 @@ class Series:
 
     def to_lobby(self) -> None:
         """A heat under way is abandoned, and counts for nothing."""
+        self._house.flying.pop(self._room, None)
         if self._preparing:
             future, called_off = self._preparing
             called_off.set()
@@ -150,6 +152,7 @@ class Series:
 
     def _finish(self, heat: Heat, outcome: Outcome) -> None:
         heat.close(outcome)
+        del self._house.flying[self._room]
         self._forget_results()
         self.flown.append(tuple(Standing(s.name, s.rank, time=s.time, points=s.points) for s in outcome.standings))
         self.phase, self.heat, self.totals = Phase.RESULTS, None, tuple(tally(self.flown)[:KEPT_TOTALS])

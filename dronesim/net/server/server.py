@@ -26,7 +26,7 @@ from dronesim.net.tracks import shipped_track
 from dronesim.storage.errors import InputError
 
 DEFAULT_ROOM = "Race night"
-TURN_SECONDS, IDLE_SECONDS = 0.006, 0.1
+TURN_SECONDS, IDLE_SECONDS = 0.01, 0.1
 PASSWORD_TRIES, PASSWORD_SECONDS = 5, 10.0  # From one address: so many at once, and then one in so long.
 
 
@@ -46,7 +46,11 @@ class Server:
         self._first_track = shipped_track(self.options.track)
         self.endpoint = Endpoint(bind, self.identity, self.options.silence_seconds)
         self.address, self.rooms = self.endpoint.address, dict[str, Room]()  # By name, without regard to case.
-        self._folder = tempfile.TemporaryDirectory(prefix="dronesim-", ignore_cleanup_errors=True)
+        try:
+            self._folder = tempfile.TemporaryDirectory(prefix="dronesim-", ignore_cleanup_errors=True)
+        except OSError as error:
+            self.endpoint.socket.close()
+            raise InputError("The folder for temporary files", f"cannot be used: {error.strerror or error}") from None
         chores, searches = (jobs or ThreadPoolExecutor(1, name) for name in ("server-chores", "server-searches"))
         self._house = House(self.options, chores, searches, Path(self._folder.name))
         for _, step in warmup.STEPS:  # Ahead of any heat, so that no race waits for the compiler.
