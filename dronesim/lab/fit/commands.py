@@ -25,7 +25,7 @@ def commands_of(source: str, signals: Signals, tune: Tune) -> Floats:
     """A row for each tick."""
     setpoint, throttle, feedforward = signals.setpoint, signals.throttle, signals.terms.get("F")
     if feedforward is not None:
-        feedforward = feedforward / [F_SCALE * gains.f or np.inf for gains in tune.gains]
+        feedforward = feedforward / np.array([F_SCALE * gains.f or np.inf for gains in tune.gains], np.float64)
     if setpoint is None or throttle is None or feedforward is None:
         ours, unsmoothed = _received(source, signals, tune)
         if setpoint is not None and np.abs(setpoint - unsmoothed).mean() < 0.25 * np.abs(setpoint - ours[:, :3]).mean():

@@ -21,16 +21,16 @@ SPREADS = {
     "pitch": 0.8,
     "yaw": 0.8,  # The propellers' torque.
     "yaw_inertia": 0.1,  # Over the sum of the other two, which for a flat body it nearly equals.
-    "stretch": 0.08,  # The frame's length, and the inverse of its width. It shows in how yaw couples the other two.
+    "stretch": 0.04,  # The frame's length, and the inverse of its width. It shows in how yaw couples the other two.
     "speed": 0.5,
     "load": 0.5,  # How much the propeller slows its motor, which bends the throttle curve.
-    "friction": 0.1,  # Left free, it mimics the air in the thrust curve, and stalls the rotors at idle.
+    "friction": 0.03,  # Left free, it mimics the air in the thrust curve, and stalls the rotors at idle.
     "spare_amps": 0.7,
     "sag": 0.8,
     "rotor_drag": 0.6,
     "body_drag": 0.6,
     "advance": 0.1,
-    "rotor_height": 0.15,  # In arms, as are the next two.
+    "rotor_height": 0.03,  # In arms, as are the next two.
     "ahead": 0.05,  # The centre of gravity's place, which makes throttle tip the drone.
     "left": 0.03,
     # The sensors' own, which are no part of the twin.
@@ -39,9 +39,11 @@ SPREADS = {
     "rotor_delay": 0.7,
     "accelerometer_height": 0.15,
 }
+# Past these a number no longer describes a quad, but stands in for something that the model lacks.
+LIMITS = {"stretch": 0.18, "friction": 1.0, "rotor_height": 0.5}
 NAMES = tuple(SPREADS)
 USUAL_CELL_VOLTS, HIGHEST_CELL_VOLTS = 3.85, 4.42
-FRICTION = 0.6  # Of the known drone's. Real quads hold their attitude at idle better than the parts' figures allow.
+FRICTION = 0.4  # Of the known drone's. Real quads hold their attitude at idle better than the parts' figures allow.
 KNOWN_DRONES = ("whoop-65", "toothpick-3", "freestyle-5", "longrange-7")
 
 

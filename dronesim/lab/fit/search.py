@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from dronesim.lab.fit.model import NAMES, SPREADS
+from dronesim.lab.fit.model import LIMITS, NAMES, SPREADS
 from dronesim.lab.fit.replaying import CHANNELS, FELT, GYRO, MIXER, ROTORS, VOLTS, Singles
 from dronesim.lab.fit.signals import Floats
 from dronesim.lab.fit.windows import UNKNOWNS, Candidate, Windows
@@ -17,8 +17,9 @@ from dronesim.lab.fit.windows import UNKNOWNS, Candidate, Windows
 MOST_ROUNDS = 24
 NUDGE = 0.02  # For slopes; in units of each number's spread.
 DAMPINGS = (1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)
-SETTLED = 0.5  # A round that gains less than this much chi-square is the last.
+SETTLED = 0.5  # A round that gains less than this much chi-square, or than a thousandth, is the last.
 _SPREAD = np.array(list(SPREADS.values()))
+_LIMIT = np.array([LIMITS.get(name, 6 * spread) for name, spread in SPREADS.items()])
 # No channel is trusted beyond this: deg/s, duty, rad/s, m/s^2 and volts.
 _FLOORS = np.zeros(CHANNELS)
 _FLOORS[GYRO], _FLOORS[MIXER], _FLOORS[ROTORS], _FLOORS[FELT], _FLOORS[VOLTS] = 0.5, 5e-4, 2.0, 0.05, 0.01
@@ -47,7 +48,7 @@ def search(windows: Windows, progress: Callable[[float], object]) -> Found:
         costs = np.array([np.square(m * weights).sum(axis=(0, 1), dtype=np.float64) for m in misfits]).sum(axis=1)
         costs += [np.square(numbers / _SPREAD).sum() + np.square(starts).sum() for numbers, starts in tried]
         x, unknowns = tried[costs.argmin()]
-        if costs[0] - costs.min() < max(SETTLED, 0.002 * costs[0]):
+        if costs[0] - costs.min() < max(SETTLED, 0.001 * costs[0]):
             break
     return Found(x, _covariance(curvature, pull))
 
@@ -70,7 +71,7 @@ def _flyable(windows: Windows, x: Floats) -> bool:
         windows.model.drone(x)
     except (ValueError, OverflowError):
         return False
-    return bool((np.abs(x) < 6 * _SPREAD).all())
+    return True
 
 
 def _misfit(windows: Windows, flown: Singles) -> Singles:
@@ -115,10 +116,13 @@ def _step(curvature: Floats, pull: Floats, x: Floats, unknowns: Floats, damping:
     pull = pull + np.hstack([np.zeros((len(pull), len(x))), unknowns.T])
     curvatures, pulls, follow, alone = _eliminated(curvature, pull, damping)
     total = curvatures.sum(axis=0) + np.eye(len(x))
-    move = -np.linalg.solve(total * (1 + damping * np.eye(len(x))), pulls.sum(axis=0) + x / _SPREAD)
+    slope = pulls.sum(axis=0) + x / _SPREAD
+    pinned = (np.abs(x) >= _LIMIT) & (slope * x < 0)
+    move = -np.linalg.solve(total * (1 + np.diag(damping + 1e9 * pinned)), slope)
     moves = -(alone + follow @ move).T
     shrink = min(1.0, 1.5 / max(np.abs(move).max(), 1e-9))
-    return x + shrink * move * _SPREAD, np.clip(unknowns + np.clip(shrink * moves, -2, 2), -10, 10)
+    x = np.clip(x + shrink * move * _SPREAD, -_LIMIT, _LIMIT)
+    return x, np.clip(unknowns + np.clip(shrink * moves, -2, 2), -10, 10)
 
 
 def _covariance(curvature: Floats, pull: Floats) -> Floats:

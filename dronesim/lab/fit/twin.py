@@ -20,13 +20,12 @@ from dronesim.lab.fit.inferred import tune_from_terms, with_habits
 from dronesim.lab.fit.model import USUAL_CELL_VOLTS, Model, first_model
 from dronesim.lab.fit.search import search
 from dronesim.lab.fit.signals import MAX_TICKS, Signals, signals_of
-from dronesim.lab.fit.windows import Windows
+from dronesim.lab.fit.windows import POOL, Windows
 from dronesim.lab.workers import Threads, Workers
 from dronesim.storage.errors import InputError
 
 Progress = Callable[[float, str], object]
 
-POOL = 4  # Steps in a fitted sample: 8 ms, which keeps the loop's answer and drops the motors' vibration.
 OTHER_FIRMWARE = ("inav", "rotorflight")  # Their gains mean other things.
 
 

@@ -24,6 +24,7 @@ from dronesim.lab.fit.replaying import (
 from dronesim.lab.fit.signals import Floats
 from dronesim.lab.workers import Workers
 
+POOL = 4  # Steps in a fitted sample: 8 ms, which keeps the loop's answer and drops the motors' vibration.
 # What is not known of a window's start: velocity, tilt and the pack's resting volts. Each is in units of its doubt.
 UNKNOWNS = 6
 Candidate = tuple[Floats, Floats]  # The model's numbers, and (UNKNOWNS, windows).
