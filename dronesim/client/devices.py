@@ -11,6 +11,7 @@ from pygame._sdl2.sdl2 import error as sdl_error
 
 from dronesim.controls.bindings import Button, Direction, Hat
 from dronesim.controls.hub import Hub
+from dronesim.controls.keyboard import MOUSE_BUTTONS
 from dronesim.controls.layouts import radio_order
 from dronesim.controls.profile import DeviceInfo
 
@@ -72,6 +73,8 @@ class Devices:
     def _press(self, event: pygame.Event) -> None:
         if event.type in (pygame.KEYDOWN, pygame.KEYUP):
             self._hub.key(key_name(event), pressed=event.type == pygame.KEYDOWN)
+        elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and 0 < event.button <= len(MOUSE_BUTTONS):
+            self._hub.key(MOUSE_BUTTONS[event.button - 1], pressed=event.type == pygame.MOUSEBUTTONDOWN)
         elif event.type in (pygame.JOYBUTTONDOWN, pygame.JOYBUTTONUP):
             self._hub.switch(event.instance_id, Button(event.button), pressed=event.type == pygame.JOYBUTTONDOWN)
         elif event.type == pygame.JOYHATMOTION:

@@ -112,6 +112,12 @@ class Cockpit:
         self._hub.keyboard.throttle = 0.0
         self.flight.respawn()
 
+    @property
+    def wanted_mode(self) -> Mode:
+        """The pilot's choice, which a flight that was taking no commands may have missed."""
+        source = self._hub.source
+        return self._modes.get(source.name) or self._asked_mode or source.mode
+
     def _read_sticks(self) -> Sticks:
         hub, flight = self._hub, self.flight
         if hub.link_lost:
@@ -138,7 +144,7 @@ class Cockpit:
         was_armed = self.flight.state.armed and self._source is not None and self._at_rest()
         self._source, self._switch_on = source, source.arm_switch_on
         self.disarm()
-        self.flight.set_mode(self._modes.get(source.name) or self._asked_mode or source.mode)
+        self.flight.set_mode(self.wanted_mode)
         if was_armed:
             self.arm()
 

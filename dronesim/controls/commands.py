@@ -26,6 +26,8 @@ class Command(StrEnum):
     CAMERA_UP = "camera-up"
     CAMERA_DOWN = "camera-down"
     ZOOM = "zoom"  # For as long as it is held.
+    FIRE = "fire"  # In the arena; this and the next, too, for as long as they are held.
+    SCOREBOARD = "scoreboard"
     RECORD = "record"  # Starts or stops a clip.
     PAUSE = "pause"
 

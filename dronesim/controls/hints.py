@@ -83,3 +83,13 @@ def all_hints(hub: Hub, mode: Mode) -> list[Hint]:
         Hint(tilt, "Camera tilt"),
         hint(hub, "Record a clip", Command.RECORD),
     ]
+
+
+def arena_hints(hub: Hub) -> list[Hint]:
+    """A radio's restart switch fires too: few models send a ninth channel, and the arena has no restart."""
+    restart = (Command.RESTART,) if hub.source.kind is DeviceKind.RADIO else ()
+    return [
+        hint(hub, "Fire", *restart, Command.FIRE),
+        hint(hub, "Aim", Command.ZOOM),
+        hint(hub, "Scores", Command.SCOREBOARD),
+    ]

@@ -28,7 +28,9 @@ class Joystick:
         self.profile, self.kind, self.stick_mode = profile, profile.kind, profile.stick_mode
         self.bindings = tuple(binding for binding in profile.bindings if self.info.has(binding.control))
         self.fault = profile.fault(self.info)
-        self._ranges = list(dict.fromkeys(b.control for b in self.bindings if isinstance(b.control, AxisRange)))
+        # A trigger that has become the throttle no longer fires.
+        self._usable = [b for b in self.bindings if not (b.command is Command.FIRE and profile.flies_with(b.control))]
+        self._ranges = list(dict.fromkeys(b.control for b in self._usable if isinstance(b.control, AxisRange)))
         self.held = {control for control in self.held if not isinstance(control, AxisRange)}
         if self._rest is not None:
             self.held.update(r for r in self._ranges if r.holds(self.readings[r.axis], held=False))
@@ -55,7 +57,7 @@ class Joystick:
     def wired_bindings(self) -> list[AnyBinding]:
         """Without those on a channel that has only ever read centre, as one with no switch behind it does."""
         live = range(self.info.axes) if self.profile.calibrated else self._live_axes
-        return [b for b in self.bindings if not isinstance(b.control, AxisRange) or b.control.axis in live]
+        return [b for b in self._usable if not isinstance(b.control, AxisRange) or b.control.axis in live]
 
     @property
     def gestures(self) -> dict[Gesture, Command]:

@@ -12,6 +12,7 @@ from dronesim.flight.sticks import Mode, Sticks
 SHORTEST_TAP = 0.07  # s. A key that went down and up between two frames counts as held this long.
 TURTLE_REACH, TIPPING_DEGREES = 0.6, 130  # One clean flip of a 5-inch, about either axis.
 STICK_KEYS = {"roll": ("left", "right"), "pitch": ("down", "up"), "yaw": ("a", "d"), "throttle": ("s", "w")}
+MOUSE_BUTTONS = ("mouse left", "mouse middle", "mouse right")  # They are bound as keys are.
 KEY_BINDINGS: tuple[AnyBinding, ...] = (
     Binding(Key("space"), Command.TOGGLE_ARM, "Space"),
     Binding(Key("r"), Command.RESTART, "R"),
@@ -19,6 +20,11 @@ KEY_BINDINGS: tuple[AnyBinding, ...] = (
     Binding(Key("backspace"), Command.RESPAWN),
     Binding(Key("c"), Command.NEXT_CAMERA, "C"),
     Binding(Key("z"), Command.ZOOM, "Z"),
+    Binding(Key(MOUSE_BUTTONS[2]), Command.ZOOM),
+    Binding(Key("f"), Command.FIRE, "F"),
+    Binding(Key("left shift"), Command.FIRE),
+    Binding(Key(MOUSE_BUTTONS[0]), Command.FIRE),
+    Binding(Key("tab"), Command.SCOREBOARD, "Tab"),
     Binding(Key("v"), Command.RECORD, "V"),
     Binding(Key("m"), Command.NEXT_MODE, "M"),
     Binding(Key("t"), Command.TOGGLE_TURTLE, "T"),

@@ -30,12 +30,14 @@ _PAD_NAMES = rf"x-?box|xinput|game ?pad|pro controller|8bitdo|{_SONY_NAMES}"
 _PAD_VENDORS = ("045e", "054c", "057e", "046d", "2dc8", "28de")  # Microsoft, Sony, Nintendo, Logitech, 8BitDo, Valve.
 
 # For a pad that SDL has no mapping for, in SDL's notation.
-_HAT = "rightshoulder:b5,dpup:h0.1,dpright:h0.2,dpdown:h0.4,dpleft:h0.8"
-_XBOX_360 = f"leftx:a0,lefty:a1,rightx:a3,righty:a4,a:b0,b:b1,x:b2,y:b3,leftshoulder:b4,back:b6,start:b7,{_HAT}"
-_XBOX_OTHER = _XBOX_360.replace("rightx:a3,righty:a4", "rightx:a2,righty:a3")
-_SONY_LINUX = f"leftx:a0,lefty:a1,rightx:a3,righty:a4,a:b0,b:b1,x:b3,y:b2,leftshoulder:b4,back:b8,start:b9,{_HAT}"
+_HAT = "righttrigger:a5,rightshoulder:b5,dpup:h0.1,dpright:h0.2,dpdown:h0.4,dpleft:h0.8"
+_LINUX_AXES = "leftx:a0,lefty:a1,lefttrigger:a2,rightx:a3,righty:a4"
+_OTHER_AXES = "leftx:a0,lefty:a1,rightx:a2,righty:a3,lefttrigger:a4"
+_XBOX_360 = f"{_LINUX_AXES},a:b0,b:b1,x:b2,y:b3,leftshoulder:b4,back:b6,start:b7,{_HAT}"
+_XBOX_OTHER = _XBOX_360.replace(_LINUX_AXES, _OTHER_AXES)
+_SONY_LINUX = f"{_LINUX_AXES},a:b0,b:b1,x:b3,y:b2,leftshoulder:b4,back:b8,start:b9,{_HAT}"
 _HIDAPI = (
-    "leftx:a0,lefty:a1,rightx:a2,righty:a3,a:b0,b:b1,x:b2,y:b3,leftshoulder:b9,rightshoulder:b10,"
+    f"{_OTHER_AXES},righttrigger:a5,a:b0,b:b1,x:b2,y:b3,leftshoulder:b9,rightshoulder:b10,"
     "back:b4,start:b6,dpup:b11,dpdown:b12,dpleft:b13,dpright:b14"
 )
 _HAT_DIRECTIONS = dict(zip("1248", Direction, strict=True))
@@ -48,6 +50,9 @@ _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
     ("y", Command.NEXT_CAMERA, "Y", "Triangle"),
     ("leftshoulder", Command.TOGGLE_TURTLE, "LB", "L1"),
     ("rightshoulder", Command.ZOOM, "RB", "R1"),
+    ("righttrigger", Command.FIRE, "RT", "R2"),
+    ("lefttrigger", Command.FIRE, "LT", "L2"),  # For a pilot whose right one is the throttle.
+    ("dpright", Command.SCOREBOARD, "D-pad right", "D-pad right"),
     ("back", Command.RESTART, "Back", "Share"),
     ("start", Command.PAUSE, "Start", "Options"),
     ("dpup", Command.CAMERA_UP, "D-pad up", "D-pad up"),
@@ -99,6 +104,8 @@ def _radio(
         Binding(turtle, Command.START_TURTLE, "CH7"),
         Binding(turtle, Command.END_TURTLE, on_release=True),
         Binding(restart, Command.RESTART, "CH8"),
+        Binding(Button(0), Command.FIRE, "CH9"),  # EdgeTX sends the channels after the eighth as buttons.
+        Binding(Button(1), Command.SCOREBOARD, "CH10"),
     )
     axes = Axis(roll), Axis(pitch, reversed=pitch_reversed), Axis(throttle), Axis(yaw)
     return DeviceProfile(DeviceKind.RADIO, *axes, bindings=bindings, guessed=guessed)

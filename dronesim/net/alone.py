@@ -68,6 +68,9 @@ class Alone:
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.heat.close()
         self.server.close()
         self._folder.cleanup()

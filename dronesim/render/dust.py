@@ -38,6 +38,7 @@ WASH_SPANS = 3.0  # The height from which rotors at a hover stir the ground.
 STIR_INTERVAL, MOST_A_STIR = 0.04, 6
 MOST_DEBRIS, SOFTEST_HIT = 36, 1.5  # m/s.
 CARBON, DUST, SPRAY, STRAW = (0.1, 0.1, 0.11), srgb("#cbbd9c"), srgb("#e4f0f4"), srgb("#c9d070")
+SMOKE = (0.2, 0.2, 0.22)
 LOOSE_GROUND = (Material.GRASS, Material.GRAVEL, Material.DIRT)
 
 
@@ -100,6 +101,13 @@ class Dust:
             count = math.ceil(MOST_DEBRIS * (0.3 + 0.7 * force))
             chips = self._throw(count, spot, 0.2 * span, still, (0.7 * speed, speed), floor, 3.5)
             self._dress(chips, colors[np.arange(count) % len(colors)], 0.06 * span, 1.2, 1.0)
+
+    def smoke(self, spot: Floats, span: float, count: int = 1) -> None:
+        """From a drone that was shot. A single puff is a trail, and comes only as often as `stir` does."""
+        if count > 1 or self._stirs:
+            speed = span * math.sqrt(count)
+            puffs = self._throw(count, spot, 0.3 * span, np.zeros(3), (2 * speed, speed), spot[2] - 9 * span, 1.8)
+            self._dress(puffs, SMOKE, 0.6 * span * count**0.2, 3.0, 0.6)
 
     def _surface(self, x: float, y: float) -> tuple[float, bool]:
         """Its height, and whether it is water."""

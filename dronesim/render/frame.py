@@ -8,6 +8,8 @@ from dronesim.course.openings import Opening
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import Pose
 from dronesim.render.dust import Dust
+from dronesim.render.glows import Glow
+from dronesim.render.wreck import Wreck
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,3 +29,5 @@ class Frame:
     time: float = 0.0  # Seconds; it moves grass, propellers and the highlight.
     dust: Dust | None = None
     sweep: Sweep | None = None  # Given, the picture has motion blur.
+    glows: Sequence[Glow] = ()
+    wrecks: Sequence[Wreck] = ()

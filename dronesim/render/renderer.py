@@ -17,6 +17,7 @@ from dronesim.render.drones import DronePainter
 from dronesim.render.film import Film
 from dronesim.render.frame import Frame
 from dronesim.render.ghosts import GhostPainter
+from dronesim.render.glows import GlowPainter
 from dronesim.render.halos import Halos
 from dronesim.render.highlight import Highlight
 from dronesim.render.lamps import Bars, Lamplight, bake
@@ -29,6 +30,7 @@ from dronesim.render.painter import PiecePainter
 from dronesim.render.particles import ParticlePainter
 from dronesim.render.quality import PRESETS, Quality
 from dronesim.render.shadows import Shadows, is_tight
+from dronesim.render.wreck import WreckPainter
 
 GL_DEPTH_CLAMP = 0x864F
 
@@ -60,6 +62,8 @@ class Renderer:
         self._landscape = Landscape(device, defines, preset)
         self._drones = DronePainter(device, preset.detail)
         self._ghosts: GhostPainter | None = None  # Made when the first is seen.
+        self._glows: GlowPainter | None = None  # These two likewise.
+        self._wrecks: WreckPainter | None = None
         self._drone_shadows = DroneShadows(device)
         self._halo_program = device.program("halos", defines)
         self._highlight = Highlight(device)
@@ -150,6 +154,9 @@ class Renderer:
         self.context.depth_func = "<="
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self._drones.draw_bodies(frame.drones, frame.view.position, lens.slope)
+        if frame.wrecks:
+            self._wrecks = self._wrecks or self._device.own(WreckPainter(self._device))
+            self._wrecks.draw(frame.wrecks)
         self._pieces.draw(stage.batches.visible(frame.view, lens, self._preset.detail), stage.switches)
         self._landscape.draw(frame.view, lens)
 
@@ -164,3 +171,6 @@ class Renderer:
                 self._highlight.draw(frame.next_opening)
             self._particles.draw(frame.dust)
             self._drones.draw_blurs(frame.drones)
+            if frame.glows:
+                self._glows = self._glows or GlowPainter(self._device)
+                self._glows.draw(frame.glows)

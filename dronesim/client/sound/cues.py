@@ -23,6 +23,11 @@ class Cue(Enum):
     TICK = auto()
     BUMP = auto()
     CRASH = auto()
+    SHOT = auto()
+    HIT = auto()  # A shot meets a drone.
+    SCORED = auto()  # It was one's own shot,
+    KILL = auto()  # and the last that was needed.
+    WRECK = auto()
 
 
 # The level, the seconds from one note to the next, the seconds that each lasts, and their pitches in Hz.
@@ -36,6 +41,8 @@ _TUNES = {
     Cue.ARMED: (0.18, 0.1, 0.11, (1046.5, 1568.0)),
     Cue.DISARMED: (0.18, 0.1, 0.11, (1568.0, 1046.5)),
     Cue.TICK: (0.05, 0.0, 0.03, (1200.0,)),
+    Cue.SCORED: (0.2, 0.0, 0.07, (2637.0,)),
+    Cue.KILL: (0.24, 0.07, 0.25, (1318.5, 1975.5, 2637.0)),
 }
 
 
@@ -49,6 +56,13 @@ def samples_of(cue: Cue) -> Samples:
     if cue in _TUNES:
         level, step, seconds, pitches = _TUNES[cue]
         parts = [(n * step, level * _note(hertz, seconds)) for n, hertz in enumerate(pitches)]
+    elif cue is Cue.SHOT:
+        parts = [(0.0, 0.26 * _fall(1900, 260, 0.13)), (0.0, 0.07 * _burst(1500, 6000, 0.04, 0))]
+    elif cue is Cue.HIT:
+        parts = [(0.0, 0.3 * _fall(420, 130, 0.09)), (0.0, 0.18 * _burst(1800, 7000, 0.09, 1))]
+    elif cue is Cue.WRECK:
+        parts = [(0.0, 0.4 * _fall(150, 38, 0.6)), (0.0, 0.16 * _burst(60, 900, 0.9, 2))]
+        parts += [(0.03 * n**1.4, 0.09 / (1 + 0.4 * n) * _burst(900, 5000, 0.07, n)) for n in range(9)]
     else:
         parts = [(0.0, 0.5 * _note(95, 0.14)), (0.0, 0.2 * _burst(150, 1200, 0.1, 0))]
         if cue is Cue.CRASH:  # Carbon cracks, and the blades clatter after it.
@@ -62,6 +76,12 @@ def samples_of(cue: Cue) -> Samples:
 def _note(hertz: float, seconds: float) -> np.ndarray:
     angle = math.tau * hertz / RATE * np.arange(round(seconds * RATE))
     return np.asarray((np.sin(angle) + 0.15 * np.sin(2 * angle)) * _envelope(len(angle), 1.5))
+
+
+def _fall(high: float, low: float, seconds: float) -> np.ndarray:
+    """A tone that slides from one pitch to another."""
+    angle = math.tau / RATE * np.cumsum(np.geomspace(high, low, round(seconds * RATE)))
+    return np.asarray((np.sin(angle) + 0.25 * np.sin(3 * angle)) * _envelope(len(angle), 2))
 
 
 def _burst(low: float, high: float, seconds: float, seed: int) -> np.ndarray:

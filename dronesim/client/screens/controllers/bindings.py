@@ -20,6 +20,7 @@ from dronesim.controls.layouts import known_profile
 from dronesim.controls.rebinding import Bindings, StickKey, added, conflicts, control_name, removed
 
 MOST_CONTROLS = 4  # For one command: as many as a row has room for.
+_HELD = (Command.FIRE, Command.ZOOM, Command.SCOREBOARD)  # Only these may take a mouse button: menus need them too.
 _ESCAPES = (Command.PAUSE, MenuCommand.BACK)
 
 
@@ -84,7 +85,8 @@ class BindingEditor:
             )
 
         takes_escape = command in _ESCAPES and not isinstance(self._source, Joystick)
-        self._app.push(Capture(self._app, self._source, job_name(command), answer, takes_escape=takes_escape))
+        takes = {"takes_escape": takes_escape, "takes_mouse": command in _HELD}
+        self._app.push(Capture(self._app, self._source, job_name(command), answer, **takes))
 
     def _set(self, bindings: Bindings) -> None:
         hub, source = self._app.hub, self._source

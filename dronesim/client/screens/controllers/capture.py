@@ -11,6 +11,7 @@ from dronesim.controls.catcher import Catcher
 from dronesim.controls.hints import Hint
 from dronesim.controls.hub import Source
 from dronesim.controls.joystick import Joystick
+from dronesim.controls.keyboard import MOUSE_BUTTONS
 
 WAIT_SECONDS = 6.0  # Then it gives up, which is how a radio cancels.
 _ESCAPE = Key("escape")
@@ -18,11 +19,19 @@ _ESCAPE = Key("escape")
 
 class Capture(Modal):
     def __init__(
-        self, app: App, source: Source, title: str, answer: Callable[[Control], object], *, takes_escape: bool = False
+        self,
+        app: App,
+        source: Source,
+        title: str,
+        answer: Callable[[Control], object],
+        *,
+        takes_escape: bool = False,
+        takes_mouse: bool = False,
     ) -> None:
         super().__init__(app)
         self.title, self._source, self._answer, self._takes_escape = title, source, answer, takes_escape
         self._catcher = Catcher(source.profile.stick_axes if isinstance(source, Joystick) else (), releases=False)
+        self._takes_mouse, self._on_cancel = takes_mouse and not isinstance(source, Joystick), False
         app.hub.capture = self._pressed
 
     def update(self, seconds: float) -> None:
@@ -45,17 +54,23 @@ class Capture(Modal):
 
     def compose(self, ui: Ui, whole: Rect) -> None:
         inner = self.box(whole, self.title, 560, 110)
-        by_key = not isinstance(self._source, Joystick)
-        ui.label(
-            inner.cut_top(24, 14), "Press a key." if by_key else "Press a button, or flip a switch to its position."
-        )
+        if isinstance(self._source, Joystick):
+            request = "Press a button, or flip a switch to its position."
+        else:
+            request = "Press a key or a mouse button." if self._takes_mouse else "Press a key."
+        ui.label(inner.cut_top(24, 14), request)
         ui.meter(inner.cut_top(6, 22), 1 - self.age / WAIT_SECONDS, MUTED)
-        if ui.button(inner.cut_right(180), "Cancel"):
+        cancel = inner.cut_right(180)
+        self._on_cancel = bool(self.gestures.pointer and cancel.contains(self.gestures.pointer))
+        if ui.button(cancel, "Cancel"):
             self.leave()
 
     def _pressed(self, source: Source, control: Control) -> None:
         if control == _ESCAPE and not (self._takes_escape and source is self._source):
             self.leave()
+        elif isinstance(control, Key) and control.name in MOUSE_BUTTONS:
+            if self._takes_mouse and not self._on_cancel:
+                self._finish(control)
         elif source is self._source and isinstance(control, Key) and control.name:
             self._finish(control)
 

@@ -30,6 +30,8 @@ _NAMES: dict[Job, str] = {
     Command.CAMERA_UP: "Tilt the camera up",
     Command.CAMERA_DOWN: "Tilt the camera down",
     Command.ZOOM: "Zoom while held",
+    Command.FIRE: "Fire, in the arena",
+    Command.SCOREBOARD: "Arena scores while held",
     Command.RECORD: "Start or stop a clip",
     MenuCommand.ACCEPT: "Select",
     **{command: f"{MODE_NAMES[mode]} mode" for command, mode in MODE_COMMANDS.items()},
