@@ -1,7 +1,7 @@
 """The end of a game that did not go to plan: an unexpected error, or work that the disk would not take."""
 
-from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 from dronesim.client.app import App, Screen
 from dronesim.storage.faults import report
@@ -22,30 +22,29 @@ def rescue(app: App, error: Exception) -> str:
 
 
 def tell(app: App, text: str) -> None:
-    _ask(app, "dronesim has to close", text, {"Close": None})
+    _ask(app, "dronesim has to close", text, "Close")
 
 
 def offer_to_save_again(app: App) -> None:
-    """The work is still in memory, so the pilot can make room for it."""
+    """The work is still in memory, so the pilot can make room for it. A stray Esc does not throw it away."""
     while app.unsaved:
         causes = "\n".join(work.trouble for work in app.unsaved)
         text = f"{causes}\nMake room on the disk, or allow writing to that folder, and try again."
-        if not _ask(app, "Your work is not saved", text, {"Try again": app.save_again, "Quit anyway": None}):
+        if _ask(app, "Your work is not saved", text, "Try again", "Quit anyway") != "Try again":
             return
+        app.save_again()
 
 
-def _ask(app: App, title: str, text: str, answers: Mapping[str, Callable[[], object] | None]) -> bool:
-    """In a window whose screens have closed. False unless an answer with an action was chosen."""
+def _ask(app: App, title: str, text: str, *answers: str) -> str | None:
+    """In a window whose screens have closed. Back gives the first answer, and closing the window gives none."""
     from dronesim.client.ui.dialogs import Dialog
 
-    chosen: list[Callable[[], object]] = []
-    buttons = {label: action and (lambda action=action: chosen.append(action)) for label, action in answers.items()}
+    chosen, answer = [answers[0]], None
     with suppress(Exception, KeyboardInterrupt):  # Drawing may be what failed. The terminal is told in any case.
         app.running = True
         app.push(Screen(app))
-        app.push(dialog := Dialog(app, title, text, buttons))
+        app.push(dialog := Dialog(app, title, text, {label: partial(chosen.append, label) for label in answers}))
         app.run(until=lambda: dialog not in app.screens)
+        answer = chosen[-1] if app.running else None
     app.close_screens()
-    for action in chosen:
-        action()
-    return bool(chosen)
+    return answer

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_AUDIODRIVER": "dummy"}
+NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 WITH_RADIO = """
 from dronesim.cli.main import main
 from dronesim.client.checkup import DeviceWatch
@@ -23,7 +23,7 @@ main()
 """
 
 
-@pytest.mark.parametrize("driver", ["", "no-such-driver"])
+@pytest.mark.parametrize("driver", ["" if sys.platform == "linux" else "dummy", "no-such-driver"])
 def test_with_no_display_sound_or_device_it_says_what_to_do_and_ends(cli, driver):
     done = cli("doctor", env=NO_DISPLAY | {"SDL_VIDEODRIVER": driver})
     assert (done.returncode, done.stderr) == (0, "")

@@ -10,6 +10,7 @@ from dronesim.cli.main import app
 from dronesim.replay import library
 from dronesim.replay.chunks import Kind
 from dronesim.storage.errors import InputError
+from tests.opengl import need_opengl
 from tests.replay.runs import forged, in_json, record_hop
 
 
@@ -66,6 +67,7 @@ def test_a_bad_export_says_why_and_writes_nothing(tmp_path, monkeypatch, words, 
 
 
 def test_a_film_is_upright_and_moves(cli, tmp_path):
+    need_opengl()
     path, film = record_hop(tmp_path / "hop.dsreplay", 1000), tmp_path / "hop.mp4"
     result = cli("replay", "export", path, film, "--size=160x90", "--fps=6", "--quality=low", "--camera=chase")
     assert result.returncode == 0, result.stderr

@@ -120,7 +120,7 @@ def refuse(_):
 def test_closing_the_window_on_a_full_disk_offers_to_save_again(dialogs, monkeypatch, capsys, relents):
     sync = os.fsync
     last = [lambda: monkeypatch.setattr(os, "fsync", sync), "return"] if relents else ["right", "return"]
-    dialogs.answers = iter([["return"], last])
+    dialogs.answers = iter([["escape"], last])
     with game_window(SIZE) as app:
         rig = rig_of(app)
         edit_a_track(app)

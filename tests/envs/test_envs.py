@@ -14,6 +14,7 @@ from dronesim.envs.parallel import parallel_env
 from dronesim.envs.policy_pilot import policy_pilot
 from dronesim.envs.task import CRASH_REWARD, GATE_REWARD
 from dronesim.game.flight import Flight
+from tests.opengl import need_opengl
 
 ID = "dronesim/Race-v0"
 AHEAD = Track(
@@ -106,6 +107,7 @@ def test_a_bad_action_raises_a_clear_error(action):
 
 
 def test_the_picture_shows_sky_above_grass():
+    need_opengl()
     env = gymnasium.make(ID, render_mode="rgb_array", size=(96, 54), camera="chase")
     env.reset(seed=0)
     picture = env.render()

@@ -1,15 +1,11 @@
-import os
-
 import pytest
 
-from dronesim.render.offscreen import NoOpenGLError, headless_context, release_context
+from dronesim.render.offscreen import release_context
+from tests.opengl import context_or_skip
 
 
 @pytest.fixture(scope="module")
 def context():
-    try:
-        context = headless_context()
-    except NoOpenGLError as error:
-        (pytest.fail if os.environ.get("DRONESIM_FULL_TESTS") else pytest.skip)(str(error))
+    context = context_or_skip()
     yield context
     release_context(context)
