@@ -146,6 +146,3 @@ def _report(outcome: "Outcome", *, as_json: bool) -> None:
     for number, lap in enumerate(outcome.laps, 1):
         out.print(f"Lap {number:<3} {lap:8.3f} s{'  best' if lap == min(outcome.laps) else ''}")
     out.print(f"Laps: {len(outcome.laps)}. Crashes: {outcome.crashes}. Frames a second: {outcome.fps:.0f}.")
-
-
-_collector_paused, _abandon_compiling = collector_paused, abandon_compiling

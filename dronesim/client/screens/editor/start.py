@@ -120,7 +120,7 @@ class StartScreen(MenuScreen):
         track, plan = preview
         ui.label(room.cut_top(24, 2), track.name, 20, WHITE, Face.DISPLAY)
         facts = f"{track.map.title()}  ·  {len(track.route)} gate{'s' * (len(track.route) != 1)}"
-        facts += time.strftime("  ·  %d %b %H:%M", time.localtime(work.time)) if work else ""
+        facts += "  ·  " + time.strftime("%d %b %H:%M", time.localtime(work.time)) if work else ""
         ui.label(room.cut_bottom(20, 2), facts, 15, ACCENT if work else MUTED)
         if plan:
             plan.draw(ui.canvas, room)
