@@ -1,5 +1,226 @@
 """`dronesim tune` and `dronesim sweep`."""
 
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from dronesim.cli.common import JsonOption, console, print_json, print_table, require_between
+from dronesim.cli.progress import progress_bar
+from dronesim.storage.errors import InputError, quoted, suggest
+
+if TYPE_CHECKING:
+    from dronesim.garage.parts import Part
+    from dronesim.lab.sweep.ranking import Entry, Ranking
+    from dronesim.lab.tune.search import Tuning
+
 commands = typer.Typer()
+
+ClusterOption = Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")]
+ThreadsOption = Annotated[int | None, typer.Option(min=1, max=256, help="Default: one for each core.")]
+INTERRUPTED = 130
+CLOSE = 0.05  # Less than an estimate's error.
+
+
+@commands.command()
+def tune(
+    drone: Annotated[str, typer.Argument(metavar="DRONE", help="A drone's name or file.")],
+    start: Annotated[
+        str | None, typer.Option("--tune", metavar="NAME", help="Start from a saved tune, not the drone's own.")
+    ] = None,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the result among your tunes.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the Betaflight commands here too.")] = None,
+    report: Annotated[Path | None, typer.Option(metavar="PNG", help="Default: in your exports folder.")] = None,
+    rounds: Annotated[int | None, typer.Option(min=1, max=200, help="Of 64 tunes each. Default: 14.")] = None,
+    cluster: ClusterOption = None,
+    threads: ThreadsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search for better P, I, D and F. An interrupted search resumes."""
+    from dronesim.garage.files import load_drone
+    from dronesim.lab.tune.report import commands_of, tuning_picture
+    from dronesim.lab.tune.search import ROUNDS, tune_drone
+    from dronesim.lab.workers import open_workers
+    from dronesim.profile.tunes import export_path, load_tune, store_tune, tune_path
+    from dronesim.storage.atomic import write_atomically
+    from dronesim.storage.folders import find_file
+
+    flown = load_drone(drone)
+    if start is not None:
+        flown = flown.with_tune(load_tune(start))
+    if save is not None and tune_path(save).exists():
+        raise InputError(quoted(save), "you already have a tune of this name")
+    report = report or export_path(f"{flown.name} steps", ".png")
+    _keep_apart(find_file("drones", drone), None if start is None else find_file("tunes", start), out, report)
+    try:
+        with open_workers(cluster, threads) as workers, progress_bar() as progress:
+            tuning = tune_drone(flown, workers, progress, rounds or ROUNDS)
+    except KeyboardInterrupt:
+        console(errors=True).print("Stopped. The same command goes on from the last whole round.")
+        raise typer.Exit(INTERRUPTED) from None
+    script = commands_of(tuning.after.tune)
+    if not as_json:  # First, so that a file that cannot be written does not cost the result.
+        _print_tuning(tuning)
+        console().print(f"\n{script}")
+    write_atomically(report, tuning_picture(tuning))
+    if out:
+        write_atomically(out, script.encode())
+    saved = None if save is None else store_tune(save, tuning.after.tune)
+    if as_json:
+        print_json(_tuning_json(tuning) | {"commands": script, "report": str(report), "saved": saved and str(saved)})
+        return
+    console().print(f"The step responses are in {report}")
+    if saved:
+        console().print(f'Fly it: dronesim fly --drone "{drone}" --tune "{save}"')
+    elif tuning.changed:
+        console().print("Add --save NAME to keep these gains as a tune.")
+
+
+@commands.command()
+def sweep(
+    track: Annotated[str, typer.Argument(metavar="TRACK", help="A track's name or file.")],
+    part: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Of this part's kind, only those named. May be repeated.")
+    ] = None,
+    owned: Annotated[bool, typer.Option("--owned", help="Only parts that you own.")] = False,
+    budget: Annotated[int | None, typer.Option(metavar="CREDITS", help="The most that a whole build costs.")] = None,
+    skill: Annotated[str, typer.Option(help="The AI pilot: rookie, club, pro or ace.")] = "ace",
+    finalists: Annotated[int, typer.Option(min=0, max=100_000, help="How many of the best are raced.")] = 8,
+    top: Annotated[int, typer.Option(min=1, help="How many are listed.")] = 12,
+    csv: Annotated[Path | None, typer.Option(metavar="OUT", help="Write the whole ranking.")] = None,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the winner among your drones.")] = None,
+    cluster: ClusterOption = None,
+    threads: ThreadsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Rank every legal build on a course: estimate them all, and race the best."""
+    from dronesim.course.track import load_track
+    from dronesim.garage.library import name_fault, save_build
+    from dronesim.lab.sweep import ranking as lab
+    from dronesim.lab.sweep.builds import NO_BUDGET, built
+    from dronesim.lab.workers import open_workers
+    from dronesim.pilot.racing.skills import Skill
+    from dronesim.storage.atomic import write_atomically
+    from dronesim.storage.folders import find_file
+
+    course, level, parts = load_track(track), Skill.named(skill), _parts(part or [], owned=owned)
+    budget = NO_BUDGET if budget is None else budget
+    require_between("--budget", budget, 0, NO_BUDGET)
+    if save is not None and (fault := name_fault(save)):
+        raise InputError(quoted(save), fault)
+    _keep_apart(find_file("tracks", track), csv)
+    with open_workers(cluster, threads) as workers, progress_bar() as progress:
+        ranking = lab.sweep(course, parts, workers, progress, skill=level, budget=budget, finalists=finalists)
+    if not ranking.entries:
+        cause = f"none of them can race here ({_ruled_out(ranking)})" if ranking.builds else "loosen the filters"
+        raise InputError(track, f"these parts and this budget make {ranking.builds:,} legal builds; {cause}")
+    if not as_json:
+        _print_ranking(ranking, top)
+    if csv:
+        write_atomically(csv, lab.ranking_csv(ranking))
+    saved = None if save is None else save_build(built(ranking.entries[0].estimate.kit, save).build)
+    if as_json:
+        counts = {"builds": ranking.builds, "power_trains": ranking.power_trains, "ruled_out": ranking.ruled_out}
+        print_json(counts | {"ranking": list(map(_entry_json, ranking.entries[:top])), "saved": saved and str(saved)})
+    elif saved:
+        console().print(f'Fly it: dronesim fly "{track}" --drone "{save}"')
+    else:
+        console().print("Add --save NAME to keep it as a build.")
+
+
+def _keep_apart(*paths: Path | None) -> None:
+    real = [os.path.realpath(path) for path in paths if path]
+    for n, path in enumerate(real):
+        if path in real[:n]:
+            raise InputError(path, "is another of this command's files too; give the output a name of its own")
+
+
+def _tuning_json(tuning: "Tuning") -> dict[str, object]:
+    from msgspec import to_builtins
+
+    from dronesim.flight.tune import AXES
+    from dronesim.lab.tune.cost import FAULTS
+    from dronesim.lab.tune.report import step_figures
+
+    result: dict[str, object] = {}
+    for when, verdict in (("before", tuning.before), ("after", tuning.after)):
+        result[f"cost_{when}"] = verdict.cost
+        result[when] = {
+            axis: to_builtins(verdict.tune.gains[n])
+            | dict(zip(FAULTS, verdict.faults[:, n].tolist(), strict=True))
+            | {"step": step_figures(verdict.steps[n], tuning.asked)._asdict()}
+            for n, axis in enumerate(AXES)
+        }
+    return result | {"changed": tuning.changed, "resumed_at_round": tuning.resumed_at}
+
+
+def _print_tuning(tuning: "Tuning") -> None:
+    from dronesim.flight.tune import AXES
+    from dronesim.lab.tune.report import fault_rows, step_figures, terms_of
+
+    if tuning.resumed_at:
+        console().print(f"Resumed after round {tuning.resumed_at}.\n")
+    print_table((tuning.name, "Before", "After"), fault_rows(tuning))
+    print()
+    rows = [
+        (label, *terms_of(verdict.tune.gains[n]).values(), step_figures(verdict.steps[n], tuning.asked))
+        for n, axis in enumerate(AXES)
+        for label, verdict in ((f"{axis.title()} before", tuning.before), (f"{axis.title()} after", tuning.after))
+    ]
+    print_table(("", *terms_of(tuning.after.tune.roll), "A flick, to 90%"), rows)
+    if not tuning.changed:
+        console().print("\nNothing was clearly better: keep the gains that you have.")
+
+
+def _parts(named: Sequence[str], *, owned: bool) -> list["Part"]:
+    from dronesim.garage.catalogue import load_catalogue
+    from dronesim.profile.wallet import Wallet
+
+    catalogue, ids = load_catalogue(), {name.strip().lower() for name in named}
+    if unknown := sorted(ids - catalogue.keys()):
+        raise InputError("--part", f"no part has the id {quoted(unknown[0])}; {suggest(unknown[0], catalogue)}")
+    allowed, narrowed = frozenset(catalogue), {catalogue[name].kind for name in ids}
+    if owned:
+        wallet = Wallet(console(errors=True).print)
+        allowed = wallet.part_ids
+        wallet.close()
+    return [part for name, part in catalogue.items() if name in (ids if part.kind in narrowed else allowed)]
+
+
+def _entry_json(entry: "Entry") -> dict[str, object]:
+    guess, raced = entry.estimate, entry.raced
+    return {
+        "parts": {part.kind.value: part.id for part in guess.kit},
+        "price": guess.kit.price,
+        "mass": guess.mass,
+        "thrust_to_weight": guess.thrust_to_weight,
+        "estimated_lap": guess.lap,
+        "flown": raced and {"finished": raced.finished, "laps": raced.laps, "crashes": raced.crashes},
+    }
+
+
+def _ruled_out(ranking: "Ranking") -> str:
+    return "; ".join(f"{reason}: {count:,}" for reason, count in ranking.ruled_out.most_common()) or "none"
+
+
+def _print_ranking(ranking: "Ranking", top: int) -> None:
+    console().print(
+        f"{ranking.builds:,} legal builds share {ranking.power_trains:,} sets of frame, motor, propeller and battery.\n"
+        f"Each set has the lightest electronics that suit it. Ruled out: {_ruled_out(ranking)}.\n"
+    )
+    rows = []
+    for rank, entry in enumerate(ranking.entries[:top], 1):
+        guess, raced = entry.estimate, entry.raced
+        flown = "" if raced is None else f"{raced.mean_lap:.2f} s" if raced.finished else "no finish"
+        figures = f"{guess.lap:.2f} s", f"{1000 * guess.mass:.0f} g", guess.kit.price
+        rows.append((rank, flown, *figures, *(part.id for part in guess.kit[:4])))
+    print_table(("", "Flown lap", "Estimate", "Mass", "Price", "Frame", "Motor", "Propeller", "Battery"), rows)
+    laps = [entry.estimate.lap for entry in ranking.entries]
+    best = min(laps)
+    if (close := sum(lap < (1 + CLOSE) * best for lap in laps)) > 1:
+        console().print(
+            f"\n{close:,} sets are estimated within {CLOSE:.0%} of the best. Only a race tells those apart."
+        )
+    console().print(f"\nThe first also has {', '.join(part.id for part in ranking.entries[0].estimate.kit[4:])}.")

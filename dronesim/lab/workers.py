@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
-from dronesim.storage.errors import InputError
+from dronesim.lab.cluster import open_cluster
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -36,7 +36,9 @@ class Threads:
 
 @contextmanager
 def open_workers(cluster: str | None = None, threads: int | None = None) -> Iterator[Workers]:
-    """Local threads, one for each core unless told."""
-    if cluster is not None:
-        raise InputError("--cluster", "only local threads are available")
-    yield Threads(threads or os.cpu_count() or 1)
+    """The Dask scheduler at an address; or else local threads, one for each core unless told."""
+    if cluster is None:
+        yield Threads(threads or os.cpu_count() or 1)
+    else:
+        with open_cluster(cluster) as workers:
+            yield workers

@@ -27,13 +27,18 @@ def store_tune(name: str, tune: Tune) -> Path:
     return path
 
 
+def export_path(name: str, suffix: str) -> Path:
+    """A file in the exports folder that is not there yet."""
+    stem = re.sub(r"\W+", "-", name.lower())[:40].strip("-")
+    paths = (user_folder() / "exports" / f"{stem or 'tune'}-{n}{suffix}" for n in count(1))
+    return next(path for path in paths if not os.path.exists(path))  # noqa: PTH110 (never raises)
+
+
 def export_tune(name: str, tune: Tune) -> Path:
     """Write a tune's CLI commands to a new file."""
     from dronesim.flight.betaflight import export  # Not needed to start a flight.
 
-    stem = re.sub(r"\W+", "-", name.lower())[:40].strip("-")
-    paths = (user_folder() / "exports" / f"{stem or 'tune'}-{n}.txt" for n in count(1))
-    path = next(path for path in paths if not os.path.exists(path))  # noqa: PTH110 (never raises)
+    path = export_path(name, ".txt")
     write_atomically(path, export(tune).encode())
     return path
 

@@ -5,13 +5,14 @@ import time
 
 from msgspec.structs import replace
 
+from dronesim.client.app import App
 from dronesim.client.canvas import Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS, Editor
 from dronesim.client.screens.settings.figures import TRIAL_SECONDS, draw_figures
-from dronesim.client.theme import MUTED, WHITE, faded
+from dronesim.client.theme import MUTED, WHITE, Icon, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.rates import rate_deg_s
-from dronesim.flight.tune import AXES, Gains, Lowpass, Rates
+from dronesim.flight.tune import AXES, Gains, Lowpass, Rates, Tune
 from dronesim.game.trials import STEP_TICKS, Bench, StepResponse, step_response
 from dronesim.physics.simulation import Simulation
 
@@ -24,14 +25,15 @@ ADVICE = {
     "D": "Damps overshoot. Too much slows the turn and feeds gyro noise to the motors.",
     "D max": "What D rises to in a sharp move. Equal to D, it stays constant.",
     "Feedforward": "Starts the turn as the stick moves, before there is an error. Too much overshoots.",
+    "Auto-tune": "Searches for better P, I, D and feedforward. You see the result before anything changes.",
     "Gyro filter": "A higher cutoff has less delay and more noise. 0 is off.",
     "D filter": "A higher cutoff has less delay and more noise. 0 is off.",
 }
 
 
 class PidsTab:
-    def __init__(self, editor: Editor, simulation: Simulation) -> None:
-        self._editor, self._simulation = editor, simulation
+    def __init__(self, editor: Editor, simulation: Simulation, app: App) -> None:
+        self._editor, self._simulation, self._app = editor, simulation, app
         self._axis = 0
         self.mine, self.stock = Bench(step_response, time.perf_counter), Bench(step_response, time.perf_counter)
 
@@ -47,7 +49,10 @@ class PidsTab:
             gyro_lpf1=_edit_filter(ui, rows[6], "Gyro filter", tune.gyro_lpf1, 1000),
             dterm_lpf1=_edit_filter(ui, rows[7], "D filter", tune.dterm_lpf1, 300),
         )
-        if ui.button(rows[8], "Stock tune", size=16, enabled=editor.settings.setup(editor.drone_id).tune is not None):
+        auto, stock = rows[8].columns(1, 1, gap=6)
+        if ui.button(auto, "Auto-tune", icon=Icon.SLIDERS, size=16):
+            self._open_tuner()
+        if ui.button(stock, "Stock tune", size=16, enabled=editor.settings.setup(editor.drone_id).tune is not None):
             tune = editor.stock.tune
         editor.set_gains(tune)
         general = f"These belong to {editor.stock.name}. Each drone keeps its own gains and filters."
@@ -55,6 +60,15 @@ class PidsTab:
         self._fly()
         draw_figures(ui, right.cut_bottom(76), _figures(self.mine.result))
         self._plot(ui, right)
+
+    def _open_tuner(self) -> None:
+        from dronesim.client.screens.settings.tuner import TunerScreen  # It brings in the fleet.
+
+        self._app.push(TunerScreen(self._app, self._editor.drone, self._take))
+
+    def _take(self, tune: Tune) -> None:
+        self._editor.set_gains(tune)
+        self._editor.store.save()
 
     def _fly(self) -> None:
         """One trial at a time, since they share a simulation."""

@@ -47,7 +47,7 @@ class SettingsScreen(MenuScreen):
         self.tabs: dict[str, Tab] = {
             "Rates": RatesTab(editor, self._live),
             "Throttle": ThrottleTab(editor, self._live, self._simulations[0]),
-            "PIDs": PidsTab(editor, self._simulations[1]),
+            "PIDs": PidsTab(editor, self._simulations[1], app),
             "Betaflight": self._betaflight,
             "Flying": FlyingTab(editor),
             "Effects": EffectsTab(editor),

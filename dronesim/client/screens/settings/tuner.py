@@ -1,0 +1,154 @@
+"""Runs the PID search in a thread, then shows what it found and lets the pilot take it or leave it."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import pygame
+
+from dronesim.client.app import App
+from dronesim.client.canvas import CENTRE, RIGHT, Canvas, Point
+from dronesim.client.screens.settings.editor import AXIS_COLOURS
+from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.ui import Curve, MenuScreen, Rect, Ui, plot, set_clipboard_text
+from dronesim.flight.tune import AXES, Tune
+from dronesim.garage.drone import Drone
+from dronesim.lab.tune.report import WARNING, commands_of, fault_rows, step_figures, step_ms, terms_of
+from dronesim.lab.tune.search import Tuning, tune_drone
+from dronesim.profile.tunes import export_path
+from dronesim.storage.atomic import write_atomically
+from dronesim.storage.errors import InputError
+
+EXPLANATION = (
+    "Hundreds of copies of your drone now fly flicks, prop wash and a cruise on other gains, with full and tired "
+    "packs. If you stop, the next search goes on from there."
+)
+ARROW = "\uf061"
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class TunerScreen(MenuScreen):
+    title = "Auto-tune"
+    has_back_button = False
+    shade = 0.9
+
+    def __init__(self, app: App, drone: Drone, apply: Callable[[Tune], object]) -> None:
+        super().__init__(app)
+        self.tuning: Tuning | None = None
+        self.share, self.doing = 0.0, "Getting ready"
+        self._drone, self._apply, self._shown_share = drone, apply, 0.0
+        self._outcome: Tuning | Exception | None = None
+        self._stopped = threading.Event()
+        self.closing.callback(self._stopped.set)
+        self.thread = threading.Thread(target=self._work, name="tune", daemon=True)
+        self.thread.start()
+
+    def update(self, seconds: float) -> None:
+        self._shown_share += (self.share - self._shown_share) * min(1.0, 3 * seconds)
+        if self._outcome is None or not self.on_top:
+            return
+        outcome, self._outcome = self._outcome, None
+        if isinstance(outcome, InputError):
+            self.leave()
+            self.app.message("This drone cannot be tuned", f"{outcome}.")
+        elif isinstance(outcome, Exception):
+            raise outcome
+        else:
+            self.tuning = outcome
+            self.ui.set_focus("Apply" if outcome.changed else "Keep my gains")
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        if not (tuning := self.tuning):
+            self._waiting(ui, area)
+            return
+        self._buttons(ui, area.cut_bottom(42, 8), tuning)
+        verdict = WARNING[0] if tuning.changed else "Nothing was clearly better than the gains that you have."
+        ui.label(area.cut_bottom(22, 8), verdict, 16, MUTED if tuning.changed else ACCENT)
+        for (name, *values), place in zip(fault_rows(tuning), area.cut_top(68).columns(*[1] * 5, gap=8), strict=True):
+            ui.panel(place)
+            inner = place.inset(8)
+            ui.label(inner.cut_top(22, 0), name, 15, MUTED, align=CENTRE)
+            before, arrow, after = inner.columns(5, 1, 5, gap=6)
+            ui.label(before, values[0], 18, MUTED, align=RIGHT)
+            ui.icon(arrow, ARROW, 12, MUTED)
+            ui.label(after, values[1], 22, WHITE, Face.DISPLAY)
+        for axis, column in enumerate(area.columns(1, 1, 1, gap=8)):
+            _gains(ui, ui.panel(column.cut_bottom(120)).inset(0, -6), tuning, axis)
+            ui.canvas.keep(_plot, column.at, column.size, tuning, axis)
+
+    def _waiting(self, ui: Ui, area: Rect) -> None:
+        room = ui.panel(area.centred(640, 340)).inset(20, 12)
+        ui.icon(room.cut_top(48), Icon.SLIDERS, 38, ACCENT)
+        ui.label(room.cut_top(34), self._drone.name, 24, WHITE, Face.DISPLAY, CENTRE)
+        ui.paragraph(room.cut_top(64), EXPLANATION, 16, MUTED, CENTRE)
+        ui.meter(room.cut_top(8, 6), self._shown_share)
+        line = room.cut_top(26)
+        ui.label(line, self.doing, 16, WHITE)
+        ui.label(line, f"{self._shown_share:.0%}", 16, MUTED, align=RIGHT)
+        if ui.button(room.cut_bottom(42).centred(180, 42), "Stop"):
+            self.back()
+
+    def _buttons(self, ui: Ui, row: Rect, tuning: Tuning) -> None:
+        if ui.button(row.cut_left(240), "Copy CLI commands", icon=Icon.COPY):
+            try:
+                set_clipboard_text(commands_of(tuning.after.tune))
+            except pygame.error as error:
+                self.message("Not copied", f"The clipboard refused: {error}. Write the commands to a file.")
+            else:
+                self.app.notices.post("Copied. Read the warning before you paste them into a real quad")
+        if ui.button(row.cut_left(240), "Write them to a file", icon=Icon.EXPORT):
+            path = export_path(f"{tuning.name} gains", ".txt")
+            write_atomically(path, commands_of(tuning.after.tune).encode())
+            self.message("Written to", str(path))
+        if tuning.changed and ui.button(row.cut_right(200), "Apply", icon=Icon.CHECK, primary=True):
+            self._apply(tuning.after.tune)
+            self.app.notices.post("You now fly these gains")
+            self.leave()
+        if ui.button(row.cut_right(200), "Discard" if tuning.changed else "Keep my gains"):
+            self.leave()
+
+    def _work(self) -> None:
+        try:
+            with suppress(_StoppedError):
+                self._outcome = tune_drone(self._drone, progress=self._advance)
+        except Exception as error:  # For the main thread to report.
+            self._outcome = error
+
+    def _advance(self, share: float, doing: str) -> None:
+        if self._stopped.is_set():
+            raise _StoppedError
+        self.share, self.doing = share, doing
+
+
+def _gains(ui: Ui, room: Rect, tuning: Tuning, axis: int) -> None:
+    old, new = (terms_of(verdict.tune.gains[axis]) for verdict in (tuning.before, tuning.after))
+    note, *rows = room.cut_bottom(20, 2), *room.rows(0.8, 1, 1, gap=0)
+    heads, befores, afters = (row.columns(1.2, *[1] * len(old), gap=2) for row in rows)
+    ui.label(befores[0], "Before", 15, MUTED)
+    ui.label(afters[0], "After", 15, AXIS_COLOURS[axis], Face.BOLD)
+    for n, term in enumerate(old, 1):
+        changed = new[term] != old[term]
+        ui.label(heads[n], term, 14, MUTED, align=RIGHT)
+        ui.label(befores[n], str(old[term]), 17, MUTED, align=RIGHT)
+        ui.label(afters[n], str(new[term]), 17, WHITE if changed else MUTED, Face.BOLD if changed else Face.TEXT, RIGHT)
+    was, now = (step_figures(verdict.steps[axis], tuning.asked) for verdict in (tuning.before, tuning.after))
+    ui.label(note, f"To 90%: {now}. Was {was}.", 14, MUTED)
+
+
+def _plot(canvas: Canvas, at: Point, size: Point, tuning: Tuning, axis: int) -> None:
+    times = step_ms(tuning).tolist()
+    traces = (
+        (tuning.asked, faded(WHITE, 0.35), "Stick", 1.0),
+        (tuning.after.steps[axis], AXIS_COLOURS[axis], "After", 4.0),
+        (tuning.before.steps[axis], WHITE, "Before", 1.5),
+    )
+    curves = [
+        Curve(list(zip(times, rates.tolist(), strict=True)), colour, name, width)
+        for rates, colour, name, width in traces
+    ]
+    top = 1.08 * max(float(trace[0].max()) for trace in traces)
+    label = f"{AXES[axis].title()}, °/s"
+    plot(canvas, Rect(*at, *size), curves, (0, times[-1]), (0, top), x_label="Milliseconds", y_label=label)

@@ -1,0 +1,1 @@
+"""Ranks the builds that the catalogue allows, on one course."""

@@ -1,0 +1,1 @@
+"""A search for P, I, D and F."""
