@@ -87,12 +87,14 @@ class Duellist:
         self._phases = random.uniform(0, math.tau, 5).tolist()
         self._target: Rival | None = None  # As it was at the last look.
         self._attacking, self._wanted, self._haven = False, np.zeros(3), ground.centre
-        self._think_at = self._look_at = self._rest_until = 0.0
+        self._think_at = self._look_at = self._rest_until = -math.inf
 
     def sticks(self, state: State, next_index: int) -> Sticks:
         self.firing = False
         if (rivals := self._rivals()) is None:
             return Sticks()
+        if self._rest_until == -math.inf:  # It spreads the field out, which would all open fire at the start.
+            self._break_off(state, self._ground.centre)
         if state.time >= self._look_at:
             self._look_at, self._target = state.time + self._temper.reaction, self._choose(state, rivals)
         if state.time >= self._think_at:

@@ -107,7 +107,7 @@ class Dust:
         if count > 1 or self._stirs:
             speed = span * math.sqrt(count)
             puffs = self._throw(count, spot, 0.3 * span, np.zeros(3), (2 * speed, speed), spot[2] - 9 * span, 1.8)
-            self._dress(puffs, SMOKE, 0.6 * span * count**0.2, 3.0, 0.6)
+            self._dress(puffs, SMOKE, 0.6 * span * count**0.1, 3.0, 0.5)
 
     def _surface(self, x: float, y: float) -> tuple[float, bool]:
         """Its height, and whether it is water."""

@@ -21,7 +21,7 @@ from dronesim.render.model.mesh import VERTEX_LAYOUT
 
 # All by eye.
 LIFE, SHRINKING = 7.0, 0.6  # s.
-CARRIED, BURST, SPIN, DRAG, BOUNCE, GRIP = 0.45, 6.5, 14.0, 0.9, 0.35, 0.6
+CARRIED, BURST, SPIN, DRAG, BOUNCE, GRIP = 0.35, 3.4, 14.0, 0.9, 0.35, 0.6
 ARM_FROM = 0.4  # Of the way to a motor.
 _STEP = 1 / 60
 _PROBES = 0.002 * np.vstack([np.eye(3), -np.eye(3)])

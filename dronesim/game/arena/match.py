@@ -18,7 +18,7 @@ from dronesim.rules.arena import Limits, Scorer
 
 GO_TICK = 3000
 DOWN_TICKS, SHIELD_TICKS = 4000, 3000
-HELPLESS_TICKS, HELPLESS_DEGREES = 3000, 60  # So long on its back, and a drone is wrecked.
+HELPLESS_TICKS, HELPLESS_DEGREES = 3000, 60  # So long on its back or with a flat pack wrecks a drone.
 LONGEST_REWIND = 500
 _KEPT_BEATS = 100  # The longest rewind, and the longest that a shooter's inputs may lag, with some to spare.
 
@@ -62,9 +62,10 @@ class Match:
     def tally(self) -> Tally:
         return Tally(self.scorer.scores, self.scorer.ended)
 
-    def take_news(self) -> list[News]:
+    def take_news(self, *, remind: bool = False) -> list[News]:
+        """It ends with the scores if they have changed, or to `remind` whoever missed them."""
         news, self._news = self._news, []
-        if (tally := self.tally) != self._told:
+        if (tally := self.tally) != self._told or remind:
             self._told = tally
             news.append(tally)
         return news
@@ -87,7 +88,7 @@ class Match:
                 self._spawn(slot)
             return
         state = flight.state
-        if flight.turtle or state.speed > 1 or state.tilt_degrees < HELPLESS_DEGREES:
+        if state.speed > 1 or (state.charge_used < 1 and (flight.turtle or state.tilt_degrees < HELPLESS_DEGREES)):
             fighter.upright = tick
         # A race's respawn would be an escape.
         if flight.respawns != fighter.respawns or tick - fighter.upright > HELPLESS_TICKS:

@@ -9,6 +9,7 @@ from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.arena.match import GO_TICK
 from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, position_of
 from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_SPEED, Gun, Shot, line_of_fire
+from dronesim.game.bumps import BEAT_TICKS
 from dronesim.net import log
 from dronesim.net.arena import GIVE_UP, trigger_buttons, unpack_news
 from dronesim.net.client.heat import ClientHeat
@@ -41,7 +42,7 @@ class ClientMatch:
         self.landed: list[Bolt] = []  # came to their end in it.
         self.downs: dict[int, Downed] = {}
         self._shields: dict[int, int] = {}
-        self._gun, self._firing, self._giving_up_until = Gun(), False, 0
+        self._gun, self._firing, self._pressed_at, self._giving_up_until = Gun(), False, 0, 0
 
     @property
     def time(self) -> float:
@@ -88,7 +89,7 @@ class ClientMatch:
         """The server is told how old the picture of the target is, and judges the shot by that picture."""
         if not (flight := self.heat.flight):
             return
-        self._firing = firing and self.in_play
+        self._firing, self._pressed_at = firing and self.in_play, flight.clock
         if flight.clock < self._giving_up_until:
             flight.buttons, self._firing = GIVE_UP, False
         elif self._firing:
@@ -104,10 +105,13 @@ class ClientMatch:
     def advance(self) -> list[News]:
         """Returns the news that has come."""
         heat, flight, news = self.heat, self.heat.flight, list[News]()
-        if self._firing and flight and heat.slot is not None and self._gun.pull(flight.clock):
-            tilt = math.radians(flight.drone.camera_tilt)
-            self.bolts.append(Bolt(Shot.aimed(heat.slot, flight.clock, flight.pose, tilt, heat.course.solids)))
-            self._shields.pop(heat.slot, None)
+        if self._firing and flight and heat.slot is not None and flight.clock > self._pressed_at:
+            # The server asks the gun at each beat, whatever the frame rate here.
+            beats = range(self._pressed_at // BEAT_TICKS * BEAT_TICKS + BEAT_TICKS, flight.clock, BEAT_TICKS)
+            for tick in filter(self._gun.pull, (*beats, flight.clock)):
+                tilt = math.radians(flight.drone.camera_tilt)
+                self.bolts.append(Bolt(Shot.aimed(heat.slot, tick, flight.pose, tilt, heat.course.solids)))
+                self._shields.pop(heat.slot, None)
         self._firing = False
         while heat.happenings:
             try:

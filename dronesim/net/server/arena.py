@@ -31,7 +31,7 @@ from dronesim.storage.errors import InputError
 if TYPE_CHECKING:
     from dronesim.net.server.heat import Heat
 
-NEWS_TICKS = 30
+NEWS_TICKS, REMINDER_TICKS = 30, 2000
 LAST_LOOK_TICKS = 3000  # Between the end and the results.
 LEAST_TILT, MOST_TILT = math.radians(-30), math.radians(90)
 
@@ -85,9 +85,9 @@ class Arena(Contest):
         self.match.advance(now)
         if self.match.scorer.ended is not None:
             self._closes = min(self._closes, now + LAST_LOOK_TICKS)
-        if now - self._told_tick >= NEWS_TICKS and (news := self.match.take_news()):
+        if now - self._told_tick >= NEWS_TICKS:
+            self._tell(self.match.take_news(remind=now // REMINDER_TICKS > self._told_tick // REMINDER_TICKS))
             self._told_tick = now
-            self._tell(news)
 
     def left(self, seat: Seat) -> None:
         self.match.retire(seat.slot)

@@ -10,7 +10,7 @@ flat out float span;
 flat out vec4 color;
 
 const float NEAREST = 0.12;
-const float THINNEST = 0.0035;  // Of the picture's half width, so that a far shot is still seen.
+const float THINNEST = 0.005;  // Of the picture's half width, so that a far shot is still seen.
 
 void main() {
     vec3 right = normalize(screen_to_ray[0]), up = normalize(screen_to_ray[1]), ahead = normalize(screen_to_ray[2]);
@@ -41,7 +41,7 @@ out vec4 pixel;
 
 void main() {
     float core = max(1.0 - length(vec2(max(abs(place.x) - span, 0.0), place.y)), 0.0);
-    float trailing = span > 0.01 ? mix(1.0, clamp(0.55 + 0.45 * place.x / span, 0.0, 1.0), min(span, 1.0)) : 1.0;
+    float trailing = span > 0.01 ? mix(1.0, clamp(0.75 + 0.6 * place.x / span, 0.0, 1.0), min(span, 1.0)) : 1.0;
     pixel = vec4(mix(color.rgb, vec3(1.0), smoothstep(0.55, 0.95, core)), color.a * smoothstep(0.0, 0.6, core) * trailing);
 }
 #endif

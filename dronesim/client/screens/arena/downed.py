@@ -11,7 +11,7 @@ from dronesim.course.course import Course
 from dronesim.render.wreck import Wreck
 
 WATCHING, FLYING = 1.3, 0.7  # s.
-BACK_SPANS, FOV_DEGREES, BACKING = 6.0, 80.0, 0.12
+BACK_SPANS, FOV_DEGREES, BACKING = 4.5, 80.0, 0.12
 
 
 class DownedCamera:
@@ -40,7 +40,7 @@ class DownedCamera:
 
     def _watch_wreck(self) -> View:
         wreck, solids = self._wreck, self._solids
-        centre = wreck.centre + (0, 0, 0.5 * wreck.fragments.span)  # noqa: RUF005
+        centre = np.add(wreck.centre, (0, 0, 0.5 * wreck.fragments.span))
         arm = self._back * (BACK_SPANS * wreck.fragments.span * (1 - 0.6 * math.exp(-self._age / BACKING)))
         reach = max(solids.free_share(centre, centre + arm, 0.02), 0.05)
         return View(centre + reach * arm, looking_along(-arm), FOV_DEGREES)

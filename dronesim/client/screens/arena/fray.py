@@ -30,7 +30,7 @@ from dronesim.render.wreck import Fragments, Wreck
 Tint = tuple[float, float, float]
 
 # All by eye and ear.
-BOLT_TICKS, BOLT_RADIUS = 38, 0.075  # Its length, in flight, and its girth in metres.
+BOLT_TICKS, BOLT_RADIUS = 45, 0.09  # Its length, in flight, and its girth in metres.
 MUZZLE, MUZZLE_TICKS = (0.35, 0.22, -0.2), 260  # Seen from its gun a shot is a dot, so it is drawn in from one side.
 SMOKING_HEALTH = 30
 CARRY = 4.0  # Shots and hits are heard so many times further than motors.
@@ -114,11 +114,11 @@ class Fray(Companion):
         glows = [self._bolt(bolt) for bolt in self.match.bolts if bolt.age >= 0]
         for burst in self._bursts:
             if (left := 1 - burst.age / burst.life) > 0:
-                size, flash = burst.size * (1.6 - left), max(2 * left - 1, 0.0)
-                glows.append(Glow(burst.position, burst.position, size, burst.tint, flash))
+                size = burst.size * max(1 - (4.5 * (1 - left) - 0.8) ** 2, 0.0)
+                glows += [Glow(burst.position, burst.position, size, burst.tint)] if size else []
                 heads = burst.position + burst.velocities * (burst.age * (1 + left) / 2) - (0, 0, 2 * burst.age**2)
                 tails = heads - burst.velocities * (0.05 * left)
-                glows += [Glow(*ends, 0.045 * burst.size, HOT, left) for ends in zip(heads, tails, strict=True)]
+                glows += [Glow(*ends, 0.028 * burst.size, HOT, left) for ends in zip(heads, tails, strict=True)]
         return glows
 
     def _bolt(self, bolt: Bolt) -> Glow:
@@ -147,13 +147,13 @@ class Fray(Companion):
         if hit.by == self.subject:
             self._speaker.play(Cue.SCORED)
         if not (hit.victim == self.subject and self._stand.view.hides_target):
-            self._burst(position, 9, 0.42, 0.35, HOT)
+            self._burst(position, 9, 0.36, 0.35, HOT)
 
     def _break_up(self, down: Downed) -> None:
         self.kills.append((self.clock, down))
         state, fragments = self._flying.get(down.victim, self.drones[down.victim].state), self._fragments[down.victim]
         self.wrecks[down.victim] = Wreck(fragments, state, self._heat.course.solids, self._random)
-        self._burst(state.position, 26, 0.25 + 1.8 * fragments.span, 0.7, FIRE)
+        self._burst(state.position, 26, 0.15 + 1.6 * fragments.span, 0.7, FIRE)
         self._stand.dust.smoke(state.position, fragments.span, 10)
         self._play(Cue.WRECK, state.position, down.victim)
         if down.by is not None and down.by == self.subject:

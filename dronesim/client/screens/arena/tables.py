@@ -48,8 +48,8 @@ def arena_table(ui: Ui, area: Rect, results: Results, you: str, totals: bool = F
         kills, deaths, hits, shots = (
             results.scores.get(each.name, {}).get(key, 0) for key in ("kills", "deaths", "hits", "shots")
         )
-        cells = f"{kills:.0f}", f"{deaths:.0f}", f"{hits / shots:.0%}" if shots else "–", str(each.points)
-        cells += (str(points.get(each.name, 0)),) * totals  # type: ignore[assignment]
+        total = [str(points.get(each.name, 0))] * totals
+        cells = f"{kills:.0f}", f"{deaths:.0f}", f"{hits / shots:.0%}" if shots else "–", str(each.points), *total
         rows.append(Row(each.rank, each.name, cells, each.name == you, each.status is Status.RETIRED))
     draw_table(ui.canvas, ui.panel(area), "Arena", ("Kills", "Deaths", "Accuracy", "Points", *["Total"] * totals), rows)
 

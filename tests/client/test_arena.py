@@ -1,0 +1,213 @@
+import math
+import shutil
+import socket
+import time
+from pathlib import Path
+
+import numpy as np
+import pygame
+import pytest
+
+from dronesim.camera.manager import CameraMode
+from dronesim.client.screens.arena import ArenaWatchScreen, play_alone
+from dronesim.client.screens.arena.alone import AloneScreen
+from dronesim.client.screens.arena.tables import score_rows
+from dronesim.client.sound.cues import Cue
+from dronesim.controls.bindings import Key
+from dronesim.controls.commands import Command
+from dronesim.controls.store import keyboard_path, read_keyboard
+from dronesim.course.track import Track
+from dronesim.flight.sticks import Mode
+from dronesim.net.alone import Alone
+from dronesim.net.lobby import Entry, Settings
+from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.arena_choices import ArenaChoices, choices_path, load_choices
+from dronesim.render.quality import Quality
+from dronesim.rules.arena import Limits
+from tests.client.rig import VirtualJoystick, VirtualRadio
+from tools.network_rig import Rig as NetworkRig
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+OPEN = Track(name="Open")
+
+
+def run(rig, seconds, until=lambda: False):
+    for _ in range(round(seconds / 0.04)):
+        if until():
+            break
+        rig.frame(drawn=False, seconds=0.04)
+
+
+def duel(rig):
+    """Just after the start, against a bot that hangs where it is put."""
+    rig.app.stage.quality = Quality.LOW
+    alone = Alone("You", Entry("racer-5"), OPEN, Settings("arena", ai_fill=2), seed=1)
+    rig.app.push(screen := AloneScreen(rig.app, alone, lambda: None))
+    match = alone.server.contest.match
+    match.rivals = lambda slot: None
+    run(rig, 3.3)
+    return screen, match
+
+
+@pytest.fixture
+def heard(menus, monkeypatch):
+    monkeypatch.setattr(menus.app.speaker, "play", lambda cue, gains=None: cues.append(cue))
+    cues = []
+    return cues
+
+
+def test_alone_from_set_up_to_results_with_no_socket_and_a_pause_that_pauses(menus, monkeypatch):
+    monkeypatch.setattr(socket, "socket", None)
+    menus.app.stage.quality = Quality.LOW
+    play_alone(menus.app)
+    setup = menus.top
+    setup.choices = ArenaChoices(bots=1, limits=Limits(1, 0))
+    menus.click("Club")
+    menus.press("start")
+    for _ in range(3000):
+        if isinstance(menus.top, AloneScreen):
+            break
+        time.sleep(0.01)
+        menus.frame(drawn=False)
+    screen = menus.top
+    run(menus, 3.5)
+    assert screen.flight.mode is Mode.ALTHOLD  # The keyboard's, although the countdown took no commands.
+
+    menus.tap("escape")
+    clocks = screen.heat.time, [seat.tick for seat in screen.alone.server.seats]
+    run(menus, 2)
+    assert (screen.heat.time, [seat.tick for seat in screen.alone.server.seats]) == clocks
+    menus.tap("escape")
+    run(menus, 5, until=lambda: not screen.on_top)
+    assert menus.top.title == "Results"
+    menus.click("Change the match")
+    assert menus.top is setup
+    assert load_choices(pytest.fail).skill is Skill.CLUB
+
+
+def test_the_servers_shot_goes_through_the_middle_of_the_picture_at_any_tilt_and_zoom(menus):
+    screen, match = duel(menus)
+    renderer, size = menus.app.stage.renderer(screen.heat.course), (1920, 1080)
+    tilts, fovs = [], []
+    for keys, held in (((), ()), (("page up",) * 2, ("z",)), (("page down",) * 7 + ("c",), ("z",))):
+        menus.hold()
+        for key in keys:
+            menus.hold(key)
+            menus.hold()
+        run(menus, 0.1)
+        menus.hold(*held)
+        run(menus, 1)
+        menus.hold(*held, "f")
+        run(menus, 0.3)
+        x, y, _ = renderer.project(screen.view, size, match.shots[-1].at(300))
+        assert math.dist((x, y), (960, 540)) < 4
+        tilts.append(screen.flight.drone.camera_tilt)
+        fovs.append(screen.view.fov_degrees)
+
+    assert tilts == [30, 40, 5]
+    assert fovs[1] == fovs[2] == pytest.approx(fovs[0] / 2)
+    menus.hold()
+    run(menus, 0.1)
+    assert screen.cameras.mode is CameraMode.CHASE
+
+
+def test_the_mouse_shoots_a_bot_to_pieces_and_tab_shows_it(menus, heard):
+    screen, match = duel(menus)
+    run(menus, 0.5)
+    match.fighters[1].flight.place(screen.view.position + 6 * screen.view.axes[:, 0], hold=True)
+    match.fighters[1].shielded = 0
+    run(menus, 0.3)
+    calm = menus.picture()
+    menus.mouse(pygame.MOUSEBUTTONDOWN, (5, 5))
+    menus.frame(drawn=False)
+    assert (len(screen.fray.glows()), heard[-1]) == (1, Cue.SHOT)
+    assert np.abs(menus.picture() - calm).max() > 60
+
+    run(menus, 2, until=lambda: screen.fray.wrecks)
+    menus.mouse(pygame.MOUSEBUTTONUP, (5, 5))
+    assert [heard.count(cue) for cue in (Cue.HIT, Cue.SCORED, Cue.WRECK, Cue.KILL)] == [10, 10, 1, 1]
+    assert not screen.fray.sightings()
+    wreck = screen.fray.wrecks[1]
+    menus.frame()
+    run(menus, 3.5)
+    assert len(wreck.positions) > 12
+    assert np.ptp(wreck.positions[:, :2], axis=0).min() > 1
+    assert 0 < wreck.positions[:, 2].min() < wreck.positions[:, 2].max() < 0.1
+
+    assert [row.cells for row in score_rows(screen.fray, {1: 42})] == [("1", "0", "42 ms"), ("0", "1", "Bot")]
+    before = menus.picture()
+    menus.hold("tab")
+    menus.frame(drawn=False)
+    assert menus.picture()[130:350, 110:160].mean() < 0.6 * before[130:350, 110:160].mean()
+
+
+def test_shot_down_the_camera_goes_to_the_attacker_and_comes_back(menus):
+    screen, match = duel(menus)
+    run(menus, 0.5)
+    you, bot = match.fighters
+    bot.flight.place(you.flight.state.position - (12, 0, 0), hold=True)
+    bot.tilt = you.shielded = 0
+    flown = match.flown
+    match.flown = lambda slot, rewind: flown(slot, 0 if slot and not you.down else rewind)
+    run(menus, 3, until=lambda: screen.down)
+    match.flown = flown
+
+    run(menus, 0.5)
+    assert math.dist(screen.view.position, screen.fray.wrecks[0].centre) < 3
+    run(menus, 2)
+    menus.frame()
+    assert math.dist(screen.view.position, bot.flight.state.position) < 2
+    run(menus, 2)
+    assert screen.view.hides_target
+    assert math.dist(screen.view.position, you.flight.state.position) < 0.5
+    assert (screen.match.scores[0].health, screen.match.shielded(0)) == (100, True)
+
+
+def test_a_radio_and_a_pad_fire_with_no_set_up(menus):
+    radio = VirtualRadio()
+    _, match = duel(menus)
+    pad = VirtualJoystick("Xbox 360 Controller", axes=6, buttons=11, hats=1)
+    pad.axis(2, -1)
+    pad.axis(5, -1)
+
+    def shots(work):
+        before = match.scorer.columns()["You"]["shots"]
+        work(1)
+        run(menus, 0.4)
+        work(-1)
+        run(menus, 0.2)
+        return match.scorer.columns()["You"]["shots"] - before
+
+    assert shots(lambda on: None) == 0
+    assert shots(lambda on: radio.button(0, on > 0)) == 3
+    assert shots(lambda on: radio.axis(7, on)) == 3
+    assert shots(lambda on: pad.axis(5, on)) == 3
+    assert match.scorer.scores[0].deaths == 0  # The restart switch did not give up.
+    radio.unplug()
+    pad.unplug()
+
+
+def test_a_spectator_sees_and_hears_the_shots(menus, heard):
+    menus.app.stage.quality = Quality.LOW
+    with NetworkRig(frame=0.04) as net:
+        session = net.enter("Eve", spectate=True)
+        net.set_up(session, OPEN, mode="arena", ai_fill=3, ai_skill=Skill.ACE)
+        net.start(session)
+        menus.app.push(screen := ArenaWatchScreen(menus.app, session, session.heat))
+        run(menus, 15, until=lambda: net.turn() or Cue.HIT in heard)
+        menus.frame()
+        assert Cue.SHOT in heard
+        assert screen.frame().glows
+        run(menus, 0.1, until=net.turn)
+        assert min(score.health for score in screen.fray.match.scores) < 100
+        screen.leave()
+
+
+def test_stored_files_keep_loading():
+    for sample, path in (("arena-1.toml", choices_path()), ("keyboard-1.toml", keyboard_path())):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(SAMPLES / sample, path)
+
+    assert load_choices(pytest.fail) == ArenaChoices(5, Skill.PRO, True, Limits(300, 15))
+    bound = {(binding.control, binding.command) for binding in read_keyboard(keyboard_path()).bindings}
+    assert {(Key("mouse left"), Command.FIRE), (Key("tab"), Command.SCOREBOARD)} <= bound
