@@ -11,6 +11,7 @@ import pytest
 
 from dronesim import Sticks
 from dronesim.camera.manager import CameraMode
+from dronesim.client.screens.arena import ArenaScreen
 from dronesim.client.screens.multiplayer import open_multiplayer
 from dronesim.client.screens.multiplayer.choices import Names, load_names, names_path
 from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
@@ -26,12 +27,14 @@ from dronesim.flight.sticks import Mode
 from dronesim.net.address_book import AddressBook
 from dronesim.net.client.room_list import RoomList
 from dronesim.net.client.session import Session
+from dronesim.net.hosting import Hosting
 from dronesim.net.jobs import AtOnce
 from dronesim.net.lobby import DroneClass, Phase
 from dronesim.net.messages import Bumped
 from dronesim.net.sightings import CameraState
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.render.quality import Quality
+from dronesim.rules.arena import Limits
 from dronesim.rules.formats import Kind
 from dronesim.rules.standings import Status
 from dronesim.storage.folders import user_folder
@@ -123,7 +126,8 @@ def fly_by_radio(game, radio, screen):
 
 
 def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
-    host, radio = club(game), VirtualRadio()
+    host, idler, radio = club(game), game.net.enter("Idler"), VirtualRadio()
+    idler.set_ready(True)
     try:
         game.until(lambda: game.rooms.found.rooms)
         game.pick(radio, "Club")
@@ -131,7 +135,14 @@ def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
         game.pick(radio, "I am ready", 0.4)
         game.until(lambda: session.you.ready)
         host.session.start()
-        fly_by_radio(game, radio, game.reach(RacingScreen))
+        screen = game.reach(RacingScreen)
+        idler.heat.loaded()
+        fly_by_radio(game, radio, screen)
+        assert 0 < screen.heat.board.countdown(screen.heat.time) <= 10
+        radio.sticks(Sticks(roll=1.0, pitch=-1.0, yaw=-1.0))  # Down and out: pause, which now means watch.
+        game.reach(RaceWatchScreen)
+        radio.sticks(Sticks())
+        idler.leave()
         results, before = game.reach(ResultsScreen), load_names(pytest.fail)
         game.until(lambda: host.session.results and session.replay.path and results.age > 1)
 
@@ -152,6 +163,10 @@ def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
         assert isinstance(game.top, PlayerScreen)  # Not torn away from it.
         game.flick(radio, -1.0)
         game.reach(LobbyScreen)
+        game.pick(radio, "Last results")
+        game.wait(0.8)
+        assert game.top.credits == results.credits
+        game.flick(radio, -1.0)
         game.flick(radio, -1.0)
         game.pick(radio, "Leave")
         game.reach(RoomsScreen)
@@ -271,6 +286,29 @@ def test_a_spectator_sees_through_each_pilots_own_camera(game):
     game.until(lambda: screen.watched.name == "Ana")
 
 
+def test_the_host_turns_the_room_into_an_arena_and_its_scores_are_the_results(game):
+    game.open_rooms()
+    game.make_room()
+    guest = game.net.bot("Ben").session
+    game.net.players.append(game.session)
+    game.net.set_up(game.session, DASH)
+    game.net.players.remove(game.session)
+    game.wait(2.5)
+    game.click("Rules")
+    game.click("Mode", 0.9)
+    game.click("Kill limit", 0.9)
+    game.tap("escape")
+    game.until(lambda: guest.lobby.settings.options and guest.you.ready and game.session.lobby.pilots[1].ready)
+    assert guest.lobby.settings.mode == "arena"
+    assert Limits.of(guest.lobby.settings.options).kills != Limits().kills
+
+    game.click("Start")
+    screen = game.reach(ArenaScreen)
+    game.until(lambda: screen.heat.time > 1)
+    guest.heat.retire()
+    assert set(game.reach(ResultsScreen).results.scores) == {"Pilot", "Ben"}
+
+
 def test_a_password_is_asked_for_and_a_vanished_server_leaves_a_message(game, monkeypatch):
     game.net.enter("Ana", room="Club", password="props off")
     game.open_rooms(saved=False)
@@ -322,30 +360,44 @@ def test_a_full_room_can_be_watched(open_menus):
         assert game.reach(LobbyScreen).session.you.spectating
 
 
+def in_real_time(rig, done, other=None):
+    deadline = time.monotonic() + 60
+    while not done():
+        assert time.monotonic() < deadline
+        rig.frame(drawn=False)
+        if other:
+            other.poll()
+        time.sleep(0.01)
+
+
+def test_an_address_from_the_command_line_leads_straight_into_its_room(menus, monkeypatch):
+    monkeypatch.setenv("DRONESIM_INTERFACES", "none")
+    with Hosting("Ana", "Club", "props off", lan=False) as hosting:
+        in_real_time(menus, lambda: hosting.session.lobby, hosting.session)
+        open_multiplayer(menus.app, hosting.address, name="Ben", password="props off")
+        in_real_time(menus, lambda: isinstance(menus.top, LobbyScreen), hosting.session)
+        assert [each.name for each in menus.top.session.lobby.members] == ["Ana", "Ben"]
+        menus.top.leave()
+
+    menus.click("Arena against bots")
+    assert "Bots" in menus.labels
+
+
 def test_hosting_from_the_menu_opens_a_room_and_leaving_closes_it(menus, monkeypatch):
     monkeypatch.setenv("DRONESIM_INTERFACES", "none")
-
-    def until(done, guest=None):
-        deadline = time.monotonic() + 60
-        while not done():
-            assert time.monotonic() < deadline
-            menus.frame(drawn=False)
-            if guest:
-                guest.poll()
-            time.sleep(0.01)
 
     open_multiplayer(menus.app, name="Ana")
     menus.click("Host a room")
     menus.click("Open the room")
-    until(lambda: isinstance(menus.top, LobbyScreen))
+    in_real_time(menus, lambda: isinstance(menus.top, LobbyScreen))
     session = menus.top.session
     with Session(session.connection.address, pin=False) as guest:
         guest.join("Ben")
-        until(lambda: len(session.lobby.members) == 2, guest)
+        in_real_time(menus, lambda: len(session.lobby.members) == 2, guest)
         assert session.lobby.name == "Ana's room"
         menus.tap("escape")
         menus.click("Close")
-        until(lambda: guest.problem, guest)
+        in_real_time(menus, lambda: guest.problem, guest)
 
     assert "closed the room" in guest.problem
     assert isinstance(menus.top, RoomsScreen)

@@ -126,7 +126,7 @@ class LobbyScreen(MenuScreen):
         if kick and member is not you and icon_button(ui, kick, Icon.CROSS, f"Kick {member.name}"):
             self.confirm(
                 f"Kick {member.name}?",
-                "They cannot come back to this room.",
+                "They leave the room at once.",
                 "Kick",
                 partial(self.session.kick, member.id),
             )

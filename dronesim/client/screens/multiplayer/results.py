@@ -116,9 +116,11 @@ class ResultsScreen(MenuScreen):
             self.message("No replay", replay.problem)
 
     def _headline(self, ui: Ui, room: Rect) -> None:
-        if yours := self.board.of(self._you):
-            row, won = room.cut_top(54, 0), yours.rank == 1 and yours.time is not None
-            ui.label(row.cut_left(110), ordinal(yours.rank), 50, ACCENT if won else WHITE, Face.DISPLAY)
+        if (yours := self.board.of(self._you)) and yours.time is None:
+            ui.label(room.cut_top(54, 0), time_text(yours), 40, MUTED, Face.DISPLAY)
+        elif yours:
+            row = room.cut_top(54, 0)
+            ui.label(row.cut_left(110), ordinal(yours.rank), 50, ACCENT if yours.rank == 1 else WHITE, Face.DISPLAY)
             ui.label(row, "" if self.results.scores else time_text(yours), 30, WHITE, Face.DISPLAY, RIGHT)
         elif self.results.standings:
             first = min(self.results.standings, key=lambda each: each.rank)

@@ -29,7 +29,7 @@ STATES = {
     Phase.RESULTS: (Icon.TROPHY, "Results", GOOD),
 }
 ROOM_ROW, SERVER_ROW = 52, 38
-HOSTING_NOTE = "It runs on this computer, and appears by itself for everyone on your network. Up to 8 pilots."
+HOSTING_NOTE = "It runs on this computer, for up to 8 pilots. Everyone on your network will see it in their list."
 
 
 class RoomsScreen(MenuScreen):

@@ -10,6 +10,7 @@ from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.session import Session
 from dronesim.net.lobby import Lobby, Phase
 from dronesim.net.messages import Results
+from dronesim.storage.errors import InputError
 
 
 class Usher:
@@ -36,11 +37,12 @@ class Usher:
             entered = bool(session.you and not session.you.spectating)
             self._show(Phase.LOADING, lambda: PreparingScreen(app, session), insist=entered)
         elif lobby.phase is Phase.LOBBY and self._scene is not None:
-            self._return(insist=self._scene is not Phase.RESULTS)
+            self._return()
 
     def show_results(self) -> None:
-        if results := self._session.results:
-            self._scene = Phase.RESULTS
+        """Asked for once everyone is back in the lobby, they stay until they are closed."""
+        if (results := self._session.results) and (lobby := self._session.lobby):
+            self._scene = None if lobby.phase is Phase.LOBBY else Phase.RESULTS
             self._screen = ResultsScreen(self._app, self._session, results, self._credits, self._go)
             self._app.push(self._screen)
 
@@ -48,32 +50,33 @@ class Usher:
         heat, self._heat = self._heat, None
         if heat and heat.briefing.heat == results.heat:
             self._credits = pay_for(self._app.wallet, heat, results)
-        if self._screen in self._app.screens or self._lobby.on_top:
+        if self._may_clear:
             self._clear()
             self.show_results()
 
     def _show(self, scene: object, make: Callable[[], Screen], *, insist: bool) -> None:
-        """A spectator who is in the settings or a replay is left there until it is closed."""
-        if scene != self._scene and (insist or self._undisturbed or isinstance(self._scene, tuple)):
+        """With `insist`, for a pilot who is in the heat, whatever is open gives way."""
+        if scene != self._scene and (insist or self._may_clear):
             self._clear()
             self._scene = scene
             try:
                 self._screen = make()
-            except BaseException:
+            except InputError:
                 if self._session.heat:  # The others must not wait for a pilot who cannot see the course.
                     self._session.heat.retire()
                 raise
             self._app.push(self._screen)
 
-    def _return(self, *, insist: bool) -> None:
-        if insist or self._undisturbed:
+    def _return(self) -> None:
+        if self._may_clear:
             self._clear()
         if self._screen not in self._app.screens:
             self._scene = self._screen = self._heat = None
 
     @property
-    def _undisturbed(self) -> bool:
-        return self._app.screens[-1] in (self._lobby, self._screen)
+    def _may_clear(self) -> bool:
+        """A heat's screens go with the heat. What the pilot opened from the lobby or the results stays."""
+        return self._scene not in (None, Phase.RESULTS) or self._app.screens[-1] in (self._lobby, self._screen)
 
     def _clear(self) -> None:
         while not self._lobby.on_top:

@@ -29,6 +29,7 @@ from dronesim.render.dust import Dust
 from dronesim.render.frame import Frame
 
 CAMERAS = (None, CameraMode.FPV, CameraMode.CHASE, CameraMode.TRACKSIDE, CameraMode.SIGHT, CameraMode.ORBIT)
+BAR_SHOWN, BAR_SLIDES = 4.0, 0.25  # Seconds. Left alone, the bar gets out of the picture.
 
 
 class WatchScreen(Page):
@@ -45,7 +46,7 @@ class WatchScreen(Page):
         self.peers = Peers(heat, self, app.speaker, self.follower.cameras.shake.hit)
         self.companions: list[Companion] = []
         self.add(self.peers)
-        self._steerer = Steerer(app.hub)
+        self._steerer, self._idle = Steerer(app.hub), 0.0
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
         self.ui.set_focus("Watching")
         app.stage.renderer(heat.course)
@@ -58,7 +59,13 @@ class WatchScreen(Page):
     def back(self) -> None:
         self.app.push(HeatMenu(self.app, self.session, self.heat))
 
+    def shown(self) -> None:
+        super().shown()
+        self._idle = 0.0
+
     def update(self, seconds: float) -> None:
+        self._idle += seconds
+        self.shows_pointer &= self._idle < BAR_SHOWN
         if self.follower.mode in STEERED_MODES:  # By the mouse alone: keys and sticks work the bar.
             steering = self._steerer.read(self.app.events, self.app.window.size[1], seconds)
             self.follower.cameras.steer(Steering(drag=steering.drag, wheel=steering.wheel), seconds)
@@ -102,8 +109,11 @@ class WatchScreen(Page):
         self.draw_readouts(canvas)
         if self.heat.time == -math.inf:
             draw_waiting(canvas, self.session)
+        if ui.gesture.moved or ui.gesture.pressed or ui.gesture.command:
+            self._idle = 0.0
         whole.cut_bottom(10, 0)
         bar = whole.cut_bottom(58).centred(1000, 58)
+        bar.y += 110 * min(max(self._idle - BAR_SHOWN, 0) / BAR_SLIDES, 1)
         canvas.box(bar.at, bar.size, PANEL, 10)
         bar = bar.inset(8)
         menu = bar.cut_right(110)
@@ -116,10 +126,19 @@ class WatchScreen(Page):
         if ui.button(menu, "Menu"):
             self.back()
 
+    def _draw_hints(self, canvas: Canvas) -> None:
+        if self._idle < BAR_SHOWN:
+            super()._draw_hints(canvas)
+
+    def _draw_pointer(self, canvas: Canvas) -> None:
+        if self._idle < BAR_SHOWN:
+            super()._draw_pointer(canvas)
+
     def _camera_name(self, mode: CameraMode | None) -> str:
         return CAMERA_NAMES[mode] if mode else f"Theirs: {CAMERA_NAMES[self.follower.cameras.mode]}"
 
     def _next_camera(self) -> None:
+        self._idle = 0.0
         self.follower.mode = CAMERAS[(CAMERAS.index(self.follower.mode) + 1) % len(CAMERAS)]
 
     def _next_to_watch(self) -> RemoteDrone | None:
