@@ -1,4 +1,4 @@
-"""Flies every lesson in many gusts, and with unsteady hands. Exits 1 if the gusts change a verdict.
+"""Flies every lesson in many gusts with sticks 1% out, and with unsteady hands. Exits 1 if the first changes a verdict.
 
 python -m tools.check_lessons [--seeds N] [LESSON ...]
 """
@@ -11,7 +11,7 @@ from collections import Counter, deque
 import numpy as np
 
 from dronesim.flight.sticks import Sticks
-from dronesim.game.lesson import LessonFlight, demonstrate
+from dronesim.game.lesson import LessonFlight
 from dronesim.garage.files import load_drone
 from dronesim.pilot.lessons.instructor import Instructor
 from dronesim.rules.lessons.judge import Award
@@ -19,11 +19,19 @@ from dronesim.rules.lessons.lesson import load_syllabus
 
 # A guess at a learner who knows what to do: each stick wanders by this much, RMS, over this long, and acts this late.
 WANDER, WANDER_SECONDS, LATE_BEATS = np.array([0.08, 0.08, 0.08, 0.025]), 0.4, 3
+ASKEW = 0.01
 
 
-def flown(lesson, moves, seed):
-    with demonstrate(lesson, moves, seed=seed) as flight:
-        return flight.conclude(Sticks())
+def flown_askew(lesson, moves, seed, error=ASKEW):
+    """Each stick is out by a share of itself throughout: far more than another platform's rounding could do."""
+    drone, scale = load_drone(lesson.track.drone), 1 + np.random.default_rng(seed).uniform(-error, error, 4)
+    instructor = Instructor(moves, drone, lesson.mode)
+    with LessonFlight(lesson, drone, seed=seed) as flight:
+        flight.arm(Sticks())
+        while not flight.judge.verdict:
+            sticks = instructor.sticks(flight.state, 0)
+            flight.step(Sticks(*scale * (sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle)), 10)
+        return flight.judge.verdict
 
 
 def flown_unsteadily(lesson, seed):
@@ -51,8 +59,8 @@ def main():
         if options.lessons and name not in options.lessons:
             continue
         seeds = range(1, options.seeds + 1)
-        gold = sum(flown(lesson, lesson.demonstration, seed).award is Award.GOLD for seed in seeds)
-        named = sum(flown(lesson, lesson.mistaken_moves, seed).fault is lesson.mistake.fault for seed in seeds)
+        gold = sum(flown_askew(lesson, lesson.demonstration, seed).award is Award.GOLD for seed in seeds)
+        named = sum(flown_askew(lesson, lesson.mistaken_moves, seed).fault is lesson.mistake.fault for seed in seeds)
         with LessonFlight(lesson, load_drone(lesson.track.drone)) as idle:
             idle.arm(Sticks())
             if idle.conclude(Sticks()).passed:
@@ -63,7 +71,7 @@ def main():
             f"{name:18} gold {gold}/{len(seeds)}  mistake named {named}/{len(seeds)}  unsteady {unsteady}", flush=True
         )
         if min(gold, named) < len(seeds):
-            troubles.append(f"{name}: a verdict changed with the gusts")
+            troubles.append(f"{name}: a verdict changed with the gusts and small errors")
     print("\n".join(troubles))
     return bool(troubles)
 

@@ -1,5 +1,6 @@
 """Choosing ghosts, flying against them, and the coach, through real input events."""
 
+import dataclasses
 import threading
 import time
 
@@ -15,12 +16,16 @@ from dronesim.client.screens.coach import CoachScreen, open_coach
 from dronesim.client.screens.coach.practice import PracticeScreen
 from dronesim.client.screens.ghosts import GhostsScreen, race_as_ghost
 from dronesim.client.screens.paused import PauseScreen
+from dronesim.course.course import build_course
 from dronesim.course.track import Track
+from dronesim.game.flight import Flight
 from dronesim.game.ghosts import Choices
 from dronesim.game.practice import Phase
+from dronesim.game.recording import Recorder
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.coach.faults import Fault
 from dronesim.pilot.racing import plans
+from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.skills import Skill
 from dronesim.render.quality import Quality
 from dronesim.replay import library
@@ -203,6 +208,22 @@ def test_the_lap_and_the_ghost_can_be_changed(game):
             game.click("Against")
     assert (screen.review.lap, screen.review.ghost) == (screen.laps[0], screen.laps[1])
     assert (screen.review.findings[0].sector, screen.review.findings[0].fault) == (0, Fault.HIGH)
+
+
+def test_a_friend_s_race_is_theirs_and_is_set_against_a_rival_in_it(game, tmp_path):
+    def slower(drone, course, mode):
+        return Racer(drone, course, dataclasses.replace(plan, habits=plan.habits_at(0.7)))
+
+    plan = plans.plan_for(DRONE, build_course(TRACK), Skill.ROOKIE)
+    flights = {"You": Flight(DRONE, TRACK, pilot=slower), "Swift": Flight(DRONE, TRACK, pilot=plans.racer_of(plan))}
+    with Recorder(flights, tmp_path / "Ana.dsreplay") as recorder:
+        for flight in flights.values():
+            with flight:
+                while not flight.timer.laps and flight.state.time < 30:
+                    flight.step(Sticks(), 500)
+    screen = coach(game, library.take_in(recorder.path))
+    assert screen.yardsticks.source.name == "Swift"
+    assert {finding.text.split()[0] for finding in screen.review.findings} == {"They"}
 
 
 def test_a_run_that_reached_no_gate_still_gets_an_answer(game):

@@ -166,6 +166,17 @@ def test_a_reversed_gate_has_its_wrong_way_reversed(menus, way, wrong):
     assert (any("Wrong way" in text for text in rig.messages), rig.flight.timer.passed) == (wrong, not wrong)
 
 
+def test_free_flight_warns_of_a_missed_gate_and_not_of_the_way_back_through_a_ladder(menus):
+    ladder = Placed(id="l", kind=Kind.LADDER, position=(0, 10, 2))
+    rig = fly(menus.app, Track(route=(*ladder.opening_ids[:2], "a", "b"), objects=(ladder, *GATES)))
+    route = rig.flight.course.route
+    for index, way in ((0, 1), (1, -1), (1, 1), (3, 1)):
+        assert not any("gate" in text for text in rig.messages)
+        rig.flight.place(route[index].centre - 0.2 * way * route[index].normal, 10 * way * route[index].normal)
+        rig.wait(0.05)
+    assert (rig.flight.timer.passed, rig.messages[-1]) == (2, "Missed gate 3: go back for it")
+
+
 def test_the_marker_of_a_flag_is_on_its_aim_in_the_pilots_units(menus, monkeypatch):
     rig = fly(menus.app, Track(route=("f", "b"), objects=(Placed(id="f", kind=Kind.FLAG, position=(20, 0, 0)), *GATES)))
     rig.app.settings.change(osd=only("marker"))

@@ -1,3 +1,8 @@
+import shutil
+import sys
+import threading
+from pathlib import Path
+
 import numpy as np
 import pygame
 import pytest
@@ -6,13 +11,15 @@ from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.replays import open_player, open_replays
 from dronesim.client.screens.replays.player import PlayerScreen
 from dronesim.game.flight import Flight
+from dronesim.game.ghosts import MOST_FILES, Choices
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import verify
 from dronesim.render.quality import Quality
 from dronesim.replay import library
+from dronesim.replay.chunks import Kind
 from dronesim.replay.reader import read_replay
 from tests.client.rig import VirtualRadio
-from tests.replay.runs import CLIMB, OVAL, racer, record_hop
+from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer, record_hop, record_laps
 
 
 def take_off(rig):
@@ -47,6 +54,38 @@ def test_each_run_that_takes_off_is_kept_and_verifies(rig):
     assert rig.top.screening.length == pytest.approx(rig.flight.state.time, abs=0.011)
     rig.screen.leave()
     assert [verify(read_replay(path)).valid for path in library.files()] == [True, True]
+
+
+def test_leaving_a_flight_does_not_wait_for_the_pruning(rig, monkeypatch):
+    old, release, prune = record_hop(library.new_path()), threading.Event(), library.prune
+    monkeypatch.setattr(library, "BUDGET_BYTES", 1)
+    monkeypatch.setattr(library, "prune", lambda budget: release.wait(60) and prune(budget))
+    interval = sys.getswitchinterval()
+    take_off(rig)
+    rig.screen.leave()
+    (pruning,) = [thread for thread in threading.enumerate() if thread.name == "pruning"]
+    assert old.exists()
+    release.set()
+    pruning.join(60)
+    assert (library.files(), sys.getswitchinterval()) == ([rig.screen.recording.last], pytest.approx(interval))
+
+
+def test_race_it_flies_against_a_friend_s_file_even_with_four_chosen(menus, tmp_path):
+    record_laps(first := library.new_path(), 1)
+    choices = Choices()
+    for _ in range(MOST_FILES):
+        choices = choices.with_file(OVAL, Path(shutil.copy(first, library.new_path())))
+    choices.save()
+    (tmp_path / "Ana.dsreplay").write_bytes(
+        forged(first.read_bytes(), Kind.CARD, in_json(lambda card: card | {"created": 5}))
+    )
+    menus.app.stage.quality = Quality.LOW
+    open_replays(menus.app)
+    menus.drop(tmp_path / "Ana.dsreplay")
+    theirs = menus.top.chosen.path
+    menus.click("Race it")
+    assert menus.top.flight.course.track.name == OVAL.name
+    assert Choices.load().files_for(OVAL) == [*choices.files_for(OVAL)[1:], theirs]
 
 
 def test_a_clip_is_started_and_stopped_by_hand(rig):

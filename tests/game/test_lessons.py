@@ -46,6 +46,14 @@ def hold(seconds, throttle, *sticks):
     return Move(kind=MoveKind.STICKS, seconds=seconds, throttle=throttle, sticks=sticks or (0, 0, 0))
 
 
+@pytest.mark.parametrize("error", [0.97, 1.03])
+def test_the_power_loop_s_demonstration_has_a_margin(error):
+    """Its loop is flown blind, so nothing takes up another platform's rounding."""
+    lesson = LESSONS["power-loop"]
+    moves = [replace(move, throttle=move.throttle * error, rate=move.rate / error) for move in lesson.demonstration]
+    assert verdict_on(lesson, moves).award is Award.GOLD
+
+
 def test_the_syllabus_has_three_grades_and_ends_in_the_exam():
     assert Counter(lesson.grade for lesson in LESSONS.values()) == dict.fromkeys(Grade, 6)
     assert sorted(lesson.number for lesson in LESSONS.values()) == list(range(1, 19))

@@ -108,6 +108,14 @@ def test_losses_add_up_to_the_gap_and_the_costliest_comes_first():
     assert not review(flown()).findings
 
 
+@pytest.mark.parametrize("contacts", [False, True])
+def test_one_habit_in_three_places_is_not_given_the_same_advice_thrice(contacts):
+    knocks = [Contact("ground", time, (0, 0, 0), 2.0) for time in flown().gate_times[:3] + 0.6] * contacts
+    findings = review(flown(speeds=dict.fromkeys(range(3), 15), throttle=0.4, tilt=30, contacts=knocks)).findings
+    told = {finding.text.split(". ")[-1] if contacts else finding.fault for finding in findings}
+    assert len(told) == len(findings) == 3
+
+
 def test_a_longer_line_is_plotted_gate_for_gate_with_the_ghost_s():
     seen = review(flown(paths={1: corner(6 * HUMP)}, speeds={2: 10}))
     assert seen.gate_places == pytest.approx([0, 40, 40 + 10 * np.pi, 80 + 10 * np.pi], abs=0.01)

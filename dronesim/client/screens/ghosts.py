@@ -16,7 +16,7 @@ from dronesim.client.theme import MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
 from dronesim.game.background import giving_way
-from dronesim.game.ghosts import Choices, Fetcher, Source, adopt
+from dronesim.game.ghosts import MOST_FILES, Choices, Fetcher, Source, adopt
 from dronesim.game.lineup import stock_of
 from dronesim.pilot.racing.plans import cached_plan
 from dronesim.pilot.racing.skills import Skill
@@ -27,9 +27,12 @@ CARD = 64
 
 
 def race_as_ghost(app: App, path: Path) -> None:
-    """Choose a replay as a ghost, and fly on its track with its drone."""
+    """Choose a replay as a ghost, and fly on its track with its drone. The earliest chosen makes room for it."""
     replay = read_replay(path)
-    Choices.load(app.notices.post).with_file(replay.track, adopt(path, replay.track)).save()
+    choices, path = Choices.load(app.notices.post), adopt(path, replay.track)
+    if len(others := [known for known in choices.files_for(replay.track) if known != path]) == MOST_FILES:
+        choices = choices.with_file(replay.track, others[0], chosen=False)
+    choices.with_file(replay.track, path).save()
     name, stock = stock_of(replay.traces[0].drone)
     start_flight(app, Plan(replay.track, pilot_drone(app.settings.current, stock, name), stock=(name, stock)))
 

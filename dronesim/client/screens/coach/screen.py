@@ -63,7 +63,7 @@ class CoachScreen(MenuScreen):
         self.lap = first_to_review(self.laps) if self.laps else None
         self.possible = best_possible(self.laps, self._course)
         choices = Choices.load(app.notices.post)
-        self.yardsticks = Yardsticks(self._course, self._stock[1], replay.card, self.laps, choices)
+        self.yardsticks = Yardsticks(self._course, self._stock[1], replay, trace, self.laps, choices)
         self.closing.callback(self.yardsticks.fetcher.call_off)
         self.review: Review | None = None
         self.sector = 0  # Picked on the charts.

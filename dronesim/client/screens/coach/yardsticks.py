@@ -7,20 +7,23 @@ from dronesim.client.theme import Colour
 from dronesim.course.course import Course
 from dronesim.game.ghosts import Choices, Fetcher, Source
 from dronesim.garage.drone import Drone
-from dronesim.replay.ghost import FlownLap, best_lap
-from dronesim.replay.header import Card
+from dronesim.replay.ghost import FlownLap, best_lap, recorded_ghost
+from dronesim.replay.reader import Replay
+from dronesim.replay.trace import Trace
 
 
 class Yardsticks:
     """Until the pilot picks one, it is the first that is faster than the lap: a ghost that they chose to fly against,
-    their best, then each AI in turn.
+    their best, the others in that race from the slowest up, then each AI in turn.
     """
 
-    def __init__(self, course: Course, drone: Drone, run: Card, laps: Sequence[FlownLap], choices: Choices) -> None:
-        sources, best = Sources(course, drone, ignored=run), best_lap(laps)
+    def __init__(
+        self, course: Course, drone: Drone, run: Replay, pilot: Trace, laps: Sequence[FlownLap], choices: Choices
+    ) -> None:
+        sources, best = Sources(course, drone, ignored=run.card), best_lap(laps)
         self._tints = sources.chosen(choices)
         own = [Source("run", "Best of this run", lambda _: best)] if best and len(laps) > 1 else []
-        for source in (sources.best, *own, sources.last, *sources.skills.values()):
+        for source in (sources.best, *own, sources.last, *_rivals(run, pilot), *sources.skills.values()):
             self._tints.setdefault(source, TINTS.get(source.key, TINTS[BEST]))
         self.fetcher = Fetcher(source for source in self._tints if not source.slow)
         self.source, self._picked = next(iter(self._tints)), False
@@ -45,7 +48,7 @@ class Yardsticks:
             return f"{self.source.name} has no lap", f"It {fault.cause}."
         if self.source.slow:
             share = self.fetcher.share(self.source)
-            return f"{self.source.name} is learning this course: {share:.0%}", "Your lap will be set against its own."
+            return f"{self.source.name} is learning this course: {share:.0%}", "The lap will be set against its own."
         return f"Reading {self.source.name}…", ""
 
     def name(self, source: Source) -> str:
@@ -73,3 +76,12 @@ class Yardsticks:
                     return source
                 times[source] = ghost.time if abs(ghost.time - seconds) > 1e-4 else float("inf")
         return min(times, key=times.__getitem__, default=source)
+
+
+def _rivals(run: Replay, pilot: Trace) -> list[Source]:
+    def source(number: int) -> Source:
+        trace = run.traces[number]
+        return Source(f"rival {number}", run.card.called(trace.name), lambda _: recorded_ghost(trace, run.track))
+
+    bests = {n: lap.seconds for n, trace in enumerate(run.traces) if trace is not pilot and (lap := trace.best_lap)}
+    return [source(number) for number in sorted(bests, key=bests.__getitem__, reverse=True)]

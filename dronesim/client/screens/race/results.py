@@ -151,7 +151,7 @@ class ResultsScreen(MenuScreen):
                 row, before = room.cut_top(24, 6), self.beaten[measure]
                 ui.canvas.box((badge := row.cut_left(84)).at, badge.size, GOOD, 4)
                 ui.label(badge, "NEW BEST", 14, INK, Face.BOLD, CENTRE)
-                gain = f"−{before.seconds - seconds:.3f}" if before else ""
+                gain = f"−{round(before.seconds, 3) - round(seconds, 3):.3f}" if before else ""
                 ui.label(row.cut_right(66), gain, 17, GOOD, Face.BOLD, RIGHT)
                 ui.label(row, f"{title}  {clock_text(seconds)}", 17)
         room.cut_top(4, 0)
@@ -172,7 +172,11 @@ class ResultsScreen(MenuScreen):
             ui.label(cell.cut_left(24, 0), str(index + 1), 15, MUTED)
             if barred:
                 ui.label(
-                    cell.cut_right(76), "Best" if best else f"+{lap - min(yours.laps):.3f}", 16, MUTED, align=RIGHT
+                    cell.cut_right(76),
+                    "Best" if best else f"+{round(lap, 3) - round(min(yours.laps), 3):.3f}",
+                    16,
+                    MUTED,
+                    align=RIGHT,
                 )
                 bar = cell.cut_left(cell.width - 110, 14)
                 ui.meter(bar.centred(bar.width, 8), lap / max(yours.laps), GOOD if best else MUTED)

@@ -33,7 +33,10 @@ def gap_text(standing: Standing, decimals: int = 2) -> str:
         return f"+{laps_text(standing.laps_down)}"
     if standing.gap is None or standing.rank == 1:
         return ""
-    return f"{standing.gap:+z.{decimals}f}".replace("-", "−")
+    gap = standing.gap
+    if standing.time is not None:  # So that it is the difference of the two times as they are shown.
+        gap = round(standing.time, decimals) - round(standing.time - gap, decimals)
+    return f"{gap:+z.{decimals}f}".replace("-", "−")
 
 
 def time_text(standing: Standing) -> str:

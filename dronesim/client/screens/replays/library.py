@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from dronesim.game.verification import Verdict
 
 WORK_SECONDS = 0.012  # Of each frame, for reading the folder or for verifying.
+FILES_A_FRAME = 20  # At least, so that a busy machine still shows a screenful at once.
 ROW_HEIGHT = 56
 
 
@@ -67,7 +68,8 @@ class LibraryScreen(MenuScreen):
     def update(self, seconds: float) -> None:
         until = time.perf_counter() + WORK_SECONDS
         if self._unread:
-            while self._unread and time.perf_counter() < until:
+            least = len(self._all) + FILES_A_FRAME
+            while self._unread and (len(self._all) < least or time.perf_counter() < until):
                 if one := next(self._unread, None):
                     self._all.append(one)
                     self._found += [one] * (not self.search or one.matches(self.search))
