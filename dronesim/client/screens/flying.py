@@ -54,7 +54,7 @@ class FlightScreen(Screen):
         self.frames = 0
         self.stock = stock
         self._offered: set[int] = set()
-        self.osd = self._osd = Osd(cockpit, app.hub)
+        self.osd = Osd(cockpit, app.hub)
         self._marshal = Marshal(self.flight.course) if self.warns_of_gates and self.flight.course.route else None
         self._spent = False
         self._sound = FlightSound(app.speaker, self.flight)
@@ -111,7 +111,8 @@ class FlightScreen(Screen):
             elif isinstance(event, GateCrossing) and self.flight.timer.passed == passed:
                 self._warn_of(event)
         if self.flight.spent > self._spent:
-            self.app.notices.post("The pack is flat. A restart fits a fresh one", topic="pack")
+            cure = ". A restart fits a fresh one" * (self.run_kind == FREE_FLIGHT)
+            self.app.notices.post(f"The pack is flat{cure}", topic="pack")
         self._spent = self.flight.state.charge_used >= 1 and (self._spent or self.flight.spent)
         if self._earnings:
             self._earnings.update()
