@@ -8,6 +8,7 @@ SLOWEST = 0.7  # Of the plan's pace. Below it the saving is small: most of the p
 # Charge goes about as these powers of the pace, for a second and for a lap: from a pro's laps of Split-S and an ace's.
 BY_TIME, BY_LAP = 2.7, 1.7
 CHANGE = 0.1  # Of the pace, in a second.
+CAUTION, MOST_CAUTIOUS = 0.05, 0.85  # Given up at each slip, and the least that that leaves. Both are guesses.
 
 
 class Pacing:
@@ -15,9 +16,13 @@ class Pacing:
 
     def __init__(self, rules: Format, go: float) -> None:
         self._rules, self._go = rules, go
-        self._pace = self._wanted = 1.0
+        self._pace = self._wanted = self._dared = 1.0
         self._gate, self._time, self._laps = 0, 0.0, 0
         self._lap_began: State | None = None
+
+    def slipped(self) -> None:
+        """A plan is proved on a fresh pack. As that sags, the pace that held the line may no longer."""
+        self._dared = max(self._dared - CAUTION, MOST_CAUTIOUS)
 
     def pace(self, state: State, next_index: int) -> float:
         """Share of the plan's own. It must be asked at least once between any two gates."""
@@ -27,7 +32,7 @@ class Pacing:
                 self._plan(self._lap_began, state)
             self._lap_began = state
         most = CHANGE * (state.time - self._time)
-        self._pace += min(max(self._wanted - self._pace, -most), most)
+        self._pace += min(max(min(self._wanted, self._dared) - self._pace, -most), most)
         self._gate, self._time = next_index, state.time
         return self._pace
 

@@ -76,6 +76,7 @@ def starting_at(go: float, maker: PilotMaker, seed: int = 0, rules: Format | Non
 class _OnTheGrid:
     def __init__(self, pilot: Pilot, release: float, pacing: Pacing | None) -> None:
         self._pilot, self._release, self._pacing = pilot, release, pacing
+        self._slips = 0
 
     @property
     def stuck(self) -> bool:
@@ -83,5 +84,8 @@ class _OnTheGrid:
 
     def sticks(self, state: State, next_index: int) -> Sticks:
         if self._pacing and isinstance(self._pilot, Racer):
+            if self._pilot.slips > self._slips:
+                self._slips = self._pilot.slips
+                self._pacing.slipped()
             self._pilot.pace = self._pacing.pace(state, next_index)
         return Sticks() if state.time < self._release else self._pilot.sticks(state, next_index)

@@ -148,6 +148,13 @@ def test_a_pilot_eases_off_only_as_much_as_the_pack_needs(rules):
         assert (min(paces[:160]) == 1) == (rules.kind is Kind.QUALIFIER)
 
 
+def test_a_pilot_who_slips_backs_off_gently_and_only_so_far():
+    pacing = Pacing(Format(), 0.0)
+    for _ in range(9):
+        pacing.slipped()
+    assert [pacing.pace(SimpleNamespace(time=time), 0) for time in (0.5, 9)] == pytest.approx([0.95, 0.85])
+
+
 def test_a_prize_takes_a_time_and_opponents_who_raced():
     def prize(time, their_gates):
         yours = Standing(YOU, 1, time=time)

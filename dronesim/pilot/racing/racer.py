@@ -22,6 +22,7 @@ class Racer:
     def __init__(self, drone: Drone, course: Course, plan: Plan, seed: int = 0) -> None:
         self._drone, self._course, self._plan, self._radius = drone, course, plan, hull_radius(drone)
         self.pace = 1.0  # Share of the plan's. Change it gently.
+        self.slips = 0  # How often it has lost the line.
         self._feel = feel_of(drone, plan.wobble)
         self._memory = np.zeros(1, MEMORY)
         self._phase = np.random.default_rng(seed).uniform(0, 1000)
@@ -67,6 +68,7 @@ class Racer:
         missed = memory["knot"] > self._due + 0.25 / path.step
         if finished or missed or memory["error"] > LOST_RADII * self._radius:
             self._recovery = Autopilot(self._drone, self._course)
+            self.slips += not finished
 
     def _in_only_gate(self, state: State) -> bool:
         """On a route of one gate the next gate never changes."""
