@@ -17,10 +17,11 @@ from dronesim.course.saving import save_track, user_track_path
 from dronesim.editor import edits
 from dronesim.editor.document import Document
 from dronesim.editor.recovery import Autosave, recovery_folder
-from dronesim.flight.tune import Tune
+from dronesim.flight.tune import Gains, Tune
 from dronesim.game.flight import Flight
 from dronesim.garage.catalogue import load_catalogue, shipped_parts
 from dronesim.garage.draft import Draft, set_aside
+from dronesim.lab.tune.checkpoint import AxisSearch, Checkpoint, checkpoint_path, save_checkpoint
 from dronesim.net.address import Address
 from dronesim.net.address_book import AddressBook
 from dronesim.net.identity import own_identity
@@ -104,6 +105,12 @@ def _results(n: int, tell: Tell) -> None:
     save_results(user_folder() / "results", "Club", None, Results(n, n, (Standing("Ada", 1),), ()), 1e9)
 
 
+def _checkpoint(n: int, tell: Tell) -> None:
+    row = (0.0, 0.0, 0.0, 0.0)
+    axis = AxisSearch(row, (row, row, row, row), Gains(45, 80, 30, 120), 1.0)
+    save_checkpoint(checkpoint_path(load_drone("racer-5"), 14), Checkpoint(n, (axis, axis, axis)))
+
+
 SAVES: dict[str, Callable[[int, Tell], object]] = {
     "settings": lambda n, tell: SettingsStore(tell).edit("chosen", track=f"track-{n}"),
     "race choices": lambda n, tell: save_choices(RaceChoices(laps=n), tell),
@@ -119,6 +126,7 @@ SAVES: dict[str, Callable[[int, Tell], object]] = {
     "autosave": _autosave,
     "replay": _replay,
     "results": _results,
+    "tuner's checkpoint": _checkpoint,
     "certificate": lambda n, _: own_identity(user_folder() / "network" / f"server-{n}.pem"),
     "address book": lambda n, tell: AddressBook(tell).pin(Address("127.0.0.1", n), "ab" * 32),
 }

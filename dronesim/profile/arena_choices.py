@@ -11,7 +11,7 @@ from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import Limits
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import user_folder
+from dronesim.storage.folders import is_there, user_folder
 
 ARENA_FORMAT = 1
 
@@ -30,7 +30,7 @@ def choices_path() -> Path:
 def load_choices(warn: Callable[[str], object]) -> ArenaChoices:
     """A file that cannot be read is left as it is, and kept aside by the next save."""
     try:
-        return read_document(choices_path(), ArenaChoices, ARENA_FORMAT) if choices_path().exists() else ArenaChoices()
+        return read_document(choices_path(), ArenaChoices, ARENA_FORMAT) if is_there(choices_path()) else ArenaChoices()
     except InputError as error:
         warn(f"{error}. The usual match is set up instead.")
         return ArenaChoices()

@@ -123,14 +123,15 @@ def test_closing_the_window_on_a_full_disk_offers_to_save_again(dialogs, monkeyp
     dialogs.answers = iter([["escape"], last])
     with game_window(SIZE) as app:
         rig = rig_of(app)
+        rig.open(WorkbenchScreen(app)).bench.draft.tilt_camera(41)
         edit_a_track(app)
         monkeypatch.setattr(os, "fsync", refuse)
         pygame.event.post(pygame.Event(pygame.QUIT))
         rig.frame(drawn=False)
 
     assert [title for title, _ in dialogs] == ["Your work is not saved"] * 2
-    assert "No space left" in dialogs[0][1]
-    assert len(recovered_work()[0]) == relents
+    assert all(words in dialogs[0][1] for words in ("The track", "The drone", "No space left"))
+    assert len(recovered_work()[0]) == bool(take_back(load_catalogue())) == relents
     assert ("The track was not saved" in capsys.readouterr().err) != relents
 
 

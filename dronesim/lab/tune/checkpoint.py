@@ -52,9 +52,7 @@ def load_checkpoint(path: Path) -> Checkpoint | None:
 
 
 def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
-    """A folder that cannot be written only costs the ability to resume."""
-    with suppress(InputError, OSError):
-        write_document(path, checkpoint, CHECKPOINT_FORMAT)
+    write_document(path, checkpoint, CHECKPOINT_FORMAT)
 
 
 def drop_checkpoint(path: Path) -> None:

@@ -63,11 +63,15 @@ def tune_drone(
     path = saved.checkpoint_path(drone, rounds)
     state = saved.load_checkpoint(path)
     resumed_at = state.rounds_done if state else 0
+    note = ", resumed" * bool(resumed_at)
     while state is None or state.rounds_done < rounds:
         done = state.rounds_done if state else 0
-        progress(done / (rounds + 1), f"Round {done + 1} of {rounds}" + ", resumed" * bool(resumed_at))
+        progress(done / (rounds + 1), f"Round {done + 1} of {rounds}{note}")
         state = _round(drone, state, judge)
-        saved.save_checkpoint(path, state)
+        try:
+            saved.save_checkpoint(path, state)
+        except InputError as error:  # It only costs the ability to resume.
+            note = f"; progress {error.cause}"
     progress(rounds / (rounds + 1), "Checking the result")
     before, after = _verdicts(drone, [axis.best for axis in state.axes], judge)
     saved.drop_checkpoint(path)

@@ -62,11 +62,11 @@ class Bench:
         self._discarded = True
 
     def close(self) -> None:
+        if self.draft.changed and not self._discarded:
+            self.app.keep("The drone", lambda: set_aside(self.draft))
+            return
         try:
-            if self.draft.changed and not self._discarded:
-                set_aside(self.draft)
-            else:
-                forget_aside()
+            forget_aside()
         except InputError as error:
             self.app.notices.post(str(error))
 
