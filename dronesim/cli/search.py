@@ -207,7 +207,7 @@ def _ruled_out(ranking: "Ranking") -> str:
 
 def _print_ranking(ranking: "Ranking", top: int) -> None:
     console().print(
-        f"{ranking.builds:,} legal builds share {ranking.power_trains:,} sets of frame, motor, propeller and battery.\n"
+        f"Legal builds: {ranking.builds:,}. Sets of frame, motor, propeller and battery: {ranking.power_trains:,}.\n"
         f"Each set has the lightest electronics that suit it. Ruled out: {_ruled_out(ranking)}.\n"
     )
     rows = []

@@ -12,6 +12,7 @@ from dronesim.client.screens.settings.editor import AXIS_COLOURS
 from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Curve, MenuScreen, Rect, Ui, plot, set_clipboard_text
 from dronesim.flight.tune import AXES, Tune
+from dronesim.game.background import giving_way
 from dronesim.garage.drone import Drone
 from dronesim.lab.tune.report import WARNING, commands_of, fault_rows, step_figures, step_ms, terms_of
 from dronesim.lab.tune.search import Tuning, tune_drone
@@ -112,7 +113,7 @@ class TunerScreen(MenuScreen):
 
     def _work(self) -> None:
         try:
-            with suppress(_StoppedError):
+            with suppress(_StoppedError), giving_way():
                 self._outcome = tune_drone(self._drone, progress=self._advance)
         except Exception as error:  # For the main thread to report.
             self._outcome = error
