@@ -17,7 +17,7 @@ class Options:
     name: str = "dronesim server"
     seats: int = MAX_SEATS  # In each room.
     rooms: int = 8
-    drones: int = 32  # In the air at once, over all rooms. Each takes 34 MiB and some 3% of a core.
+    drones: int = 32  # In the air at once, over all rooms. Each takes 34 MiB and some 4% of a core.
     track: str = "split-s"  # A new room's: a shipped one.
     results: Path | None = None  # A folder for each heat's JSON, CSV and replay.
     load_seconds: float = 45.0
