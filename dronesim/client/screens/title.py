@@ -95,7 +95,7 @@ class TitleScreen(MenuScreen):
         super().__init__(app)
         self._told: set[str] = set()
         self.plan: Plan = chosen_plan(app.settings.current, self._warn)
-        self.ghosts = ""
+        self.ghosts: str = ""
         self._backdrop: Backdrop | None = None
         self.commands.subscribe(MenuCommand.QUIT, self.back)
 
