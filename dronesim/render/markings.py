@@ -15,7 +15,7 @@ from dronesim.render.shadows import is_tight
 
 INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#4b5668"
 PAD_SIZE, TIGHT_PAD_SCALE, PAD_LAYER = 1.0, 0.4, 0.001
-THICKEST_CARPET = 0.025
+THICKEST_CARPET, ALOFT = 0.025, 0.3
 MOST_NUMBERS = 2  # On one face of a gate that is flown again and again.
 PANELLED = (Kind.GATE, Kind.TOWER, Kind.LADDER, Kind.DIVE_GATE, Kind.LAUNCH_GATE)
 COAT = 0.008  # Thick enough for the depth buffer to tell from its panel across a field.
@@ -57,7 +57,13 @@ def markings(course: Course) -> Pieces:
     turns = np.array(frames)[pieces["owner"]]
     pieces["position"] = np.array(positions)[pieces["owner"]] + np.einsum("nij,nj->ni", turns, pieces["position"])
     pieces["axes"], pieces["solid"] = turns @ pieces["axes"], False
-    return pieces
+    return pieces[pieces["owner"] != 0] if _starts_aloft(course) else pieces
+
+
+def _starts_aloft(course: Course) -> bool:
+    """As in the arena, where a pad would hang in the air."""
+    x, y, z = course.pad
+    return bool(z > course.terrain.height(x, y) + ALOFT and course.solids.clearance(course.pad)[0] > ALOFT)
 
 
 def _pad_place(course: Course) -> Floats:

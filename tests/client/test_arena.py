@@ -13,15 +13,20 @@ from dronesim.client.screens.arena import ArenaWatchScreen, play_alone
 from dronesim.client.screens.arena.alone import AloneScreen
 from dronesim.client.screens.arena.tables import score_rows
 from dronesim.client.sound.cues import Cue
-from dronesim.controls.bindings import Key
+from dronesim.controls.bindings import Key, commands_for
 from dronesim.controls.commands import Command
+from dronesim.controls.joystick import Joystick
+from dronesim.controls.layouts import known_profile, right_trigger
+from dronesim.controls.profile import DeviceInfo, ThrottleStyle
 from dronesim.controls.store import keyboard_path, read_keyboard
-from dronesim.course.track import Track
+from dronesim.course.course import build_course
+from dronesim.course.track import Start, Track
 from dronesim.flight.sticks import Mode
 from dronesim.net.alone import Alone
 from dronesim.net.lobby import Entry, Settings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.arena_choices import ArenaChoices, choices_path, load_choices
+from dronesim.render.markings import markings
 from dronesim.render.quality import Quality
 from dronesim.rules.arena import Limits
 from tests.client.rig import VirtualJoystick, VirtualRadio
@@ -120,7 +125,7 @@ def test_the_mouse_shoots_a_bot_to_pieces_and_tab_shows_it(menus, heard):
     calm = menus.picture()
     menus.mouse(pygame.MOUSEBUTTONDOWN, (5, 5))
     menus.frame(drawn=False)
-    assert (len(screen.fray.glows()), heard[-1]) == (1, Cue.SHOT)
+    assert (len(screen.match.bolts), heard[-1]) == (1, Cue.SHOT)
     assert np.abs(menus.picture() - calm).max() > 60
 
     run(menus, 2, until=lambda: screen.fray.wrecks)
@@ -197,7 +202,7 @@ def test_a_spectator_sees_and_hears_the_shots(menus, heard):
         run(menus, 15, until=lambda: net.turn() or Cue.HIT in heard)
         menus.frame()
         assert Cue.SHOT in heard
-        assert screen.frame().glows
+        assert len(screen.frame().glows) > 5  # Sparks, besides the drones' beacons.
         run(menus, 0.1, until=net.turn)
         assert min(score.health for score in screen.fray.match.scores) < 100
         screen.leave()
@@ -211,3 +216,16 @@ def test_stored_files_keep_loading():
     assert load_choices(pytest.fail) == ArenaChoices(5, Skill.PRO, True, Limits(300, 15))
     bound = {(binding.control, binding.command) for binding in read_keyboard(keyboard_path()).bindings}
     assert {(Key("mouse left"), Command.FIRE), (Key("tab"), Command.SCOREBOARD)} <= bound
+
+
+def test_no_pad_hangs_in_the_air_under_a_start():
+    assert len(markings(build_course(OPEN)))
+    assert not len(markings(build_course(Track(name="Aloft", start=Start((0, 0, 3))))))
+
+
+def test_a_trigger_that_is_the_throttle_does_not_fire():
+    info = DeviceInfo("Xbox 360 Controller", "0" * 32, 6, 11, 1)
+    pad = Joystick(info, known_profile(info).throttle_choices(right_trigger(info))[ThrottleStyle.TRIGGER])
+    pad.read((0, 0, -1, 0, 0, -1))
+    assert not pad.read((0, 0, -1, 0, 0, 1))
+    assert commands_for(pad.bindings, pad.read((0, 0, 1, 0, 0, 1))[0][0], pressed=True) == [Command.FIRE]

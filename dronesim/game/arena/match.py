@@ -8,7 +8,7 @@ import numpy as np
 
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, spot_of
-from dronesim.game.arena.shots import Gun, Shot, Vector, target_radius
+from dronesim.game.arena.shots import SHOT_SPEED, Gun, Shot, Vector, target_radius
 from dronesim.game.bumps import BEAT_TICKS
 from dronesim.game.flight import Flight
 from dronesim.physics.state import Floats, heading_attitude
@@ -53,6 +53,7 @@ class Match:
         self.shots: list[Shot] = []
         self.moved = set(range(len(flights)))  # Those that were put somewhere or let go. The caller empties it.
         self._random, self._now = np.random.default_rng(seed), 0
+        self._paths: tuple[list[Shot], Floats, Floats] | None = None  # The shots at the last firing, as from tick 0.
         self._news: list[News] = []
         self._told = self.tally
         for flight in flights:
@@ -100,7 +101,7 @@ class Match:
         if tick % BEAT_TICKS == 0 and tick >= fighter.shielded:
             fighter.trail[tick] = tuple(state.position.tolist())
             fighter.trail.pop(tick - _KEPT_BEATS * BEAT_TICKS, None)
-            for shot in list(self.shots):
+            for shot in self._shots_near(fighter):
                 self._sweep(shot, slot, tick)
 
     def give_up(self, slot: int) -> None:
@@ -127,6 +128,7 @@ class Match:
         shot = Shot.aimed(slot, fighter.tick, fighter.flight.state, fighter.tilt, self.ground.solids, rewind)
         fighter.shielded = 0
         self.shots.append(shot)
+        self._paths = None
         self.scorer.shot(slot)
         self._news.append(Fired(slot, shot.tick, spot_of(shot.start), spot_of(shot.at(shot.life))))
         # By the shooter's picture, part of its flight lies in what the others have already flown.
@@ -134,6 +136,21 @@ class Match:
         for tick in range(first, max(each.tick for each in self.fighters) + 1, BEAT_TICKS):
             if any(self._sweep(shot, victim, tick) for victim in range(len(self.fighters))):
                 return
+
+    def _shots_near(self, fighter: Fighter) -> list[Shot]:
+        """Those that can have met it in its last beat. A full field has a hundred in the air."""
+        tick, here = fighter.tick, fighter.trail[fighter.tick]
+        flown = math.dist(here, fighter.trail.get(tick - BEAT_TICKS, here))
+        reach = fighter.radius + flown + SHOT_SPEED * BEAT_TICKS / TICKS_PER_SECOND
+        if not self.shots:
+            return []
+        if self._paths is None:
+            origins = [shot.at(shot.rewind - shot.tick) for shot in self.shots]
+            ways = [shot.way for shot in self.shots]
+            self._paths = self.shots.copy(), np.reshape(origins, (-1, 3)), np.reshape(ways, (-1, 3))
+        shots, starts, directions = self._paths
+        gaps = starts + directions * (SHOT_SPEED * tick / TICKS_PER_SECOND) - here
+        return [shots[n] for n in np.flatnonzero((gaps * gaps).sum(axis=1) <= reach**2) if shots[n] in self.shots]
 
     def _sweep(self, shot: Shot, victim: int, tick: int) -> bool:
         """Through one beat of one drone's flight. Returns whether the shot is spent."""

@@ -147,7 +147,7 @@ class ClientMatch:
         return True
 
     def _move_bolts(self) -> None:
-        self.launched, self.landed, flying = [], [], []
+        self.launched, self.landed, flying = [], [], list[Bolt]()
         for bolt in self.bolts[-MOST_BOLTS:]:
             waiting, bolt.age = bolt.age < 0, self.tick_of(bolt.shot.by) - bolt.shot.tick
             if waiting and bolt.age >= 0:

@@ -14,7 +14,7 @@ from dronesim.client.screens.multiplayer.peers import Peers
 from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.speaker import Speaker
-from dronesim.client.theme import Colour
+from dronesim.client.theme import ACCENT, Colour
 from dronesim.game.arena.news import Downed, Struck
 from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_RANGE
 from dronesim.net.client.arena import Bolt, ClientMatch
@@ -32,7 +32,7 @@ Tint = tuple[float, float, float]
 # All by eye and ear.
 BOLT_TICKS, BOLT_RADIUS = 45, 0.09  # Its length, in flight, and its girth in metres.
 MUZZLE, MUZZLE_TICKS = (0.35, 0.22, -0.2), 260  # Seen from its gun a shot is a dot, so it is drawn in from one side.
-SMOKING_HEALTH = 30
+SMOKING_HEALTH, BEACON_SPANS = 30, 30.0
 CARRY = 4.0  # Shots and hits are heard so many times further than motors.
 HOT, FIRE = (1.0, 0.8, 0.3), (1.0, 0.45, 0.1)
 
@@ -65,7 +65,7 @@ class Fray(Companion):
         self.colours: list[Colour] = [peers.colours[name] for name in self.names]
         self.drones: dict[int, Target] = {**heat.others}
         if heat.flight and heat.slot is not None:
-            self.drones[heat.slot] = heat.flight
+            self.drones[heat.slot], self.colours[heat.slot] = heat.flight, ACCENT
         self.clock = 0.0
         self.hits: deque[tuple[float, Struck]] = deque(maxlen=64)  # Each with the clock at its coming.
         self.kills: deque[tuple[float, Downed]] = deque(maxlen=5)
@@ -112,6 +112,7 @@ class Fray(Companion):
 
     def glows(self) -> list[Glow]:
         glows = [self._bolt(bolt) for bolt in self.match.bolts if bolt.age >= 0]
+        glows += [self._beacon(other) for other in self.match.targets if other.slot != self.subject]
         for burst in self._bursts:
             if (left := 1 - burst.age / burst.life) > 0:
                 size = burst.size * max(1 - (4.5 * (1 - left) - 0.8) ** 2, 0.0)
@@ -120,6 +121,12 @@ class Fray(Companion):
                 tails = heads - burst.velocities * (0.05 * left)
                 glows += [Glow(*ends, 0.028 * burst.size, HOT, left) for ends in zip(heads, tails, strict=True)]
         return glows
+
+    def _beacon(self, other: RemoteDrone) -> Glow:
+        """A drone is a speck at the range of a fight, and in the dark not even that."""
+        position, span = other.pose.position, self._fragments[other.slot].span
+        strength = min(max(math.dist(position, self._stand.view.position) / (BEACON_SPANS * span) - 0.5, 0.0), 0.8)
+        return Glow(position, position, 0.3 * span, _tint(self.colours[other.slot]), strength)
 
     def _bolt(self, bolt: Bolt) -> Glow:
         shot, view = bolt.shot, self._stand.view

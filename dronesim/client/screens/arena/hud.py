@@ -41,7 +41,8 @@ def draw_calls(canvas: Canvas, fray: Fray) -> None:
     elif slot is not None and (down := match.downs.get(slot)):
         wait = max(math.ceil((down.back - match.tick_of(slot)) / TICKS_PER_SECOND), 1)
         text = "Wrecked" if down.by is None else f"Shot down by {fray.names[down.by]}"
-        left = "" if down.by is None else f"{match.scores[down.by].health} health left  ·  "
+        health = 0 if down.by is None else match.scores[down.by].health
+        left = f"They have {health} health  ·  " if health else ""
         _draw_banner(canvas, 0.27 * canvas.height, text, WHITE, f"{left}Back in {wait}")
     elif kills and (shown := (KILL_SECONDS - kills[-1][0]) / 0.3) > 0:
         text = f"{fray.names[kills[-1][1].victim]} down"

@@ -65,7 +65,7 @@ class SetupScreen(MenuScreen):
     def close(self) -> None:
         self._save()
         if self._making:
-            self._making.add_done_callback(lambda done: done.exception() or done.result().close())
+            self._making.add_done_callback(lambda done: None if done.exception() else done.result().close())
         self._jobs.shutdown(wait=False)
 
     def update(self, seconds: float) -> None:
