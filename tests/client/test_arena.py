@@ -12,6 +12,7 @@ from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.arena import ArenaWatchScreen, play_alone
 from dronesim.client.screens.arena.alone import AloneScreen
 from dronesim.client.screens.arena.tables import score_rows
+from dronesim.client.screens.controllers.capture import Capture
 from dronesim.client.sound.cues import Cue
 from dronesim.controls.bindings import Key, commands_for
 from dronesim.controls.commands import Command
@@ -54,6 +55,15 @@ def duel(rig):
     return screen, match
 
 
+def started(rig):
+    for _ in range(3000):
+        if isinstance(rig.top, AloneScreen):
+            return rig.top
+        time.sleep(0.01)
+        rig.frame(drawn=False)
+    raise TimeoutError("no match began")
+
+
 @pytest.fixture
 def heard(menus, monkeypatch):
     monkeypatch.setattr(menus.app.speaker, "play", lambda cue, gains=None: cues.append(cue))
@@ -69,12 +79,7 @@ def test_alone_from_set_up_to_results_with_no_socket_and_a_pause_that_pauses(men
     setup.choices = ArenaChoices(bots=1, limits=Limits(1, 0))
     menus.click("Club")
     menus.press("start")
-    for _ in range(3000):
-        if isinstance(menus.top, AloneScreen):
-            break
-        time.sleep(0.01)
-        menus.frame(drawn=False)
-    screen = menus.top
+    screen = started(menus)
     run(menus, 3.5)
     assert screen.flight.mode is Mode.ALTHOLD  # The keyboard's, although the countdown took no commands.
 
@@ -85,7 +90,10 @@ def test_alone_from_set_up_to_results_with_no_socket_and_a_pause_that_pauses(men
     menus.tap("escape")
     run(menus, 5, until=lambda: not screen.on_top)
     assert menus.top.title == "Results"
-    menus.click("Change the match")
+    menus.click("Play again")
+    assert started(menus) is not screen
+    menus.tap("escape")
+    menus.click("Leave the match")
     assert menus.top is setup
     assert load_choices(pytest.fail).skill is Skill.CLUB
 
@@ -229,3 +237,19 @@ def test_a_trigger_that_is_the_throttle_does_not_fire():
     pad.read((0, 0, -1, 0, 0, -1))
     assert not pad.read((0, 0, -1, 0, 0, 1))
     assert commands_for(pad.bindings, pad.read((0, 0, 1, 0, 0, 1))[0][0], pressed=True) == [Command.FIRE]
+
+
+def test_a_mouse_button_can_be_bound_and_cancel_still_cancels(menus):
+    caught = []
+    menus.open(Capture(menus.app, menus.app.hub.keyboard, "Fire", caught.append, takes_mouse=True))
+    menus.mouse(pygame.MOUSEMOTION, menus.place("Cancel"))
+    menus.frame()
+    menus.click("Cancel")
+    assert (caught, menus.app.hub.capture) == ([], None)
+
+    menus.open(Capture(menus.app, menus.app.hub.keyboard, "Fire", caught.append, takes_mouse=True))
+    menus.mouse(pygame.MOUSEMOTION, (5, 5))
+    menus.frame()
+    pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(2, 2), button=2))
+    menus.frame()
+    assert caught == [Key("mouse middle")]
