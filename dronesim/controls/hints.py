@@ -1,5 +1,6 @@
 """What to tell a pilot about the device in their hands, read from its bindings."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dronesim.controls.bindings import Key, label_for
@@ -10,6 +11,9 @@ from dronesim.controls.profile import DeviceKind, DeviceProfile, ThrottleStyle
 from dronesim.controls.rebinding import control_name
 from dronesim.controls.stick_modes import STICK_JOBS
 from dronesim.flight.sticks import Mode
+
+WaysBack = Mapping[str, tuple[Command, ...]]  # After a crash: what happens, and the commands that bring it about.
+WAYS_BACK: WaysBack = {"Restart": (Command.RESTART,), "Respawn": (Command.RESPAWN,)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,13 +62,12 @@ def take_off_hint(hub: Hub) -> Hint:
     return Hint((), "Raise the throttle to fly")
 
 
-def first_hints(hub: Hub, mode: Mode) -> list[Hint]:
+def first_hints(hub: Hub, mode: Mode, ways_back: WaysBack = WAYS_BACK) -> list[Hint]:
     """Enough to get into the air, and back after a crash."""
     return [
         hint(hub, "Arm", Command.ARM, Command.TOGGLE_ARM),
         *stick_hints(hub, mode),
-        hint(hub, "Restart", Command.RESTART),
-        hint(hub, "Respawn", Command.RESPAWN),
+        *(hint(hub, action, *commands) for action, commands in ways_back.items()),
         hint(hub, "Pause, help", Command.PAUSE),
     ]
 

@@ -13,7 +13,7 @@ from dronesim import Sticks
 from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.arena import ArenaScreen
 from dronesim.client.screens.multiplayer import open_multiplayer
-from dronesim.client.screens.multiplayer.choices import Names, load_names, names_path
+from dronesim.client.screens.multiplayer.choices import Names, load_names, load_rules, names_path, rules_path
 from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
@@ -212,6 +212,12 @@ def test_the_host_sets_every_rule_and_kicks(game):
     game.press("Kick")
     game.until(lambda: guest.removal)
 
+    game.tap("escape")
+    game.reach(RoomsScreen)
+    game.until(lambda: game.rooms.found and not game.net.server.rooms)
+    game.make_room()
+    game.until(lambda: game.session.lobby.settings == settings)
+
 
 def test_the_room_is_heard_under_text_entry_and_a_start_takes_the_pilot_out_of_it(game):
     host = club(game, flight_modes=(Mode.ANGLE,))
@@ -322,6 +328,10 @@ def test_a_password_is_asked_for_and_a_vanished_server_leaves_a_message(game, mo
     game.click("Club")
     for attempt in ("props on", "props off"):
         game.reach(TextEntry)
+        game.type("abc")
+        assert game.top.shown_text == "•••"
+        game.click("Show")
+        assert game.top.shown_text == "abc"
         game.answer(attempt)
     game.reach(LobbyScreen)
     game.click("Nickname")
@@ -412,3 +422,15 @@ def test_the_frozen_names_open_and_a_damaged_file_is_only_reported():
     warnings = []
     assert load_names(warnings.append) == Names()
     assert "multiplayer.toml" in warnings[0]
+
+
+def test_the_frozen_rules_open_and_a_damaged_file_is_only_reported(samples):
+    rules_path().parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(samples / "room-rules-1.toml", rules_path())
+    rules = load_rules(pytest.fail)
+    assert (rules.format.laps, rules.drone_class, rules.flight_modes) == (5, DroneClass.SPEC, (Mode.ACRO,))
+
+    rules_path().write_text("rules = 3")
+    warnings = []
+    assert load_rules(warnings.append) is None
+    assert "room-rules.toml" in warnings[0]

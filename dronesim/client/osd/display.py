@@ -12,6 +12,7 @@ from dronesim.client.osd.minimap import Minimap
 from dronesim.client.osd.sights import draw_crosshair, draw_horizon
 from dronesim.client.widgets import draw_sticks
 from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.hints import WAYS_BACK
 from dronesim.controls.hub import Hub
 from dronesim.profile.settings import Readouts, Settings, Units
 from dronesim.render.renderer import Renderer
@@ -28,6 +29,7 @@ class Osd:
         self._airborne = 0.0
         self.timed = True  # A race draws a clock and laps of its own.
         self.awaiting_start = False  # The pilot is then not told to take off.
+        self.ways_back = WAYS_BACK
 
     def advance(self, seconds: float) -> None:
         state = self._flight.state
@@ -74,7 +76,7 @@ class Osd:
             draw_rows(canvas, corner, self._frame_time.rows)
         # The hints fade, and the sticks take their place.
         if hints_left := shown.hints * min(max(1 + HINTS_SHOWN - self._airborne, 0.0), 1.0):
-            self._hints.draw(canvas, hints_left)
+            self._hints.draw(canvas, hints_left, self.ways_back)
         if shown.sticks:
             centre = canvas.width / 2, bottom - 27 - 44 * min(3 * hints_left, 1)
             draw_sticks(canvas, centre, sticks, self._hub.source.stick_mode)

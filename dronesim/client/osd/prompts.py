@@ -7,7 +7,7 @@ from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, C
 from dronesim.client.widgets import draw_hint_row, draw_keycaps, keycaps_width
 from dronesim.controls.cockpit import MODE_NAMES, Cockpit
 from dronesim.controls.commands import Command
-from dronesim.controls.hints import Hint, first_hints, hint, take_off_hint
+from dronesim.controls.hints import Hint, WaysBack, first_hints, hint, take_off_hint
 from dronesim.controls.hub import Hub
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.profile import DeviceKind
@@ -26,12 +26,13 @@ class HintRow:
         self._controls: object = None
         self._hints: tuple[Hint, ...] = ()
 
-    def draw(self, canvas: Canvas, opacity: float) -> None:
+    def draw(self, canvas: Canvas, opacity: float, ways_back: WaysBack) -> None:
         hub, mode, source = self._hub, self._cockpit.flight.mode, self._hub.source
         wiring = (source.profile, source.wired_bindings) if isinstance(source, Joystick) else None
         if (controls := (source, wiring, hub.keyboard.layout, mode)) != self._controls:
             watching = hint(hub, "Camera", Command.NEXT_CAMERA), hint(hub, "Pause", Command.PAUSE)
-            self._controls, self._hints = controls, watching if self._cockpit.autopilot else (*first_hints(hub, mode),)
+            self._controls = controls
+            self._hints = watching if self._cockpit.autopilot else (*first_hints(hub, mode, ways_back),)
         at = canvas.width / 2, canvas.height - MARGIN - 18
         canvas.keep(draw_hint_row, at, self._hints, round(opacity * FADE_STEPS) / FADE_STEPS)
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 import pygame
 
 from dronesim.client.app import App
-from dronesim.client.theme import ACCENT, BAD, INK, WHITE, Face, faded
+from dronesim.client.theme import ACCENT, BAD, INK, WHITE, Face, Icon, faded
 from dronesim.client.ui.dialogs import Action, Modal
 from dronesim.client.ui.gestures import REPEAT_AFTER, REPEAT_EVERY
 from dronesim.client.ui.layout import Rect
-from dronesim.client.ui.widgets import Question, Ui
+from dronesim.client.ui.widgets import Question, Ui, masked
 
 LETTERS = ("1234567890", "qwertyuiop", "asdfghjkl-", "zxcvbnm_.:")
 SHIFTED = ("!?@#/&+=()", "QWERTYUIOP", "ASDFGHJKL'", "ZXCVBNM\\,;")
@@ -43,11 +43,15 @@ class TextEntry(Modal):
         self.text = question.text
         self._question = question
         self._selected = question.numeric  # The next letter replaces all of the text.
-        self._shifted = False
+        self._shifted, self._hidden = False, question.secret
         self._fault: str | None = None
         self._erase_in: float | None = None
         self.ui.set_focus("Done")
         pygame.key.start_text_input()
+
+    @property
+    def shown_text(self) -> str:
+        return masked(self.text) if self._hidden else self.text
 
     def close(self) -> None:
         pygame.key.stop_text_input()
@@ -73,7 +77,12 @@ class TextEntry(Modal):
     def compose(self, ui: Ui, whole: Rect) -> None:
         numeric = self._question.numeric
         inner = self.box(whole, self._question.title, 480 if numeric else 720, 78 + 6 * (KEY + 6))
-        self._draw_text(ui, inner.cut_top(46, 0))
+        well = inner.cut_top(46, 0)
+        if self._question.secret:
+            self._hidden ^= ui.button(
+                well.cut_right(110, 6), "Show" if self._hidden else "Hide", icon=Icon.EYE, key="peek"
+            )
+        self._draw_text(ui, well)
         ui.label(inner.cut_top(28, 0), self._fault or "", 16, BAD)
         for letters in DIGITS if numeric else SHIFTED if self._shifted else LETTERS:
             row = inner.cut_top(KEY, 6)
@@ -92,12 +101,12 @@ class TextEntry(Modal):
         canvas, inner = ui.canvas, well.inset(12, 0)
         canvas.box(well.at, well.size, INK, 6)
         canvas.outline(well.at, well.size, BAD if self._fault else faded(WHITE, 0.3), 6)
-        width = canvas.measure(self.text, SIZE, Face.TEXT)
+        width = canvas.measure(self.shown_text, SIZE, Face.TEXT)
         x = inner.x + min(inner.width - width - 3, 0)
         with ui.clipped(inner):
             if self._selected:
                 canvas.box((x, well.y + 9), (width, 28), faded(ACCENT, 0.4))
-            canvas.text((x, well.centre[1]), self.text, SIZE, WHITE, Face.TEXT)
+            canvas.text((x, well.centre[1]), self.shown_text, SIZE, WHITE, Face.TEXT)
             if self.age % 1 < 0.6:
                 canvas.box((x + width + 1, well.y + 10), (2, 26), ACCENT)
 

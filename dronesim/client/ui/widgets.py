@@ -29,6 +29,7 @@ class Question:
     limit: int = 60
     numeric: bool = False
     fault: Callable[[str], str | None] = lambda _: None  # Why an answer cannot be taken.
+    secret: bool = False
 
 
 class Ui(Surface):
@@ -203,16 +204,25 @@ class Ui(Surface):
         return value
 
     def text_field(
-        self, rect: Rect, label: str, value: str, *, limit: int = 60, placeholder: str = "", key: Hashable = None
+        self,
+        rect: Rect,
+        label: str,
+        value: str,
+        *,
+        limit: int = 60,
+        placeholder: str = "",
+        secret: bool = False,
+        key: Hashable = None,
     ) -> str:
         widget = self.interact(rect, label, key)
         if widget.activated:
-            self._ask(Question(label, value, self._answer(widget), limit))
+            self._ask(Question(label, value, self._answer(widget), limit, secret=secret))
         value = self._answers.pop(widget.id, value)
         room = self._row(widget, 0.62 * rect.width)
         self._well(room)
         self.icon(room.cut_right(30, 0), Icon.PEN, 13, MUTED)
-        self.label(room.inset(10, 0), value or placeholder, TEXT, WHITE if value else faded(MUTED, 0.6))
+        shown = masked(value[:20]) if secret else value
+        self.label(room.inset(10, 0), shown or placeholder, TEXT, WHITE if value else faded(MUTED, 0.6))
         return value
 
     def tabs(self, rect: Rect, options: Sequence[T], value: T, name: Callable[[T], str] = str) -> T:
@@ -262,6 +272,10 @@ class Ui(Surface):
     def _well(self, rect: Rect) -> None:
         well = rect.centred(rect.width, min(rect.height - 8, 28))
         self.canvas.box(well.at, well.size, faded(INK, 0.6), 4)
+
+
+def masked(text: str) -> str:
+    return "•" * len(text)
 
 
 def _number(text: str) -> float:

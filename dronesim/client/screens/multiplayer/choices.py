@@ -1,4 +1,4 @@
-"""The names that the pilot last gave."""
+"""The names that the pilot last gave, and the rules that they last set."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dronesim.net.lobby import ROOM_NAME_LENGTH, Nickname, plain
+from dronesim.net.lobby import ROOM_NAME_LENGTH, Nickname, Settings, plain
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import is_there, user_folder
 
-NAMES_FORMAT = 1
+NAMES_FORMAT = RULES_FORMAT = 1
 
 
 class Names(Struct, frozen=True):
@@ -21,6 +21,10 @@ class Names(Struct, frozen=True):
     @property
     def room_name(self) -> str:
         return plain(self.room) or plain(f"{self.nickname}'s room", ROOM_NAME_LENGTH)
+
+
+class HouseRules(Struct, frozen=True):
+    rules: Settings
 
 
 def names_path() -> Path:
@@ -39,5 +43,24 @@ def load_names(warn: Callable[[str], object]) -> Names:
 def save_names(names: Names, warn: Callable[[str], object]) -> None:
     try:
         write_document(names_path(), names, NAMES_FORMAT)
+    except InputError as error:
+        warn(str(error))
+
+
+def rules_path() -> Path:
+    return user_folder() / "room-rules.toml"
+
+
+def load_rules(warn: Callable[[str], object]) -> Settings | None:
+    try:
+        return read_document(rules_path(), HouseRules, RULES_FORMAT).rules if is_there(rules_path()) else None
+    except InputError as error:
+        warn(f"{error}. The room starts with the usual rules.")
+        return None
+
+
+def save_rules(rules: Settings, warn: Callable[[str], object]) -> None:
+    try:
+        write_document(rules_path(), HouseRules(rules), RULES_FORMAT)
     except InputError as error:
         warn(str(error))

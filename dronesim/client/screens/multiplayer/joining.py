@@ -43,7 +43,12 @@ class NewRoomDialog(Modal):
         ui.paragraph(inner.cut_top(46), self._note, 17)
         self._name = ui.text_field(inner.cut_top(), "Room name", self._name, limit=ROOM_NAME_LENGTH)
         self._password = ui.text_field(
-            inner.cut_top(), "Password", self._password, limit=PASSWORD_LENGTH, placeholder="None: anyone may join"
+            inner.cut_top(),
+            "Password",
+            self._password,
+            limit=PASSWORD_LENGTH,
+            placeholder="None: anyone may join",
+            secret=True,
         )
         cancel, make = inner.cut_bottom().columns(1, 1)
         if ui.button(cancel, "Cancel"):
@@ -103,7 +108,13 @@ class JoiningDialog(Modal):
             ask_to_trust(self.app, session.problem, lambda: retry(trusting))
         elif refusal and refusal.reason is Reason.PASSWORD:
             self.ask(
-                Question(plain(refusal.text), "", lambda text: retry(replace(wish, password=text)), PASSWORD_LENGTH)
+                Question(
+                    plain(refusal.text),
+                    "",
+                    lambda text: retry(replace(wish, password=text)),
+                    PASSWORD_LENGTH,
+                    secret=True,
+                )
             )
         elif refusal and refusal.reason is Reason.FULL and not wish.spectate and not wish.create:
             answers = {"Cancel": None, "Watch": lambda: retry(replace(wish, spectate=True))}

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from msgspec.structs import replace
+
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT
 from dronesim.client.screens.choosing import DroneScreen
+from dronesim.client.screens.multiplayer.choices import load_rules
 from dronesim.client.screens.multiplayer.errands import run_each_frame
 from dronesim.client.screens.multiplayer.pieces import (
     CROWN_ICON,
@@ -46,7 +49,7 @@ class LobbyScreen(MenuScreen):
         *,
         founder: bool = False,
     ) -> None:
-        """The `founder` has just made the room, which starts on the track that they last chose."""
+        """The `founder` has just made the room, which starts on the track and rules that they last chose."""
         super().__init__(app)
         self.session, self._renamed = session, renamed
         self.closing.callback(close)
@@ -56,6 +59,8 @@ class LobbyScreen(MenuScreen):
         run_each_frame(self, self._poll)
         if founder:
             self._bring_track(app.settings.current.chosen.track or FIRST_TRACK)
+            if session.lobby and (rules := load_rules(app.notices.post)):
+                self.wishes.configure(replace(rules, ai_fill=min(rules.ai_fill, session.lobby.seats)))
 
     def shown(self) -> None:
         super().shown()

@@ -17,6 +17,7 @@ class RacingScreen(HeatScreen):
     def __init__(self, app: App, session: Session, heat: ClientHeat) -> None:
         super().__init__(app, session, heat)
         self.hud = RaceHud(app.speaker, heat.track, heat.name or "", self.peers.colours)
+        self.osd.ways_back = {"Respawn": (Command.RESPAWN, Command.RESTART)}
 
     @property
     def done(self) -> bool:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from dronesim.client.app import App
 from dronesim.client.screens.choosing import TrackScreen
+from dronesim.client.screens.multiplayer.choices import save_rules
 from dronesim.client.screens.multiplayer.wishes import Wishes
 from dronesim.client.screens.race.setup import COUNTDOWNS, LAPS, LENGTHS, POINTS
 from dronesim.client.theme import Icon
@@ -62,18 +63,24 @@ class CourseScreen(TrackScreen):
 
 
 class RulesScreen(MenuScreen):
-    """Each change goes to the room at once."""
+    """Each change goes to the room at once, and is kept for the next room that this pilot makes."""
 
     title = "Rules"
 
     def __init__(self, app: App, session: Session, wishes: Wishes) -> None:
         super().__init__(app)
         self._session, self._wishes = session, wishes
+        self._before = self._last = wishes.settings  # Kept here: the room may be gone when this screen closes.
+
+    def close(self) -> None:
+        if self._last != self._before:
+            save_rules(self._last, self.app.notices.post)
 
     def build(self, ui: Ui, area: Rect) -> None:
         heat, drones, field = area.columns(1, 1, 1)
         settings = self._heat(ui, heat, self._wishes.settings)
-        self._wishes.configure(self._field(ui, field, self._drones(ui, drones, settings)))
+        self._last = self._field(ui, field, self._drones(ui, drones, settings))
+        self._wishes.configure(self._last)
 
     def _heat(self, ui: Ui, room: Rect, settings: Settings) -> Settings:
         ui.heading(room.cut_top(20), "The heat")
