@@ -1,0 +1,54 @@
+"""Films the README's moving picture, as the `club` pilot flies: python -m tools.make_film"""
+
+from pathlib import Path
+
+from PIL import Image
+
+from dronesim import Sticks, load_drone, load_track
+from dronesim.camera.manager import CameraMode
+from dronesim.course.course import build_course
+from dronesim.game.flight import Flight
+from dronesim.game.recording import Recorder
+from dronesim.pilot.racing.plans import plan_for, racer_of
+from dronesim.pilot.racing.skills import Skill
+from dronesim.render.offscreen import headless_context, photograph
+from dronesim.render.quality import Quality
+from dronesim.render.renderer import Renderer
+from dronesim.render.screening import Screening
+
+OUT = Path(__file__).resolve().parent.parent / "docs" / "pictures" / "lap.webp"
+SIZE, FPS = (640, 360), 25
+SECONDS = 2.2
+SHOTS = (  # Track, start time, camera.
+    ("field-club", 4.0, CameraMode.FPV),
+    ("forest-river", 6.0, CameraMode.CHASE),
+    ("port-canyons", 5.0, CameraMode.CHASE),
+)
+
+
+def shoot(renderer: Renderer, name: str, start: float, camera: CameraMode) -> list[Image.Image]:
+    track = load_track(name)
+    drone = load_drone(track.drone)
+    with Flight(drone, track, pilot=racer_of(plan_for(drone, build_course(track), Skill.CLUB))) as flight:
+        with Recorder({"Club": flight}) as recorder:
+            flight.step(Sticks(), round(1000 * (start + SECONDS + 1)))
+        screening = Screening(recorder.replay())
+    renderer.set_course(screening.course)
+    screening.cameras.cut(camera)
+    screening.seek(start)
+    pictures = []
+    for _ in range(round(SECONDS * FPS)):
+        screening.play(1 / FPS)
+        pictures.append(Image.fromarray(photograph(renderer, SIZE, screening.frame(blur=False))))
+    return pictures
+
+
+def main() -> None:
+    renderer = Renderer(headless_context(), Quality.HIGH)
+    first, *rest = (picture for shot in SHOTS for picture in shoot(renderer, *shot))
+    first.save(OUT, save_all=True, append_images=rest, duration=1000 // FPS, loop=0, quality=40)
+    print(f"{OUT}: {OUT.stat().st_size // 1000} KB")
+
+
+if __name__ == "__main__":
+    main()
