@@ -5,9 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dronesim.storage.document import read_document, write_document
-from dronesim.storage.errors import InputError
+from dronesim.storage.document import write_document
 from dronesim.storage.folders import user_folder
+from dronesim.storage.remembered import recall
 
 FORMAT = 1
 FOOT = 0.3048
@@ -44,11 +44,7 @@ def _path() -> Path:
 
 
 def load_preferences(default: Preferences) -> Preferences:
-    """A damaged file is kept aside when they are next saved."""
-    try:
-        return read_document(_path(), Preferences, FORMAT)
-    except InputError:
-        return default
+    return recall(_path(), Preferences, FORMAT) or default
 
 
 def save_preferences(preferences: Preferences) -> None:

@@ -18,9 +18,10 @@ from dronesim.replay import library
 from dronesim.replay.ghost import FlownLap, recorded_ghost
 from dronesim.replay.header import track_digest
 from dronesim.replay.reader import Replay, read_replay
-from dronesim.storage.document import read_document, write_document
+from dronesim.storage.document import write_document
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import is_there, user_folder
+from dronesim.storage.remembered import Warn, recall
 
 GHOSTS_FORMAT = 1
 MOST_FILES = 4  # On one track.
@@ -34,13 +35,8 @@ class Choices(Struct, frozen=True):
     files: dict[str, Annotated[tuple[FileName, ...], Meta(max_length=MOST_FILES)]] = {}  # In the library, by track.
 
     @classmethod
-    def load(cls, warn: Callable[[str], object] = str) -> "Choices":
-        """A file that cannot be read counts as no choice, and is kept aside by the next `save`."""
-        try:
-            return read_document(_path(), cls, GHOSTS_FORMAT) if is_there(_path()) else cls()
-        except InputError as error:
-            warn(f"{error}. No ghosts are chosen.")
-            return cls()
+    def load(cls, warn: Warn = str) -> "Choices":
+        return recall(_path(), cls, GHOSTS_FORMAT, warn, "No ghosts are chosen.") or cls()
 
     def save(self) -> None:
         write_document(_path(), self, GHOSTS_FORMAT)

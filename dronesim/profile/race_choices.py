@@ -1,6 +1,5 @@
 """How the pilot last set a race up."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +8,8 @@ from msgspec import Meta, Struct
 from dronesim.game.race_pilots import MAX_OPPONENTS
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.formats import Format, Kind, Laps, Points, Seconds
-from dronesim.storage.document import read_document, write_document
-from dronesim.storage.errors import InputError
-from dronesim.storage.folders import is_there, user_folder
+from dronesim.storage.folders import user_folder
+from dronesim.storage.remembered import Warn, recall, remember
 
 RACE_FORMAT = 1
 
@@ -37,17 +35,10 @@ def choices_path() -> Path:
     return user_folder() / "race.toml"
 
 
-def load_choices(warn: Callable[[str], object]) -> RaceChoices:
-    """A file that cannot be read is left as it is, and kept aside by the next save."""
-    try:
-        return read_document(choices_path(), RaceChoices, RACE_FORMAT) if is_there(choices_path()) else RaceChoices()
-    except InputError as error:
-        warn(f"{error}. The usual race is set up instead.")
-        return RaceChoices()
+def load_choices(warn: Warn) -> RaceChoices:
+    instead = "The usual race is set up instead."
+    return recall(choices_path(), RaceChoices, RACE_FORMAT, warn, instead) or RaceChoices()
 
 
-def save_choices(choices: RaceChoices, warn: Callable[[str], object]) -> None:
-    try:
-        write_document(choices_path(), choices, RACE_FORMAT)
-    except InputError as error:
-        warn(str(error))
+def save_choices(choices: RaceChoices, warn: Warn) -> None:
+    remember(choices_path(), choices, RACE_FORMAT, warn)
