@@ -6,6 +6,8 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 
+from dronesim.lab.cluster import Cluster
+
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -43,16 +45,17 @@ def loopback_cluster(folder, workers=2):
         yield rig
 
 
-class Saboteur:
-    """Workers that kill one of the rig's processes, once, while it has a job in hand."""
+class Saboteur(Cluster):
+    """Once a first result is in, it kills a worker that has a job in hand."""
 
     def __init__(self, cluster, rig):
-        self._cluster, self._rig, self.killed = cluster, rig, None
+        super().__init__(cluster._client, rig.address)
+        self._rig, self._begun, self.killed = rig, False, None
 
-    def map(self, function, jobs):
-        client = self._cluster._client
-        for result in self._cluster.map(function, jobs):
-            if not self.killed and (busy := [address for address, held in client.processing().items() if held]):
-                self.killed = client.scheduler_info(n_workers=-1)["workers"][busy[0]]["name"]
+    def _result(self, future):
+        while self._begun and not self.killed and not future.done():
+            if busy := [address for address, held in self._client.processing().items() if held]:
+                self.killed = self._client.scheduler_info()["workers"][busy[0]]["name"]
                 self._rig.workers[self.killed].kill()
-            yield result
+        self._begun = True
+        return super()._result(future)
