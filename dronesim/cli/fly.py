@@ -55,8 +55,8 @@ def fly(
     with collector_paused():
         from dronesim.cli.choices import choose_stock
         from dronesim.client.free_flight import Plan
-        from dronesim.client.screens.settings.apply import pilot_drone
         from dronesim.flight.sticks import Mode
+        from dronesim.profile.pilot_drone import pilot_drone
         from dronesim.profile.settings import SettingsStore
         from dronesim.profile.tunes import load_tune
 

@@ -8,10 +8,10 @@ from typing import NamedTuple, Self
 
 import pygame
 
+from dronesim.client.apply import apply_to_keyboard, apply_to_window
 from dronesim.client.canvas import Canvas
 from dronesim.client.devices import Devices
 from dronesim.client.overlay import Overlay
-from dronesim.client.screens.settings.apply import apply_to_keyboard, apply_to_window
 from dronesim.client.sound.speaker import Speaker
 from dronesim.client.stage import Stage
 from dronesim.client.theme import INK

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from dronesim.client.app import App
 from dronesim.client.free_flight import Outcome, Plan, fly_free
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.course.track import load_track
 from dronesim.game.lineup import own_drone
 from dronesim.game.rivals import Field
 from dronesim.pilot.pilot import PilotMaker
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.storage.folders import find_file
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from dronesim.client.free_flight import Plan
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.course.track import load_track
 from dronesim.game.lineup import named_drone, own_drone
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.profile.settings import Settings
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import find_file

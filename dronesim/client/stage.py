@@ -3,7 +3,7 @@
 import ctypes
 import sys
 
-from dronesim.client.screens.settings.apply import render_quality
+from dronesim.client.apply import render_quality
 from dronesim.client.window import Window
 from dronesim.course.course import Course
 from dronesim.profile.settings import SettingsStore

@@ -4,8 +4,8 @@ import re
 import numpy as np
 import pygame
 import pytest
+from dronesim.profile.pilot_drone import pilot_drone
 
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.ui import clipboard_text, set_clipboard_text
 from dronesim.flight.betaflight import parse

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
+from dronesim.client import apply
 from dronesim.client.app import App, Screen
 from dronesim.client.canvas import Canvas
 from dronesim.client.companion import Companion, PauseEntry
@@ -10,7 +11,6 @@ from dronesim.client.company import Company
 from dronesim.client.earnings import Earnings
 from dronesim.client.osd import SPEED_UNITS, Osd
 from dronesim.client.recording import Recording
-from dronesim.client.screens.settings import apply
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.flight import FlightSound
 from dronesim.client.steering import CAMERA_NAMES, Steerer

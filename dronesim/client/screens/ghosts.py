@@ -11,7 +11,6 @@ from dronesim.client.free_flight import Plan, start_flight
 from dronesim.client.ghost_sources import FILE_TINTS, TINTS, Sources
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.opponents import NOTES
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.client.theme import MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
@@ -20,6 +19,7 @@ from dronesim.game.ghosts import MOST_FILES, Choices, Fetcher, Source, adopt
 from dronesim.game.lineup import stock_of
 from dronesim.pilot.racing.plans import cached_plan
 from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.replay import library
 from dronesim.replay.reader import read_replay
 

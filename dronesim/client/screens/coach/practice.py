@@ -12,7 +12,6 @@ from dronesim.client.ghosts import gap_colour, gap_text, ghost_sighting
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.client.sound.cues import Cue
 from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
 from dronesim.controls.cockpit import Cockpit
@@ -23,6 +22,7 @@ from dronesim.game.practice import THROTTLE_WINDOW, Phase, Practice
 from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Event
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.render.frame import DroneSighting
 from dronesim.render.renderer import Renderer
 from dronesim.replay.ghost import FlownLap

@@ -8,7 +8,6 @@ from dronesim.client.app import App
 from dronesim.client.canvas import Canvas
 from dronesim.client.free_flight import Plan, start_flight
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.hints import Hint
 from dronesim.editor.changes import revised
@@ -18,6 +17,7 @@ from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import heading_attitude
 from dronesim.pilot.legs import aim_point
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.storage.folders import user_folder
 
 RUN_UP = 25.0  # Radii of the drone before the gate: some 4 m for a racer.

@@ -8,6 +8,7 @@ from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
 from dronesim.camera.view import View, looking_along
 from dronesim.client.app import App
+from dronesim.client.apply import shortest_frame
 from dronesim.client.canvas import Canvas
 from dronesim.client.companion import Companion
 from dronesim.client.screens.multiplayer.errands import run_each_frame
@@ -15,7 +16,6 @@ from dronesim.client.screens.multiplayer.following import Follower
 from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
 from dronesim.client.screens.multiplayer.peers import Peers
 from dronesim.client.screens.multiplayer.waiting import draw_waiting
-from dronesim.client.screens.settings.apply import shortest_frame
 from dronesim.client.sound.acoustics import Listener, Scene
 from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.theme import ACCENT, PANEL, Face, Icon

@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from dronesim.client.app import App
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.course.track import Track
 from dronesim.game.lineup import named_drone
 from dronesim.garage.drone import Drone
 from dronesim.net.client.session import Session
 from dronesim.net.entries import house_entry
 from dronesim.net.lobby import DroneClass, Phase, Settings
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.storage.errors import InputError
 
 SEND_SECONDS = 0.25  # A held key or a dragged slider must not use up the server's quota of messages.

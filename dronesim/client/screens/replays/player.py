@@ -7,10 +7,10 @@ import pygame
 from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
 from dronesim.client.app import App, Screen
+from dronesim.client.apply import shortest_frame
 from dronesim.client.canvas import RIGHT, Canvas
 from dronesim.client.screens.replays import readouts
 from dronesim.client.screens.replays.playback import SPEEDS, Playback
-from dronesim.client.screens.settings.apply import shortest_frame
 from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.theme import ACCENT, BAD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui

@@ -11,7 +11,6 @@ from dronesim.client.screens.school.hud import LessonHud
 from dronesim.client.screens.school.pieces import wording
 from dronesim.client.screens.school.targets import draw_target
 from dronesim.client.screens.school.verdict import Outcome, VerdictScreen
-from dronesim.client.screens.settings.apply import pilot_drone
 from dronesim.client.sound.cues import Cue
 from dronesim.controls.cockpit import Cockpit
 from dronesim.flight.sticks import Mode
@@ -19,6 +18,7 @@ from dronesim.game.lesson import LessonFlight
 from dronesim.game.lineup import named_drone
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Event
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.rules.lessons.judge import Verdict
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from dronesim.client.screens.settings.apply import drone_part, pilot_drone
 from dronesim.client.theme import ACCENT, GOOD, Colour
 from dronesim.flight.tune import Rates, Tune
 from dronesim.garage.drone import Drone
+from dronesim.profile.pilot_drone import drone_part, pilot_drone
 from dronesim.profile.settings import Settings, SettingsStore
 
 AXIS_COLOURS: tuple[Colour, ...] = (ACCENT, GOOD, (96, 178, 255, 1.0))

@@ -1,6 +1,6 @@
 """The tab for video, sound and units."""
 
-from dronesim.client.screens.settings.apply import render_quality
+from dronesim.client.apply import render_quality
 from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.screens.settings.figures import draw_figures
 from dronesim.client.theme import WHITE, Face, Icon

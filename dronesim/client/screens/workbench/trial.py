@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from dronesim.client.app import App
 from dronesim.client.free_flight import start_flight
-from dronesim.client.screens.settings.apply import drone_part, pilot_drone
 from dronesim.client.selection import chosen_plan
 from dronesim.garage.draft import Draft
+from dronesim.profile.pilot_drone import drone_part, pilot_drone
 
 TRIAL_ID = "<test flight>"  # Under which the settings hold what is changed in the air, until the flight ends.
 

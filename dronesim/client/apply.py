@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from dronesim.flight.tune import Tune
+from dronesim.profile.pilot_drone import drone_part, pilot_drone
 from dronesim.profile.settings import Detail, Settings
 from dronesim.render.quality import Quality
 
@@ -14,17 +14,6 @@ if TYPE_CHECKING:
     from dronesim.controls.keyboard import Keyboard
     from dronesim.game.flight import Flight
     from dronesim.garage.drone import Drone
-
-
-def pilot_drone(settings: Settings, stock: "Drone", drone_id: str, tune: Tune | None = None) -> "Drone":
-    """The drone as this pilot flies it. A `tune` named on the command line wins over the one in the settings."""
-    setup = settings.setup(drone_id)
-    tune = tune or replace(
-        setup.tune or stock.tune,
-        rates=settings.rates or stock.tune.rates,
-        angle_limit=settings.flying.angle_limit or stock.tune.angle_limit,
-    )
-    return replace(stock, tune=tune, camera_tilt=stock.camera_tilt if setup.camera_tilt is None else setup.camera_tilt)
 
 
 def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: "Drone", drone_id: str) -> None:
@@ -68,8 +57,3 @@ def render_quality(settings: Settings, window: "Window") -> Quality:
 def shortest_frame(settings: Settings) -> float:
     """Seconds, by the frame cap."""
     return 1 / settings.video.frame_cap if settings.video.frame_cap else 0.0
-
-
-def drone_part(tune: Tune) -> Tune:
-    """A tune without what belongs to the pilot."""
-    return replace(tune, rates=Tune().rates, angle_limit=Tune().angle_limit)
