@@ -11,6 +11,7 @@ from dronesim.client.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.companion import Companion
 from dronesim.client.ghost_sources import BEST, LAST, Sources
 from dronesim.client.osd import clock_text
+from dronesim.client.osd.figures import signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_WIDTH, ROUNDING
 from dronesim.client.theme import BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
 from dronesim.controls.notices import Notices
@@ -53,10 +54,6 @@ def ghosts_summary(track: Track) -> str:
     if count == len(names) <= 2:
         return ", ".join(names) or "None"
     return f"{count} ghosts" if count > 1 else "1 replay"
-
-
-def gap_text(seconds: float, decimals: int = 2) -> str:
-    return f"{seconds:+z.{decimals}f}".replace("-", "−")
 
 
 def gap_colour(seconds: float) -> Colour:
@@ -172,7 +169,7 @@ class Ghosts(Companion):
 
     def _row(self, ghost: Ghost) -> _Row:
         if ghost.delta is not None:
-            return ghost.source.name, ghost.tint, gap_text(ghost.delta), gap_colour(ghost.delta)
+            return ghost.source.name, ghost.tint, signed_text(ghost.delta), gap_colour(ghost.delta)
         if ghost.lap:
             return ghost.source.name, ghost.tint, clock_text(ghost.lap.time), WHITE
         waiting = f"{self._fetcher.share(ghost.source):.0%}" if ghost.awaited else "–"

@@ -11,6 +11,10 @@ def clock_text(seconds: float) -> str:
     return f"{minutes}:{thousandths / 1000:06.3f}" if minutes else f"{thousandths / 1000:.3f}"
 
 
+def signed_text(seconds: float, decimals: int = 2) -> str:
+    return f"{seconds:+z.{decimals}f}".replace("-", "−")
+
+
 def length_text(metres: float, units: Units, decimals: int = 0) -> str:
     per_metre, unit = LENGTH_UNITS[units]
     return f"{per_metre * metres:.{decimals}f} {unit}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.osd.figures import clock_text
+from dronesim.client.osd.figures import clock_text, signed_text
 from dronesim.client.osd.layout import GAP, MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
 from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
 from dronesim.rules.laps import LapTimer
@@ -24,7 +24,7 @@ def clock_face(timer: LapTimer, now: float) -> tuple[str, float, Colour]:
     if len(laps) == 1:
         return title, laps[-1], ACCENT
     gain = laps[-1] - min(laps[:-1])
-    return f"{title}   {_signed(gain, 3)}", laps[-1], GOOD if gain < 0 else ACCENT
+    return f"{title}   {signed_text(gain, 3)}", laps[-1], GOOD if gain < 0 else ACCENT
 
 
 def draw_clock(canvas: Canvas, timer: LapTimer, now: float) -> None:
@@ -56,7 +56,7 @@ def _draw_split(canvas: Canvas, title: str, delta: float) -> None:
     x, colour = (canvas.width + CLOCK_WIDTH) / 2 + GAP, BAD if round(delta, 2) > 0 else GOOD
     canvas.box((x, MARGIN), (SPLIT_WIDTH, 66), PANEL, ROUNDING)
     canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 16), title, 14, MUTED, align=CENTRE)
-    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), _signed(delta, 2), 30, colour, Face.DISPLAY, CENTRE)
+    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), signed_text(delta, 2), 30, colour, Face.DISPLAY, CENTRE)
 
 
 def draw_laps(canvas: Canvas, timer: LapTimer, track_name: str) -> None:
@@ -95,7 +95,3 @@ def _draw_progress(canvas: Canvas, at: tuple[float, float], width: float, passed
 
 def _lap_word(circuit: bool) -> str:
     return "LAP" if circuit else "RUN"
-
-
-def _signed(seconds: float, decimals: int) -> str:
-    return f"{seconds:+z.{decimals}f}".replace("-", "−")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas, Point
-from dronesim.client.ghosts import gap_text
+from dronesim.client.osd.figures import signed_text
 from dronesim.client.screens.coach.lines import draw_rank
 from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui import Rect
@@ -96,7 +96,7 @@ class Charts:
             top, margin = zero - tall * (loss > 0), min(width / 6, 4)
             colour = GOOD if loss < 0 else faded(BAD, 1.0 if sector in ranks else 0.55)
             canvas.box((left + margin, top), (width - 2 * margin, tall), colour, 2)
-            if round(loss, 2) and canvas.measure(text := gap_text(loss), 13, Face.TEXT) < width:
+            if round(loss, 2) and canvas.measure(text := signed_text(loss), 13, Face.TEXT) < width:
                 canvas.text((left + width / 2, top - 8), text, 13, WHITE, Face.TEXT, CENTRE)
         canvas.box((room.x, zero), (room.width, 1), faded(WHITE, 0.3))
         canvas.text((room.x - 6, zero), "0", 13, MUTED, Face.TEXT, RIGHT)

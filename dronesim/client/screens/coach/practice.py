@@ -8,8 +8,8 @@ from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.companion import Companion
 from dronesim.client.free_flight import Plan, start_flight
-from dronesim.client.ghosts import gap_colour, gap_text, ghost_sighting
-from dronesim.client.osd.figures import SPEED_UNITS, clock_text
+from dronesim.client.ghosts import gap_colour, ghost_sighting
+from dronesim.client.osd.figures import SPEED_UNITS, clock_text, signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.sound.cues import Cue
@@ -141,7 +141,10 @@ class _Board(Companion):
         elif practice.tries in practice.times:
             figure, colour = clock_text(last := practice.times[practice.tries]), ACCENT
             if practice.target is not None:
-                title, colour = f"{title}   {gap_text(last - practice.target, 3)}", gap_colour(last - practice.target)
+                title, colour = (
+                    f"{title}   {signed_text(last - practice.target, 3)}",
+                    gap_colour(last - practice.target),
+                )
         canvas.box((middle - CLOCK_WIDTH / 2, MARGIN), (CLOCK_WIDTH, PANEL_HEIGHT - 8), PANEL, ROUNDING)
         canvas.text((middle, MARGIN + 16), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
         canvas.text((middle, MARGIN + 48), figure, 32 if practice.failure else 46, colour, Face.DISPLAY, CENTRE)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT
-from dronesim.client.ghosts import gap_colour, gap_text
-from dronesim.client.osd.figures import SPEED_UNITS, clock_text, length_text
+from dronesim.client.ghosts import gap_colour
+from dronesim.client.osd.figures import SPEED_UNITS, clock_text, length_text, signed_text
 from dronesim.client.screens.coach.charts import Charts
 from dronesim.client.screens.coach.lines import Lines, draw_rank
 from dronesim.client.screens.coach.practice import practise, sector_name
@@ -120,7 +120,7 @@ class CoachScreen(MenuScreen):
             ("Ghost", clock_text(ghost.time) if ghost else "–", self.yardsticks.tint),
             (
                 "Gap" if lap.whole else "Gap by then",
-                *(("–", MUTED) if gap is None else (gap_text(gap, 3), gap_colour(gap))),
+                *(("–", MUTED) if gap is None else (signed_text(gap, 3), gap_colour(gap))),
             ),
             (
                 f"{self._their} best possible",
@@ -192,7 +192,7 @@ class CoachScreen(MenuScreen):
         head, foot = room.cut_top(26, 2), room.cut_bottom(18, 0)
         draw_rank(ui.canvas, head.cut_left(22).centre, rank)
         if finding.loss is not None:
-            ui.label(head.cut_right(84), f"{gap_text(finding.loss)} s", 21, gap_colour(1), Face.DISPLAY, RIGHT)
+            ui.label(head.cut_right(84), f"{signed_text(finding.loss)} s", 21, gap_colour(1), Face.DISPLAY, RIGHT)
         ui.label(head, finding.fault, 21, WHITE, Face.DISPLAY)
         ui.paragraph(room, finding.text, 15, WHITE)
         _offer_practice(ui, foot.cut_right(84), ink)

@@ -1,6 +1,7 @@
 """How a race's places, gaps and colours are shown."""
 
 from dronesim.client.osd import clock_text
+from dronesim.client.osd.figures import signed_text
 from dronesim.client.theme import Colour
 from dronesim.rules.standings import Standing, Status
 
@@ -36,7 +37,7 @@ def gap_text(standing: Standing, decimals: int = 2) -> str:
     gap = standing.gap
     if standing.time is not None:  # So that it is the difference of the two times as they are shown.
         gap = round(standing.time, decimals) - round(standing.time - gap, decimals)
-    return f"{gap:+z.{decimals}f}".replace("-", "−")
+    return signed_text(gap, decimals)
 
 
 def time_text(standing: Standing) -> str:
