@@ -7,8 +7,8 @@ from dronesim.client.apply import render_quality
 from dronesim.client.window import Window
 from dronesim.course.course import Course
 from dronesim.profile.settings import SettingsStore
+from dronesim.render.batches import Loose
 from dronesim.render.frame import Frame
-from dronesim.render.loose import Loose
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 

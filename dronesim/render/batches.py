@@ -1,7 +1,7 @@
 """Pieces sorted into one batch for each mesh, without those that cannot be seen."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from dronesim.camera.view import Floats, View
 from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.render.lens import Lens
-from dronesim.render.loose import Loose
 from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER
 
 Instances = NDArray[np.float32]
@@ -29,6 +28,18 @@ def inward_normals(view: View, lens: Lens) -> Floats:
     a, b = 1 / math.hypot(across, 1), 1 / math.hypot(upward, 1)
     normals: Floats = np.array([[a * across, a, 0], [a * across, -a, 0], [b * upward, 0, b], [b * upward, 0, -b]])
     return normals @ view.axes.T
+
+
+class Loose:
+    """Pieces that change while a course is on show. They are kept in groups, so that a change costs one group."""
+
+    def __init__(self) -> None:
+        self.groups: dict[Hashable, Batches] = {}
+        self.unshadowed: dict[Hashable, Batches] = {}
+        self.stale_cascades: list[int] = []  # Of the shadows. The first is drawn again with the next frame.
+
+    def refresh_shadows(self) -> None:
+        self.stale_cascades += [n for n in (1, 0, 2) if n not in self.stale_cascades]
 
 
 class Batches:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from dronesim.camera.view import View
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
-from dronesim.render.batches import Batches
+from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, world_block
 from dronesim.render.device import Block, Device, Unit
 from dronesim.render.drone_shadows import DroneShadows, Surfaces
@@ -23,7 +23,6 @@ from dronesim.render.highlight import Highlight
 from dronesim.render.lamps import Bars, Lamplight, bake
 from dronesim.render.landscape import Landscape, is_sheet
 from dronesim.render.lens import Lens, Size, project
-from dronesim.render.loose import Loose
 from dronesim.render.markings import markings
 from dronesim.render.materials import LOOKS, Textures
 from dronesim.render.painter import PiecePainter

@@ -9,10 +9,9 @@ import numpy as np
 from dronesim.camera.view import Floats, looking_along
 from dronesim.course.course import Course
 from dronesim.course.pieces import Pieces, extents
-from dronesim.render.batches import Batches
+from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, Unit
-from dronesim.render.loose import Loose
 from dronesim.render.painter import PiecePainter
 from dronesim.render.quality import Preset
 from dronesim.render.relief import ReliefMesh

@@ -18,9 +18,8 @@ from dronesim.course.obstacles import rest_height
 from dronesim.course.pieces import extents
 from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.layout import assemble
-from dronesim.render.batches import Batches
+from dronesim.render.batches import Batches, Loose
 from dronesim.render.frame import Frame
-from dronesim.render.loose import Loose
 from dronesim.render.markings import markings
 from dronesim.render.offscreen import photograph
 

@@ -15,10 +15,9 @@ from dronesim.editor.changes import revised
 from dronesim.editor.desk import Desk
 from dronesim.editor.layout import assemble
 from dronesim.editor.rays import Targets
-from dronesim.render.batches import Batches
+from dronesim.render.batches import Batches, Loose
 from dronesim.render.device import Device
 from dronesim.render.frame import Frame
-from dronesim.render.loose import Loose
 from dronesim.render.markings import markings
 
 GHOST_TINT = (0.62, 0.86, 1.0)
