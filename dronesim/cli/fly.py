@@ -24,7 +24,8 @@ from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import is_there
 
 if TYPE_CHECKING:
-    from dronesim.client.free_flight import Outcome, Plan
+    from dronesim.client.free_flight import Outcome
+    from dronesim.client.plan import Plan
     from dronesim.course.track import Track
     from dronesim.game.rivals import Field
     from dronesim.garage.drone import Drone
@@ -54,7 +55,7 @@ def fly(
     """Fly in a window, with a radio, a pad or the keyboard."""
     with collector_paused():
         from dronesim.cli.choices import choose_stock
-        from dronesim.client.free_flight import Plan
+        from dronesim.client.plan import Plan
         from dronesim.flight.sticks import Mode
         from dronesim.profile.pilot_drone import pilot_drone
         from dronesim.profile.settings import SettingsStore

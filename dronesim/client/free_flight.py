@@ -1,39 +1,21 @@
 """From a plan into the air."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from dronesim.client.app import App
+from dronesim.client.plan import Plan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.loading import LoadingScreen
 from dronesim.controls.cockpit import Cockpit
-from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode
 from dronesim.game import warmup
 from dronesim.game.flight import Flight
 from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
-from dronesim.render.quality import Quality
 
 ScreenMaker = Callable[[App, Cockpit, tuple[str, Drone], Field | None], FlightScreen]
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    track: Track
-    drone: Drone
-    mode: Mode | None = None  # None leaves it to the device.
-    autopilot: bool = False
-    quality: Quality | None = None  # None leaves it to the settings.
-    seconds: float = math.inf
-    screenshot: Path | None = None
-    telemetry: Path | None = None
-    prop_damage: bool = False
-    stock: tuple[str, Drone] | None = None  # The drone's id, and the drone before the pilot's settings.
-    field: Field | None = None
 
 
 @dataclass(frozen=True, slots=True)

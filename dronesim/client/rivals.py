@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from dronesim.client.app import App
-from dronesim.client.free_flight import Outcome, Plan, fly_free
+from dronesim.client.free_flight import Outcome, fly_free
+from dronesim.client.plan import Plan
 from dronesim.course.track import load_track
 from dronesim.game.lineup import own_drone
 from dronesim.game.rivals import Field

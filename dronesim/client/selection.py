@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dronesim.client.free_flight import Plan
+from dronesim.client.plan import Plan
 from dronesim.course.track import load_track
 from dronesim.game.lineup import named_drone, own_drone
 from dronesim.profile.pilot_drone import pilot_drone

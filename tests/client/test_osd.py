@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 import pytest
+from dronesim.client.plan import Plan
 from msgspec.structs import replace
 from pytest import approx
 
 from dronesim.camera.view import View, looking_along
 from dronesim.client.canvas import Canvas
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.free_flight import start_flight
 from dronesim.client.osd.frame_time import FrameTime
 from dronesim.client.osd.gauges import height_above_ground
 from dronesim.client.osd.sights import horizon

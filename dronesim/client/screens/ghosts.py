@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.free_flight import start_flight
 from dronesim.client.ghost_sources import FILE_TINTS, TINTS, Sources
 from dronesim.client.osd import clock_text
+from dronesim.client.plan import Plan
 from dronesim.client.screens.opponents import NOTES
 from dronesim.client.theme import MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from dronesim.client.app import App
 from dronesim.client.canvas import RIGHT
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.free_flight import start_flight
 from dronesim.client.osd import clock_text
+from dronesim.client.plan import Plan
 from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course

@@ -7,8 +7,8 @@ from pathlib import Path
 from dronesim.client.app import App
 from dronesim.client.backdrop import Backdrop
 from dronesim.client.canvas import CENTRE, LEFT, RIGHT
-from dronesim.client.free_flight import Plan
 from dronesim.client.ghosts import ghosts_summary
+from dronesim.client.plan import Plan
 from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
 from dronesim.client.screens.ghosts import GhostsScreen

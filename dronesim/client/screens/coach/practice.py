@@ -7,10 +7,11 @@ from dronesim.camera.view import View
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.companion import Companion
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.free_flight import start_flight
 from dronesim.client.ghosts import gap_colour, ghost_sighting
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
+from dronesim.client.plan import Plan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.sound.cues import Cue
 from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded

@@ -6,7 +6,8 @@ import pygame
 
 from dronesim.client.app import App
 from dronesim.client.canvas import Canvas
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.free_flight import start_flight
+from dronesim.client.plan import Plan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.hints import Hint

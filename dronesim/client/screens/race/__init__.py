@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dronesim.client.app import App
-    from dronesim.client.free_flight import Plan
+    from dronesim.client.plan import Plan
 
 
 def open_race(app: "App", plan: "Plan") -> None:

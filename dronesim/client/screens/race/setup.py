@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.free_flight import start_flight
 from dronesim.client.osd import clock_text
+from dronesim.client.plan import Plan
 from dronesim.client.screens.race.medals import draw_medal_laps
 from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.race.wording import colour_of, laps_text
