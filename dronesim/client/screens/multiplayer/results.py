@@ -4,36 +4,19 @@ from collections.abc import Callable
 
 from dronesim.client.app import App
 from dronesim.client.canvas import RIGHT
-from dronesim.client.earnings import credits_per_lap
 from dronesim.client.screens.multiplayer.peers import colours_of
 from dronesim.client.screens.multiplayer.pieces import go_button
+from dronesim.client.screens.race.credits import draw_credits
 from dronesim.client.screens.race.table import results_table
 from dronesim.client.screens.race.wording import ordinal, time_text
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
-from dronesim.game.race_prizes import prize_credits
-from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.session import Session
 from dronesim.net.lobby import Settings, plain
 from dronesim.net.messages import Results
-from dronesim.pilot.racing.skills import Skill
-from dronesim.profile.wallet import Wallet
 from dronesim.rules.standings import Board
 
 SETTLE_SECONDS = 0.7  # The keys and sticks that were flying a moment ago must not press anything.
-PERSON = Skill.CLUB  # What beating one is paid as.
-
-
-def pay_for(wallet: Wallet, heat: ClientHeat, results: Results) -> dict[str, int]:
-    """For the laps that both the server and this computer saw flown, and for the place."""
-    settings = heat.briefing.settings
-    board = Board(settings.format.suited_to(heat.track), 0.0, results.standings, over=True)
-    if settings.mode != "race" or not heat.flight or not (yours := board.of(heat.name or "")):
-        return {}
-    skills = {each.name: settings.ai_skill if each.member is None else PERSON for each in heat.briefing.entrants}
-    per_lap, seen = credits_per_lap(heat.course), len(heat.flight.timer.laps)
-    prize = prize_credits(board, yours, skills, per_lap) if seen + 1 >= board.format.scored_laps else 0
-    return {"Laps": wallet.earn(per_lap * min(len(yours.laps), seen)), "Prize": wallet.earn(prize)}
 
 
 class ResultsScreen(MenuScreen):
@@ -84,7 +67,7 @@ class ResultsScreen(MenuScreen):
         room = ui.panel(right)
         self._headline(ui, room)
         if self.credits:
-            self._credits(ui, room.cut_bottom(52, 10))
+            draw_credits(ui, room.cut_bottom(52, 10), self.credits, sandbox=self.app.wallet.sandbox)
         self._totals(ui, room)
 
     def _buttons(self, ui: Ui, row: Rect) -> None:
@@ -141,11 +124,3 @@ class ResultsScreen(MenuScreen):
             if total.wins:
                 ui.label(row.cut_right(56), f"{total.wins} win{'s' * (total.wins > 1)}", 15, MUTED, align=RIGHT)
             ui.label(row, total.name, 17, colour)
-
-    def _credits(self, ui: Ui, room: Rect) -> None:
-        ui.canvas.box((room.x, room.y - 4), (room.width, 1), faded(WHITE, 0.2))
-        row = room.cut_top(32, 0)
-        ui.icon(row.cut_left(24), Icon.COINS, 18, ACCENT)
-        ui.label(row, f"+{sum(self.credits.values()):,} credits", 24, ACCENT, Face.DISPLAY)
-        parts = "  ·  ".join(f"{name} {credits:,}" for name, credits in self.credits.items() if credits)
-        ui.label(room, "The sandbox is on" if self.app.wallet.sandbox else parts, 15, MUTED)

@@ -6,7 +6,7 @@ from dronesim.client.app import App
 from dronesim.client.screens.choosing import TrackScreen
 from dronesim.client.screens.multiplayer.choices import save_rules
 from dronesim.client.screens.multiplayer.wishes import Wishes
-from dronesim.client.screens.race.setup import COUNTDOWNS, LAPS, LENGTHS, POINTS
+from dronesim.client.screens.race.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
 from dronesim.client.theme import Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.cockpit import MODE_NAMES
@@ -44,7 +44,7 @@ def summary(settings: Settings, track: Track | None) -> dict[str, str]:
         "Flight modes": "Any" if set(modes) == set(MODE_NAMES) else ", ".join(MODE_NAMES[mode] for mode in modes),
         "Collisions": "On" if settings.collisions else "Off",
         "Prop damage": "On" if settings.prop_damage else "Off",
-        "Points": _points_text(rules.points, 8),
+        "Points": points_text(rules.points, 8),
     }
 
 
@@ -134,16 +134,10 @@ class RulesScreen(MenuScreen):
         skill = ui.choice(room.cut_top(), "Skill", list(Skill), settings.ai_skill, str.title)
         ui.paragraph(room.cut_top(98).inset(2, 4), "They take the places that people leave empty.", 15)
         ui.heading(room.cut_top(20), "Points across heats")
-        points = ui.choice(room.cut_top(), "Points", POINTS, rules.points, _points_text)
+        points = ui.choice(room.cut_top(), "Points", POINTS, rules.points, points_text)
         heats = lobby.heats if lobby else 0
         if ui.button(room.cut_top(), "Clear the points", icon=Icon.RESTART, enabled=heats > 0):
             self.confirm(
                 "Clear the points?", "Everyone starts again from nothing.", "Clear", self._session.reset_points
             )
         return replace(settings, ai_fill=fill, ai_skill=skill, format=replace(rules, points=points))
-
-
-def _points_text(points: tuple[int, ...], most: int = 3) -> str:
-    if len(points) <= 1:
-        return "Winner only" if points else "None"
-    return ", ".join(map(str, points[:most])) + "…" * (len(points) > most)

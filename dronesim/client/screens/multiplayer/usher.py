@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from dronesim.client.app import Screen
+from dronesim.client.screens.multiplayer.pay import pay_for
 from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
-from dronesim.client.screens.multiplayer.results import ResultsScreen, pay_for
+from dronesim.client.screens.multiplayer.results import ResultsScreen
 from dronesim.client.screens.multiplayer.waiting import PreparingScreen
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.session import Session

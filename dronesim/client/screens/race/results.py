@@ -8,6 +8,7 @@ from dronesim.client.best_laps import BestLaps
 from dronesim.client.canvas import CENTRE, RIGHT
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.screens.race.credits import draw_credits
 from dronesim.client.screens.race.medals import draw_medal_laps, medal_laps
 from dronesim.client.screens.race.table import ROW, results_table
 from dronesim.client.screens.race.wording import MEDAL_COLOURS, laps_text, ordinal, time_text
@@ -88,7 +89,7 @@ class ResultsScreen(MenuScreen):
         self._headline(ui, room.cut_top(72, 10))
         self._medal(ui, room.cut_top(50, 10))
         self._new_bests(ui, room)
-        self._credits(ui, room.cut_bottom(52, 10))
+        draw_credits(ui, room.cut_bottom(52, 10), self.credits, sandbox=self.app.wallet.sandbox)
         if not laps_below:
             self._laps(ui, room, columns=2)
         elif self.scouting.shares:
@@ -183,11 +184,3 @@ class ResultsScreen(MenuScreen):
             elif best:
                 ui.icon(cell.cut_left(14, 0), Icon.STOPWATCH, 12, GOOD)
             ui.label(cell, clock_text(lap), 18, GOOD if best else WHITE, Face.BOLD, RIGHT)
-
-    def _credits(self, ui: Ui, room: Rect) -> None:
-        ui.canvas.box((room.x, room.y - 4), (room.width, 1), faded(WHITE, 0.2))
-        row = room.cut_top(32, 0)
-        ui.icon(row.cut_left(24), Icon.COINS, 18, ACCENT)
-        ui.label(row, f"+{sum(self.credits.values()):,} credits", 24, ACCENT, Face.DISPLAY)
-        parts = "  ·  ".join(f"{name} {credits:,}" for name, credits in self.credits.items() if credits)
-        ui.label(room, "The sandbox is on" if self.app.wallet.sandbox else parts, 15, MUTED)

@@ -10,6 +10,7 @@ from dronesim.client.free_flight import start_flight
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import Plan
 from dronesim.client.screens.race.medals import draw_medal_laps
+from dronesim.client.screens.race.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
 from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.race.wording import colour_of, laps_text
 from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
@@ -29,10 +30,6 @@ KINDS = {
     Kind.TIME_TRIAL: ("Time trial", Icon.STOPWATCH, "You, the clock and your ghosts."),
 }
 RUN_NOTES = {Kind.FIRST_TO: "First to the last gate wins.", Kind.QUALIFIER: "Ranked on your best run."}
-LAPS = (*range(1, 11), 15, 20)
-LENGTHS = (60.0, 90.0, 120.0, 180.0)
-COUNTDOWNS = (0.0, 5.0, 10.0, 15.0, 20.0, 30.0, 60.0)
-POINTS = (Format().points, (25, 18, 15, 12, 10, 8, 6, 4), (8, 7, 6, 5, 4, 3, 2, 1), (1,))
 
 
 class SetupScreen(MenuScreen):
@@ -113,7 +110,7 @@ class SetupScreen(MenuScreen):
         if chosen.kind is Kind.FIRST_TO:
             countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
         if chosen.kind is not Kind.TIME_TRIAL:
-            points = ui.choice(room.cut_top(), "Points", POINTS, points, _points_text)
+            points = ui.choice(room.cut_top(), "Points", POINTS, points, points_text)
         self.choices = replace(chosen, laps=laps, seconds=seconds, countdown=countdown, points=points)
         if ui.button(room.cut_top(), "Ghosts", icon=Icon.GHOST, detail=self._ghosts):
             from dronesim.client.screens.ghosts import GhostsScreen
@@ -180,10 +177,6 @@ class SetupScreen(MenuScreen):
         if self.choices != self._saved:
             save_choices(self.choices, self.app.notices.post)
             self._saved = self.choices
-
-
-def _points_text(points: tuple[int, ...]) -> str:
-    return ", ".join(map(str, points[:3])) + "…" * (len(points) > 3) if len(points) != 1 else "Winner only"
 
 
 def _small_print(rules: Format) -> str:
