@@ -11,6 +11,10 @@ _lock = Lock()
 _found: list[float] = []  # The interval that each job under way met. The setting is the whole process's.
 
 
+class CalledOffError(Exception):
+    """Raised from a job's report of progress, to end a job that is no longer wanted."""
+
+
 @contextmanager
 def giving_way() -> Iterator[None]:
     """Around a thread's job. The last job to end puts the interval back."""

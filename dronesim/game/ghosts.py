@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dronesim.course.track import Track
-from dronesim.game.background import giving_way
+from dronesim.game.background import CalledOffError, giving_way
 from dronesim.game.headless import Progress
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay import library
@@ -87,10 +87,6 @@ class Source:
     slow: bool = False
 
 
-class _CalledOffError(Exception):
-    pass
-
-
 class Fetcher:
     """Slow sources have a thread of their own, so that a file never waits for a search."""
 
@@ -133,10 +129,10 @@ class Fetcher:
     def _fetch(self, source: Source) -> FlownLap | None:
         def progress(share: float) -> None:
             if self._called_off:
-                raise _CalledOffError
+                raise CalledOffError
             self._shares[source.key] = share
 
-        with suppress(_CalledOffError), giving_way():
+        with suppress(CalledOffError), giving_way():
             progress(0.0)
             return source.fetch(progress)
         return None

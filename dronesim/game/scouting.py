@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from dronesim.course.course import Course
-from dronesim.game.background import giving_way
+from dronesim.game.background import CalledOffError, giving_way
 from dronesim.game.rivals import Field
 from dronesim.garage.drone import Drone
 from dronesim.pilot.racing.plans import cached_plan, plan_for, racer_of
@@ -13,10 +13,6 @@ from dronesim.pilot.racing.search import Plan
 from dronesim.pilot.racing.skills import Skill
 
 LINE_SKILL = Skill.CLUB  # Whose line is drawn: quick, and one that a person can follow.
-
-
-class _CalledOffError(Exception):
-    pass
 
 
 class Scouting:
@@ -51,7 +47,7 @@ class Scouting:
 
     def _work(self) -> None:
         try:
-            with suppress(_CalledOffError), giving_way():
+            with suppress(CalledOffError), giving_way():
                 for skill in [skill for skill in self.shares if skill not in self.plans]:
                     self._find(skill)
         except Exception as error:  # The screen reports it.
@@ -60,7 +56,7 @@ class Scouting:
     def _find(self, skill: Skill) -> None:
         def progress(share: float) -> None:
             if self._called_off:
-                raise _CalledOffError
+                raise CalledOffError
             self.shares[skill] = share
 
         self.plans[skill] = plan_for(self._drone, self._course, skill, progress)

@@ -1,18 +1,16 @@
 """Runs the PID search in a thread, then shows what it found and lets the pilot take it or leave it."""
 
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 
 import pygame
 
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS
+from dronesim.client.screens.working import WorkingScreen
 from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
-from dronesim.client.ui import Curve, MenuScreen, Rect, Ui, plot, set_clipboard_text
+from dronesim.client.ui import Curve, Rect, Ui, plot, set_clipboard_text
 from dronesim.flight.tune import AXES, Tune
-from dronesim.game.background import giving_way
 from dronesim.garage.drone import Drone
 from dronesim.lab.tune.report import WARNING, commands_of, fault_rows, step_figures, step_ms, terms_of
 from dronesim.lab.tune.search import Tuning, tune_drone
@@ -27,43 +25,25 @@ EXPLANATION = (
 ARROW = "\uf061"
 
 
-class _StoppedError(Exception):
-    pass
-
-
-class TunerScreen(MenuScreen):
+class TunerScreen(WorkingScreen[Tuning]):
     title = "Auto-tune"
-    has_back_button = False
     shade = 0.9
 
     def __init__(self, app: App, drone: Drone, apply: Callable[[Tune], object]) -> None:
-        super().__init__(app)
+        super().__init__(app, lambda advance: tune_drone(drone, progress=advance), "Getting ready")
         self.tuning: Tuning | None = None
-        self.share, self.doing = 0.0, "Getting ready"
-        self._drone, self._apply, self._shown_share = drone, apply, 0.0
-        self._outcome: Tuning | Exception | None = None
-        self._stopped = threading.Event()
-        self.closing.callback(self._stopped.set)
-        self.thread = threading.Thread(target=self._work, name="tune", daemon=True)
-        self.thread.start()
+        self._drone, self._apply = drone, apply
 
-    def update(self, seconds: float) -> None:
-        self._shown_share += (self.share - self._shown_share) * min(1.0, 3 * seconds)
-        if self._outcome is None or not self.on_top:
-            return
-        outcome, self._outcome = self._outcome, None
-        if isinstance(outcome, InputError):
-            self.leave()
-            self.app.message("This drone cannot be tuned", f"{outcome}.")
-        elif isinstance(outcome, Exception):
-            raise outcome
-        else:
-            self.tuning = outcome
-            self.ui.set_focus("Apply" if outcome.changed else "Keep my gains")
+    def succeeded(self, result: Tuning) -> None:
+        self.tuning = result
+        self.ui.set_focus("Apply" if result.changed else "Keep my gains")
+
+    def refused(self, error: InputError) -> None:
+        self.app.message("This drone cannot be tuned", f"{error}.")
 
     def build(self, ui: Ui, area: Rect) -> None:
         if not (tuning := self.tuning):
-            self._waiting(ui, area)
+            self.show_progress(ui, area, Icon.SLIDERS, self._drone.name, EXPLANATION, "Stop")
             return
         self._buttons(ui, area.cut_bottom(42, 8), tuning)
         verdict = WARNING[0] if tuning.changed else "Nothing was clearly better than the gains that you have."
@@ -79,18 +59,6 @@ class TunerScreen(MenuScreen):
         for axis, column in enumerate(area.columns(1, 1, 1, gap=8)):
             _gains(ui, ui.panel(column.cut_bottom(120)).inset(0, -6), tuning, axis)
             ui.canvas.keep(_plot, column.at, column.size, tuning, axis)
-
-    def _waiting(self, ui: Ui, area: Rect) -> None:
-        room = ui.panel(area.centred(640, 340)).inset(20, 12)
-        ui.icon(room.cut_top(48), Icon.SLIDERS, 38, ACCENT)
-        ui.label(room.cut_top(34), self._drone.name, 24, WHITE, Face.DISPLAY, CENTRE)
-        ui.paragraph(room.cut_top(64), EXPLANATION, 16, MUTED, CENTRE)
-        ui.meter(room.cut_top(8, 6), self._shown_share)
-        line = room.cut_top(26)
-        ui.label(line, self.doing, 16, WHITE)
-        ui.label(line, f"{self._shown_share:.0%}", 16, MUTED, align=RIGHT)
-        if ui.button(room.cut_bottom(42).centred(180, 42), "Stop"):
-            self.back()
 
     def _buttons(self, ui: Ui, row: Rect, tuning: Tuning) -> None:
         if ui.button(row.cut_left(240), "Copy CLI commands", icon=Icon.COPY):
@@ -110,18 +78,6 @@ class TunerScreen(MenuScreen):
             self.leave()
         if ui.button(row.cut_right(200), "Discard" if tuning.changed else "Keep my gains"):
             self.leave()
-
-    def _work(self) -> None:
-        try:
-            with suppress(_StoppedError), giving_way():
-                self._outcome = tune_drone(self._drone, progress=self._advance)
-        except Exception as error:  # For the main thread to report.
-            self._outcome = error
-
-    def _advance(self, share: float, doing: str) -> None:
-        if self._stopped.is_set():
-            raise _StoppedError
-        self.share, self.doing = share, doing
 
 
 def _gains(ui: Ui, room: Rect, tuning: Tuning, axis: int) -> None:
