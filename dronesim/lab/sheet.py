@@ -3,13 +3,12 @@
 import math
 import textwrap
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from dronesim.physics.state import Floats
+from dronesim.storage.folders import font_file
 
 WIDTH, HEIGHT, MARGIN = 1600, 1000, 40
 FINER = 2  # Drawn this much larger and then reduced, since Pillow's lines have hard edges.
@@ -20,11 +19,7 @@ Box = tuple[float, float, float, float]  # Left, top, width, height.
 
 @cache
 def _font(size: int, face: str) -> ImageFont.FreeTypeFont:
-    """The game's own, found without importing the menus' library."""
-    spec = find_spec("imgui_bundle")
-    assert spec
-    assert spec.origin
-    return ImageFont.truetype(Path(spec.origin).parent / "assets/fonts/Roboto" / f"Roboto-{face}.ttf", size * FINER)
+    return ImageFont.truetype(font_file(face), size * FINER)
 
 
 class Sheet:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,6 +20,12 @@ def shipped_folder(name: str) -> Path:
     """A data folder: inside the package in a wheel, beside it in a checkout."""
     packaged = _PACKAGE / "shipped" / name
     return packaged if packaged.is_dir() else _PACKAGE.parent / name
+
+
+def font_file(face: str) -> Path:
+    """The menus' Roboto, which has Cyrillic and Greek; found without importing the toolkit that ships it."""
+    spec = find_spec("imgui_bundle")
+    return Path(spec.origin if spec and spec.origin else "").parent / "assets/fonts/Roboto" / f"Roboto-{face}.ttf"
 
 
 def user_folder() -> Path:

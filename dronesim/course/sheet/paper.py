@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
+
+from dronesim.storage.folders import font_file
 
 DPI, WIDTH, HEIGHT = 200, 210.0, 297.0
 INK, GREY, RULE, TINT, ACCENT, WHITE = "#141a26", "#5d6675", "#c9ced6", "#f1f3f6", "#d9480f", "#ffffff"
@@ -95,7 +95,4 @@ def _dots(points: ArrayLike) -> list[float]:
 
 @cache
 def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
-    """The menus' Roboto, which has Cyrillic and Greek; found without importing the toolkit that ships it."""
-    spec = find_spec("imgui_bundle")
-    folder = Path(spec.origin if spec and spec.origin else "").parent / "assets" / "fonts" / "Roboto"
-    return ImageFont.truetype(folder / f"Roboto-{'Bold' if bold else 'Regular'}.ttf", size * _DOTS)
+    return ImageFont.truetype(font_file("Bold" if bold else "Regular"), size * _DOTS)
