@@ -20,12 +20,12 @@ from unittest.mock import patch
 import moderngl
 import numpy as np
 import psutil
-from dronesim.client.plan import Plan
 from msgspec.structs import replace
 
 from dronesim import Simulation, Sticks, Track, load_drone, load_track
 from dronesim.client.app import App, Screen
 from dronesim.client.free_flight import open_flight
+from dronesim.client.plan import Plan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.course import maps
 from dronesim.course.course import _lay_out, build_course

@@ -10,11 +10,10 @@ import json
 import sys
 from itertools import cycle
 
-from dronesim.client.plan import Plan
-
 import dronesim
 from dronesim.client.app import App
 from dronesim.client.free_flight import load_kernels, start_flight
+from dronesim.client.plan import Plan
 from dronesim.client.screens import title
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.course.maps import map_ids

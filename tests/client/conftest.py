@@ -4,10 +4,10 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
-from dronesim.client.plan import Plan
 
 from dronesim.client.app import App, Screen
 from dronesim.client.free_flight import open_flight
+from dronesim.client.plan import Plan
 from dronesim.course.track import load_track
 from dronesim.garage.files import load_drone
 from dronesim.render.quality import Quality

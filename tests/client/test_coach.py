@@ -6,13 +6,13 @@ import time
 
 import numpy as np
 import pytest
-from dronesim.client.plan import Plan
 from msgspec.structs import replace
 
 from dronesim import Sticks
 from dronesim.client import ghost_sources
 from dronesim.client.free_flight import start_flight
 from dronesim.client.ghosts import Ghosts, ghosts_summary
+from dronesim.client.plan import Plan
 from dronesim.client.screens.coach import CoachScreen, open_coach
 from dronesim.client.screens.coach.practice import PracticeScreen
 from dronesim.client.screens.ghosts import GhostsScreen, race_as_ghost

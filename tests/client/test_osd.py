@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 import pytest
-from dronesim.client.plan import Plan
 from msgspec.structs import replace
 from pytest import approx
 
@@ -15,6 +14,7 @@ from dronesim.client.osd.frame_time import FrameTime
 from dronesim.client.osd.gauges import height_above_ground
 from dronesim.client.osd.sights import horizon
 from dronesim.client.osd.timing import clock_face
+from dronesim.client.plan import Plan
 from dronesim.client.screens.settings.osd import SWITCHES
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.track_plan import TrackPlan

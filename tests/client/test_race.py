@@ -6,10 +6,10 @@ import time
 
 import numpy as np
 import pytest
-from dronesim.client.plan import Plan
 
 from dronesim import Sticks, load_drone
 from dronesim.client.free_flight import start_flight
+from dronesim.client.plan import Plan
 from dronesim.client.screens.race import open_race
 from dronesim.client.screens.race.announcer import Announcer
 from dronesim.client.screens.race.hud import clock_face, race_clock

@@ -5,11 +5,11 @@ import os
 
 import pygame
 import pytest
-from dronesim.client.plan import Plan
 
 from dronesim.cli.windowed import game_window
 from dronesim.client.app import App, Screen
 from dronesim.client.free_flight import start_flight
+from dronesim.client.plan import Plan
 from dronesim.client.screens.editor import EditorScreen
 from dronesim.client.screens.workbench import WorkbenchScreen
 from dronesim.editor import edits

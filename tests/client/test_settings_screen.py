@@ -4,7 +4,6 @@ import re
 import numpy as np
 import pygame
 import pytest
-from dronesim.profile.pilot_drone import pilot_drone
 
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.ui import clipboard_text, set_clipboard_text
@@ -12,6 +11,7 @@ from dronesim.flight.betaflight import parse
 from dronesim.flight.sticks import Sticks
 from dronesim.flight.tune import Rates, RatesType
 from dronesim.garage.files import load_drone
+from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.profile.tunes import load_tune
 from tests.client.rig import VirtualRadio

@@ -7,10 +7,10 @@ from itertools import pairwise
 import numpy as np
 import pygame
 import pytest
-from dronesim.client.plan import Plan
 from msgspec.structs import replace
 
 from dronesim.client.free_flight import start_flight
+from dronesim.client.plan import Plan
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.shop import ShopScreen
 from dronesim.client.screens.shop.facts import part_facts

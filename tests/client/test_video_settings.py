@@ -1,6 +1,5 @@
-from dronesim.client.apply import apply_to_cameras
-
 from dronesim.camera.manager import CameraManager
+from dronesim.client.apply import apply_to_cameras
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.course.course import build_course
 from dronesim.profile.settings import Display, SettingsStore
