@@ -12,9 +12,9 @@ import pytest
 from dronesim import Sticks
 from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.arena import ArenaScreen
+from dronesim.client.screens.heat.menu import HeatMenu
 from dronesim.client.screens.multiplayer import open_multiplayer
 from dronesim.client.screens.multiplayer.choices import Names, load_names, load_rules, names_path, rules_path
-from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
 from dronesim.client.screens.multiplayer.results import ResultsScreen

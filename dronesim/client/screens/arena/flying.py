@@ -15,9 +15,9 @@ from dronesim.client.screens.arena import hud, marks
 from dronesim.client.screens.arena.downed import DownedCamera
 from dronesim.client.screens.arena.fray import Fray
 from dronesim.client.screens.arena.tables import draw_scoreboard
-from dronesim.client.screens.multiplayer.heat import HeatScreen
-from dronesim.client.screens.multiplayer.waiting import draw_waiting
-from dronesim.client.screens.multiplayer.watching import WatchScreen
+from dronesim.client.screens.heat.flying import HeatScreen
+from dronesim.client.screens.heat.waiting import draw_waiting
+from dronesim.client.screens.heat.watching import WatchScreen
 from dronesim.client.sound.acoustics import Listener, Scene
 from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.commands import Command

@@ -10,7 +10,7 @@ import numpy as np
 from dronesim.camera.manager import Target
 from dronesim.camera.view import Floats, View
 from dronesim.client.companion import Companion
-from dronesim.client.screens.multiplayer.peers import Peers
+from dronesim.client.screens.heat.peers import Peers
 from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.speaker import Speaker

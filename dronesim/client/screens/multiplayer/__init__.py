@@ -1,4 +1,4 @@
-"""Flying with others: the room list, the lobby, a heat flown or watched, and its results."""
+"""Flying with others: the room list, the lobby, a race flown or watched, and its results."""
 
 from typing import TYPE_CHECKING
 

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT
 from dronesim.client.screens.choosing import DroneScreen
-from dronesim.client.screens.multiplayer.choices import load_rules
-from dronesim.client.screens.multiplayer.errands import run_each_frame
-from dronesim.client.screens.multiplayer.pieces import (
+from dronesim.client.screens.heat.errands import run_each_frame
+from dronesim.client.screens.heat.pieces import (
     CROWN_ICON,
     PING_WIDTH,
     ask_to_leave,
@@ -19,6 +18,7 @@ from dronesim.client.screens.multiplayer.pieces import (
     go_button,
     icon_button,
 )
+from dronesim.client.screens.multiplayer.choices import load_rules
 from dronesim.client.screens.multiplayer.rules import CourseScreen, RulesScreen, summary
 from dronesim.client.screens.multiplayer.usher import Usher
 from dronesim.client.screens.multiplayer.wishes import Wishes

@@ -2,8 +2,8 @@
 
 from dronesim.client.app import App
 from dronesim.client.canvas import Canvas
-from dronesim.client.screens.multiplayer.heat import HeatScreen
-from dronesim.client.screens.multiplayer.watching import WatchScreen
+from dronesim.client.screens.heat.flying import HeatScreen
+from dronesim.client.screens.heat.watching import WatchScreen
 from dronesim.client.screens.race.hud import ALERT_Y, RaceHud
 from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.commands import Command

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from dronesim.client.app import App
 from dronesim.client.canvas import RIGHT
-from dronesim.client.screens.multiplayer.peers import colours_of
-from dronesim.client.screens.multiplayer.pieces import go_button
+from dronesim.client.screens.heat.peers import colours_of
+from dronesim.client.screens.heat.pieces import go_button
 from dronesim.client.screens.race.credits import draw_credits
 from dronesim.client.screens.race.table import results_table
 from dronesim.client.screens.race.wording import ordinal, time_text

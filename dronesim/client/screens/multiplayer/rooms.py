@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.screens.heat.errands import run_each_frame
+from dronesim.client.screens.heat.pieces import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
 from dronesim.client.screens.multiplayer.choices import load_names, save_names
-from dronesim.client.screens.multiplayer.errands import run_each_frame
 from dronesim.client.screens.multiplayer.joining import JoiningDialog, NewRoomDialog, Wish, ask_to_trust
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
-from dronesim.client.screens.multiplayer.pieces import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
 from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.net.client.connection import Status

@@ -1,20 +1,11 @@
 """From the host's word to the grid."""
 
 from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, Canvas
-from dronesim.client.screens.multiplayer.pieces import ask_to_leave, draw_spinner
-from dronesim.client.theme import INK, MUTED, WHITE, Face, faded
+from dronesim.client.canvas import CENTRE
+from dronesim.client.screens.heat.pieces import ask_to_leave, draw_spinner
+from dronesim.client.theme import MUTED, WHITE, Face
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.net.client.session import Session
-
-
-def draw_waiting(canvas: Canvas, session: Session) -> None:
-    """Over the grid, until the last pilot has loaded."""
-    late = [member.name for member in session.lobby.members if member.loading] if session.lobby else []
-    text = canvas.shortened(f"Waiting for {', '.join(late)}" if late else "Everyone is here", 700, 24, Face.DISPLAY)
-    width = canvas.measure(text, 24, Face.DISPLAY) + 44
-    canvas.box(((canvas.width - width) / 2, 236), (width, 52), faded(INK, 0.85), 10)
-    canvas.text((canvas.width / 2, 262), text, 24, WHITE, Face.DISPLAY, CENTRE)
 
 
 class PreparingScreen(MenuScreen):

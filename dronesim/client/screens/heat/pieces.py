@@ -1,4 +1,4 @@
-"""Small things that the multiplayer screens share."""
+"""Small things that the screens of a room and of its heats share."""
 
 import math
 

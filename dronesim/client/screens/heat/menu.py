@@ -6,7 +6,7 @@ from dronesim.client.app import App
 from dronesim.client.canvas import LEFT, RIGHT
 from dronesim.client.companion import PauseEntry
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
-from dronesim.client.screens.multiplayer.pieces import LEAVE_ICON, PING_WIDTH, ask_to_leave, draw_ping, draw_state
+from dronesim.client.screens.heat.pieces import LEAVE_ICON, PING_WIDTH, ask_to_leave, draw_ping, draw_state
 from dronesim.client.screens.race.wording import gap_text
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.theme import ACCENT, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon

@@ -11,11 +11,11 @@ from dronesim.client.app import App
 from dronesim.client.apply import shortest_frame
 from dronesim.client.canvas import Canvas
 from dronesim.client.companion import Companion
-from dronesim.client.screens.multiplayer.errands import run_each_frame
-from dronesim.client.screens.multiplayer.following import Follower
-from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
-from dronesim.client.screens.multiplayer.peers import Peers
-from dronesim.client.screens.multiplayer.waiting import draw_waiting
+from dronesim.client.screens.heat.errands import run_each_frame
+from dronesim.client.screens.heat.following import Follower
+from dronesim.client.screens.heat.menu import HeatMenu
+from dronesim.client.screens.heat.peers import Peers
+from dronesim.client.screens.heat.waiting import draw_waiting
 from dronesim.client.sound.acoustics import Listener, Scene
 from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.theme import ACCENT, PANEL, Face, Icon

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dronesim.client.app import App
 from dronesim.client.canvas import Canvas
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.screens.multiplayer.errands import run_each_frame
-from dronesim.client.screens.multiplayer.following import Follower, camera_state
-from dronesim.client.screens.multiplayer.heat_menu import HeatMenu
-from dronesim.client.screens.multiplayer.peers import Peers
-from dronesim.client.screens.multiplayer.waiting import draw_waiting
+from dronesim.client.screens.heat.errands import run_each_frame
+from dronesim.client.screens.heat.following import Follower, camera_state
+from dronesim.client.screens.heat.menu import HeatMenu
+from dronesim.client.screens.heat.peers import Peers
+from dronesim.client.screens.heat.waiting import draw_waiting
 from dronesim.controls.cockpit import Cockpit
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.flight import Flight
