@@ -67,7 +67,6 @@ class Icon(StrEnum):
     MOVE = "\uf0b2"
     TURN = "\uf2f1"
     SCALE = "\uf424"
-    POINTER = "\uf245"
     MAGNET = "\uf076"
     ROUTE = "\uf4d7"
     EYE = "\uf06e"

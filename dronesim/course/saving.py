@@ -1,11 +1,9 @@
 """Writes a track as a person would: its objects in order, with nothing that goes without saying."""
 
-import hashlib
 import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,10 +14,10 @@ from msgspec import Struct, structs
 from dronesim.course.objects import Placed
 from dronesim.course.track import TRACK_FORMAT, Track, load_track
 from dronesim.storage.atomic import keep_aside, write_atomically
-from dronesim.storage.document import MAX_DOCUMENT_BYTES, build_document, convert, parse_toml
+from dronesim.storage.document import MAX_DOCUMENT_BYTES, convert
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, named_files, shipped_folder, user_folder
-from dronesim.storage.text import MIB, tidy
+from dronesim.storage.text import MIB
 
 _LINE = 120
 _ALWAYS = ("name", "map", "drone", "laps")
@@ -43,12 +41,6 @@ def track_text(track: Track) -> str:
             f"{key} = {_value(value)}" for key, usual in _DEFAULTS[Placed] if (value := getattr(placed, key)) != usual
         ]
     return "\n".join(lines) + "\n"
-
-
-def parse_track(text: str, source: str = "track") -> Track:
-    if len(text) > MAX_DOCUMENT_BYTES:
-        raise InputError(source, f"is larger than the limit of {MAX_DOCUMENT_BYTES / MIB:g} MiB")
-    return build_document(source, parse_toml(source, tidy(text)), Track, TRACK_FORMAT)
 
 
 def save_track(track: Track, path: Path) -> None:
@@ -98,25 +90,6 @@ def free_track_name(name: str) -> str:
             base = base[:-1].strip()
     names = (f"{base or 'Track'} {n}" if n > 1 else base or "Track" for n in count(1))
     return next(name for name in names if name.casefold() not in taken)
-
-
-def track_hash(track: Track) -> str:
-    """Of the layout and its map, which make two times comparable. Not of its name, looks, drone or laps."""
-    digest = hashlib.sha256(_map_digest(track.map))
-    digest.update(_value((track.circuit, track.route, track.start, track.wind or ())).encode())
-    for p in track.objects:
-        frame = () if p.frame is None else (p.frame,)
-        figures = (p.id, p.kind, p.position, p.rotation, p.dimensions, p.legs, p.solid, p.side, *frame)
-        digest.update(_value(figures).encode())
-    return digest.hexdigest()
-
-
-@cache
-def _map_digest(map_id: str) -> bytes:
-    """Whatever line ends the checkout gave the file."""
-    return hashlib.sha256(
-        (shipped_folder("tracks") / "maps" / f"{map_id}.json").read_bytes().replace(b"\r", b"")
-    ).digest()
 
 
 def _route(names: Iterable[str]) -> Iterator[str]:

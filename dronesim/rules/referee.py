@@ -58,18 +58,6 @@ class Referee:
             card.retired = True
             self._calls.append(Call(name, card.clock))
 
-    def retire_lagging(self, now: float, patience: float = 5.0) -> list[str]:
-        """Those not heard from for so long, who would otherwise hold up the results."""
-        deadline = self.deadline
-        lost = [
-            name
-            for name, card in self._cards.items()
-            if card.clock < now - patience and self._status(card, deadline) is Status.RACING
-        ]
-        for name in lost:
-            self.retire(name)
-        return lost
-
     def void(self, name: str, lap: int) -> None:
         """Strike out a lap, by its number from 1. Later laps move up, and the time that it took is lost."""
         self._cards[name].void(lap)

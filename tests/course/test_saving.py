@@ -14,7 +14,7 @@ from dronesim.course.objects import SIZES, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
 from dronesim.course.pieces import Material, extents
 from dronesim.course.props import BUILDERS
-from dronesim.course.saving import free_track_name, parse_track, save_track, track_hash, track_text, user_track_path
+from dronesim.course.saving import free_track_name, save_track, track_text, user_track_path
 from dronesim.course.track import Start, Track, load_track
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import named_files, shipped_folder
@@ -64,26 +64,17 @@ def test_saving_then_loading_gives_the_same_track_and_the_same_text(tmp_path, tr
     again = load_track(tmp_path / "t.toml")
 
     assert again == track
-    assert (track_text(again), track_hash(again)) == (track_text(track), track_hash(track))
+    assert track_text(again) == track_text(track)
 
 
-def test_moving_a_gate_changes_one_line():
+def test_moving_a_gate_changes_one_line(tmp_path):
     track = load_track("field-club")
     moved = replace(track, objects=(replace(track.objects[0], position=(-14, -23.5, 1.22)), *track.objects[1:]))
     pairs = zip(track_text(track).splitlines(), track_text(moved).splitlines(), strict=True)
 
     assert [new for old, new in pairs if old != new] == ["position = [-14, -23.5, 1.22]"]
-    assert parse_track(track_text(moved)) == moved
-
-
-def test_the_hash_follows_the_layout_and_not_the_looks():
-    track = Track(route=("a",), objects=(GATE,))
-    same = [replace(track, name="b", laps=9), replace(track, objects=(replace(GATE, color="#ffffff"),))]
-    other = [replace(track, **change) for change in ({"map": "field"}, {"route": ("-a",)}, {"start": Start(yaw=1)})]
-    other += [replace(track, objects=(replace(GATE, **c),)) for c in ({"position": (1, 2, 3.001)}, {"frame": 0.1})]
-
-    assert {track_hash(each) for each in same} == {track_hash(track)}
-    assert len({track_hash(each) for each in (track, *other)}) == 6
+    save_track(moved, tmp_path / "t.toml")
+    assert load_track(tmp_path / "t.toml") == moved
 
 
 def test_shipped_courses_are_never_overwritten_nor_hidden():

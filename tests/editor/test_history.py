@@ -1,5 +1,7 @@
 """Random edits, undone and redone, saved and loaded."""
 
+import tomllib
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,14 +10,15 @@ from msgspec.structs import replace
 
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.saving import parse_track, track_text
-from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, Pass, Track, load_track
+from dronesim.course.saving import track_text
+from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, TRACK_FORMAT, Pass, Track, load_track
 from dronesim.editor import edits, routing, transforms
 from dronesim.editor.changes import PAD
 from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.document import Document
 from dronesim.editor.hand import Hand
 from dronesim.editor.preferences import Preferences
+from dronesim.storage.document import build_document
 from dronesim.storage.errors import InputError
 
 ORIGINAL = Track(
@@ -98,7 +101,7 @@ def test_any_edits_undone_give_the_original_and_redone_give_the_result(moves):
         assert seen.setdefault(document.version, document.content.track()) == document.content.track()
     result, steps = document.content.track(), len(document.undos)
 
-    assert parse_track(track_text(result)) == result
+    assert build_document("track", tomllib.loads(track_text(result)), Track, TRACK_FORMAT) == result
     while document.undos:
         document.undo()
         assert document.content.track() == seen[document.version]
