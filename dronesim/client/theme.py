@@ -86,6 +86,12 @@ class Face(Enum):
     ICONS = "Font_Awesome_6_Free-Solid-900.otf"
 
 
+def rgb(text: str) -> Colour:
+    """From one such as "#ff5c54"."""
+    red, green, blue = bytes.fromhex(text[1:])
+    return red, green, blue, 1.0
+
+
 def faded(colour: Colour, share: float) -> Colour:
     return *colour[:3], colour[3] * min(max(share, 0.0), 1.0)
 

@@ -17,10 +17,10 @@ from dronesim.storage.atomic import keep_aside
 from dronesim.storage.document import NewerFormatError, read_document, write_document
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
+from dronesim.storage.remembered import Warn
 
 SETTINGS_FORMAT = 1
 
-Warn = Callable[[str], object]
 Name = Annotated[str, Meta(min_length=1, max_length=4096)]  # Or a path.
 
 _log = logging.getLogger(__name__)

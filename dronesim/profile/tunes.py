@@ -7,10 +7,11 @@ from itertools import count
 from pathlib import Path
 
 from dronesim.flight.tune import Tune
-from dronesim.profile.settings import SettingsStore, Warn
+from dronesim.profile.settings import SettingsStore
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.folders import file_stem, find_file, user_folder
+from dronesim.storage.remembered import Warn
 
 TUNE_FORMAT = 1
 

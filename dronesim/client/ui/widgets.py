@@ -183,7 +183,7 @@ class Ui(Surface):
         figure = room.cut_right(max(self.canvas.measure(f"{end:.{digits}f}{unit}", 17) for end in (low, high)) + 16, 14)
         track, wanted = room.inset(8, room.height / 2 - 2.5), None
         if widget.accepted or (widget.pressed_at and widget.pressed_at[0] >= figure.x):
-            title, fault = f"{label or 'Value'}: {low:g} to {high:g}{unit}", partial(_number_fault, low, high)
+            title, fault = f"{label or 'Value'}: {low:g} to {high:g}{unit}", partial(number_fault, low, high)
             self._ask(Question(title, f"{value:.{digits}f}", self._answer(widget), 12, numeric=True, fault=fault))
         elif widget.pressed_at and widget.pressed_at[0] < track.x - PAD:
             self._grabbed = None
@@ -193,7 +193,7 @@ class Ui(Surface):
             hurry = max(round((high - low) / step / 40), 1) if self.gesture.repeats > HURRY_AFTER else 1
             wanted = value + widget.step * step * hurry
         elif widget.id in self._answers:
-            wanted = _number(self._answers.pop(widget.id))
+            wanted = typed_number(self._answers.pop(widget.id))
         if wanted is not None:
             value = min(max(round(round(wanted / step) * step, digits), low), high)
         share = min(max((value - low) / (high - low), 0), 1) if high > low else 0
@@ -278,12 +278,12 @@ def masked(text: str) -> str:
     return "•" * len(text)
 
 
-def _number(text: str) -> float:
+def typed_number(text: str) -> float:
     try:
         return float(text.replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
 
 
-def _number_fault(low: float, high: float, text: str) -> str | None:
-    return None if low <= _number(text) <= high else f"Enter a number from {low:g} to {high:g}"
+def number_fault(low: float, high: float, text: str) -> str | None:
+    return None if low <= typed_number(text) <= high else f"Enter a number from {low:g} to {high:g}"

@@ -1,13 +1,13 @@
 """Compact widgets for the editor's narrow panels."""
 
-import math
 from collections.abc import Callable, Hashable
+from functools import partial
 
 from dronesim.client.canvas import CENTRE, RIGHT
 from dronesim.client.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, blend, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.focus import Widget
-from dronesim.client.ui.widgets import Question
+from dronesim.client.ui.widgets import Question, number_fault, typed_number
 
 LINE, SPACE = 32.0, 5.0
 
@@ -64,19 +64,10 @@ class Figures:
         ui.label(room.cut_top(15, 0), label, 13, MUTED)
         ui.label(room, text + unit * (unit == "°"), 17, WHITE, Face.BOLD, RIGHT)
         if card.activated:
-
-            def fault(typed: str) -> str | None:
-                return None if low <= _number(typed) <= high else f"Enter a number from {low:g} to {high:g}"
+            fault = partial(number_fault, low, high)
 
             def take(typed: str) -> None:
                 if typed != text:  # What is shown is rounded.
-                    answer(_number(typed))
+                    answer(typed_number(typed))
 
             self._ask(Question(f"{label} ({unit})" if unit else label, text, take, 12, numeric=True, fault=fault))
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return math.nan

@@ -10,12 +10,11 @@ import numpy as np
 from dronesim.camera.view import View
 from dronesim.client.canvas import CENTRE, Canvas, Point
 from dronesim.client.companion import Companion
-from dronesim.client.screens.race.wording import colour_of
 from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
 from dronesim.client.sound.cues import Cue, impact_gain
 from dronesim.client.sound.flight import rotors_of, source_of
 from dronesim.client.sound.speaker import Speaker
-from dronesim.client.theme import Colour
+from dronesim.client.theme import Colour, rgb
 from dronesim.game.race_pilots import LIVERIES
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.remote import RemoteDrone
@@ -37,7 +36,7 @@ class Onlooker(Protocol):
 def colours_of(entrants: Iterable[Entrant]) -> dict[str, Colour]:
     """The same on every screen. AI pilots come first, since they are painted in these colours in this order."""
     ordered = sorted(entrants, key=lambda each: each.member is not None)
-    return {each.name: colour_of(paint) for each, paint in zip(ordered, cycle(LIVERIES.values()))}
+    return {each.name: rgb(paint) for each, paint in zip(ordered, cycle(LIVERIES.values()))}
 
 
 class Peers(Companion):

@@ -12,8 +12,7 @@ from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.race.hud import ALERT_Y, RaceHud
 from dronesim.client.screens.race.results import Finish, ResultsScreen
 from dronesim.client.screens.race.runners import Runners
-from dronesim.client.screens.race.wording import colour_of
-from dronesim.client.theme import Icon
+from dronesim.client.theme import Icon, rgb
 from dronesim.client.widgets import draw_hint_row
 from dronesim.controls.cockpit import Cockpit
 from dronesim.controls.commands import Command
@@ -55,7 +54,7 @@ class RaceScreen(FlightScreen):
         super().__init__(app, cockpit, stock)
         self.run_kind = {Kind.TIME_TRIAL: "time trial", Kind.QUALIFIER: "qualifier"}.get(rules.kind, "race")
         self._rules, self._opponents = rules, opponents
-        self._colours = {opponent.name: colour_of(opponent.colour) for opponent in opponents}
+        self._colours = {opponent.name: rgb(opponent.colour) for opponent in opponents}
         self.heats: list[Sequence[Standing]] = []
         self.osd.timed = False
         self._line_up()

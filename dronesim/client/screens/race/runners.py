@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dronesim.camera.view import View
 from dronesim.client.canvas import CENTRE, Canvas
 from dronesim.client.companion import Companion
-from dronesim.client.screens.race.wording import colour_of
 from dronesim.client.sound.acoustics import Source
 from dronesim.client.sound.flight import rotors_of, source_of
+from dronesim.client.theme import rgb
 from dronesim.game.race import Race
 from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
@@ -40,7 +40,7 @@ class Runners(Companion):
             x, y, in_front = renderer.project(view, canvas.pixels, places[opponent])
             if not in_front:
                 continue
-            x, y, colour = x / canvas.scale, y / canvas.scale - 14, colour_of(opponent.colour)
+            x, y, colour = x / canvas.scale, y / canvas.scale - 14, rgb(opponent.colour)
             canvas.polygon([(x - 5, y - 6), (x + 5, y - 6), (x, y)], colour)
             if all(abs(x - other[0]) > TAG_SIZE[0] or abs(y - other[1]) > TAG_SIZE[1] for other in tagged):
                 tagged.append((x, y))

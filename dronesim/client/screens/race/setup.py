@@ -12,8 +12,8 @@ from dronesim.client.plan import Plan
 from dronesim.client.screens.race.medals import draw_medal_laps
 from dronesim.client.screens.race.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
 from dronesim.client.screens.race.racing import RaceScreen
-from dronesim.client.screens.race.wording import colour_of, laps_text
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.screens.race.wording import laps_text
+from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
 from dronesim.game.race_pilots import LIVERIES, MAX_OPPONENTS, opponents_of
@@ -132,7 +132,7 @@ class SetupScreen(MenuScreen):
             leaving = ui.button(remove := row.cut_right(height, 4), "", key=f"Remove {name}")
             ui.icon(remove, Icon.CROSS, 15, faded(MUTED, 0.9))
             skills[place] = ui.choice(row, name, list(Skill), skills[place], str.title)
-            ui.canvas.box((row.x + 3, row.y + 10), (4, row.height - 20), colour_of(colour), 1)
+            ui.canvas.box((row.x + 3, row.y + 10), (4, row.height - 20), rgb(colour), 1)
             if leaving:
                 self.choices = replace(self.choices, opponents=(*skills[:place], *skills[place + 1 :]))
                 return

@@ -1,4 +1,4 @@
-"""How a race's places, gaps and colours are shown."""
+"""How a race's places, gaps and medals are shown."""
 
 from dronesim.client.osd import clock_text
 from dronesim.client.osd.figures import signed_text
@@ -10,12 +10,6 @@ MEDAL_COLOURS: dict[str, Colour] = {
     "silver": (206, 216, 228, 1.0),
     "gold": (255, 204, 64, 1.0),
 }
-
-
-def colour_of(text: str) -> Colour:
-    """From one such as "#ff5c54"."""
-    red, green, blue = bytes.fromhex(text[1:])
-    return red, green, blue, 1.0
 
 
 def ordinal(rank: int) -> str:

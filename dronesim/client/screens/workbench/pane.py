@@ -65,8 +65,3 @@ def draw_facts(ui: Ui, room: Rect, facts: list[tuple[str, str]]) -> None:
     for (label, value), cell in zip(facts, cells, strict=False):
         ui.label(cell.cut_top(cell.height * 0.45, 0), label, 13, faded(MUTED, 0.8))
         ui.label(cell, value, 16, WHITE, Face.BOLD)
-
-
-def rgb(colour: str) -> Colour:
-    red, green, blue = bytes.fromhex(colour[1:])
-    return red, green, blue, 1.0

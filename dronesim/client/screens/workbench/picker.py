@@ -13,9 +13,8 @@ from dronesim.client.screens.workbench.pane import (
     draw_ownership,
     draw_pane_title,
     kind_title,
-    rgb,
 )
-from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import Rect, Ui
 from dronesim.controls.commands import MenuCommand
 from dronesim.garage.build import BuiltDrone

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dronesim.client.screens.shop.facts import part_facts
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.paint import PLACES, PaintPane, colour_of
-from dronesim.client.screens.workbench.pane import Pane, Preview, draw_facts, draw_price, kind_title, rgb
+from dronesim.client.screens.workbench.pane import Pane, Preview, draw_facts, draw_price, kind_title
 from dronesim.client.screens.workbench.picker import PartsPane
-from dronesim.client.theme import MUTED, WHITE, Face, Icon, faded
+from dronesim.client.theme import MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import Rect, Ui
 
 TALLEST = 62
