@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dronesim.client.app import App
 from dronesim.client.canvas import RIGHT
+from dronesim.client.screens.arena import arena_table
 from dronesim.client.screens.heat.peers import colours_of
 from dronesim.client.screens.heat.pieces import go_button
 from dronesim.client.screens.race.credits import draw_credits
@@ -59,8 +60,6 @@ class ResultsScreen(MenuScreen):
         self._buttons(ui, area.cut_bottom(52, 12))
         left, right = area.columns(70, 30)
         if results.scores:
-            from dronesim.client.screens.arena import arena_table
-
             arena_table(ui, left, results, self._you)
         else:
             results_table(ui, left, self.board, self._you, self._colours, self._notes)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.screens.arena import play_alone
 from dronesim.client.screens.heat.errands import run_each_frame
 from dronesim.client.screens.heat.pieces import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
 from dronesim.client.screens.multiplayer.choices import load_names, save_names
@@ -78,8 +79,6 @@ class RoomsScreen(MenuScreen):
         if ui.button(server, "Add a server", icon=Icon.SERVER):
             self.ask_text("The server's address, as in club.example.org", "", self._add_server, 260)
         if ui.button(arena, "Arena against bots", icon=Icon.SIGHT):
-            from dronesim.client.screens.arena import play_alone
-
             play_alone(self.app)
         if not (found := self.found):
             return

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from dronesim.client.app import App
+from dronesim.client.screens.arena import limit_rows
 from dronesim.client.screens.choosing import TrackScreen
 from dronesim.client.screens.multiplayer.choices import save_rules
 from dronesim.client.screens.multiplayer.wishes import Wishes
@@ -87,8 +88,6 @@ class RulesScreen(MenuScreen):
         mode = ui.choice(room.cut_top(), "Mode", GAME_MODES, settings.mode, str.title)
         if mode != "arena":
             return replace(settings, mode=mode, format=self._format(ui, room, settings.format))
-        from dronesim.client.screens.arena import limit_rows
-
         limits = limit_rows(ui, room, Limits.of(settings.options))
         ui.paragraph(room.inset(2, 4), "Tag each other with shots. It takes two drones; AI pilots count.", 15)
         return replace(settings, mode=mode, options=limits.options)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from dronesim.client.app import Screen
+from dronesim.client.screens.arena import ArenaScreen, ArenaWatchScreen
 from dronesim.client.screens.multiplayer.pay import pay_for
 from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
 from dronesim.client.screens.multiplayer.results import ResultsScreen
@@ -88,6 +89,4 @@ class Usher:
         app.window.set_subject(heat.track.name)
         if heat.briefing.settings.mode != "arena":
             return RacingScreen(app, session, heat) if heat.flying else RaceWatchScreen(app, session, heat)
-        from dronesim.client.screens.arena import ArenaScreen, ArenaWatchScreen
-
         return ArenaScreen(app, session, heat) if heat.flying else ArenaWatchScreen(app, session, heat)
