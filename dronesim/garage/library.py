@@ -99,14 +99,6 @@ def read_build(name_or_path: str | Path, catalogue: Catalogue | None = None) -> 
     return build
 
 
-def import_build(name_or_path: str | Path) -> Build:
-    """Copy a build, a stock one or a friend's file, to the pilot's own drones under a free name."""
-    build = read_build(name_or_path)
-    build = replace(build, name=free_name(plain_name(build)))
-    save_build(build)
-    return build
-
-
 def plain_name(build: Build) -> str:
     """As much of the name in a file as a saved drone can have, with room for a number."""
     name = "".join(filter(str.isprintable, build.name)).strip()[: MAX_NAME_LENGTH - 5]

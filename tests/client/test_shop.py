@@ -19,7 +19,7 @@ from dronesim.course.track import load_track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.catalogue import shipped_parts
 from dronesim.garage.files import load_drone
-from dronesim.garage.library import import_build
+from dronesim.garage.library import free_name, read_build, save_build
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.profile.database import database_path
 from dronesim.profile.settings import SettingsStore
@@ -45,7 +45,7 @@ def saved(part_id):
 
 
 def test_from_the_title_to_a_purchase_and_a_sale_by_mouse(menus):
-    import_build("racer-5")
+    save_build(replace(build := read_build("racer-5"), name=free_name(build.name)))
     TitleScreen.open(menus.app)
     menus.click("Shop")
     menus.click("Motors")
