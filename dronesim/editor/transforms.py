@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from dronesim.course.angles import angles
 from dronesim.course.objects import MAX_DISTANCE, SIZES, Placed
 from dronesim.course.pieces import Vector, rotation_matrix
 from dronesim.course.solids import Floats
@@ -57,14 +58,8 @@ def turned(objects: Objects, pivot: Floats | Vector, axis: ArrayLike, degrees: f
 
 
 def angles_of(axes: Floats) -> Vector:
-    """The inverse of `rotation_matrix`. Pointing straight up or down, roll and yaw are one, and it is called yaw."""
-    level = math.hypot(axes[0, 0], axes[1, 0])
-    pitch = math.atan2(-axes[2, 0], level)
-    if level < 1e-6:
-        roll, yaw = 0.0, math.atan2(-axes[0, 1], axes[1, 1])
-    else:
-        roll, yaw = math.atan2(axes[2, 1], axes[2, 2]), math.atan2(axes[1, 0], axes[0, 0])
-    return wrapped(math.degrees(roll)), wrapped(math.degrees(pitch)), wrapped(math.degrees(yaw))
+    roll, pitch, yaw = map(wrapped, angles(axes))
+    return roll, pitch, yaw
 
 
 def scalable_axes(placed: Placed) -> list[int]:

@@ -147,15 +147,6 @@ def outside(way_in: Floats, way_out: Floats) -> Side:
     return Side.RIGHT if way_in[0] * way_out[1] >= way_in[1] * way_out[0] else Side.LEFT
 
 
-def angles(axes: Floats) -> Vector:
-    """The inverse of `rotation_matrix`."""
-    level = math.hypot(axes[0, 0], axes[1, 0])
-    pitch = math.atan2(-axes[2, 0], level)
-    if level < 1e-6:  # Straight up or down, roll and yaw are one turn.
-        return 0.0, math.degrees(pitch), math.degrees(math.atan2(-axes[0, 1], axes[1, 1]))
-    return math.degrees(math.atan2(axes[2, 1], axes[2, 2])), math.degrees(pitch), heading(axes[:, 0])
-
-
 def plain(text: str, limit: int) -> str:
     """One printable line."""
     return " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * limit]).split())[:limit]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronesim.course.importing.draft import Draft, Imported, angles, facing, heading, outside
+from dronesim.course.angles import angles
+from dronesim.course.importing.draft import Draft, Imported, facing, heading, outside
 from dronesim.course.importing.fields import Field
 from dronesim.course.importing.liftoff_files import parse, races_of, track_of
 from dronesim.course.importing.liftoff_items import UNKNOWN_GATE, Item, item_named

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
+from dronesim.course.angles import angles
 from dronesim.course.course import build_course
-from dronesim.course.importing.draft import Draft, Imported, angles, fitting_drone
+from dronesim.course.importing.draft import Draft, Imported, fitting_drone
 from dronesim.course.importing.fields import Field
 from dronesim.course.objects import Kind
 from dronesim.course.pieces import Material, rotation_matrix

@@ -9,7 +9,8 @@ import numpy as np
 import yaml
 from msgspec.structs import replace
 
-from dronesim.course.importing.draft import Draft, Imported, angles, facing
+from dronesim.course.angles import angles
+from dronesim.course.importing.draft import Draft, Imported, facing
 from dronesim.course.importing.fields import Field
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.pieces import rotation_matrix
