@@ -4,6 +4,7 @@ Server and clients share this process and a clock of their own, and talk over lo
 the CPU time of its own turns, taken at the pace at which `dronesim serve` takes them.
 """
 
+import argparse
 import gc
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from tools.network_rig import DASH, Rig
 
 PILOTS, SECONDS, RACES = 16, 12.0, 50
 MOST_CORE, MOST_KIB, MOST_GROWTH_MIB = 0.6, 30.0, 3.0
+LINKS = {"lan": (0.002, 0.0, 0.0), "bad": BAD_LINK}
 HEADER_BYTES = 28  # IPv4 and UDP.
 
 
@@ -43,7 +45,7 @@ def _rest(sticks):
     return sticks.pitch, sticks.yaw, sticks.throttle
 
 
-def cost(link: tuple[float, float, float]) -> tuple[float, float, float, float]:
+def cost(link: tuple[float, float, float], seconds: float) -> tuple[float, float, float, float]:
     """The server's share of a core; and the busiest client's KiB/s down, up and both, headers included."""
     with Rig(frame=TURN_SECONDS) as rig:
         bots = [rig.bot(f"Pilot {number}", link, Fidget) for number in range(PILOTS)]
@@ -60,10 +62,10 @@ def cost(link: tuple[float, float, float]) -> tuple[float, float, float, float]:
         rig.server.turn = timed
         for relay in rig.relays:
             relay.sizes = ([], [])
-        rig.run(SECONDS)
+        rig.run(seconds)
         assert all(seat.flight.timer.passed and not seat.gone for seat in rig.heat.seats)
-        rates = [[(sum(way) + HEADER_BYTES * len(way)) / SECONDS / 1024 for way in each.sizes] for each in rig.relays]
-    return spent[0] / SECONDS, *max(rates, key=sum), max(map(sum, rates))
+        rates = [[(sum(way) + HEADER_BYTES * len(way)) / seconds / 1024 for way in each.sizes] for each in rig.relays]
+    return spent[0] / seconds, *max(rates, key=sum), max(map(sum, rates))
 
 
 def memory() -> list[float]:
@@ -89,11 +91,19 @@ def memory() -> list[float]:
 
 
 def main() -> int:
-    sizes = memory()  # First: after the larger race, growth could hide in the memory that it had freed.
-    print(f"Memory after races 5, 25 and {RACES}: {sizes[4]:.1f}, {sizes[24]:.1f} and {sizes[-1]:.1f} MiB", flush=True)
-    met = sizes[-1] - sizes[4] < MOST_GROWTH_MIB
-    for name, link in (("LAN", (0.002, 0.0, 0.0)), ("150 ms, 30 ms, 5%", BAD_LINK)):
-        core, down, up, both = cost(link)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=SECONDS, help="of the race to time; 4 at least")
+    parser.add_argument("--links", nargs="+", choices=LINKS, default=list(LINKS), help="bad is 150 ms, 30 ms and 5%%")
+    parser.add_argument("--no-memory", action="store_true", help=f"leave out the {RACES} races")
+    asked, met = parser.parse_args(), True
+    if asked.seconds < 4:
+        parser.error("--seconds must be 4 at least, for every pilot to reach a gate")
+    if not asked.no_memory:
+        sizes = memory()  # First: after the larger race, growth could hide in the memory that it had freed.
+        print(f"Memory after races 5, 25 and {RACES}: {sizes[4]:.1f}, {sizes[24]:.1f} and {sizes[-1]:.1f} MiB")
+        met = sizes[-1] - sizes[4] < MOST_GROWTH_MIB
+    for name in asked.links:
+        core, down, up, both = cost(LINKS[name], asked.seconds)
         print(f"{name}: server {core:.0%} of a core; a client {down:.1f} KiB/s down, {up:.1f} up, {both:.1f} in all")
         met &= core < MOST_CORE and both < MOST_KIB
     return int(not met)

@@ -32,6 +32,7 @@ class _Trail:
     flight: Flight
     radius: float
     points: dict[int, Vector] = field(default_factory=dict)  # By beat.
+    steps: dict[int, tuple[Vector, float]] = field(default_factory=dict)  # Where a beat ended, and how far it reached.
     respawns: int = 0
     clear_until: int = 0
 
@@ -55,31 +56,32 @@ class Bumps:
         """Call it whenever a flight's clock reaches a multiple of `BEAT_TICKS`."""
         if not (trail := self._trails.get(key)):
             return []
-        flight, points, state = trail.flight, trail.points, trail.flight.state
+        flight, points, state = trail.flight, trail.points, trail.flight.simulation.reading
         beat = state.tick // BEAT_TICKS
         points.pop(beat - KEPT_BEATS, None)
+        trail.steps.pop(beat - KEPT_BEATS, None)
         if flight.held or flight.respawns != trail.respawns:
             trail.respawns = flight.respawns
             self.clear(key)
         if state.touching or state.tick < trail.clear_until:
             return []
-        here = points[beat] = tuple(state.position.tolist())
+        here = points[beat] = state.position
         if beat - 1 not in points or math.dist(here, points[beat - 1]) > _LEAP:
             return []
         reach = math.dist(here, points[beat - 1]) + trail.radius
+        trail.steps[beat] = here, reach
         near = [
             name
             for name, other in self._trails.items()
-            if name != key
-            and (there := other.points.get(beat))
-            and (before := other.points.get(beat - 1))
-            and (step := math.dist(there, before)) <= _LEAP
-            and math.dist(here, there) < reach + step + other.radius
+            if (step := other.steps.get(beat)) and math.dist(here, step[0]) < reach + step[1] and name != key
         ]
         return [bump for name in near if (bump := self._meet(key, name, beat))]
 
     def _meet(self, first: int, second: int, beat: int) -> Bump | None:
-        ours, theirs, pair = self._trails[first], self._trails[second], frozenset((first, second))
+        ours, theirs = self._trails[first], self._trails[second]
+        if _cannot_meet(ours, theirs, beat):
+            return None
+        pair = frozenset((first, second))
         if beat * BEAT_TICKS - self._last.get(pair, -math.inf) < SAME_BUMP_TICKS:
             return None
         apart = np.subtract(ours.points[beat - 1], theirs.points[beat - 1])
@@ -99,6 +101,14 @@ class Bumps:
         start = np.array(ours.points[beat - 1])
         x, y, z = (start + share * (ours.points[beat] - start) - ours.radius * normal).tolist()
         return Bump(first, second, (x, y, z), speed)
+
+
+def _cannot_meet(ours: _Trail, theirs: _Trail, beat: int) -> bool:
+    """A quick test that rules out most of a pack flying side by side: they overlap already, or close too slowly."""
+    start, other = ours.points[beat - 1], theirs.points[beat - 1]
+    gap = math.dist(start, other) - ours.radius - theirs.radius
+    (a, b, c), (p, q, r), (x, y, z), (u, v, w) = start, other, ours.points[beat], theirs.points[beat]
+    return not -1e-9 < gap < math.hypot(x - a - u + p, y - b - v + q, z - c - w + r) + 1e-9
 
 
 def _first_touch(apart: Floats, change: Floats, reach: float) -> float | None:

@@ -43,7 +43,7 @@ class Flight:
 
     _held: bool
     _outset: Outset | None
-    _left: tuple[State, Drone, int] | None  # As the last command left things, if anyone would want to know of a change.
+    _left: tuple[object, ...] | None  # As the last command left things, if anyone would want to know of a change.
     _spare_ticks: float
     _earlier: Pose | None
 
@@ -169,8 +169,8 @@ class Flight:
                 witness.about_to_fly(self.sticks, chunk)
             if self._held:
                 self.simulation.wait(chunk)
-            else:
-                events += [self._score(event) for event in self.simulation.step(self.sticks, chunk)]
+            elif met := self.simulation.step(self.sticks, chunk):
+                events += map(self._score, met)
             ticks -= chunk
             self.ticks += chunk
             if self.ticks % TELEMETRY_TICKS == 0:
@@ -206,6 +206,11 @@ class Flight:
     def allow_damage(self, allowed: bool) -> None:
         with self._doing(notes.AllowDamage(allowed)):
             self.simulation.prop_damage = allowed
+
+    def recharge(self) -> None:
+        """Fit a full pack."""
+        with self._doing(notes.Recharge()):
+            self.simulation.recharge()
 
     def restart(self, armed: bool | None = None) -> None:
         """Back to the pad with a fresh pack and no laps, in a fresh world, so that the same sticks fly the same.
@@ -275,11 +280,14 @@ class Flight:
         self._leave()
 
     def _leave(self) -> None:
-        self._left = (self.state, self.drone, self.timer.passed) if self.witnesses or self._outset else None
+        self._left = self._mark() if self.witnesses or self._outset else None
+
+    def _mark(self) -> tuple[object, ...]:
+        simulation = self.simulation
+        return simulation, simulation.revision, simulation.drone, self.timer.passed
 
     def _check_untouched(self) -> None:
-        """A simulation keeps its `state` until something changes it."""
-        if self._left and self._left != (self.state, self.drone, self.timer.passed):
+        if self._left and self._left != self._mark():
             self._tell(notes.Overruled(), self._outset)
 
     def _begin(self, *, armed: bool) -> None:

@@ -158,7 +158,7 @@ class _Tap:
         """The drone as it is now, so that a gate flown since the last sample is in the replay."""
         if self._await_start or self.reel.last_tick >= self.tick:
             return b""
-        return self.reel.page([motion_row(self.tick, self._flight.state, self._flight.timer.next_index)])
+        return self.reel.page([motion_row(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)])
 
     def about_to_jump(self) -> None:
         if not self._await_start and self.reel.last_tick < self.tick:
@@ -195,8 +195,9 @@ class _Tap:
 
     def beat(self) -> None:
         self._sample()
-        state = self._flight.state
-        self.flown = self.flown or (state.armed and not state.touching and state.speed > FLYING_SPEED)
+        if not self.flown:
+            seen = self._flight.simulation.reading
+            self.flown = seen.armed and not seen.touching and seen.speed > FLYING_SPEED
 
     def _begin(self, tick: int) -> None:
         self.tick, self._await_start = tick, None
@@ -205,4 +206,4 @@ class _Tap:
         self._sample()
 
     def _sample(self) -> None:
-        self.reel.sample(self.tick, self._flight.state, self._flight.timer.next_index)
+        self.reel.sample(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)

@@ -26,6 +26,7 @@ from dronesim.storage.errors import quoted
 SLICE_TICKS = 100
 MAX_RESTARTS = 1000  # Each builds a world, and takes no time on the replay's clock.
 _ROUNDING = 1e-9  # s. A lap's time is a difference taken before the gates' times are moved to the replay's clock.
+_HELPS = ((notes.Place, "placing", "s"), (notes.Push, "push", "es"), (notes.Recharge, "fresh pack", "s"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +104,8 @@ class Reflight:
                 flight.place(position, velocity, attitude, body_rates, hold=hold)
             case notes.Push(impulse, twist):
                 flight.push(impulse, twist)
+            case notes.Recharge():
+                flight.recharge()
             case notes.Retune(tune):
                 flight.retune(tune)
             case notes.TiltCamera(degrees):
@@ -208,11 +211,10 @@ def _laps(trace: Trace) -> tuple[float, ...]:
 
 
 def _help(trace: Trace) -> str:
-    """Lessons and collisions give these, and so could a cheat."""
-    places, pushes = (sum(isinstance(note, kind) for _, note in trace.notes) for kind in (notes.Place, notes.Push))
+    """Lessons, collisions and the arena give these, and so could a cheat."""
     counts = [
-        f"{count} {word}"
-        for count, word in ((places, "placing" + "s" * (places > 1)), (pushes, "push" + "es" * (pushes > 1)))
-        if count
+        f"{count} {word}{plural * (count > 1)}"
+        for kind, word, plural in _HELPS
+        if (count := sum(isinstance(note, kind) for _, note in trace.notes))
     ]
     return f", with {' and '.join(counts)} from outside" if counts else ""

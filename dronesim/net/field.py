@@ -19,15 +19,6 @@ from dronesim.pilot.pilot import PilotMaker
 F = TypeVar("F", bound=Flight)
 
 
-class _ServedFlight(Flight):
-    """A server moves a drone only through its methods, so it need not read the whole state after each step to see
-    whether anything else has. With sticks that change every 4 ticks, that reading is a sixth of its work.
-    """
-
-    def _leave(self) -> None:
-        self._left = None
-
-
 def ai_entries(settings: Settings, track: Track, people: list[str]) -> list[tuple[str, Entry]]:
     house, names, entries = house_entry(track, settings.drone_class), list(people), []
     for name, colour in islice(cycle(LIVERIES.items()), max(0, settings.ai_fill - len(people))):
@@ -48,4 +39,4 @@ def flight_of(kind: Callable[..., F], briefing: Briefing, slot: int, track: Trac
 
 def flight_for(briefing: Briefing, slot: int, track: Track, pilot: PilotMaker | None = None) -> Flight:
     """A person's drone stands disarmed."""
-    return flight_of(_ServedFlight, briefing, slot, track, pilot=pilot)
+    return flight_of(Flight, briefing, slot, track, pilot=pilot)

@@ -19,6 +19,7 @@ EAGER_PINGS, EAGER_SECONDS = 8, 0.1  # The first come quickly, so that the clock
 SILENCE_SECONDS = 10.0
 _DEAF_SILENCES = 4  # A peer that sends but answers no ping for this many silences is letting our queue grow.
 _ACK_SECONDS = 0.015  # An acknowledgement waits so long for a packet to ride in. QUIC allows 25 ms.
+_SNAPSHOT_SECONDS = 0.06  # While a server posts snapshots, it waits for the next: that halves the packets it builds.
 _STREAM, _GOODBYE = 0, 1
 
 
@@ -58,6 +59,7 @@ class Link:
         self._ping_at, self._pings_sent = now, 0
         self._may_write = quic.configuration.is_client  # Only the client can open the stream.
         self._stirred, self._timer = True, now
+        self._posted, self._post_due = False, now
 
     @property
     def ping(self) -> float | None:
@@ -85,7 +87,7 @@ class Link:
         """As a datagram."""
         if self.open and self.ended is None:
             self.quic.send_datagram_frame(encode(message))
-            self._stirred = True
+            self._stirred = self._posted = True
 
     def close(self, reason: str) -> None:
         """The peer is told the reason, unless that packet is lost."""
@@ -102,7 +104,8 @@ class Link:
                 self.expel("too many packets")
             return
         self.bytes_in += len(packet)
-        self._stirred, self._timer = self._stirred or not self.open, min(self._timer, now + _ACK_SECONDS)
+        self._stirred = self._stirred or not self.open
+        self._timer = min(self._timer, max(now + _ACK_SECONDS, self._post_due))
         self.quic.receive_datagram(packet, source, now)
 
     def work(self, now: float) -> list[events.QuicEvent]:
@@ -127,6 +130,8 @@ class Link:
             return []
         packets = self.quic.datagrams_to_send(now)
         self._stirred, self._timer = False, self.quic.get_timer() or now + PING_SECONDS
+        if self._posted and not self.quic.configuration.is_client:
+            self._posted, self._post_due = False, now + _SNAPSHOT_SECONDS
         self.bytes_out += sum(len(packet) for packet, _ in packets)
         self.gone = self.ended is not None
         return packets

@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Collection, Iterable
+from dataclasses import fields
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ STICK_TICKS = 4  # The sticks change no oftener than over a 250 Hz radio link.
 _MODES = tuple(Mode)
 _AXIS = [min(step - STICK_STEPS, STICK_STEPS) / STICK_STEPS for step in range(4096)]
 _THROTTLE = [min(step, STICK_STEPS) / STICK_STEPS for step in range(4096)]
-_set = object.__setattr__
+_SET_ROLL, _SET_PITCH, _SET_YAW, _SET_THROTTLE = (vars(Sticks)[field.name].__set__ for field in fields(Sticks))
 
 
 class Action(IntEnum):
@@ -56,17 +57,17 @@ def unpack_moves(data: bytes) -> Iterable[Move]:
         raise WireError("part of a move")
     for (word,) in struct.iter_unpack("<Q", data):
         ticks, buttons, action = word & 0xFF, word >> 56 & 0xF, word >> 60
-        if action >= len(_ACTIONS) or bool(action) == bool(ticks):
+        if action >= len(_ACTIONS) or (not action) == (not ticks):
             raise WireError("a move that does not exist")
         if buttons >= len(_MODES) and action == Action.SET_MODE:
             raise WireError("a flight mode that does not exist")
         # The tables hold values that are limited and quantised already; doing that again is a tenth of a server's work.
         sticks = object.__new__(Sticks)
-        _set(sticks, "roll", _AXIS[word >> 8 & 0xFFF])
-        _set(sticks, "pitch", _AXIS[word >> 20 & 0xFFF])
-        _set(sticks, "yaw", _AXIS[word >> 32 & 0xFFF])
-        _set(sticks, "throttle", _THROTTLE[word >> 44 & 0xFFF])
-        yield Move(_ACTIONS[action], ticks, sticks, buttons)
+        _SET_ROLL(sticks, _AXIS[word >> 8 & 0xFFF])
+        _SET_PITCH(sticks, _AXIS[word >> 20 & 0xFFF])
+        _SET_YAW(sticks, _AXIS[word >> 32 & 0xFFF])
+        _SET_THROTTLE(sticks, _THROTTLE[word >> 44 & 0xFFF])
+        yield tuple.__new__(Move, (_ACTIONS[action], ticks, sticks, buttons))
 
 
 def command(flight: Flight, move: Move, modes: Collection[Mode]) -> None:
@@ -89,6 +90,6 @@ def fly_until(flight: Flight, tick: int, sticks: Sticks) -> list[Event]:
 
 def require_finite(flight: Flight) -> None:
     """The simulation raises the same error itself, but a tick later."""
-    state = flight.state
-    if not math.isfinite(sum(state.velocity.tolist() + state.body_rates.tolist() + state.rotor_speeds.tolist())):
+    seen = flight.simulation.reading
+    if not math.isfinite(sum(seen.velocity) + sum(seen.body_rates) + sum(seen.rotor_speeds)):
         raise FloatingPointError("the flight has left the range of numbers that the physics can follow")

@@ -2,14 +2,15 @@
 
 import math
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from dronesim.net.codec import WireError
 from dronesim.physics.placing import MAX_COORDINATE
-from dronesim.physics.state import Floats, State
+from dronesim.physics.reading import Reading
+from dronesim.physics.state import Floats
 
 _DRONE, _CAMERA = struct.Struct("<BBh3f4h3h3hH"), struct.Struct("<BhhHH")
 CAMERA_BYTES = _CAMERA.size
@@ -42,13 +43,17 @@ class CameraState(NamedTuple):
     zoom: float = 1.0  # Multiplies the field of view.
 
 
-def pack_sighting(slot: int, state: State, now: int, *, hidden: bool, leaps: int) -> bytes:
+def pack_sighting(slot: int, state: Reading, now: int, *, hidden: bool, leaps: int) -> bytes:
     flags = _ARMED * state.armed | _TOUCHING * state.touching | _HIDDEN * hidden | _LEAPS * (leaps % 32)
-    scaled = np.concatenate([state.attitude * _WHOLE, state.velocity * _CENTI, state.body_rates * _CENTI])
-    shorts = scaled.round().clip(-_WHOLE, _WHOLE).astype(int).tolist()
-    rotors = min(round(sum(map(abs, state.rotor_speeds.tolist())) / 4), 0xFFFF)
-    position = state.position.clip(-MAX_COORDINATE, MAX_COORDINATE).tolist()
+    shorts: list[float] = [round(part * _WHOLE) for part in state.attitude]
+    shorts += _within(_WHOLE, [round(part * _CENTI) for part in state.velocity + state.body_rates])
+    rotors = min(round(sum(map(abs, state.rotor_speeds)) / 4), 0xFFFF)
+    position = _within(MAX_COORDINATE, state.position)
     return _DRONE.pack(slot, flags, min(max(now - state.tick, -_WHOLE), _WHOLE), *position, *shorts, rotors)
+
+
+def _within(most: float, numbers: Sequence[float]) -> Sequence[float]:
+    return numbers if max(map(abs, numbers)) <= most else [min(max(number, -most), most) for number in numbers]
 
 
 def unpack_sightings(data: bytes, now: int) -> Iterator[Sighting]:

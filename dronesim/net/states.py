@@ -14,6 +14,7 @@ from dronesim.flight.sticks import Mode
 from dronesim.game.flight import Flight
 from dronesim.net.codec import WireError
 from dronesim.physics.placing import checked_placing
+from dronesim.physics.reading import word_places
 from dronesim.physics.simulation import Simulation, Snapshot
 from dronesim.physics.world import Motion
 
@@ -21,15 +22,7 @@ from dronesim.physics.world import Motion
 NEAR_METRES, NEAR_SPEED, NEAR_TURN = 0.005, 0.02, 0.001  # The last is between quaternions: a ninth of a degree.
 _HEAD, _CHECK = struct.Struct("<13dIII?"), struct.Struct("<10fI")
 _LARGEST = 1e12
-
-
-def _places() -> np.ndarray[tuple[int], np.dtype[np.intp]]:
-    """Of the first lane's changing floats, in a block seen as a row of 32-bit words."""
-    numbered = np.arange(BLOCK.itemsize // 4, dtype=np.uint32).view(BLOCK)[0]
-    return np.concatenate([numbered[name].view(np.uint32)[..., 0].ravel() for name in LASTING | STATE]).astype(np.intp)
-
-
-_PLACES = _places()
+_PLACES = word_places(*LASTING | STATE)
 
 
 def pack_state(simulation: Simulation) -> bytes:
@@ -61,14 +54,15 @@ def take_state(simulation: Simulation, data: bytes, mode: Mode) -> None:
 
 
 def pack_check(flight: Flight) -> bytes:
-    state = flight.state
+    state = flight.simulation.reading
     return _CHECK.pack(*state.position, *state.velocity, *state.attitude, flight.timer.passed)
 
 
 def agrees(flight: Flight, check: bytes) -> bool:
     if len(check) != _CHECK.size:
         raise WireError("a check of the wrong size")
-    state, (*theirs, passed) = flight.state, _CHECK.unpack(check)
-    turn = min(math.dist(sign * state.attitude, theirs[6:]) for sign in (1, -1))
+    state, (*theirs, passed) = flight.simulation.reading, _CHECK.unpack(check)
+    x, y, z, w = theirs[6:]
+    turn = min(math.dist(state.attitude, (x, y, z, w)), math.dist(state.attitude, (-x, -y, -z, -w)))
     near = math.dist(state.position, theirs[:3]) < NEAR_METRES and math.dist(state.velocity, theirs[3:6]) < NEAR_SPEED
     return near and turn < NEAR_TURN and passed == flight.timer.passed

@@ -21,6 +21,7 @@ from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event
 from dronesim.physics.hull import hull_radius, resting_height
 from dronesim.physics.lane import fly_tick, take_sticks
 from dronesim.physics.placing import checked_placing
+from dronesim.physics.reading import Reading, read
 from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.physics.strikes import chip, rub, struck_rotor
 from dronesim.physics.surroundings import Surroundings, closing_speed
@@ -30,7 +31,7 @@ STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
 _WILDEST_TRAVEL = 100.0  # m in a tick.
-_WATCHED = ("ground_z", "rotor_speed", "volts", "amps", "charge_used", "prop_damage", "armed", "flying", "touching")
+_WATCHED = ("ground_z", "armed", "flying", "touching")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,7 @@ class Simulation:
         self._block = self._blocks[0]
         # Views of this drone's lane: looking a field up in so large a record takes several microseconds.
         self._lane = {name: self._blocks[name][0, ..., 0:1] for name in _WATCHED}
+        self._words = self._blocks.view(np.float32)
         self._radius = hull_radius(drone)
         # Bullet pushes a body out of a wall by the shorter way, which is back only while it is under half way in.
         self._stride = (drone.body.bottom + drone.body.top) / 6
@@ -65,7 +67,9 @@ class Simulation:
         self._world = World(drone, self.course.solids.tree.pieces)
         self._touched: dict[str, int] = {}  # The tick at which each obstacle was last touched.
         self._sticks: Sticks | None = None
+        self.revision = 0  # Rises whenever the state may have changed.
         self._state: State | None = None
+        self._reading: Reading | None = None
         self._room = 0.0  # How far the drone can go before it could meet a solid or an opening.
         self._tick = 0
         equip(self._block, 0, drone, drone.tune)
@@ -81,6 +85,12 @@ class Simulation:
         if self._state is None:
             self._state = self._read_state()
         return self._state
+
+    @property
+    def reading(self) -> Reading:
+        if self._reading is None:
+            self._reading = read(self._words, self._motion, self._tick)
+        return self._reading
 
     @property
     def mode(self) -> Mode:
@@ -180,7 +190,7 @@ class Simulation:
         if not self._world.close.alive:
             raise RuntimeError("the simulation is closed")
         blocks, advance, events = self._blocks, self._world.step, list[Event]()
-        self._state = None
+        self._outdate()
         for _ in range(ticks):
             position, attitude, velocity, spin = self._motion
             force, torque, travel = fly_tick(blocks, *position, *attitude, *velocity, *spin)
@@ -203,7 +213,7 @@ class Simulation:
     def wait(self, ticks: int) -> None:
         """Let the clock run while the drone is held as it is."""
         self._tick += ticks
-        self._state = None
+        self._outdate()
 
     def save(self) -> Snapshot:
         return Snapshot(self._tick, self._motion, self._mode, self._blocks.tobytes(), tuple(self._touched.items()))
@@ -231,12 +241,17 @@ class Simulation:
         if not self._world.close.alive:
             raise RuntimeError("the simulation is closed")
         self._world.move(motion)
-        self._motion, self._room, self._sticks, self._state = motion, 0.0, None, None
+        self._motion, self._room, self._sticks = motion, 0.0, None
+        self._outdate()
 
     def _clear(self, *fields: str) -> None:
         for name in fields:
             self._block[name][..., 0] = 0
-        self._state = None
+        self._outdate()
+
+    def _outdate(self) -> None:
+        self._state = self._reading = None
+        self.revision += 1
 
     def _advance_carefully(self, force: Vector, torque: Vector, travel: float) -> list[Event]:
         if not (travel < _WILDEST_TRAVEL and math.isfinite(sum(torque))):  # The terrain is about to be indexed.
@@ -294,18 +309,18 @@ class Simulation:
     def _read_state(self) -> State:
         position, attitude, velocity, spin = self._motion
         pose = Pose(np.array(position), np.array(attitude))
-        lane = self._lane
+        seen = self.reading
         return State(
             pose.position,
             pose.attitude,
             velocity=np.array(velocity),
             body_rates=spin @ pose.axes,
-            rotor_speeds=lane["rotor_speed"][:, 0].astype(np.float64),
-            volts=lane["volts"].item(0),
-            amps=lane["amps"].item(0),
-            charge_used=lane["charge_used"].item(0),
-            prop_damage=lane["prop_damage"][:, 0].astype(np.float64),
-            armed=lane["armed"].item(0) > 0,
-            touching=lane["touching"].item(0) > 0,
+            rotor_speeds=np.array(seen.rotor_speeds),
+            volts=seen.volts,
+            amps=seen.amps,
+            charge_used=seen.charge_used,
+            prop_damage=np.array(seen.prop_damage),
+            armed=seen.armed,
+            touching=seen.touching,
             tick=self._tick,
         )

@@ -58,6 +58,10 @@ class Push(Note, frozen=True):
     twist: tuple[float, float, float]
 
 
+class Recharge(Note, frozen=True):
+    pass
+
+
 class Retune(Note, frozen=True):
     tune: Tune
 
@@ -104,6 +108,6 @@ class Lapped(Note, frozen=True):
 
 
 Jump = Respawn | Restart | Place | Overruled
-Deed = Jump | Arm | Disarm | SetMode | Hold | Push | Retune | TiltCamera | AllowDamage | WantLaps
+Deed = Jump | Arm | Disarm | SetMode | Hold | Push | Recharge | Retune | TiltCamera | AllowDamage | WantLaps
 Outcome = Crossed | Touched | Passed | Lapped
 Noted = tuple[Annotated[int, Meta(ge=0, le=MAX_SECONDS * 1000 + 1000)], Deed | Outcome]  # With its tick.

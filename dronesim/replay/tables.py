@@ -7,10 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import STICK_STEPS
+from dronesim.physics.reading import Reading
 from dronesim.physics.state import Floats, State
 from dronesim.replay.chunks import inflate
 from dronesim.replay.notes import MAX_SECONDS
@@ -30,16 +31,18 @@ MOTION_STEPS = np.array([1, *[1e4] * 3, *[6e4] * 4, *[1e3] * 6, *[1] * 4, 100, 1
 STICK_COLUMN_STEPS = np.array([1, *[STICK_STEPS] * 4], np.float64)
 
 
-def motion_row(tick: int, state: State, next_gate: int) -> list[float]:
-    row: list[float] = [tick]
-    for vector in (state.position, state.attitude, state.velocity, state.body_rates, state.rotor_speeds):
-        row += vector.tolist()
-    row += (state.volts, state.amps, state.charge_used, *state.prop_damage.tolist())
-    return [*row, state.armed, state.touching, next_gate]
+def motion_row(tick: int, state: State | Reading, next_gate: int) -> list[float]:
+    return [
+        tick, *state.position, *state.attitude, *state.velocity, *state.body_rates, *state.rotor_speeds,
+        state.volts, state.amps, state.charge_used, *state.prop_damage, state.armed, state.touching, next_gate,
+    ]  # fmt: skip
 
 
-def quantised(rows: list[list[float]], steps: Floats) -> Rows:
-    whole: Rows = np.rint(np.nan_to_num(np.array(rows) * steps).clip(-2e9, 2e9)).astype(np.int32)
+def quantised(rows: ArrayLike, steps: Floats) -> Rows:
+    """The rows may be laid end to end."""
+    scaled = np.asarray(rows, np.float64).reshape(-1, len(steps)) * steps
+    scaled[np.isnan(scaled)] = 0
+    whole: Rows = np.rint(scaled.clip(-2e9, 2e9)).astype(np.int32)
     return whole
 
 

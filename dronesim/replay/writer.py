@@ -2,13 +2,17 @@
 
 import io
 import zlib
+from array import array
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from numpy.typing import ArrayLike
+
 from dronesim.course.track import Track
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
+from dronesim.physics.reading import Reading
 from dronesim.physics.state import State
 from dronesim.replay import tables
 from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, Kind, chunk
@@ -20,6 +24,7 @@ from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB
 
 PAGE_TICKS = TICKS_PER_SECOND
+_FULL_PAGE = tables.MAX_PAGE_ROWS * len(tables.MOTION_STEPS)
 
 
 def described(kind: Kind, value: object, drone: int = 0) -> bytes:
@@ -100,28 +105,27 @@ class Reel:
 
     def __init__(self, writer: Writer, number: int) -> None:
         self._writer, self._number = writer, number
-        self._motion: list[list[float]] = []
-        self._sticks: list[list[float]] = []
+        self._motion, self._sticks = array("d"), array("d")  # Rows, end to end.
         self._notes: list[Noted] = []
         self.last_tick = -1  # Of the last sample.
 
-    def sample(self, tick: int, state: State, next_gate: int = 0) -> None:
+    def sample(self, tick: int, state: State | Reading, next_gate: int = 0) -> None:
         if tick > MAX_SECONDS * TICKS_PER_SECOND:
             self.flush()
             self._writer.give_up(f"has reached the limit of {MAX_SECONDS // 3600} hours")
             return
-        self._motion.append(tables.motion_row(tick, state, next_gate))
+        self._motion.fromlist(tables.motion_row(tick, state, next_gate))
         self.last_tick = tick
-        if tick - self._motion[0][0] >= PAGE_TICKS or len(self._motion) == tables.MAX_PAGE_ROWS:
+        if tick - self._motion[0] >= PAGE_TICKS or len(self._motion) == _FULL_PAGE:
             self.flush()
 
     def move(self, tick: int, sticks: Sticks) -> None:
-        self._sticks.append([tick, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle])
+        self._sticks.fromlist([tick, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle])
 
     def note(self, tick: int, note: Deed | Outcome) -> None:
         self._notes.append((tick, note))
 
-    def page(self, motion: list[list[float]]) -> bytes:
+    def page(self, motion: ArrayLike) -> bytes:
         return chunk(Kind.MOTION, tables.pack(tables.quantised(motion, tables.MOTION_STEPS)), self._number)
 
     def flush(self) -> None:
@@ -134,5 +138,5 @@ class Reel:
             parts.append(described(Kind.NOTES, self._notes, number))
         if self._motion:
             parts.append(self.page(self._motion))
-        self._sticks, self._notes, self._motion = [], [], []
+        self._sticks, self._notes, self._motion = array("d"), [], array("d")
         self._writer.write(b"".join(parts))

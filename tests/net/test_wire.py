@@ -38,7 +38,7 @@ STANDINGS, TOTALS = (Standing("Åsa", 1, laps=(4.0, 4.1), time=9.5),), (Total("�
 
 def examples():
     drone = load_drone("racer-5")
-    sighting = pack_sighting(1, Simulation(drone).state, 20, hidden=False, leaps=0)
+    sighting = pack_sighting(1, Simulation(drone).reading, 20, hidden=False, leaps=0)
     moves = pack_move(Move(Action.FLY, 9, Sticks(0.1, 0.2, 0.3, 0.4))) + pack_move(Move.to_mode(Mode.ANGLE))
     member = Member(1, "Åsa", False, True, "Racer", "", False)
     to_server = [m.Hello(m.VERSION), m.Join("Åsa", "Club", "secret"), m.ChooseDrone(entry_of("mine", drone))]

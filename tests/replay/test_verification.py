@@ -190,6 +190,7 @@ def test_every_command_is_recorded_and_flown_again():
                 lambda: flight.push(np.array([0, 0.2, 0]), (1, 0, 0)),
                 lambda: flight.retune(replace(flight.drone.tune, angle_p_gain=90)),
                 lambda: flight.tilt_camera(40),
+                flight.recharge,
                 lambda: setattr(flight, "wanted_laps", 2),
                 flight.respawn,
                 lambda: flight.allow_damage(True),
@@ -206,7 +207,7 @@ def test_every_command_is_recorded_and_flown_again():
     trace, verdict = replay.traces[0], verify(replay)
     assert {type(note) for _, note in trace.notes} >= set(notes.Deed.__args__) - {notes.Overruled}
     assert verdict.valid is True
-    assert "2 placings and 1 push from outside" in verdict.reason
+    assert "2 placings and 1 push and 1 fresh pack from outside" in verdict.reason
     assert [trace.drone_at(time).camera_tilt for time in (0, 1)] == [racer().camera_tilt, 40]
     assert trace.state_at(0.1325).position[0] == pytest.approx(0, abs=0.1)  # A placing is a cut, not a slide.
     assert trace.state_at(0.133).position == pytest.approx((4.5, 0, 2))

@@ -53,7 +53,7 @@ class Match:
         self.shots: list[Shot] = []
         self.moved = set(range(len(flights)))  # Those that were put somewhere or let go. The caller empties it.
         self._random, self._now = np.random.default_rng(seed), 0
-        self._paths: tuple[list[Shot], Floats, Floats] | None = None  # The shots at the last firing, as from tick 0.
+        self._paths: dict[int, list[tuple[Shot, Vector]]] = {}  # Where the shots are, at the beats asked for.
         self._news: list[News] = []
         self._told = self.tally
         for flight in flights:
@@ -88,8 +88,8 @@ class Match:
             if tick >= fighter.back and self.scorer.ended is None:
                 self._spawn(slot)
             return
-        state = flight.state
-        if state.speed > 1 or (state.charge_used < 1 and (flight.turtle or state.tilt_degrees < HELPLESS_DEGREES)):
+        seen = flight.simulation.reading
+        if seen.speed > 1 or (seen.charge_used < 1 and (flight.state.tilt_degrees < HELPLESS_DEGREES or flight.turtle)):
             fighter.upright = tick
         # A race's respawn would be an escape.
         if flight.respawns != fighter.respawns or tick - fighter.upright > HELPLESS_TICKS:
@@ -99,7 +99,7 @@ class Match:
         if rewind is not None and fighter.gun.pull(tick):
             self._fire(slot, min(rewind, LONGEST_REWIND))
         if tick % BEAT_TICKS == 0 and tick >= fighter.shielded:
-            fighter.trail[tick] = tuple(state.position.tolist())
+            fighter.trail[tick] = seen.position
             fighter.trail.pop(tick - _KEPT_BEATS * BEAT_TICKS, None)
             for shot in self._shots_near(fighter):
                 self._sweep(shot, slot, tick)
@@ -118,6 +118,7 @@ class Match:
         self.scorer.advance(self._time)
         oldest = min((each.tick for each in self.fighters if each.trail), default=now)
         self.shots = [shot for shot in self.shots if shot.tick - shot.rewind + shot.life > oldest - BEAT_TICKS]
+        self._paths = {tick: places for tick, places in self._paths.items() if tick >= oldest}
 
     @property
     def _time(self) -> float:
@@ -128,29 +129,26 @@ class Match:
         shot = Shot.aimed(slot, fighter.tick, fighter.flight.state, fighter.tilt, self.ground.solids, rewind)
         fighter.shielded = 0
         self.shots.append(shot)
-        self._paths = None
+        for tick, places in self._paths.items():
+            places.append((shot, shot.at(tick + shot.rewind - shot.tick)))
         self.scorer.shot(slot)
         self._news.append(Fired(slot, shot.tick, spot_of(shot.start), spot_of(shot.at(shot.life))))
         # By the shooter's picture, part of its flight lies in what the others have already flown.
         first = (shot.tick - rewind) // BEAT_TICKS * BEAT_TICKS + BEAT_TICKS
         for tick in range(first, max(each.tick for each in self.fighters) + 1, BEAT_TICKS):
-            if any(self._sweep(shot, victim, tick) for victim in range(len(self.fighters))):
-                return
+            place = shot.at(tick + rewind - shot.tick)
+            for victim, other in enumerate(self.fighters):
+                near = tick in other.trail and math.dist(place, other.trail[tick]) <= _reach(other, tick)
+                if near and self._sweep(shot, victim, tick):
+                    return
 
     def _shots_near(self, fighter: Fighter) -> list[Shot]:
         """Those that can have met it in its last beat. A full field has a hundred in the air."""
         tick, here = fighter.tick, fighter.trail[fighter.tick]
-        flown = math.dist(here, fighter.trail.get(tick - BEAT_TICKS, here))
-        reach = fighter.radius + flown + SHOT_SPEED * BEAT_TICKS / TICKS_PER_SECOND
-        if not self.shots:
-            return []
-        if self._paths is None:
-            origins = [shot.at(shot.rewind - shot.tick) for shot in self.shots]
-            ways = [shot.way for shot in self.shots]
-            self._paths = self.shots.copy(), np.reshape(origins, (-1, 3)), np.reshape(ways, (-1, 3))
-        shots, starts, directions = self._paths
-        gaps = starts + directions * (SHOT_SPEED * tick / TICKS_PER_SECOND) - here
-        return [shots[n] for n in np.flatnonzero((gaps * gaps).sum(axis=1) <= reach**2) if shots[n] in self.shots]
+        reach = _reach(fighter, tick)
+        if tick not in self._paths:
+            self._paths[tick] = [(shot, shot.at(tick + shot.rewind - shot.tick)) for shot in self.shots]
+        return [shot for shot, place in self._paths[tick] if math.dist(place, here) <= reach and shot in self.shots]
 
     def _sweep(self, shot: Shot, victim: int, tick: int) -> bool:
         """Through one beat of one drone's flight. Returns whether the shot is spent."""
@@ -183,13 +181,20 @@ class Match:
         if fighter.down:
             scores = self.scorer.scores
             others = [f.flight.state.position for f, s in zip(self.fighters, scores, strict=True) if not s.retired]
-            fighter.flight.simulation.recharge()
+            fighter.flight.recharge()
             _put(fighter.flight, *self.ground.spawn(others, self._random))
             self.scorer.revive(slot)
         fighter.back, fighter.down, fighter.respawns = None, False, fighter.flight.respawns
         fighter.shielded, fighter.upright = fighter.tick + SHIELD_TICKS, fighter.tick
         self.moved.add(slot)
         self._news.append(Spawned(slot, fighter.shielded))
+
+
+def _reach(fighter: Fighter, tick: int) -> float:
+    """A shot that is farther from a drone at the end of a beat cannot have met it in that beat."""
+    here = fighter.trail[tick]
+    flown = math.dist(here, fighter.trail.get(tick - BEAT_TICKS, here))
+    return fighter.radius + flown + SHOT_SPEED * BEAT_TICKS / TICKS_PER_SECOND
 
 
 def _put(flight: Flight, position: Floats, yaw: float) -> None:

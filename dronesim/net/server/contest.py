@@ -12,6 +12,7 @@ from dronesim.net.lobby import Settings
 from dronesim.net.server.seat import Seat
 from dronesim.physics.events import Event
 from dronesim.pilot.pilot import PilotMaker
+from dronesim.replay.header import Result, results_of
 from dronesim.rules.ruling import Ruling
 from dronesim.rules.standings import Standing
 
@@ -26,6 +27,14 @@ class Outcome:
     standings: tuple[Standing, ...]
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # Further columns, by pilot.
     ruling: Ruling | None = None  # By which a replay's verifier works the standings out again.
+
+    @property
+    def results(self) -> list[Result]:
+        """For the replay. Where scores decide the order, they stand in place of a time."""
+        if not self.scores:
+            return results_of(self.standings)
+        notes = {name: ", ".join(f"{key} {n:g}" for key, n in row.items()) for name, row in self.scores.items()}
+        return [Result(each.name, each.rank, None, notes[each.name].capitalize()) for each in self.standings]
 
 
 class Contest(ABC):

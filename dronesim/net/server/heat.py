@@ -24,7 +24,6 @@ from dronesim.net.server.seat import Seat
 from dronesim.net.sightings import pack_sighting
 from dronesim.net.tracks import SharedTrack
 from dronesim.physics.events import Event
-from dronesim.replay.header import results_of
 
 SNAPSHOT_TICKS = 50
 MUTE_TICKS = 10 * TICKS_PER_SECOND  # So long without inputs retires a pilot.
@@ -109,13 +108,16 @@ class Heat:
 
     def close(self, outcome: Outcome | None = None) -> None:
         if outcome:
-            self._recorder.results, self._recorder.ruling = results_of(outcome.standings), outcome.ruling
+            self._recorder.results, self._recorder.ruling = outcome.results, outcome.ruling
         self._closing.close()
 
     def _fly(self, seat: Seat, floor: int, audience: dict[int, Link]) -> None:
+        simulation = seat.flight.simulation
+        revision = simulation.revision
         try:
             seat.advance(self.now, floor, self._observe)
-            require_finite(seat.flight)
+            if simulation.revision != revision:
+                require_finite(seat.flight)
         except WireError as error:
             self.withdraw(seat)
             if seat.member in audience:
@@ -135,7 +137,10 @@ class Heat:
     def _show(self, audience: dict[int, Link]) -> None:
         """A drone that is flown no more is left out, and clients hide it."""
         seats = [seat for seat in self.seats if not seat.gone]
-        drones = {s: pack_sighting(s.slot, s.flight.state, self.now, hidden=s.hidden, leaps=s.leaps) for s in seats}
+        drones = {
+            s: pack_sighting(s.slot, s.flight.simulation.reading, self.now, hidden=s.hidden, leaps=s.leaps)
+            for s in seats
+        }
         cameras = b"".join(bytes([seat.slot]) + seat.camera for seat in seats if seat.camera)
         whole = Snapshot(self.number, self.now, 0, b"".join(drones.values()), cameras, self.contest.extra())
         flying = {seat.member: seat for seat in seats}

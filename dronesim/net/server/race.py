@@ -59,8 +59,8 @@ class Race(Contest):
         self._gates = dict.fromkeys(heat.seats, (0, 0))  # How many each has flown, and the tick of the last.
 
     def flown(self, seat: Seat, events: list[Event]) -> None:
-        state = seat.flight.state
-        self._referee.observe(seat.name, events, state.time, state.position)
+        seen = seat.flight.simulation.reading
+        self._referee.observe(seat.name, events, seen.tick / TICKS_PER_SECOND, seen.position)
 
     def advance(self, now: int) -> None:
         if self._board_tick and now - self._board_tick < BOARD_TICKS:

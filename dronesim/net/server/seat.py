@@ -10,7 +10,7 @@ from dronesim.net import log
 from dronesim.net.allowance import Allowance
 from dronesim.net.codec import WireError
 from dronesim.net.messages import Correction, Entrant, Inputs
-from dronesim.net.moves import MOVE_BYTES, STICK_TICKS, Action, Move, command, fly_until, unpack_moves
+from dronesim.net.moves import MOVE_BYTES, STICK_TICKS, Move, command, fly_until, unpack_moves
 from dronesim.net.sightings import unpack_camera
 from dronesim.net.states import agrees, pack_state
 from dronesim.physics.events import Event, GateCrossing
@@ -67,7 +67,7 @@ class Seat:
         moves = list(unpack_moves(inputs.moves[(self.received - inputs.first) * MOVE_BYTES :]))
         if not moves or len(self._waiting) > _MOST_WAITING or not self._pace.take(now, len(moves)):
             return
-        if not self._commands.take(now, sum(move.action is not Action.FLY for move in moves)):
+        if not self._commands.take(now, sum(not move.ticks for move in moves)):
             raise WireError("too many commands")
         self._waiting += [(move, None) for move in moves[:-1]]
         self._waiting.append((moves[-1], inputs if inputs.check else None))
@@ -75,6 +75,8 @@ class Seat:
 
     def advance(self, now: int, floor: int, observe: Observer) -> None:
         """Fly what the pilot has sent, up to the heat's tick `now`; and without the pilot, up to `floor`."""
+        if not self._waiting and self.member is not None and self._moves_clock >= floor:
+            return
         limit = self.tick + _MOST_AT_ONCE
         if self.member is None:
             self._fly(min(now - now % BEAT_TICKS, limit), Sticks(), observe)
@@ -101,7 +103,7 @@ class Seat:
 
     def _take(self, move: Move, ending: Inputs | None, observe: Observer) -> None:
         self._moves_clock, self._flown = self._moves_clock + move.ticks, self._flown + 1
-        if move.action is Action.FLY:
+        if move.ticks:
             self._sticks, self.buttons = move.sticks, 0 if self.locked else move.buttons
             self._fly(self._moves_clock, self._sticks, observe)
             self._sticks_until = self.tick + FAILSAFE_TICKS

@@ -1,0 +1,55 @@
+"""A state in plain numbers, for those who look many times a second and need no arrays."""
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dronesim.course.pieces import Vector
+from dronesim.flight.block import BLOCK
+
+if TYPE_CHECKING:  # Reading a replay does not load Bullet.
+    from dronesim.physics.world import Motion
+
+
+class Reading(NamedTuple):
+    """The fields of a `State`, at a fifth of the cost. The body rates may differ from its own in the last bit."""
+
+    position: Vector
+    attitude: tuple[float, float, float, float]
+    velocity: Vector
+    body_rates: Vector
+    rotor_speeds: list[float]
+    volts: float
+    amps: float
+    charge_used: float
+    prop_damage: list[float]
+    armed: bool
+    touching: bool
+    tick: int
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(*self.velocity)
+
+
+def word_places(*fields: str) -> NDArray[np.intp]:
+    """Of the first lane's floats, in a block seen as a row of 32-bit words."""
+    numbered = np.arange(BLOCK.itemsize // 4, dtype=np.uint32).view(BLOCK)[0]
+    return np.concatenate([numbered[name].view(np.uint32)[..., 0].ravel() for name in fields]).astype(np.intp)
+
+
+_READ = word_places("rotor_speed", "prop_damage", "volts", "amps", "charge_used", "armed", "touching")
+
+
+def read(words: NDArray[np.float32], motion: "Motion", tick: int) -> Reading:
+    position, attitude, velocity, (x, y, z) = motion
+    qx, qy, qz, qw = attitude
+    tx, ty, tz = 2 * (qz * y - qy * z), 2 * (qx * z - qz * x), 2 * (qy * x - qx * y)
+    rates = x + qw * tx + qz * ty - qy * tz, y + qw * ty + qx * tz - qz * tx, z + qw * tz + qy * tx - qx * ty
+    lane = words[_READ].tolist()
+    volts, amps, charge, armed, touching = lane[8:]
+    return Reading(
+        position, attitude, velocity, rates, lane[:4], volts, amps, charge, lane[4:8], armed > 0, touching > 0, tick
+    )
