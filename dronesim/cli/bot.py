@@ -113,6 +113,13 @@ def _report(session: Session, room: str, *, as_json: bool) -> None:
     document = results_document(room, session.briefing, session.results)
     if as_json:
         print_json(document)
+    elif session.results.scores:
+        columns = list(next(iter(session.results.scores.values())))
+        scored = [
+            (row["rank"], row["name"], *(f"{row['scores'][column]:g}" for column in columns), row["points"])
+            for row in document["results"]
+        ]
+        print_table(("Rank", "Pilot", *map(str.title, columns), "Points"), scored)
     else:
         rows = [
             (row["rank"], row["name"], row["status"] if row["time"] is None else f"{row['time']:.3f}", row["points"])

@@ -8,10 +8,13 @@ from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.arena.news import Downed, Fired, Spawned, Struck, Tally
 from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_SPEED
+from dronesim.game.verification import verify
 from dronesim.net.arena import pack_news, unpack_news
 from dronesim.net.client.arena import ClientMatch
 from dronesim.net.codec import WireError
 from dronesim.net.sightings import CameraState
+from dronesim.pilot.racing.skills import Skill
+from dronesim.replay.reader import read_replay
 from dronesim.rules.arena import Limits, Score
 from tools.network_rig import Rig
 
@@ -135,6 +138,23 @@ def test_hammering_the_trigger_is_no_faster_and_a_leaver_ends_a_duel():
             ("Ann", "finished"),
             ("Bob", "retired"),
         ]
+
+
+def test_bots_that_join_fight_and_the_replay_verifies_through_a_respawn(tmp_path):
+    with Rig(frame=0.04) as rig:
+        ann, bob = rig.bot("Ann"), rig.bot("Bob")
+        ann.session.fetches_replays = tmp_path / "match.dsreplay"
+        rig.set_up(ann.session, OPEN, mode="arena", ai_skill=Skill.ACE, options=Limits(7, 0).options)
+        rig.start(ann.session)
+        rig.run(until=lambda: rig.heat.now > 3500)
+        rig.heat.contest.match.give_up(1)
+        rig.run(until=lambda: ann.done and bob.done and ann.session.replay.done)
+    scores = ann.session.results.scores
+    assert scores["Bob"]["deaths"] > 0
+    assert scores["Ann"]["hits"] + scores["Bob"]["hits"] > 0
+    verdict = verify(read_replay(tmp_path / "match.dsreplay"))
+    assert verdict.valid is True
+    assert "fresh pack" in verdict.findings[1].reason
 
 
 def test_one_drone_is_no_match():

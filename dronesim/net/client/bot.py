@@ -3,6 +3,7 @@
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
 from dronesim.game.race_pilots import starting_at
+from dronesim.net.client.gunner import Gunner
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.prediction import PredictedFlight
 from dronesim.net.client.session import Session
@@ -16,6 +17,8 @@ _RETRY_SECONDS = 0.5
 
 class Bot:
     """It readies itself and flies. As the host, it starts a heat once `wait_for` pilots are in and all are ready."""
+
+    _hands: "Gunner | _Racer"
 
     def __init__(self, session: Session, wait_for: int = 1, pilot: PilotMaker = Autopilot) -> None:
         self.session, self.wait_for, self._maker = session, wait_for, pilot
@@ -56,15 +59,26 @@ class Bot:
 
     def _fly(self, heat: ClientHeat, flight: PredictedFlight) -> None:
         if heat is not self._heat:
-            self._heat, heat.minds_flight, seed = heat, False, heat.briefing.seed
-            self._seat = starting_at(go_time(seed), self._maker, seed + (heat.slot or 0))
-            self._pilot, self._respawns = self._seat(flight.drone, flight.course, flight.mode), 0
-            flight.arm(Sticks())
+            self._heat, heat.minds_flight = heat, False
+            arena = heat.briefing.settings.mode == "arena"
+            self._hands = Gunner(heat, flight) if arena else _Racer(heat, flight, self._maker)
             heat.loaded()
         for _ in range(int(min(max(flight.lag, 0.0), 1.0) * TICKS_PER_SECOND) // PILOT_TICKS):
-            if self._pilot.stuck or not flight.state.armed:
-                flight.respawn()
-            if flight.respawns != self._respawns:
-                self._pilot, self._respawns = self._seat(flight.drone, flight.course, flight.mode), flight.respawns
-            sticks = Sticks(throttle=0.5) if flight.held else self._pilot.sticks(flight.state, flight.timer.next_index)
-            flight.step(sticks, PILOT_TICKS)
+            self._hands.fly(PILOT_TICKS)
+
+
+class _Racer:
+    def __init__(self, heat: ClientHeat, flight: PredictedFlight, maker: PilotMaker) -> None:
+        self._flight, seed = flight, heat.briefing.seed
+        self._seat = starting_at(go_time(seed), maker, seed + (heat.slot or 0))
+        self._pilot, self._respawns = self._seat(flight.drone, flight.course, flight.mode), 0
+        flight.arm(Sticks())
+
+    def fly(self, ticks: int) -> None:
+        flight = self._flight
+        if self._pilot.stuck or not flight.state.armed:
+            flight.respawn()
+        if flight.respawns != self._respawns:
+            self._pilot, self._respawns = self._seat(flight.drone, flight.course, flight.mode), flight.respawns
+        sticks = Sticks(throttle=0.5) if flight.held else self._pilot.sticks(flight.state, flight.timer.next_index)
+        flight.step(sticks, ticks)
