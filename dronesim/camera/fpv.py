@@ -44,7 +44,7 @@ class FpvCamera:
     def __init__(self, course: Course) -> None:
         self.pilot_fov: float | None = None  # Degrees. None is the drone's camera's own.
         self.noise = True  # Whether a weak signal shows.
-        self._link = VideoLink(course)
+        self.link = VideoLink(course)
         self._past: deque[tuple[float, Pose]] = deque()
         self._clock = 0.0
         self._video = Video()
@@ -60,13 +60,13 @@ class FpvCamera:
 
     def snap(self) -> None:
         self._past.clear()
-        self._link.snap()
+        self.link.snap()
 
     def update(self, pose: Pose, drone: Drone, seconds: float) -> View:
         self._video = video = drone.video
         if self._mounted is None or self._mounted[0] is not drone:
             self._mounted = drone, lens_position(drone)
-        signal = self._link.update(pose.position, video.range_m, seconds) if self.noise else 1.0
+        signal = self.link.update(pose.position, video.range_m, seconds) if self.noise else 1.0
         pose = self._delayed(pose, seconds, max(video.delay_ms - MONITOR_DELAY_MS, 0) / 1000)
         axes, tilt = pose.axes, self.pitch_limits.hold(math.radians(drone.camera_tilt))
         cos, sin = math.cos(tilt), math.sin(tilt)

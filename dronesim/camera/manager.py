@@ -79,11 +79,12 @@ class _Layer:
 class CameraManager:
     def __init__(self, course: Course, target: Target | None = None) -> None:
         self.fpv, self._trackside = FpvCamera(course), TracksideCamera(course)
+        self._sight = SightCamera(course)
         self._orbit, self._free = OrbitCamera(course), FreeCamera(course)
         self.cameras: dict[CameraMode, Camera] = {
             CameraMode.FPV: self.fpv,
             CameraMode.CHASE: ChaseCamera(course),
-            CameraMode.SIGHT: SightCamera(course),
+            CameraMode.SIGHT: self._sight,
             CameraMode.TRACKSIDE: self._trackside,
             CameraMode.ORBIT: self._orbit,
             CameraMode.FREE: self._free,
@@ -143,6 +144,10 @@ class CameraManager:
     def watch(self, target: Target) -> None:
         self.target = target
         self.snap()
+
+    def stand_at(self, spot: Floats) -> None:
+        """Where the pilot is: the line-of-sight camera looks from there, and the video is received there."""
+        self._sight.spot = self.fpv.link.pilot = spot
 
     def snap(self) -> None:
         """Forget all smoothing, as after a respawn."""

@@ -41,11 +41,11 @@ class SightCamera:
 
     def __init__(self, course: Course) -> None:
         self.fov_degrees = 70.0
-        self._spot = pilot_spot(course)
+        self.spot = pilot_spot(course)
         self._tripod = Tripod(self.pitch_limits, framed_spans=24, narrowest_degrees=24)
 
     def snap(self) -> None:
         self._tripod.snap()
 
     def update(self, pose: Pose, drone: Drone, seconds: float) -> View:
-        return self._tripod.view(self._spot, pose, drone, self.fov_degrees, seconds)
+        return self._tripod.view(self.spot, pose, drone, self.fov_degrees, seconds)

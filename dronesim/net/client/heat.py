@@ -129,7 +129,7 @@ class ClientHeat:
         pose = Pose(
             np.array([x, y, floor + resting_height(drone)]), np.array(heading_attitude(math.radians(start.yaw)))
         )
-        return RemoteDrone(slot, entrant.name, entrant.member, drone, pose)
+        return RemoteDrone(slot, entrant.name, entrant.member, drone, pose, start)
 
     def _see(self, snapshot: m.Snapshot) -> None:
         self.extra, self.extra_tick = snapshot.extra, snapshot.tick

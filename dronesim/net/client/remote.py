@@ -5,6 +5,7 @@ from collections import deque
 
 import numpy as np
 
+from dronesim.course.track import Start
 from dronesim.flight.block import TICK, TICKS_PER_SECOND
 from dronesim.garage.drone import Drone
 from dronesim.net.client.smoothing import Smoothing, spun
@@ -19,8 +20,9 @@ _NO_DAMAGE = np.zeros(4)
 class RemoteDrone:
     """It has what a camera asks of a target: `drone`, `pose` and `state`."""
 
-    def __init__(self, slot: int, name: str, member: int | None, drone: Drone, start: Pose) -> None:
+    def __init__(self, slot: int, name: str, member: int | None, drone: Drone, start: Pose, pad: Start) -> None:
         self.slot, self.name, self.member, self.drone = slot, name, member, drone
+        self.pad = pad  # Its place on the grid.
         self.camera = CameraState(pitch=math.radians(drone.camera_tilt), fov=math.radians(drone.video.fov_degrees))
         self.present = True  # The server still flies it.
         self.tick = 0.0  # Of the picture, on the heat's clock.

@@ -5,9 +5,10 @@ import math
 
 from msgspec.structs import replace
 
+from dronesim.camera.link import pilot_spot
 from dronesim.camera.manager import CameraManager, CameraMode
 from dronesim.camera.view import View
-from dronesim.course.course import Course
+from dronesim.course.course import Course, build_course
 from dronesim.garage.drone import Drone
 from dronesim.net.client.remote import RemoteDrone
 from dronesim.net.sightings import CameraState
@@ -45,7 +46,7 @@ class _Tilted:
 
 class Follower:
     def __init__(self, course: Course) -> None:
-        self.cameras = CameraManager(course)
+        self.cameras, self._track = CameraManager(course), course.track
         self.mode: CameraMode | None = None  # None is the pilot's own camera, tilt and zoom.
         self._fovs = {mode: camera.fov_degrees for mode, camera in self.cameras.cameras.items()}
         self._target: _Tilted | None = None
@@ -56,6 +57,7 @@ class Follower:
         mode, zoom = (self.mode, 1.0) if self.mode else (CameraMode(theirs.mode), theirs.zoom)
         if not (target := self._target) or target.other is not other or target.leaps != other.leaps:
             self._target, self._zoom = _Tilted(other), zoom
+            cameras.stand_at(pilot_spot(build_course(replace(self._track, start=other.pad))))
             cameras.watch(self._target)
             cameras.cut(mode)
         elif mode is not cameras.mode:
