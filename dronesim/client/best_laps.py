@@ -36,8 +36,8 @@ class BestLaps(Companion):
         for lap in laps[self._offered :]:
             before = self.book.lap
             if self.offer(LAP, lap) and before:
-                gain = before.seconds - lap
-                self._notices.post(f"Personal best: {clock_text(lap)}, {gain:.3f} s quicker", topic="best")
+                gain = f", {before.seconds - lap:.3f} s quicker" * (before.seconds - lap >= 0.0005)
+                self._notices.post(f"Personal best: {clock_text(lap)}{gain}", topic="best")
         self._offered = len(laps)
 
     def restart(self) -> None:

@@ -17,6 +17,7 @@ Arguments = TypeVarTuple("Arguments")
 LEAST_WIDTH, LEAST_HEIGHT = 1200, 675  # In units. A window of another shape has more of one of them.
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 WIDTHS_KEPT = 4096
+SMALLEST = 0.75  # Text shrinks to this share of its size before it is shortened.
 
 
 def units(pixels: tuple[int, int]) -> tuple[float, Point]:
@@ -75,6 +76,12 @@ class Canvas:
         while (full := self.measure(text, size, face)) > width and len(text) > 2:
             text = text[: min(int(len(text) * width / full), len(text) - 2)] + "…"
         return text
+
+    def fitted(self, text: str, width: float, size: float, face: Face = Face.BOLD) -> tuple[str, float]:
+        """The text and its size, made to fit."""
+        if (full := self.measure(text, size, face)) > width:
+            size *= max(0.95 * width / full, SMALLEST)
+        return self.shortened(text, width, size, face), size
 
     def wrapped(self, text: str, width: float, size: float, face: Face = Face.TEXT) -> list[str]:
         """A word that is wider than a line, such as a path, is broken."""

@@ -11,6 +11,7 @@ from dronesim.storage.errors import InputError
 from dronesim.storage.folders import find_file
 
 FIRST_TRACK, FIRST_DRONE = "split-s", "racer-5"
+BENCH_DRONE = "trainer"  # What a pilot who has chosen no drone builds on: everyone owns its parts.
 
 
 def chosen_plan(settings: Settings, warn: Callable[[str], object]) -> Plan:

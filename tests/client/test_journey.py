@@ -105,7 +105,7 @@ def pass_a_lesson(pilot):
 
 
 def buy_a_part(pilot):
-    pilot.choose("Shop", "Batteries")
+    pilot.choose("Shop", "Batteries", "Fits Trainer")
     part = shipped_parts()[PACK]
     assert not Wallet().owns(part.id)
     pilot.scroll_to(part.name)
@@ -145,7 +145,7 @@ def race_the_ai(pilot, drone):
 def read_the_coach(pilot, lap):
     pilot.choose("Coach")
     coach = pilot.top
-    pilot.await_thread(lambda: coach.yardsticks.lap)
+    pilot.await_thread(lambda: coach.review and coach.review.ghost)
     assert coach.lap.time == pytest.approx(lap, abs=1e-3)
     assert coach.review.findings
 

@@ -46,6 +46,7 @@ def saved(part_id):
 
 def test_from_the_title_to_a_purchase_and_a_sale_by_mouse(menus):
     save_build(replace(build := read_build("racer-5"), name=free_name(build.name)))
+    menus.app.settings.edit("chosen", drone="racer-5")
     TitleScreen.open(menus.app)
     menus.click("Shop")
     menus.click("Motors")
@@ -114,6 +115,7 @@ def test_by_radio_alone(menus):
 
 def test_filters(menus):
     Wallet().buy(PARTS["rambler-7-light"], PARTS["lark-5"], replace(PARTS["gnat-65"], id="no-table", price=0))
+    menus.app.settings.edit("chosen", drone="racer-5")
     shop = open_shop(menus)
     menus.click("Show", 0.95)
     assert ids(shop) == ["primer-5", "lark-5", "rambler-7-light"]

@@ -40,7 +40,13 @@ class HintRow:
 def draw_status(canvas: Canvas, cockpit: Cockpit, hub: Hub) -> None:
     flight, source = cockpit.flight, hub.source
     icon, name = (theme.AUTOPILOT_ICON, "Autopilot") if cockpit.autopilot else (_ICONS[source.kind], source.name)
-    canvas.keep(_draw_status, MODE_NAMES[flight.mode], icon, name, *_arming_word(cockpit, hub))
+    canvas.keep(_draw_status, MODE_NAMES[flight.mode], icon, _model(name), *_arming_word(cockpit, hub))
+
+
+def _model(name: str) -> str:
+    """A radio calls itself by its firmware, its model and the word Joystick."""
+    model = name.removeprefix("EdgeTX ").removeprefix("OpenTX ")
+    return name if model == name else model.removesuffix(" Joystick")
 
 
 def _draw_status(canvas: Canvas, mode: str, icon: str, name: str, word: str, colour: Colour) -> None:
@@ -50,7 +56,7 @@ def _draw_status(canvas: Canvas, mode: str, icon: str, name: str, word: str, col
     canvas.disc((x + 21, y + 47), 4.5, colour)
     canvas.text((x + 36, y + 47), word, 15, colour)
     canvas.text((x + 21, y + 68), icon, 12, MUTED, Face.ICONS, CENTRE)
-    canvas.text((x + 36, y + 68), canvas.shortened(name, PANEL_WIDTH - 46, 14), 14, MUTED)
+    canvas.text((x + 36, y + 68), *canvas.fitted(name, PANEL_WIDTH - 46, 14), MUTED)
 
 
 def _arming_word(cockpit: Cockpit, hub: Hub) -> tuple[str, Colour]:

@@ -71,8 +71,8 @@ def draw_lap_list(canvas: Canvas, track_name: str, laps: Sequence[float], best: 
 def _draw_laps(canvas: Canvas, track_name: str, best: float | None, listed: tuple[tuple[str, float], ...]) -> None:
     left, right = MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING
     canvas.box((MARGIN, MARGIN), (PANEL_WIDTH, 66 + 22 * len(listed) + 8 * bool(listed)), PANEL, ROUNDING)
-    name = canvas.shortened(track_name.upper(), right - left, 21, Face.DISPLAY)
-    canvas.text((left, MARGIN + 22), name, 21, WHITE, Face.DISPLAY)
+    name, size = canvas.fitted(track_name.upper(), right - left, 21, Face.DISPLAY)
+    canvas.text((left, MARGIN + 22), name, size, WHITE, Face.DISPLAY)
     canvas.text((left, MARGIN + 47), "BEST", 15, MUTED)
     canvas.text((right, MARGIN + 47), clock_text(best) if best else "–", 19, GOOD if best else MUTED, align=RIGHT)
     if listed:

@@ -8,6 +8,7 @@ from dronesim.client.app import App
 from dronesim.client.theme import MUTED
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import WIDTH, Modal
+from dronesim.controls.hints import Hint
 from dronesim.course.checks import check_course
 from dronesim.course.course import build_course
 from dronesim.course.importing import import_track
@@ -39,6 +40,9 @@ class ImportBox(Modal):
 
     def back(self) -> None:
         """The file is saved whatever happens, so the pilot waits to hear of it."""
+
+    def hints(self) -> list[Hint]:
+        return []
 
     def update(self, seconds: float) -> None:
         self._seconds += seconds

@@ -52,12 +52,15 @@ class LoadingScreen(Screen):
         canvas.box((0, 0), (canvas.width, canvas.height), INK)
         canvas.gradient((0, y), (canvas.width, y + 1), INK, SLATE)
         _draw_quad(canvas, x, y - 120, waited)
-        canvas.text((x, y - 20), "DRONESIM", 72, WHITE, Face.DISPLAY, CENTRE)
+        start = x - canvas.measure("DRONESIM", 72, Face.DISPLAY) / 2
+        start += canvas.text((start, y - 20), "DRONE", 72, WHITE, Face.DISPLAY)
+        canvas.text((start, y - 20), "SIM", 72, ACCENT, Face.DISPLAY)
         canvas.box((left, y + 46), (BAR_WIDTH, 6), faded(WHITE, 0.15), 3)
         canvas.box((left, y + 46), (BAR_WIDTH * self.progress, 6), ACCENT, 3)
         label = self._steps[self._step][0]
         canvas.text((left, y + 72), label[:1].upper() + label[1:], 17, WHITE, Face.TEXT)
-        canvas.text((left + BAR_WIDTH, y + 72), f"{self._step + 1} of {len(self._steps)}", 17, MUTED, Face.TEXT, RIGHT)
+        if (count := len(self._steps)) > 1:
+            canvas.text((left + BAR_WIDTH, y + 72), f"{self._step + 1} of {count}", 17, MUTED, Face.TEXT, RIGHT)
         note = "The first start compiles the flight model for this computer. Later starts skip it."
         canvas.text((x, y + 140), note, 17, faded(MUTED, waited - COMPILING_AFTER), Face.TEXT, CENTRE)
 

@@ -172,7 +172,10 @@ class TitleScreen(MenuScreen):
         for entry, cell in zip(PLACES, strip.columns(*[1] * len(PLACES), gap=GAP), strict=True):
             self._offer(ui, cell, entry, CENTRE, 18)
         status = f"{self.app.hub.source.name}   ·   {balance_text(self.app.wallet)}"
-        canvas.text((page.right, 36), canvas.shortened(status, 600, 18), 18, WHITE, align=RIGHT, outlined=True)
+        status = canvas.shortened(status, 600, 17)
+        width = canvas.measure(status, 17) + 32
+        canvas.box((page.right - width, 20), (width, 34), faded(INK, 0.72), 17)
+        canvas.text((page.right - 16, 37), status, 17, WHITE, align=RIGHT)
 
     def _offer(self, ui: Ui, rect: Rect, entry: Entry, align: float, size: float) -> None:
         if ui.button(rect, entry.label, icon=entry.icon, detail=entry.detail(self), align=align, size=size):

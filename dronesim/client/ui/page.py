@@ -8,6 +8,7 @@ from dronesim.client.ui.gestures import Gesture, Gestures
 from dronesim.client.ui.layout import Rect
 from dronesim.client.ui.widgets import Question, Ui
 from dronesim.client.widgets import draw_keycaps
+from dronesim.controls.bindings import label_for
 from dronesim.controls.cockpit import SWITCH_COMMANDS
 from dronesim.controls.commands import MenuCommand
 from dronesim.controls.hints import Hint, hint
@@ -48,7 +49,12 @@ class Page(Screen):
 
     def hints(self) -> list[Hint]:
         hub = self.app.hub
-        if hub.source.kind is DeviceKind.RADIO and self.stick_pointer:
+        if hub.link_lost:
+            keys = hub.keyboard.bindings
+            move = Hint(("Up", "Down", "Left", "Right"), "Move")
+            select = Hint((label_for(keys, MenuCommand.ACCEPT),), "Select")
+            back = Hint((label_for(keys, MenuCommand.BACK),), self.back_label)
+        elif hub.source.kind is DeviceKind.RADIO and self.stick_pointer:
             move = Hint(("Roll", "Pitch"), "Point")
             select, back = Hint(("Yaw right",), "Select"), Hint(("Yaw left",), self.back_label)
         else:

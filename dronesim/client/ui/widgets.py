@@ -15,7 +15,6 @@ from dronesim.controls.commands import MenuCommand
 T = TypeVar("T")
 
 TEXT, PAD, ROUNDING, LINE = 18.0, 14.0, 6.0, 1.3
-SMALLEST = 0.8  # Text shrinks to this share of its size before it is shortened.
 HURRY_AFTER = 12  # Repeats of a held key, after which a slider takes long steps.
 
 
@@ -48,9 +47,7 @@ class Ui(Surface):
         align: float = LEFT,
     ) -> None:
         """One line, made to fit."""
-        if (width := self.canvas.measure(text[:400], size, face)) > rect.width:
-            size *= max(0.95 * rect.width / width, SMALLEST)
-        text = self.canvas.shortened(text[:400], rect.width, size, face)
+        text, size = self.canvas.fitted(text[:400], rect.width, size, face)
         self.canvas.text((rect.x + align * rect.width, rect.centre[1]), text, size, colour, face, align)
 
     def heading(self, rect: Rect, text: str) -> None:

@@ -51,9 +51,10 @@ def draw_calls(canvas: Canvas, fray: Fray) -> None:
 
 def _draw_banner(canvas: Canvas, y: float, text: str, colour: Colour, below: str) -> None:
     x, half, dark = canvas.width / 2, canvas.measure(text, 38, Face.DISPLAY) / 2 + 10, faded(INK, 0.7)
-    canvas.side_gradient((x - half - 110, y - 32), (110, 88), faded(INK, 0), dark)
-    canvas.side_gradient((x + half, y - 32), (110, 88), dark, faded(INK, 0))
-    canvas.box((x - half, y - 32), (2 * half, 88), dark)
+    x, half, fade = (round(length * canvas.scale) / canvas.scale for length in (x, half, 110))  # Or a seam shows.
+    canvas.side_gradient((x - half - fade, y - 32), (fade, 88), faded(INK, 0), dark)
+    canvas.side_gradient((x + half, y - 32), (fade, 88), dark, faded(INK, 0))
+    canvas.gradient((x - half, y - 32), (2 * half, 88), dark, dark)
     canvas.text((x, y), text, 38, colour, Face.DISPLAY, CENTRE)
     canvas.text((x, y + 35), below, 17, MUTED, align=CENTRE)
 
@@ -82,7 +83,7 @@ def _draw_rows(canvas: Canvas, rows: tuple[tuple[int, str, Colour, int, bool], .
             canvas.box((MARGIN + 5, y - LINE / 2), (LEADERS_WIDTH - 10, LINE), faded(WHITE, 0.14), 5)
         canvas.text((MARGIN + 19, y), str(rank), 16, ink, Face.DISPLAY, CENTRE)
         canvas.box((MARGIN + 32, y - 7), (4, 14), colour, 1)
-        canvas.text((MARGIN + 44, y), canvas.shortened(name, 114, 16), 16, ink)
+        canvas.text((MARGIN + 44, y), *canvas.fitted(name, 114, 16), ink)
         canvas.text((MARGIN + LEADERS_WIDTH - 14, y), str(kills), 19, ACCENT if own else WHITE, Face.DISPLAY, RIGHT)
 
 

@@ -16,6 +16,7 @@ from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.sound.cues import Cue
 from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
 from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.commands import Command
 from dronesim.course.course import Course
 from dronesim.flight.sticks import Mode
 from dronesim.game.flight import Flight
@@ -70,6 +71,7 @@ class PracticeScreen(FlightScreen):
         super().__init__(app, cockpit, stock, field)
         self.practice = begin(self.flight)
         self.osd.timed, self.osd.awaiting_start = False, True
+        self.osd.ways_back = {"Restart": (Command.RESTART, Command.RESPAWN)}
         self.add(_Board(self, tint))
         self.cameras.snap()
 

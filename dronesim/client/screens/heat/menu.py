@@ -39,7 +39,7 @@ class HeatMenu(MenuScreen):
         for label, icon, action in self._entries():
             if ui.button(buttons.cut_top(50), label, icon=icon, align=LEFT, size=20, primary=label == "Resume"):
                 action()
-        draw_state(ui, buttons.cut_top(28), WARNING_ICON, "The heat does not stop for this menu", ACCENT)
+        draw_state(ui, ui.panel(buttons.cut_top(40)), WARNING_ICON, "The heat does not stop for this menu", ACCENT)
         self._draw_field(ui, ui.panel(field.cut_top(min(field.height, 56 + 36 * len(self._heat.briefing.entrants)))))
 
     def _entries(self) -> list[PauseEntry]:

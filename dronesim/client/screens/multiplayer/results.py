@@ -65,7 +65,7 @@ class ResultsScreen(MenuScreen):
             results_table(ui, left, self.board, self._you, self._colours, self._notes)
         room = ui.panel(right)
         self._headline(ui, room)
-        if self.credits:
+        if any(self.credits.values()):
             draw_credits(ui, room.cut_bottom(52, 10), self.credits, sandbox=self.app.wallet.sandbox)
         self._totals(ui, room)
 

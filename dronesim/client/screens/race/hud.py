@@ -111,7 +111,7 @@ def _figure(board: Board, standing: Standing) -> str:
 
 
 def _draw_order(canvas: Canvas, rows: tuple[_Row, ...]) -> None:
-    width = PANEL_WIDTH + 24
+    width = PANEL_WIDTH + 34
     canvas.box((MARGIN, ORDER_TOP), (width, ORDER_ROW * len(rows) + 12), PANEL, ROUNDING)
     for row, (rank, name, figure, colour, yours, finished) in enumerate(rows):
         y, ink = ORDER_TOP + 6 + ORDER_ROW * (row + 0.5), INK if yours else WHITE
@@ -123,7 +123,7 @@ def _draw_order(canvas: Canvas, rows: tuple[_Row, ...]) -> None:
         end -= canvas.text((end, y), figure, 15, ink if yours else MUTED, align=RIGHT) + 5
         if finished:
             end -= canvas.text((end, y), Icon.FLAG, 11, ink, Face.ICONS, RIGHT) + 3
-        canvas.text((MARGIN + 44, y), canvas.shortened(name, end - MARGIN - 44, 16), 16, ink)
+        canvas.text((MARGIN + 44, y), *canvas.fitted(name, end - MARGIN - 44, 16), ink)
 
 
 def _draw_figure(canvas: Canvas, x: float, title: str, figure: str, colour: Colour) -> None:

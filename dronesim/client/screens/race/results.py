@@ -101,7 +101,7 @@ class ResultsScreen(MenuScreen):
         replay = self.finish.replay
         if ui.button(again, "Race again", icon=Icon.RESTART, primary=True, size=22):
             self._again()
-        if ui.button(coach, "Coach", icon=Icon.BULB, enabled=replay is not None, size=20) and replay:
+        if ui.button(coach, "Coach", icon=Icon.CHART, enabled=replay is not None, size=20) and replay:
             from dronesim.client.screens.coach import open_coach
 
             open_coach(self.app, replay)

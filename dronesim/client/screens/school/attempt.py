@@ -13,6 +13,7 @@ from dronesim.client.screens.school.targets import draw_target
 from dronesim.client.screens.school.verdict import Outcome, VerdictScreen
 from dronesim.client.sound.cues import Cue
 from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.commands import Command
 from dronesim.flight.sticks import Mode
 from dronesim.game.lesson import LessonFlight
 from dronesim.game.lineup import named_drone
@@ -50,6 +51,7 @@ class AttemptScreen(FlightScreen):
         app = briefing.app
         super().__init__(app, Cockpit(flight, app.hub, app.notices, flight.mode, autopilot=False), stock)
         self.briefing, self.hud = briefing, LessonHud(flight)
+        self.osd.ways_back = {"Restart": (Command.RESTART, Command.RESPAWN)}
         self._outcome: Outcome | None = None
         self._over, self._steps_done = 0.0, 0
         if flight.lesson.chase:

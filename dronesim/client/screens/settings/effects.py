@@ -1,7 +1,7 @@
 """The tab for camera shake, motion blur and zoom."""
 
 from dronesim.client.screens.settings.editor import Editor
-from dronesim.client.theme import WHITE, Face
+from dronesim.client.theme import ACCENT, WHITE, Face
 from dronesim.client.ui import Rect, Ui
 
 ADVICE = {
@@ -25,7 +25,8 @@ class EffectsTab:
             motion_blur=ui.toggle(left.cut_top(), "Motion blur", effects.motion_blur),
             zoom_softens=ui.toggle(left.cut_top(), "Zoom softens the sticks", effects.zoom_softens),
         )
-        inner = ui.panel(right.cut_top(170)).inset(8)
-        label = ui.focused.label if ui.focused and ui.focused.label in ADVICE else ""
-        ui.label(inner.cut_top(36), label or "Effects", 28, WHITE, Face.DISPLAY)
-        ui.paragraph(inner, ADVICE.get(label, "How the picture moves."), 18)
+        for label, advice in ADVICE.items():
+            inner = ui.panel(right.cut_top(124)).inset(8, 2)
+            focused = ui.focused is not None and ui.focused.label == label
+            ui.label(inner.cut_top(30, 4), label, 24, ACCENT if focused else WHITE, Face.DISPLAY)
+            ui.paragraph(inner, advice, 18)

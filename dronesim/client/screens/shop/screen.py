@@ -9,12 +9,13 @@ from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, units
 from dronesim.client.screens.shop.browsing import Order, Query, Show, builds_using, listed, swap_misfits
 from dronesim.client.screens.shop.pieces import credits_text, draw_balance, draw_row, draw_sheet
-from dronesim.client.selection import chosen_plan
+from dronesim.client.selection import BENCH_DRONE, chosen_plan
 from dronesim.client.theme import ACCENT, GOOD, INK, MUTED, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import MenuCommand
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.catalogue import load_catalogue
+from dronesim.garage.files import load_drone
 from dronesim.garage.parts import Part, PartKind
 from dronesim.profile.wallet import METRES_PER_CREDIT, REFUND_PERCENT
 from dronesim.render.showroom import Showroom
@@ -48,6 +49,8 @@ class ShopScreen(MenuScreen):
         self.catalogue = load_catalogue(lambda error: app.warnings.append(f"{error}. This table is left out."))
         plan = chosen_plan(app.settings.current, lambda _: None)  # The title screen has told of any trouble.
         drone = plan.stock[1] if plan.stock else plan.drone
+        if not app.settings.current.chosen.drone:
+            drone = load_drone(BENCH_DRONE)
         self._drone_name, self._kit = drone.name, drone.kit if isinstance(drone, BuiltDrone) else None
         self._showroom = Showroom(app.window.gl)
         self.closing.callback(self._showroom.release)

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dronesim.client.app import App
+from dronesim.client.selection import BENCH_DRONE
 from dronesim.client.ui import set_clipboard_text
 from dronesim.client.ui.dialogs import Action, Dialog
 from dronesim.client.ui.text_entry import TextEntry
@@ -17,8 +18,6 @@ from dronesim.garage.draft import Draft, forget_aside, set_aside, take_back
 from dronesim.garage.parts import Part
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import MAX_NAME_LENGTH
-
-FIRST_DRONE = "trainer"  # Every pilot owns its parts.
 
 
 def _nothing() -> None:
@@ -118,8 +117,8 @@ class Bench:
         except InputError as error:
             self.troubles.append(error)
         with suppress(InputError):  # The drone last flown may have no parts. The list of drones says why.
-            return self.read(self.app.settings.current.chosen.drone or FIRST_DRONE)
-        return self.read(FIRST_DRONE)
+            return self.read(self.app.settings.current.chosen.drone or BENCH_DRONE)
+        return self.read(BENCH_DRONE)
 
     def _ask_name(self, title: str, name: str, then: Callable[[str], object], replacing: str | None = None) -> None:
         def fault(text: str) -> str | None:
@@ -182,7 +181,7 @@ class Bench:
         if name := self.draft.origin:
             library.delete_drone(name)
             self._move_settings(name, None)
-            self.take_up(self.read(FIRST_DRONE))
+            self.take_up(self.read(BENCH_DRONE))
             self.app.notices.post(f"Deleted {name}", topic="workbench")
 
     def _move_settings(self, old: str, new: str | None) -> None:

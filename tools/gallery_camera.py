@@ -1,0 +1,132 @@
+"""Takes the gallery's pictures, and notes the text in them that cannot be read."""
+
+import ctypes
+import time
+from contextlib import contextmanager
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from dronesim.client import sdl_video
+from dronesim.client.app import App
+from dronesim.client.canvas import LEFT, Canvas
+from dronesim.client.theme import WHITE, Face
+from dronesim.client.ui import Rect
+from dronesim.client.ui.dialogs import Modal
+from tests.client.player import Player
+
+WALKING_SIZE = (480, 270)  # Between pictures: a software renderer is slow.
+INK_HEIGHT = 0.62  # Of a font's size: about a capital's height.
+SLACK = 1.5  # Units, for rounding to pixels.
+
+
+class Proofreader:
+    """Listens to every canvas. Text in a clipped region, such as a list, may run past its top and bottom."""
+
+    def __init__(self, patch: pytest.MonkeyPatch) -> None:
+        self._faults: list[str] = []
+        self._texts: list[tuple[str, Rect]] = []
+        self._clips: list[Rect] = []
+        text, shortened, clipped, box = Canvas.text, Canvas.shortened, Canvas.clipped, Modal.box
+
+        def write(canvas, at, words, size, colour=WHITE, face=Face.BOLD, align=LEFT, **more):
+            width, height = text(canvas, at, words, size, colour, face, align, **more), INK_HEIGHT * size
+            if words.strip() and colour[3] > 0.1 and not more.get("outlined"):  # Such text tags things in the world.
+                self._note(canvas, words, Rect(at[0] - align * width, at[1] - height / 2, width, height))
+            return width
+
+        def shorten(canvas, words, *more):
+            if (short := shortened(canvas, words, *more)) != " ".join(words.split()) or words.endswith(" …"):
+                self._faults.append(f"cut short: {words!r}")
+            return short
+
+        @contextmanager
+        def clip(canvas, at, size):
+            self._clips.append(Rect(*at, *size))
+            with clipped(canvas, at, size):
+                yield
+            self._clips.pop()
+
+        def cover(*given):
+            self._texts.clear()
+            return box(*given)
+
+        for name, spy in (("text", write), ("shortened", shorten), ("clipped", clip)):
+            patch.setattr(Canvas, name, spy)
+        patch.setattr(Canvas, "keep", lambda canvas, draw, *given: draw(canvas, *given))
+        patch.setattr(Modal, "box", cover)
+
+    def take_faults(self) -> list[str]:
+        """Since the last call."""
+        overlaps = [
+            f"{first!r} runs into {second!r}"
+            for (first, one), (second, other) in combinations(self._texts, 2)
+            if first != second and _overlap(one, other)
+        ]
+        faults, self._faults, self._texts = [*self._faults, *overlaps], [], []
+        return faults
+
+    def _note(self, canvas: Canvas, words: str, rect: Rect) -> None:
+        if not self._clips and not (
+            -SLACK < rect.x <= rect.right < canvas.width + SLACK
+            and -SLACK < rect.y < rect.bottom < canvas.height + SLACK
+        ):
+            self._faults.append(f"outside the window: {words!r}")
+        if all(clip.contains(rect.centre) for clip in self._clips):
+            self._texts.append((words, rect))
+
+
+def _overlap(one: Rect, other: Rect) -> bool:
+    across, down = (
+        min(one.right, other.right) - max(one.x, other.x),
+        min(one.bottom, other.bottom) - max(one.y, other.y),
+    )
+    return min(across, down) > SLACK
+
+
+class Photographer(Player):
+    def __init__(self, app: App, folder: Path, sizes: list[tuple[int, int]], patch: pytest.MonkeyPatch) -> None:
+        super().__init__(app)
+        self._folder, self._sizes, self._reader = folder, sizes, Proofreader(patch)
+        self.pictures: list[Path] = []  # At the first size.
+        self.kinds: set[type] = set()
+        self.faults: list[str] = []
+
+    def shoot(self, name: str, settle: float = 0.3) -> None:
+        """`settle` is the time for the screen to slide in."""
+        screen = self.top
+        if settle:
+            self.wait(settle)
+        assert self.top is screen, f"{name}: {self.top} took the place of {screen}"
+        self.kinds.add(type(screen))
+        for width, height in self._sizes:
+            self._resize((width, height))
+            self._reader.take_faults()
+            self.app.draw()
+            self.faults += [f"{name} at {width}x{height}: {fault}" for fault in self._reader.take_faults()]
+            self.app.window.save_picture(path := self._folder / f"{width}x{height}" / f"{name}.png")
+            self.pictures += [path] * ((width, height) == self._sizes[0])
+        self._resize(WALKING_SIZE)
+
+    def linger(self) -> None:
+        """For a screen that moves its camera, or works out a chart, only in frames that are drawn."""
+        for _ in range(12):
+            self.frame(seconds=0.1)
+
+    def take_up_the_keyboard(self) -> None:
+        """After a walk with a radio. It outwaits the notices."""
+        self.frame()
+        self.app.hub.source = self.app.hub.keyboard
+        self.wait(6)
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        sdl = sdl_video.library()
+        sdl.SDL_GL_GetCurrentWindow.restype = ctypes.c_void_p
+        window = ctypes.c_void_p(sdl.SDL_GL_GetCurrentWindow())
+        sdl.SDL_SetWindowPosition(window, 0, 0)
+        sdl.SDL_SetWindowSize(window, *size)
+        for _ in range(2):  # The driver resizes its buffers as it shows them.
+            time.sleep(0.01)
+            self.app.window.show()
+        assert self.app.window.size == size, f"the display has no room for {size}"

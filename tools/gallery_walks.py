@@ -1,0 +1,334 @@
+"""The ways from the title to every screen in the gallery."""
+
+import threading
+
+from dronesim import load_drone
+from dronesim.client.screens.arena import ArenaScreen, ArenaWatchScreen
+from dronesim.client.screens.arena.alone import AloneScreen
+from dronesim.client.screens.controllers import WizardScreen, overview
+from dronesim.client.screens.editor import screen as editor_screen
+from dronesim.client.screens.importing import ImportBox
+from dronesim.client.screens.loading import LoadingScreen
+from dronesim.client.screens.multiplayer.lobby import LobbyScreen
+from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
+from dronesim.client.screens.multiplayer.results import ResultsScreen
+from dronesim.client.screens.multiplayer.waiting import PreparingScreen
+from dronesim.client.screens.race.racing import RaceScreen
+from dronesim.client.screens.shop import screen as shop_screen
+from dronesim.client.screens.twin.report import TwinScreen
+from dronesim.client.screens.workbench import WorkbenchScreen, open_workbench
+from dronesim.flight.sticks import Sticks
+from dronesim.net.address_book import AddressBook
+from dronesim.pilot.lessons.instructor import Instructor
+from dronesim.profile.arena_choices import ArenaChoices
+from dronesim.rules.arena import Limits
+from dronesim.storage.folders import user_folder
+from tests.client.rig import VirtualRadio
+from tests.client.test_controllers import TAER, plug
+from tests.client.test_multiplayer import Game
+from tests.conftest import ROOT
+from tests.controls.hands import Wiring
+from tools import network_rig
+from tools.flown_logs import encode, freestyle, header_of
+from tools.gallery_camera import Photographer
+
+DIFF = """
+# Betaflight / STM32F7X2 (S7X2) 4.4.2 Jun  9 2023 / 02:42:12 (23d066d08) MSP API: 1.45
+profile 0
+set p_roll = 55
+rateprofile 0
+set roll_rc_rate = 12
+set roll_srate = 80
+"""
+
+
+def _file_name(label: str) -> str:
+    return label.lower().replace(" ", "-")
+
+
+def _visit(rig: Photographer, label: str, name: str) -> None:
+    rig.click(label)
+    rig.shoot(name)
+    rig.tap("escape")
+
+
+def _tabs(rig: Photographer, labels, name: str) -> None:
+    for label in labels:
+        rig.click(label)
+        rig.linger()
+        rig.shoot(f"{name}-{_file_name(label)}")
+
+
+def _radio(rig: Photographer) -> VirtualRadio:
+    """It is unplugged as the top screen closes."""
+    radio = VirtualRadio()
+    rig.top.closing.callback(radio.unplug)
+    rig.wait(0.1)
+    return radio
+
+
+def title(rig: Photographer) -> None:
+    rig.wait(3)
+    rig.shoot("title")
+    for label in ("Track", "Drone", "Flight mode", "Opponents", "Ghosts", "Replays"):
+        _visit(rig, label, f"title-{_file_name(label)}")
+    rig.tap("escape")
+    rig.shoot("title-quit")
+    rig.tap("escape")
+    loaded = threading.Event()
+    rig.app.push(LoadingScreen(rig.app, [("the flight model", loaded.wait)]))
+    rig.frame(seconds=4)
+    rig.shoot("loading", 0)
+    loaded.set()
+    rig.top.leave()
+    rig.click("Track")
+    rig.top.file_dropped(ROOT / "tests" / "samples" / "trackdraw-2.json")
+    rig.top.age = 1
+    rig.shoot("importing", 0)
+    rig.await_thread(lambda: not isinstance(rig.top, ImportBox))
+    rig.shoot("imported")
+    rig.app.settings.edit("chosen", track=None)
+
+
+def controllers(rig: Photographer) -> None:
+    hands = plug(rig, "Shed-built radio", Wiring(TAER))
+    hands.wizard = rig.reach(WizardScreen).wizard
+    rig.shoot("wizard-sweep")
+    hands.do_sticks(until="pitch")
+    rig.shoot("wizard-pitch")
+    hands.do_sticks()
+    rig.shoot("wizard-switch")
+    hands.flip(4, 1.0)
+    hands.flip(4, -1.0)
+    while "Save" not in rig.labels:
+        rig.click("go on")
+    rig.shoot("wizard-review")
+    rig.click("Save")
+    rig.click("Controllers")
+    _tabs(rig, overview.TABS, "controllers")
+    rig.click("Add")
+    rig.shoot("controllers-capture")
+    hands.device.unplug()
+
+
+def settings(rig: Photographer) -> None:
+    rig.click("Settings")
+    _tabs(rig, rig.top.tabs, "settings")
+    rig.click("Betaflight")
+    rig.top.text_pasted(DIFF)
+    rig.shoot("settings-betaflight-pasted")
+    rig.click("PIDs")
+    rig.click("Auto-tune")
+    rig.top.age = 1
+    rig.shoot("tuner-searching", 0)
+    rig.await_thread(lambda: not rig.top.thread.is_alive())
+    rig.shoot("tuner")
+
+
+def garage(rig: Photographer) -> None:
+    rig.click("Shop")
+    _tabs(rig, shop_screen.TABS.values(), "shop")
+    rig.tap("escape")
+    open_workbench(rig.app)
+    rig.shoot("workbench-opening", 0)
+    rig.await_thread(lambda: isinstance(rig.top, WorkbenchScreen))
+    rig.shoot("workbench")
+    for label in ("Motors", "Paint and camera", "Open", "Save"):
+        _visit(rig, label, f"workbench-{_file_name(label)}")
+    drone, log = load_drone("racer-5"), user_folder() / "LOG00001.BFL"
+    log.parent.mkdir(parents=True, exist_ok=True)
+    log.write_bytes(encode(freestyle(drone, 10), header_of(drone) | {"Craft name": "Wasp"}))
+    rig.top.file_dropped(log)
+    rig.top.age = 1
+    rig.shoot("twin-fitting", 0)
+    rig.await_thread(lambda: isinstance(rig.top, TwinScreen))
+    rig.shoot("twin")
+    _visit(rig, "Notes", "twin-notes")
+
+
+def school(rig: Photographer) -> None:
+    rig.click("Licence school")
+    radio = _radio(rig)
+    rig.shoot("school")
+    rig.click("Split-S")
+    rig.shoot("school-briefing")
+    rig.click("Watch")
+    rig.shoot("school-demonstration", 3)
+    rig.click("Your turn")
+    attempt = rig.top
+    rig.arm(radio)
+    rig.shoot("school-attempt")
+    radio.sticks(Sticks(throttle=0.6))
+    rig.until(lambda: not attempt.on_top)
+    radio.sticks(Sticks())
+    rig.shoot("school-failed", 1)
+    rig.click("Try again")
+    rig.wait(0.1)
+    flight = attempt.flight
+    rig.fly(radio, lambda: not attempt.on_top, Instructor(flight.lesson.demonstration, flight.drone, flight.mode))
+    rig.shoot("school-passed", 1.5)
+
+
+def race(rig: Photographer) -> None:
+    rig.click("Race")
+    radio, setup = _radio(rig), rig.top
+    rig.await_thread(lambda: setup.scouting.shares and setup.scouting.done)
+    rig.shoot("race-setup")
+    rig.click("start")
+    racing = rig.reach(RaceScreen)
+    rig.arm(radio)
+    rig.shoot("race-grid", 2.2)
+    rig.until(lambda: racing.race.now >= racing.race.go)
+    rig.fly(radio, lambda: racing.race.yours.passed)
+    radio.sticks(Sticks(throttle=1))  # Something for the coach to find.
+    rig.wait(0.5)
+    rig.fly(radio, lambda: racing.race.yours.laps)
+    rig.shoot("race", 0)
+    rig.fly(radio, lambda: not racing.on_top)
+    rig.shoot("race-results", 2)
+    rig.click("Coach")
+    rig.await_thread(lambda: rig.top.review and rig.top.review.ghost)
+    rig.shoot("coach")
+    rig.click(next(label for label in rig.labels if label.startswith("Practise")))
+    rig.shoot("coach-practice")
+    rig.top.leave()
+    rig.tap("escape")
+    rig.click("Watch replay")
+    rig.shoot("replay", 9)
+    rig.click("hide")
+    rig.shoot("replay-clean")
+
+
+def free_flight(rig: Photographer) -> None:
+    rig.click("Ghosts")
+    rig.click("Your best")
+    rig.shoot("ghosts")
+    rig.tap("escape")
+    rig.click("Fly")
+    flight = rig.top.flight
+    rig.shoot("flight-pad")
+    radio = _radio(rig)
+    rig.arm(radio)
+    rig.fly(radio, lambda: flight.timer.laps and flight.timer.next_index == 2)
+    rig.shoot("flight", 0)
+    rig.tap("escape")
+    rig.shoot("flight-paused")
+    rig.click("Look around")
+    rig.linger()
+    rig.shoot("flight-look")
+    rig.tap("escape")
+    rig.click("Main menu")
+    rig.click("Replays")
+    rig.await_thread(lambda: rig.top.chosen)
+    rig.shoot("replays")
+
+
+def editor(rig: Photographer) -> None:
+    rig.click("Track editor")
+    rig.click("Copy a course")
+    rig.shoot("editor-start")
+    rig.click("field-club")
+    rig.click("Route")
+    rig.click("Step 2")
+    rig.await_thread(lambda: rig.frame(drawn=False, seconds=0.2) or rig.top.inspection.current)
+    for tab in editor_screen.TABS:
+        rig.top.tab = tab  # A tool is called Route too.
+        rig.shoot(f"editor-{tab.lower()}")
+    _visit(rig, "Help", "editor-help")
+    rig.click("Fly")
+    rig.shoot("editor-trial")
+
+
+def multiplayer(rig: Photographer) -> None:
+    rig.click("Multiplayer")
+    radio = _radio(rig)
+    rig.shoot("rooms-empty")
+    rig.click("Host a room")
+    rig.click("Password")
+    rig.type("props off")
+    rig.shoot("rooms-password")
+    rig.click("Cancel")
+    rig.shoot("rooms-host")
+    rig.click("Open the room")
+    rig.top.age = 1
+    rig.shoot("rooms-joining", 0)
+    session = rig.reach(LobbyScreen).session
+    for name in ("Maya", "Christopher Robin"):
+        rig.invite(name)
+    rig.shoot("lobby", 2)
+    _visit(rig, "Course", "lobby-course")
+    _visit(rig, "Rules", "lobby-rules")
+    rig.app.push(PreparingScreen(rig.app, session))
+    rig.shoot("heat-preparing")
+    rig.top.leave()
+    rig.click("go")
+    heat = rig.reach(RacingScreen).heat
+    rig.until(lambda: heat.board and heat.time > 0.2)
+    rig.arm(radio)
+    rig.until(lambda: heat.time > heat.board.go + 0.5)
+    rig.fly(radio, lambda: heat.flight.timer.passed > 1)
+    rig.shoot("heat", 0)
+    _retire(rig, "heat-menu", RaceWatchScreen, "heat-watching")
+    rig.until(lambda: isinstance(rig.top, ResultsScreen), 120)
+    rig.shoot("heat-results", 2)
+    rig.click("Everyone to the lobby")
+    rig.reach(LobbyScreen)
+    rig.click("Rules")
+    rig.click("Mode", 0.9)
+    rig.shoot("lobby-arena-rules")
+    rig.tap("escape")
+    for guest in rig.guests:
+        guest.again()
+    rig.wait(3)
+    rig.shoot("lobby-after-a-heat")
+    rig.click("go")
+    rig.reach(ArenaScreen)
+    rig.shoot("arena-online", 5)
+    _retire(rig, "arena-menu", ArenaWatchScreen, "arena-watching")
+
+
+def _retire(rig: Photographer, menu: str, watching: type, name: str) -> None:
+    rig.tap("escape")
+    rig.shoot(menu)
+    rig.click("Retire and watch")
+    rig.click("Retire")
+    rig.reach(watching)
+    rig.shoot(name, 1)
+
+
+def rooms(rig: Photographer) -> None:
+    with network_rig.Rig() as net:
+        net.bot("Ana", room="Friday club")
+        net.enter("Ben", room="Whoops only", password="props off")
+        game = Game(rig.app, net)
+        game.open_rooms()
+        game.until(lambda: game.rooms.found.rooms)
+        game.wait(1)
+        rig.shoot("rooms", 0)
+        game.rooms.leave()
+    AddressBook(print).remove(game.address)
+
+
+def arena(rig: Photographer) -> None:
+    rig.click("Multiplayer")
+    rig.click("Arena against bots")
+    rig.shoot("arena-setup")
+    rig.top.choices = ArenaChoices(limits=Limits(12, 0))
+    rig.click("start")
+    rig.await_thread(lambda: isinstance(rig.top, AloneScreen))
+    screen = rig.top
+    rig.shoot("arena", 7)
+    rig.hold("tab")
+    rig.shoot("arena-scores")
+    rig.hold()
+    rig.tap("escape")
+    rig.shoot("arena-paused")
+    rig.tap("escape")
+    rig.until(lambda: not screen.on_top)
+    rig.shoot("arena-results", 1)
+
+
+WALKS = {
+    walk.__name__: walk
+    for walk in (title, controllers, settings, garage, school, race, free_flight, editor, multiplayer, rooms, arena)
+}
