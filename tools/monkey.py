@@ -1,0 +1,169 @@
+"""Random input over every screen. It needs a display, and exits with 1 on any fault or if a screen was never reached.
+
+    python -m tools.monkey [--seed 1] [--minutes 10] [--acts 80] [--only editor,shop]
+
+It follows a route to a screen, does `--acts` random things from there, and takes the next route, until each has had a
+turn and `--minutes` of game time have passed under random input. A fault is an exception in any thread, a logged
+error, a numerical warning, an OpenGL error, an error log in the home folder, or a write outside the tool's folder.
+A seed fixes the input, but not the moment at which the game's threads finish, so two runs may part ways.
+"""
+
+import argparse
+import faulthandler
+import importlib
+import logging
+import pkgutil
+import random
+import signal
+import sys
+import tempfile
+import threading
+import time
+import traceback
+import warnings
+from collections import Counter
+from itertools import cycle
+from pathlib import Path
+
+import dronesim.client
+from dronesim.client.app import App, Screen
+from dronesim.client.free_flight import load_kernels
+from dronesim.client.screens.title import TitleScreen
+from dronesim.storage.faults import log_folder
+from tests.client.rig import FRAME, Rig, WoundClock
+from tools.monkey_cage import Cage
+from tools.monkey_guide import Guide, LostError
+from tools.monkey_hands import SIZES, Hands
+from tools.monkey_routes import ROUTES, make_files
+
+SCENE_EVERY = 12  # Frames. Menus act as they are drawn, so all are; the 3D picture behind them is slow in software.
+ROUTES_A_SITTING = 16  # Then the game is closed, and started again on what it saved.
+RETURNS = 2  # Times that a route is taken again, when random input has led back to the title.
+HANG = 300.0  # s of real time for one route. Then every thread's stack is printed, and the tool ends.
+BASES = ("Screen", "Page", "MenuScreen", "Modal", "FileChooser", "HeatScreen", "WatchScreen")
+
+
+class Watched(Rig):
+    """Notes which screens it has shown, and goes on when the pilot quits."""
+
+    def __init__(self, app: App, seen: Counter) -> None:
+        super().__init__(app)
+        self._seen, draw, turns = seen, app.stage.draw, cycle(range(SCENE_EVERY))
+        app.stage.draw = lambda course, frame: app.stage.renderer(course) if next(turns) else draw(course, frame)
+        push = app.push
+        app.push = lambda screen: (seen.update([type(screen)]), push(screen))[1]
+
+    def frame(self, *, drawn: bool = True, seconds: float = FRAME) -> None:
+        super().frame(drawn=drawn, seconds=seconds)
+        self._seen[type(self.top)] += drawn
+        self.app.running = True
+        if drawn and (error := self.app.window.gl.error) != "GL_NO_ERROR":
+            raise RuntimeError(error)
+
+
+class Monkey(logging.Handler):
+    def __init__(self, folder: Path, seed: int, acts: int) -> None:
+        super().__init__(logging.ERROR)
+        self.faults: dict[str, str] = {}
+        self.seen: Counter[type] = Counter()
+        self.seconds, self.acted = 0.0, 0
+        self._folder, self._acts, self._chance = folder, acts, random.Random(seed)
+        self._files, self._clicks = make_files(folder / "dropped", self._chance), Counter()
+        self._hands: Hands | None = None
+
+    def listen_for_faults(self) -> None:
+        threading.excepthook = sys.unraisablehook = lambda failure: self.note(failure.exc_value)
+        logging.getLogger().addHandler(self)
+        warnings.simplefilter("error", RuntimeWarning)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.note(record.exc_info[1] if record.exc_info else RuntimeError(record.getMessage()))
+
+    def note(self, error: BaseException) -> None:
+        place = f"{type(error).__name__} {traceback.extract_tb(error.__traceback__)[-1:]}"
+        if place not in self.faults:
+            lately = "\n  ".join(self._hands.done) if self._hands else ""
+            self.faults[place] = f"{''.join(traceback.format_exception(error))}after\n  {lately}"
+            print(f"FAULT {self.faults[place]}", flush=True)
+
+    def sit(self, names: list[str]) -> None:
+        """Start the game and take routes off the list, until it is time to close it or there is a fault."""
+        try:
+            with App(SIZES[0], WoundClock()) as app:
+                rig = Watched(app, self.seen)
+                load_kernels(app)
+                self._hands = Hands(rig, self._chance, self._files, self._clicks)
+                try:
+                    for _ in range(min(len(names), ROUTES_A_SITTING)):
+                        self._visit(rig, names.pop(0))
+                finally:
+                    self._hands.let_go()
+        except Exception as error:
+            self.note(error)
+
+    def _visit(self, rig: Rig, name: str) -> None:
+        faulthandler.dump_traceback_later(HANG, exit=True)
+        began, outcome, returns = time.monotonic(), self._reach(rig, name), RETURNS * bool(ROUTES[name])
+        for _ in range(self._acts):
+            if returns and not outcome and isinstance(rig.top, TitleScreen):
+                outcome, returns = self._reach(rig, name), returns - 1
+            before = rig.app.clock.now
+            self._hands.act()
+            self.seconds, self.acted = self.seconds + rig.app.clock.now - before, self.acted + 1
+        print(f"{self.seconds:5.0f} s  {name} ({time.monotonic() - began:.0f} s real){outcome}", flush=True)
+        faulthandler.cancel_dump_traceback_later()
+
+    def _reach(self, rig: Rig, name: str) -> str:
+        """Returns where it was lost, if it was."""
+        self._hands.let_go()
+        self._hands.done.append(f"the route to {name}")
+        try:
+            Guide(rig, self._folder / "dropped", self._hands.plug).follow(name)
+        except LostError as error:
+            return f"  lost: {error}"
+        return ""
+
+
+def every_screen() -> set[type]:
+    for module in pkgutil.walk_packages(dronesim.client.__path__, "dronesim.client."):
+        importlib.import_module(module.name)
+    found = [Screen]
+    for kind in found:
+        found += kind.__subclasses__()
+    return {kind for kind in found if kind.__name__ not in BASES}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--acts", type=int, default=80)
+    parser.add_argument("--only", type=lambda text: text.split(","), help=", ".join(ROUTES))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # SDL would make it a quit, which the monkey ignores.
+    options, screens = parser.parse_args(), every_screen()
+    with tempfile.TemporaryDirectory(prefix="dronesim-monkey-", ignore_cleanup_errors=True) as folder:
+        (cage := Cage(Path(folder))).shut()
+        monkey = Monkey(cage.folder, options.seed, options.acts)
+        monkey.listen_for_faults()
+        while not monkey.acted or monkey.seconds < 60 * options.minutes:
+            names, acted = list(options.only or ROUTES), monkey.acted
+            for _ in tuple(names):
+                if names:
+                    monkey.sit(names)
+            if monkey.acted == acted:
+                break
+        logs = [path.read_text(encoding="utf-8") for path in log_folder().glob("dronesim-error-*.log")]
+    missed = [] if options.only else sorted(f"{k.__module__}.{k.__name__}" for k in screens - set(monkey.seen))
+    for line in (
+        *logs,
+        *(f"changed outside: {path}" for path in cage.strays),
+        *(f"never reached: {m}" for m in missed),
+    ):
+        print(line)
+    faults = len(monkey.faults) + len(logs) + len(cage.strays)
+    print(f"{monkey.acted} acts in {monkey.seconds / 60:.1f} minutes on {len(monkey.seen)} screens: {faults} faults")
+    return int(bool(faults or missed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,106 @@
+"""Ways from the title to every screen, and the files that are dropped on them.
+
+A step is a widget's label or key, or one of `until:SCREEN`, `wait:SECONDS`, `do:COMMAND`, `key:NAME`, `next:CHOICE`,
+`plug:DEVICE`, `drop:FILE`, `nth:WIDGET` and `laps:COUNT`, which has the autopilot fly.
+"""
+
+import random
+import shutil
+from pathlib import Path
+
+from dronesim.garage.files import load_drone
+from tools.flown_logs import encode, freestyle, header_of
+
+SAMPLES = Path(__file__).resolve().parent.parent / "tests" / "samples"
+
+_TAKE_OFF = ("do:arm", "wait:1")
+_RACE = ("Race", "Time trial", "start", "until:RaceScreen")
+_LESSON = ("Licence school", "nth:0", "until:BriefingScreen")
+_COACH = ("laps:2", "do:pause", "Coach", "until:CoachScreen")
+_EDITOR = ("Track editor", "Copy a course", "split-s", "until:EditorScreen")
+_LOBBY = ("Multiplayer", "Host a room", "Open the room", "until:LobbyScreen")
+_HEAT = (*_LOBBY, "go", "until:RacingScreen")
+_RETIRE = ("do:pause", "Retire and watch", "nth:-1")
+_WITH_AI = ("next:Fill", "do:menu-back", "wait:1", "go")
+_FRAY = (*_LOBBY, "Rules", "next:Mode", *_WITH_AI, "until:ArenaScreen")
+_BOTS = ("Multiplayer", "Arena against bots")
+
+ROUTES: dict[str, tuple[str, ...]] = {
+    "title": (),
+    "settings": ("Settings",),
+    "shop": ("Shop",),
+    "flight": ("Fly", "until:FlightScreen", *_TAKE_OFF),
+    "pause": ("Fly", "until:FlightScreen", *_TAKE_OFF, "do:pause"),
+    "look": ("Fly", "until:FlightScreen", "do:pause", "Look around"),
+    "editor": _EDITOR,
+    "new track": ("Track editor", "nth:0", "until:EditorScreen", "key:6"),
+    "editor's help": (*_EDITOR, "key:f1"),
+    "editor's trial": (*_EDITOR, "key:f5", "until:TrialScreen"),
+    "editor's start": ("Track editor",),
+    "coach": _COACH,
+    "practice": (*_COACH, "Practise", "until:PracticeScreen"),
+    "library": ("Replays",),
+    "player": ("drop:replay-1.dsreplay", "until:PlayerScreen"),
+    "clean view": ("drop:replay-1.dsreplay", "hide"),
+    "race": (*_RACE, *_TAKE_OFF),
+    "race's results": (*_RACE, *_TAKE_OFF, "do:pause", "Retire", "until:ResultsScreen"),
+    "race's set-up": ("Race",),
+    "school": ("Licence school",),
+    "demonstration": (*_LESSON, "Watch"),
+    "lesson": (*_LESSON, "Fly", *_TAKE_OFF),
+    "verdict": (*_LESSON, "Fly", *_TAKE_OFF, "until:VerdictScreen"),
+    "workbench": ("Workbench", "until:WorkbenchScreen"),
+    "controllers": ("Controllers",),
+    "capture": ("Controllers", "Throttle down", "until:Capture"),
+    "wizard": ("plug:unknown", "until:WizardScreen"),
+    "rooms": ("Multiplayer",),
+    "lobby": _LOBBY,
+    "room's course": (*_LOBBY, "Course"),
+    "heat": _HEAT,
+    "heat's results": (*_HEAT, *_RETIRE, "until:ResultsScreen"),
+    "arena in a room": _FRAY,
+    "arena watched": (*_FRAY, *_RETIRE, "until:ArenaWatchScreen"),
+    "heat watched": (*_LOBBY, "Rules", *_WITH_AI, "until:RacingScreen", *_RETIRE, "until:RaceWatchScreen"),
+    "arena's set-up": _BOTS,
+    "arena": (*_BOTS, "start", "until:AloneScreen"),
+    "arena's pause": (*_BOTS, "start", "until:AloneScreen", "do:pause"),
+    "arena's results": (*_BOTS, "start", "until:AloneScreen", "until:ResultsScreen"),
+    "twin": ("drop:flown.bbl", "until:TwinScreen"),
+    "tuner": ("Settings", "PIDs", "Auto-tune", "until:TunerScreen"),
+    "import": ("drop:gates.csv",),
+    "tracks": ("Track",),
+    "drones": ("Drone",),
+    "modes": ("Flight mode",),
+    "ghosts": ("Ghosts",),
+    "opponents": ("Opponents",),
+}  # fmt: skip
+
+
+def make_files(folder: Path, chance: random.Random) -> list[Path]:
+    """Each sample whole, cut short and with bytes changed; and things that are not files at all."""
+    folder.mkdir()
+    for sample in (
+        "replay-1.dsreplay",
+        "gates.csv",
+        "track-1.toml",
+        "trackdraw-2.json",
+        "build-1.toml",
+        "drone-1.toml",
+    ):
+        shutil.copy(SAMPLES / sample, folder)
+        content = bytearray((SAMPLES / sample).read_bytes())
+        (folder / f"cut-{sample}").write_bytes(content[: chance.randrange(len(content))])
+        for _ in range(3):
+            content[chance.randrange(len(content))] = chance.randrange(128)
+        (folder / f"changed ☃ {sample}").write_bytes(content)
+    for suffix in (".dsreplay", ".toml", ".bbl", ".txt", ""):
+        (folder / f"empty{suffix}").touch()
+        (folder / f"noise{suffix}").write_bytes(chance.randbytes(3000))
+        (folder / f"folder{suffix}").mkdir()
+    (folder / "diff.txt").write_text("# diff\nset p_pitch = 60\nset roll_rc_rate = 9\n")
+    return [*sorted(folder.iterdir()), folder / "gone.toml", folder / "gone.dsreplay", folder / "gone.bbl"]
+
+
+def make_log(path: Path) -> None:
+    drone = load_drone("racer-5")
+    path.write_bytes(encode(freestyle(drone, 12), header_of(drone)))
