@@ -42,6 +42,9 @@ class _Pipe:
 
     post = send
 
+    def transmit(self) -> None:
+        """What is sent has arrived already."""
+
     def send_framed(self, data: bytes) -> None:
         self.inbox += [message for message, _ in self._framing.feed(data)]
 

@@ -75,6 +75,27 @@ def test_over_a_bad_link_sticks_act_in_the_next_frame_and_a_blow_is_smoothed():
         assert flight.pose.position == approx(flight.state.position, abs=0.03)
 
 
+def test_a_game_that_draws_a_frame_in_most_of_a_second_still_flies_its_own_drone(rig):
+    host = rig.enter("Ann")
+    rig.set_up(host, DASH)
+    rig.start(host)
+    host.heat.loaded()
+    rig.run(until=lambda: host.heat.time > 0)
+    rig.players.clear()
+    flight = host.heat.flight
+    flight.arm(Sticks())
+    host.heat.send_moves()
+    rig.run(0.1)
+    for frame in range(4):
+        host.poll()
+        flight.advance(0.7, Sticks(throttle=0.3 + 0.05 * frame))
+        host.heat.send_moves()
+        rig.run(0.7)
+        assert rig.heat.seats[0].tick == flight.clock
+    assert flight.corrections == 0
+    assert rig.heat.seats[0].flight.state.position == approx(flight.state.position)
+
+
 def test_a_client_that_drifts_is_put_right_before_it_shows(rig):
     (ann,) = begun(rig, "Ann")
     flight, largest = ann.heat.flight, 0

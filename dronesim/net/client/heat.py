@@ -57,7 +57,7 @@ class ClientHeat:
         self._send_at = self._camera_at = self._driven_at = -math.inf
         self._camera_sent, self._camera_until, self._minded_clock = b"", 0, 0
         self._corrections: list[m.Correction] = []
-        self._polled_at = connection.clock()
+        self._polled_at, self._prompted = connection.clock(), False
         if self.flight:
             self.flight.heat_time, self.flight.notify = lambda: self.time, notify
             self.flight.modes = briefing.settings.flight_modes
@@ -103,6 +103,7 @@ class ClientHeat:
         for other in self.others.values() if time > 0 else ():
             other.advance(time * TICKS_PER_SECOND, seconds)
         corrections, self._corrections = self._corrections, []
+        prompted, self._prompted = self._prompted, False
         if not (self.flying and (flight := self.flight)):
             return
         if corrections:
@@ -111,9 +112,15 @@ class ClientHeat:
             self._mind(flight, now)
         if flight.fault:
             raise WireError(flight.fault)
-        if now >= self._send_at and time > 0:
-            self._send_at = max(self._send_at + SEND_SECONDS, now + SEND_SECONDS / 2)
-            self._send(flight, now)
+        if not prompted:
+            self._send_if_due(flight)
+
+    def send_moves(self) -> None:
+        """Call it between flying and drawing. Otherwise the moves wait for the next poll, a whole frame later."""
+        if self.flying and self.flight and not self.flight.fault:
+            self._prompted = True
+            if self._send_if_due(self.flight):
+                self._connection.transmit()
 
     def close(self) -> None:
         """The flight stops, and can still be drawn."""
@@ -155,6 +162,13 @@ class ClientHeat:
         elif flight.lag > UNATTENDED_SECONDS:
             flight.advance(flight.lag, flight.sticks if now - self._driven_at < FAILSAFE_SECONDS else Sticks())
         self._minded_clock = flight.clock
+
+    def _send_if_due(self, flight: PredictedFlight) -> bool:
+        now = self._connection.clock()
+        if due := now >= self._send_at and self.time > 0:
+            self._send_at = max(self._send_at + SEND_SECONDS, now + SEND_SECONDS / 2)
+            self._send(flight, now)
+        return due
 
     def _send(self, flight: PredictedFlight, now: float) -> None:
         made, self._sendings = flight.made, self._sendings + 1

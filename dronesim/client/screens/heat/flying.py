@@ -46,6 +46,7 @@ class HeatScreen(FlightScreen):
         if self.heat.flying:
             self.osd.awaiting_start = self.heat.time <= 0
             super().update(seconds)
+            self.heat.send_moves()
 
     def tend(self, seconds: float) -> None:
         """Under a menu the heat goes on, with the sticks let go: altitude hold hovers, and other modes fall."""
