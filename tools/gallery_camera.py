@@ -12,7 +12,7 @@ from dronesim.client import sdl_video
 from dronesim.client.app import App
 from dronesim.client.canvas import LEFT, Canvas
 from dronesim.client.theme import WHITE, Face
-from dronesim.client.ui import Rect
+from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Modal
 from tests.client.player import Player
 
@@ -29,6 +29,7 @@ class Proofreader:
         self._texts: list[tuple[str, Rect]] = []
         self._clips: list[Rect] = []
         text, shortened, clipped, box = Canvas.text, Canvas.shortened, Canvas.clipped, Modal.box
+        text_field = Ui.text_field
 
         def write(canvas, at, words, size, colour=WHITE, face=Face.BOLD, align=LEFT, **more):
             width, height = text(canvas, at, words, size, colour, face, align, **more), INK_HEIGHT * size
@@ -48,6 +49,12 @@ class Proofreader:
                 yield
             self._clips.pop()
 
+        def field(ui, rect, label, value, **more):
+            """What the pilot typed may be longer than its field, which opens on all of it."""
+            answer = text_field(ui, rect, label, value, **more)
+            self._faults = [fault for fault in self._faults if fault != f"cut short: {value!r}"]
+            return answer
+
         def cover(*given):
             self._texts.clear()
             return box(*given)
@@ -55,6 +62,7 @@ class Proofreader:
         for name, spy in (("text", write), ("shortened", shorten), ("clipped", clip)):
             patch.setattr(Canvas, name, spy)
         patch.setattr(Canvas, "keep", lambda canvas, draw, *given: draw(canvas, *given))
+        patch.setattr(Ui, "text_field", field)
         patch.setattr(Modal, "box", cover)
 
     def take_faults(self) -> list[str]:

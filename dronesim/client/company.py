@@ -3,12 +3,13 @@
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.canvas import RIGHT, Canvas
 from dronesim.client.companion import Companion
 from dronesim.client.osd import clock_text
 from dronesim.client.sound.acoustics import Source
 from dronesim.client.sound.flight import rotors_of, source_of
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, faded
+from dronesim.client.theme import BAD, GOOD, MUTED, PANEL, WHITE, faded
+from dronesim.client.widgets import draw_name_tags
 from dronesim.game.flight import Flight
 from dronesim.game.rivals import Field, Rivals
 from dronesim.physics.events import Event
@@ -49,10 +50,8 @@ class Company(Companion):
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         self._draw_line(canvas, renderer, view)
-        for name, rival in self._flying.items():
-            x, y, in_front = renderer.project(view, canvas.pixels, rival.pose.position)
-            if in_front:
-                canvas.text((x / canvas.scale, y / canvas.scale - 22), name, 16, ACCENT, align=CENTRE, outlined=True)
+        places = ((name, rival.pose.position) for name, rival in self._flying.items())
+        draw_name_tags(canvas, ((name, *renderer.project(view, canvas.pixels, at)) for name, at in places))
         if self.rivals.flights:
             self._draw_standings(canvas)
 

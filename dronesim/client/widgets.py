@@ -1,6 +1,6 @@
 """Small pictures that several screens use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dronesim.client.canvas import CENTRE, Canvas, Point
 from dronesim.client.theme import ACCENT, ARROWS, INK, PANEL, WHITE, Face, faded
@@ -10,6 +10,17 @@ from dronesim.controls.stick_modes import STICK_JOBS
 from dronesim.flight.sticks import Sticks
 
 CAP_HEIGHT, CAP_GAP, HINT_GAP, HINT_SIZE = 22, 3, 20, 15
+
+
+def draw_name_tags(canvas: Canvas, tags: Iterable[tuple[str, float, float, bool]]) -> None:
+    """Each is a name, its drone's pixel, and whether that is in front. One that would lie on another goes above it."""
+    taken: list[tuple[float, float, float]] = []
+    for name, x, y in sorted(((name, x, y) for name, x, y, in_front in tags if in_front), key=lambda tag: -tag[2]):
+        text = canvas.shortened(name, 160, 16)
+        across, down, half = x / canvas.scale, y / canvas.scale - 22, canvas.measure(text, 16) / 2 + 3
+        down = min([down, *(height - 17 for at, height, reach in taken if abs(across - at) < half + reach)])
+        taken.append((across, down, half))
+        canvas.text((across, down), text, 16, ACCENT, align=CENTRE, outlined=True)
 
 
 def keycaps_width(canvas: Canvas, labels: Sequence[str]) -> float:

@@ -231,6 +231,7 @@ def test_the_room_is_heard_under_text_entry_and_a_start_takes_the_pilot_out_of_i
     screen = game.reach(RacingScreen)
 
     assert screen.flight.mode is Mode.ANGLE
+    assert list(screen.osd.ways_back) == ["Respawn"]
     assert load_names(pytest.fail).nickname == "Zoë"
     assert [type(each) for each in game.app.screens[1:]] == [RoomsScreen, LobbyScreen, RacingScreen]
 

@@ -45,10 +45,10 @@ class Osd:
             draw_horizon(canvas, renderer, view)
         if shown.crosshair and view.hides_target:
             canvas.keep(draw_crosshair)
-        if shown.marker and (opening := self._flight.next_opening):
-            draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
         self._draw_top(canvas, shown)
         self._draw_bottom(canvas, shown, units)
+        if shown.marker and (opening := self._flight.next_opening):
+            draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
         if not self._cockpit.autopilot:
             prompts.draw_prompt(canvas, self._cockpit, self._hub, awaiting_start=self.awaiting_start)
 

@@ -38,7 +38,7 @@ def draw_scoreboard(canvas: Canvas, fray: Fray, pings: Mapping[int, int], place:
     rows = score_rows(fray, pings)
     height = min(HEAD + ROW * len(rows) + 28, canvas.height - 130)
     place = place or Rect(0, 0, canvas.width, canvas.height).centred(620, height)
-    canvas.box(place.at, (place.width, min(height, place.height)), faded(INK, 0.86), 10)
+    canvas.box(place.at, (place.width, min(height, place.height)), faded(INK, 0.96), 10)
     draw_table(canvas, place.inset(14), fray.match.limits.title, ("Kills", "Deaths", "Ping"), rows)
 
 

@@ -6,7 +6,7 @@ from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd import SPEED_UNITS, clock_text
 from dronesim.client.theme import ACCENT, GOOD, MUTED, PANEL, WHITE, Face
-from dronesim.client.widgets import draw_sticks
+from dronesim.client.widgets import draw_name_tags, draw_sticks
 from dronesim.controls.cockpit import MODE_NAMES
 from dronesim.render.screening import Screening
 
@@ -15,11 +15,8 @@ MARGIN, LAPS_SHOWN = 24, 5
 
 def draw_names(canvas: Canvas, app: App, screening: Screening) -> None:
     renderer = app.stage.renderer(screening.course)
-    for actor in screening.present[1:]:
-        x, y, in_front = renderer.project(screening.view, canvas.pixels, actor.state.position)
-        if in_front:
-            name = canvas.shortened(screening.replay.card.called(actor.trace.name), 160, 16)
-            canvas.text((x / canvas.scale, y / canvas.scale - 22), name, 16, ACCENT, align=CENTRE, outlined=True)
+    places = ((screening.replay.card.called(each.trace.name), each.state.position) for each in screening.present[1:])
+    draw_name_tags(canvas, ((name, *renderer.project(screening.view, canvas.pixels, at)) for name, at in places))
 
 
 def draw_gimbals(canvas: Canvas, app: App, screening: Screening, bottom: float) -> None:
