@@ -158,7 +158,7 @@ class Flight:
 
     def step(self, sticks: Sticks, ticks: int) -> list[Event]:
         """The autopilot, where there is one, ignores the sticks."""
-        events, witnesses = [], self.witnesses
+        events, witnesses = list[Event](), self.witnesses
         self._check_untouched()
         while ticks > 0:
             chunk = min(ticks, _BEAT - self.ticks % _BEAT)

@@ -1,6 +1,7 @@
 """What a simulation shows of itself."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,8 +31,7 @@ class Pose:
 
     @property
     def tilt_degrees(self) -> float:
-        x, y, _, _ = self.attitude.tolist()
-        return math.degrees(math.acos(max(-1.0, 1 - 2 * (x * x + y * y))))
+        return tilt_of(self.attitude.tolist())
 
     def toward(self, later: "Pose", share: float) -> "Pose":
         """The pose a share of the way to one that is a small turn away."""
@@ -62,6 +62,12 @@ class State(Pose):
     @property
     def speed(self) -> float:
         return math.hypot(*self.velocity.tolist())
+
+
+def tilt_of(attitude: Sequence[float]) -> float:
+    """Degrees from upright."""
+    x, y, _, _ = attitude
+    return math.degrees(math.acos(max(-1.0, 1 - 2 * (x * x + y * y))))
 
 
 def heading_attitude(yaw: float) -> tuple[float, float, float, float]:

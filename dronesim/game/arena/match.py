@@ -11,7 +11,7 @@ from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally
 from dronesim.game.arena.shots import SHOT_SPEED, Gun, Shot, Vector, target_radius
 from dronesim.game.bumps import BEAT_TICKS
 from dronesim.game.flight import Flight
-from dronesim.physics.state import Floats, heading_attitude
+from dronesim.physics.state import Floats, heading_attitude, tilt_of
 from dronesim.pilot.duel import Rival
 from dronesim.pilot.duel_ground import Ground
 from dronesim.rules.arena import Limits, Scorer
@@ -33,12 +33,25 @@ class Fighter:
     shielded: int = 0  # Until this tick.
     gun: Gun = field(default_factory=Gun)
     trail: dict[int, Vector] = field(default_factory=dict)  # By tick, at each beat at which it could be hit.
+    reaches: dict[int, float] = field(default_factory=dict)  # How far off a shot that met it in that beat can be.
     upright: int = 0  # The last tick at which it was not helpless.
     respawns: int = 0
 
     @property
     def tick(self) -> int:
         return self.flight.simulation.tick
+
+    def note(self, tick: int, position: Vector) -> None:
+        flown = math.dist(position, self.trail.get(tick - BEAT_TICKS, position))
+        self.trail[tick] = position
+        self.reaches[tick] = self.radius + flown + SHOT_SPEED * BEAT_TICKS / TICKS_PER_SECOND
+        for kept in (self.trail, self.reaches):
+            kept.pop(tick - _KEPT_BEATS * BEAT_TICKS, None)
+
+    def vanish(self) -> None:
+        """Nothing can hit it any more."""
+        self.trail.clear()
+        self.reaches.clear()
 
 
 class Match:
@@ -89,7 +102,7 @@ class Match:
                 self._spawn(slot)
             return
         seen = flight.simulation.reading
-        if seen.speed > 1 or (seen.charge_used < 1 and (flight.state.tilt_degrees < HELPLESS_DEGREES or flight.turtle)):
+        if seen.speed > 1 or (seen.charge_used < 1 and (tilt_of(seen.attitude) < HELPLESS_DEGREES or flight.turtle)):
             fighter.upright = tick
         # A race's respawn would be an escape.
         if flight.respawns != fighter.respawns or tick - fighter.upright > HELPLESS_TICKS:
@@ -99,8 +112,7 @@ class Match:
         if rewind is not None and fighter.gun.pull(tick):
             self._fire(slot, min(rewind, LONGEST_REWIND))
         if tick % BEAT_TICKS == 0 and tick >= fighter.shielded:
-            fighter.trail[tick] = seen.position
-            fighter.trail.pop(tick - _KEPT_BEATS * BEAT_TICKS, None)
+            fighter.note(tick, seen.position)
             for shot in self._shots_near(fighter):
                 self._sweep(shot, slot, tick)
 
@@ -110,7 +122,7 @@ class Match:
 
     def retire(self, slot: int) -> None:
         self.scorer.retire(slot)
-        self.fighters[slot].trail.clear()
+        self.fighters[slot].vanish()
 
     def advance(self, now: int) -> None:
         """`now` is the match's own tick, which the drones' may lag."""
@@ -138,14 +150,14 @@ class Match:
         for tick in range(first, max(each.tick for each in self.fighters) + 1, BEAT_TICKS):
             place = shot.at(tick + rewind - shot.tick)
             for victim, other in enumerate(self.fighters):
-                near = tick in other.trail and math.dist(place, other.trail[tick]) <= _reach(other, tick)
+                near = tick in other.trail and math.dist(place, other.trail[tick]) <= other.reaches[tick]
                 if near and self._sweep(shot, victim, tick):
                     return
 
     def _shots_near(self, fighter: Fighter) -> list[Shot]:
         """Those that can have met it in its last beat. A full field has a hundred in the air."""
         tick, here = fighter.tick, fighter.trail[fighter.tick]
-        reach = _reach(fighter, tick)
+        reach = fighter.reaches[tick]
         if tick not in self._paths:
             self._paths[tick] = [(shot, shot.at(tick + shot.rewind - shot.tick)) for shot in self.shots]
         return [shot for shot, place in self._paths[tick] if math.dist(place, here) <= reach and shot in self.shots]
@@ -171,7 +183,7 @@ class Match:
     def _down(self, slot: int, by: int | None) -> None:
         fighter = self.fighters[slot]
         fighter.back, fighter.down, state = fighter.tick + DOWN_TICKS, True, fighter.flight.state
-        fighter.trail.clear()
+        fighter.vanish()
         fighter.flight.place(state.position, attitude=state.attitude, hold=True)
         self.moved.add(slot)
         self._news.append(Downed(slot, by, fighter.back))
@@ -188,13 +200,6 @@ class Match:
         fighter.shielded, fighter.upright = fighter.tick + SHIELD_TICKS, fighter.tick
         self.moved.add(slot)
         self._news.append(Spawned(slot, fighter.shielded))
-
-
-def _reach(fighter: Fighter, tick: int) -> float:
-    """A shot that is farther from a drone at the end of a beat cannot have met it in that beat."""
-    here = fighter.trail[tick]
-    flown = math.dist(here, fighter.trail.get(tick - BEAT_TICKS, here))
-    return fighter.radius + flown + SHOT_SPEED * BEAT_TICKS / TICKS_PER_SECOND
 
 
 def _put(flight: Flight, position: Floats, yaw: float) -> None:
