@@ -6,6 +6,7 @@ Bullet's step slows with every body it holds, so a course's solids are added as 
 import math
 import weakref
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ class World:
         self._ground = self._add_body(self._plane_shape, 0, GROUND_FRICTION, GROUND_BOUNCE)
         self._owners = {self._ground: GROUND}
         self._plane = (0.0, 0.0, 0.0)
-        hull = self._shape(pybullet.GEOM_MESH, vertices=hull_points(airframe).tolist())
+        hull = self._shape(pybullet.GEOM_MESH, vertices=_corners(*map(tuple, hull_points(airframe).tolist())))
         # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
         self.body = self._add_body(hull, airframe.body.mass, 1.0, 1.0)
         self._change(
@@ -158,7 +159,7 @@ class World:
                 return self._shape(pybullet.GEOM_SPHERE, radius=x)
             case Shape.CONE:
                 rim = [(x * math.cos(n * math.tau / 32), x * math.sin(n * math.tau / 32), -z) for n in range(32)]
-                return self._shape(pybullet.GEOM_MESH, vertices=[*rim, (0, 0, z)])
+                return self._shape(pybullet.GEOM_MESH, vertices=_corners(*rim, (0, 0, z)))
 
     def _add_body(self, shape: int, mass: float, friction: float, bounce: float, **where: Any) -> int:
         body = pybullet.createMultiBody(mass, shape, useMaximalCoordinates=True, physicsClientId=self.client, **where)
@@ -173,6 +174,12 @@ class World:
 
     def _configure(self, **figures: Any) -> None:
         pybullet.setPhysicsEngineParameter(physicsClientId=self.client, **figures)
+
+
+@lru_cache(maxsize=256)
+def _corners(*corners: Vector) -> tuple[Vector, ...]:
+    """PyBullet never lets go of a corner that it is given, so each new world gives it the same ones again."""
+    return corners
 
 
 def _quaternion(axes: np.ndarray[Any, Any]) -> list[float]:
