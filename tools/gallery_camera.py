@@ -18,6 +18,7 @@ from tests.client.player import Player
 
 WALKING_SIZE = (480, 270)  # Between pictures: a software renderer is slow.
 INK_HEIGHT = 0.62  # Of a font's size: about a capital's height.
+UNFINISHED = "a figure is still being worked out"
 SLACK = 1.5  # Units, for rounding to pixels.
 
 
@@ -76,6 +77,8 @@ class Proofreader:
         return faults
 
     def _note(self, canvas: Canvas, words: str, rect: Rect) -> None:
+        if words == "…":
+            self._faults.append(UNFINISHED)
         if not self._clips and not (
             -SLACK < rect.x <= rect.right < canvas.width + SLACK
             and -SLACK < rect.y < rect.bottom < canvas.height + SLACK
@@ -117,10 +120,13 @@ class Photographer(Player):
             self.pictures += [path] * ((width, height) == self._sizes[0])
         self._resize(WALKING_SIZE)
 
-    def linger(self) -> None:
+    def linger(self, frames: int = 0) -> None:
         """For a screen that moves its camera, or works out a chart, only in frames that are drawn."""
-        for _ in range(12):
+        for count in range(2000):
+            self._reader.take_faults()
             self.frame(seconds=0.1)
+            if count >= frames and UNFINISHED not in self._reader.take_faults():
+                return
 
     def take_up_the_keyboard(self) -> None:
         """After a walk with a radio. It outwaits the notices."""

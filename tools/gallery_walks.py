@@ -214,7 +214,7 @@ def free_flight(rig: Photographer) -> None:
     rig.tap("escape")
     rig.shoot("flight-paused")
     rig.click("Look around")
-    rig.linger()
+    rig.linger(12)
     rig.shoot("flight-look")
     rig.tap("escape")
     rig.click("Main menu")

@@ -71,7 +71,8 @@ def draw_lap_list(canvas: Canvas, track_name: str, laps: Sequence[float], best: 
 def _draw_laps(canvas: Canvas, track_name: str, best: float | None, listed: tuple[tuple[str, float], ...]) -> None:
     left, right = MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING
     canvas.box((MARGIN, MARGIN), (PANEL_WIDTH, 66 + 22 * len(listed) + 8 * bool(listed)), PANEL, ROUNDING)
-    name, size = canvas.fitted(track_name.upper(), right - left, 21, Face.DISPLAY)
+    roomy = canvas.measure(track_name.upper(), 21, Face.DISPLAY) < 1.2 * (right - left)  # Capitals are wide.
+    name, size = canvas.fitted(track_name.upper() if roomy else track_name, right - left, 21, Face.DISPLAY)
     canvas.text((left, MARGIN + 22), name, size, WHITE, Face.DISPLAY)
     canvas.text((left, MARGIN + 47), "BEST", 15, MUTED)
     canvas.text((right, MARGIN + 47), clock_text(best) if best else "–", 19, GOOD if best else MUTED, align=RIGHT)

@@ -15,6 +15,7 @@ from dronesim.controls.commands import MenuCommand
 T = TypeVar("T")
 
 TEXT, PAD, ROUNDING, LINE = 18.0, 14.0, 6.0, 1.3
+FIGURE = 76.0  # The least width of a slider's figure, so that sliders in a column end together.
 HURRY_AFTER = 12  # Repeats of a held key, after which a slider takes long steps.
 
 
@@ -177,7 +178,8 @@ class Ui(Surface):
         room = self._row(widget, 0.62 * rect.width)
         digits = len(f"{step:.6f}".rstrip("0").partition(".")[2])
         unit = unit if unit in ("", "°", "%") or unit.startswith(" ") else f" {unit}"
-        figure = room.cut_right(max(self.canvas.measure(f"{end:.{digits}f}{unit}", 17) for end in (low, high)) + 16, 14)
+        widest = max(self.canvas.measure(f"{end:.{digits}f}{unit}", 17) for end in (low, high))
+        figure = room.cut_right(max(widest + 16, min(FIGURE, room.width / 4)), 14)
         track, wanted = room.inset(8, room.height / 2 - 2.5), None
         if widget.accepted or (widget.pressed_at and widget.pressed_at[0] >= figure.x):
             title, fault = f"{label or 'Value'}: {low:g} to {high:g}{unit}", partial(number_fault, low, high)
