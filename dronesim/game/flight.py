@@ -158,10 +158,12 @@ class Flight:
 
     def step(self, sticks: Sticks, ticks: int) -> list[Event]:
         """The autopilot, where there is one, ignores the sticks."""
-        events, witnesses = list[Event](), self.witnesses
+        events: list[Event] = []
+        witnesses = self.witnesses
         self._check_untouched()
         while ticks > 0:
-            chunk = min(ticks, _BEAT - self.ticks % _BEAT)
+            if (chunk := _BEAT - self.ticks % _BEAT) > ticks:
+                chunk = ticks
             self.sticks = self._autopilot_sticks(self._autopilot) if self._autopilot else sticks
             self._held = self._held and self.sticks.throttle <= throttle_floor(self.drone.tune.rates) + 0.02
             self._outset = self._left = None

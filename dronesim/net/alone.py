@@ -45,7 +45,7 @@ class _Pipe:
     def transmit(self) -> None:
         """What is sent has arrived already."""
 
-    def send_framed(self, data: bytes) -> None:
+    def send_framed(self, data: bytes, *, patient: bool = False) -> None:
         self.inbox += [message for message, _ in self._framing.feed(data)]
 
     def expel(self, fault: str) -> None:

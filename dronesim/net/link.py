@@ -19,7 +19,7 @@ EAGER_PINGS, EAGER_SECONDS = 8, 0.1  # The first come quickly, so that the clock
 SILENCE_SECONDS = 10.0
 _DEAF_SILENCES = 4  # A peer that sends but answers no ping for this many silences is letting our queue grow.
 _ACK_SECONDS = 0.015  # An acknowledgement waits so long for a packet to ride in. QUIC allows 25 ms.
-_SNAPSHOT_SECONDS = 0.06  # While a server posts snapshots, it waits for the next: that halves the packets it builds.
+_SNAPSHOT_SECONDS = 0.06  # In a heat a server waits for the next snapshot, which saves a third of its packets.
 _STREAM, _GOODBYE = 0, 1
 
 
@@ -75,13 +75,17 @@ class Link:
     def send(self, message: Message) -> None:
         self.send_framed(framed(message))
 
-    def send_framed(self, data: bytes) -> None:
+    def send_framed(self, data: bytes, *, patient: bool = False) -> None:
+        """A `patient` message rides with the next snapshot, if one is coming."""
         if self.open and self._may_write and self.ended is None:
             try:
                 self.quic.send_stream_data(_STREAM, data)
             except Exception:  # The peer has reset the stream.
                 self.close("the connection broke")
-            self._stirred = True
+            if patient:
+                self._timer = min(self._timer, self._post_due)
+            else:
+                self._stirred = True
 
     def post(self, message: Message) -> None:
         """As a datagram."""

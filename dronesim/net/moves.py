@@ -85,7 +85,7 @@ def command(flight: Flight, move: Move, modes: Collection[Mode]) -> None:
 
 def fly_until(flight: Flight, tick: int, sticks: Sticks) -> list[Event]:
     """Whatever of a move lies before the flight's own clock is lost: that time was flown without it."""
-    return Flight.step(flight, sticks, max(0, tick - flight.simulation.tick))
+    return Flight.step(flight, sticks, tick - flight.simulation.tick)
 
 
 def require_finite(flight: Flight) -> None:

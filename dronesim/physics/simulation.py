@@ -189,11 +189,12 @@ class Simulation:
             raise ValueError(f"ticks must not be negative; it is {ticks}")
         if not self._world.close.alive:
             raise RuntimeError("the simulation is closed")
-        blocks, advance, events = self._blocks, self._world.step, list[Event]()
+        events: list[Event] = []
+        blocks, advance = self._blocks, self._world.step
         self._outdate()
         for _ in range(ticks):
-            position, attitude, velocity, spin = self._motion
-            force, torque, travel = fly_tick(blocks, *position, *attitude, *velocity, *spin)
+            (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (sx, sy, sz) = self._motion  # Quicker than starred arguments.
+            force, torque, travel = fly_tick(blocks, x, y, z, qx, qy, qz, qw, vx, vy, vz, sx, sy, sz)
             self._room -= travel
             if self._room > 0:
                 self._motion = advance(force, torque)

@@ -67,11 +67,11 @@ class Heat:
         return next((seat for seat in self.seats if seat.member == member), None)
 
     def tell(self, message: Message, member: int | None = None) -> None:
-        """Reliably and in order: to one member, or to the whole room."""
+        """Reliably and in order, with the next snapshot: to one member, or to the whole room."""
         data = framed(message)
         for number, link in self.audience().items():
             if member in (None, number):
-                link.send_framed(data)
+                link.send_framed(data, patient=True)
 
     def withdraw(self, seat: Seat, why: str = "") -> None:
         if seat.gone:

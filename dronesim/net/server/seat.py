@@ -105,20 +105,21 @@ class Seat:
         self._moves_clock, self._flown = self._moves_clock + move.ticks, self._flown + 1
         if move.ticks:
             self._sticks, self.buttons = move.sticks, 0 if self.locked else move.buttons
-            self._fly(self._moves_clock, self._sticks, observe)
-            self._sticks_until = self.tick + FAILSAFE_TICKS
+            self._sticks_until = self._fly(self._moves_clock, self._sticks, observe) + FAILSAFE_TICKS
         elif not self.locked:
             command(self.flight, move, self._modes)
         # A check made before the last correction arrived says nothing new.
         if ending and ending.corrections == self._corrections and not agrees(self.flight, ending.check):
             self._astray = True
 
-    def _fly(self, until: int, sticks: Sticks, observe: Observer) -> None:
-        """In pieces that end on the beats at which drones are compared."""
-        tick = self.tick
+    def _fly(self, until: int, sticks: Sticks, observe: Observer) -> int:
+        """In pieces that end on the beats at which drones are compared. Returns the tick reached."""
+        tick = self.flight.simulation.tick
         while tick < until and not self.gone:
-            tick = min(until, tick + BEAT_TICKS - tick % BEAT_TICKS)
+            if (tick := tick + BEAT_TICKS - tick % BEAT_TICKS) > until:
+                tick = until
             if events := fly_until(self.flight, tick, Sticks() if self.locked else sticks):
                 self._crossings += [(one.gate, one.time, one.forward) for one in events if type(one) is GateCrossing]
             if events or self.buttons or tick % BEAT_TICKS == 0:
                 observe(self, events)
+        return tick
