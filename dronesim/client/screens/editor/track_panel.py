@@ -27,7 +27,7 @@ class TrackPanel:
         self._set("name", name if name.strip() else header.name)
         self._set("description", ui.text_field(room.cut_top(ROW, SPACE), "About", header.description, limit=400))
         self._set("map", ui.choice(room.cut_top(ROW, SPACE), "Map", map_ids(), header.map, str.title))
-        self._set("drone", ui.choice(room.cut_top(ROW, SPACE), "Drone", self._drones, header.drone))
+        self._set("drone", ui.choice(room.cut_top(ROW, SPACE), "Drone", self._drones, header.drone, _drone_name))
         shape = ui.choice(room.cut_top(ROW, SPACE), "Shape", (True, False), header.circuit, _shape_name)
         self._set("circuit", shape)
         laps, pad = room.cut_top(40).columns(2, 3, gap=SPACE)
@@ -48,3 +48,7 @@ class TrackPanel:
 
 def _shape_name(circuit: bool) -> str:
     return "Circuit" if circuit else "A to B"
+
+
+def _drone_name(drone_id: str) -> str:
+    return drone_id if drone_id.endswith(".toml") else drone_id.replace("-", " ").title()
