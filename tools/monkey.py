@@ -88,6 +88,7 @@ class Monkey(logging.Handler):
 
     def sit(self, names: list[str]) -> None:
         """Start the game and take routes off the list, until it is time to close it or there is a fault."""
+        waiting = len(names)
         try:
             with App(SIZES[0], WoundClock()) as app:
                 rig = Watched(app, self.seen)
@@ -100,6 +101,8 @@ class Monkey(logging.Handler):
                     self._hands.let_go()
         except Exception as error:
             self.note(error)
+            if len(names) == waiting:  # The game would not start.
+                names.clear()
 
     def _visit(self, rig: Rig, name: str) -> None:
         faulthandler.dump_traceback_later(HANG, exit=True)
@@ -145,13 +148,11 @@ def main() -> int:
         (cage := Cage(Path(folder))).shut()
         monkey = Monkey(cage.folder, options.seed, options.acts)
         monkey.listen_for_faults()
-        while not monkey.acted or monkey.seconds < 60 * options.minutes:
-            names, acted = list(options.only or ROUTES), monkey.acted
-            for _ in tuple(names):
-                if names:
-                    monkey.sit(names)
-            if monkey.acted == acted:
-                break
+        names = list(options.only or ROUTES)
+        while names:
+            monkey.sit(names)
+            if not names and monkey.seconds < 60 * options.minutes and not monkey.faults:
+                names = random.Random(monkey.acted).choices(list(options.only or ROUTES), k=4)
         logs = [path.read_text(encoding="utf-8") for path in log_folder().glob("dronesim-error-*.log")]
     missed = [] if options.only else sorted(f"{k.__module__}.{k.__name__}" for k in screens - set(monkey.seen))
     for line in (

@@ -79,7 +79,7 @@ class Guide:
             rig.click([w for w in rig.top.ui.widgets if w.label != "Back"][int(what)].id[0])
         else:
             label = what or step
-            self._await(step, lambda: _widget(rig, label) is not None, 3.0)
+            self._await(step, lambda: _widget(rig, label) is not None, PATIENCE / 2)
             if verb == "next":
                 rig.top.ui.focus = _widget(rig, label).id
                 self._take("do:menu-right")

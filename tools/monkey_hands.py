@@ -79,9 +79,9 @@ class Hands:
         rect, scale = widget.seen, units(self.rig.app.window.size)[0]
         return round(scale * (rect.x + chance.uniform(0.05, 0.95) * rect.width)), round(scale * rect.centre[1])
 
-    def _move(self, to: tuple[int, int]) -> None:
+    def _move(self, to: tuple[int, int], held: int = 0) -> None:
         way = self._chance.randint(-60, 60), self._chance.randint(-60, 60)
-        pygame.event.post(pygame.Event(pygame.MOUSEMOTION, pos=to, rel=way, buttons=(0, 0, 0)))
+        pygame.event.post(pygame.Event(pygame.MOUSEMOTION, pos=to, rel=way, buttons=(held == 1, held == 2, held == 3)))
 
     def _click(self) -> None:
         self._move(at := self._on_a_widget() if self._chance.random() < 0.85 else self._anywhere())
@@ -95,7 +95,7 @@ class Hands:
         self._post(pygame.MOUSEBUTTONDOWN, pos=at, button=(button := chance.choice((1, 1, 1, 1, 2, 3, 3, 6))))
         for _ in range(2):
             self._frame()
-            self._move(at := self._anywhere())
+            self._move(at := self._anywhere(), button)
             if chance.random() < 0.2:
                 self._key()
         self._frame()
@@ -115,10 +115,12 @@ class Hands:
         self._strike(self._chance.choice(MENU_KEYS))
 
     def _key(self) -> None:
-        if self._chance.random() < 0.3:
-            self._strike(self._chance.choice("acdesvxyzz"), pygame.KMOD_LCTRL | (self._chance.random() < 0.2))
-        else:
-            self._strike(self._chance.choice(OTHER_KEYS), self._chance.choice((0, 0, 0, pygame.KMOD_LSHIFT)))
+        """A few at once, since most mean nothing on most screens."""
+        for _ in range(3):
+            if self._chance.random() < 0.25:
+                self._strike(self._chance.choice("acdesvxyzz"), pygame.KMOD_LCTRL | (self._chance.random() < 0.2))
+            else:
+                self._strike(self._chance.choice(OTHER_KEYS), self._chance.choice((0, 0, 0, pygame.KMOD_LSHIFT)))
 
     def _hold(self) -> None:
         keys = self._chance.sample((*"wwasdzf", "up", "down", "left", "right", "left shift"), self._chance.randrange(4))
@@ -158,7 +160,7 @@ class Hands:
         makers = {
             "radio": lambda: VirtualRadio(self._chance.choice((-1, -1, 1)), self._chance.choice((-1, 1))),
             "pad": lambda: VirtualJoystick("Virtual pad", 6, 15, 1, as_pad=True),
-            "unknown": lambda: VirtualJoystick("Home-made box", 6, 8),
+            "unknown": lambda: VirtualJoystick(f"Home-made box {self._chance.randrange(10**6)}", 6, 8),
             "stranger": lambda: VirtualJoystick("Odd/stick ☃", self._chance.choice((0, 2, 5, 9)), 3, 1),
         }
         self.done[-1] += f" {kind}"

@@ -13,7 +13,7 @@ from tools.flown_logs import encode, freestyle, header_of
 
 SAMPLES = Path(__file__).resolve().parent.parent / "tests" / "samples"
 
-_TAKE_OFF = ("do:arm", "wait:1")
+_TAKE_OFF = ("key:s", "do:arm", "wait:1")  # A stick key takes over from a radio that has been unplugged.
 _RACE = ("Race", "Time trial", "start", "until:RaceScreen")
 _LESSON = ("Licence school", "nth:0", "until:BriefingScreen")
 _COACH = ("laps:2", "do:pause", "Coach", "until:CoachScreen")

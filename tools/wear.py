@@ -15,6 +15,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -37,6 +38,7 @@ from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
 from dronesim.render.quality import Quality
 from tests.client.rig import Rig, WoundClock
+from tools.monkey import every_screen
 from tools.monkey_cage import Cage
 from tools.monkey_guide import Guide
 from tools.monkey_hands import SIZES
@@ -76,6 +78,10 @@ def gl_objects() -> int:
         exists = ctypes.CFUNCTYPE(ctypes.c_ubyte, ctypes.c_uint)(sdl.SDL_GL_GetProcAddress(f"glIs{kind}".encode()))
         count += sum(map(exists, range(1, 10_000)))
     return count
+
+
+def census() -> Counter[str]:
+    return Counter(type(each).__qualname__ for each in gc.get_objects())
 
 
 def held() -> Held:
@@ -143,11 +149,14 @@ def reopening_is_flat(rig: Rig, guide: Guide, name: str, rounds: int) -> bool:
         rig.frame()
         return held()
 
-    before, after = visit(2), visit(rounds)
+    before, kinds, after = visit(2), census(), visit(rounds)
+    grown = (census() - kinds).most_common(5)
     mib, objects = (after.mib - before.mib) / rounds, (after.objects - before.objects) / rounds
     flat = mib < MOST_A_ROUND and objects < MOST_OBJECTS_A_ROUND and _no_more(before, after)
     counts = ", ".join(f"{field} {before[n]} > {after[n]}" for n, field in enumerate(Held._fields) if n > 1)
-    print(f"{name}: {mib:+.2f} MiB and {objects:+.0f} objects a round; {counts}{'' if flat else '  LEAKS'}", flush=True)
+    print(f"{name}: {mib:+.2f} MiB and {objects:+.0f} objects a round; {counts}", flush=True)
+    if not flat:
+        print(f"  LEAKS: {grown}", flush=True)
     return flat
 
 
@@ -162,6 +171,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", type=lambda text: text.split(","), default=HEAVY, help="routes of tools.monkey")
     options, results = parser.parse_args(), []
+    every_screen()  # What is imported late would look like growth.
     with tempfile.TemporaryDirectory(prefix="dronesim-wear-", ignore_cleanup_errors=True) as folder:
         (cage := Cage(Path(folder))).shut()
         make_files(cage.folder / "dropped", random.Random(0))
