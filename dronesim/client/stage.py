@@ -1,8 +1,6 @@
 """The one renderer that every screen shares."""
 
-import ctypes
-import sys
-
+from dronesim.client import heap
 from dronesim.client.apply import render_quality
 from dronesim.client.window import Window
 from dronesim.course.course import Course
@@ -19,6 +17,7 @@ class Stage:
         self._window, self._settings = window, settings
         self._renderer: Renderer | None = None
         self._course: Course | None = None
+        heap.limit_hoarding()
 
     def renderer(self, course: Course, loose: Loose | None = None) -> Renderer:
         """Set for this course. It is replaced when the quality changes, so ask for it each frame.
@@ -33,7 +32,7 @@ class Stage:
         if course is not self._course:
             self._renderer.set_course(course, loose)
             self._course = course
-            _return_freed_memory()
+            heap.trim()
         return self._renderer
 
     def draw(self, course: Course, frame: Frame) -> None:
@@ -43,9 +42,3 @@ class Stage:
         if self._renderer:
             self._renderer.release()
         self._renderer = self._course = None
-
-
-def _return_freed_memory() -> None:
-    """glibc keeps what building a course has freed, some 80 MiB, until it is asked. Other allocators need no asking."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)

@@ -71,13 +71,18 @@ def estimate(attitude: Floats, gyro: Floats, felt: Floats, *, measured: bool, ai
         (sparse.eye(3 * count), None, 0.0, np.where(flying, 40.0, 0.3)[:, None]),
     ]
     if measured:
-        across = sparse.block_diag(list(-USUAL_DRAG * turns.transpose(0, 2, 1)[:, :2]))
+        across = _diagonal(-USUAL_DRAG * turns.transpose(0, 2, 1)[:, :2])
         rules.append((across, None, sideways, np.where(flying[:, None], 1.5 + 0.3 * np.abs(sideways), 100.0)))
     gravity = _solve(rules)[1]
     down = gravity / np.maximum(np.linalg.norm(gravity, axis=1, keepdims=True), 1e-9)
-    vertical = sparse.block_diag(list(down[:, None, :]))
+    vertical = _diagonal(down[:, None, :])
     rules += [(vertical, None, 0.0, np.full((count, 1), 15.0)), (None, vertical, GRAVITY, np.full((count, 1), 0.5))]
     return Motion(attitude, *_solve(rules))
+
+
+def _diagonal(blocks: Floats) -> sparse.bsr_matrix:
+    count, rows, columns = blocks.shape
+    return sparse.bsr_matrix((blocks, np.arange(count), np.arange(count + 1)), shape=(count * rows, count * columns))
 
 
 def _solve(rules: list[_Rule]) -> tuple[Floats, Floats]:
