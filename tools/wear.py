@@ -168,7 +168,7 @@ def _no_more(before: Held, after: Held) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--minutes", type=int, default=60)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=16)  # The heap takes about eight to settle.
     parser.add_argument("--only", type=lambda text: text.split(","), default=HEAVY, help="routes of tools.monkey")
     options, results = parser.parse_args(), []
     every_screen()  # What is imported late would look like growth.
