@@ -40,7 +40,7 @@ SCENE_EVERY = 12  # Frames. Menus act as they are drawn, so all are; the 3D pict
 ROUTES_A_SITTING = 16  # Then the game is closed, and started again on what it saved.
 RETURNS = 2  # Times that a route is taken again, when random input has led back to the title.
 HANG = 300.0  # s of real time for one route. Then every thread's stack is printed, and the tool ends.
-BASES = ("Screen", "Page", "MenuScreen", "Modal", "FileChooser", "HeatScreen", "WatchScreen")
+BASES = ("Screen", "WorkingScreen", "Page", "MenuScreen", "Modal", "FileChooser", "HeatScreen", "WatchScreen")
 
 
 class Watched(Rig):

@@ -43,7 +43,7 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "player": ("drop:replay-1.dsreplay", "until:PlayerScreen"),
     "clean view": ("drop:replay-1.dsreplay", "hide"),
     "race": (*_RACE, *_TAKE_OFF),
-    "race's results": (*_RACE, *_TAKE_OFF, "do:pause", "Retire", "until:ResultsScreen"),
+    "race's results": (*_RACE, *_TAKE_OFF, "wait:7", "do:pause", "Retire", "until:ResultsScreen"),
     "race's set-up": ("Race",),
     "school": ("Licence school",),
     "demonstration": (*_LESSON, "Watch"),
