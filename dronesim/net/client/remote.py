@@ -14,6 +14,7 @@ from dronesim.physics.state import Pose, State
 
 LONGEST_DELAY, LONGEST_GUESS = 1500, 250  # Ticks.
 SLEW = 0.1  # The most by which its time runs fast or slow.
+SLEW_EASE = 0.06  # s. A sudden change of that pace would be a sudden change of speed.
 _NO_DAMAGE = np.zeros(4)
 
 
@@ -29,7 +30,7 @@ class RemoteDrone:
         still = np.zeros(3)
         self._seen = deque([Sighting(slot, 0, start.position, start.attitude, still, still, 0, False, True, False, 0)])
         self._waits: deque[float] = deque(maxlen=60)  # How old the newest sighting was when the next came.
-        self._delay, self._smoothing = 100.0, Smoothing()
+        self._delay, self._slew, self._smoothing = 100.0, 0.0, Smoothing()
         self._state: State | None = None
 
     @property
@@ -77,7 +78,8 @@ class RemoteDrone:
     def advance(self, now: float, seconds: float) -> None:
         step = seconds * TICKS_PER_SECOND
         error = now - self._delay - self.tick - step
-        slewed = step * (1 + min(max(error / TICKS_PER_SECOND, -SLEW), SLEW))
+        self._slew += (min(max(error / TICKS_PER_SECOND, -SLEW), SLEW) - self._slew) * min(seconds / SLEW_EASE, 1.0)
+        slewed = step * (1 + self._slew)
         self.tick = max(0.0, self.tick + (step + error if abs(error) > LONGEST_DELAY or not self.tick else slewed))
         while len(self._seen) > 1 and self._seen[1].tick <= self.tick:
             if self._seen.popleft().leaps != self._seen[0].leaps:
