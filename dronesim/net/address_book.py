@@ -8,9 +8,10 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dronesim.net.address import Address
-from dronesim.storage.document import read_document, write_document
+from dronesim.storage.document import read_document
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import is_there, user_folder
+from dronesim.storage.remembered import remember
 
 BOOK_FORMAT = 1
 MAX_SERVERS, MAX_PINS = 32, 2000
@@ -67,7 +68,4 @@ class AddressBook:
 
     def _write(self, book: _Book) -> None:
         self._book = book
-        try:
-            write_document(self._path, book, BOOK_FORMAT)
-        except InputError as error:
-            self._report(str(error))
+        remember(self._path, book, BOOK_FORMAT, self._report)

@@ -6,6 +6,7 @@ from dronesim.client.app import App
 from dronesim.client.screens.importing import import_dropped
 from dronesim.client.screens.replays import open_player
 from dronesim.client.screens.twin.fitting import FittingScreen
+from dronesim.lab.blackbox.files import BINARY_SUFFIXES
 from dronesim.replay import library
 
 
@@ -14,7 +15,7 @@ def open_dropped(app: App, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix == library.SUFFIX:
         open_player(app, library.take_in(path))
-    elif suffix in (".bbl", ".bfl"):
+    elif suffix in BINARY_SUFFIXES:
         app.push(FittingScreen(app, path))
     else:
         import_dropped(app, path)

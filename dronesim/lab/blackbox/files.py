@@ -8,6 +8,7 @@ from dronesim.lab.blackbox.table import read_csv
 from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB, read_bytes
 
+BINARY_SUFFIXES = (".bbl", ".bfl")
 MAX_BYTES = 512 * MIB
 
 
@@ -16,7 +17,7 @@ def read_log(path: Path, number: int | None = None) -> Log:
     content = read_bytes(path, MAX_BYTES)
     if MARK in content:
         return decode(str(path), content, number)
-    if path.suffix.lower() in (".bbl", ".bfl"):
+    if path.suffix.lower() in BINARY_SUFFIXES:
         erased = "is empty" if not content.strip(b"\xff\0") else "is not a blackbox log: it has no `H Product` line"
         raise InputError(path, erased)
     del content
