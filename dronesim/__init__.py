@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dronesim.physics.simulation import Simulation
     from dronesim.storage.errors import InputError
 
+__version__ = "0.2.0"
 __all__ = [
     "Contact",
     "Drone",

@@ -4,9 +4,11 @@ import errno
 import os
 import sys
 import threading
+from typing import Annotated
 
 import typer
 
+from dronesim import __version__
 from dronesim.cli import edit, logs, network, replay, search
 from dronesim.cli.betaflight import betaflight
 from dronesim.cli.common import BAD_INPUT, UNEXPECTED, complain
@@ -30,8 +32,13 @@ for group in (edit, network, logs, search):
 
 
 @app.callback(invoke_without_command=True)
-def play(context: typer.Context) -> None:
+def play(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
     """An FPV drone-racing simulator. With no command, it opens the game."""
+    if version:
+        print(f"dronesim {__version__}")
+        raise typer.Exit
     if context.invoked_subcommand is None:
         open_game()
 
