@@ -104,3 +104,10 @@ def test_links_lead_somewhere(page):
 def test_the_readme_leads_to_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_nothing_tells_people_to_install_the_name_that_is_a_strangers_on_pypi():
+    by_name = re.compile(r"\b(install|add|uvx|pipx run)( --?[\w-]+( [\d.]+)?)* ['\"]?dronesim\b|dronesim\[")
+    assert by_name.search("uv tool install --python 3.12 dronesim")
+    files = [*PAGES, *(path for part in ("dronesim", "examples", "tools") for path in (ROOT / part).rglob("*.py"))]
+    assert [path for path in files if by_name.search(path.read_text(encoding="utf-8"))] == []

@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
 
-from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.errors import InputError, missing_extra, quoted
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -112,7 +112,7 @@ def open_cluster(address: str) -> Iterator[Cluster]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--cluster", "needs Dask; install it with: pip install 'dronesim[cluster]'") from None
+        raise missing_extra("--cluster", "cluster") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False, name="dronesim")
     except OSError:

@@ -10,7 +10,7 @@ from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 from dronesim.render.screening import Screening
 from dronesim.storage.atomic import replacing
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, missing_extra
 
 BT709, LIMITED_RANGE = 1, 1  # FFmpeg's codes. Players assume these of HD video, and FFmpeg's default is otherwise.
 
@@ -28,7 +28,7 @@ def film(
     try:
         import av
     except ImportError:
-        raise InputError(path, "MP4 needs the video extra: pip install 'dronesim[video]'") from None
+        raise missing_extra(path, "video") from None
     frames = max(round((end - screening.time) * fps), 1)
     with ExitStack() as opened:
         output = opened.enter_context(replacing(path))

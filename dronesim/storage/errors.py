@@ -30,3 +30,9 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not names:
         return "there are none to choose from"
     return "choose from " + ", ".join(names[:20]) + (", ..." if len(names) > 20 else "")
+
+
+def missing_extra(source: str | PathLike[str], extra: str) -> InputError:
+    """The error for an optional library. Its commands name a folder, since `dronesim` on PyPI is another project."""
+    commands = f'`uv sync --extra {extra}` or `pip install ".[{extra}]"`'
+    return InputError(source, f"needs the {extra} extra; in your clone of this project, run {commands}")
