@@ -20,6 +20,7 @@ from dronesim.net.entries import entry_of
 from dronesim.net.identity import short_fingerprint
 from dronesim.net.results import results_document
 from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.inputs import check_outputs
 
 FRAME_SECONDS, PATIENCE_SECONDS, SEARCH_SECONDS = 0.015, 15.0, 10.0
 
@@ -43,6 +44,7 @@ def fly_bot(address: Address | None, orders: Orders, *, as_json: bool) -> None:
         raise InputError(orders.track or "", "is empty, so there is nothing to race", "route")
     if drone := None if orders.drone is None else named_drone(orders.drone):
         entry_of(*drone)
+    check_outputs(orders.record)
     for _, step in warmup.STEPS:
         step()
     with Session(address or _look_around(orders.room), trust=orders.trust, silence=PATIENCE_SECONDS) as session:

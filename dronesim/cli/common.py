@@ -3,12 +3,13 @@
 import json
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
+from rich.text import Text
 
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, printable
 
 TrackArgument = Annotated[str, typer.Argument(metavar="[TRACK]", help="A track's name or file.", show_default=False)]
 DroneOption = Annotated[str | None, typer.Option("--drone", help="A drone's name or file. Default: the track's own.")]
@@ -18,13 +19,18 @@ DEFAULT_TRACK = "split-s"
 BAD_INPUT, UNEXPECTED = 2, 3  # Exit codes. 1 is a check that failed.
 
 
+class _PlainConsole(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(printable(text), **options)
+
+
 def console(*, errors: bool = False) -> Console:
-    """Users' text is never read as markup."""
-    return Console(stderr=errors, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    """Where commands print. Users' text is never read as markup, by the console or by the terminal."""
+    return _PlainConsole(stderr=errors, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def complain(text: object) -> None:
-    print(f"dronesim: {text}", file=sys.stderr, flush=True)
+    print(printable(f"dronesim: {text}"), file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:

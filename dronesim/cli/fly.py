@@ -22,6 +22,7 @@ from dronesim.cli.progress import progress_bar
 from dronesim.cli.windowed import WindowOption, abandon_compiling, collector_paused, game_window, play, window_size
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import is_there
+from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
     from dronesim.client.free_flight import Outcome
@@ -64,12 +65,14 @@ def fly(
     size = None if window is None else window_size(window)
     if seconds is not None:
         require_between("--seconds", seconds, 0, LONGEST_FLIGHT)
-    _check_outputs(screenshot, telemetry)
     course, (drone_id, stock) = choose_stock(track, drone)
     if autopilot and not course.route:
         raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates", "route")
     settings = SettingsStore(console(errors=True).print).current
     flown = pilot_drone(settings, stock, drone_id, None if tune is None else load_tune(tune))
+    check_outputs(screenshot, telemetry)
+    if screenshot:
+        _require_writable(screenshot)
     plan = Plan(
         course,
         flown,
@@ -116,17 +119,13 @@ def _quality(name: str) -> "Quality":
         raise InputError("--quality", f"{quoted(name)} is not known; {suggest(name, map(str, Quality))}") from None
 
 
-def _check_outputs(screenshot: Path | None, telemetry: Path | None) -> None:
+def _require_writable(screenshot: Path) -> None:
     """Before the flight, not after it."""
-    if screenshot is None:
-        return
     if os.path.isdir(screenshot):  # noqa: PTH112 (never raises)
         raise InputError(screenshot, "cannot be written: it is a folder")
     folder = next((p for p in screenshot.absolute().parents if is_there(p)), screenshot.parent)
     if not is_there(screenshot) and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(screenshot, f"cannot be written: {folder} is not a folder that can be written to")
-    if telemetry and screenshot.resolve() == telemetry.resolve():
-        raise InputError(screenshot, "is the telemetry file too; give the screenshot a name of its own")
 
 
 def _fly(plan: "Plan", size: tuple[int, int] | None, *, as_json: bool) -> None:

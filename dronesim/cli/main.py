@@ -17,6 +17,8 @@ from dronesim.cli.fly import fly, open_game
 from dronesim.cli.garage import drones, parts
 from dronesim.cli.run import run
 from dronesim.cli.tracks import tracks
+from dronesim.storage.inputs import noting_inputs
+from dronesim.storage.warning import showing_warnings
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(fly)
@@ -39,8 +41,10 @@ def play(
     if version:
         print(f"dronesim {__version__}")
         raise typer.Exit
+    context.with_resource(showing_warnings(lambda text: complain(f"warning: {text}")))
     if context.invoked_subcommand is None:
         open_game()
+    context.with_resource(noting_inputs())
 
 
 def main() -> None:

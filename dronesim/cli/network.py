@@ -11,6 +11,7 @@ import typer
 from dronesim.cli.common import DEFAULT_TRACK, JsonOption, print_json, require_between
 from dronesim.cli.windowed import collector_paused, play
 from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
     from dronesim.client.app import App
@@ -53,6 +54,7 @@ def serve(
 
     require_between("--load-timeout", load_timeout, 1, 600)
     require_between("--lag-window", lag_window, 0.2, 5)
+    check_outputs(log_file)
     start_logging(levels, log_file)
     if results:
         try:
@@ -103,6 +105,7 @@ def join(
     from dronesim.net.address import Address
     from dronesim.net.log import start_logging
 
+    check_outputs(log_file, record)
     start_logging(levels, log_file)
     if trust and not re.fullmatch("[0-9a-f]{24,64}", trust.replace("-", "").lower()):
         raise InputError("--trust", f"{quoted(trust)} is not a fingerprint; `dronesim serve` prints one as it starts")

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from dronesim.cli.common import console
+from dronesim.storage.errors import printable
 
 
 class Report(Protocol):
@@ -20,4 +21,4 @@ def progress_bar() -> Iterator[Report]:
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("", total=1)
-        yield lambda share, label=None: bar.update(task, completed=share, description=label)
+        yield lambda share, label=None: bar.update(task, completed=share, description=label and printable(label))

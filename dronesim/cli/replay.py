@@ -10,6 +10,7 @@ import typer
 from dronesim.cli.common import JsonOption, console, print_json, print_table, require_between
 from dronesim.cli.progress import progress_bar
 from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
     from dronesim.replay.reader import Replay
@@ -90,8 +91,7 @@ def export(
     if path is None or path.suffix.lower() not in (".csv", ".mp4"):
         raise InputError(path or "--out", "name a file that ends in .csv or .mp4")
     read = _open(replay)
-    if path.resolve() == Path(read.source).resolve():
-        raise InputError(path, "is the replay itself; give the export a name of its own")
+    check_outputs(path)
     number = _pilot_number(read, pilot)
     require_between("--start", start, 0, read.seconds)
     require_between("--end", end, start, math.inf)

@@ -9,6 +9,7 @@ import typer
 from dronesim.cli.common import DEFAULT_TRACK, DroneOption, JsonOption, TrackArgument, TuneOption, console, print_json
 from dronesim.cli.progress import progress_bar
 from dronesim.storage.errors import InputError
+from dronesim.storage.inputs import check_outputs
 
 
 def run(
@@ -41,10 +42,7 @@ def run(
     moves = read_sticks(sticks) if sticks else None
     if not moves and not course.route:
         raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates or give --sticks", "route")
-    if sticks and telemetry and sticks.resolve() == telemetry.resolve():
-        raise InputError(telemetry, "is the stick file too; give the telemetry a name of its own")
-    if record and record.resolve() in [Path(other).resolve() for other in (sticks, telemetry, track, drone) if other]:
-        raise InputError(record, "is another of this run's files too; give the replay a name of its own")
+    check_outputs(telemetry, record)
     level = None if skill is None else Skill.named(skill)
     if level and (moves or Mode.named(mode) is not Mode.ACRO):
         raise InputError("--skill", "an AI pilot flies its own sticks, in acro; leave out --sticks and --mode")

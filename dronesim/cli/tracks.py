@@ -7,6 +7,7 @@ import typer
 
 from dronesim.cli.common import DroneOption, JsonOption, console, print_json, print_table
 from dronesim.storage.errors import InputError
+from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
     from dronesim.course.course import Course
@@ -54,7 +55,9 @@ def check(
     if as_json:
         print_json(report)
     else:
-        _say(f"{chosen.name}: {len(chosen.route)} gates, {route_length(chosen):.0f} m, checked for {flown.name}.")
+        console().print(
+            f"{chosen.name}: {len(chosen.route)} gates, {route_length(chosen):.0f} m, checked for {flown.name}."
+        )
         _say_findings(report)
     if not report["ok"]:
         raise typer.Exit(1)
@@ -76,16 +79,17 @@ def import_file(
 
     track, source, notes = import_track(file)
     out = out or user_track_path(free_track_name(track.name))
-    if out.exists() and out.samefile(file):
-        raise InputError(out, "is the file being imported; give --out a name of its own")
+    check_outputs(document=out)
     save_track(track, out)
     report = _checked(build_course(track), span_for(track, out))
     if as_json:
         print_json(report | {"out": str(out), "format": source, "drone": track.drone, "notes": notes})
         return
-    _say(f"Imported {track.name} from {source} to {out}: {len(track.route)} gates, flown with {track.drone}.")
+    console().print(
+        f"Imported {track.name} from {source} to {out}: {len(track.route)} gates, flown with {track.drone}."
+    )
     for note in notes:
-        _say(f"  {note}")
+        console().print(f"  {note}")
     _say_findings(report)
 
 
@@ -102,11 +106,12 @@ def render(
     from dronesim.course.track import load_track
 
     chosen = load_track(track)
+    check_outputs(out)
     pages = [str(page) for page in save_sheet(chosen, out, feet)]
     if as_json:
         print_json({"name": chosen.name, "route": _route(build_course(chosen)), "files": pages})
     else:
-        _say(f"Wrote {', '.join(pages)}")
+        console().print(f"Wrote {', '.join(pages)}")
 
 
 def _route(course: "Course") -> list[dict[str, object]]:
@@ -136,11 +141,6 @@ def _checked(course: "Course", span: float | None) -> dict[str, Any]:
 def _say_findings(report: dict[str, Any]) -> None:
     for word in ("error", "warning"):
         for finding in report[f"{word}s"]:
-            _say(f"{word}: {finding['message']}")
+            console().print(f"{word}: {finding['message']}")
     if not report["errors"] and not report["warnings"]:
-        _say("The checks found nothing wrong.")
-
-
-def _say(text: str) -> None:
-    """Names come from other people's files, and must not steer the terminal."""
-    console().print("".join(c if c.isprintable() else "?" for c in text))
+        console().print("The checks found nothing wrong.")

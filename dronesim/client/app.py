@@ -25,6 +25,7 @@ from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.profile.wallet import Wallet
 from dronesim.storage.errors import InputError
 from dronesim.storage.faults import as_input_error
+from dronesim.storage.warning import showing_warnings
 
 Clock = Callable[[], float]
 
@@ -103,6 +104,7 @@ class App:
         self.unsaved: list[Unsaved] = []  # What the disk refused as the game closed.
         self.settings = SettingsStore(self._warn)
         with ExitStack() as opened:
+            opened.enter_context(showing_warnings(self._warn))
             self.window = Window(size)
             opened.callback(self.window.close)
             self._overlay = Overlay(self.window.gl)

@@ -18,7 +18,8 @@ from dronesim.replay import library
 from dronesim.replay.ghost import FlownLap, recorded_ghost
 from dronesim.replay.header import track_digest
 from dronesim.replay.reader import Replay, read_replay
-from dronesim.storage.document import write_document
+from dronesim.storage.atomic import user_folder_lock
+from dronesim.storage.document import merged, write_document
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import is_there, user_folder
 from dronesim.storage.remembered import Warn, recall
@@ -38,8 +39,10 @@ class Choices(Struct, frozen=True):
     def load(cls, warn: Warn = str) -> "Choices":
         return recall(_path(), cls, GHOSTS_FORMAT, warn, "No ghosts are chosen.") or cls()
 
-    def save(self) -> None:
-        write_document(_path(), self, GHOSTS_FORMAT)
+    def save(self, before: "Choices | None" = None) -> None:
+        """Given what these were changed from, it keeps another window's changes too."""
+        with user_folder_lock():
+            write_document(_path(), self if before is None else merged(before, self, self.load()), GHOSTS_FORMAT)
 
     def files_for(self, track: Track) -> list[Path]:
         """Without those that have been deleted."""

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dronesim.net.address import Address
+from dronesim.storage.atomic import user_folder_lock
 from dronesim.storage.document import read_document
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import is_there, user_folder
@@ -38,6 +39,7 @@ class AddressBook:
     def servers(self) -> list[Address]:
         return list(dict.fromkeys(map(Address.parse, self._book.servers)))
 
+    @user_folder_lock()
     def add(self, text: str) -> Address:
         address = Address.parse(text)
         self._read()
@@ -47,6 +49,7 @@ class AddressBook:
             self._write(replace(self._book, servers=(*self._book.servers, str(address))))
         return address
 
+    @user_folder_lock()
     def remove(self, address: Address) -> None:
         self._read()
         self._write(replace(self._book, servers=tuple(str(each) for each in self.servers if each != address)))
@@ -54,6 +57,7 @@ class AddressBook:
     def pinned(self, address: Address) -> str | None:
         return self._book.pins.get(str(address))
 
+    @user_folder_lock()
     def pin(self, address: Address, fingerprint: str) -> None:
         self._read()
         pins = [item for item in self._book.pins.items() if item[0] != str(address)][1 - MAX_PINS :]

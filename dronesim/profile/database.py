@@ -1,15 +1,16 @@
 """The one SQLite file that holds a pilot's progress. Several running copies of the game may share it."""
 
 import logging
+import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from dronesim.storage.atomic import keep_aside
+from dronesim.storage.atomic import keep_aside, user_folder_lock, write_atomically
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import user_folder
+from dronesim.storage.folders import is_there, user_folder
 
 T = TypeVar("T")
 Migrations = Sequence[Sequence[str]]
@@ -65,7 +66,7 @@ _CAUSES = {
     sqlite3.SQLITE_CANTOPEN: "cannot be opened: check that you may write to it and to its folder",
     sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
 }
-_COLUMNS = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+_PARTS_WITHOUT_A_WALLET = "SELECT 1 FROM owned_parts WHERE NOT EXISTS (SELECT 1 FROM wallet)"
 _log = logging.getLogger(__name__)
 
 
@@ -115,12 +116,17 @@ class Database:
 
     def _attempt(self, job: Callable[[sqlite3.Connection], T], *, writing: bool) -> T:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+            if not is_there(self.path):
+                self._create()
+            if not self._checked and _forbids_writing(self.path):
+                raise _DamageError("its header forbids writing")
             # Closing rolls back whatever has not been committed.
             with closing(sqlite3.connect(self.path, self._patience, isolation_level=None)) as connection:
                 connection.text_factory = lambda raw: raw.decode(errors="replace")
                 # The write lock is taken at the start: SQLite does not wait for a reader that turns into a writer.
-                outdated = self._version(connection) < len(self._migrations)
+                if not (version := self._version(connection)):
+                    raise _DamageError("it is empty, or does not have the game's tables")
+                outdated = version < len(self._migrations)
                 connection.execute("BEGIN IMMEDIATE" if writing or outdated else "BEGIN")
                 self._prepare(connection)
                 result = job(connection)
@@ -132,9 +138,20 @@ class Database:
             raise _DamageError("its list of tables is garbled") from error
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # Without its extended part.
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "unsupported file format" in str(error):
                 raise _DamageError(error) from error
             raise InputError(self.path, _CAUSES.get(code, f"cannot be used: {error}")) from error
+
+    def _create(self) -> None:
+        """Whole or not at all, so that an empty file is always one that has lost something."""
+        with closing(sqlite3.connect(":memory:")) as new, user_folder_lock():
+            if not is_there(self.path):  # Another copy of the game may have been quicker.
+                _migrate(new, self._migrations)
+                new.execute(f"PRAGMA user_version = {len(self._migrations)}")
+                new.commit()
+                with suppress(OSError):  # SQLite would play a deleted file's journal into the new one.
+                    _journal(self.path).unlink()
+                write_atomically(self.path, new.serialize())
 
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -152,13 +169,15 @@ class Database:
             connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
 
     def _check(self, connection: sqlite3.Connection, version: int) -> None:
-        if (verdict := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        """Some damage still opens and reads, and shows only when a save fails."""
+        if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise _DamageError(verdict.splitlines()[-1])
-        columns = set(connection.execute(_COLUMNS))
         with closing(sqlite3.connect(":memory:")) as model:
             _migrate(model, self._migrations[:version])
-            if version < 0 or (columns and not version) or not columns >= set(model.execute(_COLUMNS)):
+            if version < 0 or not _schema(connection) >= _schema(model):
                 raise _DamageError("it does not have the game's tables")
+        if connection.execute(_PARTS_WITHOUT_A_WALLET).fetchone():
+            raise _DamageError("its credits are missing")
 
     def _identity(self) -> int | None:
         try:
@@ -167,10 +186,27 @@ class Database:
             return None
 
     def _set_aside(self, cause: str) -> None:
-        aside = keep_aside(self.path)
+        journal, aside = _journal(self.path), keep_aside(self.path)
         with suppress(OSError):  # A journal belongs to the old file, and may help to mend it.
-            Path(f"{self.path}-journal").rename(f"{aside}-journal")
+            journal.rename(_journal(aside))
         self._warn(f"Damaged progress kept as {aside.name}: {cause}")
+
+
+def _forbids_writing(path: Path) -> bool:
+    """Whether byte 18 of SQLite's header, its write version, is one that makes the file read-only."""
+    with suppress(OSError), path.open("rb") as stream:
+        return (header := stream.read(19)).startswith(b"SQLite") and int.from_bytes(header[18:]) > 2
+    return False
+
+
+def _journal(path: Path) -> Path:
+    return Path(f"{os.path.realpath(path)}-journal")
+
+
+def _schema(connection: sqlite3.Connection) -> set[tuple[object, ...]]:
+    """Every table with its columns and checks, however its statement was spaced."""
+    rows = connection.execute("SELECT type, name, tbl_name, sql FROM sqlite_master")
+    return {(*names, "".join(str(statement).split())) for *names, statement in rows}
 
 
 def _migrate(connection: sqlite3.Connection, migrations: Migrations) -> None:

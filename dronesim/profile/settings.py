@@ -11,10 +11,10 @@ from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from dronesim.flight.sticks import Mode
-from dronesim.flight.tune import Percent, Rates, Tune
+from dronesim.flight.tune import Firmware, Percent, Rates, Tune
 from dronesim.pilot.racing.skills import Skill
-from dronesim.storage.atomic import keep_aside
-from dronesim.storage.document import NewerFormatError, read_document, write_document
+from dronesim.storage.atomic import keep_aside, user_folder_lock
+from dronesim.storage.document import NewerFormatError, merged, read_document, write_document
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
 from dronesim.storage.remembered import Warn
@@ -45,6 +45,7 @@ class Chosen(Struct, frozen=True):
     track: Name | None = None
     drone: Name | None = None
     mode: Mode | None = None
+    release: Firmware | None = None  # Of Betaflight on the pilot's real quad: the one that commands are written for.
 
 
 class Flying(Struct, frozen=True):
@@ -98,6 +99,7 @@ class Effects(Struct, frozen=True):
     shake: Annotated[int, Meta(ge=0, le=200)] = 100  # Percent.
     motion_blur: bool = False
     zoom_softens: bool = False  # Whether zooming in scales the sticks down with the view.
+    signal_loss: bool = False  # Whether a weak video signal may take the whole picture.
 
 
 class Opponents(Struct, frozen=True):
@@ -137,6 +139,10 @@ def settings_path() -> Path:
     return user_folder() / "settings.toml"
 
 
+def _changed(drones: dict[str, Setup]) -> dict[str, Setup]:
+    return {name: setup for name, setup in drones.items() if setup != Setup()}
+
+
 class SettingsStore:
     """Trouble with the file is told to `warn` and never stops the game."""
 
@@ -144,9 +150,8 @@ class SettingsStore:
         self.path = settings_path()
         self._warn = warn
         self._observers: list[Observer] = []
-        self._unsaved: set[str] = set()
         self._told = False
-        self.current = self._load()
+        self.current = self._saved = self._load()
 
     def subscribe(self, observer: Observer) -> Callable[[], None]:
         """Return a function that ends the subscription."""
@@ -156,7 +161,6 @@ class SettingsStore:
     def change(self, *, save: bool = True, **sections: Any) -> None:
         """Replace whole sections. During a drag pass `save=False`, and call `save` at its end."""
         before, self.current = self.current, replace(self.current, **sections)
-        self._unsaved |= {name for name, value in sections.items() if value != getattr(before, name)}
         if self.current != before:
             for observer in tuple(self._observers):
                 observer(before, self.current)
@@ -169,7 +173,7 @@ class SettingsStore:
 
     def edit_drone(self, drone_id: str, *, save: bool = True, **fields: Any) -> None:
         drones = self.current.drones | {drone_id: replace(self.current.setup(drone_id), **fields)}
-        self.change(save=save, drones={name: setup for name, setup in drones.items() if setup != Setup()})
+        self.change(save=save, drones=_changed(drones))
 
     def reset(self) -> None:
         """Everything but what was last picked in the menus."""
@@ -184,12 +188,20 @@ class SettingsStore:
             self._told = True
 
     def write(self) -> None:
-        """Save, or raise. Only the sections changed here are replaced, since another window may have changed others."""
-        if not self._unsaved:
+        """Save, or raise. Only the values changed here are replaced, since another window may have changed others."""
+        if self.current == self._saved:
             return
-        changed = {name: getattr(self.current, name) for name in self._unsaved}
-        write_document(self.path, replace(self._stored() or self.current, **changed), SETTINGS_FORMAT)
-        self._unsaved.clear()
+        with user_folder_lock():
+            theirs = self._stored() or self.current
+            # An absent drone is one as it came, so that two windows can each change something on it.
+            ids = {*self._saved.drones, *self.current.drones, *theirs.drones}
+            before, mine, theirs = (
+                replace(each, drones={name: each.setup(name) for name in sorted(ids)})
+                for each in (self._saved, self.current, theirs)
+            )
+            both = merged(before, mine, theirs, whole=(Rates, Tune))
+            write_document(self.path, replace(both, drones=_changed(both.drones)), SETTINGS_FORMAT)
+        self._saved = self.current
 
     def _load(self) -> Settings:
         try:

@@ -16,7 +16,7 @@ from dronesim.replay.chunks import OPENING, Kind, chunks
 from dronesim.replay.header import Card, Summary, track_digest
 from dronesim.replay.reader import parse_replay, read_content, read_ends
 from dronesim.replay.writer import described
-from dronesim.storage.atomic import write_atomically
+from dronesim.storage.atomic import user_folder_lock, write_atomically
 from dronesim.storage.document import read_document, write_document
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import MAX_NAME_LENGTH, is_there, user_folder
@@ -189,9 +189,10 @@ def delete(path: Path) -> None:
 def mark_best(path: Path, key: str) -> None:
     """The budget spares this replay until another is marked under the same key."""
     bests: dict[str, str] = {}
-    with suppress(InputError):  # Writing keeps a damaged list aside.
-        bests = _read_bests()
-    write_document(folder() / "bests.toml", _Bests(bests | {key: path.name}), BESTS_FORMAT)
+    with user_folder_lock():
+        with suppress(InputError):  # Writing keeps a damaged list aside.
+            bests = _read_bests()
+        write_document(folder() / "bests.toml", _Bests(bests | {key: path.name}), BESTS_FORMAT)
 
 
 def marked_bests() -> frozenset[str]:

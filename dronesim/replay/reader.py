@@ -27,6 +27,7 @@ from dronesim.replay.header import MAX_DRONES, Card, Entrant, Result, Summary
 from dronesim.replay.notes import Noted
 from dronesim.replay.trace import Trace
 from dronesim.storage.errors import InputError
+from dronesim.storage.inputs import note_input
 from dronesim.storage.text import MIB
 
 MAX_NOTE_BYTES = 32 * MIB  # Unpacked, of all drones together.
@@ -135,6 +136,7 @@ def _card(source: str | Path, found: Iterator[Chunk]) -> Card:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[BinaryIO]:
+    note_input(path)
     try:
         if not path.is_file():
             raise InputError(path, "is not a file" if path.exists() else "no such file")

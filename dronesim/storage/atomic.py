@@ -1,25 +1,36 @@
 """Writes that leave either the old file or the whole new one."""
 
 import os
+import platform
+import re
 import secrets
+import stat
 import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import count
+from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import count, islice
 from pathlib import Path
 from typing import BinaryIO
 
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import is_there
+from dronesim.storage.folders import is_there, user_folder
 
 _IN_USE = (5, 32)  # Windows' ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION.
 _WAITS = (0.005, 0.02, 0.05, 0.1, 0.3)  # s. A guess at how long a virus scanner holds a small file.
+_LOCK_SECONDS = 2.0
+# A draft's name tells whose it is, since a folder may be shared with other programs and other machines.
+_MACHINE = f"{zlib.crc32(platform.node().encode(errors='replace')):08x}"
+_DRAFT = re.compile(r"\.(?:(?P<machine>[0-9a-f]{8})-(?P<process>[0-9]{1,9})-)?[0-9a-f]{12}\.tmp")
+_ABANDONED_SECONDS = 3 * 3600  # For another machine's draft: longer than the longest flight.
+_MOST_SWEPT = 10_000  # Names looked at, so that a save costs no more in a huge folder.
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose content replaces `path` if the block ends without an error."""
-    draft = path.parent / f".{secrets.token_hex(6)}.tmp"
+    """A stream whose content replaces `path`, or the file that it links to, if the block ends without an error."""
+    target = _followed(path)
+    draft = target.parent / f".{_MACHINE}-{os.getpid()}-{secrets.token_hex(6)}.tmp"
     try:
         if path.is_dir():
             raise InputError(path, "cannot be written: it is a folder")
@@ -27,12 +38,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _clear_abandoned_drafts(target.parent)
         with draft.open("xb") as stream:
+            with suppress(OSError):  # A private file stays private.
+                draft.chmod(stat.S_IMODE(target.stat().st_mode) | stat.S_IWUSR)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        _move(draft, path)
+        _move(draft, target)
     except OSError as error:
         raise InputError(path, f"cannot be written: {error.strerror or error}") from error
     finally:
@@ -46,12 +60,51 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def keep_aside(path: Path) -> Path:
-    """Move a file that cannot be read to a name of its own, and return that."""
-    aside = next(p for n in count(1) if not is_there(p := path.with_name(f"{path.name}.damaged-{n}")))
+    """Move a file that cannot be read to a name of its own, and return that. A link to it stays, for the next save."""
+    target = _followed(path)
+    aside = next(p for n in count(1) if not is_there(p := target.with_name(f"{target.name}.damaged-{n}")))
     try:
-        return _move(path, aside)
+        return _move(target, aside)
     except OSError as error:
         raise InputError(path, f"is damaged and cannot be moved aside: {error.strerror or error}") from error
+
+
+@contextmanager
+def user_folder_lock() -> Iterator[None]:
+    """A block that no other running copy of the game is in, for reading a file, changing it and saving it.
+
+    It is SQLite's lock, which every system has and a kill releases. Where none can be had the block runs anyway:
+    its save then says what is wrong with the folder.
+    """
+    import sqlite3
+
+    with ExitStack() as held:
+        with suppress(OSError, sqlite3.Error):
+            user_folder().mkdir(parents=True, exist_ok=True)
+            lock = held.enter_context(closing(sqlite3.connect(user_folder() / ".lock", _LOCK_SECONDS)))
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+        yield
+
+
+def _followed(path: Path) -> Path:
+    return Path(os.path.realpath(path)) if os.path.islink(path) else path  # noqa: PTH114 (never raises)
+
+
+def _clear_abandoned_drafts(folder: Path) -> None:
+    """Delete what programs that were killed during a save have left."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in islice(entries, _MOST_SWEPT):
+            with suppress(OSError):
+                if (name := _DRAFT.fullmatch(entry.name)) and _is_abandoned(entry, name):
+                    Path(entry).unlink()
+
+
+def _is_abandoned(draft: os.DirEntry[str], name: re.Match[str]) -> bool:
+    if name["machine"] != _MACHINE:
+        return time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS
+    import psutil
+
+    return not psutil.pid_exists(int(name["process"]))
 
 
 def _move(source: Path, target: Path) -> Path:

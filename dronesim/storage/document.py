@@ -95,6 +95,27 @@ def write_document(path: Path, value: msgspec.Struct, version: int) -> None:
     write_atomically(path, tomli_w.dumps({"format": version, **_without_none(msgspec.to_builtins(value))}).encode())
 
 
+def merged(before: T, mine: T, theirs: T, whole: tuple[type, ...] = ()) -> T:
+    """`theirs`, with the changes that led from `before` to `mine`. Values of the `whole` types are never mixed."""
+    if mine == before:
+        return theirs
+    if isinstance(mine, whole) or not type(before) is type(mine) is type(theirs):
+        return mine
+    if isinstance(mine, msgspec.Struct):
+        fields = (msgspec.structs.asdict(each) for each in (before, mine, theirs))  # type: ignore[arg-type]
+        return msgspec.structs.replace(mine, **_merged_keys(*fields, whole=whole))  # type: ignore[return-value]
+    return _merged_keys(before, mine, theirs, whole=whole) if isinstance(mine, dict) else mine  # type: ignore[arg-type, return-value]
+
+
+def _merged_keys(*tables: dict[str, Any], whole: tuple[type, ...]) -> dict[str, Any]:
+    before, mine, theirs = tables
+    gone = object()
+    values = {
+        key: merged(before.get(key, gone), mine.get(key, gone), theirs.get(key, gone), whole) for key in theirs | mine
+    }
+    return {key: value for key, value in values.items() if value is not gone}
+
+
 def _without_none(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_none(item) for key, item in value.items() if item is not None}

@@ -1,8 +1,12 @@
 """The one error that bad input raises."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from os import PathLike
+
+# Control characters, and changes of writing direction.
+_STEERING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class InputError(ValueError):
@@ -13,7 +17,12 @@ class InputError(ValueError):
         self.source, self.cause, self.place = str(source), cause, place
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.source, self.place, self.cause) if part)
+        return printable(": ".join(part for part in (self.source, self.place, self.cause) if part))
+
+
+def printable(text: str) -> str:
+    """Text without the characters that steer a terminal. Line ends and tabs stay."""
+    return _STEERING.sub("?", text)
 
 
 def quoted(text: object, limit: int = 40) -> str:

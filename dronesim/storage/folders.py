@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 import platformdirs
 
 from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.warning import InputWarning
 
 MAX_NAME_LENGTH = 60
 _MAX_STEM_BYTES = 200
@@ -70,8 +72,11 @@ def named_files(kind: str) -> dict[str, Path]:
     """The shipped, then the user's, TOML files of a kind ("tracks", "drones", "tunes") by name."""
     found: dict[str, Path] = {}
     for folder in (shipped_folder(kind), user_folder() / kind):
-        for path in files_in(folder, "*.toml"):
-            found.setdefault(stem_name(path.stem), path)
+        for path in files_in(folder, "*.[tT][oO][mM][lL]"):
+            if (first := found.setdefault(stem_name(path.stem), path)) != path:
+                other = first.name if first.parent == folder else f"one of the shipped {kind}"
+                cause = f"is left out, since it has the name of {other}; rename it"
+                warnings.warn(InputWarning(path, cause), stacklevel=2)
     return found
 
 

@@ -94,7 +94,7 @@ def test_a_file_from_a_later_release_is_left_untouched(path):
     store = SettingsStore(warnings.append)
     store.edit("sound", volume=1)
     assert (store.current.sound.volume, path.read_text()) == (1, "format = 2\n[future]")
-    assert list(path.parent.iterdir()) == [path]
+    assert list(path.parent.glob("settings*")) == [path]
     (warning,) = warnings
     assert "newer dronesim" in warning
 
@@ -128,6 +128,26 @@ def test_two_windows_keep_each_others_changes():
     first.change(rates=MINE.rates)
     second.edit("sound", volume=35)
     assert stored() == Settings(sound=MINE.sound, rates=MINE.rates)
+
+
+def test_two_windows_keep_each_others_drones_and_neighbouring_values():
+    SettingsStore(pytest.fail).edit_drone("whoop", camera_tilt=5)
+    first, second = SettingsStore(pytest.fail), SettingsStore(pytest.fail)
+    first.edit_drone("racer-5", camera_tilt=41)
+    first.edit("video", frame_cap=144)
+    first.edit_drone("whoop", camera_tilt=None)
+    second.edit_drone("trainer", camera_tilt=12)
+    second.edit_drone("racer-5", tune=(tune := MINE.drones["racer-5"].tune))
+    second.edit("video", vsync=False)
+    drones = {"racer-5": s.Setup(41, tune), "trainer": s.Setup(12)}
+    assert stored() == Settings(video=s.Video(vsync=False, frame_cap=144), drones=drones)
+
+
+def test_rates_from_two_windows_are_never_mixed():
+    first, second = SettingsStore(pytest.fail), SettingsStore(pytest.fail)
+    first.change(rates=MINE.rates)
+    second.change(rates=Rates(pitch=AxisRates(9, 80, 0)))
+    assert stored().rates == Rates(pitch=AxisRates(9, 80, 0))
 
 
 def test_reset_keeps_only_what_was_picked_in_the_menus(path, sample):

@@ -1,7 +1,7 @@
 import pytest
 
 from dronesim.flight.tune import AxisRates, Gains, Rates, RatesType, Tune
-from dronesim.profile.settings import Settings, SettingsStore, Sound
+from dronesim.profile.settings import Chosen, Settings, SettingsStore, Sound
 from dronesim.profile.tunes import load_tune, save_tune
 from dronesim.storage.errors import InputError
 
@@ -41,7 +41,9 @@ def test_an_unknown_name_gets_a_suggestion():
 def test_saving_a_tune_keeps_the_other_settings():
     SettingsStore(pytest.fail).edit("sound", volume=5)
     save_tune("mine", FAST)
-    assert SettingsStore(pytest.fail).current == Settings(sound=Sound(5), rates=FAST.rates)
+    assert SettingsStore(pytest.fail).current == Settings(
+        Chosen(release=FAST.firmware), sound=Sound(5), rates=FAST.rates
+    )
 
 
 def test_settings_from_a_later_release_are_not_saved_over(home):

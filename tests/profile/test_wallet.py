@@ -120,6 +120,10 @@ def rewrite(change):
         rewrite(lambda old: old[: len(old) // 2]),
         rewrite(lambda old: old[:4096] + b"\xff" * (len(old) - 4096)),
         rewrite(lambda old: old.replace(b"CREATE TABLE wallet", b"CREATE \xffABLE wallet")),
+        rewrite(lambda _: b""),
+        rewrite(lambda old: old[:18] + b"\x03" + old[19:]),  # It reads, and takes no writes.
+        rewrite(lambda old: old.replace(b"CHECK (", b"CHECK(-", 1)),
+        lambda: run_sql("DELETE FROM wallet"),
         lambda: run_sql("DROP TABLE owned_parts"),
         lambda: run_sql("PRAGMA user_version = 0"),
         lambda: run_sql("PRAGMA ignore_check_constraints = 1; UPDATE wallet SET credits = 'lots'"),
@@ -134,6 +138,22 @@ def test_a_damaged_file_is_kept_aside_with_a_message(home, damage):
     assert ["progress.sqlite.damaged-1" in text for text in told] == [True]
     wallet.buy(MOTOR)
     assert Wallet(pytest.fail).credits == STARTING_CREDITS - MOTOR.price
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 4095), st.integers(0, 7), st.integers(1, 255))
+def test_whatever_byte_is_damaged_earnings_are_saved(offset, page, flipped):
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, DRONESIM_HOME=folder):
+        Wallet().buy(LARK)
+        content = bytearray(database_path().read_bytes())
+        # A page keeps its bookkeeping at its start and its rows at its end.
+        content[(page * 4096 + (offset % 100 if offset < 2000 else offset)) % len(content)] ^= flipped
+        database_path().write_bytes(content)
+        wallet = Wallet((told := []).append)
+        before = wallet.credits
+        wallet.earn(7)
+        wallet.close()
+        assert Wallet().credits == before + 7 or "newer dronesim" in told[0]
 
 
 def test_damage_while_the_game_runs_costs_nothing():
@@ -154,7 +174,7 @@ def test_a_newer_file_is_left_untouched(home):
         wallet.buy(MOTOR)
     wallet.close()
     assert ["newer dronesim" in text for text in told] == [True]
-    assert [path.read_bytes() for path in home.iterdir()] == [before]
+    assert [path.read_bytes() for path in home.glob("progress*")] == [before]
 
 
 def test_a_lock_refuses_a_purchase_and_only_delays_earnings():
@@ -199,6 +219,6 @@ def test_a_read_only_file_can_be_browsed_and_loses_nothing():
 def test_a_folder_that_cannot_be_made_gives_a_message(home):
     home.write_text("in the way")
     told = []
-    with pytest.raises(InputError, match="cannot be opened"):
+    with pytest.raises(InputError, match=r"progress\.sqlite: cannot be written"):
         Wallet(told.append).buy(LARK)
     assert (len(told), home.read_text()) == (1, "in the way")

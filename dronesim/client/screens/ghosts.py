@@ -30,10 +30,11 @@ CARD = 64
 def race_as_ghost(app: App, path: Path) -> None:
     """Choose a replay as a ghost, and fly on its track with its drone. The earliest chosen makes room for it."""
     replay = read_replay(path)
-    choices, path = Choices.load(app.notices.post), adopt(path, replay.track)
+    before = choices = Choices.load(app.notices.post)
+    path = adopt(path, replay.track)
     if len(others := [known for known in choices.files_for(replay.track) if known != path]) == MOST_FILES:
         choices = choices.with_file(replay.track, others[0], chosen=False)
-    choices.with_file(replay.track, path).save()
+    choices.with_file(replay.track, path).save(before)
     name, stock = stock_of(replay.traces[0].drone)
     start_flight(app, Plan(replay.track, pilot_drone(app.settings.current, stock, name), stock=(name, stock)))
 
@@ -138,8 +139,8 @@ class GhostsScreen(MenuScreen):
         self._listing = self._lister.submit(runs)
 
     def _choose(self, choices: Choices) -> None:
-        self.choices = choices
-        choices.save()
+        before, self.choices = self.choices, choices
+        choices.save(before)
 
 
 def _draw_card(ui: Ui, place: Rect, name: str, note: str, tint: Colour, *, selected: bool) -> Rect:
