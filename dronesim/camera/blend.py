@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dronesim.camera.ground import height_at
+from dronesim.camera.link import WEAK_SIGNAL
 from dronesim.camera.view import Floats, View
 from dronesim.course.solids import Solids
 from dronesim.physics.state import Pose
@@ -37,7 +38,8 @@ def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequenc
         fov, loss, digital = fov + weight * view.fov_degrees, loss + weight * (1 - view.signal), digital or view.digital
     length = math.hypot(*attitude.tolist())
     axes = Pose(subject, attitude / length).axes if length > 1e-6 else views[-1].axes
-    return View(subject - axes.dot(ahead), axes, fov, signal=1 - loss, digital=digital)
+    cause = min(views, key=lambda view: view.signal).loss_cause if 1 - loss < WEAK_SIGNAL else ""
+    return View(subject - axes.dot(ahead), axes, fov, signal=1 - loss, digital=digital, loss_cause=cause)
 
 
 def out_of_solids(solids: Solids, position: Floats, subject: Floats, radius: float) -> Floats:

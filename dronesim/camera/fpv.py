@@ -72,7 +72,16 @@ class FpvCamera:
         cos, sin = math.cos(tilt), math.sin(tilt)
         mount = np.array([[cos, 0.0, -sin], [0.0, 1.0, 0.0], [sin, 0.0, cos]])
         lens = pose.position + axes @ self._mounted[1]
-        return View(lens, axes @ mount, self.fov_degrees, hides_target=True, signal=signal, digital=video.digital)
+        cause = self.link.loss_cause if self.noise else ""
+        return View(
+            lens,
+            axes @ mount,
+            self.fov_degrees,
+            hides_target=True,
+            signal=signal,
+            digital=video.digital,
+            loss_cause=cause,
+        )
 
     def _delayed(self, pose: Pose, seconds: float, delay: float) -> Pose:
         past = self._past

@@ -215,7 +215,7 @@ class CameraManager:
         view = blended([views[layer.mode] for layer in self._stack], attitudes, self._layer_weights(), pose.position)
         position = out_of_solids(self._solids, view.position, pose.position, 0.5 * lens_radius(drone))
         inside = math.dist(position, pose.position) < INSIDE_SPANS * span_of(drone)
-        return View(position, view.axes, view.fov_degrees, inside, view.signal, view.digital)
+        return replace(view, position=position, hides_target=inside)
 
     def _shake_degrees(self) -> float:
         weights, shake = self.weights, self.shake

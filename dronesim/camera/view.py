@@ -20,6 +20,7 @@ class View:
     hides_target: bool = False  # Whether the camera is inside the drone that it follows.
     signal: float = 1.0  # Of the video link: 1 for a clean picture, 0 for none.
     digital: bool = False  # Which kind of link it is.
+    loss_cause: str = ""  # Why the picture is going, as in "out of range". Empty while it can be flown.
 
 
 @dataclass(frozen=True, slots=True, eq=False)

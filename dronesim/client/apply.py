@@ -35,7 +35,13 @@ def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: 
 
 
 def apply_to_cameras(settings: Settings, cameras: "CameraManager") -> None:
-    cameras.fpv.pilot_fov, cameras.fpv.noise = settings.display.fov, settings.display.video_noise
+    cameras.fpv.pilot_fov = settings.display.fov
+    apply_camera_effects(settings, cameras)
+
+
+def apply_camera_effects(settings: Settings, cameras: "CameraManager") -> None:
+    """All but the field of view, which a spectator takes from the pilot who is watched."""
+    cameras.fpv.noise, cameras.fpv.link.full_loss = settings.display.video_noise, settings.effects.signal_loss
     cameras.shake_share = settings.effects.shake / 100
 
 

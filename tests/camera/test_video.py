@@ -7,16 +7,18 @@ from scipy.spatial import ConvexHull
 
 from dronesim.camera.fpv import lens_position
 from dronesim.camera.link import VideoLink, pilot_spot
-from dronesim.camera.manager import CameraManager
+from dronesim.camera.manager import CameraManager, CameraMode
 from dronesim.camera.view import MAX_FOV_DEGREES
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.track import Track
+from dronesim.course.pieces import Material
+from dronesim.course.track import Track, load_track
 from dronesim.garage.drone import Video
 from dronesim.garage.files import load_drone
 from dronesim.garage.layout import Role
 from dronesim.physics.hull import hull_points
 from dronesim.physics.state import Pose
+from dronesim.storage.folders import shipped_folder
 from tools.part_checks import random_builds
 
 RACER = load_drone("racer-5")
@@ -36,8 +38,13 @@ def walls(*spans):
 
 
 def signal(course, distance, range_m):
+    return received(course, distance, range_m)[0]
+
+
+def received(course, distance, range_m):
     link = VideoLink(course)
-    return link.update(np.add(link.pilot, (distance, 0, 0)), range_m, 0)
+    link.full_loss = True
+    return link.update(np.add(link.pilot, (distance, 0, 0)), range_m, 0), link.loss_cause
 
 
 def test_the_lens_is_at_the_front_of_the_camera_part():
@@ -100,6 +107,7 @@ def test_the_pilot_stands_this_side_of_a_wall_behind_the_pad():
 
 def test_the_signal_fades_recovers_fully_and_can_be_switched_off():
     cameras, drone = CameraManager(walls((50, 30))), sending(range_m=300, digital=True)
+    cameras.fpv.link.full_loss = True
     cameras.update(at(30), drone, 0)
 
     hidden = [cameras.update(at(70), drone, 1 / 60) for _ in range(90)]
@@ -109,3 +117,60 @@ def test_the_signal_fades_recovers_fully_and_can_be_switched_off():
     assert hidden[2].signal > hidden[12].signal > hidden[-1].signal == 0
     assert (back[-1].signal, back[-1].digital) == (1, True)
     assert cameras.update(at(70), drone, 1.0).signal == 1
+    assert {view.loss_cause for view in hidden + back if view.signal < 0.5} == {"blocked by concrete"}
+    assert {view.loss_cause for view in hidden + back if view.signal >= 0.5} == {""}
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in shipped_folder("tracks").glob("*.toml")))
+def test_by_default_the_picture_can_be_flown_anywhere_on_a_course_with_any_transmitter(name):
+    course = build_course(load_track(name))
+    cameras, gates = CameraManager(course), np.array([opening.centre for opening in course.route])
+    astray = gates + np.random.default_rng(0).uniform((-60, -60, 0), (60, 60, 10), gates.shape)
+
+    for drone in load_drone(course.track.drone), sending(range_m=10, digital=True):
+        views = [cameras.update(Pose(place, at(0).attitude), drone, 1.0) for place in (*gates, *astray)]
+        assert min(view.signal for view in views) > 0.5
+        assert not any(view.loss_cause for view in views)
+    assert min(view.signal for view in views) < 1
+
+
+@pytest.mark.parametrize(
+    ("between", "name"),
+    [
+        ({"kind": Kind.CONTAINER}, "a container"),
+        ({"kind": Kind.BOX, "size": (8, 8, 8), "material": Material.RUST}, "steelwork"),
+        ({"kind": Kind.BOX, "size": (8, 8, 8), "material": Material.BRICK}, "a building"),
+    ],
+)
+def test_a_lost_picture_names_the_thickest_thing_in_the_way(between, name):
+    sheet = Placed(kind=Kind.BOX, position=(20, 0, 2), size=(0.02, 4, 4), material=Material.WOOD)
+    course = build_course(Track(objects=(sheet, Placed(position=(50, 0, 0), **between))))
+
+    assert received(course, 150, 400)[1] == f"blocked by {name}"
+
+
+def test_range_is_named_where_it_takes_more_than_what_is_in_the_way():
+    assert received(walls(), 100, 400) == (1, "")
+    assert received(walls(), 650, 400) == (0, "out of range")
+    assert received(walls((50, 0.02)), 650, 400) == (0, "out of range")
+
+
+def test_terrain_in_the_way_is_named_as_the_ground():
+    course = walls()
+    link = VideoLink(course)
+    link.full_loss, link.pilot = True, np.array([0, 0, course.terrain.height(0, 0) - 30])
+
+    link.update(link.pilot + np.array([0, 0, 100]), 400, 0)
+
+    assert link.loss_cause == "blocked by the ground"
+
+
+def test_the_cause_lasts_into_a_change_of_camera_as_long_as_the_snow_does():
+    cameras, drone = CameraManager(walls()), sending(range_m=10)
+    cameras.fpv.link.full_loss = True
+    cameras.update(at(70), drone, 0)
+    cameras.mode = CameraMode.CHASE
+
+    views = [cameras.update(at(70), drone, 0.05) for _ in range(10)]
+
+    assert {(view.signal < 0.5, view.loss_cause) for view in views} == {(True, "out of range"), (False, "")}

@@ -10,6 +10,7 @@ from dronesim.client.osd.gauges import PowerGauges, draw_rows, draw_speed
 from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PANEL_HEIGHT
 from dronesim.client.osd.minimap import Minimap
 from dronesim.client.osd.sights import draw_crosshair, draw_horizon
+from dronesim.client.osd.video_warning import draw_video_warning
 from dronesim.client.widgets import draw_sticks
 from dronesim.controls.cockpit import Cockpit
 from dronesim.controls.hints import WAYS_BACK
@@ -39,7 +40,7 @@ class Osd:
         self._airborne = 0.0 if down else self._airborne + seconds
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View, settings: Settings) -> None:
-        """Prompts and arming warnings cannot be switched off."""
+        """Prompts, and warnings about arming and video, cannot be switched off."""
         shown, units = settings.osd, settings.display.units
         if shown.horizon and view.hides_target:
             draw_horizon(canvas, renderer, view)
@@ -49,6 +50,7 @@ class Osd:
         self._draw_bottom(canvas, shown, units)
         if shown.marker and (opening := self._flight.next_opening):
             draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
+        draw_video_warning(canvas, view)
         if not self._cockpit.autopilot:
             prompts.draw_prompt(canvas, self._cockpit, self._hub, awaiting_start=self.awaiting_start)
 

@@ -8,9 +8,10 @@ from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
 from dronesim.camera.view import View, looking_along
 from dronesim.client.app import App
-from dronesim.client.apply import shortest_frame
+from dronesim.client.apply import apply_camera_effects, shortest_frame
 from dronesim.client.canvas import Canvas
 from dronesim.client.companion import Companion
+from dronesim.client.osd.video_warning import draw_video_warning
 from dronesim.client.screens.heat.errands import run_each_frame
 from dronesim.client.screens.heat.following import Follower
 from dronesim.client.screens.heat.menu import HeatMenu
@@ -74,7 +75,7 @@ class WatchScreen(Page):
         """Each frame, under a menu too."""
         settings, cameras = self.app.settings.current, self.follower.cameras
         self.shortest_frame = shortest_frame(settings)
-        cameras.fpv.noise, cameras.shake_share = settings.display.video_noise, settings.effects.shake / 100
+        apply_camera_effects(settings, cameras)
         if not (self.watched and self.watched.present):
             self.watched = self._next_to_watch() or self.watched
         if self.watched:
@@ -107,6 +108,7 @@ class WatchScreen(Page):
         for companion in self.companions:
             companion.draw(canvas, self.app.stage.renderer(self.heat.course), self.view)
         self.draw_readouts(canvas)
+        draw_video_warning(canvas, self.view)
         if self.heat.time == -math.inf:
             draw_waiting(canvas, self.session)
         if ui.gesture.moved or ui.gesture.pressed or ui.gesture.command:

@@ -9,6 +9,7 @@ from dronesim.camera.steered import Steering
 from dronesim.client.app import App, Screen
 from dronesim.client.apply import shortest_frame
 from dronesim.client.canvas import RIGHT, Canvas
+from dronesim.client.osd.video_warning import draw_video_warning
 from dronesim.client.screens.replays import readouts
 from dronesim.client.screens.replays.playback import SPEEDS, Playback
 from dronesim.client.steering import CAMERA_NAMES, Steerer
@@ -84,6 +85,7 @@ class PlayerScreen(Page):
         """The middle is left clear: the chase camera has its drone low down there."""
         canvas, screening = ui.canvas, self.screening
         readouts.draw_names(canvas, self.app, screening)
+        draw_video_warning(canvas, screening.view)
         bar = whole.cut_bottom(BAR_HEIGHT, 0)
         canvas.box(bar.at, (bar.width, bar.height + 0.5), faded(INK, 0.85))
         bar, room = bar.inset(readouts.MARGIN, 7), whole.inset(readouts.MARGIN, 20)
@@ -207,6 +209,7 @@ class CleanView(Screen):
     def draw(self, canvas: Canvas) -> None:
         hub, mode, player = self.app.hub, self._cameras.mode, self._player
         opacity = min(max(1 + HINTS_SHOWN - self._age, 0.0), 1.0)
+        draw_video_warning(canvas, player.screening.view)
         if player.shows_sticks:
             readouts.draw_gimbals(canvas, self.app, player.screening, canvas.height - 24 - 44 * min(3 * opacity, 1))
         hints = self._steerer.hints(mode) if mode in STEERED_MODES else []

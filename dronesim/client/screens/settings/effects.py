@@ -1,4 +1,4 @@
-"""The tab for camera shake, motion blur and zoom."""
+"""The tab for camera shake, motion blur, zoom and signal loss."""
 
 from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.theme import ACCENT, WHITE, Face
@@ -8,6 +8,8 @@ ADVICE = {
     "Camera shake": "The FPV picture trembles with the rotors, more with a chipped propeller, and jolts on a hit.",
     "Motion blur": "Streaks what rushes past, as a real camera does. It costs frames on a slow graphics card.",
     "Zoom softens the sticks": "While you hold zoom, roll, pitch and yaw shrink by as much as the view does.",
+    "Full signal loss": "Range and obstacles can take the whole FPV picture, where they otherwise only roughen it. "
+    "It needs Video noise.",
 }
 
 
@@ -24,9 +26,10 @@ class EffectsTab:
             shake=round(ui.slider(left.cut_top(), "Camera shake", effects.shake, 0, 200, 10, unit="%")),
             motion_blur=ui.toggle(left.cut_top(), "Motion blur", effects.motion_blur),
             zoom_softens=ui.toggle(left.cut_top(), "Zoom softens the sticks", effects.zoom_softens),
+            signal_loss=ui.toggle(left.cut_top(), "Full signal loss", effects.signal_loss),
         )
-        for label, advice in ADVICE.items():
-            inner = ui.panel(right.cut_top(124)).inset(8, 2)
+        for (label, advice), place in zip(ADVICE.items(), right.rows(*[1] * len(ADVICE)), strict=True):
+            inner = ui.panel(place).inset(8, 0)
             focused = ui.focused is not None and ui.focused.label == label
-            ui.label(inner.cut_top(30, 4), label, 24, ACCENT if focused else WHITE, Face.DISPLAY)
-            ui.paragraph(inner, advice, 18)
+            ui.label(inner.cut_top(28, 2), label, 22, ACCENT if focused else WHITE, Face.DISPLAY)
+            ui.paragraph(inner, advice, 17)
