@@ -45,7 +45,7 @@ def real(path: Path) -> bool:
     began = time.process_time()
     axes = fit_twin(log, "Twin").evidence.axes
     seconds = time.process_time() - began
-    errors = ", ".join(f"{axis.name} {axis.rmse:.2f} ({axis.baseline_rmse:.2f})" for axis in axes)
+    errors = ", ".join(f"{axis.name} {axis.rmse:.2f} ({axis.baseline_rmse:.2f}) {axis.outcome}" for axis in axes)
     print(f"{path.name}: decodes at {rate:.0f} MB/s, fits in {seconds:.1f} CPU s; deg/s (baseline): {errors}")
     return rate >= SLOWEST_MB_S and seconds < LONGEST_FIT and axes[0].wins and axes[1].wins
 

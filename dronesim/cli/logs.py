@@ -9,7 +9,7 @@ import typer
 
 from dronesim.cli.common import JsonOption, console, print_json, print_table, require_between
 from dronesim.cli.progress import progress_bar
-from dronesim.storage.errors import InputError
+from dronesim.storage.inputs import check_outputs, noting_inputs
 
 if TYPE_CHECKING:
     from dronesim.lab.blackbox.log import Log
@@ -34,8 +34,8 @@ def blackbox(
     from dronesim.lab.blackbox.files import read_log
     from dronesim.lab.blackbox.table import write_csv
 
-    _spare(file, csv)
     log = read_log(file, number)
+    check_outputs(csv)
     if csv:
         with progress_bar() as report:
             write_csv(log, csv, lambda share: report(share, "Writing"))
@@ -93,10 +93,11 @@ def fit(
     if out and (Path(out).suffix.lower() == ".toml" or os.sep in out or "/" in out):
         path, name = Path(out), "".join(filter(str.isprintable, Path(out).stem))[:80]
     else:
-        path = own_path(name)
+        with noting_inputs():  # It reads the twin that it may replace, which is no input.
+            path = own_path(name)
     report = report or report_path(path)
-    _spare(file, path, report)
     tune, known = read(settings).tune if settings else None, load_drone(like) if like else None
+    check_outputs(report, document=path)
     with open_workers(cluster, threads) as workers, progress_bar() as progress:
         twin = fit_twin(log, name, workers, progress, tune=tune, like=known)
     save_twin(twin.drone, report_picture(twin), path, report)
@@ -105,12 +106,6 @@ def fit(
     else:
         _print_twin(twin)
         console().print(f'\nThe report is {report}\nFly it: dronesim fly --drone "{path}"')
-
-
-def _spare(log: Path, *outputs: Path | None) -> None:
-    for output in outputs:
-        if output and os.path.realpath(output) == os.path.realpath(log):
-            raise InputError(output, "is the log itself; name another file to write")
 
 
 def _warn_of_damage(log: "Log") -> None:
@@ -137,17 +132,21 @@ def _log_json(log: "Log") -> dict[str, object]:
 
 
 def _twin_json(twin: "Twin") -> dict[str, object]:
+    from dronesim.lab.fit.evidence import Outcome
+
     axes = twin.evidence.axes
     return {
         "gyro_rmse": {axis.name: axis.rmse for axis in axes},
         "baseline_rmse": {axis.name: axis.baseline_rmse for axis in axes},
         "baseline_delay_ms": {axis.name: axis.delay_ms for axis in axes},
-        "loses_on": [axis.name for axis in axes if not axis.wins],
+        "loses_on": twin.evidence.axes_where(Outcome.LOSES),
         "figures": {f.key: {"value": f.value, "unit": f.unit, "doubt": f.doubt} for f in twin.figures},
         "undetermined": {figure.key: figure.why_not for figure in twin.figures if figure.why_not},
         "fitted_seconds": twin.fitted_seconds,
         "held_out_seconds": twin.held_out_seconds,
         "notes": twin.notes,
+        "wins_on": twin.evidence.axes_where(Outcome.WINS),
+        "ties_on": twin.evidence.axes_where(Outcome.TIES),
     }
 
 
@@ -156,8 +155,8 @@ def _print_twin(twin: "Twin") -> None:
     print_table(("Figure", "Twin", ""), [(figure.label, figure.text, figure.verdict) for figure in twin.figures])
     print()
     rows = [
-        (axis.name, f"{axis.rmse:.2f}", f"{axis.baseline_rmse:.2f} at {axis.delay_ms} ms")
+        (axis.name, f"{axis.rmse:.2f}", f"{axis.baseline_rmse:.2f} at {axis.delay_ms} ms", f"twin {axis.outcome}")
         for axis in twin.evidence.axes
     ]
-    print_table(("Gyro error, deg/s", "Twin", "Setpoint at its best delay"), rows)
+    print_table(("Gyro error, deg/s", "Twin", "Setpoint at its best delay", ""), rows)
     console().print("\n" + "\n".join((twin.evidence.verdict, *twin.notes)))

@@ -140,10 +140,34 @@ def test_a_log_that_cannot_give_a_twin_is_refused_with_what_to_do(change, cause)
         fit_twin(log_of(change()), "Twin")
 
 
-def test_the_verdict_names_the_axes_that_the_twin_loses():
-    real = np.zeros((1, 4))
-    axes = [AxisEvidence(name, real, real + error, real + 1, 0) for name, error in (("roll", 0.5), ("yaw", 2))]
-    assert Evidence(real, tuple(axes)).verdict.startswith("The twin loses on yaw:")
+def axis_with(name, twin_errors, baseline_errors):
+    """The errors are one for each window."""
+    real = np.zeros((len(twin_errors), 4))
+    return AxisEvidence(name, real, real + np.c_[twin_errors], real + np.c_[baseline_errors], 0)
+
+
+@pytest.mark.parametrize(
+    ("twin", "baseline", "outcome"),
+    [
+        ([0.89] * 3, [1] * 3, "wins"),
+        ([0.5, 0.5, 1.1], [1] * 3, "wins"),
+        ([0.91] * 3, [1] * 3, "ties"),
+        ([3.45] * 3, [3.48] * 3, "ties"),
+        ([1.1, 1.1, 1], [1, 1, 30], "ties"),
+        ([1] * 3, [1] * 3, "loses"),
+        ([0] * 3, [0] * 3, "loses"),
+        ([np.nan] * 3, [1] * 3, "loses"),
+    ],
+)
+def test_a_twin_wins_an_axis_only_by_a_tenth_and_in_most_windows(twin, baseline, outcome):
+    axis = axis_with("roll", twin, baseline)
+    assert (axis.outcome, axis.wins) == (outcome, outcome == "wins")
+
+
+def test_the_verdict_names_each_axis_with_its_outcome():
+    axes = [axis_with(name, [error], [1]) for name, error in (("roll", 0.5), ("pitch", 0.99), ("yaw", 2))]
+    verdict = Evidence(np.zeros((1, 4)), tuple(axes)).verdict
+    assert verdict.startswith("The twin wins on roll; it ties on pitch; it loses on yaw. A win takes 10% less")
 
 
 def test_names_stay_names():

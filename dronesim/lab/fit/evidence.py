@@ -1,6 +1,7 @@
 """The twin on the windows that the fit never saw, against the baseline that needs no model at all."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -13,6 +14,17 @@ from dronesim.lab.fit.windows import UNKNOWNS, Windows
 from dronesim.lab.workers import Workers
 
 DELAYS = range(-20, 101)  # Ticks. Feedforward can put the gyro ahead of the smoothed setpoint.
+# A chosen bar. On gentle flying gusts make most of both errors, and which is the smaller by a few percent is luck.
+WIN_MARGIN = 0.1
+WIN_RULE = f"A win takes {WIN_MARGIN:.0%} less error than the delayed setpoint, and less in most held-out windows."
+
+
+class Outcome(StrEnum):
+    """The twin's result on one axis. Only a win needs a margin: any error as large as the baseline's loses."""
+
+    WINS = "wins"
+    TIES = "ties"
+    LOSES = "loses"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,8 +46,17 @@ class AxisEvidence:
         return _rms(self.baseline - self.real)
 
     @property
+    def outcome(self) -> Outcome:
+        if not self.rmse < self.baseline_rmse:
+            return Outcome.LOSES
+        # One violent window can make up most of an RMS, so the windows also vote.
+        twin, baseline = (np.square(trace - self.real).mean(axis=1) for trace in (self.twin, self.baseline))
+        mostly_closer = np.mean(twin < baseline) > 0.5
+        return Outcome.WINS if mostly_closer and self.rmse <= (1 - WIN_MARGIN) * self.baseline_rmse else Outcome.TIES
+
+    @property
     def wins(self) -> bool:
-        return self.rmse < self.baseline_rmse
+        return self.outcome is Outcome.WINS
 
     @property
     def liveliest(self) -> int:
@@ -48,13 +69,13 @@ class Evidence:
     seconds: Floats  # In the log, of each sample.
     axes: tuple[AxisEvidence, ...]
 
+    def axes_where(self, outcome: Outcome) -> list[str]:
+        return [axis.name for axis in self.axes if axis.outcome is outcome]
+
     @property
     def verdict(self) -> str:
-        lost = [axis.name for axis in self.axes if not axis.wins]
-        if not lost:
-            return "The twin is closer to the real gyro than the delayed setpoint is, on all three axes."
-        names = " and ".join([", ".join(lost[:-1]), lost[-1]] if len(lost) > 1 else lost)
-        return f"The twin loses on {names}: there the delayed setpoint is as close to the real gyro, or closer."
+        results = [f"{each} on {_listed(names)}" for each in Outcome if (names := self.axes_where(each))]
+        return f"The twin {'; it '.join(results)}. {WIN_RULE}"
 
 
 def judge(flight: Flight, model: Model, x: Floats, workers: Workers) -> Evidence:
@@ -68,6 +89,10 @@ def judge(flight: Flight, model: Model, x: Floats, workers: Workers) -> Evidence
         baseline = setpoint.take(ticks - DELAYS[delay], mode="clip")
         axes.append(AxisEvidence(name, real, flown[:, axis].T.astype(np.float64), baseline, DELAYS[delay]))
     return Evidence(flight.signals.seconds[ticks], tuple(axes))
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
 def _rms(values: Floats) -> float:

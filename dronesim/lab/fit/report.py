@@ -2,12 +2,13 @@
 
 import io
 
-from dronesim.lab.fit.evidence import AxisEvidence
+from dronesim.lab.fit.evidence import AxisEvidence, Outcome
 from dronesim.lab.fit.signals import Floats
 from dronesim.lab.fit.twin import Twin
 from dronesim.lab.sheet import ACCENT, BAD, FAINT, GOOD, MARGIN, MUTED, WHITE, WIDTH, Box, Sheet, plot
 
 COLUMN = 400
+OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
 
 
 def report_picture(twin: Twin) -> bytes:
@@ -48,8 +49,7 @@ def _axis(sheet: Sheet, box: Box, axis: AxisEvidence, seconds: Floats) -> None:
     errors = f"RMS error on all held-out flying: twin {axis.rmse:.2f} °/s, "
     errors += f"setpoint {axis.baseline_rmse:.2f} °/s at its best delay of {axis.delay_ms} ms"
     sheet.text(x + 100, y + 27, errors, 16, MUTED)
-    verdict, colour = ("Twin wins", GOOD) if axis.wins else ("Twin loses", BAD)
-    sheet.text(x + width - 20, y + 27, verdict, 17, colour, "Bold", "r")
+    sheet.text(x + width - 20, y + 27, f"Twin {axis.outcome}", 17, OUTCOME_COLOURS[axis.outcome], "Bold", "r")
     n, half = axis.liveliest, (width - 150) / 2
     traces = [(axis.baseline[n], FAINT, 1.0), (axis.twin[n], ACCENT, 2.5), (axis.real[n], WHITE, 1.0)]
     plot(sheet, (x + 60, y + 74, half, height - 110), seconds[n], traces, "°/s, in the liveliest held-out window")

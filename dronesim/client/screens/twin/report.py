@@ -9,12 +9,13 @@ from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon, f
 from dronesim.client.ui import Curve, MenuScreen, Rect, Ui, plot
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.garage.library import free_name
-from dronesim.lab.fit.evidence import AxisEvidence
+from dronesim.lab.fit.evidence import AxisEvidence, Outcome
 from dronesim.lab.fit.saving import own_path, report_path, save_twin
 from dronesim.lab.fit.twin import Twin
 
 FIGURES_WIDTH = 370
 VIEWS = ("Gyro", "Less the setpoint")
+OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
 
 
 class TwinScreen(MenuScreen):
@@ -42,7 +43,7 @@ class TwinScreen(MenuScreen):
         for axis, place in zip(axes, area.cut_top(92).columns(1, 1, 1, gap=10), strict=True):
             self._axis_card(ui, place, axis)
         self._footer(ui, area.cut_bottom(46, 6))
-        ui.paragraph(area.cut_bottom(42, 8), f"{self.twin.evidence.verdict} {self.twin.notes[0]}", 15)
+        ui.paragraph(area.cut_bottom(63, 8), f"{self.twin.evidence.verdict} {self.twin.notes[0]}", 15)
         views, windows = area.cut_top(38).columns(1, 1, gap=10)
         self._view = ui.tabs(views, VIEWS, self._view)
         seconds = self.twin.evidence.seconds
@@ -68,7 +69,7 @@ class TwinScreen(MenuScreen):
             self._axis, self._window = axis, axis.liveliest
         head, *lines = place.inset(14, 9).rows(4, 3, 3, gap=0)
         ui.label(head.cut_left(58, 0), axis.name.capitalize(), 21, WHITE, Face.DISPLAY)
-        ui.label(head, "Twin wins" if axis.wins else "Twin loses", 15, GOOD if axis.wins else BAD, Face.BOLD)
+        ui.label(head, f"Twin {axis.outcome}", 15, OUTCOME_COLOURS[axis.outcome], Face.BOLD)
         errors = (("Twin's error", axis.rmse), ("Delayed setpoint's", axis.baseline_rmse))
         for line, (label, error) in zip(lines, errors, strict=True):
             ui.label(line, label, 14, MUTED)
