@@ -1,4 +1,4 @@
-"""`dronesim betaflight`: read a pilot's settings, show them, and keep them."""
+"""`dronesim betaflight`: read a pilot's settings, show them, keep them, or write them for another release."""
 
 import textwrap
 from collections.abc import Iterator
@@ -8,38 +8,78 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dronesim.cli.common import JsonOption, console, print_json
+from dronesim.storage.errors import InputError
 
 if TYPE_CHECKING:
-    from dronesim.flight.betaflight import Imported
-    from dronesim.flight.tune import Rates
+    from dronesim.flight.betaflight import Commands, Imported
+    from dronesim.flight.tune import Firmware, Rates, Tune
 
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="What `diff`, `diff all` or `dump` printed.")]
 SaveOption = Annotated[
     str | None, typer.Option("--save", metavar="NAME", help="Keep it, and fly these rates from now.")
 ]
+ExportOption = Annotated[
+    str | None, typer.Option("--export", metavar="RELEASE", help="Print its rates as CLI commands for, say, 4.5.")
+]
+GainsOption = Annotated[bool, typer.Option("--gains", help="With --export: P, I, D, D max and F too.")]
+NearestOption = Annotated[
+    bool, typer.Option("--nearest", help="With --export: the closest rates that the release has, if not these.")
+]
 
 
-def betaflight(file: FileArgument, save: SaveOption = None, as_json: JsonOption = False) -> None:
-    """Read your rates and tune from Betaflight 4.0 to 2026.6."""
+def betaflight(
+    file: FileArgument,
+    save: SaveOption = None,
+    as_json: JsonOption = False,
+    export: ExportOption = None,
+    gains: GainsOption = False,
+    nearest: NearestOption = False,
+) -> None:
+    """Read your rates and tune from Betaflight 4.0 to 2026.6, or write them for one of those releases."""
     import msgspec
 
     from dronesim.flight.betaflight import read
+    from dronesim.flight.betaflight.releases import release_name, release_named
     from dronesim.profile.tunes import save_tune
 
+    if export is None and (gains or nearest):
+        raise InputError("--gains" if gains else "--nearest", "needs --export RELEASE, such as --export 4.5")
+    release = None if export is None else release_named(export, "--export")
     imported = read(file)
+    commands = None if release is None else _commands(file, imported.tune, release, gains=gains, nearest=nearest)
     saved = None if save is None else save_tune(save, imported.tune, console(errors=True).print)
     if as_json:
-        print_json(
-            msgspec.to_builtins(imported) | {"rates": _rates(imported.tune.rates), "saved": saved and str(saved)}
-        )
+        report = msgspec.to_builtins(imported) | {"rates": _rates(imported.tune.rates), "saved": saved and str(saved)}
+        if release and commands:
+            report |= {"release": release_name(release), "commands": commands.text, "notes": commands.notes}
+        print_json(report)
         return
-    console().print("\n".join(_describe(imported)))
-    if saved:
-        console().print(f"\nSaved to {saved}. You now fly these rates; --tune {save!r} flies its gains too.")
+    if commands:
+        print(commands.text, end="")
     else:
-        console().print("\nAdd --save NAME to fly these rates.")
+        console().print("\n".join(_describe(imported)) + "\n")
+    if saved:
+        done = f"Saved to {saved}. You now fly these rates; --tune {save!r} flies its gains too."
+        console(errors=commands is not None).print(done)
+    elif not commands:
+        console().print("Add --save NAME to fly these rates.")
     for warning in imported.warnings:
         console(errors=True).print(f"dronesim: warning: {file}: {warning}")
+
+
+def _commands(file: Path, tune: "Tune", release: "Firmware", *, gains: bool, nearest: bool) -> "Commands":
+    from dronesim.flight.betaflight.writer import InexpressibleRatesError, commands_for
+
+    try:
+        return commands_for(tune, release, gains=gains, nearest=nearest)
+    except InputError as error:
+        rates_at_fault = isinstance(error, InexpressibleRatesError)
+        advice = (
+            "Add --nearest for the closest rates that it has"
+            if rates_at_fault
+            else "Leave out --gains for the rates alone"
+        )
+        raise InputError(file, f"{error.source} {error.cause}. {advice}") from None
 
 
 def _rates(rates: "Rates") -> dict[str, Any]:

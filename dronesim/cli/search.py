@@ -1,6 +1,5 @@
 """`dronesim tune` and `dronesim sweep`."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ import typer
 from dronesim.cli.common import JsonOption, console, print_json, print_table, require_between
 from dronesim.cli.progress import progress_bar
 from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
     from dronesim.garage.parts import Part
@@ -37,45 +37,59 @@ def tune(
     cluster: ClusterOption = None,
     threads: ThreadsOption = None,
     as_json: JsonOption = False,
+    export: Annotated[
+        str | None, typer.Option(metavar="RELEASE", help="Write the commands for this Betaflight. Default: the tune's.")
+    ] = None,
 ) -> None:
     """Search for better P, I, D and F. An interrupted search resumes."""
+    from dronesim.flight.betaflight.releases import known_release, release_name, release_named
     from dronesim.garage.files import load_drone
     from dronesim.lab.tune.report import commands_of, tuning_picture
     from dronesim.lab.tune.search import ROUNDS, tune_drone
     from dronesim.lab.workers import open_workers
     from dronesim.profile.tunes import export_path, load_tune, store_tune, tune_path
     from dronesim.storage.atomic import write_atomically
-    from dronesim.storage.folders import find_file
 
     flown = load_drone(drone)
     if start is not None:
         flown = flown.with_tune(load_tune(start))
+    release = known_release(flown.tune.firmware) if export is None else release_named(export, "--export")
     if save is not None and tune_path(save).exists():
         raise InputError(quoted(save), "you already have a tune of this name")
     report = report or export_path(f"{flown.name} steps", ".png")
-    _keep_apart(find_file("drones", drone), None if start is None else find_file("tunes", start), out, report)
+    check_outputs(out, report)
     try:
         with open_workers(cluster, threads) as workers, progress_bar() as progress:
             tuning = tune_drone(flown, workers, progress, rounds or ROUNDS)
     except KeyboardInterrupt:
         console(errors=True).print("Stopped. The same command goes on from the last whole round.")
         raise typer.Exit(INTERRUPTED) from None
-    script = commands_of(tuning.after.tune)
+    try:
+        script, refusal = commands_of(tuning.after.tune, release), None
+    except InputError as error:
+        script, refusal = "", error
     if not as_json:  # First, so that a file that cannot be written does not cost the result.
         _print_tuning(tuning)
         console().print(f"\n{script}")
     write_atomically(report, tuning_picture(tuning))
-    if out:
+    if out and script:
         write_atomically(out, script.encode())
     saved = None if save is None else store_tune(save, tuning.after.tune)
     if as_json:
-        print_json(_tuning_json(tuning) | {"commands": script, "report": str(report), "saved": saved and str(saved)})
-        return
-    console().print(f"The step responses are in {report}")
-    if saved:
-        console().print(f'Fly it: dronesim fly --drone "{drone}" --tune "{save}"')
-    elif tuning.changed:
-        console().print("Add --save NAME to keep these gains as a tune.")
+        written = {"commands": script, "release": release_name(release), "report": str(report)}
+        print_json(_tuning_json(tuning) | written | {"saved": saved and str(saved)})
+    else:
+        if export is None:
+            console().print(f"If your quad does not run Betaflight {release_name(release)}, add --export RELEASE.")
+        console().print(f"The step responses are in {report}")
+        if saved:
+            console().print(f'Fly it: dronesim fly --drone "{drone}" --tune "{save}"')
+        elif tuning.changed:
+            console().print("Add --save NAME to keep these gains as a tune.")
+    if refusal and (out or export):  # Last, so that the search's result is kept.
+        raise refusal
+    if refusal:
+        console(errors=True).print(f"dronesim: warning: no commands were written: {refusal}")
 
 
 @commands.command()
@@ -103,14 +117,13 @@ def sweep(
     from dronesim.lab.workers import open_workers
     from dronesim.pilot.racing.skills import Skill
     from dronesim.storage.atomic import write_atomically
-    from dronesim.storage.folders import find_file
 
     course, level, parts = load_track(track), Skill.named(skill), _parts(part or [], owned=owned)
     budget = NO_BUDGET if budget is None else budget
     require_between("--budget", budget, 0, NO_BUDGET)
     if save is not None and (fault := name_fault(save)):
         raise InputError(quoted(save), fault)
-    _keep_apart(find_file("tracks", track), csv)
+    check_outputs(csv)
     with open_workers(cluster, threads) as workers, progress_bar() as progress:
         ranking = lab.sweep(course, parts, workers, progress, skill=level, budget=budget, finalists=finalists)
     if not ranking.entries:
@@ -128,13 +141,6 @@ def sweep(
         console().print(f'Fly it: dronesim fly "{track}" --drone "{save}"')
     else:
         console().print("Add --save NAME to keep it as a build.")
-
-
-def _keep_apart(*paths: Path | None) -> None:
-    real = [os.path.realpath(path) for path in paths if path]
-    for n, path in enumerate(real):
-        if path in real[:n]:
-            raise InputError(path, "is another of this command's files too; give the output a name of its own")
 
 
 def _tuning_json(tuning: "Tuning") -> dict[str, object]:

@@ -36,7 +36,7 @@ def export_path(name: str, suffix: str) -> Path:
 
 
 def export_tune(name: str, tune: Tune) -> Path:
-    """Write a tune's CLI commands to a new file."""
+    """Write a whole tune to a new file, as text for programs to read back. It is not for a real quad."""
     from dronesim.flight.betaflight import export  # Not needed to start a flight.
 
     path = export_path(name, ".txt")
@@ -45,10 +45,11 @@ def export_tune(name: str, tune: Tune) -> Path:
 
 
 def save_tune(name: str, tune: Tune, warn: Warn = _log.warning) -> Path:
-    """Store a tune under a name and make its rates the pilot's."""
+    """Store a tune under a name and make its rates and its release the pilot's."""
     path = store_tune(name, tune)
     store = SettingsStore(warn)
     store.change(rates=tune.rates, save=False)
+    store.edit("chosen", release=tune.firmware, save=False)
     store.write()
     return path
 

@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from dronesim.flight.betaflight import parse
 from dronesim.profile.settings import SettingsStore
 from dronesim.profile.tunes import load_tune
+from tests.flight.test_betaflight_writer import assert_taken_whole
 
 DIFF = """# version
 # Betaflight / STM32F405 (S405) 4.2.9 Apr 27 2021 / 19:33:01 (e097f4ab7) MSP API: 1.43
@@ -39,6 +41,34 @@ def test_save_makes_the_rates_the_pilots_own(cli, tmp_path):
     assert "Ignored: osd_vbat_pos" in done.stdout
     assert "skipped line 8" in done.stderr
     assert (SettingsStore().current.rates.pitch.rc_rate, load_tune("My [b]quad").roll.p) == (120, 67)
+    assert SettingsStore().current.chosen.release == (4, 2)
+
+
+def test_export_prints_commands_and_nothing_else(cli, tmp_path):
+    (tmp_path / "quad.txt").write_text(DIFF)
+    done = cli("betaflight", "quad.txt", "--export", "2025.12.1", "--save", "mine")
+    assert_taken_whole(done.stdout, "2025.12", gains=False)
+    assert (done.returncode, parse(done.stdout).tune.rates) == (0, load_tune("mine").rates)
+    assert "skipped line 8" in done.stderr
+    report = json.loads(cli("betaflight", "quad.txt", "--export", "4.0", "--gains", "--json").stdout)
+    assert_taken_whole(report["commands"], report["release"], gains=True)
+    assert (report["version"], parse(report["commands"]).tune.roll.p) == ("4.2.9", 67)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--export", "4.1"], "quad.txt: Betaflight 4.1 has no ACTUAL rates, which came with 4.2. Add --nearest"),
+        (["--export", "4.7"], "--export: '4.7' is not a known Betaflight release"),
+        (["--gains"], "--gains: needs --export"),
+    ],
+)
+def test_a_refused_export_prints_no_commands_and_saves_nothing(cli, tmp_path, home, options, cause):
+    (tmp_path / "quad.txt").write_text(DIFF + "set rates_type = ACTUAL")
+    done = cli("betaflight", "quad.txt", "--save", "mine", *options)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith(f"dronesim: {cause}")
+    assert not home.exists()
 
 
 @pytest.mark.parametrize(

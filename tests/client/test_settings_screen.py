@@ -16,6 +16,7 @@ from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.profile.tunes import load_tune
 from tests.client.rig import VirtualRadio
 from tests.flight.test_betaflight import DIFF, PASTINGS
+from tests.flight.test_betaflight_writer import assert_taken_whole
 
 RACER = load_drone("racer-5")
 THEIRS = parse(DIFF).tune
@@ -179,20 +180,18 @@ def test_the_hover_point_moves_with_the_throttle_limit(page):
     assert tab.hover == pytest.approx((5 + 2 * (stick - 5), throttle), abs=0.1)  # The first 5% of the stick is idle.
 
 
-def test_an_exported_tune_comes_back_unchanged_by_clipboard_and_by_file(page, home):
+def test_exported_rates_and_gains_come_back_by_clipboard_and_by_file(page, home):
     enter(page, "yaw expo", "0,35")
     page.click("PIDs")
     enter(page, "D", "44")
-    enter(page, "Gyro filter", "300")
+    enter(page, "Gyro filter", "700")
     page.click("Throttle")
     enter(page, "Throttle at mid", "30")
-    page.click("Flying")
-    enter(page, "Angle limit", "35")
     mine = flown(page).tune
-    assert (mine.rates.yaw.expo, mine.roll.d, mine.gyro_lpf1.dyn_max_hz, mine.rates.thr_hover) == (35, 44, 600, 30)
-    for label in ("Betaflight", "Copy CLI commands", "Write them to a file", "OK"):
-        page.click(label)
-    assert "set yaw_expo = 35" in clipboard_text()
+    assert (mine.rates.yaw.expo, mine.roll.d, mine.gyro_lpf1.dyn_max_hz, mine.rates.thr_hover) == (35, 44, 1000, 30)
+    for label in ("Betaflight", "Release", "Gains too", "Copy CLI commands", "Write them to a file", "OK"):
+        page.click(label, across=0.9)
+    assert "For Betaflight 2025.12 only" in clipboard_text()
     (written,) = (home / "exports").iterdir()
     for bring_in in (lambda: page.click("Paste a diff"), lambda: page.drop(written)):
         reset(page)
@@ -200,7 +199,46 @@ def test_an_exported_tune_comes_back_unchanged_by_clipboard_and_by_file(page, ho
         page.click("Betaflight")
         bring_in()
         page.click("Fly the whole tune")
-        assert flown(page).tune == mine
+        assert (flown(page).tune.rates, flown(page).tune.gains) == (mine.rates, mine.gains)
+
+
+def test_a_pilot_who_took_only_rates_gets_only_rates_back_for_their_own_release(page):
+    paste(page, DIFF.replace("4.5.1", "2026.6.1"))
+    page.click("Fly these rates")
+    page.press("Copy CLI commands")
+    assert_taken_whole(clipboard_text(), "2026.6", gains=False)
+    assert parse(clipboard_text()).tune.rates.axes == THEIRS.rates.axes
+    page.wait(1)
+    assert SettingsStore().current.chosen.release == (2026, 6)
+
+
+def test_a_release_without_these_rates_says_why_and_offers_the_nearest_to_keys_and_radio(page):
+    tab = page.top.tabs["Betaflight"]
+    page.click("Betaflight")
+    page.go_to("Release")
+    for _ in range(4):
+        page.tap("left")
+    assert "Betaflight 4.1 has no ACTUAL rates" in tab.export.message
+    assert not {"Copy CLI commands", "Write them to a file"} & set(page.labels)
+    radio = VirtualRadio()
+    try:
+        page.pick(radio, "Nearest rates")
+        page.pick(radio, "Copy CLI commands")
+    finally:
+        radio.unplug()
+    assert_taken_whole(clipboard_text(), "4.1", gains=False)
+    assert "deg/s of yours" in tab.export.message
+    assert flown(page).tune == RACER.tune
+
+
+def test_the_angle_limit_stops_where_every_release_takes_it_and_a_stored_one_stays(page):
+    page.app.settings.edit("flying", angle_limit=90)
+    page.click("Flying")
+    assert flown(page).tune.angle_limit == 90
+    page.go_to("Angle limit")
+    for key in ("left", "right", "right"):
+        page.tap(key)
+    assert flown(page).tune.angle_limit == 80
 
 
 def test_text_pasted_or_saved_any_way_reads_like_the_clean_one(page, tmp_path):

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from functools import cache
 
 import pytest
@@ -7,6 +8,7 @@ from dronesim.client.screens.settings import tuner
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.ui import clipboard_text
 from dronesim.flight.betaflight import parse
+from dronesim.flight.tune import Gains, Tune
 from dronesim.lab.tune.search import tune_drone
 from dronesim.profile.settings import SettingsStore
 from tests.client.rig import VirtualRadio
@@ -39,7 +41,9 @@ def saved():
 def test_the_gains_change_only_when_the_pilot_applies_them(pids):
     pids.click("Auto-tune")
     found = result(pids)
+    pids.press("Release")
     pids.click("Copy CLI commands")
+    assert parse(clipboard_text()).tune.firmware == (2025, 12)
     assert parse(clipboard_text()).tune.gains == found.gains != MUSHY.gains
     radio = VirtualRadio()
     try:
@@ -54,6 +58,21 @@ def test_the_gains_change_only_when_the_pilot_applies_them(pids):
     pids.tap("return")
     assert isinstance(pids.top, SettingsScreen)
     assert saved() == found
+
+
+def test_gains_that_the_release_cannot_take_are_refused_and_can_still_be_applied(pids, monkeypatch):
+    def strong_search(drone, progress):
+        tuning = short_search(drone)
+        return replace(tuning, after=replace(tuning.after, tune=Tune(roll=Gains(220, 80, 30, 120))))
+
+    monkeypatch.setattr(tuner, "tune_drone", strong_search)
+    pids.app.settings.edit("chosen", release=(4, 2))
+    pids.click("Auto-tune")
+    result(pids)
+    assert pids.labels == ["Release", "Apply", "Discard"]
+    assert pids.top.refusal == "Betaflight 4.2 takes a roll P (p_roll) of at most 200, not 220."
+    pids.click("Apply")
+    assert saved().roll.p == 220
 
 
 def test_frames_go_on_during_the_search_and_stopping_ends_it(pids, monkeypatch):

@@ -33,13 +33,14 @@ def tune_command(*arguments):
 def test_a_bad_tune_is_mended_for_pybullet_too_on_manoeuvres_that_the_search_never_flew(tmp_path):
     store_tune("mushy", MUSHY.tune)
     options = "--tune", "mushy", "--save", "mended", "--out", tmp_path / "gains.txt", "--rounds", 2
-    result = json.loads(tune_command("racer-5", *options, "--json"))
+    result = json.loads(tune_command("racer-5", *options, "--export", "2026.6", "--json"))
     mended = load_tune("mended")
     assert result["cost_after"] < result["cost_before"] / 2
     assert cost_in_pybullet(RACER, mended) < cost_in_pybullet(RACER, MUSHY.tune) / 2
     assert mended.roll.d < mended.roll.p == result["after"]["roll"]["p"]
     assert mended.yaw.d == 0
     assert parse((tmp_path / "gains.txt").read_text()).tune.gains == mended.gains
+    assert (result["release"], parse(result["commands"]).version) == ("2026.6", "2026.6.0")
     assert Image.open(result["report"]).size == (1600, 1000)
     with pytest.raises(InputError, match="already have"):
         tune_command("racer-5", "--save", "mended")
@@ -109,6 +110,18 @@ def test_the_commands_warn_and_set_nothing_but_gains(firmware):
     assert "come from a model" in text
     assert parse(text).tune.gains == tune.gains
     assert len([line for line in text.splitlines() if not line.startswith("#")]) == 15
+
+
+def test_gains_that_the_release_cannot_take_are_refused_and_the_result_is_kept(tmp_path, monkeypatch):
+    found = tune_drone(RACER, rounds=1)
+    strong = Tune(roll=Gains(220, 80, 30, 120))
+    monkeypatch.setattr(
+        "dronesim.lab.tune.search.tune_drone", lambda *_: replace(found, after=replace(found.after, tune=strong))
+    )
+    with pytest.raises(InputError, match=r"Betaflight 4\.2: takes a roll P .* at most 200"):
+        tune_command("racer-5", "--export", "4.2", "--save", "strong", "--out", tmp_path / "gains.txt")
+    assert load_tune("strong") == strong
+    assert not (tmp_path / "gains.txt").exists()
 
 
 def test_a_drone_that_barely_flies_and_an_output_over_an_input_are_refused(tmp_path):

@@ -2,5 +2,6 @@
 
 from dronesim.flight.betaflight.exporter import export
 from dronesim.flight.betaflight.importer import Imported, by_family, parse, read
+from dronesim.flight.betaflight.writer import Commands, commands_for
 
-__all__ = ["Imported", "by_family", "export", "parse", "read"]
+__all__ = ["Commands", "Imported", "by_family", "commands_for", "export", "parse", "read"]

@@ -1,18 +1,26 @@
-"""Writes a tune as the CLI commands of its own release."""
+"""Writes a whole tune as CLI text, for programs to read back. What a pilot pastes comes from `writer`."""
 
-from dronesim.flight.betaflight.releases import D_MAX_NAMING, OLDER_CURVE, OLDEST, RELEASES, defaults, release_name
+from dronesim.flight.betaflight.releases import (
+    D_MAX_NAMING,
+    OLDER_CURVE,
+    defaults,
+    known_release,
+    release_name,
+    version_line,
+)
 from dronesim.flight.betaflight.settings import FEATURES, SETTINGS, Scope
 from dronesim.flight.betaflight.values import Values, flatten
+from dronesim.flight.betaflight.writer import gain_values
 from dronesim.flight.tune import AXES, Firmware, Tune
 
-_CAUTION = "# These change the selected profiles. Before pasting into a real quad, check yaw_motors_reversed."
+_CAUTION = "# A simulated drone's whole tune, motor direction, idle and filters included. Not for a real quad."
 
 
 def export(tune: Tune) -> str:
-    """Text that `parse` turns back into `tune`. It neither resets a flight controller nor saves."""
-    release = max((known for known in RELEASES if known <= tune.firmware), default=OLDEST)
+    """Text that `parse` turns back into `tune`. For a real quad, use `commands_for`."""
+    release = known_release(tune.firmware)
     values = _as_the_cli_has_them(tune, release)
-    lines = ["# version", f"# Betaflight / DRONESIM (SIM) {release_name(release)}.0", _CAUTION, "", "# feature"]
+    lines = ["# version", version_line(release), _CAUTION, "", "# feature"]
     lines += [f"feature {'' if values.pop(path) else '-'}{name}" for name, path in FEATURES.items()]
     for scope in Scope:
         lines += ["", f"# {scope.value} settings"]
@@ -32,12 +40,9 @@ def _as_the_cli_has_them(tune: Tune, release: Firmware) -> Values:
     if release >= D_MAX_NAMING and tune.rates.thr_hover is None:
         values["rates.thr_hover"] = tune.rates.thr_mid  # The older curve passes through (mid, mid).
     if release < D_MAX_NAMING:
-        for axis, gains in zip(AXES, tune.gains, strict=True):
-            # A `d_min` of 0 turns the boost off, so the least resting gain under a peak is 1.
-            peak, resting = (gains.d_max, max(gains.d, 1)) if gains.d_max > gains.d else (gains.d, 0)
-            values |= {f"{axis}.d": peak, f"{axis}.d_min": resting}
+        for axis in AXES:
             del values[f"{axis}.d_max"]
-    return values
+    return values | gain_values(tune, release)
 
 
 def _from_other_releases(values: Values, release: Firmware) -> list[str]:

@@ -13,6 +13,7 @@ from dronesim.flight.betaflight.releases import (
     NEWEST,
     OLDER_CURVE,
     OLDEST,
+    OWN_TARGET,
     RELEASES,
     defaults,
     release_name,
@@ -28,7 +29,7 @@ MAX_BYTES = MIB  # A `dump all` is under 0.1 MiB.
 FAMILY_SIZE = 4  # This many ignored settings with one prefix are shown as one entry.
 
 _VERSION = re.compile(
-    r"[# ]*(?P<firmware>\w{1,30}) ?/ ?\S+(?: \([^)]*\))? v?"
+    r"[# ]*(?P<firmware>\w{1,30}) ?/ ?(?P<target>\S+)(?: \([^)]*\))? v?"
     r"(?P<version>(?P<major>[0-9]{1,4})\.(?P<minor>[0-9]{1,2})(?:[.-][\w.+-]{0,40})?)(?: |$)",
     re.ASCII,
 )
@@ -98,7 +99,9 @@ def _identify(source: str, banners: dict[int, re.Match[str]]) -> tuple[str, Firm
     for number, banner in banners.items():
         if relative := _RELATIVES.get(banner["firmware"].lower()):
             raise InputError(source, f"is from {relative} {banner['version']}, not Betaflight", f"line {number}")
-        if banner["version"] != first["version"]:
+        # Our commands name only a release, and may follow the diff of any build of it.
+        ours = OWN_TARGET in (banner["target"].upper(), first["target"].upper())
+        if any(banner[part] != first[part] for part in (("major", "minor") if ours else ("version",))):
             cause = f"holds settings from both {first['version']} and {banner['version']}; keep one set"
             raise InputError(source, cause, f"line {number}")
     named = int(first["major"]), int(first["minor"])

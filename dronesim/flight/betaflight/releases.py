@@ -1,12 +1,19 @@
-"""Betaflight's releases, and the defaults that a diff from each leaves out."""
+"""Betaflight's releases: their names, their largest gains, and the defaults that a diff from each leaves out."""
+
+import re
 
 from dronesim.flight.betaflight.values import Values, flatten
 from dronesim.flight.tune import AXES, Firmware, Tune
+from dronesim.storage.errors import InputError, quoted
 
 D_MAX_NAMING: Firmware = (2025, 12)  # From here `d_roll` is the resting gain; before, it was the peak.
+SLIDERS_FROM: Firmware = (4, 3)  # From here the flight controller keeps the Configurator's PID sliders.
 DEVELOPMENT_NAMES: dict[Firmware, Firmware] = {(4, 6): (2025, 12)}
 # A comment in an export. No command of a later release asks for that curve.
 OLDER_CURVE = "dronesim flies this throttle curve as 4.5 does"
+OWN_TARGET = "DRONESIM"  # Stands for the flight controller in the version line of what we write.
+
+_VERSION = re.compile(r"v?([0-9]{1,4})\.([0-9]{1,2})(?:[.-][\w.+-]{0,40})?", re.IGNORECASE)
 
 
 def _group(prefix: str, **values: int | str) -> Values:
@@ -117,6 +124,31 @@ OLDEST, NEWEST = RELEASES[0], RELEASES[-1]
 
 def release_name(firmware: Firmware) -> str:
     return f"{firmware[0]}.{firmware[1]}"
+
+
+def release_named(text: str, source: str = "release") -> Firmware:
+    """The release that `4.5` or `4.5.1` names. Builds called 4.6 are refused: `d_roll` changed its meaning in them."""
+    found = _VERSION.fullmatch(text.strip())
+    if not found or (release := (int(found[1]), int(found[2]))) not in RELEASES:
+        names = ", ".join(map(release_name, RELEASES))
+        raise InputError(source, f"{quoted(text)} is not a known Betaflight release; choose from {names}")
+    return release
+
+
+def known_release(firmware: Firmware) -> Firmware:
+    """The last release that is no later than `firmware`, or else the oldest."""
+    return max((known for known in RELEASES if known <= firmware), default=OLDEST)
+
+
+def version_line(release: Firmware) -> str:
+    return f"# Betaflight / {OWN_TARGET} (SIM) {release_name(release)}.0"
+
+
+def largest_gain(term: str, release: Firmware) -> int:
+    """The most that the CLI takes for `p`, `i`, `d`, `d_min`, `d_max` or `f`. From the firmware's cli/settings.c."""
+    if release >= (4, 3):
+        return 1000 if term == "f" else 250
+    return {"f": 2000, "d_min": 100}.get(term, 200)
 
 
 def defaults(release: Firmware) -> Values:

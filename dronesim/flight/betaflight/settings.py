@@ -77,7 +77,7 @@ def _master() -> Iterator[Setting]:
     scope = Scope.MASTER
     yield from _same(scope, "deadband yaw_deadband min_check", at="rates.")
     yield from _same(scope, "airmode_start_throttle_percent yaw_motors_reversed small_angle crashflip_motor_percent")
-    yield from _same(scope, "crashflip_expo", first=(4, 2))
+    yield from _same(scope, "crashflip_expo", first=(4, 2), last=(4, 5))
     yield from _same(scope, "thrust_linear", last=(4, 2))
     yield from _same(scope, "rc_smoothing rc_smoothing_auto_factor", first=(4, 3))
     yield from _same(scope, "motor_idle alt_hold_climb_rate", first=(2025, 12))

@@ -1,14 +1,13 @@
 """A search's result for people: Betaflight's commands, the figures of a step response, and a picture."""
 
 import io
-import re
 from typing import NamedTuple
 
 import numpy as np
 
-from dronesim.flight.betaflight import export
-from dronesim.flight.betaflight.releases import D_MAX_NAMING
-from dronesim.flight.tune import AXES, Gains, Tune
+from dronesim.flight.betaflight import commands_for
+from dronesim.flight.betaflight.releases import known_release
+from dronesim.flight.tune import AXES, Firmware, Gains, Tune
 from dronesim.lab.sheet import ACCENT, FAINT, HEIGHT, MARGIN, MUTED, WHITE, WIDTH, Sheet, plot
 from dronesim.lab.tune.cost import FAULTS, UNITS
 from dronesim.lab.tune.manoeuvres import PACKET
@@ -19,7 +18,6 @@ WARNING = (
     "These gains come from a model, not from your quad. The model has no frame resonance and no worn bearings.",
     "Keep your old `diff all`. Hover for 20 seconds somewhere safe, land, and feel the motors: if hot, go back.",
 )
-_GAIN = re.compile(r"set (p|i|d|d_min|d_max|f)_(roll|pitch|yaw) = |# Betaflight /")
 
 
 class StepFigures(NamedTuple):
@@ -30,12 +28,10 @@ class StepFigures(NamedTuple):
         return f"{'–' if self.rise_ms is None else self.rise_ms} ms, {self.overshoot:.0%} over"
 
 
-def commands_of(tune: Tune) -> str:
-    """The gains alone, so that a real quad keeps its own rates, filters and motor direction."""
-    version, *gains = (line for line in export(tune).splitlines() if _GAIN.match(line))
-    suits = "2025.12 and later" if tune.firmware >= D_MAX_NAMING else "up to 4.5"
-    naming = f"For Betaflight {suits}: the two D settings changed names in 2025.12. Type `save` to keep them."
-    return "\n".join([version, *(f"# {line}" for line in (f"WARNING: {WARNING[0]}", WARNING[1], naming)), *gains, ""])
+def commands_of(tune: Tune, release: Firmware | None = None) -> str:
+    """The gains alone, so that a real quad keeps its own rates. By default they are for the tune's own release."""
+    warnings = f"WARNING: {WARNING[0]}", WARNING[1]
+    return commands_for(tune, release or known_release(tune.firmware), rates=False, gains=True, warnings=warnings).text
 
 
 def step_figures(rates: Floats, asked: Floats) -> StepFigures:

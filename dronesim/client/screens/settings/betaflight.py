@@ -3,26 +3,28 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
-import pygame
-
-from dronesim.client.canvas import CENTRE, LEFT
+from dronesim.client.canvas import LEFT
 from dronesim.client.screens.settings.editor import Editor
+from dronesim.client.screens.settings.export import ExportControls
 from dronesim.client.screens.settings.tune_table import draw_tune
-from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face, faded
-from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text, set_clipboard_text
+from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face
+from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text
 from dronesim.flight import betaflight
-from dronesim.flight.tune import Tune
-from dronesim.profile.tunes import export_tune, load_tune, store_tune, tune_path
+from dronesim.flight.betaflight.writer import InexpressibleRatesError
+from dronesim.flight.tune import Firmware, Tune
+from dronesim.profile.tunes import load_tune, store_tune, tune_path
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import MAX_NAME_LENGTH, named_files
 
-PASTE_ICON, COPY_ICON, FILE_ICON, SAVE_ICON, DROP_ICON = "\uf0ea", "\uf0c5", "\uf56e", "\uf0c7", "\uf56f"
+PASTE_ICON, SAVE_ICON = "\uf0ea", "\uf0c7"
 HOW_TO = (
-    "In Betaflight's CLI tab, type  diff all  and copy what it prints.\nPaste it here, or drop the file on this window."
+    "In Betaflight's CLI tab, type  diff all  and copy what it prints. Paste it here, or drop the file on this window."
 )
+KEPT = "Your quad keeps its motor direction, idle, arming and filters."
+UNTRIED = "These gains are the simulated drone's. Hover briefly, then feel the motors: if they are hot, go back."
 MOST_LISTED = 80
 
 
@@ -34,6 +36,15 @@ class Offer:
     tune: Tune
     warnings: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    release: Firmware | None = None  # Of the quad that it came from, where that is known.
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """The commands for the chosen release, or the reason that there are none."""
+
+    text: str | None
+    message: str
 
 
 class BetaflightTab:
@@ -41,6 +52,8 @@ class BetaflightTab:
         self._editor, self._screen = editor, screen
         self._saved = named_files("tunes")
         self.offer: Offer | None = None
+        self.export: Export | None = None
+        self._controls, self._gains, self._nearest = ExportControls(screen), False, False
 
     def read_text(self, text: str) -> None:
         with self._reporting("That is not a tune"):
@@ -56,13 +69,9 @@ class BetaflightTab:
     def build(self, ui: Ui, area: Rect) -> None:
         left, right = area.columns(1, 2.2, gap=24)
         ui.heading(left.cut_top(22), "Bring in")
-        if ui.button(left.cut_top(gap=16), "Paste a diff", icon=PASTE_ICON, align=LEFT):
+        if ui.button(left.cut_top(), "Paste a diff", icon=PASTE_ICON, align=LEFT):
             self.read_text(clipboard_text())
-        ui.heading(left.cut_top(22), "Take out")
-        if ui.button(left.cut_top(), "Copy CLI commands", icon=COPY_ICON, align=LEFT):
-            self._copy()
-        if ui.button(left.cut_top(gap=16), "Write them to a file", icon=FILE_ICON, align=LEFT):
-            self._write()
+        left.cut_top(ui.paragraph(left.inset(2, 0), HOW_TO, 15), 20)
         ui.heading(left.cut_top(22), "Saved tunes")
         if ui.button(left.cut_top(), "Save what you fly", icon=SAVE_ICON, align=LEFT):
             self._screen.ask_text("Name this tune", "", self._name_given, MAX_NAME_LENGTH)
@@ -76,13 +85,25 @@ class BetaflightTab:
             self._show_flown(ui, right)
 
     def _show_flown(self, ui: Ui, area: Rect) -> None:
-        inner = ui.panel(area.cut_top(228))
+        inner = ui.panel(area.cut_top(212))
         ui.label(inner.cut_top(36), f"What you fly on {self._editor.stock.name}", 24, WHITE, Face.DISPLAY)
         draw_tune(ui, inner, self._editor.tune)
-        ui.canvas.outline(area.at, area.size, faded(WHITE, 0.2), 10, 2)
-        middle = area.centred(area.width - 32, 116)
-        ui.icon(middle.cut_top(52, 12), DROP_ICON, 42, faded(MUTED, 0.7))
-        ui.paragraph(middle, HOW_TO, 17, align=CENTRE)
+        self._take_out(ui, area)
+
+    def _take_out(self, ui: Ui, area: Rect) -> None:
+        tune = self._editor.tune
+        ui.heading(area.cut_top(22), "Take out, to a real quad")
+        copy, write = area.cut_bottom().columns(1, 1, gap=8)
+        choices, words = area.columns(1, 1.5, gap=8)
+        release = self._controls.choose_release(ui, choices.cut_top(), tune)
+        self._gains = ui.toggle(choices.cut_top(), "Gains too", self._gains)
+        self._nearest = ui.toggle(choices.cut_top(), "Nearest rates", self._nearest)
+        self.export = export = _export(tune, release, gains=self._gains, nearest=self._nearest)
+        words = words.inset(8, 0)
+        with ui.scroll(words, "export", ui.paragraph_height(words.width - 20, export.message, 15)) as content:
+            ui.paragraph(content, export.message, 15, MUTED if export.text else BAD)
+        name = self._editor.stock.name if self._gains else "rates"
+        self._controls.buttons(ui, copy, write, name, release, export.text)
 
     def _review(self, ui: Ui, area: Rect, offer: Offer) -> None:
         ui.label(area.cut_top(36), offer.title, 24, ACCENT, Face.DISPLAY)
@@ -98,40 +119,30 @@ class BetaflightTab:
             with ui.scroll(area, "ignored", ui.paragraph_height(area.width - 20, text, 15)) as content:
                 ui.paragraph(content, text, 15)
         if ui.button(rates, "Fly these rates", primary=True):
-            self._take(offer.tune, whole=False)
+            self._take(offer, whole=False)
         if ui.button(whole, "Fly the whole tune"):
-            self._take(offer.tune, whole=True)
+            self._take(offer, whole=True)
         if ui.button(discard, "Discard"):
             self.offer = None
 
     def _offer_import(self, read: betaflight.Imported) -> None:
         # The Configurator counts profiles from 1.
         title = f"Betaflight {read.version}: profile {read.profile + 1}, rate profile {read.rate_profile + 1}"
-        self._offer(Offer(title, read.tune, read.warnings, read.ignored))
+        self._offer(Offer(title, read.tune, read.warnings, read.ignored, read.tune.firmware))
 
     def _offer(self, offer: Offer) -> None:
         self.offer = offer
         self._screen.ui.set_focus("Fly these rates")
 
-    def _take(self, tune: Tune, *, whole: bool) -> None:
-        editor, self.offer = self._editor, None
+    def _take(self, offer: Offer, *, whole: bool) -> None:
+        editor, tune, self.offer = self._editor, offer.tune, None
+        if offer.release:
+            editor.edit("chosen", release=offer.release)
         if whole:
             editor.set_gains(tune)
             editor.set_angle_limit(tune.angle_limit)
         editor.store.change(rates=tune.rates)
         self._screen.app.notices.post("You now fly this tune" if whole else "You now fly these rates")
-
-    def _copy(self) -> None:
-        try:
-            set_clipboard_text(betaflight.export(self._editor.tune))
-        except pygame.error as error:
-            self._screen.message("Not copied", f"The clipboard refused: {error}. Write the commands to a file.")
-        else:
-            self._screen.app.notices.post("Copied. Read them before you paste them into a real quad")
-
-    def _write(self) -> None:
-        with self._reporting("Not written"):
-            self._screen.message("Written to", str(export_tune(self._editor.stock.name, self._editor.tune)))
 
     def _name_given(self, name: str) -> None:
         with self._reporting("Not saved"):
@@ -154,3 +165,18 @@ class BetaflightTab:
             yield
         except InputError as error:
             self._screen.message(title, str(error))
+
+
+@lru_cache(maxsize=1)  # It is asked for every frame, and the nearest rates take a search.
+def _export(tune: Tune, release: Firmware, *, gains: bool, nearest: bool) -> Export:
+    try:
+        commands = betaflight.commands_for(
+            tune, release, gains=gains, nearest=nearest, warnings=[UNTRIED] if gains else []
+        )
+    except InputError as error:
+        if isinstance(error, InexpressibleRatesError):
+            advice = "Turn on Nearest rates for the closest that it has."
+        else:
+            advice = "Change them in the PIDs tab, or turn off Gains too."
+        return Export(None, f"{error.source} {error.cause}.\n{advice}")
+    return Export(commands.text, "\n".join([*commands.notes, KEPT]))

@@ -7,6 +7,7 @@ from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, faded
 from dronesim.client.ui import Rect, Ui
 
+MOST_ANGLE = 80  # Degrees: the most that every Betaflight release takes. A larger one from a file is still flown.
 ADVICE = {
     "Camera tilt": "More tilt keeps the horizon in view at speed. Start near 20°; racers fly 40° to 55°. "
     "Each drone keeps its own.",
@@ -30,7 +31,7 @@ class FlyingTab:
         editor.set_camera_tilt(ui.slider(left.cut_top(), "Camera tilt", editor.drone.camera_tilt, -30, 90, unit="°"))
         self._build_picture_rows(ui, left)
         ui.heading(left.cut_top(22), "Handling")
-        limit = ui.slider(left.cut_top(), "Angle limit", editor.tune.angle_limit, 10, 90, unit="°")
+        limit = ui.slider(left.cut_top(), "Angle limit", editor.tune.angle_limit, 10, MOST_ANGLE, unit="°")
         editor.set_angle_limit(round(limit))
         keys = ui.slider(left.cut_top(), "Keyboard sensitivity", settings.keyboard.sensitivity, 25, 200, 5, unit="%")
         editor.edit("keyboard", sensitivity=round(keys))

@@ -18,6 +18,7 @@ from dronesim.physics.simulation import Simulation
 
 STICK, THROTTLE = 0.6, 0.25  # On the default rates, whatever the pilot's, so that plots can be compared.
 FLICK_TICKS = 40  # A guess at a quick thumb.
+MOST_HERTZ = 1000  # The highest cutoff that every Betaflight release takes.
 TERMS = {"p": ("P", 250), "i": ("I", 250), "d": ("D", 250), "d_max": ("D max", 250), "f": ("Feedforward", 500)}
 ADVICE = {
     "P": "How hard the drone corrects an error in its turn rate. Too much overshoots and rings.",
@@ -46,7 +47,7 @@ class PidsTab:
         tune = replace(
             tune,
             **{AXES[self._axis]: _edit_gains(ui, rows[1:6], tune.gains[self._axis])},
-            gyro_lpf1=_edit_filter(ui, rows[6], "Gyro filter", tune.gyro_lpf1, 1000),
+            gyro_lpf1=_edit_filter(ui, rows[6], "Gyro filter", tune.gyro_lpf1, MOST_HERTZ),
             dterm_lpf1=_edit_filter(ui, rows[7], "D filter", tune.dterm_lpf1, 300),
         )
         auto, stock = rows[8].columns(1, 1, gap=6)
@@ -111,7 +112,8 @@ def _edit_filter(ui: Ui, row: Rect, label: str, lowpass: Lowpass, most: int) -> 
         return lowpass
     if lowpass.static_hz and not lowpass.dyn_min_hz:
         return replace(lowpass, static_hz=hertz)
-    return replace(lowpass, static_hz=hertz, dyn_min_hz=hertz, dyn_max_hz=2 * hertz)  # The defaults' proportions.
+    top = min(2 * hertz, MOST_HERTZ)  # The defaults' proportions.
+    return replace(lowpass, static_hz=hertz, dyn_min_hz=hertz, dyn_max_hz=top)
 
 
 def _figures(response: StepResponse | None) -> dict[str, str]:

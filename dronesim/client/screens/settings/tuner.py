@@ -2,20 +2,17 @@
 
 from collections.abc import Callable
 
-import pygame
-
 from dronesim.client.app import App
 from dronesim.client.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS
+from dronesim.client.screens.settings.export import ExportControls
 from dronesim.client.screens.working import WorkingScreen
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
-from dronesim.client.ui import Curve, Rect, Ui, plot, set_clipboard_text
+from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.tune import AXES, Tune
 from dronesim.garage.drone import Drone
 from dronesim.lab.tune.report import WARNING, commands_of, fault_rows, step_figures, step_ms, terms_of
 from dronesim.lab.tune.search import Tuning, tune_drone
-from dronesim.profile.tunes import export_path
-from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError
 
 EXPLANATION = (
@@ -33,6 +30,8 @@ class TunerScreen(WorkingScreen[Tuning]):
         super().__init__(app, lambda advance: tune_drone(drone, progress=advance), "Getting ready")
         self.tuning: Tuning | None = None
         self._drone, self._apply = drone, apply
+        self._export = ExportControls(self)
+        self.refusal = ""  # Why the chosen release cannot take the gains found.
 
     def succeeded(self, result: Tuning) -> None:
         self.tuning = result
@@ -47,7 +46,8 @@ class TunerScreen(WorkingScreen[Tuning]):
             return
         self._buttons(ui, area.cut_bottom(42, 8), tuning)
         verdict = WARNING[0] if tuning.changed else "Nothing was clearly better than the gains that you have."
-        ui.label(area.cut_bottom(22, 8), verdict, 16, MUTED if tuning.changed else ACCENT)
+        colour = BAD if self.refusal else MUTED if tuning.changed else ACCENT
+        ui.label(area.cut_bottom(22, 8), self.refusal or verdict, 16, colour)
         for (name, *values), place in zip(fault_rows(tuning), area.cut_top(68).columns(*[1] * 5, gap=8), strict=True):
             ui.panel(place)
             inner = place.inset(8)
@@ -61,22 +61,18 @@ class TunerScreen(WorkingScreen[Tuning]):
             ui.canvas.keep(_plot, column.at, column.size, tuning, axis)
 
     def _buttons(self, ui: Ui, row: Rect, tuning: Tuning) -> None:
-        if ui.button(row.cut_left(240), "Copy CLI commands", icon=Icon.COPY):
-            try:
-                set_clipboard_text(commands_of(tuning.after.tune))
-            except pygame.error as error:
-                self.message("Not copied", f"The clipboard refused: {error}. Write the commands to a file.")
-            else:
-                self.app.notices.post("Copied. Read the warning before you paste them into a real quad")
-        if ui.button(row.cut_left(240), "Write them to a file", icon=Icon.EXPORT):
-            path = export_path(f"{tuning.name} gains", ".txt")
-            write_atomically(path, commands_of(tuning.after.tune).encode())
-            self.message("Written to", str(path))
-        if tuning.changed and ui.button(row.cut_right(200), "Apply", icon=Icon.CHECK, primary=True):
+        chooser, copy, write, discard, apply = row.columns(1.55, 1.35, 1.35, 1, 1, gap=8)
+        release = self._export.choose_release(ui, chooser, tuning.after.tune)
+        try:
+            text, self.refusal = commands_of(tuning.after.tune, release), ""
+        except InputError as error:
+            text, self.refusal = None, f"{error.source} {error.cause}."
+        self._export.buttons(ui, copy, write, f"{tuning.name} gains", release, text)
+        if tuning.changed and ui.button(apply, "Apply", icon=Icon.CHECK, primary=True):
             self._apply(tuning.after.tune)
             self.app.notices.post("You now fly these gains")
             self.leave()
-        if ui.button(row.cut_right(200), "Discard" if tuning.changed else "Keep my gains"):
+        if ui.button(discard if tuning.changed else apply, "Discard" if tuning.changed else "Keep my gains"):
             self.leave()
 
 
