@@ -9,9 +9,11 @@ import msgspec
 from msgspec import inspect as schema
 
 from dronesim.garage.parts import PART_TYPES, Part, PartKind
+from dronesim.storage import quantities
 from dronesim.storage.document import convert
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import files_in, shipped_folder, user_folder
+from dronesim.storage.headings import Column
 from dronesim.storage.table import Row, Table, read_table
 from dronesim.storage.text import MIB
 
@@ -19,6 +21,20 @@ MAX_TABLE_BYTES = 4 * MIB
 Catalogue = Mapping[str, Part]  # By id, in lower case.
 Report = Callable[[InputError], object]
 _ADVICE = {"look": "a colour, as in #ff5a1f", "id": "an id: up to 60 letters, digits and . + - _ with no spaces"}
+_UNITS = {  # By the ending of a field's name.
+    "g": quantities.MASSES,
+    "mm": quantities.LENGTHS,
+    "m": quantities.LENGTHS,
+    "in": quantities.LENGTHS,
+    "rpm": quantities.MOTOR_CONSTANTS,
+    "ohm": quantities.RESISTANCES,
+    "amps": quantities.CURRENTS,
+    "mah": quantities.CHARGES,
+    "deg_s": quantities.TURN_RATES,
+    "deg": quantities.ANGLES,
+    "ms": quantities.TIMES,
+    "seconds": quantities.TIMES,
+}
 
 
 @cache
@@ -48,8 +64,8 @@ def parts_of(catalogue: Catalogue, kind: PartKind) -> list[Part]:
 
 def read_parts(path: Path, kind: PartKind, taken: Catalogue = MappingProxyType({})) -> dict[str, Part]:
     """Columns may come in any order, and others may stand beside them."""
-    fields = _fields(kind)
-    table, parts = read_table(path, list(fields), MAX_TABLE_BYTES), {}
+    columns = {name: _column(name, wanted) for name, wanted in _fields(kind).items()}
+    table, parts = read_table(path, list(columns), MAX_TABLE_BYTES, columns), {}
     for row in table.rows:
         part = _part(table, row, kind)
         if part.id in parts or part.id in taken:
@@ -77,6 +93,19 @@ def _fields(kind: PartKind) -> dict[str, schema.Type]:
     info = schema.type_info(PART_TYPES[kind])
     assert isinstance(info, schema.StructType)
     return {field.name: field.type for field in info.fields}
+
+
+def _column(name: str, wanted: schema.Type) -> Column:
+    """What a field expects of its column. `mass_g` may also be headed `Mass (oz)`, and `cells` may hold 6S."""
+    if not isinstance(wanted, schema.FloatType | schema.IntType):
+        return Column(label=True)
+    assert wanted.ge is not None
+    assert wanted.le is not None
+    for unit, units in _UNITS.items():
+        if name.endswith(f"_{unit}"):
+            names, units = (name.removesuffix(f"_{unit}"),), quantities.counted_in(units, unit)
+            return Column(names, units, needs_unit=len(set(units.values())) > 1, low=wanted.ge, high=wanted.le)
+    return Column(units={"s": 1.0} if name.endswith("cells") else {}, low=wanted.ge, high=wanted.le)
 
 
 def _part(table: Table, row: Row, kind: PartKind) -> Part:

@@ -2,10 +2,11 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dronesim.storage.errors import InputError
+from dronesim.storage.headings import Column
 from dronesim.storage.table import read_table
 from dronesim.storage.text import MIB
 
@@ -72,6 +73,36 @@ def test_refusals_name_the_place(numbers, text, message):
         numbers(text)
 
 
+def spelt(hundredths, mark, group):
+    figures = f"{hundredths / 100:,.2f}".removesuffix(".00")
+    return figures.translate({ord(","): group, ord("."): mark})
+
+
+_GROUPINGS = [(".", ","), (",", "."), (",", "\u00a0"), (",", " "), (".", "'"), (".", ""), (",", "")]
+_HUNDREDTHS = st.integers(-(10**7), 10**7).map(lambda n: 100 * n) | st.integers(-(10**9), 10**9)
+
+
+@settings(max_examples=200)
+@given(st.lists(_HUNDREDTHS, min_size=1, max_size=4), st.sampled_from(",;\t|"), st.sampled_from(_GROUPINGS))
+def test_grouped_thousands_are_read_rightly_or_called_ambiguous(tmp_path, values, delimiter, grouping):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter).writerows([["x", "y"], *([spelt(n, *grouping), 0] for n in values)])
+    (tmp_path / "t.csv").write_bytes(stream.getvalue().encode())
+    table = read_table(tmp_path / "t.csv", ["x", "y"], MIB, {"x": Column(units={"mm": 0.001})})
+    try:
+        read, refusal = [table.number(row, "x", assumed=0.001) for row in table.rows], ""
+    except InputError as error:
+        read, refusal = [], error.cause
+    if refusal:
+        assert "ambiguous" in refusal
+        assert all(n % 100 == 0 and abs(n) < 10**8 for n in values)  # No other number showed the mark.
+    else:
+        assert read == pytest.approx([n / 100_000 for n in values])
+        in_bulk = table.numbers(table.rows, "x", [row.cells[0] for row in table.rows])
+        assert in_bulk == pytest.approx([n / 100 for n in values])
+
+
+@pytest.mark.filterwarnings("ignore::dronesim.storage.warning.InputWarning")
 @given(st.text('t,;roll"\n\t 1.e-#', max_size=30), st.sampled_from(["", "t,roll\n", "t;roll\n"]))
 def test_any_text_is_read_or_refused(numbers, text, header):
     try:

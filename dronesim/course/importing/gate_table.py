@@ -1,7 +1,6 @@
 """A spreadsheet with a row for each gate, in flying order."""
 
 import math
-import re
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +11,30 @@ from dronesim.course.obstacles import rest_height
 from dronesim.course.solids import Floats
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.headings import Column
+from dronesim.storage.quantities import ANGLES, LENGTHS
+from dronesim.storage.rows import MissingColumnsError
 from dronesim.storage.table import Row, Table, read_table
 from dronesim.storage.text import MIB
 
 MAX_BYTES = MIB
-_LENGTHS = {"": 1.0, "m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048, "feet": 0.3048, "in": 0.0254}
-_ANGLES = {"": 1.0, "deg": 1.0, "degrees": 1.0, "°": 1.0, "rad": math.degrees(1)}
 _TURNS = ("roll", "pitch", "yaw")
-_FIGURES = ("x", "y", "z", "width", "height", "length", "diameter", "thickness", "openings", "order", *_TURNS)
-_OTHER_NAMES = {"name": "id", "gate": "id", "label": "id", "type": "kind", "heading": "yaw", "rotation": "yaw"}
-_HEADING = re.compile(r"(?:pos_?)?([a-z]+)_?[(\[]?([^)\]]*)[)\]]?")
-_X_COLUMNS = (
-    "x",
-    "pos_x",
-    *(f"x{a}{unit}{b}" for unit in list(_LENGTHS)[1:] for a, b in (("_", ""), ("_(", ")"), ("(", ")"), ("_[", "]"))),
-)
+_SIZES = ("width", "height", "length", "diameter", "thickness")
+_AXIS_NAMES = ("pos_{}", "pos{}", "position_{}", "{}_pos", "{}_position")
+_COLUMNS = {
+    **{
+        axis: Column(tuple(name.format(axis) for name in _AXIS_NAMES), LENGTHS, low=-MAX_DISTANCE, high=MAX_DISTANCE)
+        for axis in "xyz"
+    },
+    **dict.fromkeys(_SIZES, Column(units=LENGTHS, low=0.01, high=100)),  # A guess at the largest object.
+    **dict.fromkeys(("roll", "pitch"), Column(units=ANGLES, low=-360, high=360)),
+    "yaw": Column(("heading", "rotation"), ANGLES, low=-360, high=360),
+    "openings": Column(low=2, high=MAX_LEVELS),
+    "order": Column(label=True),
+    "id": Column(("name", "gate", "label", "gate_id", "gate_name", "gate_no", "gate_number"), label=True),
+    "kind": Column(("type", "gate_type", "gate_kind"), label=True),
+    "side": Column(label=True),
+}
 _PAD = ("start", "pad")
 _SUMS = ("total", "totals", "sum", "average")
 
@@ -35,33 +43,19 @@ class _Sheet:
     """The table by what its columns mean, in metres and degrees."""
 
     def __init__(self, table: Table) -> None:
-        self.table, self.unused = table, list[str]()
-        self._columns: dict[str, tuple[str, float]] = {}
-        for column in table.columns:
-            word, unit = found.groups() if (found := _HEADING.fullmatch(column)) else ("", "")
-            word = _OTHER_NAMES.get(word, word)
-            units = _ANGLES if word in _TURNS else _LENGTHS
-            if word in _FIGURES and unit not in units:
-                raise InputError(
-                    table.path, f"the unit is not known; {suggest(unit, list(units)[1:])}", f"column {column}"
-                )
-            if word in (*_FIGURES, "id", "kind", "side") and word not in self._columns:
-                self._columns[word] = column, units.get(unit, 1.0)
-            else:
-                self.unused.append(column)
-        # A sheet that gives x in feet gives its other lengths in feet too.
-        for word in _FIGURES[1:8]:
-            if word in self._columns and self._columns[word][0] in (word, f"pos_{word}"):
-                self._columns[word] = self._columns[word][0], self._columns["x"][1]
+        self.table, self.text, self.error = table, table.text, table.error
+        self.unused = [column for column in table.columns if column not in _COLUMNS]
 
-    def text(self, row: Row, word: str) -> str:
-        return self.table.text(row, self._columns[word][0]) if word in self._columns else ""
+    def order(self, row: Row) -> float:
+        """The row's place in the order, which may be written #2."""
+        return self.number(Row(row.line, [cell.lstrip("# ") for cell in row.cells]), "order", math.inf)
 
     def number(self, row: Row, word: str, default: float | None = None, low: float = -MAX_DISTANCE) -> float:
         if default is not None and not self.text(row, word):
             return default
-        column, unit = self._columns[word]
-        if not low <= (value := unit * self.table.number(row, column)) <= MAX_DISTANCE:
+        # A sheet that gives x in feet gives its other lengths in feet too.
+        assumed = self.table.unit_size("x") if word in ("y", "z", *_SIZES) else 1.0
+        if not low <= (value := self.table.number(row, word, assumed)) <= MAX_DISTANCE:
             raise self.error(row, word, f"{value:g} is not between {low:g} and {MAX_DISTANCE:g}")
         return value
 
@@ -70,9 +64,6 @@ class _Sheet:
         if text not in choices:
             raise self.error(row, word, f"{quoted(self.text(row, word))} is not known; {suggest(text, choices)}")
         return text
-
-    def error(self, row: Row, word: str, cause: str) -> InputError:
-        return self.table.error(row, self._columns[word][0], cause)
 
 
 def read(path: Path) -> Imported:
@@ -83,7 +74,7 @@ def read(path: Path) -> Imported:
         draft.notes.append(f"Row {rows[-1].line} is a spreadsheet's {rows[-1].cells[0].lower()}, and is left out.")
         rows = rows[:-1]
     things: list[tuple[Row, Placed]] = []
-    for row in sorted(rows, key=lambda row: sheet.number(row, "order", math.inf)):
+    for row in sorted(rows, key=sheet.order):
         if (kind := sheet.word(row, "kind", (*map(str, Kind), *_PAD), Kind.GATE)) in _PAD:
             draft.pad = np.array([sheet.number(row, "x"), sheet.number(row, "y"), sheet.number(row, "z", 0.0)])
             draft.yaw = sheet.number(row, "yaw") if sheet.text(row, "yaw") else None
@@ -107,16 +98,8 @@ def read(path: Path) -> Imported:
 
 def _table(path: Path) -> Table:
     try:
-        return read_table(path, ("x", "y"), MAX_BYTES)
-    except InputError as error:
-        if "no column named" not in error.cause:
-            raise
-        for x in _X_COLUMNS[1:]:
-            try:
-                return read_table(path, (x, x.replace("x", "y", 1)), MAX_BYTES)
-            except InputError as other:
-                if "no column named" not in other.cause:
-                    raise
+        return read_table(path, ("x", "y"), MAX_BYTES, _COLUMNS)
+    except MissingColumnsError as error:
         raise InputError(path, f"{error.cause}; begin with a line such as x,y,z,yaw", error.place) from None
 
 
