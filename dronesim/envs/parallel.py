@@ -13,6 +13,7 @@ from pettingzoo import ParallelEnv
 from dronesim.course.solids import Floats
 from dronesim.envs.observing import DISTANCE, OBSERVED, REACH, SPEED
 from dronesim.envs.task import Singles, Task
+from dronesim.physics.arguments import checked_count
 from dronesim.physics.fleet.fleet import Fleet
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import Pose
@@ -30,8 +31,7 @@ class RaceParallelEnv(ParallelEnv):  # type: ignore[misc]
     render_mode = None
 
     def __init__(self, racers: int = 4, collisions: bool = True, **task: Any) -> None:
-        if not 1 <= racers <= MAX_RACERS:
-            raise ValueError(f"racers must be between 1 and {MAX_RACERS}, not {racers}")
+        racers = checked_count("racers", racers, 1, MAX_RACERS)
         self.task, self._collisions = Task(**task), collisions
         if self.task.start != "pad":
             raise ValueError("a race starts from the pad")
@@ -67,6 +67,10 @@ class RaceParallelEnv(ParallelEnv):  # type: ignore[misc]
     def step(self, actions: Mapping[str, ArrayLike]) -> Step:
         if not self.agents:
             raise ResetNeeded("the race is over; call reset()")
+        if not isinstance(actions, Mapping):
+            raise ValueError(
+                f"actions must be a dictionary with an action for each agent, not {type(actions).__name__}"
+            )
         if missing := [agent for agent in self.agents if agent not in actions]:
             raise ValueError(f"there is no action for {missing[0]}")
         task, fleet, before, commands = self.task, self.fleet, self.fleet.state, np.zeros((len(self._racing), 4))

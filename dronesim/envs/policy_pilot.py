@@ -5,9 +5,10 @@ from collections.abc import Callable
 from numpy.typing import ArrayLike
 
 from dronesim.course.course import Course
-from dronesim.envs.task import Singles, Task
+from dronesim.envs.task import MAX_STEP_TICKS, Singles, Task
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
+from dronesim.physics.arguments import checked_count
 from dronesim.physics.state import State
 from dronesim.pilot.pilot import PilotMaker
 
@@ -17,6 +18,9 @@ GROUNDED_SECONDS, GATELESS_SECONDS = 1.0, 15.0
 
 def policy_pilot(policy: Policy, ticks: int = 20) -> PilotMaker:
     """`ticks` is the environment's, as the policy was trained."""
+    if not callable(policy):
+        raise TypeError(f"policy must be a function from an observation to an action, not {type(policy).__name__}")
+    ticks = checked_count("ticks", ticks, 1, MAX_STEP_TICKS)
     return lambda drone, course, mode: PolicyPilot(policy, drone, course, mode, ticks)
 
 

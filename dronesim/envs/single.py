@@ -6,15 +6,19 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dronesim.camera.manager import CameraMode
 from dronesim.envs.task import Singles, Task
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
+from dronesim.physics.arguments import checked_count
 from dronesim.physics.events import GateCrossing
 from dronesim.physics.simulation import Simulation
 from dronesim.rules.laps import LapTimer
 
 if TYPE_CHECKING:
     from dronesim.envs.filming import Film
+
+MAX_PIXELS = 16_384  # Along a side: the widest picture that OpenGL drivers commonly draw.
 
 
 class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
@@ -29,12 +33,17 @@ class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
         self.metadata = self.metadata | {"render_fps": TICKS_PER_SECOND / self.task.ticks}
         self.observation_space, self.action_space = self.task.observation_space(), self.task.action_space()
         self.simulation: Simulation | None = None
-        self._picture = size, camera
+        self._picture = _checked_picture(size, camera) if render_mode else (size, camera)
         self._film: Film | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy makes an OpenGL context of its own when it first renders."""
+        return vars(self) | {"_film": None}
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Singles, dict[str, Any]]:
+        self.task.chosen_gates(1, options)  # Refuses before the seed is taken.
         super().reset(seed=seed)
         task, track = self.task, self.task.course.track
         drone, start = task.drawn_drone(self.np_random), task.starts(self.np_random, 1, options)
@@ -89,3 +98,12 @@ class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
         timer = self._timer
         info = {"gates": timer.passed, "laps": len(timer.laps), "best_lap": timer.best or 0.0, "crashed": touched}
         return self.task.observe(simulation.state, timer.passed)[0], info
+
+
+def _checked_picture(size: tuple[int, int], camera: str) -> tuple[tuple[int, int], str]:
+    if np.shape(size) != (2,):
+        raise ValueError(f"size must be a width and a height, not {size!r}")
+    if camera not in list(CameraMode):
+        raise ValueError(f"camera must be one of {', '.join(CameraMode)}, not {camera!r}")
+    width, height = (checked_count("size", side, 1, MAX_PIXELS) for side in size)
+    return (width, height), camera

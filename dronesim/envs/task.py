@@ -1,8 +1,9 @@
 """What the single, vector and multi-agent environments share: starts, actions, observations and rewards."""
 
 import math
-import os
+import numbers
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -14,12 +15,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import Course, build_course
 from dronesim.course.solids import Floats
-from dronesim.course.track import Track, load_track
 from dronesim.envs.observing import OBSERVED, REACH, observe
 from dronesim.flight.block import TICK
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
-from dronesim.garage.files import load_drone
+from dronesim.garage.flyability import flight_fault
+from dronesim.physics.arguments import DroneLike, TrackLike, as_drone, checked_count, checked_counts, course_of
 from dronesim.physics.fleet.fleet import START_HEIGHT
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.legs import aim_point
@@ -28,6 +29,8 @@ Singles = NDArray[np.float32]
 Gates = NDArray[np.integer[Any]]
 GATE_REWARD, CRASH_REWARD = 2.0, -5.0  # Beside one for each metre gained on the next gate.
 STRAY = 30.0  # m farther from the next gate than the course's longest leg: the drone is lost.
+MAX_STEP_TICKS = 1000
+MOST_DRAWS = 100
 
 
 class Motion(Protocol):
@@ -56,8 +59,8 @@ class Starts(NamedTuple):
 class Task:
     """The keyword arguments of every environment. docs/learning.md explains them."""
 
-    track: str | os.PathLike[str] | Track = "split-s"
-    drone: str | os.PathLike[str] | Drone | None = None
+    track: TrackLike = "split-s"
+    drone: DroneLike | None = None
     action: str = "sticks"
     mode: str = "acro"
     start: str = "pad"
@@ -70,21 +73,37 @@ class Task:
         for name, choices in (("action", ("sticks", "motors")), ("start", ("pad", "random"))):
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}, not {getattr(self, name)!r}")
-        limits = {"ticks": (1, 1000), "laps": (1, 10_000), "seconds": (TICK, math.inf), "randomize": (0, 0.5)}
+        object.__setattr__(self, "ticks", checked_count("ticks", self.ticks, 1, MAX_STEP_TICKS))
+        limits = {"laps": (1, 10_000), "seconds": (TICK, math.inf), "randomize": (0, 0.5)}
         for name, (lowest, highest) in limits.items():
-            if (value := getattr(self, name)) is not None and not lowest <= value <= highest:
+            if (value := getattr(self, name)) is None and name != "seconds":
+                continue
+            if not isinstance(value, numbers.Real):
+                raise TypeError(f"{name} must be a number, not {value!r}")
+            if not lowest <= float(value) <= highest:
                 raise ValueError(f"{name} must be between {lowest} and {highest}, not {value!r}")
+        if self.laps and self.laps % 1:
+            raise ValueError(f"laps must be a whole number, not {self.laps!r}")
         Mode.named(self.mode)
         if not self.course.route:
             raise ValueError(f"the track {self.course.track.name!r} has no route to race")
+        if fault := flight_fault(self.stock):
+            raise ValueError(f"the drone {self.stock.name!r} cannot fly: {fault}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy reads no file again, and shares the course's geometry with others in its process."""
+        return vars(self) | {"course": self.course.track}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, course=build_course(state["course"]))
 
     @cached_property
     def course(self) -> Course:
-        return build_course(self.track if isinstance(self.track, Track) else load_track(self.track))
+        return course_of(self.track)
 
     @cached_property
     def stock(self) -> Drone:
-        return self.drone if isinstance(self.drone, Drone) else load_drone(self.drone or self.course.track.drone)
+        return as_drone(self.drone or self.course.track.drone)
 
     @cached_property
     def last_tick(self) -> float:
@@ -113,9 +132,13 @@ class Task:
 
     def drawn_drone(self, random: np.random.Generator) -> Drone:
         """Mass, inertia, drag, thrust and motor resistance each differ by up to `randomize`. The tune does not."""
+        for _ in range(MOST_DRAWS if self.randomize else 0):
+            with suppress(ValueError):  # Near a limit of the physics, some draws are past it.
+                return self._varied(random)
+        return self.stock
+
+    def _varied(self, random: np.random.Generator) -> Drone:
         drone, body = self.stock, self.stock.body
-        if not self.randomize:
-            return drone
         mass, inertia, drag, thrust, resistance = (1 + self.randomize * random.uniform(-1, 1, 5)).tolist()
         turning, slowing = (tuple(np.multiply(*pair).tolist()) for pair in ((body.inertia, inertia), (body.drag, drag)))
         return replace(
@@ -125,14 +148,18 @@ class Task:
             motor=replace(drone.motor, resistance=max(resistance * drone.motor.resistance, drone.battery.resistance)),
         )
 
+    def chosen_gates(self, count: int, options: Mapping[str, Any] | None) -> Gates | None:
+        """How many gates each drone starts past, where `options["passed"]` says: 0 is the pad."""
+        if not isinstance(options, Mapping | None):
+            raise TypeError(f"options must be a dictionary, not {type(options).__name__}")
+        if not options or "passed" not in options:
+            return None
+        return checked_counts("passed", options["passed"], count, len(self._gates) + self.course.track.circuit - 1)
+
     def starts(self, random: np.random.Generator, count: int, options: Mapping[str, Any] | None = None) -> Starts:
-        """`options["passed"]` sets how many gates each drone starts past: 0 is the pad."""
-        gates, places = self._gates, len(self._gates) + self.course.track.circuit
-        passed = random.integers(0, places if self.start == "random" else 1, count)
-        if options and "passed" in options:
-            passed = np.broadcast_to(np.asarray(options["passed"], np.intp), count)
-            if passed.min() < 0 or passed.max() >= places:
-                raise ValueError(f"passed must be between 0 and {places - 1}")
+        gates, chosen = self._gates, self.chosen_gates(count, options)
+        drawn = random.integers(0, len(gates) + self.course.track.circuit if self.start == "random" else 1, count)
+        passed = drawn if chosen is None else chosen
         gate, on_pad = gates[passed - 1], (passed == 0)[:, None]
         jitter = random.uniform(-0.05, 0.05, (count, 3)) * gates[:, 6].min() * (self.start == "random")
         above_pad = np.add(self.course.pad, (0, 0, START_HEIGHT))

@@ -12,7 +12,8 @@ from dronesim.course.solids import Floats
 from dronesim.envs.task import Singles, Task
 from dronesim.flight.block import TICK
 from dronesim.garage.drone import Drone
-from dronesim.physics.fleet.fleet import Fleet
+from dronesim.physics.arguments import checked_count
+from dronesim.physics.fleet.fleet import MAX_DRONES, Fleet
 
 Flags = NDArray[np.bool_]
 VARIANTS = 128  # Of the drone, drawn at each `reset`. Every episode takes one of them.
@@ -33,6 +34,9 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
     ) -> None:
         if render_mode is not None:
             raise ValueError("the vector environment draws nothing; render with the single one")
+        num_envs = checked_count("num_envs", num_envs, 1, MAX_DRONES)
+        if not (max_episode_steps or 0) >= 0:
+            raise ValueError(f"max_episode_steps must not be negative; it is {max_episode_steps}")
         self.task, self.num_envs = Task(**task), num_envs
         self.fleet = Fleet(self.task.stock, num_envs, self.task.course.track, self.task.mode, threads)
         self.single_observation_space, self.single_action_space = (
@@ -48,6 +52,16 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Singles, dict[str, Any]]:
+        """With `options["reset_mask"]` only those episodes start again, and the others fly on."""
+        passed = self.task.chosen_gates(self.num_envs, options)
+        if options and "reset_mask" in options and not (mask := self._checked_mask(options["reset_mask"])).all():
+            if self._over is None:
+                raise gymnasium.error.ResetNeeded("call reset() with no reset_mask first")
+            super().reset(seed=seed)
+            self._begin(np.flatnonzero(mask), None if passed is None else {"passed": passed[mask]})
+            self._over &= ~mask
+            observations, info = self._report()
+            return observations, info | {name: mask.copy() for name in info if name.startswith("_")}
         super().reset(seed=seed)
         count = min(VARIANTS, 4 * self.num_envs) if self.task.randomize else 0
         self._variants = [self.task.drawn_drone(self.np_random) for _ in range(count)]
@@ -70,6 +84,16 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         self._over = ended | truncated
         observations, info = self._report()
         return observations, rewards, ended, truncated, info
+
+    def _checked_mask(self, mask: object) -> Flags:
+        """By the rules, and with the errors, of Gymnasium's own vector environments."""
+        if not isinstance(mask, np.ndarray) or mask.dtype != bool:
+            raise TypeError("reset_mask must be a numpy array of booleans")
+        if mask.shape != (self.num_envs,):
+            raise ValueError(f"reset_mask must have the shape ({self.num_envs},); its shape is {mask.shape}")
+        if not mask.any():
+            raise ValueError("reset_mask must pick at least one episode")
+        return mask
 
     def _begin(self, which: NDArray[np.intp] | None, options: dict[str, Any] | None) -> None:
         count = self.num_envs if which is None else len(which)

@@ -1,6 +1,7 @@
 """The coefficients that the kernels fly, in SI units, and the steady states they imply."""
 
 import math
+from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -12,6 +13,16 @@ Positive = Annotated[float, Meta(ge=1e-12, le=1e6)]
 NonNegative = Annotated[float, Meta(ge=0, le=1e6)]
 Offset = Annotated[float, Meta(ge=-2, le=2)]
 Point = tuple[Offset, Offset, Offset]
+_SMALLEST, _LARGEST = 1e-15, 1e6
+
+
+def _require(part: Struct, names: str, lowest: float, highest: float = _LARGEST) -> None:
+    """msgspec holds only files to the annotations. These looser bounds are for figures that a program gives."""
+    for name in names.split():
+        value = getattr(part, name)
+        for figure in value if isinstance(value, Iterable) else (value,):
+            if not lowest <= figure <= highest:
+                raise ValueError(f"{name} must be between {lowest:g} and {highest:g}; it is {value}")
 
 
 class Body(Struct, frozen=True):
@@ -25,6 +36,15 @@ class Body(Struct, frozen=True):
     gyro_noise_deg_s: Annotated[float, Meta(ge=0, le=100)] = 1.5  # RMS at full rotor speed.
 
     def __post_init__(self) -> None:
+        _require(self, "mass inertia", _SMALLEST)
+        _require(self, "drag gyro_noise_deg_s", 0)
+        _require(self, "bottom top", -_LARGEST)
+        if len(self.inertia) != 3 or len(self.drag) != 3:
+            raise ValueError("inertia and drag must be three numbers each")
+        if not self.bottom + self.top > 0:
+            raise ValueError("bottom and top must add up to a height above 0")
+        if not all(abs(offset) <= _LARGEST for point in self.rotor_positions for offset in point):
+            raise ValueError("rotor_positions must be finite numbers")
         quadrants = [(x > 0.001, y > 0.001, min(abs(x), abs(y)) > 0.001) for x, y, _ in self.rotor_positions]
         if quadrants != [(False, False, True), (True, False, True), (False, True, True), (True, True, True)]:
             raise ValueError("rotor_positions must be rear right, front right, rear left, front left")
@@ -43,6 +63,12 @@ class Propeller(Struct, frozen=True):
     ram: Annotated[float, Meta(ge=0, le=10)] = 1.81
     wash: Annotated[float, Meta(ge=0, le=1)] = 0.16  # RMS share of thrust shaken in the rotor's own wake. A guess.
 
+    def __post_init__(self) -> None:
+        _require(self, "radius thrust torque", _SMALLEST)
+        _require(self, "drag lift heave ram wash", 0)
+        if self.zero_thrust_advance:
+            _require(self, "zero_thrust_advance", 1e-4, math.inf)
+
 
 class Motor(Struct, frozen=True):
     kv_rpm: Annotated[float, Meta(ge=50, le=100_000)]  # Per volt.
@@ -50,6 +76,11 @@ class Motor(Struct, frozen=True):
     rotor_inertia: Positive  # Bell and propeller.
     idle_amps: NonNegative = 0.0
     max_amps: Positive = 1000.0
+
+    def __post_init__(self) -> None:
+        _require(self, "kv_rpm resistance rotor_inertia", _SMALLEST)
+        _require(self, "idle_amps", 0)
+        _require(self, "max_amps", 0, math.inf)
 
     @property
     def kv(self) -> float:
@@ -61,6 +92,12 @@ class Battery(Struct, frozen=True):
     cells: Annotated[int, Meta(ge=1, le=14)]
     resistance: Annotated[float, Meta(ge=0, le=10)]  # Of the pack with its leads.
     capacity_mah: Annotated[float, Meta(ge=10, le=1e6)] | None = None  # None never runs down.
+
+    def __post_init__(self) -> None:
+        _require(self, "cells", _SMALLEST)
+        _require(self, "resistance", 0)
+        if self.capacity_mah:
+            _require(self, "capacity_mah", _SMALLEST, math.inf)
 
 
 class Airframe(Struct, frozen=True):

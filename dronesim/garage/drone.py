@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.flight.airframe import Airframe
+from dronesim.flight.gains import idle_duty
 from dronesim.flight.probe import body_force
 from dronesim.flight.tune import Rates, Tune
 
@@ -30,9 +31,20 @@ class Drone(Airframe, frozen=True):
     tune: Tune = Tune()
     video: Video = Video()
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.tune, Tune):
+            raise TypeError(f"tune must be a Tune, not {type(self.tune).__name__}")
+        super().__post_init__()
+
     @property
     def mass(self) -> float:
         return self.body.mass
+
+    @property
+    def hover_command(self) -> float:
+        """What `drive` needs on each motor to hover on a full pack. It counts from idle, where a duty counts from 0."""
+        idle = idle_duty(self, self.tune)
+        return (self.steady_duty(self.hover_speed) - idle) / max(self.tune.motor_output_limit / 100 - idle, 0.01)
 
     def body_force(self, rotor_speeds: ArrayLike, airspeed: ArrayLike, body_rates: ArrayLike) -> NDArray[np.float64]:
         """(n, 4) rad/s, (n, 3) m/s and (n, 3) rad/s give (n, 3) N, all in the body frame and without gravity."""

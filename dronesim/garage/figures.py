@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import new_blocks
-from dronesim.flight.gains import equip, idle_duty, reset
+from dronesim.flight.gains import equip, reset
 from dronesim.flight.jit import interpreted, kernel
 from dronesim.flight.kernels.air import push_air
 from dronesim.flight.kernels.power import cell_volts, drive_motors
@@ -66,10 +66,9 @@ def warnings_for(drone: Drone) -> tuple[str, ...]:
 def hover_throttle(drone: Drone) -> float:
     if drone.thrust_to_weight <= 1:
         return 1.0
-    tune, idle = drone.tune, idle_duty(drone, drone.tune)
-    share = (drone.steady_duty(drone.hover_speed) - idle) / max(tune.motor_output_limit / 100 - idle, 0.01)
-    sticks = np.linspace(throttle_floor(tune.rates), 1, 11)
-    return float(np.interp(share, [throttle_output(tune.rates, stick) for stick in sticks], sticks))
+    rates = drone.tune.rates
+    sticks = np.linspace(throttle_floor(rates), 1, 11)
+    return float(np.interp(drone.hover_command, [throttle_output(rates, stick) for stick in sticks], sticks))
 
 
 def _resting_volts(drone: Drone, used: float) -> float:

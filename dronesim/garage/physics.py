@@ -4,6 +4,7 @@ import math
 
 from dronesim.flight import airframe
 from dronesim.flight.gains import AIR_DENSITY
+from dronesim.garage.flyability import flight_fault
 from dronesim.garage.layout import Layout, Role
 from dronesim.garage.parts import INCH, Guard, Kit, Motor, Propeller
 
@@ -21,12 +22,15 @@ def airframe_of(kit: Kit, layout: Layout) -> airframe.Airframe:
     """Raises ValueError for parts whose figures are beyond what the simulation can fly."""
     first, second, third, fourth = (lump.centre for lump in layout.of(Role.PROPELLER))
     noise = kit.flight_controller.gyro_noise_deg_s
-    return airframe.Airframe(
+    made = airframe.Airframe(
         airframe.Body(layout.mass, layout.inertia, (first, second, third, fourth), layout.drag, *layout.extent, noise),
         propeller_of(kit.propeller, ducted=kit.frame.guard is Guard.DUCTED),
         motor_of(kit.motor, kit.propeller, kit.esc.resistance_ohm, kit.esc.max_amps),
         airframe.Battery(kit.battery.cells, kit.battery.resistance_ohm, kit.battery.capacity_mah),
     )
+    if fault := flight_fault(made):
+        raise ValueError(fault)
+    return made
 
 
 def propeller_of(part: Propeller, *, ducted: bool = False) -> airframe.Propeller:

@@ -14,6 +14,7 @@ from dronesim.flight.block import TICK
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
+from dronesim.physics.limits import apply_limits, beyond_limits
 
 
 @kernel
@@ -41,6 +42,8 @@ def fly_tick(
     block.velocity[0, 0], block.velocity[1, 0], block.velocity[2, 0] = vx, vy, vz
     block.body_rates[0, 0], block.body_rates[1, 0], block.body_rates[2, 0] = _into_body(qx, qy, qz, qw, sx, sy, sz)
     fly(block, 1)
+    if beyond_limits(block, 1):
+        apply_limits(block, 1)
     fx, fy, fz = block.force[0, 0], block.force[1, 0], block.force[2, 0]
     acceleration = math.sqrt(fx * fx + fy * fy + fz * fz) / block.mass[0] + GRAVITY
     travel = (math.sqrt(vx * vx + vy * vy + vz * vz) + acceleration * TICK) * TICK

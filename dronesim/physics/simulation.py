@@ -2,47 +2,48 @@
 
 import math
 import operator
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import build_course
 from dronesim.course.pieces import Vector
-from dronesim.course.track import Track
 from dronesim.flight.airframe import FULL_CELL_VOLTS
 from dronesim.flight.arming import Refusal, arming_refusal
 from dronesim.flight.block import MOTORS, TICK, TICKS_PER_SECOND, TURTLE, new_blocks
-from dronesim.flight.gains import MODE_CODES, assign, equip, random_states, reset
+from dronesim.flight.gains import MODE_CODES, equip, reset
 from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.flight.tune import Tune
-from dronesim.garage.drone import Drone
+from dronesim.physics.arguments import (
+    MAX_TICKS,
+    DroneLike,
+    TrackLike,
+    as_drone,
+    checked_count,
+    course_of,
+    equipped_blocks,
+    seeded_states,
+)
 from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event
 from dronesim.physics.hull import hull_radius, resting_height
 from dronesim.physics.lane import fly_tick, take_sticks
 from dronesim.physics.placing import checked_placing
 from dronesim.physics.reading import Reading, read
+from dronesim.physics.snapshot import Snapshot as Snapshot
+from dronesim.physics.snapshot import check_snapshot
 from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.physics.strikes import chip, rub, struck_rotor
 from dronesim.physics.surroundings import Surroundings, closing_speed
-from dronesim.physics.world import GROUND, Motion, Touch, World
+from dronesim.physics.world import GROUND, Motion, Step, Touch, World
 
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
 _WILDEST_TRAVEL = 100.0  # m in a tick.
+_MAX_PUSHED = 10_000.0  # m/s and rad/s.
 _WATCHED = ("ground_z", "armed", "flying", "touching")
-
-
-@dataclass(frozen=True, slots=True)
-class Snapshot:
-    """A simulation's whole state. It fits any simulation of the same drone and track."""
-
-    tick: int
-    motion: Motion
-    mode: Mode
-    block: bytes
-    touched: tuple[tuple[str, int], ...]
+_REBUILT = ("course", "_blocks", "_block", "_lane", "_words", "_surroundings", "_world")  # Not copied, but made anew.
 
 
 class Simulation:
@@ -51,30 +52,75 @@ class Simulation:
     _motion: Motion
 
     def __init__(
-        self, drone: Drone, track: Track | None = None, mode: str = "acro", seed: int = 0, *, prop_damage: bool = False
+        self,
+        drone: DroneLike,
+        track: TrackLike | None = None,
+        mode: str = "acro",
+        seed: int = 0,
+        *,
+        prop_damage: bool = False,
     ) -> None:
-        self.drone, self.course, self.seed, self.prop_damage = drone, build_course(track), seed, prop_damage
+        self.drone, self.course, self.seed, self.prop_damage = as_drone(drone), course_of(track), seed, prop_damage
         self._mode = Mode.named(mode)
-        self._blocks = new_blocks(1)
-        self._block = self._blocks[0]
-        # Views of this drone's lane: looking a field up in so large a record takes several microseconds.
-        self._lane = {name: self._blocks[name][0, ..., 0:1] for name in _WATCHED}
-        self._words = self._blocks.view(np.float32)
-        self._radius = hull_radius(drone)
+        self._radius = hull_radius(self.drone)
         # Bullet pushes a body out of a wall by the shorter way, which is back only while it is under half way in.
-        self._stride = (drone.body.bottom + drone.body.top) / 6
-        self._surroundings = Surroundings(self.course, self._radius)
-        self._world = World(drone, self.course.solids.tree.pieces)
+        self._stride = (self.drone.body.bottom + self.drone.body.top) / 6
         self._touched: dict[str, int] = {}  # The tick at which each obstacle was last touched.
         self._sticks: Sticks | None = None
         self.revision = 0  # Rises whenever the state may have changed.
-        self._state: State | None = None
-        self._reading: Reading | None = None
         self._room = 0.0  # How far the drone can go before it could meet a solid or an opening.
         self._tick = 0
-        equip(self._block, 0, drone, drone.tune)
-        assign(self._block, 0, {"mean_wind": self.course.wind.velocity, "gust_size": self.course.wind.gusts})
+        self._last_step: tuple[Motion, Vector, Vector] | None = None  # A `Step`, unless the drone was moved since.
+        self._among_solids = False  # In that step.
+        self._build(equipped_blocks(self.drone, self.course.wind))
         self.park()
+
+    def _build(self, blocks: NDArray[Any]) -> None:
+        self._blocks, self._block, self._words = blocks, blocks[0], blocks.view(np.float32)
+        # Views of this drone's lane: looking a field up in so large a record takes several microseconds.
+        self._lane = {name: blocks[name][0, ..., 0:1] for name in _WATCHED}
+        self._surroundings = Surroundings(self.course, self._radius)
+        self._world = World(self.drone, self.course.solids.tree.pieces)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For `copy` and `pickle`."""
+        scenery, step = (self._world.scenery, self._reseat()) if self._world.close.alive else (None, None)
+        kept = {name: value for name, value in vars(self).items() if name not in _REBUILT}
+        parts = self.course.track, self._blocks.tobytes(), scenery, step
+        return kept | {"_touched": dict(self._touched), "_parts": parts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        track, block, scenery, step = vars(self).pop("_parts")
+        self.course = build_course(track)
+        self._build(new_blocks(1))
+        self._blocks[:] = np.frombuffer(block, self._blocks.dtype)
+        if scenery is None:
+            self.close()
+            return
+        self._world.furnish(scenery)
+        if step:
+            self._world.repeat(step)
+        else:
+            self._world.move(self._motion)
+
+    def _reseat(self) -> Step | None:
+        """Bring Bullet to a state that a copy can reach too: by repeating the step returned, or else by a move.
+
+        Bullet's memory of a contact cannot be copied, so the original forgets it as well.
+        """
+        if self._last_step is None:
+            return None
+        if self._among_solids:
+            scenery = self._world.scenery
+            self._world.close()
+            self._world = World(self.drone, self.course.solids.tree.pieces)
+            self._world.furnish(scenery)
+        elif step := self._world.retrace(Step(*self._last_step), self._motion):
+            return step
+        self._world.move(self._motion)
+        self._last_step, self._among_solids = None, False
+        return None
 
     @property
     def tick(self) -> int:
@@ -82,15 +128,27 @@ class Simulation:
 
     @property
     def state(self) -> State:
-        if self._state is None:
-            self._state = self._read_state()
-        return self._state
+        """A new copy at each read, so that a caller may change its arrays."""
+        seen = self.reading
+        pose = Pose(np.array(seen.position), np.array(seen.attitude))
+        return State(
+            pose.position,
+            pose.attitude,
+            velocity=np.array(seen.velocity),
+            body_rates=self._motion.spin @ pose.axes,
+            rotor_speeds=np.array(seen.rotor_speeds),
+            volts=seen.volts,
+            amps=seen.amps,
+            charge_used=seen.charge_used,
+            prop_damage=np.array(seen.prop_damage),
+            armed=seen.armed,
+            touching=seen.touching,
+            tick=self._tick,
+        )
 
     @property
     def reading(self) -> Reading:
-        if self._reading is None:
-            self._reading = read(self._words, self._motion, self._tick)
-        return self._reading
+        return read(self._words, self._motion, self._tick)
 
     @property
     def mode(self) -> Mode:
@@ -138,10 +196,9 @@ class Simulation:
 
     def arm(self, sticks: Sticks | None = None, *, turtle: bool = False) -> Refusal | None:
         """Arm, or say why not. The sticks default to the last ones sent."""
-        state = self.state
+        state, sticks = self.state, (self._sticks or Sticks()) if sticks is None else _as_sticks(sticks)
         if state.armed and turtle == self.turtle:
             return None
-        sticks = sticks or self._sticks or Sticks()
         if refusal := arming_refusal(self.drone.tune, self._mode, sticks, state.tilt_degrees, turtle=turtle):
             return refusal
         self._clear("i_term", "height_locked", "height_integral")
@@ -160,13 +217,18 @@ class Simulation:
 
     def retune(self, tune: Tune) -> None:
         """Change the tune in mid-flight."""
-        self.drone = self.drone.with_tune(tune)
+        drone = self.drone.with_tune(tune)
+        equipped_blocks(drone, self.course.wind)  # A trial, so that a tune which is refused changes nothing.
+        self.drone = drone
         equip(self._block, 0, self.drone, tune)
         self._clear("link_ticks")
         self._sticks = None
 
     def step(self, sticks: Sticks, ticks: int = 1) -> list[Event]:
         """Fly some milliseconds on one set of sticks, and return what happened, in order."""
+        ticks = self._flyable(ticks)
+        if not isinstance(sticks, Sticks):
+            sticks = _as_sticks(sticks)
         if sticks is not self._sticks:
             take_sticks(self._blocks, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle)
             self._sticks = sticks
@@ -174,6 +236,7 @@ class Simulation:
 
     def drive(self, duties: ArrayLike, ticks: int = 1) -> list[Event]:
         """Like `step`, bypassing the flight controller: four values of 0..1, from each motor's idle to its top."""
+        ticks = self._flyable(ticks)
         shares, mode = np.asarray(duties, np.float64), int(self._block["mode"])
         if shares.shape != (4,) or not np.isfinite(shares).all():
             raise ValueError(f"duties must be four finite numbers; they are {shares}")
@@ -184,16 +247,21 @@ class Simulation:
         finally:
             self._block["mode"] = mode
 
-    def _fly(self, ticks: int) -> list[Event]:
-        if operator.index(ticks) < 0:
-            raise ValueError(f"ticks must not be negative; it is {ticks}")
+    def _flyable(self, ticks: int) -> int:
+        self._require_open()
+        return checked_count("ticks", ticks, 0, MAX_TICKS)
+
+    def _require_open(self) -> None:
         if not self._world.close.alive:
             raise RuntimeError("the simulation is closed")
+
+    def _fly(self, ticks: int) -> list[Event]:
         events: list[Event] = []
         blocks, advance = self._blocks, self._world.step
-        self._outdate()
+        self.revision += 1
         for _ in range(ticks):
-            (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (sx, sy, sz) = self._motion  # Quicker than starred arguments.
+            before = self._motion
+            (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (sx, sy, sz) = before  # Quicker than starred arguments.
             force, torque, travel = fly_tick(blocks, x, y, z, qx, qy, qz, qw, vx, vy, vz, sx, sy, sz)
             self._room -= travel
             if self._room > 0:
@@ -201,6 +269,8 @@ class Simulation:
             else:
                 events += self._advance_carefully(force, torque, travel)
             self._tick += 1
+        if ticks:
+            self._last_step = before, force, torque
         return events
 
     def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
@@ -209,49 +279,54 @@ class Simulation:
         spin = np.add(self._motion.spin, np.asarray(twist, np.float64))
         if velocity.shape != (3,) or spin.shape != (3,) or not np.isfinite((velocity, spin)).all():
             raise ValueError("an impulse and a twist are three finite numbers each")
+        if np.abs((velocity, spin)).max() > _MAX_PUSHED:
+            raise ValueError(f"an impulse and a twist must leave the drone within {_MAX_PUSHED:g} m/s and rad/s")
         self._jump(self._motion._replace(velocity=tuple(velocity.tolist()), spin=tuple(spin.tolist())))
 
     def wait(self, ticks: int) -> None:
         """Let the clock run while the drone is held as it is."""
-        self._tick += ticks
-        self._outdate()
+        self._tick += checked_count("ticks", ticks, 0, MAX_TICKS)
+        self.revision += 1
 
     def save(self) -> Snapshot:
-        return Snapshot(self._tick, self._motion, self._mode, self._blocks.tobytes(), tuple(self._touched.items()))
+        touched = tuple(self._touched.items())
+        return Snapshot(self._tick, self._motion, self._mode, self._blocks.tobytes(), touched, self.drone.tune)
 
     def restore(self, snapshot: Snapshot) -> None:
         """In free air the flight then repeats; in a contact, only nearly, since Bullet's own memory of it is lost."""
+        self._require_open()
+        check_snapshot(snapshot, self._words)
+        tune = getattr(snapshot, "tune", None)  # One that an earlier release pickled has none.
+        drone = self.drone if tune in (None, self.drone.tune) else self.drone.with_tune(tune)
+        mode, touched, motion = Mode.named(snapshot.mode), dict(snapshot.touched), Motion._make(snapshot.motion)
         self._blocks[:] = np.frombuffer(snapshot.block, self._blocks.dtype)
-        self._tick, self._mode, self._touched = snapshot.tick, snapshot.mode, dict(snapshot.touched)
-        self._jump(snapshot.motion)
+        self.drone, self._tick, self._mode, self._touched = drone, snapshot.tick, mode, touched
+        self._jump(motion)
 
     def close(self) -> None:
         """Free the Bullet world now, instead of when the simulation is collected."""
         self._world.close()
 
     def _begin(self, motion: Motion, rotor_speed: float, *, resume: bool) -> None:
-        reset(self._block, 0, rotor_speed, fresh=not resume)
+        self._require_open()
         if not resume:
+            self._block["random"][0] = seeded_states(self.seed, 1)[0]
             self._tick = 0
-            self._block["random"][0] = random_states(self.seed, 1)[0]
+        reset(self._block, 0, rotor_speed, fresh=not resume)
         self._block["mode"], self._block["armed"][0] = MODE_CODES[self._mode], 1
         self._touched.clear()
         self._jump(motion)
 
     def _jump(self, motion: Motion) -> None:
-        if not self._world.close.alive:
-            raise RuntimeError("the simulation is closed")
+        self._require_open()
         self._world.move(motion)
         self._motion, self._room, self._sticks = motion, 0.0, None
-        self._outdate()
+        self._last_step, self._among_solids = None, False
+        self.revision += 1
 
     def _clear(self, *fields: str) -> None:
         for name in fields:
             self._block[name][..., 0] = 0
-        self._outdate()
-
-    def _outdate(self) -> None:
-        self._state = self._reading = None
         self.revision += 1
 
     def _advance_carefully(self, force: Vector, torque: Vector, travel: float) -> list[Event]:
@@ -263,6 +338,7 @@ class Simulation:
         self._lane["touching"][0] = 0
         self._lane["ground_z"][0] = self._surroundings.ground[0]
         events: list[Event] = []
+        self._among_solids = to_solid <= travel
         if to_solid > travel:
             self._world.sink_ground()
             self._motion = self._world.step(force, torque)
@@ -307,21 +383,10 @@ class Simulation:
                     chip(self._block, rotor, speed)
         return Contact(obstacle, time, touch.position, speed) if news else None
 
-    def _read_state(self) -> State:
-        position, attitude, velocity, spin = self._motion
-        pose = Pose(np.array(position), np.array(attitude))
-        seen = self.reading
-        return State(
-            pose.position,
-            pose.attitude,
-            velocity=np.array(velocity),
-            body_rates=spin @ pose.axes,
-            rotor_speeds=np.array(seen.rotor_speeds),
-            volts=seen.volts,
-            amps=seen.amps,
-            charge_used=seen.charge_used,
-            prop_damage=np.array(seen.prop_damage),
-            armed=seen.armed,
-            touching=seen.touching,
-            tick=self._tick,
-        )
+
+def _as_sticks(sticks: Sticks) -> Sticks:
+    """Anything with the four channels will do."""
+    try:
+        return Sticks(sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle)
+    except AttributeError:
+        raise TypeError(f"sticks must be Sticks(roll, pitch, yaw, throttle), not {type(sticks).__name__}") from None

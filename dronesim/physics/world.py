@@ -25,6 +25,7 @@ _FAR_AWAY = (0.0, 0.0, 100_000.0)
 # Guesses: carbon and plastic skid on most things, and lose nine tenths of their energy in a blow.
 GROUND_FRICTION, SOLID_FRICTION, WATER_FRICTION = 0.6, 0.35, 3.0
 GROUND_BOUNCE, SOLID_BOUNCE = 0.2, 0.3
+_RETRACE_TRIES = 20_000  # Most searches end within a hundred.
 _SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
 
 
@@ -41,6 +42,22 @@ class Touch(NamedTuple):
     piece: int
     position: Vector
     normal: Vector  # Out of the obstacle.
+
+
+class Step(NamedTuple):
+    """A whole tick in free air."""
+
+    before: Motion
+    force: Vector
+    torque: Vector
+
+
+class Scenery(NamedTuple):
+    """What a world holds besides the drone. The order of its bodies decides the order in which contacts are solved."""
+
+    ground: tuple[float, float, float, float, float] | None  # The arguments that laid it.
+    added: tuple[int, ...]  # Pieces, oldest first,
+    needed: tuple[int, ...]  # and least lately needed first.
 
 
 class World:
@@ -66,6 +83,7 @@ class World:
         self._ground = self._add_body(self._plane_shape, 0, GROUND_FRICTION, GROUND_BOUNCE)
         self._owners = {self._ground: GROUND}
         self._plane = (0.0, 0.0, 0.0)
+        self._laid: tuple[float, float, float, float, float] | None = None
         hull = self._shape(pybullet.GEOM_MESH, vertices=_corners(*map(tuple, hull_points(airframe).tolist())))
         # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
         self.body = self._add_body(hull, airframe.body.mass, 1.0, 1.0)
@@ -82,6 +100,40 @@ class World:
         self._set(Motion(_FAR_AWAY, motion.attitude, (0, 0, 0), (0, 0, 0)))
         pybullet.stepSimulation(self.client)
         self._set(motion)
+
+    @property
+    def scenery(self) -> Scenery:
+        return Scenery(self._laid, tuple(self._owners.values())[1:], tuple(self._bodies))
+
+    def furnish(self, scenery: Scenery) -> None:
+        """Give a new world the ground and solids of another."""
+        if scenery.ground:
+            self._plane = (math.nan, 0.0, 0.0)
+            self.lay_ground(*scenery.ground)
+        self.include(scenery.added)
+        self.include(scenery.needed)
+
+    def repeat(self, step: Step) -> Motion:
+        self.move(step.before)
+        return self.step(step.force, step.torque)
+
+    def retrace(self, step: Step, after: Motion) -> Step | None:
+        """A step that `repeat` ends where this one ended, to the last bit, if one is found. The body is moved.
+
+        Bullet holds a rotation matrix but gives and takes quaternions, and each conversion rounds, so `move(after)`
+        is not exact. A step makes the matrix afresh, so it is enough to find a start that reads as `before` did.
+        Bullet divides by a quaternion's length, so each longer one is the same attitude, rounded another way.
+        """
+        random, position = np.random.default_rng(0), step.before.position
+        lengths = random.uniform(1, 2, (_RETRACE_TRIES, 1)) + random.uniform(-4e-16, 4e-16, (_RETRACE_TRIES, 4))
+        for row in lengths * step.before.attitude:
+            attitude = tuple(row.tolist())
+            pybullet.resetBasePositionAndOrientation(self.body, position, attitude, self.client)
+            if pybullet.getBasePositionAndOrientation(self.body, self.client)[1] == step.before.attitude:
+                found = step._replace(before=step.before._replace(attitude=attitude))
+                if self.repeat(found) == after:
+                    return found
+        return step if self.repeat(step) == after else None  # Just after a `move`, `before` was given and not read.
 
     def _set(self, motion: Motion) -> None:
         pybullet.resetBasePositionAndOrientation(self.body, motion.position, motion.attitude, self.client)
@@ -100,7 +152,7 @@ class World:
         """The ground is one plane, laid on the terrain's triangle under the drone: it has no edges to catch on."""
         plane = round(height - slope_x * x - slope_y * y, 6), slope_x, slope_y
         if plane != self._plane:
-            self._plane = plane
+            self._plane, self._laid = plane, (x, y, height, slope_x, slope_y)
             turn = (slope_y, -slope_x, 0.0, 1 + math.hypot(1, slope_x, slope_y))  # From +z to the normal.
             attitude = [part / math.hypot(*turn) for part in turn]
             pybullet.resetBasePositionAndOrientation(self._ground, (x, y, height), attitude, self.client)

@@ -1,64 +1,48 @@
 """The fleet's public face."""
 
 import math
-import operator
-from collections.abc import Sequence
+import os
+import warnings
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple, dataclass
+from copy import copy
+from dataclasses import astuple
+from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import build_course
 from dronesim.course.solids import FAR
-from dronesim.course.track import Track
 from dronesim.flight.block import LANES, MOTORS, TICK
-from dronesim.flight.gains import MODE_CODES, assign, equip, random_states, reset
+from dronesim.flight.gains import MODE_CODES
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
+from dronesim.physics.arguments import (
+    MAX_TICKS,
+    DroneLike,
+    TrackLike,
+    as_drone,
+    checked_count,
+    checked_counts,
+    course_of,
+    seeded_states,
+)
 from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
+from dronesim.physics.fleet.models import Models
 from dronesim.physics.fleet.runs import RUN, scene_of
+from dronesim.physics.fleet.state import Columns
+from dronesim.physics.fleet.state import FleetState as FleetState
 from dronesim.physics.fleet.stepping import fly_blocks
-from dronesim.physics.hull import hull_points, hull_radius
 from dronesim.physics.placing import checked_placing
 from dronesim.physics.state import Floats, heading_attitude
 
 MAX_DRONES = 1 << 22
 MAX_THREADS = 256
+MAX_PASSED = 1 << 30  # Leaves room to count on in 32 bits.
 START_HEIGHT = 0.5  # Above the pad: a fleet's drone cannot stand on anything.
-_EXTRAS = ("steep_filters", "yaw_has_d")
-Singles = NDArray[np.float32]
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class FleetState:
-    """A copy, with a row for each drone."""
-
-    position: Singles
-    velocity: Singles
-    attitude: Singles
-    body_rates: Singles
-    rotor_speeds: Singles
-    volts: Singles
-    alive: NDArray[np.bool_]  # Until it touches something. Then it stays where it was.
-    time: Floats  # Seconds from being placed until now, or until the touch.
-    passed: NDArray[np.int32]  # Gates flown in order, counting those that `place` skipped.
-    gate_time: Floats  # When the last of them was.
-    laps: NDArray[np.int32]
-    last_lap: Floats  # 0 before the first,
-    best_lap: Floats  # and so is this.
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class _Model:
-    """What every drone of one build and tune starts from."""
-
-    drone: Drone
-    equipment: Singles
-    flight: Singles
-    extras: tuple[str, ...]  # Stages that a block skips unless one of its drones needs them.
-    run: tuple[int, float, float]  # Hull, radius and thickness.
 
 
 class Fleet:
@@ -66,70 +50,76 @@ class Fleet:
 
     def __init__(
         self,
-        drone: Drone | Sequence[Drone],
+        drone: DroneLike | Sequence[DroneLike],
         count: int | None = None,
-        track: Track | None = None,
+        track: TrackLike | None = None,
         mode: str = "acro",
         threads: int = 1,
         seed: int = 0,
     ) -> None:
+        drones = _as_drones(drone)
         if count is None:
-            count = 1 if isinstance(drone, Drone) else len(drone)
-        for name, value, most in (("count", count, MAX_DRONES), ("threads", threads, MAX_THREADS)):
-            if not 1 <= operator.index(value) <= most:
-                raise ValueError(f"{name} must be between 1 and {most}; it is {value}")
-        self.count, self.course, self.mode, self.seed = int(count), build_course(track), Mode.named(mode), seed
+            count = 1 if isinstance(drones, Drone) else len(drones)
+        self.count = checked_count("count", count, 1, MAX_DRONES)
+        threads = checked_count("threads", threads, 1, MAX_THREADS)
+        self.course, self.mode, self.seed = course_of(track), Mode.named(mode), seed
         self.tick = 0
         self._lanes = Lanes(self.count)
         self._runs = np.zeros(len(self._lanes.blocks) * LANES, RUN)
-        self._models: list[_Model] = []
-        self._model_numbers: dict[int, int] = {}  # By the drone's id(); the model keeps the drone alive.
-        self._model_of = np.zeros(len(self._runs), np.intp)
-        self._hulls: dict[bytes, int] = {}
-        self._state: FleetState | None = None
+        self._models = Models(self.course.wind)
+        self._model_of = np.zeros(self.count, np.intp)
+        self._columns: Columns | None = None  # The state, as it was first read after the last change.
         ends = np.linspace(0, len(self._lanes.blocks), min(threads, len(self._lanes.blocks)) + 1).round()
         self._shares = list(pairwise(ends.astype(int).tolist()))
-        self._pool = ThreadPoolExecutor(max(1, len(self._shares) - 1), "fleet")
-        self.equip(drone)
+        self._pool: tuple[int, ThreadPoolExecutor] | None = None  # With the process that its threads are in.
+        self.equip(drones)
         spare = np.arange(self.count, len(self._runs))  # The rest of the last block flies a drone that never moves.
         self._start(spare, np.zeros(len(spare), np.intp))
         self._lanes.write("room", spare, FAR)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For `copy` and `pickle`. Even a shallow copy shares nothing that flying changes."""
+        own = {name: copy(vars(self)[name]) for name in ("_lanes", "_runs", "_models", "_model_of")}
+        return vars(self) | own | {"course": self.course.track, "_scene": None, "_pool": None, "_columns": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, course=build_course(state["course"]))
+        self._scene = scene_of(self.course, self._models.hulls())
+
     @property
     def state(self) -> FleetState:
-        if self._state is None:
+        """A new copy at each read, so that a caller may change its arrays."""
+        if self._columns is None:
             read, runs = self._lanes.read, self._runs[: self.count]
             alive = read("live") > 0
-            self._state = FleetState(
-                read("position"),
-                read("velocity"),
-                read("attitude"),
-                read("body_rates"),
-                read("rotor_speed"),
-                read("volts"),
-                alive=alive,
-                time=np.where(alive, (self.tick - runs["placed"]) * TICK, runs["end_time"]),
+            self._columns = {
+                **{name: read(name) for name in ("position", "velocity", "attitude", "body_rates", "volts")},
                 **{name: runs[name].copy() for name in ("passed", "gate_time", "laps", "last_lap", "best_lap")},
-            )
-        return self._state
+                "rotor_speeds": read("rotor_speed"),
+                "alive": alive,
+                "time": np.where(alive, (self.tick - runs["placed"]) * TICK, runs["end_time"]),
+            }
+        return FleetState.copy_of(self._columns)
 
-    def equip(self, drone: Drone | Sequence[Drone], which: ArrayLike | None = None) -> None:
+    def equip(self, drone: DroneLike | Sequence[DroneLike], which: ArrayLike | None = None) -> None:
         """Give some drones, or all, another build or tune, and put them above the pad."""
-        chosen = self._chosen(which)
-        if not isinstance(drone, Drone) and len(drone) != len(chosen):
-            raise ValueError(f"there are {len(drone)} drones for {len(chosen)} places")
+        chosen, drones = self._chosen(which), _as_drones(drone)
+        if not isinstance(drones, Drone) and len(drones) != len(chosen):
+            raise ValueError(f"there are {len(drones)} drones for {len(chosen)} places")
         if which is None:
-            self._models.clear()
-            self._model_numbers.clear()
-            self._hulls.clear()
-        hulls = len(self._hulls)
-        self._model_of[chosen] = self._number(drone) if isinstance(drone, Drone) else [self._number(d) for d in drone]
-        if len(self._hulls) > hulls:
-            points = np.frombuffer(b"".join(self._hulls)).reshape(len(self._hulls), -1, 3)
-            self._scene = scene_of(self.course, points.copy())
+            seeded_states(self.seed, 1)  # Refuses a bad seed while nothing has changed.
+        models = Models(self.course.wind) if which is None else self._models
+        hulls = len(models.hull_numbers)
+        self._model_of[chosen] = models.numbers([drones] if isinstance(drones, Drone) else drones)
+        self._models = models
+        if models.crowded:
+            self._drop_unused_models()
+        if self._models is not models or len(models.hull_numbers) > hulls:
+            self._scene = scene_of(self.course, self._models.hulls())
         x, y, z = self.course.pad
         heading = heading_attitude(math.radians(self.course.track.start.yaw))
-        self.place((x, y, z + START_HEIGHT), attitude=heading, which=which)
+        motion = checked_placing((x, y, z + START_HEIGHT), (0, 0, 0), heading, (0, 0, 0))
+        self._place(chosen, motion, 0, afresh=which is None)
 
     def place(
         self,
@@ -148,18 +138,19 @@ class Fleet:
         """
         chosen = self._chosen(which)
         motion = checked_placing(position, velocity, attitude, body_rates, rows=len(chosen))
-        if np.any(np.less(passed, 0)):
-            raise ValueError("passed must not be negative")
-        if which is None:
+        self._place(chosen, motion, checked_counts("passed", passed, len(chosen), MAX_PASSED), afresh=which is None)
+
+    def _place(self, chosen: Indices, motion: Sequence[Floats], passed: ArrayLike, *, afresh: bool) -> None:
+        if afresh:
+            self._lanes.write("random", chosen, seeded_states(self.seed, self.count))
             self.tick = self._lanes.blocks["tick"] = 0
-            self._lanes.write("random", chosen, random_states(self.seed, self.count))
         self._start(chosen, self._model_of[chosen])
         for name, values in zip(("position", "velocity", "attitude", "body_rates"), motion, strict=True):
             self._lanes.write(name, chosen, values)
         for name in ("armed", "flying", "live"):
             self._lanes.write(name, chosen, 1)
         self._runs["placed"][chosen], self._runs["passed"][chosen] = self.tick, passed
-        self._state = None
+        self._columns = None
 
     def step(self, sticks: ArrayLike | Sticks, ticks: int = 1) -> None:
         """`sticks` is (count, 4): roll, pitch, yaw and throttle; or one set for all."""
@@ -176,8 +167,7 @@ class Fleet:
             raise ValueError(f"{name} must have the shape ({self.count}, 4) or (4,); its shape is {commands.shape}")
         if not np.isfinite(commands).all():
             raise ValueError(f"{name} must be finite numbers")
-        if (ticks := operator.index(ticks)) < 0:
-            raise ValueError(f"ticks must not be negative; it is {ticks}")
+        ticks = checked_count("ticks", ticks, 0, MAX_TICKS)
         commands = np.tile(commands, (self.count, 1)) if commands.ndim == 1 else np.require(commands, None, ["C", "W"])
 
         def fly_share(first: int, last: int) -> None:
@@ -185,33 +175,38 @@ class Fleet:
             blocks = self._lanes.blocks[first:last]
             fly_blocks(blocks, self._runs[drones], commands[drones], self._scene, mode, self.tick, ticks)
 
-        others = [self._pool.submit(fly_share, *share) for share in self._shares[1:]]
+        others = [self._threads().submit(fly_share, *share) for share in self._shares[1:]]
         fly_share(*self._shares[0])
         for other in others:
             other.result()
         self.tick += ticks
-        self._state = None
+        self._columns = None
+
+    def _threads(self) -> ThreadPoolExecutor:
+        """A forked child inherits the pool but none of its threads."""
+        if self._pool is None or self._pool[0] != os.getpid():
+            self._pool = os.getpid(), ThreadPoolExecutor(len(self._shares) - 1, "fleet")
+        return self._pool[1]
 
     def _chosen(self, which: ArrayLike | None) -> Indices:
         everyone = np.arange(self.count)
+        if which is None:
+            return everyone
         try:
-            return everyone if which is None else everyone[np.asarray(which) if np.size(which) else []].reshape(-1)
-        except IndexError as error:
+            picks = np.asarray(which)
+            chosen = everyone[picks if picks.size else []].reshape(-1)
+        except (IndexError, ValueError) as error:
             raise ValueError(f"which must be indices or a mask of {self.count} drones: {error}") from None
+        if _looks_like_a_mask(picks, self.count):
+            advice = "for a mask, give booleans, as in which.astype(bool)"
+            warnings.warn(f"which looks like a mask, but its 0s and 1s are taken as indices; {advice}", stacklevel=3)
+        return chosen
 
-    def _number(self, drone: Drone) -> int:
-        if id(drone) not in self._model_numbers:
-            lanes, wind, first = Lanes(1), self.course.wind, np.zeros(1, np.intp)
-            block = lanes.blocks[0]
-            equip(block, 0, drone, drone.tune)
-            assign(block, 0, {"mean_wind": wind.velocity, "gust_size": wind.gusts})
-            reset(block, 0, min(drone.hover_speed, drone.steady_speed(1.0)))
-            hull = self._hulls.setdefault(hull_points(drone).tobytes(), len(self._hulls))
-            run = hull, hull_radius(drone), drone.body.bottom + drone.body.top
-            rows = lanes.rows(EQUIPMENT, first)[0], lanes.rows(FLIGHT, first)[0]
-            self._model_numbers[id(drone)] = len(self._models)
-            self._models.append(_Model(drone, *rows, tuple(name for name in _EXTRAS if block[name]), run))
-        return self._model_numbers[id(drone)]
+    def _drop_unused_models(self) -> None:
+        used, self._model_of = np.unique(self._model_of, return_inverse=True)
+        models = self._models = self._models.only(used)
+        hulls = np.array([models.hull_numbers[models[number].hull] for number in range(len(used))])
+        self._runs["hull"][: self.count] = hulls[self._model_of]
 
     def _start(self, drones: Indices, numbers: Indices) -> None:
         self._runs[drones] = np.zeros((), RUN)
@@ -221,6 +216,21 @@ class Fleet:
             model = self._models[number]
             self._lanes.set_rows(EQUIPMENT, group, model.equipment)
             self._lanes.set_rows(FLIGHT, group, model.flight)
-            self._runs["hull"][group], self._runs["radius"][group], self._runs["thickness"][group] = model.run
+            self._runs["hull"][group] = self._models.hull_numbers[model.hull]
+            self._runs["radius"][group], self._runs["thickness"][group] = model.radius, model.thickness
             for name in model.extras:
                 self._lanes.blocks[name][group // LANES] = 1
+
+
+def _looks_like_a_mask(picks: NDArray[Any], count: int) -> bool:
+    """Whether these indices are a 0 or a 1 for each drone. Of two drones, [0, 1] is simply both."""
+    if picks.dtype == bool or picks.size != count:
+        return False
+    return bool(picks.min() >= 0 and picks.max() <= 1 and len(np.unique(picks)) < count)
+
+
+def _as_drones(given: DroneLike | Sequence[DroneLike]) -> Drone | list[Drone]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return as_drone(given)
+    named = cache(as_drone)  # A name that is given many times is one drone.
+    return [named(drone) if isinstance(drone, str | os.PathLike) else as_drone(drone) for drone in given]

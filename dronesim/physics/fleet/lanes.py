@@ -26,6 +26,14 @@ class Lanes:
         words = self.blocks.view(np.float32).reshape(len(self.blocks), -1)
         self._rows = words[:, : FLIGHT.stop * LANES].reshape(len(self.blocks), -1, LANES)
 
+    def __getstate__(self) -> tuple[int, bytes]:
+        """A copied array would lose its alignment, and its views would no longer be views."""
+        return self.count, self.blocks.tobytes()
+
+    def __setstate__(self, state: tuple[int, bytes]) -> None:
+        vars(self).update(vars(Lanes(state[0])))
+        self.blocks[:] = np.frombuffer(state[1], BLOCK)
+
     def read(self, name: str) -> NDArray[np.float32]:
         """A copy, with a row for each drone."""
         field: NDArray[Any] = np.moveaxis(self.blocks[name], -1, 1)

@@ -15,6 +15,8 @@ from dronesim.flight.sticks import STICK_STEPS
 from dronesim.physics.fleet.motion import move, turn
 from dronesim.physics.fleet.prefetch import CACHE_LINE, prefetch
 from dronesim.physics.fleet.runs import Scene, look_around
+from dronesim.physics.fleet.tumbling import TUMBLE_WIDTH, any_tumbling, take_tumbles, work_out_tumbles
+from dronesim.physics.limits import apply_limits, beyond_limits
 
 MAX_NEARBY = 63
 BLOCK_BYTES = BLOCK.itemsize
@@ -27,7 +29,7 @@ def fly_blocks(
 ) -> None:
     # Measured: a tick is a sixth quicker with the number of lanes a constant, and taking sticks much slower.
     lanes = min(len(runs), LANES)
-    found = np.empty(MAX_NEARBY + 1, np.int32)
+    found, tumbles = np.empty(MAX_NEARBY + 1, np.int32), np.empty((LANES, TUMBLE_WIDTH))
     for number in range(len(blocks)):
         block, first = blocks[number], number * LANES
         block.mode = mode
@@ -38,8 +40,15 @@ def fly_blocks(
             for offset in range(done * PREFETCHED, min((done + 1) * PREFETCHED, BLOCK_BYTES), CACHE_LINE):
                 prefetch(upcoming + offset)
             fly(block, LANES)
+            if beyond_limits(block, LANES):
+                apply_limits(block, LANES)
             due = move(block, LANES)
+            tumbling = any_tumbling(block, LANES)
+            if tumbling:
+                work_out_tumbles(block, LANES, tumbles)
             turn(block, LANES)
+            if tumbling:
+                take_tumbles(block, LANES, tumbles)
             for i in range(LANES if due else 0):
                 if block.room[i] <= ZERO:
                     look_around(block, i, runs[first + i], scene, tick + done + 1, found)

@@ -1,0 +1,90 @@
+"""The different drones of a fleet, each worked out once into the rows that its lanes start from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dronesim.course.maps import Wind
+from dronesim.flight.gains import reset
+from dronesim.garage.drone import Drone
+from dronesim.physics.arguments import equipped_blocks
+from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
+from dronesim.physics.fleet.state import Singles
+from dronesim.physics.hull import hull_points, hull_radius
+from dronesim.physics.state import Floats
+
+SPARE_MODELS = 256  # Kept though unused: the vector environment goes back and forth among 128.
+_EXTRAS = ("steep_filters", "yaw_has_d")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Model:
+    """What every drone of one build and tune starts from."""
+
+    drone: Drone
+    equipment: Singles
+    flight: Singles
+    extras: tuple[str, ...]  # Stages that a block skips unless one of its drones needs them.
+    hull: bytes  # Its points.
+    radius: float
+    thickness: float
+
+    @classmethod
+    def of(cls, drone: Drone, wind: Wind) -> "Model":
+        lanes, first = Lanes(1), np.zeros(1, np.intp)
+        lanes.blocks[:] = equipped_blocks(drone, wind)
+        block = lanes.blocks[0]
+        reset(block, 0, min(drone.hover_speed, drone.steady_speed(1.0)))
+        return cls(
+            drone,
+            lanes.rows(EQUIPMENT, first)[0],
+            lanes.rows(FLIGHT, first)[0],
+            tuple(name for name in _EXTRAS if block[name]),
+            hull_points(drone).tobytes(),
+            hull_radius(drone),
+            drone.body.bottom + drone.body.top,
+        )
+
+
+class Models:
+    """Numbers models and their hulls."""
+
+    def __init__(self, wind: Wind, models: Sequence[Model] = ()) -> None:
+        self._wind = wind
+        self._models: list[Model] = []
+        self._numbers: dict[int, int] = {}  # By the drone's id(); the model keeps the drone alive.
+        self.hull_numbers: dict[bytes, int] = {}
+        self._add(models)
+        self._most = 2 * len(models) + SPARE_MODELS
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """The copies of the drones have other ids."""
+        return Models, (self._wind, self._models)
+
+    def __getitem__(self, number: int) -> Model:
+        return self._models[number]
+
+    @property
+    def crowded(self) -> bool:
+        """Whether so many have been added that it is worth looking for those no longer in use."""
+        return len(self._models) > self._most
+
+    def numbers(self, drones: Sequence[Drone]) -> list[int]:
+        """Adds those that are new: all of them, or none if one is refused."""
+        new = {id(drone): drone for drone in drones if id(drone) not in self._numbers}
+        self._add([Model.of(drone, self._wind) for drone in new.values()])
+        return [self._numbers[id(drone)] for drone in drones]
+
+    def only(self, numbers: Indices) -> "Models":
+        """These alone, numbered from 0."""
+        return Models(self._wind, [self._models[number] for number in numbers])
+
+    def hulls(self) -> Floats:
+        return np.frombuffer(b"".join(self.hull_numbers)).reshape(len(self.hull_numbers), -1, 3).copy()
+
+    def _add(self, models: Sequence[Model]) -> None:
+        for model in models:
+            self._numbers[id(model.drone)] = len(self._models)
+            self._models.append(model)
+            self.hull_numbers.setdefault(model.hull, len(self.hull_numbers))
