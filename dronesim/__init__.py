@@ -6,6 +6,8 @@ The names here load on first use, so that commands which need no physics start q
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from dronesim import _moved
+
 if TYPE_CHECKING:
     from dronesim.course.track import Track, load_track
     from dronesim.flight.sticks import Mode, Sticks
@@ -41,6 +43,8 @@ _HOMES = {
     "physics.simulation": ("Simulation",),
     "storage.errors": ("InputError",),
 }
+
+_moved.install()
 
 
 def __getattr__(name: str) -> object:

@@ -1,0 +1,49 @@
+"""The table of released names that have moved, and the import hook that keeps their old paths working.
+
+A row is `old module: new module`, or `old module:Name: new module:Name` where a name has gone its own way.
+"""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from functools import partial
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+
+MOVED: dict[str, str] = {}
+_OLD_MODULES = {f"dronesim.{old.partition(':')[0]}" for old in MOVED}
+
+
+def _find(module: str, name: str) -> object:
+    """A module's `__getattr__`, which Python calls only for names that the module lacks."""
+    old = module.removeprefix("dronesim.")
+    if new := MOVED.get(f"{old}:{name}") or (not name.startswith("__") and MOVED.get(old)):
+        home, _, renamed = f"dronesim.{new}".partition(":")
+        if hasattr(found := import_module(home), renamed or name):
+            warnings.warn(f"{module}.{name} is now {home}.{renamed or name}", DeprecationWarning, stacklevel=2)
+            return getattr(found, renamed or name)
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+
+class _ForwardingLoader(SourceFileLoader):
+    """Loads a module, which is empty if its file has gone, and lets it answer for the names that have left it."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__getattr__"] = partial(_find, module.__name__)
+        if self.path:
+            super().exec_module(module)
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name not in _OLD_MODULES:
+            return None
+        if (spec := PathFinder.find_spec(name, path)) and spec.origin:
+            spec.loader = _ForwardingLoader(name, spec.origin)
+            return spec
+        return ModuleSpec(name, _ForwardingLoader(name, ""), is_package=True)
+
+
+def install() -> None:
+    sys.meta_path.insert(0, _Finder())
