@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from dronesim import load_drone, load_track
 from dronesim.cli.main import app
 from dronesim.course.importing import import_track
-from dronesim.game.ghosts import Choices
+from dronesim.game.ghosts import GhostChoices
 from dronesim.profile.race_choices import load_choices
 from dronesim.profile.settings import SettingsStore
 
@@ -24,7 +24,7 @@ DIFF = "# Betaflight / STM32F7X2 (S7X2) 4.5.1 Jul 27 2024 / 10:00:00\nrateprofil
 ONLY_PARSED = {"fly", "edit", "serve", "join", "doctor", "blackbox", "fit", "tune", "sweep"}
 # The name that each page's example file has in the user folder, and what reads it.
 READERS = {
-    "coach": ("ghosts.toml", lambda path: Choices.load(pytest.fail).skills),
+    "coach": ("ghosts.toml", lambda path: GhostChoices.load(pytest.fail).skills),
     "importing": ("gates.csv", lambda path: import_track(path)[0].route),
     "parts": ("build.toml", lambda path: load_drone(path).mass),
     "racing": ("race.toml", lambda path: load_choices(pytest.fail).points == (10, 8, 6)),

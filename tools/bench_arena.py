@@ -14,8 +14,8 @@ from dronesim.course.track import Track
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.arena.match import GO_TICK
-from dronesim.net.client.arena import ClientMatch
-from dronesim.net.lobby import MAX_SEATS, Settings
+from dronesim.game.arena.view import MatchView
+from dronesim.net.lobby import MAX_SEATS, RoomSettings
 from dronesim.net.server.heat import Heat
 from dronesim.net.tracks import shipped_track
 from dronesim.pilot.racing.skills import Skill
@@ -26,7 +26,7 @@ from tools.network_rig import Rig
 
 def fight(track: str, skill: Skill, bots: int, seconds: float, seed: int = 1) -> dict[str, float]:
     """Sums over the field, and the share of a core."""
-    settings = Settings("arena", ai_fill=bots, ai_skill=skill, options=Limits(seconds, 0).options)
+    settings = RoomSettings("arena", ai_fill=bots, ai_skill=skill, options=Limits(seconds, 0).options)
     with tempfile.TemporaryDirectory() as folder:
         heat = Heat(1, seed, settings, shipped_track(track), [], Path(folder) / "replay", lambda share: None)
         began = time.process_time()
@@ -51,7 +51,7 @@ def full_room(seconds: float) -> int:
         matches, link, spent, turn = [], sessions[0].connection.link, [], rig.server.turn
         for session in sessions:
             session.heat.loaded()
-            matches.append(ClientMatch(session.heat))
+            matches.append(MatchView(session.heat))
         rig.run(until=lambda: matches[0].time > 0.3)
 
         def timed() -> None:

@@ -23,9 +23,9 @@ import psutil
 from msgspec.structs import replace
 
 from dronesim import Simulation, Sticks, Track, load_drone, load_track
-from dronesim.client.app import App, Screen
+from dronesim.client.shell.app import App, Screen
 from dronesim.client.free_flight import open_flight
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.course import maps
 from dronesim.course.course import _lay_out, build_course
@@ -73,11 +73,11 @@ def track_on(map_id: str) -> Track:
     return max(tracks, key=lambda track: len(track.route), default=replace(load_track("split-s"), map=map_id))
 
 
-def plan_for(track: Track) -> Plan:
-    return Plan(track, load_drone(track.drone), Mode.ACRO, quality=Quality.LOW)
+def plan_for(track: Track) -> FlightPlan:
+    return FlightPlan(track, load_drone(track.drone), Mode.ACRO, quality=Quality.LOW)
 
 
-def record_sticks(plan: Plan) -> list[Sticks]:
+def record_sticks(plan: FlightPlan) -> list[Sticks]:
     """One for each frame. The autopilot stands in for a person here, so that its thinking is not timed later."""
     with Flight(plan.drone, plan.track, Mode.ACRO) as flight:
         pilot, moves = Autopilot(plan.drone, flight.course, Mode.ACRO), []
@@ -88,10 +88,10 @@ def record_sticks(plan: Plan) -> list[Sticks]:
 
 
 @contextmanager
-def armed_flight(app: App, plan: Plan, moves: Sequence[Sticks]) -> Iterator[FlightScreen]:
+def armed_flight(app: App, plan: FlightPlan, moves: Sequence[Sticks]) -> Iterator[FlightScreen]:
     """The device in use gives these sticks, one for each frame step of the flight's time."""
     with open_flight(app, plan) as screen:
-        flight, keyboard = screen.flight, app.hub.keyboard
+        flight, keyboard = screen.flight, app.inputs.keyboard
         flight.arm(Sticks())
         keyboard.sticks = lambda _: moves[min(round(flight.state.time / STEP), len(moves) - 1)]
         yield screen
@@ -111,7 +111,7 @@ def timed(owner: object, method: str) -> Iterator[list[float]]:
         yield costs
 
 
-def frame_work(app: App, plan: Plan, moves: Sequence[Sticks]) -> np.ndarray:
+def frame_work(app: App, plan: FlightPlan, moves: Sequence[Sticks]) -> np.ndarray:
     """Milliseconds of this thread's CPU time in each frame. The rows: all of it, the scene, the OSD, the sound."""
     works = []
     with (
@@ -149,7 +149,7 @@ def without_rasteriser() -> Iterator[None]:
         yield
 
 
-def frame_rate(app: App, plan: Plan, moves: Sequence[Sticks]) -> float:
+def frame_rate(app: App, plan: FlightPlan, moves: Sequence[Sticks]) -> float:
     """From the median wall time of whole frames, spread over the flight."""
     walls, every = [], len(moves) // DRAWN_FRAMES
     with armed_flight(app, plan, moves):
@@ -164,7 +164,7 @@ def frame_rate(app: App, plan: Plan, moves: Sequence[Sticks]) -> float:
     return 1 / statistics.median(walls)
 
 
-def tick_ratio(plan: Plan, moves: Sequence[Sticks]) -> float:
+def tick_ratio(plan: FlightPlan, moves: Sequence[Sticks]) -> float:
     """The same course and sticks on its map and on `flat`, in turn; the least CPU time of each."""
     costs = []
     for track in TICK_ROUNDS * (plan.track, on_flat(plan.track)):
@@ -185,7 +185,7 @@ def on_flat(track: Track) -> Track:
     return replace(track, map="flat", objects=lowered, start=start, wind=build_course(track).wind)
 
 
-def change_map(app: App, plan: Plan) -> float:
+def change_map(app: App, plan: FlightPlan) -> float:
     """Wall seconds from the map's file to its first picture, with nothing of it left in memory beforehand."""
     build_course.cache_clear()
     _lay_out.cache_clear()
@@ -197,7 +197,7 @@ def change_map(app: App, plan: Plan) -> float:
         return time.perf_counter() - began
 
 
-def memory_growth(app: App, plans: Sequence[Plan], changes: int) -> tuple[float, float]:
+def memory_growth(app: App, plans: Sequence[FlightPlan], changes: int) -> tuple[float, float]:
     """Resident MiB over the first fifth of the changes and over the last. Drawing is cut; every allocation is real."""
     sizes = []
     with without_rasteriser():
@@ -209,7 +209,7 @@ def memory_growth(app: App, plans: Sequence[Plan], changes: int) -> tuple[float,
     return max(sizes[: changes // 5]), max(sizes[-changes // 5 :])
 
 
-def measure(app: App, plan: Plan) -> Figures:
+def measure(app: App, plan: FlightPlan) -> Figures:
     moves = record_sticks(plan)
     load = change_map(app, plan)
     fps = frame_rate(app, plan, moves)

@@ -16,7 +16,7 @@ import psutil
 from dronesim import Sticks, load_track
 from dronesim.net.client.bot import Bot
 from dronesim.net.server.server import TURN_SECONDS
-from dronesim.net.sightings import CameraState
+from dronesim.net.snapshots import CameraState
 from tools.bench_lag import BAD_LINK
 from tools.network_rig import DASH, Rig
 

@@ -21,7 +21,7 @@ FLIGHT_SECONDS = 5
 # The real command line, with one line printed once the first frame of the flight is on the screen.
 GAME = """
 from dronesim.cli.main import main
-from dronesim.client.window import Window
+from dronesim.client.shell.window import Window
 
 set_subject = Window.set_subject
 Window.set_subject = lambda *arguments: (print("first frame", flush=True), set_subject(*arguments))

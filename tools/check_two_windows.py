@@ -35,7 +35,7 @@ objects = [
 def play(report, size):
     """The game as `dronesim` starts it."""
     from dronesim.cli.windowed import play, window_size
-    from dronesim.client.canvas import units
+    from dronesim.client.shell.canvas import units
     from dronesim.client.screens.title import TitleScreen
 
     def write(app):
@@ -56,7 +56,7 @@ def play(report, size):
 
     def open_screens(app):
         TitleScreen.open(app)
-        app.errands.append(lambda: write(app))
+        app.frame_callbacks.append(lambda: write(app))
 
     play(open_screens, window_size(size))
 

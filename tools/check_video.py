@@ -12,7 +12,7 @@ from dronesim import Sticks, load_drone, load_track
 from dronesim.camera.link import WEAK_SIGNAL
 from dronesim.camera.manager import CameraManager
 from dronesim.camera.view import View
-from dronesim.client.apply import apply_to_cameras
+from dronesim.client.shell.apply import apply_to_cameras
 from dronesim.course.course import build_course
 from dronesim.flight.block import TICK
 from dronesim.game.flight import Flight

@@ -19,7 +19,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import dronesim.client
-from dronesim.client.app import App, Screen
+from dronesim.client.shell.app import App, Screen
 from dronesim.client.free_flight import load_kernels
 from dronesim.client.screens.title import TitleScreen
 from dronesim.render.quality import Quality

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from dronesim.client import sdl_video
-from dronesim.client.app import App
-from dronesim.client.canvas import LEFT, Canvas
-from dronesim.client.theme import WHITE, Face
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import LEFT, Canvas
+from dronesim.client.shell.theme import WHITE, Face
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Modal
 from tests.client.player import Player
@@ -131,7 +131,7 @@ class Photographer(Player):
     def take_up_the_keyboard(self) -> None:
         """After a walk with a radio. It outwaits the notices."""
         self.frame()
-        self.app.hub.source = self.app.hub.keyboard
+        self.app.inputs.source = self.app.inputs.keyboard
         self.wait(6)
 
     def _resize(self, size: tuple[int, int]) -> None:

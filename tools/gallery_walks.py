@@ -172,7 +172,7 @@ def school(rig: Photographer) -> None:
 def race(rig: Photographer) -> None:
     rig.click("Race")
     radio, setup = _radio(rig), rig.top
-    rig.await_thread(lambda: setup.scouting.shares and setup.scouting.done)
+    rig.await_thread(lambda: setup.search.shares and setup.search.done)
     rig.shoot("race-setup")
     rig.click("start")
     racing = rig.reach(RaceScreen)

@@ -26,7 +26,7 @@ from itertools import cycle
 from pathlib import Path
 
 import dronesim.client
-from dronesim.client.app import App, Screen
+from dronesim.client.shell.app import App, Screen
 from dronesim.client.free_flight import load_kernels
 from dronesim.client.screens.title import TitleScreen
 from dronesim.storage.faults import log_folder

@@ -59,7 +59,7 @@ class Guide:
             rig.wait(float(what))
             rig.hold()
         elif verb == "do":  # The keys may have been bound anew by now.
-            rig.app.hub.dispatcher.dispatch([next(command for command in ALL_COMMANDS if command == what)])
+            rig.app.inputs.dispatcher.dispatch([next(command for command in ALL_COMMANDS if command == what)])
             rig.frame()
         elif verb == "key":
             rig.tap(what)

@@ -16,10 +16,10 @@ from msgspec.structs import replace
 from dronesim.course.track import Track
 from dronesim.net.address import Address
 from dronesim.net.client.bot import Bot
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.identity import new_identity
 from dronesim.net.jobs import AtOnce
-from dronesim.net.server.house import Options
+from dronesim.net.server.context import Options
 from dronesim.net.server.server import Server
 from dronesim.rules.start import go_time
 from dronesim.storage.document import convert
@@ -94,27 +94,27 @@ class Rig(ExitStack):
     def __init__(self, frame: float = 0.02, **options: object) -> None:
         super().__init__()
         self.clock, self.frame, self.relays, self.players = Clock(), frame, [], []
-        self._sessions: set[Session] = set()
+        self._sessions: set[RoomClient] = set()
         self.callback(lambda: [session.close() for session in self._sessions])
         settled = changed(Options(seeds=lambda: EARLY_SEED), **options)
         self.server = self.enter_context(
             Server(LOOPBACK, settled, identity=new_identity(), clock=self.clock, jobs=AtOnce())
         )
 
-    def session(self, link: tuple[float, float, float] | None = None, **named: object) -> Session:
+    def session(self, link: tuple[float, float, float] | None = None, **named: object) -> RoomClient:
         """`link` is a round trip, a jitter and a share of packets lost."""
         address = self.server.address
         if link:
             self.relays.append(Relay(address, self.clock, *link, seed=len(self.relays)))
             self.callback(self.relays[-1].close)
             address = self.relays[-1].address
-        session = Session(address, clock=self.clock, jobs=AtOnce(), **({"pin": False} | named))
+        session = RoomClient(address, clock=self.clock, jobs=AtOnce(), **({"pin": False} | named))
         self._sessions.add(session)
         session.fetches_replays = False
         self.players.append(session)
         return session
 
-    def enter(self, name: str, link: tuple[float, float, float] | None = None, **named: object) -> Session:
+    def enter(self, name: str, link: tuple[float, float, float] | None = None, **named: object) -> RoomClient:
         """A session that has had its answer to joining."""
         session = self.session(link)
         session.join(name, **({"create": True} | named))
@@ -132,14 +132,14 @@ class Rig(ExitStack):
         self.players.remove(bot)
         self._sessions.remove(bot.session)
 
-    def set_up(self, host: Session, track: Track, laps: int = 1, **settings: object) -> None:
+    def set_up(self, host: RoomClient, track: Track, laps: int = 1, **settings: object) -> None:
         host.choose_track(track.name, track)
         before = host.lobby.settings
         wanted = replace(before, **({"format": replace(before.format, laps=laps)} | settings))
         host.configure(wanted)
         self.run(until=lambda: host.track == track and host.lobby.settings == wanted)
 
-    def start(self, host: Session) -> None:
+    def start(self, host: RoomClient) -> None:
         guests = list(self.server.rooms[host.lobby.name.casefold()].members.values())[1:]
         self.run(until=lambda: all(guest.ready or guest.spectating for guest in guests))
         host.start()

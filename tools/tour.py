@@ -11,9 +11,9 @@ import sys
 from itertools import cycle
 
 import dronesim
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.free_flight import load_kernels, start_flight
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens import title
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.course.maps import map_ids
@@ -52,7 +52,7 @@ class Tour:
 
     def fly(self, name: str, quality: Quality) -> None:
         track = dronesim.load_track(name)
-        plan = Plan(track, dronesim.load_drone(track.drone or "racer-5"), autopilot=True, quality=quality)
+        plan = FlightPlan(track, dronesim.load_drone(track.drone or "racer-5"), autopilot=True, quality=quality)
         screen = start_flight(self.app, plan)
         start = screen.flight.state.position.copy()
         self.wait(FLIGHT_SECONDS)
@@ -61,7 +61,7 @@ class Tour:
         screen.leave()
 
     def look_at(self, map_id: str) -> None:
-        screen = start_flight(self.app, Plan(Track(name=map_id, map=map_id), dronesim.load_drone("racer-5")))
+        screen = start_flight(self.app, FlightPlan(Track(name=map_id, map=map_id), dronesim.load_drone("racer-5")))
         self.wait(0.1)
         screen.leave()
 

@@ -22,17 +22,17 @@ from typing import NamedTuple
 
 import psutil
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.best_laps import BestLaps
 from dronesim.client.free_flight import Plan, load_kernels, start_flight
 from dronesim.client.ghost_sources import Sources
 from dronesim.client.ghosts import Ghosts
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.sdl_video import library
+from dronesim.client.shell.sdl_video import library
 from dronesim.course.course import build_course
 from dronesim.course.track import load_track
-from dronesim.game.ghosts import Choices
-from dronesim.game.rivals import FLAT_PACK, Field
+from dronesim.game.ghosts import GhostChoices
+from dronesim.game.rivals import FLAT_PACK, Rivalry
 from dronesim.garage.files import load_drone
 from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
@@ -93,10 +93,10 @@ def held() -> Held:
 
 def take_off(app: App) -> FlightScreen:
     drone, track = load_drone("racer-5"), load_track("split-s")
-    field = Field(drone, {"Club": racer_of(plan_for(drone, build_course(track), Skill.CLUB))})
+    field = Rivalry(drone, {"Club": racer_of(plan_for(drone, build_course(track), Skill.CLUB))})
     plan = Plan(track, drone, autopilot=True, quality=Quality.LOW, stock=("racer-5", drone), field=field)
     screen = start_flight(app, plan)
-    chosen = Sources(screen.flight.course, drone).chosen(Choices(best=True, last=True))
+    chosen = Sources(screen.flight.course, drone).chosen(GhostChoices(best=True, last=True))
     screen.add(Ghosts(screen.flight, chosen, app.notices, learns=True))  # These two, as if a person were flying.
     screen.add(BestLaps(screen))
     return screen

@@ -13,9 +13,9 @@ from dronesim.game import warmup
 from dronesim.game.lineup import named_drone
 from dronesim.net.address import Address
 from dronesim.net.client.bot import Bot
-from dronesim.net.client.connection import Status
+from dronesim.net.client.connection import ConnectionStatus
 from dronesim.net.client.room_list import RoomList
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.entries import entry_of
 from dronesim.net.identity import short_fingerprint
 from dronesim.net.results import results_document
@@ -47,7 +47,7 @@ def fly_bot(address: Address | None, orders: Orders, *, as_json: bool) -> None:
     check_outputs(orders.record)
     for _, step in warmup.STEPS:
         step()
-    with Session(address or _look_around(orders.room), trust=orders.trust, silence=PATIENCE_SECONDS) as session:
+    with RoomClient(address or _look_around(orders.room), trust=orders.trust, silence=PATIENCE_SECONDS) as session:
         session.fetches_replays = orders.record or False
         room = _enter(session, orders)
         if drone:
@@ -81,12 +81,12 @@ def _look_around(room: str | None) -> Address:
     )
 
 
-def _enter(session: Session, orders: Orders) -> str:
+def _enter(session: RoomClient, orders: Orders) -> str:
     session.join(orders.name, orders.room, orders.password, create=True)
     while session.joining:
         session.poll()
         time.sleep(FRAME_SECONDS)
-    if session.status is Status.CHANGED:
+    if session.status is ConnectionStatus.CHANGED:
         advice = f"If you expected that, add --trust {short_fingerprint(session.connection.fingerprint)}"
         raise InputError("", f"{session.problem}. {advice}")
     if session.refusal:
@@ -110,9 +110,9 @@ def _race(bot: Bot) -> None:
         time.sleep(FRAME_SECONDS)
 
 
-def _report(session: Session, room: str, *, as_json: bool) -> None:
+def _report(session: RoomClient, room: str, *, as_json: bool) -> None:
     assert session.results
-    document = results_document(room, session.briefing, session.results)
+    document = results_document(room, session.briefing, session.results, session.results_track)
     if as_json:
         print_json(document)
     elif session.results.scores:

@@ -16,7 +16,7 @@ from dronesim.cli.common import JsonOption, console, print_json, require_between
 from dronesim.storage.folders import user_folder
 
 if TYPE_CHECKING:
-    from dronesim.client.checkup import DeviceReport, DeviceWatch, Finding
+    from dronesim.client.shell.checkup import DeviceReport, DeviceWatch, Finding
 
 GLANCE_SECONDS, FRAME_SECONDS = 0.5, 0.05  # A glance is long enough for a radio's first report.
 BAR = 21

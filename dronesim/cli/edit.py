@@ -9,7 +9,7 @@ from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import find_file
 
 if TYPE_CHECKING:
-    from dronesim.client.app import App
+    from dronesim.client.shell.app import App
 
 commands = typer.Typer()
 

@@ -26,9 +26,9 @@ from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
     from dronesim.client.free_flight import Outcome
-    from dronesim.client.plan import Plan
+    from dronesim.client.plan import FlightPlan
     from dronesim.course.track import Track
-    from dronesim.game.rivals import Field
+    from dronesim.game.rivals import Rivalry
     from dronesim.garage.drone import Drone
     from dronesim.render.quality import Quality
 
@@ -56,7 +56,7 @@ def fly(
     """Fly in a window, with a radio, a pad or the keyboard."""
     with collector_paused():
         from dronesim.cli.choices import choose_stock
-        from dronesim.client.plan import Plan
+        from dronesim.client.plan import FlightPlan
         from dronesim.flight.sticks import Mode
         from dronesim.profile.pilot_drone import pilot_drone
         from dronesim.profile.settings import SettingsStore
@@ -73,7 +73,7 @@ def fly(
     check_outputs(screenshot, telemetry)
     if screenshot:
         _require_writable(screenshot)
-    plan = Plan(
+    plan = FlightPlan(
         course,
         flown,
         mode=None if mode is None else Mode.named(mode),
@@ -96,9 +96,9 @@ def open_game() -> None:
     play(TitleScreen.open)
 
 
-def _field(drone: "Drone", track: "Track", names: list[str]) -> "Field":
+def _field(drone: "Drone", track: "Track", names: list[str]) -> "Rivalry":
     from dronesim.course.course import build_course
-    from dronesim.game.rivals import Field
+    from dronesim.game.rivals import Rivalry
     from dronesim.pilot.racing.plans import plan_for, racer_of
     from dronesim.pilot.racing.skills import Skill
 
@@ -107,7 +107,7 @@ def _field(drone: "Drone", track: "Track", names: list[str]) -> "Field":
         for seed, skill in enumerate(dict.fromkeys(map(Skill.named, names))):
             report(0, f"The {skill} is learning the course")
             pilots[skill.title()] = racer_of(plan_for(drone, build_course(track), skill, report), seed)
-    return Field(drone, pilots)
+    return Rivalry(drone, pilots)
 
 
 def _quality(name: str) -> "Quality":
@@ -128,7 +128,7 @@ def _require_writable(screenshot: Path) -> None:
         raise InputError(screenshot, f"cannot be written: {folder} is not a folder that can be written to")
 
 
-def _fly(plan: "Plan", size: tuple[int, int] | None, *, as_json: bool) -> None:
+def _fly(plan: "FlightPlan", size: tuple[int, int] | None, *, as_json: bool) -> None:
     from dronesim.client.free_flight import Outcome, fly_free
 
     with game_window(size, attended=plan.seconds == math.inf and not as_json) as app:

@@ -14,7 +14,7 @@ from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
-    from dronesim.client.app import App
+    from dronesim.client.shell.app import App
 
 commands = typer.Typer()
 
@@ -49,7 +49,7 @@ def serve(
     from dronesim.net.discovery import Advertisement
     from dronesim.net.identity import fingerprint, short_fingerprint
     from dronesim.net.log import start_logging
-    from dronesim.net.server.house import Options
+    from dronesim.net.server.context import Options
     from dronesim.net.server.server import Server
 
     require_between("--load-timeout", load_timeout, 1, 600)

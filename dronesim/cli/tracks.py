@@ -47,7 +47,7 @@ def check(
     from dronesim.cli.choices import choose
     from dronesim.course.course import build_course
     from dronesim.course.survey import route_length
-    from dronesim.game.track_drone import drone_span
+    from dronesim.game.lineup import drone_span
 
     chosen, flown = choose(track, drone, None)
     course = build_course(chosen)
@@ -75,7 +75,7 @@ def import_file(
     from dronesim.course.course import build_course
     from dronesim.course.importing import import_track
     from dronesim.course.saving import free_track_name, save_track, user_track_path
-    from dronesim.game.track_drone import span_for
+    from dronesim.game.lineup import span_for
 
     track, source, notes = import_track(file)
     out = out or user_track_path(free_track_name(track.name))

@@ -14,7 +14,7 @@ from dronesim.cli.common import UNEXPECTED, complain, require_between
 from dronesim.storage.errors import InputError, quoted
 
 if TYPE_CHECKING:
-    from dronesim.client.app import App
+    from dronesim.client.shell.app import App
 
 LEAST_PIXELS, MOST_PIXELS = 64, 8192
 WindowOption = Annotated[str | None, typer.Option(metavar="WxH", help="The window's size, as in 1280x720.")]
@@ -58,8 +58,8 @@ def play(open_screens: Callable[["App"], object], size: tuple[int, int] | None =
 @contextmanager
 def game_window(size: tuple[int, int] | None = None, *, attended: bool = True) -> Iterator["App"]:
     """However the block ends, the pilot's work is saved. Unless `attended`, no dialog waits for an answer."""
-    from dronesim.client.app import App
-    from dronesim.client.rescue import offer_to_save_again, rescue, tell
+    from dronesim.client.shell.app import App
+    from dronesim.client.shell.rescue import offer_to_save_again, rescue, tell
     from dronesim.storage.faults import as_input_error
 
     with App(size) as app:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.sound.acoustics import Source
 from dronesim.physics.events import Event
 from dronesim.render.frame import DroneSighting
@@ -12,7 +12,7 @@ from dronesim.render.renderer import Renderer
 PauseEntry = tuple[str, str, Callable[[], object]]  # A label, an icon and an action.
 
 
-class Companion:
+class FlightOverlay:
     def update(self, seconds: float, events: list[Event]) -> None:
         """The pilot's drone has just flown this long, and met these events."""
 

@@ -3,15 +3,15 @@
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import RIGHT, Canvas
-from dronesim.client.companion import Companion
+from dronesim.client.shell.canvas import RIGHT, Canvas
+from dronesim.client.companion import FlightOverlay
 from dronesim.client.osd import clock_text
 from dronesim.client.sound.acoustics import Source
 from dronesim.client.sound.flight import rotors_of, source_of
-from dronesim.client.theme import BAD, GOOD, MUTED, PANEL, WHITE, faded
-from dronesim.client.widgets import draw_name_tags
+from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, faded
+from dronesim.client.shell.drawing import draw_name_tags
 from dronesim.game.flight import Flight
-from dronesim.game.rivals import Field, Rivals
+from dronesim.game.rivals import Rivalry, Rivals
 from dronesim.physics.events import Event
 from dronesim.render.frame import DroneSighting
 from dronesim.render.renderer import Renderer
@@ -20,8 +20,8 @@ LINE_DOTS = 22
 BRAKING = 0.985  # A dot is red where the next is planned slower than this share of its speed.
 
 
-class Company(Companion):
-    def __init__(self, flight: Flight, entrants: Field) -> None:
+class Company(FlightOverlay):
+    def __init__(self, flight: Flight, entrants: Rivalry) -> None:
         self.rivals = Rivals(flight, entrants)
         self._flight, self._line, self._rotors = flight, entrants.line, rotors_of(entrants.drone)
         if self._line:

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from dronesim.client.app import App
-from dronesim.client.plan import Plan
+from dronesim.client.shell.app import App
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.loading import LoadingScreen
-from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.player_controller import PlayerController
 from dronesim.flight.sticks import Mode
 from dronesim.game import warmup
 from dronesim.game.flight import Flight
-from dronesim.game.rivals import Field
+from dronesim.game.rivals import Rivalry
 from dronesim.garage.drone import Drone
 
-ScreenMaker = Callable[[App, Cockpit, tuple[str, Drone], Field | None], FlightScreen]
+ScreenMaker = Callable[[App, PlayerController, tuple[str, Drone], Rivalry | None], FlightScreen]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Outcome:
     crashes: int = 0
 
 
-def fly_free(app: App, plan: Plan) -> Outcome | None:
+def fly_free(app: App, plan: FlightPlan) -> Outcome | None:
     """None if the pilot left while the kernels were still compiling."""
     if not load_kernels(app):
         return None
@@ -47,7 +47,7 @@ def fly_free(app: App, plan: Plan) -> Outcome | None:
 
 
 @contextmanager
-def open_flight(app: App, plan: Plan) -> Iterator[FlightScreen]:
+def open_flight(app: App, plan: FlightPlan) -> Iterator[FlightScreen]:
     """A flight on top of the app's stack. Its telemetry is written when the block ends, however it ends."""
     with _new_flight(app, plan) as flight:
         screen = _show(app, plan, flight)
@@ -57,7 +57,7 @@ def open_flight(app: App, plan: Plan) -> Iterator[FlightScreen]:
             screen.leave()
 
 
-def start_flight(app: App, plan: Plan, make_screen: ScreenMaker = FlightScreen) -> FlightScreen:
+def start_flight(app: App, plan: FlightPlan, make_screen: ScreenMaker = FlightScreen) -> FlightScreen:
     """A flight that lasts until its screen closes."""
     flight = _new_flight(app, plan)
     screen = _show(app, plan, flight, make_screen)
@@ -66,7 +66,7 @@ def start_flight(app: App, plan: Plan, make_screen: ScreenMaker = FlightScreen) 
     return screen
 
 
-def _new_flight(app: App, plan: Plan) -> Flight:
+def _new_flight(app: App, plan: FlightPlan) -> Flight:
     return Flight(
         plan.drone,
         plan.track,
@@ -78,10 +78,10 @@ def _new_flight(app: App, plan: Plan) -> Flight:
     )
 
 
-def _show(app: App, plan: Plan, flight: Flight, make_screen: ScreenMaker = FlightScreen) -> FlightScreen:
+def _show(app: App, plan: FlightPlan, flight: Flight, make_screen: ScreenMaker = FlightScreen) -> FlightScreen:
     app.stage.quality = plan.quality or app.stage.quality
-    cockpit = Cockpit(flight, app.hub, app.notices, plan.mode, autopilot=plan.autopilot)
-    screen = make_screen(app, cockpit, plan.stock or (plan.drone.name, plan.drone), plan.field)
+    controller = PlayerController(flight, app.inputs, app.notices, plan.mode, autopilot=plan.autopilot)
+    screen = make_screen(app, controller, plan.stock or (plan.drone.name, plan.drone), plan.field)
     if make_screen is FlightScreen and plan.track.route:
         _add_records(screen)
     app.push(screen)
@@ -94,7 +94,7 @@ def _add_records(screen: FlightScreen) -> None:
     from dronesim.client.ghosts import add_ghosts
 
     add_ghosts(screen)
-    if not screen.cockpit.autopilot:
+    if not screen.controller.autopilot:
         screen.add(BestLaps(screen))
 
 

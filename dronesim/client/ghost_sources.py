@@ -4,9 +4,9 @@ from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
-from dronesim.client.theme import Colour
+from dronesim.client.shell.theme import Colour
 from dronesim.course.course import Course
-from dronesim.game.ghosts import Choices, Source, ghost_in
+from dronesim.game.ghosts import GhostChoices, GhostSource, ghost_in
 from dronesim.game.headless import Progress
 from dronesim.game.tracing import ai_lap
 from dronesim.garage.drone import Drone
@@ -15,7 +15,7 @@ from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.bests import Bests
 from dronesim.replay import library
 from dronesim.replay.ghost import FlownLap, recorded_ghost
-from dronesim.replay.header import Card
+from dronesim.replay.header import ReplayHeader
 from dronesim.replay.reader import read_replay
 from dronesim.storage.errors import InputError
 
@@ -35,19 +35,19 @@ FILE_TINTS: tuple[Colour, ...] = ((70, 245, 205, 1.0), (255, 165, 150, 1.0), (25
 class Sources:
     """For one course and one drone, as it came. `ignored` is a run that is not to be its own best or last."""
 
-    def __init__(self, course: Course, drone: Drone, ignored: Card | None = None) -> None:
+    def __init__(self, course: Course, drone: Drone, ignored: ReplayHeader | None = None) -> None:
         self._course, self._drone, self._ignored = course, drone, ignored
-        self.best, self.last = Source(BEST, "Your best", self._best), Source(LAST, "Your last", self._last)
+        self.best, self.last = GhostSource(BEST, "Your best", self._best), GhostSource(LAST, "Your last", self._last)
         self.skills = {
-            skill: Source(skill, skill.title(), partial(ai_lap, drone, course, skill), slow=True) for skill in Skill
+            skill: GhostSource(skill, skill.title(), partial(ai_lap, drone, course, skill), slow=True) for skill in Skill
         }
 
-    def file(self, path: Path) -> Source:
+    def file(self, path: Path) -> GhostSource:
         listed = library.look_up(path)
         name = listed.card.name or listed.date
-        return Source(path.name, name, lambda _: ghost_in(read_replay(path), self._course.track))
+        return GhostSource(path.name, name, lambda _: ghost_in(read_replay(path), self._course.track))
 
-    def chosen(self, choices: Choices) -> dict[Source, Colour]:
+    def chosen(self, choices: GhostChoices) -> dict[GhostSource, Colour]:
         wanted = [self.best] * choices.best + [self.last] * choices.last
         wanted += [source for skill, source in self.skills.items() if skill in choices.skills]
         files = map(self.file, choices.files_for(self._course.track))
@@ -70,7 +70,7 @@ class Sources:
     def _last(self, _: Progress) -> FlownLap | None:
         return _first_lap(self._own(), last=True)
 
-    def _is_ignored(self, card: Card) -> bool:
+    def _is_ignored(self, card: ReplayHeader) -> bool:
         return self._ignored is not None and card.created == self._ignored.created
 
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dronesim.camera.view import View, span_of
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.companion import Companion
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.companion import FlightOverlay
 from dronesim.client.ghost_sources import BEST, LAST, Sources
 from dronesim.client.osd import clock_text
 from dronesim.client.osd.figures import signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_WIDTH, ROUNDING
-from dronesim.client.theme import BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
 from dronesim.controls.notices import Notices
 from dronesim.course.track import Track
 from dronesim.game.flight import Flight
-from dronesim.game.ghosts import Choices, Fetcher, Source
+from dronesim.game.ghosts import GhostChoices, Fetcher, GhostSource
 from dronesim.game.tracing import Tracer
 from dronesim.physics.events import Event, GateCrossing
 from dronesim.physics.state import Pose
@@ -41,14 +41,14 @@ _Row = tuple[str, Colour, str, Colour]
 def add_ghosts(screen: "FlightScreen") -> None:
     """Those that the pilot has chosen. It returns at once, and they join as their laps arrive."""
     flight, notices = screen.flight, screen.app.notices
-    if not flight.course.route or any(isinstance(companion, Ghosts) for companion in screen.companions):
+    if not flight.course.route or any(isinstance(overlay, Ghosts) for overlay in screen.overlays):
         return
-    if chosen := Sources(flight.course, screen.stock[1]).chosen(Choices.load(notices.post)):
-        screen.add(Ghosts(flight, chosen, notices, learns=not screen.cockpit.autopilot))
+    if chosen := Sources(flight.course, screen.stock[1]).chosen(GhostChoices.load(notices.post)):
+        screen.add(Ghosts(flight, chosen, notices, learns=not screen.controller.autopilot))
 
 
 def ghosts_summary(track: Track) -> str:
-    choices = Choices.load()
+    choices = GhostChoices.load()
     names = ["Best"] * choices.best + ["Last"] * choices.last + [skill.title() for skill in choices.skills]
     count = len(names) + len(choices.files_for(track))
     if count == len(names) <= 2:
@@ -67,20 +67,20 @@ def ghost_sighting(lap: FlownLap, pose: Pose, tint: Colour) -> DroneSighting:
 
 @dataclass(slots=True)
 class Ghost:
-    source: Source
+    source: GhostSource
     tint: Colour
     lap: FlownLap | None = None
     delta: float | None = None  # Seconds that the pilot was behind it, at the last gate.
     awaited: bool = True
 
 
-class Ghosts(Companion):
+class Ghosts(FlightOverlay):
     """They only read the flight, so they can touch neither the drone nor its times.
 
     With `learns`, each lap that the pilot finishes becomes their last, and perhaps their best, for the next.
     """
 
-    def __init__(self, flight: Flight, chosen: dict[Source, Colour], notices: Notices, *, learns: bool) -> None:
+    def __init__(self, flight: Flight, chosen: dict[GhostSource, Colour], notices: Notices, *, learns: bool) -> None:
         self.ghosts = [Ghost(source, tint) for source, tint in chosen.items()]
         self._flight, self._notices, self._fetcher = flight, notices, Fetcher(chosen)
         self._learners = [ghost for ghost in self.ghosts if learns and ghost.source.key in (BEST, LAST)]
@@ -95,7 +95,7 @@ class Ghosts(Companion):
             ghost.delta = None
 
     def close(self) -> None:
-        self._fetcher.call_off()
+        self._fetcher.cancel()
 
     def update(self, seconds: float, events: list[Event]) -> None:
         if self._flight.timer is not self._timer:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import CENTRE, Canvas, Point
-from dronesim.client.theme import ACCENT, INK, WHITE, faded
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.render.renderer import Renderer

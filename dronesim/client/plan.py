@@ -6,13 +6,13 @@ from pathlib import Path
 
 from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode
-from dronesim.game.rivals import Field
+from dronesim.game.rivals import Rivalry
 from dronesim.garage.drone import Drone
 from dronesim.render.quality import Quality
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class FlightPlan:
     track: Track
     drone: Drone
     mode: Mode | None = None  # None leaves it to the device.
@@ -23,4 +23,4 @@ class Plan:
     telemetry: Path | None = None
     prop_damage: bool = False
     stock: tuple[str, Drone] | None = None  # The drone's id, and the drone before the pilot's settings.
-    field: Field | None = None
+    field: Rivalry | None = None

@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from dronesim.client.canvas import CENTRE, Canvas
-from dronesim.client.theme import BAD, PANEL, WHITE
+from dronesim.client.shell.canvas import CENTRE, Canvas
+from dronesim.client.shell.theme import BAD, PANEL, WHITE
 from dronesim.controls.notices import Notices
 from dronesim.game.background import giving_way
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.replay import library
-from dronesim.replay.header import FREE_FLIGHT, Result
+from dronesim.replay.header import FREE_FLIGHT, Placing
 from dronesim.replay.notes import MAX_SECONDS
 from dronesim.rules.ruling import Ruling
 from dronesim.storage.errors import InputError
@@ -53,7 +53,7 @@ class Recording:
         if self.clip and (self.clip.error or self.clip.seconds > LONGEST):
             self.toggle_clip()
 
-    def finish(self, results: Sequence[Result] = (), ruling: Ruling | None = None) -> Path | None:
+    def finish(self, results: Sequence[Placing] = (), ruling: Ruling | None = None) -> Path | None:
         """End the run's file, and record no more until `restart`. A run that never took off is not kept."""
         recorder, self.recorder, self._due = self.recorder, None, False
         if recorder is None or recorder.path is None:

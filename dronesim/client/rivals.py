@@ -2,22 +2,22 @@
 
 from collections.abc import Mapping
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.free_flight import Outcome, fly_free
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.course.track import load_track
 from dronesim.game.lineup import own_drone
-from dronesim.game.rivals import Field
+from dronesim.game.rivals import Rivalry
 from dronesim.pilot.pilot import PilotMaker
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.storage.folders import find_file
 
 
 def race_against(track: str, pilots: Mapping[str, PilotMaker], **plan: object) -> Outcome | None:
-    """Everybody flies the track's own drone, the rivals in acro. `plan` holds further fields of `Plan`."""
+    """Everybody flies the track's own drone, the rivals in acro. `plan` holds further fields of `FlightPlan`."""
     path = find_file("tracks", track)
     course = load_track(path)
     name, stock = own_drone(course, path)
     with App() as app:
         drone = pilot_drone(app.settings.current, stock, name)
-        return fly_free(app, Plan(course, drone, stock=(name, stock), field=Field(stock, pilots), **plan))  # type: ignore[arg-type]
+        return fly_free(app, FlightPlan(course, drone, stock=(name, stock), field=Rivalry(stock, pilots), **plan))  # type: ignore[arg-type]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.course.track import load_track
 from dronesim.game.lineup import named_drone, own_drone
 from dronesim.profile.pilot_drone import pilot_drone
@@ -14,7 +14,7 @@ FIRST_TRACK, FIRST_DRONE = "split-s", "racer-5"
 BENCH_DRONE = "trainer"  # What a pilot who has chosen no drone builds on: everyone owns its parts.
 
 
-def chosen_plan(settings: Settings, warn: Callable[[str], object]) -> Plan:
+def chosen_plan(settings: Settings, warn: Callable[[str], object]) -> FlightPlan:
     """A file that has gone or broken since it was picked gives way to a shipped one."""
     chosen = settings.chosen
     try:
@@ -27,4 +27,4 @@ def chosen_plan(settings: Settings, warn: Callable[[str], object]) -> Plan:
     except InputError as error:
         warn(f"{error}. Another drone takes its place.")
         drone_id, stock = named_drone(FIRST_DRONE)
-    return Plan(track, pilot_drone(settings, stock, drone_id), chosen.mode, stock=(drone_id, stock))
+    return FlightPlan(track, pilot_drone(settings, stock, drone_id), chosen.mode, stock=(drone_id, stock))

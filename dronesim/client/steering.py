@@ -9,7 +9,7 @@ from dronesim.camera.manager import CameraMode
 from dronesim.camera.steered import Steering
 from dronesim.controls.bindings import Key
 from dronesim.controls.hints import Hint
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.rebinding import control_name
 from dronesim.flight.sticks import Mode
@@ -28,15 +28,15 @@ EASE_LAG, DEAD_BAND, THROTTLE_DEAD_BAND = 0.09, 0.05, 0.25
 
 
 class Steerer:
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+    def __init__(self, inputs: InputManager) -> None:
+        self._inputs = inputs
         self._levels = [0.0] * len(JOBS)
         self._throttle_centred = False  # A radio's stays wherever it was left, so it counts once it has been centred.
 
     def read(self, events: Sequence[pygame.Event], window_height: int, seconds: float) -> Steering:
         left = math.exp(-seconds / EASE_LAG)
         for n, (job, stick) in enumerate(zip(JOBS, self._sticks(), strict=True)):
-            less, more = (Key(name) in self._hub.keyboard.held for name in self._hub.keyboard.layout.stick_keys[job])
+            less, more = (Key(name) in self._inputs.keyboard.held for name in self._inputs.keyboard.layout.stick_keys[job])
             wanted = min(max(more - less + stick, -1.0), 1.0)
             gap = (self._levels[n] - wanted) * left
             self._levels[n] = wanted + gap if abs(gap) > 0.002 else wanted
@@ -48,19 +48,19 @@ class Steerer:
         return Steering(right, ahead, turn, lift, drag, min(max(wheel, -20), 20))
 
     def hints(self, mode: CameraMode) -> list[Hint]:
-        caps = {job: (job.title(),) for job in JOBS} if isinstance(self._hub.source, Joystick) else self._keys()
+        caps = {job: (job.title(),) for job in JOBS} if isinstance(self._inputs.source, Joystick) else self._keys()
         if mode is CameraMode.ORBIT:
             return [Hint(caps["yaw"] + caps["throttle"], "Circle"), Hint(caps["pitch"], "Distance")]
         return [Hint(caps["yaw"] + caps["throttle"], "Look"), Hint(caps["pitch"] + caps["roll"], "Move")]
 
     def _keys(self) -> dict[str, tuple[str, ...]]:
-        pairs = self._hub.keyboard.layout.stick_keys
+        pairs = self._inputs.keyboard.layout.stick_keys
         return {job: tuple(control_name(Key(name)) for name in pair) for job, pair in pairs.items()}
 
     def _sticks(self) -> list[float]:
-        hub, sticks, lift = self._hub, self._hub.menu_sticks(), 0.0
-        if isinstance(hub.source, Joystick) and not hub.link_lost:
-            lift = _beyond(2 * hub.source.sticks(Mode.ALTHOLD).throttle - 1, THROTTLE_DEAD_BAND)
+        inputs, sticks, lift = self._inputs, self._inputs.menu_sticks(), 0.0
+        if isinstance(inputs.source, Joystick) and not inputs.link_lost:
+            lift = _beyond(2 * inputs.source.sticks(Mode.ALTHOLD).throttle - 1, THROTTLE_DEAD_BAND)
             self._throttle_centred |= lift == 0
         tilts = (_beyond(stick, DEAD_BAND) for stick in (sticks.roll, sticks.pitch, sticks.yaw))
         return [*tilts, lift * self._throttle_centred]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dronesim.camera.view import Floats
-from dronesim.client.canvas import Canvas, Point
-from dronesim.client.theme import ACCENT, BAD, GOOD, WHITE, faded
+from dronesim.client.shell.canvas import Canvas, Point
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, WHITE, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import openings_of
 from dronesim.course.survey import plan_curve

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dronesim.controls.bindings import Key, label_for
 from dronesim.controls.commands import AnyCommand, Command
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.profile import DeviceKind, DeviceProfile, ThrottleStyle
 from dronesim.controls.rebinding import control_name
@@ -22,18 +22,18 @@ class Hint:
     action: str
 
 
-def hint(hub: Hub, action: str, *commands: AnyCommand) -> Hint:
+def hint(inputs: InputManager, action: str, *commands: AnyCommand) -> Hint:
     """The control on the device in use, or its gesture, or else the key."""
     label = ""
-    if isinstance(source := hub.source, Joystick):
+    if isinstance(source := inputs.source, Joystick):
         gestures = (gesture.value for gesture, command in source.gestures.items() if command in commands)
         label = label_for(source.wired_bindings, *commands) or next(gestures, "")
-    return Hint((label or label_for(hub.keyboard.bindings, *commands),), action)
+    return Hint((label or label_for(inputs.keyboard.bindings, *commands),), action)
 
 
-def stick_hints(hub: Hub, mode: Mode) -> list[Hint]:
+def stick_hints(inputs: InputManager, mode: Mode) -> list[Hint]:
     lift = "Climb" if mode is Mode.ALTHOLD else "Throttle"
-    if isinstance(source := hub.source, Joystick):
+    if isinstance(source := inputs.source, Joystick):
         return _pad_hints(source.profile, lift) if source.kind is DeviceKind.PAD else []
     keys = {job: tuple(control_name(Key(name)) for name in pair) for job, pair in source.layout.stick_keys.items()}
     return [
@@ -56,43 +56,43 @@ def _pad_hints(profile: DeviceProfile, lift: str) -> list[Hint]:
     ]
 
 
-def take_off_hint(hub: Hub) -> Hint:
-    if hub.source is hub.keyboard:
-        return Hint((control_name(Key(hub.keyboard.layout.stick_keys["throttle"][1])),), "Take off")
+def take_off_hint(inputs: InputManager) -> Hint:
+    if inputs.source is inputs.keyboard:
+        return Hint((control_name(Key(inputs.keyboard.layout.stick_keys["throttle"][1])),), "Take off")
     return Hint((), "Raise the throttle to fly")
 
 
-def first_hints(hub: Hub, mode: Mode, ways_back: WaysBack = WAYS_BACK) -> list[Hint]:
+def first_hints(inputs: InputManager, mode: Mode, ways_back: WaysBack = WAYS_BACK) -> list[Hint]:
     """Enough to get into the air, and back after a crash."""
     return [
-        hint(hub, "Arm", Command.ARM, Command.TOGGLE_ARM),
-        *stick_hints(hub, mode),
-        *(hint(hub, action, *commands) for action, commands in ways_back.items()),
-        hint(hub, "Pause, help", Command.PAUSE),
+        hint(inputs, "Arm", Command.ARM, Command.TOGGLE_ARM),
+        *stick_hints(inputs, mode),
+        *(hint(inputs, action, *commands) for action, commands in ways_back.items()),
+        hint(inputs, "Pause, help", Command.PAUSE),
     ]
 
 
-def all_hints(hub: Hub, mode: Mode) -> list[Hint]:
-    tilt = hint(hub, "", Command.CAMERA_UP).controls + hint(hub, "", Command.CAMERA_DOWN).controls
+def all_hints(inputs: InputManager, mode: Mode) -> list[Hint]:
+    tilt = hint(inputs, "", Command.CAMERA_UP).controls + hint(inputs, "", Command.CAMERA_DOWN).controls
     return [
-        hint(hub, "Arm and disarm", Command.ARM, Command.TOGGLE_ARM),
-        *stick_hints(hub, mode),
-        hint(hub, "Restart from the pad", Command.RESTART),
-        hint(hub, "Respawn at the last gate", Command.RESPAWN),
-        hint(hub, "Turtle mode", Command.START_TURTLE, Command.TOGGLE_TURTLE),
-        hint(hub, "Flight mode", Command.NEXT_MODE, Command.ANGLE_MODE),
-        hint(hub, "Camera", Command.NEXT_CAMERA),
-        hint(hub, "Zoom, while held", Command.ZOOM),
+        hint(inputs, "Arm and disarm", Command.ARM, Command.TOGGLE_ARM),
+        *stick_hints(inputs, mode),
+        hint(inputs, "Restart from the pad", Command.RESTART),
+        hint(inputs, "Respawn at the last gate", Command.RESPAWN),
+        hint(inputs, "Turtle mode", Command.START_TURTLE, Command.TOGGLE_TURTLE),
+        hint(inputs, "Flight mode", Command.NEXT_MODE, Command.ANGLE_MODE),
+        hint(inputs, "Camera", Command.NEXT_CAMERA),
+        hint(inputs, "Zoom, while held", Command.ZOOM),
         Hint(tilt, "Camera tilt"),
-        hint(hub, "Record a clip", Command.RECORD),
+        hint(inputs, "Record a clip", Command.RECORD),
     ]
 
 
-def arena_hints(hub: Hub) -> list[Hint]:
+def arena_hints(inputs: InputManager) -> list[Hint]:
     """A radio's restart switch fires too: few models send a ninth channel, and the arena has no restart."""
-    restart = (Command.RESTART,) if hub.source.kind is DeviceKind.RADIO else ()
+    restart = (Command.RESTART,) if inputs.source.kind is DeviceKind.RADIO else ()
     return [
-        hint(hub, "Fire", *restart, Command.FIRE),
-        hint(hub, "Aim", Command.ZOOM),
-        hint(hub, "Scores", Command.SCOREBOARD),
+        hint(inputs, "Fire", *restart, Command.FIRE),
+        hint(inputs, "Aim", Command.ZOOM),
+        hint(inputs, "Scores", Command.SCOREBOARD),
     ]

@@ -9,7 +9,8 @@ from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.editor.changes import PAD
 from dronesim.editor.document import Document
-from dronesim.game.track_drone import span_for
+from dronesim.game.lineup import span_for
+from dronesim.storage.jobs import Job
 
 PAUSE = 0.3  # s.
 # With more objects, checking would hold the interpreter long enough to delay the next edit, so it waits to be asked.
@@ -26,8 +27,8 @@ class Inspection:
     def __init__(self, document: Document) -> None:
         self.problems: list[Problem] = []  # As last found.
         self._document = document
-        self._pool = ThreadPoolExecutor(1, "checks")
-        self._job: tuple[int, Future[list[Problem]]] | None = None
+        self._queue = job_queue("checks")
+        self._job: tuple[int, Job[list[Problem]]] | None = None
         self._checked: int | None = None
         self._seen, self._quiet, self._asked = document.version, PAUSE, False
 
@@ -46,15 +47,16 @@ class Inspection:
         document = self._document
         self._quiet = self._quiet + seconds if self._seen == document.version else 0.0
         self._seen = document.version
-        if self._job and self._job[1].done():
+        if self._job and self._job[1].done:
             (self._checked, job), self._job = self._job, None
             self.problems = job.result()
         if not (self.current or self._job or self.waits_to_be_asked) and self._quiet >= PAUSE:
-            job = self._pool.submit(_check, document.content.track(), sorted(document.content.objects), document.path)
+            check = partial(_check, document.content.track(), sorted(document.content.objects), document.path)
+            job = Job("checks", lambda _: check(), self._queue)
             self._job, self._asked = (document.version, job), False
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        self._queue.shutdown(cancel_futures=True)
 
 
 def _check(track: Track, keys: list[int], path: Path | None) -> list[Problem]:

@@ -17,7 +17,6 @@ from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.flight.tune import Tune
-from dronesim.game.witness import Outset, Witness
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event
 from dronesim.physics.hull import hull_radius
@@ -26,7 +25,7 @@ from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.legs import aim_point
 from dronesim.pilot.pilot import Pilot, PilotMaker
-from dronesim.replay import notes
+from dronesim.rules import commands
 from dronesim.replay.telemetry import TELEMETRY_TICKS, Telemetry
 from dronesim.rules.laps import LapTimer
 
@@ -35,14 +34,42 @@ SAME_CRASH_SECONDS = 1.0  # The bounces of one tumble are one crash.
 _BEAT = math.gcd(PILOT_TICKS, TELEMETRY_TICKS)
 
 
-class Flight:
-    """Use it in a `with` block: the telemetry file is completed on leaving, whatever ends the flight.
+class InitialState(NamedTuple):
+    """A flight as it stood on the pad, and the commands that it has had since."""
 
-    Whatever is done through its methods is told to its `witnesses`, which is how a replay can fly it again.
+    drone: Drone
+    mode: Mode
+    prop_damage: bool
+    armed: bool
+    laps: int | None
+    commands: list[FlightCommand]
+
+
+class FlightListener:
+    """Something that follows a flight tick by tick, whoever flies it: a recorder, or a session's rules."""
+
+    def before_jump(self) -> None:
+        """The drone is about to be put somewhere else."""
+
+    def after_command(self, command: FlightCommand) -> None:
+        """The flight has carried this out."""
+
+    def before_step(self, sticks: Sticks, ticks: int) -> None:
+        """These sticks are about to be flown, to the next tenth tick at most."""
+
+    def after_step(self, events: list[FlightEvent]) -> None:
+        """They have been flown. Each crossing or contact is followed by what it came to."""
+
+
+class Flight:
+    """One drone on one course. Use it in a `with` block, which completes the telemetry file however the flight ends.
+
+    Every stick and command is told to its `listeners`, which is how a replay can fly it again.
     """
 
+    pilot: Pilot | None
     _held: bool
-    _outset: Outset | None
+    _initial: InitialState | None
     _left: tuple[object, ...] | None  # As the last command left things, if anyone would want to know of a change.
     _spare_ticks: float
     _earlier: Pose | None
@@ -63,7 +90,9 @@ class Flight:
     ) -> None:
         self.simulation = Simulation(drone, track, mode, seed, prop_damage=prop_damage)
         self.course = self.simulation.course
-        self.witnesses: list[Witness] = []
+        self.listeners: list[FlightListener] = []
+        self.locked = False  # By a game's rules: a person's sticks and commands do nothing.
+        self.buttons = 0  # Four bits that a person holds with the sticks. The game mode gives them their meaning.
         self._wanted_laps = laps
         self.sticks = Sticks()  # The last ones flown.
         self.ticks = 0  # Since the flight was made; a restart sets this back only to the last beat.
@@ -114,8 +143,7 @@ class Flight:
     @held.setter
     def held(self, held: bool) -> None:
         if held != self._held:
-            with self._doing(notes.Hold(bool(held))):
-                self._held = held
+            self.apply(commands.Hold(bool(held)))
 
     @property
     def wanted_laps(self) -> int | None:
@@ -123,18 +151,22 @@ class Flight:
 
     @wanted_laps.setter
     def wanted_laps(self, laps: int | None) -> None:
-        with self._doing(notes.WantLaps(laps)):
-            self._wanted_laps = laps
+        self.apply(commands.WantLaps(laps))
 
     @property
-    def outset(self) -> Outset | None:
-        """How the run began, and the commands since. None once a tick has been flown."""
+    def outset(self) -> InitialState | None:
+        """How the run began. None once a tick has been flown."""
         self._check_untouched()
-        return self._outset
+        return self._initial
+
+    @property
+    def time(self) -> float:
+        """Seconds since the pad, with the wall time that has not yet made a whole tick."""
+        return (self.simulation.tick + self._spare_ticks) / TICKS_PER_SECOND
 
     @property
     def next_opening(self) -> Opening | None:
-        return self.course.route[self.timer.next_index] if self.course.route else None
+        return self.course.route[self.timer.index_ahead] if self.course.route else None
 
     @property
     def finished(self) -> bool:
@@ -143,7 +175,8 @@ class Flight:
     @property
     def spent(self) -> bool:
         """Down, on a flat pack. Only a restart gives another."""
-        return self.state.charge_used >= 1 and (self.state.touching or self._held)
+        seen = self.simulation.reading
+        return seen.charge_used >= 1 and (seen.touching or self._held)
 
     def advance(self, seconds: float, sticks: Sticks) -> list[Event]:
         """Fly the whole ticks that this much wall time brings due."""
@@ -157,79 +190,134 @@ class Flight:
         return events + self.step(sticks, 1)
 
     def step(self, sticks: Sticks, ticks: int) -> list[Event]:
-        """The autopilot, where there is one, ignores the sticks."""
+        """Fly so many ticks, and return the crossings and contacts. An AI pilot ignores the sticks."""
         events: list[Event] = []
-        witnesses = self.witnesses
+        listeners = self.listeners
         self._check_untouched()
         while ticks > 0:
             if (chunk := _BEAT - self.ticks % _BEAT) > ticks:
                 chunk = ticks
-            self.sticks = self._autopilot_sticks(self._autopilot) if self._autopilot else sticks
+            self.sticks = self._pilot_sticks(self.pilot) if self.pilot else Sticks() if self.locked else sticks
             self._held = self._held and self.sticks.throttle <= throttle_floor(self.drone.tune.rates) + 0.02
-            self._outset = self._left = None
-            for witness in witnesses:
-                witness.about_to_fly(self.sticks, chunk)
+            self._initial = self._left = None
+            for listener in listeners:
+                listener.before_step(self.sticks, chunk)
+            scored: list[FlightEvent] = []
             if self._held:
                 self.simulation.wait(chunk)
             elif met := self.simulation.step(self.sticks, chunk):
-                events += map(self._score, met)
+                events += met
+                scored = [each for event in met for each in (event, *self._score(event))]
             ticks -= chunk
             self.ticks += chunk
             if self.ticks % TELEMETRY_TICKS == 0:
                 self._record()
-                for witness in witnesses:
-                    witness.beat()
+            for listener in listeners:
+                listener.after_step(scored)
         self._leave()
         return events
 
+    def apply(self, command: FlightCommand) -> Refusal | None:
+        """Carry out a command. Only arming can be refused."""
+        if self.locked and not self.pilot and isinstance(command, commands.PilotCommand):
+            return None
+        self._check_untouched()
+        initial = self._initial  # A restart is no part of the run that it begins.
+        for listener in self.listeners if isinstance(command, commands.Jump) else ():
+            listener.before_jump()
+        refusal = self._carry_out(command)
+        self._tell(command, initial)
+        return refusal
+
     def arm(self, sticks: Sticks, turtle: bool = False) -> Refusal | None:
-        with self._doing(notes.Arm((sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle), turtle)):
-            return self.simulation.arm(sticks, turtle=turtle)
+        return self.apply(commands.Arm.on(sticks, turtle))
 
     def disarm(self) -> None:
-        with self._doing(notes.Disarm()):
-            self._held = False
-            self.simulation.disarm()
+        self.apply(commands.Disarm())
 
     def set_mode(self, mode: str) -> None:
-        with self._doing(notes.SetMode(Mode.named(mode))):
-            self.simulation.mode = mode
-        self._seat_autopilot()
+        self.apply(commands.SetMode(Mode.named(mode)))
 
     def retune(self, tune: Tune) -> None:
-        with self._doing(notes.Retune(tune)):
-            self.simulation.retune(tune)
-        self._seat_autopilot()  # It works its sticks out from the rates.
+        self.apply(commands.Retune(tune))
 
     def tilt_camera(self, degrees: float) -> None:
-        with self._doing(notes.TiltCamera(degrees)):
-            self.simulation.drone = replace(self.drone, camera_tilt=degrees)
+        self.apply(commands.TiltCamera(degrees))
 
     def allow_damage(self, allowed: bool) -> None:
-        with self._doing(notes.AllowDamage(allowed)):
-            self.simulation.prop_damage = allowed
+        self.apply(commands.AllowDamage(allowed))
 
     def recharge(self) -> None:
         """Fit a full pack."""
-        with self._doing(notes.Recharge()):
-            self.simulation.recharge()
+        self.apply(commands.Recharge())
 
     def restart(self, armed: bool | None = None) -> None:
-        """Back to the pad with a fresh pack and no laps, in a fresh world, so that the same sticks fly the same.
+        """Go back to the pad with a fresh pack and no laps, in a fresh world, so that the same sticks fly the same.
 
-        Unless told, it is armed only for an autopilot.
+        Unless told, it is armed only for an AI pilot.
         """
-        old, armed = self.simulation, self._make_pilot is not None if armed is None else armed
-        with self._doing(notes.Restart(armed)):
-            old.close()
-            self.ticks -= self.ticks % TELEMETRY_TICKS  # So that every run is sampled at the same ticks of its own.
-            self.simulation = Simulation(old.drone, self.course.track, old.mode, old.seed, prop_damage=old.prop_damage)
-            self._begin(armed=armed)
+        self.apply(commands.Restart(self._make_pilot is not None if armed is None else armed))
 
     def respawn(self) -> None:
-        """Back to the last gate flown, held there until the throttle is raised. The clock runs on."""
-        with self._doing(notes.Respawn()):
-            self._respawn()
+        """Go back to the last gate flown, and wait there for the throttle. The clock runs on."""
+        self.apply(commands.Respawn())
+
+    def place(
+        self,
+        position: ArrayLike,
+        velocity: ArrayLike = STILL,
+        attitude: ArrayLike = (0, 0, 0, 1),
+        body_rates: ArrayLike = STILL,
+        *,
+        hold: bool = False,
+    ) -> None:
+        """Put the drone in the air, armed; with `hold`, it waits there for the throttle. The clock runs on."""
+        self.apply(commands.Place(_plain(position), _plain(velocity), _plain(attitude), _plain(body_rates), hold))
+
+    def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
+        self.apply(commands.Push(_plain(np.broadcast_to(impulse, 3)), _plain(np.broadcast_to(twist, 3))))
+
+    def _carry_out(self, command: FlightCommand) -> Refusal | None:
+        simulation = self.simulation
+        match command:
+            case commands.Arm(sticks, turtle):
+                return simulation.arm(Sticks(*sticks), turtle=turtle)
+            case commands.Disarm():
+                self._held = False
+                simulation.disarm()
+            case commands.SetMode(mode):
+                simulation.mode = mode
+            case commands.Hold(held):
+                self._held = held
+            case commands.Respawn():
+                self._respawn()
+            case commands.Restart(armed):
+                self._restart(armed=armed)
+            case commands.Place(position, velocity, attitude, body_rates, hold):
+                simulation.place(position, velocity, attitude, body_rates, resume=True)
+                self._held, self._earlier = hold, None
+            case commands.Push(impulse, twist):
+                simulation.push(impulse, twist)
+            case commands.Recharge():
+                simulation.recharge()
+            case commands.Retune(tune):
+                simulation.retune(tune)
+            case commands.TiltCamera(degrees):
+                simulation.drone = replace(self.drone, camera_tilt=degrees)
+            case commands.AllowDamage(allowed):
+                simulation.prop_damage = allowed
+            case commands.WantLaps(laps):
+                self._wanted_laps = laps
+        if isinstance(command, commands.SetMode | commands.Retune | commands.Respawn | commands.Place):
+            self._seat_pilot()  # It works its sticks out from the mode, the rates and where it began.
+        return None
+
+    def _restart(self, *, armed: bool) -> None:
+        old = self.simulation
+        old.close()
+        self.ticks -= self.ticks % TELEMETRY_TICKS  # So that every run is sampled at the same ticks of its own.
+        self.simulation = Simulation(old.drone, self.course.track, old.mode, old.seed, prop_damage=old.prop_damage)
+        self._begin(armed=armed)
 
     def _respawn(self) -> None:
         if (last := self.timer.last_index) is None:
@@ -242,47 +330,16 @@ class Flight:
         self._held = last is not None
         self.respawns += 1
         self._earlier = None
-        self._seat_autopilot()
 
-    def place(
-        self,
-        position: ArrayLike,
-        velocity: ArrayLike = STILL,
-        attitude: ArrayLike = (0, 0, 0, 1),
-        body_rates: ArrayLike = STILL,
-        *,
-        hold: bool = False,
-    ) -> None:
-        """Into the air, armed; with `hold`, it waits there for the throttle. The clock runs on."""
-        deed = notes.Place(_plain(position), _plain(velocity), _plain(attitude), _plain(body_rates), hold)
-        with self._doing(deed):
-            self.simulation.place(deed.position, deed.velocity, deed.attitude, deed.body_rates, resume=True)
-            self._held, self._earlier = hold, None
-        self._seat_autopilot()
-
-    def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
-        deed = notes.Push(_plain(np.broadcast_to(impulse, 3)), _plain(np.broadcast_to(twist, 3)))
-        with self._doing(deed):
-            self.simulation.push(deed.impulse, deed.twist)
-
-    @contextmanager
-    def _doing(self, deed: notes.Deed) -> Iterator[None]:
-        self._check_untouched()
-        outset = self._outset  # A restart is not part of the outset that it makes.
-        for witness in self.witnesses if isinstance(deed, notes.Jump) else ():
-            witness.about_to_jump()
-        yield
-        self._tell(deed, outset)
-
-    def _tell(self, deed: notes.Deed, outset: Outset | None) -> None:
-        if outset:
-            outset.deeds.append(deed)
-        for witness in self.witnesses:
-            witness.did(deed)
+    def _tell(self, command: FlightCommand, initial: InitialState | None) -> None:
+        if initial:
+            initial.commands.append(command)
+        for listener in self.listeners:
+            listener.after_command(command)
         self._leave()
 
     def _leave(self) -> None:
-        self._left = self._mark() if self.witnesses or self._outset else None
+        self._left = self._mark() if self.listeners or self._initial else None
 
     def _mark(self) -> tuple[object, ...]:
         simulation = self.simulation
@@ -290,45 +347,40 @@ class Flight:
 
     def _check_untouched(self) -> None:
         if self._left and self._left != self._mark():
-            self._tell(notes.Overruled(), self._outset)
+            self._tell(commands.Overruled(), self._initial)
 
     def _begin(self, *, armed: bool) -> None:
-        self.timer = LapTimer(self.course.track.passes, circuit=self.course.track.circuit)
+        self.timer = LapTimer.of(self.course)
         self.crashes = self.respawns = 0
         self._held = False
         self._last_crash = -math.inf
         self._spare_ticks = 0.0
         self._earlier = None
-        self._seat_autopilot()
+        self._seat_pilot()
         if not armed:
             self.simulation.disarm()
-        self._outset = Outset(self.drone, self.mode, self.simulation.prop_damage, armed, self._wanted_laps, [])
+        self._initial = InitialState(self.drone, self.mode, self.simulation.prop_damage, armed, self._wanted_laps, [])
         self._leave()
 
-    def _seat_autopilot(self) -> None:
-        self._autopilot = self._make_pilot(self.drone, self.course, self.mode) if self._make_pilot else None
+    def _seat_pilot(self) -> None:
+        self.pilot = self._make_pilot(self.drone, self.course, self.mode) if self._make_pilot else None
 
-    def _autopilot_sticks(self, autopilot: Pilot) -> Sticks:
+    def _pilot_sticks(self, pilot: Pilot) -> Sticks:
         if self.ticks % PILOT_TICKS:
             return self.sticks
-        if autopilot.stuck:
+        if pilot.stuck:
             self.respawn()
             return Sticks(throttle=0.5)
-        return autopilot.sticks(self.state, self.timer.next_index)
+        return pilot.sticks(self.state, self.timer.next_index)
 
-    def _score(self, event: Event) -> Event:
-        passed = lap = None
-        if isinstance(event, Contact):
-            if event.crash:
-                self.crashes += event.time - self._last_crash > SAME_CRASH_SECONDS
-                self._last_crash = event.time
-        elif not self.finished:
-            index, laps = self.timer.next_index, len(self.timer.laps)
-            passed = index if self.timer.observe(event) else None
-            lap = self.timer.laps[-1] if len(self.timer.laps) > laps else None
-        for witness in self.witnesses:
-            witness.met(event, passed, lap)
-        return event
+    def _score(self, event: Event) -> Sequence[FlightEvent]:
+        if not isinstance(event, Contact):
+            return () if self.finished else self.timer.cross(event)
+        if not event.crash:
+            return ()
+        fresh, self._last_crash = event.time - self._last_crash > SAME_CRASH_SECONDS, event.time
+        self.crashes += fresh
+        return (Crashed(event.speed),) if fresh else ()
 
     def _record(self) -> None:
         if self._telemetry:

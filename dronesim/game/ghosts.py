@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from dronesim.course.track import Track
 from dronesim.game.background import CalledOffError, giving_way
-from dronesim.game.headless import Progress
+from dronesim.storage.jobs import Job, Progress
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay import library
 from dronesim.replay.ghost import FlownLap, recorded_ghost
@@ -29,17 +29,17 @@ MOST_FILES = 4  # On one track.
 FileName = Annotated[str, Meta(pattern=r"^[^/\\\x00]{1,255}\Z")]
 
 
-class Choices(Struct, frozen=True):
+class GhostChoices(Struct, frozen=True):
     best: bool = False
     last: bool = False
     skills: Annotated[tuple[Skill, ...], Meta(max_length=len(Skill))] = ()
     files: dict[str, Annotated[tuple[FileName, ...], Meta(max_length=MOST_FILES)]] = {}  # In the library, by track.
 
     @classmethod
-    def load(cls, warn: Warn = str) -> "Choices":
+    def load(cls, warn: Warn = str) -> "GhostChoices":
         return recall(_path(), cls, GHOSTS_FORMAT, warn, "No ghosts are chosen.") or cls()
 
-    def save(self, before: "Choices | None" = None) -> None:
+    def save(self, before: "GhostChoices | None" = None) -> None:
         """Given what these were changed from, it keeps another window's changes too."""
         with user_folder_lock():
             write_document(_path(), self if before is None else merged(before, self, self.load()), GHOSTS_FORMAT)
@@ -49,7 +49,7 @@ class Choices(Struct, frozen=True):
         names = dict.fromkeys(self.files.get(track_digest(track), ()))
         return [path for name in names if is_there(path := library.folder() / name)]
 
-    def with_file(self, track: Track, path: Path, *, chosen: bool = True) -> "Choices":
+    def with_file(self, track: Track, path: Path, *, chosen: bool = True) -> "GhostChoices":
         names = [known.name for known in self.files_for(track) if known != path] + [path.name] * chosen
         if len(names) > MOST_FILES:
             raise InputError(quoted(track.name), f"has {MOST_FILES} replays as ghosts already; take one off first")
@@ -83,7 +83,7 @@ def adopt(path: Path, track: Track) -> Path:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class GhostSource:
     key: str
     name: str
     fetch: Callable[[Progress], FlownLap | None]  # None where there is no such lap yet.
@@ -91,51 +91,37 @@ class Source:
 
 
 class Fetcher:
-    """Slow sources have a thread of their own, so that a file never waits for a search."""
+    """Fetches ghosts' laps in the background. Slow sources have a queue of their own, so no file waits for a search."""
 
-    def __init__(self, sources: Iterable[Source] = ()) -> None:
-        self._threads = {slow: ThreadPoolExecutor(1, "ghosts") for slow in (False, True)}
-        self._futures: dict[str, Future[FlownLap | None]] = {}
-        self._shares: dict[str, float] = {}
-        self._called_off = False
+    def __init__(self, sources: Iterable[GhostSource] = ()) -> None:
+        self._queues = {slow: job_queue("ghosts") for slow in (False, True)}
+        self._jobs: dict[str, Job[FlownLap | None]] = {}
         for source in sources:
             self.want(source)
 
-    def want(self, source: Source) -> None:
-        if source.key not in self._futures:
-            self._futures[source.key] = self._threads[source.slow].submit(self._fetch, source)
+    def want(self, source: GhostSource) -> None:
+        if source.key not in self._jobs:
+            self._jobs[source.key] = Job(source.name, lambda job: source.fetch(job.report), self._queues[source.slow])
 
-    def busy(self, source: Source) -> bool:
-        return source.key in self._futures and not self._futures[source.key].done()
+    def busy(self, source: GhostSource) -> bool:
+        return source.key in self._jobs and not self._jobs[source.key].done
 
-    def share(self, source: Source) -> float:
-        return self._shares.get(source.key, 0.0)
+    def share(self, source: GhostSource) -> float:
+        return self._jobs[source.key].share if source.key in self._jobs else 0.0
 
-    def lap(self, source: Source) -> FlownLap | None:
+    def lap(self, source: GhostSource) -> FlownLap | None:
         """None until it is there, and if it never will be."""
-        if (future := self._futures.get(source.key)) and future.done():
-            with suppress(InputError):
-                return future.result()
+        if (job := self._jobs.get(source.key)) and job.done:
+            with suppress(InputError, CancelledError):
+                return job.result()
         return None
 
-    def fault(self, source: Source) -> InputError | None:
-        future = self._futures.get(source.key)
-        error = future.exception() if future and future.done() else None
+    def fault(self, source: GhostSource) -> InputError | None:
+        error = self._jobs[source.key].error if source.key in self._jobs else None
         return error if isinstance(error, InputError) else None
 
-    def call_off(self) -> None:
-        """An AI's plan that is complete stays in the cache."""
-        self._called_off = True
-        for threads in self._threads.values():
-            threads.shutdown(wait=False)
-
-    def _fetch(self, source: Source) -> FlownLap | None:
-        def progress(share: float) -> None:
-            if self._called_off:
-                raise CalledOffError
-            self._shares[source.key] = share
-
-        with suppress(CalledOffError), giving_way():
-            progress(0.0)
-            return source.fetch(progress)
-        return None
+    def cancel(self) -> None:
+        for job in self._jobs.values():
+            job.cancel()
+        for queue in self._queues.values():
+            queue.shutdown(wait=False)

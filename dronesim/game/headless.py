@@ -7,10 +7,9 @@ from dronesim.game.flight import Flight
 
 MAX_RESPAWNS_AT_A_GATE = 3
 _STRIDE = 10  # Ticks between looks at the timer.
-Progress = Callable[[float], object]  # Is told the share done, 0..1.
 
 
-def fly_autopilot(flight: Flight, progress: Progress = float) -> None:
+def fly_autopilot(flight: Flight, progress: Progress = no_progress) -> None:
     """Until the laps are done, or one gate has beaten the autopilot several times."""
     gates = len(flight.timer.route) * (flight.wanted_laps or 1) + flight.timer.circuit
     passed = respawns = 0
@@ -21,7 +20,7 @@ def fly_autopilot(flight: Flight, progress: Progress = float) -> None:
             progress(passed / gates)
 
 
-def fly_sticks(flight: Flight, moves: Sequence[tuple[int, Sticks]], progress: Progress = float) -> None:
+def fly_sticks(flight: Flight, moves: Sequence[tuple[int, Sticks]], progress: Progress = no_progress) -> None:
     """Each move holds from its tick until the next one's; the last only marks the end."""
     held = Sticks()
     for tick, sticks in moves:

@@ -1,4 +1,12 @@
-"""Which drone flies a track, and the id that a pilot's settings know it by."""
+"""Which drone flies a track, how large it is, and the id that a pilot's settings know it by."""
+
+from pathlib import Path
+
+from dronesim.course.track import Track
+from dronesim.garage.drone import Drone
+from dronesim.physics.hull import hull_radius
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import user_folder
 
 from contextlib import suppress
 from pathlib import Path
@@ -36,3 +44,18 @@ def own_drone(track: Track, path: Path) -> tuple[str, Drone]:
         return named_drone(path.parent / track.drone if track.drone.lower().endswith(".toml") else track.drone)
     except InputError as error:
         raise InputError(path, str(error), "drone") from error
+
+
+
+
+def drone_span(drone: Drone) -> float:
+    """From propeller tip to propeller tip, across the diagonal."""
+    return 2 * hull_radius(drone)
+
+
+def span_for(track: Track, path: Path | None = None) -> float | None:
+    """Of the track's own drone, if that can be loaded. `path` is the track's file."""
+    try:
+        return drone_span(own_drone(track, path or user_folder() / "tracks" / "track.toml")[1])
+    except InputError:
+        return None

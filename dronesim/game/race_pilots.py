@@ -1,13 +1,16 @@
-"""AI pilots as entrants: who they are, how they look, and how they wait for the start."""
+"""AI pilots in a race: who they are, how they wait for the start, and how they make their packs last."""
+
+from dronesim.physics.state import State
+from dronesim.rules.formats import Format, Kind
 
 import dataclasses
+from dronesim.game.session import Opponent
 import random
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from dronesim.flight.sticks import Sticks
-from dronesim.game.pacing import Pacing
 from dronesim.garage.build import BuiltDrone, Colors
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import State
@@ -27,19 +30,21 @@ LIVERIES = {
     "Osprey": "#ff7fd0",
     "Tern": "#35e0c0",
     "Falcon": "#5c7cff",
+    "Egret": "#2fb04a",
+    "Raven": "#ff8a3c",
+    "Jay": "#a8e4ff",
+    "Linnet": "#d630d0",
+    "Nightjar": "#b08860",
+    "Puffin": "#ffc4b4",
+    "Goshawk": "#8c9aa8",
+    "Dunlin": "#1890a0",
+    "Wren": "#98901c",
 }
-MAX_OPPONENTS = len(LIVERIES)
+MAX_OPPONENTS = 7  # In a solo game. A room can have an AI pilot in every seat.
 EASING = 0.02  # Of the pace.
 REACTION = (0.18, 0.35)  # s from the tone to the throttle. A guess at a person's.
 
 
-@dataclasses.dataclass(frozen=True, slots=True, eq=False)
-class Opponent:
-    name: str
-    colour: str  # As in "#ff5c54".
-    drone: Drone
-    pilot: PilotMaker
-    skill: Skill | None = None
 
 
 def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Plan]) -> list[Opponent]:
@@ -89,3 +94,53 @@ class _OnTheGrid:
                 self._pacing.slipped()
             self._pilot.pace = self._pacing.pace(state, next_index)
         return Sticks() if state.time < self._release else self._pilot.sticks(state, next_index)
+
+
+
+USABLE = 0.9  # Of the pack. Past that its volts fall away.
+SLOWEST = 0.7  # Of the plan's pace. Below it the saving is small: most of the power holds the drone up.
+# Charge goes about as these powers of the pace, for a second and for a lap: from a pro's laps of Split-S and an ace's.
+BY_TIME, BY_LAP = 2.7, 1.7
+CHANGE = 0.1  # Of the pace, in a second.
+CAUTION, MOST_CAUTIOUS = 0.05, 0.85  # Given up at each slip, and the least that that leaves. Both are guesses.
+
+
+class Pacing:
+    """The pace at which an AI pilot's pack lasts the race. At an ace's, a five-inch racer's is flat in 90 s.
+
+    After each lap it works out what the rest of the race will draw. A qualifier's time is set first, flat out.
+    """
+
+    def __init__(self, rules: Format, go: float) -> None:
+        self._rules, self._go = rules, go
+        self._pace = self._wanted = self._dared = 1.0
+        self._gate, self._time, self._laps = 0, 0.0, 0
+        self._lap_began: State | None = None
+
+    def slipped(self) -> None:
+        """A plan is proved on a fresh pack. As that sags, the pace that held the line may no longer."""
+        self._dared = max(self._dared - CAUTION, MOST_CAUTIOUS)
+
+    def pace(self, state: State, next_index: int) -> float:
+        """Share of the plan's own. It must be asked at least once between any two gates."""
+        if next_index and not self._gate:
+            if self._lap_began:
+                self._laps += 1
+                self._plan(self._lap_began, state)
+            self._lap_began = state
+        most = CHANGE * (state.time - self._time)
+        self._pace += min(max(min(self._wanted, self._dared) - self._pace, -most), most)
+        self._gate, self._time = next_index, state.time
+        return self._pace
+
+    def _plan(self, before: State, now: State) -> None:
+        rules, drawn = self._rules, now.charge_used - before.charge_used
+        if rules.kind is not Kind.QUALIFIER:
+            laps_left, power = float(rules.laps - self._laps), BY_LAP
+        elif self._laps > rules.consecutive:  # The first is slowed by the launch.
+            laps_left, power = 1 + (self._go + rules.seconds - now.time) / (now.time - before.time), BY_TIME
+        else:
+            return
+        if (needed := drawn * laps_left) > 0:
+            afforded = max(USABLE - now.charge_used, 0.0) / needed
+            self._wanted = min(max(self._pace * afforded ** (1 / power), SLOWEST), 1.0)

@@ -15,11 +15,11 @@ from dronesim.physics.state import State
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.replay import notes
 from dronesim.replay.fingerprint import fingerprint
-from dronesim.replay.header import FREE_FLIGHT, MAX_DRONES, MAX_TEXT, Card, Entrant, Result, Summary, track_digest
+from dronesim.replay.header import FREE_FLIGHT, MAX_DRONES, MAX_TEXT, ReplayHeader, DroneHeader, Placing, Summary, track_digest
 from dronesim.replay.reader import Replay
 from dronesim.replay.tables import motion_row
 from dronesim.replay.telemetry import TELEMETRY_TICKS
-from dronesim.replay.writer import Reel, Writer
+from dronesim.replay.writer import DroneWriter, Writer
 from dronesim.rules.ruling import Ruling
 from dronesim.storage.errors import InputError
 
@@ -27,7 +27,7 @@ FLYING_SPEED = 0.5  # m/s. Armed, clear of everything and faster than this, a dr
 
 
 class Recorder:
-    """The first flight is the main pilot's. Each goes by its own clock, and all clocks begin together.
+    """Writes flights to a replay. The first is the main pilot's; each goes by its own clock, and all begin together.
 
     Where they are `staggered`, each begins when its drone first moves instead. With no path, the replay is in memory.
     """
@@ -44,7 +44,7 @@ class Recorder:
     ) -> None:
         (pilot, first), *others = flights.items()
         track = first.course.track
-        card = Card(
+        card = ReplayHeader(
             name=name[:MAX_TEXT],
             kind=kind[:MAX_TEXT],
             created=time.time(),
@@ -56,10 +56,10 @@ class Recorder:
             fingerprint=fingerprint(track.map),
         )
         self.path = path
-        self.results: Sequence[Result] = ()
+        self.results: Sequence[Placing] = ()
         self.ruling: Ruling | None = None  # The referee's. Without it, the results cannot be verified.
         self._writer = Writer(path, card, track)
-        self._shown: dict[str, Reel] = {}
+        self._shown: dict[str, DroneWriter] = {}
         self._taps = [_Tap(self._writer, pilot, first, start)]
         self._taps += [_Tap(self._writer, *other, self._now if staggered else start) for other in others]
 
@@ -89,10 +89,10 @@ class Recorder:
     def show(self, name: str, drone: Drone, seconds: float, state: State) -> None:
         """A drone that is flown elsewhere, and of which only its state is known."""
         if name not in self._shown:
-            self._shown[name] = self._writer.reel(_entrant(name, drone))
-        reel, tick = self._shown[name], round(seconds * TICKS_PER_SECOND)
-        if tick >= 0 and (reel.last_tick < 0 or tick >= reel.last_tick + TELEMETRY_TICKS):
-            reel.sample(tick, state)
+            self._shown[name] = self._writer.drone_writer(_entrant(name, drone))
+        drone_writer, tick = self._shown[name], round(seconds * TICKS_PER_SECOND)
+        if tick >= 0 and (drone_writer.last_tick < 0 or tick >= drone_writer.last_tick + TELEMETRY_TICKS):
+            drone_writer.sample(tick, state)
 
     def flush(self) -> None:
         self._writer.flush()
@@ -104,22 +104,22 @@ class Recorder:
     def close(self) -> None:
         for tap in self._taps:
             tap.close()
-        reels = [*(tap.reel for tap in self._taps), *self._shown.values()]
-        ends = [reel.last_tick / TICKS_PER_SECOND for reel in reels if reel.last_tick >= 0]
-        results = tuple(Result(r.name[:MAX_TEXT], r.rank, r.time, r.note[:MAX_TEXT]) for r in self.results)
+        drone_writers = [*(tap.drone_writer for tap in self._taps), *self._shown.values()]
+        ends = [drone_writer.last_tick / TICKS_PER_SECOND for drone_writer in drone_writers if drone_writer.last_tick >= 0]
+        results = tuple(Placing(r.name[:MAX_TEXT], r.rank, r.time, r.note[:MAX_TEXT]) for r in self.results)
         self._writer.close(Summary(max(ends), len(ends), tuple(self._taps[0].laps), results[:MAX_DRONES], self.ruling))
 
     def _now(self) -> int:
         return self._taps[0].tick
 
 
-def _entrant(name: str, drone: Drone, flight: Flight | None = None) -> Entrant:
+def _entrant(name: str, drone: Drone, flight: Flight | None = None) -> DroneHeader:
     built = drone if isinstance(drone, BuiltDrone) else None
     measured, name = None if built else drone, name[:MAX_TEXT]
     if flight is None:
-        return Entrant(name=name, measured=measured, built=built)
+        return DroneHeader(name=name, measured=measured, built=built)
     outset = flight.outset
-    return Entrant(
+    return DroneHeader(
         name=name,
         measured=measured,
         built=built,
@@ -134,66 +134,75 @@ def _entrant(name: str, drone: Drone, flight: Flight | None = None) -> Entrant:
     )
 
 
-class _Tap:
-    """Witnesses one flight. Its `start` on the replay's clock is a tick, or is asked for when the drone first moves."""
+class _Tap(FlightListener):
+    """Records one flight. Its `start` on the replay's clock is a tick, or is asked for when the drone first moves."""
 
     def __init__(self, writer: Writer, name: str, flight: Flight, start: int | Callable[[], int]) -> None:
         outset = flight.outset
-        self.reel = writer.reel(_entrant(name, outset.drone if outset else flight.drone, flight))
+        self.drone_writer = writer.drone_writer(_entrant(name, outset.drone if outset else flight.drone, flight))
         self.tick, self.flown, self.laps = 0, False, list[float]()
-        self._flight, self._early = flight, list(outset.deeds if outset else ())
+        self._flight, self._early = flight, list(outset.commands if outset else ())
         self._sticks: Sticks | None = None
         self._passes = 0  # Seen here. A lap that began before the recording is not in it.
         self._await_start = start if callable(start) else None
         if not callable(start):
             self._begin(start)
-        flight.witnesses.append(self)
+        flight.listeners.insert(0, self)  # A step is noted before whatever the rules do about it.
 
     def close(self) -> None:
-        if self in self._flight.witnesses:
-            self._flight.witnesses.remove(self)
-            self.about_to_jump()
+        if self in self._flight.listeners:
+            self._flight.listeners.remove(self)
+            self.before_jump()
 
     def since_the_beat(self) -> bytes:
         """The drone as it is now, so that a gate flown since the last sample is in the replay."""
-        if self._await_start or self.reel.last_tick >= self.tick:
+        if self._await_start or self.drone_writer.last_tick >= self.tick:
             return b""
-        return self.reel.page([motion_row(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)])
+        return self.drone_writer.page([motion_row(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)])
 
-    def about_to_jump(self) -> None:
-        if not self._await_start and self.reel.last_tick < self.tick:
+    def before_jump(self) -> None:
+        if not self._await_start and self.drone_writer.last_tick < self.tick:
             self._sample()
 
-    def did(self, deed: notes.Deed) -> None:
+    def after_command(self, command: FlightCommand) -> None:
         if self._await_start:
-            self._early.append(deed)
+            self._early.append(command)
             return
-        self.reel.note(self.tick, deed)
-        if isinstance(deed, notes.Jump):
+        self.drone_writer.note(self.tick, command)
+        if isinstance(command, Jump):
             self._sample()
 
-    def about_to_fly(self, sticks: Sticks, ticks: int) -> None:
+    def before_step(self, sticks: Sticks, ticks: int) -> None:
         if self._await_start:
             self._begin(self._await_start())
         if sticks is not self._sticks and sticks != self._sticks:
-            self.reel.move(self.tick, sticks)
+            self.drone_writer.move(self.tick, sticks)
         self._sticks = sticks
         self.tick += ticks
 
-    def met(self, event: Event, passed: int | None, lap: float | None) -> None:
-        when, note = event.time + (self.tick - self._flight.simulation.tick) / TICKS_PER_SECOND, self.reel.note
-        if isinstance(event, Contact):
-            note(self.tick, notes.Touched(when, event.obstacle, event.position, event.speed))
-            return
-        note(self.tick, notes.Crossed(when, event.gate, event.forward))
-        if passed is not None:
-            note(self.tick, notes.Passed(when, passed))
-            self._passes += 1
-        if lap is not None and self._passes >= len(self._flight.timer.route) + self._flight.timer.circuit:
-            note(self.tick, notes.Lapped(when, lap))
-            self.laps.append(lap)
+    def after_step(self, events: list[FlightEvent]) -> None:
+        for event in events:
+            if note := self._note_of(event, (self.tick - self._flight.simulation.tick) / TICKS_PER_SECOND):
+                self.drone_writer.note(self.tick, note)
+        if self._flight.ticks % TELEMETRY_TICKS == 0:
+            self._beat()
 
-    def beat(self) -> None:
+    def _note_of(self, event: FlightEvent, offset: float) -> notes.Occurrence | None:
+        """The event on the replay's clock, if a replay keeps it."""
+        match event:
+            case Contact():
+                return notes.Touched(event.time + offset, event.obstacle, event.position, event.speed)
+            case GateCrossing():
+                return notes.Crossed(event.time + offset, event.gate, event.forward)
+            case GatePassed():
+                self._passes += 1
+                return GatePassed(event.time + offset, event.index)
+            case LapCompleted() if self._passes >= len(self._flight.timer.route) + self._flight.timer.circuit:
+                self.laps.append(event.seconds)
+                return LapCompleted(event.time + offset, event.seconds)
+        return None
+
+    def _beat(self) -> None:
         self._sample()
         if not self.flown:
             seen = self._flight.simulation.reading
@@ -201,9 +210,9 @@ class _Tap:
 
     def _begin(self, tick: int) -> None:
         self.tick, self._await_start = tick, None
-        for deed in self._early:
-            self.reel.note(tick, deed)
+        for command in self._early:
+            self.drone_writer.note(tick, command)
         self._sample()
 
     def _sample(self) -> None:
-        self.reel.sample(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)
+        self.drone_writer.sample(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)

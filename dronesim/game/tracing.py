@@ -22,7 +22,7 @@ SEARCH_SHARE = 0.9  # Of the time that making an AI's lap takes.
 
 
 class Tracer:
-    """A restart needs a new one."""
+    """Samples one run of a flight, for ghosts and the coach."""
 
     def __init__(self, flight: Flight) -> None:
         self._flight = flight
@@ -57,7 +57,7 @@ class Tracer:
         )
 
 
-def ai_lap(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> FlownLap:
+def ai_lap(drone: Drone, course: Course, skill: Skill, progress: Progress = no_progress) -> FlownLap:
     """Really flown. On a circuit it is the better of two, since the first is entered from the pad."""
     plan = plan_for(drone, course, skill, lambda share: progress(SEARCH_SHARE * share))
     track, passed, respawns = course.track, 0, 0

@@ -1,5 +1,13 @@
 """Flies a replay's inputs again, and says whether its times hold."""
 
+from itertools import zip_longest
+
+from dronesim.course.course import build_course
+from dronesim.replay.header import MAX_TEXT, Placing, results_of, track_digest
+from dronesim.replay.reader import Replay
+from dronesim.rules.referee import Referee
+from dronesim.storage.errors import InputError, quoted
+
 import heapq
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
@@ -14,7 +22,6 @@ from dronesim.flight.sticks import STICK_STEPS, Sticks
 from dronesim.game.flight import Flight
 from dronesim.game.lookout import Lookout
 from dronesim.game.recording import Recorder
-from dronesim.game.verification_claims import contradiction, referee_for, wrong_result
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.replay import notes
 from dronesim.replay.fingerprint import fingerprint
@@ -26,11 +33,11 @@ from dronesim.storage.errors import quoted
 SLICE_TICKS = 100
 MAX_RESTARTS = 1000  # Each builds a world, and takes no time on the replay's clock.
 _ROUNDING = 1e-9  # s. A lap's time is a difference taken before the gates' times are moved to the replay's clock.
-_HELPS = ((notes.Place, "placing", "s"), (notes.Push, "push", "es"), (notes.Recharge, "fresh pack", "s"))
+_HELPS = ((Place, "placing", "s"), (Push, "push", "es"), (Recharge, "fresh pack", "s"))
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class DroneVerification:
     name: str
     valid: bool | None  # None where this build cannot tell.
     reason: str
@@ -38,10 +45,10 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Verification:
     valid: bool | None
     reason: str
-    findings: tuple[Finding, ...]
+    findings: tuple[DroneVerification, ...]
 
     def __str__(self) -> str:
         return {True: "Valid", False: "Not valid", None: "This build cannot tell"}[self.valid] + f": {self.reason}."
@@ -66,15 +73,18 @@ class Reflight:
             seed=entrant.seed,
         )
         self.flight.ticks, self.tick, self._sticks = entrant.phase, trace.motion.first_tick, Sticks()
-        deeds = ((tick, note) for tick, note in trace.notes if isinstance(note, notes.Deed))
+        commands = ((tick, note) for tick, note in trace.notes if isinstance(note, FlightCommand))
         moves = ((int(row[0]), Sticks(*row[1:] / STICK_STEPS)) for row in trace.sticks.covering())
-        self._inputs: Iterator[tuple[int, notes.Deed | Sticks]] = heapq.merge(deeds, moves, key=lambda due: due[0])
+        self._inputs: Iterator[tuple[int, FlightCommand | Sticks]] = heapq.merge(commands, moves, key=lambda due: due[0])
         self._next = next(self._inputs, None)
 
     def fly_to(self, tick: int) -> None:
         while self._next and self._next[0] <= tick:
             self._step_to(self._next[0])
-            self._take(self._next[1])
+            if isinstance(given := self._next[1], Sticks):
+                self._sticks = given
+            else:
+                self.flight.apply(given)
             self._next = next(self._inputs, None)
         self._step_to(tick)
 
@@ -83,58 +93,40 @@ class Reflight:
             self.flight.step(self._sticks, tick - self.tick)
             self.tick = tick
 
-    def _take(self, given: notes.Deed | Sticks) -> None:
-        flight = self.flight
-        match given:
-            case Sticks():
-                self._sticks = given
-            case notes.Arm(sticks, turtle):
-                flight.arm(Sticks(*sticks), turtle)
-            case notes.Disarm():
-                flight.disarm()
-            case notes.SetMode(mode):
-                flight.set_mode(mode)
-            case notes.Hold(held):
-                flight.held = held
-            case notes.Respawn():
-                flight.respawn()
-            case notes.Restart(armed):
-                flight.restart(armed)
-            case notes.Place(position, velocity, attitude, body_rates, hold):
-                flight.place(position, velocity, attitude, body_rates, hold=hold)
-            case notes.Push(impulse, twist):
-                flight.push(impulse, twist)
-            case notes.Recharge():
-                flight.recharge()
-            case notes.Retune(tune):
-                flight.retune(tune)
-            case notes.TiltCamera(degrees):
-                flight.tilt_camera(degrees)
-            case notes.AllowDamage(allowed):
-                flight.allow_damage(allowed)
-            case notes.WantLaps(laps):
-                flight.wanted_laps = laps
+
+class FalseStartDetector(FlightListener):
+    """Shows the referee where a re-flown drone stands on the grid, as a race's rules did when it was flown."""
+
+    def __init__(self, referee: Referee, name: str, flight: Flight) -> None:
+        self._referee, self._name, self._flight = referee, name, flight
+        flight.listeners.append(self)
+        self.after_step([])
+
+    def after_step(self, events: list[FlightEvent]) -> None:
+        seen = self._flight.simulation.reading
+        if seen.tick % LOOK_MS == 0 and (now := seen.tick / TICKS_PER_SECOND) <= self._referee.go:
+            self._referee.record(self._name, (), now, seen.position)
 
 
-def verify(replay: Replay, progress: Callable[[float], object] = float) -> Verdict:
+def verify(replay: Replay, progress: Progress = no_progress) -> Verification:
     work = verifying(replay)
     while True:
         try:
             progress(next(work))
         except StopIteration as end:
-            verdict: Verdict = end.value
+            verdict: Verification = end.value
             return verdict
 
 
-def verifying(replay: Replay) -> Generator[float, None, Verdict]:
+def verifying(replay: Replay) -> Generator[float, None, Verification]:
     """Yields the share done after each slice, so that a screen can spread the work over its frames."""
     findings, referee = [], referee_for(replay)
     for number, trace in enumerate(replay.traces):
         findings.append((yield from _examine(replay, trace, number, referee)))
-    return Verdict(*_conclude(replay, findings, referee), tuple(findings))
+    return Verification(*_conclude(replay, findings, referee), tuple(findings))
 
 
-def _conclude(replay: Replay, findings: list[Finding], referee: Referee | None) -> tuple[bool | None, str]:
+def _conclude(replay: Replay, findings: list[DroneVerification], referee: Referee | None) -> tuple[bool | None, str]:
     if replay.flaw is Flaw.DAMAGED:
         return False, f"the file is damaged after {replay.seconds:.1f} s"
     if fault := contradiction(replay):
@@ -147,45 +139,55 @@ def _conclude(replay: Replay, findings: list[Finding], referee: Referee | None) 
     if replay.flaw:
         return None, f"the file is cut short; the {replay.seconds:.1f} s that are left fly the same"
     if referee and replay.results:
-        fault = wrong_result(replay, referee)
-        return (False, fault) if fault else (True, f"{worst.reason}, and give the same results")
+        if not (fault := wrong_result(replay, referee)):
+            return True, f"{worst.reason}, and give the same results"
+        if replay.summary and _judged_by_other_rules(replay, replay.summary.ruling):
+            return None, f"its laps hold, but another build's rules placed them, and here {fault}"
+        return False, fault
     if any(result.time is not None for result in replay.results):
         return None, "its laps hold, but it does not give the rules that its results were worked out by"
     unchecked = "; its ranks are not checked" * bool(replay.results)
     return True, worst.reason + unchecked + ", as far as the recording goes" * (not replay.complete)
 
 
-def _examine(replay: Replay, trace: Trace, number: int, referee: Referee | None) -> Generator[float, None, Finding]:
+def _judged_by_other_rules(replay: Replay, ruling: Ruling | None) -> bool:
+    """The first release timed a first lap, and a late start in a staggered qualifier, otherwise."""
+    holeshot = ruling is None or ruling.format.start is StartRule.HOLESHOT
+    same = holeshot and not starts_past_the_line(build_course(replay.track))
+    return not same and replay.card.fingerprint != fingerprint(replay.track.map)
+
+
+def _examine(replay: Replay, trace: Trace, number: int, referee: Referee | None) -> Generator[float, None, DroneVerification]:
     name, recorded = trace.name, _laps(trace)
     for count, lap in enumerate(trace.laps, 1):
         if abs(lap.seconds - (lap.end - lap.start)) > _ROUNDING:
             reason = f"lap {count} is given as {lap.seconds:.4f} s, but its gates took {lap.end - lap.start:.4f} s"
-            return Finding(name, False, reason, tuple(lap.end - lap.start for lap in trace.laps))
+            return DroneVerification(name, False, reason, tuple(lap.end - lap.start for lap in trace.laps))
     if not trace.entrant.from_start:
-        return Finding(name, None, "the recording does not hold its inputs from the start of the run", recorded)
-    if any(isinstance(note, notes.Overruled) for _, note in trace.notes):
-        return Finding(name, None, "the drone was moved from outside its inputs, as by a server", recorded)
-    if sum(isinstance(note, notes.Restart) for _, note in trace.notes) > MAX_RESTARTS:
-        return Finding(name, None, f"it restarts more than the limit of {MAX_RESTARTS} times", recorded)
+        return DroneVerification(name, None, "the recording does not hold its inputs from the start of the run", recorded)
+    if any(isinstance(note, Overruled) for _, note in trace.notes):
+        return DroneVerification(name, None, "the drone was moved from outside its inputs, as by a server", recorded)
+    if sum(isinstance(note, Restart) for _, note in trace.notes) > MAX_RESTARTS:
+        return DroneVerification(name, None, f"it restarts more than the limit of {MAX_RESTARTS} times", recorded)
     first, last, again = trace.motion.first_tick, trace.motion.last_tick, Reflight(trace, replay.track)
     with again.flight, Recorder({name: again.flight}, start=first) as recorder:
         if referee:
-            Lookout(referee, name, again.flight)
+            FalseStartDetector(referee, name, again.flight)
         try:
             for tick in (*range(first, last, SLICE_TICKS), last):
                 again.fly_to(tick)
                 yield (number + (tick - first) / max(last - first, 1)) / len(replay.traces)
         except (ValueError, ArithmeticError) as error:
-            return Finding(name, False, f"its inputs cannot be flown: {error}", ())
+            return DroneVerification(name, False, f"its inputs cannot be flown: {error}", ())
     flown = recorder.replay().traces[0]
     if (fault := _difference(trace, flown)) is None:
-        return Finding(name, True, "the same inputs fly the same line in the same times" + _help(trace), _laps(flown))
+        return DroneVerification(name, True, "the same inputs fly the same line in the same times" + _help(trace), _laps(flown))
     if (physics := replay.card.physics) != PHYSICS_VERSION:
-        return Finding(name, None, f"it was flown on physics version {physics}; this is {PHYSICS_VERSION}", recorded)
+        return DroneVerification(name, None, f"it was flown on physics version {physics}; this is {PHYSICS_VERSION}", recorded)
     if replay.card.fingerprint != fingerprint(replay.track.map):
         reason = f"it was flown on another build or processor ({quoted(replay.card.fingerprint, 80)}), and here {fault}"
-        return Finding(name, None, reason, recorded)
-    return Finding(name, False, fault, _laps(flown))
+        return DroneVerification(name, None, reason, recorded)
+    return DroneVerification(name, False, fault, _laps(flown))
 
 
 def _difference(recorded: Trace, flown: Trace) -> str | None:
@@ -202,8 +204,8 @@ def _difference(recorded: Trace, flown: Trace) -> str | None:
     return None
 
 
-def _outcomes(trace: Trace) -> list[notes.Outcome]:
-    return [note for _, note in trace.notes if isinstance(note, notes.Outcome)]
+def _outcomes(trace: Trace) -> list[notes.Occurrence]:
+    return [note for _, note in trace.notes if isinstance(note, notes.Occurrence)]
 
 
 def _laps(trace: Trace) -> tuple[float, ...]:
@@ -218,3 +220,59 @@ def _help(trace: Trace) -> str:
         if (count := sum(isinstance(note, kind) for _, note in trace.notes))
     ]
     return f", with {' and '.join(counts)} from outside" if counts else ""
+
+
+
+
+def contradiction(replay: Replay) -> str | None:
+    """A list of replays shows the heading and the summary without reading what is between them."""
+    card, main, summary = replay.card, replay.traces[0], replay.summary
+    claims: list[tuple[str, object, object]] = [
+        ("track in its heading", (card.track, card.track_digest), (replay.track.name, track_digest(replay.track))),
+        ("pilot in its heading", card.pilot, main.name),
+        ("drone in its heading", card.drone, main.drone.name[:MAX_TEXT]),
+    ]
+    if summary:
+        claims += [
+            ("list of laps in its summary", summary.laps, tuple(lap.seconds for lap in main.laps)),
+            ("length in its summary", summary.seconds, replay.seconds),
+            ("number of drones in its summary", summary.drones, len(replay.traces)),
+        ]
+    return next((f"the {what} is not the one that it records" for what, said, found in claims if said != found), None)
+
+
+def referee_for(replay: Replay) -> Referee | None:
+    """None where the file holds no race that could be judged."""
+    if not (ruling := replay.summary and replay.summary.ruling):
+        return None
+    try:
+        return Referee(ruling.format, build_course(replay.track), [trace.name for trace in replay.traces], ruling.go)
+    except (InputError, ValueError):
+        return None
+
+
+def wrong_result(replay: Replay, referee: Referee) -> str | None:
+    """The referee has watched each drone's start, and the events in the file are known to be true."""
+    assert replay.summary
+    assert replay.summary.ruling
+    for trace in replay.traces:
+        events = trace.events
+        for call in (call for call in replay.summary.ruling.calls if call.name == trace.name):
+            referee.observe(trace.name, [event for event in events if event.time <= call.clock], call.clock)
+            events = [event for event in events if event.time > call.clock]
+            try:
+                referee.void(trace.name, call.void) if call.void else referee.retire(trace.name)
+            except ValueError:
+                return f"it strikes out a lap that {quoted(trace.name)} did not fly"
+        referee.observe(trace.name, events, trace.end)
+    for said, found in zip_longest(replay.results, results_of(referee.board().standings)):
+        if said != found:
+            return f"its results have {_told(said)}, where the flights give {_told(found)}"
+    return None
+
+
+def _told(result: Placing | None) -> str:
+    if result is None:
+        return "nobody"
+    time = "with no time" if result.time is None else f"in {result.time:.4f} s"
+    return f"{quoted(result.name)} placed {result.rank} {time}" + f" ({quoted(result.note)})" * bool(result.note)

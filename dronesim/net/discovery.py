@@ -11,6 +11,7 @@ from dronesim.net.address import Address, chosen_interfaces
 
 if TYPE_CHECKING:
     from zeroconf import ServiceStateChange, Zeroconf
+from dronesim.storage.jobs import Job
 
 SERVICE = "_dronesim._udp.local."
 MAX_FOUND = 32
@@ -29,23 +30,21 @@ class _Service:
 
     def __init__(self, interfaces: list[str] | None, work: Callable[["Zeroconf"], None]) -> None:
         self.problem = ""  # Why there is no discovery.
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run, args=(interfaces, work), name="discovery", daemon=True)
-        self._thread.start()
+        self._job = Job("discovery", partial(self._run, interfaces, work), service=True)
 
     def close(self, wait: float = 0.0) -> None:
-        self._stop.set()
-        self._thread.join(wait)
+        self._job.cancel()
+        self._job.wait(wait)
 
-    def _run(self, interfaces: list[str] | None, work: Callable[["Zeroconf"], None]) -> None:
+    def _run(self, interfaces: list[str] | None, work: Callable[["Zeroconf"], None], job: Job[None]) -> None:
         if interfaces == []:
             return
         from zeroconf import InterfaceChoice, IPVersion, Zeroconf
 
         try:
             with Zeroconf(interfaces or InterfaceChoice.All, ip_version=IPVersion.V4Only) as zeroconf:
-                work(zeroconf)
-                self._stop.wait()
+                work(zeroconf, job.cancelled)
+                job.cancelled.wait()
         except Exception as error:  # Playing by address goes on without it.
             self.problem = f"The local network cannot be searched: {error}"
             log.discovery.warning("%s", self.problem)

@@ -16,7 +16,7 @@ from aioquic.quic.packet_builder import QuicSentPacket
 
 from dronesim.net import log
 from dronesim.net.address import Address
-from dronesim.net.allowance import Allowance, Allowances
+from dronesim.net.token_bucket import TokenBucket, TokenBuckets
 from dronesim.net.codec import TO_CLIENT, TO_SERVER
 from dronesim.net.identity import Identity
 from dronesim.net.link import SILENCE_SECONDS, Link
@@ -80,7 +80,7 @@ class Endpoint:
         self.links: dict[Link, set[bytes]] = {}  # With the connection ids of each.
         self._by_id: dict[bytes, Link] = {}
         self._configuration, self._silence = _configuration(identity), silence
-        self._handshakes, self._handshakes_from = Allowance(100, 200), Allowances(5, MAX_LINKS_PER_HOST)
+        self._handshakes, self._handshakes_from = TokenBucket(100, 200), TokenBuckets(5, MAX_LINKS_PER_HOST)
         self._turn_at: float | None = None
 
     @classmethod

@@ -1,4 +1,19 @@
-"""From what a pilot enters to the drone that flies. Server and clients derive it alike, from shipped data alone."""
+"""From what a pilot enters to the drone and the flight. Server and clients derive them alike, from shipped data alone."""
+
+from collections.abc import Callable
+from itertools import cycle, islice
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from dronesim.course.track import Track
+from dronesim.flight.sticks import Mode
+from dronesim.game.flight import Flight
+from dronesim.game.race_pilots import LIVERIES, painted
+from dronesim.garage.build import BuiltDrone
+from dronesim.net.lobby import Entry, RoomSettings, free_nickname
+from dronesim.net.messages import Briefing
+from dronesim.pilot.pilot import PilotMaker
 
 import math
 from functools import cache
@@ -89,3 +104,38 @@ def class_fault(drone: Drone, drone_class: DroneClass) -> str:
 @cache
 def _stock(name: str) -> Drone:
     return load_drone(shipped_folder("drones") / f"{name}.toml")
+
+
+
+F = TypeVar("F", bound=Flight)
+
+
+def ai_entries(settings: RoomSettings, track: Track, people: list[str]) -> list[tuple[str, Entry]]:
+    house, names, entries = house_entry(track, settings.drone_class), list(people), []
+    for name, colour in islice(LIVERIES.items(), max(0, settings.ai_fill - len(people))):
+        drone = painted(drone_of(house), colour)
+        names.append(free_nickname(f"{name} (AI)", names))
+        entries.append((names[-1], Entry(build=drone.build) if isinstance(drone, BuiltDrone) else house))
+    return entries
+
+
+def flown_track(settings: RoomSettings, track: Track) -> Track:
+    return arena_track(track) if settings.mode == "arena" else track
+
+
+def participants_of(briefing: Briefing) -> list[Participant]:
+    """By slot. AI pilots take the first colours, since they are painted in these colours in this order."""
+    slots, skill = briefing.entrants, briefing.settings.ai_skill
+    colours = dict(zip((each.name for each in sorted(slots, key=lambda each: each.member is not None)), LIVERIES.values(), strict=False))
+    return [Participant(each.name, colours[each.name], each.member is None, skill if each.member is None else None) for each in slots]
+
+
+def flight_of(kind: Callable[..., F], briefing: Briefing, slot: int, track: Track) -> F:
+    """A person's drone, standing disarmed in its slot."""
+    entrant, modes = briefing.entrants[slot], briefing.settings.flight_modes
+    mode = Mode.ACRO if Mode.ACRO in modes else modes[0]
+    seed, damage = briefing.seed + slot, briefing.settings.prop_damage
+    slotted = replace(flown_track(briefing.settings, track), start=entrant.start)
+    return kind(drone_of(entrant.entry), slotted, mode, armed=False, seed=seed, prop_damage=damage)
+
+

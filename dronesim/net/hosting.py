@@ -5,13 +5,14 @@ import threading
 from typing import Self
 
 from dronesim.net.address import DEFAULT_PORT, Address, chosen_interfaces
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.discovery import Advertisement
 from dronesim.net.identity import fingerprint
 from dronesim.net.lobby import LISTEN_SEATS
-from dronesim.net.server.house import Options
+from dronesim.net.server.context import Options
 from dronesim.net.server.server import Server
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Job
 
 
 class Hosting:
@@ -27,11 +28,9 @@ class Hosting:
             self.server = Server(Address(host, 0), options)
         self.address = self.server.address
         near = Address("127.0.0.1" if host == "0.0.0.0" else host, self.address.port)
-        self.session = Session(near, trust=fingerprint(self.server.identity.certificate), pin=False)
+        self.session = RoomClient(near, trust=fingerprint(self.server.identity.certificate), pin=False)
         self._advertisement = Advertisement(self.address) if lan else None
-        self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="listen-server", daemon=True)
-        self._thread.start()
+        self._job = Job("listen server", self._run, service=True)
         try:
             self.session.join(name, room, password, create=True, key=key)
         except InputError:
@@ -46,14 +45,14 @@ class Hosting:
 
     def close(self) -> None:
         """The guests are told. It waits for that, though not for a search to be called off."""
-        self._stop.set()
+        self._job.cancel()
         if self._advertisement:
             self._advertisement.close()
-        self._thread.join(0.5)
+        self._job.wait(0.5)
         self.session.close()
 
-    def _run(self) -> None:
+    def _run(self, job: Job[None]) -> None:
         try:
-            self.server.run(self._stop)
+            self.server.run(job.cancelled)
         finally:
             self.server.close("the host has closed the room")

@@ -9,7 +9,7 @@ from aioquic.quic.connection import QuicConnection
 
 from dronesim.net import log
 from dronesim.net.address import Address
-from dronesim.net.allowance import Allowance
+from dronesim.net.token_bucket import TokenBucket
 from dronesim.net.codec import MAX_DATAGRAM, Codec, Framing, WireError, encode, framed
 from dronesim.net.identity import fingerprint
 from dronesim.net.messages import Message, Ping, Pong
@@ -52,8 +52,8 @@ class Link:
         self.heard_at = self._answered_at = now
         self._codec, self._framing, self._silence = codec, Framing(codec), silence
         quota = FROM_SERVERS if quic.configuration.is_client else FROM_CLIENTS
-        self._messages, self._stream_bytes = Allowance(*quota.messages), Allowance(*quota.stream_bytes)
-        self._datagrams, self._packets = Allowance(*quota.datagrams), Allowance(*quota.packets)
+        self._messages, self._stream_bytes = TokenBucket(*quota.messages), TokenBucket(*quota.stream_bytes)
+        self._datagrams, self._packets = TokenBucket(*quota.datagrams), TokenBucket(*quota.packets)
         self._pings: dict[int, float] = {}
         self._trips: deque[tuple[float, float]] = deque(maxlen=16)  # Seconds there and back, and the clocks' offset.
         self._ping_at, self._pings_sent = now, 0

@@ -50,7 +50,7 @@ class Entry(Struct, frozen=True, array_like=True):
     camera_tilt: CameraTilt | None = None
 
 
-class Settings(Struct, frozen=True):
+class RoomSettings(Struct, frozen=True):
     mode: Annotated[str, Meta(max_length=20)] = "race"
     format: Format = Format()
     flight_modes: Annotated[tuple[Mode, ...], Meta(min_length=1, max_length=len(Mode))] = tuple(Mode)
@@ -85,7 +85,7 @@ class Lobby(Struct, frozen=True, array_like=True):
     host: Number
     seats: Number
     locked: bool
-    settings: Settings
+    settings: RoomSettings
     track: TrackLabel
     busy: Text  # What the server is working on, if anything.
     members: Annotated[tuple[Member, ...], Meta(max_length=MAX_MEMBERS)]

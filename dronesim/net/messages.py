@@ -18,7 +18,7 @@ from dronesim.net.lobby import (
     Nickname,
     Number,
     RoomName,
-    Settings,
+    RoomSettings,
     Text,
     TrackId,
     TrackLabel,
@@ -107,7 +107,7 @@ class SetSpectating(Message, frozen=True):
 
 
 class Configure(Message, frozen=True):
-    settings: Settings
+    settings: RoomSettings
 
 
 class ChooseTrack(Message, frozen=True):
@@ -197,7 +197,7 @@ class TrackFile(Message, frozen=True):
     text: TrackText
 
 
-class Entrant(Struct, frozen=True, array_like=True):
+class GridSlot(Struct, frozen=True, array_like=True):
     member: Number | None  # None for an AI pilot.
     name: Nickname
     entry: Entry
@@ -209,9 +209,9 @@ class Briefing(Message, frozen=True):
 
     heat: Number
     seed: Number
-    settings: Settings
+    settings: RoomSettings
     track: TrackLabel
-    entrants: Annotated[tuple[Entrant, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+    entrants: Annotated[tuple[GridSlot, ...], Meta(min_length=1, max_length=MAX_SEATS)]
 
 
 class Begin(Message, frozen=True):

@@ -1,6 +1,7 @@
 """A heat's results as an organiser wants them: JSON for programs, CSV for a spreadsheet."""
 
 import csv
+from dronesim.rules.arena import Limits
 import io
 import json
 import os
@@ -17,8 +18,8 @@ RESULTS_FORMAT = 1
 _COLUMNS = ("rank", "name", "time", "points", "total_points", "status", "best_lap", "penalty", "drone", "ai")
 
 
-def results_document(room: str, briefing: Briefing | None, results: Results) -> dict[str, Any]:
-    """Times are seconds, to the microsecond. One who came after the heat has no briefing."""
+def results_document(room: str, briefing: Briefing | None, results: Results, track: Track | None = None) -> dict[str, Any]:
+    """A heat's results as plain data, in seconds to the microsecond. One who came after the heat has no briefing."""
     entrants = {entrant.name: entrant for entrant in briefing.entrants} if briefing else {}
     totals = {total.name: total.points for total in results.totals}
     rows = [
@@ -32,6 +33,7 @@ def results_document(room: str, briefing: Briefing | None, results: Results) -> 
             "laps": [_rounded(lap) for lap in each.laps],
             "best_lap": _rounded(each.best_lap),
             "penalty": _rounded(each.penalty),
+            "holeshot": _rounded(each.holeshot),
             "drone": drone_of(entrants[each.name].entry).name if each.name in entrants else "",
             "ai": each.name in entrants and entrants[each.name].member is None,
             "scores": results.scores.get(each.name, {}),
@@ -44,6 +46,7 @@ def results_document(room: str, briefing: Briefing | None, results: Results) -> 
         "heat": results.number,
         "track": briefing.track.name if briefing else "",
         "mode": briefing.settings.mode if briefing else "",
+        "rules": _rules(briefing.settings, track) if briefing else {},
         "results": rows,
         "totals": [{"name": t.name, "rank": t.rank, "points": t.points, "wins": t.wins} for t in results.totals],
     }
@@ -51,24 +54,23 @@ def results_document(room: str, briefing: Briefing | None, results: Results) -> 
 
 def results_csv(document: dict[str, Any]) -> bytes:
     """With a byte order mark, without which Excel misreads names that are not ASCII."""
-    rows, text = document["results"], io.StringIO()
+    rows, rules, text = document["results"], document["rules"], io.StringIO()
     scores = list(dict.fromkeys(name for row in rows for name in row["scores"]))
     laps = [f"lap_{number + 1}" for number in range(max((len(row["laps"]) for row in rows), default=0))]
     writer = csv.writer(text)
-    writer.writerow(map(_cell, ("heat", "track", *_COLUMNS, *scores, *laps)))
+    writer.writerow(map(_cell, ("heat", "track", *_COLUMNS, *scores, *laps, "holeshot", "rules", "start")))
     for row in rows:
         cells = (*(row[column] for column in _COLUMNS), *map(row["scores"].get, scores), *row["laps"])
-        writer.writerow(
-            map(_cell, (document["heat"], document["track"], *cells, *[None] * (len(laps) - len(row["laps"]))))
-        )
+        rest = *[None] * (len(laps) - len(row["laps"])), row["holeshot"], rules.get("title"), rules.get("start")
+        writer.writerow(map(_cell, (document["heat"], document["track"], *cells, *rest)))
     return text.getvalue().encode("utf-8-sig")
 
 
 def save_results(
-    folder: Path, room: str, briefing: Briefing | None, results: Results, when: float
+    folder: Path, room: str, briefing: Briefing | None, results: Results, when: float, track: Track | None = None
 ) -> tuple[Path, Path]:
     """The JSON file and the CSV file, under a name that was free."""
-    document = results_document(room, briefing, results)
+    document = results_document(room, briefing, results, track)
     label = "".join(c if c.isalnum() else "-" for c in room).strip("-") or "room"
     stem = f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(when))}-{label}-heat-{results.number}"
     paths = (folder / (f"{stem}-{n}.json" if n > 1 else f"{stem}.json") for n in count(1))
@@ -76,6 +78,13 @@ def save_results(
     write_atomically(path, json.dumps(document, ensure_ascii=False, indent=2).encode() + b"\n")
     write_atomically(path.with_suffix(".csv"), results_csv(document))
     return path, path.with_suffix(".csv")
+
+
+def _rules(settings: RoomSettings, track: Track | None) -> dict[str, Any]:
+    """The format, with its start rule, as it applied on the track; or an arena's limits."""
+    rules = Limits.of(settings.options) if settings.mode == "arena" else settings.format
+    rules = rules.suited_to(track) if track and isinstance(rules, Format) else rules
+    return {"title": rules.title, **to_builtins(rules)}
 
 
 def _rounded(seconds: float | None) -> float | None:

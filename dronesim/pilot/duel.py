@@ -11,7 +11,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import Floats, State
-from dronesim.pilot.duel_ground import Ground
+from dronesim.pilot.nav_graph import NavGraph
 from dronesim.pilot.racing.skills import Skill
 from dronesim.pilot.thumbs import Thumbs
 
@@ -74,7 +74,7 @@ class Duellist:
         self,
         drone: Drone,
         mode: Mode,
-        ground: Ground,
+        ground: NavGraph,
         skill: Skill,
         rivals: Callable[[], Sequence[Rival] | None],
         shot_speed: float,

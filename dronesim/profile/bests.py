@@ -85,7 +85,7 @@ class Bests:
     ) -> None:
         self._key = track_key(track), drone_class(drone), physics
         self._warn, self._database, self._warned = warn, Database(warn), False
-        self._saver = ThreadPoolExecutor(1, "bests")
+        self._saver = job_queue("bests")
         self._bests: dict[str, Best] = {}
         try:
             self._bests = self._database.read(self._load)
@@ -114,8 +114,9 @@ class Bests:
         return int(paid)
 
     def close(self) -> None:
-        """Wait until everything is saved."""
-        self._saver.shutdown()
+        """Wait until everything offered so far is saved."""
+        saver, self._saver = self._saver, job_queue("bests")
+        saver.shutdown()
 
     def _load(self, connection: Connection) -> dict[str, Best]:
         rows = connection.execute(f"SELECT measure, seconds, replay FROM bests WHERE {_KEY}", self._key)

@@ -1,30 +1,13 @@
-"""A pilot's credits and parts."""
+"""The account that can earn. Only the rewards hold it; screens are given its `Account` side."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from functools import cached_property
 from sqlite3 import Connection
-from threading import Lock
 
-from dronesim.garage.parts import Part
-from dronesim.profile.database import PATIENCE, Database
-from dronesim.storage.document import read_toml
-from dronesim.storage.errors import InputError
-from dronesim.storage.folders import shipped_folder
-
-STARTING_CREDITS = 500
-MOST_CREDITS = 999_999_999
-REFUND_PERCENT = 75  # Of what was paid, so no change to a price can make a profit.
-METRES_PER_CREDIT = 10
+from dronesim.profile.account import Account
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class _Account:
-    credits: int
-    paid: Mapping[str, int | None]  # By part id. None for the trainer's parts, which cannot be sold.
+METRES_PER_CREDIT = 10
 
 
 def lap_credits(metres: float) -> int:
@@ -32,64 +15,8 @@ def lap_credits(metres: float) -> int:
     return int(metres // METRES_PER_CREDIT)
 
 
-class Wallet:
-    """Questions are answered from memory, so a screen may ask every frame. Changes are checked against the file.
-
-    While `sandbox()` is true every part counts as owned, and nothing is bought, sold or earned.
-    Opening never raises: trouble is told to `warn`, which `earn` may call from another thread.
-    """
-
-    def __init__(
-        self,
-        warn: Callable[[str], object] = _log.warning,
-        sandbox: Callable[[], bool] = lambda: False,
-        *,
-        patience: float = PATIENCE,
-    ) -> None:
-        self.trouble: InputError | None = None  # Why the file could not be used at the last try.
-        self._warn, self._sandbox = warn, sandbox
-        self._database = Database(warn, patience=patience)
-        trainer = read_toml(shipped_folder("drones") / "trainer.toml")["parts"]
-        self._account = _Account(STARTING_CREDITS, dict.fromkeys(trainer.values()))
-        self._unsaved = 0  # Credits earned that the file has yet to take.
-        self._counting, self._turn = Lock(), Lock()  # For the two fields above, and for the file.
-        self._saver = ThreadPoolExecutor(1, "wallet")
-        self.refresh()
-
-    @property
-    def credits(self) -> int:
-        with self._counting:
-            return min(self._account.credits + self._unsaved, MOST_CREDITS)
-
-    @property
-    def sandbox(self) -> bool:
-        return self._sandbox()
-
-    @property
-    def part_ids(self) -> frozenset[str]:
-        """What is really owned, whatever the sandbox setting, and whether or not a table still lists it."""
-        return frozenset(self._account.paid)
-
-    def owns(self, part_id: str) -> bool:
-        return self.sandbox or part_id in self._account.paid
-
-    def missing(self, kit: Iterable[Part]) -> list[Part]:
-        return [part for part in kit if not self.owns(part.id)]
-
-    def refund(self, part: Part) -> int | None:
-        """What selling would bring; None for a part that is not the pilot's to sell."""
-        paid = self._account.paid.get(part.id)
-        return None if paid is None else _refund(paid)
-
-    def buy(self, *parts: Part) -> None:
-        """All of them, or none and an `InputError`."""
-        if not self.sandbox:
-            self._change(lambda account: _after_buying(account, parts))
-
-    def sell(self, part: Part) -> None:
-        if self.sandbox:
-            raise InputError(part.name, "cannot be sold while the sandbox is on")
-        self._change(lambda account: _after_selling(account, part))
+class Wallet(Account):
+    """A pilot's account, with the ways to add credits to it."""
 
     def earn(self, credits: int) -> int:
         """Return what was added, at once. The file is written meanwhile or, failing that, with the next change."""
@@ -115,17 +42,6 @@ class Wallet:
         self._change(lambda account: account, paid)
         return added
 
-    def refresh(self) -> None:
-        """Catch up with other running copies, and save any earnings."""
-        known = self.trouble
-        try:
-            if self._unsaved or not self._read():
-                self._change(lambda account: account)
-        except InputError as error:
-            self.trouble = error
-            if known is None:
-                self._warn(f"{error.source} {error.cause}")
-
     def close(self) -> None:
         """Wait until the earnings are saved."""
         self._saver.shutdown(cancel_futures=True)
@@ -134,61 +50,6 @@ class Wallet:
         if self._unsaved:
             _log.warning("%d credits could not be saved: %s", self._unsaved, self.trouble)
 
-    def _read(self) -> bool:
-        """Whether the file has an account yet."""
-        with self._turn:
-            stored = self._database.read(_load)
-            self._account, self.trouble = stored or self._account, None
-        return stored is not None
-
-    def _change(self, rule: Callable[[_Account], _Account], also: Callable[[Connection], int] = lambda _: 0) -> None:
-        def job(connection: Connection) -> _Account:
-            stored = _load(connection)
-            # A new file starts from what is in memory, so damage while the game runs costs nothing.
-            self._account = before = stored or self._account
-            after = rule(replace(before, credits=before.credits + earned + also(connection)))
-            after = replace(after, credits=min(after.credits, MOST_CREDITS))
-            _store(connection, stored.paid if stored else {}, after)
-            return after
-
-        with self._turn:
-            earned = self._unsaved
-            account = self._database.write(job)
-            with self._counting:
-                self._account, self._unsaved, self.trouble = account, self._unsaved - earned, None
-
-
-def _refund(paid: int) -> int:
-    return paid * REFUND_PERCENT // 100
-
-
-def _after_buying(account: _Account, parts: Iterable[Part]) -> _Account:
-    wanted = {part.id: part for part in parts}.values()
-    for part in wanted:
-        if part.id in account.paid:
-            raise InputError(part.name, "you already own it")
-    if (price := sum(part.price for part in wanted)) > account.credits:
-        names = ", ".join(part.name for part in wanted)
-        raise InputError(names, f"the price is {price:,} credits, and you have {account.credits:,}")
-    return _Account(account.credits - price, {**account.paid, **{part.id: part.price for part in wanted}})
-
-
-def _after_selling(account: _Account, part: Part) -> _Account:
-    rest = dict(account.paid)
-    if part.id not in rest:
-        raise InputError(part.name, "you do not own it")
-    if (paid := rest.pop(part.id)) is None:
-        raise InputError(part.name, "the trainer's parts cannot be sold")
-    return _Account(account.credits + _refund(paid), rest)
-
-
-def _load(connection: Connection) -> _Account | None:
-    row = connection.execute("SELECT credits FROM wallet").fetchone()
-    return _Account(row[0], dict(connection.execute("SELECT id, paid FROM owned_parts"))) if row else None
-
-
-def _store(connection: Connection, before: Mapping[str, int | None], after: _Account) -> None:
-    connection.execute("INSERT OR REPLACE INTO wallet VALUES (1, ?)", (after.credits,))
-    connection.executemany("DELETE FROM owned_parts WHERE id = ?", [(id_,) for id_ in before.keys() - after.paid])
-    gained = [(id_, paid) for id_, paid in after.paid.items() if id_ not in before]
-    connection.executemany("INSERT OR REPLACE INTO owned_parts VALUES (?, ?)", gained)
+    @cached_property
+    def _saver(self) -> Executor:
+        return job_queue("wallet")

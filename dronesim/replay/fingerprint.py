@@ -11,7 +11,7 @@ from llvmlite import binding
 
 from dronesim.storage.folders import shipped_folder
 
-_SOURCES = ("flight/**/*.py", "physics/*.py", "course/*.py", "game/flight.py", "pilot/legs.py", "rules/laps.py")
+_SOURCES = ("flight/**/*.py", "physics/*.py", "course/*.py", "game/flight.py", "pilot/legs.py", "rules/*.py")
 
 
 @cache

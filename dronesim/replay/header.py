@@ -22,7 +22,7 @@ MAX_TEXT = 200
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 
 
-class Card(Struct, frozen=True, kw_only=True):
+class ReplayHeader(Struct, frozen=True, kw_only=True):
     """Comes first, so that a list of replays need not read further."""
 
     name: Text = ""  # Given by a person. The disk budget spares a replay that has one.
@@ -46,7 +46,7 @@ class Card(Struct, frozen=True, kw_only=True):
         return "Friend" if self.received and name == YOU else name
 
 
-class Entrant(Struct, frozen=True, kw_only=True):
+class DroneHeader(Struct, frozen=True, kw_only=True):
     """One drone, as it stood before the first command."""
 
     name: Text
@@ -66,7 +66,7 @@ class Entrant(Struct, frozen=True, kw_only=True):
             raise ValueError("needs one drone")
 
 
-class Result(Struct, frozen=True):
+class Placing(Struct, frozen=True):
     name: Text
     rank: int | None = None
     time: float | None = None
@@ -79,7 +79,7 @@ class Summary(Struct, frozen=True):
     seconds: Seconds = 0.0
     drones: int = 1
     laps: tuple[Seconds, ...] = ()
-    results: Annotated[tuple[Result, ...], Meta(max_length=MAX_DRONES)] = ()
+    results: Annotated[tuple[Placing, ...], Meta(max_length=MAX_DRONES)] = ()
     ruling: Ruling | None = None  # Of the race that the results are of.
 
     @property
@@ -87,8 +87,8 @@ class Summary(Struct, frozen=True):
         return min(self.laps, default=None)
 
 
-def results_of(standings: Iterable[Standing]) -> list[Result]:
-    return [Result(each.name, each.rank, each.time, _note(each)) for each in standings]
+def results_of(standings: Iterable[Standing]) -> list[Placing]:
+    return [Placing(each.name, each.rank, each.time, _note(each)) for each in standings]
 
 
 def _note(standing: Standing) -> str:

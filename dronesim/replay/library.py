@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from dronesim.course.track import Track
 from dronesim.replay.chunks import OPENING, Kind, chunks
-from dronesim.replay.header import Card, Summary, track_digest
+from dronesim.replay.header import ReplayHeader, Summary, track_digest
 from dronesim.replay.reader import parse_replay, read_content, read_ends
 from dronesim.replay.writer import described
 from dronesim.storage.atomic import user_folder_lock, write_atomically
@@ -37,7 +37,7 @@ class _Bests(Struct, frozen=True):
 @dataclass(frozen=True)
 class Listed:
     path: Path
-    card: Card
+    card: ReplayHeader
     summary: Summary
     size: int
     best: bool = False
@@ -100,7 +100,7 @@ def _size(entry: os.DirEntry[str]) -> int:
 
 
 @lru_cache(maxsize=_REMEMBERED)
-def _ends(path: str, *stamp: int) -> tuple[Card, Summary]:
+def _ends(path: str, *stamp: int) -> tuple[ReplayHeader, Summary]:
     """A file that changes gets another stamp."""
     return read_ends(Path(path))
 
@@ -114,7 +114,7 @@ def look_up(path: Path, bests: frozenset[str] = frozenset()) -> Listed:
         return Listed(path, *_ends(str(path), size, *stamp), size, path.name in bests)
     except InputError as error:
         blank = {"kind": "", "track_digest": "", "pilot": "", "drone": "", "fingerprint": ""}
-        card = Card(created=changed, track=path.name, physics=0, received=False, **blank)
+        card = ReplayHeader(created=changed, track=path.name, physics=0, received=False, **blank)
         return Listed(path, card, Summary(), size, error=": ".join(filter(None, (error.place, error.cause))))
 
 
@@ -238,5 +238,5 @@ def _after_card(content: bytes) -> bytes:
     return content[next(chunks(content)).end :]
 
 
-def _with_card(content: bytes, card: Card) -> bytes:
+def _with_card(content: bytes, card: ReplayHeader) -> bytes:
     return OPENING + described(Kind.CARD, card) + _after_card(content)

@@ -23,7 +23,7 @@ from dronesim.replay.chunks import (
     is_cut,
     unpack,
 )
-from dronesim.replay.header import MAX_DRONES, Card, Entrant, Result, Summary
+from dronesim.replay.header import MAX_DRONES, ReplayHeader, DroneHeader, Placing, Summary
 from dronesim.replay.notes import Noted
 from dronesim.replay.trace import Trace
 from dronesim.storage.errors import InputError
@@ -44,7 +44,7 @@ class Flaw(StrEnum):
 @dataclass(frozen=True, slots=True, eq=False)
 class Replay:
     source: str | Path
-    card: Card
+    card: ReplayHeader
     track: Track
     traces: list[Trace]  # The main pilot's is first.
     summary: Summary | None  # None if the recording never ended.
@@ -59,7 +59,7 @@ class Replay:
         return max(trace.end for trace in self.traces)
 
     @property
-    def results(self) -> tuple[Result, ...]:
+    def results(self) -> tuple[Placing, ...]:
         return self.summary.results if self.summary else ()
 
     @property
@@ -78,7 +78,7 @@ def read_content(path: Path) -> bytes:
         return stream.read(os.fstat(stream.fileno()).st_size)
 
 
-def read_ends(path: Path) -> tuple[Card, Summary]:
+def read_ends(path: Path) -> tuple[ReplayHeader, Summary]:
     """Without reading what is between them, unless the recording never ended."""
     with _opened(path) as stream:
         card = _card(path, chunks(stream.read(CARD_BYTES)))
@@ -108,7 +108,7 @@ def parse_replay(source: str | Path, content: bytes) -> Replay:
         if count > MAX_CHUNKS or part.drone >= MAX_DRONES:
             raise InputError(source, f"has more than the limit of {MAX_DRONES} drones or {MAX_CHUNKS:,} chunks")
         if part.kind == Kind.ENTRANT and part.drone == len(traces):
-            traces.append(Trace(source, unpack(source, part, Entrant, f"drone {part.drone + 1}"), track))
+            traces.append(Trace(source, unpack(source, part, DroneHeader, f"drone {part.drone + 1}"), track))
         elif part.drone >= len(traces):
             raise InputError(source, "is damaged: it moves a drone that it does not describe")
         elif part.kind == Kind.MOTION:
@@ -128,10 +128,10 @@ def parse_replay(source: str | Path, content: bytes) -> Replay:
     return Replay(source, card, track, [trace for trace in traces if trace.motion], summary, flaw)
 
 
-def _card(source: str | Path, found: Iterator[Chunk]) -> Card:
+def _card(source: str | Path, found: Iterator[Chunk]) -> ReplayHeader:
     if (first := next(found, None)) is None or first.kind != Kind.CARD:
         raise InputError(source, "is cut short or damaged at its very start")
-    return unpack(source, first, Card, "the heading")
+    return unpack(source, first, ReplayHeader, "the heading")
 
 
 @contextmanager

@@ -17,8 +17,8 @@ from dronesim.garage.layout import lay_out
 from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.physics.state import Floats, State
 from dronesim.replay import tables
-from dronesim.replay.header import Entrant
-from dronesim.replay.notes import Crossed, Jump, Lapped, Noted, Passed, SetMode, TiltCamera, Touched
+from dronesim.replay.header import DroneHeader
+from dronesim.replay.notes import Crossed, Jump, LapCompleted, Noted, GatePassed, SetMode, TiltCamera, Touched
 from dronesim.replay.tables import MOTION_STEPS, STICK_COLUMN_STEPS, Table
 from dronesim.storage.errors import quoted
 
@@ -60,7 +60,7 @@ class Samples:
 
 
 class Trace:
-    def __init__(self, source: str | Path, entrant: Entrant, track: Track) -> None:
+    def __init__(self, source: str | Path, entrant: DroneHeader, track: Track) -> None:
         self.entrant, self.name, self._track = entrant, entrant.name, track
         self.motion = Table(source, f"the motion of {quoted(self.name)}", len(MOTION_STEPS), tables.MAX_MOTION_ROWS)
         self.sticks = Table(source, f"the sticks of {quoted(self.name)}", 5, tables.MAX_STICK_ROWS)
@@ -83,16 +83,16 @@ class Trace:
         return self.motion.last_tick / TICKS_PER_SECOND
 
     @cached_property
-    def passes(self) -> list[Passed]:
-        return [note for _, note in self.notes if isinstance(note, Passed)]
+    def passes(self) -> list[GatePassed]:
+        return [note for _, note in self.notes if isinstance(note, GatePassed)]
 
     @cached_property
     def laps(self) -> list[Lap]:
         gates, times, laps = len(self._track.route) + self._track.circuit, list[float](), []
         for _, note in self.notes:
-            if isinstance(note, Passed):
+            if isinstance(note, GatePassed):
                 times.append(note.time)
-            elif isinstance(note, Lapped) and len(times) >= gates > 1:
+            elif isinstance(note, LapCompleted) and len(times) >= gates > 1:
                 laps.append(Lap(note.seconds, tuple(times[-gates:])))
                 del times[:-1]
         return laps

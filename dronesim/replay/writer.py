@@ -16,8 +16,8 @@ from dronesim.physics.reading import Reading
 from dronesim.physics.state import State
 from dronesim.replay import tables
 from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, Kind, chunk
-from dronesim.replay.header import MAX_DRONES, Card, Entrant, Summary, encode
-from dronesim.replay.notes import MAX_SECONDS, Deed, Noted, Outcome
+from dronesim.replay.header import MAX_DRONES, ReplayHeader, DroneHeader, Summary, encode
+from dronesim.replay.notes import MAX_SECONDS, FlightCommand, Noted, Occurrence
 from dronesim.replay.reader import Replay, parse_replay, read_content
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError
@@ -34,10 +34,10 @@ def described(kind: Kind, value: object, drone: int = 0) -> bytes:
 class Writer:
     """With no path, into memory. A path that cannot be written is refused at once; later faults land in `error`."""
 
-    def __init__(self, path: Path | None, card: Card, track: Track) -> None:
+    def __init__(self, path: Path | None, card: ReplayHeader, track: Track) -> None:
         self.path = path
         self.error: InputError | None = None
-        self._reels: list[Reel] = []
+        self._drone_writers: list[DroneWriter] = []
         opening = OPENING + described(Kind.CARD, card) + described(Kind.TRACK, track)
         self._size, self._open = len(opening), True
         self._stream: BinaryIO = io.BytesIO()
@@ -50,12 +50,12 @@ class Writer:
         except OSError as error:
             raise InputError(path, f"cannot be written: {error.strerror or error}") from error
 
-    def reel(self, entrant: Entrant) -> "Reel":
-        if len(self._reels) == MAX_DRONES:
+    def drone_writer(self, entrant: DroneHeader) -> "DroneWriter":
+        if len(self._drone_writers) == MAX_DRONES:
             raise InputError(self.path or "the replay", f"cannot hold more than {MAX_DRONES} drones")
-        self.write(described(Kind.ENTRANT, entrant, len(self._reels)))
-        self._reels.append(Reel(self, len(self._reels)))
-        return self._reels[-1]
+        self.write(described(Kind.ENTRANT, entrant, len(self._drone_writers)))
+        self._drone_writers.append(DroneWriter(self, len(self._drone_writers)))
+        return self._drone_writers[-1]
 
     def write(self, content: bytes) -> None:
         if not self._open:
@@ -76,8 +76,8 @@ class Writer:
             self._shut()
 
     def flush(self) -> None:
-        for reel in self._reels:
-            reel.flush()
+        for drone_writer in self._drone_writers:
+            drone_writer.flush()
 
     def close(self, summary: Summary) -> None:
         self.flush()
@@ -100,7 +100,7 @@ class Writer:
                 self._stream.close()
 
 
-class Reel:
+class DroneWriter:
     """One drone's part. Ticks must not go backwards."""
 
     def __init__(self, writer: Writer, number: int) -> None:
@@ -122,7 +122,7 @@ class Reel:
     def move(self, tick: int, sticks: Sticks) -> None:
         self._sticks.fromlist([tick, sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle])
 
-    def note(self, tick: int, note: Deed | Outcome) -> None:
+    def note(self, tick: int, note: FlightCommand | Occurrence) -> None:
         self._notes.append((tick, note))
 
     def page(self, motion: ArrayLike) -> bytes:

@@ -25,7 +25,7 @@ class StartRule(StrEnum):
     """What the first crossing of a circuit's line does."""
 
     HOLESHOT = "holeshot"  # It begins lap 1. The run from the grid counts in the total, and is no lap.
-    FIRST_LAP = "first-lap"  # It ends lap 1.
+    FIRST_LAP = "first-lap"  # Nothing: lap 1 runs from the grid, once round, to the line.
     STAGGERED = "staggered"  # It begins lap 1, and starts that pilot's clock.
 
 
@@ -52,6 +52,11 @@ class Format(Struct, frozen=True):
     def scored_laps(self) -> int:
         """How many laps a result's time is made of."""
         return self.consecutive if self.kind is Kind.QUALIFIER else self.laps
+
+    def points_for(self, entrants: int) -> tuple[int, ...]:
+        """The table of points. The usual one grows with a larger field, so that every place scores."""
+        extra = max(entrants - len(self.points), 0) if self.points == Format().points else 0
+        return (*(points + extra for points in self.points), *range(extra, 0, -1))
 
     def suited_to(self, track: Track) -> "Format":
         """From one point to another there is a single run, and reaching its first gate is not it."""

@@ -16,7 +16,7 @@ from dronesim.course.course import Course
 from dronesim.physics.events import Event
 from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind
 from dronesim.rules.ruling import Call, Ruling
-from dronesim.rules.scorecard import Score, Scorecard
+from dronesim.rules.scorecard import RaceScore, Scorecard
 from dronesim.rules.standings import Board, Standing, Status
 from dronesim.storage.errors import InputError, quoted
 
@@ -26,13 +26,15 @@ class _Entry(NamedTuple):
 
     name: str
     card: Scorecard
-    score: Score
+    score: RaceScore
     passed: int
     progress: int  # Gates, less those of laps struck out.
     status: Status
 
 
 class Referee:
+    """The scorecards of one race, and the standings that they come to."""
+
     def __init__(self, rules: Format, course: Course, names: Sequence[str], go: float) -> None:
         if not course.route:
             raise InputError(quoted(course.track.name), "is empty, so there is nothing to race", "route")
@@ -41,6 +43,7 @@ class Referee:
         self.format, self.go, self._gates = rules.suited_to(course.track), go, len(course.route)
         self._cards = {name: Scorecard(self.format, course, go) for name in names}
         self._calls: list[Call] = []
+        self._course, self._timers = course, dict[str, LapTimer]()
 
     @property
     def ruling(self) -> Ruling:
@@ -48,9 +51,15 @@ class Referee:
         return Ruling(self.format, self.go, tuple(self._calls))
 
     def observe(self, name: str, events: Iterable[Event], now: float, position: ArrayLike | None = None) -> None:
-        """What one drone did up to `now` on its own clock. A false start is measured from the first position told."""
+        """`record`, from bare crossings, for a drone that has no lap timer of its own."""
+        timer = self._timers[name] = self._timers.get(name) or LapTimer.of(self._course)
+        timed = [each for event in events if isinstance(event, GateCrossing) for each in timer.cross(event)]
+        self.record(name, timed, now, None if position is None else np.asarray(position).tolist())
+
+    def record(self, name: str, events: Iterable[object], now: float, position: Sequence[float] | None) -> None:
+        """Take one drone's lap events up to `now` on its own clock. A false start is measured from its first position."""
         if not (card := self._cards[name]).retired:
-            card.observe(events, now, None if position is None else np.asarray(position).tolist())
+            card.observe(events, now, position)
 
     def retire(self, name: str) -> None:
         card = self._cards[name]
@@ -118,9 +127,9 @@ class Referee:
         return card.times[passed - 1] - card.start + card.penalty if passed else 0.0
 
     def _standing(self, entry: _Entry, rank: int, leader: _Entry) -> Standing:
-        card, score, table = entry.card, entry.score, self.format.points
+        card, score, table = entry.card, entry.score, self.format.points_for(len(self._cards))
         scoring = score.time is not None or (entry.passed > 0 and entry.status is not Status.RETIRED)
-        timed = self.format.kind is Kind.QUALIFIER
+        timed, gap = self.format.kind is Kind.QUALIFIER, self._gap(entry, leader)
         return Standing(
             entry.name,
             rank,
@@ -128,8 +137,8 @@ class Referee:
             score.laps,
             entry.passed,
             score.time,
-            holeshot=card.times[0] - card.left_at if entry.passed else None,
-            gap=self._gap(entry, leader),
+            holeshot=card.holeshot if entry.passed else None,
+            gap=gap if gap is None or gap >= 0 else None,  # One who led at their last gate has no gap to show yet.
             laps_down=0 if timed else max(0, (leader.progress - entry.progress - 1) // self._gates),
             penalty=card.penalty,
             warning=card.marshal.alert if entry.status is Status.RACING else None,

@@ -13,6 +13,7 @@ from dronesim.rules.laps import LapTimer
 from dronesim.rules.marshal import Marshal
 
 OFF_THE_GRID = 0.15  # m. A guess: more than settling or idling motors move a drone, less than any launch.
+START_WINDOW = 30.0  # s. In a staggered qualifier, the clock of a pilot who waits longer starts without them.
 LOOK_MS = 20  # The grid is looked at once in each such span, so all who report at least that often are judged alike.
 
 
@@ -20,13 +21,13 @@ def best_consecutive(laps: Sequence[float], count: int) -> float | None:
     return min((math.fsum(laps[first : first + count]) for first in range(len(laps) - count + 1)), default=None)
 
 
-class Lap(NamedTuple):
+class ScoredLap(NamedTuple):
     seconds: float
     end: float  # On the race's clock.
     void: bool = False
 
 
-class Score(NamedTuple):
+class RaceScore(NamedTuple):
     laps: tuple[float, ...]
     best_lap: float | None
     time: float | None
@@ -35,15 +36,18 @@ class Score(NamedTuple):
 
 
 class Scorecard:
+    """One entrant's gates and laps, as its lap timer reported them."""
+
     def __init__(self, rules: Format, course: Course, go: float) -> None:
-        self._rules, self._go = rules, go
-        self._timer = LapTimer(course.track.passes, circuit=course.track.circuit)
+        self._rules, self._go, self._gates = rules, go, len(course.route)
+        self._lap_start: float | None = None
+        self._past_the_line, self._skipped_the_line = starts_past_the_line(course), False
         self.marshal = Marshal(course)
         self.times: list[float] = []  # Of each gate flown in order.
         self.clock = 0.0
         self.left_at = go  # Earlier after a false start: the pilot's own clock runs from then, so it gains nothing.
         self.retired = False
-        self._laps: list[Lap] = []
+        self._laps: list[ScoredLap] = []
         self._slot: Sequence[float] | None = None
         self._looked = -1  # The span of the last look at the grid.
         self._score = lru_cache(maxsize=2)(self._score_of)
@@ -59,26 +63,36 @@ class Scorecard:
 
     @property
     def start(self) -> float:
-        return self.times[0] if self.times and self._rules.start is StartRule.STAGGERED else self.left_at
+        """When this pilot's own clock began."""
+        if not self.times or self._rules.start is not StartRule.STAGGERED:
+            return self.left_at
+        return min(self.times[0], self._go + START_WINDOW if self._rules.kind is Kind.QUALIFIER else math.inf)
+
+    @property
+    def holeshot(self) -> float | None:
+        """Seconds from the start to the first gate flown."""
+        return self.times[self._skipped_the_line] - self.left_at if self.times else None
 
     @property
     def lap_began(self) -> float | None:
         """None before the first gate, and between runs from one point to another."""
-        if not self.times and self._rules.start is StartRule.FIRST_LAP:
-            return self.left_at
-        return self._timer.lap_start
+        return self.left_at if self._on_a_lap_from_the_grid else self._lap_start
 
-    def observe(self, events: Iterable[Event], now: float, position: Sequence[float] | None) -> None:
+    @property
+    def _on_a_lap_from_the_grid(self) -> bool:
+        return not self._laps and (self._skipped_the_line or self._rules.start is StartRule.FIRST_LAP)
+
+    def observe(self, events: Iterable[object], now: float, position: Sequence[float] | None) -> None:
         for event in events:
-            if isinstance(event, GateCrossing):
-                self._cross(event)
+            if isinstance(event, LapEvent) and self.score().finish is None:
+                self._take(event)
         before, self.clock = self.clock, max(self.clock, now)
         if position is not None:
             self._slot = self._slot or position
             if now < self.left_at and (span := round(1000 * now) // LOOK_MS) > self._looked:
                 self._looked = span
                 self.left_at = now if _has_left(self._slot, position) else self.left_at
-            if self.times or now > self.left_at:
+            if self.times or (now > self.left_at and not self._past_the_line):
                 self.marshal.watch(position, now - before, len(self.times))
 
     def void(self, number: int) -> None:
@@ -88,25 +102,27 @@ class Scorecard:
         self._laps[counted[number - 1]] = self._laps[counted[number - 1]]._replace(void=True)
         self._score.cache_clear()
 
-    def score(self, deadline: float = math.inf) -> Score:
+    def score(self, deadline: float = math.inf) -> RaceScore:
         return self._score(bisect_right(self._laps, deadline, key=lambda lap: lap.end))
 
-    def _cross(self, crossing: GateCrossing) -> None:
-        if self.score().finish is not None:
-            return
-        laps = len(self._timer.laps)
-        if not self._timer.observe(crossing):
-            self.marshal.strayed(crossing, len(self.times))
-            return
-        self.marshal.passed()
-        self.left_at = min(self.left_at, crossing.time)
-        self.times.append(crossing.time)
-        if len(self._timer.laps) > laps:
-            self._laps.append(Lap(self._timer.laps[-1], crossing.time))
-        elif len(self.times) == 1 and self._rules.start is StartRule.FIRST_LAP:
-            self._laps.append(Lap(crossing.time - self.left_at, crossing.time))
+    def _take(self, event: LapEvent) -> None:
+        match event:
+            case OutOfTurn(crossing):
+                self.marshal.strayed(crossing, len(self.times))
+            case GatePassed(time, index):
+                self.marshal.passed()
+                self.left_at = min(self.left_at, time)
+                if index and not self.times:
+                    self._skipped_the_line, self.times = True, [self.left_at]
+                self.times.append(time)
+                self._lap_start = self._lap_start if index else time
+                if self._skipped_the_line and len(self.times) == self._gates + 1:
+                    self._laps.append(ScoredLap(time - self.left_at, time))
+            case LapCompleted(time, seconds):
+                self._laps.append(ScoredLap(time - self.left_at if self._on_a_lap_from_the_grid else seconds, time))
+                self._lap_start = time if self._lap_start == time else None
 
-    def _score_of(self, flown: int) -> Score:
+    def _score_of(self, flown: int) -> RaceScore:
         rules, laps = self._rules, self._laps[:flown]
         counted = [lap for lap in laps if not lap.void]
         seconds = tuple(lap.seconds for lap in counted)
@@ -119,7 +135,9 @@ class Scorecard:
         elif len(counted) >= rules.laps:
             finish = counted[rules.laps - 1].end
             time = finish - self.start + self.penalty
-        return Score(seconds, min(seconds, default=None), time, finish, len(laps) - len(counted))
+        # From a pad past the line, the first lap is a little short of a whole one.
+        best = min((lap.seconds for lap in laps[self._skipped_the_line :] if not lap.void), default=None)
+        return RaceScore(seconds, best, time, finish, len(laps) - len(counted))
 
 
 def _has_left(slot: Sequence[float], position: Sequence[float]) -> bool:

@@ -9,7 +9,7 @@ import pytest
 NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy"}
 WITH_RADIO = """
 from dronesim.cli.main import main
-from dronesim.client.checkup import DeviceWatch
+from dronesim.client.shell.checkup import DeviceWatch
 from tests.client.rig import VirtualRadio
 
 radios, read = [], DeviceWatch.read

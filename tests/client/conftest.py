@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from dronesim.client.app import App, Screen
+from dronesim.client.shell.app import App, Screen
 from dronesim.client.free_flight import open_flight
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.course.track import load_track
 from dronesim.garage.files import load_drone
 from dronesim.render.quality import Quality
@@ -52,7 +52,7 @@ def open_rig(display):
         def open_(size=(480, 270), **choices):
             app = opened.enter_context(App(size, WoundClock()))
             drone = load_drone("racer-5")
-            plan = Plan(load_track("split-s"), drone, stock=("racer-5", drone), quality=Quality.LOW, **choices)
+            plan = FlightPlan(load_track("split-s"), drone, stock=("racer-5", drone), quality=Quality.LOW, **choices)
             return Rig(app, opened.enter_context(open_flight(app, plan)))
 
         yield open_

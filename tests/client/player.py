@@ -8,7 +8,7 @@ from dronesim.flight.sticks import Sticks
 from dronesim.net import hosting
 from dronesim.net.client.bot import Bot
 from dronesim.net.client.room_list import RoomList
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.jobs import AtOnce
 from dronesim.net.server.server import Server
 from dronesim.pilot.autopilot import Autopilot
@@ -87,7 +87,7 @@ class Player(Rig):
             close(room)
 
         patch.setattr(hosting, "Server", serve)
-        patch.setattr(hosting, "Session", partial(Session, **timing))
+        patch.setattr(hosting, "Session", partial(RoomClient, **timing))
         patch.setattr(hosting.Hosting, "_run", lambda _: None)
         patch.setattr(hosting.Hosting, "close", close)
         patch.setattr(rooms, "Hosting", partial(hosting.Hosting, lan=False))
@@ -96,7 +96,7 @@ class Player(Rig):
     def invite(self, name):
         """A second player with a connection of their own, who gets ready and flies. It leaves with the lobby."""
         session = self.top.closing.enter_context(
-            Session(self.server.address, pin=False, clock=self.app.clock, jobs=AtOnce())
+            RoomClient(self.server.address, pin=False, clock=self.app.clock, jobs=AtOnce())
         )
         self.top.closing.callback(self.guests.clear)
         session.join(name)

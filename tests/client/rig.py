@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pygame
 
-from dronesim.client.canvas import units
+from dronesim.client.shell.canvas import units
 from dronesim.client.ui.focus import neighbour
 from dronesim.controls.commands import MenuCommand
 from dronesim.flight.sticks import Sticks

@@ -24,7 +24,7 @@ from dronesim.course.course import build_course
 from dronesim.course.track import Start, Track
 from dronesim.flight.sticks import Mode
 from dronesim.net.alone import Alone
-from dronesim.net.lobby import Entry, Settings
+from dronesim.net.lobby import Entry, RoomSettings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.arena_choices import ArenaChoices, choices_path, load_choices
 from dronesim.render.markings import markings
@@ -47,7 +47,7 @@ def run(rig, seconds, until=lambda: False):
 def duel(rig):
     """Just after the start, against a bot that hangs where it is put."""
     rig.app.stage.quality = Quality.LOW
-    alone = Alone("You", Entry("racer-5"), OPEN, Settings("arena", ai_fill=2), seed=1)
+    alone = Alone("You", Entry("racer-5"), OPEN, RoomSettings("arena", ai_fill=2), seed=1)
     rig.app.push(screen := AloneScreen(rig.app, alone, lambda: None))
     match = alone.server.contest.match
     match.rivals = lambda slot: None
@@ -136,18 +136,18 @@ def test_the_mouse_shoots_a_bot_to_pieces_and_tab_shows_it(menus, heard):
     assert (len(screen.match.bolts), heard[-1]) == (1, Cue.SHOT)
     assert np.abs(menus.picture() - calm).max() > 60
 
-    run(menus, 2, until=lambda: screen.fray.wrecks)
+    run(menus, 2, until=lambda: screen.effects.wrecks)
     menus.mouse(pygame.MOUSEBUTTONUP, (5, 5))
     assert [heard.count(cue) for cue in (Cue.HIT, Cue.SCORED, Cue.WRECK, Cue.KILL)] == [10, 10, 1, 1]
-    assert not screen.fray.sightings()
-    wreck = screen.fray.wrecks[1]
+    assert not screen.effects.sightings()
+    wreck = screen.effects.wrecks[1]
     menus.frame()
     run(menus, 3.5)
     assert len(wreck.positions) > 12
     assert np.ptp(wreck.positions[:, :2], axis=0).min() > 1
     assert 0 < wreck.positions[:, 2].min() < wreck.positions[:, 2].max() < 0.1
 
-    assert [row.cells for row in score_rows(screen.fray, {1: 42})] == [("1", "0", "42 ms"), ("0", "1", "Bot")]
+    assert [row.cells for row in score_rows(screen.effects, {1: 42})] == [("1", "0", "42 ms"), ("0", "1", "Bot")]
     before = menus.picture()
     menus.hold("tab")
     menus.frame(drawn=False)
@@ -166,7 +166,7 @@ def test_shot_down_the_camera_goes_to_the_attacker_and_comes_back(menus):
     match.flown = flown
 
     run(menus, 0.5)
-    assert math.dist(screen.view.position, screen.fray.wrecks[0].centre) < 3
+    assert math.dist(screen.view.position, screen.effects.wrecks[0].centre) < 3
     run(menus, 2)
     menus.frame()
     assert math.dist(screen.view.position, bot.flight.state.position) < 2
@@ -212,7 +212,7 @@ def test_a_spectator_sees_and_hears_the_shots(menus, heard):
         assert Cue.SHOT in heard
         assert len(screen.frame().glows) > 5  # Sparks, besides the drones' beacons.
         run(menus, 0.1, until=net.turn)
-        assert min(score.health for score in screen.fray.match.scores) < 100
+        assert min(score.health for score in screen.effects.match.scores) < 100
         screen.leave()
 
 
@@ -241,13 +241,13 @@ def test_a_trigger_that_is_the_throttle_does_not_fire():
 
 def test_a_mouse_button_can_be_bound_and_cancel_still_cancels(menus):
     caught = []
-    menus.open(Capture(menus.app, menus.app.hub.keyboard, "Fire", caught.append, takes_mouse=True))
+    menus.open(Capture(menus.app, menus.app.inputs.keyboard, "Fire", caught.append, takes_mouse=True))
     menus.mouse(pygame.MOUSEMOTION, menus.place("Cancel"))
     menus.frame()
     menus.click("Cancel")
-    assert (caught, menus.app.hub.capture) == ([], None)
+    assert (caught, menus.app.inputs.capture) == ([], None)
 
-    menus.open(Capture(menus.app, menus.app.hub.keyboard, "Fire", caught.append, takes_mouse=True))
+    menus.open(Capture(menus.app, menus.app.inputs.keyboard, "Fire", caught.append, takes_mouse=True))
     menus.mouse(pygame.MOUSEMOTION, (5, 5))
     menus.frame()
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(2, 2), button=2))

@@ -52,16 +52,16 @@ def test_holding_z_zooms_and_can_soften_the_sticks(rig, softens, share):
     rig.app.settings.edit("effects", zoom_softens=softens)
     rig.hold("right")
     rig.wait(0.3)
-    wide, roll = rig.screen.view.fov_degrees, rig.screen.cockpit.sticks.roll
+    wide, roll = rig.screen.view.fov_degrees, rig.screen.controller.sticks.roll
 
     rig.hold("right", "z")
     rig.wait(0.3)
     assert rig.screen.view.fov_degrees == pytest.approx(0.8 * wide)
-    assert 0 < rig.screen.cockpit.sticks.roll == pytest.approx(share * roll)
+    assert 0 < rig.screen.controller.sticks.roll == pytest.approx(share * roll)
 
     rig.hold("right")
     rig.wait(0.3)
-    assert (rig.screen.view.fov_degrees, rig.screen.cockpit.sticks.roll) == (wide, roll)
+    assert (rig.screen.view.fov_degrees, rig.screen.controller.sticks.roll) == (wide, roll)
 
 
 def test_a_pads_right_shoulder_zooms(rig):

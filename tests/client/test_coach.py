@@ -12,7 +12,7 @@ from dronesim import Sticks
 from dronesim.client import ghost_sources
 from dronesim.client.free_flight import start_flight
 from dronesim.client.ghosts import Ghosts, ghosts_summary
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.coach import CoachScreen, open_coach
 from dronesim.client.screens.coach.practice import PracticeScreen
 from dronesim.client.screens.ghosts import GhostsScreen, race_as_ghost
@@ -20,8 +20,8 @@ from dronesim.client.screens.paused import PauseScreen
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.game.flight import Flight
-from dronesim.game.ghosts import Choices
-from dronesim.game.practice import Phase
+from dronesim.game.ghosts import GhostChoices
+from dronesim.game.modes.practice import PracticePhase
 from dronesim.game.recording import Recorder
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.coach.faults import Fault
@@ -34,7 +34,7 @@ from tests.client.rig import VirtualRadio
 from tests.game.runs import DRONE, balloon, record, slam
 from tests.game.sprint import TRACK
 
-PLAN = Plan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
+PLAN = FlightPlan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
 
 
 @pytest.fixture(scope="module")
@@ -82,14 +82,14 @@ def fly(game, radio, until):
 
 
 def ghosts_of(game):
-    (ghosts,) = (companion for companion in game.top.companions if isinstance(companion, Ghosts))
+    (ghosts,) = (overlay for overlay in game.top.overlays if isinstance(overlay, Ghosts))
     await_threads(game, lambda: not any(ghost.awaited for ghost in ghosts.ghosts))
     return ghosts
 
 
 def coach(game, replay):
     open_coach(game.app, replay)
-    await_threads(game, lambda: game.top.yardsticks.lap)
+    await_threads(game, lambda: game.top.references.lap)
     return game.top
 
 
@@ -107,16 +107,16 @@ def test_ghosts_are_chosen_by_keys_mouse_radio_and_drop_and_are_remembered(game,
     game.drop(maya)
     await_threads(game, screen._listing.done)
     assert ghosts_summary(TRACK) == "4 ghosts"
-    assert Choices.load().files_for(TRACK) == library.files()
+    assert GhostChoices.load().files_for(TRACK) == library.files()
     game.press("Maya")
-    assert Choices.load() == Choices(best=True, last=True, skills=(Skill.ROOKIE,))
+    assert GhostChoices.load() == GhostChoices(best=True, last=True, skills=(Skill.ROOKIE,))
 
 
 def test_each_ghost_has_its_own_delta_and_the_pilot_s_lap_becomes_the_next_ghost(game, radio, tmp_path):
     slow = record(library.new_path(), mistakes={1: balloon}).traces[0].laps[0]
     record(library.new_path(), pilot="Autopilot")
     friend = record(maya := tmp_path / "Maya.dsreplay").traces[0].laps[0]
-    Choices(best=True, last=True).save()
+    GhostChoices(best=True, last=True).save()
     race_as_ghost(game.app, maya)
     ghosts, timer = ghosts_of(game), game.top.flight.timer
     assert [ghost.lap.time for ghost in ghosts.ghosts] == pytest.approx([slow.seconds, slow.seconds, friend.seconds])
@@ -150,7 +150,7 @@ def test_each_ghost_has_its_own_delta_and_the_pilot_s_lap_becomes_the_next_ghost
 def test_the_flight_goes_on_while_an_ai_ghost_is_made(game, monkeypatch):
     allowed, make = threading.Event(), ghost_sources.ai_lap
     monkeypatch.setattr(ghost_sources, "ai_lap", lambda *given: allowed.wait(120) and make(*given))
-    Choices(skills=(Skill.ROOKIE,)).save()
+    GhostChoices(skills=(Skill.ROOKIE,)).save()
     screen = start_flight(game.app, PLAN)
     game.wait(0.5)
     allowed.set()
@@ -162,18 +162,18 @@ def test_the_flight_goes_on_while_an_ai_ghost_is_made(game, monkeypatch):
 def test_a_radio_alone_goes_from_the_coach_through_two_tries_and_back(game, radio):
     best = record(library.new_path(), laps=1).summary.best
     screen = coach(game, record(mistakes={2: slam}))
-    assert (screen.yardsticks.source.name, screen.review.ghost.time) == ("Your best", pytest.approx(best))
+    assert (screen.references.source.name, screen.review.ghost.time) == ("Your best", pytest.approx(best))
     assert screen.review.findings[0].fault is Fault.CRASH
 
     game.pick(radio, "Practise Gate 2 to the finish")
     practice, credits = game.top.practice, game.app.wallet.credits
     game.wait(2)
-    assert (practice.phase, practice.flight.state.tick) == (Phase.READY, 0)
+    assert (practice.phase, practice.flight.state.tick) == (PracticePhase.READY, 0)
     for number in (1, 2):
         radio.sticks(Sticks(throttle=practice.start.sticks.throttle))
         game.wait(1.25)
-        assert practice.phase is Phase.RUN_UP
-        fly(game, radio, lambda: practice.phase is Phase.READY)
+        assert practice.phase is PracticePhase.RUN_UP
+        fly(game, radio, lambda: practice.phase is PracticePhase.READY)
         assert practice.times[number] == pytest.approx(screen.review.ghost.sectors[1], rel=0.15)
 
     radio.sticks(Sticks(roll=1, pitch=-1, yaw=-1))
@@ -186,7 +186,7 @@ def test_a_radio_alone_goes_from_the_coach_through_two_tries_and_back(game, radi
 
 def test_with_no_ghost_and_no_whole_lap_an_ai_stands_in_and_keys_practise_any_sector(game):
     screen = coach(game, record(gates=1))
-    assert (screen.yardsticks.source.name, screen.lap.whole, screen.possible) == ("Rookie", False, None)
+    assert (screen.references.source.name, screen.lap.whole, screen.possible) == ("Rookie", False, None)
     game.go_to("Along the lap")
     game.tap("right")
     game.tap("return")
@@ -194,18 +194,18 @@ def test_with_no_ghost_and_no_whole_lap_an_ai_stands_in_and_keys_practise_any_se
     practice = game.top.practice
     assert (practice.sector, practice.start.lap) == (1, screen.review.ghost)
     game.wait(1.4)
-    assert practice.phase is Phase.RUN_UP
+    assert practice.phase is PracticePhase.RUN_UP
     assert practice.flight.sticks.throttle == practice.start.sticks.throttle
     game.tap("r")
-    assert (practice.phase, practice.flight.state.tick) == (Phase.READY, 0)
+    assert (practice.phase, practice.flight.state.tick) == (PracticePhase.READY, 0)
 
 
 def test_the_lap_and_the_ghost_can_be_changed(game):
     screen = coach(game, record(laps=2, mistakes={1: balloon}))
     assert screen.lap.number == 2
     game.click("Lap")
-    for _ in screen.yardsticks.options:
-        if screen.yardsticks.source.name != "Best of this run":
+    for _ in screen.references.options:
+        if screen.references.source.name != "Best of this run":
             game.click("Against")
     assert (screen.review.lap, screen.review.ghost) == (screen.laps[0], screen.laps[1])
     assert (screen.review.findings[0].sector, screen.review.findings[0].fault) == (0, Fault.HIGH)
@@ -223,7 +223,7 @@ def test_a_friend_s_race_is_theirs_and_is_set_against_a_rival_in_it(game, tmp_pa
                 while not flight.timer.laps and flight.state.time < 30:
                     flight.step(Sticks(), 500)
     screen = coach(game, library.take_in(recorder.path))
-    assert screen.yardsticks.source.name == "Swift"
+    assert screen.references.source.name == "Swift"
     assert {finding.text.split()[0] for finding in screen.review.findings} == {"They"}
 
 

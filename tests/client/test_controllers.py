@@ -10,7 +10,7 @@ from dronesim.controls.bindings import Key
 from dronesim.controls.commands import Command
 from dronesim.controls.gestures import Gesture
 from dronesim.controls.hints import first_hints
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.controls.keyboard import KeyLayout
 from dronesim.controls.notices import Notices
 from dronesim.controls.profile import Axis, ThrottleStyle
@@ -60,20 +60,20 @@ def plug(rig, name, wiring):
 def open_wizard(rig, hands):
     """The shell may have opened it already."""
     if not isinstance(rig.top, WizardScreen):
-        rig.app.hub.wants_wizard.clear()
+        rig.app.inputs.wants_wizard.clear()
         rig.app.push(WizardScreen(rig.app, hands.device.instance))
     hands.wizard = rig.top.wizard
     return hands.wizard
 
 
 def relaunched(info):
-    hub = Hub(Notices())
-    hub.attach(1, info)
-    return hub
+    inputs = InputManager(Notices())
+    inputs.attach(1, info)
+    return inputs
 
 
 def asks_for_wizard(rig):
-    return bool(rig.app.hub.wants_wizard) or isinstance(rig.top, WizardScreen)
+    return bool(rig.app.inputs.wants_wizard) or isinstance(rig.top, WizardScreen)
 
 
 @pytest.mark.parametrize(("name", "wiring"), LAYOUTS, ids=[name for name, _ in LAYOUTS])
@@ -115,17 +115,17 @@ def test_unplugging_in_the_wizard_waits_and_then_carries_on(rig):
     assert (wizard.step.job, wizard.outcome) == ("pitch", None)
 
     hands = plug(rig, "Gadget", wiring)
-    assert not rig.app.hub.wants_wizard
+    assert not rig.app.inputs.wants_wizard
     open_wizard(rig, hands)
     hands.do_sticks()
     hands.finish()
-    assert rig.app.hub.source.profile.stick_axes == TAER
+    assert rig.app.inputs.source.profile.stick_axes == TAER
 
     hands.device.unplug()
     rig.wait(0.1)
     assert rig.flight.sticks.throttle == 0
     plug(rig, "Gadget", wiring)
-    assert (rig.app.hub.source.profile.stick_axes, asks_for_wizard(rig)) == (TAER, False)
+    assert (rig.app.inputs.source.profile.stick_axes, asks_for_wizard(rig)) == (TAER, False)
 
 
 def test_four_axes_are_enough_to_calibrate_arm_and_pause(rig):
@@ -133,7 +133,7 @@ def test_four_axes_are_enough_to_calibrate_arm_and_pause(rig):
     open_wizard(rig, hands)
     hands.do_sticks()
     hands.finish()
-    hints = [control for hint in first_hints(rig.app.hub, Mode.ACRO) for control in hint.controls]
+    hints = [control for hint in first_hints(rig.app.inputs, Mode.ACRO) for control in hint.controls]
     assert {Gesture.ARM, Gesture.PAUSE} <= set(hints)
     hands.hold(2, yaw=1)
     assert not rig.flight.state.armed, "yaw is still held from saving"
@@ -147,7 +147,7 @@ def test_four_axes_are_enough_to_calibrate_arm_and_pause(rig):
     assert rig.top is rig.screen
     hands.hold(1.5, yaw=-1, roll=1, pitch=-1)
     assert rig.top is not rig.screen
-    assert rig.app.hub.menu_sticks() == Sticks()
+    assert rig.app.inputs.menu_sticks() == Sticks()
 
 
 @pytest.mark.parametrize("use", ["click", "press"])
@@ -173,7 +173,7 @@ def test_a_skipped_device_does_not_ask_again(menus):
 
 def test_a_radio_that_lost_its_eighth_axis_asks_to_rebind(rig):
     hands = plug(rig, "EdgeTX", Wiring(AETR))
-    rig.app.hub.set_profile(rig.app.hub.source, rig.app.hub.source.profile)
+    rig.app.inputs.set_profile(rig.app.inputs.source, rig.app.inputs.source.profile)
     hands.device.unplug()
     hands = plug(rig, "EdgeTX", Wiring(AETR, axes=7))
     assert asks_for_wizard(rig)
@@ -186,13 +186,13 @@ def test_a_radio_that_lost_its_eighth_axis_asks_to_rebind(rig):
 def test_a_stored_calibration_with_no_travel_cannot_arm(rig):
     radio = VirtualRadio()
     rig.wait(0.1)
-    hub = rig.app.hub
-    hub.set_profile(hub.source, replace(hub.source.profile, throttle=Axis(2, 0.3, 0.3, 0.3)))
+    inputs = rig.app.inputs
+    inputs.set_profile(inputs.source, replace(inputs.source.profile, throttle=Axis(2, 0.3, 0.3, 0.3)))
     radio.arm_switch(on=True)
     rig.wait(0.1)
     assert not rig.flight.state.armed
-    assert "no travel" in rig.screen.cockpit.warning
-    assert relaunched(hub.source.info).wants_wizard
+    assert "no travel" in rig.screen.controller.warning
+    assert relaunched(inputs.source.info).wants_wizard
 
 
 def test_a_radio_alone_binds_the_middle_of_a_switch(rig):
@@ -222,7 +222,7 @@ def test_keys_are_rebound_kept_and_reset(open_rig):
     screen = rig.open(ControllersScreen(rig.app))
     rig.press("Throttle up")
     rig.tap("r")
-    layout = Hub(Notices()).keyboard.layout
+    layout = InputManager(Notices()).keyboard.layout
     assert layout.stick_keys["throttle"] == ("s", "r")
     rig.wait(0.3)
     x, y = (round(value * 0.8) for value in rig.widget("Throttle up").rect.centre)
@@ -234,7 +234,7 @@ def test_keys_are_rebound_kept_and_reset(open_rig):
     rig.press("Change")
     rig.tap("f")
     assert rig.top is screen
-    assert [b.control for b in rig.app.hub.keyboard.bindings if b.command is Command.RESTART] == [Key("f")]
+    assert [b.control for b in rig.app.inputs.keyboard.bindings if b.command is Command.RESTART] == [Key("f")]
     rig.tap("escape")
     rig.tap("space")
     rig.hold("r")
@@ -246,13 +246,13 @@ def test_keys_are_rebound_kept_and_reset(open_rig):
     rig.open(ControllersScreen(rig.app))
     rig.press("Reset to defaults")
     rig.press("Reset")
-    assert set(Hub(Notices()).keyboard.bindings) == set(KeyLayout().bindings)
-    assert rig.app.hub.keyboard.layout == KeyLayout()
+    assert set(InputManager(Notices()).keyboard.bindings) == set(KeyLayout().bindings)
+    assert rig.app.inputs.keyboard.layout == KeyLayout()
 
 
 def test_a_pads_stick_mode_and_throttle_style_change_what_it_flies(rig):
     hands = plug(rig, "PS4 Controller", Wiring((2, 3, 1, 0), **PAD))
-    pad = rig.app.hub.source
+    pad = rig.app.inputs.source
     rig.open(ControllersScreen(rig.app))
     rig.click("Throttle", 0.9)
     assert pad.profile.throttle_style is ThrottleStyle.CENTRE_IS_HOVER

@@ -7,7 +7,7 @@ import pygame
 import pytest
 from pygame._sdl2 import controller
 
-from dronesim.client.devices import key_name
+from dronesim.client.shell.devices import key_name
 from dronesim.flight.arming import Refusal
 from dronesim.flight.sticks import Sticks
 from tests.client.rig import VirtualJoystick, VirtualRadio
@@ -27,16 +27,16 @@ def test_a_throttle_that_still_reads_centre_does_not_arm_and_says_why(rig):
     rig.wait(0.1)
     radio.arm_switch(on=True)
     rig.wait(0.1)
-    assert (rig.flight.state.armed, rig.screen.cockpit.warning) == (False, Refusal.THROTTLE)
+    assert (rig.flight.state.armed, rig.screen.controller.warning) == (False, Refusal.THROTTLE)
 
     radio.axis(2, -1)
     rig.wait(0.1)
-    assert (rig.flight.state.armed, rig.screen.cockpit.warning) == (False, Refusal.SWITCH)
+    assert (rig.flight.state.armed, rig.screen.controller.warning) == (False, Refusal.SWITCH)
 
     for on in (False, True):
         radio.arm_switch(on)
         rig.frame()
-    assert (rig.flight.state.armed, rig.screen.cockpit.warning) == (True, None)
+    assert (rig.flight.state.armed, rig.screen.controller.warning) == (True, None)
 
 
 def test_a_radio_that_sdl_calls_a_pad_keeps_its_whole_throttle_and_shows_in_the_next_frame(rig):
@@ -62,7 +62,7 @@ def test_unplugging_at_zero_throttle_never_shows_the_motors_half(open_rig, tmp_p
     radio.unplug()
     rig.wait(0.3)
 
-    assert (rig.flight.state.armed, rig.screen.cockpit.warning) == (False, Refusal.NO_LINK)
+    assert (rig.flight.state.armed, rig.screen.controller.warning) == (False, Refusal.NO_LINK)
     rig.flight.close()
     with (tmp_path / "flight.csv").open() as stream:
         assert {float(row["throttle"]) for row in csv.DictReader(stream) if float(row["t"]) > unplugged_at} == {0.0}
@@ -70,7 +70,7 @@ def test_unplugging_at_zero_throttle_never_shows_the_motors_half(open_rig, tmp_p
 
 def test_doubled_events_in_flight_give_a_failsafe_and_then_the_same_profile(rig):
     radio = armed_radio(rig)
-    profile = rig.app.hub.source.profile
+    profile = rig.app.inputs.source.profile
     radio.axis(2, 0.2)
     pygame.event.post(pygame.Event(pygame.JOYDEVICEADDED, device_index=0))
     rig.wait(0.5)
@@ -85,8 +85,8 @@ def test_doubled_events_in_flight_give_a_failsafe_and_then_the_same_profile(rig)
 
     VirtualRadio(arm=1.0)
     rig.wait(0.1)
-    assert rig.app.hub.source.profile == profile
-    assert (rig.flight.state.armed, rig.screen.cockpit.warning) == (False, Refusal.SWITCH)
+    assert rig.app.inputs.source.profile == profile
+    assert (rig.flight.state.armed, rig.screen.controller.warning) == (False, Refusal.SWITCH)
 
 
 @pytest.mark.parametrize(

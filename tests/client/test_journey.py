@@ -155,7 +155,7 @@ def beat_a_ghost(pilot, lap):
     pilot.back_to_the_title()
     pilot.choose("Fly")
     timer = pilot.top.flight.timer
-    (ghosts,) = (each for each in pilot.top.companions if isinstance(each, Ghosts))
+    (ghosts,) = (each for each in pilot.top.overlays if isinstance(each, Ghosts))
     pilot.await_thread(lambda: not any(ghost.awaited for ghost in ghosts.ghosts))
     assert [ghost.lap.time for ghost in ghosts.ghosts] == pytest.approx([lap], abs=1e-3)
     pilot.arm(pilot.radio)

@@ -26,12 +26,12 @@ from dronesim.client.ui.text_entry import TextEntry
 from dronesim.flight.sticks import Mode
 from dronesim.net.address_book import AddressBook
 from dronesim.net.client.room_list import RoomList
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.hosting import Hosting
 from dronesim.net.jobs import AtOnce
 from dronesim.net.lobby import DroneClass, Phase
 from dronesim.net.messages import Bumped
-from dronesim.net.sightings import CameraState
+from dronesim.net.snapshots import CameraState
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.render.quality import Quality
 from dronesim.rules.arena import Limits
@@ -69,7 +69,7 @@ class Game(Rig):
 
     def open_rooms(self, *, saved=True):
         def connect(address, trust):
-            return Session(address, trust=trust, clock=self.net.clock, jobs=AtOnce())
+            return RoomClient(address, trust=trust, clock=self.net.clock, jobs=AtOnce())
 
         if saved:
             AddressBook(pytest.fail).add(str(self.address))
@@ -402,7 +402,7 @@ def test_hosting_from_the_menu_opens_a_room_and_leaving_closes_it(menus, monkeyp
     menus.click("Open the room")
     in_real_time(menus, lambda: isinstance(menus.top, LobbyScreen))
     session = menus.top.session
-    with Session(session.connection.address, pin=False) as guest:
+    with RoomClient(session.connection.address, pin=False) as guest:
         guest.join("Ben")
         in_real_time(menus, lambda: len(session.lobby.members) == 2, guest)
         assert session.lobby.name == "Ana's room"

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from pytest import approx
 
 from dronesim.camera.view import View, looking_along
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.free_flight import start_flight
 from dronesim.client.osd.frame_time import FrameTime
 from dronesim.client.osd.gauges import height_above_ground
 from dronesim.client.osd.sights import horizon
 from dronesim.client.osd.timing import clock_face
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.settings.osd import SWITCHES
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.track_plan import TrackPlan
@@ -52,7 +52,7 @@ def spied(monkeypatch, method):
 
 
 def fly(app, track):
-    return Rig(app, start_flight(app, Plan(track, load_drone("racer-5"), quality=Quality.LOW)))
+    return Rig(app, start_flight(app, FlightPlan(track, load_drone("racer-5"), quality=Quality.LOW)))
 
 
 def run_timer(timer, times):
@@ -90,11 +90,11 @@ def test_a_switch_on_the_osd_tab_is_saved(menus):
 def test_the_sticks_are_drawn_in_the_devices_mode(rig, monkeypatch):
     radio = VirtualRadio()
     rig.wait(0.1)
-    hub = rig.app.hub
+    inputs = rig.app.inputs
     rig.app.settings.change(osd=only("sticks"))
     discs = spied(monkeypatch, "disc")
     for mode in 1, 2, 3, 4:
-        hub.set_profile(hub.source, replace(hub.source.profile, stick_mode=mode))
+        inputs.set_profile(inputs.source, replace(inputs.source.profile, stick_mode=mode))
         radio.sticks(Sticks(roll=1))
         rig.frame()
     radio.unplug()

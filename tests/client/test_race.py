@@ -9,7 +9,7 @@ import pytest
 
 from dronesim import Sticks, load_drone
 from dronesim.client.free_flight import start_flight
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.race import open_race
 from dronesim.client.screens.race.announcer import Announcer
 from dronesim.client.screens.race.hud import clock_face, race_clock
@@ -19,7 +19,7 @@ from dronesim.client.screens.race.setup import SetupScreen
 from dronesim.client.sound.cues import Cue
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
-from dronesim.game import scouting
+from dronesim.game import search
 from dronesim.game.verification import verify
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.search import search
@@ -35,7 +35,7 @@ from tests.client.rig import VirtualRadio
 from tests.game.sprint import TRACK
 
 DRONE = load_drone("racer-5")
-PLAN = Plan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
+PLAN = FlightPlan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
 MEDAL_LAPS = {Skill.ROOKIE: 20.0, Skill.CLUB: 10.0, Skill.PRO: 1.0, Skill.ACE: 0.5}
 
 
@@ -48,7 +48,7 @@ def rookie():
 def game(menus, rookie, monkeypatch):
     """Every skill flies the one line, which spares the search; and the wait after the tones is a short one."""
     plans = {skill: dataclasses.replace(rookie, lap=lap) for skill, lap in MEDAL_LAPS.items()}
-    monkeypatch.setattr(scouting, "cached_plan", lambda drone, course, skill: plans[skill])
+    monkeypatch.setattr(search, "cached_plan", lambda drone, course, skill: plans[skill])
     monkeypatch.setattr("dronesim.game.race.go_time", lambda seed: 3.5)
     return menus
 
@@ -139,8 +139,8 @@ def test_the_start_waits_for_opponents_who_are_learning(game, rookie, monkeypatc
             progress(0.5)
         return rookie
 
-    monkeypatch.setattr(scouting, "cached_plan", lambda *_: None)
-    monkeypatch.setattr(scouting, "plan_for", slow_search)
+    monkeypatch.setattr(search, "cached_plan", lambda *_: None)
+    monkeypatch.setattr(search, "plan_for", slow_search)
     save_choices(RaceChoices(opponents=(Skill.ACE,)), pytest.fail)
     open_race(game.app, PLAN)
     game.press("Start")
@@ -179,7 +179,7 @@ def test_a_lap_of_free_flight_is_a_best(game):
 
 
 def test_a_track_with_no_route_cannot_be_raced(menus):
-    open_race(menus.app, Plan(Track(name="Meadow"), DRONE))
+    open_race(menus.app, FlightPlan(Track(name="Meadow"), DRONE))
     assert "Meadow has no route" in menus.top.text
 
 

@@ -11,7 +11,7 @@ from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.replays import open_player, open_replays
 from dronesim.client.screens.replays.player import PlayerScreen
 from dronesim.game.flight import Flight
-from dronesim.game.ghosts import MOST_FILES, Choices
+from dronesim.game.ghosts import MOST_FILES, GhostChoices
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import verify
 from dronesim.render.quality import Quality
@@ -72,7 +72,7 @@ def test_leaving_a_flight_does_not_wait_for_the_pruning(rig, monkeypatch):
 
 def test_race_it_flies_against_a_friend_s_file_even_with_four_chosen(menus, tmp_path):
     record_laps(first := library.new_path(), 1)
-    choices = Choices()
+    choices = GhostChoices()
     for _ in range(MOST_FILES):
         choices = choices.with_file(OVAL, Path(shutil.copy(first, library.new_path())))
     choices.save()
@@ -85,7 +85,7 @@ def test_race_it_flies_against_a_friend_s_file_even_with_four_chosen(menus, tmp_
     theirs = menus.top.chosen.path
     menus.click("Race it")
     assert menus.top.flight.course.track.name == OVAL.name
-    assert Choices.load().files_for(OVAL) == [*choices.files_for(OVAL)[1:], theirs]
+    assert GhostChoices.load().files_for(OVAL) == [*choices.files_for(OVAL)[1:], theirs]
 
 
 def test_a_clip_is_started_and_stopped_by_hand(rig):

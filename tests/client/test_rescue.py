@@ -7,9 +7,9 @@ import pygame
 import pytest
 
 from dronesim.cli.windowed import game_window
-from dronesim.client.app import App, Screen
+from dronesim.client.shell.app import App, Screen
 from dronesim.client.free_flight import start_flight
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.editor import EditorScreen
 from dronesim.client.screens.workbench import WorkbenchScreen
 from dronesim.editor import edits
@@ -86,7 +86,7 @@ def test_an_unexpected_error_saves_every_kind_of_work_and_names_its_log(dialogs,
     def work(rig):
         rig.open(WorkbenchScreen(rig.app)).bench.draft.tilt_camera(41)
         edit_a_track(rig.app)
-        start_flight(rig.app, Plan(OVAL, racer(), autopilot=True, quality=Quality.LOW))
+        start_flight(rig.app, FlightPlan(OVAL, racer(), autopilot=True, quality=Quality.LOW))
         for _ in range(90):
             rig.frame(drawn=False)
         rig.app.settings.edit("chosen", track="split-s", save=False)  # As in the middle of a drag.

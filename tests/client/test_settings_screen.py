@@ -96,7 +96,7 @@ def test_camera_keys_and_units_reach_the_flight(rig):
 
     fly_from_pause(rig, change)
     assert (rig.flight.drone.camera_tilt, rig.flight.drone.tune.angle_limit) == (45, 30)
-    assert (rig.app.hub.keyboard.sensitivity, rig.flight.simulation.prop_damage) == (0.5, True)
+    assert (rig.app.inputs.keyboard.sensitivity, rig.flight.simulation.prop_damage) == (0.5, True)
     metric = rig.picture()
     fly_from_pause(rig, lambda: (rig.click("Game"), rig.click("Units", 0.9)))
     imperial = rig.picture()

@@ -81,7 +81,7 @@ def test_first_launch_to_a_lap_and_back_with_the_keyboard_alone(game):
     game.tap("escape")
     game.press("Main menu")
     assert [type(screen) for screen in game.app.screens] == [TitleScreen]
-    assert not game.app.hub.locked
+    assert not game.app.inputs.locked
 
 
 def test_a_stick_change_shows_in_the_next_frame_drawn(open_rig):
@@ -161,7 +161,7 @@ def test_settings_reach_a_paused_flight_and_the_camera_tilt_is_kept(rig):
     rig.app.settings.edit("display", fov=70)
     rig.app.settings.edit("keyboard", sensitivity=50)
     rig.frame()
-    assert (rig.screen.view.fov_degrees, rig.app.hub.keyboard.sensitivity) == (70, 0.5)
+    assert (rig.screen.view.fov_degrees, rig.app.inputs.keyboard.sensitivity) == (70, 0.5)
     rig.press("Main menu")
     assert rig.top.plan.drone.camera_tilt == SettingsStore().current.setup("racer-5").camera_tilt == tilt + 5
 

@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from dronesim.client.free_flight import start_flight
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.shop import ShopScreen
 from dronesim.client.screens.shop.facts import part_facts
@@ -211,7 +211,7 @@ def test_the_autopilots_lap_pays_nothing(open_rig):
 
 def test_a_track_of_one_gate_pays_nothing(menus):
     track = load_track("split-s")
-    plan = Plan(replace(track, route=track.route[:1]), load_drone("racer-5"), quality=Quality.LOW)
+    plan = FlightPlan(replace(track, route=track.route[:1]), load_drone("racer-5"), quality=Quality.LOW)
     start_flight(menus.app, plan).flight.timer.laps += [1.0] * 50
     menus.frame()
     assert menus.app.wallet.credits == 500

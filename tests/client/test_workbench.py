@@ -198,7 +198,7 @@ def test_a_test_flight_flies_unowned_parts_and_comes_back(bench):
     bench.tap("t")
     assert isinstance(bench.top, FlightScreen)
     assert bench.top.flight.drone.mass == draft(bench).drone.mass
-    bench.app.hub.dispatcher.dispatch(["camera-up"])
+    bench.app.inputs.dispatcher.dispatch(["camera-up"])
     bench.tap("escape")
     bench.click("Workbench")
     assert bench.top is bench.screen

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from dronesim.controls.bindings import Button
-from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.dispatcher import Context
 from dronesim.controls.hints import all_hints, first_hints
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices
 from dronesim.controls.profile import Axis, DeviceInfo
@@ -27,33 +27,33 @@ PAD = DeviceInfo("PS4 Controller", axes=6, buttons=16)
 class Seat:
     def __init__(self, mode=None, profile_for=known_profile):
         self.notices, context = Notices(), Context()
-        self.hub = Hub(self.notices, profile_for)
+        self.inputs = InputManager(self.notices, profile_for)
         self.flight = Flight(load_drone("racer-5"), load_track("split-s"), armed=False)
-        self.cockpit = Cockpit(self.flight, self.hub, self.notices, mode, autopilot=False)
-        self.cockpit.listen(context)
-        self.hub.dispatcher.push(context)
+        self.controller = PlayerController(self.flight, self.inputs, self.notices, mode, autopilot=False)
+        self.controller.listen(context)
+        self.inputs.dispatcher.push(context)
         self.channels = [0.0, 0.0, -1.0, 0.0, -1.0, 0.0, 0.0, 0.0]
 
     def plug_radio(self, info=RADIO, **channels):
-        self.hub.attach(1, info)
-        self.hub.axes(1, [0.0] * info.axes)
+        self.inputs.attach(1, info)
+        self.inputs.axes(1, [0.0] * info.axes)
         self.radio(**channels)
 
     def radio(self, **channels):
         for name, value in channels.items():
             self.channels[int(name[2:]) - 1] = value
-        self.hub.axes(1, list(self.channels))
+        self.inputs.axes(1, list(self.channels))
         self.wait(0.02)
 
     def press(self, key, seconds=0.0):
-        self.hub.key(key, pressed=True)
+        self.inputs.key(key, pressed=True)
         self.wait(seconds)
-        self.hub.key(key, pressed=False)
+        self.inputs.key(key, pressed=False)
         self.wait(0.2)
 
     def wait(self, seconds):
         for _ in range(round(seconds / 0.02)):
-            self.cockpit.fly(0.02)
+            self.controller.fly(0.02)
 
     @property
     def armed(self):
@@ -69,16 +69,16 @@ def seat():
 
 def test_a_radio_plugged_in_with_its_switch_on_does_not_arm(seat):
     seat.plug_radio(ch5=1)
-    assert (seat.armed, seat.cockpit.warning) == (False, Refusal.SWITCH)
+    assert (seat.armed, seat.controller.warning) == (False, Refusal.SWITCH)
 
 
 def test_a_calibration_with_no_travel_cannot_arm():
     seat = Seat(profile_for=lambda info: replace(known_profile(info), throttle=Axis(2, -1, -1, -1)))
     seat.plug_radio()
     seat.radio(ch5=1)
-    seat.cockpit.respawn()
+    seat.controller.respawn()
     assert not seat.armed
-    assert "calibration of throttle" in seat.cockpit.warning
+    assert "calibration of throttle" in seat.controller.warning
 
 
 def test_a_radio_that_lost_its_eighth_axis_still_flies(seat):
@@ -118,7 +118,7 @@ def test_the_keyboard_flies_beside_a_forgotten_radio_which_cannot_take_over_in_t
     seat.press("w", 1.0)
     for switch in (1, -1):
         seat.radio(ch3=1, ch5=switch)
-    seat.hub.detach(1)
+    seat.inputs.detach(1)
     seat.wait(0.1)
     assert (seat.armed, seat.flight.sticks) == (True, Sticks(throttle=0.5))
     assert seat.flight.state.position[2] > 2
@@ -134,15 +134,15 @@ def test_a_radio_picked_up_with_its_throttle_open_disarms_a_waiting_drone(seat):
 
 def test_an_unknown_device_waits_to_be_moved(seat):
     seat.plug_radio(replace(RADIO, name="Rudder pedals"))
-    assert seat.hub.source is seat.hub.keyboard
+    assert seat.inputs.source is seat.inputs.keyboard
     seat.radio(ch1=1)
-    assert seat.hub.source.name == "Rudder pedals"
+    assert seat.inputs.source.name == "Rudder pedals"
 
 
 def test_the_keyboard_takes_over_after_a_failsafe(seat):
     seat.plug_radio()
     seat.radio(ch5=1)
-    seat.hub.detach(1)
+    seat.inputs.detach(1)
     seat.wait(0.1)
     assert not seat.armed
     seat.press("space")
@@ -153,9 +153,9 @@ def test_a_restart_with_the_switch_on_arms_once_the_throttle_is_low(seat):
     seat.plug_radio()
     seat.radio(ch5=1)
     seat.radio(ch3=0.5)
-    seat.cockpit.restart()
+    seat.controller.restart()
     seat.wait(0.1)
-    assert (seat.armed, seat.cockpit.warning) == (False, Refusal.THROTTLE)
+    assert (seat.armed, seat.controller.warning) == (False, Refusal.THROTTLE)
     seat.radio(ch3=-1)
     assert seat.armed
 
@@ -175,7 +175,7 @@ def test_respawn_holds_the_drone_in_the_last_gate_and_w_does_not_drop_it():
     gate = seat.flight.course.route[0]
     seat.flight.simulation.place(gate.centre - 0.5 * gate.normal, 5 * gate.normal, heading_attitude(0))
     seat.wait(0.3)
-    seat.cockpit.respawn()
+    seat.controller.respawn()
     seat.wait(1.0)
     assert seat.flight.state.position == pytest.approx(gate.centre, abs=0.05)
     seat.press("w", 0.4)
@@ -199,10 +199,10 @@ def test_turtle_mode_turns_the_drone_over(seat):
 @pytest.mark.parametrize(("info", "arm"), [(None, "Space"), (RADIO, "CH5"), (PAD, "Cross")])
 def test_hints_name_the_controls_of_the_device_in_use(seat, info, arm):
     if info:
-        seat.hub.attach(1, info)
-        seat.hub.axes(1, seat.channels[: info.axes])
-    assert first_hints(seat.hub, Mode.ACRO)[0].controls == (arm,)
-    assert all(label for hint in all_hints(seat.hub, Mode.ACRO) for label in hint.controls)
+        seat.inputs.attach(1, info)
+        seat.inputs.axes(1, seat.channels[: info.axes])
+    assert first_hints(seat.inputs, Mode.ACRO)[0].controls == (arm,)
+    assert all(label for hint in all_hints(seat.inputs, Mode.ACRO) for label in hint.controls)
 
 
 ACTIONS = st.one_of(
@@ -215,22 +215,22 @@ ACTIONS = st.one_of(
 @given(st.lists(ACTIONS, min_size=8, max_size=25))
 def test_whatever_happens_it_arms_only_on_a_closed_throttle_and_is_never_armed_without_a_link(actions):
     seat = Seat()
-    seat.hub.attach(2, PAD)
+    seat.inputs.attach(2, PAD)
     with seat.flight:
         for action, value in [("plug", None), *actions]:
             was_armed = seat.armed
             if action == "plug":
-                seat.hub.attach(1, RADIO)
+                seat.inputs.attach(1, RADIO)
             elif action == "unplug":
-                seat.hub.detach(1)
+                seat.inputs.detach(1)
             elif action == "pad":
                 for pressed in (True, False):
-                    seat.hub.switch(2, Button(0), pressed=pressed)
+                    seat.inputs.switch(2, Button(0), pressed=pressed)
             elif action == "restart":
-                seat.cockpit.restart()
+                seat.controller.restart()
             elif action == "space":
-                seat.hub.key("space", pressed=True)
+                seat.inputs.key("space", pressed=True)
             seat.radio(**({} if value is None else {action: value}))
-            assert not (seat.armed and seat.hub.link_lost)
+            assert not (seat.armed and seat.inputs.link_lost)
             if seat.armed and not was_armed:
                 assert seat.flight.sticks.throttle <= (0.5 if seat.flight.mode is Mode.ALTHOLD else 0)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dronesim.controls.bindings import AxisRange, Binding, Button, Direction, Hat, Key, bind
 from dronesim.controls.commands import ALL_COMMANDS, Command, MenuCommand
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.controls.keyboard import KeyLayout
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices
@@ -33,9 +33,9 @@ BINDINGS = st.builds(
 
 def launch(info):
     notices = Notices()
-    hub = Hub(notices)
-    hub.attach(1, info)
-    return hub, " ".join(notice.text for notice in notices.shown)
+    inputs = InputManager(notices)
+    inputs.attach(1, info)
+    return inputs, " ".join(notice.text for notice in notices.shown)
 
 
 def install(text, info=RADIO):
@@ -83,7 +83,7 @@ def test_conflicts_are_within_flight_or_within_menus():
 def test_a_command_newer_than_the_file_gets_its_default_unless_that_is_taken():
     keyboard_path().parent.mkdir(parents=True)
     keyboard_path().write_text('format = 1\n[sticks]\n[commands]\nrestart = [{key = "c"}]\npause = []\n')
-    bound = {binding.command: binding.control for binding in Hub(Notices()).keyboard.bindings}
+    bound = {binding.command: binding.control for binding in InputManager(Notices()).keyboard.bindings}
     assert (bound[Command.RESTART], bound[Command.NEXT_MODE]) == (Key("c"), Key("m"))
     assert not {Command.PAUSE, Command.NEXT_CAMERA} & set(bound)
 
@@ -100,11 +100,11 @@ def test_a_command_newer_than_the_file_gets_its_default_unless_that_is_taken():
 def test_a_damaged_file_is_kept_aside_with_a_message(old, new, cause):
     text = (SAMPLES / "controller-1.toml").read_text().replace(old, new)
     install(text)
-    hub, said = launch(RADIO)
+    inputs, said = launch(RADIO)
     (aside,) = profile_path(RADIO).parent.iterdir()
     assert cause in said
     assert aside.name in said
-    assert (aside.read_text(), hub.joysticks[1].profile) == (text, known_profile(RADIO))
+    assert (aside.read_text(), inputs.joysticks[1].profile) == (text, known_profile(RADIO))
 
 
 def test_a_later_releases_file_stays_where_it_is():
@@ -114,13 +114,13 @@ def test_a_later_releases_file_stays_where_it_is():
 
 
 def test_a_profile_that_cannot_be_saved_lasts_until_the_game_closes():
-    hub, _ = launch(RADIO)
+    inputs, _ = launch(RADIO)
     shutil.rmtree(user_folder(), ignore_errors=True)
     user_folder().write_text("in the way")
-    hub.set_profile(hub.joysticks[1], known_profile(RADIO).with_dead_band(0.1))
-    hub.detach(1)
-    hub.attach(2, RADIO)
-    assert hub.joysticks[2].profile.roll.dead_band == 0.1
+    inputs.set_profile(inputs.joysticks[1], known_profile(RADIO).with_dead_band(0.1))
+    inputs.detach(1)
+    inputs.attach(2, RADIO)
+    assert inputs.joysticks[2].profile.roll.dead_band == 0.1
 
 
 @pytest.mark.parametrize("name", ["../../x", "CON", "Пульт", "a" * 300, "\udcff"])

@@ -15,7 +15,7 @@ from dronesim.course.saving import save_track
 from dronesim.course.sheet import save_sheet
 from dronesim.course.sheet.schedule import Schedule
 from dronesim.course.track import Start, Track, load_track
-from dronesim.game.track_drone import span_for
+from dronesim.game.lineup import span_for
 from dronesim.physics.events import WATER
 from dronesim.storage.folders import shipped_folder
 

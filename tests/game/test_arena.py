@@ -16,7 +16,7 @@ from dronesim.game.flight import Flight
 from dronesim.garage.files import load_drone
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import Pose
-from dronesim.pilot.duel_ground import Ground
+from dronesim.pilot.nav_graph import NavGraph
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import Limits
 from dronesim.storage.document import convert
@@ -36,7 +36,7 @@ class Range:
     def __init__(self, stack, places, track):
         drone = replace(load_drone("racer-5"), camera_tilt=0)
         self.flights = [stack.enter_context(Flight(drone, replace(track, start=Start(at)))) for at in places]
-        ground = Ground(build_course(track), hull_radius(drone))
+        ground = NavGraph(build_course(track), hull_radius(drone))
         self.match, self.now = Match(self.flights, "abc"[: len(places)], Limits(), ground, 0), 0
         self.run(GO_TICK)
 
@@ -162,7 +162,7 @@ def test_a_races_respawn_and_lying_on_ones_back_are_wrecks(shooting_range):
 @pytest.mark.parametrize(("track", "drone"), [("hall-lounge", "whoop-65"), ("port-canyons", "racer-5")])
 def test_a_full_field_starts_spread_out_in_clear_air(track, drone):
     course, radius = build_course(load_track(track)), hull_radius(load_drone(drone))
-    ground, random, places = Ground(course, radius), np.random.default_rng(0), []
+    ground, random, places = NavGraph(course, radius), np.random.default_rng(0), []
     for _ in range(16):
         places.append(ground.spawn(places, random)[0])
 

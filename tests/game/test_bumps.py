@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from dronesim import Sticks, load_drone
-from dronesim.game.bumps import BEAT_TICKS, BOUNCE, Bumps
+from dronesim.game.collisions import BEAT_TICKS, BOUNCE, DroneCollisions
 from dronesim.game.flight import Flight
 
 
@@ -12,7 +12,7 @@ def head_on(speed, miss=0.0, lag=0):
     flights = {0: Flight(load_drone("racer-5"), None), 1: Flight(load_drone("whoop-65"), None)}
     flights[0].place((-1.5, 0, 50), (speed, 0, 0))
     flights[1].place((1.5, miss, 50), (-speed, 0, 0))
-    bumps, met, gained = Bumps(flights), [], np.zeros((2, 3))
+    bumps, met, gained = DroneCollisions(flights), [], np.zeros((2, 3))
     for beat in range(25 + lag):
         for key in (0, 1) if beat >= lag else (0,):
             flights[key].step(Sticks(throttle=0.3), BEAT_TICKS)

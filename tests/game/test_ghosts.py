@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from dronesim import Sticks
 from dronesim.course.course import build_course
 from dronesim.game.flight import Flight
-from dronesim.game.ghosts import MOST_FILES, Choices, adopt, ghost_in
+from dronesim.game.ghosts import MOST_FILES, GhostChoices, adopt, ghost_in
 from dronesim.game.lineup import stock_of
-from dronesim.game.practice import READY_SECONDS, Phase, Practice, flying_start
+from dronesim.game.modes.practice import READY_SECONDS, PracticePhase, PracticeMode, flying_start
 from dronesim.pilot.coach.faults import Fault
 from dronesim.pilot.coach.review import Review, best_possible
 from dronesim.pilot.racing.skills import Skill
@@ -93,7 +93,7 @@ def test_a_file_is_refused_with_the_reason_and_is_not_copied(tmp_path):
 
 
 def test_chosen_files_belong_to_one_track_and_have_a_limit():
-    choices, paths = Choices(), [library.folder() / f"{n}.dsreplay" for n in range(MOST_FILES + 1)]
+    choices, paths = GhostChoices(), [library.folder() / f"{n}.dsreplay" for n in range(MOST_FILES + 1)]
     library.folder().mkdir(parents=True)
     for path in paths:
         path.touch()
@@ -103,20 +103,20 @@ def test_chosen_files_belong_to_one_track_and_have_a_limit():
         choices.with_file(TRACK, paths[-1])
     choices.save()
     paths[0].unlink()
-    assert Choices.load().files_for(TRACK) == paths[1:-1]
-    assert not Choices.load().files_for(ONE_WAY)
+    assert GhostChoices.load().files_for(TRACK) == paths[1:-1]
+    assert not GhostChoices.load().files_for(ONE_WAY)
 
 
 def test_the_first_format_opens_and_a_damaged_file_is_kept(samples, home):
     home.mkdir()
     shutil.copy(samples / "ghosts-1.toml", home / "ghosts.toml")
     files = {"0123456789abcdef": ("20260101-120000-a1b2c3.dsreplay",)}
-    assert Choices.load() == Choices(best=True, skills=(Skill.CLUB, Skill.ACE), files=files)
+    assert GhostChoices.load() == GhostChoices(best=True, skills=(Skill.CLUB, Skill.ACE), files=files)
     (home / "ghosts.toml").write_text(damaged := 'format = 1\n[files]\nx = ["../../secret"]')
     warnings = []
-    assert Choices.load(warnings.append) == Choices()
+    assert GhostChoices.load(warnings.append) == GhostChoices()
     assert "ghosts.toml" in warnings[0]
-    Choices(last=True).save()
+    GhostChoices(last=True).save()
     assert (home / "ghosts.toml.damaged-1").read_text() == damaged
 
 
@@ -139,7 +139,7 @@ def try_once(practice, sticks=None):
 def test_from_a_flying_start_the_same_pilot_flies_the_sector_in_the_same_time(track, sector):
     laps = [lap for lap in laps_in(record(track=track, laps=1 + track.circuit)) if lap.whole]
     with Flight(DRONE, track, autopilot=True) as flight:
-        practice = Practice(flight, sector, laps, None)
+        practice = PracticeMode(flight, sector, laps, None)
         start = practice.start
         assert flight.state.velocity == pytest.approx(start.lap.trail.velocities[start.row])
         assert flight.state.speed > 0.4
@@ -152,10 +152,10 @@ def test_from_a_flying_start_the_same_pilot_flies_the_sector_in_the_same_time(tr
 
 def test_a_try_waits_for_the_throttle_and_one_that_fails_has_no_time(ghost):
     with Flight(DRONE, TRACK) as flight:
-        practice = Practice(flight, 1, [ghost], ghost)
+        practice = PracticeMode(flight, 1, [ghost], ghost)
         practice.wait(0.9 * READY_SECONDS, practice.start.sticks.throttle)
         practice.wait(5.0, 1.0)
-        assert (practice.phase, practice.readiness) == (Phase.READY, 0)
+        assert (practice.phase, practice.readiness) == (PracticePhase.READY, 0)
         try_once(practice, Sticks())
         assert (practice.failure, practice.best) == ("Crashed", None)
         try_once(practice, Sticks(throttle=0.6))

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from dronesim import Sticks, load_drone
 from dronesim.game.flight import Flight
-from dronesim.game.pacing import Pacing
+from dronesim.game.race_pilots import Pacing
 from dronesim.game.race import YOU, Race
 from dronesim.game.race_pilots import starting_at
 from dronesim.game.race_prizes import medal_credits, medal_for, prize_credits

@@ -9,10 +9,10 @@ from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.arena.news import Downed, Fired, Spawned, Struck, Tally
 from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_SPEED
 from dronesim.game.verification import verify
-from dronesim.net.arena import pack_news, unpack_news
-from dronesim.net.client.arena import ClientMatch
+from dronesim.net.snapshots import pack_news, unpack_news
+from dronesim.game.arena.view import MatchView
 from dronesim.net.codec import WireError
-from dronesim.net.sightings import CameraState
+from dronesim.net.snapshots import CameraState
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay.reader import read_replay
 from dronesim.rules.arena import Limits, Score
@@ -33,7 +33,7 @@ class Player:
         if not (heat := self.session.heat):
             return
         if not self.match:
-            self.match = ClientMatch(heat)
+            self.match = MatchView(heat)
             heat.loaded()
         if heat.flying:
             self.match.press(self.firing())

@@ -13,9 +13,9 @@ import pytest
 
 from dronesim.net.address import Address
 from dronesim.net.address_book import AddressBook
-from dronesim.net.client.connection import Status
+from dronesim.net.client.connection import ConnectionStatus
 from dronesim.net.client.room_list import RoomList
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.hosting import Hosting
 from dronesim.net.identity import fingerprint, own_identity, short_fingerprint
 from dronesim.net.lobby import Phase
@@ -62,19 +62,19 @@ def test_damaged_files_are_reported_and_kept(home):
 
 def test_a_certificate_is_pinned_and_a_change_stops_the_visit_before_the_password_is_sent(rig):
     real, first = fingerprint(rig.server.identity.certificate), rig.session(pin=True)
-    rig.run(until=lambda: first.status is Status.OPEN)
+    rig.run(until=lambda: first.status is ConnectionStatus.OPEN)
     assert AddressBook().pinned(rig.server.address) == real
 
     AddressBook().pin(rig.server.address, OTHER)
     wary = rig.session(pin=True)
     wary.join("Ann", password="secret", create=True)
     rig.run(0.5)
-    assert wary.status is Status.CHANGED
+    assert wary.status is ConnectionStatus.CHANGED
     assert f"from {short_fingerprint(OTHER)} to {short_fingerprint(real)}" in wary.problem
     assert not rig.server.rooms
 
     trusting = rig.session(pin=True, trust=short_fingerprint(real))
-    rig.run(until=lambda: trusting.status is Status.OPEN)
+    rig.run(until=lambda: trusting.status is ConnectionStatus.OPEN)
     assert AddressBook().pinned(rig.server.address) == real
 
 
@@ -86,7 +86,7 @@ def test_a_server_added_once_lists_its_rooms_from_then_on(rig):
     with RoomList(rig.clock, lan=False) as rooms:
         rig.players.append(rooms)
         rig.run(1)
-        assert (rooms.servers[0].status, rooms.rooms) == (Status.CHANGED, [])
+        assert (rooms.servers[0].status, rooms.rooms) == (ConnectionStatus.CHANGED, [])
         rooms.trust(rooms.servers[0])
         rig.run(1)
         shown = [(r.name, r.map, r.mode, r.pilots, r.seats, r.phase, r.locked) for _, r in rooms.rooms]
@@ -103,7 +103,7 @@ def test_a_hosts_room_is_found_and_its_closing_is_told():
         wait(mine, rooms, hosting.session)
         ((server, room),) = mine()
         assert (room.name, room.seats, server.dedicated) == ("Ann's room", 8, False)
-        with Session(server.address) as guest:
+        with RoomClient(server.address) as guest:
             guest.join("Bob", "Another", create=True)
             wait(lambda: guest.refusal, guest, hosting.session)
             assert guest.refusal.reason is Reason.NO_ROOM

@@ -11,7 +11,7 @@ from dronesim.game.verification import verify
 from dronesim.net import messages as m
 from dronesim.net.client.bot import Bot
 from dronesim.net.lobby import Phase
-from dronesim.net.sightings import CameraState
+from dronesim.net.snapshots import CameraState
 from dronesim.replay import library
 from dronesim.replay.reader import read_replay
 from dronesim.rules.formats import Format, Kind

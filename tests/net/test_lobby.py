@@ -7,7 +7,7 @@ from dronesim import load_drone, load_track
 from dronesim.flight.sticks import Mode
 from dronesim.net import messages as m
 from dronesim.net.client import connection
-from dronesim.net.client.connection import Status
+from dronesim.net.client.connection import ConnectionStatus
 from dronesim.net.lobby import DroneClass, Entry, Phase
 from dronesim.net.tracks import shared
 from dronesim.storage.errors import InputError
@@ -53,7 +53,7 @@ def test_rooms_are_apart_and_go_with_their_last_member(rig):
     assert rig.enter("Cy", room="ONE", enter=False).refusal.reason is m.Reason.NAME_TAKEN
     bob.leave()
     assert rig.enter("Cy", room="Two", create=False).refusal.reason is m.Reason.NO_ROOM
-    assert bob.status is Status.OPEN
+    assert bob.status is ConnectionStatus.OPEN
 
 
 def test_passwords_cannot_be_guessed_quickly_even_over_new_connections(rig):

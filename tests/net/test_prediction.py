@@ -12,11 +12,11 @@ from dronesim import Sticks
 from dronesim.flight.sticks import Mode
 from dronesim.net import messages as m
 from dronesim.net.client.bot import Bot
-from dronesim.net.client.connection import Status
+from dronesim.net.client.connection import ConnectionStatus
 from dronesim.net.codec import MAX_MESSAGE
 from dronesim.net.moves import Action, Move, pack_move
 from dronesim.net.server.seat import AHEAD_TICKS
-from dronesim.net.states import pack_state
+from dronesim.net.corrections import pack_state
 from tools.bench_lag import BAD_LINK, SMOOTH_METRES, VISIBLE_METRES, measure
 from tools.network_rig import DASH, LOOP, LOOPBACK, Rig
 
@@ -178,7 +178,7 @@ def test_abuse_drops_only_its_sender(rig, abuse):
     ann, eve = begun(rig, "Ann", "Eve")
     ABUSES[abuse](eve)
     fly(rig, [ann.heat.flight], 1.5, Sticks())
-    assert eve.status is Status.CLOSED
+    assert eve.status is ConnectionStatus.CLOSED
     assert abuse in eve.problem
     assert [member.name for member in ann.lobby.members] == ["Ann"]
     assert rig.heat.seats[0].tick > 1400

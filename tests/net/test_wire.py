@@ -18,17 +18,17 @@ from dronesim.flight.sticks import Mode
 from dronesim.net import messages as m
 from dronesim.net.codec import MAX_MESSAGE, TO_CLIENT, TO_SERVER, Framing, WireError, encode, framed
 from dronesim.net.entries import entry_of
-from dronesim.net.lobby import Entry, Listing, Lobby, Member, Phase, Settings, TrackLabel
+from dronesim.net.lobby import Entry, Listing, Lobby, Member, Phase, RoomSettings, TrackLabel
 from dronesim.net.moves import Action, Move, pack_move, unpack_moves
-from dronesim.net.sightings import (
+from dronesim.net.snapshots import (
     CameraState,
     pack_camera,
-    pack_sighting,
+    pack_entity,
     unpack_camera,
     unpack_cameras,
-    unpack_sightings,
+    unpack_entities,
 )
-from dronesim.net.states import pack_state, take_state
+from dronesim.net.corrections import pack_state, take_state
 from dronesim.rules.formats import Format
 from dronesim.rules.standings import Board, Standing, Total
 
@@ -38,21 +38,21 @@ STANDINGS, TOTALS = (Standing("Åsa", 1, laps=(4.0, 4.1), time=9.5),), (Total("�
 
 def examples():
     drone = load_drone("racer-5")
-    sighting = pack_sighting(1, Simulation(drone).reading, 20, hidden=False, leaps=0)
+    sighting = pack_entity(1, Simulation(drone).reading, 20, hidden=False, leaps=0)
     moves = pack_move(Move(Action.FLY, 9, Sticks(0.1, 0.2, 0.3, 0.4))) + pack_move(Move.to_mode(Mode.ANGLE))
     member = Member(1, "Åsa", False, True, "Racer", "", False)
     to_server = [m.Hello(m.VERSION), m.Join("Åsa", "Club", "secret"), m.ChooseDrone(entry_of("mine", drone))]
     to_server += [
-        m.Configure(Settings()),
+        m.Configure(RoomSettings()),
         m.ChooseTrack("dash", b"{}"),
         m.Kick(3),
         m.Pong(5, 1.5),
         m.WantTrack("a" * 32),
     ]
     to_client = [
-        m.InRoom(Lobby("Club", Phase.LOBBY, 1, 8, False, Settings(), LABEL, "", (member,), 0, TOTALS)),
+        m.InRoom(Lobby("Club", Phase.LOBBY, 1, 8, False, RoomSettings(), LABEL, "", (member,), 0, TOTALS)),
         m.Rooms((Listing("Club", "flat", "Dash", "race", 1, 8, 0, Phase.LOBBY, True),)),
-        m.Briefing(1, 2, Settings(), LABEL, (m.Entrant(1, "Åsa", Entry("racer-5"), Start()),)),
+        m.Briefing(1, 2, RoomSettings(), LABEL, (m.Entrant(1, "Åsa", Entry("racer-5"), Start()),)),
         m.Standings(1, Board(Format(), 4.0, STANDINGS)),
         m.Results(1, 1, STANDINGS, TOTALS, {"Åsa": {"kills": 2}}),
         m.Correction(1, 4, Mode.ACRO, b"state", False, 0, 0, (("a", 1.5, True),)),
@@ -96,7 +96,7 @@ def test_a_hundred_thousand_fuzzed_messages_raise_only_the_decoders_own_error():
             if isinstance(message, m.Inputs):
                 list(unpack_moves(message.moves)), unpack_camera(message.camera)
             elif isinstance(message, m.Snapshot):
-                list(unpack_sightings(message.drones, message.tick)), list(unpack_cameras(message.cameras))
+                list(unpack_entities(message.drones, message.tick)), list(unpack_cameras(message.cameras))
             taken += 1
         except WireError:
             refused += 1
@@ -123,7 +123,7 @@ def test_an_oversized_message_is_refused_by_its_length_and_a_bomb_by_what_it_unp
 
 
 def test_messages_are_found_however_the_stream_is_cut():
-    sent, framing = [m.Hello("1"), m.Configure(Settings()), m.Leave()], Framing(TO_SERVER)
+    sent, framing = [m.Hello("1"), m.Configure(RoomSettings()), m.Leave()], Framing(TO_SERVER)
     assert [each for byte in b"".join(map(framed, sent)) for each, _ in framing.feed(bytes([byte]))] == sent
 
 

@@ -100,7 +100,7 @@ def test_commands_keep_their_flags(words):
 
 def test_replays_keep_their_tags_and_fields():
     """A replay may gain notes, and fields with defaults."""
-    kinds = {"note": notes.Deed | notes.Outcome, "heading": header.Card, "entrant": header.Entrant}
+    kinds = {"note": FlightCommand | notes.Occurrence, "heading": header.Card, "entrant": header.Entrant}
     kinds |= {"summary": header.Summary, "track": Track}
     now = {name: layout_of(kind) for name, kind in kinds.items()}
     assert lost(json.loads((RELEASE / "replay.json").read_bytes()), now) == []

@@ -15,7 +15,7 @@ from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.replay import tables
 from dronesim.replay.chunks import OPENING, SIGNATURE, Kind
-from dronesim.replay.header import Result
+from dronesim.replay.header import Placing
 from dronesim.replay.reader import parse_replay, read_ends, read_replay
 from dronesim.storage.errors import InputError
 from tests.conftest import ROOT
@@ -156,7 +156,7 @@ def test_results_and_drones_flown_elsewhere_are_kept():
         for _ in range(30):
             flight.step(CLIMB, 16)
             recorder.show("Far away", racer(), flight.state.time, flight.state)
-        recorder.results = [Result("Ada", 1, 9.5), Result("Far away", note="Left")]
+        recorder.results = [Placing("Ada", 1, 9.5), Placing("Far away", note="Left")]
     replay = recorder.replay()
     assert (replay.card.kind, list(replay.results)) == ("race", recorder.results)
     assert replay.traces[1].state_at(0.3).position == pytest.approx(replay.traces[0].state_at(0.3).position, abs=2e-3)

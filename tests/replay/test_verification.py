@@ -205,7 +205,7 @@ def test_every_command_is_recorded_and_flown_again():
                 flight.step(Sticks(0.2, 0.1, 0, 0.4), 126)
     replay = recorder.replay()
     trace, verdict = replay.traces[0], verify(replay)
-    assert {type(note) for _, note in trace.notes} >= set(notes.Deed.__args__) - {notes.Overruled}
+    assert {type(note) for _, note in trace.notes} >= set(FlightCommand.__args__) - {Overruled}
     assert verdict.valid is True
     assert "2 placings and 1 push and 1 fresh pack from outside" in verdict.reason
     assert [trace.drone_at(time).camera_tilt for time in (0, 1)] == [racer().camera_tilt, 40]

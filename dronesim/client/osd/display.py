@@ -1,7 +1,7 @@
 """Draws the readouts that the settings ask for."""
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.marker import draw_gate_marker
 from dronesim.client.osd import prompts, timing
 from dronesim.client.osd.figures import LENGTH_UNITS
@@ -11,10 +11,10 @@ from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, P
 from dronesim.client.osd.minimap import Minimap
 from dronesim.client.osd.sights import draw_crosshair, draw_horizon
 from dronesim.client.osd.video_warning import draw_video_warning
-from dronesim.client.widgets import draw_sticks
-from dronesim.controls.cockpit import Cockpit
+from dronesim.client.shell.drawing import draw_sticks
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.hints import WAYS_BACK
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.profile.settings import Readouts, Settings, Units
 from dronesim.render.renderer import Renderer
 
@@ -22,11 +22,11 @@ HINTS_SHOWN = 10.0  # Seconds after take-off.
 
 
 class Osd:
-    def __init__(self, cockpit: Cockpit, hub: Hub) -> None:
-        self._cockpit, self._hub, self._flight = cockpit, hub, cockpit.flight
-        self._power, self._frame_time = PowerGauges(cockpit.flight), FrameTime()
-        self._minimap = Minimap(cockpit.flight) if cockpit.flight.course.route else None
-        self._hints = prompts.HintRow(cockpit, hub)
+    def __init__(self, controller: PlayerController, inputs: InputManager) -> None:
+        self._controller, self._inputs, self._flight = controller, inputs, controller.flight
+        self._power, self._frame_time = PowerGauges(controller.flight), FrameTime()
+        self._minimap = Minimap(controller.flight) if controller.flight.course.route else None
+        self._hints = prompts.HintRow(controller, inputs)
         self._airborne = 0.0
         self.timed = True  # A race draws a clock and laps of its own.
         self.awaiting_start = False  # The pilot is then not told to take off.
@@ -51,13 +51,13 @@ class Osd:
         if shown.marker and (opening := self._flight.next_opening):
             draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
         draw_video_warning(canvas, view)
-        if not self._cockpit.autopilot:
-            prompts.draw_prompt(canvas, self._cockpit, self._hub, awaiting_start=self.awaiting_start)
+        if not self._controller.autopilot:
+            prompts.draw_prompt(canvas, self._controller, self._inputs, awaiting_start=self.awaiting_start)
 
     def _draw_top(self, canvas: Canvas, shown: Readouts) -> None:
         flight = self._flight
         if shown.status:
-            prompts.draw_status(canvas, self._cockpit, self._hub)
+            prompts.draw_status(canvas, self._controller, self._inputs)
         if shown.minimap and self._minimap:
             self._minimap.draw(canvas, MARGIN + shown.status * (PANEL_HEIGHT + GAP))
         if shown.clock and self.timed and flight.course.route:
@@ -68,8 +68,8 @@ class Osd:
             timing.draw_laps(canvas, flight.timer, flight.course.track.name)
 
     def _draw_bottom(self, canvas: Canvas, shown: Readouts, units: Units) -> None:
-        cockpit, bottom = self._cockpit, canvas.height - MARGIN
-        sticks = self._flight.sticks if cockpit.autopilot else cockpit.sticks
+        controller, bottom = self._controller, canvas.height - MARGIN
+        sticks = self._flight.sticks if controller.autopilot else controller.sticks
         self._power.draw(canvas, shown, sticks.throttle)
         if shown.speed:
             draw_speed(canvas, self._flight, units)
@@ -81,4 +81,4 @@ class Osd:
             self._hints.draw(canvas, hints_left, self.ways_back)
         if shown.sticks:
             centre = canvas.width / 2, bottom - 27 - 44 * min(3 * hints_left, 1)
-            draw_sticks(canvas, centre, sticks, self._hub.source.stick_mode)
+            draw_sticks(canvas, centre, sticks, self._inputs.source.stick_mode)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from dronesim.client.canvas import RIGHT, Canvas, Point
+from dronesim.client.shell.canvas import RIGHT, Canvas, Point
 from dronesim.client.osd.figures import SPEED_UNITS, length_text
 from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PADDING, ROUNDING
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Face, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Face, faded
 from dronesim.course.terrain import ground_under
 from dronesim.flight.jit import interpreted
 from dronesim.game.flight import Flight

@@ -1,14 +1,14 @@
 """What the drone is doing, and what the pilot should do next."""
 
 from dronesim.client import theme
-from dronesim.client.canvas import CENTRE, Canvas
+from dronesim.client.shell.canvas import CENTRE, Canvas
 from dronesim.client.osd.layout import MARGIN, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
-from dronesim.client.widgets import draw_hint_row, draw_keycaps, keycaps_width
-from dronesim.controls.cockpit import MODE_NAMES, Cockpit
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.client.shell.drawing import draw_hint_row, draw_keycaps, keycaps_width
+from dronesim.controls.player_controller import MODE_NAMES, PlayerController
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import Hint, WaysBack, first_hints, hint, take_off_hint
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.profile import DeviceKind
 
@@ -21,26 +21,26 @@ _ICONS = {DeviceKind.KEYBOARD: theme.KEYBOARD_ICON, DeviceKind.PAD: theme.PAD_IC
 class HintRow:
     """The hints are worked out again only when the controls or the flight mode change."""
 
-    def __init__(self, cockpit: Cockpit, hub: Hub) -> None:
-        self._cockpit, self._hub = cockpit, hub
+    def __init__(self, controller: PlayerController, inputs: InputManager) -> None:
+        self._controller, self._inputs = controller, inputs
         self._controls: object = None
         self._hints: tuple[Hint, ...] = ()
 
     def draw(self, canvas: Canvas, opacity: float, ways_back: WaysBack) -> None:
-        hub, mode, source = self._hub, self._cockpit.flight.mode, self._hub.source
+        inputs, mode, source = self._inputs, self._controller.flight.mode, self._inputs.source
         wiring = (source.profile, source.wired_bindings) if isinstance(source, Joystick) else None
-        if (controls := (source, wiring, hub.keyboard.layout, mode)) != self._controls:
-            watching = hint(hub, "Camera", Command.NEXT_CAMERA), hint(hub, "Pause", Command.PAUSE)
+        if (controls := (source, wiring, inputs.keyboard.layout, mode)) != self._controls:
+            watching = hint(inputs, "Camera", Command.NEXT_CAMERA), hint(inputs, "Pause", Command.PAUSE)
             self._controls = controls
-            self._hints = watching if self._cockpit.autopilot else (*first_hints(hub, mode, ways_back),)
+            self._hints = watching if self._controller.autopilot else (*first_hints(inputs, mode, ways_back),)
         at = canvas.width / 2, canvas.height - MARGIN - 18
         canvas.keep(draw_hint_row, at, self._hints, round(opacity * FADE_STEPS) / FADE_STEPS)
 
 
-def draw_status(canvas: Canvas, cockpit: Cockpit, hub: Hub) -> None:
-    flight, source = cockpit.flight, hub.source
-    icon, name = (theme.AUTOPILOT_ICON, "Autopilot") if cockpit.autopilot else (_ICONS[source.kind], source.name)
-    canvas.keep(_draw_status, MODE_NAMES[flight.mode], icon, _model(name), *_arming_word(cockpit, hub))
+def draw_status(canvas: Canvas, controller: PlayerController, inputs: InputManager) -> None:
+    flight, source = controller.flight, inputs.source
+    icon, name = (theme.AUTOPILOT_ICON, "Autopilot") if controller.autopilot else (_ICONS[source.kind], source.name)
+    canvas.keep(_draw_status, MODE_NAMES[flight.mode], icon, _model(name), *_arming_word(controller, inputs))
 
 
 def _model(name: str) -> str:
@@ -59,30 +59,30 @@ def _draw_status(canvas: Canvas, mode: str, icon: str, name: str, word: str, col
     canvas.text((x + 36, y + 68), *canvas.fitted(name, PANEL_WIDTH - 46, 14), MUTED)
 
 
-def _arming_word(cockpit: Cockpit, hub: Hub) -> tuple[str, Colour]:
-    flight = cockpit.flight
+def _arming_word(controller: PlayerController, inputs: InputManager) -> tuple[str, Colour]:
+    flight = controller.flight
     if not flight.state.armed:
-        return ("FAILSAFE", BAD) if hub.link_lost else ("DISARMED", MUTED)
+        return ("FAILSAFE", BAD) if inputs.link_lost else ("DISARMED", MUTED)
     return ("TURTLE", ACCENT) if flight.turtle else ("ARMED", GOOD)
 
 
-def draw_prompt(canvas: Canvas, cockpit: Cockpit, hub: Hub, *, awaiting_start: bool = False) -> None:
+def draw_prompt(canvas: Canvas, controller: PlayerController, inputs: InputManager, *, awaiting_start: bool = False) -> None:
     """The one thing to do next, if the drone is not flying."""
-    flight = cockpit.flight
+    flight = controller.flight
     state, turtle = flight.state, (Command.START_TURTLE, Command.TOGGLE_TURTLE)
     upside_down = state.tilt_degrees > UPSIDE_DOWN_DEGREES and state.touching and state.speed < 1
-    if warning := cockpit.warning:
+    if warning := controller.warning:
         _draw_warning(canvas, warning)
     elif flight.turtle and upside_down:
         _draw_call(canvas, Hint((), "Roll or pitch to flip over"))
     elif flight.turtle:
-        _draw_call(canvas, hint(hub, "Leave turtle mode", *turtle))
+        _draw_call(canvas, hint(inputs, "Leave turtle mode", *turtle))
     elif upside_down:
-        _draw_call(canvas, hint(hub, "Respawn", Command.RESPAWN), hint(hub, "Turtle mode", *turtle))
+        _draw_call(canvas, hint(inputs, "Respawn", Command.RESPAWN), hint(inputs, "Turtle mode", *turtle))
     elif not state.armed:
-        _draw_call(canvas, hint(hub, "Arm the motors", Command.ARM, Command.TOGGLE_ARM))
+        _draw_call(canvas, hint(inputs, "Arm the motors", Command.ARM, Command.TOGGLE_ARM))
     elif flight.held or (state.touching and state.speed < 0.01):
-        _draw_call(canvas, Hint((), "Wait for the green light") if awaiting_start else take_off_hint(hub))
+        _draw_call(canvas, Hint((), "Wait for the green light") if awaiting_start else take_off_hint(inputs))
 
 
 def _draw_call(canvas: Canvas, *hints: Hint) -> None:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import Canvas, Point
-from dronesim.client.theme import INK, WHITE, faded
+from dronesim.client.shell.canvas import Canvas, Point
+from dronesim.client.shell.theme import INK, WHITE, faded
 from dronesim.render.renderer import Renderer
 
 HORIZON_REACH = 0.27  # Of the canvas's height: the line stops here, dimmed, when the horizon is farther out.

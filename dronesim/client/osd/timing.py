@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd.figures import clock_text, signed_text
 from dronesim.client.osd.layout import GAP, MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
 from dronesim.rules.laps import LapTimer
 
 CLOCK_WIDTH, SPLIT_WIDTH = 232, 112

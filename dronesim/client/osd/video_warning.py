@@ -1,8 +1,8 @@
 """The warning that says why the FPV picture is going."""
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import Canvas
-from dronesim.client.theme import ACCENT, BAD, INK, WARNING_ICON, WHITE, Face
+from dronesim.client.shell.canvas import Canvas
+from dronesim.client.shell.theme import ACCENT, BAD, INK, WARNING_ICON, WHITE, Face
 
 HEIGHT = 0.36  # Of the canvas: under the notices, and above the crosshair.
 NO_PICTURE = 0.2  # Under this signal, snow or lost blocks hide the scene.

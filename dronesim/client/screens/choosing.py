@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.osd import LENGTH_UNITS
 from dronesim.client.selection import FIRST_TRACK
-from dronesim.client.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
+from dronesim.client.shell.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.controls.cockpit import MODE_NAMES
+from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.course.track import Track, load_track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone

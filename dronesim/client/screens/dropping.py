@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.importing import import_dropped
 from dronesim.client.screens.replays import open_player
 from dronesim.client.screens.twin.fitting import FittingScreen

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
 from dronesim.client import apply
-from dronesim.client.app import App, Screen
-from dronesim.client.canvas import Canvas
-from dronesim.client.companion import Companion, PauseEntry
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import Canvas
+from dronesim.client.companion import FlightOverlay, PauseEntry
 from dronesim.client.company import Company
 from dronesim.client.earnings import Earnings
 from dronesim.client.osd import SPEED_UNITS, Osd
@@ -14,12 +14,12 @@ from dronesim.client.recording import Recording
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.flight import FlightSound
 from dronesim.client.steering import CAMERA_NAMES, Steerer
-from dronesim.client.theme import Icon
-from dronesim.client.widgets import draw_hint_row
-from dronesim.controls.cockpit import Cockpit
+from dronesim.client.shell.theme import Icon
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.commands import Command
 from dronesim.game.flight import Flight
-from dronesim.game.rivals import Field
+from dronesim.game.rivals import Rivalry
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.profile.settings import Settings
@@ -39,33 +39,33 @@ class FlightScreen(Screen):
     pays_laps = True
     warns_of_gates = True  # A race has its referee's warnings instead.
 
-    def __init__(self, app: App, cockpit: Cockpit, stock: tuple[str, Drone], field: Field | None = None) -> None:
+    def __init__(self, app: App, controller: PlayerController, stock: tuple[str, Drone], field: Rivalry | None = None) -> None:
         """`stock` is the drone's id, and the drone as it came, before the pilot's settings."""
         super().__init__(app)
-        self.cockpit, self.flight = cockpit, cockpit.flight
+        self.controller, self.flight = controller, controller.flight
         self.cameras = CameraManager(self.flight.course, self.flight)
         self.dust = Dust(self.flight.course)
-        self.company = Company(self.flight, field or Field(self.flight.drone))
-        self.companions: list[Companion] = []
+        self.company = Company(self.flight, field or Rivalry(self.flight.drone))
+        self.overlays: list[FlightOverlay] = []
         self.add(self.company)
         self.recording = Recording(app.notices, self.recorded, lambda: self.run_kind)
         self.closing.callback(self.recording.close)
-        self._steerer = Steerer(app.hub)
+        self._steerer = Steerer(app.inputs)
         self.frames = 0
         self.stock = stock
         self._offered: set[int] = set()
-        self.osd = Osd(cockpit, app.hub)
+        self.osd = Osd(controller, app.inputs)
         self._marshal = Marshal(self.flight.course) if self.warns_of_gates and self.flight.course.route else None
         self._spent = False
         self._sound = FlightSound(app.speaker, self.flight)
-        paid = self.pays_laps and not cockpit.autopilot
+        paid = self.pays_laps and not controller.autopilot
         self._earnings = Earnings(self.flight, app.wallet, app.notices) if paid else None
         self._apply(app.settings.current, app.settings.current)
         self.closing.callback(app.settings.subscribe(self._apply))
         self.closing.callback(app.settings.save)
         app.stage.renderer(self.flight.course)
         self.view = self.cameras.follow(0.0)
-        cockpit.listen(self.commands)
+        controller.listen(self.commands)
         for command, observer in {
             Command.RESTART: self.restart,
             Command.RESPAWN: self.respawn,
@@ -77,13 +77,13 @@ class FlightScreen(Screen):
         }.items():
             self.commands.subscribe(command, observer)
 
-    def add(self, companion: Companion) -> None:
-        self.companions.append(companion)
-        self.closing.callback(companion.close)
+    def add(self, overlay: FlightOverlay) -> None:
+        self.overlays.append(overlay)
+        self.closing.callback(overlay.close)
 
     def recorded(self) -> Mapping[str, Flight]:
         """Who is in the replay, the pilot first. With nobody, nothing is recorded."""
-        return {"Autopilot" if self.cockpit.autopilot else "You": self.flight, **self.company.rivals.flights}
+        return {"Autopilot" if self.controller.autopilot else "You": self.flight, **self.company.rivals.flights}
 
     def pause_entries(self) -> list[PauseEntry]:
         """What the pause menu offers for this flight, besides what it always does."""
@@ -95,11 +95,11 @@ class FlightScreen(Screen):
         if self.run_kind == FREE_FLIGHT and self.recorded():
             label = "Stop the clip" if self.recording.clip else "Record a clip"
             entries.append((label, Icon.RECORD, self.recording.toggle_clip))
-        return entries + [entry for companion in self.companions for entry in companion.pause_entries()]
+        return entries + [entry for overlay in self.overlays for entry in overlay.pause_entries()]
 
     def fly(self, seconds: float) -> list[Event]:
         """Move the pilot's drone. A race or a lesson does more here."""
-        return self.cockpit.fly(seconds)
+        return self.controller.fly(seconds)
 
     def update(self, seconds: float) -> None:
         self._offer_wizard()
@@ -116,12 +116,12 @@ class FlightScreen(Screen):
         self._spent = self.flight.state.charge_used >= 1 and (self._spent or self.flight.spent)
         if self._earnings:
             self._earnings.update()
-        for companion in self.companions:
-            companion.update(seconds, events)
+        for overlay in self.overlays:
+            overlay.update(seconds, events)
         self.osd.advance(seconds)
         self._show(events, seconds)
         self._move_camera(seconds)
-        self._sound.update(self.view, events, seconds, [sound for c in self.companions for sound in c.sounds()])
+        self._sound.update(self.view, events, seconds, [sound for c in self.overlays for sound in c.sounds()])
 
     def draw_scene(self) -> None:
         flight = self.flight
@@ -129,7 +129,7 @@ class FlightScreen(Screen):
             self.view = self.cameras.follow(self.app.seconds, paused=True)
         drone = DroneSighting(self.flight.drone, flight.pose, flight.state.rotor_speeds, hidden=self.view.hides_target)
         sweep = self.cameras.sweep if self.app.settings.current.effects.motion_blur else None
-        drones = [drone, *(sighting for companion in self.companions for sighting in companion.sightings())]
+        drones = [drone, *(sighting for overlay in self.overlays for sighting in overlay.sightings())]
         frame = Frame(self.view, drones, flight.next_opening, flight.state.time, dust=self.dust, sweep=sweep)
         self.app.stage.draw(flight.course, frame)
         self.frames += 1
@@ -138,13 +138,13 @@ class FlightScreen(Screen):
         if self.cameras.mode in STEERED_MODES:
             draw_hint_row(canvas, (canvas.width / 2, canvas.height - 150), self._steerer.hints(self.cameras.mode))
         renderer = self.app.stage.renderer(self.flight.course)
-        for companion in self.companions:
-            companion.draw(canvas, renderer, self.view)
+        for overlay in self.overlays:
+            overlay.draw(canvas, renderer, self.view)
         self.osd.draw(canvas, renderer, self.view, self.app.settings.current)
         self.recording.draw(canvas)
 
     def close(self) -> None:
-        self.app.hub.locked = False
+        self.app.inputs.locked = False
 
     def _apply(self, before: Settings, after: Settings) -> None:
         apply.apply_to_flight(before, after, self.flight, self.stock[1], self.stock[0])
@@ -173,16 +173,16 @@ class FlightScreen(Screen):
 
     def _move_camera(self, seconds: float) -> None:
         app, cameras = self.app, self.cameras
-        cameras.zoom.held = app.hub.held(Command.ZOOM)
+        cameras.zoom.held = app.inputs.held(Command.ZOOM)
         self.shows_pointer = cameras.mode in STEERED_MODES
         if cameras.mode in STEERED_MODES:
             cameras.steer(self._steerer.read(app.events, app.window.size[1], seconds), seconds)
         self.view = cameras.follow(seconds)
-        self.cockpit.softening = cameras.zoom.narrowing if app.settings.current.effects.zoom_softens else 1.0
+        self.controller.softening = cameras.zoom.narrowing if app.settings.current.effects.zoom_softens else 1.0
 
     def _next_camera(self) -> None:
         """A pilot's sticks are taken, and a cut in mid-flight would be a crash."""
-        self.cameras.next_mode(tuple(CameraMode) if self.cockpit.autopilot else PILOT_MODES)
+        self.cameras.next_mode(tuple(CameraMode) if self.controller.autopilot else PILOT_MODES)
         self.app.notices.post(f"{CAMERA_NAMES[self.cameras.mode]} camera", topic="camera")
 
     def pause(self) -> None:
@@ -203,20 +203,20 @@ class FlightScreen(Screen):
         coach_flight(self)
 
     def _offer_wizard(self) -> None:
-        for device in set(self.app.hub.wants_wizard) - self._offered:
+        for device in set(self.app.inputs.wants_wizard) - self._offered:
             self._offered.add(device)
             self.app.notices.post("Pause to calibrate the new controller")
 
     def restart(self) -> None:
         self.recording.restart()
-        self.cockpit.restart()
+        self.controller.restart()
         self.dust = Dust(self.flight.course)
-        for companion in self.companions:
-            companion.restart()
+        for overlay in self.overlays:
+            overlay.restart()
         self.cameras.snap()
 
     def respawn(self) -> None:
-        self.cockpit.respawn()
+        self.controller.respawn()
         self.cameras.snap()
 
     def _tilt_camera(self, degrees: float) -> None:

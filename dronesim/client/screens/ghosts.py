@@ -5,18 +5,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.free_flight import start_flight
 from dronesim.client.ghost_sources import FILE_TINTS, TINTS, Sources
 from dronesim.client.osd import clock_text
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.opponents import NOTES
-from dronesim.client.theme import MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
 from dronesim.game.background import giving_way
-from dronesim.game.ghosts import MOST_FILES, Choices, Fetcher, Source, adopt
+from dronesim.game.ghosts import MOST_FILES, GhostChoices, Fetcher, GhostSource, adopt
 from dronesim.game.lineup import stock_of
 from dronesim.pilot.racing.plans import cached_plan
 from dronesim.pilot.racing.skills import Skill
@@ -30,24 +30,24 @@ CARD = 64
 def race_as_ghost(app: App, path: Path) -> None:
     """Choose a replay as a ghost, and fly on its track with its drone. The earliest chosen makes room for it."""
     replay = read_replay(path)
-    before = choices = Choices.load(app.notices.post)
+    before = choices = GhostChoices.load(app.notices.post)
     path = adopt(path, replay.track)
     if len(others := [known for known in choices.files_for(replay.track) if known != path]) == MOST_FILES:
         choices = choices.with_file(replay.track, others[0], chosen=False)
     choices.with_file(replay.track, path).save(before)
     name, stock = stock_of(replay.traces[0].drone)
-    start_flight(app, Plan(replay.track, pilot_drone(app.settings.current, stock, name), stock=(name, stock)))
+    start_flight(app, FlightPlan(replay.track, pilot_drone(app.settings.current, stock, name), stock=(name, stock)))
 
 
 class GhostsScreen(MenuScreen):
     title = "Ghosts"
 
-    def __init__(self, app: App, plan: Plan) -> None:
+    def __init__(self, app: App, plan: FlightPlan) -> None:
         super().__init__(app)
-        self._plan, self._track, self.choices = plan, plan.track, Choices.load(app.notices.post)
+        self._plan, self._track, self.choices = plan, plan.track, GhostChoices.load(app.notices.post)
         course, drone = build_course(plan.track), plan.stock[1] if plan.stock else plan.drone
         self._sources, self.fetcher = Sources(course, drone), Fetcher()
-        self.closing.callback(self.fetcher.call_off)
+        self.closing.callback(self.fetcher.cancel)
         self._lister = self.closing.enter_context(ThreadPoolExecutor(1, "listing"))
         self._list()
         if course.route:
@@ -88,7 +88,7 @@ class GhostsScreen(MenuScreen):
                 self.fetcher.want(source)
                 self._choose(replace(self.choices, skills=tuple(each for each in Skill if each in picked)))
 
-    def _offer(self, ui: Ui, room: Rect, source: Source, note: str, *, selected: bool) -> bool:
+    def _offer(self, ui: Ui, room: Rect, source: GhostSource, note: str, *, selected: bool) -> bool:
         place, fetcher = room.cut_top(CARD), self.fetcher
         activated = ui.card(place, source.name, selected=selected).activated
         if fault := fetcher.fault(source):
@@ -138,7 +138,7 @@ class GhostsScreen(MenuScreen):
 
         self._listing = self._lister.submit(runs)
 
-    def _choose(self, choices: Choices) -> None:
+    def _choose(self, choices: GhostChoices) -> None:
         before, self.choices = self.choices, choices
         choices.save(before)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from dronesim.client.app import App
-from dronesim.client.theme import MUTED
+from dronesim.client.shell.app import App
+from dronesim.client.shell.theme import MUTED
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import WIDTH, Modal
 from dronesim.controls.hints import Hint
@@ -13,7 +13,7 @@ from dronesim.course.checks import check_course
 from dronesim.course.course import build_course
 from dronesim.course.importing import import_track
 from dronesim.course.saving import free_track_name, save_track, user_track_path
-from dronesim.game.track_drone import span_for
+from dronesim.game.lineup import span_for
 from dronesim.storage.errors import InputError
 
 MOST_FINDINGS = 8

@@ -4,9 +4,9 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 
-from dronesim.client.app import App, Screen
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, faded
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, faded
 from dronesim.controls.commands import MenuCommand
 
 Step = tuple[str, Callable[[], object]]

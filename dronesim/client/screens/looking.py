@@ -1,11 +1,11 @@
 """A look around the paused flight, through any camera."""
 
 from dronesim.camera.manager import STEERED_MODES, CameraManager, CameraMode
-from dronesim.client.app import App, Screen
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.steering import CAMERA_NAMES, Steerer
-from dronesim.client.widgets import draw_hint_row
-from dronesim.controls.cockpit import SWITCH_COMMANDS
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import hint
 
@@ -16,7 +16,7 @@ class LookScreen(Screen):
     def __init__(self, app: App, cameras: CameraManager) -> None:
         super().__init__(app, passing=SWITCH_COMMANDS)
         self._cameras, self._mode_before = cameras, cameras.mode
-        self._steerer = Steerer(app.hub)
+        self._steerer = Steerer(app.inputs)
         self._age = 0.0
         cameras.mode = CameraMode.ORBIT
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
@@ -26,14 +26,14 @@ class LookScreen(Screen):
     def update(self, seconds: float) -> None:
         app = self.app
         self._age += seconds
-        self._cameras.zoom.held = app.hub.held(Command.ZOOM)
+        self._cameras.zoom.held = app.inputs.held(Command.ZOOM)
         self._cameras.steer(self._steerer.read(app.events, app.window.size[1], seconds), seconds)
-        app.hub.read_gestures(seconds)  # A radio's way back.
+        app.inputs.read_gestures(seconds)  # A radio's way back.
 
     def draw(self, canvas: Canvas) -> None:
-        hub, mode = self.app.hub, self._cameras.mode
+        inputs, mode = self.app.inputs, self._cameras.mode
         hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
-        hints += [hint(hub, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA), hint(hub, "Back", Command.PAUSE)]
+        hints += [hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA), hint(inputs, "Back", Command.PAUSE)]
         draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, min(1 + HINTS_SHOWN - self._age, 1.0))
 
     def close(self) -> None:

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from dronesim.client.app import App
-from dronesim.client.canvas import RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.free_flight import start_flight
 from dronesim.client.osd import clock_text
-from dronesim.client.plan import Plan
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon
+from dronesim.client.plan import FlightPlan
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
-from dronesim.game.scouting import LINE_SKILL, Scouting
+from dronesim.game.line_search import LINE_SKILL, LineSearchJob
 from dronesim.pilot.racing.plans import MEDALS
 from dronesim.pilot.racing.skills import Skill
 
@@ -23,7 +23,7 @@ NOTES = {
 _MEDAL_OF = {skill: medal for medal, skill in MEDALS.items()}
 
 
-def fly_with_opponents(app: App, plan: Plan) -> None:
+def fly_with_opponents(app: App, plan: FlightPlan) -> None:
     """At once, unless somebody has yet to learn the course."""
     wanted = app.settings.current.opponents
     if not plan.track.route or not (wanted.skills or wanted.racing_line):
@@ -38,24 +38,24 @@ class OpponentsScreen(MenuScreen):
 
     title = "Opponents"
 
-    def __init__(self, app: App, plan: Plan, *, waiting: bool = False) -> None:
+    def __init__(self, app: App, plan: FlightPlan, *, waiting: bool = False) -> None:
         super().__init__(app)
         self._plan, self._waiting, chosen = plan, waiting, app.settings.current.opponents
         needed = {*chosen.skills, *[LINE_SKILL] * chosen.racing_line} if waiting else set(Skill)
         skills = [skill for skill in Skill if skill in needed and plan.track.route]
-        self.scouting = Scouting(plan.stock[1] if plan.stock else plan.drone, build_course(plan.track), skills)
-        self.closing.callback(self.scouting.call_off)
+        self.search = LineSearchJob(plan.stock[1] if plan.stock else plan.drone, build_course(plan.track), skills)
+        self.closing.callback(self.search.cancel)
 
     def update(self, seconds: float) -> None:
-        if failure := self.scouting.failure:
+        if failure := self.search.failure:
             self.leave()
             raise failure
-        if self._waiting and self.scouting.done:
+        if self._waiting and self.search.done:
             self._fly()
 
     def build(self, ui: Ui, area: Rect) -> None:
         settings, chosen = self.app.settings, self.app.settings.current.opponents
-        learning = "" if self.scouting.done else "  ·  They are learning this course. That is needed only once."
+        learning = "" if self.search.done else "  ·  They are learning this course. That is needed only once."
         ui.label(area.cut_top(26), f"{self._plan.track.name}  ·  {self._plan.drone.name}{learning}", 17, MUTED)
         line, go = area.cut_bottom(48).columns(2, 1)
         for skill, place in zip(Skill, area.rows(*[1] * len(Skill)), strict=True):
@@ -64,7 +64,7 @@ class OpponentsScreen(MenuScreen):
                 settings.edit("opponents", skills=tuple(each for each in Skill if each in picked))
         if ui.toggle(line, "Draw the racing line", chosen.racing_line) != chosen.racing_line:
             settings.edit("opponents", racing_line=not chosen.racing_line)
-        ready = {*chosen.skills, *[LINE_SKILL] * chosen.racing_line} <= set(self.scouting.plans)
+        ready = {*chosen.skills, *[LINE_SKILL] * chosen.racing_line} <= set(self.search.plans)
         if ui.button(go, "Fly" if ready else "Fly with those ready", icon=Icon.PLAY, primary=True, key="go"):
             self._fly()
 
@@ -72,7 +72,7 @@ class OpponentsScreen(MenuScreen):
         activated = ui.card(place, skill.title(), selected=selected).activated
         room = place.centred(place.width - 40, 58)
         room.cut_right(34)
-        figure, plan = room.cut_right(230), self.scouting.plans.get(skill)
+        figure, plan = room.cut_right(230), self.search.plans.get(skill)
         ui.label(room.cut_top(32, 2), skill.title(), 27, WHITE, Face.DISPLAY)
         ui.label(room, NOTES[skill], 17, MUTED)
         if plan:
@@ -86,8 +86,8 @@ class OpponentsScreen(MenuScreen):
             )
             medal = f"{_MEDAL_OF[skill].title()} medal lap" if skill in _MEDAL_OF else "Best lap"
             ui.label(figure, medal if plan.lap else "It flies the safe one", 16, ACCENT, Face.BOLD, RIGHT)
-        elif skill in self.scouting.shares:
-            share = self.scouting.shares[skill]
+        elif skill in self.search.shares:
+            share = self.search.shares[skill]
             ui.label(
                 figure.cut_top(32, 8), f"Learning: {share:.0%}" if share else "Getting ready", 17, MUTED, align=RIGHT
             )
@@ -97,4 +97,4 @@ class OpponentsScreen(MenuScreen):
     def _fly(self) -> None:
         chosen = self.app.settings.current.opponents
         self.leave()
-        start_flight(self.app, replace(self._plan, field=self.scouting.field(chosen.skills, line=chosen.racing_line)))
+        start_flight(self.app, replace(self._plan, field=self.search.field(chosen.skills, line=chosen.racing_line)))

@@ -1,7 +1,7 @@
 """The flight, held still: the ways on from it, its laps, and the list of controls."""
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, LEFT, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT
 from dronesim.client.companion import PauseEntry
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
@@ -9,9 +9,9 @@ from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.looking import LookScreen
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.title import TitleScreen
-from dronesim.client.theme import GOOD, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.shell.theme import GOOD, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
-from dronesim.client.widgets import draw_keycaps, keycaps_width
+from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, all_hints, hint
 
@@ -31,7 +31,7 @@ class PauseScreen(MenuScreen):
         self.commands.subscribe(Command.RESTART, self._restart)
 
     def hints(self) -> list[Hint]:
-        return [*super().hints(), hint(self.app.hub, "Quit", MenuCommand.QUIT)]
+        return [*super().hints(), hint(self.app.inputs, "Quit", MenuCommand.QUIT)]
 
     def build(self, ui: Ui, area: Rect) -> None:
         buttons, laps, controls = area.columns(27, 30, 43)
@@ -44,7 +44,7 @@ class PauseScreen(MenuScreen):
         self._draw_controls(ui, ui.panel(controls))
 
     def _entries(self) -> list[PauseEntry]:
-        app, waiting = self.app, self.app.hub.wants_wizard
+        app, waiting = self.app, self.app.inputs.wants_wizard
         calibrate = ("Calibrate", WARNING_ICON, lambda: app.push(WizardScreen(app, waiting.popleft())))
         below, main_menu = self._flying.returns_to, ("Main menu", Icon.HOME, lambda: TitleScreen.open(app))
         return [
@@ -75,11 +75,11 @@ class PauseScreen(MenuScreen):
             ui.label(row, clock_text(lap), 20, colour, Face.BOLD, RIGHT)
 
     def _draw_controls(self, ui: Ui, room: Rect) -> None:
-        hub = self.app.hub
-        hints = [*all_hints(hub, self._flight.mode), hint(hub, "Pause", Command.PAUSE)]
+        inputs = self.app.inputs
+        hints = [*all_hints(inputs, self._flight.mode), hint(inputs, "Pause", Command.PAUSE)]
         hints = [control for control in hints if all(control.controls)]
         ui.heading(room.cut_top(20), "Controls")
-        ui.label(room.cut_top(28), hub.source.name, 23, WHITE, Face.DISPLAY)
+        ui.label(room.cut_top(28), inputs.source.name, 23, WHITE, Face.DISPLAY)
         for index, row in ui.rows(room, "controls", len(hints), LINE - 8):
             caps = row.cut_right(keycaps_width(ui.canvas, hints[index].controls))
             draw_keycaps(ui.canvas, (caps.x, caps.centre[1]), hints[index].controls)
@@ -87,4 +87,4 @@ class PauseScreen(MenuScreen):
 
     def _restart(self) -> None:
         self.leave()
-        self.app.hub.dispatcher.dispatch([Command.RESTART])
+        self.app.inputs.dispatcher.dispatch([Command.RESTART])

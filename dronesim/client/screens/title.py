@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.backdrop import Backdrop
-from dronesim.client.canvas import CENTRE, LEFT, RIGHT
+from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT
 from dronesim.client.ghosts import ghosts_summary
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
 from dronesim.client.screens.ghosts import GhostsScreen
@@ -18,7 +18,7 @@ from dronesim.client.screens.shop import ShopScreen
 from dronesim.client.screens.shop.pieces import balance_text
 from dronesim.client.screens.workbench import open_workbench
 from dronesim.client.selection import chosen_plan
-from dronesim.client.theme import ACCENT, INK, MUTED, PAD_ICON, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, PAD_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN
 from dronesim.controls.commands import MenuCommand
@@ -94,7 +94,7 @@ class TitleScreen(MenuScreen):
     def __init__(self, app: App) -> None:
         super().__init__(app)
         self._told: set[str] = set()
-        self.plan: Plan = chosen_plan(app.settings.current, self._warn)
+        self.plan: FlightPlan = chosen_plan(app.settings.current, self._warn)
         self.ghosts: str = ""
         self._backdrop: Backdrop | None = None
         self.commands.subscribe(MenuCommand.QUIT, self.back)
@@ -171,7 +171,7 @@ class TitleScreen(MenuScreen):
             self._offer(ui, column.cut_top(34, 4), entry, LEFT, 18)
         for entry, cell in zip(PLACES, strip.columns(*[1] * len(PLACES), gap=GAP), strict=True):
             self._offer(ui, cell, entry, CENTRE, 18)
-        status = f"{self.app.hub.source.name}   ·   {balance_text(self.app.wallet)}"
+        status = f"{self.app.inputs.source.name}   ·   {balance_text(self.app.wallet)}"
         status = canvas.shortened(status, 600, 17)
         width = canvas.measure(status, 17) + 32
         canvas.box((page.right - width, 20), (width, 34), faded(INK, 0.72), 17)

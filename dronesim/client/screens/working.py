@@ -5,9 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, TypeVar
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.game.background import CalledOffError, giving_way
 from dronesim.storage.errors import InputError

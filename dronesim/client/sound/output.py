@@ -7,8 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
-from dronesim.client.sdl_video import library
+from dronesim.client.shell.sdl_video import library
 from dronesim.client.sound.timbres import RATE, Samples
+from dronesim.storage.jobs import Job
 
 BLOCK = 512  # Samples that the device takes at a time.
 RETRY_SECONDS = 3.0
@@ -39,9 +40,8 @@ class Output:
         """`prepare` runs on that thread once a device is found, and before it is used."""
         self._sdl = library()
         self._device = self._queued = 0
-        self._in_use, self._closing = threading.Lock(), threading.Event()
-        self._keeper = threading.Thread(target=self._keep, args=(prepare,), name="sound device", daemon=True)
-        self._keeper.start()
+        self._in_use = threading.Lock()
+        self._keeper = Job("sound device", lambda job: self._keep(prepare, job.cancelled), service=True)
 
     @property
     def ready(self) -> bool:
@@ -64,26 +64,26 @@ class Output:
                 sdl.SDL_UnlockAudioDevice(device)
 
     def close(self) -> None:
-        self._closing.set()
-        self._keeper.join(2.0)  # A sound server that hangs must not keep the game from ending.
+        self._keeper.cancel()
+        self._keeper.wait(2.0)  # A sound server that hangs must not keep the game from ending.
 
-    def _keep(self, prepare: Callable[[], object]) -> None:
+    def _keep(self, prepare: Callable[[], object], closing: threading.Event) -> None:
         _hush_alsa()
-        while (sdl := self._sdl) and not self._closing.is_set():
+        while (sdl := self._sdl) and not closing.is_set():
             if sdl.SDL_InitSubSystem(_INIT_AUDIO) == 0:
                 spec = _Spec(RATE, _FLOAT32, 2, samples=BLOCK)
                 if device := sdl.SDL_OpenAudioDevice(None, 0, ctypes.byref(spec), None, 0):
                     prepare()
-                    self._lend(sdl, device)
+                    self._lend(sdl, device, closing)
                     sdl.SDL_CloseAudioDevice(device)
                 sdl.SDL_QuitSubSystem(_INIT_AUDIO)
-            self._closing.wait(RETRY_SECONDS)
+            closing.wait(RETRY_SECONDS)
 
-    def _lend(self, sdl: ctypes.CDLL, device: int) -> None:
+    def _lend(self, sdl: ctypes.CDLL, device: int, closing: threading.Event) -> None:
         """Until the game ends or the device is unplugged."""
         sdl.SDL_PauseAudioDevice(device, 0)
         self._device = device
-        while sdl.SDL_GetAudioDeviceStatus(device) == _PLAYING and not self._closing.wait(RETRY_SECONDS / 6):
+        while sdl.SDL_GetAudioDeviceStatus(device) == _PLAYING and not closing.wait(RETRY_SECONDS / 6):
             pass
         with self._in_use:
             self._device = self._queued = 0

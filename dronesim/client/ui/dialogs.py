@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
-from dronesim.client.app import App
-from dronesim.client.canvas import Canvas
-from dronesim.client.theme import ACCENT, INK, WHITE, Face, faded
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, faded
 from dronesim.client.ui.layout import Rect
 from dronesim.client.ui.page import Page
 from dronesim.client.ui.widgets import Ui

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from dronesim.client.canvas import Canvas, Point
-from dronesim.client.theme import ACCENT, WHITE, faded
+from dronesim.client.shell.canvas import Canvas, Point
+from dronesim.client.shell.theme import ACCENT, WHITE, faded
 from dronesim.client.ui.gestures import DIRECTIONS, Gesture
 from dronesim.client.ui.layout import GAP, ROW, Rect
 from dronesim.controls.commands import MenuCommand

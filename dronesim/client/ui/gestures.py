@@ -8,10 +8,10 @@ from functools import partial
 
 import pygame
 
-from dronesim.client.canvas import Point
+from dronesim.client.shell.canvas import Point
 from dronesim.controls.commands import MenuCommand
 from dronesim.controls.dispatcher import Context
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 
 DIRECTIONS = (MenuCommand.UP, MenuCommand.DOWN, MenuCommand.LEFT, MenuCommand.RIGHT)
 REPEAT_AFTER, REPEAT_EVERY = 0.35, 0.06  # s.
@@ -42,11 +42,11 @@ class Gesture:
 
 
 class Gestures:
-    def __init__(self, hub: Hub, context: Context) -> None:
+    def __init__(self, inputs: InputManager, context: Context) -> None:
         self.pointer: Point | None = None
         self.by_stick = False
         self.origin: Point = (0.0, 0.0)  # Where a stick's pointer appears: on the widget in focus.
-        self._hub = hub
+        self._inputs = inputs
         self._next = Gesture()
         self._waiting: deque[Press | MenuCommand] = deque(maxlen=MOST_WAITING)
         self._mouse_down = False
@@ -83,7 +83,7 @@ class Gestures:
 
     def read_sticks(self, seconds: float, bounds: Point) -> bool:
         """Return whether the pilot has yawed left, which means back."""
-        sticks = self._hub.menu_sticks()
+        sticks = self._inputs.menu_sticks()
         reach = math.hypot(sticks.roll, sticks.pitch)
         if not self._centred:
             self._centred = max(reach, abs(sticks.yaw)) < 2 * DEAD_BAND
@@ -100,7 +100,7 @@ class Gestures:
 
     def advance(self, seconds: float) -> None:
         self._next.seconds += seconds
-        if self._repeating is None or not self._hub.held(self._repeating):
+        if self._repeating is None or not self._inputs.held(self._repeating):
             self._repeating = None
             return
         self._repeat_in -= min(seconds, 0.1)
@@ -111,7 +111,7 @@ class Gestures:
     def take(self) -> Gesture:
         gesture, self._next = self._next, Gesture()
         gesture.pointer = self.pointer
-        gesture.down = self._yaw > 0 or self._hub.held(MenuCommand.ACCEPT) if self.by_stick else self._mouse_down
+        gesture.down = self._yaw > 0 or self._inputs.held(MenuCommand.ACCEPT) if self.by_stick else self._mouse_down
         action = self._waiting.popleft() if self._waiting else None
         if isinstance(action, Press):
             gesture.pointer, gesture.pressed = action.at, True

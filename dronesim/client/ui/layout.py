@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from dronesim.client.canvas import Point
+from dronesim.client.shell.canvas import Point
 
 ROW, GAP = 42.0, 8.0
 

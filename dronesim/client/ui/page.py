@@ -1,15 +1,15 @@
 """A screen made of widgets: it feeds them input, and draws the hint bar and the stick's pointer."""
 
-from dronesim.client.app import App, Screen
-from dronesim.client.canvas import Canvas, units
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import Canvas, units
 from dronesim.client.sound.cues import Cue
-from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Face, faded
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Face, faded
 from dronesim.client.ui.gestures import Gesture, Gestures
 from dronesim.client.ui.layout import Rect
 from dronesim.client.ui.widgets import Question, Ui
-from dronesim.client.widgets import draw_keycaps
+from dronesim.client.shell.drawing import draw_keycaps
 from dronesim.controls.bindings import label_for
-from dronesim.controls.cockpit import SWITCH_COMMANDS
+from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.commands import MenuCommand
 from dronesim.controls.hints import Hint, hint
 from dronesim.controls.profile import DeviceKind
@@ -26,7 +26,7 @@ class Page(Screen):
     def __init__(self, app: App) -> None:
         super().__init__(app, passing=SWITCH_COMMANDS)
         self.ui = Ui(self.ask)
-        self.gestures = Gestures(app.hub, self.commands)
+        self.gestures = Gestures(app.inputs, self.commands)
         self.age = 0.0
         self.commands.subscribe(MenuCommand.BACK, lambda: self.back())
 
@@ -48,18 +48,18 @@ class Page(Screen):
         self.app.push(TextEntry(self.app, question))
 
     def hints(self) -> list[Hint]:
-        hub = self.app.hub
-        if hub.link_lost:
-            keys = hub.keyboard.bindings
+        inputs = self.app.inputs
+        if inputs.link_lost:
+            keys = inputs.keyboard.bindings
             move = Hint(("Up", "Down", "Left", "Right"), "Move")
             select = Hint((label_for(keys, MenuCommand.ACCEPT),), "Select")
             back = Hint((label_for(keys, MenuCommand.BACK),), self.back_label)
-        elif hub.source.kind is DeviceKind.RADIO and self.stick_pointer:
+        elif inputs.source.kind is DeviceKind.RADIO and self.stick_pointer:
             move = Hint(("Roll", "Pitch"), "Point")
             select, back = Hint(("Yaw right",), "Select"), Hint(("Yaw left",), self.back_label)
         else:
-            move = Hint(("D-pad",) if hub.source.kind is DeviceKind.PAD else ("Up", "Down", "Left", "Right"), "Move")
-            select, back = hint(hub, "Select", MenuCommand.ACCEPT), hint(hub, self.back_label, MenuCommand.BACK)
+            move = Hint(("D-pad",) if inputs.source.kind is DeviceKind.PAD else ("Up", "Down", "Left", "Right"), "Move")
+            select, back = hint(inputs, "Select", MenuCommand.ACCEPT), hint(inputs, self.back_label, MenuCommand.BACK)
         return [move, select, back]
 
     def shown(self) -> None:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas, Point
-from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Colour, Face, faded
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui.layout import Rect
 
 Span = tuple[float, float]

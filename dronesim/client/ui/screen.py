@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pygame
 
-from dronesim.client.theme import ACCENT, INK, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, Icon, faded
 from dronesim.client.ui.dialogs import Action, Dialog
 from dronesim.client.ui.layout import Rect
 from dronesim.client.ui.page import MARGIN, Page
@@ -42,7 +42,7 @@ class MenuScreen(Page):
 
     def listen(self, seconds: float) -> None:
         super().listen(seconds)
-        self.interruptible = self.stick_pointer and not (self.app.hub.calibrating or self.app.hub.capture)
+        self.interruptible = self.stick_pointer and not (self.app.inputs.calibrating or self.app.inputs.capture)
         for event in self.app.events:
             if event.type == pygame.DROPFILE:
                 self.file_dropped(Path(event.file))

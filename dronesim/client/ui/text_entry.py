@@ -4,8 +4,8 @@ from contextlib import suppress
 
 import pygame
 
-from dronesim.client.app import App
-from dronesim.client.theme import ACCENT, BAD, INK, WHITE, Face, Icon, faded
+from dronesim.client.shell.app import App
+from dronesim.client.shell.theme import ACCENT, BAD, INK, WHITE, Face, Icon, faded
 from dronesim.client.ui.dialogs import Action, Modal
 from dronesim.client.ui.gestures import REPEAT_AFTER, REPEAT_EVERY
 from dronesim.client.ui.layout import Rect

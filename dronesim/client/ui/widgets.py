@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from dronesim.client.canvas import CENTRE, LEFT, RIGHT
-from dronesim.client.theme import ACCENT, INK, MUTED, SLATE, WHITE, Colour, Face, Icon, blend, faded
+from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, SLATE, WHITE, Colour, Face, Icon, blend, faded
 from dronesim.client.ui.focus import Surface, Widget
 from dronesim.client.ui.layout import Rect
 from dronesim.controls.commands import MenuCommand

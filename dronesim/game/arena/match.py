@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from dronesim.course.track import Start
 
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, spot_of
 from dronesim.game.arena.shots import SHOT_SPEED, Gun, Shot, Vector, target_radius
-from dronesim.game.bumps import BEAT_TICKS
+from dronesim.game.collisions import BEAT_TICKS
 from dronesim.game.flight import Flight
 from dronesim.physics.state import Floats, heading_attitude, tilt_of
 from dronesim.pilot.duel import Rival
-from dronesim.pilot.duel_ground import Ground
+from dronesim.pilot.nav_graph import NavGraph
 from dronesim.rules.arena import Limits, Scorer
 
 GO_TICK = 3000
@@ -55,12 +56,12 @@ class Fighter:
 
 
 class Match:
-    """Whoever flies the drones reports each with `flown`, and keeps the sticks from one that has a `back`."""
+    """The fighting in one match. Each drone is reported with `flown`; one that has a `back` must have no sticks."""
 
     def __init__(
-        self, flights: Sequence[Flight], names: Sequence[str], limits: Limits, ground: Ground, seed: int
+        self, flights: Sequence[Flight], names: Sequence[str], limits: Limits, ground: NavGraph, seed: int, starts: Sequence[Start] = ()
     ) -> None:
-        """Each drone waits in the air at its track's start."""
+        """Each drone waits in the air at its start, which is its track's unless `starts` are given."""
         self.scorer, self.ground = Scorer(names, limits), ground
         self.fighters = [Fighter(f, target_radius(f.drone), math.radians(f.drone.camera_tilt)) for f in flights]
         self.shots: list[Shot] = []
@@ -69,17 +70,18 @@ class Match:
         self._paths: dict[int, list[tuple[Shot, Vector]]] = {}  # Where the shots are, at the beats asked for.
         self._news: list[News] = []
         self._told = self.tally
-        for flight in flights:
-            _put(flight, np.array(flight.course.pad), math.radians(flight.course.track.start.yaw))
+        starts = starts or [Start(flight.course.pad, flight.course.track.start.yaw) for flight in flights]
+        for flight, start in zip(flights, starts, strict=True):
+            _put(flight, np.array(start.position), math.radians(start.yaw))
 
     @property
     def tally(self) -> Tally:
         return Tally(self.scorer.scores, self.scorer.ended)
 
-    def take_news(self, *, remind: bool = False) -> list[News]:
-        """It ends with the scores if they have changed, or to `remind` whoever missed them."""
+    def take_news(self) -> list[News]:
+        """What has happened since the last call. It ends with the scores, if they have changed."""
         news, self._news = self._news, []
-        if (tally := self.tally) != self._told or remind:
+        if (tally := self.tally) != self._told:
             self._told = tally
             news.append(tally)
         return news

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dronesim.course.solids import Solids
 from dronesim.flight.block import TICKS_PER_SECOND
-from dronesim.game.bumps import BEAT_TICKS
+from dronesim.game.collisions import BEAT_TICKS
 from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import Floats, Pose
@@ -17,6 +17,19 @@ SHOT_SPEED, SHOT_RANGE = 90.0, 72.0
 RELOAD_TICKS = 140
 _PER_TICK = SHOT_SPEED / TICKS_PER_SECOND
 _CALIBRE = 0.004  # m, as a radius: under a landed whoop's height, and over half the shortest step of a sweep.
+
+
+# A flight's buttons are one number. From 1 up, the trigger is held and the picture of the target is so many ticks old.
+REWINDS = (50, 70, 90, 110, 135, 160, 190, 220, 255, 290, 330, 375, 425, 480)
+GIVE_UP = 15
+
+
+def trigger_buttons(rewind: float) -> int:
+    return 1 + min(range(len(REWINDS)), key=lambda step: abs(REWINDS[step] - rewind))
+
+
+def rewind_of(buttons: int) -> int | None:
+    return REWINDS[buttons - 1] if 0 < buttons <= len(REWINDS) else None
 
 
 def target_radius(drone: Drone) -> float:

@@ -1,13 +1,26 @@
 """A pilot with no window, who flies through the same sticks and the same wire as a person."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from dronesim.flight.sticks import Sticks
+from dronesim.game.arena.shots import SHOT_SPEED
+from dronesim.game.arena.view import MatchView
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.prediction import PredictedFlight
+from dronesim.physics.hull import hull_radius
+from dronesim.pilot.duel import Duellist, Rival
+from dronesim.pilot.nav_graph import NavGraph
+
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
 from dronesim.game.race_pilots import starting_at
-from dronesim.net.client.gunner import Gunner
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.prediction import PredictedFlight
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import Phase
+from dronesim.rules.arena import Limits
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.pilot import PilotMaker
 from dronesim.rules.start import go_time
@@ -18,9 +31,9 @@ _RETRY_SECONDS = 0.5
 class Bot:
     """It readies itself and flies. As the host, it starts a heat once `wait_for` pilots are in and all are ready."""
 
-    _hands: "Gunner | _Racer"
+    _pilot: "Gunner | _Racer"
 
-    def __init__(self, session: Session, wait_for: int = 1, pilot: PilotMaker = Autopilot) -> None:
+    def __init__(self, session: RoomClient, wait_for: int = 1, pilot: PilotMaker = Autopilot) -> None:
         self.session, self.wait_for, self._maker = session, wait_for, pilot
         self.flown: int | None = None  # The number of the last heat that it was entered in.
         self._heat: ClientHeat | None = None
@@ -61,10 +74,10 @@ class Bot:
         if heat is not self._heat:
             self._heat, heat.minds_flight = heat, False
             arena = heat.briefing.settings.mode == "arena"
-            self._hands = Gunner(heat, flight) if arena else _Racer(heat, flight, self._maker)
+            self._pilot = Gunner(heat, flight) if arena else _Racer(heat, flight, self._maker)
             heat.loaded()
         for _ in range(int(min(max(flight.lag, 0.0), 1.0) * TICKS_PER_SECOND) // PILOT_TICKS):
-            self._hands.fly(PILOT_TICKS)
+            self._pilot.fly(PILOT_TICKS)
 
 
 class _Racer:
@@ -82,3 +95,34 @@ class _Racer:
             self._pilot, self._respawns = self._seat(flight.drone, flight.course, flight.mode), flight.respawns
         sticks = Sticks(throttle=0.5) if flight.held else self._pilot.sticks(flight.state, flight.timer.next_index)
         flight.step(sticks, ticks)
+
+
+
+
+class Gunner:
+    """A bot's pilot in the arena. It knows only what a client is told, and has the skill that the host chose."""
+
+    def __init__(self, heat: ClientHeat, flight: PredictedFlight) -> None:
+        self._match, self._flight, self._skill = MatchView(heat, Limits.of(heat.briefing.settings.options)), flight, heat.briefing.settings.ai_skill
+        self._heat = heat
+        self._graph = NavGraph(heat.course, hull_radius(flight.drone))
+        self._random = np.random.default_rng([heat.briefing.seed, heat.slot or 0])
+        self._pilot: Duellist | None = None
+
+    def fly(self, ticks: int) -> None:
+        match, flight = self._match, self._flight
+        if not match.in_play:
+            self._pilot = None
+        elif not self._pilot:
+            self._pilot = Duellist(
+                flight.drone, flight.mode, self._graph, self._skill, self._rivals, SHOT_SPEED, self._random
+            )
+        sticks = self._pilot.sticks(flight.state, 0) if self._pilot else Sticks()
+        match.press(bool(self._pilot and self._pilot.firing))
+        flight.step(sticks, ticks)
+        match.advance(self._heat.take_events())
+
+    def _rivals(self) -> list[Rival]:
+        """A shot is judged against the picture, so the picture counts as the present."""
+        tick = self._flight.simulation.tick
+        return [Rival(other.slot, replace(other.state, tick=tick)) for other in self._match.targets]

@@ -13,12 +13,13 @@ from dronesim.net.identity import short_fingerprint
 from dronesim.net.link import SILENCE_SECONDS, Link
 from dronesim.net.messages import VERSION, Hello, Message, Reason, Refused, Welcome
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Job
 
 _UNATTENDED_SECONDS = 0.25
 _MOST_UNREAD = 20_000
 
 
-class Status(StrEnum):
+class ConnectionStatus(StrEnum):
     CONNECTING = "connecting"
     CHANGED = "changed"  # The certificate is not the one pinned. Nothing has been sent, and nothing will be.
     OPEN = "open"
@@ -42,7 +43,7 @@ class Connection:
         silence: float = SILENCE_SECONDS,
         minded: bool = True,
     ) -> None:
-        self.address, self.status, self.clock = address, Status.CONNECTING, clock
+        self.address, self.status, self.clock = address, ConnectionStatus.CONNECTING, clock
         self.problem = ""  # Why it is closed or changed, as a sentence.
         self.welcome: Welcome | None = None
         self.refusal: Refused | None = None
@@ -55,9 +56,9 @@ class Connection:
         if address.numeric:
             self._resolve()
         else:
-            threading.Thread(target=self._resolve, name="resolving", daemon=True).start()
+            Job("resolving", lambda _: self._resolve(), service=True)
         if minded:
-            threading.Thread(target=self._mind, name="connection", daemon=True).start()
+            Job("connection", lambda _: self._mind(), service=True)
 
     @property
     def ended(self) -> bool:
@@ -88,7 +89,7 @@ class Connection:
 
     def post(self, message: Message) -> None:
         with self._lock:
-            if self.link and self.status is Status.OPEN:
+            if self.link and self.status is ConnectionStatus.OPEN:
                 self.link.post(message)
 
     def receive(self) -> list[Message]:
@@ -103,7 +104,7 @@ class Connection:
             link.inbox.clear()
             messages = [message for message in arrived if not self._is_greeting(message)]
             if link.ended is not None:
-                begun = "Disconnected from" if self.status is Status.OPEN else "Cannot reach"
+                begun = "Disconnected from" if self.status is ConnectionStatus.OPEN else "Cannot reach"
                 self.close(f"{begun} {self.address}: {link.ended}")
             return messages if self.welcome else []
 
@@ -112,7 +113,7 @@ class Connection:
             if self._endpoint and not self.ended:
                 self._endpoint.transmit(self.clock())
 
-    def close(self, problem: str = "", status: Status = Status.CLOSED) -> None:
+    def close(self, problem: str = "", status: ConnectionStatus = ConnectionStatus.CLOSED) -> None:
         with self._lock:
             if self.ended:
                 return
@@ -160,7 +161,7 @@ class Connection:
                 f" {short_fingerprint(shown)}. The server was set up anew, or someone is posing as it"
             )
             log.transport.warning("%s", text)
-            self.close(text, Status.CHANGED)
+            self.close(text, ConnectionStatus.CHANGED)
             return
         if self._pin and shown != pinned:
             self._book.pin(self.address, shown)
@@ -169,8 +170,8 @@ class Connection:
             link.send(message)
 
     def _is_greeting(self, message: Message) -> bool:
-        if isinstance(message, Welcome) and self.status is Status.CONNECTING and self._held is None:
-            self.welcome, self.status = message, Status.OPEN
+        if isinstance(message, Welcome) and self.status is ConnectionStatus.CONNECTING and self._held is None:
+            self.welcome, self.status = message, ConnectionStatus.OPEN
         elif isinstance(message, Refused) and message.reason is Reason.VERSION:
             self.refusal = message
             self.close(message.text)

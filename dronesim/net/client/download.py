@@ -13,6 +13,7 @@ from dronesim.replay.reader import parse_replay
 from dronesim.replay.writer import described
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Job
 
 _SOURCE = "the race's replay"
 _PART_SECONDS = 0.1  # Asking oftener would use up the quota of messages.
@@ -26,7 +27,7 @@ class Download:
         self.path: Path | None = None
         self._connection, self._jobs, self._wanted_path = connection, jobs, path
         self._content, self._ask_at = bytearray(), connection.clock()
-        self._asked, self._saving = False, list[Future[Path]]()
+        self._asked, self._saving = False, list[Job[Path]]()
 
     @property
     def done(self) -> bool:
@@ -42,12 +43,13 @@ class Download:
             return
         self.share = len(self._content) / part.total
         if len(self._content) == part.total:
-            self._saving.append(self._jobs.submit(self._save, bytes(self._content)))
+            content = bytes(self._content)
+            self._saving.append(Job("replay", lambda _: self._save(content), self._jobs))
             self._content.clear()
 
     def advance(self) -> None:
         now = self._connection.clock()
-        if self._saving and self._saving[0].done():
+        if self._saving and self._saving[0].done:
             try:
                 self.path = self._saving.pop().result()
             except InputError as error:

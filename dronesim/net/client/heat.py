@@ -1,6 +1,8 @@
 """A heat as one client has it: the clock, its own drone, the others, and the standings."""
 
 import math
+from dronesim.game.session import Result
+from dronesim.net import log
 from collections import deque
 from collections.abc import Callable
 
@@ -16,10 +18,10 @@ from dronesim.net.client.prediction import PredictedFlight
 from dronesim.net.client.remote import RemoteDrone
 from dronesim.net.codec import WireError
 from dronesim.net.entries import drone_of
-from dronesim.net.field import flight_of
+from dronesim.net.entries import flight_of
 from dronesim.net.moves import MOVES_PER_DATAGRAM
-from dronesim.net.sightings import CameraState, pack_camera, unpack_cameras, unpack_sightings
-from dronesim.net.states import pack_check
+from dronesim.net.snapshots import CameraState, pack_camera, unpack_cameras, unpack_entities
+from dronesim.net.corrections import pack_check
 from dronesim.physics.hull import resting_height
 from dronesim.physics.state import Pose, heading_attitude
 from dronesim.rules.standings import Board
@@ -32,12 +34,13 @@ _MOST_DATAGRAMS = 4  # At one sending.
 
 
 class ClientHeat:
-    """Making one builds the course, so the session does that off the game's loop."""
+    """A `SessionView` over a connection. Making one builds the course, so that is done off the game's loop."""
 
-    def __init__(
-        self, connection: Connection, briefing: m.Briefing, track: Track, you: int, notify: Callable[[str], object]
-    ) -> None:
-        self.briefing, self.track = briefing, track
+    live = True
+
+    def __init__(self, connection: Connection, briefing: m.Briefing, track: Track, you: int) -> None:
+        self.briefing, self.track, self.seed = briefing, track, briefing.seed
+        self.participants: Sequence[Participant] = participants_of(briefing)
         self.slot = next((slot for slot, each in enumerate(briefing.entrants) if each.member == you), None)
         self.others = {
             slot: self._remote(slot, each) for slot, each in enumerate(briefing.entrants) if slot != self.slot
@@ -46,10 +49,10 @@ class ClientHeat:
         self.course = self.flight.course if self.flight else build_course(track)
         self.flying = self.flight is not None  # Until the pilot retires, or the server retires the pilot.
         self.board: Board | None = None
-        self.bumps: deque[m.Bumped] = deque(maxlen=64)  # These two are for the screen to take.
-        self.happenings: deque[bytes] = deque(maxlen=4096)
-        self.extra = b""  # From the newest snapshot,
-        self.extra_tick = -1  # and its tick.
+        self.result: Result | None = None
+        self.observers: list[Callable[[Sequence[GameEvent]], object]] = []
+        self._events: deque[GameEvent] = self.flight.events if self.flight else deque(maxlen=MOST_EVENTS)
+        self._snapshot_tick = -1
         self.camera: CameraState | None = None  # The screen sets it, for those who watch this pilot.
         self.minds_flight = True  # Flies on when nobody advances the flight, as under a pause menu.
         self._connection, self._begin = connection, math.inf
@@ -59,7 +62,7 @@ class ClientHeat:
         self._corrections: list[m.Correction] = []
         self._polled_at, self._prompted = connection.clock(), False
         if self.flight:
-            self.flight.heat_time, self.flight.notify = lambda: self.time, notify
+            self.flight.heat_time = lambda: self.time
             self.flight.modes = briefing.settings.flight_modes
 
     @property
@@ -91,13 +94,41 @@ class ClientHeat:
             case m.Correction():
                 self._corrections.append(message)
             case m.Bumped() if max(message.slots) < len(self.briefing.entrants):
-                self.bumps.append(message)
+                self._events.append(Collided(message.slots, message.position, message.speed))
             case m.Happening():
-                self.happenings.append(message.data)
-            case m.Snapshot() if message.tick > self.extra_tick:
+                self._take_news(message.data)
+            case m.Snapshot() if message.tick > self._snapshot_tick:
                 self._see(message)
 
-    def advance(self) -> None:
+    def advance(self, seconds: float, sticks: Sticks) -> list[GameEvent]:
+        if self.flying and self.flight:
+            self.flight.advance(seconds, sticks)
+            self._send_moves(self.flight)
+        return self.take_events()
+
+    def take_events(self) -> list[GameEvent]:
+        events = list(self._events)
+        self._events.clear()
+        for observer in self.observers:
+            observer(events)
+        return events
+
+    def respawn(self) -> None:
+        if self.flight:
+            self.flight.respawn()
+
+    def restart(self) -> None:
+        """Respawn, since a heat cannot be restarted and a radio may have no other control to get going again with."""
+        self.respawn()
+
+    def conclude(self, results: m.Results) -> None:
+        settings = self.briefing.settings
+        rules = settings.format.suited_to(self.track) if settings.mode == "race" else None
+        self.result = Result(results.standings, results.scores, rules)
+        self._events.append(Ended())
+        self.take_events()
+
+    def poll(self) -> None:
         now, time = self._connection.clock(), self.time
         seconds, self._polled_at = now - self._polled_at, now
         for other in self.others.values() if time > 0 else ():
@@ -115,19 +146,25 @@ class ClientHeat:
         if not prompted:
             self._send_if_due(flight)
 
-    def send_moves(self) -> None:
-        """Call it between flying and drawing. Otherwise the moves wait for the next poll, a whole frame later."""
-        if self.flying and self.flight and not self.flight.fault:
-            self._prompted = True
-            if self._send_if_due(self.flight):
-                self._connection.transmit()
-
     def close(self) -> None:
         """The flight stops, and can still be drawn."""
         self.flying = False
         if self.flight:
             self.flight.fault = "the heat is over"
             self.flight.close()
+
+    def _send_moves(self, flight: PredictedFlight) -> None:
+        """Send at once what would otherwise wait for the next poll, a whole frame later."""
+        if not flight.fault:
+            self._prompted = True
+            if self._send_if_due(flight):
+                self._connection.transmit()
+
+    def _take_news(self, data: bytes) -> None:
+        try:
+            self._events += unpack_news(data)
+        except WireError as error:
+            log.transport.warning("News of the arena was unusable: %s", error)
 
     def _remote(self, slot: int, entrant: m.Entrant) -> RemoteDrone:
         drone, start = drone_of(entrant.entry), entrant.start
@@ -139,9 +176,9 @@ class ClientHeat:
         return RemoteDrone(slot, entrant.name, entrant.member, drone, pose, start)
 
     def _see(self, snapshot: m.Snapshot) -> None:
-        self.extra, self.extra_tick = snapshot.extra, snapshot.tick
+        self._snapshot_tick = snapshot.tick
         fresh = self._connection.clock() - self._polled_at < UNATTENDED_SECONDS and self.time > 0
-        seen = {sighting.slot: sighting for sighting in unpack_sightings(snapshot.drones, snapshot.tick)}
+        seen = {entity.slot: entity for entity in unpack_entities(snapshot.drones, snapshot.tick)}
         for slot, other in self.others.items():
             other.present = slot in seen
             if other.present:

@@ -10,37 +10,45 @@ from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.flight.tune import Tune
 from dronesim.game.flight import LONGEST_FRAME, Flight
-from dronesim.net.allowance import Allowance
+from dronesim.net.token_bucket import TokenBucket
 from dronesim.net.client.smoothing import Smoothing
 from dronesim.net.codec import WireError
 from dronesim.net.messages import Correction
-from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Action, Move, command, fly_until, pack_move, require_finite
-from dronesim.net.states import take_state
+from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Move, PilotInput, obey, fly_until, pack_move, require_finite
+from dronesim.net.corrections import take_state
 from dronesim.physics.events import Event, GateCrossing
 from dronesim.physics.state import Pose
 
 SLEW, JUMP_SECONDS = 0.02, 0.1  # Its clock follows the heat's by so large a share at most, unless it is so far out.
+MOST_EVENTS = 4096
 KEPT_TICKS = 5 * TICKS_PER_SECOND  # Of moves that the server has, in case a correction comes late.
 
 
+class _Collector(FlightListener):
+    def __init__(self, events: deque[GameEvent]) -> None:
+        self._events = events
+
+    def after_step(self, events: list[FlightEvent]) -> None:
+        self._events += events
+
+
 class PredictedFlight(Flight):
-    """Fly it like any flight. What the server would not allow does nothing, and is told to `notify`."""
+    """A flight whose inputs go to a server. What the server would not allow does nothing, and is announced."""
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         super().__init__(*arguments, **named)
         self.heat_time: Callable[[], float] = lambda: -math.inf
-        self.notify: Callable[[str], object] = str
         self.modes: Collection[Mode] = tuple(Mode)
-        self.buttons = 0  # Four bits of the mode's own, sent with the sticks.
-        self.locked = False  # By the server.
+        self.events: deque[GameEvent] = deque(maxlen=MOST_EVENTS)  # For the screen to take.
+        self.listeners.append(_Collector(self.events))
         self.fault = ""  # Why it can be flown no further.
         self.clock = 0  # Ticks of moves made.
         self.corrections, self.last_jump = 0, 0.0  # How many, and the last one's size in metres.
-        self._moves: list[tuple[Move, int]] = []  # Each with the clock at its end.
+        self._moves: list[tuple[PilotInput, int]] = []  # Each with the clock at its end.
         self._packed = bytearray()  # Those of `_moves` that have been sent, and so cannot grow.
         self._forgotten = self._sealed = 0
         self._taken, self._taken_at = Sticks(), -STICK_TICKS
-        self._commands = Allowance(0.02, 50)  # Within the server's limit.
+        self._commands = TokenBucket(0.02, 50)  # Within the server's limit.
         self._confirmed, self._smoothing = copy.deepcopy(self.timer), Smoothing()
 
     @property
@@ -70,46 +78,35 @@ class PredictedFlight(Flight):
             self._taken, self._taken_at = sticks, self.clock
         events = []
         while ticks > 0:
-            move = Move(Action.FLY, min(ticks, MOST_TICKS), self._taken, self.buttons & 0xF)
+            move = Move(min(ticks, MOST_TICKS), self._taken, self.buttons & 0xF)
             ticks -= move.ticks
             self.clock += move.ticks
             events += self._play(move, self.clock)
             if self._forgotten + len(self._moves) > self._sealed:
                 last = self._moves[-1][0]
-                if last._replace(ticks=move.ticks) == move and last.ticks + move.ticks <= MOST_TICKS:
-                    move = move._replace(ticks=self._moves.pop()[0].ticks + move.ticks)
+                if isinstance(last, Move) and last[1:] == move[1:] and last.ticks + move.ticks <= MOST_TICKS:
+                    move = move._replace(ticks=last.ticks + move.ticks)
+                    self._moves.pop()
             self._moves.append((move, self.clock))
         return events
 
-    def arm(self, sticks: Sticks, turtle: bool = False) -> Refusal | None:
-        if self.locked or not self._commands.has(self.clock):
-            return None
-        if (refusal := super().arm(sticks, turtle)) is None:
-            self._commands.take(self.clock)
-            self._moves.append((Move(Action.TURTLE if turtle else Action.ARM, 0, sticks), self.clock))
-        return refusal
-
-    def disarm(self) -> None:
-        self._command(Move(Action.DISARM))
-
-    def respawn(self) -> None:
-        self._command(Move(Action.RESPAWN))
-        self._smoothing.clear()
-
-    def set_mode(self, mode: str) -> None:
-        if (wanted := Mode.named(mode)) not in self.modes:
-            self.notify(f"This room allows only these flight modes: {', '.join(self.modes)}")
-        elif wanted is not self.mode:
-            self._command(Move.to_mode(wanted))
-
-    def restart(self, armed: bool | None = None) -> None:
-        self.notify("A race with others cannot be restarted; respawn instead")
-
-    def retune(self, tune: Tune) -> None:
-        self.notify("A new tune takes effect in the next heat")
-
-    def allow_damage(self, allowed: bool) -> None:
-        """The host decides that."""
+    def apply(self, command: FlightCommand) -> Refusal | None:
+        match command:
+            case SetMode(mode) if mode not in self.modes:
+                self.events.append(Announcement(f"This room allows only these flight modes: {', '.join(self.modes)}"))
+            case SetMode(mode) if mode is self.mode:
+                pass
+            case Restart():
+                self.events.append(Announcement("A race with others cannot be restarted; respawn instead"))
+            case Retune():
+                self.events.append(Announcement("A new tune takes effect in the next heat"))
+            case AllowDamage():  # The host decides that.
+                pass
+            case _ if isinstance(command, PilotCommand):
+                return self._send(command)
+            case _:
+                return super().apply(command)
+        return None
 
     @property
     def made(self) -> int:
@@ -142,8 +139,11 @@ class PredictedFlight(Flight):
         if self._last_crash > self.state.time:
             self._last_crash = -math.inf
         self.simulation.wait(max(0, self.clock - 2 * KEPT_TICKS - self.simulation.tick))
+        told = list(self.events)
         for move, end in self._moves[max(0, last.moves - self._forgotten) :]:
             self._play(move, end)
+        self.events.clear()  # The pilot has seen those gates and contacts once.
+        self.events += told
         after = self.state
         self._earlier, self.ticks = None, ticks
         self._smoothing.absorb(drawn, after)
@@ -152,20 +152,24 @@ class PredictedFlight(Flight):
             math.dist(before.position, after.position),
         )
 
-    def _command(self, move: Move) -> None:
-        if not self.locked and self._commands.take(self.clock):
-            self._play(move, self.clock)
-            self._moves.append((move, self.clock))
+    def _send(self, command: PilotCommand) -> Refusal | None:
+        if self.locked or self.fault or not self._commands.has(self.clock):
+            return None
+        if (refusal := obey(self, command, self.modes)) is None:
+            self._commands.take(self.clock)
+            self._moves.append((command, self.clock))
+        if isinstance(command, Respawn):
+            self._smoothing.clear()
+        return refusal
 
-    def _play(self, move: Move, end: int) -> list[Event]:
+    def _play(self, move: PilotInput, end: int) -> list[Event]:
         if self.fault:
             return []
-        if move.action is not Action.FLY:
-            if not self.locked:
-                command(self, move, self.modes)
+        if not isinstance(move, Move):
+            obey(self, move, self.modes)
             return []
         try:
-            events = fly_until(self, end, Sticks() if self.locked else move.sticks)
+            events = fly_until(self, end, move.sticks)
             require_finite(self)
         except FloatingPointError:
             self.fault = "the drone's state cannot be flown"

@@ -9,7 +9,7 @@ from dronesim.course.track import Start
 from dronesim.flight.block import TICK, TICKS_PER_SECOND
 from dronesim.garage.drone import Drone
 from dronesim.net.client.smoothing import Smoothing, spun
-from dronesim.net.sightings import CameraState, Sighting
+from dronesim.net.snapshots import CameraState, EntityState
 from dronesim.physics.state import Pose, State
 
 LONGEST_DELAY, LONGEST_GUESS = 1500, 250  # Ticks.
@@ -28,8 +28,8 @@ class RemoteDrone:
         self.present = True  # The server still flies it.
         self.tick = 0.0  # Of the picture, on the heat's clock.
         still = np.zeros(3)
-        self._seen = deque([Sighting(slot, 0, start.position, start.attitude, still, still, 0, False, True, False, 0)])
-        self._waits: deque[float] = deque(maxlen=60)  # How old the newest sighting was when the next came.
+        self._seen = deque([EntityState(slot, 0, start.position, start.attitude, still, still, 0, False, True, False, 0)])
+        self._waits: deque[float] = deque(maxlen=60)  # How old the newest entity was when the next came.
         self._delay, self._slew, self._smoothing = 100.0, 0.0, Smoothing()
         self._state: State | None = None
 
@@ -59,19 +59,19 @@ class RemoteDrone:
             self._state = State(pose.position, pose.attitude, velocity, rates, rotors, *rest)
         return self._state
 
-    def see(self, sighting: Sighting, now: float | None) -> None:
-        """`now` is the heat's tick, or None if the sighting lay unread for a while."""
+    def see(self, entity: EntityState, now: float | None) -> None:
+        """`now` is the heat's tick, or None if the entity lay unread for a while."""
         newest = self._seen[-1]
-        if sighting.tick <= newest.tick:
+        if entity.tick <= newest.tick:
             return
         if now is not None and newest.tick:
             self._waits.append(now - newest.tick)
             self._delay = min(max(self._waits) + 5, LONGEST_DELAY)
         guessed = self._true_pose() if self.tick > newest.tick and newest.tick else None
-        self._seen.append(sighting)
+        self._seen.append(entity)
         if len(self._seen) > 200:
             self._seen.popleft()
-        if guessed and sighting.leaps == newest.leaps:
+        if guessed and entity.leaps == newest.leaps:
             self._smoothing.absorb(guessed, self._true_pose())
         self._state = None
 
@@ -87,7 +87,7 @@ class RemoteDrone:
         self._smoothing.fade(seconds)
         self._state = None
 
-    def _around(self) -> tuple[Sighting, Sighting, float]:
+    def _around(self) -> tuple[EntityState, EntityState, float]:
         """The same one twice where there is nothing to move towards."""
         first = self._seen[0]
         for second in self._seen:

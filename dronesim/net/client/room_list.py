@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 from dronesim.net.address import Address
 from dronesim.net.address_book import AddressBook
-from dronesim.net.client.connection import Connection, Status
+from dronesim.net.client.connection import Connection, ConnectionStatus
 from dronesim.net.discovery import Scanner
 from dronesim.net.lobby import Listing, plain
 from dronesim.net.messages import ListRooms, Rooms
@@ -21,7 +21,7 @@ class KnownServer:
     address: Address
     connection: Connection
     saved: bool = False  # Else it was found on the LAN.
-    status: Status = Status.CONNECTING  # These three stay as they were while it is tried again.
+    status: ConnectionStatus = ConnectionStatus.CONNECTING  # These three stay as they were while it is tried again.
     problem: str = ""
     name: str = ""
     dedicated: bool = False  # Whether anyone may make a room on it.
@@ -55,7 +55,7 @@ class RoomList:
         """One that is both saved and on the LAN, under two addresses, is here once."""
         distinct: dict[object, KnownServer] = {}
         for server in sorted(self._servers.values(), key=lambda each: not each.saved):
-            same = server.status is Status.OPEN and (server.connection.fingerprint, server.address.port)
+            same = server.status is ConnectionStatus.OPEN and (server.connection.fingerprint, server.address.port)
             if server.saved and same in distinct:
                 same = False
             distinct.setdefault(same or server.address, server)
@@ -86,9 +86,9 @@ class RoomList:
 
     def trust(self, server: KnownServer) -> None:
         """Accept a certificate that has changed."""
-        if server.status is Status.CHANGED:
+        if server.status is ConnectionStatus.CHANGED:
             self._book.pin(server.address, server.connection.fingerprint)
-            server.connection, server.status = self._connect(server.address), Status.CONNECTING
+            server.connection, server.status = self._connect(server.address), ConnectionStatus.CONNECTING
             server.problem, server.due = "", 0.0
 
     def poll(self) -> None:
@@ -114,7 +114,7 @@ class RoomList:
     def _refresh(self, server: KnownServer, now: float) -> None:
         connection = server.connection
         if connection.ended:
-            if server.status is Status.CLOSED and now >= server.due:
+            if server.status is ConnectionStatus.CLOSED and now >= server.due:
                 server.connection = self._connect(server.address)
             return
         for message in connection.receive():
@@ -124,7 +124,7 @@ class RoomList:
             server.status, server.problem = connection.status, connection.problem
             server.rooms, server.ping, server.due = (), None, now + RETRY_SECONDS
         elif welcome := connection.welcome:
-            server.status, server.problem, server.ping = Status.OPEN, "", connection.ping
+            server.status, server.problem, server.ping = ConnectionStatus.OPEN, "", connection.ping
             server.name, server.dedicated = plain(welcome.server), welcome.dedicated
             if now >= server.due:
                 server.due = now + REFRESH_SECONDS

@@ -1,18 +1,19 @@
-"""One drone in a heat, and the inputs that its pilot has sent."""
+"""A distant pilot's place in a heat: the inputs that they have sent, and the corrections that they are owed."""
 
 from collections import deque
 from collections.abc import Callable, Collection
 
 from dronesim.flight.sticks import Mode, Sticks
-from dronesim.game.bumps import BEAT_TICKS
+from dronesim.game.collisions import BEAT_TICKS
 from dronesim.game.flight import Flight
 from dronesim.net import log
-from dronesim.net.allowance import Allowance
+from dronesim.net.token_bucket import TokenBucket
 from dronesim.net.codec import WireError
-from dronesim.net.messages import Correction, Entrant, Inputs
-from dronesim.net.moves import MOVE_BYTES, STICK_TICKS, Move, command, fly_until, unpack_moves
-from dronesim.net.sightings import unpack_camera
-from dronesim.net.states import agrees, pack_state
+from dronesim.net.messages import Correction, Inputs
+from dronesim.game.session import Entrant
+from dronesim.net.moves import MOVE_BYTES, STICK_TICKS, Move, PilotInput, obey, fly_until, unpack_moves
+from dronesim.net.snapshots import unpack_camera
+from dronesim.net.corrections import agrees, pack_state
 from dronesim.physics.events import Event, GateCrossing
 
 AHEAD_TICKS = 100  # Inputs further ahead of the server's clock wait.
@@ -21,26 +22,22 @@ CORRECTION_TICKS = 100  # At least so long between corrections.
 _MOST_WAITING = 2000  # Moves.
 _MOST_AT_ONCE = 500  # Ticks flown in one turn, so that one drone's catching up does not hold the others.
 
-Observer = Callable[["Seat", list[Event]], None]
 
 
-class Seat:
-    """A contest may push, place or disarm `flight`, or set `locked`; it then calls `disturb`."""
+class Seat(FlightListener):
+    """Flies one entrant's drone from its pilot's moves. Whatever else moves or locks the drone leads to a correction."""
 
-    def __init__(self, slot: int, entrant: Entrant, flight: Flight, modes: Collection[Mode]) -> None:
-        self.slot, self.name, self.member, self.flight = slot, entrant.name, entrant.member, flight
-        self.buttons = 0  # Those held during the ticks just flown.
-        self.locked = False  # The pilot's sticks and commands do nothing.
-        self.hidden = False  # Nobody sees the drone.
-        self.gone = False  # It is flown no more.
+    def __init__(self, entrant: Entrant, member: int, modes: Collection[Mode]) -> None:
+        self.entrant, self.member, self.flight = entrant, member, entrant.flight
+        self.flight.listeners.append(self)
         self.received = 0  # Moves.
         self.heard_tick = 0  # The heat's, when new moves last came.
         self.camera = b""  # Not yet passed on.
-        self._modes, self._placed = modes, 0
-        self._waiting: deque[tuple[Move, Inputs | None]] = deque()
+        self._modes, self._told_locked = modes, False
+        self._waiting: deque[tuple[PilotInput, Inputs | None]] = deque()
         self._moves_clock = self._flown = 0  # Ticks and moves, of those taken from `_waiting`.
         self._sticks, self._sticks_until = Sticks(), 0
-        self._pace, self._commands = Allowance(1.6 / STICK_TICKS, 4000), Allowance(0.03, 100)  # By the tick.
+        self._pace, self._commands = TokenBucket(1.6 / STICK_TICKS, 4000), TokenBucket(0.03, 100)  # By the tick.
         self._crossings: deque[tuple[str, float, bool]] = deque(maxlen=1000)
         self._corrections, self._corrected_tick, self._astray = 0, -CORRECTION_TICKS, False
 
@@ -48,78 +45,67 @@ class Seat:
     def tick(self) -> int:
         return self.flight.simulation.tick
 
-    @property
-    def leaps(self) -> int:
-        return self.flight.respawns + self._placed
+    def after_command(self, command: FlightCommand) -> None:
+        self._astray |= not isinstance(command, PilotCommand)
 
-    def disturb(self, *, leap: bool = False) -> None:
-        """Tell the pilot's client of a change that its inputs did not make. A `leap` is shown as a cut."""
-        self._astray = True
-        self._placed += leap
+    def after_step(self, events: list[FlightEvent]) -> None:
+        if events:
+            self._crossings += [(one.gate, one.time, one.forward) for one in events if isinstance(one, GateCrossing)]
 
     def accept(self, inputs: Inputs, now: int) -> None:
         """Moves that come too thick are left unacknowledged, and so are sent again."""
         if inputs.camera:
-            unpack_camera(inputs.camera)
-            self.camera = inputs.camera
-        if self.gone or inputs.first > self.received:
+            self.entrant.camera_tilt, self.camera = unpack_camera(inputs.camera).pitch, inputs.camera
+        if self.entrant.gone or inputs.first > self.received:
             return
         moves = list(unpack_moves(inputs.moves[(self.received - inputs.first) * MOVE_BYTES :]))
         if not moves or len(self._waiting) > _MOST_WAITING or not self._pace.take(now, len(moves)):
             return
-        if not self._commands.take(now, sum(not move.ticks for move in moves)):
+        if not self._commands.take(now, sum(not isinstance(move, Move) for move in moves)):
             raise WireError("too many commands")
         self._waiting += [(move, None) for move in moves[:-1]]
         self._waiting.append((moves[-1], inputs if inputs.check else None))
         self.received, self.heard_tick = self.received + len(moves), now
 
-    def advance(self, now: int, floor: int, observe: Observer) -> None:
+    def advance(self, now: int, floor: int) -> None:
         """Fly what the pilot has sent, up to the heat's tick `now`; and without the pilot, up to `floor`."""
-        if not self._waiting and self.member is not None and self._moves_clock >= floor:
+        if not self._waiting and self._moves_clock >= floor:
             return
         limit = self.tick + _MOST_AT_ONCE
-        if self.member is None:
-            self._fly(min(now - now % BEAT_TICKS, limit), Sticks(), observe)
-            return
-        while self._waiting and self._moves_clock + self._waiting[0][0].ticks <= now + AHEAD_TICKS:
-            if self._moves_clock >= limit or self.gone:
+        while self._waiting and self._moves_clock + _ticks_of(self._waiting[0][0]) <= now + AHEAD_TICKS:
+            if self._moves_clock >= limit or self.entrant.gone:
                 return
-            self._take(*self._waiting.popleft(), observe)
+            self._take(*self._waiting.popleft())
         if self.tick < (floor := min(floor - floor % BEAT_TICKS, limit)):
-            log.inputs.debug("%s is late: flown from tick %d to %d without inputs", self.name, self.tick, floor)
-            self.buttons = 0
-            self._fly(min(floor, self._sticks_until), self._sticks, observe)
-            self._fly(floor, Sticks(), observe)
+            log.inputs.debug("%s is late: flown from tick %d to %d without inputs", self.entrant.name, self.tick, floor)
+            self.flight.buttons = 0
+            fly_until(self.flight, min(floor, self._sticks_until), self._sticks)
+            fly_until(self.flight, floor, Sticks())
 
     def correction(self, heat: int, now: int) -> Correction | None:
-        if not self._astray or self.gone or now - self._corrected_tick < CORRECTION_TICKS:
+        owed = self._astray or self.flight.locked != self._told_locked
+        if not owed or self.entrant.gone or now - self._corrected_tick < CORRECTION_TICKS:
             return None
+        self._told_locked = self.flight.locked
         flight, crossings = self.flight, tuple(self._crossings)
         self._crossings.clear()
         self._astray, self._corrected_tick, self._corrections = False, now, self._corrections + 1
-        log.inputs.debug("Corrected %s at tick %d", self.name, self.tick)
+        log.inputs.debug("Corrected %s at tick %d", self.entrant.name, self.tick)
         counts, state = (flight.crashes, flight.respawns), pack_state(flight.simulation)
-        return Correction(heat, self._flown, flight.mode, state, flight.held, *counts, crossings, self.locked)
+        return Correction(heat, self._flown, flight.mode, state, flight.held, *counts, crossings, flight.locked)
 
-    def _take(self, move: Move, ending: Inputs | None, observe: Observer) -> None:
-        self._moves_clock, self._flown = self._moves_clock + move.ticks, self._flown + 1
-        if move.ticks:
-            self._sticks, self.buttons = move.sticks, 0 if self.locked else move.buttons
-            self._sticks_until = self._fly(self._moves_clock, self._sticks, observe) + FAILSAFE_TICKS
-        elif not self.locked:
-            command(self.flight, move, self._modes)
+    def _take(self, move: PilotInput, ending: Inputs | None) -> None:
+        self._moves_clock, self._flown = self._moves_clock + _ticks_of(move), self._flown + 1
+        if isinstance(move, Move):
+            self._sticks, self.flight.buttons = move.sticks, 0 if self.flight.locked else move.buttons
+            fly_until(self.flight, self._moves_clock, self._sticks)
+            self._sticks_until = self.tick + FAILSAFE_TICKS
+        else:
+            obey(self.flight, move, self._modes)
         # A check made before the last correction arrived says nothing new.
         if ending and ending.corrections == self._corrections and not agrees(self.flight, ending.check):
             self._astray = True
 
-    def _fly(self, until: int, sticks: Sticks, observe: Observer) -> int:
-        """In pieces that end on the beats at which drones are compared. Returns the tick reached."""
-        tick = self.flight.simulation.tick
-        while tick < until and not self.gone:
-            if (tick := tick + BEAT_TICKS - tick % BEAT_TICKS) > until:
-                tick = until
-            if events := fly_until(self.flight, tick, Sticks() if self.locked else sticks):
-                self._crossings += [(one.gate, one.time, one.forward) for one in events if type(one) is GateCrossing]
-            if events or self.buttons or tick % BEAT_TICKS == 0:
-                observe(self, events)
-        return tick
+
+def _ticks_of(move: PilotInput) -> int:
+    return move.ticks if isinstance(move, Move) else 0

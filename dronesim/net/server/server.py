@@ -14,13 +14,13 @@ from dronesim.game import warmup
 from dronesim.net import log
 from dronesim.net import messages as m
 from dronesim.net.address import Address
-from dronesim.net.allowance import Allowances
+from dronesim.net.token_bucket import TokenBuckets
 from dronesim.net.codec import WireError
 from dronesim.net.endpoint import Endpoint
 from dronesim.net.identity import Identity, own_identity
 from dronesim.net.link import Link
 from dronesim.net.lobby import ROOM_NAME_LENGTH, plain
-from dronesim.net.server.house import Guest, House, Options
+from dronesim.net.server.context import Client, ServerContext, Options
 from dronesim.net.server.room import Room
 from dronesim.net.tracks import shipped_track
 from dronesim.storage.errors import InputError
@@ -51,12 +51,12 @@ class Server:
         except OSError as error:
             self.endpoint.socket.close()
             raise InputError("The folder for temporary files", f"cannot be used: {error.strerror or error}") from None
-        chores, searches = (jobs or ThreadPoolExecutor(1, name) for name in ("server-chores", "server-searches"))
-        self._house = House(self.options, chores, searches, Path(self._folder.name))
+        chores, searches = (jobs or job_queue(name) for name in ("server-chores", "server-searches"))
+        self._context = ServerContext(self.options, chores, searches, Path(self._folder.name))
         for _, step in warmup.STEPS:  # Ahead of any heat, so that no race waits for the compiler.
             chores.submit(step)
-        self._guests: dict[Link, Guest] = {}
-        self._guesses = Allowances(1 / PASSWORD_SECONDS, PASSWORD_TRIES)
+        self._clients: dict[Link, Client] = {}
+        self._guesses = TokenBuckets(1 / PASSWORD_SECONDS, PASSWORD_TRIES)
 
     def __enter__(self) -> Self:
         return self
@@ -77,12 +77,12 @@ class Server:
         self.endpoint.receive(now)
         for link in self.endpoint.links:
             if link.inbox:
-                if link not in self._guests:
-                    self._guests[link] = Guest(next(self._house.numbers), link)
-                self._listen(self._guests[link], now)
-        for link in [link for link in self._guests if link.ended is not None]:
+                if link not in self._clients:
+                    self._clients[link] = Client(next(self._context.numbers), link)
+                self._listen(self._clients[link], now)
+        for link in [link for link in self._clients if link.ended is not None]:
             log.transport.info("%s has gone: %s", link.address, link.ended)
-            self._leave(self._guests.pop(link), "has left" if link.farewell else "was lost")
+            self._leave(self._clients.pop(link), "has left" if link.farewell else "was lost")
         for room in list(self.rooms.values()):
             try:
                 room.advance(now)
@@ -96,15 +96,15 @@ class Server:
         for room in self.rooms.values():
             room.series.close()
         self.rooms.clear()
-        self._house.searches.shutdown()
-        self._house.chores.shutdown()
+        self._context.searches.shutdown()
+        self._context.chores.shutdown()
         self._folder.cleanup()
 
-    def _listen(self, guest: Guest, now: float) -> None:
-        link = guest.link
+    def _listen(self, client: Client, now: float) -> None:
+        link = client.link
         while link.inbox:
             try:
-                self._handle(guest, link.inbox.popleft(), now)
+                self._handle(client, link.inbox.popleft(), now)
             except WireError as error:
                 link.expel(str(error))
             except InputError as error:
@@ -113,34 +113,34 @@ class Server:
                 log.lobby.exception("A message from %s failed", link.address)
                 link.close("the server could not handle a message")
 
-    def _handle(self, guest: Guest, message: m.Message, now: float) -> None:
-        link = guest.link
+    def _handle(self, client: Client, message: m.Message, now: float) -> None:
+        link = client.link
         if isinstance(message, m.Hello):
-            guest.greeted = message.version == m.VERSION
-            if guest.greeted:
-                link.send(m.Welcome(guest.id, plain(self.options.name), dedicated=not self.options.owner_key))
+            client.greeted = message.version == m.VERSION
+            if client.greeted:
+                link.send(m.Welcome(client.id, plain(self.options.name), dedicated=not self.options.owner_key))
             else:
                 text = (
                     f"The server runs version {m.VERSION} of the game's protocol, and you {plain(message.version, 20)}"
                 )
                 link.send(m.Refused(m.Reason.VERSION, text))
-        elif not guest.greeted:
+        elif not client.greeted:
             return
         elif isinstance(message, m.ListRooms):
             link.send(m.Rooms(tuple(room.listing for room in self.rooms.values())))
         elif isinstance(message, m.Join):
-            self._leave(guest, "has left")
-            if refused := self._join(guest, message, now):
+            self._leave(client, "has left")
+            if refused := self._join(client, message, now):
                 log.lobby.info("Refused %s from %s: %s", plain(message.name), link.address, refused.reason)
                 link.send(refused)
         elif isinstance(message, m.Leave):
-            self._leave(guest, "has left")
-        elif room := self._room_of(guest):
-            if isinstance(message, m.WantTrack | m.ChooseTrack | m.Start) and not guest.heavy.take(now):
+            self._leave(client, "has left")
+        elif room := self._room_of(client):
+            if isinstance(message, m.WantTrack | m.ChooseTrack | m.Start) and not client.heavy.take(now):
                 raise WireError("too many requests")
-            room.handle(guest, message)
+            room.handle(client, message)
 
-    def _join(self, guest: Guest, wish: m.Join, now: float) -> m.Refused | None:
+    def _join(self, client: Client, wish: m.Join, now: float) -> m.Refused | None:
         options, name = self.options, plain(wish.room or "", ROOM_NAME_LENGTH)
         room = self.rooms.get(name.casefold()) if name else next(iter(self.rooms.values()), None)
         if room is None:
@@ -148,37 +148,37 @@ class Server:
                 return m.Refused(m.Reason.NO_ROOM, f"There is no room called {name}" if name else "There is no room")
             if len(self.rooms) >= options.rooms:
                 return m.Refused(m.Reason.FULL, f"The server is full: it has {options.rooms} rooms")
-            room = Room(self._house, name or DEFAULT_ROOM, wish.password, self._first_track)
+            room = Room(self._context, name or DEFAULT_ROOM, wish.password, self._first_track)
             self.rooms[room.name.casefold()] = room
         elif not wish.enter:
             return m.Refused(m.Reason.NAME_TAKEN, f"There is already a room called {room.name}")
         else:
-            guesses = self._guesses[guest.link.address.host]
+            guesses = self._guesses[client.link.address.host]
             if room.listing.locked and not guesses.has(now):
                 return m.Refused(m.Reason.TOO_MANY_TRIES, f"Too many wrong passwords; wait {PASSWORD_SECONDS:.0f} s")
-            if refused := room.refusal(guest, wish):
+            if refused := room.refusal(client, wish, now):
                 if refused.reason is m.Reason.PASSWORD and wish.password:
                     guesses.take(now)
                 return refused
-        room.admit(guest, wish)
+        room.admit(client, wish)
         return None
 
-    def _leave(self, guest: Guest, how: str) -> None:
-        if not (room := self._room_of(guest)):
+    def _leave(self, client: Client, how: str) -> None:
+        if not (room := self._room_of(client)):
             return
-        if self.options.owner_key and guest is next(iter(room.members.values())):
+        if self.options.owner_key and client is next(iter(room.members.values())):
             self._close_room(room, "The host has closed the room")
             return
-        room.remove(guest, how)
+        room.remove(client, how)
         if not room.members:
             self._close_room(room, "")
 
     def _close_room(self, room: Room, text: str) -> None:
         del self.rooms[room.name.casefold()]
-        for guest in room.members.values():
-            guest.link.send(m.Removed(text))
+        for client in room.members.values():
+            client.link.send(m.Removed(text))
         room.series.close()
         log.lobby.info("Room %r is closed", room.name)
 
-    def _room_of(self, guest: Guest) -> Room | None:
-        return next((room for room in self.rooms.values() if guest.id in room.members), None)
+    def _room_of(self, client: Client) -> Room | None:
+        return next((room for room in self.rooms.values() if client.id in room.members), None)

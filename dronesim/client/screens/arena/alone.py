@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import cast
 
-from dronesim.client.app import App
-from dronesim.client.canvas import LEFT, RIGHT, Canvas
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import LEFT, RIGHT, Canvas
 from dronesim.client.companion import PauseEntry
 from dronesim.client.screens.arena.flying import ArenaScreen
 from dronesim.client.screens.arena.tables import arena_table, draw_scoreboard
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
 from dronesim.client.screens.settings.screen import SettingsScreen
-from dronesim.client.theme import ACCENT, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.shell.theme import ACCENT, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.client.widgets import draw_hint_row
+from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import arena_hints, hint
 from dronesim.net.alone import Alone
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.messages import Results
 
 LONGEST_FRAME = 0.1  # s. On a slower machine the match slows down.
@@ -25,7 +25,7 @@ LONGEST_FRAME = 0.1  # s. On a slower machine the match slows down.
 class AloneScreen(ArenaScreen):
     def __init__(self, app: App, alone: Alone, again: Callable[[], object]) -> None:
         """It closes `alone`. `again` starts another match, once this screen has gone."""
-        super().__init__(app, cast(Session, alone), alone.heat)  # Only its `pings` are read.
+        super().__init__(app, cast(RoomClient, alone), alone.heat)  # Only its `pings` are read.
         self.alone, self._again = self.closing.enter_context(alone), again
 
     def update(self, seconds: float) -> None:
@@ -35,14 +35,14 @@ class AloneScreen(ArenaScreen):
         while self.alone.notices:
             self.app.notices.post(self.alone.notices.popleft())
         if self.alone.results:
-            self.app.hub.locked = False
+            self.app.inputs.locked = False
             self.app.push(ResultsScreen(self.app, self, self.alone.results))
 
     def tend(self, seconds: float) -> None:
         """Under a menu, time stands still."""
 
     def pause(self) -> None:
-        self.cameras.zoom.held = self.app.hub.locked = False
+        self.cameras.zoom.held = self.app.inputs.locked = False
         self.app.push(PauseScreen(self.app, self))
 
     def again(self) -> None:
@@ -66,15 +66,15 @@ class PauseScreen(MenuScreen):
             if ui.button(buttons.cut_top(50), label, icon=icon, align=LEFT, size=20, primary=label == "Resume"):
                 action()
         self._draw_controls(ui.canvas, scores.cut_bottom(40))
-        draw_scoreboard(ui.canvas, self._match.fray, {}, scores)
+        draw_scoreboard(ui.canvas, self._match.effects, {}, scores)
 
     def _draw_controls(self, canvas: Canvas, place: Rect) -> None:
-        hub = self.app.hub
-        tilt = [hint(hub, "Gun up", Command.CAMERA_UP), hint(hub, "Gun down", Command.CAMERA_DOWN)]
-        draw_hint_row(canvas, place.centre, [*arena_hints(hub), *tilt, hint(hub, "Give up", Command.RESPAWN)])
+        inputs = self.app.inputs
+        tilt = [hint(inputs, "Gun up", Command.CAMERA_UP), hint(inputs, "Gun down", Command.CAMERA_DOWN)]
+        draw_hint_row(canvas, place.centre, [*arena_hints(inputs), *tilt, hint(inputs, "Give up", Command.RESPAWN)])
 
     def _entries(self) -> list[PauseEntry]:
-        app, waiting = self.app, self.app.hub.wants_wizard
+        app, waiting = self.app, self.app.inputs.wants_wizard
         calibrate = ("Calibrate", WARNING_ICON, lambda: app.push(WizardScreen(app, waiting.popleft())))
         return [
             ("Resume", Icon.PLAY, self.leave),

@@ -8,25 +8,25 @@ from msgspec.structs import replace
 
 from dronesim.camera.manager import CameraMode
 from dronesim.camera.zoom import Zoom
-from dronesim.client.app import App
-from dronesim.client.canvas import Canvas, Point
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas, Point
 from dronesim.client.osd.layout import MARGIN
 from dronesim.client.screens.arena import hud, marks
 from dronesim.client.screens.arena.downed import DownedCamera
-from dronesim.client.screens.arena.fray import Fray
+from dronesim.client.screens.arena.fray import ArenaEffects
 from dronesim.client.screens.arena.tables import draw_scoreboard
 from dronesim.client.screens.heat.flying import HeatScreen
 from dronesim.client.screens.heat.waiting import draw_waiting
 from dronesim.client.screens.heat.watching import WatchScreen
 from dronesim.client.sound.acoustics import Listener, Scene
-from dronesim.client.widgets import draw_hint_row
+from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import arena_hints, hint, stick_hints
 from dronesim.controls.profile import DeviceKind
 from dronesim.game.arena.shots import line_of_fire
 from dronesim.garage.drone import Video
 from dronesim.net.client.heat import ClientHeat
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.physics.events import Event
 from dronesim.render.frame import Frame
 
@@ -45,22 +45,22 @@ class _AimingZoom(Zoom):
         return (1 - self.narrowing) / (1 - AIMING_ZOOM)
 
 
-def _join(screen: HeatScreen | WatchScreen) -> Fray:
-    fray = Fray(screen.heat, screen, screen.peers, screen.app.speaker)
-    screen.companions.remove(screen.peers)
-    screen.add(fray)
-    return fray
+def _join(screen: HeatScreen | WatchScreen) -> ArenaEffects:
+    effects = ArenaEffects(screen.heat, screen, screen.peers, screen.app.speaker)
+    screen.overlays.remove(screen.peers)
+    screen.add(effects)
+    return effects
 
 
-def _with_fray(frame: Frame, fray: Fray) -> Frame:
-    return dataclasses.replace(frame, glows=fray.glows(), wrecks=list(fray.wrecks.values()))
+def _with_fray(frame: Frame, effects: ArenaEffects) -> Frame:
+    return dataclasses.replace(frame, glows=effects.glows(), wrecks=list(effects.wrecks.values()))
 
 
 class ArenaScreen(HeatScreen):
-    def __init__(self, app: App, session: Session, heat: ClientHeat) -> None:
+    def __init__(self, app: App, session: RoomClient, heat: ClientHeat) -> None:
         super().__init__(app, session, heat)
-        self.fray = _join(self)
-        self.match = self.fray.match
+        self.effects = _join(self)
+        self.match = self.effects.match
         self.cameras.zoom = self._zoom = _AimingZoom()
         self._downed: DownedCamera | None = None
         self._before_aiming: CameraMode | None = None
@@ -73,24 +73,24 @@ class ArenaScreen(HeatScreen):
         return self.heat.slot in self.match.downs
 
     def fly(self, seconds: float) -> list[Event]:
-        hub, flight = self.app.hub, self.heat.flight
+        inputs, flight = self.app.inputs, self.heat.flight
         waiting = bool(flight and flight.locked)
         if flight and self._waiting and not waiting:
-            hub.keyboard.throttle = 0.0
-            if self.cockpit.wanted_mode in flight.modes:
-                flight.set_mode(self.cockpit.wanted_mode)
+            inputs.keyboard.throttle = 0.0
+            if self.controller.wanted_mode in flight.modes:
+                flight.set_mode(self.controller.wanted_mode)
         self._waiting = waiting
-        self.match.press(self._tapped or hub.held(Command.FIRE) or (self._by_radio and hub.held(Command.RESTART)))
+        self.match.press(self._tapped or inputs.held(Command.FIRE) or (self._by_radio and inputs.held(Command.RESTART)))
         self._tapped = False
         events = super().fly(seconds)
-        hub.locked &= not waiting  # A drone here is always in the air, so this is the time to change devices.
+        inputs.locked &= not waiting  # A drone here is always in the air, so this is the time to change devices.
         return events
 
     def update(self, seconds: float) -> None:
         super().update(seconds)
         if self.down:  # The flight's own motors still turn.
             self.app.speaker.hear(
-                Scene(Listener(self.view.position, np.zeros(3), self.view.axes[:, 1]), self.fray.sounds())
+                Scene(Listener(self.view.position, np.zeros(3), self.view.axes[:, 1]), self.effects.sounds())
             )
 
     def restart(self) -> None:
@@ -103,7 +103,7 @@ class ArenaScreen(HeatScreen):
         frame = super().frame()
         if self.down:
             frame = dataclasses.replace(frame, drones=frame.drones[1:], sweep=None)
-        return _with_fray(frame, self.fray)
+        return _with_fray(frame, self.effects)
 
     def sight(self, canvas: Canvas) -> Point | None:
         """The middle of the picture, when that is the drone's own."""
@@ -114,38 +114,38 @@ class ArenaScreen(HeatScreen):
         return marks.on_canvas(canvas, renderer, self.view, pose.position + SIGHTED_AT * way)
 
     def draw(self, canvas: Canvas) -> None:
-        app, fray, renderer = self.app, self.fray, self.app.stage.renderer(self.heat.course)
-        marks.draw_targets(canvas, renderer, self.view, fray, arrows=not self.down)
+        app, effects, renderer = self.app, self.effects, self.app.stage.renderer(self.heat.course)
+        marks.draw_targets(canvas, renderer, self.view, effects, arrows=not self.down)
         if not self.down:
             self._draw_cockpit(canvas)
-        hud.draw_readouts(canvas, fray)
+        hud.draw_readouts(canvas, effects)
         if self.heat.time == -math.inf:
             draw_waiting(canvas, self.session)
-        if app.hub.held(Command.SCOREBOARD):
-            draw_scoreboard(canvas, fray, self.session.pings)
+        if app.inputs.held(Command.SCOREBOARD):
+            draw_scoreboard(canvas, effects, self.session.pings)
         else:
-            hud.draw_calls(canvas, fray)
+            hud.draw_calls(canvas, effects)
 
     def _draw_cockpit(self, canvas: Canvas) -> None:
-        app, fray, renderer = self.app, self.fray, self.app.stage.renderer(self.heat.course)
-        settings, hub, bottom = app.settings.current, app.hub, canvas.height - MARGIN
-        marks.draw_hurt(canvas, self.view, fray)
+        app, effects, renderer = self.app, self.effects, self.app.stage.renderer(self.heat.course)
+        settings, inputs, bottom = app.settings.current, app.inputs, canvas.height - MARGIN
+        marks.draw_hurt(canvas, self.view, effects)
         if self.match.in_play:
-            marks.draw_lead(canvas, renderer, self.view, fray, self.flight.pose.position)
+            marks.draw_lead(canvas, renderer, self.view, effects, self.flight.pose.position)
         if self.match.time > 0 and not self._waiting:
             shown = replace(settings.osd, crosshair=False, horizon=False, hints=False, sticks=False)
             self.osd.draw(canvas, renderer, self.view, replace(settings, osd=shown))
         if at := self.sight(canvas):
-            marks.draw_sight(canvas, at, fray, self._zoom.depth)
+            marks.draw_sight(canvas, at, effects, self._zoom.depth)
         if self.heat.slot is not None:
-            hud.draw_health(canvas, fray, self.heat.slot, bottom - 20)
+            hud.draw_health(canvas, effects, self.heat.slot, bottom - 20)
         if settings.osd.hints and (left := min(HINT_SECONDS - self.match.time, 1.0)) > 0:
-            hints = [*arena_hints(hub), *stick_hints(hub, self.cockpit.wanted_mode), hint(hub, "Pause", Command.PAUSE)]
+            hints = [*arena_hints(inputs), *stick_hints(inputs, self.controller.wanted_mode), hint(inputs, "Pause", Command.PAUSE)]
             draw_hint_row(canvas, (canvas.width / 2, bottom - 68), hints, left)
 
     @property
     def _by_radio(self) -> bool:
-        return self.app.hub.source.kind is DeviceKind.RADIO
+        return self.app.inputs.source.kind is DeviceKind.RADIO
 
     def _tap(self) -> None:
         """A press that is over before the frame still fires."""
@@ -153,7 +153,7 @@ class ArenaScreen(HeatScreen):
 
     def _move_camera(self, seconds: float) -> None:
         """Aiming is done through the drone's own camera, whichever the pilot flies by."""
-        cameras, aiming = self.cameras, self.app.hub.held(Command.ZOOM)
+        cameras, aiming = self.cameras, self.app.inputs.held(Command.ZOOM)
         if aiming and cameras.mode is not CameraMode.FPV:
             self._before_aiming, cameras.mode = cameras.mode, CameraMode.FPV
         elif not aiming and self._before_aiming:
@@ -169,43 +169,43 @@ class ArenaScreen(HeatScreen):
         self._health = health
         if not (down := self.match.downs.get(slot)):
             self._downed = None
-        elif not self._downed and (wreck := self.fray.wrecks.get(slot)):
-            attacker = None if down.by is None else self.fray.drones[down.by]
+        elif not self._downed and (wreck := self.effects.wrecks.get(slot)):
+            attacker = None if down.by is None else self.effects.drones[down.by]
             self._downed = DownedCamera(self.heat.course, self.view, wreck, attacker)
         if self._downed:
             self.view = self._downed.follow(seconds)
 
 
 class ArenaWatchScreen(WatchScreen):
-    def __init__(self, app: App, session: Session, heat: ClientHeat) -> None:
+    def __init__(self, app: App, session: RoomClient, heat: ClientHeat) -> None:
         super().__init__(app, session, heat)
-        self.fray = _join(self)
+        self.effects = _join(self)
         self._downed: tuple[int, DownedCamera] | None = None
 
     def tend(self, seconds: float) -> None:
         super().tend(seconds)
-        fray, slot = self.fray, self.fray.subject
-        if slot is None or not (down := fray.match.downs.get(slot)) or not (wreck := fray.wrecks.get(slot)):
+        effects, slot = self.effects, self.effects.subject
+        if slot is None or not (down := effects.match.downs.get(slot)) or not (wreck := effects.wrecks.get(slot)):
             self._downed = None
             return
         if not self._downed or self._downed[0] != slot:
-            attacker = None if down.by is None else fray.drones[down.by]
+            attacker = None if down.by is None else effects.drones[down.by]
             self._downed = slot, DownedCamera(self.heat.course, self.view, wreck, attacker)
         self.view = self._downed[1].follow(seconds)
 
     def frame(self) -> Frame:
-        return _with_fray(super().frame(), self.fray)
+        return _with_fray(super().frame(), self.effects)
 
     def draw_readouts(self, canvas: Canvas) -> None:
-        fray, slot = self.fray, self.fray.subject
-        marks.draw_targets(canvas, self.app.stage.renderer(self.heat.course), self.view, fray, arrows=False)
+        effects, slot = self.effects, self.effects.subject
+        marks.draw_targets(canvas, self.app.stage.renderer(self.heat.course), self.view, effects, arrows=False)
         if slot is not None and not self._downed:
-            hud.draw_health(canvas, fray, slot, canvas.height - 140)
+            hud.draw_health(canvas, effects, slot, canvas.height - 140)
             if self.view.hides_target:
-                marks.draw_hurt(canvas, self.view, fray)
-                marks.draw_sight(canvas, (canvas.width / 2, canvas.height / 2), fray, 0.0)
-        hud.draw_readouts(canvas, fray)
-        if self.app.hub.held(Command.SCOREBOARD):
-            draw_scoreboard(canvas, fray, self.session.pings)
+                marks.draw_hurt(canvas, self.view, effects)
+                marks.draw_sight(canvas, (canvas.width / 2, canvas.height / 2), effects, 0.0)
+        hud.draw_readouts(canvas, effects)
+        if self.app.inputs.held(Command.SCOREBOARD):
+            draw_scoreboard(canvas, effects, self.session.pings)
         else:
-            hud.draw_calls(canvas, fray)
+            hud.draw_calls(canvas, effects)

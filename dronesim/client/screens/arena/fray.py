@@ -9,15 +9,15 @@ import numpy as np
 
 from dronesim.camera.manager import Target
 from dronesim.camera.view import Floats, View
-from dronesim.client.companion import Companion
+from dronesim.client.companion import FlightOverlay
 from dronesim.client.screens.heat.peers import Peers
 from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.speaker import Speaker
-from dronesim.client.theme import ACCENT, Colour
+from dronesim.client.shell.theme import ACCENT, Colour
 from dronesim.game.arena.news import Downed, Struck
 from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_RANGE
-from dronesim.net.client.arena import Bolt, ClientMatch
+from dronesim.game.arena.view import Bolt, MatchView
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.remote import RemoteDrone
 from dronesim.physics.events import Event
@@ -57,11 +57,11 @@ class _Burst:
     age: float = 0.0
 
 
-class Fray(Companion):
+class ArenaEffects(FlightOverlay):
     """It shows the other drones too, in place of `peers`: a wrecked one must go as its parts appear."""
 
     def __init__(self, heat: ClientHeat, stand: Stand, peers: Peers, speaker: Speaker) -> None:
-        self.match, self.names = ClientMatch(heat), [entrant.name for entrant in heat.briefing.entrants]
+        self.match, self.names = MatchView(heat), [entrant.name for entrant in heat.briefing.entrants]
         self.colours: list[Colour] = [peers.colours[name] for name in self.names]
         self.drones: dict[int, Target] = {**heat.others}
         if heat.flight and heat.slot is not None:

@@ -2,11 +2,11 @@
 
 import math
 
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd.layout import GAP, MARGIN, PANEL_HEIGHT, ROUNDING
-from dronesim.client.screens.arena.fray import Fray
+from dronesim.client.screens.arena.fray import ArenaEffects
 from dronesim.client.screens.arena.marks import SHIELD, health_colour
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.rules.arena import DAMAGE, FULL_HEALTH, minutes_text, ranks
 
@@ -15,24 +15,24 @@ FEED_SECONDS, KILL_SECONDS = 6.0, 1.8
 HEART, SHIELD_ICON, WRECK_ICON = "\uf004", "\uf3ed", "\uf714"  # In Font Awesome.
 
 
-def draw_readouts(canvas: Canvas, fray: Fray) -> None:
-    match = fray.match
+def draw_readouts(canvas: Canvas, effects: ArenaEffects) -> None:
+    match = effects.match
     canvas.keep(_draw_clock, math.ceil(match.time_left), match.limits.kills)
-    _draw_leaders(canvas, fray)
-    _draw_feed(canvas, fray)
+    _draw_leaders(canvas, effects)
+    _draw_feed(canvas, effects)
 
 
-def draw_health(canvas: Canvas, fray: Fray, slot: int, y: float) -> None:
-    canvas.keep(_draw_health, y, fray.match.scores[slot].health, fray.match.shielded(slot))
+def draw_health(canvas: Canvas, effects: ArenaEffects, slot: int, y: float) -> None:
+    canvas.keep(_draw_health, y, effects.match.scores[slot].health, effects.match.shielded(slot))
 
 
-def draw_calls(canvas: Canvas, fray: Fray) -> None:
-    match, slot, middle = fray.match, fray.subject, canvas.width / 2
-    kills = [(fray.clock - when, down) for when, down in fray.kills if down.by == slot and slot is not None]
+def draw_calls(canvas: Canvas, effects: ArenaEffects) -> None:
+    match, slot, middle = effects.match, effects.subject, canvas.width / 2
+    kills = [(effects.clock - when, down) for when, down in effects.kills if down.by == slot and slot is not None]
     if match.ended is not None:
         winners = [n for n, rank in enumerate(ranks(match.scores)) if rank == 1]
         yours = match.heat.flying and winners == [slot]
-        text = "You win" if yours else f"{fray.names[winners[0]]} wins" if len(winners) == 1 else "A draw"
+        text = "You win" if yours else f"{effects.names[winners[0]]} wins" if len(winners) == 1 else "A draw"
         _draw_banner(canvas, 0.33 * canvas.height, text, ACCENT if yours else WHITE, "Match over")
     elif -3 <= match.time < 0.8:
         word, colour = (str(math.ceil(-match.time)), WHITE) if match.time < 0 else ("GO", GOOD)
@@ -40,12 +40,12 @@ def draw_calls(canvas: Canvas, fray: Fray) -> None:
         canvas.text((middle, 0.33 * canvas.height), word, 104, shade, Face.DISPLAY, CENTRE, outlined=True)
     elif slot is not None and (down := match.downs.get(slot)):
         wait = max(math.ceil((down.back - match.tick_of(slot)) / TICKS_PER_SECOND), 1)
-        text = "Wrecked" if down.by is None else f"Shot down by {fray.names[down.by]}"
+        text = "Wrecked" if down.by is None else f"Shot down by {effects.names[down.by]}"
         health = 0 if down.by is None else match.scores[down.by].health
         left = f"They have {health} health  ·  " if health else ""
         _draw_banner(canvas, 0.27 * canvas.height, text, WHITE, f"{left}Back in {wait}")
     elif kills and (shown := (KILL_SECONDS - kills[-1][0]) / 0.3) > 0:
-        text = f"{fray.names[kills[-1][1].victim]} down"
+        text = f"{effects.names[kills[-1][1].victim]} down"
         canvas.text((middle, 0.33 * canvas.height), text, 30, faded(ACCENT, shown), Face.DISPLAY, CENTRE, outlined=True)
 
 
@@ -66,12 +66,12 @@ def _draw_clock(canvas: Canvas, seconds: int, kills: int) -> None:
     canvas.text((x, MARGIN + 52), f"FIRST TO {kills}" if kills else "MOST KILLS", 13, MUTED, align=CENTRE)
 
 
-def _draw_leaders(canvas: Canvas, fray: Fray) -> None:
+def _draw_leaders(canvas: Canvas, effects: ArenaEffects) -> None:
     """The first few, of whom the last makes way for the pilot."""
-    places = ranks(fray.match.scores)
+    places = ranks(effects.match.scores)
     order = sorted(range(len(places)), key=places.__getitem__)
-    shown = order[:LEADERS] if fray.subject not in order[LEADERS:] else [*order[: LEADERS - 1], fray.subject]
-    rows = ((places[n], fray.names[n], fray.colours[n], fray.match.scores[n].kills, n == fray.subject) for n in shown)
+    shown = order[:LEADERS] if effects.subject not in order[LEADERS:] else [*order[: LEADERS - 1], effects.subject]
+    rows = ((places[n], effects.names[n], effects.colours[n], effects.match.scores[n].kills, n == effects.subject) for n in shown)
     canvas.keep(_draw_rows, tuple(rows))
 
 
@@ -87,12 +87,12 @@ def _draw_rows(canvas: Canvas, rows: tuple[tuple[int, str, Colour, int, bool], .
         canvas.text((MARGIN + LEADERS_WIDTH - 14, y), str(kills), 19, ACCENT if own else WHITE, Face.DISPLAY, RIGHT)
 
 
-def _draw_feed(canvas: Canvas, fray: Fray) -> None:
+def _draw_feed(canvas: Canvas, effects: ArenaEffects) -> None:
     y = MARGIN + PANEL_HEIGHT + GAP + 14
-    for when, down in reversed(fray.kills):
-        if (shown := (FEED_SECONDS - fray.clock + when) / 0.4) <= 0:
+    for when, down in reversed(effects.kills):
+        if (shown := (FEED_SECONDS - effects.clock + when) / 0.4) <= 0:
             return
-        words = [(fray.names[slot], fray.colours[slot]) for slot in (down.by, down.victim) if slot is not None]
+        words = [(effects.names[slot], effects.colours[slot]) for slot in (down.by, down.victim) if slot is not None]
         width = sum(canvas.measure(name, 15) for name, _ in words) + (32 if down.by is not None else 22)
         x = canvas.width - MARGIN - width - 10
         canvas.box((x - 10, y - 13), (width + 20, 26), faded(PANEL, shown), 6)

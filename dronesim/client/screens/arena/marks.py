@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from dronesim.camera.view import Floats, View
-from dronesim.client.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.marker import bearing
-from dronesim.client.screens.arena.fray import Fray
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, WHITE, Colour, faded
+from dronesim.client.screens.arena.fray import ArenaEffects
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WHITE, Colour, faded
 from dronesim.game.arena.shots import SHOT_RANGE, SHOT_SPEED, target_radius
 from dronesim.net.client.remote import RemoteDrone
 from dronesim.pilot.duel import lead_point
@@ -32,12 +32,12 @@ def on_canvas(canvas: Canvas, renderer: Renderer, view: View, point: Floats) -> 
     return (x, y) if in_front and EDGE < x < canvas.width - EDGE and EDGE < y < canvas.height - EDGE else None
 
 
-def draw_targets(canvas: Canvas, renderer: Renderer, view: View, fray: Fray, *, arrows: bool) -> None:
+def draw_targets(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffects, *, arrows: bool) -> None:
     """Brackets as wide as what counts as a hit, a name and a health bar. One behind cover is only a faint diamond."""
-    match, named = fray.match, list[Point]()
+    match, named = effects.match, list[Point]()
     for other in sorted(match.targets, key=lambda each: math.dist(each.pose.position, view.position)):
-        position, colour, radius = other.pose.position, fray.colours[other.slot], target_radius(other.drone)
-        if other.slot == fray.subject or math.dist(position, view.position) < 2.5 * radius:
+        position, colour, radius = other.pose.position, effects.colours[other.slot], target_radius(other.drone)
+        if other.slot == effects.subject or math.dist(position, view.position) < 2.5 * radius:
             continue
         if not (at := on_canvas(canvas, renderer, view, position)):
             if arrows:
@@ -49,12 +49,12 @@ def draw_targets(canvas: Canvas, renderer: Renderer, view: View, fray: Fray, *, 
             half = min(max(math.dist(at, (edge[0] / canvas.scale, edge[1] / canvas.scale)), 9), 70)
             crowded = any(abs(at[0] - x) < 90 and abs(at[1] - y) < 26 for x, y in named)
             named += [] if crowded else [at]
-            _draw_target(canvas, fray, other, at, half, "" if crowded else other.name)
+            _draw_target(canvas, effects, other, at, half, "" if crowded else other.name)
 
 
-def _draw_target(canvas: Canvas, fray: Fray, other: RemoteDrone, at: Point, half: float, name: str) -> None:
-    (x, y), colour, health = at, fray.colours[other.slot], fray.match.scores[other.slot].health
-    if shielded := fray.match.shielded(other.slot):
+def _draw_target(canvas: Canvas, effects: ArenaEffects, other: RemoteDrone, at: Point, half: float, name: str) -> None:
+    (x, y), colour, health = at, effects.colours[other.slot], effects.match.scores[other.slot].health
+    if shielded := effects.match.shielded(other.slot):
         _stroke(canvas, _arc(at, 1.2 * half, 0, math.tau), SHIELD, 2)
     else:
         for right, down in _CORNERS:
@@ -68,20 +68,20 @@ def _draw_target(canvas: Canvas, fray: Fray, other: RemoteDrone, at: Point, half
     canvas.text((x, top - 11), name, 15, colour, align=CENTRE, outlined=True)
 
 
-def draw_lead(canvas: Canvas, renderer: Renderer, view: View, fray: Fray, gun: Floats) -> None:
+def draw_lead(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffects, gun: Floats) -> None:
     """Where to put the sight, for a shot to meet the nearest target if that flies straight on."""
-    if not (other := fray.match.aimed_at()) or fray.match.shielded(other.slot):
+    if not (other := effects.match.aimed_at()) or effects.match.shielded(other.slot):
         return
     position = other.pose.position
     point = lead_point(gun, position, other.state.velocity, SHOT_SPEED)
     at, target = (on_canvas(canvas, renderer, view, each) for each in (point, position))
-    in_reach = math.dist(gun, point) < SHOT_RANGE and fray.match.heat.course.solids.free_share(gun, point, 0.004) == 1
+    in_reach = math.dist(gun, point) < SHOT_RANGE and effects.match.heat.course.solids.free_share(gun, point, 0.004) == 1
     if at and target and in_reach and math.dist(at, target) > 8:
         canvas.line([target, at], faded(WHITE, 0.35), 1)
         _stroke(canvas, _arc(at, 4, 0, math.tau), WHITE, 1.6)
 
 
-def draw_sight(canvas: Canvas, at: Point, fray: Fray, depth: float) -> None:
+def draw_sight(canvas: Canvas, at: Point, effects: ArenaEffects, depth: float) -> None:
     """`depth` is how far it is zoomed, 0..1. A cross flashes round it for a hit, and a red one for a kill."""
     (x, y), ring = at, 15 + 9 * depth
     for n in range(4):
@@ -91,17 +91,17 @@ def draw_sight(canvas: Canvas, at: Point, fray: Fray, depth: float) -> None:
         _stroke(canvas, [(x + r * math.cos(turn), y + r * math.sin(turn)) for r in reaches], faded(WHITE, 0.9), 1.6)
     canvas.disc(at, 2.8, faded(INK, 0.5))
     canvas.disc(at, 1.7, WHITE)
-    for news, seconds, colour, size in ((fray.hits, HIT_SECONDS, WHITE, 9), (fray.kills, 3 * HIT_SECONDS, BAD, 16)):
-        ages = [fray.clock - when for when, each in news if each.by == fray.subject]
+    for news, seconds, colour, size in ((effects.hits, HIT_SECONDS, WHITE, 9), (effects.kills, 3 * HIT_SECONDS, BAD, 16)):
+        ages = [effects.clock - when for when, each in news if each.by == effects.subject]
         if ages and (left := 1 - ages[-1] / seconds) > 0:
             for right, down in _CORNERS:
                 ends = [(x + right * r, y + down * r) for r in (0.9 * ring, 0.9 * ring + size)]
                 _stroke(canvas, ends, faded(colour, 2 * left), 3)
 
 
-def draw_hurt(canvas: Canvas, view: View, fray: Fray) -> None:
+def draw_hurt(canvas: Canvas, view: View, effects: ArenaEffects) -> None:
     """The picture's edges redden, and an arc points at each attacker."""
-    ages = {hit.by: fray.clock - when for when, hit in fray.hits if hit.victim == fray.subject}
+    ages = {hit.by: effects.clock - when for when, hit in effects.hits if hit.victim == effects.subject}
     if (fresh := 1 - min(ages.values(), default=math.inf) / (0.5 * HURT_SECONDS)) > 0:
         red, clear, (width, height), deep = faded(BAD, 0.42 * fresh), faded(BAD, 0), (canvas.width, canvas.height), 130
         canvas.side_gradient((0, 0), (deep, height), red, clear)
@@ -110,7 +110,7 @@ def draw_hurt(canvas: Canvas, view: View, fray: Fray) -> None:
         canvas.gradient((0, height - 0.6 * deep), (width, 0.6 * deep), clear, red)
     for by, age in ages.items():
         if (left := 1 - age / HURT_SECONDS) > 0:
-            right, down = bearing(view, np.subtract(fray.drones[by].pose.position, view.position))
+            right, down = bearing(view, np.subtract(effects.drones[by].pose.position, view.position))
             turn = math.atan2(down, right)
             _stroke(
                 canvas,

@@ -4,18 +4,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.arena.alone import AloneScreen
 from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
 from dronesim.client.selection import chosen_plan
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import GAP, ROW, MenuScreen, Rect, Ui
-from dronesim.client.widgets import draw_keycaps, keycaps_width
+from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
 from dronesim.controls.hints import arena_hints
 from dronesim.game.race_pilots import MAX_OPPONENTS
 from dronesim.net.alone import Alone
 from dronesim.net.entries import entry_of, settled_entry
-from dronesim.net.lobby import DroneClass, Entry, Settings
+from dronesim.net.lobby import DroneClass, Entry, RoomSettings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.arena_choices import load_choices, save_choices
 from dronesim.rules.arena import DAMAGE, FULL_HEALTH, KILL_LIMITS, TIME_LIMITS, Limits, minutes_text
@@ -83,7 +83,7 @@ class SetupScreen(MenuScreen):
         except InputError:
             self.app.notices.post("The arena takes stock drones and builds of stock parts: the track's own is lent")
             entry = settled_entry(Entry(tune=plan.drone.tune), plan.track, DroneClass.OPEN)
-        settings = Settings(
+        settings = RoomSettings(
             "arena",
             collisions=chosen.collisions,
             prop_damage=self.app.settings.current.flying.prop_damage,
@@ -133,7 +133,7 @@ class SetupScreen(MenuScreen):
 
     def _advice(self, ui: Ui, room: Rect) -> None:
         ui.heading(room.cut_top(20), "How to play")
-        for each in arena_hints(self.app.hub):
+        for each in arena_hints(self.app.inputs):
             row = room.cut_top(28, 4)
             caps = row.cut_right(keycaps_width(ui.canvas, each.controls))
             draw_keycaps(ui.canvas, (caps.x, caps.centre[1]), each.controls)

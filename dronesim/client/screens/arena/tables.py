@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.screens.arena.fray import Fray
-from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Colour, Face, faded
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.screens.arena.fray import ArenaEffects
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.net.messages import Results
 from dronesim.rules.arena import ranks
@@ -23,23 +23,23 @@ class Row(NamedTuple):
     colour: Colour | None = None
 
 
-def score_rows(fray: Fray, pings: Mapping[int, int]) -> list[Row]:
+def score_rows(effects: ArenaEffects, pings: Mapping[int, int]) -> list[Row]:
     """Kills, deaths and ping."""
-    heat, rows = fray.match.heat, []
-    for slot, (score, rank) in enumerate(zip(fray.match.scores, ranks(fray.match.scores), strict=True)):
+    heat, rows = effects.match.heat, []
+    for slot, (score, rank) in enumerate(zip(effects.match.scores, ranks(effects.match.scores), strict=True)):
         member = heat.briefing.entrants[slot].member
         ping = "Bot" if member is None else f"{pings[member]} ms" if member in pings else "–"
         cells = str(score.kills), str(score.deaths), ping
-        rows.append(Row(rank, fray.names[slot], cells, slot == heat.slot, score.retired, fray.colours[slot]))
+        rows.append(Row(rank, effects.names[slot], cells, slot == heat.slot, score.retired, effects.colours[slot]))
     return sorted(rows, key=lambda row: row.rank)
 
 
-def draw_scoreboard(canvas: Canvas, fray: Fray, pings: Mapping[int, int], place: Rect | None = None) -> None:
-    rows = score_rows(fray, pings)
+def draw_scoreboard(canvas: Canvas, effects: ArenaEffects, pings: Mapping[int, int], place: Rect | None = None) -> None:
+    rows = score_rows(effects, pings)
     height = min(HEAD + ROW * len(rows) + 28, canvas.height - 130)
     place = place or Rect(0, 0, canvas.width, canvas.height).centred(620, height)
     canvas.box(place.at, (place.width, min(height, place.height)), faded(INK, 0.96), 10)
-    draw_table(canvas, place.inset(14), fray.match.limits.title, ("Kills", "Deaths", "Ping"), rows)
+    draw_table(canvas, place.inset(14), effects.match.limits.title, ("Kills", "Deaths", "Ping"), rows)
 
 
 def arena_table(ui: Ui, area: Rect, results: Results, you: str, totals: bool = False) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.client.canvas import CENTRE, Canvas, Point
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import Rect
 from dronesim.course.objects import Kind

@@ -4,24 +4,24 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from dronesim.camera.view import View
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.companion import Companion
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.companion import FlightOverlay
 from dronesim.client.free_flight import start_flight
 from dronesim.client.ghosts import gap_colour, ghost_sighting
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.sound.cues import Cue
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
-from dronesim.controls.cockpit import Cockpit
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.commands import Command
 from dronesim.course.course import Course
 from dronesim.flight.sticks import Mode
 from dronesim.game.flight import Flight
-from dronesim.game.practice import THROTTLE_WINDOW, Phase, Practice
-from dronesim.game.rivals import Field
+from dronesim.game.modes.practice import THROTTLE_WINDOW, PracticePhase, PracticeMode
+from dronesim.game.rivals import Rivalry
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Event
 from dronesim.profile.pilot_drone import pilot_drone
@@ -49,8 +49,8 @@ def practise(
 ) -> None:
     """`laps` are the run's, the one under review first. One of them, or else the ghost, has reached the sector."""
     mode = laps[0].trail.mode if laps else None
-    plan = Plan(course.track, pilot_drone(app.settings.current, stock[1], stock[0]), mode, stock=stock)
-    begin = partial(Practice, sector=sector, laps=laps, ghost=ghost)
+    plan = FlightPlan(course.track, pilot_drone(app.settings.current, stock[1], stock[0]), mode, stock=stock)
+    begin = partial(PracticeMode, sector=sector, laps=laps, ghost=ghost)
     start_flight(app, plan, partial(PracticeScreen, begin=begin, tint=tint))
 
 
@@ -61,14 +61,14 @@ class PracticeScreen(FlightScreen):
     def __init__(
         self,
         app: App,
-        cockpit: Cockpit,
+        controller: PlayerController,
         stock: tuple[str, Drone],
-        field: Field | None,
+        field: Rivalry | None,
         *,
-        begin: Callable[[Flight], Practice],
+        begin: Callable[[Flight], PracticeMode],
         tint: Colour,
     ) -> None:
-        super().__init__(app, cockpit, stock, field)
+        super().__init__(app, controller, stock, field)
         self.practice = begin(self.flight)
         self.osd.timed, self.osd.awaiting_start = False, True
         self.osd.ways_back = {"Restart": (Command.RESTART, Command.RESPAWN)}
@@ -81,24 +81,24 @@ class PracticeScreen(FlightScreen):
     @property
     def throttle(self) -> float | None:
         """The pilot's, where it has to be matched. Keys are set to it, and altitude hold finds its own."""
-        hub = self.app.hub
-        return None if hub.source is hub.keyboard or self.flight.mode is Mode.ALTHOLD else self.cockpit.sticks.throttle
+        inputs = self.app.inputs
+        return None if inputs.source is inputs.keyboard or self.flight.mode is Mode.ALTHOLD else self.controller.sticks.throttle
 
     def fly(self, seconds: float) -> list[Event]:
-        practice, hub = self.practice, self.app.hub
+        practice, inputs = self.practice, self.app.inputs
         if practice.wants_reset:
             self.restart()
-        if practice.phase is not Phase.READY:
-            practice.observe(events := self.cockpit.fly(seconds))
+        if practice.phase is not PracticePhase.READY:
+            practice.observe(events := self.controller.fly(seconds))
             return events
-        hub.read_gestures(seconds)
+        inputs.read_gestures(seconds)
         if practice.start.lap.trail.mode is not Mode.ALTHOLD:
-            hub.keyboard.throttle = practice.start.sticks.throttle
-        self.cockpit.fly(0.0)
-        hub.locked = False  # Another device may still take over.
-        if not hub.link_lost:
+            inputs.keyboard.throttle = practice.start.sticks.throttle
+        self.controller.fly(0.0)
+        inputs.locked = False  # Another device may still take over.
+        if not inputs.link_lost:
             practice.wait(seconds, self.throttle)
-        if practice.phase is not Phase.READY:
+        if practice.phase is not PracticePhase.READY:
             self.app.speaker.play(Cue.COUNT)
         return []
 
@@ -111,12 +111,12 @@ class PracticeScreen(FlightScreen):
 
     def shown(self) -> None:
         """After a pause the throttle is no longer where it was."""
-        if self.practice.phase is not Phase.READY:
+        if self.practice.phase is not PracticePhase.READY:
             self.restart()
         self.practice.readiness = 0.0
 
 
-class _Board(Companion):
+class _Board(FlightOverlay):
     """The ghost, the sector's clock, the tries so far, and the throttle to match."""
 
     def __init__(self, screen: PracticeScreen, tint: Colour) -> None:
@@ -131,13 +131,13 @@ class _Board(Companion):
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         self._draw_clock(canvas)
         self._draw_tries(canvas)
-        if self._practice.phase is Phase.READY:
+        if self._practice.phase is PracticePhase.READY:
             self._draw_ready(canvas)
 
     def _draw_clock(self, canvas: Canvas) -> None:
         practice, middle = self._practice, canvas.width / 2
         title, figure, colour = sector_name(practice.flight.course, practice.sector).upper(), "0.000", WHITE
-        if practice.phase is Phase.TIMED:
+        if practice.phase is PracticePhase.TIMED:
             figure = clock_text(max(practice.seconds, 0.0))
         elif practice.failure:
             figure, colour = practice.failure, BAD

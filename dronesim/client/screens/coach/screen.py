@@ -3,19 +3,19 @@
 from functools import partial
 from pathlib import Path
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.ghosts import gap_colour
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, length_text, signed_text
 from dronesim.client.screens.coach.charts import Charts
 from dronesim.client.screens.coach.lines import Lines, draw_rank
 from dronesim.client.screens.coach.practice import practise, sector_name
-from dronesim.client.screens.coach.yardsticks import Yardsticks
+from dronesim.client.screens.coach.reference_laps import ReferenceLaps
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.theme import ACCENT, GOOD, MUTED, WHITE, Colour, Face, Icon
+from dronesim.client.shell.theme import ACCENT, GOOD, MUTED, WHITE, Colour, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
-from dronesim.game.ghosts import Choices
+from dronesim.game.ghosts import GhostChoices
 from dronesim.game.lineup import stock_of
 from dronesim.garage.drone import Drone
 from dronesim.pilot.coach.faults import Wording
@@ -62,9 +62,9 @@ class CoachScreen(MenuScreen):
         self.laps = worth_reviewing(recorded_laps(trace, replay.track)) if replay.track.route else []
         self.lap = first_to_review(self.laps) if self.laps else None
         self.possible = best_possible(self.laps, self._course)
-        choices = Choices.load(app.notices.post)
-        self.yardsticks = Yardsticks(self._course, self._stock[1], replay, trace, self.laps, choices)
-        self.closing.callback(self.yardsticks.fetcher.call_off)
+        choices = GhostChoices.load(app.notices.post)
+        self.references = ReferenceLaps(self._course, self._stock[1], replay, trace, self.laps, choices)
+        self.closing.callback(self.references.fetcher.cancel)
         self.review: Review | None = None
         self.sector = 0  # Picked on the charts.
         self._shown: int | None = None  # The sector that is lit.
@@ -73,13 +73,13 @@ class CoachScreen(MenuScreen):
     def update(self, seconds: float) -> None:
         if not self._course.route:
             return
-        ghost, units = self.yardsticks.settle(self.lap), self.app.settings.current.display.units
+        ghost, units = self.references.settle(self.lap), self.app.settings.current.display.units
         if self.lap and not (self.review and self.review.lap is self.lap and self.review.ghost is ghost):
             per_speed, unit = SPEED_UNITS[units]
             words = Wording(
                 lambda v: f"{per_speed * v:.0f} {unit}", partial(length_text, units=units, decimals=1), self._they
             )
-            self.review, tint = Review(self._course, self.lap, ghost, words), self.yardsticks.tint
+            self.review, tint = Review(self._course, self.lap, ghost, words), self.references.tint
             self._lines, self._charts = Lines(self.review, tint), Charts(self.review, tint, (per_speed, unit))
             self.sector, self._shown = self.review.findings[0].sector if self.review.findings else 0, None
             if self.review.findings and not self._touched:
@@ -101,7 +101,7 @@ class CoachScreen(MenuScreen):
         self._places(ui, area, review)
 
     def _pick(self, ui: Ui, first: Rect, second: Rect) -> None:
-        word, sticks = "Lap" if self._course.track.circuit else "Run", self.yardsticks
+        word, sticks = "Lap" if self._course.track.circuit else "Run", self.references
 
         def name(lap: FlownLap | None) -> str:
             return f"{lap.number} of {len(self.laps)}{'' if lap.whole else ', unfinished'}" if lap else ""
@@ -117,7 +117,7 @@ class CoachScreen(MenuScreen):
             (f"{self._their} time", clock_text(lap.time), ACCENT)
             if lap.whole
             else (f"{self._they} reached", f"Gate {len(lap.gate_times)} of {gates}", ACCENT),
-            ("Ghost", clock_text(ghost.time) if ghost else "–", self.yardsticks.tint),
+            ("Ghost", clock_text(ghost.time) if ghost else "–", self.references.tint),
             (
                 "Gap" if lap.whole else "Gap by then",
                 *(("–", MUTED) if gap is None else (signed_text(gap, 3), gap_colour(gap))),
@@ -139,7 +139,7 @@ class CoachScreen(MenuScreen):
         x += 38 + canvas.text((x + 24, y), self._pilot[:14], 14, WHITE, Face.TEXT)
         if review.ghost:
             for start in (0, 11):
-                canvas.line([(x + start, y), (x + start + 7, y)], self.yardsticks.tint, 2)
+                canvas.line([(x + start, y), (x + start + 7, y)], self.references.tint, 2)
             canvas.text((x + 24, y), "Ghost", 14, WHITE, Face.TEXT)
         ui.label(row.cut_right(220), self._course.track.name, 14, MUTED, align=RIGHT)
 
@@ -178,7 +178,7 @@ class CoachScreen(MenuScreen):
             self._no_findings(ui, ui.panel(row), review)
         elif len(review.findings) < PLACES:
             left = row.columns(*[1] * PLACES, gap=8)[len(review.findings)].x
-            text = "No other section cost much." if review.ghost else self.yardsticks.status[0]
+            text = "No other section cost much." if review.ghost else self.references.status[0]
             ui.label(ui.panel(Rect(left, row.y, row.right - left, row.height)), text, 17, MUTED, align=CENTRE)
         for rank, (place, finding) in enumerate(zip(row.columns(*[1] * PLACES, gap=8), review.findings, strict=False)):
             widget = ui.card(place, f"Practise {sector_name(self._course, finding.sector)}", key=("place", rank))
@@ -201,7 +201,7 @@ class CoachScreen(MenuScreen):
     def _no_findings(self, ui: Ui, room: Rect, review: Review) -> None:
         room = room.centred(room.width, 60)
         if review.ghost is None:
-            title, text = self.yardsticks.status
+            title, text = self.references.status
         elif review.lap.same_as(review.ghost):
             title, text = "This is the ghost's own lap", "Pick another lap, or another ghost."
         elif len(review.losses):
@@ -216,15 +216,15 @@ class CoachScreen(MenuScreen):
         title = "This run never reached the first gate" if route else "This track has no gates"
         ui.label(room.cut_top(36), title, 28, WHITE, Face.DISPLAY, CENTRE)
         ui.label(room.cut_top(26), "The coach works from the times between gates.", 18, MUTED, align=CENTRE)
-        if route and not self.yardsticks.lap:
-            ui.label(room.cut_bottom(48), self.yardsticks.status[0], 18, MUTED, align=CENTRE)
+        if route and not self.references.lap:
+            ui.label(room.cut_bottom(48), self.references.status[0], 18, MUTED, align=CENTRE)
         elif route and ui.button(room.cut_bottom(48), "Practise the first section", icon=Icon.PLAY, primary=True):
             self._practise(0)
 
     def _practise(self, sector: int) -> None:
-        ghost = self.review.ghost if self.review else self.yardsticks.lap
+        ghost = self.review.ghost if self.review else self.references.lap
         laps = sorted(self.laps, key=lambda lap: lap is not self.lap)
-        practise(self.app, self._course, self._stock, sector, laps, ghost, self.yardsticks.tint)
+        practise(self.app, self._course, self._stock, sector, laps, ghost, self.references.tint)
 
 
 def _offer_practice(ui: Ui, place: Rect, ink: Colour) -> None:

@@ -6,15 +6,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.controllers.capture import Capture
 from dronesim.client.screens.controllers.names import STICK_ENDS, job_name
-from dronesim.client.theme import BAD, SLATE, WARNING_ICON, WHITE, faded
+from dronesim.client.shell.theme import BAD, SLATE, WARNING_ICON, WHITE, faded
 from dronesim.client.ui import ROW, Rect, Ui
 from dronesim.client.ui.dialogs import Action, Dialog
 from dronesim.controls.bindings import AnyBinding, Control, Key, bind
 from dronesim.controls.commands import AnyCommand, Command, MenuCommand
-from dronesim.controls.hub import Source
+from dronesim.controls.input_manager import Source
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.rebinding import Bindings, StickKey, added, conflicts, control_name, removed
@@ -52,7 +52,7 @@ class BindingEditor:
     def stick_key_rows(self, ui: Ui, rect: Rect) -> None:
         for job in STICK_ENDS:
             for end, place in enumerate(rect.cut_top(38, 6).columns(1, 1, gap=8)):
-                key, name = Key(self._app.hub.keyboard.layout.stick_keys[job][end]), job_name((job, end))
+                key, name = Key(self._app.inputs.keyboard.layout.stick_keys[job][end]), job_name((job, end))
                 rival = self.conflicts.get(((job, end), key))
                 detail = control_name(key) + (f", shared with: {job_name(rival)}" if rival else "")
                 if ui.button(place, name, detail=detail, icon=WARNING_ICON if rival else ""):
@@ -89,15 +89,15 @@ class BindingEditor:
         self._app.push(Capture(self._app, self._source, job_name(command), answer, **takes))
 
     def _set(self, bindings: Bindings) -> None:
-        hub, source = self._app.hub, self._source
+        inputs, source = self._app.inputs, self._source
         if isinstance(source, Joystick):
-            hub.set_profile(source, replace(source.profile, bindings=bindings))
+            inputs.set_profile(source, replace(source.profile, bindings=bindings))
         else:
-            hub.set_key_layout(dataclasses.replace(source.layout, bindings=bindings))
+            inputs.set_key_layout(dataclasses.replace(source.layout, bindings=bindings))
 
     def _set_stick_key(self, stick_key: StickKey, control: Control) -> None:
         if isinstance(control, Key):
-            (job, end), layout = stick_key, self._app.hub.keyboard.layout
+            (job, end), layout = stick_key, self._app.inputs.keyboard.layout
             less, more = layout.stick_keys[job]
             keys = {**layout.stick_keys, job: (less, control.name) if end else (control.name, more)}
-            self._app.hub.set_key_layout(dataclasses.replace(layout, stick_keys=keys))
+            self._app.inputs.set_key_layout(dataclasses.replace(layout, stick_keys=keys))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from dronesim.client.app import App
-from dronesim.client.theme import MUTED
+from dronesim.client.shell.app import App
+from dronesim.client.shell.theme import MUTED
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Modal
 from dronesim.controls.bindings import Control, Key
 from dronesim.controls.catcher import Catcher
 from dronesim.controls.hints import Hint
-from dronesim.controls.hub import Source
+from dronesim.controls.input_manager import Source
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.keyboard import MOUSE_BUTTONS
 
@@ -32,7 +32,7 @@ class Capture(Modal):
         self.title, self._source, self._answer, self._takes_escape = title, source, answer, takes_escape
         self._catcher = Catcher(source.profile.stick_axes if isinstance(source, Joystick) else (), releases=False)
         self._takes_mouse, self._on_cancel = takes_mouse and not isinstance(source, Joystick), False
-        app.hub.capture = self._pressed
+        app.inputs.capture = self._pressed
 
     def update(self, seconds: float) -> None:
         source = self._source
@@ -42,12 +42,12 @@ class Capture(Modal):
             self._finish(catch.control)
             return
         else:
-            gone = source not in self.app.hub.joysticks.values()
+            gone = source not in self.app.inputs.joysticks.values()
         if gone or (self.age > WAIT_SECONDS and not 0 < self._catcher.progress < 1):
             self.leave()
 
     def close(self) -> None:
-        self.app.hub.capture = None
+        self.app.inputs.capture = None
 
     def hints(self) -> list[Hint]:
         return [Hint(("Wait",) if self._takes_escape else ("Esc",), "Cancel")]

@@ -1,6 +1,6 @@
 """What the screens call each command and choice."""
 
-from dronesim.controls.cockpit import MODE_NAMES
+from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.controls.commands import MODE_COMMANDS, Command, MenuCommand
 from dronesim.controls.profile import ThrottleStyle
 from dronesim.controls.rebinding import Job

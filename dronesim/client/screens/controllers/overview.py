@@ -4,12 +4,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.controllers.bindings import BindingEditor
 from dronesim.client.screens.controllers.names import THROTTLE_NAMES, stick_mode_name
 from dronesim.client.screens.controllers.pictures import draw_axes, draw_transmitter, pose_of
 from dronesim.client.screens.controllers.wizard import WizardScreen
-from dronesim.client.theme import (
+from dronesim.client.shell.theme import (
     ACCENT,
     BAD,
     GOOD,
@@ -24,9 +24,9 @@ from dronesim.client.theme import (
 )
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.advice import no_device_advice
-from dronesim.controls.cockpit import MODE_CYCLE, MODE_NAMES
+from dronesim.controls.player_controller import MODE_CYCLE, MODE_NAMES
 from dronesim.controls.commands import Command, MenuCommand
-from dronesim.controls.hub import STICK_AXES, Source
+from dronesim.controls.input_manager import STICK_AXES, Source
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.keyboard import Keyboard, KeyLayout
 from dronesim.controls.layouts import known_profile, right_trigger
@@ -46,14 +46,14 @@ class ControllersScreen(MenuScreen):
     def __init__(self, app: App) -> None:
         super().__init__(app)
         self.tab = TABS[0]
-        self.source: Source = app.hub.source
+        self.source: Source = app.inputs.source
 
     def update(self, seconds: float) -> None:
-        self.app.hub.keyboard.advance(seconds)
+        self.app.inputs.keyboard.advance(seconds)
 
     def build(self, ui: Ui, area: Rect) -> None:
-        hub = self.app.hub
-        sources: list[Source] = [*hub.joysticks.values(), hub.keyboard]
+        inputs = self.app.inputs
+        sources: list[Source] = [*inputs.joysticks.values(), inputs.keyboard]
         if self.source not in sources:
             self.source = sources[0]
         self._devices(ui, area.cut_left(290, 20), sources)
@@ -106,7 +106,7 @@ class ControllersScreen(MenuScreen):
             profile, mode=ui.choice(bottom[1], "Starts in", MODE_CYCLE, profile.mode, MODE_NAMES.__getitem__)
         )
         if profile != before:
-            self.app.hub.set_profile(joystick, profile)
+            self.app.inputs.set_profile(joystick, profile)
 
     def _keyboard_sticks(self, ui: Ui, rect: Rect, keyboard: Keyboard, editor: BindingEditor) -> None:
         keys = rect.cut_bottom(170, 12)
@@ -117,14 +117,14 @@ class ControllersScreen(MenuScreen):
         ui.paragraph(side, "A key ramps its stick, so a tap is a small correction. Select one below to change it.")
         editor.stick_key_rows(ui, keys)
         if mode != keyboard.stick_mode:
-            self.app.hub.set_key_layout(keyboard.layout.in_stick_mode(mode))
+            self.app.inputs.set_key_layout(keyboard.layout.in_stick_mode(mode))
 
     def _footer(self, ui: Ui, rect: Rect, conflicts: int) -> None:
         source, reset = self.source, rect.cut_right(220)
         if isinstance(source, Joystick):
             enough = source.info.axes >= STICK_AXES
             if ui.button(rect.cut_right(180), "Calibrate", primary=enough, enabled=enough):
-                device = next(n for n, joystick in self.app.hub.joysticks.items() if joystick is source)
+                device = next(n for n, joystick in self.app.inputs.joysticks.items() if joystick is source)
                 self.app.push(WizardScreen(self.app, device))
         if ui.button(reset, "Reset to defaults", icon=Icon.RESTART):
             lost = "Its calibration and bindings" if isinstance(source, Joystick) else "Your own keys"
@@ -136,9 +136,9 @@ class ControllersScreen(MenuScreen):
 
     def _reset(self, source: Source) -> None:
         if isinstance(source, Joystick):
-            self.app.hub.set_profile(source, known_profile(source.info))
+            self.app.inputs.set_profile(source, known_profile(source.info))
         else:
-            self.app.hub.set_key_layout(KeyLayout())
+            self.app.inputs.set_key_layout(KeyLayout())
 
 
 def _status(source: Source) -> tuple[str, Colour]:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from dronesim.client.canvas import CENTRE, Canvas, Point
-from dronesim.client.theme import ACCENT, INK, MUTED, SLATE, WHITE, Colour, Face, blend, faded
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, SLATE, WHITE, Colour, Face, blend, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.controls.stick_modes import STICK_JOBS
 from dronesim.flight.sticks import Sticks

@@ -2,11 +2,11 @@
 
 import math
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.screens.controllers.names import stick_mode_name
 from dronesim.client.screens.controllers.pictures import Pose, draw_axes, draw_transmitter, pose_of
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.bindings import label_for
 from dronesim.controls.commands import MenuCommand
@@ -39,16 +39,16 @@ class WizardScreen(MenuScreen):
 
     def __init__(self, app: App, device: int) -> None:
         super().__init__(app)
-        joystick = app.hub.joysticks[device]
+        joystick = app.inputs.joysticks[device]
         self.wizard = Wizard(joystick.info, joystick.profile)
         self._step, self._step_began = self.wizard.step, 0.0
-        app.hub.calibrating = joystick.info.identity
+        app.inputs.calibrating = joystick.info.identity
         app.notices.withdraw(joystick.name)
 
     @property
     def joystick(self) -> Joystick | None:
         """After a replug it has another id, so it is found by what it is."""
-        return next((j for j in self.app.hub.joysticks.values() if j.info == self.wizard.info), None)
+        return next((j for j in self.app.inputs.joysticks.values() if j.info == self.wizard.info), None)
 
     def update(self, seconds: float) -> None:
         if joystick := self.joystick:
@@ -67,18 +67,18 @@ class WizardScreen(MenuScreen):
         self.leave()
 
     def close(self) -> None:
-        hub, joystick, outcome = self.app.hub, self.joystick, self.wizard.outcome
+        inputs, joystick, outcome = self.app.inputs, self.joystick, self.wizard.outcome
         if joystick and outcome is Outcome.SAVED:
             self.app.notices.post(f"{joystick.name} is ready to fly", topic=joystick.name)
-            hub.set_profile(joystick, self.wizard.profile)
+            inputs.set_profile(joystick, self.wizard.profile)
         elif joystick and outcome:
             self.app.notices.post("Calibration skipped: it is under Controllers when you want it")
             if outcome is Outcome.SKIPPED and joystick.profile.guessed:  # Stored, so that it is not asked for again.
-                hub.set_profile(joystick, joystick.profile)
-        hub.end_calibration(joystick if outcome is Outcome.SAVED else None)
+                inputs.set_profile(joystick, joystick.profile)
+        inputs.end_calibration(joystick if outcome is Outcome.SAVED else None)
 
     def hints(self) -> list[Hint]:
-        keys = self.app.hub.keyboard.bindings
+        keys = self.app.inputs.keyboard.bindings
         skip = Hint((label_for(keys, MenuCommand.BACK),), "Skip calibration")
         if self.wizard.has_sticks:
             return [Hint(("Hold yaw right",), self._way_on()), Hint(("Hold yaw left",), "Previous step"), skip]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dronesim.client.screens.editor.pieces import LINE, chip
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Colour, Face, Icon
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Colour, Face, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.course.checks import Severity
 from dronesim.editor.attempt import Attempt

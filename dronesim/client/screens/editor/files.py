@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.client.ui.text_entry import TextEntry
 from dronesim.client.ui.widgets import Question
@@ -17,6 +17,7 @@ from dronesim.editor.opening import portable_drone
 from dronesim.editor.recovery import Autosave
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, is_there, user_folder
+from dronesim.storage.jobs import Job
 
 Then = Callable[[], object] | None
 
@@ -26,8 +27,7 @@ class Files:
         self._app, self._document = app, document
         self._autosave: Autosave | None = Autosave(document, recovered_from)
         self._warned = False
-        self._pool = ThreadPoolExecutor(1, "sheet")
-        self._sheet: Future[list[Path]] | None = None
+        self._sheet: Job[list[Path]] | None = None
 
     @property
     def printing(self) -> bool:
@@ -35,7 +35,7 @@ class Files:
 
     def advance(self, seconds: float) -> None:
         self._keep(seconds)
-        if self._sheet and self._sheet.done():
+        if self._sheet and self._sheet.done:
             sheet, self._sheet = self._sheet, None
             self._app.message("The set-up sheet is saved", "\n".join(map(str, sheet.result())))
 
@@ -73,14 +73,15 @@ class Files:
 
     def save_sheet(self, *, feet: bool) -> None:
         track = self._document.content.track()
-        self._sheet = self._pool.submit(_print, track, feet)
+        self._sheet = Job("set-up sheet", lambda _: _print(track, feet))
         self._app.notices.post("Drawing the set-up sheet")
 
     def close(self) -> None:
         """Work that was neither saved nor discarded is kept for recovery."""
         if self._autosave:
             self._app.keep("The track", self._autosave.write)
-        self._pool.shutdown()
+        if self._sheet:
+            self._sheet.wait()
 
     def _keep(self, seconds: float) -> None:
         try:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dronesim.camera.view import Floats
-from dronesim.client.canvas import CENTRE, Canvas, Point
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, WARNING_ICON, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WARNING_ICON, WHITE, Colour, Face, Icon, faded
 from dronesim.course.checks import Severity
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
 from dronesim.course.pieces import rotation_matrix

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dronesim.client.screens.editor.palette import kind_name
 from dronesim.client.screens.editor.pieces import LINE, SPACE, Figures, chip
-from dronesim.client.theme import ACCENT, INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.widgets import Question
 from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side

@@ -8,9 +8,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.camera.view import View, level_axes
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE
-from dronesim.client.theme import ACCENT, INK, WHITE, Face, Icon, faded
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.course.course import build_course
 from dronesim.course.objects import KIND_NAMES, ROUTE_KINDS, Kind, Placed

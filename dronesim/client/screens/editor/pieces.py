@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable
 from functools import partial
 
-from dronesim.client.canvas import CENTRE, RIGHT
-from dronesim.client.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, blend, faded
+from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, blend, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.focus import Widget
 from dronesim.client.ui.widgets import Question, number_fault, typed_number

@@ -6,8 +6,8 @@ import moderngl
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.app import App
-from dronesim.client.canvas import units
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import units
 from dronesim.course.course import Course
 from dronesim.course.objects import Placed
 from dronesim.course.pieces import MATERIAL_CODES, Material

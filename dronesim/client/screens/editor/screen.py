@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pygame
 
-from dronesim.client.app import App
-from dronesim.client.canvas import units
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import units
 from dronesim.client.screens.editor import viewport
 from dronesim.client.screens.editor.checks_panel import build_checks, verdict
 from dronesim.client.screens.editor.files import Files
@@ -24,7 +24,7 @@ from dronesim.client.screens.editor.shortcuts import TOOLS, chord, shortcuts
 from dronesim.client.screens.editor.track_panel import TrackPanel
 from dronesim.client.screens.editor.trying import fly_track, track_drone
 from dronesim.client.screens.editor.view_bar import ViewBar
-from dronesim.client.theme import ACCENT, AUTOPILOT_ICON, INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, AUTOPILOT_ICON, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text, set_clipboard_text
 from dronesim.client.ui.page import HINT_BAR
 from dronesim.controls.hints import Hint

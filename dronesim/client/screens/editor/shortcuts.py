@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from dronesim.client.devices import key_name
+from dronesim.client.shell.devices import key_name
 from dronesim.client.ui.text_entry import is_shortcut
 from dronesim.course.objects import Kind
 from dronesim.editor import routing

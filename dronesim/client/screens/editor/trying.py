@@ -4,12 +4,12 @@ import math
 
 import pygame
 
-from dronesim.client.app import App
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.free_flight import start_flight
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.widgets import draw_hint_row
+from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.controls.hints import Hint
 from dronesim.editor.changes import revised
 from dronesim.editor.desk import Desk
@@ -76,7 +76,7 @@ def fly_track(app: App, desk: Desk) -> None:
         route = rest + track.route[:step] if track.circuit else rest
         track = revised(track, route=route, circuit=track.circuit or len(route) == 1)
     drone_id, stock = named_drone(settings.chosen.drone) if settings.chosen.drone else track_drone(desk)
-    plan = Plan(track, pilot_drone(settings, stock, drone_id), settings.chosen.mode, stock=(drone_id, stock))
+    plan = FlightPlan(track, pilot_drone(settings, stock, drone_id), settings.chosen.mode, stock=(drone_id, stock))
     screen = start_flight(app, plan, TrialScreen)
     assert isinstance(screen, TrialScreen)
     screen.from_gate = step is not None

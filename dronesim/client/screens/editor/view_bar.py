@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from dronesim.client.canvas import Point
+from dronesim.client.shell.canvas import Point
 from dronesim.client.screens.editor.pieces import chip
-from dronesim.client.theme import Icon
+from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.editor.desk import Desk
 from dronesim.editor.preferences import ANGLES, FOOT_GRIDS, METRE_GRIDS

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pygame
 
-from dronesim.client.app import App
-from dronesim.client.canvas import Point, units
-from dronesim.client.devices import key_name
-from dronesim.client.theme import ACCENT, INK, WHITE, faded
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Point, units
+from dronesim.client.shell.devices import key_name
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.gestures import MOST_WAITING, WHEEL_STEP
 from dronesim.controls.commands import MenuCommand

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dronesim.client.app import Screen
+from dronesim.client.shell.app import Screen
 
 
 def run_each_frame(screen: Screen, work: Callable[[float], object]) -> None:

@@ -11,7 +11,7 @@ from dronesim.camera.view import View
 from dronesim.course.course import Course, build_course
 from dronesim.garage.drone import Drone
 from dronesim.net.client.remote import RemoteDrone
-from dronesim.net.sightings import CameraState
+from dronesim.net.snapshots import CameraState
 from dronesim.physics.state import Pose, State
 
 ZOOM_LAG = 0.05  # s. The zoom arrives in steps, a snapshot apart.

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
-from dronesim.client.app import App
-from dronesim.client.canvas import LEFT, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import LEFT, RIGHT
 from dronesim.client.companion import PauseEntry
 from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
 from dronesim.client.screens.heat.pieces import LEAVE_ICON, PING_WIDTH, ask_to_leave, draw_ping, draw_state
 from dronesim.client.screens.race.wording import gap_text
 from dronesim.client.screens.settings.screen import SettingsScreen
-from dronesim.client.theme import ACCENT, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.shell.theme import ACCENT, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.garage.drone import Drone
 from dronesim.net.client.heat import ClientHeat
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.rules.standings import Status
 
 
@@ -26,7 +26,7 @@ class HeatMenu(MenuScreen):
     def __init__(
         self,
         app: App,
-        session: Session,
+        session: RoomClient,
         heat: ClientHeat,
         stock: tuple[str, Drone] | None = None,
         respawn: Callable[[], object] | None = None,
@@ -43,7 +43,7 @@ class HeatMenu(MenuScreen):
         self._draw_field(ui, ui.panel(field.cut_top(min(field.height, 56 + 36 * len(self._heat.briefing.entrants)))))
 
     def _entries(self) -> list[PauseEntry]:
-        app, waiting = self.app, self.app.hub.wants_wizard
+        app, waiting = self.app, self.app.inputs.wants_wizard
         entries: list[PauseEntry] = [("Resume", Icon.PLAY, self.leave)]
         if waiting:
             entries.append(("Calibrate", WARNING_ICON, lambda: app.push(WizardScreen(app, waiting.popleft()))))

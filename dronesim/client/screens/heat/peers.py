@@ -8,17 +8,17 @@ from typing import Protocol
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import CENTRE, Canvas, Point
-from dronesim.client.companion import Companion
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.companion import FlightOverlay
 from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
 from dronesim.client.sound.cues import Cue, impact_gain
 from dronesim.client.sound.flight import rotors_of, source_of
 from dronesim.client.sound.speaker import Speaker
-from dronesim.client.theme import Colour, rgb
+from dronesim.client.shell.theme import Colour, rgb
 from dronesim.game.race_pilots import LIVERIES
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.remote import RemoteDrone
-from dronesim.net.messages import Bumped, Entrant
+from dronesim.net.messages import Bumped, GridSlot
 from dronesim.physics.events import Event
 from dronesim.physics.hull import hull_radius
 from dronesim.render.frame import DroneSighting
@@ -33,13 +33,13 @@ class Onlooker(Protocol):
     watched: RemoteDrone | None
 
 
-def colours_of(entrants: Iterable[Entrant]) -> dict[str, Colour]:
+def colours_of(entrants: Iterable[GridSlot]) -> dict[str, Colour]:
     """The same on every screen. AI pilots come first, since they are painted in these colours in this order."""
     ordered = sorted(entrants, key=lambda each: each.member is not None)
     return {each.name: rgb(paint) for each, paint in zip(ordered, cycle(LIVERIES.values()))}
 
 
-class Peers(Companion):
+class Peers(FlightOverlay):
     def __init__(self, heat: ClientHeat, screen: Onlooker, speaker: Speaker, jolt: Callable[[float], object]) -> None:
         """`jolt` is given the speed of a bump to the drone that the picture follows."""
         self.colours = colours_of(heat.briefing.entrants)

@@ -2,10 +2,10 @@
 
 import math
 
-from dronesim.client.canvas import RIGHT, Canvas, Point
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.canvas import RIGHT, Canvas, Point
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 
 CROWN_ICON, LEAVE_ICON = "\uf521", "\uf2f5"
 PING_WIDTH = 76
@@ -41,7 +41,7 @@ def icon_button(ui: Ui, place: Rect, icon: str, key: str) -> bool:
     return card.activated
 
 
-def ask_to_leave(screen: MenuScreen, session: Session) -> None:
+def ask_to_leave(screen: MenuScreen, session: RoomClient) -> None:
     welcome, company = session.connection.welcome, session.lobby and len(session.lobby.members) > 1
     if session.hosting and company and welcome and not welcome.dedicated:
         screen.confirm(
@@ -55,7 +55,7 @@ def ask_to_leave(screen: MenuScreen, session: Session) -> None:
         session.leave()
 
 
-def go_button(ui: Ui, place: Rect, session: Session, start: str) -> bool:
+def go_button(ui: Ui, place: Rect, session: RoomClient, start: str) -> bool:
     """The host's starts a heat; a pilot's says that they are ready."""
     if not ((lobby := session.lobby) and (you := session.you)):
         return False

@@ -7,10 +7,10 @@ import numpy as np
 from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
 from dronesim.camera.view import View, looking_along
-from dronesim.client.app import App
-from dronesim.client.apply import apply_camera_effects, shortest_frame
-from dronesim.client.canvas import Canvas
-from dronesim.client.companion import Companion
+from dronesim.client.shell.app import App
+from dronesim.client.shell.apply import apply_camera_effects, shortest_frame
+from dronesim.client.shell.canvas import Canvas
+from dronesim.client.companion import FlightOverlay
 from dronesim.client.osd.video_warning import draw_video_warning
 from dronesim.client.screens.heat.errands import run_each_frame
 from dronesim.client.screens.heat.following import Follower
@@ -19,13 +19,13 @@ from dronesim.client.screens.heat.peers import Peers
 from dronesim.client.screens.heat.waiting import draw_waiting
 from dronesim.client.sound.acoustics import Listener, Scene
 from dronesim.client.steering import CAMERA_NAMES, Steerer
-from dronesim.client.theme import ACCENT, PANEL, Face, Icon
+from dronesim.client.shell.theme import ACCENT, PANEL, Face, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.page import Page
 from dronesim.controls.commands import Command
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.remote import RemoteDrone
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.render.dust import Dust
 from dronesim.render.frame import Frame
 
@@ -38,24 +38,24 @@ class WatchScreen(Page):
     back_label = "Menu"
     notices_at = 134.0
 
-    def __init__(self, app: App, session: Session, heat: ClientHeat) -> None:
+    def __init__(self, app: App, session: RoomClient, heat: ClientHeat) -> None:
         super().__init__(app)
         self.session, self.heat = session, heat
         self.follower, self.dust, self.frames = Follower(heat.course), Dust(heat.course), 0
         self.watched = self._next_to_watch()
         self.view = self.follower.follow(self.watched, 0.0) if self.watched else _over_the_grid(heat)
         self.peers = Peers(heat, self, app.speaker, self.follower.cameras.shake.hit)
-        self.companions: list[Companion] = []
+        self.overlays: list[FlightOverlay] = []
         self.add(self.peers)
-        self._steerer, self._idle = Steerer(app.hub), 0.0
+        self._steerer, self._idle = Steerer(app.inputs), 0.0
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
         self.ui.set_focus("Watching")
         app.stage.renderer(heat.course)
         run_each_frame(self, lambda seconds: self.tend(seconds) if session.heat is heat else None)
 
-    def add(self, companion: Companion) -> None:
-        self.companions.append(companion)
-        self.closing.callback(companion.close)
+    def add(self, overlay: FlightOverlay) -> None:
+        self.overlays.append(overlay)
+        self.closing.callback(overlay.close)
 
     def back(self) -> None:
         self.app.push(HeatMenu(self.app, self.session, self.heat))
@@ -83,15 +83,15 @@ class WatchScreen(Page):
         self.dust.advance(seconds)
         for other in self.peers.visible:
             self.dust.stir(other.drone, other.state)
-        for companion in self.companions:
-            companion.update(seconds, [])
+        for overlay in self.overlays:
+            overlay.update(seconds, [])
         carried = self.watched and (self.view.hides_target or cameras.mode is CameraMode.CHASE)
         velocity = self.watched.state.velocity if self.watched and carried else np.zeros(3)
         listener = Listener(self.view.position, velocity, self.view.axes[:, 1], float(np.linalg.norm(velocity)))
-        self.app.speaker.hear(Scene(listener, [sound for c in self.companions for sound in c.sounds()]))
+        self.app.speaker.hear(Scene(listener, [sound for c in self.overlays for sound in c.sounds()]))
 
     def frame(self) -> Frame:
-        drones = [sighting for companion in self.companions for sighting in companion.sightings()]
+        drones = [sighting for overlay in self.overlays for sighting in overlay.sightings()]
         return Frame(self.view, drones, None, max(self.heat.time, 0.0), dust=self.dust)
 
     def draw_scene(self) -> None:
@@ -105,8 +105,8 @@ class WatchScreen(Page):
 
     def compose(self, ui: Ui, whole: Rect) -> None:
         canvas, follower = ui.canvas, self.follower
-        for companion in self.companions:
-            companion.draw(canvas, self.app.stage.renderer(self.heat.course), self.view)
+        for overlay in self.overlays:
+            overlay.draw(canvas, self.app.stage.renderer(self.heat.course), self.view)
         self.draw_readouts(canvas)
         draw_video_warning(canvas, self.view)
         if self.heat.time == -math.inf:

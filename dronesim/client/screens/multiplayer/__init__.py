@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dronesim.client.app import App
+    from dronesim.client.shell.app import App
     from dronesim.net.address import Address
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dronesim.net.lobby import ROOM_NAME_LENGTH, Nickname, Settings, plain
+from dronesim.net.lobby import ROOM_NAME_LENGTH, Nickname, RoomSettings, plain
 from dronesim.storage.folders import user_folder
 from dronesim.storage.remembered import Warn, recall, remember
 
@@ -22,7 +22,7 @@ class Names(Struct, frozen=True):
 
 
 class HouseRules(Struct, frozen=True):
-    rules: Settings
+    rules: RoomSettings
 
 
 def names_path() -> Path:
@@ -41,10 +41,10 @@ def rules_path() -> Path:
     return user_folder() / "room-rules.toml"
 
 
-def load_rules(warn: Warn) -> Settings | None:
+def load_rules(warn: Warn) -> RoomSettings | None:
     house = recall(rules_path(), HouseRules, RULES_FORMAT, warn, "The room starts with the usual rules.")
     return house.rules if house else None
 
 
-def save_rules(rules: Settings, warn: Warn) -> None:
+def save_rules(rules: RoomSettings, warn: Warn) -> None:
     remember(rules_path(), HouseRules(rules), RULES_FORMAT, warn)

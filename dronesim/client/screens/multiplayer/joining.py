@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.heat.pieces import draw_spinner
-from dronesim.client.theme import MUTED, Icon
+from dronesim.client.shell.theme import MUTED, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Dialog, Modal
 from dronesim.client.ui.widgets import Question
 from dronesim.net.address import Address
-from dronesim.net.client.connection import Status
-from dronesim.net.client.session import Session
+from dronesim.net.client.connection import ConnectionStatus
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import ROOM_NAME_LENGTH, plain
 from dronesim.net.messages import Reason
 
@@ -66,7 +66,7 @@ class JoiningDialog(Modal):
     def __init__(
         self,
         app: App,
-        session: Session,
+        session: RoomClient,
         wish: Wish,
         *,
         close: Callable[[], object],
@@ -103,7 +103,7 @@ class JoiningDialog(Modal):
     def _explain(self) -> None:
         session, wish, retry = self._session, self._wish, self._retry
         refusal = session.refusal
-        if session.status is Status.CHANGED:
+        if session.status is ConnectionStatus.CHANGED:
             trusting = replace(wish, trust=session.connection.fingerprint)
             ask_to_trust(self.app, session.problem, lambda: retry(trusting))
         elif refusal and refusal.reason is Reason.PASSWORD:

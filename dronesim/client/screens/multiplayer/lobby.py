@@ -5,8 +5,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.screens.choosing import DroneScreen
 from dronesim.client.screens.heat.errands import run_each_frame
 from dronesim.client.screens.heat.pieces import (
@@ -20,16 +20,16 @@ from dronesim.client.screens.heat.pieces import (
 )
 from dronesim.client.screens.multiplayer.choices import load_rules
 from dronesim.client.screens.multiplayer.rules import CourseScreen, RulesScreen, summary
-from dronesim.client.screens.multiplayer.usher import Usher
-from dronesim.client.screens.multiplayer.wishes import Wishes
+from dronesim.client.screens.multiplayer.room_flow import RoomFlow
+from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.selection import FIRST_TRACK
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.course.track import Track, load_track
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import NICKNAME_LENGTH, DroneClass, Lobby, Member, plain
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import find_file
@@ -43,7 +43,7 @@ class LobbyScreen(MenuScreen):
     def __init__(
         self,
         app: App,
-        session: Session,
+        session: RoomClient,
         close: Callable[[], object],
         renamed: Callable[[str], object],
         *,
@@ -53,14 +53,14 @@ class LobbyScreen(MenuScreen):
         super().__init__(app)
         self.session, self._renamed = session, renamed
         self.closing.callback(close)
-        self.wishes, self._usher = Wishes(app, session), Usher(self, session, self.go)
+        self.pending, self._flow = PendingRoomSettings(app, session), RoomFlow(self, session, self.go)
         self._plan: tuple[Track, TrackPlan | None] | None = None
         self.ui.set_focus("go")
         run_each_frame(self, self._poll)
         if founder:
             self._bring_track(app.settings.current.chosen.track or FIRST_TRACK)
             if session.lobby and (rules := load_rules(app.notices.post)):
-                self.wishes.configure(replace(rules, ai_fill=min(rules.ai_fill, session.lobby.seats)))
+                self.pending.configure(replace(rules, ai_fill=min(rules.ai_fill, session.lobby.seats)))
 
     def shown(self) -> None:
         super().shown()
@@ -74,7 +74,7 @@ class LobbyScreen(MenuScreen):
         session = self.session
         if not ((lobby := session.lobby) and (you := session.you)):
             return
-        self.wishes.send()
+        self.pending.send()
         late = [each.name for each in lobby.pilots if each.fault or not (each.ready or each is you)]
         if not session.hosting:
             session.set_ready(not you.ready)
@@ -99,16 +99,16 @@ class LobbyScreen(MenuScreen):
         if self.session.hosting:
             course, rules = right.cut_bottom(ROW).columns(1, 1, gap=GAP)
             if ui.button(course, "Course", icon=Icon.FLAG):
-                self.app.push(CourseScreen(self.app, lobby.track.id, self.wishes))
+                self.app.push(CourseScreen(self.app, lobby.track.id, self.pending))
             if ui.button(rules, "Rules", icon=Icon.SLIDERS):
-                self.app.push(RulesScreen(self.app, self.session, self.wishes))
+                self.app.push(RulesScreen(self.app, self.session, self.pending))
         self._heat(ui, ui.panel(right), lobby)
 
     def _members(self, ui: Ui, room: Rect, lobby: Lobby, you: Member) -> None:
         pilots, head = lobby.pilots, room.cut_top(24, 6)
         watching = len(lobby.members) - len(pilots)
         if self.session.results and ui.button(head.cut_right(140).inset(0, -3), "Last results", size=15):
-            self._usher.show_results()
+            self._flow.show_results()
         if lobby.heats:
             ui.label(
                 head.cut_right(190), f"Points after {lobby.heats} heat{'s' * (lobby.heats > 1)}", 15, MUTED, align=RIGHT
@@ -117,13 +117,13 @@ class LobbyScreen(MenuScreen):
         if you.fault and not you.spectating:
             draw_state(ui, room.cut_bottom(22), WARNING_ICON, f"Choose another drone: {plain(you.fault)}", BAD)
         members = sorted(lobby.members, key=lambda each: each.spectating)
-        filled = max(self.wishes.settings.ai_fill - len(pilots), 0)
+        filled = max(self.pending.settings.ai_fill - len(pilots), 0)
         for index, row in ui.rows(room, "members", len(members) + bool(filled), 36):
             if index < len(members):
                 self._member(ui, row, lobby, members[index], you)
             else:
                 ui.canvas.outline(row.at, row.size, faded(WHITE, 0.15), 6)
-                skill = self.wishes.settings.ai_skill.title()
+                skill = self.pending.settings.ai_skill.title()
                 ui.label(row, f"and {filled} AI pilot{'s' * (filled > 1)}: {skill}", 16, MUTED, align=CENTRE)
 
     def _member(self, ui: Ui, row: Rect, lobby: Lobby, member: Member, you: Member) -> None:
@@ -163,7 +163,7 @@ class LobbyScreen(MenuScreen):
         if ui.button(drone, "Drone", icon=Icon.DRONE, detail=plain(you.drone), enabled=free):
             self.app.push(DroneScreen(self.app))
         if ui.button(settings, "Settings", icon=Icon.GEAR):
-            self.app.push(SettingsScreen(self.app, self.wishes.stock))
+            self.app.push(SettingsScreen(self.app, self.pending.stock))
         if (nickname := plain(ui.text_field(name, "Nickname", you.name, limit=NICKNAME_LENGTH))) not in ("", you.name):
             self.session.rename(nickname)
             self._renamed(nickname)
@@ -175,7 +175,7 @@ class LobbyScreen(MenuScreen):
         ui.label(room.cut_top(30, 0), plain(lobby.track.name), 27, WHITE, Face.DISPLAY)
         note = plain(lobby.busy) or (plain(lobby.track.map).title() if track else "Fetching the track…")
         ui.label(room.cut_top(22, 4), note, 16, MUTED)
-        for title, text in reversed(summary(self.wishes.settings, track).items()):
+        for title, text in reversed(summary(self.pending.settings, track).items()):
             line = room.cut_bottom(23, 0)
             ui.label(line.cut_left(104), title, 16, MUTED)
             ui.label(line, text, 16, WHITE, Face.BOLD, RIGHT)
@@ -188,7 +188,7 @@ class LobbyScreen(MenuScreen):
 
     def _bring_track(self, name: str) -> None:
         try:
-            self.wishes.choose_track(name, load_track(find_file("tracks", name)))
+            self.pending.choose_track(name, load_track(find_file("tracks", name)))
         except InputError as error:
             self.app.notices.post(f"{error}. The room starts on another track.")
 
@@ -198,8 +198,8 @@ class LobbyScreen(MenuScreen):
         while session.notices:
             self.app.notices.post(session.notices.popleft())
         if session.lobby:
-            self.wishes.advance(seconds)
-            self._usher.follow(session.lobby)
+            self.pending.advance(seconds)
+            self._flow.follow(session.lobby)
             return
         why = session.removal or session.problem
         self.leave()

@@ -1,20 +1,20 @@
 """A race against others, flown or watched."""
 
-from dronesim.client.app import App
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.screens.heat.flying import HeatScreen
 from dronesim.client.screens.heat.watching import WatchScreen
 from dronesim.client.screens.race.hud import ALERT_Y, RaceHud
-from dronesim.client.widgets import draw_hint_row
+from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import hint
 from dronesim.net.client.heat import ClientHeat
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.rules.standings import Status
 
 
 class RacingScreen(HeatScreen):
-    def __init__(self, app: App, session: Session, heat: ClientHeat) -> None:
+    def __init__(self, app: App, session: RoomClient, heat: ClientHeat) -> None:
         super().__init__(app, session, heat)
         self.hud = RaceHud(app.speaker, heat.track, heat.name or "", self.peers.colours)
         self.osd.ways_back = {"Respawn": (Command.RESPAWN, Command.RESTART)}
@@ -38,7 +38,7 @@ class RacingScreen(HeatScreen):
         if board := self.heat.board:
             self.hud.draw(canvas, board, max(self.heat.time, 0.0), self.app.settings.current.osd)
         if self.done:
-            draw_hint_row(canvas, (canvas.width / 2, ALERT_Y), [hint(self.app.hub, "Watch the others", Command.PAUSE)])
+            draw_hint_row(canvas, (canvas.width / 2, ALERT_Y), [hint(self.app.inputs, "Watch the others", Command.PAUSE)])
 
     def pause(self) -> None:
         if self.done:
@@ -56,7 +56,7 @@ class RacingScreen(HeatScreen):
 class RaceWatchScreen(WatchScreen):
     """It shows the readouts of the pilot who is watched."""
 
-    def __init__(self, app: App, session: Session, heat: ClientHeat) -> None:
+    def __init__(self, app: App, session: RoomClient, heat: ClientHeat) -> None:
         super().__init__(app, session, heat)
         self._huds: dict[str, RaceHud] = {}
 

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
-from dronesim.client.app import App
-from dronesim.client.canvas import RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.screens.arena import arena_table
 from dronesim.client.screens.heat.peers import colours_of
 from dronesim.client.screens.heat.pieces import go_button
 from dronesim.client.screens.race.credits import draw_credits
 from dronesim.client.screens.race.table import results_table
 from dronesim.client.screens.race.wording import ordinal, time_text
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
-from dronesim.net.client.session import Session
-from dronesim.net.lobby import Settings, plain
+from dronesim.net.client.room_client import RoomClient
+from dronesim.net.lobby import RoomSettings, plain
 from dronesim.net.messages import Results
 from dronesim.rules.standings import Board
 
@@ -25,12 +25,12 @@ class ResultsScreen(MenuScreen):
     back_label = "Lobby"
 
     def __init__(
-        self, app: App, session: Session, results: Results, credits: dict[str, int], go: Callable[[], None]
+        self, app: App, session: RoomClient, results: Results, credits: dict[str, int], go: Callable[[], None]
     ) -> None:
         super().__init__(app)
         self._session, self.results, self.credits, self._go = session, results, credits, go
         briefing = session.briefing if session.briefing and session.briefing.heat == results.heat else None
-        settings = briefing.settings if briefing else session.lobby.settings if session.lobby else Settings()
+        settings = briefing.settings if briefing else session.lobby.settings if session.lobby else RoomSettings()
         self._course = plain(briefing.track.name) if briefing else ""
         same_track = session.track and briefing and session.lobby and session.lobby.track == briefing.track
         rules = settings.format.suited_to(session.track) if session.track and same_track else settings.format

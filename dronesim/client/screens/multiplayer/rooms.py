@@ -5,19 +5,19 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.screens.arena import play_alone
 from dronesim.client.screens.heat.errands import run_each_frame
 from dronesim.client.screens.heat.pieces import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
 from dronesim.client.screens.multiplayer.choices import load_names, save_names
 from dronesim.client.screens.multiplayer.joining import JoiningDialog, NewRoomDialog, Wish, ask_to_trust
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
-from dronesim.net.client.connection import Status
+from dronesim.net.client.connection import ConnectionStatus
 from dronesim.net.client.room_list import KnownServer, ListedRoom, RoomList
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 from dronesim.net.hosting import Hosting
 from dronesim.net.lobby import NICKNAME_LENGTH, Phase, plain
 from dronesim.storage.errors import InputError
@@ -40,7 +40,7 @@ class RoomsScreen(MenuScreen):
         self,
         app: App,
         nickname: str | None = None,
-        connect: Callable[..., Session] = Session,
+        connect: Callable[..., RoomClient] = RoomClient,
         search: Callable[[], RoomList] = RoomList,
     ) -> None:
         """A `nickname` is for this visit alone."""
@@ -134,10 +134,10 @@ class RoomsScreen(MenuScreen):
 
     def _server(self, ui: Ui, row: Rect, found: RoomList, server: KnownServer) -> None:
         address, remove, action = server.address, row.cut_right(SERVER_ROW), row.cut_right(170)
-        if server.status is Status.CHANGED:
+        if server.status is ConnectionStatus.CHANGED:
             if ui.button(action, "Review", icon=WARNING_ICON, size=16, key=("Review", address)):
                 ask_to_trust(self.app, server.problem, partial(found.trust, server))
-        elif server.status is Status.OPEN and server.dedicated:
+        elif server.status is ConnectionStatus.OPEN and server.dedicated:
             if ui.button(action, "Make a room", icon=Icon.PLUS, size=16, key=("Make", address)):
                 note = f"It runs on {server.name}, for as long as anyone is in it."
                 self.app.push(
@@ -151,14 +151,14 @@ class RoomsScreen(MenuScreen):
         row = row.inset(12, 0)
         ui.icon(row.cut_left(20), Icon.SERVER, 14, MUTED)
         ui.label(row.cut_left(230), server.name or str(address), 17, WHITE, Face.BOLD)
-        if server.status is Status.OPEN:
+        if server.status is ConnectionStatus.OPEN:
             draw_ping(ui, row.cut_right(PING_WIDTH), _milliseconds(server))
             count = len(server.rooms)
             ui.label(row, f"{address}  ·  {count or 'No'} room{'s' * (count != 1)}", 16, MUTED)
-        elif server.status is Status.CONNECTING:
+        elif server.status is ConnectionStatus.CONNECTING:
             ui.label(row, "Connecting…", 16, MUTED)
         else:
-            changed = server.status is Status.CHANGED
+            changed = server.status is ConnectionStatus.CHANGED
             draw_state(ui, row, WARNING_ICON, "Its certificate has changed" if changed else server.problem, BAD)
 
     def _poll(self, seconds: float) -> None:
@@ -195,7 +195,7 @@ class RoomsScreen(MenuScreen):
         self._remember_room(name)
         self.join(Wish(server.address, name, password, create=True, enter=False))
 
-    def _await(self, session: Session, wish: Wish, close: Callable[[], object]) -> None:
+    def _await(self, session: RoomClient, wish: Wish, close: Callable[[], object]) -> None:
         def arrive() -> None:
             self._stop_searching()
             self.app.push(LobbyScreen(self.app, session, close, self._rename, founder=not wish.enter))

@@ -2,18 +2,18 @@
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.arena import limit_rows
 from dronesim.client.screens.choosing import TrackScreen
 from dronesim.client.screens.multiplayer.choices import save_rules
-from dronesim.client.screens.multiplayer.wishes import Wishes
+from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
 from dronesim.client.screens.race.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
-from dronesim.client.theme import Icon
+from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.controls.cockpit import MODE_NAMES
+from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.course.track import Track, load_track
-from dronesim.net.client.session import Session
-from dronesim.net.lobby import DroneClass, Settings
+from dronesim.net.client.room_client import RoomClient
+from dronesim.net.lobby import DroneClass, RoomSettings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import Limits
 from dronesim.rules.formats import Format, Kind, StartRule
@@ -37,7 +37,7 @@ CLASSES = {
 }
 
 
-def summary(settings: Settings, track: Track | None) -> dict[str, str]:
+def summary(settings: RoomSettings, track: Track | None) -> dict[str, str]:
     rules, modes = settings.format.suited_to(track) if track else settings.format, settings.flight_modes
     return {
         settings.mode.title(): Limits.of(settings.options).title if settings.mode == "arena" else rules.title,
@@ -52,14 +52,14 @@ def summary(settings: Settings, track: Track | None) -> dict[str, str]:
 class CourseScreen(TrackScreen):
     title = "Course"
 
-    def __init__(self, app: App, chosen: str, wishes: Wishes) -> None:
+    def __init__(self, app: App, chosen: str, pending: PendingRoomSettings) -> None:
         super().__init__(app)
-        self._wishes = wishes
+        self._pending = pending
         self.list_files(chosen)
 
     def choose(self, name: str | None) -> None:
         if name:
-            self._wishes.choose_track(name, load_track(find_file("tracks", name)))
+            self._pending.choose_track(name, load_track(find_file("tracks", name)))
         self.leave()
 
 
@@ -68,10 +68,10 @@ class RulesScreen(MenuScreen):
 
     title = "Rules"
 
-    def __init__(self, app: App, session: Session, wishes: Wishes) -> None:
+    def __init__(self, app: App, session: RoomClient, pending: PendingRoomSettings) -> None:
         super().__init__(app)
-        self._session, self._wishes = session, wishes
-        self._before = self._last = wishes.settings  # Kept here: the room may be gone when this screen closes.
+        self._session, self._pending = session, pending
+        self._before = self._last = pending.settings  # Kept here: the room may be gone when this screen closes.
 
     def close(self) -> None:
         if self._last != self._before:
@@ -79,11 +79,11 @@ class RulesScreen(MenuScreen):
 
     def build(self, ui: Ui, area: Rect) -> None:
         heat, drones, field = area.columns(1, 1, 1)
-        settings = self._heat(ui, heat, self._wishes.settings)
+        settings = self._heat(ui, heat, self._pending.settings)
         self._last = self._field(ui, field, self._drones(ui, drones, settings))
-        self._wishes.configure(self._last)
+        self._pending.configure(self._last)
 
-    def _heat(self, ui: Ui, room: Rect, settings: Settings) -> Settings:
+    def _heat(self, ui: Ui, room: Rect, settings: RoomSettings) -> RoomSettings:
         ui.heading(room.cut_top(20), "The heat")
         mode = ui.choice(room.cut_top(), "Mode", GAME_MODES, settings.mode, str.title)
         if mode != "arena":
@@ -111,7 +111,7 @@ class RulesScreen(MenuScreen):
             rules, kind=kind, laps=laps, seconds=seconds, consecutive=consecutive, countdown=countdown, start=start
         )
 
-    def _drones(self, ui: Ui, room: Rect, settings: Settings) -> Settings:
+    def _drones(self, ui: Ui, room: Rect, settings: RoomSettings) -> RoomSettings:
         ui.heading(room.cut_top(20), "Drones")
         kind = ui.choice(room.cut_top(), "Class", list(CLASSES), settings.drone_class, lambda each: CLASSES[each][0])
         collisions = ui.toggle(room.cut_top(), "Mid-air collisions", settings.collisions)
@@ -125,7 +125,7 @@ class RulesScreen(MenuScreen):
         modes = modes if modes and set(modes) != set(allowed) else allowed
         return replace(settings, drone_class=kind, collisions=collisions, prop_damage=damage, flight_modes=modes)
 
-    def _field(self, ui: Ui, room: Rect, settings: Settings) -> Settings:
+    def _field(self, ui: Ui, room: Rect, settings: RoomSettings) -> RoomSettings:
         lobby, rules = self._session.lobby, settings.format
         ui.heading(room.cut_top(20), "AI pilots")
         sizes = (0, *range(2, (lobby.seats if lobby else 0) + 1))

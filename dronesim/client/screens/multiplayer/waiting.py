@@ -1,11 +1,11 @@
 """From the host's word to the grid."""
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.screens.heat.pieces import ask_to_leave, draw_spinner
-from dronesim.client.theme import MUTED, WHITE, Face
+from dronesim.client.shell.theme import MUTED, WHITE, Face
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.net.client.session import Session
+from dronesim.net.client.room_client import RoomClient
 
 
 class PreparingScreen(MenuScreen):
@@ -13,7 +13,7 @@ class PreparingScreen(MenuScreen):
 
     title = "Get ready"
 
-    def __init__(self, app: App, session: Session) -> None:
+    def __init__(self, app: App, session: RoomClient) -> None:
         super().__init__(app)
         self._session = session
 

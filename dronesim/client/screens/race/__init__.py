@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dronesim.client.app import App
-    from dronesim.client.plan import Plan
+    from dronesim.client.shell.app import App
+    from dronesim.client.plan import FlightPlan
 
 
-def open_race(app: "App", plan: "Plan") -> None:
+def open_race(app: "App", plan: "FlightPlan") -> None:
     from dronesim.client.screens.race.setup import SetupScreen  # The HUD and the table are of use without it.
 
     if plan.track.route:

@@ -7,7 +7,7 @@ from dronesim.client.osd import clock_text
 from dronesim.client.screens.race.wording import ordinal
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.speaker import Speaker
-from dronesim.client.theme import ACCENT, BAD, GOOD, WHITE, Colour
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, WHITE, Colour
 from dronesim.rules.formats import Kind
 from dronesim.rules.standings import Board, Standing, Status
 from dronesim.rules.start import lights

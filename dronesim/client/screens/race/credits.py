@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping
 
 from dronesim.client import theme
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd import clock_text, timing
 from dronesim.client.osd.layout import GAP, MARGIN, PANEL_WIDTH, ROUNDING
 from dronesim.client.screens.race.announcer import Announcer
 from dronesim.client.screens.race.wording import gap_text, laps_text
 from dronesim.client.sound.speaker import Speaker
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
 from dronesim.course.track import Track
 from dronesim.profile.settings import Readouts
 from dronesim.rules.formats import Kind

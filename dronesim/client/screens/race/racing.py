@@ -3,24 +3,24 @@
 import secrets
 from collections.abc import Mapping, Sequence
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.best_laps import BestLaps
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.companion import PauseEntry
 from dronesim.client.earnings import credits_per_lap
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.race.hud import ALERT_Y, RaceHud
 from dronesim.client.screens.race.results import Finish, ResultsScreen
 from dronesim.client.screens.race.runners import Runners
-from dronesim.client.theme import Icon, rgb
-from dronesim.client.widgets import draw_hint_row
-from dronesim.controls.cockpit import Cockpit
+from dronesim.client.shell.theme import Icon, rgb
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import hint
 from dronesim.game.flight import LONGEST_FRAME, Flight
 from dronesim.game.race import YOU, Race
 from dronesim.game.race_pilots import Opponent
-from dronesim.game.rivals import Field
+from dronesim.game.rivals import Rivalry
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Event
 from dronesim.profile.bests import measure_of
@@ -42,16 +42,16 @@ class RaceScreen(FlightScreen):
     def __init__(
         self,
         app: App,
-        cockpit: Cockpit,
+        controller: PlayerController,
         stock: tuple[str, Drone],
-        field: Field | None = None,
+        field: Rivalry | None = None,
         *,
         rules: Format,
         opponents: Sequence[Opponent] = (),
     ) -> None:
         from dronesim.client.ghosts import add_ghosts
 
-        super().__init__(app, cockpit, stock)
+        super().__init__(app, controller, stock)
         self.run_kind = {Kind.TIME_TRIAL: "time trial", Kind.QUALIFIER: "qualifier"}.get(rules.kind, "race")
         self._rules, self._opponents = rules, opponents
         self._colours = {opponent.name: rgb(opponent.colour) for opponent in opponents}
@@ -60,7 +60,7 @@ class RaceScreen(FlightScreen):
         self._line_up()
         self.closing.callback(lambda: self.race.close())
         self.add(Runners(lambda: self.race, stock[1]))
-        self.bests = None if cockpit.autopilot else BestLaps(self)
+        self.bests = None if controller.autopilot else BestLaps(self)
         if self.bests:
             self.add(self.bests)
         add_ghosts(self)
@@ -75,11 +75,11 @@ class RaceScreen(FlightScreen):
 
     def fly(self, seconds: float) -> list[Event]:
         if not (self.race.now or self.flight.state.armed):
-            self.app.hub.read_gestures(seconds)
+            self.app.inputs.read_gestures(seconds)
             seconds = 0.0
         elif self._skipping:
             seconds = LONGEST_FRAME
-        events = self.cockpit.fly(seconds)
+        events = self.controller.fly(seconds)
         self.race.follow(seconds, events)
         return [] if self._skipping else events
 
@@ -101,7 +101,7 @@ class RaceScreen(FlightScreen):
         self.hud.draw(canvas, self.race.board, self.race.now, self.app.settings.current.osd)
         if self.done and not self.race.board.over and not self._skipping:
             draw_hint_row(
-                canvas, (canvas.width / 2, ALERT_Y), [hint(self.app.hub, "Skip to the results", Command.PAUSE)]
+                canvas, (canvas.width / 2, ALERT_Y), [hint(self.app.inputs, "Skip to the results", Command.PAUSE)]
             )
 
     def pause(self) -> None:
@@ -135,8 +135,8 @@ class RaceScreen(FlightScreen):
 
     def _show_results(self) -> None:
         board, laps = self.race.board, len(self.flight.timer.laps)
-        self.cockpit.disarm()
-        self.app.hub.locked = False
+        self.controller.disarm()
+        self.app.inputs.locked = False
         self.heats.append(board.standings)
         replay = self.recording.finish(results_of(board.standings), self.race.referee.ruling)
         per_lap = credits_per_lap(self.flight.course) if self.bests else 0

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dronesim.client.best_laps import BestLaps
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.race.credits import draw_credits
 from dronesim.client.screens.race.medals import draw_medal_laps, medal_laps
 from dronesim.client.screens.race.table import ROW, results_table
 from dronesim.client.screens.race.wording import MEDAL_COLOURS, laps_text, ordinal, time_text
-from dronesim.client.theme import ACCENT, GOOD, INK, MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.controls.commands import Command
 from dronesim.game.race import YOU
 from dronesim.game.race_prizes import medal_credits, medal_for, medal_level, prize_credits
-from dronesim.game.scouting import Scouting
+from dronesim.game.line_search import LineSearchJob
 from dronesim.pilot.racing.plans import MEDALS
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.bests import LAP, Bests, measure_of
@@ -55,8 +55,8 @@ class ResultsScreen(MenuScreen):
             "Medal": 0,
         }
         self.medal: str | None = None
-        self.scouting = Scouting(racing.stock[1], racing.flight.course, MEDALS.values() if self.yours.laps else ())
-        self.closing.callback(self.scouting.call_off)
+        self.search = LineSearchJob(racing.stock[1], racing.flight.course, MEDALS.values() if self.yours.laps else ())
+        self.closing.callback(self.search.cancel)
         self.commands.subscribe(Command.RESTART, self._again)
         self.ui.set_focus("Race again")
 
@@ -64,7 +64,7 @@ class ResultsScreen(MenuScreen):
         self._racing.leave()
 
     def update(self, seconds: float) -> None:
-        medal = medal_for(self.yours.best_lap, medal_laps(self.scouting))
+        medal = medal_for(self.yours.best_lap, medal_laps(self.search))
         if medal != self.medal:
             self.medal = medal
             if self._bests and not self.app.wallet.sandbox:
@@ -92,9 +92,9 @@ class ResultsScreen(MenuScreen):
         draw_credits(ui, room.cut_bottom(52, 10), self.credits, sandbox=self.app.wallet.sandbox)
         if not laps_below:
             self._laps(ui, room, columns=2)
-        elif self.scouting.shares:
+        elif self.search.shares:
             ui.heading(room.cut_top(20, 4), "Medal laps" if self._racing.flight.course.track.circuit else "Medal runs")
-            draw_medal_laps(ui, room, self.scouting, self.yours.best_lap)
+            draw_medal_laps(ui, room, self.search, self.yours.best_lap)
 
     def _buttons(self, ui: Ui, row: Rect) -> None:
         again, coach, watch = row.columns(1, 1, 1)
@@ -128,7 +128,7 @@ class ResultsScreen(MenuScreen):
             ui.label(room, time_text(yours), 54, WHITE, Face.DISPLAY)
 
     def _medal(self, ui: Ui, room: Rect) -> None:
-        laps, best = medal_laps(self.scouting), self.yours.best_lap
+        laps, best = medal_laps(self.search), self.yours.best_lap
         colour = MEDAL_COLOURS[self.medal] if self.medal else faded(MUTED, 0.5)
         ui.canvas.box(room.at, room.size, faded(colour, 0.14), 8)
         room = room.inset(10, 4)
@@ -139,7 +139,7 @@ class ResultsScreen(MenuScreen):
         elif ahead:
             detail = f"{round(best, 3) - round(ahead[0][1], 3):.3f} s a lap from {ahead[0][0]}"
         else:
-            detail = f"Best lap {clock_text(best)}" if self.scouting.done else "Working out the next one…"
+            detail = f"Best lap {clock_text(best)}" if self.search.done else "Working out the next one…"
         title = f"{self.medal.title()} medal" if self.medal else "No medal"
         ui.label(room.cut_top(24, 0), title, 20, colour if self.medal else MUTED, Face.DISPLAY)
         ui.label(room, detail, 15, MUTED)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 
 from dronesim.camera.view import View
-from dronesim.client.canvas import CENTRE, Canvas
-from dronesim.client.companion import Companion
+from dronesim.client.shell.canvas import CENTRE, Canvas
+from dronesim.client.companion import FlightOverlay
 from dronesim.client.sound.acoustics import Source
 from dronesim.client.sound.flight import rotors_of, source_of
-from dronesim.client.theme import rgb
+from dronesim.client.shell.theme import rgb
 from dronesim.game.race import Race
 from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
@@ -18,7 +18,7 @@ from dronesim.render.renderer import Renderer
 TAG_SIZE = (64, 18)  # A name that would lie on a nearer pilot's is left out.
 
 
-class Runners(Companion):
+class Runners(FlightOverlay):
     def __init__(self, race: Callable[[], Race], drone: Drone) -> None:
         self._race, self._rotors = race, rotors_of(drone)
         self._overlap = 2 * hull_radius(drone)  # They cannot be hit, and one that passes through would blind the pilot.

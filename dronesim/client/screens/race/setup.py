@@ -4,20 +4,20 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.free_flight import start_flight
 from dronesim.client.osd import clock_text
-from dronesim.client.plan import Plan
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.race.medals import draw_medal_laps
 from dronesim.client.screens.race.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
 from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.race.wording import laps_text
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, Icon, faded, rgb
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
 from dronesim.game.race_pilots import LIVERIES, MAX_OPPONENTS, opponents_of
-from dronesim.game.scouting import Scouting
+from dronesim.game.line_search import LineSearchJob
 from dronesim.pilot.racing.plans import MEDALS
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.bests import LAP, Bests, drone_class, measure_of
@@ -35,14 +35,14 @@ RUN_NOTES = {Kind.FIRST_TO: "First to the last gate wins.", Kind.QUALIFIER: "Ran
 class SetupScreen(MenuScreen):
     title = "Race"
 
-    def __init__(self, app: App, plan: Plan) -> None:
+    def __init__(self, app: App, plan: FlightPlan) -> None:
         super().__init__(app)
         self._plan, self._stock = plan, plan.stock[1] if plan.stock else plan.drone
         self.choices = self._saved = load_choices(app.notices.post)
         self._course = build_course(plan.track)
-        self.scouting = Scouting(self._stock, self._course, ())
+        self.search = LineSearchJob(self._stock, self._course, ())
         self._searching = self._starting = False
-        self.closing.callback(lambda: self.scouting.call_off())
+        self.closing.callback(lambda: self.search.cancel())
         self.ui.set_focus("start")
 
     @property
@@ -51,7 +51,7 @@ class SetupScreen(MenuScreen):
 
     @property
     def ready(self) -> bool:
-        return set(self.choices.field) <= set(self.scouting.plans)
+        return set(self.choices.field) <= set(self.search.plans)
 
     def shown(self) -> None:
         from dronesim.client.ghosts import ghosts_summary
@@ -66,13 +66,13 @@ class SetupScreen(MenuScreen):
         self._save()
 
     def update(self, seconds: float) -> None:
-        if failure := self.scouting.failure:
+        if failure := self.search.failure:
             self.leave()
             raise failure
-        if not self._searching or not set(self.choices.field) <= set(self.scouting.shares):
+        if not self._searching or not set(self.choices.field) <= set(self.search.shares):
             # The opponents come first, so that the start need not wait for a medal's lap.
             wanted = [*sorted(set(self.choices.field), key=list(Skill).index), *MEDALS.values()]
-            self.scouting = Scouting(self._stock, self._course, wanted, after=self.scouting)
+            self.search = LineSearchJob(self._stock, self._course, wanted, after=self.search)
             self._searching = True
         if self._starting and self.ready:
             self._start()
@@ -155,22 +155,22 @@ class SetupScreen(MenuScreen):
             ui.label(row, title, 18)
         room.cut_top(14, 0)
         ui.heading(room.cut_top(20), "Medal laps" if circuit else "Medal runs")
-        draw_medal_laps(ui, room, self.scouting, self._bests.lap.seconds if self._bests.lap else None)
-        if not self.scouting.done:
+        draw_medal_laps(ui, room, self.search, self._bests.lap.seconds if self._bests.lap else None)
+        if not self.search.done:
             ui.paragraph(room.cut_bottom(42), "The AI pilots are learning this course. That is needed only once.", 15)
 
     def _start_button(self, ui: Ui, place: Rect) -> None:
         waiting = self._starting and not self.ready
-        shares = [1.0 if s in self.scouting.plans else self.scouting.shares.get(s, 0.0) for s in {*self.choices.field}]
+        shares = [1.0 if s in self.search.plans else self.search.shares.get(s, 0.0) for s in {*self.choices.field}]
         label = f"Opponents learning: {sum(shares) / len(shares):.0%}" if waiting else "Start"
         if ui.button(place, label, icon=Icon.PLAY, primary=True, size=18 if waiting else 26, key="start"):
             self._starting = not self._starting
 
     def _start(self) -> None:
         self._starting = self._searching = False
-        self.scouting.call_off()  # A search would take time from the race's frames.
+        self.search.cancel()  # A search would take time from the race's frames.
         self._save()
-        opponents = opponents_of(self._stock, self.choices.field, self.scouting.plans)
+        opponents = opponents_of(self._stock, self.choices.field, self.search.plans)
         start_flight(self.app, self._plan, partial(RaceScreen, rules=self.rules, opponents=opponents))
 
     def _save(self) -> None:

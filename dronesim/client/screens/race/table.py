@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.race.wording import gap_text, time_text
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.rules.formats import Kind
 from dronesim.rules.standings import Board, Standing, Total

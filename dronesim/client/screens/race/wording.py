@@ -2,7 +2,7 @@
 
 from dronesim.client.osd import clock_text
 from dronesim.client.osd.figures import signed_text
-from dronesim.client.theme import Colour
+from dronesim.client.shell.theme import Colour
 from dronesim.rules.standings import Standing, Status
 
 MEDAL_COLOURS: dict[str, Colour] = {

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.replays.player import open_player
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui, set_clipboard_text
 from dronesim.replay import library
@@ -21,7 +21,7 @@ from dronesim.storage.folders import is_there
 from dronesim.storage.text import MIB
 
 if TYPE_CHECKING:
-    from dronesim.game.verification import Verdict
+    from dronesim.game.verification import Verification
 
 WORK_SECONDS = 0.012  # Of each frame, for reading the folder or for verifying.
 FILES_A_FRAME = 20  # At least, so that a busy machine still shows a screenful at once.
@@ -39,13 +39,13 @@ class LibraryScreen(MenuScreen):
         super().__init__(app)
         self.search = ""
         self.chosen: Listed | None = None
-        self.verdicts: dict[Path, Verdict] = {}
+        self.verdicts: dict[Path, Verification] = {}
         self._all: list[Listed] = []
         self._found: list[Listed] = []
         self._plan: TrackPlan | None = None
         self._fault = self._warning = ""
         self._unread: Iterator[Listed] | None = None
-        self._verifying: Generator[float, None, Verdict] | None = None
+        self._verifying: Generator[float, None, Verification] | None = None
         self._share, self._used = 0.0, 0
         self.closing.callback(self._stop_verifying)
         self.reload()

@@ -5,8 +5,8 @@ from bisect import bisect_right
 
 import numpy as np
 
-from dronesim.client.app import App
-from dronesim.client.apply import apply_to_cameras
+from dronesim.client.shell.app import App
+from dronesim.client.shell.apply import apply_to_cameras
 from dronesim.client.sound.acoustics import CENTRED, Listener, Scene, ears
 from dronesim.client.sound.cues import Cue, impact_gain
 from dronesim.client.sound.flight import rotors_of, source_of

@@ -6,18 +6,18 @@ import pygame
 
 from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
-from dronesim.client.app import App, Screen
-from dronesim.client.apply import shortest_frame
-from dronesim.client.canvas import RIGHT, Canvas
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.apply import shortest_frame
+from dronesim.client.shell.canvas import RIGHT, Canvas
 from dronesim.client.osd.video_warning import draw_video_warning
 from dronesim.client.screens.replays import readouts
 from dronesim.client.screens.replays.playback import SPEEDS, Playback
 from dronesim.client.steering import CAMERA_NAMES, Steerer
-from dronesim.client.theme import ACCENT, BAD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.page import Page
-from dronesim.client.widgets import draw_hint_row
-from dronesim.controls.cockpit import SWITCH_COMMANDS
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, hint
 from dronesim.replay.reader import Replay, read_replay
@@ -47,16 +47,16 @@ class PlayerScreen(Page):
         self.screening = self.playback.screening
         self.shows_sticks = True
         self.shortest_frame = shortest_frame(app.settings.current)
-        self._steerer = Steerer(app.hub)
+        self._steerer = Steerer(app.inputs)
         self._scrubbing = self._dragging_view = False
         self.ui.set_focus("play")
         self.commands.subscribe(Command.NEXT_CAMERA, self.screening.cameras.next_mode)
         app.stage.renderer(self.screening.course)
 
     def hints(self) -> list[Hint]:
-        if self.app.hub.source is not self.app.hub.keyboard:
+        if self.app.inputs.source is not self.app.inputs.keyboard:
             return super().hints()
-        camera = hint(self.app.hub, "Camera", Command.NEXT_CAMERA)
+        camera = hint(self.app.inputs, "Camera", Command.NEXT_CAMERA)
         return [*super().hints(), Hint((",", "."), "Step"), Hint(("-", "="), "Speed"), camera, Hint(("H",), "Hide")]
 
     def update(self, seconds: float) -> None:
@@ -181,7 +181,7 @@ class CleanView(Screen):
     def __init__(self, app: App, player: PlayerScreen) -> None:
         super().__init__(app, passing=SWITCH_COMMANDS)
         self._player, self._cameras = player, player.screening.cameras
-        self._steerer, self._age = Steerer(app.hub), 0.0
+        self._steerer, self._age = Steerer(app.inputs), 0.0
         self.shortest_frame = player.shortest_frame
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
         self.commands.subscribe(MenuCommand.ACCEPT, player.playback.toggle)
@@ -193,7 +193,7 @@ class CleanView(Screen):
         app, steered = self.app, self._cameras.mode in STEERED_MODES
         self._age += seconds
         self.shows_pointer = steered or self._age < HINTS_SHOWN
-        self._cameras.zoom.held = app.hub.held(Command.ZOOM)
+        self._cameras.zoom.held = app.inputs.held(Command.ZOOM)
         self._cameras.steer(self._steerer.read(app.events, app.window.size[1], seconds), seconds)
         self._player.playback.update(seconds)
         buttons = {event.button for event in app.events if event.type == pygame.MOUSEBUTTONDOWN}
@@ -204,18 +204,18 @@ class CleanView(Screen):
         ):
             self.leave()
         else:
-            app.hub.read_gestures(seconds)  # A radio's way back.
+            app.inputs.read_gestures(seconds)  # A radio's way back.
 
     def draw(self, canvas: Canvas) -> None:
-        hub, mode, player = self.app.hub, self._cameras.mode, self._player
+        inputs, mode, player = self.app.inputs, self._cameras.mode, self._player
         opacity = min(max(1 + HINTS_SHOWN - self._age, 0.0), 1.0)
         draw_video_warning(canvas, player.screening.view)
         if player.shows_sticks:
             readouts.draw_gimbals(canvas, self.app, player.screening, canvas.height - 24 - 44 * min(3 * opacity, 1))
         hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
-        hints += [hint(hub, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA)]
-        hints += [hint(hub, "Play" if player.playback.paused else "Pause", MenuCommand.ACCEPT)]
-        hints += [Hint((*hint(hub, "", Command.PAUSE).controls, "Right click"), "Controls")]
+        hints += [hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA)]
+        hints += [hint(inputs, "Play" if player.playback.paused else "Pause", MenuCommand.ACCEPT)]
+        hints += [Hint((*hint(inputs, "", Command.PAUSE).controls, "Right click"), "Controls")]
         draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, opacity)
 
     def close(self) -> None:

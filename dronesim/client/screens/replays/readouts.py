@@ -2,12 +2,12 @@
 
 from bisect import bisect_right
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd import SPEED_UNITS, clock_text
-from dronesim.client.theme import ACCENT, GOOD, MUTED, PANEL, WHITE, Face
-from dronesim.client.widgets import draw_name_tags, draw_sticks
-from dronesim.controls.cockpit import MODE_NAMES
+from dronesim.client.shell.theme import ACCENT, GOOD, MUTED, PANEL, WHITE, Face
+from dronesim.client.shell.drawing import draw_name_tags, draw_sticks
+from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.render.screening import Screening
 
 MARGIN, LAPS_SHOWN = 24, 5
@@ -21,7 +21,7 @@ def draw_names(canvas: Canvas, app: App, screening: Screening) -> None:
 
 def draw_gimbals(canvas: Canvas, app: App, screening: Screening, bottom: float) -> None:
     sticks = screening.watched.trace.sticks_at(screening.time)
-    draw_sticks(canvas, (MARGIN + 84, bottom - 40), sticks, app.hub.source.stick_mode, side=80)
+    draw_sticks(canvas, (MARGIN + 84, bottom - 40), sticks, app.inputs.source.stick_mode, side=80)
 
 
 def draw_speed(canvas: Canvas, app: App, screening: Screening, bottom: float) -> None:

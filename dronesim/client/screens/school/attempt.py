@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from dronesim.camera.manager import CameraMode
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.school.hud import LessonHud
 from dronesim.client.screens.school.pieces import wording
 from dronesim.client.screens.school.targets import draw_target
 from dronesim.client.screens.school.verdict import Outcome, VerdictScreen
 from dronesim.client.sound.cues import Cue
-from dronesim.controls.cockpit import Cockpit
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.commands import Command
 from dronesim.flight.sticks import Mode
 from dronesim.game.lesson import LessonFlight
@@ -32,7 +32,7 @@ def start_attempt(briefing: "BriefingScreen") -> None:
     app, lesson = briefing.app, briefing.lesson
     drone_id, stock = named_drone(lesson.track.drone)
     # Keys and pads begin in altitude hold wherever a lesson allows it, as they do in free flight.
-    mode = Mode.ALTHOLD if app.hub.source.mode is Mode.ALTHOLD and not lesson.acro else lesson.mode
+    mode = Mode.ALTHOLD if app.inputs.source.mode is Mode.ALTHOLD and not lesson.acro else lesson.mode
     flight = LessonFlight(lesson, pilot_drone(app.settings.current, stock, drone_id), mode, words=wording(app))
     screen = AttemptScreen(briefing, flight, (drone_id, stock))
     screen.closing.enter_context(flight)
@@ -49,14 +49,14 @@ class AttemptScreen(FlightScreen):
 
     def __init__(self, briefing: "BriefingScreen", flight: LessonFlight, stock: tuple[str, Drone]) -> None:
         app = briefing.app
-        super().__init__(app, Cockpit(flight, app.hub, app.notices, flight.mode, autopilot=False), stock)
+        super().__init__(app, PlayerController(flight, app.inputs, app.notices, flight.mode, autopilot=False), stock)
         self.briefing, self.hud = briefing, LessonHud(flight)
         self.osd.ways_back = {"Restart": (Command.RESTART, Command.RESPAWN)}
         self._outcome: Outcome | None = None
         self._over, self._steps_done = 0.0, 0
         if flight.lesson.chase:
             self.cameras.mode = CameraMode.CHASE
-        self.cockpit.restart()  # With the arm switch already on, it arms as soon as the throttle is low.
+        self.controller.restart()  # With the arm switch already on, it arms as soon as the throttle is low.
 
     def fly(self, seconds: float) -> list[Event]:
         flight = self.flight
@@ -76,7 +76,7 @@ class AttemptScreen(FlightScreen):
     def update(self, seconds: float) -> None:
         super().update(seconds)
         if self._outcome and self._over > FLIES_ON:
-            self.app.hub.locked = False
+            self.app.inputs.locked = False
             self.app.push(VerdictScreen(self, self._outcome))
 
     def draw(self, canvas: Canvas) -> None:

@@ -1,8 +1,8 @@
 """What a lesson teaches and asks for, with its demonstration flying behind."""
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.backdrop import beside_the_menu
-from dronesim.client.canvas import RIGHT
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.screens.school.attempt import start_attempt
 from dronesim.client.screens.school.demonstration import DemonstrationScreen
 from dronesim.client.screens.school.pieces import (
@@ -16,7 +16,7 @@ from dronesim.client.screens.school.pieces import (
 )
 from dronesim.client.screens.school.school import School
 from dronesim.client.screens.school.showing import Angle, Showing
-from dronesim.client.theme import INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN
 from dronesim.garage.files import load_drone

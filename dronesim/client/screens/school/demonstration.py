@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.osd.layout import MARGIN
 from dronesim.client.screens.school.hud import WIDTH, LessonHud
 from dronesim.client.screens.school.showing import Angle, Showing
 from dronesim.client.sound.flight import FlightSound
-from dronesim.client.theme import ACCENT, BAD, INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.client.widgets import draw_sticks
+from dronesim.client.shell.drawing import draw_sticks
 from dronesim.controls.commands import Command
 from dronesim.controls.stick_modes import STICK_JOBS
 from dronesim.rules.lessons.lesson import Lesson
@@ -85,7 +85,7 @@ class DemonstrationScreen(MenuScreen):
         ui.paragraph(inner, self.caption, 22, WHITE)
 
     def _draw_hands(self, ui: Ui, plate: Rect) -> None:
-        stick_mode, hands = self.app.hub.source.stick_mode, plate.inset(12, 10)
+        stick_mode, hands = self.app.inputs.source.stick_mode, plate.inset(12, 10)
         ui.canvas.box(plate.at, plate.size, faded(INK, 0.75), 8)
         jobs = STICK_JOBS[stick_mode]
         for place, pair in zip(hands.cut_bottom(18, 2).columns(1, 1, gap=8), (jobs[:2], jobs[2:]), strict=True):

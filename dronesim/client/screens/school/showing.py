@@ -9,12 +9,12 @@ import numpy as np
 
 from dronesim.camera.manager import CameraManager, CameraMode
 from dronesim.camera.view import Floats, View, looking_along
-from dronesim.client.app import App
-from dronesim.client.apply import apply_to_cameras
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.app import App
+from dronesim.client.shell.apply import apply_to_cameras
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.screens.school.pieces import wording
 from dronesim.client.screens.school.targets import draw_path, draw_target
-from dronesim.client.theme import ACCENT, WHITE, faded
+from dronesim.client.shell.theme import ACCENT, WHITE, faded
 from dronesim.flight.sticks import Sticks
 from dronesim.game.lesson import demonstrate
 from dronesim.physics.events import Event

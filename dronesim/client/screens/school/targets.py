@@ -7,9 +7,9 @@ from itertools import groupby
 import numpy as np
 
 from dronesim.camera.view import Floats, View
-from dronesim.client.canvas import Canvas
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.marker import draw_gate_marker
-from dronesim.client.theme import ACCENT, INK, WHITE, Colour, faded
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, Colour, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.game.lesson import LessonFlight

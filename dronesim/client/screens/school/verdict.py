@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
-from dronesim.client.canvas import CENTRE
+from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.screens.school.pieces import (
     GRADE_NAMES,
     MEASURE_NAMES,
@@ -15,7 +15,7 @@ from dronesim.client.screens.school.pieces import (
     figure,
     limits_height,
 )
-from dronesim.client.theme import ACCENT, BAD, GOOD, INK, MUTED, SLATE, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, SLATE, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import Command
 from dronesim.profile.licence import Record

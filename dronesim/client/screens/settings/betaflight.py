@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
-from dronesim.client.canvas import LEFT
+from dronesim.client.shell.canvas import LEFT
 from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.screens.settings.export import ExportControls
 from dronesim.client.screens.settings.tune_table import draw_tune
-from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face
+from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text
 from dronesim.flight import betaflight
 from dronesim.flight.betaflight.writer import InexpressibleRatesError

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dronesim.client.theme import ACCENT, GOOD, Colour
+from dronesim.client.shell.theme import ACCENT, GOOD, Colour
 from dronesim.flight.tune import Rates, Tune
 from dronesim.garage.drone import Drone
 from dronesim.profile.pilot_drone import drone_part, pilot_drone

@@ -1,7 +1,7 @@
 """The tab for camera shake, motion blur, zoom and signal loss."""
 
 from dronesim.client.screens.settings.editor import Editor
-from dronesim.client.theme import ACCENT, WHITE, Face
+from dronesim.client.shell.theme import ACCENT, WHITE, Face
 from dronesim.client.ui import Rect, Ui
 
 ADVICE = {

@@ -2,7 +2,7 @@
 
 import pygame
 
-from dronesim.client.theme import Icon
+from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui, set_clipboard_text
 from dronesim.flight.betaflight.releases import RELEASES, known_release, release_name
 from dronesim.flight.tune import Firmware, Tune

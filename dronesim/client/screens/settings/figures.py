@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from dronesim.client.canvas import CENTRE
-from dronesim.client.theme import MUTED, WHITE, Face
+from dronesim.client.shell.canvas import CENTRE
+from dronesim.client.shell.theme import MUTED, WHITE, Face
 from dronesim.client.ui import Rect, Ui
 
 TRIAL_SECONDS = 0.004  # Of each frame, for the test flight that measures them.

@@ -2,9 +2,9 @@
 
 import math
 
-from dronesim.client.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.screens.settings.editor import Editor
-from dronesim.client.theme import ACCENT, MUTED, WHITE, Face, faded
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, faded
 from dronesim.client.ui import Rect, Ui
 
 MOST_ANGLE = 80  # Degrees: the most that every Betaflight release takes. A larger one from a file is still flown.

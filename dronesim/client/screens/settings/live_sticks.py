@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.gestures import DIRECTIONS
-from dronesim.controls.hub import Hub
+from dronesim.controls.input_manager import InputManager
 from dronesim.flight.sticks import Mode, Sticks
 
 REST_SECONDS, MOVED = 3.0, 0.05
@@ -14,14 +14,14 @@ REST_SECONDS, MOVED = 3.0, 0.05
 class LiveSticks:
     """In a menu the sticks point, select and go back. While they are being tried they do none of that."""
 
-    def __init__(self, hub: Hub) -> None:
-        self._hub = hub
+    def __init__(self, inputs: InputManager) -> None:
+        self._inputs = inputs
         self._seconds_left = 0.0
         self._resting = Sticks()
 
     @property
     def sticks(self) -> Sticks:
-        return Sticks() if self._hub.link_lost else self._hub.source.sticks(Mode.ACRO)
+        return Sticks() if self._inputs.link_lost else self._inputs.source.sticks(Mode.ACRO)
 
     @property
     def trying(self) -> bool:
@@ -33,7 +33,7 @@ class LiveSticks:
     def advance(self, seconds: float) -> None:
         if not self.trying:
             return
-        self._hub.keyboard.advance(seconds)
+        self._inputs.keyboard.advance(seconds)
         self._seconds_left -= seconds
         now = self.sticks
         deflected = max(abs(now.roll), abs(now.pitch), abs(now.yaw)) > 4 * MOVED

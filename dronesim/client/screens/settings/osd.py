@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from dronesim.client.canvas import CENTRE
+from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.screens.settings.editor import Editor
-from dronesim.client.theme import ACCENT, INK, WHITE, Face, faded
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, faded
 from dronesim.client.ui import Rect, Ui
 
 SKY, GROUND = (58, 92, 132, 1.0), (48, 78, 56, 1.0)

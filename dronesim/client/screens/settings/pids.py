@@ -5,11 +5,11 @@ import time
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
-from dronesim.client.canvas import Point
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS, Editor
 from dronesim.client.screens.settings.figures import TRIAL_SECONDS, draw_figures
-from dronesim.client.theme import MUTED, WHITE, Icon, faded
+from dronesim.client.shell.theme import MUTED, WHITE, Icon, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import AXES, Gains, Lowpass, Rates, Tune

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.settings.betaflight import BetaflightTab
 from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.screens.settings.effects import EffectsTab
@@ -41,7 +41,7 @@ class SettingsScreen(MenuScreen):
         super().__init__(app)
         drone_id, stock = drone or _last_chosen(app)
         self._editor = editor = Editor(app.settings, stock, drone_id)
-        self._live = LiveSticks(app.hub)
+        self._live = LiveSticks(app.inputs)
         self._simulations = Simulation(stock), Simulation(stock)  # Each tab may be left in the middle of a trial.
         self._betaflight = BetaflightTab(editor, self)
         self.tabs: dict[str, Tab] = {
@@ -76,7 +76,7 @@ class SettingsScreen(MenuScreen):
 
     def hints(self) -> list[Hint]:
         if self._live.trying:
-            return [Hint((), "Move the sticks: the dots follow them"), hint(self.app.hub, "Finish", MenuCommand.BACK)]
+            return [Hint((), "Move the sticks: the dots follow them"), hint(self.app.inputs, "Finish", MenuCommand.BACK)]
         return super().hints()
 
     def back(self) -> None:

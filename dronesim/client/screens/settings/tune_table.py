@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from dronesim.client.canvas import RIGHT
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.screens.settings.editor import AXIS_COLOURS
 from dronesim.client.screens.settings.rates import TYPE_NAMES
-from dronesim.client.theme import MUTED, WHITE, Colour, Face, faded
+from dronesim.client.shell.theme import MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.flight.betaflight.configurator import COLUMNS
 from dronesim.flight.rates import rate_deg_s

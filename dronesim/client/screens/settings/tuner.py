@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT, Canvas, Point
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS
 from dronesim.client.screens.settings.export import ExportControls
 from dronesim.client.screens.working import WorkingScreen
-from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.tune import AXES, Tune
 from dronesim.garage.drone import Drone

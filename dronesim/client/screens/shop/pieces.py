@@ -1,8 +1,8 @@
 """How the shop draws a sum of credits, a part's row and its data sheet."""
 
-from dronesim.client.canvas import RIGHT
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.screens.shop.facts import part_facts
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.garage.parts import Part
 from dronesim.profile.wallet import Wallet

@@ -5,12 +5,12 @@ from functools import partial
 
 import pygame
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, units
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, units
 from dronesim.client.screens.shop.browsing import Order, Query, Show, builds_using, listed, swap_misfits
 from dronesim.client.screens.shop.pieces import credits_text, draw_balance, draw_row, draw_sheet
 from dronesim.client.selection import BENCH_DRONE, chosen_plan
-from dronesim.client.theme import ACCENT, GOOD, INK, MUTED, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import MenuCommand
 from dronesim.garage.build import BuiltDrone

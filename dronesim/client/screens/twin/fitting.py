@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.twin.report import TwinScreen
 from dronesim.client.screens.working import Advance, WorkingScreen
-from dronesim.client.theme import Icon
+from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.lab.blackbox.files import read_log
 from dronesim.lab.fit.report import report_picture

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.free_flight import start_flight
 from dronesim.client.selection import chosen_plan
 

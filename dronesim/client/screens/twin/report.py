@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dronesim.client.app import App
-from dronesim.client.canvas import RIGHT, Canvas
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import RIGHT, Canvas
 from dronesim.client.screens.twin.flying import fly_twin
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Curve, MenuScreen, Rect, Ui, plot
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.garage.library import free_name

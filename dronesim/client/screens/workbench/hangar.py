@@ -6,7 +6,7 @@ from functools import partial
 from dronesim.client.screens.twin.flying import fly_twin
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.pane import Pane, Preview, draw_pane_title, draw_price
-from dronesim.client.theme import BAD, MUTED, WHITE, Face, faded
+from dronesim.client.shell.theme import BAD, MUTED, WHITE, Face, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.garage.draft import Draft
 from dronesim.garage.drone import Drone

@@ -1,9 +1,9 @@
 """The way into the workbench, whose figures need a kernel that no flight does."""
 
-from dronesim.client.app import App
+from dronesim.client.shell.app import App
 from dronesim.client.screens.loading import LoadingScreen
 from dronesim.client.screens.workbench.screen import WorkbenchScreen
-from dronesim.controls.cockpit import SWITCH_COMMANDS
+from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.commands import MenuCommand
 from dronesim.controls.dispatcher import Context
 from dronesim.garage.figures import compile_figures

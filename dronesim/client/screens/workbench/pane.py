@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Protocol
 
-from dronesim.client.canvas import RIGHT
-from dronesim.client.theme import ACCENT, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.canvas import RIGHT
+from dronesim.client.shell.theme import ACCENT, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.parts import Part, PartKind

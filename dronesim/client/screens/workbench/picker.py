@@ -14,7 +14,7 @@ from dronesim.client.screens.workbench.pane import (
     draw_pane_title,
     kind_title,
 )
-from dronesim.client.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded, rgb
+from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import Rect, Ui
 from dronesim.controls.commands import MenuCommand
 from dronesim.garage.build import BuiltDrone

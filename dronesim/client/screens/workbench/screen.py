@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pygame
 
-from dronesim.client.app import App
-from dronesim.client.canvas import CENTRE, RIGHT
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.hangar import HangarPane
 from dronesim.client.screens.workbench.pane import CARD_HEIGHT, COINS, Pane, Preview, draw_price
@@ -15,7 +15,7 @@ from dronesim.client.screens.workbench.readout import Readout
 from dronesim.client.screens.workbench.slots import SlotsPane
 from dronesim.client.screens.workbench.trial import start_trial
 from dronesim.client.screens.workbench.turntable import Turntable
-from dronesim.client.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.ui.text_entry import is_shortcut
 from dronesim.controls.commands import MenuCommand
@@ -65,10 +65,10 @@ class WorkbenchScreen(MenuScreen):
                 self._shortcut(event)
 
     def hints(self) -> list[Hint]:
-        hints, hub = super().hints(), self.app.hub
+        hints, inputs = super().hints(), self.app.inputs
         if isinstance(self.pane, PartsPane):
-            hints.append(hint(hub, "Next slot", MenuCommand.NEXT_TAB))
-        if hub.source.kind is DeviceKind.KEYBOARD:
+            hints.append(hint(inputs, "Next slot", MenuCommand.NEXT_TAB))
+        if inputs.source.kind is DeviceKind.KEYBOARD:
             hints += [Hint(("T",), "Test flight"), Hint(("Ctrl", "S"), "Save"), Hint(("Ctrl", "Z"), "Undo")]
         return hints
 

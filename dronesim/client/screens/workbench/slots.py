@@ -7,7 +7,7 @@ from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.paint import PLACES, PaintPane, colour_of
 from dronesim.client.screens.workbench.pane import Pane, Preview, draw_facts, draw_price, kind_title
 from dronesim.client.screens.workbench.picker import PartsPane
-from dronesim.client.theme import MUTED, WHITE, Face, Icon, faded, rgb
+from dronesim.client.shell.theme import MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import Rect, Ui
 
 TALLEST = 62

@@ -2,8 +2,8 @@
 
 import math
 
-from dronesim.client.app import App
-from dronesim.client.canvas import Point
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Point
 from dronesim.client.ui import Rect, Ui
 from dronesim.garage.drone import Drone
 from dronesim.garage.parts import PartKind

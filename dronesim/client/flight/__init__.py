@@ -1,0 +1,1 @@
+"""The one flight screen, with its HUDs, overlays and pause menu."""

@@ -1,0 +1,87 @@
+"""The ghosts that a run can be set against, and which of them it is."""
+
+from collections.abc import Sequence
+
+from dronesim.client.ghost_sources import BEST, TINTS, Sources
+from dronesim.client.shell.theme import Colour
+from dronesim.course.course import Course
+from dronesim.game.ghosts import GhostChoices, Fetcher, GhostSource
+from dronesim.garage.drone import Drone
+from dronesim.replay.ghost import FlownLap, best_lap, recorded_ghost
+from dronesim.replay.reader import Replay
+from dronesim.replay.trace import Trace
+
+
+class ReferenceLaps:
+    """Until the pilot picks one, it is the first that is faster than the lap: a ghost that they chose to fly against,
+    their best, the others in that race from the slowest up, then each AI in turn.
+    """
+
+    def __init__(
+        self, course: Course, drone: Drone, run: Replay, pilot: Trace, laps: Sequence[FlownLap], choices: GhostChoices
+    ) -> None:
+        sources, best = Sources(course, drone, ignored=run.card), best_lap(laps)
+        self._tints = sources.chosen(choices)
+        own = [GhostSource("run", "Best of this run", lambda _: best)] if best and len(laps) > 1 else []
+        for source in (sources.best, *own, sources.last, *_rivals(run, pilot), *sources.skills.values()):
+            self._tints.setdefault(source, TINTS.get(source.key, TINTS[BEST]))
+        self.fetcher = Fetcher(source for source in self._tints if not source.slow)
+        self.source, self._picked = next(iter(self._tints)), False
+
+    @property
+    def options(self) -> list[GhostSource]:
+        fetcher = self.fetcher
+        return [source for source in self._tints if source.slow or fetcher.busy(source) or fetcher.lap(source)]
+
+    @property
+    def lap(self) -> FlownLap | None:
+        return self.fetcher.lap(self.source)
+
+    @property
+    def tint(self) -> Colour:
+        return self._tints[self.source]
+
+    @property
+    def status(self) -> tuple[str, str]:
+        """Why there is no lap."""
+        if fault := self.fetcher.fault(self.source):
+            return f"{self.source.name} has no lap", f"It {fault.cause}."
+        if self.source.slow:
+            share = self.fetcher.share(self.source)
+            return f"{self.source.name} is learning this course: {share:.0%}", "The lap will be set against its own."
+        return f"Reading {self.source.name}…", ""
+
+    def name(self, source: GhostSource) -> str:
+        return f"{source.name}  {self.fetcher.share(source):.0%}" if self.fetcher.busy(source) else source.name
+
+    def pick(self, source: GhostSource) -> None:
+        self.source, self._picked = source, True
+        self.fetcher.want(source)
+
+    def settle(self, lap: FlownLap | None) -> FlownLap | None:
+        """The ghost's lap, once it is there."""
+        if not self._picked:
+            self.source = self._first_faster(lap.time if lap and lap.whole else float("inf"))
+        return self.lap
+
+    def _first_faster(self, seconds: float) -> GhostSource:
+        """Or the fastest, where none is."""
+        times = {}
+        for source in self._tints:
+            self.fetcher.want(source)
+            if self.fetcher.busy(source):
+                return source
+            if ghost := self.fetcher.lap(source):
+                if ghost.time < seconds - 1e-4:
+                    return source
+                times[source] = ghost.time if abs(ghost.time - seconds) > 1e-4 else float("inf")
+        return min(times, key=times.__getitem__, default=source)
+
+
+def _rivals(run: Replay, pilot: Trace) -> list[GhostSource]:
+    def source(number: int) -> GhostSource:
+        trace = run.traces[number]
+        return GhostSource(f"rival {number}", run.card.called(trace.name), lambda _: recorded_ghost(trace, run.track))
+
+    bests = {n: lap.seconds for n, trace in enumerate(run.traces) if trace is not pilot and (lap := trace.best_lap)}
+    return [source(number) for number in sorted(bests, key=bests.__getitem__, reverse=True)]

@@ -1,0 +1,44 @@
+"""The one renderer that every screen shares."""
+
+from dronesim.client import heap
+from dronesim.client.shell.apply import render_quality
+from dronesim.client.shell.window import Window
+from dronesim.course.course import Course
+from dronesim.profile.settings import SettingsStore
+from dronesim.render.batches import Loose
+from dronesim.render.frame import Frame
+from dronesim.render.quality import Quality
+from dronesim.render.renderer import Renderer
+
+
+class Stage:
+    def __init__(self, window: Window, settings: SettingsStore) -> None:
+        self.quality: Quality | None = None  # In place of the one in the settings.
+        self._window, self._settings = window, settings
+        self._renderer: Renderer | None = None
+        self._course: Course | None = None
+        heap.limit_hoarding()
+
+    def renderer(self, course: Course, loose: Loose | None = None) -> Renderer:
+        """Set for this course. It is replaced when the quality changes, so ask for it each frame.
+
+        `loose` stays with the course that it was first given with.
+        """
+        quality = self.quality or render_quality(self._settings.current, self._window)
+        if self._renderer is None or self._renderer.quality is not quality:
+            self.release()
+            self._window.gl.screen.use()
+            self._renderer = Renderer(self._window.gl, quality)
+        if course is not self._course:
+            self._renderer.set_course(course, loose)
+            self._course = course
+            heap.trim()
+        return self._renderer
+
+    def draw(self, course: Course, frame: Frame) -> None:
+        self.renderer(course).draw(self._window.gl.screen, self._window.size, frame)
+
+    def release(self) -> None:
+        if self._renderer:
+            self._renderer.release()
+        self._renderer = self._course = None

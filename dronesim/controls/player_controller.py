@@ -1,0 +1,194 @@
+"""Connects the devices to a flight: sticks, arming, flight modes and the failsafe."""
+
+from functools import partial
+
+from dronesim.controls.commands import MODE_COMMANDS, Command
+from dronesim.controls.dispatcher import Context
+from dronesim.controls.input_manager import InputManager, Source
+from dronesim.controls.joystick import Joystick
+from dronesim.controls.notices import Notices
+from dronesim.controls.profile import ThrottleStyle
+from dronesim.flight.arming import Refusal, arming_refusal
+from dronesim.flight.rates import throttle_floor
+from dronesim.flight.sticks import Mode, Sticks
+from dronesim.game.flight import Flight
+from dronesim.physics.events import Event
+
+MODE_NAMES = {
+    Mode.ALTHOLD: "Altitude hold",
+    Mode.ANGLE: "Angle",
+    Mode.HORIZON: "Horizon",
+    Mode.ACRO: "Acro",
+    Mode.DIRECT: "Direct",
+}
+MODE_CYCLE = (Mode.ALTHOLD, Mode.ANGLE, Mode.HORIZON, Mode.ACRO)
+# A switch stays where it is put, so what it says must be heard on any screen.
+SWITCH_COMMANDS = (Command.DISARM, Command.END_TURTLE, *MODE_COMMANDS)
+RESTING_SPEED = 0.5  # m/s.
+
+
+class PlayerController:
+    def __init__(self, flight: Flight, inputs: InputManager, notices: Notices, mode: Mode | None, *, autopilot: bool) -> None:
+        """With no `mode`, each device flies in its own."""
+        self.flight, self.autopilot = flight, autopilot
+        self.sticks = Sticks()
+        self.softening = 1.0  # Multiplies roll, pitch and yaw.
+        self._inputs, self._notices, self._asked_mode = inputs, notices, mode
+        self._source: Source | None = None
+        self._modes: dict[str, Mode] = {}  # What the pilot chose, by device.
+        self._arm_when_safe = self._switch_on = False
+        self._follow_source()
+
+    def listen(self, context: Context) -> None:
+        if self.autopilot:
+            return
+        observers = {
+            Command.ARM: self.arm,
+            Command.DISARM: self.disarm,
+            Command.TOGGLE_ARM: lambda: self.disarm() if self.flight.state.armed else self.arm(),
+            Command.START_TURTLE: self._start_turtle,
+            Command.END_TURTLE: self._end_turtle,
+            Command.TOGGLE_TURTLE: lambda: self._end_turtle() if self.flight.turtle else self._start_turtle(),
+            Command.NEXT_MODE: self._next_mode,
+        }
+        for command, observer in observers.items():
+            context.subscribe(command, observer)
+        for command, mode in MODE_COMMANDS.items():
+            context.subscribe(command, partial(self._choose_mode, mode))
+
+    def fly(self, seconds: float) -> list[Event]:
+        """Sample the sticks and run the physics on them."""
+        self._inputs.read_gestures(seconds)
+        if not self.autopilot:
+            self._follow_source()
+            self._move_keys(seconds)
+            # A switch may have been turned off on a screen that dispatches nothing.
+            was_on, self._switch_on = self._switch_on, self._inputs.source.arm_switch_on
+            if self._inputs.link_lost or (was_on and not self._switch_on):
+                self.disarm()
+            if self._arm_when_safe and self._refusal() is None:
+                self.arm()
+        self.sticks = held = self._read_sticks()
+        if (share := self.softening) != 1:
+            self.sticks = Sticks(share * held.roll, share * held.pitch, share * held.yaw, held.throttle)
+        events = self.flight.advance(seconds, self.sticks)
+        self._inputs.locked = self.flight.state.armed and not self._at_rest()
+        return events
+
+    @property
+    def warning(self) -> str | None:
+        """Why the drone is not armed although the pilot would have it so."""
+        if self.autopilot or self.flight.state.armed:
+            return None
+        if self._inputs.source.arm_switch_on or self._inputs.link_lost or self._inputs.source.fault:
+            return self._refusal() or Refusal.SWITCH
+        return None
+
+    def arm(self, *, turtle: bool = False) -> None:
+        self._follow_source()
+        self._arm_when_safe = False
+        if self.flight.state.armed:
+            return
+        self._inputs.keyboard.throttle = 0.0
+        refusal = self._link_fault() or self.flight.arm(self._read_sticks(), turtle=turtle)
+        if refusal and refusal != self.warning:
+            self._notices.post(refusal, topic="arming")
+
+    def disarm(self) -> None:
+        self._arm_when_safe = False
+        if self.flight.state.armed:
+            self.flight.disarm()
+
+    def restart(self) -> None:
+        """With the arm switch left on, the next run starts as soon as the throttle is low."""
+        self.flight.restart()
+        self._inputs.keyboard.throttle = 0.0
+        self._arm_when_safe = self._inputs.source.arm_switch_on
+
+    def respawn(self) -> None:
+        if not self.autopilot and (fault := self._link_fault()):
+            self._notices.post(fault, topic="arming")
+            return
+        self._inputs.keyboard.throttle = 0.0
+        self.flight.respawn()
+
+    @property
+    def wanted_mode(self) -> Mode:
+        """The pilot's choice, which a flight that was taking no commands may have missed."""
+        source = self._inputs.source
+        return self._modes.get(source.name) or self._asked_mode or source.mode
+
+    def _read_sticks(self) -> Sticks:
+        inputs, flight = self._inputs, self.flight
+        if inputs.link_lost:
+            return Sticks()
+        if flight.turtle and inputs.source is inputs.keyboard:
+            return inputs.keyboard.turtle_sticks(flight.state.tilt_degrees)
+        if isinstance(inputs.source, Joystick) and inputs.source.profile.throttle_style is ThrottleStyle.CENTRE_IS_HOVER:
+            inputs.source.hover = min(self._hover_throttle(), 1.0)
+        return inputs.source.sticks(flight.mode)
+
+    def _move_keys(self, seconds: float) -> None:
+        keyboard = self._inputs.keyboard
+        keyboard.advance(seconds)
+        if self.flight.state.armed and self.flight.mode is not Mode.ALTHOLD:
+            keyboard.move_throttle(seconds)
+            if self.flight.held and keyboard.throttle > 0:  # A ramp from zero would drop the drone out of the gate.
+                keyboard.throttle = self._hover_throttle()
+
+    def _follow_source(self) -> None:
+        """A device that takes over passes the arming checks like the one before it."""
+        source = self._inputs.source
+        if source is self._source or self.autopilot:
+            return
+        was_armed = self.flight.state.armed and self._source is not None and self._at_rest()
+        self._source, self._switch_on = source, source.arm_switch_on
+        self.disarm()
+        self.flight.set_mode(self.wanted_mode)
+        if was_armed:
+            self.arm()
+
+    def _link_fault(self) -> str | None:
+        source = self._inputs.source
+        if self._inputs.link_lost:
+            return Refusal.NO_LINK
+        return f"{source.name} cannot fly: {source.fault}" if source.fault else None
+
+    def _refusal(self) -> str | None:
+        flight = self.flight
+        tune, tilt = flight.drone.tune, flight.state.tilt_degrees
+        return self._link_fault() or arming_refusal(tune, flight.mode, self._read_sticks(), tilt, turtle=False)
+
+    def _at_rest(self) -> bool:
+        return self.flight.state.touching and self.flight.state.speed < RESTING_SPEED
+
+    def _start_turtle(self) -> None:
+        if self.flight.state.armed and not self._at_rest():
+            self._notices.post("Turtle mode is for a drone that is down", topic="arming")
+            return
+        self.disarm()
+        self.arm(turtle=True)
+
+    def _end_turtle(self) -> None:
+        if self.flight.turtle:
+            self.disarm()
+            self._arm_when_safe = self._inputs.source.arm_switch_on
+
+    def _next_mode(self) -> None:
+        mode = self.flight.mode
+        self._choose_mode(MODE_CYCLE[(MODE_CYCLE.index(mode) + 1) % len(MODE_CYCLE) if mode in MODE_CYCLE else 0])
+
+    def _choose_mode(self, mode: Mode) -> None:
+        self._follow_source()
+        if self.flight.mode is Mode.ALTHOLD:  # The keys' throttle takes over where the hold had it.
+            self._inputs.keyboard.throttle = 0.0 if self._at_rest() else self._hover_throttle()
+        self._modes[self._inputs.source.name] = mode
+        self.flight.set_mode(mode)
+        self._notices.post(f"{MODE_NAMES[mode]} mode", topic="mode")
+
+    def _hover_throttle(self) -> float:
+        """For a straight throttle curve."""
+        drone = self.flight.drone
+        idle, floor = drone.tune.motor_idle / 10_000, throttle_floor(drone.tune.rates)
+        duty = drone.motor_volts(drone.hover_speed) / max(self.flight.state.volts, 1.0)
+        return floor + (1 - floor) * (duty - idle) / (1 - idle)

@@ -1,0 +1,74 @@
+"""What happens in a game, worked out once for the rules, the recorder, the screens and the rewards."""
+
+from dataclasses import dataclass
+
+from dronesim.course.pieces import Vector
+from dronesim.game.arena.news import News
+from dronesim.physics.events import Event
+from dronesim.rules.laps import LapEvent
+
+
+@dataclass(frozen=True, slots=True)
+class Crashed:
+    """A hard contact. The bounces of one tumble are one crash."""
+
+    speed: float
+
+
+@dataclass(frozen=True, slots=True)
+class MissedGate:
+    """The pilot flew the gate after the one that is due."""
+
+    index: int  # The place in the route of the gate to go back for.
+
+
+@dataclass(frozen=True, slots=True)
+class WrongWay:
+    """The pilot flew the gate that is due backwards."""
+
+
+@dataclass(frozen=True, slots=True)
+class Collided:
+    """Two drones met in the air."""
+
+    slots: tuple[int, int]
+    position: Vector
+    speed: float  # Of approach.
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """An entrant has flown the whole race."""
+
+    slot: int
+
+
+@dataclass(frozen=True, slots=True)
+class Retired:
+    """An entrant's game has ended early."""
+
+    slot: int
+    why: str = ""  # It follows the pilot's name. Empty where they gave up.
+
+
+@dataclass(frozen=True, slots=True)
+class Announcement:
+    """Something that the rules tell the pilot."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Restarted:
+    """Every drone is back at its start, and a new run begins."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    """The session has its result."""
+
+
+FlightEvent = Event | LapEvent | Crashed  # One drone's own.
+GameEvent = (
+    FlightEvent | MissedGate | WrongWay | Collided | Finished | Retired | Announcement | Restarted | Ended | News
+)

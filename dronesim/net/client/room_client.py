@@ -1,0 +1,276 @@
+"""A visit to one server. A game loop calls `poll` each frame and reads the attributes; nothing here waits."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Self, TypeVar
+
+from dronesim.course.track import Track
+from dronesim.garage.drone import Drone
+from dronesim.net import log
+from dronesim.net import messages as m
+from dronesim.net.address import Address
+from dronesim.net.address_book import AddressBook
+from dronesim.net.client.connection import Connection, ConnectionStatus
+from dronesim.net.client.download import Download
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.codec import WireError
+from dronesim.net.entries import entry_of
+from dronesim.storage.jobs import Job
+from dronesim.net.link import SILENCE_SECONDS
+from dronesim.net.lobby import NICKNAME_LENGTH, ROOM_NAME_LENGTH, Lobby, Member, Phase, RoomSettings, TrackLabel, plain
+from dronesim.net.results import save_results
+from dronesim.net.tracks import SharedTrack, digest_of, is_shipped, local_track, received_track, shared
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import user_folder
+
+T = TypeVar("T")
+_OF_A_HEAT = (m.Begin, m.Standings, m.Correction, m.Bumped, m.Happening, m.Snapshot)
+
+
+class RoomClient:
+    """One player's end of a room. Given `jobs` it starts no threads. `trust` and `pin` are the connection's."""
+
+    def __init__(
+        self,
+        address: Address,
+        *,
+        trust: str = "",
+        pin: bool = True,
+        clock: Callable[[], float] = time.perf_counter,
+        jobs: Executor | None = None,
+        silence: float = SILENCE_SECONDS,
+    ) -> None:
+        self.notices: deque[str] = deque(maxlen=50)  # For the screen to take.
+        book, self._jobs = AddressBook(self.notices.append), jobs or job_queue("room client")
+        self.connection = Connection(address, book, trust=trust, pin=pin, clock=clock, silence=silence, minded=not jobs)
+        self.lobby: Lobby | None = None
+        self.joining = False
+        self.refusal: m.Refused | None = None  # Of the last `join`.
+        self.removal = ""  # Why the server put us out of the room.
+        self.pings: dict[int, int] = {}  # Milliseconds, by member.
+        self.track: Track | None = None  # The room's, once it is here and checked.
+        self.briefing: m.Briefing | None = None  # Of the heat under way, or the last.
+        self.heat: ClientHeat | None = None
+        self.results: m.Results | None = None
+        self.replay: Download | None = None
+        self.fetches_replays: bool | Path = True  # Into the library, or into this file.
+        self._label: TrackLabel | None = None
+        self._finding: Job[SharedTrack | None] | None = None
+        self._building: Job[ClientHeat] | None = None
+        self._early: deque[m.Message] | None = None  # The heat's messages, while it is being built.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def status(self) -> ConnectionStatus:
+        return self.connection.status
+
+    @property
+    def problem(self) -> str:
+        return self.connection.problem
+
+    @property
+    def you(self) -> Member | None:
+        welcome = self.connection.welcome
+        return self.lobby.member(welcome.you) if self.lobby and welcome else None
+
+    @property
+    def hosting(self) -> bool:
+        return bool(self.lobby and self.you and self.you.id == self.lobby.host)
+
+    def join(
+        self,
+        name: str,
+        room: str | None = None,
+        password: str = "",
+        *,
+        spectate: bool = False,
+        wait: bool = True,
+        enter: bool = True,
+        create: bool = False,
+        key: str = "",
+    ) -> None:
+        """It may be called before the connection is open. See `Join`."""
+        if len(password) > 100:
+            raise InputError("The password", "is longer than 100 characters")
+        self._leave_room()
+        self.joining, self.refusal, self.removal = True, None, ""
+        name, room = plain(name, NICKNAME_LENGTH) or "Pilot", plain(room or "", ROOM_NAME_LENGTH) or None
+        password = password.encode(errors="replace").decode()
+        self.send(m.Join(name, room, password, spectate, wait, enter, create, key))
+
+    def leave(self) -> None:
+        self.send(m.Leave())
+        self._leave_room()
+
+    def rename(self, name: str) -> None:
+        self.send(m.Rename(plain(name, NICKNAME_LENGTH) or "Pilot"))
+
+    def choose_drone(self, drone_id: str, drone: Drone) -> None:
+        """Raises InputError for one that no server would take."""
+        self.send(m.ChooseDrone(entry_of(drone_id, drone)))
+
+    def set_ready(self, ready: bool) -> None:
+        self.send(m.SetReady(ready))
+
+    def set_spectating(self, spectating: bool) -> None:
+        self.send(m.SetSpectating(spectating))
+
+    def configure(self, settings: RoomSettings) -> None:
+        self.send(m.Configure(settings))
+
+    def choose_track(self, track_id: str, track: Track) -> None:
+        """Raises InputError for one too large to send."""
+        name = plain(Path(track_id).stem if track_id.endswith(".toml") else track_id, 80) or "track"
+        offered = shared(name, track)
+        self.send(m.ChooseTrack(name, b"" if is_shipped(name) and local_track(offered.label) else offered.text))
+
+    def kick(self, member: int) -> None:
+        self.send(m.Kick(member))
+
+    def start(self, *, force: bool = False) -> None:
+        self.send(m.Start(force))
+
+    def to_lobby(self) -> None:
+        self.send(m.ToLobby())
+
+    def reset_points(self) -> None:
+        self.send(m.ResetPoints())
+
+    def save_results(self, folder: Path | None = None) -> tuple[Path, Path]:
+        """The last heat's, as JSON and CSV."""
+        if not self.results:
+            raise InputError("Results", "there are none yet")
+        room = self.lobby.name if self.lobby else ""
+        return save_results(folder or user_folder() / "results", room, self.results_briefing, self.results, time.time(), self.results_track)
+
+    @property
+    def results_briefing(self) -> m.Briefing | None:
+        """That of the heat whose results these are, unless the player came after it."""
+        return self.briefing if self.briefing and self.results and self.briefing.heat == self.results.heat else None
+
+    @property
+    def results_track(self) -> Track | None:
+        """That heat's track, unless the room has moved on to another."""
+        briefing = self.results_briefing
+        return self.track if briefing and briefing.track == self._label else None
+
+    def send(self, message: m.Message) -> None:
+        self.connection.send(message)
+
+    def poll(self) -> None:
+        try:
+            for message in self.connection.receive():
+                self._take(message)
+            self._gather()
+            if self.heat:
+                self.heat.poll()
+            if self.replay:
+                self.replay.advance()
+        except (WireError, InputError) as error:
+            log.transport.warning("%s sent something unusable: %s", self.connection.address, error)
+            self.connection.close(plain(f"{self.connection.address} sent something that cannot be used: {error}"))
+        self.connection.transmit()
+        if self.connection.ended:
+            self.refusal = self.connection.refusal or self.refusal
+            self._leave_room()
+
+    def close(self) -> None:
+        self.connection.close()
+        self._leave_room()
+        self._jobs.shutdown(wait=False)
+
+    def _take(self, message: m.Message) -> None:
+        match message:
+            case m.InRoom(lobby) if self.lobby or self.joining:
+                self.lobby, self.joining = lobby, False
+                if self.you is None:
+                    raise WireError("a room without us in it")
+                self._want(lobby.track)
+                if lobby.phase is Phase.LOBBY:
+                    self._end_heat()
+            case m.Refused():
+                self._leave_room()
+                self.refusal = message
+            case m.Notice(text):
+                self.notices.append(plain(text))
+            case _ if self.lobby is None:
+                pass
+            case m.Removed(text):
+                self._leave_room()
+                self.removal = plain(text)
+            case m.Pings(milliseconds):
+                self.pings = milliseconds
+            case m.TrackFile(text) if self._label and not self.track and digest_of(text) == self._label.digest:
+                self._finding = self._finding or self._start(received_track, self._label.id, text)
+            case m.Briefing():
+                self._end_heat()
+                self._want(message.track)
+                self.briefing, self.results, self._early = message, None, deque(maxlen=4096)
+            case m.Results():
+                if self.heat and self.heat.briefing.heat == message.heat:
+                    self.heat.conclude(message)
+                self._end_heat()
+                self.results = message
+                if (wanted := self.fetches_replays) is not False:
+                    self.replay = Download(
+                        self.connection, message.heat, self._jobs, None if wanted is True else wanted
+                    )
+            case m.ReplayPart() if self.replay:
+                self.replay.take(message)
+            case _ if isinstance(message, _OF_A_HEAT) and self.briefing and message.heat == self.briefing.heat:
+                if self.heat:
+                    self.heat.take(message)
+                elif self._early is not None and not isinstance(message, m.Snapshot):
+                    self._early.append(message)
+
+    def _start(self, work: Callable[..., T], *arguments: object) -> Job[T]:
+        return Job(work.__name__, lambda _: work(*arguments), self._jobs)
+
+    def _want(self, label: TrackLabel) -> None:
+        if label != self._label:
+            if self._finding:
+                self._finding.cancel()
+            self._label, self.track, self._finding = label, None, self._start(local_track, label)
+
+    def _gather(self) -> None:
+        if self._finding and self._finding.done and self._label:
+            found, self._finding = _made(self._finding), None
+            self.track = found.track if found else None
+            if not found:
+                self.send(m.WantTrack(self._label.digest))
+        if self._early is not None and self.briefing and self.track and self.you and not self._building:
+            self._building = self._start(ClientHeat, self.connection, self.briefing, self.track, self.you.id)
+        if self._building and self._building.done:
+            (building, early), self._building, self._early = (self._building, self._early), None, None
+            self.heat = _made(building)
+            for message in early or ():
+                self.heat.take(message)
+
+    def _end_heat(self) -> None:
+        if self._building:
+            self._building.cancel(ClientHeat.close)
+        if self.heat:
+            self.heat.close()
+        self.heat = self._building = self._early = None
+
+    def _leave_room(self) -> None:
+        self._end_heat()
+        if self.replay and not self.replay.done and self.replay.share < 1:
+            self.replay.problem = "The replay did not arrive in time"
+        self.lobby = self._label = self._finding = self.track = None
+        self.joining = False
+
+
+def _made(job: Job[T]) -> T:
+    """From what the server sent, so a failure of any kind ends the visit and not the game."""
+    if error := job.error:
+        raise WireError(str(error) or type(error).__name__) from error
+    return job.result()

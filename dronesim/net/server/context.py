@@ -1,0 +1,60 @@
+"""What all of a server's rooms share."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from dronesim.net.token_bucket import TokenBucket
+from dronesim.net.link import SILENCE_SECONDS, Link
+from dronesim.net.lobby import MAX_SEATS, Entry
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """How a server is set up."""
+
+    name: str = "dronesim server"
+    seats: int = MAX_SEATS  # In each room.
+    rooms: int = 8
+    drones: int = 32  # In the air at once, over all rooms. Each takes 34 MiB and some 4% of a core.
+    track: str = "split-s"  # A new room's: a shipped one.
+    results: Path | None = None  # A folder for each heat's JSON, CSV and replay.
+    load_seconds: float = 45.0
+    window_seconds: float = 1.0  # How far a pilot's inputs may lag before the server flies on without them.
+    silence_seconds: float = SILENCE_SECONDS
+    owner_key: str = ""  # A listen server's: whoever shows it makes the one room, which closes with them.
+    seeds: Callable[[], int] = lambda: secrets.randbits(30)
+
+
+@dataclass(frozen=True, slots=True)
+class ServerContext:
+    """The options, job queues and counters that all of a server's rooms share."""
+
+    options: Options
+    chores: Executor
+    searches: Executor  # Kept apart, so that half a minute's search for a line holds up no other room.
+    folder: Path  # Temporary, for replays.
+    flying: dict[str, int] = field(default_factory=dict)  # Drones, by room.
+    numbers: Iterator[int] = field(default_factory=lambda: count(1))
+
+
+@dataclass(slots=True, eq=False)
+class Client:
+    """A connection, and once it is in a room, a member."""
+
+    id: int
+    link: Link
+    greeted: bool = False
+    name: str = ""
+    entry: Entry = field(default_factory=Entry)
+    ready: bool = False
+    spectating: bool = False
+    queued: bool = False  # Spectating only until the next heat.
+    drone: str = ""
+    fault: str = ""
+    namesake: "Client | None" = None  # A member who may turn out to be this pilot's dropped connection.
+    came_at: float = 0.0
+    heavy: TokenBucket = field(default_factory=lambda: TokenBucket(4, 40))  # Small requests that are much work.
