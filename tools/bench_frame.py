@@ -24,7 +24,7 @@ from msgspec.structs import replace
 
 from dronesim import Simulation, Sticks, Track, load_drone, load_track
 from dronesim.client.shell.app import App, Screen
-from dronesim.client.free_flight import open_flight
+from dronesim.client.flight.launch import open_flight
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.flying import FlightScreen
 from dronesim.course import maps

@@ -20,7 +20,7 @@ from PIL import Image, ImageDraw
 
 import dronesim.client
 from dronesim.client.shell.app import App, Screen
-from dronesim.client.free_flight import load_kernels
+from dronesim.client.flight.launch import load_kernels
 from dronesim.client.screens.title import TitleScreen
 from dronesim.render.quality import Quality
 from tests.client.rig import WoundClock

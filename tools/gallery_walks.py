@@ -8,14 +8,14 @@ from dronesim.client.screens.arena.alone import AloneScreen
 from dronesim.client.screens.controllers import WizardScreen, overview
 from dronesim.client.screens.editor import screen as editor_screen
 from dronesim.client.screens.importing import ImportBox
-from dronesim.client.screens.loading import LoadingScreen
+from dronesim.client.ui.loading import LoadingScreen
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
-from dronesim.client.screens.multiplayer.results import ResultsScreen
-from dronesim.client.screens.multiplayer.waiting import PreparingScreen
+from dronesim.client.screens.multiplayer.results import RoomResultsScreen
+from dronesim.client.screens.multiplayer.room_flow import PreparingScreen
 from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.shop import screen as shop_screen
-from dronesim.client.screens.twin.report import TwinScreen
+from dronesim.client.screens.twin import TwinScreen
 from dronesim.client.screens.workbench import WorkbenchScreen, open_workbench
 from dronesim.flight.sticks import Sticks
 from dronesim.net.address_book import AddressBook
@@ -269,7 +269,7 @@ def multiplayer(rig: Photographer) -> None:
     rig.fly(radio, lambda: heat.flight.timer.passed > 1)
     rig.shoot("heat", 0)
     _retire(rig, "heat-menu", RaceWatchScreen, "heat-watching")
-    rig.until(lambda: isinstance(rig.top, ResultsScreen), 120)
+    rig.until(lambda: isinstance(rig.top, RoomResultsScreen), 120)
     rig.shoot("heat-results", 2)
     rig.click("Everyone to the lobby")
     rig.reach(LobbyScreen)

@@ -27,7 +27,7 @@ from pathlib import Path
 
 import dronesim.client
 from dronesim.client.shell.app import App, Screen
-from dronesim.client.free_flight import load_kernels
+from dronesim.client.flight.launch import load_kernels
 from dronesim.client.screens.title import TitleScreen
 from dronesim.storage.faults import log_folder
 from tests.client.rig import FRAME, Rig, WoundClock

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from dronesim.client.free_flight import Plan, start_flight
+from dronesim.client.flight.launch import Plan, start_flight
 from dronesim.client.screens.multiplayer.choices import rules_path
 from dronesim.client.screens.title import TitleScreen
 from dronesim.client.ui.dialogs import Dialog

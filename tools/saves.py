@@ -7,7 +7,7 @@ import hashlib
 from collections.abc import Callable
 
 from dronesim import Sticks, load_drone, load_track
-from dronesim.client.recording import Recording
+from dronesim.client.flight.recording import Recording
 from dronesim.controls.keyboard import KeyLayout
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices

@@ -12,7 +12,7 @@ from itertools import cycle
 
 import dronesim
 from dronesim.client.shell.app import App
-from dronesim.client.free_flight import load_kernels, start_flight
+from dronesim.client.flight.launch import load_kernels, start_flight
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens import title
 from dronesim.client.ui.dialogs import Dialog

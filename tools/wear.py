@@ -24,11 +24,11 @@ import psutil
 
 from dronesim.client.shell.app import App
 from dronesim.client.best_laps import BestLaps
-from dronesim.client.free_flight import Plan, load_kernels, start_flight
-from dronesim.client.ghost_sources import Sources
-from dronesim.client.ghosts import Ghosts
+from dronesim.client.flight.launch import Plan, load_kernels, start_flight
+from dronesim.client.flight.ghost_sources import Sources
+from dronesim.client.flight.ghosts import Ghosts
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.shell.sdl_video import library
+from dronesim.client.sdl_video import library
 from dronesim.course.course import build_course
 from dronesim.course.track import load_track
 from dronesim.game.ghosts import GhostChoices

@@ -25,10 +25,10 @@ from dronesim.storage.folders import is_there
 from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
-    from dronesim.client.free_flight import Outcome
+    from dronesim.client.flight.launch import FlightSummary
     from dronesim.client.plan import FlightPlan
     from dronesim.course.track import Track
-    from dronesim.game.rivals import Rivalry
+    from dronesim.game.session import Opponent
     from dronesim.garage.drone import Drone
     from dronesim.render.quality import Quality
 
@@ -84,21 +84,21 @@ def fly(
         telemetry=telemetry,
         prop_damage=prop_damage,
         stock=(drone_id, stock),
-        field=_field(stock, course, opponent) if opponent else None,
+        opponents=_opponents(stock, course, opponent) if opponent else (),
     )
     _fly(plan, size, as_json=as_json)
 
 
 def open_game() -> None:
     with collector_paused():
-        from dronesim.client.screens.title import TitleScreen
+        from dronesim.client.screens.title import open_title
 
-    play(TitleScreen.open)
+    play(open_title)
 
 
-def _field(drone: "Drone", track: "Track", names: list[str]) -> "Rivalry":
+def _opponents(drone: "Drone", track: "Track", names: list[str]) -> "list[Opponent]":
     from dronesim.course.course import build_course
-    from dronesim.game.rivals import Rivalry
+    from dronesim.game.race_pilots import rivals_of
     from dronesim.pilot.racing.plans import plan_for, racer_of
     from dronesim.pilot.racing.skills import Skill
 
@@ -107,7 +107,7 @@ def _field(drone: "Drone", track: "Track", names: list[str]) -> "Rivalry":
         for seed, skill in enumerate(dict.fromkeys(map(Skill.named, names))):
             report(0, f"The {skill} is learning the course")
             pilots[skill.title()] = racer_of(plan_for(drone, build_course(track), skill, report), seed)
-    return Rivalry(drone, pilots)
+    return rivals_of(drone, pilots)
 
 
 def _quality(name: str) -> "Quality":
@@ -129,16 +129,16 @@ def _require_writable(screenshot: Path) -> None:
 
 
 def _fly(plan: "FlightPlan", size: tuple[int, int] | None, *, as_json: bool) -> None:
-    from dronesim.client.free_flight import Outcome, fly_free
+    from dronesim.client.flight.launch import FlightSummary, fly_free
 
     with game_window(size, attended=plan.seconds == math.inf and not as_json) as app:
         outcome = fly_free(app, plan)
-    _report(outcome or Outcome(), as_json=as_json)
+    _report(outcome or FlightSummary(), as_json=as_json)
     if outcome is None:
         abandon_compiling()
 
 
-def _report(outcome: "Outcome", *, as_json: bool) -> None:
+def _report(outcome: "FlightSummary", *, as_json: bool) -> None:
     if as_json:
         print_json(asdict(outcome))
         return

@@ -121,10 +121,10 @@ def join(
             raise InputError(option, "is for a bot; add --bot, or choose in the lobby")
     with collector_paused():
         from dronesim.client.screens.multiplayer import open_multiplayer
-        from dronesim.client.screens.title import TitleScreen
+        from dronesim.client.screens.title import open_title
 
     def open_screens(app: "App") -> None:
-        TitleScreen.open(app)
+        open_title(app)
         open_multiplayer(app, address, room=room, name=name, password=password, trust=trust)
 
     play(open_screens)

@@ -44,7 +44,7 @@ def collector_paused() -> Iterator[None]:
 def play(open_screens: Callable[["App"], object], size: tuple[int, int] | None = None) -> None:
     """Load the kernels, open the first screens, and run until the pilot quits."""
     with collector_paused():
-        from dronesim.client.free_flight import load_kernels
+        from dronesim.client.flight.launch import load_kernels
 
     with game_window(size) as app:
         if loaded := load_kernels(app):

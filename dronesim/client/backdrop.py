@@ -6,7 +6,7 @@ from dataclasses import replace
 from dronesim.camera.director import Director
 from dronesim.camera.manager import CameraManager
 from dronesim.camera.view import View, level_axes
-from dronesim.client.selection import FIRST_DRONE, FIRST_TRACK
+from dronesim.client.plan import FIRST_DRONE, FIRST_TRACK
 from dronesim.client.shell.stage import Stage
 from dronesim.course.track import Track, load_track
 from dronesim.flight.sticks import Sticks

@@ -1,4 +1,4 @@
-"""What is to be flown, and how."""
+"""What is to be flown: a plan, and the one that the pilot last picked."""
 
 import math
 from dataclasses import dataclass
@@ -10,9 +10,21 @@ from dronesim.game.rivals import Rivalry
 from dronesim.garage.drone import Drone
 from dronesim.render.quality import Quality
 
+from collections.abc import Callable
+
+from dronesim.course.track import load_track
+from dronesim.game.lineup import named_drone, own_drone
+from dronesim.profile.pilot_drone import pilot_drone
+from dronesim.profile.settings import Settings
+from dronesim.storage.errors import InputError
+from dronesim.storage.folders import find_file
+from dronesim.physics.state import Floats
+
 
 @dataclass(frozen=True, slots=True)
 class FlightPlan:
+    """A track, a drone, and how it is to be flown."""
+
     track: Track
     drone: Drone
     mode: Mode | None = None  # None leaves it to the device.
@@ -23,4 +35,30 @@ class FlightPlan:
     telemetry: Path | None = None
     prop_damage: bool = False
     stock: tuple[str, Drone] | None = None  # The drone's id, and the drone before the pilot's settings.
-    field: Rivalry | None = None
+    opponents: Sequence[Opponent] = ()
+    racing_line: tuple[Floats, Floats] | None = None  # Its points, and the speed at each.
+
+    @property
+    def stock_drone(self) -> Drone:
+        return self.stock[1] if self.stock else self.drone
+
+
+
+FIRST_TRACK, FIRST_DRONE = "split-s", "racer-5"
+BENCH_DRONE = "trainer"  # What a pilot who has chosen no drone builds on: everyone owns its parts.
+
+
+def chosen_plan(settings: Settings, warn: Callable[[str], object]) -> FlightPlan:
+    """A file that has gone or broken since it was picked gives way to a shipped one."""
+    chosen = settings.chosen
+    try:
+        track = load_track(path := find_file("tracks", chosen.track or FIRST_TRACK))
+    except InputError as error:
+        warn(f"{error}. Another track takes its place.")
+        track = load_track(path := find_file("tracks", FIRST_TRACK))
+    try:
+        drone_id, stock = named_drone(chosen.drone) if chosen.drone else own_drone(track, path)
+    except InputError as error:
+        warn(f"{error}. Another drone takes its place.")
+        drone_id, stock = named_drone(FIRST_DRONE)
+    return FlightPlan(track, pilot_drone(settings, stock, drone_id), chosen.mode, stock=(drone_id, stock))

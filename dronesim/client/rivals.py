@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from dronesim.client.shell.app import App
-from dronesim.client.free_flight import Outcome, fly_free
+from dronesim.client.flight.launch import FlightSummary, fly_free
 from dronesim.client.plan import FlightPlan
 from dronesim.course.track import load_track
 from dronesim.game.lineup import own_drone
@@ -13,11 +13,11 @@ from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.storage.folders import find_file
 
 
-def race_against(track: str, pilots: Mapping[str, PilotMaker], **plan: object) -> Outcome | None:
+def race_against(track: str, pilots: Mapping[str, PilotMaker], **plan: object) -> FlightSummary | None:
     """Everybody flies the track's own drone, the rivals in acro. `plan` holds further fields of `FlightPlan`."""
     path = find_file("tracks", track)
     course = load_track(path)
     name, stock = own_drone(course, path)
     with App() as app:
         drone = pilot_drone(app.settings.current, stock, name)
-        return fly_free(app, FlightPlan(course, drone, stock=(name, stock), field=Rivalry(stock, pilots), **plan))  # type: ignore[arg-type]
+        return fly_free(app, FlightPlan(course, drone, stock=(name, stock), opponents=rivals_of(stock, pilots), **plan))  # type: ignore[arg-type]

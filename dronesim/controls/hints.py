@@ -14,6 +14,8 @@ from dronesim.flight.sticks import Mode
 
 WaysBack = Mapping[str, tuple[Command, ...]]  # After a crash: what happens, and the commands that bring it about.
 WAYS_BACK: WaysBack = {"Restart": (Command.RESTART,), "Respawn": (Command.RESPAWN,)}
+AGAIN_FROM_THE_START: WaysBack = {"Restart": (Command.RESTART, Command.RESPAWN)}
+RESPAWN_ONLY: WaysBack = {"Respawn": (Command.RESPAWN, Command.RESTART)}
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,8 @@ RESTING_SPEED = 0.5  # m/s.
 
 
 class PlayerController:
+    """A person's controls over one flight."""
+
     def __init__(self, flight: Flight, inputs: InputManager, notices: Notices, mode: Mode | None, *, autopilot: bool) -> None:
         """With no `mode`, each device flies in its own."""
         self.flight, self.autopilot = flight, autopilot
@@ -56,8 +58,8 @@ class PlayerController:
         for command, mode in MODE_COMMANDS.items():
             context.subscribe(command, partial(self._choose_mode, mode))
 
-    def fly(self, seconds: float) -> list[Event]:
-        """Sample the sticks and run the physics on them."""
+    def read(self, seconds: float) -> Sticks:
+        """Sample the sticks for a frame of this length, and act on the switches and the link."""
         self._inputs.read_gestures(seconds)
         if not self.autopilot:
             self._follow_source()
@@ -71,9 +73,8 @@ class PlayerController:
         self.sticks = held = self._read_sticks()
         if (share := self.softening) != 1:
             self.sticks = Sticks(share * held.roll, share * held.pitch, share * held.yaw, held.throttle)
-        events = self.flight.advance(seconds, self.sticks)
         self._inputs.locked = self.flight.state.armed and not self._at_rest()
-        return events
+        return self.sticks
 
     @property
     def warning(self) -> str | None:
@@ -99,18 +100,18 @@ class PlayerController:
         if self.flight.state.armed:
             self.flight.disarm()
 
-    def restart(self) -> None:
-        """With the arm switch left on, the next run starts as soon as the throttle is low."""
-        self.flight.restart()
+    def begin_run(self) -> None:
+        """Follow a restart. With the arm switch left on, the drone arms as soon as the throttle is low."""
         self._inputs.keyboard.throttle = 0.0
         self._arm_when_safe = self._inputs.source.arm_switch_on
 
-    def respawn(self) -> None:
+    def allow_respawn(self) -> bool:
+        """Make ready for a respawn, or say why the pilot could not fly on from one."""
         if not self.autopilot and (fault := self._link_fault()):
             self._notices.post(fault, topic="arming")
-            return
+            return False
         self._inputs.keyboard.throttle = 0.0
-        self.flight.respawn()
+        return True
 
     @property
     def wanted_mode(self) -> Mode:

@@ -59,6 +59,11 @@ def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Pl
     ]
 
 
+def rivals_of(drone: Drone, pilots: Mapping[str, PilotMaker]) -> list[Opponent]:
+    """Named pilots to fly along in free flight, all in one kind of drone."""
+    return [Opponent(name, colour, drone, pilot) for (name, pilot), colour in zip(pilots.items(), cycle(LIVERIES.values()))]
+
+
 def _eased(plan: Plan, steps: int) -> Plan:
     return dataclasses.replace(plan, habits=plan.habits_at(1 - EASING * steps))
 

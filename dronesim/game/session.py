@@ -106,6 +106,7 @@ class GameMode:
     staggered = False  # Whether each drone's part of a replay begins when that drone first moves.
     pays_laps = False  # Whether a person's laps earn credits as they are flown,
     sets_records = False  # and whether they count for personal bests.
+    allows_damage = True  # Whether a solo pilot's own setting for prop damage applies.
     beat_ticks = BEAT_TICKS
     board: Board | None = None  # The standings so far, in a mode that has a race's.
 
@@ -171,6 +172,7 @@ class Session(Generic[M]):
         self.mode, self.track, self.course, self.seed = mode, track, build_course(track), seed
         self.entrants = [Entrant(n, *person, None, self._observe) for n, person in enumerate(people.items())]
         self.recorder: Recorder | None = None
+        self.runs = 0  # Begun so far.
         self._collide, self._events = collisions, list[GameEvent]()
         self._opponents = dict(enumerate(opponents, len(people)))
         mode.session = self
@@ -265,7 +267,7 @@ class Session(Generic[M]):
             recorder.close()
 
     def _begin(self) -> None:
-        self.time = 0.0
+        self.time, self.runs = 0.0, self.runs + 1
         self.result: Result | None = None
         self.collisions = DroneCollisions({each.slot: each.flight for each in self.entrants if self._collide})
         self.mode.begin()

@@ -28,7 +28,7 @@ def lan_addresses() -> list[ipaddress.IPv4Interface]:
 class _Service:
     """Runs `work` on a Zeroconf until it is closed. With no interfaces it does nothing."""
 
-    def __init__(self, interfaces: list[str] | None, work: Callable[["Zeroconf"], None]) -> None:
+    def __init__(self, interfaces: list[str] | None, work: Callable[["Zeroconf", threading.Event], None]) -> None:
         self.problem = ""  # Why there is no discovery.
         self._job = Job("discovery", partial(self._run, interfaces, work), service=True)
 
@@ -36,7 +36,7 @@ class _Service:
         self._job.cancel()
         self._job.wait(wait)
 
-    def _run(self, interfaces: list[str] | None, work: Callable[["Zeroconf"], None], job: Job[None]) -> None:
+    def _run(self, interfaces: list[str] | None, work: Callable[["Zeroconf", threading.Event], None], job: Job[None]) -> None:
         if interfaces == []:
             return
         from zeroconf import InterfaceChoice, IPVersion, Zeroconf
@@ -60,7 +60,7 @@ class Advertisement(_Service):
             self._interfaces = [bound.host] if allowed else []
         super().__init__(self._interfaces, self._register)
 
-    def _register(self, zeroconf: "Zeroconf") -> None:
+    def _register(self, zeroconf: "Zeroconf", stop: threading.Event) -> None:
         from zeroconf import ServiceInfo
 
         hosts = self._interfaces or [str(each.ip) for each in lan_addresses() if not each.is_loopback] or ["127.0.0.1"]
@@ -82,11 +82,11 @@ class Scanner(_Service):
     def found(self) -> list[Address]:
         return list(self._found.copy().values())
 
-    def _browse(self, zeroconf: "Zeroconf") -> None:
+    def _browse(self, zeroconf: "Zeroconf", stop: threading.Event) -> None:
         from zeroconf import ServiceBrowser
 
         with ServiceBrowser(zeroconf, SERVICE, handlers=[self._changed]):
-            self._stop.wait()
+            stop.wait()
 
     def _changed(self, zeroconf: "Zeroconf", service_type: str, name: str, state_change: "ServiceStateChange") -> None:
         from zeroconf import Error, IPVersion, ServiceStateChange

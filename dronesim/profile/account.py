@@ -17,6 +17,7 @@ STARTING_CREDITS = 500
 MOST_CREDITS = 999_999_999
 REFUND_PERCENT = 75  # Of what was paid, so no change to a price can make a profit.
 
+METRES_PER_CREDIT = 10
 _log = logging.getLogger(__name__)
 
 
@@ -156,3 +157,10 @@ def _store(connection: Connection, before: Mapping[str, int | None], after: _Hol
     connection.executemany("DELETE FROM owned_parts WHERE id = ?", [(id_,) for id_ in before.keys() - after.paid])
     gained = [(id_, paid) for id_, paid in after.paid.items() if id_ not in before]
     connection.executemany("INSERT OR REPLACE INTO owned_parts VALUES (?, ?)", gained)
+
+
+def lap_credits(metres: float) -> int:
+    """For a lap of this length from gate to gate."""
+    return int(metres // METRES_PER_CREDIT)
+
+

@@ -21,6 +21,7 @@ class RaceChoices(Struct, frozen=True):
     countdown: Seconds = Format().countdown
     points: Points = Format().points
     opponents: Annotated[tuple[Skill, ...], Meta(max_length=MAX_OPPONENTS)] = (Skill.ROOKIE,) * 3
+    collisions: bool = False
 
     def rules(self, track_laps: int) -> Format:
         return Format(self.kind, self.laps or track_laps, self.seconds, countdown=self.countdown, points=self.points)

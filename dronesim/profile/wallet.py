@@ -7,12 +7,8 @@ from sqlite3 import Connection
 from dronesim.profile.account import Account
 
 _log = logging.getLogger(__name__)
-METRES_PER_CREDIT = 10
 
 
-def lap_credits(metres: float) -> int:
-    """For a lap of this length from gate to gate."""
-    return int(metres // METRES_PER_CREDIT)
 
 
 class Wallet(Account):

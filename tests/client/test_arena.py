@@ -11,7 +11,7 @@ import pytest
 from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.arena import ArenaWatchScreen, play_alone
 from dronesim.client.screens.arena.alone import AloneScreen
-from dronesim.client.screens.arena.tables import score_rows
+from dronesim.client.flight.arena.tables import score_rows
 from dronesim.client.screens.controllers.capture import Capture
 from dronesim.client.sound.cues import Cue
 from dronesim.controls.bindings import Key, commands_for

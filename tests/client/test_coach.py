@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from dronesim import Sticks
 from dronesim.client import ghost_sources
-from dronesim.client.free_flight import start_flight
-from dronesim.client.ghosts import Ghosts, ghosts_summary
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.ghosts import Ghosts, ghosts_summary
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.coach import CoachScreen, open_coach
 from dronesim.client.screens.coach.practice import PracticeScreen

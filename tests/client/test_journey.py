@@ -2,11 +2,11 @@
 
 import pytest
 
-from dronesim.client.ghosts import Ghosts
+from dronesim.client.flight.ghosts import Ghosts
 from dronesim.client.screens.controllers import WizardScreen
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.racing import RacingScreen
-from dronesim.client.screens.multiplayer.results import ResultsScreen
+from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.title import TitleScreen
 from dronesim.client.screens.workbench import WorkbenchScreen
@@ -212,7 +212,7 @@ def host_and_race_a_friend(pilot, track, drone):
     pilot.arm(pilot.radio)
     pilot.until(lambda: heat.time > heat.board.go)
     pilot.fly(pilot.radio, lambda: racing.done or not racing.on_top)
-    results = pilot.reach(ResultsScreen).results
+    results = pilot.reach(RoomResultsScreen).results
     pilot.until(lambda: friend.results)
     assert results == friend.results
     assert {each.name: each.status for each in results.standings} == dict.fromkeys(("Pilot", "Maya"), Status.FINISHED)

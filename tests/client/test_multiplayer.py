@@ -12,12 +12,12 @@ import pytest
 from dronesim import Sticks
 from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.arena import ArenaScreen
-from dronesim.client.screens.heat.menu import HeatMenu
+from dronesim.client.screens.multiplayer.heat import HeatMenu
 from dronesim.client.screens.multiplayer import open_multiplayer
 from dronesim.client.screens.multiplayer.choices import Names, load_names, load_rules, names_path, rules_path
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
-from dronesim.client.screens.multiplayer.results import ResultsScreen
+from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.multiplayer.rooms import RoomsScreen
 from dronesim.client.screens.replays.player import PlayerScreen
 from dronesim.client.sound.cues import Cue
@@ -143,7 +143,7 @@ def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
         game.reach(RaceWatchScreen)
         radio.sticks(Sticks())
         idler.leave()
-        results, before = game.reach(ResultsScreen), load_names(pytest.fail)
+        results, before = game.reach(RoomResultsScreen), load_names(pytest.fail)
         game.until(lambda: host.session.results and session.replay.path and results.age > 1)
 
         assert results.results == host.session.results
@@ -313,7 +313,7 @@ def test_the_host_turns_the_room_into_an_arena_and_its_scores_are_the_results(ga
     screen = game.reach(ArenaScreen)
     game.until(lambda: screen.heat.time > 1)
     guest.heat.retire()
-    assert set(game.reach(ResultsScreen).results.scores) == {"Pilot", "Ben"}
+    assert set(game.reach(RoomResultsScreen).results.scores) == {"Pilot", "Ben"}
 
 
 def test_a_password_is_asked_for_and_a_vanished_server_leaves_a_message(game, monkeypatch):

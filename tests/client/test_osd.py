@@ -9,7 +9,7 @@ from pytest import approx
 
 from dronesim.camera.view import View, looking_along
 from dronesim.client.shell.canvas import Canvas
-from dronesim.client.free_flight import start_flight
+from dronesim.client.flight.launch import start_flight
 from dronesim.client.osd.frame_time import FrameTime
 from dronesim.client.osd.gauges import height_above_ground
 from dronesim.client.osd.sights import horizon

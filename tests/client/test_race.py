@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 from dronesim import Sticks, load_drone
-from dronesim.client.free_flight import start_flight
+from dronesim.client.flight.launch import start_flight
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.race import open_race
-from dronesim.client.screens.race.announcer import Announcer
-from dronesim.client.screens.race.hud import clock_face, race_clock
+from dronesim.client.flight.race_hud import Announcer
+from dronesim.client.flight.race_hud import race_clock_face, race_clock
 from dronesim.client.screens.race.racing import RaceScreen
-from dronesim.client.screens.race.results import ResultsScreen
-from dronesim.client.screens.race.setup import SetupScreen
+from dronesim.client.screens.race.results import RaceResultsScreen
+from dronesim.client.screens.race.setup import RaceSetupScreen
 from dronesim.client.sound.cues import Cue
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
@@ -110,7 +110,7 @@ def test_a_radio_s_sticks_alone_set_up_fly_and_repeat_a_race(game):
         assert type(game.top).__module__.split(".")[3] in ("coach", "replays")
         game.top.leave()
     game.flick(radio, -1)
-    assert isinstance(game.top, SetupScreen)
+    assert isinstance(game.top, RaceSetupScreen)
     assert Bests(TRACK, DRONE).get("holeshot-1").seconds == yours.time
     assert results.finish.replay.name in marked_bests()
 
@@ -147,7 +147,7 @@ def test_the_start_waits_for_opponents_who_are_learning(game, rookie, monkeypatc
     assert any(label.startswith("Opponents learning") for label in game.labels)
     release.set()
     deadline = time.monotonic() + 60
-    while isinstance(game.top, SetupScreen) and time.monotonic() < deadline:
+    while isinstance(game.top, RaceSetupScreen) and time.monotonic() < deadline:
         game.frame(drawn=False)
     assert [runner.opponent.skill for runner in game.top.race.runners] == [Skill.ACE]
 
@@ -165,7 +165,7 @@ def test_restarting_and_retiring_earn_nothing_and_the_opponents_finish(game):
     game.tap("escape")
     game.press("Retire")
     game.wait(1.5)
-    assert isinstance(game.top, ResultsScreen)
+    assert isinstance(game.top, RaceResultsScreen)
     assert [standing.status for standing in game.top.finish.board.standings] == [Status.FINISHED, Status.RETIRED]
     assert (game.app.wallet.credits, game.top.beaten, game.top.medal) == (500, {}, None)
 
@@ -201,7 +201,7 @@ def test_each_tone_and_call_comes_once():
 
 def test_the_clocks_show_the_board_s_laps_and_the_time_left():
     me = Standing("me", 1, laps=(11.0,), best_lap=11.0, lap_began=21.0)  # As when lap 2 has been struck out.
-    assert clock_face(Board(Format(), 0.0, (me,)), me, 25.0, circuit=True)[:2] == ("LAP 2 OF 3", 4.0)
+    assert race_clock_face(Board(Format(), 0.0, (me,)), me, 25.0, circuit=True)[:2] == ("LAP 2 OF 3", 4.0)
     qualifier = Board(Format(Kind.QUALIFIER), 4.0, (me,), deadline=154.0)
     assert [race_clock(qualifier, now)[:2] for now in (0, 64.5, 130)] == [
         ("TIME LEFT", "2:00"),

@@ -8,7 +8,7 @@ import pytest
 
 from dronesim.cli.windowed import game_window
 from dronesim.client.shell.app import App, Screen
-from dronesim.client.free_flight import start_flight
+from dronesim.client.flight.launch import start_flight
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.editor import EditorScreen
 from dronesim.client.screens.workbench import WorkbenchScreen

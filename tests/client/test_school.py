@@ -102,9 +102,9 @@ def test_the_mouse_shows_the_common_mistake_from_the_side_and_its_cure(school):
     assert school.top.caption == Fault.TOO_HIGH.advice
     school.click("Again")
     school.click("Slow motion")
-    before = school.top.showing.flight.state.time
+    before = school.top.instructor.flight.state.time
     school.wait(0.5)
-    assert school.top.showing.flight.state.time - before == pytest.approx(0.15, abs=0.01)
+    assert school.top.instructor.flight.state.time - before == pytest.approx(0.15, abs=0.01)
     assert school.app.screens[-2].school.licence["first-hover"].attempts == 0
 
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from dronesim.client.screens.settings.screen import SettingsScreen
-from dronesim.client.shell.sdl_video import library
+from dronesim.client.sdl_video import library
 from dronesim.client.sound import output
 from dronesim.client.sound.acoustics import Scene
 from dronesim.client.sound.cues import Cue

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dronesim.camera.manager import PILOT_MODES, CameraManager
-from dronesim.client.screens.heat.following import Follower, camera_state
+from dronesim.client.screens.multiplayer.following import Follower, camera_state
 from dronesim.net.client.bot import Bot
 from tools.network_rig import LOOP, Rig
 

@@ -22,6 +22,8 @@ HINTS_SHOWN = 10.0  # Seconds after take-off.
 
 
 class Osd:
+    """The on-screen display of one flight."""
+
     def __init__(self, controller: PlayerController, inputs: InputManager) -> None:
         self._controller, self._inputs, self._flight = controller, inputs, controller.flight
         self._power, self._frame_time = PowerGauges(controller.flight), FrameTime()
@@ -31,6 +33,8 @@ class Osd:
         self.timed = True  # A race draws a clock and laps of its own.
         self.awaiting_start = False  # The pilot is then not told to take off.
         self.ways_back = WAYS_BACK
+        self.opening = self._flight.next_opening  # What the marker points at.
+        self.best_lap: float | None = None  # The pilot's own, from earlier flights too.
 
     def advance(self, seconds: float) -> None:
         state = self._flight.state
@@ -48,7 +52,7 @@ class Osd:
             canvas.keep(draw_crosshair)
         self._draw_top(canvas, shown)
         self._draw_bottom(canvas, shown, units)
-        if shown.marker and (opening := self._flight.next_opening):
+        if shown.marker and (opening := self.opening):
             draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
         draw_video_warning(canvas, view)
         if not self._controller.autopilot:
@@ -65,7 +69,8 @@ class Osd:
         if shown.splits:
             timing.draw_split(canvas, flight.timer)
         if shown.laps and self.timed and flight.course.route:
-            timing.draw_laps(canvas, flight.timer, flight.course.track.name)
+            timer, name = flight.timer, flight.course.track.name
+            timing.draw_lap_list(canvas, name, timer.laps, self.best_lap or timer.best, circuit=timer.circuit)
 
     def _draw_bottom(self, canvas: Canvas, shown: Readouts, units: Units) -> None:
         controller, bottom = self._controller, canvas.height - MARGIN

@@ -25,7 +25,7 @@ class Minimap:
 
     def draw(self, canvas: Canvas, top: float) -> None:
         x, y = canvas.width - MARGIN - PANEL_WIDTH / 2, top + HEIGHT / 2
-        canvas.keep(self._draw_track, x, y, self._flight.timer.next_index)
+        canvas.keep(self._draw_track, x, y, self._flight.timer.index_ahead)
         self._draw_drone(canvas, x, y)
 
     def _draw_track(self, canvas: Canvas, x: float, y: float, wanted: int) -> None:

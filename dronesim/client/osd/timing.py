@@ -59,8 +59,6 @@ def _draw_split(canvas: Canvas, title: str, delta: float) -> None:
     canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), signed_text(delta, 2), 30, colour, Face.DISPLAY, CENTRE)
 
 
-def draw_laps(canvas: Canvas, timer: LapTimer, track_name: str) -> None:
-    draw_lap_list(canvas, track_name, timer.laps, timer.best, circuit=timer.circuit)
 
 
 def draw_lap_list(canvas: Canvas, track_name: str, laps: Sequence[float], best: float | None, *, circuit: bool) -> None:

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from dronesim.client.shell.app import App
 from dronesim.client.osd import LENGTH_UNITS
-from dronesim.client.selection import FIRST_TRACK
+from dronesim.client.plan import FIRST_TRACK
 from dronesim.client.shell.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui
@@ -87,17 +87,26 @@ class FileChooser(MenuScreen, Generic[T]):
 class TrackScreen(FileChooser[tuple[Track, TrackPlan | None]]):
     title, kind, field = "Track", "tracks", "track"
 
-    def __init__(self, app: App) -> None:
-        super().__init__(app, app.settings.current.chosen.track or FIRST_TRACK)
+    def __init__(
+        self, app: App, title: str = "Track", chosen: str | None = None, then: Callable[[str], object] | None = None
+    ) -> None:
+        """With `then`, the choice goes to that and not into the settings."""
+        super().__init__(app, chosen or app.settings.current.chosen.track or FIRST_TRACK)
+        self.title, self._then = title, then
+
+    def choose(self, name: str | None) -> None:
+        if self._then and name:
+            self._then(name)
+            self.leave()
+        else:
+            super().choose(name)
 
     def build(self, ui: Ui, area: Rect) -> None:
         ui.label(area.cut_bottom(22, 6), IMPORT_HINT, 16, MUTED)
         super().build(ui, area)
 
     def file_dropped(self, path: Path) -> None:
-        from dronesim.client.screens.importing import import_dropped
-
-        import_dropped(self.app, path, self._imported)
+        self.app.go(Route.IMPORT_TRACK, path, self._imported)
 
     def _imported(self, name: str) -> None:
         self.app.settings.edit("chosen", save=True, track=name)
@@ -164,8 +173,6 @@ class ModeScreen(MenuScreen):
                 self.leave()
 
 
-def mode_name(mode: Mode | None) -> str:
-    return MODE_NAMES[mode] if mode else "Automatic"
 
 
 def _option(ui: Ui, rect: Rect, name: str, note: str, selected: bool) -> bool:

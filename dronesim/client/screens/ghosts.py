@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.free_flight import start_flight
-from dronesim.client.ghost_sources import FILE_TINTS, TINTS, Sources
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.ghost_sources import FILE_TINTS, TINTS, Sources
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.opponents import NOTES
@@ -23,6 +23,7 @@ from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.replay import library
 from dronesim.replay.reader import read_replay
+from dronesim.storage.jobs import Job
 
 CARD = 64
 
@@ -45,10 +46,9 @@ class GhostsScreen(MenuScreen):
     def __init__(self, app: App, plan: FlightPlan) -> None:
         super().__init__(app)
         self._plan, self._track, self.choices = plan, plan.track, GhostChoices.load(app.notices.post)
-        course, drone = build_course(plan.track), plan.stock[1] if plan.stock else plan.drone
+        course, drone = build_course(plan.track), plan.stock_drone
         self._sources, self.fetcher = Sources(course, drone), Fetcher()
         self.closing.callback(self.fetcher.cancel)
-        self._lister = self.closing.enter_context(ThreadPoolExecutor(1, "listing"))
         self._list()
         if course.route:
             known = [skill for skill in Skill if cached_plan(drone, course, skill)]
@@ -109,7 +109,7 @@ class GhostsScreen(MenuScreen):
         ui.canvas.outline(drop.at, drop.size, faded(WHITE, 0.25), 6, 1.5)
         ui.icon(drop.inset(16, 0).cut_left(30), Icon.IMPORT, 20, MUTED)
         ui.label(drop.inset(58, 0), f"Drop a friend's {library.SUFFIX} file on this window", 17, MUTED)
-        runs = self._listing.result() if self._listing.done() else None
+        runs = self._listing.result() if self._listing.done else None
         if not runs:
             text = "Looking…" if runs is None else "No replay has a whole lap of this track yet."
             ui.label(ui.panel(room), text, 17, MUTED, align=CENTRE)
@@ -132,11 +132,10 @@ class GhostsScreen(MenuScreen):
         def order(one: library.Listed) -> tuple[bool, bool, bool, float]:
             return one.path != first, one.path not in chosen, not one.card.received, min(one.summary.laps)
 
-        @giving_way()
-        def runs() -> list[library.Listed]:
+        def runs(_: object) -> list[library.Listed]:
             return sorted((one for one in library.listing(self._track) if one.summary.laps), key=order)
 
-        self._listing = self._lister.submit(runs)
+        self._listing = Job("listing", runs)
 
     def _choose(self, choices: GhostChoices) -> None:
         before, self.choices = self.choices, choices

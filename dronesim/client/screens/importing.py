@@ -15,6 +15,7 @@ from dronesim.course.importing import import_track
 from dronesim.course.saving import free_track_name, save_track, user_track_path
 from dronesim.game.lineup import span_for
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Job
 
 MOST_FINDINGS = 8
 
@@ -31,12 +32,12 @@ class ImportBox(Modal):
     """Shown while a thread reads the file: a Workshop track takes seconds."""
 
     back_label = ""
-    _worker = ThreadPoolExecutor(1, "import")  # One at a time, so that two files never take the same free name.
+    _queue = job_queue("import")  # One at a time, so that two files never take the same free name.
 
     def __init__(self, app: App, path: Path, then: Callable[[str], object]) -> None:
         super().__init__(app)
         self.path, self._then, self._seconds = path, then, 0.0
-        self._job = self._worker.submit(_import, path)
+        self._job = Job("import", lambda _: _import(path), self._queue)
 
     def back(self) -> None:
         """The file is saved whatever happens, so the pilot waits to hear of it."""
@@ -46,7 +47,7 @@ class ImportBox(Modal):
 
     def update(self, seconds: float) -> None:
         self._seconds += seconds
-        if not (self._job.done() and self.on_top):
+        if not (self._job.done and self.on_top):
             return
         self.leave()
         try:

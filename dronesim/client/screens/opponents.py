@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import RIGHT
-from dronesim.client.free_flight import start_flight
+from dronesim.client.flight.launch import start_flight
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
@@ -14,12 +14,6 @@ from dronesim.game.line_search import LINE_SKILL, LineSearchJob
 from dronesim.pilot.racing.plans import MEDALS
 from dronesim.pilot.racing.skills import Skill
 
-NOTES = {
-    Skill.ROOKIE: "Wide, gentle lines and wandering thumbs.",
-    Skill.CLUB: "A tidy weekend racer.",
-    Skill.PRO: "Tight lines, with a little in hand.",
-    Skill.ACE: "As fast as the search can make this drone go.",
-}
 _MEDAL_OF = {skill: medal for medal, skill in MEDALS.items()}
 
 
@@ -43,11 +37,11 @@ class OpponentsScreen(MenuScreen):
         self._plan, self._waiting, chosen = plan, waiting, app.settings.current.opponents
         needed = {*chosen.skills, *[LINE_SKILL] * chosen.racing_line} if waiting else set(Skill)
         skills = [skill for skill in Skill if skill in needed and plan.track.route]
-        self.search = LineSearchJob(plan.stock[1] if plan.stock else plan.drone, build_course(plan.track), skills)
+        self.search = LineSearchJob(plan.stock_drone, build_course(plan.track), skills)
         self.closing.callback(self.search.cancel)
 
     def update(self, seconds: float) -> None:
-        if failure := self.search.failure:
+        if failure := self.search.error:
             self.leave()
             raise failure
         if self._waiting and self.search.done:
@@ -97,4 +91,7 @@ class OpponentsScreen(MenuScreen):
     def _fly(self) -> None:
         chosen = self.app.settings.current.opponents
         self.leave()
-        start_flight(self.app, replace(self._plan, field=self.search.field(chosen.skills, line=chosen.racing_line)))
+        plans = dict(self.search.plans)
+        pilots = {skill.title(): racer_of(plans[skill], n) for n, skill in enumerate(chosen.skills) if skill in plans}
+        line = plans[LINE_SKILL].racing_line() if chosen.racing_line and LINE_SKILL in plans else None
+        start_flight(self.app, replace(self._plan, opponents=rivals_of(self.search.drone, pilots), racing_line=line))

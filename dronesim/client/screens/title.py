@@ -1,5 +1,10 @@
 """The first screen: one press from flying, with the autopilot racing behind it."""
 
+from pathlib import Path
+
+from dronesim.client.shell.app import App
+from dronesim.replay import library
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,87 +12,31 @@ from pathlib import Path
 from dronesim.client.shell.app import App
 from dronesim.client.backdrop import Backdrop
 from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT
-from dronesim.client.ghosts import ghosts_summary
+from dronesim.client.flight.ghosts import ghosts_summary
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.choosing import DroneScreen, ModeScreen, TrackScreen, mode_name
-from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
-from dronesim.client.screens.ghosts import GhostsScreen
-from dronesim.client.screens.opponents import OpponentsScreen, fly_with_opponents
-from dronesim.client.screens.settings.screen import SettingsScreen
-from dronesim.client.screens.shop import ShopScreen
-from dronesim.client.screens.shop.pieces import balance_text
-from dronesim.client.screens.workbench import open_workbench
-from dronesim.client.selection import chosen_plan
+from dronesim.client.plan import chosen_plan
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, PAD_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN
 from dronesim.controls.commands import MenuCommand
 
 WIDTH = 400
+_Entry = tuple[str, str, Callable[[], object]]  # A label, an icon and an action.
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
-    label: str
-    icon: str
-    action: Callable[["TitleScreen"], object]
-    detail: Callable[["TitleScreen"], str] = lambda _: ""
-
-
-def _race(title: "TitleScreen") -> None:
-    from dronesim.client.screens.race import open_race  # These five load only when they are wanted.
-
-    open_race(title.app, title.plan)
-
-
-def _school(title: "TitleScreen") -> None:
-    from dronesim.client.screens.school import open_school
-
-    open_school(title.app)
-
-
-def _multiplayer(title: "TitleScreen") -> None:
-    from dronesim.client.screens.multiplayer import open_multiplayer
-
-    open_multiplayer(title.app)
-
-
-def _replays(title: "TitleScreen") -> None:
-    from dronesim.client.screens.replays import open_replays
-
-    open_replays(title.app)
-
-
-def _editor(title: "TitleScreen") -> None:
-    from dronesim.client.screens.editor import open_editor
-
-    open_editor(title.app)
-
-
-WAYS_TO_FLY = (
-    Entry("Race", Icon.TROPHY, _race),
-    Entry("Licence school", Icon.SCHOOL, _school),
-    Entry("Multiplayer", Icon.PEOPLE, _multiplayer),
-)
-CHOICES = (
-    Entry("Track", Icon.FLAG, lambda t: t.app.push(TrackScreen(t.app)), lambda t: t.plan.track.name),
-    Entry("Drone", Icon.DRONE, lambda t: t.app.push(DroneScreen(t.app)), lambda t: t.plan.drone.name),
-    Entry("Flight mode", Icon.SLIDERS, lambda t: t.app.push(ModeScreen(t.app)), lambda t: mode_name(t.plan.mode)),
-    Entry("Opponents", Icon.MEDAL, lambda t: t.app.push(OpponentsScreen(t.app, t.plan)), lambda t: t.opponents),
-    Entry("Ghosts", Icon.GHOST, lambda t: t.app.push(GhostsScreen(t.app, t.plan)), lambda t: t.ghosts),
-)
-PLACES = (
-    Entry("Replays", Icon.FILM, _replays),
-    Entry("Track editor", Icon.MAP, _editor),
-    Entry("Workbench", Icon.WRENCH, lambda t: open_workbench(t.app)),
-    Entry("Shop", Icon.COINS, lambda t: t.app.push(ShopScreen(t.app))),
-    Entry("Settings", Icon.GEAR, lambda t: t.app.push(SettingsScreen(t.app, t.plan.stock))),
-    Entry("Controllers", PAD_ICON, lambda t: t.app.push(ControllersScreen(t.app))),
-    Entry("Quit", Icon.POWER, lambda t: t.app.quit()),
-)
+def open_title(app: App) -> None:
+    """Go back to the title, or put it in place of every screen if the game was started without it."""
+    title = next((screen for screen in app.screens if isinstance(screen, TitleScreen)), None) or TitleScreen(app)
+    while app.screens and not title.on_top:
+        app.pop()
+    if not app.screens:
+        app.push(title)
+        app.on_unknown_device = partial(app.go, Route.CALIBRATION)
 
 
 class TitleScreen(MenuScreen):
+    """The main menu."""
+
     has_scene = True
     back_label = "Quit"
 
@@ -99,20 +48,10 @@ class TitleScreen(MenuScreen):
         self._backdrop: Backdrop | None = None
         self.commands.subscribe(MenuCommand.QUIT, self.back)
 
-    @classmethod
-    def open(cls, app: App) -> None:
-        """Go back to the title, or put it in place of every screen if the game was started without it."""
-        title = next((screen for screen in app.screens if isinstance(screen, cls)), None) or cls(app)
-        while app.screens and not title.on_top:
-            app.pop()
-        if not app.screens:
-            app.push(title)
-            app.on_unknown_device = lambda device: app.push(WizardScreen(app, device))
-
     @property
     def backdrop(self) -> Backdrop:
         if self._backdrop is None:
-            self._backdrop = Backdrop(self.plan.track, self.plan.stock[1] if self.plan.stock else self.plan.drone)
+            self._backdrop = Backdrop(self.plan.track, self.plan.stock_drone)
         return self._backdrop
 
     @property
@@ -130,7 +69,6 @@ class TitleScreen(MenuScreen):
         self.gestures.ignore_sticks()  # Else the next press would go to where their pointer was left.
 
     def file_dropped(self, path: Path) -> None:
-        from dronesim.client.screens.dropping import open_dropped
 
         open_dropped(self.app, path)
 
@@ -163,23 +101,49 @@ class TitleScreen(MenuScreen):
         ui.label(column.cut_top(24, 12), "FPV drone racing", 20, MUTED)
         if ui.button(column.cut_top(54, 8), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
-            fly_with_opponents(self.app, self.plan)
-        for entry in WAYS_TO_FLY:
-            self._offer(ui, column.cut_top(40, 6), entry, LEFT, 22)
+            self.app.go(Route.FREE_FLIGHT, self.plan)
+        ways, choices, places = self._entries()
+        for label, icon, action in ways:
+            if ui.button(column.cut_top(40, 6), label, icon=icon, align=LEFT, size=22):
+                action()
         column.cut_top(6, 0)
-        for entry in CHOICES:
-            self._offer(ui, column.cut_top(34, 4), entry, LEFT, 18)
-        for entry, cell in zip(PLACES, strip.columns(*[1] * len(PLACES), gap=GAP), strict=True):
-            self._offer(ui, cell, entry, CENTRE, 18)
+        for (label, icon, action), detail in choices:
+            if ui.button(column.cut_top(34, 4), label, icon=icon, detail=detail, align=LEFT, size=18):
+                action()
+        for (label, icon, action), cell in zip(places, strip.columns(*[1] * len(places), gap=GAP), strict=True):
+            if ui.button(cell, label, icon=icon, align=CENTRE, size=18):
+                action()
         status = f"{self.app.inputs.source.name}   ·   {balance_text(self.app.wallet)}"
         status = canvas.shortened(status, 600, 17)
         width = canvas.measure(status, 17) + 32
         canvas.box((page.right - width, 20), (width, 34), faded(INK, 0.72), 17)
         canvas.text((page.right - 16, 37), status, 17, WHITE, align=RIGHT)
 
-    def _offer(self, ui: Ui, rect: Rect, entry: Entry, align: float, size: float) -> None:
-        if ui.button(rect, entry.label, icon=entry.icon, detail=entry.detail(self), align=align, size=size):
-            entry.action(self)
+    def _entries(self) -> tuple[list[_Entry], list[tuple[_Entry, str]], list[_Entry]]:
+        """The ways to fly, the choices with what is chosen, and the other places."""
+        go, plan = self.app.go, self.plan
+        ways: list[_Entry] = [
+            ("Race", Icon.TROPHY, partial(go, Route.RACE, plan)),
+            ("Licence school", Icon.SCHOOL, partial(go, Route.SCHOOL)),
+            ("Multiplayer", Icon.PEOPLE, partial(go, Route.MULTIPLAYER)),
+        ]
+        choices: list[tuple[_Entry, str]] = [
+            (("Track", Icon.FLAG, partial(go, Route.TRACK)), plan.track.name),
+            (("Drone", Icon.DRONE, partial(go, Route.DRONE)), plan.drone.name),
+            (("Flight mode", Icon.SLIDERS, partial(go, Route.FLIGHT_MODE)), mode_name(plan.mode)),
+            (("Opponents", Icon.MEDAL, partial(go, Route.OPPONENTS, plan)), self.opponents),
+            (("Ghosts", Icon.GHOST, partial(go, Route.GHOSTS, plan)), self.ghosts),
+        ]
+        places: list[_Entry] = [
+            ("Replays", Icon.FILM, partial(go, Route.REPLAYS)),
+            ("Track editor", Icon.MAP, partial(go, Route.EDITOR)),
+            ("Workbench", Icon.WRENCH, partial(go, Route.WORKBENCH)),
+            ("Shop", Icon.COINS, partial(go, Route.SHOP)),
+            ("Settings", Icon.GEAR, partial(go, Route.SETTINGS, plan.stock)),
+            ("Controllers", PAD_ICON, partial(go, Route.CONTROLLERS)),
+            ("Quit", Icon.POWER, self.app.quit),
+        ]
+        return ways, choices, places
 
     def _drop_backdrop(self) -> None:
         """Its Bullet world holds 30 MiB. The next frame that shows it makes another."""
@@ -191,3 +155,18 @@ class TitleScreen(MenuScreen):
         if text not in self._told:
             self._told.add(text)
             self.app.warnings.append(text)
+
+
+
+
+def open_dropped(app: App, path: Path) -> None:
+    """Open a dropped file: a replay plays, a flight log is fitted, and anything else is taken for a track."""
+    from dronesim.lab.blackbox.files import BINARY_SUFFIXES  # The game starts without the lab.
+
+    suffix = path.suffix.lower()
+    if suffix == library.SUFFIX:
+        app.go(Route.REPLAY, library.take_in(path))
+    elif suffix in BINARY_SUFFIXES:
+        app.go(Route.TWIN, path)
+    else:
+        app.go(Route.IMPORT_TRACK, path)

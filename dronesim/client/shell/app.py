@@ -22,10 +22,13 @@ from dronesim.controls.dispatcher import Context
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.notices import Notices
 from dronesim.profile.settings import Settings, SettingsStore
-from dronesim.profile.wallet import Wallet
+from dronesim.profile.account import Account
 from dronesim.storage.errors import InputError
 from dronesim.storage.faults import as_input_error
 from dronesim.storage.warning import showing_warnings
+
+if TYPE_CHECKING:
+    from dronesim.profile.rewards import Rewards
 
 Clock = Callable[[], float]
 
@@ -47,7 +50,7 @@ class Unsaved(NamedTuple):
 
 
 class Screen:
-    """Only the top screen is updated and has a canvas; the highest one that has a scene draws it behind."""
+    """One layer of the window. Only the top one is updated and has a canvas; the highest with a scene draws that."""
 
     shortest_frame = 1 / 60  # s. Holds the loop back where the driver does not.
     shows_pointer = True
@@ -71,6 +74,17 @@ class Screen:
         while self in self.app.screens:
             self.app.pop()
 
+    def each_frame(self, work: Callable[[float], object]) -> None:
+        """Call `work` with each frame's seconds for as long as this screen is open, even under others."""
+        app = self.app
+
+        def callback() -> None:
+            if self in app.screens:
+                work(app.seconds)
+
+        app.frame_callbacks.append(callback)
+        self.closing.callback(app.frame_callbacks.remove, callback)
+
     def shown(self) -> None:
         """The screen has come to the top: it was opened, or the one above it has closed."""
 
@@ -91,6 +105,8 @@ class Screen:
 
 
 class App:
+    """The running game: its window, devices, settings and stack of screens."""
+
     def __init__(self, size: Size | None = None, clock: Clock = time.perf_counter) -> None:
         self.clock = clock
         self.notices = Notices()
@@ -153,10 +169,22 @@ class App:
             self.keep(work.what, work.save)
 
     @cached_property
-    def wallet(self) -> Wallet:
-        wallet = Wallet(self._warn, lambda: self.settings.current.sandbox)
-        self._opened.callback(wallet.close)
-        return wallet
+    def rewards(self) -> "Rewards":
+        from dronesim.profile.rewards import Rewards  # An autopilot's flight starts without these.
+        from dronesim.profile.wallet import Wallet
+
+        rewards = Rewards(Wallet(self._warn, lambda: self.settings.current.sandbox), self._warn)
+        self._opened.callback(rewards.close)
+        return rewards
+
+    @property
+    def wallet(self) -> Account:
+        return self.rewards.wallet
+
+    def go(self, route: Route, *arguments: object, **named: object) -> None:
+        """Open what the route names."""
+        if isinstance(opened := opener(route.name)(self, *arguments, **named), Screen) and opened not in self.screens:
+            self.push(opened)
 
     def push(self, screen: Screen) -> None:
         self.screens.append(screen)
@@ -180,9 +208,7 @@ class App:
         return self._updated_at
 
     def message(self, title: str, text: str) -> None:
-        from dronesim.client.ui.dialogs import Dialog  # A flight starts without the menus.
-
-        self.push(Dialog(self, title, text))
+        self.go(Route.MESSAGE, title, text)
 
     def quit(self) -> None:
         self.running = False

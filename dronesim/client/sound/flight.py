@@ -28,6 +28,8 @@ def source_of(key: Hashable, rotors: Rotors, state: State, *, carries_listener: 
 
 
 class FlightSound:
+    """The motors, beeps and knocks of one flight."""
+
     def __init__(self, speaker: Speaker, flight: Flight) -> None:
         self._speaker, self._flight = speaker, flight
         self._rotors = rotors_of(flight.drone)
@@ -36,10 +38,10 @@ class FlightSound:
         self._camera: Floats | None = None
         self._camera_velocity = np.zeros(3)
 
-    def update(self, view: View, events: Iterable[Event], seconds: float, others: Sequence[Source] = ()) -> None:
+    def update(self, view: View, events: Iterable[object], seconds: float, others: Sequence[Source] = (), *, silent: bool = False) -> None:
         listener = self._listener(view, seconds)
         own = source_of(self, self._rotors, self._flight.state, carries_listener=view.hides_target)
-        self._speaker.hear(Scene(listener, [own, *others]))
+        self._speaker.hear(Scene(listener, list(others) if silent else [own, *others]))
         self._announce()
         for event in events:
             if isinstance(event, Contact):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
-from dronesim.client.shell.sdl_video import library
+from dronesim.client.sdl_video import library
 from dronesim.client.sound.timbres import RATE, Samples
 from dronesim.storage.jobs import Job
 

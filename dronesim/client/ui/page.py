@@ -43,9 +43,7 @@ class Page(Screen):
 
     def ask(self, question: Question) -> None:
         """Open the on-screen keyboard."""
-        from dronesim.client.ui.text_entry import TextEntry  # Itself a page.
-
-        self.app.push(TextEntry(self.app, question))
+        self.app.go(Route.TEXT_ENTRY, question)
 
     def hints(self) -> list[Hint]:
         inputs = self.app.inputs

@@ -18,6 +18,7 @@ class LessonMode(GameMode):
     """One lesson, which ends in a verdict. `lesson_id` is the name under which a learner's medal is kept."""
 
     replay_kind = "lesson"
+    allows_damage = False
     beat_ticks = JUDGE_TICKS
 
     def __init__(self, lesson: Lesson, words: Wording = SI, lesson_id: str = "") -> None:

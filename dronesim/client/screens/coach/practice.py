@@ -7,8 +7,8 @@ from dronesim.camera.view import View
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.companion import FlightOverlay
-from dronesim.client.free_flight import start_flight
-from dronesim.client.ghosts import gap_colour, ghost_sighting
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.ghosts import gap_colour, ghost_sighting
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
 from dronesim.client.plan import FlightPlan
@@ -50,77 +50,43 @@ def practise(
     """`laps` are the run's, the one under review first. One of them, or else the ghost, has reached the sector."""
     mode = laps[0].trail.mode if laps else None
     plan = FlightPlan(course.track, pilot_drone(app.settings.current, stock[1], stock[0]), mode, stock=stock)
-    begin = partial(PracticeMode, sector=sector, laps=laps, ghost=ghost)
-    start_flight(app, plan, partial(PracticeScreen, begin=begin, tint=tint))
+    practice = PracticeMode(sector, laps, ghost)
+    start_flight(app, plan, practice, partial(PracticeHud, practice=practice, tint=tint), returns_to="Coach")
 
 
-class PracticeScreen(FlightScreen):
-    returns_to = "Coach"
-    pays_laps = warns_of_gates = False
+class PracticeHud(Hud):
+    """The ghost, the sector's clock, the tries so far, and the throttle to match."""
 
-    def __init__(
-        self,
-        app: App,
-        controller: PlayerController,
-        stock: tuple[str, Drone],
-        field: Rivalry | None,
-        *,
-        begin: Callable[[Flight], PracticeMode],
-        tint: Colour,
-    ) -> None:
-        super().__init__(app, controller, stock, field)
-        self.practice = begin(self.flight)
-        self.osd.timed, self.osd.awaiting_start = False, True
-        self.osd.ways_back = {"Restart": (Command.RESTART, Command.RESPAWN)}
-        self.add(_Board(self, tint))
-        self.cameras.snap()
+    timed, awaiting_start = False, True
+    ways_back = AGAIN_FROM_THE_START
 
-    def recorded(self) -> dict[str, Flight]:
-        return {}
+    def __init__(self, screen: FlightScreen, practice: PracticeMode, tint: Colour) -> None:
+        self._screen, self._practice, self._tint = screen, practice, tint
 
     @property
     def throttle(self) -> float | None:
         """The pilot's, where it has to be matched. Keys are set to it, and altitude hold finds its own."""
-        inputs = self.app.inputs
-        return None if inputs.source is inputs.keyboard or self.flight.mode is Mode.ALTHOLD else self.controller.sticks.throttle
+        screen, inputs = self._screen, self._screen.app.inputs
+        unmatched = inputs.source is inputs.keyboard or screen.flight.mode is Mode.ALTHOLD
+        return None if unmatched else screen.controller.sticks.throttle
 
-    def fly(self, seconds: float) -> list[Event]:
-        practice, inputs = self.practice, self.app.inputs
-        if practice.wants_reset:
-            self.restart()
+    def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
+        practice, app = self._practice, self._screen.app
         if practice.phase is not PracticePhase.READY:
-            practice.observe(events := self.controller.fly(seconds))
-            return events
-        inputs.read_gestures(seconds)
+            return
         if practice.start.lap.trail.mode is not Mode.ALTHOLD:
-            inputs.keyboard.throttle = practice.start.sticks.throttle
-        self.controller.fly(0.0)
-        inputs.locked = False  # Another device may still take over.
-        if not inputs.link_lost:
+            app.inputs.keyboard.throttle = practice.start.sticks.throttle
+        app.inputs.locked = False  # Another device may still take over.
+        if not app.inputs.link_lost:
             practice.wait(seconds, self.throttle)
         if practice.phase is not PracticePhase.READY:
-            self.app.speaker.play(Cue.COUNT)
-        return []
+            app.speaker.play(Cue.COUNT)
 
-    def restart(self) -> None:
-        self.practice.reset()
-        self.cameras.snap()
-
-    def respawn(self) -> None:
-        self.restart()
-
-    def shown(self) -> None:
-        """After a pause the throttle is no longer where it was."""
-        if self.practice.phase is not PracticePhase.READY:
-            self.restart()
-        self.practice.readiness = 0.0
-
-
-class _Board(FlightOverlay):
-    """The ghost, the sector's clock, the tries so far, and the throttle to match."""
-
-    def __init__(self, screen: PracticeScreen, tint: Colour) -> None:
-        self._screen, self._practice, self._tint = screen, screen.practice, tint
+    def resumed(self) -> None:
+        """Start the try again, since after a pause the throttle is no longer where it was."""
+        if self._practice.phase is not PracticePhase.READY:
+            self._screen.restart()
+        self._practice.readiness = 0.0
 
     def sightings(self) -> list[DroneSighting]:
         if (ghost := self._practice.ghost) is None:
@@ -170,7 +136,7 @@ class _Board(FlightOverlay):
 
     def _draw_ready(self, canvas: Canvas) -> None:
         """Below the middle, which is left for reading the way ahead."""
-        practice, throttle, app = self._practice, self._screen.throttle, self._screen.app
+        practice, throttle, app = self._practice, self.throttle, self._screen.app
         wanted, (per_speed, unit) = practice.start.sticks.throttle, SPEED_UNITS[app.settings.current.display.units]
         middle, top, height = canvas.width / 2, canvas.height - 244, 84 if throttle is None else 112
         left, width, call = middle - READY_WIDTH / 2 + 24, READY_WIDTH - 48, "Get ready"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dronesim.client.ghost_sources import BEST, TINTS, Sources
+from dronesim.client.flight.ghost_sources import BEST, TINTS, Sources
 from dronesim.client.shell.theme import Colour
 from dronesim.course.course import Course
 from dronesim.game.ghosts import GhostChoices, Fetcher, GhostSource

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.ghosts import gap_colour
+from dronesim.client.flight.ghosts import gap_colour
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, length_text, signed_text
 from dronesim.client.screens.coach.charts import Charts
 from dronesim.client.screens.coach.lines import Lines, draw_rank
@@ -33,20 +33,11 @@ from dronesim.replay.header import YOU
 from dronesim.replay.reader import Replay, read_replay
 
 
-def open_coach(app: App, replay: Path | Replay, drone: int | None = None) -> None:
-    """`drone` is a place among the replay's traces; the main pilot's unless told."""
-    app.push(CoachScreen(app, read_replay(replay) if isinstance(replay, Path) else replay, drone or 0))
+def open_coach(app: App, replay: Path | Replay, drone: int | None = None, stock: tuple[str, Drone] | None = None) -> None:
+    """Review a run. `drone` is a place among the replay's traces; the main pilot's unless told."""
+    app.push(CoachScreen(app, read_replay(replay) if isinstance(replay, Path) else replay, drone or 0, stock))
 
 
-def coach_flight(screen: FlightScreen) -> None:
-    """The run under way; or the one before it, if this has not reached a gate."""
-    app, recorder = screen.app, screen.recording.recorder
-    if recorder and screen.flight.timer.passed:
-        app.push(CoachScreen(app, recorder.replay(), 0, screen.stock))
-    elif last := screen.recording.last:
-        app.push(CoachScreen(app, read_replay(last), 0, screen.stock))
-    else:
-        app.message("Nothing to coach yet", "Fly through a few gates, and then ask again.")
 
 
 class CoachScreen(MenuScreen):

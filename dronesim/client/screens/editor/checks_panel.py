@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dronesim.client.screens.editor.pieces import LINE, chip
+from dronesim.client.screens.editor.widgets import LINE, chip
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Colour, Face, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.course.checks import Severity

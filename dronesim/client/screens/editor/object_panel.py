@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.client.screens.editor.palette import kind_name
-from dronesim.client.screens.editor.pieces import LINE, SPACE, Figures, chip
+from dronesim.client.screens.editor.widgets import LINE, SPACE, Figures, chip
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.widgets import Question

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from dronesim.client.screens.editor.files import Files
-from dronesim.client.screens.editor.pieces import LINE, SPACE, Figures, chip
+from dronesim.client.screens.editor.widgets import LINE, SPACE, Figures, chip
 from dronesim.client.shell.theme import MUTED, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.widgets import Question

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.screens.choosing import DroneScreen
 from dronesim.client.screens.heat.errands import run_each_frame
-from dronesim.client.screens.heat.pieces import (
+from dronesim.client.screens.multiplayer.widgets import (
     CROWN_ICON,
     PING_WIDTH,
     ask_to_leave,
@@ -22,8 +21,7 @@ from dronesim.client.screens.multiplayer.choices import load_rules
 from dronesim.client.screens.multiplayer.rules import CourseScreen, RulesScreen, summary
 from dronesim.client.screens.multiplayer.room_flow import RoomFlow
 from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
-from dronesim.client.screens.settings.screen import SettingsScreen
-from dronesim.client.selection import FIRST_TRACK
+from dronesim.client.plan import FIRST_TRACK
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
@@ -56,7 +54,7 @@ class LobbyScreen(MenuScreen):
         self.pending, self._flow = PendingRoomSettings(app, session), RoomFlow(self, session, self.go)
         self._plan: tuple[Track, TrackPlan | None] | None = None
         self.ui.set_focus("go")
-        run_each_frame(self, self._poll)
+        self.each_frame(self._poll)
         if founder:
             self._bring_track(app.settings.current.chosen.track or FIRST_TRACK)
             if session.lobby and (rules := load_rules(app.notices.post)):
@@ -99,7 +97,7 @@ class LobbyScreen(MenuScreen):
         if self.session.hosting:
             course, rules = right.cut_bottom(ROW).columns(1, 1, gap=GAP)
             if ui.button(course, "Course", icon=Icon.FLAG):
-                self.app.push(CourseScreen(self.app, lobby.track.id, self.pending))
+                self.app.go(Route.TRACK, "Course", lobby.track.id, self._choose_track)
             if ui.button(rules, "Rules", icon=Icon.SLIDERS):
                 self.app.push(RulesScreen(self.app, self.session, self.pending))
         self._heat(ui, ui.panel(right), lobby)
@@ -161,9 +159,9 @@ class LobbyScreen(MenuScreen):
         (drone, settings), (name, watch) = (row.columns(62, 38, gap=GAP) for row in room.rows(1, 1))
         free = lobby.settings.drone_class is not DroneClass.SPEC
         if ui.button(drone, "Drone", icon=Icon.DRONE, detail=plain(you.drone), enabled=free):
-            self.app.push(DroneScreen(self.app))
+            self.app.go(Route.DRONE)
         if ui.button(settings, "Settings", icon=Icon.GEAR):
-            self.app.push(SettingsScreen(self.app, self.pending.stock))
+            self.app.go(Route.SETTINGS, self.pending.stock)
         if (nickname := plain(ui.text_field(name, "Nickname", you.name, limit=NICKNAME_LENGTH))) not in ("", you.name):
             self.session.rename(nickname)
             self._renamed(nickname)
@@ -186,9 +184,12 @@ class LobbyScreen(MenuScreen):
         elif track:
             ui.label(room, "No route: for the arena only", 17, MUTED, align=CENTRE)
 
+    def _choose_track(self, name: str) -> None:
+        self.pending.choose_track(name, load_track(find_file("tracks", name)))
+
     def _bring_track(self, name: str) -> None:
         try:
-            self.pending.choose_track(name, load_track(find_file("tracks", name)))
+            self._choose_track(name)
         except InputError as error:
             self.app.notices.post(f"{error}. The room starts on another track.")
 

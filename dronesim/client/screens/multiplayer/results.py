@@ -4,23 +4,23 @@ from collections.abc import Callable
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import RIGHT
-from dronesim.client.screens.arena import arena_table
 from dronesim.client.screens.heat.peers import colours_of
-from dronesim.client.screens.heat.pieces import go_button
-from dronesim.client.screens.race.credits import draw_credits
-from dronesim.client.screens.race.table import results_table
-from dronesim.client.screens.race.wording import ordinal, time_text
+from dronesim.client.screens.multiplayer.widgets import go_button
+from dronesim.client.flight.race_table import draw_credits
+from dronesim.client.flight.race_table import results_table
+from dronesim.client.flight.race_table import ordinal, time_text
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import RoomSettings, plain
 from dronesim.net.messages import Results
 from dronesim.rules.standings import Board
+from dronesim.game.session import Result
 
 SETTLE_SECONDS = 0.7  # The keys and sticks that were flying a moment ago must not press anything.
 
 
-class ResultsScreen(MenuScreen):
+class RoomResultsScreen(MenuScreen):
     title = "Results"
     back_label = "Lobby"
 
@@ -29,14 +29,13 @@ class ResultsScreen(MenuScreen):
     ) -> None:
         super().__init__(app)
         self._session, self.results, self.credits, self._go = session, results, credits, go
-        briefing = session.briefing if session.briefing and session.briefing.heat == results.heat else None
+        briefing, track = session.results_briefing, session.results_track
         settings = briefing.settings if briefing else session.lobby.settings if session.lobby else RoomSettings()
         self._course = plain(briefing.track.name) if briefing else ""
-        same_track = session.track and briefing and session.lobby and session.lobby.track == briefing.track
-        rules = settings.format.suited_to(session.track) if session.track and same_track else settings.format
+        rules = settings.format.suited_to(track) if track else settings.format
         self.board = Board(rules, 0.0, results.standings, over=True)
         entrants, member = briefing.entrants if briefing else (), session.you.id if session.you else None
-        self._colours = colours_of(entrants)
+        self._colours = colours_of(participants_of(briefing) if briefing else ())
         self._notes = {each.name: settings.ai_skill.title() for each in entrants if each.member is None}
         self._you = next((each.name for each in entrants if member is not None and each.member == member), "")
         self._saved = False
@@ -60,7 +59,7 @@ class ResultsScreen(MenuScreen):
         self._buttons(ui, area.cut_bottom(52, 12))
         left, right = area.columns(70, 30)
         if results.scores:
-            arena_table(ui, left, results, self._you)
+            arena_table(ui, left, Result(results.standings, results.scores), self._you)
         else:
             results_table(ui, left, self.board, self._you, self._colours, self._notes)
         room = ui.panel(right)
@@ -91,9 +90,7 @@ class ResultsScreen(MenuScreen):
         if not ui.button(place, label, icon=Icon.FILM, key="replay"):
             return
         if replay.path:
-            from dronesim.client.screens.replays import open_player
-
-            open_player(self.app, replay.path)
+            self.app.go(Route.REPLAY, replay.path)
         elif replay.problem:
             self.message("No replay", replay.problem)
 

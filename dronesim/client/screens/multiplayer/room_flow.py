@@ -1,13 +1,18 @@
 """Opens and closes the screens above the lobby as the room moves from heat to heat."""
 
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE
+from dronesim.client.screens.multiplayer.widgets import ask_to_leave, draw_spinner
+from dronesim.client.shell.theme import MUTED, WHITE, Face
+from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.net.client.room_client import RoomClient
+
 from collections.abc import Callable
 
 from dronesim.client.shell.app import Screen
-from dronesim.client.screens.arena import ArenaScreen, ArenaWatchScreen
 from dronesim.client.screens.multiplayer.pay import pay_for
 from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
-from dronesim.client.screens.multiplayer.results import ResultsScreen
-from dronesim.client.screens.multiplayer.waiting import PreparingScreen
+from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import Lobby, Phase
@@ -16,23 +21,25 @@ from dronesim.storage.errors import InputError
 
 
 class RoomFlow:
+    """Keeps the screens above the lobby in step with the room."""
+
     def __init__(self, lobby: Screen, session: RoomClient, go: Callable[[], None]) -> None:
         """`go` is the results' way on to the next heat."""
         self._lobby, self._app, self._session, self._go = lobby, lobby.app, session, go
         self._scene: object = None  # What `_screen` was opened for.
         self._screen: Screen | None = None
-        self._heat: ClientHeat | None = None  # The last, until its results come.
+        self._flown: int | None = None  # The number of the last heat that the pilot flew,
+        self._credits: Callable[[], dict[str, int]] = dict  # and what it has paid.
         self._results: Results | None = None
-        self._credits: dict[str, int] = {}
 
     def follow(self, lobby: Lobby) -> None:
         session, app = self._session, self._app
         heat, results = session.heat, session.results
-        self._heat = heat or self._heat
         if results is not self._results:
-            self._results, self._credits = results, {}
-            if results:
-                self._conclude(results)
+            self._results = results
+            if results and self._may_clear:
+                self._clear()
+                self.show_results()
         elif heat:
             self._show((heat, heat.flying), lambda: self._heat_screen(heat), insist=heat.flying)
         elif lobby.phase is Phase.LOADING or (lobby.phase is Phase.RUNNING and not results):
@@ -45,16 +52,16 @@ class RoomFlow:
         """Asked for once everyone is back in the lobby, they stay until they are closed."""
         if (results := self._session.results) and (lobby := self._session.lobby):
             self._scene = None if lobby.phase is Phase.LOBBY else Phase.RESULTS
-            self._screen = ResultsScreen(self._app, self._session, results, self._credits, self._go)
+            credits = self._credits() if self._flown == results.heat else {}
+            self._screen = RoomResultsScreen(self._app, self._session, results, credits, self._go)
             self._app.push(self._screen)
 
-    def _conclude(self, results: Results) -> None:
-        heat, self._heat = self._heat, None
-        if heat and heat.briefing.heat == results.heat:
-            self._credits = pay_for(self._app.wallet, heat, results)
-        if self._may_clear:
-            self._clear()
-            self.show_results()
+    def _heat_screen(self, heat: ClientHeat) -> Screen:
+        self._app.window.set_subject(heat.track.name)
+        if isinstance(screen := heat_screen(self._app, self._session, heat), FlightScreen) and screen.ledger:
+            payout = screen.ledger.payout
+            self._flown, self._credits = heat.briefing.heat, lambda: payout.credits
+        return screen
 
     def _show(self, scene: object, make: Callable[[], Screen], *, insist: bool) -> None:
         """With `insist`, for a pilot who is in the heat, whatever is open gives way."""
@@ -73,7 +80,7 @@ class RoomFlow:
         if self._may_clear:
             self._clear()
         if self._screen not in self._app.screens:
-            self._scene = self._screen = self._heat = None
+            self._scene = self._screen = None
 
     @property
     def _may_clear(self) -> bool:
@@ -84,9 +91,30 @@ class RoomFlow:
         while not self._lobby.on_top:
             self._app.pop()
 
-    def _heat_screen(self, heat: ClientHeat) -> Screen:
-        app, session = self._app, self._session
-        app.window.set_subject(heat.track.name)
-        if heat.briefing.settings.mode != "arena":
-            return RacingScreen(app, session, heat) if heat.flying else RaceWatchScreen(app, session, heat)
-        return ArenaScreen(app, session, heat) if heat.flying else ArenaWatchScreen(app, session, heat)
+
+class PreparingScreen(MenuScreen):
+    """While the server lays out the grid, and the course is built here."""
+
+    title = "Get ready"
+
+    def __init__(self, app: App, session: RoomClient) -> None:
+        super().__init__(app)
+        self._session = session
+
+    def back(self) -> None:
+        if self._session.hosting:
+            self.confirm("Call the heat off?", "Everyone goes back to the lobby.", "Call off", self._session.to_lobby)
+        else:
+            ask_to_leave(self, self._session)
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        if not (lobby := self._session.lobby):
+            return
+        self.back_label = "Call off" if self._session.hosting else "Leave"
+        room = area.centred(area.width, 250)
+        draw_spinner(ui.canvas, room.cut_top(70, 16).centre, 26, self.age)
+        ui.label(room.cut_top(56, 4), lobby.track.name, 48, WHITE, Face.DISPLAY, CENTRE)
+        names = "  ·  ".join(member.name for member in lobby.pilots)
+        ui.label(room.cut_top(28, 24), names, 19, MUTED, align=CENTRE)
+        doing = lobby.busy or ("Building the course" if self._session.track else "Fetching the track")
+        ui.label(room.cut_top(28), doing, 20, WHITE, Face.BOLD, CENTRE)

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.screens.arena import play_alone
 from dronesim.client.screens.heat.errands import run_each_frame
-from dronesim.client.screens.heat.pieces import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
+from dronesim.client.screens.multiplayer.widgets import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
 from dronesim.client.screens.multiplayer.choices import load_names, save_names
 from dronesim.client.screens.multiplayer.joining import JoiningDialog, NewRoomDialog, Wish, ask_to_trust
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
@@ -51,7 +50,7 @@ class RoomsScreen(MenuScreen):
         self.found: RoomList | None = search()  # None while the pilot is in a room.
         self.closing.callback(self._stop_searching)
         self.ui.set_focus("Host a room")
-        run_each_frame(self, self._poll)
+        self.each_frame(self._poll)
 
     def shown(self) -> None:
         super().shown()
@@ -79,7 +78,7 @@ class RoomsScreen(MenuScreen):
         if ui.button(server, "Add a server", icon=Icon.SERVER):
             self.ask_text("The server's address, as in club.example.org", "", self._add_server, 260)
         if ui.button(arena, "Arena against bots", icon=Icon.SIGHT):
-            play_alone(self.app)
+            self.app.go(Route.ARENA)
         if not (found := self.found):
             return
         servers = [each for each in found.servers if each.saved or each.dedicated or each.problem]
@@ -205,3 +204,21 @@ class RoomsScreen(MenuScreen):
 
 def _milliseconds(server: KnownServer) -> float | None:
     return None if server.ping is None else 1000 * server.ping
+
+
+def open_multiplayer(
+    app: App,
+    address: Address | None = None,
+    *,
+    room: str | None = None,
+    name: str | None = None,
+    password: str = "",
+    trust: str = "",
+) -> None:
+    """Open the room list. With an address it goes on into that server's room, which it makes if need be."""
+
+    app.push(rooms := RoomsScreen(app, name))
+    if address:
+        rooms.join(Wish(address, room, password, trust, create=True))
+
+

@@ -1,13 +1,11 @@
-"""What the host chooses: the course, and the rules."""
+"""The rules that the host chooses."""
 
 from msgspec.structs import replace
 
 from dronesim.client.shell.app import App
-from dronesim.client.screens.arena import limit_rows
-from dronesim.client.screens.choosing import TrackScreen
 from dronesim.client.screens.multiplayer.choices import save_rules
 from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
-from dronesim.client.screens.race.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
+from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
 from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.player_controller import MODE_NAMES
@@ -24,8 +22,8 @@ KINDS = {Kind.FIRST_TO: "First to finish", Kind.QUALIFIER: "Qualifier", Kind.TIM
 STARTS = {StartRule.HOLESHOT: "Holeshot", StartRule.FIRST_LAP: "First lap", StartRule.STAGGERED: "Staggered"}
 START_NOTES = {
     StartRule.HOLESHOT: "Lap 1 begins at the first gate. The run from the grid counts in the total.",
-    StartRule.FIRST_LAP: "The run from the grid to the line counts as lap 1.",
-    StartRule.STAGGERED: "Each pilot's clock starts at the first gate.",
+    StartRule.FIRST_LAP: "Lap 1 runs from the grid, once round, to the line.",
+    StartRule.STAGGERED: "Each pilot's clock starts at the first gate; in a qualifier, within 30 s.",
 }
 CLASSES = {
     DroneClass.OPEN: ("Open", "Any stock drone or build."),
@@ -41,6 +39,7 @@ def summary(settings: RoomSettings, track: Track | None) -> dict[str, str]:
     rules, modes = settings.format.suited_to(track) if track else settings.format, settings.flight_modes
     return {
         settings.mode.title(): Limits.of(settings.options).title if settings.mode == "arena" else rules.title,
+        **({} if settings.mode == "arena" else {"Timing": STARTS[rules.start]}),
         "Drone class": CLASSES[settings.drone_class][0],
         "Flight modes": "Any" if set(modes) == set(MODE_NAMES) else ", ".join(MODE_NAMES[mode] for mode in modes),
         "Collisions": "On" if settings.collisions else "Off",
@@ -49,18 +48,6 @@ def summary(settings: RoomSettings, track: Track | None) -> dict[str, str]:
     }
 
 
-class CourseScreen(TrackScreen):
-    title = "Course"
-
-    def __init__(self, app: App, chosen: str, pending: PendingRoomSettings) -> None:
-        super().__init__(app)
-        self._pending = pending
-        self.list_files(chosen)
-
-    def choose(self, name: str | None) -> None:
-        if name:
-            self._pending.choose_track(name, load_track(find_file("tracks", name)))
-        self.leave()
 
 
 class RulesScreen(MenuScreen):

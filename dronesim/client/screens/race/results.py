@@ -1,4 +1,13 @@
-"""After a race: the order, the pilot's laps, and what they won."""
+"""The end of a solo race: the way to its results, the order, the pilot's laps, and what they won."""
+
+from dronesim.client.shell.canvas import RIGHT
+from dronesim.client.osd import clock_text
+from dronesim.client.flight.race_table import MEDAL_COLOURS
+from dronesim.client.shell.theme import GOOD, MUTED, WHITE, Face, Icon
+from dronesim.client.ui import Rect, Ui
+from dronesim.game.race_prizes import matches
+from dronesim.game.line_search import LineSearchJob
+from dronesim.pilot.racing.plans import MEDALS
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +17,9 @@ from dronesim.client.best_laps import BestLaps
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.osd import clock_text
 from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.screens.race.credits import draw_credits
-from dronesim.client.screens.race.medals import draw_medal_laps, medal_laps
-from dronesim.client.screens.race.table import ROW, results_table
-from dronesim.client.screens.race.wording import MEDAL_COLOURS, laps_text, ordinal, time_text
+from dronesim.client.flight.race_table import draw_credits
+from dronesim.client.flight.race_table import ROW, results_table
+from dronesim.client.flight.race_table import MEDAL_COLOURS, laps_text, ordinal, time_text
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.controls.commands import Command
@@ -24,72 +32,89 @@ from dronesim.profile.bests import LAP, Bests, measure_of
 from dronesim.rules.standings import Board, Standing, tally
 
 
-@dataclass(frozen=True, slots=True)
-class Finish:
-    board: Board
-    colours: Mapping[str, Colour]
-    skills: Mapping[str, Skill | None]
-    heats: Sequence[Sequence[Standing]]  # This one is the last.
-    per_lap: int  # Credits.
-    laps_paid: int
-    replay: Path | None
+LINGER = 2.0  # s from the end of the race to its results.
 
 
-class ResultsScreen(MenuScreen):
-    """It pays the prize as it opens, and a medal as soon as its lap is known."""
+class SoloRaceHud(RaceHud):
+    """A solo race's HUD, which also leads to its results. The others fly on, so that theirs are real ones."""
+
+    def __init__(self, screen: FlightScreen, mode: RaceMode) -> None:
+        super().__init__(screen)
+        self._screen, self._mode, self._lingered = screen, mode, 0.0
+        self.heats: list[Sequence[Standing]] = []
+
+    def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
+        super().update(seconds, events)
+        screen = self._screen
+        self._lingered = self._lingered + seconds if screen.session.result else 0.0
+        if self._mode.hurried:
+            screen.app.notices.withdraw("crash")
+        if screen.session.result and (self._mode.hurried or self._lingered >= LINGER):
+            screen.controller.disarm()
+            self.heats.append(self._mode.board.standings)
+            screen.cover(RaceResultsScreen(screen, self._mode.board, self.heats))
+
+    def intercept(self, command: Command) -> bool:
+        if skipping := command is Command.PAUSE and self.done and not self._mode.hurried:
+            self._mode.hurried = True
+        return skipping
+
+    def draw_over(self, canvas: Canvas) -> None:
+        super().draw_over(canvas)
+        if self.done and not (self._mode.board.over or self._mode.hurried):
+            skip = hint(self._screen.app.inputs, "Skip to the results", Command.PAUSE)
+            draw_hint_row(canvas, (canvas.width / 2, ALERT_Y), [skip])
+
+    def pause_entries(self) -> list[PauseEntry]:
+        return [("Retire", Icon.FLAG, self._retire)] if self._session.time > 0 and not self.done else []
+
+    def _retire(self) -> None:
+        self._mode.call_out(self._mode.session.entrants[0])
+        self._mode.hurried = True
+        while not self._screen.on_top:
+            self._screen.app.pop()
+
+
+class RaceResultsScreen(MenuScreen):
+    """The results of the last of `heats`, and what the rewards have paid for it."""
 
     title = "Results"
     back_label = "Set-up"
     shade = 0.78
 
-    def __init__(self, racing: FlightScreen, finish: Finish, bests: BestLaps | None) -> None:
+    def __init__(self, racing: FlightScreen, board: Board, heats: Sequence[Sequence[Standing]]) -> None:
         super().__init__(racing.app)
-        self._racing, self.finish, self._bests = racing, finish, bests
-        self.yours = next(standing for standing in finish.board.standings if standing.name == YOU)
-        self.beaten = bests.beaten if bests else {}
-        self._totals = tally(finish.heats) if len(finish.heats) > 1 and finish.skills else []
-        wallet = self.app.wallet
-        self.credits = {
-            "Laps": 0 if wallet.sandbox else finish.per_lap * finish.laps_paid,  # Each was paid as it was flown.
-            "Prize": wallet.earn(prize_credits(finish.board, self.yours, finish.skills, finish.per_lap)),
-            "Medal": 0,
-        }
-        self.medal: str | None = None
-        self.search = LineSearchJob(racing.stock[1], racing.flight.course, MEDALS.values() if self.yours.laps else ())
-        self.closing.callback(self.search.cancel)
+        self._racing, self.board, self._heats, self._field = racing, board, len(heats), racing.session.participants
+        self.replay, self.payout = racing.recording.finish(), racing.ledger.payout if racing.ledger else None
+        self.yours = next(standing for standing in board.standings if standing.name == self._field[0].name)
+        self._totals = tally(heats) if len(heats) > 1 and len(self._field) > 1 else []
+        self.search = (self.payout and self.payout.medal_search) or LineSearchJob(racing.stock[1], racing.session.course, ())
         self.commands.subscribe(Command.RESTART, self._again)
         self.ui.set_focus("Race again")
+
+    @property
+    def medal(self) -> str | None:
+        return medal_for(self.yours.best_lap, self.search.medal_laps)
 
     def back(self) -> None:
         self._racing.leave()
 
-    def update(self, seconds: float) -> None:
-        medal = medal_for(self.yours.best_lap, medal_laps(self.search))
-        if medal != self.medal:
-            self.medal = medal
-            if self._bests and not self.app.wallet.sandbox:
-                self._pay_medal(self._bests.book, medal_level(medal))
-
-    def _pay_medal(self, book: Bests, level: int) -> None:
-        self.credits["Medal"] += self.app.wallet.earn_with(
-            lambda connection: medal_credits(book.claim_medal(connection, level), level, self.finish.per_lap)
-        )
-
     def build(self, ui: Ui, area: Rect) -> None:
-        finish, board = self.finish, self.finish.board
+        board, notes = self.board, {each.name: each.skill.title() for each in self._field if each.skill}
         self._buttons(ui, area.cut_bottom(48, 12))
         left, right = area.columns(67, 33)
-        notes = {name: skill.title() for name, skill in finish.skills.items() if skill}
         height = (ROW + GAP) * len(board.standings) + 51
         laps_below = left.height - height >= 120
-        results_table(ui, left.cut_top(height) if laps_below else left, board, YOU, finish.colours, notes, self._totals)
+        table = left.cut_top(height) if laps_below else left
+        results_table(ui, table, board, self.yours.name, colours_of(self._field), notes, self._totals)
         if laps_below:
             self._laps(ui, ui.panel(left), columns=4)
         room = ui.panel(right)
         self._headline(ui, room.cut_top(72, 10))
         self._medal(ui, room.cut_top(50, 10))
         self._new_bests(ui, room)
-        draw_credits(ui, room.cut_bottom(52, 10), self.credits, sandbox=self.app.wallet.sandbox)
+        credits = self.payout.credits if self.payout else {}
+        draw_credits(ui, room.cut_bottom(52, 10), credits, sandbox=self.app.wallet.sandbox)
         if not laps_below:
             self._laps(ui, room, columns=2)
         elif self.search.shares:
@@ -98,29 +123,24 @@ class ResultsScreen(MenuScreen):
 
     def _buttons(self, ui: Ui, row: Rect) -> None:
         again, coach, watch = row.columns(1, 1, 1)
-        replay = self.finish.replay
         if ui.button(again, "Race again", icon=Icon.RESTART, primary=True, size=22):
             self._again()
-        if ui.button(coach, "Coach", icon=Icon.CHART, enabled=replay is not None, size=20) and replay:
-            from dronesim.client.screens.coach import open_coach
-
-            open_coach(self.app, replay)
-        if ui.button(watch, "Watch replay", icon=Icon.FILM, enabled=replay is not None, size=20) and replay:
-            from dronesim.client.screens.replays import open_player
-
-            open_player(self.app, replay)
+        if ui.button(coach, "Coach", icon=Icon.CHART, enabled=self.replay is not None, size=20):
+            self.app.go(Route.COACH, self.replay)
+        if ui.button(watch, "Watch replay", icon=Icon.FILM, enabled=self.replay is not None, size=20):
+            self.app.go(Route.REPLAY, self.replay)
 
     def _again(self) -> None:
         self.leave()
         self._racing.restart()
 
     def _headline(self, ui: Ui, room: Rect) -> None:
-        yours, heats = self.yours, len(self.finish.heats)
+        yours, heats = self.yours, self._heats
         note = self._racing.flight.course.track.name
-        if total := next((total for total in self._totals if total.name == YOU), None):
+        if total := next((total for total in self._totals if total.name == yours.name), None):
             note = f"{ordinal(total.rank)} on points after {heats} heats"
         ui.label(room.cut_bottom(20, 0), note, 16, MUTED)
-        if len(self.finish.board.standings) > 1:
+        if len(self.board.standings) > 1:
             won = yours.rank == 1 and yours.time is not None
             ui.label(room.cut_left(120), ordinal(yours.rank), 54, ACCENT if won else WHITE, Face.DISPLAY)
             ui.label(room, time_text(yours), 34, WHITE, Face.DISPLAY, RIGHT)
@@ -128,7 +148,7 @@ class ResultsScreen(MenuScreen):
             ui.label(room, time_text(yours), 54, WHITE, Face.DISPLAY)
 
     def _medal(self, ui: Ui, room: Rect) -> None:
-        laps, best = medal_laps(self.search), self.yours.best_lap
+        laps, best = self.search.medal_laps, self.yours.best_lap
         colour = MEDAL_COLOURS[self.medal] if self.medal else faded(MUTED, 0.5)
         ui.canvas.box(room.at, room.size, faded(colour, 0.14), 8)
         room = room.inset(10, 4)
@@ -145,11 +165,11 @@ class ResultsScreen(MenuScreen):
         ui.label(room, detail, 15, MUTED)
 
     def _new_bests(self, ui: Ui, room: Rect) -> None:
-        rules, yours = self.finish.board.format, self.yours
+        rules, yours, beaten = self.board.format, self.yours, self.payout.beaten if self.payout else {}
         whole = laps_text(rules.scored_laps) if rules.scored_laps > 1 else "Total"
         for measure, title, seconds in ((measure_of(rules), whole, yours.time), (LAP, "Lap", yours.best_lap)):
-            if measure in self.beaten and seconds is not None:
-                row, before = room.cut_top(24, 6), self.beaten[measure]
+            if measure in beaten and seconds is not None:
+                row, before = room.cut_top(24, 6), beaten[measure]
                 ui.canvas.box((badge := row.cut_left(84)).at, badge.size, GOOD, 4)
                 ui.label(badge, "NEW BEST", 14, INK, Face.BOLD, CENTRE)
                 gain = f"−{round(before.seconds, 3) - round(seconds, 3):.3f}" if before else ""
@@ -184,3 +204,24 @@ class ResultsScreen(MenuScreen):
             elif best:
                 ui.icon(cell.cut_left(14, 0), Icon.STOPWATCH, 12, GOOD)
             ui.label(cell, clock_text(lap), 18, GOOD if best else WHITE, Face.BOLD, RIGHT)
+
+
+
+
+
+
+def draw_medal_laps(ui: Ui, room: Rect, search: LineSearchJob, lap: float | None) -> None:
+    """Takes three rows off the top of `room`. Those that `lap` has matched are ticked."""
+    laps = search.medal_laps
+    for medal, skill in reversed(MEDALS.items()):
+        row, time = room.cut_top(28, 4), laps.get(medal)
+        ui.icon(row.cut_left(22), Icon.MEDAL, 18, MEDAL_COLOURS[medal])
+        ui.label(row.cut_left(70), medal.title(), 18)
+        if time:
+            ui.label(row.cut_right(86), clock_text(time), 20, WHITE, Face.BOLD, RIGHT)
+            if matches(lap, time):
+                ui.icon(row.cut_right(16), Icon.CHECK, 14, GOOD)
+        elif medal in laps or search.done:
+            ui.label(row, "Not set", 16, MUTED, align=RIGHT)
+        else:
+            ui.meter(row.cut_right(86).centred(86, 6), search.shares.get(skill, 0.0))

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.free_flight import start_flight
+from dronesim.client.flight.launch import start_flight
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.race.medals import draw_medal_laps
-from dronesim.client.screens.race.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
+from dronesim.client.screens.race.results import draw_medal_laps
+from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
 from dronesim.client.screens.race.racing import RaceScreen
-from dronesim.client.screens.race.wording import laps_text
+from dronesim.client.flight.race_table import laps_text
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
@@ -32,12 +32,21 @@ KINDS = {
 RUN_NOTES = {Kind.FIRST_TO: "First to the last gate wins.", Kind.QUALIFIER: "Ranked on your best run."}
 
 
-class SetupScreen(MenuScreen):
+def open_race(app: App, plan: FlightPlan) -> None:
+    if plan.track.route:
+        app.push(RaceSetupScreen(app, plan))
+    else:
+        app.message("Nothing to race", f"{plan.track.name} has no route. Choose another track, or edit this one.")
+
+
+class RaceSetupScreen(MenuScreen):
+    """The format, the opponents and the times to beat."""
+
     title = "Race"
 
     def __init__(self, app: App, plan: FlightPlan) -> None:
         super().__init__(app)
-        self._plan, self._stock = plan, plan.stock[1] if plan.stock else plan.drone
+        self._plan, self._stock = plan, plan.stock_drone
         self.choices = self._saved = load_choices(app.notices.post)
         self._course = build_course(plan.track)
         self.search = LineSearchJob(self._stock, self._course, ())
@@ -54,8 +63,6 @@ class SetupScreen(MenuScreen):
         return set(self.choices.field) <= set(self.search.plans)
 
     def shown(self) -> None:
-        from dronesim.client.ghosts import ghosts_summary
-
         super().shown()
         self.app.window.set_subject("Race")
         self._ghosts = ghosts_summary(self._plan.track)
@@ -66,13 +73,15 @@ class SetupScreen(MenuScreen):
         self._save()
 
     def update(self, seconds: float) -> None:
-        if failure := self.search.failure:
+        if failure := self.search.error:
             self.leave()
             raise failure
         if not self._searching or not set(self.choices.field) <= set(self.search.shares):
             # The opponents come first, so that the start need not wait for a medal's lap.
             wanted = [*sorted(set(self.choices.field), key=list(Skill).index), *MEDALS.values()]
-            self.search = LineSearchJob(self._stock, self._course, wanted, after=self.search)
+            pay = self.app.rewards.pay_medal
+            self.search = LineSearchJob(self._stock, self._course, wanted, after=self.search, found=pay)
+            pay(self.search)  # A medal may be owed from a game that ended before its lap was known.
             self._searching = True
         if self._starting and self.ready:
             self._start()
@@ -102,6 +111,7 @@ class SetupScreen(MenuScreen):
         chosen, track = self.choices, self._plan.track
         ui.heading(room.cut_top(20), "Rules")
         laps, seconds, countdown, points = chosen.laps, chosen.seconds, chosen.countdown, chosen.points
+        collisions = chosen.collisions
         if chosen.kind is Kind.QUALIFIER:
             seconds = ui.choice(room.cut_top(), "Length", LENGTHS, seconds, lambda s: f"{s // 60:.0f}:{s % 60:02.0f}")
         elif track.circuit:
@@ -111,11 +121,10 @@ class SetupScreen(MenuScreen):
             countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
         if chosen.kind is not Kind.TIME_TRIAL:
             points = ui.choice(room.cut_top(), "Points", POINTS, points, points_text)
-        self.choices = replace(chosen, laps=laps, seconds=seconds, countdown=countdown, points=points)
+            collisions = ui.toggle(room.cut_top(), "Mid-air collisions", collisions)
+        self.choices = replace(chosen, laps=laps, seconds=seconds, countdown=countdown, points=points, collisions=collisions)
         if ui.button(room.cut_top(), "Ghosts", icon=Icon.GHOST, detail=self._ghosts):
-            from dronesim.client.screens.ghosts import GhostsScreen
-
-            self.app.push(GhostsScreen(self.app, self._plan))
+            self.app.go(Route.GHOSTS, self._plan)
         ui.paragraph(room.inset(2, 4), _small_print(self.rules), 15)
 
     def _field(self, ui: Ui, room: Rect) -> None:
@@ -171,7 +180,9 @@ class SetupScreen(MenuScreen):
         self.search.cancel()  # A search would take time from the race's frames.
         self._save()
         opponents = opponents_of(self._stock, self.choices.field, self.search.plans)
-        start_flight(self.app, self._plan, partial(RaceScreen, rules=self.rules, opponents=opponents))
+        plan, mode = dataclasses.replace(self._plan, opponents=opponents), RaceMode(self.rules)
+        hud, collisions = partial(SoloRaceHud, mode=mode), self.choices.collisions
+        start_flight(self.app, plan, mode, hud, returns_to="Race set-up", collisions=collisions)
 
     def _save(self) -> None:
         if self.choices != self._saved:

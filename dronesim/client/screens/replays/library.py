@@ -211,14 +211,10 @@ class LibraryScreen(MenuScreen):
             ui.label(row, label, 16, MUTED)
 
     def _coach(self, one: Listed) -> None:
-        from dronesim.client.screens.coach import open_coach
-
-        open_coach(self.app, one.path)
+        self.app.go(Route.COACH, one.path)
 
     def _race(self, one: Listed) -> None:
-        from dronesim.client.screens.ghosts import race_as_ghost
-
-        race_as_ghost(self.app, one.path)
+        self.app.go(Route.RACE_GHOST, one.path)
 
     def _verify(self, one: Listed) -> None:
         from dronesim.game.verification import verifying

@@ -5,7 +5,7 @@ from dronesim.client.backdrop import beside_the_menu
 from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.screens.school.attempt import start_attempt
 from dronesim.client.screens.school.demonstration import DemonstrationScreen
-from dronesim.client.screens.school.pieces import (
+from dronesim.client.screens.school.medals import (
     GRADE_NAMES,
     METALS,
     draw_limits,
@@ -15,7 +15,7 @@ from dronesim.client.screens.school.pieces import (
     wording,
 )
 from dronesim.client.screens.school.school import School
-from dronesim.client.screens.school.showing import Angle, Showing
+from dronesim.client.screens.school.instructor_view import Angle, InstructorView
 from dronesim.client.shell.theme import INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN
@@ -31,7 +31,7 @@ class BriefingScreen(MenuScreen):
     def __init__(self, app: App, school: School, lesson_id: str) -> None:
         super().__init__(app)
         self.school = school
-        self._showing: Showing | None = None
+        self._instructor: InstructorView | None = None
         self.turn_to(lesson_id)
 
     def turn_to(self, lesson_id: str) -> None:
@@ -42,30 +42,30 @@ class BriefingScreen(MenuScreen):
         self.ui.set_focus("Fly" if self.school.licence[lesson_id].attempts else "Watch")
 
     @property
-    def showing(self) -> Showing:
-        if self._showing is None:
-            self._showing = Showing(self.app, self.lesson, self.lesson.demonstration, Angle.CHASE)
-        return self._showing
+    def instructor(self) -> InstructorView:
+        if self._instructor is None:
+            self._instructor = InstructorView(self.app, self.lesson, self.lesson.demonstration, Angle.CHASE)
+        return self._instructor
 
     def shown(self) -> None:
         super().shown()
         self.gestures.ignore_sticks()
 
     def update(self, seconds: float) -> None:
-        self.showing.advance(seconds)
+        self.instructor.advance(seconds)
 
     def draw_scene(self) -> None:
-        self.showing.draw_scene(beside_the_menu)
+        self.instructor.draw_scene(beside_the_menu)
 
     def close(self) -> None:
         """Also while another flight is on top: a Bullet world holds 30 MiB."""
-        if self._showing:
-            self._showing.close()
-        self._showing = None
+        if self._instructor:
+            self._instructor.close()
+        self._instructor = None
 
     def fly(self) -> None:
         self.close()
-        start_attempt(self)
+        start_attempt(self.app, self)
 
     def watch(self, *, mistake: bool = False) -> None:
         self.close()
@@ -73,8 +73,8 @@ class BriefingScreen(MenuScreen):
 
     def compose(self, ui: Ui, whole: Rect) -> None:
         canvas, lesson = ui.canvas, self.lesson
-        if self._showing:
-            self._showing.draw(canvas)
+        if self._instructor:
+            self._instructor.draw(canvas)
         edge = MARGIN + WIDTH
         canvas.side_gradient((0, 0), (edge, canvas.height), faded(INK, 0.94), faded(INK, 0.86))
         canvas.side_gradient((edge, 0), (130, canvas.height), faded(INK, 0.86), faded(INK, 0))

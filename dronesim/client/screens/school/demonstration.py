@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.osd.layout import MARGIN
-from dronesim.client.screens.school.hud import WIDTH, LessonHud
-from dronesim.client.screens.school.showing import Angle, Showing
+from dronesim.client.screens.school.panel import WIDTH, LessonPanel
+from dronesim.client.screens.school.instructor_view import Angle, InstructorView
 from dronesim.client.sound.flight import FlightSound
 from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
@@ -25,31 +25,31 @@ class DemonstrationScreen(MenuScreen):
     def __init__(self, app: App, lesson: Lesson, fly: Callable[[], object], *, mistake: bool = False) -> None:
         super().__init__(app)
         moves = lesson.mistaken_moves if mistake else lesson.demonstration
-        self.showing = Showing(app, lesson, moves, Angle.CHASE if lesson.chase else Angle.FPV)
-        self.closing.callback(self.showing.close)
+        self.instructor = InstructorView(app, lesson, moves, Angle.CHASE if lesson.chase else Angle.FPV)
+        self.closing.callback(self.instructor.close)
         self.slow, self._fly, self._mistake = False, fly, mistake
-        self._hud, self._sound = LessonHud(self.showing.flight), FlightSound(app.speaker, self.showing.flight)
-        self.commands.subscribe(Command.NEXT_CAMERA, self.showing.next_angle)
-        self.commands.subscribe(Command.RESTART, self.showing.restart)
+        self._hud, self._sound = LessonPanel(self.instructor.mode), FlightSound(app.speaker, self.instructor.flight)
+        self.commands.subscribe(Command.NEXT_CAMERA, self.instructor.next_angle)
+        self.commands.subscribe(Command.RESTART, self.instructor.restart)
         self.ui.set_focus("Your turn")
 
     @property
     def caption(self) -> str:
-        flight = self.showing.flight
-        if (verdict := flight.judge.verdict) and verdict.fault:
+        pilot = self.instructor.flight.pilot
+        if (verdict := self.instructor.mode.judge.verdict) and verdict.fault:
             return verdict.fault.advice
-        return flight.instructor.caption if flight.instructor else ""
+        return pilot.caption if isinstance(pilot, Instructor) else ""
 
     def update(self, seconds: float) -> None:
-        events = self.showing.advance(seconds, SLOW if self.slow else 1.0)
-        if self.showing.moving:
-            self._sound.update(self.showing.view, events, seconds, [])
+        events = self.instructor.advance(seconds, SLOW if self.slow else 1.0)
+        if self.instructor.moving:
+            self._sound.update(self.instructor.view, events, seconds, [])
 
     def draw_scene(self) -> None:
-        self.showing.draw_scene()
+        self.instructor.draw_scene()
 
     def compose(self, ui: Ui, whole: Rect) -> None:
-        self.showing.draw(ui.canvas)
+        self.instructor.draw(ui.canvas)
         self._hud.draw(ui.canvas, hints=False)
         page = whole.inset(MARGIN)
         self._draw_hands(ui, page.inset().cut_bottom(GIMBAL + 40).cut_left(2 * GIMBAL + 32))
@@ -60,8 +60,8 @@ class DemonstrationScreen(MenuScreen):
             self.leave()
             self._fly()
             return
-        if ui.button(column.cut_top(36, 6), self.showing.angle, icon=Icon.CAMERA, size=16, key="camera"):
-            self.showing.next_angle()
+        if ui.button(column.cut_top(36, 6), self.instructor.angle, icon=Icon.CAMERA, size=16, key="camera"):
+            self.instructor.next_angle()
         if ui.button(
             column.cut_top(36, 6),
             "Full speed" if self.slow else "Slow motion",
@@ -71,7 +71,7 @@ class DemonstrationScreen(MenuScreen):
         ):
             self.slow = not self.slow
         if ui.button(column.cut_top(36, 6), "Again", icon=Icon.RESTART, size=16):
-            self.showing.restart()
+            self.instructor.restart()
         if ui.button(column.cut_top(36, 6), "Back", icon=Icon.LEFT, size=16):
             self.back()
 
@@ -90,4 +90,4 @@ class DemonstrationScreen(MenuScreen):
         jobs = STICK_JOBS[stick_mode]
         for place, pair in zip(hands.cut_bottom(18, 2).columns(1, 1, gap=8), (jobs[:2], jobs[2:]), strict=True):
             ui.label(place, ", ".join(pair).capitalize(), 15, MUTED, align=CENTRE)
-        draw_sticks(ui.canvas, hands.centre, self.showing.flight.sticks, stick_mode, GIMBAL)
+        draw_sticks(ui.canvas, hands.centre, self.instructor.flight.sticks, stick_mode, GIMBAL)

@@ -9,7 +9,7 @@ class School:
     def __init__(self, app: App) -> None:
         self.troubles: list[str] = []  # With files, for the syllabus to show.
         self.lessons = load_syllabus(self.troubles.append)
-        self.licence = Licence(app.wallet, self.troubles.append)
+        self.licence = app.rewards.open_licence(self.troubles.append)
         if self.licence.trouble:
             self.troubles.append(str(self.licence.trouble))
         self.grades = {grade: [name for name, one in self.lessons.items() if one.grade is grade] for grade in Grade}

@@ -3,9 +3,9 @@
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.screens.school.briefing import BriefingScreen
-from dronesim.client.screens.school.pieces import GRADE_NAMES, METALS, draw_medal
+from dronesim.client.screens.school.medals import GRADE_NAMES, METALS, draw_medal
 from dronesim.client.screens.school.school import School
-from dronesim.client.screens.shop.pieces import balance_text
+from dronesim.client.screens.shop.rows import balance_text
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.rules.lessons.judge import Award

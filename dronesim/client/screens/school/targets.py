@@ -22,8 +22,8 @@ _CIRCLE = np.array([(math.cos(angle), math.sin(angle), 0) for angle in np.linspa
 _UP = np.array([0.0, 0.0, 1.0])
 
 
-def draw_target(canvas: Canvas, renderer: Renderer, view: View, flight: LessonFlight) -> None:
-    judge = flight.judge
+def draw_target(canvas: Canvas, renderer: Renderer, view: View, mode: LessonMode) -> None:
+    judge, flight = mode.judge, mode.flight
     step, progress = judge.task.step, judge.task.progress
     if judge.verdict or step.at is None:
         return

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from dronesim.client.shell.canvas import CENTRE
-from dronesim.client.screens.school.pieces import (
+from dronesim.client.screens.school.medals import (
     GRADE_NAMES,
     MEASURE_NAMES,
     METALS,
@@ -22,28 +22,38 @@ from dronesim.profile.licence import Record
 from dronesim.rules.lessons.faults import Fault
 from dronesim.rules.lessons.judge import Award, Verdict
 
-if TYPE_CHECKING:
-    from dronesim.client.screens.school.attempt import AttemptScreen
-
 WIDTH, PADDING, HEAD = 780, 32, 112
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Attempt:
     verdict: Verdict
     before: Record
     credits: int
     licensed: bool  # It raised the grade's licence.
 
 
+class LessonPage(Protocol):
+    """The screen from which a lesson was flown."""
+
+    school: School
+    lesson_id: str
+
+    def leave(self) -> None: ...
+    def watch(self) -> None: ...
+    def turn_to(self, lesson_id: str) -> None: ...
+
+
 class VerdictScreen(MenuScreen):
+    """The card that follows an attempt."""
+
     back_label = "Lessons"
 
-    def __init__(self, attempt: "AttemptScreen", outcome: Outcome) -> None:
+    def __init__(self, attempt: FlightScreen, briefing: LessonPage, mode: LessonMode, outcome: Attempt) -> None:
         super().__init__(attempt.app)
-        self.outcome, self._attempt, self._briefing = outcome, attempt, attempt.briefing
-        self._lesson, self._words = attempt.flight.lesson, attempt.flight.judge.words
-        self._next = self._briefing.school.after(self._briefing.lesson_id)
+        self.outcome, self._attempt, self._briefing = outcome, attempt, briefing
+        self._lesson, self._words = mode.lesson, mode.judge.words
+        self._next = briefing.school.after(briefing.lesson_id)
         self.commands.subscribe(Command.RESTART, self._retry)
         self.ui.set_focus(self._ways_on()[0][0])
 

@@ -6,7 +6,7 @@ from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS
 from dronesim.client.screens.settings.export import ExportControls
-from dronesim.client.screens.working import WorkingScreen
+from dronesim.client.ui.working import WorkingScreen
 from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.tune import AXES, Tune

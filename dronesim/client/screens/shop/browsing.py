@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from dronesim.client.screens.shop.facts import part_facts
+from dronesim.client.parts import part_facts
 from dronesim.garage.build import Build
 from dronesim.garage.catalogue import Catalogue
 from dronesim.garage.files import read_drone_file
 from dronesim.garage.fitting import Misfit, misfits
 from dronesim.garage.library import is_own
 from dronesim.garage.parts import Kit, Part, PartKind
-from dronesim.profile.wallet import Wallet
+from dronesim.profile.wallet import Account
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import named_files
 
@@ -50,7 +50,7 @@ class Query:
     fitting: bool = False
 
 
-def listed(catalogue: Catalogue, query: Query, wallet: Wallet, kit: Kit | None) -> list[Part]:
+def listed(catalogue: Catalogue, query: Query, wallet: Account, kit: Kit | None) -> list[Part]:
     """`kit` is the current drone's, if it is made of parts."""
     words = _plain(query.search).split()
     parts = [
@@ -81,7 +81,7 @@ def builds_using(part: Part) -> list[str]:
     return names
 
 
-def _shows(show: Show, part: Part, wallet: Wallet) -> bool:
+def _shows(show: Show, part: Part, wallet: Account) -> bool:
     if show is Show.AFFORDABLE:
         return wallet.sandbox or (not wallet.owns(part.id) and part.price <= wallet.credits)
     return show is Show.ALL or part.id in wallet.part_ids

@@ -8,8 +8,8 @@ import pygame
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, units
 from dronesim.client.screens.shop.browsing import Order, Query, Show, builds_using, listed, swap_misfits
-from dronesim.client.screens.shop.pieces import credits_text, draw_balance, draw_row, draw_sheet
-from dronesim.client.selection import BENCH_DRONE, chosen_plan
+from dronesim.client.screens.shop.rows import credits_text, draw_balance, draw_row, draw_sheet
+from dronesim.client.plan import BENCH_DRONE, chosen_plan
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import MenuCommand
@@ -48,7 +48,7 @@ class ShopScreen(MenuScreen):
         self.wallet.refresh()
         self.catalogue = load_catalogue(lambda error: app.warnings.append(f"{error}. This table is left out."))
         plan = chosen_plan(app.settings.current, lambda _: None)  # The title screen has told of any trouble.
-        drone = plan.stock[1] if plan.stock else plan.drone
+        drone = plan.stock_drone
         if not app.settings.current.chosen.drone:
             drone = load_drone(BENCH_DRONE)
         self._drone_name, self._kit = drone.name, drone.kit if isinstance(drone, BuiltDrone) else None

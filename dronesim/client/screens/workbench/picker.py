@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dronesim.client.screens.shop.facts import part_facts
+from dronesim.client.parts import part_facts
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.pane import (
     BAN,

@@ -1,5 +1,20 @@
 """The workbench: a list on the left, the model in the middle, the figures on the right."""
 
+from dataclasses import replace
+
+from dronesim.client.shell.app import App
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.plan import chosen_plan
+from dronesim.garage.draft import Draft
+from dronesim.profile.pilot_drone import drone_part, pilot_drone
+
+from dronesim.client.shell.app import App
+from dronesim.client.ui.loading import LoadingScreen
+from dronesim.controls.player_controller import SWITCH_COMMANDS
+from dronesim.controls.commands import MenuCommand
+from dronesim.controls.dispatcher import Context
+from dronesim.garage.figures import compile_figures
+
 from collections.abc import Hashable
 from pathlib import Path
 
@@ -13,7 +28,6 @@ from dronesim.client.screens.workbench.pane import CARD_HEIGHT, COINS, Pane, Pre
 from dronesim.client.screens.workbench.picker import PartsPane
 from dronesim.client.screens.workbench.readout import Readout
 from dronesim.client.screens.workbench.slots import SlotsPane
-from dronesim.client.screens.workbench.trial import start_trial
 from dronesim.client.screens.workbench.turntable import Turntable
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
@@ -81,9 +95,7 @@ class WorkbenchScreen(MenuScreen):
     def file_dropped(self, path: Path) -> None:
         self._show(None)
         if path.suffix.lower() in LOG_SUFFIXES:
-            from dronesim.client.screens.twin.fitting import FittingScreen
-
-            self.app.push(FittingScreen(self.app, path))
+            self.app.go(Route.TWIN, path)
         else:
             self.bench.take_in(path)
 
@@ -195,3 +207,47 @@ class WorkbenchScreen(MenuScreen):
         if (key := (drone.build.parts, drone.build.tune, rates)) not in self._figures:
             self._figures[key] = figures_of(drone.with_rates(rates) if rates else drone)
         return self._figures[key]
+
+
+
+
+class _Opening(LoadingScreen):
+    def __init__(self, app: App) -> None:
+        super().__init__(app, [("The workbench's figures", compile_figures)])
+        self.commands = Context(SWITCH_COMMANDS)  # Back returns to the menu instead of quitting.
+        self.commands.subscribe(MenuCommand.BACK, self.leave)
+
+    def update(self, seconds: float) -> None:
+        super().update(seconds)
+        if self.finished:
+            self.leave()
+            self.app.push(WorkbenchScreen(self.app))
+
+
+def open_workbench(app: App) -> None:
+    app.push(_Opening(app))
+
+
+
+TRIAL_ID = "<test flight>"  # Under which the settings hold what is changed in the air, until the flight ends.
+
+
+def start_trial(app: App, draft: Draft) -> None:
+    """The camera tilt and gains that the pilot sets in the air come back to the draft."""
+    settings, saved = app.settings, draft.saved
+    same_gains = saved and (saved.parts.frame, saved.tune) == (draft.build.parts.frame, draft.build.tune)
+    gains = settings.current.setup(draft.origin).tune if draft.origin and same_gains else None
+    settings.edit_drone(TRIAL_ID, save=False, camera_tilt=None, tune=gains)
+
+    def bring_back() -> None:
+        setup = settings.current.setup(TRIAL_ID)
+        settings.edit_drone(TRIAL_ID, camera_tilt=None, tune=None)
+        if setup.camera_tilt is not None:
+            draft.tilt_camera(setup.camera_tilt)
+        if setup.tune and setup.tune != gains:
+            draft.retune(drone_part(setup.tune))
+
+    plan = chosen_plan(settings.current, app.notices.post)
+    flown = pilot_drone(settings.current, draft.drone, TRIAL_ID)
+    screen = start_flight(app, replace(plan, drone=flown, stock=(TRIAL_ID, draft.drone)), returns_to="Workbench")
+    screen.closing.callback(bring_back)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dronesim.client.screens.shop.facts import part_facts
+from dronesim.client.parts import part_facts
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.paint import PLACES, PaintPane, colour_of
 from dronesim.client.screens.workbench.pane import Pane, Preview, draw_facts, draw_price, kind_title

@@ -1,0 +1,191 @@
+"""The arena's HUD, for a pilot and for a spectator."""
+
+import dataclasses
+import math
+
+import numpy as np
+from msgspec.structs import replace
+
+from dronesim.camera.manager import CameraMode
+from dronesim.camera.zoom import Zoom
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas, Point
+from dronesim.client.osd.layout import MARGIN
+from dronesim.client.flight.arena import marks, readouts
+from dronesim.rules.arena import Limits
+from dronesim.client.flight.arena.downed import DownedCamera
+from dronesim.client.flight.arena.effects import ArenaEffects
+from dronesim.client.flight.arena.tables import draw_scoreboard
+from dronesim.client.screens.heat.flying import HeatScreen
+from dronesim.client.screens.heat.waiting import draw_waiting
+from dronesim.client.screens.multiplayer.watching import WatchScreen
+from dronesim.client.sound.acoustics import Listener, Scene
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.controls.commands import Command
+from dronesim.controls.hints import arena_hints, hint, stick_hints
+from dronesim.controls.profile import DeviceKind
+from dronesim.game.arena.shots import line_of_fire
+from dronesim.garage.drone import Video
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.room_client import RoomClient
+from dronesim.physics.events import Event
+from dronesim.render.frame import Frame
+
+AIMING_ZOOM = 0.5  # Of the field of view.
+SIGHTED_AT = 20.0  # m. Where the sight is drawn for a camera that is not the drone's own.
+HINT_SECONDS = 10.0
+HIT_JOLT = 5.0  # As from a knock at so many m/s.
+
+
+class _AimingZoom(Zoom):
+    def advance(self, video: Video, seconds: float) -> None:
+        super().advance(replace(video, zoom=AIMING_ZOOM), seconds)
+
+    @property
+    def depth(self) -> float:
+        return (1 - self.narrowing) / (1 - AIMING_ZOOM)
+
+
+class ArenaHud(Hud):
+    """A match as a spectator sees it. `pings` gives the pilots' milliseconds, by slot."""
+
+    timed = False
+
+    def __init__(
+        self, viewer: Viewer, opponents: OpponentsView, limits: Limits, pings: Callable[[], Mapping[int, int]] = dict
+    ) -> None:
+        self._viewer, self._inputs, self._pings = viewer, viewer.app.inputs, pings
+        self._new_effects = partial(ArenaEffects, viewer, opponents, limits)
+        self._begin()
+
+    @property
+    def down(self) -> bool:
+        return self._viewer.subject in self.match.downs
+
+    def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
+        if any(isinstance(event, Restarted) for event in events):
+            self._begin()
+        self.effects.update(seconds, events)
+
+    def look(self, view: View, seconds: float) -> View:
+        effects, slot = self.effects, self._viewer.subject
+        if slot is None or not (down := self.match.downs.get(slot)):
+            self._downed = None
+        elif (not self._downed or self._downed[0] != slot) and (wreck := effects.wrecks.get(slot)):
+            attacker = None if down.by is None else effects.drones[down.by]
+            self._downed = slot, DownedCamera(self._viewer.session.course, view, wreck, attacker)
+        return self._downed[1].follow(seconds) if self._downed else view
+
+    def scene(self, frame: Frame) -> Frame:
+        return dataclasses.replace(frame, glows=self.effects.glows(), wrecks=list(self.effects.wrecks.values()))
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        marks.draw_targets(canvas, renderer, view, self.effects, arrows=False)
+        if (slot := self._viewer.subject) is not None and not self.down:
+            readouts.draw_health(canvas, self.effects, slot, canvas.height - 140)
+            if view.hides_target:
+                marks.draw_hurt(canvas, view, self.effects)
+                marks.draw_sight(canvas, (canvas.width / 2, canvas.height / 2), self.effects, 0.0)
+
+    def draw_over(self, canvas: Canvas) -> None:
+        readouts.draw_readouts(canvas, self.effects)
+        if self._inputs.held(Command.SCOREBOARD):
+            draw_scoreboard(canvas, self.effects, self._pings())
+        else:
+            readouts.draw_calls(canvas, self.effects)
+
+    def _begin(self) -> None:
+        self.effects = self._new_effects()
+        self.match = self.effects.match
+        self._downed: tuple[int, DownedCamera] | None = None
+
+
+class ArenaPilotHud(ArenaHud):
+    """A match as its pilot sees it: the trigger, the sight, and the zoom that aims."""
+
+    def __init__(self, screen: FlightScreen, limits: Limits, pings: Callable[[], Mapping[int, int]] = dict) -> None:
+        super().__init__(screen, screen.opponents, limits, pings)
+        self._screen, self._flight, self._health = screen, screen.flight, FULL_HEALTH
+        screen.cameras.zoom = self._zoom = _AimingZoom()
+        self._before_aiming: CameraMode | None = None
+        self._tapped = self._waiting = False
+        screen.commands.subscribe(Command.FIRE, self._tap)
+
+    def before_flight(self, seconds: float) -> None:
+        inputs, flight = self._inputs, self._flight
+        if self._waiting and not flight.locked:
+            inputs.keyboard.throttle = 0.0
+            flight.set_mode(self._screen.controller.wanted_mode)
+        self._waiting = flight.locked
+        self.match.press(self._tapped or inputs.held(Command.FIRE) or (self._by_radio and inputs.held(Command.RESTART)))
+        self._tapped = False
+        self._aim(self._screen.cameras, aiming=inputs.held(Command.ZOOM))
+
+    def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
+        super().update(seconds, events)
+        self._inputs.locked &= not self._waiting  # A drone here is always in the air, so now is the time to change.
+        self.audible = not self.down
+        if (health := self.match.scores[self._screen.subject or 0].health) < self._health:
+            self._screen.shake(HIT_JOLT)
+        self._health = health
+
+    def intercept(self, command: Command) -> bool:
+        if command is Command.RESTART and self._by_radio:
+            self._tap()
+        elif command is not Command.PAUSE:
+            self.match.give_up()
+        return command is not Command.PAUSE
+
+    def scene(self, frame: Frame) -> Frame:
+        return super().scene(dataclasses.replace(frame, drones=frame.drones[1:], sweep=None) if self.down else frame)
+
+    def readouts(self, chosen: Readouts) -> Readouts | None:
+        flying = self.match.time > 0 and not (self._waiting or self.down)
+        return replace(chosen, crosshair=False, horizon=False, hints=False, sticks=False) if flying else None
+
+    def sight(self, canvas: Canvas) -> Point | None:
+        """Where the gun points: the middle of the picture, when that is the drone's own."""
+        screen, pose = self._screen, self._flight.pose
+        if screen.cameras.weights.get(CameraMode.FPV) == 1:
+            return canvas.width / 2, canvas.height / 2
+        way = line_of_fire(pose, math.radians(self._flight.drone.camera_tilt))
+        renderer = screen.app.stage.renderer(screen.session.course)
+        return marks.on_canvas(canvas, renderer, screen.view, pose.position + SIGHTED_AT * way)
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        screen, effects, inputs, bottom = self._screen, self.effects, self._inputs, canvas.height - MARGIN
+        marks.draw_targets(canvas, renderer, view, effects, arrows=not self.down)
+        if self.down:
+            return
+        marks.draw_hurt(canvas, view, effects)
+        if self.match.in_play:
+            marks.draw_lead(canvas, renderer, view, effects, self._flight.pose.position)
+        if at := self.sight(canvas):
+            marks.draw_sight(canvas, at, effects, self._zoom.depth)
+        readouts.draw_health(canvas, effects, screen.subject or 0, bottom - 20)
+        if screen.app.settings.current.osd.hints and (left := min(HINT_SECONDS - self.match.time, 1.0)) > 0:
+            sticks, pause = stick_hints(inputs, screen.controller.wanted_mode), hint(inputs, "Pause", Command.PAUSE)
+            draw_hint_row(canvas, (canvas.width / 2, bottom - 68), [*arena_hints(inputs), *sticks, pause], left)
+
+    def draw_paused(self, ui: Ui, area: Rect) -> bool:
+        inputs, area = self._inputs, area.cut_right(0.85 * area.width)
+        tilt = [hint(inputs, "Gun up", Command.CAMERA_UP), hint(inputs, "Gun down", Command.CAMERA_DOWN)]
+        hints = [*arena_hints(inputs), *tilt, hint(inputs, "Give up", Command.RESPAWN)]
+        draw_hint_row(ui.canvas, area.cut_bottom(40).centre, hints)
+        draw_scoreboard(ui.canvas, self.effects, {}, area)
+        return True
+
+    @property
+    def _by_radio(self) -> bool:
+        return self._inputs.source.kind is DeviceKind.RADIO
+
+    def _tap(self) -> None:
+        """Note a press, which fires even if it is over before the frame."""
+        self._tapped = True
+
+    def _aim(self, cameras: CameraManager, *, aiming: bool) -> None:
+        """Aim through the drone's own camera, whichever the pilot flies by."""
+        if aiming and cameras.mode is not CameraMode.FPV:
+            self._before_aiming, cameras.mode = cameras.mode, CameraMode.FPV
+        elif not aiming and self._before_aiming:
+            cameras.mode, self._before_aiming = self._before_aiming, None

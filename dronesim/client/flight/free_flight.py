@@ -1,0 +1,65 @@
+"""The HUD of free flight: the racing line, the best laps of those flying along, and the ways to a replay."""
+
+import numpy as np
+
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.physics.state import Floats
+
+LINE_DOTS = 22
+BRAKING = 0.985  # A dot is red where the next is planned slower than this share of its speed.
+
+
+class FreeFlightHud(Hud):
+    """What free flight adds to the OSD. `line` is a racing line's points, and the speed at each."""
+
+    def __init__(self, screen: FlightScreen, line: tuple[Floats, Floats] | None = None) -> None:
+        assert isinstance(screen.session, SoloSession)
+        self._screen, self._session, self._flight, self._line = screen, screen.session, screen.flight, line
+        if line:
+            aims = np.array([opening.aim for opening in self._flight.course.route])
+            self._gate_dots = np.linalg.norm(line[0][None] - aims[:, None], axis=2).argmin(axis=1)
+
+    def pause_entries(self) -> list[PauseEntry]:
+        recording, entries = self._screen.recording, list[PauseEntry]()
+        if recording.has_run and self._flight.course.route:
+            entries.append(("Coach", Icon.CHART, self._open_coach))
+        return [*entries, ("Stop the clip" if recording.clip else "Record a clip", Icon.RECORD, recording.toggle_clip)]
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        self._draw_line(canvas, renderer, view)
+        if self._session.others:
+            self._draw_standings(canvas)
+
+    def _open_coach(self) -> None:
+        """Review the run under way; or the one before it, if this has not reached a gate."""
+        screen, recorder = self._screen, self._session.recorder
+        if run := recorder.replay() if recorder and self._flight.timer.passed else screen.recording.last:
+            screen.app.go(Route.COACH, run, stock=screen.stock)
+        else:
+            screen.app.message("Nothing to coach yet", "Fly through a few gates, and then ask again.")
+
+    def _draw_line(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        """Draw the line from the nearest point of the stretch that leads to the next gate."""
+        if not self._line:
+            return
+        (points, speeds), gate = self._line, self._flight.timer.next_index
+        first = self._gate_dots[gate - 1] if gate or self._flight.course.track.circuit else 0
+        stretch = (first + np.arange((self._gate_dots[gate] - first - 1) % len(points) + 2)) % len(points)
+        nearest = stretch[np.linalg.norm(points[stretch] - self._flight.state.position, axis=1).argmin()]
+        for step in range(1, LINE_DOTS):
+            dot = (nearest + 3 * step) % len(points)
+            x, y, in_front = renderer.project(view, canvas.pixels, points[dot])
+            if in_front:
+                colour = BAD if speeds[(dot + 3) % len(points)] < BRAKING * speeds[dot] else GOOD
+                size = min(2 + 10 / (float(np.linalg.norm(points[dot] - view.position)) + 0.5), 7)
+                canvas.disc((x / canvas.scale, y / canvas.scale), size, faded(colour, 1.1 - step / LINE_DOTS))
+
+    def _draw_standings(self, canvas: Canvas) -> None:
+        """Draw everyone in the order of their best laps."""
+        timers = [(name, flight.timer) for name, flight in self._session.flights.items()]
+        top = canvas.height / 2 - 12 * len(timers)
+        canvas.box((20, top - 8), (176, 24 * len(timers) + 16), PANEL, 8)
+        for row, (name, timer) in enumerate(sorted(timers, key=lambda entry: entry[1].best or np.inf)):
+            colour, y = WHITE if timer is self._flight.timer else MUTED, top + 12 + 24 * row
+            canvas.text((34, y), canvas.shortened(name, 80, 16), 16, colour)
+            canvas.text((182, y), clock_text(timer.best) if timer.best else "–", 16, colour, align=RIGHT)

@@ -1,0 +1,181 @@
+"""Ghosts in a flight: each flies its lap from the moment that the pilot begins one."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dronesim.camera.view import View, span_of
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.companion import FlightOverlay
+from dronesim.client.flight.ghost_sources import BEST, LAST, Sources
+from dronesim.client.osd import clock_text
+from dronesim.client.osd.figures import signed_text
+from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_WIDTH, ROUNDING
+from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.controls.notices import Notices
+from dronesim.course.track import Track
+from dronesim.game.flight import Flight
+from dronesim.game.ghosts import GhostChoices, Fetcher, GhostSource
+from dronesim.game.tracing import Tracer
+from dronesim.physics.events import Event, GateCrossing
+from dronesim.physics.state import Pose
+from dronesim.render.frame import DroneSighting
+from dronesim.render.ghosts import presence
+from dronesim.render.renderer import Renderer
+from dronesim.replay.ghost import MARGIN as RUN_UP
+from dronesim.replay.ghost import FlownLap, sector_count
+from dronesim.rules.laps import LapTimer
+
+from dronesim.client.flight.screen import FlightScreen
+
+LINE, BELOW_MINIMAP = 22, 270
+RUN_OUT = 1.5  # Seconds for which a ghost flies on after its finish.
+LONGEST_LAP = 600.0  # s. A longer one of the pilot's own makes no ghost.
+NAMED_WITHIN = 45.0  # m.
+_Row = tuple[str, Colour, str, Colour]
+
+
+def add_ghosts(screen: FlightScreen) -> None:
+    """Add the ghosts that the pilot has chosen. It returns at once, and they join as their laps arrive."""
+    flight, notices = screen.flight, screen.app.notices
+    if chosen := Sources(flight.course, screen.stock[1]).chosen(GhostChoices.load(notices.post)):
+        screen.add(Ghosts(flight, chosen, notices, learns=not screen.controller.autopilot))
+
+
+def ghosts_summary(track: Track) -> str:
+    choices = GhostChoices.load()
+    names = ["Best"] * choices.best + ["Last"] * choices.last + [skill.title() for skill in choices.skills]
+    count = len(names) + len(choices.files_for(track))
+    if count == len(names) <= 2:
+        return ", ".join(names) or "None"
+    return f"{count} ghosts" if count > 1 else "1 replay"
+
+
+def gap_colour(seconds: float) -> Colour:
+    return BAD if round(seconds, 2) > 0 else GOOD
+
+
+def ghost_sighting(lap: FlownLap, pose: Pose, tint: Colour) -> DroneSighting:
+    red, green, blue, _ = tint
+    return DroneSighting(lap.trail.drone, pose, np.zeros(4), ghost=(red / 255, green / 255, blue / 255))
+
+
+@dataclass(slots=True)
+class Ghost:
+    source: GhostSource
+    tint: Colour
+    lap: FlownLap | None = None
+    delta: float | None = None  # Seconds that the pilot was behind it, at the last gate.
+    awaited: bool = True
+
+
+class Ghosts(FlightOverlay):
+    """The ghosts of one flight. They only read it, so they can touch neither the drone nor its times.
+
+    With `learns`, each lap that the pilot finishes becomes their last, and perhaps their best, for the next.
+    """
+
+    def __init__(self, flight: Flight, chosen: dict[GhostSource, Colour], notices: Notices, *, learns: bool) -> None:
+        self.ghosts = [Ghost(source, tint) for source, tint in chosen.items()]
+        self._flight, self._notices, self._fetcher = flight, notices, Fetcher(chosen)
+        self._learners = [ghost for ghost in self.ghosts if learns and ghost.source.key in (BEST, LAST)]
+        self._begin()
+
+    def close(self) -> None:
+        self._fetcher.cancel()
+
+    def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
+        if any(isinstance(event, Restarted) for event in events):
+            self._begin()
+        self._collect()
+        if self._learners:
+            self._tracer.follow([event for event in events if isinstance(event, Event)])
+            now = self._flight.state.time
+            self._tracer.forget_before(max(min(self._gate_times, default=now), now - LONGEST_LAP) - RUN_UP)
+        for event in events:
+            if isinstance(event, GatePassed) and (self._gate_times or not event.index):
+                self._cross(event.time)
+
+    def sightings(self) -> list[DroneSighting]:
+        return [ghost_sighting(lap, pose, ghost.tint) for ghost, lap, pose in self._flying()]
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        if len(self.ghosts) > 1:
+            self._draw_names(canvas, renderer, view)
+        canvas.keep(_draw_panel, self._title, tuple(map(self._row, self.ghosts)))
+
+    def _begin(self) -> None:
+        self._tracer, self._title, self._gate_times = Tracer(self._flight), "GHOSTS", list[float]()
+        for ghost in self.ghosts:
+            ghost.delta = None
+
+    def _draw_names(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        """Ghosts on one line would have their names on top of each other; the nearest keeps its own."""
+        taken: list[tuple[float, float]] = []
+        for ghost, lap, pose in sorted(self._flying(), key=lambda each: math.dist(each[2].position, view.position)):
+            span, distance = span_of(lap.trail.drone), math.dist(pose.position, view.position)
+            x, y, in_front = renderer.project(view, canvas.pixels, pose.position + 0.5 * span * view.axes[:, 2])
+            x, y, opacity = x / canvas.scale, y / canvas.scale - 14, presence(distance / 2, span)
+            clear = all(abs(x - other_x) > 70 or abs(y - other_y) > 16 for other_x, other_y in taken)
+            if in_front and clear and opacity > 0.3 and distance < NAMED_WITHIN:
+                name = canvas.shortened(ghost.source.name, 110, 14)
+                canvas.text((x, y), name, 14, faded(ghost.tint, opacity), align=CENTRE, outlined=True)
+                taken.append((x, y))
+
+    def _flying(self) -> list[tuple[Ghost, FlownLap, Pose]]:
+        if not self._gate_times or self._flight.finished:
+            return []
+        into = self._flight.state.time - self._gate_times[0]
+        laps = [(ghost, ghost.lap) for ghost in self.ghosts if ghost.lap]
+        return [
+            (ghost, lap, lap.trail.pose(lap.start + into))
+            for ghost, lap in laps
+            if lap.start + into < min(lap.end + RUN_OUT, lap.trail.times[-1])
+        ]
+
+    def _collect(self) -> None:
+        for ghost in self.ghosts:
+            if ghost.awaited and not self._fetcher.busy(ghost.source):
+                ghost.awaited, lap = False, self._fetcher.lap(ghost.source)
+                if lap and (ghost.lap is None or (ghost.source.key == BEST and lap.time < ghost.lap.time)):
+                    ghost.lap = lap
+                if fault := self._fetcher.fault(ghost.source):
+                    self._notices.post(f"No ghost for {ghost.source.name}: {fault.cause}")
+
+    def _cross(self, time: float) -> None:
+        track, times = self._flight.course.track, self._gate_times
+        times.append(time)
+        gate, finished = len(times) - 1, len(times) > sector_count(track)
+        self._title = "AT THE FINISH" if finished else f"AT GATE {gate + 1}" if gate else "GHOSTS"
+        for ghost in self.ghosts:
+            ghost.delta = time - times[0] - float(ghost.lap.splits[gate - 1]) if ghost.lap and gate else None
+        if finished:
+            self._gate_times = [time] * track.circuit
+            if self._learners and time - times[0] < LONGEST_LAP:
+                lap = FlownLap(self._tracer.trail(), np.array(times), whole=True)
+                for ghost in self._learners:
+                    if ghost.source.key == LAST or ghost.lap is None or lap.time < ghost.lap.time:
+                        ghost.lap = lap
+
+    def _row(self, ghost: Ghost) -> _Row:
+        if ghost.delta is not None:
+            return ghost.source.name, ghost.tint, signed_text(ghost.delta), gap_colour(ghost.delta)
+        if ghost.lap:
+            return ghost.source.name, ghost.tint, clock_text(ghost.lap.time), WHITE
+        waiting = f"{self._fetcher.share(ghost.source):.0%}" if ghost.awaited else "–"
+        return ghost.source.name, faded(ghost.tint, 0.45), waiting, MUTED
+
+
+def _draw_panel(canvas: Canvas, title: str, rows: tuple[_Row, ...]) -> None:
+    height = 36 + LINE * len(rows)
+    x, y = canvas.width - MARGIN - PANEL_WIDTH, max((canvas.height - height) / 2, BELOW_MINIMAP)
+    right = x + PANEL_WIDTH - PADDING
+    canvas.box((x, y), (PANEL_WIDTH, height), PANEL, ROUNDING)
+    canvas.text((x + PADDING, y + 17), title, 14, MUTED)
+    for n, (name, tint, figure, colour) in enumerate(rows):
+        middle = y + 40 + LINE * n
+        canvas.text((x + PADDING + 5, middle), Icon.GHOST, 13, tint, Face.ICONS, CENTRE)
+        room = PANEL_WIDTH - 2 * PADDING - 22 - canvas.text((right, middle), figure, 18, colour, align=RIGHT)
+        canvas.text((x + PADDING + 17, middle), canvas.shortened(name, room, 15, Face.TEXT), 15, WHITE, Face.TEXT)

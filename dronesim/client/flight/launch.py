@@ -1,0 +1,117 @@
+"""From a plan into the air."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from dronesim.client.shell.app import App
+from dronesim.client.plan import FlightPlan
+from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.ui.loading import LoadingScreen
+from dronesim.controls.player_controller import PlayerController
+from dronesim.flight.sticks import Mode
+from dronesim.game import warmup
+from dronesim.game.flight import Flight
+from dronesim.game.rivals import Rivalry
+from dronesim.garage.drone import Drone
+from dronesim.profile.settings import Settings
+from dronesim.replay.header import YOU
+from msgspec.structs import replace
+
+HudMaker = Callable[[FlightScreen], Hud]
+
+
+@dataclass(frozen=True, slots=True)
+class FlightSummary:
+    """What a flight that was opened by a command or a program came to."""
+
+    frames: int = 0
+    fps: float = 0.0
+    laps: tuple[float, ...] = ()
+    crashes: int = 0
+
+
+def fly_free(app: App, plan: FlightPlan) -> FlightSummary | None:
+    """Fly until the pilot quits. None if they left while the kernels were still compiling."""
+    if not load_kernels(app):
+        return None
+    with open_flight(app, plan) as screen:
+        app.draw()  # The driver finishes compiling shaders during the first frame.
+        app.window.show()
+        began = app.restart_clock()
+        with suppress(KeyboardInterrupt):
+            app.run(until=lambda: app.clock() - began >= plan.seconds)
+        frames, seconds = screen.frames, app.clock() - began
+        if plan.screenshot:
+            app.draw()
+            app.window.save_picture(plan.screenshot)
+        return FlightSummary(
+            frames, (frames - 1) / max(seconds, 1e-9), tuple(screen.flight.timer.laps), screen.flight.crashes
+        )
+
+
+@contextmanager
+def open_flight(app: App, plan: FlightPlan) -> Iterator[FlightScreen]:
+    """A free flight on top of the app's stack. Its telemetry is written when the block ends, however it ends."""
+    screen = start_flight(app, plan)
+    try:
+        yield screen
+    finally:
+        screen.leave()
+
+
+def start_flight(
+    app: App,
+    plan: FlightPlan,
+    mode: GameMode | None = None,
+    hud: HudMaker | None = None,
+    *,
+    returns_to: str = "",
+    collisions: bool = False,
+) -> FlightScreen:
+    """Open a solo session, which lasts until its screen closes. Unless told otherwise, it is free flight."""
+    mode, app.stage.quality = mode or FreeFlight(), plan.quality or app.stage.quality
+    with ExitStack() as opened:
+        flight = opened.enter_context(new_flight(plan, app.settings.current, damageable=mode.allows_damage))
+        controller = PlayerController(flight, app.inputs, app.notices, plan.mode, autopilot=plan.autopilot)
+        name, seed = "Autopilot" if plan.autopilot else YOU, secrets.randbits(24)
+        session = opened.enter_context(SoloSession(mode, flight, plan.opponents, name, seed=seed, collisions=collisions))
+        hud = hud or partial(FreeFlightHud, line=plan.racing_line)
+        screen = FlightScreen(app, session, hud, controller, plan.stock or (plan.drone.name, plan.drone), returns_to)
+        screen.owns(opened.pop_all())
+    if mode.sets_records and plan.track.route:
+        add_ghosts(screen)
+    app.push(screen)
+    app.window.set_subject(plan.track.name)
+    return screen
+
+
+def new_flight(plan: FlightPlan, settings: Settings, *, damageable: bool = True) -> Flight:
+    return Flight(
+        plan.drone,
+        plan.track,
+        plan.mode or Mode.ACRO,
+        autopilot=plan.autopilot,
+        armed=plan.autopilot,
+        telemetry=plan.telemetry,
+        prop_damage=damageable and (plan.prop_damage or settings.flying.prop_damage),
+    )
+
+
+def fly_twin(app: App, name: str, returns_to: str) -> None:
+    """Fly a saved twin on the track last chosen."""
+    settings = app.settings.current
+    plan = chosen_plan(replace(settings, chosen=replace(settings.chosen, drone=name)), app.notices.post)
+    if plan.stock and plan.drone.tune.rates != plan.stock[1].tune.rates:
+        app.notices.post("You fly the rates in your settings, not those in the log")
+    start_flight(app, plan, returns_to=returns_to)
+
+
+def load_kernels(app: App) -> bool:
+    """False if the pilot left first."""
+    loading = LoadingScreen(app, warmup.STEPS)
+    app.push(loading)
+    with suppress(KeyboardInterrupt):
+        app.run(until=lambda: loading.finished)
+    app.pop()
+    return loading.finished

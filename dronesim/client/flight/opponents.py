@@ -1,0 +1,88 @@
+"""The other drones in a session: their models, motors and names, and the knocks between them."""
+
+import math
+from collections.abc import Container, Sequence
+
+import numpy as np
+
+from dronesim.client.sound.acoustics import Source
+from dronesim.client.sound.cues import Cue
+
+TAG_SIZE, TAG_HEIGHT = 16, 18
+CRASH_SPEED = 8.0  # m/s. A guess at where a knock starts to sound like a crash.
+
+
+def colours_of(participants: Sequence[Participant]) -> dict[str, Colour]:
+    return {each.name: rgb(each.colour) for each in participants}
+
+
+class OpponentsView(FlightOverlay):
+    """Everybody else, whether they fly on this computer or come over the network."""
+
+    def __init__(self, viewer: Viewer) -> None:
+        self._viewer, self._others = viewer, viewer.session.others
+        self.colours = colours_of(viewer.session.participants)
+        self.named = True  # A mode with marks of its own turns the names off,
+        self.left_out: Container[int] = ()  # and lists the slots whose drones it draws itself.
+        self.tags: dict[int, Point] = {}  # By slot, the point just above each name that was last drawn.
+        self._rotors = {slot: rotors_of(other.drone) for slot, other in self._others.items()}
+        self._radii = {slot: hull_radius(other.drone) for slot, other in self._others.items()}
+
+    @property
+    def visible(self) -> list[OtherDrone]:
+        return [other for other in self._others.values() if other.visible and other.slot not in self.left_out]
+
+    def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
+        for other in self.visible:
+            self._viewer.dust.stir(other.drone, other.state)
+        for event in events:
+            if isinstance(event, Collided):
+                self._feel(event)
+
+    def sightings(self) -> list[DroneSighting]:
+        return [
+            DroneSighting(other.drone, other.pose, other.state.rotor_speeds, hidden=self._holds_camera(other))
+            for other in self.visible
+        ]
+
+    def sounds(self) -> list[Source]:
+        return [
+            source_of(other, self._rotors[other.slot], other.state, carries_listener=self._is_ridden(other))
+            for other in self.visible
+        ]
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        """Draw the names. One that would lie on a nearer pilot's is left out."""
+        self.tags, taken = {}, list[tuple[float, float, float]]()
+        places = {other: other.pose.position for other in self.visible if self.named}
+        for other in sorted(places, key=lambda each: math.dist(places[each], view.position)):
+            above = places[other] + 0.5 * self._radii[other.slot] * view.axes[:, 2]
+            x, y, in_front = renderer.project(view, canvas.pixels, above)
+            if not in_front or self._holds_camera(other):
+                continue
+            x, y, colour = x / canvas.scale, y / canvas.scale - 12, self.colours[other.name]
+            canvas.polygon([(x - 5, y - 6), (x + 5, y - 6), (x, y)], colour)
+            name = canvas.shortened(other.name, 200, TAG_SIZE)
+            half = canvas.measure(name, TAG_SIZE) / 2 + 3
+            if all(abs(x - at) > half + reach or abs(y - height) > TAG_HEIGHT for at, height, reach in taken):
+                taken.append((x, y, half))
+                canvas.text((x, y - 17), name, TAG_SIZE, colour, align=CENTRE, outlined=True)
+                self.tags[other.slot] = x, y - 17 - TAG_HEIGHT / 2
+
+    def _is_ridden(self, other: OtherDrone) -> bool:
+        return other.slot == self._viewer.subject and self._viewer.view.hides_target
+
+    def _holds_camera(self, other: OtherDrone) -> bool:
+        """Whether it is passing through the camera, where it would blind the pilot."""
+        near = math.dist(other.state.position, self._viewer.view.position) < 2 * self._radii[other.slot]
+        return near or self._is_ridden(other)
+
+    def _feel(self, knock: Collided) -> None:
+        viewer, view = self._viewer, self._viewer.view
+        if not (gain := impact_gain(knock.speed)):
+            return
+        if involved := viewer.subject in knock.slots:
+            viewer.shake(knock.speed)
+        listener = Listener(view.position, np.zeros(3), view.axes[:, 1], 0.0)
+        left, right = CENTRED if involved else ears(listener, np.array(knock.position))
+        viewer.app.speaker.play(Cue.CRASH if knock.speed > CRASH_SPEED else Cue.BUMP, (gain * left, gain * right))

@@ -1,0 +1,144 @@
+"""The menu over a flight, and the look around that it offers."""
+
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
+from dronesim.controls.commands import Command
+
+LINE = 32
+HINTS_SHOWN = 5.0  # Seconds. Then the picture is clean, for a screenshot.
+
+
+class FlightMenu(MenuScreen):
+    """A column of buttons over a flight. A subclass gives the first and last entries, and what stands beside them."""
+
+    back_label = "Resume"
+    has_back_button = False
+
+    def __init__(self, app: App, stock: tuple[str, Drone] | None) -> None:
+        super().__init__(app)
+        self._stock = stock
+
+    def actions(self) -> list[PauseEntry]:
+        return []
+
+    def exits(self) -> list[PauseEntry]:
+        return []
+
+    def build_beside(self, ui: Ui, area: Rect) -> None:
+        """Declare what is to the right of the buttons."""
+
+    def build(self, ui: Ui, area: Rect) -> None:
+        app, waiting, (buttons, beside) = self.app, self.app.inputs.wants_wizard, area.columns(27, 73)
+        entries: list[PauseEntry] = [("Resume", Icon.PLAY, self.leave)]
+        if waiting:
+            entries.append(("Calibrate", WARNING_ICON, lambda: app.go(Route.CALIBRATION, waiting.popleft())))
+        entries += [
+            *self.actions(),
+            ("Settings", Icon.GEAR, lambda: app.go(Route.SETTINGS, self._stock)),
+            ("Controllers", PAD_ICON, lambda: app.go(Route.CONTROLLERS)),
+            *self.exits(),
+        ]
+        height = min((buttons.height + GAP) / len(entries) - GAP, 50)
+        for label, icon, action in entries:
+            if ui.button(buttons.cut_top(height), label, icon=icon, align=LEFT, size=20, primary=label == "Resume"):
+                action()
+        self.build_beside(ui, beside)
+
+
+class PauseScreen(FlightMenu):
+    """A solo flight, held still: the ways on from it, its laps, and the list of controls."""
+
+    title = "Paused"
+    shade = 0.6
+
+    def __init__(self, app: App, flying: FlightScreen) -> None:
+        super().__init__(app, flying.stock)
+        self._flying, self._flight = flying, flying.flight
+        self.commands.subscribe(MenuCommand.QUIT, app.quit)
+        self.commands.subscribe(Command.RESTART, self._restart)
+
+    def hints(self) -> list[Hint]:
+        return [*super().hints(), hint(self.app.inputs, "Quit", MenuCommand.QUIT)]
+
+    def actions(self) -> list[PauseEntry]:
+        app, flying = self.app, self._flying
+        entries: list[PauseEntry] = [("Restart", Icon.RESTART, self._restart)]
+        if flying.recording.has_run:
+            entries.append(("Watch replay", Icon.FILM, lambda: app.go(Route.REPLAY, flying.recording.last)))
+        look = ("Look around", Icon.CAMERA, lambda: app.push(LookScreen(app, flying.cameras)))
+        return [*entries, *flying.hud.pause_entries(), look]
+
+    def exits(self) -> list[PauseEntry]:
+        below, main_menu = self._flying.returns_to, ("Main menu", Icon.HOME, lambda: self.app.go(Route.TITLE))
+        return [(below, Icon.LEFT, self._flying.leave) if below else main_menu, ("Quit", Icon.POWER, self.app.quit)]
+
+    def build_beside(self, ui: Ui, area: Rect) -> None:
+        if not self._flying.hud.draw_paused(ui, area):
+            laps, controls = area.columns(30, 43)
+            self._draw_laps(ui, ui.panel(laps))
+            self._draw_controls(ui, ui.panel(controls))
+
+    def _draw_laps(self, ui: Ui, room: Rect) -> None:
+        timer = self._flight.timer
+        ui.heading(room.cut_top(20), "Laps")
+        ui.label(room.cut_top(28), self._flight.course.track.name, 23, WHITE, Face.DISPLAY)
+        ui.label(room.cut_bottom(22), f"Crashes: {self._flight.crashes}", 16, MUTED)
+        if timer.best is None:
+            ui.label(room, "No laps yet", 18, MUTED, align=CENTRE)
+            return
+        for index, row in ui.rows(room, "laps", len(timer.laps), LINE - 8, start_at=len(timer.laps) - 1):
+            lap = timer.laps[index]
+            colour, gap = (GOOD, "Best") if lap == timer.best else (WHITE, f"+{lap - timer.best:.3f}")
+            ui.label(row.cut_left(40), str(index + 1), 17, MUTED)
+            ui.label(row.cut_right(80), gap, 17, colour, align=RIGHT)
+            ui.label(row, clock_text(lap), 20, colour, Face.BOLD, RIGHT)
+
+    def _draw_controls(self, ui: Ui, room: Rect) -> None:
+        inputs = self.app.inputs
+        hints = [*all_hints(inputs, self._flight.mode), hint(inputs, "Pause", Command.PAUSE)]
+        hints = [control for control in hints if all(control.controls)]
+        ui.heading(room.cut_top(20), "Controls")
+        ui.label(room.cut_top(28), inputs.source.name, 23, WHITE, Face.DISPLAY)
+        for index, row in ui.rows(room, "controls", len(hints), LINE - 8):
+            caps = row.cut_right(keycaps_width(ui.canvas, hints[index].controls))
+            draw_keycaps(ui.canvas, (caps.x, caps.centre[1]), hints[index].controls)
+            ui.label(row, hints[index].action)
+
+    def _restart(self) -> None:
+        self.leave()
+        self._flying.restart()
+
+
+class LookScreen(Screen):
+    """A look around the paused flight, through any camera."""
+
+    def __init__(self, app: App, cameras: CameraManager) -> None:
+        super().__init__(app, passing=SWITCH_COMMANDS)
+        self._cameras, self._mode_before = cameras, cameras.mode
+        self._steerer = Steerer(app.inputs)
+        self._age = 0.0
+        cameras.mode = CameraMode.ORBIT
+        self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
+        self.commands.subscribe(Command.PAUSE, self.leave)
+        self.commands.subscribe(MenuCommand.BACK, self.leave)
+
+    def update(self, seconds: float) -> None:
+        app = self.app
+        self._age += seconds
+        self._cameras.zoom.held = app.inputs.held(Command.ZOOM)
+        self._cameras.steer(self._steerer.read(app.events, app.window.size[1], seconds), seconds)
+        app.inputs.read_gestures(seconds)  # A radio's way back.
+
+    def draw(self, canvas: Canvas) -> None:
+        inputs, mode = self.app.inputs, self._cameras.mode
+        hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
+        hints += [hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA), hint(inputs, "Back", Command.PAUSE)]
+        draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, min(1 + HINTS_SHOWN - self._age, 1.0))
+
+    def close(self) -> None:
+        self._cameras.zoom.held = False
+        self._cameras.mode = self._mode_before
+
+    def _next_camera(self) -> None:
+        self._cameras.next_mode()
+        self._age = 0.0

@@ -1,0 +1,240 @@
+"""The flight screen: a session seen through the pilot's cameras, under the OSD and its mode's HUD."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from dronesim.client.flight.overlay import FlightOverlay, Hud
+from dronesim.client.shell import apply
+from dronesim.client.sound.cues import Cue
+from dronesim.controls.commands import Command
+from dronesim.flight.sticks import Mode, Sticks
+from dronesim.profile.settings import Settings
+from dronesim.render.frame import Frame
+
+TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
+T = TypeVar("T", bound=FlightOverlay)
+
+
+class FlightScreen(Screen):
+    """The one screen on which a person flies, in any mode, alone or in a room.
+
+    `stock` is the drone's id, and the drone as it came, before the pilot's settings. `returns_to` names the screen
+    below, where leaving the flight goes there and not to the main menu.
+    """
+
+    has_scene = True
+    shows_pointer = False
+
+    def __init__(
+        self,
+        app: App,
+        session: SessionView,
+        hud: Callable[["FlightScreen"], Hud],
+        controller: PlayerController,
+        stock: tuple[str, Drone],
+        returns_to: str = "",
+    ) -> None:
+        super().__init__(app)
+        self.session, self.controller, self.flight = session, controller, controller.flight
+        self.stock, self.returns_to, self.frames = stock, returns_to, 0
+        self.cameras, self.dust = CameraManager(session.course, self.flight), Dust(session.course)
+        self.osd, self._sound = Osd(controller, app.inputs), FlightSound(app.speaker, self.flight)
+        self.open_menu: Callable[[], object] = partial(app.go, Route.PAUSE, self)
+        self._steerer, self._offered, self._spent = Steerer(app.inputs), set[int](), False
+        self.ledger = None if controller.autopilot else app.rewards.follow(session, stock[1])
+        if self.ledger:
+            self.closing.callback(self.ledger.close)
+        self.recording = Recording(app.notices, session if isinstance(session, SoloSession) else None)
+        self.closing.callback(self.recording.close)
+        self._apply(app.settings.current, app.settings.current)
+        self.closing.callback(app.settings.subscribe(self._apply))
+        self.closing.callback(app.settings.save)
+        app.stage.renderer(session.course)
+        self.view = self.cameras.follow(0.0)
+        self.overlays: list[FlightOverlay] = []
+        self.opponents = self.add(OpponentsView(self))
+        self.hud = self.add(hud(self))
+        self._listen()
+        if session.live:
+            self.each_frame(self._fly_unattended)
+
+    @property
+    def subject(self) -> int | None:
+        return self.session.slot
+
+    def add(self, overlay: T) -> T:
+        self.overlays.append(overlay)
+        self.closing.callback(overlay.close)
+        return overlay
+
+    def owns(self, opened: ExitStack) -> None:
+        """Close these after everything of the screen's own."""
+        opened.enter_context(self.closing.pop_all())
+        self.closing = opened
+
+    def shake(self, speed: float) -> None:
+        self.cameras.shake.hit(speed)
+
+    def shown(self) -> None:
+        self.hud.resumed()
+
+    def update(self, seconds: float) -> None:
+        if not self.session.flying:
+            return
+        self._offer_wizard()
+        self.recording.update()
+        self.hud.before_flight(seconds)
+        events = self.session.advance(seconds, self.controller.read(seconds))
+        self._steer_camera(seconds)
+        self._show(events, seconds)
+
+    def draw_scene(self) -> None:
+        if not (self.on_top or self.session.live):  # The settings, or a look around, may be changing the camera.
+            self.view = self.hud.look(self.cameras.follow(self.app.seconds, paused=True), 0.0)
+        self.app.stage.draw(self.session.course, self.frame())
+        self.frames += 1
+
+    def frame(self) -> Frame:
+        flight = self.flight
+        drone = DroneSighting(flight.drone, flight.pose, flight.state.rotor_speeds, hidden=self.view.hides_target)
+        drones = [drone, *(sighting for overlay in self.overlays for sighting in overlay.sightings())]
+        sweep = self.cameras.sweep if self.app.settings.current.effects.motion_blur and self.session.flying else None
+        frame = self.hud.scene(Frame(self.view, drones, flight.next_opening, flight.time, dust=self.dust, sweep=sweep))
+        self.osd.opening = frame.next_opening
+        return frame
+
+    def draw(self, canvas: Canvas) -> None:
+        osd, hud, settings = self.osd, self.hud, self.app.settings.current
+        if self.cameras.mode in STEERED_MODES:
+            draw_hint_row(canvas, (canvas.width / 2, canvas.height - 150), self._steerer.hints(self.cameras.mode))
+        renderer = self.app.stage.renderer(self.session.course)
+        for overlay in self.overlays:
+            overlay.draw(canvas, renderer, self.view)
+        if shown := hud.readouts(settings.osd):
+            osd.timed, osd.awaiting_start, osd.ways_back = hud.timed, hud.awaiting_start, hud.ways_back
+            osd.best_lap = self.ledger.best_lap if self.ledger else None
+            osd.draw(canvas, renderer, self.view, settings if shown is settings.osd else replace(settings, osd=shown))
+        self.recording.draw(canvas)
+        hud.draw_over(canvas)
+
+    def close(self) -> None:
+        self.app.inputs.locked = False
+
+    def cover(self, screen: Screen) -> None:
+        """Open a screen over the flight, on which any device may take over."""
+        self.app.inputs.locked = False
+        self.app.push(screen)
+
+    def pause(self) -> None:
+        self.cameras.zoom.held = False
+        self.app.inputs.locked &= not self.session.live
+        self.open_menu()
+
+    def restart(self) -> None:
+        if not self.session.live or self.controller.allow_respawn():
+            self.session.restart()
+            self.cameras.snap()
+
+    def respawn(self) -> None:
+        if self.controller.allow_respawn():
+            self.session.respawn()
+            self.cameras.snap()
+
+    def _listen(self) -> None:
+        self.controller.listen(self.commands)
+        usual = {Command.RESTART: self.restart, Command.RESPAWN: self.respawn, Command.PAUSE: self.pause}
+        for command, action in usual.items():
+            self.commands.subscribe(command, partial(self._obey, command, action))
+        self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
+        self.commands.subscribe(Command.CAMERA_UP, lambda: self._tilt_camera(TILT_STEP))
+        self.commands.subscribe(Command.CAMERA_DOWN, lambda: self._tilt_camera(-TILT_STEP))
+        self.commands.subscribe(Command.RECORD, self.recording.toggle_clip)
+
+    def _obey(self, command: Command, usual: Callable[[], object]) -> None:
+        if not self.hud.intercept(command):
+            usual()
+
+    def _fly_unattended(self, seconds: float) -> None:
+        """Fly a live game on under a menu, with the sticks let go: altitude hold hovers, and other modes fall."""
+        if self.session.flying and not self.on_top:
+            self.flight.buttons = 0
+            self._show(self.session.advance(seconds, Sticks(throttle=0.5 * (self.flight.mode is Mode.ALTHOLD))), seconds)
+
+    def _show(self, events: Sequence[GameEvent], seconds: float) -> None:
+        for event in events:
+            self._react(event)
+        self._tell_of_rewards()
+        self._tell_of_the_pack()
+        self.osd.advance(seconds)
+        self.dust.advance(seconds)
+        self.dust.stir(self.flight.drone, self.flight.state)
+        for overlay in self.overlays:
+            overlay.update(seconds, events)
+        self.view = self.hud.look(self.cameras.follow(seconds), seconds)
+        sounds = [sound for overlay in self.overlays for sound in overlay.sounds()]
+        self._sound.update(self.view, events, seconds, sounds, silent=not self.hud.audible)
+
+    def _react(self, event: GameEvent) -> None:
+        app = self.app
+        match event:
+            case Contact():
+                self.dust.strike(self.flight.drone, event)
+                self.shake(event.speed)
+            case Crashed(speed):
+                per_speed, unit = SPEED_UNITS[app.settings.current.display.units]
+                app.notices.post(f"Crashed at {per_speed * speed:.0f} {unit}", topic="crash")
+            case MissedGate(index):
+                app.speaker.play(Cue.WRONG_WAY)
+                app.notices.post(f"Missed gate {index + 1}: go back for it", topic="gate")
+            case WrongWay():
+                app.speaker.play(Cue.WRONG_WAY)
+                app.notices.post("Wrong way: fly this gate from the other side", topic="gate")
+            case Announcement(text):
+                app.notices.post(text, topic="mode")
+            case Restarted():
+                self.dust = Dust(self.session.course)
+                self.controller.begin_run()
+                self.cameras.snap()
+
+    def _tell_of_rewards(self) -> None:
+        while self.ledger and self.ledger.news:
+            match self.ledger.news.popleft():
+                case (credits,):
+                    self.app.notices.post(f"+{credits:,} credit{'s' if credits > 1 else ''}", topic="credits")
+                case (lap, before):
+                    gain = f", {before - lap:.3f} s quicker" if before - lap >= 0.0005 else ""
+                    self.app.notices.post(f"Personal best: {clock_text(lap)}{gain}", topic="best")
+
+    def _tell_of_the_pack(self) -> None:
+        if (spent := self.flight.spent) and not self._spent:
+            cure = ". A restart fits a fresh one" if self.hud.timed else ""
+            self.app.notices.post(f"The pack is flat{cure}", topic="pack")
+        self._spent = spent or (self._spent and self.flight.state.charge_used >= 1)
+
+    def _apply(self, before: Settings, after: Settings) -> None:
+        apply.apply_to_flight(before, after, self.flight, self.stock[1], self.stock[0])
+        apply.apply_to_cameras(after, self.cameras)
+        self.shortest_frame = apply.shortest_frame(after)
+
+    def _steer_camera(self, seconds: float) -> None:
+        app, cameras = self.app, self.cameras
+        cameras.zoom.held = app.inputs.held(Command.ZOOM)
+        self.shows_pointer = cameras.mode in STEERED_MODES
+        if cameras.mode in STEERED_MODES:
+            cameras.steer(self._steerer.read(app.events, app.window.size[1], seconds), seconds)
+        self.controller.softening = cameras.zoom.narrowing if app.settings.current.effects.zoom_softens else 1.0
+
+    def _next_camera(self) -> None:
+        """Go on to the next camera. A pilot has only those that need no steering, since their sticks are taken."""
+        self.cameras.next_mode(tuple(CameraMode) if self.controller.autopilot else PILOT_MODES)
+        self.app.notices.post(f"{CAMERA_NAMES[self.cameras.mode]} camera", topic="camera")
+
+    def _offer_wizard(self) -> None:
+        for device in set(self.app.inputs.wants_wizard) - self._offered:
+            self._offered.add(device)
+            self.app.notices.post("Pause to calibrate the new controller")
+
+    def _tilt_camera(self, degrees: float) -> None:
+        tilt = min(max(self.flight.drone.camera_tilt + degrees, LEAST_TILT), MOST_TILT)
+        self.app.settings.edit_drone(self.stock[0], save=False, camera_tilt=tilt)
+        self.app.notices.post(f"Camera tilt {tilt:.0f}°", topic="camera")

@@ -1,0 +1,41 @@
+"""The rules, skills and modes that menus offer, alone or in a room."""
+
+from dronesim.rules.formats import Format
+from dronesim.rules.arena import Limits
+from dronesim.client.ui import ROW, Rect, Ui
+from dronesim.flight.sticks import Mode
+
+LAPS = (*range(1, 11), 15, 20)
+LENGTHS = (60.0, 90.0, 120.0, 180.0)
+COUNTDOWNS = (0.0, 5.0, 10.0, 15.0, 20.0, 30.0, 60.0)
+POINTS = (Format().points, (25, 18, 15, 12, 10, 8, 6, 4), (8, 7, 6, 5, 4, 3, 2, 1), tuple(range(16, 0, -1)), (1,))
+
+
+def points_text(points: tuple[int, ...], most: int = 3) -> str:
+    if len(points) <= 1:
+        return "Winner only" if points else "None"
+    return ", ".join(map(str, points[:most])) + "…" * (len(points) > most)
+
+
+def limit_rows(ui: Ui, room: Rect, limits: Limits, height: float = ROW) -> Limits:
+    """Cuts two rows off the top of `room`."""
+    times = sorted({*TIME_LIMITS, limits.seconds})
+    counts = sorted({*KILL_LIMITS, limits.kills}, key=lambda count: (not count, count))
+    seconds = ui.choice(room.cut_top(height), "Time limit", times, limits.seconds, minutes_text)
+    return Limits(
+        seconds, ui.choice(room.cut_top(height), "Kill limit", counts, limits.kills, lambda n: str(n or "None"))
+    )
+
+
+NOTES = {
+    Skill.ROOKIE: "Wide, gentle lines and wandering thumbs.",
+    Skill.CLUB: "A tidy weekend racer.",
+    Skill.PRO: "Tight lines, with a little in hand.",
+    Skill.ACE: "As fast as the search can make this drone go.",
+}
+
+
+def mode_name(mode: Mode | None) -> str:
+    return MODE_NAMES[mode] if mode else "Automatic"
+
+

@@ -1,0 +1,157 @@
+"""A room's heat on screen, flown or watched, and the menu over it."""
+
+from dronesim.rules.arena import Limits
+from dronesim.controls.commands import Command
+from dronesim.flight.sticks import Mode
+from collections.abc import Callable
+
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import LEFT, RIGHT
+from dronesim.client.companion import PauseEntry
+from dronesim.client.screens.multiplayer.widgets import LEAVE_ICON, PING_WIDTH, ask_to_leave, draw_ping, draw_state
+from dronesim.client.flight.race_table import gap_text
+from dronesim.client.shell.theme import ACCENT, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.garage.drone import Drone
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.room_client import RoomClient
+from dronesim.rules.standings import Status
+
+
+def heat_screen(app: App, room: RoomClient, heat: ClientHeat) -> Screen:
+    """The screen on which a heat is flown, or else watched."""
+    settings = heat.briefing.settings
+    limits, pings = Limits.of(settings.options) if settings.mode == "arena" else None, partial(_pings, room, heat)
+    screen: FlightScreen | WatchScreen
+    if heat.flying and heat.flight and (stock := stock_flown(heat)):
+        hud = partial(ArenaPilotHud, limits=limits, pings=pings) if limits else partial(RoomRaceHud, heat=heat)
+        mode = _first_mode(app, heat, heat.flight)
+        controller = PlayerController(heat.flight, app.inputs, app.notices, mode, autopilot=False)
+        screen = flying = FlightScreen(app, heat, hud, controller, stock)
+        flying.open_menu = lambda: app.push(HeatMenu(app, room, heat, flying))
+    else:
+        screen = WatchScreen(app, heat, lambda viewer: ArenaHud(viewer, viewer.opponents, limits, pings) if limits else RaceHud(viewer))
+        screen.open_menu = lambda: app.push(HeatMenu(app, room, heat))
+    screen.add(RoomOverlay(screen, room, heat))
+    return screen
+
+
+def _pings(room: RoomClient, heat: ClientHeat) -> dict[int, int]:
+    """Milliseconds, by slot."""
+    members = (each.member for each in heat.briefing.entrants)
+    return {slot: room.pings[member] for slot, member in enumerate(members) if member in room.pings}
+
+
+def stock_flown(heat: ClientHeat) -> tuple[str, Drone] | None:
+    """The id of the pilot's drone, and the drone before the pilot's settings."""
+    if heat.flight is None or heat.slot is None:
+        return None
+    name = heat.briefing.entrants[heat.slot].entry.stock
+    return named_drone(name) if name else stock_of(heat.flight.drone)
+
+
+def _first_mode(app: App, heat: ClientHeat, flight: Flight) -> Mode | None:
+    """The pilot's choice, or else the device's own, so far as the room allows them."""
+    allowed, chosen = heat.briefing.settings.flight_modes, app.settings.current.chosen.mode
+    return chosen if chosen in allowed else None if app.inputs.source.mode in allowed else flight.mode
+
+
+class RoomOverlay(FlightOverlay):
+    """What a room adds to any heat: it reports the first frame and the pilot's camera, and says who is awaited."""
+
+    def __init__(self, screen: FlightScreen | WatchScreen, room: RoomClient, heat: ClientHeat) -> None:
+        self._screen, self._room, self._heat, self._loaded = screen, room, heat, False
+
+    def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
+        if self._screen.frames and not self._loaded:  # The driver compiles shaders during the first.
+            self._loaded = True
+            self._heat.loaded()
+        if isinstance(self._screen, FlightScreen):
+            self._heat.camera = camera_state(self._screen.cameras, self._screen.flight.drone)
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+        if self._heat.time == -math.inf:
+            draw_waiting(canvas, self._room)
+
+
+def draw_waiting(canvas: Canvas, session: RoomClient) -> None:
+    """Over the grid, until the last pilot has loaded."""
+    late = [member.name for member in session.lobby.members if member.loading] if session.lobby else []
+    text = canvas.shortened(f"Waiting for {', '.join(late)}" if late else "Everyone is here", 700, 24, Face.DISPLAY)
+    width = canvas.measure(text, 24, Face.DISPLAY) + 44
+    canvas.box(((canvas.width - width) / 2, 236), (width, 52), faded(INK, 0.85), 10)
+    canvas.text((canvas.width / 2, 262), text, 24, WHITE, Face.DISPLAY, CENTRE)
+
+
+class RoomRaceHud(RaceHud):
+    """A race's HUD for a pilot in a room, who may go on to watch once their own race has ended."""
+
+    ways_back = RESPAWN_ONLY
+
+    def __init__(self, screen: FlightScreen, heat: ClientHeat) -> None:
+        super().__init__(screen)
+        self._heat = heat
+
+    def intercept(self, command: Command) -> bool:
+        if leaving := command is Command.PAUSE and self.done:
+            self._heat.retire()
+        return leaving
+
+    def draw_over(self, canvas: Canvas) -> None:
+        super().draw_over(canvas)
+        if self.done:
+            watch = hint(self._viewer.app.inputs, "Watch the others", Command.PAUSE)
+            draw_hint_row(canvas, (canvas.width / 2, ALERT_Y), [watch])
+
+
+class HeatMenu(FlightMenu):
+    """The menu over a heat, which goes on behind it. `flying` is a pilot's screen."""
+
+    title = "Menu"
+    shade = 0.45
+
+    def __init__(self, app: App, session: RoomClient, heat: ClientHeat, flying: FlightScreen | None = None) -> None:
+        super().__init__(app, flying.stock if flying else None)
+        self._session, self._heat, self._flying = session, heat, flying
+
+    def actions(self) -> list[PauseEntry]:
+        if not (self._flying and self._heat.flying):
+            return []
+        return [("Respawn", Icon.RESTART, self._respawn), ("Retire and watch", Icon.EYE, self._ask_to_retire)]
+
+    def exits(self) -> list[PauseEntry]:
+        leave: PauseEntry = ("Leave the room", LEAVE_ICON, lambda: ask_to_leave(self, self._session))
+        return [("Everyone to the lobby", Icon.PEOPLE, self._abandon), leave] if self._session.hosting else [leave]
+
+    def build_beside(self, ui: Ui, area: Rect) -> None:
+        field = area.cut_right(0.63 * area.width)
+        draw_state(ui, ui.panel(field.cut_top(40)), WARNING_ICON, "The heat does not stop for this menu", ACCENT)
+        self._draw_field(ui, ui.panel(field.cut_top(min(field.height, 56 + 36 * len(self._heat.briefing.entrants)))))
+
+    def _draw_field(self, ui: Ui, room: Rect) -> None:
+        heat, board = self._heat, self._heat.board
+        members = {entrant.name: entrant.member for entrant in heat.briefing.entrants}
+        names = [standing.name for standing in board.standings] if board else list(members)
+        ui.heading(room.cut_top(20), heat.track.name)
+        for index, row in ui.rows(room, "field", len(names), 28):
+            name, member = names[index], members.get(names[index])
+            draw_ping(ui, row.cut_right(PING_WIDTH, 16), None if member is None else self._session.pings.get(member))
+            if standing := board and board.of(name):
+                ui.label(row.cut_left(26), str(standing.rank), 19, WHITE, Face.DISPLAY)
+                figure = "Finished" if standing.status is Status.FINISHED else gap_text(standing)
+                ui.label(row.cut_right(80), figure, 16, MUTED, align=RIGHT)
+            ui.label(row, name, 18, ACCENT if name == heat.name else WHITE, Face.BOLD)
+
+    def _respawn(self) -> None:
+        self.leave()
+        self.app.inputs.dispatcher.dispatch([Command.RESPAWN])
+
+    def _ask_to_retire(self) -> None:
+        self.confirm("Retire?", "Your drone leaves the course until the next heat.", "Retire", self._retire)
+
+    def _retire(self) -> None:
+        self.leave()
+        self._heat.retire()
+
+    def _abandon(self) -> None:
+        self.confirm("End the heat?", "It will count for nothing.", "End it", self._session.to_lobby)

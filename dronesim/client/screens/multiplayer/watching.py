@@ -1,0 +1,157 @@
+"""A heat, watched: any pilot, through that pilot's own camera or another."""
+
+import math
+
+import numpy as np
+
+from dronesim.camera.manager import STEERED_MODES, CameraMode
+from dronesim.camera.steered import Steering
+from dronesim.camera.view import View, looking_along
+from dronesim.client.shell.app import App
+from dronesim.client.shell.apply import apply_camera_effects, shortest_frame
+from dronesim.client.shell.canvas import Canvas
+from dronesim.client.companion import FlightOverlay
+from dronesim.client.osd.video_warning import draw_video_warning
+from dronesim.client.screens.heat.errands import run_each_frame
+from dronesim.client.screens.multiplayer.following import Follower
+from dronesim.client.screens.heat.peers import Peers
+from dronesim.client.screens.heat.waiting import draw_waiting
+from dronesim.client.sound.acoustics import Listener, Scene
+from dronesim.client.steering import CAMERA_NAMES, Steerer
+from dronesim.client.shell.theme import ACCENT, PANEL, Face, Icon
+from dronesim.client.ui import Rect, Ui
+from dronesim.client.ui.page import Page
+from dronesim.controls.commands import Command
+from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.remote import RemoteDrone
+from dronesim.net.client.room_client import RoomClient
+from dronesim.render.dust import Dust
+from dronesim.render.frame import Frame
+
+CAMERAS = (None, CameraMode.FPV, CameraMode.CHASE, CameraMode.TRACKSIDE, CameraMode.SIGHT, CameraMode.ORBIT)
+BAR_SHOWN, BAR_SLIDES = 4.0, 0.25  # Seconds. Left alone, the bar gets out of the picture.
+
+
+class WatchScreen(Page):
+    """A spectator's screen, with a bar to choose the pilot and the camera."""
+
+    has_scene = True
+    back_label = "Menu"
+    notices_at = 134.0
+
+    def __init__(self, app: App, session: ClientHeat, hud: Callable[["WatchScreen"], Hud]) -> None:
+        super().__init__(app)
+        self.session = session
+        self.follower, self.dust, self.frames = Follower(session.course), Dust(session.course), 0
+        self.watched = self._next_to_watch()
+        self.view = self.follower.follow(self.watched, 0.0) if self.watched else _over_the_grid(session)
+        self.open_menu: Callable[[], object] = self.leave
+        self.opponents = OpponentsView(self)
+        self.hud = hud(self)
+        self.overlays: list[FlightOverlay] = [self.opponents, self.hud]
+        self._steerer, self._idle = Steerer(app.inputs), 0.0
+        self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
+        self.ui.set_focus("Watching")
+        app.stage.renderer(session.course)
+        self.each_frame(self._follow)
+
+    @property
+    def subject(self) -> int | None:
+        return self.watched.slot if self.watched else None
+
+    def add(self, overlay: FlightOverlay) -> None:
+        self.overlays.append(overlay)
+
+    def shake(self, speed: float) -> None:
+        self.follower.cameras.shake.hit(speed)
+
+    def back(self) -> None:
+        self.open_menu()
+
+    def shown(self) -> None:
+        super().shown()
+        self._idle = 0.0
+
+    def update(self, seconds: float) -> None:
+        self._idle += seconds
+        self.shows_pointer &= self._idle < BAR_SHOWN
+        if self.follower.mode in STEERED_MODES:  # By the mouse alone: keys and sticks work the bar.
+            steering = self._steerer.read(self.app.events, self.app.window.size[1], seconds)
+            self.follower.cameras.steer(Steering(drag=steering.drag, wheel=steering.wheel), seconds)
+
+    def _follow(self, seconds: float) -> None:
+        """Keep up with the heat, under a menu too."""
+        settings, cameras = self.app.settings.current, self.follower.cameras
+        self.shortest_frame = shortest_frame(settings)
+        apply_camera_effects(settings, cameras)
+        if not (self.watched and self.watched.present):
+            self.watched = self._next_to_watch() or self.watched
+        events = self.session.take_events()
+        self.dust.advance(seconds)
+        for overlay in self.overlays:
+            overlay.update(seconds, events)
+        if self.watched:
+            self.view = self.hud.look(self.follower.follow(self.watched, seconds), seconds)
+        carried = self.watched and (self.view.hides_target or cameras.mode is CameraMode.CHASE)
+        velocity = self.watched.state.velocity if self.watched and carried else np.zeros(3)
+        listener = Listener(self.view.position, velocity, self.view.axes[:, 1], float(np.linalg.norm(velocity)))
+        self.app.speaker.hear(Scene(listener, [sound for c in self.overlays for sound in c.sounds()]))
+
+    def frame(self) -> Frame:
+        drones = [sighting for overlay in self.overlays for sighting in overlay.sightings()]
+        return self.hud.scene(Frame(self.view, drones, None, max(self.session.time, 0.0), dust=self.dust))
+
+    def draw_scene(self) -> None:
+        self.app.stage.draw(self.session.course, self.frame())
+        self.frames += 1
+
+    def compose(self, ui: Ui, whole: Rect) -> None:
+        canvas, follower = ui.canvas, self.follower
+        for overlay in self.overlays:
+            overlay.draw(canvas, self.app.stage.renderer(self.session.course), self.view)
+        self.hud.draw_over(canvas)
+        draw_video_warning(canvas, self.view)
+        if ui.gesture.moved or ui.gesture.pressed or ui.gesture.command:
+            self._idle = 0.0
+        whole.cut_bottom(10, 0)
+        bar = whole.cut_bottom(58).centred(1000, 58)
+        bar.y += 110 * min(max(self._idle - BAR_SHOWN, 0) / BAR_SLIDES, 1)
+        canvas.box(bar.at, bar.size, PANEL, 10)
+        bar = bar.inset(8)
+        menu = bar.cut_right(110)
+        ui.icon(bar.cut_left(34, 0), Icon.EYE, 18, ACCENT)
+        ui.label(bar.cut_left(44), "LIVE", 19, ACCENT, Face.DISPLAY)
+        pilot, camera = bar.columns(1, 1, gap=8)
+        present = [other for other in self.session.others.values() if other.present]
+        self.watched = ui.choice(pilot, "Watching", present, self.watched, lambda each: each.name if each else "Nobody")
+        follower.mode = ui.choice(camera, "Camera", CAMERAS, follower.mode, self._camera_name)
+        if ui.button(menu, "Menu"):
+            self.back()
+
+    def _draw_hints(self, canvas: Canvas) -> None:
+        if self._idle < BAR_SHOWN:
+            super()._draw_hints(canvas)
+
+    def _draw_pointer(self, canvas: Canvas) -> None:
+        if self._idle < BAR_SHOWN:
+            super()._draw_pointer(canvas)
+
+    def _camera_name(self, mode: CameraMode | None) -> str:
+        return CAMERA_NAMES[mode] if mode else f"Theirs: {CAMERA_NAMES[self.follower.cameras.mode]}"
+
+    def _next_camera(self) -> None:
+        self._idle = 0.0
+        self.follower.mode = CAMERAS[(CAMERAS.index(self.follower.mode) + 1) % len(CAMERAS)]
+
+    def _next_to_watch(self) -> RemoteDrone | None:
+        """The best placed of those who are still flying."""
+        standings = self.session.board.standings if self.session.board else ()
+        places = {each.name: (each.time is not None, each.rank) for each in standings}
+        present = (other for other in self.session.others.values() if other.present)
+        return min(present, key=lambda other: places.get(other.name, (False, 0)), default=None)
+
+
+def _over_the_grid(heat: ClientHeat) -> View:
+    x, y, z = heat.track.start.position
+    height, yaw = max(z, float(heat.course.terrain.height(x, y))) + 2, math.radians(heat.track.start.yaw)
+    return View(np.array([x, y, height]), looking_along((math.cos(yaw), math.sin(yaw), -0.1)), 90.0)

@@ -1,0 +1,34 @@
+"""The names by which one part of the game opens another, without importing it."""
+
+from enum import Enum, auto
+
+
+class Route(Enum):
+    """A place to go, as in `app.go(Route.COACH, replay)`. `wiring.py` says what opens each."""
+
+    MESSAGE = auto()
+    TEXT_ENTRY = auto()
+    PAUSE = auto()
+    TITLE = auto()
+    TRACK = auto()
+    DRONE = auto()
+    FLIGHT_MODE = auto()
+    IMPORT_TRACK = auto()
+    FREE_FLIGHT = auto()
+    OPPONENTS = auto()
+    GHOSTS = auto()
+    RACE_GHOST = auto()
+    RACE = auto()
+    ARENA = auto()
+    SCHOOL = auto()
+    MULTIPLAYER = auto()
+    REPLAYS = auto()
+    REPLAY = auto()
+    COACH = auto()
+    EDITOR = auto()
+    WORKBENCH = auto()
+    TWIN = auto()
+    SHOP = auto()
+    SETTINGS = auto()
+    CONTROLLERS = auto()
+    CALIBRATION = auto()

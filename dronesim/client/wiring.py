@@ -1,0 +1,39 @@
+"""Which screen each route opens. A screen's module loads when it is first wanted, so that the game starts quickly."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+# By the route's name: a screen's class, or a function that opens screens. Each takes the app, then its own arguments.
+OPENERS = {
+    "MESSAGE": "ui.dialogs:Dialog",
+    "TEXT_ENTRY": "ui.text_entry:TextEntry",
+    "PAUSE": "flight.pause:PauseScreen",
+    "TITLE": "screens.title:open_title",
+    "TRACK": "screens.choosing:TrackScreen",
+    "DRONE": "screens.choosing:DroneScreen",
+    "FLIGHT_MODE": "screens.choosing:ModeScreen",
+    "IMPORT_TRACK": "screens.importing:import_dropped",
+    "FREE_FLIGHT": "screens.opponents:fly_with_opponents",
+    "OPPONENTS": "screens.opponents:OpponentsScreen",
+    "GHOSTS": "screens.ghosts:GhostsScreen",
+    "RACE_GHOST": "screens.ghosts:race_as_ghost",
+    "RACE": "screens.race.setup:open_race",
+    "ARENA": "screens.arena:ArenaSetupScreen",
+    "SCHOOL": "screens.school.syllabus:SchoolScreen",
+    "MULTIPLAYER": "screens.multiplayer.rooms:open_multiplayer",
+    "REPLAYS": "screens.replays.library:LibraryScreen",
+    "REPLAY": "screens.replays.player:open_player",
+    "COACH": "screens.coach.screen:open_coach",
+    "EDITOR": "screens.editor.start:StartScreen",
+    "WORKBENCH": "screens.workbench.screen:open_workbench",
+    "TWIN": "screens.twin:FittingScreen",
+    "SHOP": "screens.shop.screen:ShopScreen",
+    "SETTINGS": "screens.settings.screen:SettingsScreen",
+    "CONTROLLERS": "screens.controllers.overview:ControllersScreen",
+    "CALIBRATION": "screens.controllers.wizard:WizardScreen",
+}
+
+
+def opener(route: str) -> Callable[..., object]:
+    found: Callable[..., object] = resolve_name(f"dronesim.client.{OPENERS[route]}")
+    return found
