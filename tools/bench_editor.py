@@ -15,9 +15,9 @@ import numpy as np
 import pygame
 
 from dronesim.cli.windowed import window_size
+from dronesim.client.screens.editor.screen import EditorScreen
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.canvas import units
-from dronesim.client.screens.editor import EditorScreen
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track
 from dronesim.editor.document import Document

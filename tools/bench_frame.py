@@ -23,10 +23,10 @@ import psutil
 from msgspec.structs import replace
 
 from dronesim import Simulation, Sticks, Track, load_drone, load_track
-from dronesim.client.shell.app import App, Screen
 from dronesim.client.flight.launch import open_flight
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.shell.app import App, Screen
 from dronesim.course import maps
 from dronesim.course.course import _lay_out, build_course
 from dronesim.flight.sticks import Mode

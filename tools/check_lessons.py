@@ -9,9 +9,9 @@ import sys
 from collections import Counter, deque
 
 import numpy as np
+from dronesim.game.lesson import LessonFlight
 
 from dronesim.flight.sticks import Sticks
-from dronesim.game.lesson import LessonFlight
 from dronesim.garage.files import load_drone
 from dronesim.pilot.lessons.instructor import Instructor
 from dronesim.rules.lessons.judge import Award

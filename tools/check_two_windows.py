@@ -35,8 +35,8 @@ objects = [
 def play(report, size):
     """The game as `dronesim` starts it."""
     from dronesim.cli.windowed import play, window_size
-    from dronesim.client.shell.canvas import units
     from dronesim.client.screens.title import TitleScreen
+    from dronesim.client.shell.canvas import units
 
     def write(app):
         top, scale = app.screens[-1], units(app.window.size)[0]

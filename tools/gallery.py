@@ -19,9 +19,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 import dronesim.client
-from dronesim.client.shell.app import App, Screen
 from dronesim.client.flight.launch import load_kernels
 from dronesim.client.screens.title import TitleScreen
+from dronesim.client.shell.app import App, Screen
 from dronesim.render.quality import Quality
 from tests.client.rig import WoundClock
 from tools.gallery_camera import WALKING_SIZE, Photographer

@@ -2,21 +2,23 @@
 
 import threading
 
+from dronesim.client.screens.arena.alone import AloneScreen
+from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
+from dronesim.client.screens.race.racing import RaceScreen
+
 from dronesim import load_drone
 from dronesim.client.screens.arena import ArenaScreen, ArenaWatchScreen
-from dronesim.client.screens.arena.alone import AloneScreen
-from dronesim.client.screens.controllers import WizardScreen, overview
+from dronesim.client.screens.controllers import overview
+from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.client.screens.editor import screen as editor_screen
 from dronesim.client.screens.importing import ImportBox
-from dronesim.client.ui.loading import LoadingScreen
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
-from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.multiplayer.room_flow import PreparingScreen
-from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.shop import screen as shop_screen
 from dronesim.client.screens.twin import TwinScreen
-from dronesim.client.screens.workbench import WorkbenchScreen, open_workbench
+from dronesim.client.screens.workbench.screen import WorkbenchScreen, open_workbench
+from dronesim.client.ui.loading import LoadingScreen
 from dronesim.flight.sticks import Sticks
 from dronesim.net.address_book import AddressBook
 from dronesim.pilot.lessons.instructor import Instructor

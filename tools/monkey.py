@@ -26,9 +26,9 @@ from itertools import cycle
 from pathlib import Path
 
 import dronesim.client
-from dronesim.client.shell.app import App, Screen
 from dronesim.client.flight.launch import load_kernels
 from dronesim.client.screens.title import TitleScreen
+from dronesim.client.shell.app import App, Screen
 from dronesim.storage.faults import log_folder
 from tests.client.rig import FRAME, Rig, WoundClock
 from tools.monkey_cage import Cage

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pygame
 
-from dronesim.client.shell.canvas import units
 from dronesim.client.sdl_video import library
+from dronesim.client.shell.canvas import units
 from dronesim.client.ui.text_entry import set_clipboard_text
 from dronesim.flight.sticks import Sticks
 from tests.client.rig import Rig, VirtualJoystick, VirtualRadio

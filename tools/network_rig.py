@@ -18,11 +18,11 @@ from dronesim.net.address import Address
 from dronesim.net.client.bot import Bot
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.identity import new_identity
-from dronesim.net.jobs import AtOnce
 from dronesim.net.server.context import Options
 from dronesim.net.server.server import Server
 from dronesim.rules.start import go_time
 from dronesim.storage.document import convert
+from dronesim.storage.jobs import AtOnce
 
 LOOPBACK = Address("127.0.0.1", 0)
 EARLY_SEED = min(range(300), key=go_time)  # The shortest wait on the grid.

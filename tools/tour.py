@@ -11,10 +11,10 @@ import sys
 from itertools import cycle
 
 import dronesim
-from dronesim.client.shell.app import App
 from dronesim.client.flight.launch import load_kernels, start_flight
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens import title
+from dronesim.client.shell.app import App
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.course.maps import map_ids
 from dronesim.course.track import Track

@@ -21,18 +21,19 @@ from statistics import median
 from typing import NamedTuple
 
 import psutil
-
-from dronesim.client.shell.app import App
 from dronesim.client.best_laps import BestLaps
-from dronesim.client.flight.launch import Plan, load_kernels, start_flight
+from dronesim.game.rivals import Rivalry
+
 from dronesim.client.flight.ghost_sources import Sources
 from dronesim.client.flight.ghosts import Ghosts
-from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.flight.launch import Plan, load_kernels, start_flight
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.sdl_video import library
+from dronesim.client.shell.app import App
 from dronesim.course.course import build_course
 from dronesim.course.track import load_track
 from dronesim.game.ghosts import GhostChoices
-from dronesim.game.rivals import FLAT_PACK, Rivalry
+from dronesim.game.modes.free_flight import FLAT_PACK
 from dronesim.garage.files import load_drone
 from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill

@@ -14,8 +14,8 @@ from dronesim.game.lineup import named_drone
 from dronesim.net.address import Address
 from dronesim.net.client.bot import Bot
 from dronesim.net.client.connection import ConnectionStatus
-from dronesim.net.client.room_list import RoomList
 from dronesim.net.client.room_client import RoomClient
+from dronesim.net.client.room_list import RoomList
 from dronesim.net.entries import entry_of
 from dronesim.net.identity import short_fingerprint
 from dronesim.net.results import results_document

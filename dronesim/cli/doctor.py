@@ -33,7 +33,7 @@ Seconds = Annotated[
 
 def doctor(seconds: Seconds = None, as_json: JsonOption = False) -> None:
     """Report on OpenGL, sound and each controller, with its axes live."""
-    from dronesim.client import checkup
+    from dronesim.client.shell import checkup
     from dronesim.controls.advice import no_device_advice
 
     if seconds is not None:

@@ -24,7 +24,8 @@ def edit(
 ) -> None:
     """Open the track editor."""
     with collector_paused():
-        from dronesim.client.screens.editor import EditorScreen, StartScreen
+        from dronesim.client.screens.editor.screen import EditorScreen
+        from dronesim.client.screens.editor.start import StartScreen
         from dronesim.course.maps import map_ids
         from dronesim.editor.opening import document_from, new_document
 

@@ -120,7 +120,7 @@ def join(
         if value is not None:
             raise InputError(option, "is for a bot; add --bot, or choose in the lobby")
     with collector_paused():
-        from dronesim.client.screens.multiplayer import open_multiplayer
+        from dronesim.client.screens.multiplayer.rooms import open_multiplayer
         from dronesim.client.screens.title import open_title
 
     def open_screens(app: "App") -> None:

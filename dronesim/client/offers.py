@@ -1,9 +1,11 @@
 """The rules, skills and modes that menus offer, alone or in a room."""
 
-from dronesim.rules.formats import Format
-from dronesim.rules.arena import Limits
 from dronesim.client.ui import ROW, Rect, Ui
+from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.flight.sticks import Mode
+from dronesim.pilot.racing.skills import Skill
+from dronesim.rules.arena import KILL_LIMITS, TIME_LIMITS, Limits, minutes_text
+from dronesim.rules.formats import Format
 
 LAPS = (*range(1, 11), 15, 20)
 LENGTHS = (60.0, 90.0, 120.0, 180.0)
@@ -37,5 +39,3 @@ NOTES = {
 
 def mode_name(mode: Mode | None) -> str:
     return MODE_NAMES[mode] if mode else "Automatic"
-
-

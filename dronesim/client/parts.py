@@ -12,6 +12,7 @@ from dronesim.garage.parts import (
     Propeller,
     VideoTransmitter,
 )
+from dronesim.profile.account import Account
 
 Facts = list[tuple[str, str]]
 
@@ -106,5 +107,3 @@ def credits_text(count: int) -> str:
 
 def balance_text(wallet: Account) -> str:
     return "Sandbox" if wallet.sandbox else "" if wallet.trouble else credits_text(wallet.credits)
-
-

@@ -1,24 +1,21 @@
 """What is to be flown: a plan, and the one that the pilot last picked."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dronesim.course.track import Track
+from dronesim.course.track import Track, load_track
 from dronesim.flight.sticks import Mode
-from dronesim.game.rivals import Rivalry
-from dronesim.garage.drone import Drone
-from dronesim.render.quality import Quality
-
-from collections.abc import Callable
-
-from dronesim.course.track import load_track
 from dronesim.game.lineup import named_drone, own_drone
+from dronesim.game.session import Opponent
+from dronesim.garage.drone import Drone
+from dronesim.physics.state import Floats
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.profile.settings import Settings
+from dronesim.render.quality import Quality
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import find_file
-from dronesim.physics.state import Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +38,6 @@ class FlightPlan:
     @property
     def stock_drone(self) -> Drone:
         return self.stock[1] if self.stock else self.drone
-
 
 
 FIRST_TRACK, FIRST_DRONE = "split-s", "racer-5"

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from dronesim.client.shell.app import App
 from dronesim.client.flight.launch import FlightSummary, fly_free
 from dronesim.client.plan import FlightPlan
+from dronesim.client.shell.app import App
 from dronesim.course.track import load_track
 from dronesim.game.lineup import own_drone
-from dronesim.game.rivals import Rivalry
+from dronesim.game.race_pilots import rivals_of
 from dronesim.pilot.pilot import PilotMaker
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.storage.folders import find_file

@@ -36,7 +36,9 @@ class Steerer:
     def read(self, events: Sequence[pygame.Event], window_height: int, seconds: float) -> Steering:
         left = math.exp(-seconds / EASE_LAG)
         for n, (job, stick) in enumerate(zip(JOBS, self._sticks(), strict=True)):
-            less, more = (Key(name) in self._inputs.keyboard.held for name in self._inputs.keyboard.layout.stick_keys[job])
+            less, more = (
+                Key(name) in self._inputs.keyboard.held for name in self._inputs.keyboard.layout.stick_keys[job]
+            )
             wanted = min(max(more - less + stick, -1.0), 1.0)
             gap = (self._levels[n] - wanted) * left
             self._levels[n] = wanted + gap if abs(gap) > 0.002 else wanted

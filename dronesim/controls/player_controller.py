@@ -12,7 +12,6 @@ from dronesim.flight.arming import Refusal, arming_refusal
 from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.flight import Flight
-from dronesim.physics.events import Event
 
 MODE_NAMES = {
     Mode.ALTHOLD: "Altitude hold",
@@ -30,7 +29,9 @@ RESTING_SPEED = 0.5  # m/s.
 class PlayerController:
     """A person's controls over one flight."""
 
-    def __init__(self, flight: Flight, inputs: InputManager, notices: Notices, mode: Mode | None, *, autopilot: bool) -> None:
+    def __init__(
+        self, flight: Flight, inputs: InputManager, notices: Notices, mode: Mode | None, *, autopilot: bool
+    ) -> None:
         """With no `mode`, each device flies in its own."""
         self.flight, self.autopilot = flight, autopilot
         self.sticks = Sticks()
@@ -125,7 +126,10 @@ class PlayerController:
             return Sticks()
         if flight.turtle and inputs.source is inputs.keyboard:
             return inputs.keyboard.turtle_sticks(flight.state.tilt_degrees)
-        if isinstance(inputs.source, Joystick) and inputs.source.profile.throttle_style is ThrottleStyle.CENTRE_IS_HOVER:
+        if (
+            isinstance(inputs.source, Joystick)
+            and inputs.source.profile.throttle_style is ThrottleStyle.CENTRE_IS_HOVER
+        ):
             inputs.source.hover = min(self._hover_throttle(), 1.0)
         return inputs.source.sticks(flight.mode)
 

@@ -1,7 +1,7 @@
 """Runs the track's checks in a thread whenever the editing pauses."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from dronesim.course.checks import Finding, check_course
@@ -10,7 +10,7 @@ from dronesim.course.track import Track
 from dronesim.editor.changes import PAD
 from dronesim.editor.document import Document
 from dronesim.game.lineup import span_for
-from dronesim.storage.jobs import Job
+from dronesim.storage.jobs import Job, job_queue
 
 PAUSE = 0.3  # s.
 # With more objects, checking would hold the interpreter long enough to delay the next edit, so it waits to be asked.

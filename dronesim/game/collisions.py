@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from dronesim.course.pieces import Vector
+from dronesim.game.events import Collided
 from dronesim.game.flight import Flight
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import Floats

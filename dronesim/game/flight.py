@@ -1,10 +1,9 @@
 """One drone flying one course: its simulation, its lap timer, and whoever is at the sticks."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,6 +16,7 @@ from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.flight.tune import Tune
+from dronesim.game.events import Crashed, FlightEvent
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact, Event
 from dronesim.physics.hull import hull_radius
@@ -25,8 +25,9 @@ from dronesim.physics.state import Pose, State, heading_attitude
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.legs import aim_point
 from dronesim.pilot.pilot import Pilot, PilotMaker
-from dronesim.rules import commands
 from dronesim.replay.telemetry import TELEMETRY_TICKS, Telemetry
+from dronesim.rules import commands
+from dronesim.rules.commands import FlightCommand
 from dronesim.rules.laps import LapTimer
 
 LONGEST_FRAME = 0.25  # s. After a longer stall the flight goes on from where it was, instead of flying blind.

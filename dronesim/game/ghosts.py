@@ -1,7 +1,7 @@
 """Which ghosts the pilot has chosen, and fetching their laps without holding up a frame."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +11,6 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dronesim.course.track import Track
-from dronesim.game.background import CalledOffError, giving_way
-from dronesim.storage.jobs import Job, Progress
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay import library
 from dronesim.replay.ghost import FlownLap, recorded_ghost
@@ -22,6 +20,7 @@ from dronesim.storage.atomic import user_folder_lock
 from dronesim.storage.document import merged, write_document
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import is_there, user_folder
+from dronesim.storage.jobs import Job, Progress, job_queue
 from dronesim.storage.remembered import Warn, recall
 
 GHOSTS_FORMAT = 1

@@ -1,9 +1,10 @@
 """Flies a flight to its end with no window."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
+from dronesim.storage.jobs import Progress, no_progress
 
 MAX_RESPAWNS_AT_A_GATE = 3
 _STRIDE = 10  # Ticks between looks at the timer.

@@ -1,16 +1,20 @@
 """The search for AI pilots' racing lines, as a background job."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
-from dronesim.game.session import Opponent
+from dronesim.course.course import Course
+from dronesim.garage.drone import Drone
+from dronesim.pilot.racing.plans import MEDALS, cached_plan, plan_for
 from dronesim.pilot.racing.search import Plan
+from dronesim.pilot.racing.skills import Skill
 from dronesim.storage.jobs import Job
 
 LINE_SKILL = Skill.CLUB  # Whose line is drawn: quick, and one that a person can follow.
 
 
 class LineSearchJob:
-    """Finds the plans of these skills, in this order, and calls `found` after each. Those in the cache are there at once.
+    """Finds these skills' plans in order, and calls `found` after each. Those in the cache are there at once.
 
     `after` is a search for the same drone and course, whose place this one takes.
     """

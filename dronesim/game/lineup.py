@@ -1,21 +1,14 @@
 """Which drone flies a track, how large it is, and the id that a pilot's settings know it by."""
 
-from pathlib import Path
-
-from dronesim.course.track import Track
-from dronesim.garage.drone import Drone
-from dronesim.physics.hull import hull_radius
-from dronesim.storage.errors import InputError
-from dronesim.storage.folders import user_folder
-
 from contextlib import suppress
 from pathlib import Path
 
 from dronesim.course.track import Track
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
+from dronesim.physics.hull import hull_radius
 from dronesim.storage.errors import InputError
-from dronesim.storage.folders import find_file, named_files
+from dronesim.storage.folders import find_file, named_files, user_folder
 
 
 def named_drone(name_or_path: str | Path) -> tuple[str, Drone]:
@@ -44,8 +37,6 @@ def own_drone(track: Track, path: Path) -> tuple[str, Drone]:
         return named_drone(path.parent / track.drone if track.drone.lower().endswith(".toml") else track.drone)
     except InputError as error:
         raise InputError(path, str(error), "drone") from error
-
-
 
 
 def drone_span(drone: Drone) -> float:

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from typing import Self
 
 from dronesim.flight.sticks import Sticks
+from dronesim.game.flight import Flight
 from dronesim.game.modes.race import RUN_OUT, RaceMode
 from dronesim.game.session import Opponent
+from dronesim.game.solo import SoloSession
 from dronesim.physics.events import Event
 from dronesim.replay.header import YOU
+from dronesim.rules.formats import Format
+from dronesim.rules.standings import Standing
 
 
 @dataclass(slots=True, eq=False)

@@ -1,16 +1,15 @@
 """AI pilots in a race: who they are, how they wait for the start, and how they make their packs last."""
 
-from dronesim.physics.state import State
-from dronesim.rules.formats import Format, Kind
-
 import dataclasses
-from dronesim.game.session import Opponent
 import random
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from msgspec.structs import replace
 
 from dronesim.flight.sticks import Sticks
+from dronesim.game.race_pilots import Pacing
+from dronesim.game.session import Opponent
 from dronesim.garage.build import BuiltDrone, Colors
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import State
@@ -19,7 +18,7 @@ from dronesim.pilot.racing.plans import racer_of
 from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.search import Plan
 from dronesim.pilot.racing.skills import Skill
-from dronesim.rules.formats import Format
+from dronesim.rules.formats import Format, Kind
 
 # Call signs with different initials, and colours that are neither the gates' amber nor the pilot's white.
 LIVERIES = {
@@ -45,8 +44,6 @@ EASING = 0.02  # Of the pace.
 REACTION = (0.18, 0.35)  # s from the tone to the throttle. A guess at a person's.
 
 
-
-
 def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Plan]) -> list[Opponent]:
     """Each has small errors of its own, and is a little slower than the last of its skill, so the field spreads."""
     if len(skills) > MAX_OPPONENTS:
@@ -61,7 +58,9 @@ def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Pl
 
 def rivals_of(drone: Drone, pilots: Mapping[str, PilotMaker]) -> list[Opponent]:
     """Named pilots to fly along in free flight, all in one kind of drone."""
-    return [Opponent(name, colour, drone, pilot) for (name, pilot), colour in zip(pilots.items(), cycle(LIVERIES.values()))]
+    return [
+        Opponent(name, colour, drone, pilot) for (name, pilot), colour in zip(pilots.items(), cycle(LIVERIES.values()))
+    ]
 
 
 def _eased(plan: Plan, steps: int) -> Plan:
@@ -99,7 +98,6 @@ class _OnTheGrid:
                 self._pacing.slipped()
             self._pilot.pace = self._pacing.pace(state, next_index)
         return Sticks() if state.time < self._release else self._pilot.sticks(state, next_index)
-
 
 
 USABLE = 0.9  # Of the pack. Past that its volts fall away.

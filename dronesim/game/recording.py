@@ -7,19 +7,31 @@ from typing import Self
 
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
-from dronesim.game.flight import Flight
+from dronesim.game.events import FlightEvent
+from dronesim.game.flight import Flight, FlightListener
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.drone import Drone
-from dronesim.physics.events import Contact, Event
+from dronesim.physics.events import Contact, GateCrossing
 from dronesim.physics.state import State
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.replay import notes
 from dronesim.replay.fingerprint import fingerprint
-from dronesim.replay.header import FREE_FLIGHT, MAX_DRONES, MAX_TEXT, ReplayHeader, DroneHeader, Placing, Summary, track_digest
+from dronesim.replay.header import (
+    FREE_FLIGHT,
+    MAX_DRONES,
+    MAX_TEXT,
+    DroneHeader,
+    Placing,
+    ReplayHeader,
+    Summary,
+    track_digest,
+)
 from dronesim.replay.reader import Replay
 from dronesim.replay.tables import motion_row
 from dronesim.replay.telemetry import TELEMETRY_TICKS
 from dronesim.replay.writer import DroneWriter, Writer
+from dronesim.rules.commands import FlightCommand, Jump
+from dronesim.rules.laps import GatePassed, LapCompleted
 from dronesim.rules.ruling import Ruling
 from dronesim.storage.errors import InputError
 
@@ -105,7 +117,9 @@ class Recorder:
         for tap in self._taps:
             tap.close()
         drone_writers = [*(tap.drone_writer for tap in self._taps), *self._shown.values()]
-        ends = [drone_writer.last_tick / TICKS_PER_SECOND for drone_writer in drone_writers if drone_writer.last_tick >= 0]
+        ends = [
+            drone_writer.last_tick / TICKS_PER_SECOND for drone_writer in drone_writers if drone_writer.last_tick >= 0
+        ]
         results = tuple(Placing(r.name[:MAX_TEXT], r.rank, r.time, r.note[:MAX_TEXT]) for r in self.results)
         self._writer.close(Summary(max(ends), len(ends), tuple(self._taps[0].laps), results[:MAX_DRONES], self.ruling))
 
@@ -158,7 +172,9 @@ class _Tap(FlightListener):
         """The drone as it is now, so that a gate flown since the last sample is in the replay."""
         if self._await_start or self.drone_writer.last_tick >= self.tick:
             return b""
-        return self.drone_writer.page([motion_row(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)])
+        return self.drone_writer.page(
+            [motion_row(self.tick, self._flight.simulation.reading, self._flight.timer.next_index)]
+        )
 
     def before_jump(self) -> None:
         if not self._await_start and self.drone_writer.last_tick < self.tick:

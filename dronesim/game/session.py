@@ -5,22 +5,35 @@ fixed ticks of that drone's own clock, so no result depends on the frame rate, o
 """
 
 import math
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Generic, Self, TypeVar
 
 from msgspec.structs import replace
 
+from dronesim.course.course import Course, build_course
 from dronesim.course.track import Start, Track
+from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Mode, Sticks
-from dronesim.game.collisions import BEAT_TICKS
+from dronesim.game.collisions import BEAT_TICKS, DroneCollisions
+from dronesim.game.events import Ended, FlightEvent, GameEvent, Restarted, Retired
+from dronesim.game.flight import Flight, FlightListener
+from dronesim.game.recording import Recorder
 from dronesim.garage.drone import Drone
+from dronesim.physics.state import Pose, State
+from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.pilot import Pilot, PilotMaker
 from dronesim.pilot.racing.skills import Skill
+from dronesim.replay.header import Placing, results_of
+from dronesim.rules.formats import Format
 from dronesim.rules.lessons.judge import Verdict
-from dronesim.storage.jobs import Progress
+from dronesim.rules.ruling import Ruling
+from dronesim.rules.standings import Board, Standing
+from dronesim.storage.jobs import Progress, no_progress
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -172,17 +185,20 @@ class Session(Generic[M]):
         self.mode, self.track, self.course, self.seed = mode, track, build_course(track), seed
         self.entrants = [Entrant(n, *person, None, self._observe) for n, person in enumerate(people.items())]
         self.recorder: Recorder | None = None
+        self.result: Result | None = None
         self.runs = 0  # Begun so far.
         self._collide, self._events = collisions, list[GameEvent]()
         self._opponents = dict(enumerate(opponents, len(people)))
         mode.session = self
-        drones = [each.drone for each in (*self.entrants, *opponents)]
+        drones = [each.drone for each in self.entrants] + [each.drone for each in opponents]
         starts = starts or mode.starts(track, drones, seed)
         self._choose_pilots(progress)
         with ExitStack() as opened:
             for slot, opponent in self._opponents.items():
                 own, pilot = replace(track, start=starts[slot]), partial(self._seat_pilot, slot)
-                flight = opened.enter_context(Flight(opponent.drone, own, pilot=pilot, seed=slot, prop_damage=prop_damage))
+                flight = opened.enter_context(
+                    Flight(opponent.drone, own, pilot=pilot, seed=slot, prop_damage=prop_damage)
+                )
                 self.entrants.append(Entrant(slot, opponent.name, flight, opponent, self._observe))
             for entrant in self.entrants:
                 entrant.flight.listeners.append(entrant)
@@ -268,7 +284,7 @@ class Session(Generic[M]):
 
     def _begin(self) -> None:
         self.time, self.runs = 0.0, self.runs + 1
-        self.result: Result | None = None
+        self.result = None
         self.collisions = DroneCollisions({each.slot: each.flight for each in self.entrants if self._collide})
         self.mode.begin()
 

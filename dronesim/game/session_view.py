@@ -3,10 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from dronesim.course.course import Course
 from dronesim.course.track import Track
 from dronesim.flight.sticks import Sticks
+from dronesim.game.events import GameEvent
+from dronesim.game.flight import Flight
 from dronesim.game.session import Result
+from dronesim.garage.drone import Drone
+from dronesim.physics.state import Pose, State
 from dronesim.pilot.racing.skills import Skill
+from dronesim.rules.standings import Board
 
 
 class Participant(NamedTuple):

@@ -4,8 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from dronesim.flight.sticks import Sticks
+from dronesim.game.events import FlightEvent, GameEvent
+from dronesim.game.flight import Flight
 from dronesim.game.session import Entrant, M, Opponent, Session
+from dronesim.game.session_view import Participant
 from dronesim.replay.header import YOU
+from dronesim.rules.standings import Board
 
 OWN_COLOUR = "#ffffff"
 
@@ -15,7 +19,9 @@ class SoloSession(Session[M]):
 
     slot = 0
 
-    def __init__(self, mode: M, flight: Flight, opponents: Sequence[Opponent] = (), name: str = YOU, **options: Any) -> None:
+    def __init__(
+        self, mode: M, flight: Flight, opponents: Sequence[Opponent] = (), name: str = YOU, **options: Any
+    ) -> None:
         self.flight, self.live, self.flying = flight, False, True
         self.observers: list[Callable[[Sequence[GameEvent]], object]] = []
         self.participants: Sequence[Participant] = [

@@ -8,7 +8,7 @@ import numpy as np
 from dronesim.course.course import Course
 from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
-from dronesim.game.headless import MAX_RESPAWNS_AT_A_GATE, Progress
+from dronesim.game.headless import MAX_RESPAWNS_AT_A_GATE
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Event
 from dronesim.physics.state import State
@@ -16,6 +16,7 @@ from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay.ghost import FlownLap, Trail, best_lap, laps_of
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Progress, no_progress
 
 SAMPLE_TICKS = 10
 SEARCH_SHARE = 0.9  # Of the time that making an AI's lap takes.

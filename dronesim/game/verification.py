@@ -1,34 +1,34 @@
 """Flies a replay's inputs again, and says whether its times hold."""
 
-from itertools import zip_longest
-
-from dronesim.course.course import build_course
-from dronesim.replay.header import MAX_TEXT, Placing, results_of, track_digest
-from dronesim.replay.reader import Replay
-from dronesim.rules.referee import Referee
-from dronesim.storage.errors import InputError, quoted
-
 import heapq
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 from msgspec.structs import replace
 
+from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import STICK_STEPS, Sticks
-from dronesim.game.flight import Flight
-from dronesim.game.lookout import Lookout
+from dronesim.game.events import FlightEvent
+from dronesim.game.flight import Flight, FlightListener
 from dronesim.game.recording import Recorder
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.replay import notes
 from dronesim.replay.fingerprint import fingerprint
+from dronesim.replay.header import MAX_TEXT, Placing, results_of, track_digest
 from dronesim.replay.reader import Flaw, Replay
 from dronesim.replay.trace import Trace
+from dronesim.rules.commands import FlightCommand, Overruled, Place, Push, Recharge, Restart
+from dronesim.rules.formats import StartRule
+from dronesim.rules.laps import starts_past_the_line
 from dronesim.rules.referee import Referee
-from dronesim.storage.errors import quoted
+from dronesim.rules.ruling import Ruling
+from dronesim.rules.scorecard import LOOK_MS
+from dronesim.storage.errors import InputError, quoted
+from dronesim.storage.jobs import Progress, no_progress
 
 SLICE_TICKS = 100
 MAX_RESTARTS = 1000  # Each builds a world, and takes no time on the replay's clock.
@@ -75,7 +75,9 @@ class Reflight:
         self.flight.ticks, self.tick, self._sticks = entrant.phase, trace.motion.first_tick, Sticks()
         commands = ((tick, note) for tick, note in trace.notes if isinstance(note, FlightCommand))
         moves = ((int(row[0]), Sticks(*row[1:] / STICK_STEPS)) for row in trace.sticks.covering())
-        self._inputs: Iterator[tuple[int, FlightCommand | Sticks]] = heapq.merge(commands, moves, key=lambda due: due[0])
+        self._inputs: Iterator[tuple[int, FlightCommand | Sticks]] = heapq.merge(
+            commands, moves, key=lambda due: due[0]
+        )
         self._next = next(self._inputs, None)
 
     def fly_to(self, tick: int) -> None:
@@ -157,14 +159,18 @@ def _judged_by_other_rules(replay: Replay, ruling: Ruling | None) -> bool:
     return not same and replay.card.fingerprint != fingerprint(replay.track.map)
 
 
-def _examine(replay: Replay, trace: Trace, number: int, referee: Referee | None) -> Generator[float, None, DroneVerification]:
+def _examine(
+    replay: Replay, trace: Trace, number: int, referee: Referee | None
+) -> Generator[float, None, DroneVerification]:
     name, recorded = trace.name, _laps(trace)
     for count, lap in enumerate(trace.laps, 1):
         if abs(lap.seconds - (lap.end - lap.start)) > _ROUNDING:
             reason = f"lap {count} is given as {lap.seconds:.4f} s, but its gates took {lap.end - lap.start:.4f} s"
             return DroneVerification(name, False, reason, tuple(lap.end - lap.start for lap in trace.laps))
     if not trace.entrant.from_start:
-        return DroneVerification(name, None, "the recording does not hold its inputs from the start of the run", recorded)
+        return DroneVerification(
+            name, None, "the recording does not hold its inputs from the start of the run", recorded
+        )
     if any(isinstance(note, Overruled) for _, note in trace.notes):
         return DroneVerification(name, None, "the drone was moved from outside its inputs, as by a server", recorded)
     if sum(isinstance(note, Restart) for _, note in trace.notes) > MAX_RESTARTS:
@@ -181,9 +187,13 @@ def _examine(replay: Replay, trace: Trace, number: int, referee: Referee | None)
             return DroneVerification(name, False, f"its inputs cannot be flown: {error}", ())
     flown = recorder.replay().traces[0]
     if (fault := _difference(trace, flown)) is None:
-        return DroneVerification(name, True, "the same inputs fly the same line in the same times" + _help(trace), _laps(flown))
+        return DroneVerification(
+            name, True, "the same inputs fly the same line in the same times" + _help(trace), _laps(flown)
+        )
     if (physics := replay.card.physics) != PHYSICS_VERSION:
-        return DroneVerification(name, None, f"it was flown on physics version {physics}; this is {PHYSICS_VERSION}", recorded)
+        return DroneVerification(
+            name, None, f"it was flown on physics version {physics}; this is {PHYSICS_VERSION}", recorded
+        )
     if replay.card.fingerprint != fingerprint(replay.track.map):
         reason = f"it was flown on another build or processor ({quoted(replay.card.fingerprint, 80)}), and here {fault}"
         return DroneVerification(name, None, reason, recorded)
@@ -220,8 +230,6 @@ def _help(trace: Trace) -> str:
         if (count := sum(isinstance(note, kind) for _, note in trace.notes))
     ]
     return f", with {' and '.join(counts)} from outside" if counts else ""
-
-
 
 
 def contradiction(replay: Replay) -> str | None:

@@ -14,7 +14,8 @@ from dronesim.storage.document import convert
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import files_in, shipped_folder, user_folder
 from dronesim.storage.headings import Column
-from dronesim.storage.table import Row, Table, read_table
+from dronesim.storage.rows import Row
+from dronesim.storage.table import Table, read_table
 from dronesim.storage.text import MIB
 
 MAX_TABLE_BYTES = 4 * MIB

@@ -15,7 +15,8 @@ from dronesim.game.flight import Flight
 from dronesim.net.codec import WireError
 from dronesim.physics.placing import checked_placing
 from dronesim.physics.reading import word_places
-from dronesim.physics.simulation import Simulation, Snapshot
+from dronesim.physics.simulation import Simulation
+from dronesim.physics.snapshot import Snapshot
 from dronesim.physics.world import Motion
 
 # Past these the two flights have parted. Machines that round differently take seconds to drift so far.

@@ -4,6 +4,7 @@ import ipaddress
 import secrets
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dronesim.net import log
@@ -36,7 +37,9 @@ class _Service:
         self._job.cancel()
         self._job.wait(wait)
 
-    def _run(self, interfaces: list[str] | None, work: Callable[["Zeroconf", threading.Event], None], job: Job[None]) -> None:
+    def _run(
+        self, interfaces: list[str] | None, work: Callable[["Zeroconf", threading.Event], None], job: Job[None]
+    ) -> None:
         if interfaces == []:
             return
         from zeroconf import InterfaceChoice, IPVersion, Zeroconf

@@ -16,10 +16,10 @@ from aioquic.quic.packet_builder import QuicSentPacket
 
 from dronesim.net import log
 from dronesim.net.address import Address
-from dronesim.net.token_bucket import TokenBucket, TokenBuckets
 from dronesim.net.codec import TO_CLIENT, TO_SERVER
 from dronesim.net.identity import Identity
 from dronesim.net.link import SILENCE_SECONDS, Link
+from dronesim.net.token_bucket import TokenBucket, TokenBuckets
 from dronesim.storage.errors import InputError
 
 MAX_LINKS, MAX_LINKS_PER_HOST, MAX_HANDSHAKES = 512, 64, 64

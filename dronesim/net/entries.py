@@ -1,34 +1,28 @@
-"""From what a pilot enters to the drone and the flight. Server and clients derive them alike, from shipped data alone."""
-
-from collections.abc import Callable
-from itertools import cycle, islice
-from typing import Any, TypeVar
-
-from msgspec.structs import replace
-
-from dronesim.course.track import Track
-from dronesim.flight.sticks import Mode
-from dronesim.game.flight import Flight
-from dronesim.game.race_pilots import LIVERIES, painted
-from dronesim.garage.build import BuiltDrone
-from dronesim.net.lobby import Entry, RoomSettings, free_nickname
-from dronesim.net.messages import Briefing
-from dronesim.pilot.pilot import PilotMaker
+"""From a pilot's entry to their drone and flight. Server and clients derive both alike, from shipped data alone."""
 
 import math
+from collections.abc import Callable
 from functools import cache
+from itertools import islice
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from dronesim.course.track import Track
 from dronesim.flight.block import new_blocks
 from dronesim.flight.gains import equip
+from dronesim.flight.sticks import Mode
+from dronesim.game.flight import Flight
+from dronesim.game.modes.arena import arena_track
+from dronesim.game.race_pilots import LIVERIES, painted
+from dronesim.game.session_view import Participant
 from dronesim.garage.build import BuiltDrone, assemble
 from dronesim.garage.catalogue import shipped_parts
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
 from dronesim.garage.parts import INCH
-from dronesim.net.lobby import DroneClass, Entry, plain
+from dronesim.net.lobby import DroneClass, Entry, RoomSettings, free_nickname, plain
+from dronesim.net.messages import Briefing
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import shipped_folder
 
@@ -106,7 +100,6 @@ def _stock(name: str) -> Drone:
     return load_drone(shipped_folder("drones") / f"{name}.toml")
 
 
-
 F = TypeVar("F", bound=Flight)
 
 
@@ -126,8 +119,17 @@ def flown_track(settings: RoomSettings, track: Track) -> Track:
 def participants_of(briefing: Briefing) -> list[Participant]:
     """By slot. AI pilots take the first colours, since they are painted in these colours in this order."""
     slots, skill = briefing.entrants, briefing.settings.ai_skill
-    colours = dict(zip((each.name for each in sorted(slots, key=lambda each: each.member is not None)), LIVERIES.values(), strict=False))
-    return [Participant(each.name, colours[each.name], each.member is None, skill if each.member is None else None) for each in slots]
+    colours = dict(
+        zip(
+            (each.name for each in sorted(slots, key=lambda each: each.member is not None)),
+            LIVERIES.values(),
+            strict=False,
+        )
+    )
+    return [
+        Participant(each.name, colours[each.name], each.member is None, skill if each.member is None else None)
+        for each in slots
+    ]
 
 
 def flight_of(kind: Callable[..., F], briefing: Briefing, slot: int, track: Track) -> F:
@@ -137,5 +139,3 @@ def flight_of(kind: Callable[..., F], briefing: Briefing, slot: int, track: Trac
     seed, damage = briefing.seed + slot, briefing.settings.prop_damage
     slotted = replace(flown_track(briefing.settings, track), start=entrant.start)
     return kind(drone_of(entrant.entry), slotted, mode, armed=False, seed=seed, prop_damage=damage)
-
-

@@ -1,7 +1,6 @@
 """A listen server: the dedicated server, in a thread of the host's own game."""
 
 import secrets
-import threading
 from typing import Self
 
 from dronesim.net.address import DEFAULT_PORT, Address, chosen_interfaces

@@ -9,10 +9,10 @@ from aioquic.quic.connection import QuicConnection
 
 from dronesim.net import log
 from dronesim.net.address import Address
-from dronesim.net.token_bucket import TokenBucket
 from dronesim.net.codec import MAX_DATAGRAM, Codec, Framing, WireError, encode, framed
 from dronesim.net.identity import fingerprint
 from dronesim.net.messages import Message, Ping, Pong
+from dronesim.net.token_bucket import TokenBucket
 
 PING_SECONDS = 1.0
 EAGER_PINGS, EAGER_SECONDS = 8, 0.1  # The first come quickly, so that the clocks agree before a race can start.

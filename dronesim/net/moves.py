@@ -4,13 +4,14 @@ import math
 import struct
 from collections.abc import Collection, Iterable
 from dataclasses import fields
-from enum import IntEnum
 from typing import NamedTuple
 
+from dronesim.flight.arming import Refusal
 from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.game.flight import Flight
 from dronesim.net.codec import WireError
 from dronesim.physics.events import Event
+from dronesim.rules.commands import Arm, Disarm, PilotCommand, Respawn, SetMode
 
 MOVE_BYTES, MOST_TICKS, MOVES_PER_DATAGRAM = 8, 255, 128
 STICK_TICKS = 4  # The sticks change no oftener than over a 250 Hz radio link.

@@ -1,7 +1,6 @@
 """A heat's results as an organiser wants them: JSON for programs, CSV for a spreadsheet."""
 
 import csv
-from dronesim.rules.arena import Limits
 import io
 import json
 import os
@@ -10,15 +9,23 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from msgspec import to_builtins
+
+from dronesim.course.track import Track
 from dronesim.net.entries import drone_of
+from dronesim.net.lobby import RoomSettings
 from dronesim.net.messages import Briefing, Results
+from dronesim.rules.arena import Limits
+from dronesim.rules.formats import Format
 from dronesim.storage.atomic import write_atomically
 
 RESULTS_FORMAT = 1
 _COLUMNS = ("rank", "name", "time", "points", "total_points", "status", "best_lap", "penalty", "drone", "ai")
 
 
-def results_document(room: str, briefing: Briefing | None, results: Results, track: Track | None = None) -> dict[str, Any]:
+def results_document(
+    room: str, briefing: Briefing | None, results: Results, track: Track | None = None
+) -> dict[str, Any]:
     """A heat's results as plain data, in seconds to the microsecond. One who came after the heat has no briefing."""
     entrants = {entrant.name: entrant for entrant in briefing.entrants} if briefing else {}
     totals = {total.name: total.points for total in results.totals}

@@ -1,21 +1,15 @@
 """What a heat tells of each drone, of each pilot's camera, and of an arena's shots."""
 
-from collections.abc import Sequence
-from typing import Annotated
-
-import msgspec
-
-from dronesim.game.arena.news import News
-from dronesim.net.codec import decode_as
-
 import math
 import struct
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+import msgspec
 import numpy as np
 
-from dronesim.net.codec import WireError
+from dronesim.game.arena.news import News
+from dronesim.net.codec import WireError, decode_as
 from dronesim.physics.placing import MAX_COORDINATE
 from dronesim.physics.reading import Reading
 from dronesim.physics.state import Floats
@@ -98,13 +92,8 @@ def unpack_cameras(data: bytes) -> Iterator[tuple[int, CameraState]]:
         yield data[start], unpack_camera(data[start + 1 : start + 1 + CAMERA_BYTES])
 
 
-
 MOST_NEWS = 256  # In one message.
 _DECODER = msgspec.msgpack.Decoder(Annotated[list[News], msgspec.Meta(max_length=MOST_NEWS)])
-
-
-
-
 
 
 def pack_news(news: Sequence[News]) -> list[bytes]:

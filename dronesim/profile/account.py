@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from sqlite3 import Connection
 from threading import Lock
@@ -25,8 +24,6 @@ _log = logging.getLogger(__name__)
 class _Holdings:
     credits: int
     paid: Mapping[str, int | None]  # By part id. None for the trainer's parts, which cannot be sold.
-
-
 
 
 class Account:
@@ -162,5 +159,3 @@ def _store(connection: Connection, before: Mapping[str, int | None], after: _Hol
 def lap_credits(metres: float) -> int:
     """For a lap of this length from gate to gate."""
     return int(metres // METRES_PER_CREDIT)
-
-

@@ -3,7 +3,6 @@
 import hashlib
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -19,6 +18,7 @@ from dronesim.profile.database import Database
 from dronesim.replay.library import mark_best
 from dronesim.rules.formats import Format, Kind
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import job_queue
 
 LAP = "lap"
 _PROPELLERS = ((2.25, "Whoop"), (3.75, "3-inch"), (4.6, "4-inch"), (5.6, "5-inch"), (7.6, "7-inch"))  # Up to, inches.

@@ -3,16 +3,31 @@
 import hashlib
 import math
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
+from dronesim.course.course import Course
+from dronesim.game.events import Ended, Finished, GameEvent, Restarted
+from dronesim.game.line_search import LineSearchJob
+from dronesim.game.modes.lesson import LessonMode
 from dronesim.game.session import Result
-from dronesim.profile.bests import LAP, Best, Bests
+from dronesim.game.session_view import SessionView
+from dronesim.game.solo import SoloSession
+from dronesim.garage.drone import Drone
+from dronesim.pilot.racing.medals import medal_for, medal_level
+from dronesim.pilot.racing.plans import MEDALS
+from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.account import lap_credits
+from dronesim.profile.bests import LAP, Best, Bests, measure_of
+from dronesim.profile.licence import Licence
+from dronesim.profile.wallet import Wallet
 from dronesim.replay.header import encode
+from dronesim.rules.laps import LapCompleted
+from dronesim.rules.standings import Board, Standing
+from dronesim.storage.errors import InputError
 from dronesim.storage.remembered import Warn
 
 PERSON = Skill.CLUB  # What beating one is paid as.
@@ -34,7 +49,6 @@ def prize_credits(board: Board, yours: Standing, skills: Mapping[str, Skill | No
     beaten = [skills.get(other.name) for other in board.standings if other.rank > yours.rank and other.passed > 1]
     share = FINISH_SHARE + sum(BEATING_SHARES[skill] for skill in beaten if skill)
     return round(share * board.format.scored_laps * per_lap)
-
 
 
 def credits_per_lap(course: Course) -> int:

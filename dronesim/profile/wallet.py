@@ -1,14 +1,15 @@
 """The account that can earn. Only the rewards hold it; screens are given its `Account` side."""
 
 import logging
+from collections.abc import Callable
+from concurrent.futures import Executor
 from functools import cached_property
 from sqlite3 import Connection
 
 from dronesim.profile.account import Account
+from dronesim.storage.jobs import job_queue
 
 _log = logging.getLogger(__name__)
-
-
 
 
 class Wallet(Account):

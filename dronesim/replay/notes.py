@@ -4,12 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dronesim.course.track import MAX_ROUTE
-from dronesim.flight.sticks import Mode
-from dronesim.flight.tune import Tune
-from dronesim.garage.drone import CameraTilt
-
 from dronesim.rules.commands import FlightCommand, Size, Vector
+from dronesim.rules.laps import GatePassed, LapCompleted
 
 MAX_SECONDS = 7200
 Seconds = Annotated[float, Meta(ge=-1, le=MAX_SECONDS + 1)]
@@ -18,34 +14,6 @@ Id = Annotated[str, Meta(max_length=200)]
 
 class Note(Struct, frozen=True, array_like=True, tag=str.lower):
     """Something that the drone met. A class's name and the order of its fields are the file format."""
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 class Crossed(Note, frozen=True):
@@ -59,10 +27,6 @@ class Touched(Note, frozen=True):
     obstacle: Id
     position: Vector
     speed: Size
-
-
-
-
 
 
 Occurrence = Crossed | Touched | GatePassed | LapCompleted

@@ -23,7 +23,7 @@ from dronesim.replay.chunks import (
     is_cut,
     unpack,
 )
-from dronesim.replay.header import MAX_DRONES, ReplayHeader, DroneHeader, Placing, Summary
+from dronesim.replay.header import MAX_DRONES, DroneHeader, Placing, ReplayHeader, Summary
 from dronesim.replay.notes import Noted
 from dronesim.replay.trace import Trace
 from dronesim.storage.errors import InputError

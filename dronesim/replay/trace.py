@@ -18,8 +18,10 @@ from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.physics.state import Floats, State
 from dronesim.replay import tables
 from dronesim.replay.header import DroneHeader
-from dronesim.replay.notes import Crossed, Jump, LapCompleted, Noted, GatePassed, SetMode, TiltCamera, Touched
+from dronesim.replay.notes import Crossed, Noted, Touched
 from dronesim.replay.tables import MOTION_STEPS, STICK_COLUMN_STEPS, Table
+from dronesim.rules.commands import Jump, SetMode, TiltCamera
+from dronesim.rules.laps import GatePassed, LapCompleted
 from dronesim.storage.errors import quoted
 
 _VECTORS = (tables.VELOCITY, tables.BODY_RATES, tables.ROTORS)

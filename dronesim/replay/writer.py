@@ -16,9 +16,10 @@ from dronesim.physics.reading import Reading
 from dronesim.physics.state import State
 from dronesim.replay import tables
 from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, Kind, chunk
-from dronesim.replay.header import MAX_DRONES, ReplayHeader, DroneHeader, Summary, encode
-from dronesim.replay.notes import MAX_SECONDS, FlightCommand, Noted, Occurrence
+from dronesim.replay.header import MAX_DRONES, DroneHeader, ReplayHeader, Summary, encode
+from dronesim.replay.notes import MAX_SECONDS, Noted, Occurrence
 from dronesim.replay.reader import Replay, parse_replay, read_content
+from dronesim.rules.commands import FlightCommand
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB

@@ -1,10 +1,15 @@
 """Turns gate crossings into laps."""
 
+import math
 from collections.abc import Sequence
+from typing import Annotated
 
+import numpy as np
+from msgspec import Meta, Struct
+
+from dronesim.course.course import Course
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.physics.events import GateCrossing
-
 
 _Time = Annotated[float, Meta(ge=-1, le=1e6)]
 

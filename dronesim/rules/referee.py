@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dronesim.course.course import Course
-from dronesim.physics.events import Event
+from dronesim.physics.events import Event, GateCrossing
 from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind
+from dronesim.rules.laps import LapTimer
 from dronesim.rules.ruling import Call, Ruling
 from dronesim.rules.scorecard import RaceScore, Scorecard
 from dronesim.rules.standings import Board, Standing, Status
@@ -57,7 +58,7 @@ class Referee:
         self.record(name, timed, now, None if position is None else np.asarray(position).tolist())
 
     def record(self, name: str, events: Iterable[object], now: float, position: Sequence[float] | None) -> None:
-        """Take one drone's lap events up to `now` on its own clock. A false start is measured from its first position."""
+        """Take a drone's lap events up to `now` on its own clock. A false start is measured from its first place."""
         if not (card := self._cards[name]).retired:
             card.observe(events, now, position)
 

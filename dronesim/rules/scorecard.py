@@ -7,9 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dronesim.course.course import Course
-from dronesim.physics.events import Event, GateCrossing
 from dronesim.rules.formats import Format, Kind, StartRule
-from dronesim.rules.laps import LapTimer
+from dronesim.rules.laps import GatePassed, LapCompleted, LapEvent, OutOfTurn, starts_past_the_line
 from dronesim.rules.marshal import Marshal
 
 OFF_THE_GRID = 0.15  # m. A guess: more than settling or idling motors move a drone, less than any launch.

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dronesim.camera.manager import BLEND_SECONDS, MAX_FOV_DEGREES, STEERED_MODES, CameraManager, CameraMode
+from dronesim.camera.manager import BLEND_SECONDS, STEERED_MODES, CameraManager, CameraMode
 from dronesim.camera.steered import Steering
-from dronesim.camera.view import span_of
+from dronesim.camera.view import MAX_FOV_DEGREES, span_of
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track, load_track

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from dronesim.client.shell.app import App, Screen
 from dronesim.client.flight.launch import open_flight
 from dronesim.client.plan import FlightPlan
+from dronesim.client.shell.app import App, Screen
 from dronesim.course.track import load_track
 from dronesim.garage.files import load_drone
 from dronesim.render.quality import Quality

@@ -7,11 +7,11 @@ from dronesim.client.screens.multiplayer import rooms
 from dronesim.flight.sticks import Sticks
 from dronesim.net import hosting
 from dronesim.net.client.bot import Bot
-from dronesim.net.client.room_list import RoomList
 from dronesim.net.client.room_client import RoomClient
-from dronesim.net.jobs import AtOnce
+from dronesim.net.client.room_list import RoomList
 from dronesim.net.server.server import Server
 from dronesim.pilot.autopilot import Autopilot
+from dronesim.storage.jobs import AtOnce
 from tests.client.rig import FRAME, Rig
 
 PATIENCE = 600.0  # s on the wall, for a thread that may be compiling on a busy machine.

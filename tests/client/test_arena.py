@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pygame
 import pytest
+from dronesim.client.screens.arena.alone import AloneScreen
+from dronesim.net.alone import Alone
 
 from dronesim.camera.manager import CameraMode
-from dronesim.client.screens.arena import ArenaWatchScreen, play_alone
-from dronesim.client.screens.arena.alone import AloneScreen
 from dronesim.client.flight.arena.tables import score_rows
+from dronesim.client.screens.arena import ArenaWatchScreen, play_alone
 from dronesim.client.screens.controllers.capture import Capture
 from dronesim.client.sound.cues import Cue
 from dronesim.controls.bindings import Key, commands_for
@@ -23,7 +24,6 @@ from dronesim.controls.store import keyboard_path, read_keyboard
 from dronesim.course.course import build_course
 from dronesim.course.track import Start, Track
 from dronesim.flight.sticks import Mode
-from dronesim.net.alone import Alone
 from dronesim.net.lobby import Entry, RoomSettings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.arena_choices import ArenaChoices, choices_path, load_choices

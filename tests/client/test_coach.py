@@ -9,14 +9,14 @@ import pytest
 from msgspec.structs import replace
 
 from dronesim import Sticks
-from dronesim.client import ghost_sources
-from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight import ghost_sources
 from dronesim.client.flight.ghosts import Ghosts, ghosts_summary
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.pause import PauseScreen
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.coach import CoachScreen, open_coach
 from dronesim.client.screens.coach.practice import PracticeScreen
+from dronesim.client.screens.coach.screen import CoachScreen, open_coach
 from dronesim.client.screens.ghosts import GhostsScreen, race_as_ghost
-from dronesim.client.screens.paused import PauseScreen
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.game.flight import Flight

@@ -5,7 +5,8 @@ import copy
 import pytest
 from msgspec.structs import replace
 
-from dronesim.client.screens.controllers import ControllersScreen, WizardScreen
+from dronesim.client.screens.controllers.overview import ControllersScreen
+from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.controls.bindings import Key
 from dronesim.controls.commands import Command
 from dronesim.controls.gestures import Gesture

@@ -8,7 +8,8 @@ import numpy as np
 import pygame
 import pytest
 
-from dronesim.client.screens.editor import EditorScreen, StartScreen, open_editor
+from dronesim.client.screens.editor.screen import EditorScreen
+from dronesim.client.screens.editor.start import StartScreen, open_editor
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track, load_track
 from dronesim.editor.desk import Tool

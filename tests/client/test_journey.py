@@ -1,15 +1,15 @@
 """A new pilot's first evening, from a clean home and the title screen, with nothing in hand but a radio."""
 
 import pytest
+from dronesim.client.screens.multiplayer.racing import RacingScreen
+from dronesim.client.screens.race.racing import RaceScreen
 
 from dronesim.client.flight.ghosts import Ghosts
-from dronesim.client.screens.controllers import WizardScreen
+from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
-from dronesim.client.screens.multiplayer.racing import RacingScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
-from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.title import TitleScreen
-from dronesim.client.screens.workbench import WorkbenchScreen
+from dronesim.client.screens.workbench.screen import WorkbenchScreen
 from dronesim.controls.wizard import Outcome
 from dronesim.course.track import load_track
 from dronesim.flight.sticks import Sticks

@@ -8,27 +8,25 @@ import time
 from pathlib import Path
 
 import pytest
+from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
 
 from dronesim import Sticks
 from dronesim.camera.manager import CameraMode
 from dronesim.client.screens.arena import ArenaScreen
-from dronesim.client.screens.multiplayer.heat import HeatMenu
-from dronesim.client.screens.multiplayer import open_multiplayer
 from dronesim.client.screens.multiplayer.choices import Names, load_names, load_rules, names_path, rules_path
+from dronesim.client.screens.multiplayer.heat import HeatMenu
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
-from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
-from dronesim.client.screens.multiplayer.rooms import RoomsScreen
+from dronesim.client.screens.multiplayer.rooms import RoomsScreen, open_multiplayer
 from dronesim.client.screens.replays.player import PlayerScreen
 from dronesim.client.sound.cues import Cue
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.client.ui.text_entry import TextEntry
 from dronesim.flight.sticks import Mode
 from dronesim.net.address_book import AddressBook
-from dronesim.net.client.room_list import RoomList
 from dronesim.net.client.room_client import RoomClient
+from dronesim.net.client.room_list import RoomList
 from dronesim.net.hosting import Hosting
-from dronesim.net.jobs import AtOnce
 from dronesim.net.lobby import DroneClass, Phase
 from dronesim.net.messages import Bumped
 from dronesim.net.snapshots import CameraState
@@ -38,6 +36,7 @@ from dronesim.rules.arena import Limits
 from dronesim.rules.formats import Kind
 from dronesim.rules.standings import Status
 from dronesim.storage.folders import user_folder
+from dronesim.storage.jobs import AtOnce
 from tests.client.rig import FRAME, Rig, VirtualRadio
 from tools import network_rig
 from tools.network_rig import DASH, LOOP

@@ -3,8 +3,8 @@ import time
 import numpy as np
 import pytest
 
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.rivals import race_against
-from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.screens.opponents import OpponentsScreen
 from dronesim.client.screens.title import TitleScreen
 from dronesim.envs.policy_pilot import policy_pilot

@@ -8,15 +8,14 @@ from msgspec.structs import replace
 from pytest import approx
 
 from dronesim.camera.view import View, looking_along
-from dronesim.client.shell.canvas import Canvas
 from dronesim.client.flight.launch import start_flight
-from dronesim.client.osd.frame_time import FrameTime
-from dronesim.client.osd.gauges import height_above_ground
+from dronesim.client.osd.gauges import FrameTime, height_above_ground
 from dronesim.client.osd.sights import horizon
 from dronesim.client.osd.timing import clock_face
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.settings.osd import SWITCHES
 from dronesim.client.screens.settings.screen import SettingsScreen
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.track_plan import TrackPlan
 from dronesim.course.course import build_course
 from dronesim.course.maps import map_ids

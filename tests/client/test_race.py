@@ -6,16 +6,14 @@ import time
 
 import numpy as np
 import pytest
+from dronesim.client.screens.race.racing import RaceScreen
 
 from dronesim import Sticks, load_drone
 from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.race_hud import Announcer, race_clock, race_clock_face
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.race import open_race
-from dronesim.client.flight.race_hud import Announcer
-from dronesim.client.flight.race_hud import race_clock_face, race_clock
-from dronesim.client.screens.race.racing import RaceScreen
 from dronesim.client.screens.race.results import RaceResultsScreen
-from dronesim.client.screens.race.setup import RaceSetupScreen
+from dronesim.client.screens.race.setup import RaceSetupScreen, open_race
 from dronesim.client.sound.cues import Cue
 from dronesim.course.course import build_course
 from dronesim.course.track import Track

@@ -8,8 +8,8 @@ import pygame
 import pytest
 
 from dronesim.camera.manager import CameraMode
-from dronesim.client.screens.replays import open_player, open_replays
-from dronesim.client.screens.replays.player import PlayerScreen
+from dronesim.client.screens.replays.library import open_replays
+from dronesim.client.screens.replays.player import PlayerScreen, open_player
 from dronesim.game.flight import Flight
 from dronesim.game.ghosts import MOST_FILES, GhostChoices
 from dronesim.game.recording import Recorder

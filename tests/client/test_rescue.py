@@ -7,11 +7,11 @@ import pygame
 import pytest
 
 from dronesim.cli.windowed import game_window
-from dronesim.client.shell.app import App, Screen
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.editor import EditorScreen
-from dronesim.client.screens.workbench import WorkbenchScreen
+from dronesim.client.screens.editor.screen import EditorScreen
+from dronesim.client.screens.workbench.screen import WorkbenchScreen
+from dronesim.client.shell.app import App, Screen
 from dronesim.editor import edits
 from dronesim.editor.document import Document
 from dronesim.editor.recovery import recovered_work

@@ -8,8 +8,9 @@ from dronesim.client.screens.school.verdict import VerdictScreen
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.flight.tune import AxisRates, Rates
 from dronesim.pilot.lessons.instructor import Instructor
+from dronesim.profile.account import STARTING_CREDITS
 from dronesim.profile.licence import Licence
-from dronesim.profile.wallet import STARTING_CREDITS, Wallet
+from dronesim.profile.wallet import Wallet
 from dronesim.rules.lessons.faults import Fault
 from dronesim.rules.lessons.judge import Award
 from tests.client.rig import VirtualRadio

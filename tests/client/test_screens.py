@@ -6,11 +6,11 @@ import pytest
 
 from dronesim.camera.manager import CameraMode
 from dronesim.camera.view import View, looking_along
-from dronesim.client.shell.app import App
 from dronesim.client.marker import bearing
 from dronesim.client.osd import clock_text
-from dronesim.client.ui.loading import LoadingScreen
+from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import ACCENT
+from dronesim.client.ui.loading import LoadingScreen
 from dronesim.flight.sticks import Mode
 from tests.client.rig import WoundClock
 

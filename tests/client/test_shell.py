@@ -9,9 +9,9 @@ import weakref
 import numpy as np
 import pytest
 
-from dronesim.client.screens.controllers import WizardScreen
-from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.screens.paused import PauseScreen
+from dronesim.client.flight.pause import PauseScreen
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.client.screens.title import TitleScreen
 from dronesim.client.ui import MenuScreen
 from dronesim.flight.sticks import Mode, Sticks

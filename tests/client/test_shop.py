@@ -10,10 +10,10 @@ import pytest
 from msgspec.structs import replace
 
 from dronesim.client.flight.launch import start_flight
+from dronesim.client.parts import part_facts
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.settings.screen import SettingsScreen
-from dronesim.client.screens.shop import ShopScreen
-from dronesim.client.parts import part_facts
+from dronesim.client.screens.shop.screen import ShopScreen
 from dronesim.client.screens.title import TitleScreen
 from dronesim.course.track import load_track
 from dronesim.flight.sticks import Mode

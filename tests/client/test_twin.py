@@ -3,9 +3,8 @@ from functools import cache
 import pytest
 
 from dronesim import load_drone
-from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.screens.twin import FittingScreen
-from dronesim.client.screens.twin import TwinScreen
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.screens.twin import FittingScreen, TwinScreen
 from dronesim.client.screens.workbench.screen import WorkbenchScreen
 from dronesim.storage.folders import named_files
 from tools.flown_logs import encode, freestyle, header_of

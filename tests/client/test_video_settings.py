@@ -2,8 +2,8 @@ import shutil
 from pathlib import Path
 
 from dronesim.camera.manager import CameraManager
-from dronesim.client.shell.apply import apply_to_cameras
 from dronesim.client.screens.settings.screen import SettingsScreen
+from dronesim.client.shell.apply import apply_to_cameras
 from dronesim.course.course import build_course
 from dronesim.profile.settings import Display, SettingsStore, settings_path
 from tests.client.test_osd import spied

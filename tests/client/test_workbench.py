@@ -1,9 +1,9 @@
 import pygame
 import pytest
 
-from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.title import TitleScreen
-from dronesim.client.screens.workbench import WorkbenchScreen
+from dronesim.client.screens.workbench.screen import WorkbenchScreen
 from dronesim.garage import library
 from dronesim.garage.catalogue import shipped_parts
 from dronesim.garage.figures import figures_of

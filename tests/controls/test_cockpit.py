@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from dronesim.controls.bindings import Button
-from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.dispatcher import Context
 from dronesim.controls.hints import all_hints, first_hints
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.profile import Axis, DeviceInfo
 from dronesim.course.track import load_track
 from dronesim.flight.arming import Refusal

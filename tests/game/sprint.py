@@ -3,7 +3,8 @@
 from dronesim import load_drone
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track
-from dronesim.game.race_pilots import LIVERIES, Opponent, painted
+from dronesim.game.race_pilots import LIVERIES, painted
+from dronesim.game.session import Opponent
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.skills import Skill
 

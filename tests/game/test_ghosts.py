@@ -11,7 +11,7 @@ from dronesim.course.course import build_course
 from dronesim.game.flight import Flight
 from dronesim.game.ghosts import MOST_FILES, GhostChoices, adopt, ghost_in
 from dronesim.game.lineup import stock_of
-from dronesim.game.modes.practice import READY_SECONDS, PracticePhase, PracticeMode, flying_start
+from dronesim.game.modes.practice import READY_SECONDS, PracticeMode, PracticePhase, flying_start
 from dronesim.pilot.coach.faults import Fault
 from dronesim.pilot.coach.review import Review, best_possible
 from dronesim.pilot.racing.skills import Skill

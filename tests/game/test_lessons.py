@@ -3,10 +3,10 @@
 from collections import Counter
 
 import pytest
+from dronesim.game.lesson import LessonFlight, demonstrate
 from msgspec.structs import replace
 
 from dronesim.flight.sticks import Mode, Sticks
-from dronesim.game.lesson import LessonFlight, demonstrate
 from dronesim.garage.files import load_drone
 from dronesim.rules.lessons import judge
 from dronesim.rules.lessons.faults import Fault

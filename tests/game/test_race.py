@@ -5,16 +5,16 @@ from msgspec.structs import replace
 
 from dronesim import Sticks, load_drone
 from dronesim.game.flight import Flight
-from dronesim.game.race_pilots import Pacing
-from dronesim.game.race import YOU, Race
-from dronesim.game.race_pilots import starting_at
-from dronesim.game.race_prizes import medal_credits, medal_for, prize_credits
+from dronesim.game.race import Race
+from dronesim.game.race_pilots import Pacing, starting_at
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import verify
 from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.racing.medals import medal_for
 from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.rewards import medal_credits, prize_credits
 from dronesim.replay.chunks import Kind as Chunk
-from dronesim.replay.header import results_of
+from dronesim.replay.header import YOU, results_of
 from dronesim.replay.reader import parse_replay, read_replay
 from dronesim.rules.formats import Format, Kind
 from dronesim.rules.standings import Board, Standing, Status

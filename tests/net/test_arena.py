@@ -8,11 +8,10 @@ from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.arena.news import Downed, Fired, Spawned, Struck, Tally
 from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_SPEED
-from dronesim.game.verification import verify
-from dronesim.net.snapshots import pack_news, unpack_news
 from dronesim.game.arena.view import MatchView
+from dronesim.game.verification import verify
 from dronesim.net.codec import WireError
-from dronesim.net.snapshots import CameraState
+from dronesim.net.snapshots import CameraState, pack_news, unpack_news
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay.reader import read_replay
 from dronesim.rules.arena import Limits, Score

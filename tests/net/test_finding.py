@@ -14,8 +14,8 @@ import pytest
 from dronesim.net.address import Address
 from dronesim.net.address_book import AddressBook
 from dronesim.net.client.connection import ConnectionStatus
-from dronesim.net.client.room_list import RoomList
 from dronesim.net.client.room_client import RoomClient
+from dronesim.net.client.room_list import RoomList
 from dronesim.net.hosting import Hosting
 from dronesim.net.identity import fingerprint, own_identity, short_fingerprint
 from dronesim.net.lobby import Phase

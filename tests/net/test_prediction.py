@@ -14,9 +14,9 @@ from dronesim.net import messages as m
 from dronesim.net.client.bot import Bot
 from dronesim.net.client.connection import ConnectionStatus
 from dronesim.net.codec import MAX_MESSAGE
+from dronesim.net.corrections import pack_state
 from dronesim.net.moves import Action, Move, pack_move
 from dronesim.net.server.seat import AHEAD_TICKS
-from dronesim.net.corrections import pack_state
 from tools.bench_lag import BAD_LINK, SMOOTH_METRES, VISIBLE_METRES, measure
 from tools.network_rig import DASH, LOOP, LOOPBACK, Rig
 

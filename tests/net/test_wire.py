@@ -17,6 +17,7 @@ from dronesim.course.track import Start
 from dronesim.flight.sticks import Mode
 from dronesim.net import messages as m
 from dronesim.net.codec import MAX_MESSAGE, TO_CLIENT, TO_SERVER, Framing, WireError, encode, framed
+from dronesim.net.corrections import pack_state, take_state
 from dronesim.net.entries import entry_of
 from dronesim.net.lobby import Entry, Listing, Lobby, Member, Phase, RoomSettings, TrackLabel
 from dronesim.net.moves import Action, Move, pack_move, unpack_moves
@@ -28,7 +29,6 @@ from dronesim.net.snapshots import (
     unpack_cameras,
     unpack_entities,
 )
-from dronesim.net.corrections import pack_state, take_state
 from dronesim.rules.formats import Format
 from dronesim.rules.standings import Board, Standing, Total
 

@@ -5,9 +5,10 @@ from contextlib import closing
 
 import pytest
 
+from dronesim.profile.account import STARTING_CREDITS
 from dronesim.profile.database import database_path
 from dronesim.profile.licence import Licence, Record
-from dronesim.profile.wallet import STARTING_CREDITS, Wallet
+from dronesim.profile.wallet import Wallet
 from dronesim.rules.lessons.faults import Fault
 from dronesim.rules.lessons.judge import Award, Verdict
 from dronesim.rules.lessons.lesson import Measure, load_lesson

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from dronesim.garage.catalogue import shipped_parts
 from dronesim.garage.files import load_drone
+from dronesim.profile.account import STARTING_CREDITS
 from dronesim.profile.database import MIGRATIONS, Database, database_path
-from dronesim.profile.wallet import STARTING_CREDITS, Wallet
+from dronesim.profile.wallet import Wallet
 from dronesim.storage.errors import InputError
 
 LARK, MOTOR, DEAR = (shipped_parts()[id_] for id_ in ("lark-5", "corvid-2207-1950kv", "drover-2809-1250kv"))

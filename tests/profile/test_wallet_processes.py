@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from dronesim.profile.account import STARTING_CREDITS
 from dronesim.profile.database import database_path
-from dronesim.profile.wallet import STARTING_CREDITS, Wallet
+from dronesim.profile.wallet import Wallet
 from tests.profile import shopper
 
 KILLS = 200

@@ -17,6 +17,7 @@ from dronesim.game.arena.news import News
 from dronesim.net import messages
 from dronesim.net.moves import Action, Move, pack_move, unpack_moves
 from dronesim.replay import header, notes
+from dronesim.rules.commands import FlightCommand
 from tests.released.layouts import layout_of, lost
 
 RELEASE = Path(__file__).resolve().parent.parent / "samples" / "df2ff7a"

@@ -11,9 +11,10 @@ from dronesim.course.track import Start, Track
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import Reflight, verify
-from dronesim.replay import notes, tables
+from dronesim.replay import tables
 from dronesim.replay.chunks import HEAD, OPENING, Kind, chunks
 from dronesim.replay.reader import parse_replay, read_replay
+from dronesim.rules.commands import FlightCommand, Overruled
 from dronesim.storage.errors import InputError
 from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer
 

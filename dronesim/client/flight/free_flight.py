@@ -2,8 +2,17 @@
 
 import numpy as np
 
+from dronesim.camera.view import View
+from dronesim.client.flight.overlay import Hud, PauseEntry
 from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.osd import clock_text
+from dronesim.client.shell.canvas import RIGHT, Canvas
+from dronesim.client.shell.routes import Route
+from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, Icon, faded
+from dronesim.game.session import GameMode
+from dronesim.game.solo import SoloSession
 from dronesim.physics.state import Floats
+from dronesim.render.renderer import Renderer
 
 LINE_DOTS = 22
 BRAKING = 0.985  # A dot is red where the next is planned slower than this share of its speed.
@@ -14,7 +23,8 @@ class FreeFlightHud(Hud):
 
     def __init__(self, screen: FlightScreen, line: tuple[Floats, Floats] | None = None) -> None:
         assert isinstance(screen.session, SoloSession)
-        self._screen, self._session, self._flight, self._line = screen, screen.session, screen.flight, line
+        self._session: SoloSession[GameMode] = screen.session
+        self._screen, self._flight, self._line = screen, screen.flight, line
         if line:
             aims = np.array([opening.aim for opening in self._flight.course.route])
             self._gate_dots = np.linalg.norm(line[0][None] - aims[:, None], axis=2).argmin(axis=1)

@@ -7,7 +7,6 @@ from pathlib import Path
 from dronesim.client.shell.theme import Colour
 from dronesim.course.course import Course
 from dronesim.game.ghosts import GhostChoices, GhostSource, ghost_in
-from dronesim.game.headless import Progress
 from dronesim.game.tracing import ai_lap
 from dronesim.garage.drone import Drone
 from dronesim.physics.version import PHYSICS_VERSION
@@ -18,6 +17,7 @@ from dronesim.replay.ghost import FlownLap, recorded_ghost
 from dronesim.replay.header import ReplayHeader
 from dronesim.replay.reader import read_replay
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Progress
 
 BEST, LAST = "best", "last"
 # None is the pilot's own amber, or the red and green of time lost and gained.
@@ -39,7 +39,8 @@ class Sources:
         self._course, self._drone, self._ignored = course, drone, ignored
         self.best, self.last = GhostSource(BEST, "Your best", self._best), GhostSource(LAST, "Your last", self._last)
         self.skills = {
-            skill: GhostSource(skill, skill.title(), partial(ai_lap, drone, course, skill), slow=True) for skill in Skill
+            skill: GhostSource(skill, skill.title(), partial(ai_lap, drone, course, skill), slow=True)
+            for skill in Skill
         }
 
     def file(self, path: Path) -> GhostSource:

@@ -1,34 +1,34 @@
 """Ghosts in a flight: each flies its lap from the moment that the pilot begins one."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dronesim.camera.view import View, span_of
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.companion import FlightOverlay
 from dronesim.client.flight.ghost_sources import BEST, LAST, Sources
+from dronesim.client.flight.overlay import FlightOverlay
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import clock_text
 from dronesim.client.osd.figures import signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_WIDTH, ROUNDING
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
 from dronesim.controls.notices import Notices
 from dronesim.course.track import Track
+from dronesim.game.events import GameEvent, Restarted
 from dronesim.game.flight import Flight
-from dronesim.game.ghosts import GhostChoices, Fetcher, GhostSource
+from dronesim.game.ghosts import Fetcher, GhostChoices, GhostSource
 from dronesim.game.tracing import Tracer
-from dronesim.physics.events import Event, GateCrossing
+from dronesim.physics.events import Event
 from dronesim.physics.state import Pose
 from dronesim.render.frame import DroneSighting
 from dronesim.render.ghosts import presence
 from dronesim.render.renderer import Renderer
 from dronesim.replay.ghost import MARGIN as RUN_UP
 from dronesim.replay.ghost import FlownLap, sector_count
-from dronesim.rules.laps import LapTimer
-
-from dronesim.client.flight.screen import FlightScreen
+from dronesim.rules.laps import GatePassed
 
 LINE, BELOW_MINIMAP = 22, 270
 RUN_OUT = 1.5  # Seconds for which a ghost flies on after its finish.

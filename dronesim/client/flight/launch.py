@@ -1,22 +1,29 @@
 """From a plan into the air."""
 
+import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
+from msgspec.structs import replace
+
+from dronesim.client.flight.free_flight import FreeFlightHud
+from dronesim.client.flight.ghosts import add_ghosts
+from dronesim.client.flight.overlay import Hud
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.plan import FlightPlan, chosen_plan
 from dronesim.client.shell.app import App
-from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.flying import FlightScreen
 from dronesim.client.ui.loading import LoadingScreen
 from dronesim.controls.player_controller import PlayerController
 from dronesim.flight.sticks import Mode
 from dronesim.game import warmup
 from dronesim.game.flight import Flight
-from dronesim.game.rivals import Rivalry
-from dronesim.garage.drone import Drone
+from dronesim.game.modes.free_flight import FreeFlight
+from dronesim.game.session import GameMode
+from dronesim.game.solo import SoloSession
 from dronesim.profile.settings import Settings
 from dronesim.replay.header import YOU
-from msgspec.structs import replace
 
 HudMaker = Callable[[FlightScreen], Hud]
 
@@ -75,7 +82,9 @@ def start_flight(
         flight = opened.enter_context(new_flight(plan, app.settings.current, damageable=mode.allows_damage))
         controller = PlayerController(flight, app.inputs, app.notices, plan.mode, autopilot=plan.autopilot)
         name, seed = "Autopilot" if plan.autopilot else YOU, secrets.randbits(24)
-        session = opened.enter_context(SoloSession(mode, flight, plan.opponents, name, seed=seed, collisions=collisions))
+        session = opened.enter_context(
+            SoloSession(mode, flight, plan.opponents, name, seed=seed, collisions=collisions)
+        )
         hud = hud or partial(FreeFlightHud, line=plan.racing_line)
         screen = FlightScreen(app, session, hud, controller, plan.stock or (plan.drone.name, plan.drone), returns_to)
         screen.owns(opened.pop_all())

@@ -5,8 +5,18 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
-from dronesim.client.sound.acoustics import Source
-from dronesim.client.sound.cues import Cue
+from dronesim.camera.view import View
+from dronesim.client.flight.overlay import FlightOverlay, Viewer
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.theme import Colour, rgb
+from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
+from dronesim.client.sound.cues import Cue, impact_gain
+from dronesim.client.sound.flight import rotors_of, source_of
+from dronesim.game.events import Collided, GameEvent
+from dronesim.game.session_view import OtherDrone, Participant
+from dronesim.physics.hull import hull_radius
+from dronesim.render.frame import DroneSighting
+from dronesim.render.renderer import Renderer
 
 TAG_SIZE, TAG_HEIGHT = 16, 18
 CRASH_SPEED = 8.0  # m/s. A guess at where a knock starts to sound like a crash.
@@ -47,16 +57,17 @@ class OpponentsView(FlightOverlay):
 
     def sounds(self) -> list[Source]:
         return [
-            source_of(other, self._rotors[other.slot], other.state, carries_listener=self._is_ridden(other))
+            source_of(other.slot, self._rotors[other.slot], other.state, carries_listener=self._is_ridden(other))
             for other in self.visible
         ]
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         """Draw the names. One that would lie on a nearer pilot's is left out."""
         self.tags, taken = {}, list[tuple[float, float, float]]()
-        places = {other: other.pose.position for other in self.visible if self.named}
-        for other in sorted(places, key=lambda each: math.dist(places[each], view.position)):
-            above = places[other] + 0.5 * self._radii[other.slot] * view.axes[:, 2]
+        places = {other.slot: other.pose.position for other in self.visible if self.named}
+        for slot in sorted(places, key=lambda each: math.dist(places[each], view.position)):
+            other = self._others[slot]
+            above = places[slot] + 0.5 * self._radii[other.slot] * view.axes[:, 2]
             x, y, in_front = renderer.project(view, canvas.pixels, above)
             if not in_front or self._holds_camera(other):
                 continue

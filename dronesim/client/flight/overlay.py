@@ -3,10 +3,18 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from dronesim.camera.view import View
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.sound.acoustics import Source
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import WAYS_BACK
-from dronesim.render.frame import Frame
+from dronesim.game.events import GameEvent
+from dronesim.game.session_view import SessionView
+from dronesim.profile.settings import Readouts
+from dronesim.render.dust import Dust
+from dronesim.render.frame import DroneSighting, Frame
+from dronesim.render.renderer import Renderer
 
 if TYPE_CHECKING:
     from dronesim.client.ui import Rect, Ui

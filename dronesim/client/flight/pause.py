@@ -1,8 +1,20 @@
 """The menu over a flight, and the look around that it offers."""
 
+from dronesim.camera.manager import STEERED_MODES, CameraManager, CameraMode
+from dronesim.client.flight.overlay import PauseEntry
 from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.osd import clock_text
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT, Canvas
+from dronesim.client.shell.drawing import draw_hint_row, draw_keycaps, keycaps_width
+from dronesim.client.shell.routes import Route
+from dronesim.client.shell.theme import GOOD, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
-from dronesim.controls.commands import Command
+from dronesim.controls.commands import Command, MenuCommand
+from dronesim.controls.hints import Hint, all_hints, hint
+from dronesim.controls.player_controller import SWITCH_COMMANDS
+from dronesim.garage.drone import Drone
 
 LINE = 32
 HINTS_SHOWN = 5.0  # Seconds. Then the picture is clean, for a screenshot.
@@ -132,7 +144,10 @@ class LookScreen(Screen):
     def draw(self, canvas: Canvas) -> None:
         inputs, mode = self.app.inputs, self._cameras.mode
         hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
-        hints += [hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA), hint(inputs, "Back", Command.PAUSE)]
+        hints += [
+            hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA),
+            hint(inputs, "Back", Command.PAUSE),
+        ]
         draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, min(1 + HINTS_SHOWN - self._age, 1.0))
 
     def close(self) -> None:

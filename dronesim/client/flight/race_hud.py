@@ -1,28 +1,20 @@
 """A race's HUD: its readouts, tones and short calls, from its board alone."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from dronesim.client.osd import clock_text
-from dronesim.client.flight.race_table import ordinal
-from dronesim.client.sound.cues import Cue
-from dronesim.client.sound.speaker import Speaker
-from dronesim.client.shell.theme import ACCENT, BAD, GOOD, WHITE, Colour
-from dronesim.rules.formats import Kind
-from dronesim.rules.standings import Board, Standing, Status
-from dronesim.rules.start import lights
-
-import math
-from collections.abc import Mapping
-
-from dronesim.client import theme
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.flight.opponents import colours_of
+from dronesim.client.flight.overlay import Hud, Viewer
+from dronesim.client.flight.race_table import gap_text, laps_text, ordinal
 from dronesim.client.osd import clock_text, timing
 from dronesim.client.osd.layout import GAP, MARGIN, PANEL_WIDTH, ROUNDING
-from dronesim.client.flight.race_table import gap_text, laps_text
-from dronesim.client.sound.speaker import Speaker
+from dronesim.client.shell import theme
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
-from dronesim.course.track import Track
+from dronesim.client.sound.cues import Cue
+from dronesim.client.sound.speaker import Speaker
+from dronesim.game.events import GameEvent, Restarted
 from dronesim.profile.settings import Readouts
 from dronesim.rules.formats import Kind
 from dronesim.rules.standings import Alert, Board, Standing, Status
@@ -199,7 +191,6 @@ def _draw_alert(canvas: Canvas, text: str) -> None:
     canvas.box((x - 16, ALERT_Y - 21), (width + 34, 42), faded(BAD, 0.95), 8)
     canvas.text((x, ALERT_Y), theme.WARNING_ICON, 22, INK, Face.ICONS)
     canvas.text((x + 38, ALERT_Y), text.upper(), 26, INK, Face.DISPLAY)
-
 
 
 CALL_SECONDS = 2.0

@@ -1,23 +1,14 @@
 """How a race's places, gaps, results and credits are shown, alone or in a room."""
 
-from collections.abc import Mapping
-
-from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon, faded
-from dronesim.client.ui import Rect, Ui
+from collections.abc import Mapping, Sequence
 
 from dronesim.client.osd import clock_text
 from dronesim.client.osd.figures import signed_text
-from dronesim.client.shell.theme import Colour
-from dronesim.rules.standings import Standing, Status
-
-from collections.abc import Mapping, Sequence
-
 from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.osd import clock_text
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
-from dronesim.rules.formats import Kind
-from dronesim.rules.standings import Board, Standing, Total
+from dronesim.rules.formats import Kind, StartRule
+from dronesim.rules.standings import Board, Standing, Status, Total
 
 ROW = 38
 
@@ -63,7 +54,10 @@ def results_table(
     header = Rect(header.x, header.y, width, header.height).inset(12, 0)
     for title, column in reversed(columns):
         ui.label(header.cut_right(column, 6), title.upper(), 14, MUTED, Face.BOLD, RIGHT)
-    ui.heading(header, rules.title if rules.start is StartRule.HOLESHOT else f"{rules.title}, {rules.start.replace('-', ' ')} timing")
+    ui.heading(
+        header,
+        rules.title if rules.start is StartRule.HOLESHOT else f"{rules.title}, {rules.start.replace('-', ' ')} timing",
+    )
 
 
 def _cells(standing: Standing, fastest: float | None) -> list[tuple[str, Colour, Face]]:
@@ -87,7 +81,6 @@ def _draw_name(ui: Ui, row: Rect, standing: Standing, colour: Colour, note: str)
     if row.width > 30:
         note = f"False start +{standing.penalty:g} s" if standing.penalty else note
         ui.label(row, note, 15, BAD if standing.penalty else MUTED)
-
 
 
 MEDAL_COLOURS: dict[str, Colour] = {
@@ -123,8 +116,6 @@ def time_text(standing: Standing) -> str:
     if standing.time is not None:
         return clock_text(standing.time)
     return {Status.RACING: "Racing", Status.RETIRED: "Retired"}.get(standing.status, "No time")
-
-
 
 
 def draw_credits(ui: Ui, room: Rect, earned: Mapping[str, int], *, sandbox: bool) -> None:

@@ -1,24 +1,20 @@
 """Keeps every run that is flown on screen, and the clips that the pilot starts and stops by hand."""
 
-import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from dronesim.client.shell.canvas import CENTRE, Canvas
 from dronesim.client.shell.theme import BAD, PANEL, WHITE
 from dronesim.controls.notices import Notices
-from dronesim.game.background import giving_way
-from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
+from dronesim.game.session import GameMode, Session
 from dronesim.replay import library
-from dronesim.replay.header import FREE_FLIGHT, Placing
 from dronesim.replay.notes import MAX_SECONDS
-from dronesim.rules.ruling import Ruling
 from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import Job
-from dronesim.game.session import Session
 
 LONGEST = MAX_SECONDS - 5  # Then the run goes on in another file.
 

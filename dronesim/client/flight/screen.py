@@ -1,15 +1,38 @@
 """The flight screen: a session seen through the pilot's cameras, under the OSD and its mode's HUD."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
+from typing import TypeVar
 
+from msgspec.structs import replace
+
+from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
+from dronesim.client.flight.opponents import OpponentsView
 from dronesim.client.flight.overlay import FlightOverlay, Hud
+from dronesim.client.flight.recording import Recording
+from dronesim.client.osd import clock_text
+from dronesim.client.osd.display import Osd
+from dronesim.client.osd.figures import SPEED_UNITS
 from dronesim.client.shell import apply
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import Canvas
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.client.shell.routes import Route
 from dronesim.client.sound.cues import Cue
+from dronesim.client.sound.flight import FlightSound
+from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.controls.commands import Command
+from dronesim.controls.player_controller import PlayerController
 from dronesim.flight.sticks import Mode, Sticks
+from dronesim.game.events import Announcement, Crashed, GameEvent, MissedGate, Restarted, WrongWay
+from dronesim.game.session_view import SessionView
+from dronesim.game.solo import SoloSession
+from dronesim.garage.drone import Drone
+from dronesim.physics.events import Contact
 from dronesim.profile.settings import Settings
-from dronesim.render.frame import Frame
+from dronesim.render.dust import Dust
+from dronesim.render.frame import DroneSighting, Frame
 
 TILT_STEP, LEAST_TILT, MOST_TILT = 5, -30, 90  # Degrees.
 T = TypeVar("T", bound=FlightOverlay)
@@ -158,7 +181,9 @@ class FlightScreen(Screen):
         """Fly a live game on under a menu, with the sticks let go: altitude hold hovers, and other modes fall."""
         if self.session.flying and not self.on_top:
             self.flight.buttons = 0
-            self._show(self.session.advance(seconds, Sticks(throttle=0.5 * (self.flight.mode is Mode.ALTHOLD))), seconds)
+            self._show(
+                self.session.advance(seconds, Sticks(throttle=0.5 * (self.flight.mode is Mode.ALTHOLD))), seconds
+            )
 
     def _show(self, events: Sequence[GameEvent], seconds: float) -> None:
         for event in events:

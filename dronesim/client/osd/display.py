@@ -1,20 +1,19 @@
 """Draws the readouts that the settings ask for."""
 
 from dronesim.camera.view import View
-from dronesim.client.shell.canvas import Canvas
 from dronesim.client.marker import draw_gate_marker
 from dronesim.client.osd import prompts, timing
 from dronesim.client.osd.figures import LENGTH_UNITS
-from dronesim.client.osd.frame_time import FrameTime
-from dronesim.client.osd.gauges import PowerGauges, draw_rows, draw_speed
+from dronesim.client.osd.gauges import FrameTime, PowerGauges, draw_rows, draw_speed
 from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PANEL_HEIGHT
 from dronesim.client.osd.minimap import Minimap
+from dronesim.client.osd.prompts import draw_video_warning
 from dronesim.client.osd.sights import draw_crosshair, draw_horizon
-from dronesim.client.osd.video_warning import draw_video_warning
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.drawing import draw_sticks
-from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.hints import WAYS_BACK
 from dronesim.controls.input_manager import InputManager
+from dronesim.controls.player_controller import PlayerController
 from dronesim.profile.settings import Readouts, Settings, Units
 from dronesim.render.renderer import Renderer
 

@@ -1,10 +1,10 @@
-"""The lower corners: the battery and what drains it, speed and height."""
+"""The lower corners: the battery and what drains it, speed, height and the time that frames take."""
 
 from collections.abc import Sequence
 
-from dronesim.client.shell.canvas import RIGHT, Canvas, Point
 from dronesim.client.osd.figures import SPEED_UNITS, length_text
 from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PADDING, ROUNDING
+from dronesim.client.shell.canvas import RIGHT, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Face, faded
 from dronesim.course.terrain import ground_under
 from dronesim.flight.jit import interpreted
@@ -93,3 +93,22 @@ def draw_rows(canvas: Canvas, bottom_left: Point, rows: Sequence[tuple[str, str]
 def _draw_row(canvas: Canvas, x: float, y: float, title: str, figure: str) -> None:
     canvas.text((x + PADDING, y), title, 14, MUTED, Face.TEXT)
     canvas.text((x + GAUGE_WIDTH - 12, y), figure, 17, align=RIGHT)
+
+
+PERIOD = 0.5  # s between changes of the figures.
+
+
+class FrameTime:
+    def __init__(self) -> None:
+        self.rows: tuple[tuple[str, str], ...] = ()
+        self._frames, self._seconds, self._worst = 0, 0.0, 0.0
+
+    def advance(self, seconds: float) -> None:
+        self._frames, self._seconds, self._worst = self._frames + 1, self._seconds + seconds, max(self._worst, seconds)
+        if self._seconds >= PERIOD:
+            self.rows = (
+                ("FPS", f"{self._frames / self._seconds:.0f}"),
+                ("FRAME", f"{1000 * self._seconds / self._frames:.1f} ms"),
+                ("WORST", f"{1000 * self._worst:.1f} ms"),
+            )
+            self._frames, self._seconds, self._worst = 0, 0.0, 0.0

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from dronesim.client.shell.canvas import Canvas
 from dronesim.client.osd.layout import MARGIN, PANEL_WIDTH, ROUNDING
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, PANEL, WHITE, faded
 from dronesim.client.track_plan import TrackPlan
 from dronesim.game.flight import Flight

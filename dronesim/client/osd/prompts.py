@@ -1,15 +1,16 @@
-"""What the drone is doing, and what the pilot should do next."""
+"""What the drone and its video are doing, and what the pilot should do next."""
 
-from dronesim.client import theme
-from dronesim.client.shell.canvas import CENTRE, Canvas
+from dronesim.camera.view import View
 from dronesim.client.osd.layout import MARGIN, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
-from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.client.shell import theme
+from dronesim.client.shell.canvas import CENTRE, Canvas
 from dronesim.client.shell.drawing import draw_hint_row, draw_keycaps, keycaps_width
-from dronesim.controls.player_controller import MODE_NAMES, PlayerController
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WARNING_ICON, WHITE, Colour, Face, faded
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import Hint, WaysBack, first_hints, hint, take_off_hint
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.joystick import Joystick
+from dronesim.controls.player_controller import MODE_NAMES, PlayerController
 from dronesim.controls.profile import DeviceKind
 
 PROMPT_HEIGHT = 0.61  # Of the canvas: under the crosshair, and above the drone in the chase view.
@@ -66,7 +67,9 @@ def _arming_word(controller: PlayerController, inputs: InputManager) -> tuple[st
     return ("TURTLE", ACCENT) if flight.turtle else ("ARMED", GOOD)
 
 
-def draw_prompt(canvas: Canvas, controller: PlayerController, inputs: InputManager, *, awaiting_start: bool = False) -> None:
+def draw_prompt(
+    canvas: Canvas, controller: PlayerController, inputs: InputManager, *, awaiting_start: bool = False
+) -> None:
     """The one thing to do next, if the drone is not flying."""
     flight = controller.flight
     state, turtle = flight.state, (Command.START_TURTLE, Command.TOGGLE_TURTLE)
@@ -103,3 +106,21 @@ def _draw_warning(canvas: Canvas, text: str) -> None:
     canvas.box((x - 16, y - 21), (width + 34, 42), faded(ACCENT, 0.95), 8)
     canvas.text((x, y), theme.WARNING_ICON, 19, INK, Face.ICONS)
     canvas.text((x + 32, y), text, 22, INK)
+
+
+HEIGHT = 0.36  # Of the canvas: under the notices, and above the crosshair.
+NO_PICTURE = 0.2  # Under this signal, snow or lost blocks hide the scene.
+
+
+def draw_video_warning(canvas: Canvas, view: View) -> None:
+    if view.loss_cause:
+        canvas.keep(_draw_banner, view.loss_cause, view.signal < NO_PICTURE)
+
+
+def _draw_banner(canvas: Canvas, cause: str, lost: bool) -> None:
+    text = f"{'Video lost' if lost else 'Weak video'}: {cause}"
+    width, y = canvas.measure(text, 22) + 32, canvas.height * HEIGHT
+    x = (canvas.width - width) / 2
+    canvas.box((x - 16, y - 21), (width + 34, 42), INK, 8)  # Opaque, to be read over snow.
+    canvas.text((x, y), WARNING_ICON, 19, BAD if lost else ACCENT, Face.ICONS)
+    canvas.text((x + 32, y), text, 22, WHITE)

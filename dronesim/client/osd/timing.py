@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd.figures import clock_text, signed_text
 from dronesim.client.osd.layout import GAP, MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
 from dronesim.rules.laps import LapTimer
 
@@ -57,8 +57,6 @@ def _draw_split(canvas: Canvas, title: str, delta: float) -> None:
     canvas.box((x, MARGIN), (SPLIT_WIDTH, 66), PANEL, ROUNDING)
     canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 16), title, 14, MUTED, align=CENTRE)
     canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), signed_text(delta, 2), 30, colour, Face.DISPLAY, CENTRE)
-
-
 
 
 def draw_lap_list(canvas: Canvas, track_name: str, laps: Sequence[float], best: float | None, *, circuit: bool) -> None:

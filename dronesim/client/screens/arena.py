@@ -1,28 +1,40 @@
 """A match against bots: setting it up, and its results."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+import dataclasses
+import secrets
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
 
 from msgspec.structs import replace
 
+from dronesim.client.flight.arena.hud import ArenaPilotHud
+from dronesim.client.flight.arena.tables import arena_table
+from dronesim.client.flight.launch import new_flight
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.offers import limit_rows, mode_name
+from dronesim.client.plan import FlightPlan, chosen_plan
 from dronesim.client.shell.app import App
-from dronesim.client.screens.arena.alone import AloneScreen
-from dronesim.profile.settings import Settings
-from dronesim.storage.jobs import Job
-from dronesim.game.session import Result
-from dronesim.client.plan import chosen_plan
-from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
-from dronesim.client.ui import GAP, ROW, MenuScreen, Rect, Ui
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
+from dronesim.client.shell.routes import Route
+from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
+from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.controls.hints import arena_hints
-from dronesim.game.race_pilots import MAX_OPPONENTS
-from dronesim.net.alone import Alone
-from dronesim.net.entries import entry_of, settled_entry
-from dronesim.net.lobby import DroneClass, Entry, RoomSettings
+from dronesim.controls.player_controller import PlayerController
+from dronesim.game.events import GameEvent
+from dronesim.game.modes.arena import ArenaMode, arena_track
+from dronesim.game.race_pilots import LIVERIES, MAX_OPPONENTS, painted
+from dronesim.game.session import Opponent, Result
+from dronesim.game.solo import SoloSession
+from dronesim.net.entries import drone_of, house_entry
+from dronesim.net.lobby import DroneClass
 from dronesim.pilot.racing.skills import Skill
-from dronesim.profile.arena_choices import load_choices, save_choices
-from dronesim.rules.arena import DAMAGE, FULL_HEALTH, KILL_LIMITS, TIME_LIMITS, Limits, minutes_text
-from dronesim.storage.errors import InputError
+from dronesim.profile.arena_choices import ArenaChoices, load_choices, save_choices
+from dronesim.profile.settings import Settings
 from dronesim.replay.header import YOU
+from dronesim.rules.arena import DAMAGE, FULL_HEALTH, Limits
+from dronesim.storage.jobs import Job
 
 SKILL_NOTES = {
     Skill.ROOKIE: "Slow, and often misses.",
@@ -34,10 +46,6 @@ ADVICE = (
     f"{FULL_HEALTH // DAMAGE} hits bring a drone down. The gun points where the camera does, so lean forward to aim "
     "level, or attack from below. Put the sight on the small ring ahead of a moving target."
 )
-
-
-
-
 
 
 class ArenaSetupScreen(MenuScreen):
@@ -137,10 +145,16 @@ def _new_match(plan: FlightPlan, chosen: ArenaChoices, settings: Settings) -> tu
     drone = drone_of(house_entry(plan.track, DroneClass.OPEN))
     liveries = list(LIVERIES.items())[: chosen.bots]
     bots = [Opponent(name, colour, painted(drone, colour), skill=chosen.skill) for name, colour in liveries]
-    options = {"seed": secrets.randbits(24), "collisions": chosen.collisions, "prop_damage": settings.flying.prop_damage}
+    options = {
+        "seed": secrets.randbits(24),
+        "collisions": chosen.collisions,
+        "prop_damage": settings.flying.prop_damage,
+    }
     with ExitStack() as opened:
         flight = opened.enter_context(new_flight(dataclasses.replace(plan, track=arena_track(plan.track)), settings))
-        return opened.enter_context(SoloSession(ArenaMode(chosen.limits), flight, bots, YOU, **options)), opened.pop_all()
+        return opened.enter_context(
+            SoloSession(ArenaMode(chosen.limits), flight, bots, YOU, **options)
+        ), opened.pop_all()
 
 
 class SoloArenaHud(ArenaPilotHud):
@@ -185,5 +199,3 @@ class ArenaResultsScreen(MenuScreen):
             row = room.cut_top(32, 4)
             ui.label(row.cut_right(90), f"{figure:.0f}", 25, WHITE, Face.DISPLAY, RIGHT)
             ui.label(row, column.title(), 18)
-
-

@@ -1,15 +1,17 @@
 """Picking a track, a drone and a flight mode."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from dronesim.client.shell.app import App
+from dronesim.client.offers import mode_name
 from dronesim.client.osd import LENGTH_UNITS
 from dronesim.client.plan import FIRST_TRACK
+from dronesim.client.shell.app import App
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.course.track import Track, load_track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
@@ -171,8 +173,6 @@ class ModeScreen(MenuScreen):
             if _option(ui, area.cut_top(72), mode_name(mode), note, mode is self.app.settings.current.chosen.mode):
                 self.app.settings.edit("chosen", mode=mode)
                 self.leave()
-
-
 
 
 def _option(ui: Ui, rect: Rect, name: str, note: str, selected: bool) -> bool:

@@ -1,22 +1,20 @@
 """Choosing the ghosts to fly against."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.ghost_sources import FILE_TINTS, TINTS, Sources
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.offers import NOTES
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.opponents import NOTES
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
-from dronesim.game.background import giving_way
-from dronesim.game.ghosts import MOST_FILES, GhostChoices, Fetcher, GhostSource, adopt
+from dronesim.game.ghosts import MOST_FILES, Fetcher, GhostChoices, GhostSource, adopt
 from dronesim.game.lineup import stock_of
 from dronesim.pilot.racing.plans import cached_plan
 from dronesim.pilot.racing.skills import Skill

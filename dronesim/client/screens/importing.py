@@ -1,7 +1,6 @@
 """Imports a track file that was dropped on the window."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from dronesim.client.shell.app import App
@@ -15,7 +14,7 @@ from dronesim.course.importing import import_track
 from dronesim.course.saving import free_track_name, save_track, user_track_path
 from dronesim.game.lineup import span_for
 from dronesim.storage.errors import InputError
-from dronesim.storage.jobs import Job
+from dronesim.storage.jobs import Job, job_queue
 
 MOST_FINDINGS = 8
 

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.flight.launch import start_flight
+from dronesim.client.offers import NOTES
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
 from dronesim.game.line_search import LINE_SKILL, LineSearchJob
-from dronesim.pilot.racing.plans import MEDALS
+from dronesim.game.race_pilots import rivals_of
+from dronesim.pilot.racing.plans import MEDALS, racer_of
 from dronesim.pilot.racing.skills import Skill
 
 _MEDAL_OF = {skill: medal for medal, skill in MEDALS.items()}

@@ -1,24 +1,22 @@
 """The first screen: one press from flying, with the autopilot racing behind it."""
 
-from pathlib import Path
-
-from dronesim.client.shell.app import App
-from dronesim.replay import library
-
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from dronesim.client.shell.app import App
 from dronesim.client.backdrop import Backdrop
-from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT
 from dronesim.client.flight.ghosts import ghosts_summary
-from dronesim.client.plan import FlightPlan
-from dronesim.client.plan import chosen_plan
+from dronesim.client.offers import mode_name
+from dronesim.client.parts import balance_text
+from dronesim.client.plan import FlightPlan, chosen_plan
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, PAD_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN
 from dronesim.controls.commands import MenuCommand
+from dronesim.replay import library
 
 WIDTH = 400
 _Entry = tuple[str, str, Callable[[], object]]  # A label, an icon and an action.
@@ -155,8 +153,6 @@ class TitleScreen(MenuScreen):
         if text not in self._told:
             self._told.add(text)
             self.app.warnings.append(text)
-
-
 
 
 def open_dropped(app: App, path: Path) -> None:

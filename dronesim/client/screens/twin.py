@@ -2,28 +2,22 @@
 
 from pathlib import Path
 
-from dronesim.client.shell.app import App
-from dronesim.client.ui.working import Advance, WorkingScreen
-from dronesim.client.shell.theme import Icon
-from dronesim.client.ui import Rect, Ui
-from dronesim.lab.blackbox.files import read_log
-from dronesim.lab.fit.report import report_picture
-from dronesim.lab.fit.saving import twin_name
-from dronesim.lab.fit.twin import Twin, fit_twin
-from dronesim.storage.errors import InputError
-
 import numpy as np
 
+from dronesim.client.flight.launch import fly_twin
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import RIGHT, Canvas
-from dronesim.client.screens.twin.flying import fly_twin
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Curve, MenuScreen, Rect, Ui, plot
 from dronesim.client.ui.dialogs import Dialog
+from dronesim.client.ui.working import Advance, WorkingScreen
 from dronesim.garage.library import free_name
+from dronesim.lab.blackbox.files import read_log
 from dronesim.lab.fit.evidence import AxisEvidence, Outcome
-from dronesim.lab.fit.saving import own_path, report_path, save_twin
-from dronesim.lab.fit.twin import Twin
+from dronesim.lab.fit.report import report_picture
+from dronesim.lab.fit.saving import own_path, report_path, save_twin, twin_name
+from dronesim.lab.fit.twin import Twin, fit_twin
+from dronesim.storage.errors import InputError
 
 FIGURES_WIDTH = 370
 VIEWS = ("Gyro", "Less the setpoint")
@@ -125,7 +119,6 @@ class TwinScreen(MenuScreen):
     def _save_and_leave(self) -> None:
         self._save()
         self.leave()
-
 
 
 EXPLANATION = (

@@ -4,25 +4,27 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import pygame
 
 from dronesim.client.shell.apply import apply_to_keyboard, apply_to_window
 from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.devices import Devices
+from dronesim.client.shell.drawing import draw_notices
 from dronesim.client.shell.overlay import Overlay
-from dronesim.client.sound.speaker import Speaker
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.stage import Stage
 from dronesim.client.shell.theme import INK
-from dronesim.client.shell.drawing import draw_notices
 from dronesim.client.shell.window import Size, Window
+from dronesim.client.sound.speaker import Speaker
+from dronesim.client.wiring import opener
 from dronesim.controls.commands import AnyCommand
 from dronesim.controls.dispatcher import Context
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.notices import Notices
-from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.profile.account import Account
+from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.storage.errors import InputError
 from dronesim.storage.faults import as_input_error
 from dronesim.storage.warning import showing_warnings

@@ -1,6 +1,8 @@
-"""The one renderer that every screen shares."""
+"""The one renderer that every screen shares, and the memory that a change of course gives back."""
 
-from dronesim.client import heap
+import ctypes
+import sys
+
 from dronesim.client.shell.apply import render_quality
 from dronesim.client.shell.window import Window
 from dronesim.course.course import Course
@@ -17,7 +19,7 @@ class Stage:
         self._window, self._settings = window, settings
         self._renderer: Renderer | None = None
         self._course: Course | None = None
-        heap.limit_hoarding()
+        limit_hoarding()
 
     def renderer(self, course: Course, loose: Loose | None = None) -> Renderer:
         """Set for this course. It is replaced when the quality changes, so ask for it each frame.
@@ -32,7 +34,7 @@ class Stage:
         if course is not self._course:
             self._renderer.set_course(course, loose)
             self._course = course
-            heap.trim()
+            trim()
         return self._renderer
 
     def draw(self, course: Course, frame: Frame) -> None:
@@ -42,3 +44,23 @@ class Stage:
         if self._renderer:
             self._renderer.release()
         self._renderer = self._course = None
+
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From malloc.h.
+LARGE = 4 << 20
+
+
+def limit_hoarding() -> None:
+    """Left alone, both thresholds rise with the largest block freed, and each thread's heap then keeps up to 64 MiB."""
+    _ask("mallopt", M_MMAP_THRESHOLD, LARGE)
+    _ask("mallopt", M_TRIM_THRESHOLD, 2 * LARGE)
+
+
+def trim() -> None:
+    """Building a course frees some 80 MiB of small blocks."""
+    _ask("malloc_trim", 0)
+
+
+def _ask(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -11,7 +11,7 @@ from dronesim.client.sound.cues import Cue, impact_gain
 from dronesim.client.sound.speaker import Speaker
 from dronesim.game.flight import Flight
 from dronesim.garage.drone import Drone
-from dronesim.physics.events import Contact, Event
+from dronesim.physics.events import Contact
 from dronesim.physics.state import State
 from dronesim.render.model.assembly import blades_of
 
@@ -38,7 +38,15 @@ class FlightSound:
         self._camera: Floats | None = None
         self._camera_velocity = np.zeros(3)
 
-    def update(self, view: View, events: Iterable[object], seconds: float, others: Sequence[Source] = (), *, silent: bool = False) -> None:
+    def update(
+        self,
+        view: View,
+        events: Iterable[object],
+        seconds: float,
+        others: Sequence[Source] = (),
+        *,
+        silent: bool = False,
+    ) -> None:
         listener = self._listener(view, seconds)
         own = source_of(self, self._rotors, self._flight.state, carries_listener=view.hides_target)
         self._speaker.hear(Scene(listener, list(others) if silent else [own, *others]))

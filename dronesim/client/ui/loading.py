@@ -1,7 +1,6 @@
 """Shows progress while slow steps run in a thread."""
 
 import math
-import threading
 from collections.abc import Callable, Sequence
 
 from dronesim.client.shell.app import App, Screen

@@ -2,16 +2,17 @@
 
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.canvas import Canvas, units
-from dronesim.client.sound.cues import Cue
+from dronesim.client.shell.drawing import draw_keycaps
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Face, faded
+from dronesim.client.sound.cues import Cue
 from dronesim.client.ui.gestures import Gesture, Gestures
 from dronesim.client.ui.layout import Rect
 from dronesim.client.ui.widgets import Question, Ui
-from dronesim.client.shell.drawing import draw_keycaps
 from dronesim.controls.bindings import label_for
-from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.commands import MenuCommand
 from dronesim.controls.hints import Hint, hint
+from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.profile import DeviceKind
 
 MARGIN, HINT_BAR = 48.0, 44.0

@@ -1,15 +1,12 @@
 """A screen that runs one long job in a thread, and shows how far it has got."""
 
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Generic, TypeVar
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.game.background import CalledOffError, giving_way
 from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import Job
 

@@ -13,8 +13,8 @@ from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.headings import Column
 from dronesim.storage.quantities import ANGLES, LENGTHS
-from dronesim.storage.rows import MissingColumnsError
-from dronesim.storage.table import Row, Table, read_table
+from dronesim.storage.rows import MissingColumnsError, Row
+from dronesim.storage.table import Table, read_table
 from dronesim.storage.text import MIB
 
 MAX_BYTES = MIB

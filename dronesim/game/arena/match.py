@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from dronesim.course.track import Start
 
+from dronesim.course.track import Start
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, spot_of
 from dronesim.game.arena.shots import SHOT_SPEED, Gun, Shot, Vector, target_radius
@@ -59,7 +59,13 @@ class Match:
     """The fighting in one match. Each drone is reported with `flown`; one that has a `back` must have no sticks."""
 
     def __init__(
-        self, flights: Sequence[Flight], names: Sequence[str], limits: Limits, ground: NavGraph, seed: int, starts: Sequence[Start] = ()
+        self,
+        flights: Sequence[Flight],
+        names: Sequence[str],
+        limits: Limits,
+        ground: NavGraph,
+        seed: int,
+        starts: Sequence[Start] = (),
     ) -> None:
         """Each drone waits in the air at its start, which is its track's unless `starts` are given."""
         self.scorer, self.ground = Scorer(names, limits), ground

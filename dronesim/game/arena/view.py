@@ -1,6 +1,7 @@
-"""A match as one pilot or spectator has it: the scores, who is down, the shots in the air, and the pilot's own trigger."""
+"""A match as one pilot or spectator has it: the scores, who is down, the shots in the air, and the trigger."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.arena.match import GO_TICK
 from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, position_of
-from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_SPEED, Gun, Shot, line_of_fire
+from dronesim.game.arena.shots import GIVE_UP, RELOAD_TICKS, SHOT_SPEED, Gun, Shot, line_of_fire, trigger_buttons
 from dronesim.game.collisions import BEAT_TICKS
+from dronesim.game.events import GameEvent
+from dronesim.game.session_view import OtherDrone, SessionView
 from dronesim.rules.arena import Limits, Score
 
 MOST_BOLTS = 400
@@ -66,7 +69,11 @@ class MatchView:
         """Of that drone's picture."""
         if other := self.session.others.get(slot):
             return other.tick
-        return self.session.flight.simulation.tick if self.session.flying and self.session.flight else self.session.time * TICKS_PER_SECOND
+        return (
+            self.session.flight.simulation.tick
+            if self.session.flying and self.session.flight
+            else self.session.time * TICKS_PER_SECOND
+        )
 
     def aimed_at(self) -> OtherDrone | None:
         """Whoever is nearest to the sight."""

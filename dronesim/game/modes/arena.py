@@ -4,13 +4,25 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
+from dronesim.course.course import Course, build_course
 from dronesim.course.track import Start, Track
 from dronesim.flight.sticks import Mode
 from dronesim.game.arena.match import Match
+from dronesim.game.arena.shots import GIVE_UP, SHOT_SPEED, rewind_of
+from dronesim.game.events import FlightEvent, GameEvent
 from dronesim.game.session import Entrant, GameMode, Opponent, Result
+from dronesim.garage.drone import Drone
+from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import Floats
+from dronesim.pilot.duel import Duellist
+from dronesim.pilot.nav_graph import NavGraph
+from dronesim.pilot.pilot import PilotMaker
+from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import Limits
+from dronesim.rules.formats import Format
+from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import Progress
 
 LAST_LOOK_TICKS = 3000  # Between the end and the results.
@@ -34,7 +46,10 @@ class ArenaMode(GameMode):
     def starts(self, track: Track, drones: Sequence[Drone], seed: int) -> list[Start]:
         if len(drones) < 2:
             raise InputError("The arena", "needs two drones at least; add AI pilots")
-        self._random, self._graph = np.random.default_rng(seed), NavGraph(build_course(track), max(map(hull_radius, drones)))
+        self._random, self._graph = (
+            np.random.default_rng(seed),
+            NavGraph(build_course(track), max(map(hull_radius, drones))),
+        )
         places: list[Floats] = []
         self._starts: list[Start] = []
         for _ in drones:
@@ -54,7 +69,9 @@ class ArenaMode(GameMode):
 
     def begin(self) -> None:
         flights, self._closes = self.session.flights, math.inf
-        self.match = Match(list(flights.values()), list(flights), self.limits, self._graph, self.session.seed, self._starts)
+        self.match = Match(
+            list(flights.values()), list(flights), self.limits, self._graph, self.session.seed, self._starts
+        )
         self._follow()
 
     def observe(self, entrant: Entrant, events: list[FlightEvent]) -> None:

@@ -2,8 +2,15 @@
 
 import math
 
+from dronesim.game.events import FlightEvent, MissedGate, WrongWay
+from dronesim.game.flight import Flight
 from dronesim.game.session import Entrant, GameMode
+from dronesim.physics.hull import hull_radius
+from dronesim.physics.state import heading_attitude
+from dronesim.pilot.legs import aim_point
 from dronesim.replay.header import FREE_FLIGHT
+from dronesim.rules.laps import OutOfTurn
+from dronesim.rules.marshal import Marshal
 
 STAGGER = 0.7  # s between the AI pilots' starts.
 FLAT_PACK = 0.9  # An AI pilot then starts again on a fresh one.

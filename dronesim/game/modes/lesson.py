@@ -3,9 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from dronesim.flight.sticks import Mode, Sticks
+from dronesim.flight.sticks import Sticks
+from dronesim.game.events import Announcement, FlightEvent
+from dronesim.game.flight import Flight
 from dronesim.game.session import Entrant, GameMode, Result
+from dronesim.game.solo import SoloSession
+from dronesim.garage.files import load_drone
 from dronesim.physics.events import Event
+from dronesim.pilot.lessons.instructor import Instructor
+from dronesim.pilot.pilot import PilotMaker
 from dronesim.rules.lessons.judge import TAKE_OFF_SECONDS, Judge, Verdict
 from dronesim.rules.lessons.lesson import Lesson, Move
 from dronesim.rules.lessons.task import Wording

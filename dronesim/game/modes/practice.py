@@ -7,9 +7,10 @@ from enum import Enum, auto
 import numpy as np
 
 from dronesim.flight.sticks import Sticks
+from dronesim.game.events import Crashed, FlightEvent
 from dronesim.game.session import Entrant, GameMode
-from dronesim.physics.events import Contact, Event, GateCrossing
 from dronesim.replay.ghost import FlownLap
+from dronesim.rules.laps import GatePassed
 
 RUN_UP, LEAST_RUN_UP = 1.2, 0.6  # Seconds before the sector's first gate.
 THROTTLE_WINDOW = 0.12

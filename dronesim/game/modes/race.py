@@ -2,14 +2,34 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from dronesim.course.track import Start, Track
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.game.events import Finished, FlightEvent, Retired
+from dronesim.game.flight import LONGEST_FRAME
+from dronesim.game.headless import MAX_RESPAWNS_AT_A_GATE
+from dronesim.game.race_pilots import starting_at
 from dronesim.game.session import Entrant, GameMode, Opponent, Result
-from dronesim.rules.formats import Format, Kind
+from dronesim.garage.drone import Drone
+from dronesim.physics.hull import hull_radius
+from dronesim.pilot.pilot import PilotMaker
+from dronesim.pilot.racing.plans import plan_for, racer_of
+from dronesim.pilot.racing.skills import Skill
+from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind
+from dronesim.rules.grid import starting_grid
+from dronesim.rules.laps import GatePassed
+from dronesim.rules.referee import Referee
 from dronesim.rules.standings import Board, Status
+from dronesim.rules.start import go_time
+from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.jobs import Progress
 
 RUN_OUT = 3.0  # s that an AI pilot flies on after its race has ended.
-LONGEST_RACE, PATIENCE = 1800.0, 90.0  # s. A hosted race's limit, and the longest that it waits for a pilot's next gate.
+LONGEST_RACE, PATIENCE = (
+    1800.0,
+    90.0,
+)  # s. A hosted race's limit, and the longest that it waits for a pilot's next gate.
 BOARD_SECONDS = 0.4  # Between a hosted race's boards, each of which is sent to everyone.
 
 

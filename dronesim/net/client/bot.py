@@ -4,25 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
 from dronesim.game.arena.shots import SHOT_SPEED
 from dronesim.game.arena.view import MatchView
-from dronesim.net.client.heat import ClientHeat
-from dronesim.net.client.prediction import PredictedFlight
-from dronesim.physics.hull import hull_radius
-from dronesim.pilot.duel import Duellist, Rival
-from dronesim.pilot.nav_graph import NavGraph
-
-from dronesim.flight.block import TICKS_PER_SECOND
-from dronesim.flight.sticks import Sticks
 from dronesim.game.race_pilots import starting_at
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.prediction import PredictedFlight
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import Phase
-from dronesim.rules.arena import Limits
+from dronesim.physics.hull import hull_radius
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
+from dronesim.pilot.duel import Duellist, Rival
+from dronesim.pilot.nav_graph import NavGraph
 from dronesim.pilot.pilot import PilotMaker
+from dronesim.rules.arena import Limits
 from dronesim.rules.start import go_time
 
 _RETRY_SECONDS = 0.5
@@ -97,13 +93,15 @@ class _Racer:
         flight.step(sticks, ticks)
 
 
-
-
 class Gunner:
     """A bot's pilot in the arena. It knows only what a client is told, and has the skill that the host chose."""
 
     def __init__(self, heat: ClientHeat, flight: PredictedFlight) -> None:
-        self._match, self._flight, self._skill = MatchView(heat, Limits.of(heat.briefing.settings.options)), flight, heat.briefing.settings.ai_skill
+        self._match, self._flight, self._skill = (
+            MatchView(heat, Limits.of(heat.briefing.settings.options)),
+            flight,
+            heat.briefing.settings.ai_skill,
+        )
         self._heat = heat
         self._graph = NavGraph(heat.course, hull_radius(flight.drone))
         self._random = np.random.default_rng([heat.briefing.seed, heat.slot or 0])

@@ -1,6 +1,6 @@
 """Fetches a heat's replay a part at a time, so that it never holds up the lobby's messages."""
 
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor
 from pathlib import Path
 
 from msgspec.structs import replace

@@ -1,10 +1,8 @@
 """A heat as one client has it: the clock, its own drone, the others, and the standings."""
 
 import math
-from dronesim.game.session import Result
-from dronesim.net import log
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,16 +10,19 @@ from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
+from dronesim.game.events import Collided, Ended, GameEvent
+from dronesim.game.session import Result
+from dronesim.game.session_view import Participant
+from dronesim.net import log
 from dronesim.net import messages as m
 from dronesim.net.client.connection import Connection
-from dronesim.net.client.prediction import PredictedFlight
+from dronesim.net.client.prediction import MOST_EVENTS, PredictedFlight
 from dronesim.net.client.remote import RemoteDrone
 from dronesim.net.codec import WireError
-from dronesim.net.entries import drone_of
-from dronesim.net.entries import flight_of
-from dronesim.net.moves import MOVES_PER_DATAGRAM
-from dronesim.net.snapshots import CameraState, pack_camera, unpack_cameras, unpack_entities
 from dronesim.net.corrections import pack_check
+from dronesim.net.entries import drone_of, flight_of, participants_of
+from dronesim.net.moves import MOVES_PER_DATAGRAM
+from dronesim.net.snapshots import CameraState, pack_camera, unpack_cameras, unpack_entities, unpack_news
 from dronesim.physics.hull import resting_height
 from dronesim.physics.state import Pose, heading_attitude
 from dronesim.rules.standings import Board
@@ -166,7 +167,7 @@ class ClientHeat:
         except WireError as error:
             log.transport.warning("News of the arena was unusable: %s", error)
 
-    def _remote(self, slot: int, entrant: m.Entrant) -> RemoteDrone:
+    def _remote(self, slot: int, entrant: m.GridSlot) -> RemoteDrone:
         drone, start = drone_of(entrant.entry), entrant.start
         x, y, z = start.position
         floor = max(z, float(build_course(self.track).terrain.height(x, y)))

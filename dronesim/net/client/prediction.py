@@ -2,22 +2,24 @@
 
 import copy
 import math
+from collections import deque
 from collections.abc import Callable, Collection
 from typing import Any
 
 from dronesim.flight.arming import Refusal
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Mode, Sticks
-from dronesim.flight.tune import Tune
-from dronesim.game.flight import LONGEST_FRAME, Flight
-from dronesim.net.token_bucket import TokenBucket
+from dronesim.game.events import Announcement, FlightEvent, GameEvent
+from dronesim.game.flight import LONGEST_FRAME, Flight, FlightListener
 from dronesim.net.client.smoothing import Smoothing
 from dronesim.net.codec import WireError
-from dronesim.net.messages import Correction
-from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Move, PilotInput, obey, fly_until, pack_move, require_finite
 from dronesim.net.corrections import take_state
+from dronesim.net.messages import Correction
+from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Move, PilotInput, fly_until, obey, pack_move, require_finite
+from dronesim.net.token_bucket import TokenBucket
 from dronesim.physics.events import Event, GateCrossing
 from dronesim.physics.state import Pose
+from dronesim.rules.commands import AllowDamage, FlightCommand, PilotCommand, Respawn, Restart, Retune, SetMode
 
 SLEW, JUMP_SECONDS = 0.02, 0.1  # Its clock follows the heat's by so large a share at most, unless it is so far out.
 MOST_EVENTS = 4096

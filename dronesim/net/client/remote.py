@@ -28,7 +28,9 @@ class RemoteDrone:
         self.present = True  # The server still flies it.
         self.tick = 0.0  # Of the picture, on the heat's clock.
         still = np.zeros(3)
-        self._seen = deque([EntityState(slot, 0, start.position, start.attitude, still, still, 0, False, True, False, 0)])
+        self._seen = deque(
+            [EntityState(slot, 0, start.position, start.attitude, still, still, 0, False, True, False, 0)]
+        )
         self._waits: deque[float] = deque(maxlen=60)  # How old the newest entity was when the next came.
         self._delay, self._slew, self._smoothing = 100.0, 0.0, Smoothing()
         self._state: State | None = None

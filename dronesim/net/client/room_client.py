@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -18,13 +18,13 @@ from dronesim.net.client.download import Download
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.codec import WireError
 from dronesim.net.entries import entry_of
-from dronesim.storage.jobs import Job
 from dronesim.net.link import SILENCE_SECONDS
 from dronesim.net.lobby import NICKNAME_LENGTH, ROOM_NAME_LENGTH, Lobby, Member, Phase, RoomSettings, TrackLabel, plain
 from dronesim.net.results import save_results
 from dronesim.net.tracks import SharedTrack, digest_of, is_shipped, local_track, received_track, shared
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
+from dronesim.storage.jobs import Job, job_queue
 
 T = TypeVar("T")
 _OF_A_HEAT = (m.Begin, m.Standings, m.Correction, m.Bumped, m.Happening, m.Snapshot)
@@ -149,7 +149,14 @@ class RoomClient:
         if not self.results:
             raise InputError("Results", "there are none yet")
         room = self.lobby.name if self.lobby else ""
-        return save_results(folder or user_folder() / "results", room, self.results_briefing, self.results, time.time(), self.results_track)
+        return save_results(
+            folder or user_folder() / "results",
+            room,
+            self.results_briefing,
+            self.results,
+            time.time(),
+            self.results_track,
+        )
 
     @property
     def results_briefing(self) -> m.Briefing | None:

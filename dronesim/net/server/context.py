@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from dronesim.net.token_bucket import TokenBucket
 from dronesim.net.link import SILENCE_SECONDS, Link
 from dronesim.net.lobby import MAX_SEATS, Entry
+from dronesim.net.token_bucket import TokenBucket
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,16 +1,31 @@
 """One heat in a room: a `Session`, its pilots' inputs, and what each client is told of it."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from dronesim.game.session import Entrant, GameMode, Opponent, Result, Session
+from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.game.arena.news import News
+from dronesim.game.collisions import BEAT_TICKS
+from dronesim.game.events import Collided, GameEvent, Retired
+from dronesim.game.flight import Flight
+from dronesim.game.modes.arena import ArenaMode
+from dronesim.game.modes.race import RaceMode
+from dronesim.game.session import GameMode, Opponent, Result, Session
 from dronesim.net import log
-from dronesim.net.lobby import Entry
+from dronesim.net.codec import WireError, framed
+from dronesim.net.entries import ai_entries, drone_of, flight_of, flown_track, participants_of
+from dronesim.net.link import Link
+from dronesim.net.lobby import Entry, RoomSettings
 from dronesim.net.messages import Briefing, Bumped, GridSlot, Happening, Inputs, Message, Notice, Snapshot, Standings
+from dronesim.net.moves import require_finite
+from dronesim.net.server.seat import Seat
+from dronesim.net.snapshots import pack_entity, pack_news
+from dronesim.net.tracks import SharedTrack
 from dronesim.rules.arena import Limits
+from dronesim.rules.standings import Board
 from dronesim.storage.jobs import Progress
 
 # What a room can play, by the name in its settings.
@@ -52,7 +67,17 @@ class Heat:
                 for slot, (_, name, _) in enumerate(pilots)
             }
             self.session = stack.enter_context(
-                Session(mode, flown, people, opponents, seed=seed, starts=starts, collisions=settings.collisions, prop_damage=settings.prop_damage, progress=progress)
+                Session(
+                    mode,
+                    flown,
+                    people,
+                    opponents,
+                    seed=seed,
+                    starts=starts,
+                    collisions=settings.collisions,
+                    prop_damage=settings.prop_damage,
+                    progress=progress,
+                )
             )
             self.session.start_recording(replay)
             self._closing = stack.pop_all()

@@ -2,7 +2,7 @@
 
 import hmac
 from collections import deque
-from concurrent.futures import Future
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,11 +14,11 @@ from dronesim.net.link import Link
 from dronesim.net.lobby import MAX_SPECTATORS, Entry, Listing, Lobby, Member, Phase, RoomSettings, free_nickname, plain
 from dronesim.net.server.context import Client, ServerContext
 from dronesim.net.server.heat import MODES
-from dronesim.storage.jobs import Job
 from dronesim.net.server.series import Series
 from dronesim.net.tracks import SharedTrack, received_track, shipped_track
 from dronesim.rules.formats import Format
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Job
 
 PINGS_SECONDS, NEWS_SECONDS = 2.0, 0.05
 DROPPED_SECONDS = 2.5  # Of silence, after which a pilot who joins again takes their own place. Two pings are missed.

@@ -1,20 +1,22 @@
 """A distant pilot's place in a heat: the inputs that they have sent, and the corrections that they are owed."""
 
 from collections import deque
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.collisions import BEAT_TICKS
-from dronesim.game.flight import Flight
-from dronesim.net import log
-from dronesim.net.token_bucket import TokenBucket
-from dronesim.net.codec import WireError
-from dronesim.net.messages import Correction, Inputs
+from dronesim.game.events import FlightEvent
+from dronesim.game.flight import FlightListener
 from dronesim.game.session import Entrant
-from dronesim.net.moves import MOVE_BYTES, STICK_TICKS, Move, PilotInput, obey, fly_until, unpack_moves
-from dronesim.net.snapshots import unpack_camera
+from dronesim.net import log
+from dronesim.net.codec import WireError
 from dronesim.net.corrections import agrees, pack_state
-from dronesim.physics.events import Event, GateCrossing
+from dronesim.net.messages import Correction, Inputs
+from dronesim.net.moves import MOVE_BYTES, STICK_TICKS, Move, PilotInput, fly_until, obey, unpack_moves
+from dronesim.net.snapshots import unpack_camera
+from dronesim.net.token_bucket import TokenBucket
+from dronesim.physics.events import GateCrossing
+from dronesim.rules.commands import FlightCommand, PilotCommand
 
 AHEAD_TICKS = 100  # Inputs further ahead of the server's clock wait.
 FAILSAFE_TICKS = 500  # The server flies a late pilot's last sticks for so long, and then shuts the throttle.
@@ -23,9 +25,8 @@ _MOST_WAITING = 2000  # Moves.
 _MOST_AT_ONCE = 500  # Ticks flown in one turn, so that one drone's catching up does not hold the others.
 
 
-
 class Seat(FlightListener):
-    """Flies one entrant's drone from its pilot's moves. Whatever else moves or locks the drone leads to a correction."""
+    """Flies one entrant's drone from its pilot's moves. Whatever else moves or locks it is corrected."""
 
     def __init__(self, entrant: Entrant, member: int, modes: Collection[Mode]) -> None:
         self.entrant, self.member, self.flight = entrant, member, entrant.flight

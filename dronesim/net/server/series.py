@@ -2,26 +2,23 @@
 
 import math
 import shutil
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.game.session import Result
 from dronesim.net import log
 from dronesim.net.codec import framed
-from dronesim.net.jobs import discard
 from dronesim.net.link import Link
 from dronesim.net.lobby import Entry, Phase, RoomSettings, plain
 from dronesim.net.messages import (
     MAX_REPLAY_BYTES,
     REPLAY_PART_BYTES,
     Begin,
-    Briefing,
     Message,
     Notice,
     ReplayPart,
@@ -29,15 +26,14 @@ from dronesim.net.messages import (
     WantReplay,
 )
 from dronesim.net.results import save_results
-from dronesim.game.session import Result
-from dronesim.storage.jobs import Job
-from dronesim.net.server.heat import Heat
 from dronesim.net.server.context import ServerContext
+from dronesim.net.server.heat import Heat
 from dronesim.net.tracks import SharedTrack
 from dronesim.replay.library import SUFFIX
 from dronesim.rules.standings import Standing, Total, tally
 from dronesim.storage.atomic import replacing
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import Job
 
 LEAD_SECONDS = 1.0  # From the word to tick 0: time for it to reach everyone, sent twice if need be.
 KEPT_HEATS, KEPT_TOTALS = 200, 100
@@ -83,7 +79,9 @@ class Series:
                 heat.withdraw(member, "did not load in time, and will watch")
             self.phase, self._start, self.awaited = Phase.RUNNING, now + LEAD_SECONDS, set()
             self._tell(Begin(heat.number, self._start))
-            log.race.info("Room %r: heat %d starts with %d drones", self._room, len(self.flown) + 1, len(heat.briefing.entrants))
+            log.race.info(
+                "Room %r: heat %d starts with %d drones", self._room, len(self.flown) + 1, len(heat.briefing.entrants)
+            )
         if self.phase is Phase.RUNNING and now >= self._start:
             window = round(self._context.options.window_seconds * TICKS_PER_SECOND)
             if result := heat.advance(int((now - self._start) * TICKS_PER_SECOND), window):
@@ -161,7 +159,9 @@ class Series:
 
     def _file(self, folder: Path, heat: Heat, results: Results) -> None:
         try:
-            path = save_results(folder, self._room, heat.briefing, results, time.time(), heat.session.track)[0].with_suffix(SUFFIX)
+            path = save_results(folder, self._room, heat.briefing, results, time.time(), heat.session.track)[
+                0
+            ].with_suffix(SUFFIX)
             with self._replay(results.heat).open("rb") as source, replacing(path) as copy:
                 shutil.copyfileobj(source, copy)
         except (InputError, OSError) as error:

@@ -6,7 +6,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Self
 
@@ -14,16 +14,17 @@ from dronesim.game import warmup
 from dronesim.net import log
 from dronesim.net import messages as m
 from dronesim.net.address import Address
-from dronesim.net.token_bucket import TokenBuckets
 from dronesim.net.codec import WireError
 from dronesim.net.endpoint import Endpoint
 from dronesim.net.identity import Identity, own_identity
 from dronesim.net.link import Link
 from dronesim.net.lobby import ROOM_NAME_LENGTH, plain
-from dronesim.net.server.context import Client, ServerContext, Options
+from dronesim.net.server.context import Client, Options, ServerContext
 from dronesim.net.server.room import Room
+from dronesim.net.token_bucket import TokenBuckets
 from dronesim.net.tracks import shipped_track
 from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import job_queue
 
 DEFAULT_ROOM = "Race night"
 TURN_SECONDS, IDLE_SECONDS = 0.01, 0.1

@@ -1,5 +1,10 @@
 """Which medal a lap is worth, against the AI pilots' laps."""
 
+from collections.abc import Mapping
+
+from dronesim.pilot.racing.plans import MEDALS
+
+
 def matches(lap: float | None, time: float | None) -> bool:
     """To the thousandth, as both are shown."""
     return lap is not None and time is not None and round(1000 * lap) <= round(1000 * time)
@@ -13,5 +18,3 @@ def medal_for(lap: float | None, times: Mapping[str, float | None]) -> str | Non
 
 def medal_level(medal: str | None) -> int:
     return 0 if medal is None else list(MEDALS).index(medal) + 1
-
-

@@ -2,28 +2,24 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
 from dronesim.camera.manager import Target
-from dronesim.camera.view import Floats, View
-from dronesim.client.companion import FlightOverlay
-from dronesim.client.screens.heat.peers import Peers
-from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
-from dronesim.client.sound.cues import Cue
-from dronesim.client.sound.speaker import Speaker
+from dronesim.camera.view import Floats
+from dronesim.client.flight.opponents import OpponentsView
+from dronesim.client.flight.overlay import FlightOverlay, Viewer
 from dronesim.client.shell.theme import ACCENT, Colour
+from dronesim.client.sound.acoustics import CENTRED, Listener, ears
+from dronesim.client.sound.cues import Cue
 from dronesim.game.arena.news import Downed, Struck
 from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_RANGE
 from dronesim.game.arena.view import Bolt, MatchView
-from dronesim.net.client.heat import ClientHeat
-from dronesim.net.client.remote import OtherDrone
-from dronesim.physics.events import Event
+from dronesim.game.events import GameEvent
+from dronesim.game.session_view import OtherDrone
 from dronesim.physics.state import State
-from dronesim.render.dust import Dust
-from dronesim.render.frame import DroneSighting
 from dronesim.render.glows import Glow
 from dronesim.render.wreck import Fragments, Wreck
 from dronesim.rules.arena import Limits
@@ -51,7 +47,7 @@ class _Burst:
 
 
 class ArenaEffects(FlightOverlay):
-    """A match's effects. It draws a wrecked drone in place of `opponents`, so that the drone goes as its parts appear."""
+    """A match's effects. It takes a wrecked drone out of `opponents`, so that it goes as its parts appear."""
 
     def __init__(self, viewer: Viewer, opponents: OpponentsView, limits: Limits) -> None:
         session = viewer.session

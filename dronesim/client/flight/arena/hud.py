@@ -2,34 +2,35 @@
 
 import dataclasses
 import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 
-from dronesim.camera.manager import CameraMode
+from dronesim.camera.manager import CameraManager, CameraMode
+from dronesim.camera.view import View
 from dronesim.camera.zoom import Zoom
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import Canvas, Point
-from dronesim.client.osd.layout import MARGIN
 from dronesim.client.flight.arena import marks, readouts
-from dronesim.rules.arena import Limits
 from dronesim.client.flight.arena.downed import DownedCamera
 from dronesim.client.flight.arena.effects import ArenaEffects
 from dronesim.client.flight.arena.tables import draw_scoreboard
-from dronesim.client.screens.heat.flying import HeatScreen
-from dronesim.client.screens.heat.waiting import draw_waiting
-from dronesim.client.screens.multiplayer.watching import WatchScreen
-from dronesim.client.sound.acoustics import Listener, Scene
+from dronesim.client.flight.opponents import OpponentsView
+from dronesim.client.flight.overlay import Hud, Viewer
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.osd.layout import MARGIN
+from dronesim.client.shell.canvas import Canvas, Point
 from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.client.ui import Rect, Ui
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import arena_hints, hint, stick_hints
 from dronesim.controls.profile import DeviceKind
 from dronesim.game.arena.shots import line_of_fire
+from dronesim.game.events import GameEvent, Restarted
 from dronesim.garage.drone import Video
-from dronesim.net.client.heat import ClientHeat
-from dronesim.net.client.room_client import RoomClient
-from dronesim.physics.events import Event
+from dronesim.profile.settings import Readouts
 from dronesim.render.frame import Frame
+from dronesim.render.renderer import Renderer
+from dronesim.rules.arena import FULL_HEALTH, Limits
 
 AIMING_ZOOM = 0.5  # Of the field of view.
 SIGHTED_AT = 20.0  # m. Where the sight is drawn for a camera that is not the drone's own.
@@ -50,6 +51,7 @@ class ArenaHud(Hud):
     """A match as a spectator sees it. `pings` gives the pilots' milliseconds, by slot."""
 
     timed = False
+    _downed: tuple[int, DownedCamera] | None
 
     def __init__(
         self, viewer: Viewer, opponents: OpponentsView, limits: Limits, pings: Callable[[], Mapping[int, int]] = dict
@@ -97,7 +99,7 @@ class ArenaHud(Hud):
     def _begin(self) -> None:
         self.effects = self._new_effects()
         self.match = self.effects.match
-        self._downed: tuple[int, DownedCamera] | None = None
+        self._downed = None
 
 
 class ArenaPilotHud(ArenaHud):

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from dronesim.camera.view import Floats, View
-from dronesim.client.shell.canvas import CENTRE, Canvas, Point
-from dronesim.client.marker import bearing
 from dronesim.client.flight.arena.effects import ArenaEffects
+from dronesim.client.marker import bearing
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WHITE, Colour, faded
 from dronesim.game.arena.shots import SHOT_RANGE, SHOT_SPEED, target_radius
-from dronesim.net.client.remote import OtherDrone
+from dronesim.game.session_view import OtherDrone
 from dronesim.pilot.duel import lead_point
 from dronesim.render.renderer import Renderer
 from dronesim.rules.arena import FULL_HEALTH
@@ -75,7 +75,9 @@ def draw_lead(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffe
     position = other.pose.position
     point = lead_point(gun, position, other.state.velocity, SHOT_SPEED)
     at, target = (on_canvas(canvas, renderer, view, each) for each in (point, position))
-    in_reach = math.dist(gun, point) < SHOT_RANGE and effects.match.session.course.solids.free_share(gun, point, 0.004) == 1
+    in_reach = (
+        math.dist(gun, point) < SHOT_RANGE and effects.match.session.course.solids.free_share(gun, point, 0.004) == 1
+    )
     if at and target and in_reach and math.dist(at, target) > 8:
         canvas.line([target, at], faded(WHITE, 0.35), 1)
         _stroke(canvas, _arc(at, 4, 0, math.tau), WHITE, 1.6)
@@ -91,7 +93,10 @@ def draw_sight(canvas: Canvas, at: Point, effects: ArenaEffects, depth: float) -
         _stroke(canvas, [(x + r * math.cos(turn), y + r * math.sin(turn)) for r in reaches], faded(WHITE, 0.9), 1.6)
     canvas.disc(at, 2.8, faded(INK, 0.5))
     canvas.disc(at, 1.7, WHITE)
-    for news, seconds, colour, size in ((effects.hits, HIT_SECONDS, WHITE, 9), (effects.kills, 3 * HIT_SECONDS, BAD, 16)):
+    for news, seconds, colour, size in (
+        (effects.hits, HIT_SECONDS, WHITE, 9),
+        (effects.kills, 3 * HIT_SECONDS, BAD, 16),
+    ):
         ages = [effects.clock - when for when, each in news if each.by == effects.subject]
         if ages and (left := 1 - ages[-1] / seconds) > 0:
             for right, down in _CORNERS:

@@ -2,10 +2,10 @@
 
 import math
 
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.osd.layout import GAP, MARGIN, PANEL_HEIGHT, ROUNDING
 from dronesim.client.flight.arena.effects import ArenaEffects
 from dronesim.client.flight.arena.marks import SHIELD, health_colour
+from dronesim.client.osd.layout import GAP, MARGIN, PANEL_HEIGHT, ROUNDING
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.rules.arena import DAMAGE, FULL_HEALTH, minutes_text, ranks
@@ -71,7 +71,10 @@ def _draw_leaders(canvas: Canvas, effects: ArenaEffects) -> None:
     places = ranks(effects.match.scores)
     order = sorted(range(len(places)), key=places.__getitem__)
     shown = order[:LEADERS] if effects.subject not in order[LEADERS:] else [*order[: LEADERS - 1], effects.subject]
-    rows = ((places[n], effects.names[n], effects.colours[n], effects.match.scores[n].kills, n == effects.subject) for n in shown)
+    rows = (
+        (places[n], effects.names[n], effects.colours[n], effects.match.scores[n].kills, n == effects.subject)
+        for n in shown
+    )
     canvas.keep(_draw_rows, tuple(rows))
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.flight.arena.effects import ArenaEffects
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui import Rect, Ui
-from dronesim.net.messages import Results
+from dronesim.game.session import Result
 from dronesim.rules.arena import ranks
 from dronesim.rules.standings import Status
-from dronesim.game.session import Result
 
 ROW, COLUMN, HEAD = 40.0, 84.0, 34.0
 
@@ -30,7 +29,9 @@ def score_rows(effects: ArenaEffects, pings: Mapping[int, int]) -> list[ScoreRow
     for slot, (score, rank) in enumerate(zip(effects.match.scores, ranks(effects.match.scores), strict=True)):
         ping = "Bot" if session.participants[slot].ai else f"{pings[slot]} ms" if slot in pings else "–"
         cells = str(score.kills), str(score.deaths), ping
-        rows.append(ScoreRow(rank, effects.names[slot], cells, slot == session.slot, score.retired, effects.colours[slot]))
+        rows.append(
+            ScoreRow(rank, effects.names[slot], cells, slot == session.slot, score.retired, effects.colours[slot])
+        )
     return sorted(rows, key=lambda row: row.rank)
 
 

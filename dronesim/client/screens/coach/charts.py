@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.osd.figures import signed_text
 from dronesim.client.screens.coach.lines import draw_rank
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui import Rect
 from dronesim.client.ui.plots import ticks

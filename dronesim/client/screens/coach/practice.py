@@ -1,29 +1,26 @@
 """Flying one sector over and over. Between tries the pilot need only match the throttle, so a radio is enough."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from dronesim.camera.view import View
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.companion import FlightOverlay
-from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.ghosts import gap_colour, ghost_sighting
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.overlay import Hud
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, signed_text
 from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.sound.cues import Cue
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
-from dronesim.controls.player_controller import PlayerController
-from dronesim.controls.commands import Command
+from dronesim.client.sound.cues import Cue
+from dronesim.controls.hints import AGAIN_FROM_THE_START
 from dronesim.course.course import Course
 from dronesim.flight.sticks import Mode
-from dronesim.game.flight import Flight
-from dronesim.game.modes.practice import THROTTLE_WINDOW, PracticePhase, PracticeMode
-from dronesim.game.rivals import Rivalry
+from dronesim.game.events import GameEvent
+from dronesim.game.modes.practice import THROTTLE_WINDOW, PracticeMode, PracticePhase
 from dronesim.garage.drone import Drone
-from dronesim.physics.events import Event
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.render.frame import DroneSighting
 from dronesim.render.renderer import Renderer

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dronesim.client.flight.ghost_sources import BEST, TINTS, Sources
 from dronesim.client.shell.theme import Colour
 from dronesim.course.course import Course
-from dronesim.game.ghosts import GhostChoices, Fetcher, GhostSource
+from dronesim.game.ghosts import Fetcher, GhostChoices, GhostSource
 from dronesim.garage.drone import Drone
 from dronesim.replay.ghost import FlownLap, best_lap, recorded_ghost
 from dronesim.replay.reader import Replay

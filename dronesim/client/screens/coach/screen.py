@@ -3,15 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.flight.ghosts import gap_colour
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, length_text, signed_text
 from dronesim.client.screens.coach.charts import Charts
 from dronesim.client.screens.coach.lines import Lines, draw_rank
 from dronesim.client.screens.coach.practice import practise, sector_name
 from dronesim.client.screens.coach.reference_laps import ReferenceLaps
-from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import ACCENT, GOOD, MUTED, WHITE, Colour, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
@@ -33,11 +32,11 @@ from dronesim.replay.header import YOU
 from dronesim.replay.reader import Replay, read_replay
 
 
-def open_coach(app: App, replay: Path | Replay, drone: int | None = None, stock: tuple[str, Drone] | None = None) -> None:
+def open_coach(
+    app: App, replay: Path | Replay, drone: int | None = None, stock: tuple[str, Drone] | None = None
+) -> None:
     """Review a run. `drone` is a place among the replay's traces; the main pilot's unless told."""
     app.push(CoachScreen(app, read_replay(replay) if isinstance(replay, Path) else replay, drone or 0, stock))
-
-
 
 
 class CoachScreen(MenuScreen):

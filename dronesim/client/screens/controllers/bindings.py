@@ -6,9 +6,9 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
 from dronesim.client.screens.controllers.capture import Capture
 from dronesim.client.screens.controllers.names import STICK_ENDS, job_name
+from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import BAD, SLATE, WARNING_ICON, WHITE, faded
 from dronesim.client.ui import ROW, Rect, Ui
 from dronesim.client.ui.dialogs import Action, Dialog

@@ -1,7 +1,7 @@
 """What the screens call each command and choice."""
 
-from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.controls.commands import MODE_COMMANDS, Command, MenuCommand
+from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.controls.profile import ThrottleStyle
 from dronesim.controls.rebinding import Job
 from dronesim.controls.stick_modes import hand

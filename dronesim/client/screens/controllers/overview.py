@@ -4,11 +4,11 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
 from dronesim.client.screens.controllers.bindings import BindingEditor
 from dronesim.client.screens.controllers.names import THROTTLE_NAMES, stick_mode_name
 from dronesim.client.screens.controllers.pictures import draw_axes, draw_transmitter, pose_of
 from dronesim.client.screens.controllers.wizard import WizardScreen
+from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import (
     ACCENT,
     BAD,
@@ -24,12 +24,12 @@ from dronesim.client.shell.theme import (
 )
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.advice import no_device_advice
-from dronesim.controls.player_controller import MODE_CYCLE, MODE_NAMES
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.input_manager import STICK_AXES, Source
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.keyboard import Keyboard, KeyLayout
 from dronesim.controls.layouts import known_profile, right_trigger
+from dronesim.controls.player_controller import MODE_CYCLE, MODE_NAMES
 from dronesim.controls.profile import DeviceKind
 from dronesim.controls.stick_finder import JOBS
 from dronesim.controls.stick_modes import STICK_JOBS

@@ -2,10 +2,10 @@
 
 import math
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.screens.controllers.names import stick_mode_name
 from dronesim.client.screens.controllers.pictures import Pose, draw_axes, draw_transmitter, pose_of
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.bindings import label_for

@@ -1,7 +1,6 @@
 """Saving, and the questions that go with it."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 

@@ -1,8 +1,8 @@
 """The words that explain the editor: its shortcuts, its tools and its buttons."""
 
+from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
 from dronesim.client.shell.theme import WHITE
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
 from dronesim.controls.hints import Hint
 from dronesim.editor.desk import Tool
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.screens.editor.widgets import LINE, SPACE, chip
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import ACCENT, ARROWS, GOOD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, Rect, Ui
 from dronesim.course.objects import ROUTE_KINDS, Kind, Side

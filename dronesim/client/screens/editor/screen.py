@@ -1,28 +1,15 @@
 """The editor: the scene, with the palette on its left, the panels on its right and the tools above."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING
-
-import pygame
-
-from dronesim.client.shell.devices import key_name
-from dronesim.client.ui.text_entry import is_shortcut
-from dronesim.course.objects import Kind
-from dronesim.editor import routing
-from dronesim.editor.desk import Tool
-from dronesim.editor.viewpoint import Outlook
-
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import pygame
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import units
 from dronesim.client.screens.editor import viewport
 from dronesim.client.screens.editor.checks_panel import build_checks, verdict
 from dronesim.client.screens.editor.files import Files
@@ -30,22 +17,29 @@ from dronesim.client.screens.editor.help import TIPS, TOOL_HINTS, HelpScreen
 from dronesim.client.screens.editor.marks import Marks
 from dronesim.client.screens.editor.object_panel import ObjectPanel
 from dronesim.client.screens.editor.palette import Palette
-from dronesim.client.screens.editor.widgets import chip
 from dronesim.client.screens.editor.route_panel import RoutePanel
 from dronesim.client.screens.editor.scene import Scene
 from dronesim.client.screens.editor.track_panel import TrackPanel
 from dronesim.client.screens.editor.trying import fly_track, track_drone
 from dronesim.client.screens.editor.view_bar import ViewBar
+from dronesim.client.screens.editor.widgets import chip
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import units
+from dronesim.client.shell.devices import key_name
 from dronesim.client.shell.theme import ACCENT, AUTOPILOT_ICON, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text, set_clipboard_text
 from dronesim.client.ui.page import HINT_BAR
+from dronesim.client.ui.text_entry import is_shortcut
 from dronesim.controls.hints import Hint
+from dronesim.course.objects import Kind
+from dronesim.editor import routing
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.document import Document
 from dronesim.editor.inspection import Inspection
 from dronesim.editor.opening import document_from
 from dronesim.editor.preferences import Preferences, load_preferences, save_preferences
+from dronesim.editor.viewpoint import Outlook
 from dronesim.profile.settings import Units
 from dronesim.storage.errors import InputError
 
@@ -310,7 +304,6 @@ def _areas(whole: Rect) -> tuple[Rect, Rect, Rect, Rect, Rect]:
         whole.cut_bottom(44, 0),
         whole,
     )
-
 
 
 Action = Callable[[], object]

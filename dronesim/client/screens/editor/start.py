@@ -4,8 +4,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from dronesim.client.shell.app import App
 from dronesim.client.screens.editor.screen import EditorScreen
+from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui

@@ -1,23 +1,22 @@
 """Flying the track as it stands, and coming back to the editor."""
 
-import math
+from collections.abc import Sequence
 
 import pygame
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import Canvas
+from dronesim.client.flight.free_flight import FreeFlightHud
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.flying import FlightScreen
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.controls.hints import Hint
 from dronesim.editor.changes import revised
 from dronesim.editor.desk import Desk
+from dronesim.game.events import GameEvent
 from dronesim.game.lineup import named_drone, own_drone
+from dronesim.game.modes.free_flight import TrackTrial
 from dronesim.garage.drone import Drone
-from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import heading_attitude
-from dronesim.pilot.legs import aim_point
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.storage.folders import user_folder
 

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.canvas import Point
 from dronesim.client.screens.editor.widgets import chip
+from dronesim.client.shell.canvas import Point
 from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.editor.desk import Desk

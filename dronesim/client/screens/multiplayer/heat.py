@@ -1,20 +1,36 @@
 """A room's heat on screen, flown or watched, and the menu over it."""
 
-from dronesim.rules.arena import Limits
-from dronesim.controls.commands import Command
-from dronesim.flight.sticks import Mode
-from collections.abc import Callable
+import math
+from collections.abc import Sequence
+from functools import partial
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import LEFT, RIGHT
-from dronesim.client.companion import PauseEntry
-from dronesim.client.screens.multiplayer.widgets import LEAVE_ICON, PING_WIDTH, ask_to_leave, draw_ping, draw_state
+from dronesim.camera.view import View
+from dronesim.client.flight.arena.hud import ArenaHud, ArenaPilotHud
+from dronesim.client.flight.overlay import FlightOverlay, PauseEntry
+from dronesim.client.flight.pause import FlightMenu
+from dronesim.client.flight.race_hud import ALERT_Y, RaceHud
 from dronesim.client.flight.race_table import gap_text
-from dronesim.client.shell.theme import ACCENT, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
-from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.screens.multiplayer.following import camera_state
+from dronesim.client.screens.multiplayer.watching import WatchScreen
+from dronesim.client.screens.multiplayer.widgets import LEAVE_ICON, PING_WIDTH, ask_to_leave, draw_ping, draw_state
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.client.shell.theme import ACCENT, INK, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
+from dronesim.client.ui import Rect, Ui
+from dronesim.controls.commands import Command
+from dronesim.controls.hints import RESPAWN_ONLY, hint
+from dronesim.controls.player_controller import PlayerController
+from dronesim.flight.sticks import Mode
+from dronesim.game.events import GameEvent
+from dronesim.game.flight import Flight
+from dronesim.game.lineup import named_drone, stock_of
 from dronesim.garage.drone import Drone
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.room_client import RoomClient
+from dronesim.render.renderer import Renderer
+from dronesim.rules.arena import Limits
 from dronesim.rules.standings import Status
 
 
@@ -30,7 +46,9 @@ def heat_screen(app: App, room: RoomClient, heat: ClientHeat) -> Screen:
         screen = flying = FlightScreen(app, heat, hud, controller, stock)
         flying.open_menu = lambda: app.push(HeatMenu(app, room, heat, flying))
     else:
-        screen = WatchScreen(app, heat, lambda viewer: ArenaHud(viewer, viewer.opponents, limits, pings) if limits else RaceHud(viewer))
+        screen = WatchScreen(
+            app, heat, lambda viewer: ArenaHud(viewer, viewer.opponents, limits, pings) if limits else RaceHud(viewer)
+        )
         screen.open_menu = lambda: app.push(HeatMenu(app, room, heat))
     screen.add(RoomOverlay(screen, room, heat))
     return screen

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from dronesim.client.shell.app import App
 from dronesim.client.screens.multiplayer.widgets import draw_spinner
+from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import MUTED, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Dialog, Modal

@@ -5,9 +5,11 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.screens.heat.errands import run_each_frame
+from dronesim.client.plan import FIRST_TRACK
+from dronesim.client.screens.multiplayer.choices import load_rules
+from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
+from dronesim.client.screens.multiplayer.room_flow import RoomFlow
+from dronesim.client.screens.multiplayer.rules import RulesScreen, summary
 from dronesim.client.screens.multiplayer.widgets import (
     CROWN_ICON,
     PING_WIDTH,
@@ -17,11 +19,9 @@ from dronesim.client.screens.multiplayer.widgets import (
     go_button,
     icon_button,
 )
-from dronesim.client.screens.multiplayer.choices import load_rules
-from dronesim.client.screens.multiplayer.rules import CourseScreen, RulesScreen, summary
-from dronesim.client.screens.multiplayer.room_flow import RoomFlow
-from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
-from dronesim.client.plan import FIRST_TRACK
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui

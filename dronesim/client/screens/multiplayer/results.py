@@ -2,20 +2,21 @@
 
 from collections.abc import Callable
 
+from dronesim.client.flight.arena.tables import arena_table
+from dronesim.client.flight.opponents import colours_of
+from dronesim.client.flight.race_table import draw_credits, ordinal, results_table, time_text
+from dronesim.client.screens.multiplayer.widgets import go_button
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import RIGHT
-from dronesim.client.screens.heat.peers import colours_of
-from dronesim.client.screens.multiplayer.widgets import go_button
-from dronesim.client.flight.race_table import draw_credits
-from dronesim.client.flight.race_table import results_table
-from dronesim.client.flight.race_table import ordinal, time_text
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
+from dronesim.game.session import Result
 from dronesim.net.client.room_client import RoomClient
+from dronesim.net.entries import participants_of
 from dronesim.net.lobby import RoomSettings, plain
 from dronesim.net.messages import Results
 from dronesim.rules.standings import Board
-from dronesim.game.session import Result
 
 SETTLE_SECONDS = 0.7  # The keys and sticks that were flying a moment ago must not press anything.
 

@@ -1,18 +1,15 @@
 """Opens and closes the screens above the lobby as the room moves from heat to heat."""
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE
-from dronesim.client.screens.multiplayer.widgets import ask_to_leave, draw_spinner
-from dronesim.client.shell.theme import MUTED, WHITE, Face
-from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.net.client.room_client import RoomClient
-
 from collections.abc import Callable
 
-from dronesim.client.shell.app import Screen
-from dronesim.client.screens.multiplayer.pay import pay_for
-from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.screens.multiplayer.heat import heat_screen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
+from dronesim.client.screens.multiplayer.widgets import ask_to_leave, draw_spinner
+from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.canvas import CENTRE
+from dronesim.client.shell.theme import MUTED, WHITE, Face
+from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import Lobby, Phase

@@ -5,18 +5,19 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
-from dronesim.client.screens.heat.errands import run_each_frame
-from dronesim.client.screens.multiplayer.widgets import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
 from dronesim.client.screens.multiplayer.choices import load_names, save_names
 from dronesim.client.screens.multiplayer.joining import JoiningDialog, NewRoomDialog, Wish, ask_to_trust
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
+from dronesim.client.screens.multiplayer.widgets import PING_WIDTH, draw_ping, draw_spinner, draw_state, icon_button
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
+from dronesim.net.address import Address
 from dronesim.net.client.connection import ConnectionStatus
-from dronesim.net.client.room_list import KnownServer, ListedRoom, RoomList
 from dronesim.net.client.room_client import RoomClient
+from dronesim.net.client.room_list import KnownServer, ListedRoom, RoomList
 from dronesim.net.hosting import Hosting
 from dronesim.net.lobby import NICKNAME_LENGTH, Phase, plain
 from dronesim.storage.errors import InputError
@@ -220,5 +221,3 @@ def open_multiplayer(
     app.push(rooms := RoomsScreen(app, name))
     if address:
         rooms.join(Wish(address, room, password, trust, create=True))
-
-

@@ -2,20 +2,19 @@
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
+from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, limit_rows, points_text
 from dronesim.client.screens.multiplayer.choices import save_rules
 from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
-from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
+from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.player_controller import MODE_NAMES
-from dronesim.course.track import Track, load_track
+from dronesim.course.track import Track
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import DroneClass, RoomSettings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import Limits
 from dronesim.rules.formats import Format, Kind, StartRule
-from dronesim.storage.folders import find_file
 
 GAME_MODES = ("race", "arena")
 KINDS = {Kind.FIRST_TO: "First to finish", Kind.QUALIFIER: "Qualifier", Kind.TIME_TRIAL: "Time trial"}
@@ -46,8 +45,6 @@ def summary(settings: RoomSettings, track: Track | None) -> dict[str, str]:
         "Prop damage": "On" if settings.prop_damage else "Off",
         "Points": points_text(rules.points, 8),
     }
-
-
 
 
 class RulesScreen(MenuScreen):

@@ -1,30 +1,28 @@
 """A heat, watched: any pilot, through that pilot's own camera or another."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
 from dronesim.camera.view import View, looking_along
+from dronesim.client.flight.opponents import OpponentsView
+from dronesim.client.flight.overlay import FlightOverlay, Hud
+from dronesim.client.osd.prompts import draw_video_warning
+from dronesim.client.screens.multiplayer.following import Follower
 from dronesim.client.shell.app import App
 from dronesim.client.shell.apply import apply_camera_effects, shortest_frame
 from dronesim.client.shell.canvas import Canvas
-from dronesim.client.companion import FlightOverlay
-from dronesim.client.osd.video_warning import draw_video_warning
-from dronesim.client.screens.heat.errands import run_each_frame
-from dronesim.client.screens.multiplayer.following import Follower
-from dronesim.client.screens.heat.peers import Peers
-from dronesim.client.screens.heat.waiting import draw_waiting
+from dronesim.client.shell.theme import ACCENT, PANEL, Face, Icon
 from dronesim.client.sound.acoustics import Listener, Scene
 from dronesim.client.steering import CAMERA_NAMES, Steerer
-from dronesim.client.shell.theme import ACCENT, PANEL, Face, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.page import Page
 from dronesim.controls.commands import Command
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.remote import RemoteDrone
-from dronesim.net.client.room_client import RoomClient
 from dronesim.render.dust import Dust
 from dronesim.render.frame import Frame
 

@@ -1,36 +1,35 @@
 """The end of a solo race: the way to its results, the order, the pilot's laps, and what they won."""
 
-from dronesim.client.shell.canvas import RIGHT
-from dronesim.client.osd import clock_text
-from dronesim.client.flight.race_table import MEDAL_COLOURS
-from dronesim.client.shell.theme import GOOD, MUTED, WHITE, Face, Icon
-from dronesim.client.ui import Rect, Ui
-from dronesim.game.race_prizes import matches
-from dronesim.game.line_search import LineSearchJob
-from dronesim.pilot.racing.plans import MEDALS
+from collections.abc import Sequence
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-
-from dronesim.client.best_laps import BestLaps
-from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.flight.opponents import colours_of
+from dronesim.client.flight.overlay import PauseEntry
+from dronesim.client.flight.race_hud import ALERT_Y, RaceHud
+from dronesim.client.flight.race_table import (
+    MEDAL_COLOURS,
+    ROW,
+    draw_credits,
+    laps_text,
+    ordinal,
+    results_table,
+    time_text,
+)
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import clock_text
-from dronesim.client.screens.flying import FlightScreen
-from dronesim.client.flight.race_table import draw_credits
-from dronesim.client.flight.race_table import ROW, results_table
-from dronesim.client.flight.race_table import MEDAL_COLOURS, laps_text, ordinal, time_text
-from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.client.shell.routes import Route
+from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.controls.commands import Command
-from dronesim.game.race import YOU
-from dronesim.game.race_prizes import medal_credits, medal_for, medal_level, prize_credits
+from dronesim.controls.hints import hint
+from dronesim.game.events import GameEvent
 from dronesim.game.line_search import LineSearchJob
+from dronesim.game.modes.race import RaceMode
+from dronesim.pilot.racing.medals import matches, medal_for, medal_level
 from dronesim.pilot.racing.plans import MEDALS
-from dronesim.pilot.racing.skills import Skill
-from dronesim.profile.bests import LAP, Bests, measure_of
+from dronesim.profile.bests import LAP, measure_of
 from dronesim.rules.standings import Board, Standing, tally
-
 
 LINGER = 2.0  # s from the end of the race to its results.
 
@@ -88,7 +87,9 @@ class RaceResultsScreen(MenuScreen):
         self.replay, self.payout = racing.recording.finish(), racing.ledger.payout if racing.ledger else None
         self.yours = next(standing for standing in board.standings if standing.name == self._field[0].name)
         self._totals = tally(heats) if len(heats) > 1 and len(self._field) > 1 else []
-        self.search = (self.payout and self.payout.medal_search) or LineSearchJob(racing.stock[1], racing.session.course, ())
+        self.search = (self.payout and self.payout.medal_search) or LineSearchJob(
+            racing.stock[1], racing.session.course, ()
+        )
         self.commands.subscribe(Command.RESTART, self._again)
         self.ui.set_focus("Race again")
 
@@ -204,10 +205,6 @@ class RaceResultsScreen(MenuScreen):
             elif best:
                 ui.icon(cell.cut_left(14, 0), Icon.STOPWATCH, 12, GOOD)
             ui.label(cell, clock_text(lap), 18, GOOD if best else WHITE, Face.BOLD, RIGHT)
-
-
-
-
 
 
 def draw_medal_laps(ui: Ui, room: Rect, search: LineSearchJob, lap: float | None) -> None:

@@ -1,23 +1,26 @@
 """Choosing a race's format and field, while the AI pilots learn the course."""
 
+import dataclasses
 from functools import partial
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.flight.ghosts import ghosts_summary
 from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.race_table import laps_text
+from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.race.results import draw_medal_laps
-from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
-from dronesim.client.screens.race.racing import RaceScreen
-from dronesim.client.flight.race_table import laps_text
+from dronesim.client.screens.race.results import SoloRaceHud, draw_medal_laps
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.course.course import build_course
-from dronesim.game.race_pilots import LIVERIES, MAX_OPPONENTS, opponents_of
 from dronesim.game.line_search import LineSearchJob
+from dronesim.game.modes.race import RaceMode
+from dronesim.game.race_pilots import LIVERIES, MAX_OPPONENTS, opponents_of
 from dronesim.pilot.racing.plans import MEDALS
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.bests import LAP, Bests, drone_class, measure_of
@@ -122,7 +125,9 @@ class RaceSetupScreen(MenuScreen):
         if chosen.kind is not Kind.TIME_TRIAL:
             points = ui.choice(room.cut_top(), "Points", POINTS, points, points_text)
             collisions = ui.toggle(room.cut_top(), "Mid-air collisions", collisions)
-        self.choices = replace(chosen, laps=laps, seconds=seconds, countdown=countdown, points=points, collisions=collisions)
+        self.choices = replace(
+            chosen, laps=laps, seconds=seconds, countdown=countdown, points=points, collisions=collisions
+        )
         if ui.button(room.cut_top(), "Ghosts", icon=Icon.GHOST, detail=self._ghosts):
             self.app.go(Route.GHOSTS, self._plan)
         ui.paragraph(room.inset(2, 4), _small_print(self.rules), 15)

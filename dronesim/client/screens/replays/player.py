@@ -6,20 +6,20 @@ import pygame
 
 from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
+from dronesim.client.osd.prompts import draw_video_warning
+from dronesim.client.screens.replays import readouts
+from dronesim.client.screens.replays.playback import SPEEDS, Playback
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.apply import shortest_frame
 from dronesim.client.shell.canvas import RIGHT, Canvas
-from dronesim.client.osd.video_warning import draw_video_warning
-from dronesim.client.screens.replays import readouts
-from dronesim.client.screens.replays.playback import SPEEDS, Playback
-from dronesim.client.steering import CAMERA_NAMES, Steerer
+from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
+from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.page import Page
-from dronesim.client.shell.drawing import draw_hint_row
-from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, hint
+from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.replay.reader import Replay, read_replay
 
 BAR_HEIGHT, MOST_MARKS = 56, 200

@@ -2,11 +2,11 @@
 
 from bisect import bisect_right
 
+from dronesim.client.osd import SPEED_UNITS, clock_text
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.osd import SPEED_UNITS, clock_text
-from dronesim.client.shell.theme import ACCENT, GOOD, MUTED, PANEL, WHITE, Face
 from dronesim.client.shell.drawing import draw_name_tags, draw_sticks
+from dronesim.client.shell.theme import ACCENT, GOOD, MUTED, PANEL, WHITE, Face
 from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.render.screening import Screening
 

@@ -2,12 +2,32 @@
 
 import dataclasses
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
+from dronesim.camera.manager import CameraMode
+from dronesim.camera.view import View
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.overlay import Hud
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.plan import FlightPlan
+from dronesim.client.screens.school.medals import wording
+from dronesim.client.screens.school.panel import LessonPanel
+from dronesim.client.screens.school.targets import draw_target
+from dronesim.client.screens.school.verdict import LessonOutcome, LessonPage, VerdictScreen
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.sound.cues import Cue
+from dronesim.controls.hints import AGAIN_FROM_THE_START
 from dronesim.flight.sticks import Mode
+from dronesim.game.events import Ended, GameEvent, Restarted
+from dronesim.game.lineup import named_drone
+from dronesim.game.modes.lesson import LessonMode
+from dronesim.profile.pilot_drone import pilot_drone
+from dronesim.profile.settings import Readouts
 from dronesim.render.frame import Frame
+from dronesim.render.renderer import Renderer
 
 FLIES_ON = 1.4  # s from the verdict to its screen: time to see what happened, and to let go of the sticks.
 
@@ -17,7 +37,10 @@ def start_attempt(app: App, briefing: LessonPage) -> None:
     drone_id, stock = named_drone(lesson.track.drone)
     # Keys and pads begin in altitude hold wherever a lesson allows it, as they do in free flight.
     flight_mode = Mode.ALTHOLD if app.inputs.source.mode is Mode.ALTHOLD and not lesson.acro else lesson.mode
-    drone, mode = pilot_drone(app.settings.current, stock, drone_id), LessonMode(lesson, wording(app), briefing.lesson_id)
+    drone, mode = (
+        pilot_drone(app.settings.current, stock, drone_id),
+        LessonMode(lesson, wording(app), briefing.lesson_id),
+    )
     plan = FlightPlan(lesson.track, drone, flight_mode, stock=(drone_id, stock))
     start_flight(app, plan, mode, partial(LessonHud, briefing=briefing, mode=mode), returns_to="Briefing")
     app.window.set_subject(lesson.title)
@@ -28,6 +51,8 @@ class LessonHud(Hud):
 
     timed = False
     ways_back = AGAIN_FROM_THE_START
+    _over: float
+    _steps_done: int
 
     def __init__(self, screen: FlightScreen, briefing: LessonPage, mode: LessonMode) -> None:
         self._screen, self._briefing, self._mode, self.panel = screen, briefing, mode, LessonPanel(mode)
@@ -52,14 +77,18 @@ class LessonHud(Hud):
         self._over += seconds
         if self._over > FLIES_ON:
             credits = sum(screen.ledger.payout.credits.values()) if screen.ledger else 0
-            outcome = Attempt(judge.verdict, self._record, credits, self._licence.standing(self._grade) > self._standing)
+            outcome = LessonOutcome(
+                judge.verdict, self._record, credits, self._licence.standing(self._grade) > self._standing
+            )
             screen.cover(VerdictScreen(screen, self._briefing, self._mode, outcome))
 
     def scene(self, frame: Frame) -> Frame:
         return dataclasses.replace(frame, next_opening=self._mode.judge.opening)
 
     def readouts(self, chosen: Readouts) -> Readouts | None:
-        return None if self._mode.judge.verdict else replace(chosen, splits=False, minimap=False, marker=True, sticks=True)
+        return (
+            None if self._mode.judge.verdict else replace(chosen, splits=False, minimap=False, marker=True, sticks=True)
+        )
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         draw_target(canvas, renderer, view, self._mode)

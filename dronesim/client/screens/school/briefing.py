@@ -1,10 +1,9 @@
 """What a lesson teaches and asks for, with its demonstration flying behind."""
 
-from dronesim.client.shell.app import App
 from dronesim.client.backdrop import beside_the_menu
-from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.screens.school.attempt import start_attempt
 from dronesim.client.screens.school.demonstration import DemonstrationScreen
+from dronesim.client.screens.school.instructor_view import Angle, InstructorView
 from dronesim.client.screens.school.medals import (
     GRADE_NAMES,
     METALS,
@@ -15,7 +14,8 @@ from dronesim.client.screens.school.medals import (
     wording,
 )
 from dronesim.client.screens.school.school import School
-from dronesim.client.screens.school.instructor_view import Angle, InstructorView
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.shell.theme import INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 
+from dronesim.client.osd.layout import MARGIN
+from dronesim.client.screens.school.instructor_view import Angle, InstructorView
+from dronesim.client.screens.school.panel import WIDTH, LessonPanel
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE
-from dronesim.client.osd.layout import MARGIN
-from dronesim.client.screens.school.panel import WIDTH, LessonPanel
-from dronesim.client.screens.school.instructor_view import Angle, InstructorView
-from dronesim.client.sound.flight import FlightSound
-from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, WHITE, Face, Icon, faded
-from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.shell.drawing import draw_sticks
+from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, WHITE, Face, Icon, faded
+from dronesim.client.sound.flight import FlightSound
+from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import Command
 from dronesim.controls.stick_modes import STICK_JOBS
+from dronesim.pilot.lessons.instructor import Instructor
 from dronesim.rules.lessons.lesson import Lesson
 
 SLOW = 0.3

@@ -3,21 +3,22 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from enum import StrEnum
 
 import numpy as np
 
 from dronesim.camera.manager import CameraManager, CameraMode
 from dronesim.camera.view import Floats, View, looking_along
+from dronesim.client.screens.school.medals import wording
+from dronesim.client.screens.school.targets import draw_path, draw_target
 from dronesim.client.shell.app import App
 from dronesim.client.shell.apply import apply_to_cameras
 from dronesim.client.shell.canvas import Canvas
-from dronesim.client.screens.school.medals import wording
-from dronesim.client.screens.school.targets import draw_path, draw_target
 from dronesim.client.shell.theme import ACCENT, WHITE, faded
 from dronesim.flight.sticks import Sticks
-from dronesim.game.lesson import demonstrate
-from dronesim.physics.events import Event
+from dronesim.game.events import GameEvent
+from dronesim.game.modes.lesson import demonstration
 from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
 from dronesim.rules.lessons.lesson import Lesson, Move

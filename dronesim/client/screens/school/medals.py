@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from dronesim.client.osd.figures import LENGTH_UNITS, SPEED_UNITS
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
-from dronesim.client.osd.figures import LENGTH_UNITS, SPEED_UNITS
 from dronesim.client.shell.theme import INK, MUTED, WHITE, Colour, Face, Icon, blend, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.rules.lessons.judge import Award, award_for

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.osd.layout import GAP, MARGIN, PADDING, ROUNDING
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
-from dronesim.game.lesson import LessonFlight
+from dronesim.game.modes.lesson import LessonMode
 from dronesim.rules.lessons.judge import Verdict
 from dronesim.rules.lessons.lesson import StepKind
 

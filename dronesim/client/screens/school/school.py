@@ -1,7 +1,6 @@
 """The lessons and the pilot's progress in them, as all the school's screens see them."""
 
 from dronesim.client.shell.app import App
-from dronesim.profile.licence import Licence
 from dronesim.rules.lessons.lesson import Grade, load_syllabus
 
 

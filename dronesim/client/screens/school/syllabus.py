@@ -1,11 +1,11 @@
 """The three grades, their lessons and the medals won. Any lesson may be taken at any time."""
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.parts import balance_text
 from dronesim.client.screens.school.briefing import BriefingScreen
 from dronesim.client.screens.school.medals import GRADE_NAMES, METALS, draw_medal
 from dronesim.client.screens.school.school import School
-from dronesim.client.screens.shop.rows import balance_text
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.rules.lessons.judge import Award

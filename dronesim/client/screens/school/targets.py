@@ -7,12 +7,12 @@ from itertools import groupby
 import numpy as np
 
 from dronesim.camera.view import Floats, View
-from dronesim.client.shell.canvas import Canvas
 from dronesim.client.marker import draw_gate_marker
+from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.theme import ACCENT, INK, WHITE, Colour, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
-from dronesim.game.lesson import LessonFlight
+from dronesim.game.modes.lesson import LessonMode
 from dronesim.render.renderer import Renderer
 from dronesim.rules.lessons.lesson import StepKind
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from dronesim.client.shell.canvas import CENTRE
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.school.medals import (
     GRADE_NAMES,
     MEASURE_NAMES,
@@ -15,9 +15,12 @@ from dronesim.client.screens.school.medals import (
     figure,
     limits_height,
 )
+from dronesim.client.screens.school.school import School
+from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, SLATE, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import Command
+from dronesim.game.modes.lesson import LessonMode
 from dronesim.profile.licence import Record
 from dronesim.rules.lessons.faults import Fault
 from dronesim.rules.lessons.judge import Award, Verdict
@@ -26,7 +29,7 @@ WIDTH, PADDING, HEAD = 780, 32, 112
 
 
 @dataclass(frozen=True, slots=True)
-class Attempt:
+class LessonOutcome:
     verdict: Verdict
     before: Record
     credits: int
@@ -49,7 +52,7 @@ class VerdictScreen(MenuScreen):
 
     back_label = "Lessons"
 
-    def __init__(self, attempt: FlightScreen, briefing: LessonPage, mode: LessonMode, outcome: Attempt) -> None:
+    def __init__(self, attempt: FlightScreen, briefing: LessonPage, mode: LessonMode, outcome: LessonOutcome) -> None:
         super().__init__(attempt.app)
         self.outcome, self._attempt, self._briefing = outcome, attempt, briefing
         self._lesson, self._words = mode.lesson, mode.judge.words

@@ -1,20 +1,22 @@
 """The tab that brings a tune in from Betaflight, and takes one back out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
-from dronesim.client.shell.canvas import LEFT
-from dronesim.client.screens.settings.editor import Editor
+from dronesim.client.screens.settings.editor import AXIS_COLOURS, Editor
 from dronesim.client.screens.settings.export import ExportControls
-from dronesim.client.screens.settings.tune_table import draw_tune
-from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face
+from dronesim.client.screens.settings.rates import TYPE_NAMES
+from dronesim.client.shell.canvas import LEFT, RIGHT
+from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text
 from dronesim.flight import betaflight
+from dronesim.flight.betaflight.configurator import COLUMNS
 from dronesim.flight.betaflight.writer import InexpressibleRatesError
-from dronesim.flight.tune import Firmware, Tune
+from dronesim.flight.rates import rate_deg_s
+from dronesim.flight.tune import AXES, Firmware, Tune
 from dronesim.profile.tunes import load_tune, store_tune, tune_path
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import MAX_NAME_LENGTH, named_files
@@ -180,3 +182,33 @@ def _export(tune: Tune, release: Firmware, *, gains: bool, nearest: bool) -> Exp
             advice = "Change them in the PIDs tab, or turn off Gains too."
         return Export(None, f"{error.source} {error.cause}.\n{advice}")
     return Export(commands.text, "\n".join([*commands.notes, KEPT]))
+
+
+SHARES = (1.5, 1.3, 1.5, 1.3, 1.3, 0.9, 0.8, 0.8, 1.1, 0.8)
+
+
+def draw_tune(ui: Ui, area: Rect, tune: Tune) -> None:
+    """Takes its room off the top of `area`."""
+    rates, columns = tune.rates, COLUMNS[tune.rates.type]
+    titles = [column.title.removesuffix(" sensitivity") for column in columns]
+    _row(ui, area.cut_top(26, 0), (TYPE_NAMES[rates.type], *titles, "Max °/s", "P", "I", "D", "D max", "F"), MUTED, 14)
+    for axis, gains in enumerate(tune.gains):
+        ui.canvas.box(area.at, (area.width, 1), faded(WHITE, 0.12))
+        row = area.cut_top(30, 0)
+        shown = [column.text(getattr(rates.axes[axis], column.field)) for column in columns]
+        terms = gains.p, gains.i, gains.d, gains.d_max or "–", gains.f
+        ui.label(row, AXES[axis].title(), 17, AXIS_COLOURS[axis], Face.BOLD)
+        _row(ui, row, ("", *shown, round(rate_deg_s(rates, axis, 1.0)), *terms), WHITE, 17)
+    facts = (
+        f"Throttle mid {rates.thr_mid}%, expo {rates.thr_expo / 100:.2f}",
+        f"Airmode {'on' if tune.airmode else 'off'}",
+        f"Idle {tune.motor_idle / 100:g}%",
+        f"Props {'out' if tune.yaw_motors_reversed else 'in'}",
+        f"Angle limit {tune.angle_limit}°",
+    )
+    ui.label(area.cut_top(30), "  ·  ".join(facts), 15, MUTED)
+
+
+def _row(ui: Ui, rect: Rect, cells: Sequence[object], colour: Colour, size: float) -> None:
+    for n, (cell, place) in enumerate(zip(cells, rect.columns(*SHARES, gap=2), strict=True)):
+        ui.label(place, str(cell), size, colour, align=RIGHT * (n > 0))

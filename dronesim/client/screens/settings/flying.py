@@ -2,8 +2,8 @@
 
 import math
 
-from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.screens.settings.editor import Editor
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, faded
 from dronesim.client.ui import Rect, Ui
 

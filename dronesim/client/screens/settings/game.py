@@ -1,8 +1,7 @@
 """The tab for video, sound and units."""
 
+from dronesim.client.screens.settings.editor import Editor, draw_figures
 from dronesim.client.shell.apply import render_quality
-from dronesim.client.screens.settings.editor import Editor
-from dronesim.client.screens.settings.figures import draw_figures
 from dronesim.client.shell.theme import WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.profile.settings import Detail, Units

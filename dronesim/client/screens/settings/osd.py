@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.screens.settings.editor import Editor
+from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, faded
 from dronesim.client.ui import Rect, Ui
 

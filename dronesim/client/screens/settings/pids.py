@@ -5,10 +5,9 @@ import time
 
 from msgspec.structs import replace
 
+from dronesim.client.screens.settings.editor import AXIS_COLOURS, TRIAL_SECONDS, Editor, draw_figures
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import Point
-from dronesim.client.screens.settings.editor import AXIS_COLOURS, Editor
-from dronesim.client.screens.settings.figures import TRIAL_SECONDS, draw_figures
 from dronesim.client.shell.theme import MUTED, WHITE, Icon, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.rates import rate_deg_s

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.canvas import RIGHT, Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS, Editor
 from dronesim.client.screens.settings.live_sticks import LiveSticks
+from dronesim.client.shell.canvas import RIGHT, Point
 from dronesim.client.shell.theme import WHITE, Face
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.betaflight.configurator import COLUMNS, converted, limits

@@ -4,7 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from dronesim.client.shell.app import App
 from dronesim.client.screens.settings.betaflight import BetaflightTab
 from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.screens.settings.effects import EffectsTab
@@ -15,6 +14,7 @@ from dronesim.client.screens.settings.osd import OsdTab
 from dronesim.client.screens.settings.pids import PidsTab
 from dronesim.client.screens.settings.rates import RatesTab
 from dronesim.client.screens.settings.throttle import ThrottleTab
+from dronesim.client.shell.app import App
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import MenuCommand
 from dronesim.controls.hints import Hint, hint
@@ -76,7 +76,10 @@ class SettingsScreen(MenuScreen):
 
     def hints(self) -> list[Hint]:
         if self._live.trying:
-            return [Hint((), "Move the sticks: the dots follow them"), hint(self.app.inputs, "Finish", MenuCommand.BACK)]
+            return [
+                Hint((), "Move the sticks: the dots follow them"),
+                hint(self.app.inputs, "Finish", MenuCommand.BACK),
+            ]
         return super().hints()
 
     def back(self) -> None:

@@ -6,10 +6,9 @@ from functools import lru_cache
 import numpy as np
 from msgspec.structs import replace
 
-from dronesim.client.shell.canvas import Point
-from dronesim.client.screens.settings.editor import Editor
-from dronesim.client.screens.settings.figures import TRIAL_SECONDS, draw_figures
+from dronesim.client.screens.settings.editor import TRIAL_SECONDS, Editor, draw_figures
 from dronesim.client.screens.settings.live_sticks import LiveSticks
+from dronesim.client.shell.canvas import Point
 from dronesim.client.shell.theme import ACCENT, GOOD, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.rates import throttle_output

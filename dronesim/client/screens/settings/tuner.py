@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.screens.settings.editor import AXIS_COLOURS
 from dronesim.client.screens.settings.export import ExportControls
-from dronesim.client.ui.working import WorkingScreen
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
+from dronesim.client.ui.working import WorkingScreen
 from dronesim.flight.tune import AXES, Tune
 from dronesim.garage.drone import Drone
 from dronesim.lab.tune.report import WARNING, commands_of, fault_rows, step_figures, step_ms, terms_of

@@ -13,7 +13,7 @@ from dronesim.garage.files import read_drone_file
 from dronesim.garage.fitting import Misfit, misfits
 from dronesim.garage.library import is_own
 from dronesim.garage.parts import Kit, Part, PartKind
-from dronesim.profile.wallet import Account
+from dronesim.profile.account import Account
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import named_files
 

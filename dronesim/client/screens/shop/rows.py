@@ -1,13 +1,11 @@
 """How the shop draws a sum of credits, a part's row and its data sheet."""
 
-from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.parts import part_facts
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.garage.parts import Part
-from dronesim.profile.wallet import Account
-
-
+from dronesim.profile.account import Account
 
 
 def draw_amount(ui: Ui, rect: Rect, credits: int, size: float, colour: Colour = WHITE) -> None:
@@ -16,8 +14,6 @@ def draw_amount(ui: Ui, rect: Rect, credits: int, size: float, colour: Colour = 
     ui.canvas.text(
         (rect.right - width - 0.35 * size, rect.centre[1]), Icon.COINS, 0.7 * size, ACCENT, Face.ICONS, RIGHT
     )
-
-
 
 
 def draw_balance(ui: Ui, rect: Rect, wallet: Account) -> None:

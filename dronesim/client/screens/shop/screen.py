@@ -5,11 +5,12 @@ from functools import partial
 
 import pygame
 
+from dronesim.client.parts import credits_text
+from dronesim.client.plan import BENCH_DRONE, chosen_plan
+from dronesim.client.screens.shop.browsing import Order, Query, Show, builds_using, listed, swap_misfits
+from dronesim.client.screens.shop.rows import draw_balance, draw_row, draw_sheet
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, units
-from dronesim.client.screens.shop.browsing import Order, Query, Show, builds_using, listed, swap_misfits
-from dronesim.client.screens.shop.rows import credits_text, draw_balance, draw_row, draw_sheet
-from dronesim.client.plan import BENCH_DRONE, chosen_plan
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.commands import MenuCommand
@@ -17,7 +18,7 @@ from dronesim.garage.build import BuiltDrone
 from dronesim.garage.catalogue import load_catalogue
 from dronesim.garage.files import load_drone
 from dronesim.garage.parts import Part, PartKind
-from dronesim.profile.wallet import METRES_PER_CREDIT, REFUND_PERCENT
+from dronesim.profile.account import METRES_PER_CREDIT, REFUND_PERCENT
 from dronesim.render.showroom import Showroom
 from dronesim.storage.errors import InputError
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from dronesim.client.shell.app import App
 from dronesim.client.plan import BENCH_DRONE
+from dronesim.client.shell.app import App
 from dronesim.client.ui import set_clipboard_text
 from dronesim.client.ui.dialogs import Action, Dialog
 from dronesim.client.ui.text_entry import TextEntry

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from dronesim.client.screens.twin.flying import fly_twin
+from dronesim.client.flight.launch import fly_twin
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.pane import Pane, Preview, draw_pane_title, draw_price
 from dronesim.client.shell.theme import BAD, MUTED, WHITE, Face, faded

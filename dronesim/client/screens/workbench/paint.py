@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.pane import Pane, Preview, draw_pane_title
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, Icon, faded, rgb
 from dronesim.client.ui import Rect, Ui
 from dronesim.garage.build import BuiltDrone

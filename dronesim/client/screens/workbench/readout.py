@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.osd import SPEED_UNITS
+from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.garage.figures import FEEBLE, Figures

@@ -1,27 +1,13 @@
 """The workbench: a list on the left, the model in the middle, the figures on the right."""
 
-from dataclasses import replace
-
-from dronesim.client.shell.app import App
-from dronesim.client.flight.launch import start_flight
-from dronesim.client.plan import chosen_plan
-from dronesim.garage.draft import Draft
-from dronesim.profile.pilot_drone import drone_part, pilot_drone
-
-from dronesim.client.shell.app import App
-from dronesim.client.ui.loading import LoadingScreen
-from dronesim.controls.player_controller import SWITCH_COMMANDS
-from dronesim.controls.commands import MenuCommand
-from dronesim.controls.dispatcher import Context
-from dronesim.garage.figures import compile_figures
-
 from collections.abc import Hashable
+from dataclasses import replace
 from pathlib import Path
 
 import pygame
 
-from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.plan import chosen_plan
 from dronesim.client.screens.workbench.bench import Bench
 from dronesim.client.screens.workbench.hangar import HangarPane
 from dronesim.client.screens.workbench.pane import CARD_HEIGHT, COINS, Pane, Preview, draw_price
@@ -29,14 +15,22 @@ from dronesim.client.screens.workbench.picker import PartsPane
 from dronesim.client.screens.workbench.readout import Readout
 from dronesim.client.screens.workbench.slots import SlotsPane
 from dronesim.client.screens.workbench.turntable import Turntable
+from dronesim.client.shell.app import App
+from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.client.ui.loading import LoadingScreen
 from dronesim.client.ui.text_entry import is_shortcut
 from dronesim.controls.commands import MenuCommand
+from dronesim.controls.dispatcher import Context
 from dronesim.controls.hints import Hint, hint
+from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.controls.profile import DeviceKind
 from dronesim.garage.build import BuiltDrone
-from dronesim.garage.figures import Figures, figures_of
+from dronesim.garage.draft import Draft
+from dronesim.garage.figures import Figures, compile_figures, figures_of
+from dronesim.profile.pilot_drone import drone_part, pilot_drone
 
 LIST_WIDTH, FIGURES_WIDTH = 280, 290
 LOG_SUFFIXES = (".bbl", ".bfl", ".csv", ".txt", ".log")  # Serial loggers name theirs LOG00001.TXT.
@@ -209,8 +203,6 @@ class WorkbenchScreen(MenuScreen):
         return self._figures[key]
 
 
-
-
 class _Opening(LoadingScreen):
     def __init__(self, app: App) -> None:
         super().__init__(app, [("The workbench's figures", compile_figures)])
@@ -226,7 +218,6 @@ class _Opening(LoadingScreen):
 
 def open_workbench(app: App) -> None:
     app.push(_Opening(app))
-
 
 
 TRIAL_ID = "<test flight>"  # Under which the settings hold what is changed in the air, until the flight ends.
