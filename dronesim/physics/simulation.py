@@ -68,6 +68,7 @@ class Simulation:
         self._touched: dict[str, int] = {}  # The tick at which each obstacle was last touched.
         self._sticks: Sticks | None = None
         self.revision = 0  # Rises whenever the state may have changed.
+        self._state: tuple[int, State] | None = None  # With the revision that it was read at.
         self._room = 0.0  # How far the drone can go before it could meet a solid or an opening.
         self._tick = 0
         self._last_step: tuple[Motion, Vector, Vector] | None = None  # A `Step`, unless the drone was moved since.
@@ -129,6 +130,11 @@ class Simulation:
     @property
     def state(self) -> State:
         """A new copy at each read, so that a caller may change its arrays."""
+        if self._state is None or self._state[0] != self.revision:
+            self._state = self.revision, self._read_state()
+        return self._state[1].copy()
+
+    def _read_state(self) -> State:
         seen = self.reading
         pose = Pose(np.array(seen.position), np.array(seen.attitude))
         return State(
@@ -248,6 +254,8 @@ class Simulation:
             self._block["mode"] = mode
 
     def _flyable(self, ticks: int) -> int:
+        if type(ticks) is int and 0 <= ticks <= MAX_TICKS and self._world.close.alive:  # Saves a twentieth of a tick.
+            return ticks
         self._require_open()
         return checked_count("ticks", ticks, 0, MAX_TICKS)
 

@@ -63,6 +63,23 @@ class State(Pose):
     def speed(self) -> float:
         return math.hypot(*self.velocity.tolist())
 
+    def copy(self) -> "State":
+        """One with arrays of its own."""
+        return State(
+            self.position.copy(),
+            self.attitude.copy(),
+            self.velocity.copy(),
+            self.body_rates.copy(),
+            self.rotor_speeds.copy(),
+            self.volts,
+            self.amps,
+            self.charge_used,
+            self.prop_damage.copy(),
+            self.armed,
+            self.touching,
+            self.tick,
+        )
+
 
 def tilt_of(attitude: Sequence[float]) -> float:
     """Degrees from upright."""
