@@ -3,12 +3,13 @@
 import math
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import astuple
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -232,5 +233,5 @@ def _looks_like_a_mask(picks: NDArray[Any], count: int) -> bool:
 def _as_drones(given: DroneLike | Sequence[DroneLike]) -> Drone | list[Drone]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         return as_drone(given)
-    named: Callable[[DroneLike], Drone] = cache(as_drone)  # A name that is given many times is one drone.
-    return [named(drone) if isinstance(drone, str | os.PathLike) else as_drone(drone) for drone in given]
+    named = cache(as_drone)  # A name that is given many times is one drone.
+    return [named(drone) if isinstance(drone, str | Path) else as_drone(drone) for drone in given]
