@@ -17,7 +17,7 @@ import numpy as np
 
 import dronesim.envs  # noqa: F401 (registers the environment)
 from dronesim import Fleet, load_drone
-from tools.peers import run_peer
+from tools.peers import Comparison, run_peer
 
 COUNT, TICKS, ROUNDS, SECONDS = 4096, 20, 3, 2.0
 DRONE = load_drone("racer-5")
@@ -64,13 +64,14 @@ def main() -> int:
     for _ in range(ROUNDS):
         peer = run_peer(Path(__file__).with_name("peer_crazyflow.py"), "crazyflow==0.4.*", arguments=(str(SECONDS),))
         ours = fleet_rate(COUNT)
-        ratios.append(ours / peer["steps_per_second"])
+        compared = Comparison(ours / peer["steps_per_second"], peer["tick_hz"])
+        ratios.append(compared.per_step)
         gains.append(fleet_rate(COUNT, 2, time.perf_counter) / fleet_rate(COUNT, 1, time.perf_counter))
         growths.append(ours / fleet_rate(65_536))
-        print(f"dronesim {ours / 1e6:5.1f} M   Crazyflow {peer['steps_per_second'] / 1e6:5.2f} M   {ratios[-1]:5.1f}x")
+        print(f"dronesim {ours / 1e6:5.1f} M   Crazyflow {peer['steps_per_second'] / 1e6:5.2f} M   {compared}")
     ratio, gain, growth, size = *map(statistics.median, (ratios, gains, growths)), bytes_a_drone()
     checks = {
-        f"{ratio:.1f}x Crazyflow; the target is 20": ratio >= 20,
+        f"against Crazyflow {Comparison(ratio, peer['tick_hz'])}; the target is 20 per step": ratio >= 20,
         f"{gain:.2f}x from a second thread; the target is 1.7": gain >= 1.7,
         f"a drone costs {growth:.2f}x as much among 65,536; the target is 1, within a quarter": growth < 1.25,
         f"{size:.0f} bytes a drone; the target is under 4,096": size < 4096,

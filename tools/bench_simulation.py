@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from dronesim import Simulation, Sticks, load_drone, load_track
-from tools.peers import run_peer
+from tools.peers import Comparison, run_peer
 from tools.scenes import autopilot_sticks
 
 TARGET = 8.0
@@ -39,10 +39,12 @@ def main() -> int:
             Path(__file__).with_name("peer_pyflyt.py"), "PyFlyt==0.29.0", "numpy<2", arguments=(str(SECONDS),)
         )
         ours = our_rate(simulation, moves)
-        ratios.append(ours / peer["steps_per_second"])
-        print(f"dronesim {ours:9,.0f}   PyFlyt {peer['steps_per_second']:7,.0f}   {ratios[-1]:5.1f}x")
-    print(f"Median {statistics.median(ratios):.1f}x; the target is {TARGET:g}x.")
-    return statistics.median(ratios) < TARGET
+        ratio = Comparison(ours / peer["steps_per_second"], peer["tick_hz"])
+        ratios.append(ratio.per_step)
+        print(f"dronesim {ours:9,.0f}   PyFlyt {peer['steps_per_second']:7,.0f}   {ratio}")
+    median = Comparison(statistics.median(ratios), peer["tick_hz"])
+    print(f"Median {median}; the target is {TARGET:g}x per step.")
+    return median.per_step < TARGET
 
 
 if __name__ == "__main__":

@@ -32,4 +32,4 @@ steps, began = 0, time.process_time()
 while time.process_time() - began < float(sys.argv[1]):
     fly()
     steps += COUNT * len(commands) * steps_per_command
-print("\n" + json.dumps({"steps_per_second": steps / (time.process_time() - began)}))
+print("\n" + json.dumps({"steps_per_second": steps / (time.process_time() - began), "tick_hz": sim.freq}))

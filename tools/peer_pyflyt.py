@@ -25,4 +25,4 @@ steps, began = world.physics_steps, time.process_time()
 while time.process_time() - began < float(sys.argv[1]):
     fly(50)
 rate = (world.physics_steps - steps) / (time.process_time() - began)
-print("\n" + json.dumps({"steps_per_second": rate}))
+print("\n" + json.dumps({"steps_per_second": rate, "tick_hz": world.physics_hz}))
