@@ -78,13 +78,19 @@ def test_the_held_out_gyro_is_scored_but_not_fitted():
     assert other.evidence.axes[0].rmse > 20 > 3 * clean.evidence.axes[0].rmse
 
 
-def test_threads_give_the_one_threads_twin_which_beats_the_baseline_on_a_real_flight(shared_data):
+def test_threads_give_the_one_threads_twin_which_is_closer_than_the_baseline_on_a_real_flight(shared_data):
     log = read_log(shared_data / "blackbox" / "bf4.2.8_4s_b_44logs.bbl")
     log = replace(log, time_us=log.time_us[:32_000], columns={k: v[:32_000] for k, v in log.columns.items()})
     one, two = (fit_twin(log, "Twin", Threads(count)) for count in (1, 2))
     assert one.fitted_seconds > 32 * WINDOW / 1000  # So there was more than one job.
     assert one.drone == two.drone
-    assert one.evidence.axes[0].wins
+    roll = one.evidence.axes[0]
+    assert roll.rmse < roll.baseline_rmse  # This part of a gentle flight gives a lead, but not a win.
+
+
+def test_the_twin_of_a_real_flight_with_flips_wins_every_axis(shared_data):
+    twin = fit_twin(read_log(shared_data / "blackbox" / "bf4.5.1_6s_erpm_flips.bfl"), "Twin")
+    assert [axis.outcome for axis in twin.evidence.axes] == ["wins"] * 3
 
 
 def test_the_command_makes_a_drone_and_a_report_from_real_flips(cli, shared_data, tmp_path):

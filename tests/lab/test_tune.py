@@ -1,3 +1,4 @@
+import dataclasses
 import json
 import shutil
 
@@ -109,15 +110,14 @@ def test_the_commands_warn_and_set_nothing_but_gains(firmware):
     text = commands_of(tune)
     assert "come from a model" in text
     assert parse(text).tune.gains == tune.gains
-    assert len([line for line in text.splitlines() if not line.startswith("#")]) == 15
+    assert len([line for line in text.splitlines() if line and not line.startswith("#")]) == 15
 
 
 def test_gains_that_the_release_cannot_take_are_refused_and_the_result_is_kept(tmp_path, monkeypatch):
     found = tune_drone(RACER, rounds=1)
     strong = Tune(roll=Gains(220, 80, 30, 120))
-    monkeypatch.setattr(
-        "dronesim.lab.tune.search.tune_drone", lambda *_: replace(found, after=replace(found.after, tune=strong))
-    )
+    found = dataclasses.replace(found, after=dataclasses.replace(found.after, tune=strong))
+    monkeypatch.setattr("dronesim.lab.tune.search.tune_drone", lambda *_: found)
     with pytest.raises(InputError, match=r"Betaflight 4\.2: takes a roll P .* at most 200"):
         tune_command("racer-5", "--export", "4.2", "--save", "strong", "--out", tmp_path / "gains.txt")
     assert load_tune("strong") == strong
