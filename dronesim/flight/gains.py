@@ -22,6 +22,7 @@ MODE_CODES = {Mode.ACRO: ACRO, Mode.ANGLE: ANGLE, Mode.HORIZON: HORIZON, Mode.AL
 P_SCALE, I_SCALE, D_SCALE, F_SCALE = 0.032029e-3, 0.244381e-3, 0.000529e-3, 0.013754e-5
 _STAGES = {FilterType.PT1: 1, FilterType.BIQUAD: 2, FilterType.PT2: 2, FilterType.PT3: 3}
 _WIDE_OPEN = 1e6  # A cutoff or a gain so high that its stage does nothing.
+_NO_LIMIT = 1e30  # Stands for infinity, which the kernels are compiled never to meet.
 
 
 def equip(block: Block, lanes: Lanes, airframe: Airframe, tune: Tune) -> None:
@@ -97,7 +98,7 @@ def _airframe(airframe: Airframe) -> Values:
         "emf_gain": 1 / motor.kv,
         "conductance": 1 / motor.resistance,
         "idle_amps": motor.idle_amps,
-        "max_amps": motor.max_amps,
+        "max_amps": min(motor.max_amps, _NO_LIMIT),
         "rotor_inertia": motor.rotor_inertia,
         "spin_up": TICK / motor.rotor_inertia,
         "cells": battery.cells,
