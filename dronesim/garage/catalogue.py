@@ -11,7 +11,7 @@ from msgspec import inspect as schema
 from dronesim.garage.parts import PART_TYPES, Part, PartKind
 from dronesim.storage import quantities
 from dronesim.storage.document import convert
-from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.errors import InputError, printable, quoted, suggest
 from dronesim.storage.folders import files_in, shipped_folder, user_folder
 from dronesim.storage.headings import Column
 from dronesim.storage.table import Row, Table, read_table
@@ -130,4 +130,4 @@ def _cell(table: Table, row: Row, column: str, wanted: schema.Type) -> object:
         raise table.error(row, column, "is empty")
     if isinstance(wanted, schema.VarTupleType):
         return text.lower().replace(",", " ").split()
-    return text if column == "name" else text.lower()
+    return printable(text) if column == "name" else text.lower()

@@ -45,6 +45,7 @@ _KINDS = (
     *(VOLTAGES, CURRENTS, CHARGES, RESISTANCES, MOTOR_CONSTANTS),
 )
 
+_USUAL = re.compile(r"(?P<either>-?[1-9]\d{0,2}\.\d{3})|-?\d{1,20}(?P<decimals>\.\d+)?", re.ASCII)  # Most cells.
 _PLAIN = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _GROUPED = {  # By decimal mark. India groups by twos above the first thousand.
     ".": re.compile(r"[+-]?[1-9](\d{0,2}([, '])\d{3}(\2\d{3})*|\d?(,\d\d)+,\d{3})(\.\d*)?", re.ASCII),
@@ -86,8 +87,10 @@ def split_quantity(cell: str) -> tuple[str, str]:
 
 def readings(figures: str) -> dict[str, float]:
     """The number that the figures make with a point for the decimal mark, and with a comma, where they make one."""
-    if figures.isascii() and figures.isdigit():
-        return dict.fromkeys(".,", value) if math.isfinite(value := float(figures)) else {}
+    if usual := _USUAL.fullmatch(figures):
+        if usual["decimals"]:
+            return {".": float(figures)}
+        return {".": float(figures), ",": float(figures.replace(".", ""))}
     found = {}
     for mark, other in ((".", ","), (",", ".")):
         if other in figures or " " in figures or "'" in figures:

@@ -115,12 +115,13 @@ def cells_of(line: str, delimiter: str) -> list[str]:
 def _with_units(sheet: Sheet) -> Sheet:
     """The sheet with a row of units, if one stands under its header, moved into the headings."""
     below = (index for index in range(sheet.body, len(sheet.lines)) if sheet.lines[index].strip(f" {_DELIMITERS}"))
-    if (index := next(below, None)) is None:
+    if (index := next(below, None)) is None or sheet.lines[index].startswith("#"):
         return sheet
     cells = cells_of(sheet.lines[index], sheet.delimiter)[: len(sheet.headings)]
-    units = [unit_in(cell).strip("-") for cell in cells]
+    units = [unit_in(cell).strip("-:") for cell in cells]
     headings = [each._replace(under=unit or "") for each, unit in zip_longest(sheet.headings, units)]
-    if any(map(is_quantity, cells)) or not any(each.numeric and is_unit(each.under) for each in headings):
+    named = any(each.numeric and is_unit(each.under) for each in headings)
+    if any(map(is_quantity, cells)) or (any(units) and not named):  # A row of dashes says that there are none.
         return sheet
     return replace(sheet, headings=headings, body=index + 1)
 

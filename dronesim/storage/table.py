@@ -1,7 +1,6 @@
 """Tables as spreadsheets in any locale save them, and the rules by which their cells become numbers."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ __all__ = ["Row", "Table", "read_table", "table_of"]
 
 _USUAL_MARK = {",": ".", ";": ","}  # Spreadsheets turn to semicolons where the comma is the decimal mark.
 _FINE_UNIT = 0.01  # In millimetres or centimetres, thousands are as likely as thousandths.
-_NOT_DIGITS = re.compile(r"[^0-9 \n-]")
+_DIGITS = b"0123456789- \n"
 _ANY = Column()
 
 
@@ -43,10 +42,10 @@ class Table:
         units = self.expected.get(column, _ANY).units
         figures, unit = split_quantity(cell)
         if not (found := readings(figures)) or (unit and unit not in units):
-            hint = f"; for its unit, {suggest(unit, units)}" if found and units else ""
+            hint = f"; for its unit, {suggest(unit, units)}" if found and units and unit.isalpha() else ""
             raise self.error(row, column, f"{quoted(cell)} is not a number{hint}")
         size = units[unit] if unit else self._heading_sizes.get(column)
-        if size is None and any(found.values()) and self._lacks_unit(column, assumed):
+        if size is None and self._lacks_unit(column, assumed) and any(found.values()):
             raise self.error(row, column, f"{quoted(cell)} has no unit; name one in the heading")
         return self._choose(row, column, found, size or assumed)
 
@@ -54,7 +53,7 @@ class Table:
         """A column's cells in those rows by the same rules, in bulk and in its heading's unit. NaN for no number."""
         text = "\n".join(cells)
         mark = min(self._marks.decimal) if ("." in text or "," in text) and len(self._marks.decimal) == 1 else ""
-        if not _NOT_DIGITS.search(text.replace(mark, "") if mark else text):
+        if not text.encode().translate(None, _DIGITS + mark.encode()):
             with suppress(ValueError):
                 return list(map(float, [cell.replace(",", ".") for cell in cells] if mark == "," else cells))
         meanings = {}

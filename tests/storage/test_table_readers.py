@@ -55,6 +55,7 @@ def places(path):
         ("X in feet,Y/ft\n0,0\n10,0\n", [0, 10 * FOOT]),
         ('"X\n[yd]","Y\n[yd]"\n0,0\n10,0\n', [0, 30 * FOOT]),
         ("x,y\n(cm),(cm)\n0,0\n2000,0\n", [0, 20]),
+        ("x,y\n-,-\n0,0\n20,0\n", [0, 20]),
         ("x,y\n0,0\n20 m,0\n100',0\n4000cm,0\n", [0, 20, 100 * FOOT, 40]),
         ("x (m),x (ft),y,x_error\n0,0,0,1\n20,65.6,0,1\n", [0, 20]),
     ],
@@ -138,6 +139,11 @@ def test_parts_take_units_and_grouped_thousands(file):
     assert (pack.length_mm, pack.width_mm, pack.height_mm) == pytest.approx((75, 35, 40))
 
 
+def test_a_parts_name_cannot_steer_a_terminal(file):
+    text = (shipped_folder("parts") / "motor.csv").read_text("utf-8").replace(",Pip", ",\x1b[2JPip")
+    assert read_parts(file(text), PartKind.MOTOR)["pip-0702-19000kv"].name == "?[2JPip 0702 19000KV"
+
+
 def test_a_parts_heading_that_leaves_out_its_unit_is_refused(file):
     text = (shipped_folder("parts") / "motor.csv").read_text("utf-8").replace("mass_g", "mass")
     with pytest.raises(InputError, match=r"row 2, column mass: .* has no unit"):
@@ -169,6 +175,12 @@ def as_read(path):
 def test_a_blackbox_table_follows_the_same_rules(file, monkeypatch, lines, rows_at_once):
     monkeypatch.setattr(blackbox_table, "ROWS_AT_ONCE", rows_at_once)
     assert as_read(file("\n".join(lines))) == [[999_000, -1250, 1250, 1], [1_000_000, 7, 998, 3]]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_volts_with_three_decimals_are_not_thousands(file, delimiter):
+    text = "time,gyroADC[0],vbatLatest (V)\n1,2,16.330\n".replace(",", delimiter)
+    assert read_log(file(text)).columns["vbatLatest"] == [1633]
 
 
 def test_a_row_of_units_over_values_as_logged_is_doubted(file):

@@ -54,7 +54,7 @@ def read_csv(path: Path, limit: int, number: int | None = None) -> Log:
     wanted = {each.name: each for each in sheet.headings if each.numeric}
     names, width = list(wanted), len(sheet.headings)
     # The first block shows which mark is the decimal one.
-    expected = {name: Column(whole=_is_whole(each)) for name, each in wanted.items()}
+    expected = {name: _expected(each) for name, each in wanted.items()}
     table = table_of(sheet, [row for row in first if _is_complete(row, width)], expected)
 
     lines, parts = list[int](), []
@@ -118,10 +118,12 @@ def _blocks(rows: Iterator[Row]) -> Iterator[list[Row]]:
         yield block
 
 
-def _is_whole(heading: Heading) -> bool:
-    """Whether a column holds what the firmware logs, which is whole numbers."""
+def _expected(heading: Heading) -> Column:
+    """What a column may hold. The firmware logs whole numbers, and no quad reaches 1,000 of a large unit."""
     unit = heading.unit or heading.under
-    return unit in ("", "raw", "flags") or _MICROSECONDS.get(unit) == 1
+    if unit in ("", "raw", "flags") or _MICROSECONDS.get(unit) == 1:
+        return Column(whole=True)
+    return Column(low=-999, high=999) if unit in ("v", "a", "g", "m/s/s", "rad/s") else Column()
 
 
 def _is_complete(row: Row, width: int) -> bool:
