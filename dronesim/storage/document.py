@@ -103,7 +103,7 @@ def merged(before: T, mine: T, theirs: T, whole: tuple[type, ...] = ()) -> T:
         return mine
     if isinstance(mine, msgspec.Struct):
         fields = (msgspec.structs.asdict(each) for each in (before, mine, theirs))  # type: ignore[arg-type]
-        return msgspec.structs.replace(mine, **_merged_keys(*fields, whole=whole))  # type: ignore[return-value]
+        return msgspec.structs.replace(mine, **_merged_keys(*fields, whole=whole))
     return _merged_keys(before, mine, theirs, whole=whole) if isinstance(mine, dict) else mine  # type: ignore[arg-type, return-value]
 
 
