@@ -9,6 +9,7 @@ from copy import copy
 from dataclasses import astuple
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -233,4 +234,4 @@ def _as_drones(given: DroneLike | Sequence[DroneLike]) -> Drone | list[Drone]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         return as_drone(given)
     named = cache(as_drone)  # A name that is given many times is one drone.
-    return [named(drone) if isinstance(drone, str | os.PathLike) else as_drone(drone) for drone in given]
+    return [named(drone) if isinstance(drone, str | Path) else as_drone(drone) for drone in given]
