@@ -18,6 +18,8 @@ from pathlib import Path
 
 from PIL import ImageGrab
 
+from dronesim.client.screens.title import open_title
+
 PATIENCE = 120.0  # s for a step. Two software renderers may be sharing a busy machine.
 # The gates are huge, so that keys can fly them at one frame a second.
 DASH = """
@@ -35,7 +37,6 @@ objects = [
 def play(report, size):
     """The game as `dronesim` starts it."""
     from dronesim.cli.windowed import play, window_size
-    from dronesim.client.screens.title import TitleScreen
     from dronesim.client.shell.canvas import units
 
     def write(app):
@@ -55,7 +56,7 @@ def play(report, size):
         report.with_suffix(".new").replace(report)
 
     def open_screens(app):
-        TitleScreen.open(app)
+        open_title(app)
         app.frame_callbacks.append(lambda: write(app))
 
     play(open_screens, window_size(size))

@@ -20,10 +20,10 @@ from PIL import Image, ImageDraw
 
 import dronesim.client
 from dronesim.client.flight.launch import load_kernels
-from dronesim.client.screens.title import TitleScreen
+from dronesim.client.screens.title import open_title
 from dronesim.client.shell.app import App, Screen
 from dronesim.render.quality import Quality
-from tests.client.rig import WoundClock
+from tools.client_rig import WoundClock
 from tools.gallery_camera import WALKING_SIZE, Photographer
 from tools.gallery_walks import WALKS
 
@@ -78,7 +78,7 @@ def main() -> None:
             rig.host_on_the_wound_clock(patch)
             load_kernels(app)
             for name in given.only or WALKS:
-                TitleScreen.open(app)
+                open_title(app)
                 rig.take_up_the_keyboard()
                 WALKS[name](rig)
     save_contact_sheets(rig.pictures, given.folder)

@@ -14,7 +14,7 @@ from dronesim.client.shell.canvas import LEFT, Canvas
 from dronesim.client.shell.theme import WHITE, Face
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Modal
-from tests.client.player import Player
+from tools.player import Player
 
 WALKING_SIZE = (480, 270)  # Between pictures: a software renderer is slow.
 INK_HEIGHT = 0.62  # Of a font's size: about a capital's height.

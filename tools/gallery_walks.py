@@ -25,14 +25,14 @@ from dronesim.pilot.lessons.instructor import Instructor
 from dronesim.profile.arena_choices import ArenaChoices
 from dronesim.rules.arena import Limits
 from dronesim.storage.folders import user_folder
-from tests.client.rig import VirtualRadio
 from tests.client.test_controllers import TAER, plug
 from tests.client.test_multiplayer import Game
 from tests.conftest import ROOT
-from tests.controls.hands import Wiring
 from tools import network_rig
+from tools.client_rig import VirtualRadio
 from tools.flown_logs import encode, freestyle, header_of
 from tools.gallery_camera import Photographer
+from tools.simulated_pilot import Wiring
 
 DIFF = """
 # Betaflight / STM32F7X2 (S7X2) 4.4.2 Jun  9 2023 / 02:42:12 (23d066d08) MSP API: 1.45

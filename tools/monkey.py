@@ -30,7 +30,7 @@ from dronesim.client.flight.launch import load_kernels
 from dronesim.client.screens.title import TitleScreen
 from dronesim.client.shell.app import App, Screen
 from dronesim.storage.faults import log_folder
-from tests.client.rig import FRAME, Rig, WoundClock
+from tools.client_rig import FRAME, Rig, WoundClock
 from tools.monkey_cage import Cage
 from tools.monkey_guide import Guide, LostError
 from tools.monkey_hands import SIZES, Hands

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dronesim.client.flight.launch import Plan, start_flight
 from dronesim.client.screens.multiplayer.choices import rules_path
-from dronesim.client.screens.title import TitleScreen
+from dronesim.client.screens.title import open_title
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.controls.commands import ALL_COMMANDS
 from dronesim.course.track import load_track
@@ -14,7 +14,7 @@ from dronesim.garage.files import load_drone
 from dronesim.profile.arena_choices import ArenaChoices, save_choices
 from dronesim.profile.settings import Detail
 from dronesim.rules.arena import SHORTEST, Limits
-from tests.client.rig import Rig
+from tools.client_rig import Rig
 from tools.monkey_hands import SIZES, resize
 from tools.monkey_routes import ROUTES, make_log
 
@@ -45,9 +45,9 @@ class Guide:
         save_choices(ArenaChoices(bots=1, limits=Limits(SHORTEST)), print)
         resize(SIZES[0])
         for _ in range(2):  # The first frame takes in what was left in the queue, and any warnings.
-            TitleScreen.open(app)
+            open_title(app)
             rig.frame()
-        TitleScreen.open(app)
+        open_title(app)
 
     def _take(self, step: str) -> None:
         rig = self._rig

@@ -11,7 +11,7 @@ from dronesim.client.sdl_video import library
 from dronesim.client.shell.canvas import units
 from dronesim.client.ui.text_entry import set_clipboard_text
 from dronesim.flight.sticks import Sticks
-from tests.client.rig import Rig, VirtualJoystick, VirtualRadio
+from tools.client_rig import Rig, VirtualJoystick, VirtualRadio
 
 FRAMES = (0.0, 1 / 240, 1 / 60, 1 / 60, 1 / 60, 1 / 30, 1 / 30, 0.1, 0.1, 0.5)  # s.
 MENU_KEYS = ("up", "down", "left", "right", "left", "right", "return", "tab", "space", "page up", "page down")

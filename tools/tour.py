@@ -14,6 +14,7 @@ import dronesim
 from dronesim.client.flight.launch import load_kernels, start_flight
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens import title
+from dronesim.client.screens.title import open_title
 from dronesim.client.shell.app import App
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.course.maps import map_ids
@@ -44,10 +45,10 @@ class Tour:
     def menus(self) -> list[str]:
         entries = [entry for entry in (*title.WAYS_TO_FLY, *title.CHOICES, *title.PLACES) if entry.label != "Quit"]
         for entry in entries:
-            title.TitleScreen.open(self.app)
+            open_title(self.app)
             entry.action(self.app.screens[0])
             self.wait(0.3)
-        title.TitleScreen.open(self.app)
+        open_title(self.app)
         return [entry.label for entry in entries]
 
     def fly(self, name: str, quality: Quality) -> None:

@@ -38,7 +38,7 @@ from dronesim.garage.files import load_drone
 from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
 from dronesim.render.quality import Quality
-from tests.client.rig import Rig, WoundClock
+from tools.client_rig import Rig, WoundClock
 from tools.monkey import every_screen
 from tools.monkey_cage import Cage
 from tools.monkey_guide import Guide

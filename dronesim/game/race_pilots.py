@@ -8,7 +8,6 @@ from itertools import cycle
 from msgspec.structs import replace
 
 from dronesim.flight.sticks import Sticks
-from dronesim.game.race_pilots import Pacing
 from dronesim.game.session import Opponent
 from dronesim.garage.build import BuiltDrone, Colors
 from dronesim.garage.drone import Drone
@@ -43,6 +42,13 @@ MAX_OPPONENTS = 7  # In a solo game. A room can have an AI pilot in every seat.
 EASING = 0.02  # Of the pace.
 REACTION = (0.18, 0.35)  # s from the tone to the throttle. A guess at a person's.
 
+USABLE = 0.9  # Of the pack. Past that its volts fall away.
+SLOWEST = 0.7  # Of the plan's pace. Below it the saving is small: most of the power holds the drone up.
+# Charge goes about as these powers of the pace, for a second and for a lap: from a pro's laps of Split-S and an ace's.
+BY_TIME, BY_LAP = 2.7, 1.7
+CHANGE = 0.1  # Of the pace, in a second.
+CAUTION, MOST_CAUTIOUS = 0.05, 0.85  # Given up at each slip, and the least that that leaves. Both are guesses.
+
 
 def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Plan]) -> list[Opponent]:
     """Each has small errors of its own, and is a little slower than the last of its skill, so the field spreads."""
@@ -72,40 +78,6 @@ def painted(drone: Drone, colour: str) -> Drone:
     if not isinstance(drone, BuiltDrone):
         return drone
     return replace(drone, build=replace(drone.build, colors=Colors(colour, colour, colour, colour)))
-
-
-def starting_at(go: float, maker: PilotMaker, seed: int = 0, rules: Format | None = None) -> PilotMaker:
-    """The pilot keeps its throttle shut until it has heard the start. Told the rules, it makes its pack last."""
-    quickest, slowest = REACTION
-    release = go + quickest + random.Random(seed).random() * (slowest - quickest)
-    pacing = Pacing(rules, go) if rules else None  # It outlives the pilot, who is made again at each respawn.
-    return lambda drone, course, mode: _OnTheGrid(maker(drone, course, mode), release, pacing)
-
-
-class _OnTheGrid:
-    def __init__(self, pilot: Pilot, release: float, pacing: Pacing | None) -> None:
-        self._pilot, self._release, self._pacing = pilot, release, pacing
-        self._slips = 0
-
-    @property
-    def stuck(self) -> bool:
-        return self._pilot.stuck
-
-    def sticks(self, state: State, next_index: int) -> Sticks:
-        if self._pacing and isinstance(self._pilot, Racer):
-            if self._pilot.slips > self._slips:
-                self._slips = self._pilot.slips
-                self._pacing.slipped()
-            self._pilot.pace = self._pacing.pace(state, next_index)
-        return Sticks() if state.time < self._release else self._pilot.sticks(state, next_index)
-
-
-USABLE = 0.9  # Of the pack. Past that its volts fall away.
-SLOWEST = 0.7  # Of the plan's pace. Below it the saving is small: most of the power holds the drone up.
-# Charge goes about as these powers of the pace, for a second and for a lap: from a pro's laps of Split-S and an ace's.
-BY_TIME, BY_LAP = 2.7, 1.7
-CHANGE = 0.1  # Of the pace, in a second.
-CAUTION, MOST_CAUTIOUS = 0.05, 0.85  # Given up at each slip, and the least that that leaves. Both are guesses.
 
 
 class Pacing:
@@ -147,3 +119,29 @@ class Pacing:
         if (needed := drawn * laps_left) > 0:
             afforded = max(USABLE - now.charge_used, 0.0) / needed
             self._wanted = min(max(self._pace * afforded ** (1 / power), SLOWEST), 1.0)
+
+
+def starting_at(go: float, maker: PilotMaker, seed: int = 0, rules: Format | None = None) -> PilotMaker:
+    """The pilot keeps its throttle shut until it has heard the start. Told the rules, it makes its pack last."""
+    quickest, slowest = REACTION
+    release = go + quickest + random.Random(seed).random() * (slowest - quickest)
+    pacing = Pacing(rules, go) if rules else None  # It outlives the pilot, who is made again at each respawn.
+    return lambda drone, course, mode: _OnTheGrid(maker(drone, course, mode), release, pacing)
+
+
+class _OnTheGrid:
+    def __init__(self, pilot: Pilot, release: float, pacing: Pacing | None) -> None:
+        self._pilot, self._release, self._pacing = pilot, release, pacing
+        self._slips = 0
+
+    @property
+    def stuck(self) -> bool:
+        return self._pilot.stuck
+
+    def sticks(self, state: State, next_index: int) -> Sticks:
+        if self._pacing and isinstance(self._pilot, Racer):
+            if self._pilot.slips > self._slips:
+                self._slips = self._pilot.slips
+                self._pacing.slipped()
+            self._pilot.pace = self._pacing.pace(state, next_index)
+        return Sticks() if state.time < self._release else self._pilot.sticks(state, next_index)

@@ -10,7 +10,7 @@ NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": "", "SDL_VIDEODRIVER": "dummy", 
 WITH_RADIO = """
 from dronesim.cli.main import main
 from dronesim.client.shell.checkup import DeviceWatch
-from tests.client.rig import VirtualRadio
+from tools.client_rig import VirtualRadio
 
 radios, read = [], DeviceWatch.read
 

@@ -11,7 +11,7 @@ from dronesim.client.shell.app import App, Screen
 from dronesim.course.track import load_track
 from dronesim.garage.files import load_drone
 from dronesim.render.quality import Quality
-from tests.client.rig import Rig, WoundClock
+from tools.client_rig import Rig, WoundClock
 
 
 def need(program):

@@ -30,7 +30,7 @@ from dronesim.profile.arena_choices import ArenaChoices, choices_path, load_choi
 from dronesim.render.markings import markings
 from dronesim.render.quality import Quality
 from dronesim.rules.arena import Limits
-from tests.client.rig import VirtualJoystick, VirtualRadio
+from tools.client_rig import VirtualJoystick, VirtualRadio
 from tools.network_rig import Rig as NetworkRig
 
 SAMPLES = Path(__file__).parents[1] / "samples"

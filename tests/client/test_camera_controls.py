@@ -9,7 +9,7 @@ from dronesim.client.flight.pause import LookScreen, PauseScreen
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.flight.sticks import Sticks
 from dronesim.profile.settings import Effects
-from tests.client.rig import VirtualJoystick, VirtualRadio
+from tools.client_rig import VirtualJoystick, VirtualRadio
 
 
 def modes_cycled(rig, presses):

@@ -30,9 +30,9 @@ from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.skills import Skill
 from dronesim.render.quality import Quality
 from dronesim.replay import library
-from tests.client.rig import VirtualRadio
 from tests.game.runs import DRONE, balloon, record, slam
 from tests.game.sprint import TRACK
+from tools.client_rig import VirtualRadio
 
 PLAN = FlightPlan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
 

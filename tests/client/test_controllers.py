@@ -17,8 +17,8 @@ from dronesim.controls.notices import Notices
 from dronesim.controls.profile import Axis, ThrottleStyle
 from dronesim.controls.wizard import Outcome, Task
 from dronesim.flight.sticks import Mode, Sticks
-from tests.client.rig import VirtualJoystick, VirtualRadio
-from tests.controls.hands import Hands, Wiring
+from tools.client_rig import VirtualJoystick, VirtualRadio
+from tools.simulated_pilot import Hands, Wiring
 
 AETR, TAER = (0, 1, 2, 3), (1, 2, 0, 3)
 PAD = {"axes": 6, "reverse": ("pitch", "throttle"), "sprung": True}

@@ -10,7 +10,7 @@ from pygame._sdl2 import controller
 from dronesim.client.shell.devices import key_name
 from dronesim.flight.arming import Refusal
 from dronesim.flight.sticks import Sticks
-from tests.client.rig import VirtualJoystick, VirtualRadio
+from tools.client_rig import VirtualJoystick, VirtualRadio
 
 
 def armed_radio(rig):

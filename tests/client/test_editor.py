@@ -22,7 +22,7 @@ from dronesim.game.flight import Flight
 from dronesim.game.headless import fly_autopilot
 from dronesim.garage.files import load_drone
 from dronesim.storage.folders import find_file, named_files
-from tests.client.rig import VirtualRadio
+from tools.client_rig import VirtualRadio
 
 THREE_GATES = Track(
     name="Three",

@@ -8,7 +8,7 @@ from dronesim.client.flight.ghosts import Ghosts
 from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
-from dronesim.client.screens.title import TitleScreen
+from dronesim.client.screens.title import TitleScreen, open_title
 from dronesim.client.screens.workbench.screen import WorkbenchScreen
 from dronesim.controls.wizard import Outcome
 from dronesim.course.track import load_track
@@ -19,9 +19,9 @@ from dronesim.pilot.lessons.instructor import Instructor
 from dronesim.pilot.racing import plans
 from dronesim.profile.wallet import Wallet
 from dronesim.rules.standings import Status
-from tests.client.player import Player
-from tests.client.rig import VirtualJoystick
-from tests.controls.hands import Hands, Wiring
+from tools.client_rig import VirtualJoystick
+from tools.player import Player
+from tools.simulated_pilot import Hands, Wiring
 
 ARM_AXIS = 6
 PACK = "surge-4s-1550"  # It fits the trainer.
@@ -223,7 +223,7 @@ def test_a_radio_alone_goes_through_the_whole_game(open_menus, home, tmp_path, m
     monkeypatch.setattr(plans, "cache_folder", lambda: tmp_path / "lines")  # The AI has learnt no course yet.
     pilot = Pilot(open_menus((320, 180)).app)
     pilot.host_on_the_wound_clock(monkeypatch)
-    TitleScreen.open(pilot.app)
+    open_title(pilot.app)
 
     def then(step, *given):
         outcome = step(pilot, *given)

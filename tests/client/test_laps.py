@@ -5,7 +5,7 @@ import pytest
 
 from dronesim.flight.sticks import Mode
 from dronesim.pilot.autopilot import Autopilot
-from tests.client.rig import FRAME, VirtualRadio
+from tools.client_rig import FRAME, VirtualRadio
 
 DRAW_EVERY = 30  # Frames. Every one is flown; a software renderer has no time to draw them all.
 

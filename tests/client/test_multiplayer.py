@@ -37,8 +37,8 @@ from dronesim.rules.formats import Kind
 from dronesim.rules.standings import Status
 from dronesim.storage.folders import user_folder
 from dronesim.storage.jobs import AtOnce
-from tests.client.rig import FRAME, Rig, VirtualRadio
 from tools import network_rig
+from tools.client_rig import FRAME, Rig, VirtualRadio
 from tools.network_rig import DASH, LOOP
 
 

@@ -6,7 +6,7 @@ import pytest
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.rivals import race_against
 from dronesim.client.screens.opponents import OpponentsScreen
-from dronesim.client.screens.title import TitleScreen
+from dronesim.client.screens.title import open_title
 from dronesim.envs.policy_pilot import policy_pilot
 from dronesim.pilot.racing import plans
 from dronesim.pilot.racing.skills import Skill
@@ -15,7 +15,7 @@ from dronesim.pilot.racing.skills import Skill
 @pytest.fixture
 def game(menus, tmp_path, monkeypatch):
     monkeypatch.setattr(plans, "cache_folder", lambda: tmp_path)
-    TitleScreen.open(menus.app)
+    open_title(menus.app)
     menus.wait(0.3)
     return menus
 

@@ -28,7 +28,7 @@ from dronesim.physics.events import GateCrossing
 from dronesim.profile.settings import Readouts, SettingsStore, Units
 from dronesim.render.quality import Quality
 from dronesim.rules.laps import LapTimer
-from tests.client.rig import Rig, VirtualRadio
+from tools.client_rig import Rig, VirtualRadio
 
 FIELDS = Readouts.__struct_fields__
 GATES = Placed(id="a", kind=Kind.GATE, position=(10, 0, 1)), Placed(id="b", kind=Kind.GATE, position=(40, 0, 1))

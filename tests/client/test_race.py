@@ -29,8 +29,8 @@ from dronesim.replay.library import marked_bests
 from dronesim.replay.reader import read_replay
 from dronesim.rules.formats import Format, Kind
 from dronesim.rules.standings import Alert, Board, Standing, Status
-from tests.client.rig import VirtualRadio
 from tests.game.sprint import TRACK
+from tools.client_rig import VirtualRadio
 
 DRONE = load_drone("racer-5")
 PLAN = FlightPlan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)

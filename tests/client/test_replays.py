@@ -18,8 +18,8 @@ from dronesim.render.quality import Quality
 from dronesim.replay import library
 from dronesim.replay.chunks import Kind
 from dronesim.replay.reader import read_replay
-from tests.client.rig import VirtualRadio
 from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer, record_hop, record_laps
+from tools.client_rig import VirtualRadio
 
 
 def take_off(rig):

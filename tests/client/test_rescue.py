@@ -21,8 +21,8 @@ from dronesim.profile.settings import SettingsStore
 from dronesim.render.quality import Quality
 from dronesim.replay import library
 from dronesim.storage.faults import log_folder
-from tests.client.rig import Rig, WoundClock
 from tests.replay.runs import OVAL, racer
+from tools.client_rig import Rig, WoundClock
 
 SIZE = (480, 270)
 

@@ -13,7 +13,7 @@ from dronesim.profile.licence import Licence
 from dronesim.profile.wallet import Wallet
 from dronesim.rules.lessons.faults import Fault
 from dronesim.rules.lessons.judge import Award
-from tests.client.rig import VirtualRadio
+from tools.client_rig import VirtualRadio
 
 HINT_KEYS = {
     "More throttle": "w",

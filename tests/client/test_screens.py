@@ -12,7 +12,7 @@ from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import ACCENT
 from dronesim.client.ui.loading import LoadingScreen
 from dronesim.flight.sticks import Mode
-from tests.client.rig import WoundClock
+from tools.client_rig import WoundClock
 
 
 def accent_places(picture):

@@ -14,9 +14,9 @@ from dronesim.garage.files import load_drone
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.profile.tunes import load_tune
-from tests.client.rig import VirtualRadio
 from tests.flight.test_betaflight import DIFF, PASTINGS
 from tests.flight.test_betaflight_writer import assert_taken_whole
+from tools.client_rig import VirtualRadio
 
 RACER = load_drone("racer-5")
 THEIRS = parse(DIFF).tune

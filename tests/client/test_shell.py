@@ -12,20 +12,20 @@ import pytest
 from dronesim.client.flight.pause import PauseScreen
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.controllers.wizard import WizardScreen
-from dronesim.client.screens.title import TitleScreen
+from dronesim.client.screens.title import TitleScreen, open_title
 from dronesim.client.ui import MenuScreen
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.profile.settings import Chosen, SettingsStore, settings_path
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
-from tests.client.rig import VirtualJoystick, VirtualRadio
 from tests.client.test_laps import fly_lap, keys_towards
+from tools.client_rig import VirtualJoystick, VirtualRadio
 
 
 @pytest.fixture
 def game(menus):
-    TitleScreen.open(menus.app)
+    open_title(menus.app)
     menus.wait(0.3)
     return menus
 
@@ -146,7 +146,7 @@ def test_trouble_with_saved_choices_is_told_and_the_game_goes_on(open_menus, tex
     settings_path().parent.mkdir(parents=True, exist_ok=True)
     settings_path().write_text(f"format = 1\n{text}\n")
     rig = open_menus()
-    TitleScreen.open(rig.app)
+    open_title(rig.app)
     rig.wait(0.3)
     assert told in rig.top.text
     rig.press("OK")

@@ -14,7 +14,7 @@ from dronesim.client.parts import part_facts
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.screens.shop.screen import ShopScreen
-from dronesim.client.screens.title import TitleScreen
+from dronesim.client.screens.title import TitleScreen, open_title
 from dronesim.course.track import load_track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.catalogue import shipped_parts
@@ -25,8 +25,8 @@ from dronesim.profile.database import database_path
 from dronesim.profile.settings import SettingsStore
 from dronesim.profile.wallet import Wallet
 from dronesim.render.quality import Quality
-from tests.client.rig import VirtualRadio
 from tests.client.test_laps import fly_lap
+from tools.client_rig import VirtualRadio
 
 PARTS = shipped_parts()
 
@@ -47,7 +47,7 @@ def saved(part_id):
 def test_from_the_title_to_a_purchase_and_a_sale_by_mouse(menus):
     save_build(replace(build := read_build("racer-5"), name=free_name(build.name)))
     menus.app.settings.edit("chosen", drone="racer-5")
-    TitleScreen.open(menus.app)
+    open_title(menus.app)
     menus.click("Shop")
     menus.click("Motors")
     menus.click("fits")

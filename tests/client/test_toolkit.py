@@ -5,7 +5,7 @@ import pytest
 
 from dronesim.client.ui import Curve, MenuScreen, plot, set_clipboard_text
 from dronesim.flight.sticks import Sticks
-from tests.client.rig import VirtualRadio
+from tools.client_rig import VirtualRadio
 
 
 class Sampler(MenuScreen):

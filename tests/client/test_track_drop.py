@@ -5,7 +5,7 @@ import time
 from dronesim.client.screens.choosing import TrackScreen
 from dronesim.client.screens.importing import ImportBox
 from dronesim.client.screens.replays.player import PlayerScreen
-from dronesim.client.screens.title import TitleScreen
+from dronesim.client.screens.title import open_title
 from dronesim.course.track import load_track
 
 
@@ -36,7 +36,7 @@ def test_a_file_dropped_on_the_track_list_is_imported_listed_and_chosen(menus, s
 
 
 def test_the_title_imports_a_dropped_track_and_plays_a_dropped_replay(menus, samples):
-    TitleScreen.open(menus.app)
+    open_title(menus.app)
     title = menus.top
 
     dropped(menus, samples / "gates.csv")

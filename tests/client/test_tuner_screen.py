@@ -11,8 +11,8 @@ from dronesim.flight.betaflight import parse
 from dronesim.flight.tune import Gains, Tune
 from dronesim.lab.tune.search import tune_drone
 from dronesim.profile.settings import SettingsStore
-from tests.client.rig import VirtualRadio
 from tools.bench_tuner import BAD_TUNES, spoiled
+from tools.client_rig import VirtualRadio
 
 MUSHY = spoiled(*BAD_TUNES["mushy"]).tune
 short_search = cache(lambda drone: tune_drone(drone, rounds=1))

@@ -10,7 +10,7 @@ from dronesim.garage.figures import figures_of
 from dronesim.garage.files import load_drone
 from dronesim.profile.settings import Units
 from dronesim.storage.folders import user_folder
-from tests.client.rig import VirtualRadio
+from tools.client_rig import VirtualRadio
 
 PARTS = shipped_parts()
 PACK = "surge-4s-1550"  # It fits the trainer, and is not owned.

@@ -10,7 +10,7 @@ from dronesim.controls.profile import DeviceInfo, ThrottleStyle
 from dronesim.controls.rebinding import conflicts
 from dronesim.controls.wizard import IDLE_SECONDS, Outcome, Step, Task, Wizard
 from dronesim.flight.sticks import Mode, Sticks
-from tests.controls.hands import FRAME, STICKS, Hands, Wiring
+from tools.simulated_pilot import FRAME, STICKS, Hands, Wiring
 
 
 def begin(wiring, name="Gadget", held=(), buttons=24):

@@ -12,7 +12,7 @@ from dronesim.net.client.room_list import RoomList
 from dronesim.net.server.server import Server
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.storage.jobs import AtOnce
-from tests.client.rig import FRAME, Rig
+from tools.client_rig import FRAME, Rig
 
 PATIENCE = 600.0  # s on the wall, for a thread that may be compiling on a busy machine.
 STEP = 0.02
