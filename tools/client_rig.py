@@ -1,5 +1,6 @@
 """A real window on a clock that the test winds, with SDL virtual joysticks."""
 
+import copy
 import ctypes
 import math
 from pathlib import Path
@@ -10,9 +11,11 @@ from dronesim.client.shell.canvas import units
 from dronesim.client.ui.focus import neighbour
 from dronesim.controls.commands import MenuCommand
 from dronesim.flight.sticks import Sticks
+from tools.simulated_pilot import Hands
 
 ARROWS = {"up": MenuCommand.UP, "down": MenuCommand.DOWN, "left": MenuCommand.LEFT, "right": MenuCommand.RIGHT}
 FRAME = 1 / 60
+AETR, TAER = (0, 1, 2, 3), (1, 2, 0, 3)  # Two radios' orders of channels: the axes of roll, pitch, throttle and yaw.
 
 
 class WoundClock:
@@ -258,3 +261,18 @@ class VirtualRadio(VirtualJoystick):
 
     def arm_switch(self, on):
         self.axis(4, 1 if on else -1)
+
+
+def plug(rig, name, wiring):
+    """Plug in a virtual joystick, and return simulated hands on it."""
+    device = VirtualJoystick(name, axes=wiring.axes)
+
+    def frame(readings):
+        for index, reading in enumerate(readings):
+            device.axis(index, reading)
+        rig.frame(drawn=False)
+
+    hands = Hands(None, copy.deepcopy(wiring), frame)
+    hands.device = device
+    hands.hold(0.1)
+    return hands

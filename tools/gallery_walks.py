@@ -25,13 +25,12 @@ from dronesim.pilot.lessons.instructor import Instructor
 from dronesim.profile.arena_choices import ArenaChoices
 from dronesim.rules.arena import Limits
 from dronesim.storage.folders import user_folder
-from tests.client.test_controllers import TAER, plug
-from tests.client.test_multiplayer import Game
 from tests.conftest import ROOT
 from tools import network_rig
-from tools.client_rig import VirtualRadio
+from tools.client_rig import TAER, VirtualRadio, plug
 from tools.flown_logs import encode, freestyle, header_of
 from tools.gallery_camera import Photographer
+from tools.room_rig import Game
 from tools.simulated_pilot import Wiring
 
 DIFF = """

@@ -1,7 +1,5 @@
 """The wizard and the controllers screen, with SDL's virtual joysticks."""
 
-import copy
-
 import pytest
 from msgspec.structs import replace
 
@@ -17,10 +15,9 @@ from dronesim.controls.notices import Notices
 from dronesim.controls.profile import Axis, ThrottleStyle
 from dronesim.controls.wizard import Outcome, Task
 from dronesim.flight.sticks import Mode, Sticks
-from tools.client_rig import VirtualJoystick, VirtualRadio
-from tools.simulated_pilot import Hands, Wiring
+from tools.client_rig import AETR, TAER, VirtualRadio, plug
+from tools.simulated_pilot import Wiring
 
-AETR, TAER = (0, 1, 2, 3), (1, 2, 0, 3)
 PAD = {"axes": 6, "reverse": ("pitch", "throttle"), "sprung": True}
 LAYOUTS = [
     ("EdgeTX Radiomaster Pocket Joystick", Wiring(AETR)),
@@ -41,21 +38,6 @@ LAYOUTS = [
     ("PS4 Controller", Wiring((2, 3, 1, 0), **PAD)),
     ("Nintendo Switch Pro Controller", Wiring((2, 3, 1, 0), **PAD)),
 ]
-
-
-def plug(rig, name, wiring):
-    """Returns hands on the new device."""
-    device = VirtualJoystick(name, axes=wiring.axes)
-
-    def frame(readings):
-        for index, reading in enumerate(readings):
-            device.axis(index, reading)
-        rig.frame(drawn=False)
-
-    hands = Hands(None, copy.deepcopy(wiring), frame)
-    hands.device = device
-    hands.hold(0.1)
-    return hands
 
 
 def open_wizard(rig, hands):
