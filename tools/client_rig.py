@@ -4,10 +4,11 @@ import copy
 import ctypes
 import math
 from pathlib import Path
+from unittest import mock
 
 import pygame
 
-from dronesim.client.shell.canvas import units
+from dronesim.client.shell.canvas import Canvas, units
 from dronesim.client.ui.focus import neighbour
 from dronesim.controls.commands import MenuCommand
 from dronesim.flight.sticks import Sticks
@@ -60,6 +61,20 @@ class Rig:
         """Indexed by x, then y."""
         self.app.draw()
         return pygame.surfarray.array3d(self.app.window.picture()).astype(int)
+
+    def texts(self):
+        """Every text on the canvas, in the order of drawing."""
+        with (
+            mock.patch.object(Canvas, "keep", lambda canvas, draw, *arguments: draw(canvas, *arguments)),
+            mock.patch.object(Canvas, "text", autospec=True, side_effect=Canvas.text) as text,
+        ):
+            self.app.draw()
+        return [call.args[2] for call in text.call_args_list]
+
+    def text_after(self, title):
+        """The figure that goes with a title."""
+        texts = self.texts()
+        return texts[texts.index(title) + 1]
 
     def save(self, path):
         self.wait(0.3)

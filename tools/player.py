@@ -87,7 +87,7 @@ class Player(Rig):
             close(room)
 
         patch.setattr(hosting, "Server", serve)
-        patch.setattr(hosting, "Session", partial(RoomClient, **timing))
+        patch.setattr(hosting, "RoomClient", partial(RoomClient, **timing))
         patch.setattr(hosting.Hosting, "_run", lambda _: None)
         patch.setattr(hosting.Hosting, "close", close)
         patch.setattr(rooms, "Hosting", partial(hosting.Hosting, lan=False))
