@@ -33,7 +33,8 @@ def fight(track: str, skill: Skill, bots: int, seconds: float, seed: int = 1) ->
         for now in range(0, GO_TICK + round(seconds * TICKS_PER_SECOND) + 1, 20):
             heat.advance(now, 1000)
         cost = (time.process_time() - began) / (now / TICKS_PER_SECOND)
-        rows, crashes = heat.contest.match.scorer.columns().values(), sum(seat.flight.crashes for seat in heat.seats)
+        rows = heat.session.mode.match.scorer.columns().values()
+        crashes = sum(entrant.flight.crashes for entrant in heat.session.entrants)
         heat.close()
     sums = {column: sum(row[column] for row in rows) for column in ("kills", "deaths", "hits", "shots")}
     return sums | {"crashes": crashes, "core": cost}
@@ -43,7 +44,8 @@ def full_room(seconds: float) -> int:
     """The pilots hover and turn. Only the server's turns are timed."""
     with Rig(frame=1 / 30) as rig:
         sessions = [rig.enter(f"Pilot {n}") for n in range(MAX_SEATS)]
-        rig.set_up(sessions[0], Track(name="Open"), mode="arena", options=Limits(kills=0).options)
+        limits = Limits(kills=0)
+        rig.set_up(sessions[0], Track(name="Open"), mode="arena", options=limits.options)
         for session in sessions:
             session.set_ready(True)
         rig.start(sessions[0])
@@ -51,7 +53,7 @@ def full_room(seconds: float) -> int:
         matches, link, spent, turn = [], sessions[0].connection.link, [], rig.server.turn
         for session in sessions:
             session.heat.loaded()
-            matches.append(MatchView(session.heat))
+            matches.append(MatchView(session.heat, limits))
         rig.run(until=lambda: matches[0].time > 0.3)
 
         def timed() -> None:
@@ -62,13 +64,12 @@ def full_room(seconds: float) -> int:
         rig.server.turn, traffic = timed, link.bytes_in + link.bytes_out
         for _ in range(round(seconds / rig.frame)):
             for match in matches:
-                match.heat.flight.set_mode(Mode.ALTHOLD)
+                match.session.flight.set_mode(Mode.ALTHOLD)
                 match.press(True)
-                match.heat.flight.advance(rig.frame, Sticks(yaw=0.2, throttle=0.5))
-                match.advance()
+                match.advance(match.session.advance(rig.frame, Sticks(yaw=0.2, throttle=0.5)))
             rig.turn()
         core, rate = sum(spent) / seconds, (link.bytes_in + link.bytes_out - traffic) / 1024 / seconds
-        shots = sum(row["shots"] for row in rig.heat.contest.match.scorer.columns().values())
+        shots = sum(row["shots"] for row in rig.heat.session.mode.match.scorer.columns().values())
     print(f"{shots / seconds:.0f} shots a second: the server takes {core:.0%} of a core, and a client {rate:.1f} KiB/s")
     return int(core > 0.6 or rate > 30)
 

@@ -63,7 +63,7 @@ def cost(link: tuple[float, float, float], seconds: float) -> tuple[float, float
         for relay in rig.relays:
             relay.sizes = ([], [])
         rig.run(seconds)
-        assert all(seat.flight.timer.passed and not seat.gone for seat in rig.heat.seats)
+        assert all(entrant.flight.timer.passed and not entrant.gone for entrant in rig.heat.session.entrants)
         rates = [[(sum(way) + HEADER_BYTES * len(way)) / seconds / 1024 for way in each.sizes] for each in rig.relays]
     return spent[0] / seconds, *max(rates, key=sum), max(map(sum, rates))
 

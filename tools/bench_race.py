@@ -18,9 +18,10 @@ from dronesim.course.course import build_course
 from dronesim.course.track import load_track
 from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
-from dronesim.game.race import Race
+from dronesim.game.modes.race import RaceMode
 from dronesim.game.race_pilots import opponents_of, starting_at
 from dronesim.game.recording import Recorder
+from dronesim.game.solo import SoloSession
 from dronesim.garage.files import load_drone
 from dronesim.physics.events import GateCrossing
 from dronesim.pilot.autopilot import Autopilot
@@ -36,14 +37,14 @@ TARGET_MS, TARGET_MIB, TARGET_GROWTH = 1000 * FRAME / 2, 250, 2.0
 
 
 @contextmanager
-def race_on(name: str, skills: Sequence[Skill], rules: Format) -> Iterator[Race]:
+def race_on(name: str, skills: Sequence[Skill], rules: Format) -> Iterator[SoloSession[RaceMode]]:
     """The plain autopilot stands in for the person."""
     track = load_track(name)
     drone = load_drone(track.drone)
     plans = {skill: plan_for(drone, build_course(track), skill) for skill in set(skills)}
     with (
         Flight(drone, track, pilot=starting_at(go_time(0), Autopilot)) as flight,
-        Race(flight, rules, opponents_of(drone, skills, plans)) as race,
+        SoloSession(RaceMode(rules), flight, opponents_of(drone, skills, plans)) as race,
     ):
         yield race
 
@@ -51,12 +52,12 @@ def race_on(name: str, skills: Sequence[Skill], rules: Format) -> Iterator[Race]
 def race_of_eight() -> tuple[float, float]:
     """CPU milliseconds a frame while all are flying and being recorded, and MiB more than a race alone."""
     with race_on("split-s", [Skill.CLUB], Format()) as race:  # Loads the kernels.
-        while race.now < race.go + 4:
+        while race.time < race.board.go + 4:
             race.advance(FRAME, Sticks())
     with race_on("split-s", [], Format()):
         alone = psutil.Process().memory_info().rss
     with race_on("split-s", [Skill.CLUB] * 7, Format()) as race, Recorder(race.flights):
-        while race.now < race.go:
+        while race.time < race.board.go:
             race.advance(FRAME, Sticks())
         began, frames = time.process_time(), 25 * 60
         for _ in range(frames):

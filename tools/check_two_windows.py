@@ -37,16 +37,19 @@ objects = [
 def play(report, size):
     """The game as `dronesim` starts it."""
     from dronesim.cli.windowed import play, window_size
+    from dronesim.client.flight.screen import FlightScreen
+    from dronesim.client.screens.multiplayer.lobby import LobbyScreen
     from dronesim.client.shell.canvas import units
+    from tools.screen_kinds import kind_of
 
     def write(app):
         top, scale = app.screens[-1], units(app.window.size)[0]
         widgets = top.ui.widgets if hasattr(top, "ui") and top.age > 1 else []
-        seen = {"screen": type(top).__name__, "text": getattr(top, "text", "")}
+        seen = {"screen": kind_of(top).__name__, "text": getattr(top, "text", "")}
         seen["widgets"] = {each.label: [round(scale * part) for part in each.seen.centre] for each in widgets}
-        if lobby := next((each.session.lobby for each in app.screens if hasattr(each, "session")), None):
+        if lobby := next((each.session.lobby for each in app.screens if isinstance(each, LobbyScreen)), None):
             seen |= {"ready": sum(each.ready for each in lobby.members), "track": lobby.track.name}
-        if (heat := getattr(top, "heat", None)) and heat.board and heat.flight:
+        if isinstance(top, FlightScreen) and (heat := top.session).board:
             state = heat.flight.state
             seen |= {"lit": heat.time > 1, "go": heat.time > heat.board.go, "armed": state.armed}
             seen["height"] = float(state.position[2])
@@ -150,7 +153,7 @@ def race(host, guest):
         window.wait("the air", lambda seen: seen["height"] > 0.6)
         window.do("keyup", "w", "keydown", "Up")
     guest.picture("4-race")
-    results = [window.reach("ResultsScreen")["results"] for window in both]
+    results = [window.reach("RoomResultsScreen")["results"] for window in both]
     for window in both:
         window.do("keyup", "Up")
         window.wait("the replay", lambda seen: "Watch replay" in seen["widgets"])

@@ -7,47 +7,24 @@ cut short, drawn outside the window, or drawn over other text. FOLDER also gets 
 """
 
 import argparse
-import importlib
 import os
-import pkgutil
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 from PIL import Image, ImageDraw
 
-import dronesim.client
 from dronesim.client.flight.launch import load_kernels
 from dronesim.client.screens.title import open_title
-from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.app import App
 from dronesim.render.quality import Quality
 from tools.client_rig import WoundClock
 from tools.gallery_camera import WALKING_SIZE, Photographer
 from tools.gallery_walks import WALKS
+from tools.screen_kinds import every_kind
 
-BASES = {
-    "Page",
-    "MenuScreen",
-    "Modal",
-    "FileChooser",
-    "HeatScreen",
-    "WatchScreen",
-    "WorkingScreen",
-}  # Never shown as they are.
 SHEET, THUMBNAIL = (2, 3), (960, 540)
-
-
-def screen_kinds() -> set[type]:
-    def below(kind: type) -> Iterator[type]:
-        for each in kind.__subclasses__():
-            yield each
-            yield from below(each)
-
-    for module in pkgutil.walk_packages(dronesim.client.__path__, "dronesim.client."):
-        importlib.import_module(module.name)
-    return {kind for kind in below(Screen) if kind.__name__ not in BASES}
 
 
 def save_contact_sheets(pictures: list[Path], folder: Path) -> None:
@@ -69,7 +46,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=WALKS, help="some of the walks; then no screen counts as missing")
     given = parser.parse_args()
     sizes = [tuple(map(int, size.split("x"))) for size in given.sizes]
-    kinds = screen_kinds()
+    kinds = every_kind()
     with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
         os.environ.update(DRONESIM_HOME=home, DRONESIM_INTERFACES="127.0.0.1", SDL_AUDIODRIVER="dummy")
         with App(WALKING_SIZE, WoundClock()) as app:

@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 from dronesim.client import sdl_video
-from dronesim.client.shell.app import App
+from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.canvas import LEFT, Canvas
 from dronesim.client.shell.theme import WHITE, Face
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Modal
 from tools.player import Player
+from tools.screen_kinds import kind_of
 
 WALKING_SIZE = (480, 270)  # Between pictures: a software renderer is slow.
 INK_HEIGHT = 0.62  # Of a font's size: about a capital's height.
@@ -110,7 +111,7 @@ class Photographer(Player):
         if settle:
             self.wait(settle)
         assert self.top is screen, f"{name}: {self.top} took the place of {screen}"
-        self.kinds.add(type(screen))
+        self.kinds.add(kind_of(screen))
         for width, height in self._sizes:
             self._resize((width, height))
             self._reader.take_faults()
@@ -119,6 +120,11 @@ class Photographer(Player):
             self.app.window.save_picture(path := self._folder / f"{width}x{height}" / f"{name}.png")
             self.pictures += [path] * ((width, height) == self._sizes[0])
         self._resize(WALKING_SIZE)
+
+    def reach(self, kind: type) -> Screen:
+        """Play on until a screen of this class, or one with this HUD, is on top."""
+        self.until(lambda: kind_of(self.top) is kind)
+        return self.top
 
     def linger(self, frames: int = 0) -> None:
         """For a screen that moves its camera, or works out a chart, only in frames that are drawn."""

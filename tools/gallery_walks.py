@@ -2,35 +2,40 @@
 
 import threading
 
-from dronesim.client.screens.arena.alone import AloneScreen
-from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
-from dronesim.client.screens.race.racing import RaceScreen
-
 from dronesim import load_drone
-from dronesim.client.screens.arena import ArenaScreen, ArenaWatchScreen
+from dronesim.client.flight.arena.hud import ArenaHud, ArenaPilotHud
+from dronesim.client.flight.free_flight import FreeFlightHud
+from dronesim.client.flight.race_hud import RaceHud
+from dronesim.client.screens.arena import SoloArenaHud
 from dronesim.client.screens.controllers import overview
 from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.client.screens.editor import screen as editor_screen
 from dronesim.client.screens.importing import ImportBox
+from dronesim.client.screens.multiplayer.heat import RoomRaceHud
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.multiplayer.room_flow import PreparingScreen
+from dronesim.client.screens.race.results import SoloRaceHud
 from dronesim.client.screens.shop import screen as shop_screen
+from dronesim.client.screens.title import open_title
 from dronesim.client.screens.twin import TwinScreen
 from dronesim.client.screens.workbench.screen import WorkbenchScreen, open_workbench
 from dronesim.client.ui.loading import LoadingScreen
 from dronesim.flight.sticks import Sticks
 from dronesim.net.address_book import AddressBook
+from dronesim.net.lobby import MAX_SEATS
 from dronesim.pilot.lessons.instructor import Instructor
+from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.arena_choices import ArenaChoices
 from dronesim.rules.arena import Limits
 from dronesim.storage.folders import user_folder
-from tests.conftest import ROOT
 from tools import network_rig
 from tools.client_rig import TAER, VirtualRadio, plug
 from tools.flown_logs import encode, freestyle, header_of
 from tools.gallery_camera import Photographer
+from tools.monkey_routes import SAMPLES
 from tools.room_rig import Game
+from tools.screen_kinds import kind_of
 from tools.simulated_pilot import Wiring
 
 DIFF = """
@@ -83,7 +88,7 @@ def title(rig: Photographer) -> None:
     loaded.set()
     rig.top.leave()
     rig.click("Track")
-    rig.top.file_dropped(ROOT / "tests" / "samples" / "trackdraw-2.json")
+    rig.top.file_dropped(SAMPLES / "trackdraw-2.json")
     rig.top.age = 1
     rig.shoot("importing", 0)
     rig.await_thread(lambda: not isinstance(rig.top, ImportBox))
@@ -122,7 +127,7 @@ def settings(rig: Photographer) -> None:
     rig.click("Auto-tune")
     rig.top.age = 1
     rig.shoot("tuner-searching", 0)
-    rig.await_thread(lambda: not rig.top.thread.is_alive())
+    rig.await_thread(lambda: rig.top.job.done)
     rig.shoot("tuner")
 
 
@@ -165,8 +170,8 @@ def school(rig: Photographer) -> None:
     rig.shoot("school-failed", 1)
     rig.click("Try again")
     rig.wait(0.1)
-    flight = attempt.flight
-    rig.fly(radio, lambda: not attempt.on_top, Instructor(flight.lesson.demonstration, flight.drone, flight.mode))
+    flight, lesson = attempt.flight, attempt.session.mode.lesson
+    rig.fly(radio, lambda: not attempt.on_top, Instructor(lesson.demonstration, flight.drone, flight.mode))
     rig.shoot("school-passed", 1.5)
 
 
@@ -176,14 +181,15 @@ def race(rig: Photographer) -> None:
     rig.await_thread(lambda: setup.search.shares and setup.search.done)
     rig.shoot("race-setup")
     rig.click("start")
-    racing = rig.reach(RaceScreen)
+    racing = rig.reach(SoloRaceHud)
+    session = racing.session
     rig.arm(radio)
     rig.shoot("race-grid", 2.2)
-    rig.until(lambda: racing.race.now >= racing.race.go)
-    rig.fly(radio, lambda: racing.race.yours.passed)
+    rig.until(lambda: session.time >= session.board.go)
+    rig.fly(radio, lambda: racing.flight.timer.passed)
     radio.sticks(Sticks(throttle=1))  # Something for the coach to find.
     rig.wait(0.5)
-    rig.fly(radio, lambda: racing.race.yours.laps)
+    rig.fly(radio, lambda: racing.flight.timer.laps)
     rig.shoot("race", 0)
     rig.fly(radio, lambda: not racing.on_top)
     rig.shoot("race-results", 2)
@@ -205,7 +211,9 @@ def free_flight(rig: Photographer) -> None:
     rig.click("Your best")
     rig.shoot("ghosts")
     rig.tap("escape")
+    rig.app.settings.edit("opponents", skills=(Skill.ROOKIE, Skill.CLUB), racing_line=True)
     rig.click("Fly")
+    rig.await_thread(lambda: kind_of(rig.top) is FreeFlightHud)
     flight = rig.top.flight
     rig.shoot("flight-pad")
     radio = _radio(rig)
@@ -222,6 +230,7 @@ def free_flight(rig: Photographer) -> None:
     rig.click("Replays")
     rig.await_thread(lambda: rig.top.chosen)
     rig.shoot("replays")
+    rig.app.settings.edit("opponents", skills=(), racing_line=False)
 
 
 def editor(rig: Photographer) -> None:
@@ -263,13 +272,13 @@ def multiplayer(rig: Photographer) -> None:
     rig.shoot("heat-preparing")
     rig.top.leave()
     rig.click("go")
-    heat = rig.reach(RacingScreen).heat
+    heat = rig.reach(RoomRaceHud).session
     rig.until(lambda: heat.board and heat.time > 0.2)
     rig.arm(radio)
     rig.until(lambda: heat.time > heat.board.go + 0.5)
     rig.fly(radio, lambda: heat.flight.timer.passed > 1)
     rig.shoot("heat", 0)
-    _retire(rig, "heat-menu", RaceWatchScreen, "heat-watching")
+    _retire(rig, "heat-menu", RaceHud, "heat-watching")
     rig.until(lambda: isinstance(rig.top, RoomResultsScreen), 120)
     rig.shoot("heat-results", 2)
     rig.click("Everyone to the lobby")
@@ -283,9 +292,9 @@ def multiplayer(rig: Photographer) -> None:
     rig.wait(3)
     rig.shoot("lobby-after-a-heat")
     rig.click("go")
-    rig.reach(ArenaScreen)
+    rig.reach(ArenaPilotHud)
     rig.shoot("arena-online", 5)
-    _retire(rig, "arena-menu", ArenaWatchScreen, "arena-watching")
+    _retire(rig, "arena-menu", ArenaHud, "arena-watching")
 
 
 def _retire(rig: Photographer, menu: str, watching: type, name: str) -> None:
@@ -310,13 +319,41 @@ def rooms(rig: Photographer) -> None:
     AddressBook(print).remove(game.address)
 
 
+def crowds(rig: Photographer) -> None:
+    """Large fields, watched by one who comes in during the heat."""
+    for pilots in (12, MAX_SEATS):
+        with network_rig.Rig() as net:
+            host, *_ = [net.bot(f"Pilot {number + 1}", room="Club night").session for number in range(pilots)]
+            net.set_up(host, network_rig.LOOP, laps=2)
+            net.start(host)
+            _watch_to_the_end(rig, Game(rig.app, net), f"crowd-{pilots}")
+
+
+def _watch_to_the_end(rig: Photographer, game: Game, name: str) -> None:
+    game.open_rooms()
+    game.until(lambda: game.rooms.found.rooms)
+    game.click("Club night")
+    game.until(lambda: kind_of(game.top) is RaceHud)
+    heat = game.top.session
+    game.until(lambda: heat.board and heat.board.standings[-1].passed > 1)
+    rig.shoot(f"{name}-watching", 0)
+    game.tap("escape")
+    game.wait(0.3)
+    rig.shoot(f"{name}-menu", 0)
+    game.until(lambda: isinstance(game.top, RoomResultsScreen), 120)
+    game.wait(2)
+    rig.shoot(f"{name}-results", 0)
+    open_title(rig.app)
+    AddressBook(print).remove(game.address)
+
+
 def arena(rig: Photographer) -> None:
     rig.click("Multiplayer")
     rig.click("Arena against bots")
     rig.shoot("arena-setup")
     rig.top.choices = ArenaChoices(limits=Limits(12, 0))
     rig.click("start")
-    rig.await_thread(lambda: isinstance(rig.top, AloneScreen))
+    rig.await_thread(lambda: kind_of(rig.top) is SoloArenaHud)
     screen = rig.top
     rig.shoot("arena", 7)
     rig.hold("tab")
@@ -329,7 +366,5 @@ def arena(rig: Photographer) -> None:
     rig.shoot("arena-results", 1)
 
 
-WALKS = {
-    walk.__name__: walk
-    for walk in (title, controllers, settings, garage, school, race, free_flight, editor, multiplayer, rooms, arena)
-}
+_ALONE = (title, controllers, settings, garage, school, race, free_flight, editor, arena)
+WALKS = {walk.__name__: walk for walk in (*_ALONE, multiplayer, rooms, crowds)}

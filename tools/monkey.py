@@ -10,9 +10,7 @@ A seed fixes the input, but not the moment at which the game's threads finish, s
 
 import argparse
 import faulthandler
-import importlib
 import logging
-import pkgutil
 import random
 import signal
 import sys
@@ -25,22 +23,21 @@ from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
-import dronesim.client
 from dronesim.client.flight.launch import load_kernels
 from dronesim.client.screens.title import TitleScreen
-from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.app import App
 from dronesim.storage.faults import log_folder
 from tools.client_rig import FRAME, Rig, WoundClock
 from tools.monkey_cage import Cage
 from tools.monkey_guide import Guide, LostError
 from tools.monkey_hands import SIZES, Hands
 from tools.monkey_routes import ROUTES, make_files
+from tools.screen_kinds import every_kind, kind_of
 
 SCENE_EVERY = 12  # Frames. Menus act as they are drawn, so all are; the 3D picture behind them is slow in software.
 ROUTES_A_SITTING = 16  # Then the game is closed, and started again on what it saved.
 RETURNS = 2  # Times that a route is taken again, when random input has led back to the title.
 HANG = 300.0  # s of real time for one route. Then every thread's stack is printed, and the tool ends.
-BASES = ("Screen", "WorkingScreen", "Page", "MenuScreen", "Modal", "FileChooser", "HeatScreen", "WatchScreen")
 
 
 class Watched(Rig):
@@ -51,11 +48,11 @@ class Watched(Rig):
         self._seen, draw, turns = seen, app.stage.draw, cycle(range(SCENE_EVERY))
         app.stage.draw = lambda course, frame: app.stage.renderer(course) if next(turns) else draw(course, frame)
         push = app.push
-        app.push = lambda screen: (seen.update([type(screen)]), push(screen))[1]
+        app.push = lambda screen: (seen.update([kind_of(screen)]), push(screen))[1]
 
     def frame(self, *, drawn: bool = True, seconds: float = FRAME) -> None:
         super().frame(drawn=drawn, seconds=seconds)
-        self._seen[type(self.top)] += drawn
+        self._seen[kind_of(self.top)] += drawn
         self.app.running = True
         if drawn and (error := self.app.window.gl.error) != "GL_NO_ERROR":
             raise RuntimeError(error)
@@ -127,15 +124,6 @@ class Monkey(logging.Handler):
         return ""
 
 
-def every_screen() -> set[type]:
-    for module in pkgutil.walk_packages(dronesim.client.__path__, "dronesim.client."):
-        importlib.import_module(module.name)
-    found = [Screen]
-    for kind in found:
-        found += kind.__subclasses__()
-    return {kind for kind in found if kind.__name__ not in BASES}
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seed", type=int, default=1)
@@ -143,7 +131,7 @@ def main() -> int:
     parser.add_argument("--acts", type=int, default=80)
     parser.add_argument("--only", type=lambda text: text.split(","), help=", ".join(ROUTES))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # SDL would make it a quit, which the monkey ignores.
-    options, screens = parser.parse_args(), every_screen()
+    options, screens = parser.parse_args(), every_kind()
     with tempfile.TemporaryDirectory(prefix="dronesim-monkey-", ignore_cleanup_errors=True) as folder:
         (cage := Cage(Path(folder))).shut()
         monkey = Monkey(cage.folder, options.seed, options.acts)

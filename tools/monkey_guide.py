@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from dronesim.client.flight.launch import Plan, start_flight
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.multiplayer.choices import rules_path
 from dronesim.client.screens.title import open_title
 from dronesim.client.ui.dialogs import Dialog
@@ -17,6 +19,7 @@ from dronesim.rules.arena import SHORTEST, Limits
 from tools.client_rig import Rig
 from tools.monkey_hands import SIZES, resize
 from tools.monkey_routes import ROUTES, make_log
+from tools.screen_kinds import kind_of
 
 PATIENCE, LONGEST_FLIGHT = 60.0, 100.0  # s for a screen to come: of real time, and of the game's in a flight.
 
@@ -53,7 +56,7 @@ class Guide:
         rig = self._rig
         verb, _, what = step.partition(":")
         if verb == "until":
-            self._await(step, lambda: type(rig.top).__name__ == what)
+            self._await(step, lambda: kind_of(rig.top).__name__ == what)
         elif verb == "wait":
             rig.hold("w")
             rig.wait(float(what))
@@ -71,7 +74,7 @@ class Guide:
             self._plug(what)
         elif verb == "laps":
             drone = load_drone("racer-5")
-            plan = Plan(load_track("split-s"), drone, autopilot=True, stock=("racer-5", drone))
+            plan = FlightPlan(load_track("split-s"), drone, autopilot=True, stock=("racer-5", drone))
             timer = start_flight(rig.app, plan).flight.timer
             self._await(step, lambda: len(timer.laps) >= int(what))
         elif verb == "nth":
@@ -91,7 +94,7 @@ class Guide:
         rig, deadline = self._rig, time.monotonic() + patience
         began = rig.app.clock.now
         while True:
-            flying = hasattr(rig.top, "flight") and not hasattr(rig.top, "session")
+            flying = isinstance(rig.top, FlightScreen) and not rig.top.session.live
             for _ in range(20 if flying else 2):
                 rig.frame(drawn=False, seconds=0.1)
             rig.frame()
@@ -99,7 +102,7 @@ class Guide:
                 return
             late = rig.app.clock.now > began + LONGEST_FLIGHT if flying else time.monotonic() > deadline
             if late or (isinstance(rig.top, Dialog) and step.startswith("until")):
-                raise LostError(f"{step} on {type(rig.top).__name__} {getattr(rig.top, 'text', '')!r:.150}")
+                raise LostError(f"{step} on {kind_of(rig.top).__name__} {getattr(rig.top, 'text', '')!r:.150}")
             time.sleep(0.0 if flying else 0.15)
 
 

@@ -12,6 +12,7 @@ from dronesim.client.shell.canvas import units
 from dronesim.client.ui.text_entry import set_clipboard_text
 from dronesim.flight.sticks import Sticks
 from tools.client_rig import Rig, VirtualJoystick, VirtualRadio
+from tools.screen_kinds import kind_of
 
 FRAMES = (0.0, 1 / 240, 1 / 60, 1 / 60, 1 / 60, 1 / 30, 1 / 30, 0.1, 0.1, 0.5)  # s.
 MENU_KEYS = ("up", "down", "left", "right", "left", "right", "return", "tab", "space", "page up", "page down")
@@ -45,7 +46,7 @@ class Hands:
             deed = self._answer
         else:
             (deed,) = self._chance.choices(list(self._deeds), list(self._deeds.values()))
-        self.done.append(f"{type(self.rig.top).__name__}{deed.__name__}")
+        self.done.append(f"{kind_of(self.rig.top).__name__}{deed.__name__}")
         deed()
         self._frame()
 
@@ -72,9 +73,9 @@ class Hands:
         widgets = [widget for widget in top.ui.widgets if widget.shown] if hasattr(top, "ui") else []
         if not widgets:
             return self._anywhere()
-        weights = [(0.1 if w.label in WAYS_OUT else 1) / (1 + self._clicks[type(top), w.id]) ** 2 for w in widgets]
+        weights = [(0.1 if w.label in WAYS_OUT else 1) / (1 + self._clicks[kind_of(top), w.id]) ** 2 for w in widgets]
         (widget,) = chance.choices(widgets, weights)
-        self._clicks[type(top), widget.id] += 1 / max(len(widget.parts), 1)
+        self._clicks[kind_of(top), widget.id] += 1 / max(len(widget.parts), 1)
         self.done[-1] += f" {widget.label[:30]!r}"
         rect, scale = widget.seen, units(self.rig.app.window.size)[0]
         return round(scale * (rect.x + chance.uniform(0.05, 0.95) * rect.width)), round(scale * rect.centre[1])

@@ -1,7 +1,8 @@
 """Ways from the title to every screen, and the files that are dropped on them.
 
-A step is a widget's label or key, or one of `until:SCREEN`, `wait:SECONDS`, `do:COMMAND`, `key:NAME`, `next:CHOICE`,
-`plug:DEVICE`, `drop:FILE`, `nth:WIDGET` and `laps:COUNT`, which has the autopilot fly.
+A step is a widget's label or key, or one of `until:KIND`, `wait:SECONDS`, `do:COMMAND`, `key:NAME`, `next:CHOICE`,
+`plug:DEVICE`, `drop:FILE`, `nth:WIDGET` and `laps:COUNT`, which has the autopilot fly. A kind is a
+screen's class, or that of the HUD with which a game is flown or watched.
 """
 
 import random
@@ -14,36 +15,36 @@ from tools.flown_logs import encode, freestyle, header_of
 SAMPLES = Path(__file__).resolve().parent.parent / "tests" / "samples"
 
 _TAKE_OFF = ("key:s", "do:arm", "wait:1")  # A stick key takes over from a radio that has been unplugged.
-_RACE = ("Race", "Time trial", "start", "until:RaceScreen")
+_RACE = ("Race", "Time trial", "start", "until:SoloRaceHud")
 _LESSON = ("Licence school", "nth:0", "until:BriefingScreen")
 _COACH = ("laps:2", "do:pause", "Coach", "until:CoachScreen")
 _EDITOR = ("Track editor", "Copy a course", "split-s", "until:EditorScreen")
 _LOBBY = ("Multiplayer", "Host a room", "Open the room", "until:LobbyScreen")
-_HEAT = (*_LOBBY, "go", "until:RacingScreen")
+_HEAT = (*_LOBBY, "go", "until:RoomRaceHud")
 _RETIRE = ("do:pause", "Retire and watch", "nth:-1")
 _WITH_AI = ("next:Fill", "do:menu-back", "wait:1", "go")
-_FRAY = (*_LOBBY, "Rules", "next:Mode", *_WITH_AI, "until:ArenaScreen")
+_FRAY = (*_LOBBY, "Rules", "next:Mode", *_WITH_AI, "until:ArenaPilotHud")
 _BOTS = ("Multiplayer", "Arena against bots")
 
 ROUTES: dict[str, tuple[str, ...]] = {
     "title": (),
     "settings": ("Settings",),
     "shop": ("Shop",),
-    "flight": ("Fly", "until:FlightScreen", *_TAKE_OFF),
-    "pause": ("Fly", "until:FlightScreen", *_TAKE_OFF, "do:pause"),
-    "look": ("Fly", "until:FlightScreen", "do:pause", "Look around"),
+    "flight": ("Fly", "until:FreeFlightHud", *_TAKE_OFF),
+    "pause": ("Fly", "until:FreeFlightHud", *_TAKE_OFF, "do:pause"),
+    "look": ("Fly", "until:FreeFlightHud", "do:pause", "Look around"),
     "editor": _EDITOR,
     "new track": ("Track editor", "nth:0", "until:EditorScreen", "key:6"),
     "editor's help": (*_EDITOR, "key:f1"),
-    "editor's trial": (*_EDITOR, "key:f5", "until:TrialScreen"),
+    "editor's trial": (*_EDITOR, "key:f5", "until:TrialHud"),
     "editor's start": ("Track editor",),
     "coach": _COACH,
-    "practice": (*_COACH, "Practise", "until:PracticeScreen"),
+    "practice": (*_COACH, "Practise", "until:PracticeHud"),
     "library": ("Replays",),
     "player": ("drop:replay-1.dsreplay", "until:PlayerScreen"),
     "clean view": ("drop:replay-1.dsreplay", "hide"),
     "race": (*_RACE, *_TAKE_OFF),
-    "race's results": (*_RACE, *_TAKE_OFF, "wait:7", "do:pause", "Retire", "until:ResultsScreen"),
+    "race's results": (*_RACE, *_TAKE_OFF, "wait:7", "do:pause", "Retire", "until:RaceResultsScreen"),
     "race's set-up": ("Race",),
     "school": ("Licence school",),
     "demonstration": (*_LESSON, "Watch"),
@@ -57,14 +58,14 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "lobby": _LOBBY,
     "room's course": (*_LOBBY, "Course"),
     "heat": _HEAT,
-    "heat's results": (*_HEAT, *_RETIRE, "until:ResultsScreen"),
+    "heat's results": (*_HEAT, *_RETIRE, "until:RoomResultsScreen"),
     "arena in a room": _FRAY,
-    "arena watched": (*_FRAY, *_RETIRE, "until:ArenaWatchScreen"),
-    "heat watched": (*_LOBBY, "Rules", *_WITH_AI, "until:RacingScreen", *_RETIRE, "until:RaceWatchScreen"),
+    "arena watched": (*_FRAY, *_RETIRE, "until:ArenaHud"),
+    "heat watched": (*_LOBBY, "Rules", *_WITH_AI, "until:RoomRaceHud", *_RETIRE, "until:RaceHud"),
     "arena's set-up": _BOTS,
-    "arena": (*_BOTS, "start", "until:AloneScreen"),
-    "arena's pause": (*_BOTS, "start", "until:AloneScreen", "do:pause"),
-    "arena's results": (*_BOTS, "start", "until:AloneScreen", "until:ResultsScreen"),
+    "arena": (*_BOTS, "start", "until:SoloArenaHud"),
+    "arena's pause": (*_BOTS, "start", "until:SoloArenaHud", "do:pause"),
+    "arena's results": (*_BOTS, "start", "until:SoloArenaHud", "until:ArenaResultsScreen"),
     "twin": ("drop:flown.bbl", "until:TwinScreen"),
     "tuner": ("Settings", "PIDs", "Auto-tune", "until:TunerScreen"),
     "import": ("drop:gates.csv",),

@@ -19,6 +19,8 @@ from dronesim.editor.document import Document
 from dronesim.editor.recovery import Autosave, recovery_folder
 from dronesim.flight.tune import Gains, Tune
 from dronesim.game.flight import Flight
+from dronesim.game.modes.free_flight import FreeFlight
+from dronesim.game.solo import SoloSession
 from dronesim.garage.catalogue import load_catalogue, shipped_parts
 from dronesim.garage.draft import Draft, set_aside
 from dronesim.lab.tune.checkpoint import AxisSearch, Checkpoint, checkpoint_path, save_checkpoint
@@ -32,7 +34,6 @@ from dronesim.profile.race_choices import RaceChoices, save_choices
 from dronesim.profile.settings import SettingsStore
 from dronesim.profile.tunes import store_tune
 from dronesim.profile.wallet import Wallet
-from dronesim.replay.header import FREE_FLIGHT
 from dronesim.rules.standings import Standing
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
@@ -94,8 +95,8 @@ def _autosave(n: int, tell: Tell) -> None:
 
 
 def _replay(n: int, tell: Tell) -> None:
-    with Flight(load_drone("racer-5"), load_track("split-s")) as flight:
-        recording = Recording(_Told(tell), lambda: {"Ada": flight}, lambda: FREE_FLIGHT)
+    with Flight(load_drone("racer-5"), load_track("split-s")) as flight, SoloSession(FreeFlight(), flight) as session:
+        recording = Recording(_Told(tell), session)
         recording.update()
         flight.step(Sticks(throttle=0.5), 1200)
         recording.close()

@@ -13,7 +13,6 @@ from itertools import cycle
 import dronesim
 from dronesim.client.flight.launch import load_kernels, start_flight
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens import title
 from dronesim.client.screens.title import open_title
 from dronesim.client.shell.app import App
 from dronesim.client.ui.dialogs import Dialog
@@ -43,13 +42,14 @@ class Tour:
         self.told |= {screen.text for screen in self.app.screens if isinstance(screen, Dialog)}
 
     def menus(self) -> list[str]:
-        entries = [entry for entry in (*title.WAYS_TO_FLY, *title.CHOICES, *title.PLACES) if entry.label != "Quit"]
-        for entry in entries:
-            open_title(self.app)
-            entry.action(self.app.screens[0])
-            self.wait(0.3)
         open_title(self.app)
-        return [entry.label for entry in entries]
+        ways, choices, places = self.app.screens[0].entries()
+        entries = [entry for entry in (*ways, *(entry for entry, _ in choices), *places) if entry[0] != "Quit"]
+        for _, _, action in entries:
+            action()
+            self.wait(0.3)
+            open_title(self.app)
+        return [label for label, _, _ in entries]
 
     def fly(self, name: str, quality: Quality) -> None:
         track = dronesim.load_track(name)

@@ -21,29 +21,29 @@ from statistics import median
 from typing import NamedTuple
 
 import psutil
-from dronesim.client.best_laps import BestLaps
-from dronesim.game.rivals import Rivalry
 
 from dronesim.client.flight.ghost_sources import Sources
 from dronesim.client.flight.ghosts import Ghosts
-from dronesim.client.flight.launch import Plan, load_kernels, start_flight
+from dronesim.client.flight.launch import load_kernels, start_flight
 from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.plan import FlightPlan
 from dronesim.client.sdl_video import library
 from dronesim.client.shell.app import App
 from dronesim.course.course import build_course
 from dronesim.course.track import load_track
 from dronesim.game.ghosts import GhostChoices
 from dronesim.game.modes.free_flight import FLAT_PACK
+from dronesim.game.race_pilots import rivals_of
 from dronesim.garage.files import load_drone
 from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
 from dronesim.render.quality import Quality
 from tools.client_rig import Rig, WoundClock
-from tools.monkey import every_screen
 from tools.monkey_cage import Cage
 from tools.monkey_guide import Guide
 from tools.monkey_hands import SIZES
 from tools.monkey_routes import make_files
+from tools.screen_kinds import every_kind
 
 FPS = 20  # One frame in two seconds is drawn: a software renderer is slow.
 HEAVY = ("race's results", "editor's trial", "player", "coach", "lesson", "workbench", "heat", "arena")
@@ -94,12 +94,13 @@ def held() -> Held:
 
 def take_off(app: App) -> FlightScreen:
     drone, track = load_drone("racer-5"), load_track("split-s")
-    field = Rivalry(drone, {"Club": racer_of(plan_for(drone, build_course(track), Skill.CLUB))})
-    plan = Plan(track, drone, autopilot=True, quality=Quality.LOW, stock=("racer-5", drone), field=field)
+    rivals = rivals_of(drone, {"Club": racer_of(plan_for(drone, build_course(track), Skill.CLUB))})
+    plan = FlightPlan(track, drone, autopilot=True, quality=Quality.LOW, stock=("racer-5", drone), opponents=rivals)
     screen = start_flight(app, plan)
     chosen = Sources(screen.flight.course, drone).chosen(GhostChoices(best=True, last=True))
     screen.add(Ghosts(screen.flight, chosen, app.notices, learns=True))  # These two, as if a person were flying.
-    screen.add(BestLaps(screen))
+    screen.ledger = app.rewards.follow(screen.session, drone)
+    screen.closing.callback(screen.ledger.close)
     return screen
 
 
@@ -172,7 +173,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=16)  # The heap takes about eight to settle.
     parser.add_argument("--only", type=lambda text: text.split(","), default=HEAVY, help="routes of tools.monkey")
     options, results = parser.parse_args(), []
-    every_screen()  # What is imported late would look like growth.
+    every_kind()  # What is imported late would look like growth.
     with tempfile.TemporaryDirectory(prefix="dronesim-wear-", ignore_cleanup_errors=True) as folder:
         (cage := Cage(Path(folder))).shut()
         make_files(cage.folder / "dropped", random.Random(0))

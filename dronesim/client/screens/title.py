@@ -67,7 +67,6 @@ class TitleScreen(MenuScreen):
         self.gestures.ignore_sticks()  # Else the next press would go to where their pointer was left.
 
     def file_dropped(self, path: Path) -> None:
-
         open_dropped(self.app, path)
 
     def update(self, seconds: float) -> None:
@@ -100,7 +99,7 @@ class TitleScreen(MenuScreen):
         if ui.button(column.cut_top(54, 8), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
             self.app.go(Route.FREE_FLIGHT, self.plan)
-        ways, choices, places = self._entries()
+        ways, choices, places = self.entries()
         for label, icon, action in ways:
             if ui.button(column.cut_top(40, 6), label, icon=icon, align=LEFT, size=22):
                 action()
@@ -117,7 +116,7 @@ class TitleScreen(MenuScreen):
         canvas.box((page.right - width, 20), (width, 34), faded(INK, 0.72), 17)
         canvas.text((page.right - 16, 37), status, 17, WHITE, align=RIGHT)
 
-    def _entries(self) -> tuple[list[_Entry], list[tuple[_Entry, str]], list[_Entry]]:
+    def entries(self) -> tuple[list[_Entry], list[tuple[_Entry, str]], list[_Entry]]:
         """The ways to fly, the choices with what is chosen, and the other places."""
         go, plan = self.app.go, self.plan
         ways: list[_Entry] = [
