@@ -13,6 +13,7 @@ from types import ModuleType
 
 MOVED: dict[str, str] = {}
 _OLD_MODULES = {f"dronesim.{old.partition(':')[0]}" for old in MOVED}
+_OLD_PACKAGES = {module.rpartition(".")[0] for module in _OLD_MODULES}
 
 
 def _find(module: str, name: str) -> object:
@@ -37,10 +38,12 @@ class _ForwardingLoader(SourceFileLoader):
 
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in _OLD_MODULES:
+        if name not in _OLD_MODULES and name not in _OLD_PACKAGES:
             return None
         if (spec := PathFinder.find_spec(name, path)) and spec.origin:
             spec.loader = _ForwardingLoader(name, spec.origin)
+            if name in _OLD_PACKAGES:  # It may be one file by now.
+                spec.submodule_search_locations = spec.submodule_search_locations or []
             return spec
         return ModuleSpec(name, _ForwardingLoader(name, ""), is_package=True)
 

@@ -182,14 +182,14 @@ def _print_tuning(tuning: "Tuning") -> None:
 
 def _parts(named: Sequence[str], *, owned: bool) -> list["Part"]:
     from dronesim.garage.catalogue import load_catalogue
-    from dronesim.profile.wallet import Wallet
+    from dronesim.profile.account import Account
 
     catalogue, ids = load_catalogue(), {name.strip().lower() for name in named}
     if unknown := sorted(ids - catalogue.keys()):
         raise InputError("--part", f"no part has the id {quoted(unknown[0])}; {suggest(unknown[0], catalogue)}")
     allowed, narrowed = frozenset(catalogue), {catalogue[name].kind for name in ids}
     if owned:
-        wallet = Wallet(console(errors=True).print)
+        wallet = Account(console(errors=True).print)
         allowed = wallet.part_ids
         wallet.close()
     return [part for name, part in catalogue.items() if name in (ids if part.kind in narrowed else allowed)]

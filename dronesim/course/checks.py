@@ -19,6 +19,7 @@ from dronesim.storage.errors import quoted
 
 SMALLEST_SPAN = 0.1  # m, a whoop's: when the drone is not known, only what stops every drone is reported.
 TIGHT = 1.5  # An opening less than this many drones wide is worth a word. A guess.
+SHORTEST_LAP = 5.0  # Drone spans, from gate to gate. Under this the gates are in effect one.
 UNFRAMED = (Kind.FLAG, Kind.HURDLE, Kind.WAYPOINT)  # Their openings are roomy, and may take in a wall or the ground.
 _SUNK, _HOVERING = 0.02, 0.05  # m. Less than these is rounding.
 _NO_GROUND = Terrain(np.full((2, 2), -FAR), 1000.0, 1.0)
@@ -90,6 +91,10 @@ class _Inspector:
         if not route:
             yield Finding(Severity.ERROR, "empty-route", "The route is empty: list the gates in flying order.")
             return
+        lap = sum(math.dist(route[n - 1].aim, opening.aim) for n, opening in enumerate(route))
+        if track.circuit and lap < SHORTEST_LAP * self._span:
+            text = "is the whole circuit, so a lap takes only a moment; add a gate or a waypoint further off"
+            yield self._about(route[0], Severity.WARNING, "short-lap", text)
         places: dict[tuple[float, ...], Opening] = {}
         for opening in {each.id: each for each in route if each.kind not in UNFRAMED}.values():
             place = (*opening.centre.round(2).tolist(), *np.abs(opening.normal).round(2).tolist())

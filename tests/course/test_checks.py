@@ -130,3 +130,8 @@ def test_an_empty_track_renders_as_a_pdf(cli, tmp_path):
 
     assert json.loads(result.stdout)["files"] == ["t.pdf"]
     assert (tmp_path / "t.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_circuit_that_is_in_effect_one_gate_is_reported():
+    assert found(course(route=("a",))) == ["warning short-lap a"]
+    assert "warning short-lap a" in found(course(b=replace(A, id="b", position=(10.3, 0, 1.1)), route=("a", "b")))

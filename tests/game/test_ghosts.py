@@ -12,6 +12,7 @@ from dronesim.game.flight import Flight
 from dronesim.game.ghosts import MOST_FILES, GhostChoices, adopt, ghost_in
 from dronesim.game.lineup import stock_of
 from dronesim.game.modes.practice import READY_SECONDS, PracticeMode, PracticePhase, flying_start
+from dronesim.game.solo import SoloSession
 from dronesim.pilot.coach.faults import Fault
 from dronesim.pilot.coach.review import Review, best_possible
 from dronesim.pilot.racing.skills import Skill
@@ -129,17 +130,16 @@ def try_once(practice, sticks=None):
     """With the sticks that the lap itself was flown with, unless told."""
     flight, trail, row = practice.flight, practice.start.lap.trail, practice.start.row
     practice.wait(READY_SECONDS, practice.start.sticks.throttle)
-    while not practice.wants_reset:
+    while practice.phase is not PracticePhase.READY:
         held = sticks or Sticks(*trail.sticks[min(row + flight.state.tick // 10, len(trail.times) - 1)])
-        practice.observe(flight.step(held, 10))
-    practice.reset()
+        practice.session.advance(0.01, held)
 
 
 @pytest.mark.parametrize(("track", "sector"), [(TRACK, 0), (TRACK, 1), (ONE_WAY, 0), (ONE_GATE, 0)])
 def test_from_a_flying_start_the_same_pilot_flies_the_sector_in_the_same_time(track, sector):
     laps = [lap for lap in laps_in(record(track=track, laps=1 + track.circuit)) if lap.whole]
     with Flight(DRONE, track, autopilot=True) as flight:
-        practice = PracticeMode(flight, sector, laps, None)
+        practice = SoloSession(PracticeMode(sector, laps, None), flight).mode
         start = practice.start
         assert flight.state.velocity == pytest.approx(start.lap.trail.velocities[start.row])
         assert flight.state.speed > 0.4
@@ -152,7 +152,7 @@ def test_from_a_flying_start_the_same_pilot_flies_the_sector_in_the_same_time(tr
 
 def test_a_try_waits_for_the_throttle_and_one_that_fails_has_no_time(ghost):
     with Flight(DRONE, TRACK) as flight:
-        practice = PracticeMode(flight, 1, [ghost], ghost)
+        practice = SoloSession(PracticeMode(1, [ghost], ghost), flight).mode
         practice.wait(0.9 * READY_SECONDS, practice.start.sticks.throttle)
         practice.wait(5.0, 1.0)
         assert (practice.phase, practice.readiness) == (PracticePhase.READY, 0)

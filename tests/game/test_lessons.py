@@ -1,12 +1,15 @@
 """Whole lessons, flown through the sticks in the real simulation."""
 
 from collections import Counter
+from contextlib import contextmanager
 
 import pytest
-from dronesim.game.lesson import LessonFlight, demonstrate
 from msgspec.structs import replace
 
 from dronesim.flight.sticks import Mode, Sticks
+from dronesim.game.flight import Flight
+from dronesim.game.modes.lesson import LessonMode, demonstration
+from dronesim.game.solo import SoloSession
 from dronesim.garage.files import load_drone
 from dronesim.rules.lessons import judge
 from dronesim.rules.lessons.faults import Fault
@@ -20,14 +23,18 @@ each_lesson = pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
 
 
 def verdict_on(lesson, moves, **options):
-    with demonstrate(lesson, moves, **options) as flight:
-        return flight.conclude(Sticks())
+    with demonstration(lesson, moves, **options) as session:
+        return session.mode.conclude(Sticks())
 
 
+@contextmanager
 def learner(lesson, mode=None):
-    flight = LessonFlight(lesson, load_drone(lesson.track.drone), mode)
-    assert flight.arm(Sticks()) is None
-    return flight
+    with (
+        Flight(load_drone(lesson.track.drone), lesson.track, mode or lesson.mode, armed=False) as flight,
+        SoloSession(LessonMode(lesson), flight) as session,
+    ):
+        assert flight.arm(Sticks()) is None
+        yield session
 
 
 def fly(*points, speed=6, **options):
@@ -70,8 +77,8 @@ def test_the_demonstration_wins_gold(lesson):
 @each_lesson
 def test_idle_sticks_fail(lesson, monkeypatch):
     monkeypatch.setattr(judge, "TAKE_OFF_SECONDS", 2.0)  # The whole wait is sat through once, below.
-    with learner(lesson) as flight:
-        verdict = flight.conclude(Sticks())
+    with learner(lesson) as session:
+        verdict = session.mode.conclude(Sticks())
     assert (verdict.fault, verdict.award) == (Fault.NO_TAKE_OFF, Award.NONE)
 
 
@@ -128,37 +135,38 @@ def test_a_missed_gate_may_be_gone_back_for_at_the_cost_of_the_medal():
         fly((-3, -12, 6), (-4, -12, 2.4), seconds=0.1, facing=0),
     ]
     hints = set()
-    with demonstrate(lesson, [*way, fly((6, -12, 2.4), facing=0)]) as flight:
-        while not flight.judge.verdict:
-            flight.step(Sticks(), 50)
-            hints.add(flight.judge.hint)
+    with demonstration(lesson, [*way, fly((6, -12, 2.4), facing=0)]) as session:
+        while not session.mode.judge.verdict:
+            session.advance(0.05, Sticks())
+            hints.add(session.mode.judge.hint)
     assert "Missed: go back for it" in hints
-    assert flight.judge.verdict.award is Award.BRONZE
+    assert session.mode.judge.verdict.award is Award.BRONZE
 
 
 def test_the_verdict_does_not_depend_on_the_frame_rate():
     lesson, verdicts = LESSONS["first-hover"], []
     lesson = replace(lesson, steps=(replace(lesson.steps[0], seconds=1),))
     for rate in (30, 144):
-        with demonstrate(lesson, lesson.demonstration) as flight:
-            while not flight.judge.verdict:
-                flight.advance(1 / rate, Sticks())
-        verdicts.append(flight.judge.verdict)
+        with demonstration(lesson, lesson.demonstration) as session:
+            while not session.mode.judge.verdict:
+                session.advance(1 / rate, Sticks())
+        verdicts.append(session.mode.judge.verdict)
     assert verdicts[0].passed
     assert verdicts[0] == verdicts[1]
 
 
 def test_an_acro_lesson_cannot_be_passed_with_self_levelling():
-    with learner(LESSONS["first-acro"], Mode.ANGLE) as flight:
-        assert flight.conclude(Sticks(throttle=0.5)).fault is Fault.WRONG_MODE
+    with learner(LESSONS["first-acro"], Mode.ANGLE) as session:
+        assert session.mode.conclude(Sticks(throttle=0.5)).fault is Fault.WRONG_MODE
 
 
 def test_the_wait_for_a_take_off_begins_at_arming():
-    with learner(LESSONS["first-hover"]) as flight:
+    with learner(LESSONS["first-hover"]) as session:
+        flight = session.flight
         flight.disarm()
         flight.step(Sticks(), 2000)
         flight.arm(Sticks())
-        assert flight.conclude(Sticks()).fault is Fault.NO_TAKE_OFF
+        assert session.mode.conclude(Sticks()).fault is Fault.NO_TAKE_OFF
         assert flight.state.time == pytest.approx(2 + TAKE_OFF_SECONDS, abs=0.15)
 
 

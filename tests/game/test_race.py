@@ -129,7 +129,7 @@ def test_a_flat_pack_ends_a_person_s_qualifier():
     tiny = replace(racer, battery=replace(racer.battery, capacity_mah=10))
     with Flight(tiny, TRACK, pilot=Autopilot) as yours, Race(yours, Format(Kind.QUALIFIER), seed=SEED) as race:
         assert run(race).of(YOU).status is Status.RETIRED
-        assert yours.spent
+        assert yours.state.charge_used >= 1
 
 
 @pytest.mark.parametrize(

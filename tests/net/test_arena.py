@@ -32,12 +32,12 @@ class Player:
         if not (heat := self.session.heat):
             return
         if not self.match:
-            self.match = MatchView(heat)
+            self.match = MatchView(heat, Limits.of(heat.briefing.settings.options))
             heat.loaded()
         if heat.flying:
             self.match.press(self.firing())
             heat.flight.advance(self.frame, self.sticks)
-        self.news += self.match.advance()
+        self.news += self.match.advance(heat.take_events())
         self.shown += len(self.match.launched)
 
     def heard(self, kind):
@@ -53,13 +53,12 @@ def begin(rig, host, guest, limits, **settings):
     guest.session.set_ready(True)
     rig.start(host.session)
     rig.run(until=lambda: host.match and host.match.time > 0.5)
-    for fighter in rig.heat.contest.match.fighters:
+    for fighter in rig.heat.session.mode.match.fighters:
         fighter.shielded = 0
 
 
 def put(rig, slot, position, **named):
-    rig.heat.seats[slot].flight.place(position, **named)
-    rig.heat.seats[slot].disturb(leap=True)
+    rig.heat.session.entrants[slot].flight.place(position, **named)
 
 
 def test_a_duel_over_a_bad_link_ends_the_same_for_pilots_and_spectator():
@@ -72,7 +71,7 @@ def test_a_duel_over_a_bad_link_ends_the_same_for_pilots_and_spectator():
         rig.run(0.8)
         ann.firing = lambda: True
         rig.turn()
-        assert (ann.shown, rig.heat.contest.match.shots) == (1, [])  # Hers is in the air before the server knows.
+        assert (ann.shown, rig.heat.session.mode.match.shots) == (1, [])  # Hers is in the air before the server knows.
 
         rig.run(5 * RELOAD_TICKS / 1000 - rig.frame)
         ann.firing = lambda: False
@@ -146,7 +145,7 @@ def test_bots_that_join_fight_and_the_replay_verifies_through_a_respawn(tmp_path
         rig.set_up(ann.session, OPEN, mode="arena", ai_skill=Skill.ACE, options=Limits(7, 0).options)
         rig.start(ann.session)
         rig.run(until=lambda: rig.heat.now > 3500)
-        rig.heat.contest.match.give_up(1)
+        rig.heat.session.mode.match.give_up(1)
         rig.run(until=lambda: ann.done and bob.done and ann.session.replay.done)
     scores = ann.session.results.scores
     assert scores["Bob"]["deaths"] > 0

@@ -2,21 +2,26 @@
 
 import csv
 import json
+import logging
 import math
+import re
 
+import numpy as np
 import pytest
 from pytest import approx
 
+from dronesim.client.shell.theme import rgb
+from dronesim.game.race_pilots import LIVERIES
 from dronesim.game.verification import verify
 from dronesim.net import messages as m
 from dronesim.net.client.bot import Bot
-from dronesim.net.lobby import Phase
+from dronesim.net.lobby import MAX_SEATS, Phase
 from dronesim.net.snapshots import CameraState
 from dronesim.replay import library
 from dronesim.replay.reader import read_replay
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, Kind, StartRule
 from dronesim.rules.standings import Status
-from tools.network_rig import DASH, Rig
+from tools.network_rig import DASH, LOOP, Rig
 
 
 class Sitter(Bot):
@@ -175,3 +180,55 @@ def test_a_server_that_vanishes_leaves_a_message(rig):
     rig.run(11, until=lambda: ann.session.problem)
     assert "connection was lost" in ann.session.problem
     assert ann.session.lobby is ann.session.heat is None
+
+
+@pytest.mark.parametrize("pause", [0.0, 4.0])
+def test_a_pilot_who_rejoins_after_a_drop_is_the_same_pilot_with_the_same_points(pause):
+    with Rig(frame=0.05) as rig:
+        ann, eli = rig.bot("Ann"), rig.bot("Eli")
+        rig.set_up(ann.session, DASH)
+        for heat in (1, 2):
+            rig.start(ann.session)
+            rig.run(until=lambda: ann.done and eli.done)  # noqa: B023
+            ann.again()
+            if heat == 1:
+                rig.players.remove(eli)
+                rig.run(pause)
+                eli = rig.bot("Eli")
+                rig.run(0 if pause else 3)
+                eli.again()
+                assert [member.name for member in eli.session.lobby.members] == ["Ann", "Eli"]
+        assert sum(total.points for total in ann.session.lobby.totals) == 36
+        assert {total.name for total in ann.session.lobby.totals} == {"Ann", "Eli"}
+
+
+def test_two_people_of_one_name_behind_one_address_both_stay(rig):
+    first, _ = rig.enter("Pilot"), rig.enter("Pilot")
+    rig.run(8)
+    assert [member.name for member in first.lobby.members] == ["Pilot", "Pilot 2"]
+
+
+def test_results_and_the_log_give_the_rules_the_holeshot_and_one_numbering(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "dronesim")
+    with Rig(frame=0.05, results=tmp_path) as rig:
+        ann, _ = rig.bot("Ann"), rig.bot("Bob")
+        rig.set_up(ann.session, LOOP, format=Format(laps=1, start=StartRule.STAGGERED))
+        rig.start(ann.session)
+        rig.run(until=lambda: ann.done)
+    document = json.loads(next(tmp_path.glob("*heat-1.json")).read_bytes())
+    assert [document["rules"][key] for key in ("title", "kind", "start")] == ["First to 1 lap", "first-to", "staggered"]
+    holeshots = [each.holeshot for each in ann.session.results.standings]
+    assert [row["holeshot"] for row in document["results"]] == approx(holeshots, abs=1e-6)
+    row = next(csv.DictReader(next(tmp_path.glob("*.csv")).read_text("utf-8-sig").splitlines()))
+    assert (row["rules"], row["start"], float(row["holeshot"])) == (
+        "First to 1 lap",
+        "staggered",
+        approx(holeshots[0], abs=1e-6),
+    )
+    assert re.findall(r"heat (\d+) (starts|is over)", caplog.text) == [("1", "starts"), ("1", "is over")]
+
+
+def test_every_seat_of_a_full_room_has_a_colour_of_its_own():
+    colours = np.array([rgb(colour)[:3] for colour in LIVERIES.values()])
+    distances = np.linalg.norm(colours[:, None] - colours, axis=2) + 999 * np.eye(len(colours))
+    assert (len(colours), distances.min() > 55) == (MAX_SEATS, True)

@@ -140,7 +140,7 @@ def test_an_impossible_drone_is_refused_and_the_server_flies_what_the_parts_make
         ann.send(m.ChooseDrone(entry))
     rig.start(ann)
     assert len(ann.notices) == 3
-    assert rig.heat.seats[0].flight.drone.mass == whoop.mass
+    assert rig.heat.session.entrants[0].flight.drone.mass == whoop.mass
     with pytest.raises(InputError, match="coefficients"):
         ann.choose_drone("mine", load_drone("neurobem"))
 
@@ -156,7 +156,7 @@ def test_a_class_keeps_other_drones_out_and_spec_lends_one_under_the_pilots_rate
     assert (ann.you.ready, ann.lobby.phase) == (False, Phase.LOBBY)
     rig.set_up(ann, DASH, drone_class=DroneClass.SPEC, flight_modes=(Mode.ANGLE,))
     rig.start(ann)
-    for flight in (rig.heat.seats[0].flight, ann.heat.flight):
+    for flight in (rig.heat.session.entrants[0].flight, ann.heat.flight):
         assert (flight.drone, flight.mode) == (racer.with_rates(rates), Mode.ANGLE)
 
 

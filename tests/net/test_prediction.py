@@ -10,13 +10,15 @@ from pytest import approx
 
 from dronesim import Sticks
 from dronesim.flight.sticks import Mode
+from dronesim.game.events import Collided
 from dronesim.net import messages as m
 from dronesim.net.client.bot import Bot
 from dronesim.net.client.connection import ConnectionStatus
 from dronesim.net.codec import MAX_MESSAGE
 from dronesim.net.corrections import pack_state
-from dronesim.net.moves import Action, Move, pack_move
+from dronesim.net.moves import pack_move
 from dronesim.net.server.seat import AHEAD_TICKS
+from dronesim.rules.commands import Respawn
 from tools.bench_lag import BAD_LINK, SMOOTH_METRES, VISIBLE_METRES, measure
 from tools.network_rig import DASH, LOOP, LOOPBACK, Rig
 
@@ -55,7 +57,7 @@ def test_over_a_bad_link_a_lap_needs_no_correction_times_are_equal_and_others_mo
 def test_over_a_bad_link_sticks_act_in_the_next_frame_and_a_blow_is_smoothed():
     with Rig(frame=1 / 60) as rig:
         (ann,) = begun(rig, "Ann", link=BAD_LINK)
-        flight, seat = ann.heat.flight, rig.heat.seats[0]
+        flight, seat = ann.heat.flight, rig.heat.session.entrants[0]
         flight.arm(Sticks())
         fly(rig, [flight], 1, HOVER)
         assert abs(flight.state.body_rates[0]) < 0.1
@@ -64,7 +66,6 @@ def test_over_a_bad_link_sticks_act_in_the_next_frame_and_a_blow_is_smoothed():
         fly(rig, [flight], 0.3, HOVER)
 
         seat.flight.push((0, 3 * flight.drone.mass, 0))
-        seat.disturb()
         drawn = []
         for _ in range(75):
             fly(rig, [flight], rig.frame, HOVER)
@@ -91,9 +92,9 @@ def test_a_game_that_draws_a_frame_in_most_of_a_second_still_flies_its_own_drone
         flight.advance(0.7, Sticks(throttle=0.3 + 0.05 * frame))
         host.heat.send_moves()
         rig.run(0.7)
-        assert rig.heat.seats[0].tick == flight.clock
+        assert rig.heat.session.entrants[0].tick == flight.clock
     assert flight.corrections == 0
-    assert rig.heat.seats[0].flight.state.position == approx(flight.state.position)
+    assert rig.heat.session.entrants[0].flight.state.position == approx(flight.state.position)
 
 
 def test_a_client_that_drifts_is_put_right_before_it_shows(rig):
@@ -112,11 +113,10 @@ def test_drones_that_meet_in_the_air_are_both_knocked_and_told(rig):
     ann, bob = begun(rig, "Ann", "Bob", collisions=True)
     flights = [ann.heat.flight, bob.heat.flight]
     fly(rig, flights, 0.2, Sticks())
-    for seat, sign in zip(rig.heat.seats, (1, -1), strict=True):
+    for seat, sign in zip(rig.heat.session.entrants, (1, -1), strict=True):
         seat.flight.place((-3 * sign, 0, 30), (10 * sign, 0, 0))
-        seat.disturb(leap=True)
     fly(rig, flights, 0.8, Sticks(throttle=0.2))
-    assert len(ann.heat.bumps) == len(bob.heat.bumps) == 1
+    assert [[type(event) for event in each.heat.take_events()].count(Collided) for each in (ann, bob)] == [1, 1]
     assert flights[0].state.velocity[0] < 0 < flights[1].state.velocity[0]
 
 
@@ -133,7 +133,7 @@ def test_a_client_whose_time_runs_slow_or_fast_gains_nothing(pace):
             ann = rig.bot("Ann", kind=kind)
             rig.set_up(ann.session, DASH)
             rig.start(ann.session)
-            heat, seat = rig.heat, rig.heat.seats[0]
+            heat, seat = rig.heat, rig.heat.session.entrants[0]
             while not ann.done and heat.now < 8500:
                 rig.turn()
                 assert heat.now - 420 <= seat.tick <= heat.now + AHEAD_TICKS
@@ -146,12 +146,12 @@ def test_a_flight_mode_that_the_room_forbids_is_not_flown(rig):
     (ann,) = begun(rig, "Ann", flight_modes=(Mode.ACRO,))
     flight = ann.heat.flight
     flight.set_mode("angle")
-    assert "only these flight modes: acro" in ann.notices[-1]
+    assert "only these flight modes: acro" in ann.heat.take_events()[-1].text
     flight.modes = tuple(Mode)  # As a changed client would have it.
     flight.set_mode("angle")
     flight.arm(Sticks())
     fly(rig, [flight], 0.5, Sticks(roll=0.5, throttle=0.5))
-    assert rig.heat.seats[0].flight.mode is Mode.ACRO
+    assert rig.heat.session.entrants[0].flight.mode is Mode.ACRO
     assert flight.corrections > 0
 
 
@@ -159,7 +159,7 @@ def flood(send, count):
     return lambda session: [send(session) for _ in range(count)]
 
 
-RESPAWNS = pack_move(Move(Action.RESPAWN)) * 120
+RESPAWNS = pack_move(Respawn()) * 120
 ABUSES = {
     "malformed": lambda s: s.connection.link.send_framed(b"\0\0\0\3\xc1\xc1\xc1"),
     "oversized": lambda s: s.connection.link.send_framed((MAX_MESSAGE + 1).to_bytes(4, "big")),
@@ -181,7 +181,7 @@ def test_abuse_drops_only_its_sender(rig, abuse):
     assert eve.status is ConnectionStatus.CLOSED
     assert abuse in eve.problem
     assert [member.name for member in ann.lobby.members] == ["Ann"]
-    assert rig.heat.seats[0].tick > 1400
+    assert rig.heat.session.entrants[0].tick > 1400
     assert ann.heat.flight.corrections == 0
 
 

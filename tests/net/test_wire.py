@@ -20,7 +20,7 @@ from dronesim.net.codec import MAX_MESSAGE, TO_CLIENT, TO_SERVER, Framing, WireE
 from dronesim.net.corrections import pack_state, take_state
 from dronesim.net.entries import entry_of
 from dronesim.net.lobby import Entry, Listing, Lobby, Member, Phase, RoomSettings, TrackLabel
-from dronesim.net.moves import Action, Move, pack_move, unpack_moves
+from dronesim.net.moves import Move, pack_move, unpack_moves
 from dronesim.net.snapshots import (
     CameraState,
     pack_camera,
@@ -29,6 +29,7 @@ from dronesim.net.snapshots import (
     unpack_cameras,
     unpack_entities,
 )
+from dronesim.rules.commands import SetMode
 from dronesim.rules.formats import Format
 from dronesim.rules.standings import Board, Standing, Total
 
@@ -39,7 +40,7 @@ STANDINGS, TOTALS = (Standing("Åsa", 1, laps=(4.0, 4.1), time=9.5),), (Total("�
 def examples():
     drone = load_drone("racer-5")
     sighting = pack_entity(1, Simulation(drone).reading, 20, hidden=False, leaps=0)
-    moves = pack_move(Move(Action.FLY, 9, Sticks(0.1, 0.2, 0.3, 0.4))) + pack_move(Move.to_mode(Mode.ANGLE))
+    moves = pack_move(Move(9, Sticks(0.1, 0.2, 0.3, 0.4))) + pack_move(SetMode(Mode.ANGLE))
     member = Member(1, "Åsa", False, True, "Racer", "", False)
     to_server = [m.Hello(m.VERSION), m.Join("Åsa", "Club", "secret"), m.ChooseDrone(entry_of("mine", drone))]
     to_server += [
@@ -138,7 +139,7 @@ axis = st.floats(-1, 1)
 
 @given(st.builds(Sticks, axis, axis, axis, st.floats(0, 1)), st.integers(1, 255), st.integers(0, 15))
 def test_sticks_cross_the_wire_exactly(sticks, ticks, buttons):
-    move = Move(Action.FLY, ticks, sticks, buttons)
+    move = Move(ticks, sticks, buttons)
     assert list(unpack_moves(pack_move(move))) == [move]
 
 

@@ -3,6 +3,7 @@
 import inspect
 import json
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
@@ -13,11 +14,12 @@ from typer.main import get_command
 import dronesim
 from dronesim import Mode, Sticks, Track
 from dronesim.cli.main import app
+from dronesim.controls.input_manager import InputManager
 from dronesim.game.arena.news import News
 from dronesim.net import messages
-from dronesim.net.moves import Action, Move, pack_move, unpack_moves
+from dronesim.net.moves import Move, pack_move, unpack_moves
 from dronesim.replay import header, notes
-from dronesim.rules.commands import FlightCommand
+from dronesim.rules.commands import Arm, Disarm, FlightCommand, Respawn, SetMode
 from tests.released.layouts import layout_of, lost
 
 RELEASE = Path(__file__).resolve().parent.parent / "samples" / "df2ff7a"
@@ -81,14 +83,26 @@ def test_a_changed_signature_is_noticed(changed, fault):
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_undocumented_names_import_from_where_they_were():
+def test_undocumented_names_import_from_where_they_were_unless_they_had_nothing_left_to_do():
+    def exists(module, name):
+        with suppress(ModuleNotFoundError):
+            return hasattr(import_module(module), name)
+        return False
+
     missing = [
-        f"{module}:{name}"
-        for module, names in API["importable"].items()
-        for name in names
-        if not hasattr(import_module(module), name)
+        f"{module}:{name}" for module, names in API["importable"].items() for name in names if not exists(module, name)
     ]
-    assert missing == []
+    assert sorted(missing) == Path(__file__).with_name("gone.txt").read_text().split()
+
+
+def test_an_old_path_gives_the_new_thing_and_says_where_it_is():
+    with pytest.warns(
+        DeprecationWarning, match=r"controls\.hub\.Hub is now dronesim\.controls\.input_manager\.InputManager"
+    ):
+        from dronesim.controls.hub import Hub
+    assert Hub is InputManager
+    with pytest.raises(ImportError, match="Nothing"):
+        from dronesim.controls.hub import Nothing  # noqa: F401
 
 
 @pytest.mark.parametrize("words", API["commands"])
@@ -101,7 +115,7 @@ def test_commands_keep_their_flags(words):
 
 def test_replays_keep_their_tags_and_fields():
     """A replay may gain notes, and fields with defaults."""
-    kinds = {"note": FlightCommand | notes.Occurrence, "heading": header.Card, "entrant": header.Entrant}
+    kinds = {"note": FlightCommand | notes.Occurrence, "heading": header.ReplayHeader, "entrant": header.DroneHeader}
     kinds |= {"summary": header.Summary, "track": Track}
     now = {name: layout_of(kind) for name, kind in kinds.items()}
     assert lost(json.loads((RELEASE / "replay.json").read_bytes()), now) == []
@@ -118,14 +132,14 @@ def test_protocol_1_keeps_its_tags_and_fields():
 def test_protocol_1_keeps_the_bytes_of_its_moves():
     sticks = Sticks(0.5, -0.25, 1, 0.75)
     moves = {
-        "04b8cb5da0cf5d09": Move(Action.FLY, 4, sticks, 9),
-        "00b8cb5da0cf5d10": Move(Action.ARM, 0, sticks),
-        "00b8cb5da0cf5d20": Move(Action.TURTLE, 0, sticks),
-        "00d0077dd0070030": Move(Action.DISARM),
-        "00d0077dd0070040": Move(Action.RESPAWN),
+        "04b8cb5da0cf5d09": Move(4, sticks, 9),
+        "00b8cb5da0cf5d10": Arm.on(sticks),
+        "00b8cb5da0cf5d20": Arm.on(sticks, turtle=True),
+        "00d0077dd0070030": Disarm(),
+        "00d0077dd0070040": Respawn(),
     }
     modes = ("acro", "angle", "horizon", "althold", "direct")
-    moves |= {f"00d0077dd007005{number}": Move.to_mode(Mode(mode)) for number, mode in enumerate(modes)}
+    moves |= {f"00d0077dd007005{number}": SetMode(Mode(mode)) for number, mode in enumerate(modes)}
     assert [pack_move(move).hex() for move in moves.values()] == list(moves)
     assert list(unpack_moves(bytes.fromhex("".join(moves)))) == list(moves.values())
 

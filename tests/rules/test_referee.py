@@ -11,12 +11,14 @@ from dronesim import GateCrossing
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind as Obstacle
 from dronesim.course.objects import Placed
-from dronesim.course.track import Track
+from dronesim.course.track import Start, Track, load_track
 from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind, StartRule
+from dronesim.rules.laps import starts_past_the_line
 from dronesim.rules.referee import Referee
 from dronesim.rules.standings import Alert, Board, Standing, Status, tally
 from dronesim.rules.start import TONES, go_time, lights
 from dronesim.storage.errors import InputError
+from dronesim.storage.folders import named_files
 
 GATES = tuple(
     Placed(id=name, kind=Obstacle.GATE, position=at, rotation=(0, 0, yaw))
@@ -47,7 +49,7 @@ def order(race):
 
 @pytest.mark.parametrize(
     ("start", "laps", "time"),
-    [(StartRule.HOLESHOT, (10, 11), 23), (StartRule.FIRST_LAP, (2, 10, 11), 23), (StartRule.STAGGERED, (10, 11), 21)],
+    [(StartRule.HOLESHOT, (10, 11), 23), (StartRule.FIRST_LAP, (12, 11), 23), (StartRule.STAGGERED, (10, 11), 21)],
 )
 def test_the_start_rule_says_what_the_first_crossing_is(start, laps, time):
     standing = fly(referee(start=start, laps=len(laps)), "x", 2, 12, 23)
@@ -274,3 +276,72 @@ def test_what_cannot_be_a_race_is_refused():
     for text in (b'{"laps": 0}', b'{"countdown": -1}', b'{"kind": "derby"}', b'{"seconds": 1e99}'):
         with pytest.raises(msgspec.ValidationError):
             msgspec.json.decode(text, type=Format)
+
+
+PAD_PAST = Track(route=("a", "b", "c"), objects=GATES, start=Start((14, 0, 0)))
+
+
+@pytest.mark.parametrize("start", StartRule)
+@pytest.mark.parametrize("kind", [Kind.FIRST_TO, Kind.TIME_TRIAL])
+def test_from_a_pad_past_the_line_three_times_round_is_three_laps(start, kind):
+    race = referee(track=PAD_PAST, start=start, kind=kind)
+    race.observe("x", crossings(0, 9, 19, 30)[1:], 30)
+    standing = race.board().of("x")
+    assert (standing.status, standing.laps, standing.time) == (Status.FINISHED, (9, 10, 11), 30)
+    assert (standing.holeshot, standing.best_lap) == (3, 10)  # The first was short of a whole lap, by the pad's lead.
+
+
+@pytest.mark.parametrize("start", StartRule)
+def test_turning_back_through_the_line_scores_no_lap(start):
+    race = referee(track=PAD_PAST, start=start)
+    race.observe("x", [GateCrossing("a", 1.0, False), *crossings(2, 12)], 12)
+    assert race.board().of("x").laps == ((12,) if start is StartRule.FIRST_LAP else (10,))
+
+
+def test_from_a_pad_before_the_line_the_first_gate_cannot_be_left_out():
+    race = referee()
+    race.observe("x", crossings(0, 9, 19)[1:], 19)
+    assert race.board().of("x").laps == (10,)
+
+
+@pytest.mark.parametrize("name", named_files("tracks"))
+def test_no_shipped_pad_is_past_its_line(name):
+    assert not starts_past_the_line(build_course(load_track(name)))
+
+
+@given(
+    st.lists(st.lists(st.floats(0.1, 9), max_size=12), min_size=2, max_size=5),
+    st.sampled_from(Kind),
+    st.sampled_from(StartRule),
+)
+def test_a_gap_behind_is_never_negative(legs, kind, start):
+    race = referee("vwxyz"[: len(legs)], kind=kind, start=start)
+    for name, seconds in zip("vwxyz", legs, strict=False):
+        times = np.cumsum(seconds).tolist()
+        race.observe(name, [GateCrossing("abc"[n % 3], time, True) for n, time in enumerate(times)], sum(seconds))
+    assert all(standing.gap is None or standing.gap >= 0 for standing in race.board().standings)
+
+
+def test_one_who_won_the_holeshot_and_lost_the_lead_has_no_gap_until_the_next_gate():
+    race = referee("xy")
+    race.observe("x", [GateCrossing("a", 1.2, True), GateCrossing("b", 3.0, True)], 3.1)
+    race.observe("y", [GateCrossing("a", 1.0, True)], 3.1)
+    assert (order(race), race.board().of("y").gap) == ("xy", None)
+    race.observe("y", [GateCrossing("b", 3.5, True)], 3.5)
+    assert race.board().of("y").gap == approx(0.5)
+
+
+@pytest.mark.parametrize(("first_gate", "deadline"), [(20, 170), (149, 180)])
+def test_a_late_start_cannot_hold_a_staggered_qualifier_open(first_gate, deadline):
+    race = referee(kind=Kind.QUALIFIER, start=StartRule.STAGGERED)
+    fly(race, "x", first_gate)
+    assert race.deadline == deadline
+
+
+@pytest.mark.parametrize("count", [8, 9, 12, MAX_ENTRANTS])
+def test_every_finisher_scores_and_a_better_place_scores_more(count):
+    race = referee(names := "abcdefghijklmnop"[:count], kind=Kind.TIME_TRIAL, laps=1)
+    for place, name in enumerate(names):
+        fly(race, name, 1, 10 + place)
+    points = [standing.points for standing in race.board().standings]
+    assert (points, points[-1]) == (sorted(set(points), reverse=True), 1)

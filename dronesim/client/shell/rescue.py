@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from dronesim.client.shell.app import App, Screen
+from dronesim.client.shell.routes import Route
 from dronesim.storage.faults import report
 
 
@@ -37,13 +38,12 @@ def offer_to_save_again(app: App) -> None:
 
 def _ask(app: App, title: str, text: str, *answers: str) -> str | None:
     """In a window whose screens have closed. Back gives the first answer, and closing the window gives none."""
-    from dronesim.client.ui.dialogs import Dialog
-
     chosen, answer = [answers[0]], None
     with suppress(Exception, KeyboardInterrupt):  # Drawing may be what failed. The terminal is told in any case.
         app.running = True
         app.push(Screen(app))
-        app.push(dialog := Dialog(app, title, text, {label: partial(chosen.append, label) for label in answers}))
+        app.go(Route.MESSAGE, title, text, {label: partial(chosen.append, label) for label in answers})
+        dialog = app.screens[-1]
         app.run(until=lambda: dialog not in app.screens)
         answer = chosen[-1] if app.running else None
     app.close_screens()

@@ -53,7 +53,7 @@ class Seat:
 
     def wait(self, seconds):
         for _ in range(round(seconds / 0.02)):
-            self.controller.fly(0.02)
+            self.flight.advance(0.02, self.controller.read(0.02))
 
     @property
     def armed(self):
@@ -76,7 +76,8 @@ def test_a_calibration_with_no_travel_cannot_arm():
     seat = Seat(profile_for=lambda info: replace(known_profile(info), throttle=Axis(2, -1, -1, -1)))
     seat.plug_radio()
     seat.radio(ch5=1)
-    seat.controller.respawn()
+    if seat.controller.allow_respawn():
+        seat.flight.respawn()
     assert not seat.armed
     assert "calibration of throttle" in seat.controller.warning
 
@@ -153,7 +154,8 @@ def test_a_restart_with_the_switch_on_arms_once_the_throttle_is_low(seat):
     seat.plug_radio()
     seat.radio(ch5=1)
     seat.radio(ch3=0.5)
-    seat.controller.restart()
+    seat.flight.restart()
+    seat.controller.begin_run()
     seat.wait(0.1)
     assert (seat.armed, seat.controller.warning) == (False, Refusal.THROTTLE)
     seat.radio(ch3=-1)
@@ -175,7 +177,8 @@ def test_respawn_holds_the_drone_in_the_last_gate_and_w_does_not_drop_it():
     gate = seat.flight.course.route[0]
     seat.flight.simulation.place(gate.centre - 0.5 * gate.normal, 5 * gate.normal, heading_attitude(0))
     seat.wait(0.3)
-    seat.controller.respawn()
+    if seat.controller.allow_respawn():
+        seat.flight.respawn()
     seat.wait(1.0)
     assert seat.flight.state.position == pytest.approx(gate.centre, abs=0.05)
     seat.press("w", 0.4)
@@ -227,7 +230,8 @@ def test_whatever_happens_it_arms_only_on_a_closed_throttle_and_is_never_armed_w
                 for pressed in (True, False):
                     seat.inputs.switch(2, Button(0), pressed=pressed)
             elif action == "restart":
-                seat.controller.restart()
+                seat.flight.restart()
+                seat.controller.begin_run()
             elif action == "space":
                 seat.inputs.key("space", pressed=True)
             seat.radio(**({} if value is None else {action: value}))
