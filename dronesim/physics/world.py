@@ -10,12 +10,12 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import pybullet
 
 from dronesim.course.course import WATER_OWNER
 from dronesim.course.pieces import Pieces, Shape, Vector
 from dronesim.flight.airframe import GRAVITY, Airframe
 from dronesim.flight.block import TICK
+from dronesim.physics.bullet import pybullet
 from dronesim.physics.hull import hull_points
 
 Quaternion = tuple[float, float, float, float]
