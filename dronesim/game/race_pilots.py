@@ -29,7 +29,7 @@ LIVERIES = {
     "Tern": "#35e0c0",
     "Falcon": "#5c7cff",
     "Egret": "#2fb04a",
-    "Raven": "#ff8a3c",
+    "Raven": "#f08010",
     "Jay": "#a8e4ff",
     "Linnet": "#d630d0",
     "Nightjar": "#b08860",

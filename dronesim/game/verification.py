@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
@@ -201,9 +202,9 @@ def _examine(
 
 
 def _difference(recorded: Trace, flown: Trace) -> str | None:
-    """The new recording may end with a sample that a cut file lacks."""
-    rows = recorded.motion.covering()
-    again = flown.motion.covering()[: len(rows)]
+    """How two recordings differ, if they do. The new one may end with a sample that a cut file lacks."""
+    rows = _from_the_start(recorded)
+    again = _from_the_start(flown)[: len(rows)]
     differing = np.flatnonzero((rows[: len(again)] != again).any(axis=1))
     if len(differing) or len(again) < len(rows):
         tick = rows[differing[0] if len(differing) else len(again), 0]
@@ -212,6 +213,12 @@ def _difference(recorded: Trace, flown: Trace) -> str | None:
         if said != found:
             return f"the gates, laps or contacts differ from those recorded at {(said or found).time:.2f} s"
     return None
+
+
+def _from_the_start(trace: Trace) -> NDArray[np.int64]:
+    """The motion from where the drone began to fly. A recording may begin before or after it was put there."""
+    rows = trace.motion.covering()
+    return rows[np.count_nonzero(rows[:, 0] == rows[0, 0]) - 1 :]
 
 
 def _outcomes(trace: Trace) -> list[notes.Occurrence]:

@@ -209,7 +209,7 @@ def test_two_people_of_one_name_behind_one_address_both_stay(rig):
 
 
 def test_results_and_the_log_give_the_rules_the_holeshot_and_one_numbering(tmp_path, caplog):
-    caplog.set_level(logging.INFO, "dronesim")
+    caplog.set_level(logging.INFO, "dronesim.net.race")
     with Rig(frame=0.05, results=tmp_path) as rig:
         ann, _ = rig.bot("Ann"), rig.bot("Bob")
         rig.set_up(ann.session, LOOP, format=Format(laps=1, start=StartRule.STAGGERED))

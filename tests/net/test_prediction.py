@@ -85,12 +85,11 @@ def test_a_game_that_draws_a_frame_in_most_of_a_second_still_flies_its_own_drone
     rig.players.clear()
     flight = host.heat.flight
     flight.arm(Sticks())
-    host.heat.send_moves()
+    host.heat.advance(0.0, Sticks())
     rig.run(0.1)
     for frame in range(4):
         host.poll()
-        flight.advance(0.7, Sticks(throttle=0.3 + 0.05 * frame))
-        host.heat.send_moves()
+        host.heat.advance(0.7, Sticks(throttle=0.3 + 0.05 * frame))
         rig.run(0.7)
         assert rig.heat.session.entrants[0].tick == flight.clock
     assert flight.corrections == 0

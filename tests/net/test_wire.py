@@ -53,7 +53,7 @@ def examples():
     to_client = [
         m.InRoom(Lobby("Club", Phase.LOBBY, 1, 8, False, RoomSettings(), LABEL, "", (member,), 0, TOTALS)),
         m.Rooms((Listing("Club", "flat", "Dash", "race", 1, 8, 0, Phase.LOBBY, True),)),
-        m.Briefing(1, 2, RoomSettings(), LABEL, (m.Entrant(1, "Åsa", Entry("racer-5"), Start()),)),
+        m.Briefing(1, 2, RoomSettings(), LABEL, (m.GridSlot(1, "Åsa", Entry("racer-5"), Start()),)),
         m.Standings(1, Board(Format(), 4.0, STANDINGS)),
         m.Results(1, 1, STANDINGS, TOTALS, {"Åsa": {"kills": 2}}),
         m.Correction(1, 4, Mode.ACRO, b"state", False, 0, 0, (("a", 1.5, True),)),
