@@ -11,7 +11,12 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-MOVED: dict[str, str] = {}
+MOVED: dict[str, str] = {
+    "course.sheet.paper:text_width": "storage.figures:text_width",
+    "course.sheet.paper:wrapped": "storage.figures:wrapped",
+    "course.sheet.plan:Plan": "course.sheet.plan:SheetPlan",
+    "course.sheet.schedule:Entry": "course.sheet.schedule:ScheduleRow",
+}
 _OLD_MODULES = {f"dronesim.{old.partition(':')[0]}" for old in MOVED}
 
 

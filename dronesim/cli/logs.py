@@ -67,7 +67,9 @@ def fit(
         typer.Option(metavar="DRONE", help="A file, or a name among your drones. Default: after the craft's name."),
     ] = None,
     number: NumberOption = None,
-    report: Annotated[Path | None, typer.Option(metavar="PNG", help="Default: beside the drone's file.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .png or a .pdf. Default: beside the drone's file.")
+    ] = None,
     like: Annotated[str | None, typer.Option(metavar="DRONE", help="A drone of the same size and mass.")] = None,
     settings: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A `diff all` to use in place of the log's header.")
@@ -100,7 +102,7 @@ def fit(
     check_outputs(report, document=path)
     with open_workers(cluster, threads) as workers, progress_bar() as progress:
         twin = fit_twin(log, name, workers, progress, tune=tune, like=known)
-    save_twin(twin.drone, report_picture(twin), path, report)
+    save_twin(twin.drone, report_picture(twin, pdf=report.suffix.lower() == ".pdf"), path, report)
     if as_json:
         print_json(_twin_json(twin) | {"log": log.summary.number, "drone": str(path), "report": str(report)})
     else:

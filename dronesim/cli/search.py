@@ -32,7 +32,9 @@ def tune(
     ] = None,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Keep the result among your tunes.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the Betaflight commands here too.")] = None,
-    report: Annotated[Path | None, typer.Option(metavar="PNG", help="Default: in your exports folder.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .png or a .pdf. Default: in your exports folder.")
+    ] = None,
     rounds: Annotated[int | None, typer.Option(min=1, max=200, help="Of 64 tunes each. Default: 14.")] = None,
     cluster: ClusterOption = None,
     threads: ThreadsOption = None,
@@ -71,7 +73,7 @@ def tune(
     if not as_json:  # First, so that a file that cannot be written does not cost the result.
         _print_tuning(tuning)
         console().print(f"\n{script}")
-    write_atomically(report, tuning_picture(tuning))
+    write_atomically(report, tuning_picture(tuning, pdf=report.suffix.lower() == ".pdf"))
     if out and script:
         write_atomically(out, script.encode())
     saved = None if save is None else store_tune(save, tuning.after.tune)

@@ -96,7 +96,7 @@ def import_file(
 @tracks.command("render")
 def render(
     track: Annotated[str, typer.Argument(help=_TRACK)],
-    out: Annotated[Path, typer.Option(metavar="PNG", help="A .png or a .pdf, of A4 pages.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .png or a .pdf, of A4 pages.")],
     feet: Annotated[bool, typer.Option("--feet", help="Feet and inches instead of metres.")] = False,
     as_json: JsonOption = False,
 ) -> None:

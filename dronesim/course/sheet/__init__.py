@@ -3,27 +3,25 @@
 from pathlib import Path
 
 from dronesim.course.course import build_course
-from dronesim.course.sheet.pages import draw_pages
-from dronesim.course.sheet.paper import DPI
+from dronesim.course.sheet.pages import STYLE, draw_pages
 from dronesim.course.sheet.schedule import Schedule
 from dronesim.course.track import Track
-from dronesim.storage.atomic import replacing
+from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError
+from dronesim.storage.figures import as_pdf, as_png, drawing
+
+DPI = 200
 
 
 def save_sheet(track: Track, path: Path, feet: bool = False) -> list[Path]:
-    """One PDF, or a PNG for each page: `path`, then NAME-page2.png and so on."""
+    """Writes one PDF, or a PNG for each page: `path`, then NAME-page2.png and so on."""
     if path.suffix.lower() not in (".png", ".pdf"):
         raise InputError(path, "a sheet is saved as .png or .pdf")
-    pages = draw_pages(Schedule(build_course(track), feet))
-    if path.suffix.lower() == ".pdf":
-        first, *rest = pages
-        with replacing(path) as stream:
-            first.save(stream, "PDF", save_all=True, append_images=rest, resolution=DPI, quality=95, title=track.name)
-        return [path]
-    paths = []
-    for number, page in enumerate(pages, 1):
-        paths.append(path.with_stem(f"{path.stem}-page{number}") if number > 1 else path)
-        with replacing(paths[-1]) as stream:
-            page.save(stream, "PNG", dpi=(DPI, DPI), compress_level=3)
+    schedule = Schedule(build_course(track), feet)
+    with drawing(STYLE):
+        pages = draw_pages(schedule)
+        files = [as_pdf(pages, track.name)] if path.suffix.lower() == ".pdf" else [as_png(page, DPI) for page in pages]
+    paths = [path, *(path.with_stem(f"{path.stem}-page{n + 1}") for n in range(1, len(files)))]
+    for target, content in zip(paths, files, strict=True):
+        write_atomically(target, content)
     return paths

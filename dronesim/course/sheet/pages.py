@@ -3,74 +3,82 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from PIL import Image
 
 from dronesim.course.objects import ROUTE_KINDS, Kind
 from dronesim.course.obstacles import rest_height
-from dronesim.course.sheet.paper import ACCENT, GREY, HEIGHT, INK, RULE, TINT, WIDTH, Paper, text_width, wrapped
-from dronesim.course.sheet.plan import Plan
-from dronesim.course.sheet.schedule import ON_THE_GROUND, Entry, Schedule
+from dronesim.course.sheet.plan import ACCENT, GREY, INK, RULE, WHITE, SheetPlan, draw_arrows
+from dronesim.course.sheet.schedule import ON_THE_GROUND, ScheduleRow, Schedule
 from dronesim.course.survey import route_length
+from dronesim.storage.figures import new_page, text_width, wrapped, write
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+STYLE = {"text.color": INK, "lines.solid_capstyle": "butt"}
+WIDTH, HEIGHT = 210.06, 297.06  # A4 in mm, rounded up to a whole pixel at 200 dpi.
 LEFT, RIGHT, TOP, FOOT = 12.0, WIDTH - 12, 31.0, HEIGHT - 13
 ROW, TEXT = 4.3, 2.7
 MOST_EQUIPMENT = 45
 _SMALLEST_PLAN, _LARGEST_PLAN = 118.0, 185.0
-# Heading, where it is, and how it is anchored there.
+# Heading, where it is, and how it is aligned there.
 _COLUMNS = (
-    ("No.", 18.0, "lm"),
-    ("Obstacle", 36.0, "lm"),
-    ("X", 92.0, "rm"),
-    ("Y", 108.0, "rm"),
-    ("Height", 123.0, "rm"),
-    ("Direction", 141.0, "rm"),
-    ("From last", 159.0, "rm"),
-    ("Size", 164.0, "lm"),
+    ("No.", 18.0, "left"),
+    ("Obstacle", 36.0, "left"),
+    ("X", 92.0, "right"),
+    ("Y", 108.0, "right"),
+    ("Height", 123.0, "right"),
+    ("Direction", 141.0, "right"),
+    ("From last", 159.0, "right"),
+    ("Size", 164.0, "left"),
 )
+_ROOM = {0: 17, 1: 41, 7: 34}  # mm, for the columns whose text may be too long.
+_TICK_BOX: dict[str, Any] = {"marker": "s", "s": 48, "facecolor": WHITE, "edgecolor": GREY, "linewidth": 0.55}
 
 
-def draw_pages(schedule: Schedule) -> Iterator[Image.Image]:
+def draw_pages(schedule: Schedule) -> Iterator["Axes"]:
+    """The pages, one at a time. Call it within `drawing(STYLE)`."""
     entries, equipment, help_lines = schedule.entries, _equipment(schedule), _help(schedule)
     above_table = 3.5 * len(help_lines) + 10 + ROW * math.ceil(len(equipment) / 3) + 9
     spare = FOOT - TOP - above_table - ROW * (len(entries) + 1)
     height = min(spare, _LARGEST_PLAN) if spare >= _SMALLEST_PLAN else min(_LARGEST_PLAN, FOOT - TOP - above_table)
-    paper, plan = Paper(), Plan(schedule, (LEFT, TOP, RIGHT, TOP + height))
-    plan.draw(paper)
+    page, plan = new_page(WIDTH, HEIGHT, 25.4), SheetPlan(schedule, (LEFT, TOP, RIGHT, TOP + height))
+    plan.draw(page)
     y = plan.bottom + 1.5
     for line in help_lines:
-        paper.text((LEFT, y), line, 2.5, GREY)
+        write(page, LEFT, y, line, 2.5, color=GREY)
         y += 3.5
-    y = _draw_equipment(paper, equipment, y + 3)
+    y = _draw_equipment(page, equipment, y + 3)
 
     per_page, fits = int((FOOT - TOP - 5) / ROW) - 1, max(int((FOOT - y - 5) / ROW + 1e-6) - 1, 0)
     fits = fits if fits >= min(len(entries), 6) else 0
     parts = [entries[:fits], *(entries[n : n + per_page] for n in range(fits, len(entries), per_page))]
     for number, part in enumerate(parts, 1):
         if number > 1:
-            paper, y = Paper(), TOP
-        _draw_heading(paper, schedule, f"Page {number} of {len(parts)}")
+            page, y = new_page(WIDTH, HEIGHT, 25.4), TOP
+        _draw_heading(page, schedule, f"Page {number} of {len(parts)}")
         if part:
-            _draw_table(paper, schedule, part, y)
-        yield paper.finished()
+            _draw_table(page, schedule, part, y)
+        yield page
 
 
-def _draw_heading(paper: Paper, schedule: Schedule, page: str) -> None:
+def _draw_heading(page: "Axes", schedule: Schedule, page_number: str) -> None:
     track, map_name = schedule.course.track, schedule.course.map.name
     length = f"{route_length(track) / schedule.unit:,.0f} {'ft' if schedule.feet else 'm'}"
     race = (
         f"{length} a lap  ·  {track.laps} lap{'s' * (track.laps > 1)}" if track.circuit else f"{length}, point to point"
     )
     facts = f"{len(track.route)} gate{'s' * (len(track.route) > 1)}  ·  {race}" if track.route else "No route"
-    paper.shape([(LEFT + 1.6, 12), (LEFT + 3.6, 12), (LEFT + 2, 19), (LEFT, 19)], ACCENT)
-    paper.text((LEFT + 6, 15.5), track.name, 7, bold=True, room=148)
-    paper.text((RIGHT, 15.5), "SET-UP SHEET", 3.2, ACCENT, "rm", bold=True)
-    paper.text((LEFT, 23), f"{facts}  ·  {map_name}", 3.2, room=150)
-    paper.text((RIGHT, 23), "Feet and inches" if schedule.feet else "Metres", 3.2, INK, "rm")
-    paper.line([(LEFT, 27), (RIGHT, 27)], INK, 0.35)
-    paper.text((LEFT, FOOT + 3.5), track.description, 2.4, GREY, room=155)
-    paper.text((RIGHT, FOOT + 3.5), f"dronesim  ·  {page}", 2.4, GREY, "rm")
+    page.fill(np.add(LEFT, (1.6, 3.6, 2, 0)), (12, 12, 19, 19), facecolor=ACCENT)
+    write(page, LEFT + 6, 15.5, track.name, 7, bold=True, room=148)
+    write(page, RIGHT, 15.5, "SET-UP SHEET", 3.2, color=ACCENT, bold=True, ha="right")
+    write(page, LEFT, 23, f"{facts}  ·  {map_name}", 3.2, room=150)
+    write(page, RIGHT, 23, "Feet and inches" if schedule.feet else "Metres", 3.2, ha="right")
+    page.hlines(27, LEFT, RIGHT, INK, linewidth=1)
+    write(page, LEFT, FOOT + 3.5, track.description, 2.4, color=GREY, room=155)
+    write(page, RIGHT, FOOT + 3.5, f"dronesim  ·  {page_number}", 2.4, color=GREY, ha="right")
 
 
 def _help(schedule: Schedule) -> list[str]:
@@ -98,37 +106,34 @@ def _equipment(schedule: Schedule) -> list[tuple[int, str, str]]:
     return items
 
 
-def _draw_equipment(paper: Paper, items: list[tuple[int, str, str]], y: float) -> float:
-    paper.text((LEFT, y), "Bring", 3.4, bold=True)
+def _draw_equipment(page: "Axes", items: list[tuple[int, str, str]], y: float) -> float:
+    write(page, LEFT, y, "Bring", 3.4, bold=True)
     rows, wide = math.ceil(len(items) / 3), (RIGHT - LEFT) / 3
     for n, (count, name, size) in enumerate(items):
-        x, line = LEFT + n // rows * wide, y + 5 + n % rows * ROW
-        _tick_box(paper, x + 1, line)
-        text = f"{count:,} \u00d7 {name}"
-        paper.text((x + 6, line), text, TEXT, bold=True)
+        x, line, text = LEFT + n // rows * wide, y + 5 + n % rows * ROW, f"{count:,} × {name}"
+        page.scatter(x + 2.3, line, **_TICK_BOX)
+        write(page, x + 6, line, text, TEXT, bold=True)
         used = text_width(text, TEXT, True) + 7.5
-        paper.text((x + used, line), size, TEXT, GREY, room=wide - used - 1)
+        write(page, x + used, line, size, TEXT, color=GREY, room=wide - used - 1)
     return y + 5 + rows * ROW + 2
 
 
-def _draw_table(paper: Paper, schedule: Schedule, entries: list[Entry], y: float) -> None:
-    paper.text((LEFT, y), "Place", 3.4, bold=True)
-    y += 5
-    for name, x, anchor in _COLUMNS:
-        paper.text((x, y), name, TEXT - 0.2, GREY, anchor, bold=True)
-    for n, entry in enumerate(entries):
-        y += ROW
-        if n % 2 == 0:
-            paper.box((LEFT, y - ROW / 2, RIGHT, y + ROW / 2), TINT)
-        _tick_box(paper, LEFT + 1, y)
-        for column, (cell, (_, x, anchor)) in enumerate(zip(_cells(schedule, entry), _COLUMNS, strict=True)):
-            paper.text((x, y), cell, TEXT, INK, anchor, bold=column in (0, 2, 3), room={0: 17, 1: 41}.get(column, 34))
-        way = 1.5 * np.array([math.sin(math.radians(entry.bearing)), -math.cos(math.radians(entry.bearing))])
-        paper.arrow(np.subtract((131.5, y), way), np.add((131.5, y), way), ACCENT if entry.flown else GREY, 0.3, 1.4)
-    paper.line([(LEFT, y + ROW / 2), (RIGHT, y + ROW / 2)], RULE)
+def _draw_table(page: "Axes", schedule: Schedule, entries: list[ScheduleRow], y: float) -> None:
+    write(page, LEFT, y, "Place", 3.4, bold=True)
+    for name, x, align in _COLUMNS:
+        write(page, x, y + 5, name, TEXT - 0.2, color=GREY, bold=True, ha=align)
+    lines = y + 5 + ROW * np.arange(1, len(entries) + 1)
+    page.barh(lines[::2], RIGHT - LEFT, ROW, LEFT, color="#f1f3f6")
+    page.scatter(np.full_like(lines, LEFT + 2.3), lines, **_TICK_BOX)
+    page.hlines(lines[-1] + ROW / 2, LEFT, RIGHT, RULE, linewidth=0.6)
+    for line, entry in zip(lines, entries, strict=True):
+        for column, (cell, (_, x, align)) in enumerate(zip(_cells(schedule, entry), _COLUMNS, strict=True)):
+            write(page, x, line, cell, TEXT, bold=column in (0, 2, 3), room=_ROOM.get(column, 0), ha=align)
+    arrows = [((131.5, line) - 1.5 * entry.way, 3 * entry.way) for line, entry in zip(lines, entries, strict=True)]
+    draw_arrows(page, arrows, [ACCENT if entry.flown else GREY for entry in entries], 0.3, 1.4)
 
 
-def _cells(schedule: Schedule, entry: Entry) -> tuple[str, ...]:
+def _cells(schedule: Schedule, entry: ScheduleRow) -> tuple[str, ...]:
     placed, name = entry.placed, entry.name
     if placed and placed.kind is Kind.FLAG and entry.flown:
         forward = next(step.forward for step in schedule.course.track.passes if step.opening == placed.id)
@@ -155,7 +160,3 @@ def _cells(schedule: Schedule, entry: Entry) -> tuple[str, ...]:
         leg,
         schedule.size_of(placed) if placed else "",
     )
-
-
-def _tick_box(paper: Paper, x: float, y: float) -> None:
-    paper.box((x, y - 1.3, x + 2.6, y + 1.3), "#ffffff", GREY, 0.2, 0.4)

@@ -15,7 +15,7 @@ MOST_PROPS = 200  # Beyond these, scenery is counted but not listed one by one.
 ON_THE_GROUND = (Kind.FLAG, Kind.HURDLE)
 
 
-class Entry(NamedTuple):
+class ScheduleRow(NamedTuple):
     label: str  # Its steps on the route; a letter if it is not on it.
     name: str
     place: Floats  # x and y from corner A, in metres.
@@ -24,6 +24,11 @@ class Entry(NamedTuple):
     leg: float | None  # Over the ground, from the step before.
     placed: Placed | None  # The pad is no object.
     flown: bool = False
+
+    @property
+    def way(self) -> Floats:
+        """Its bearing as a unit vector on the page, whose y runs down."""
+        return np.array([math.sin(math.radians(self.bearing)), -math.cos(math.radians(self.bearing))])
 
 
 class Schedule:
@@ -78,10 +83,10 @@ class Schedule:
         size = " \u00d7 ".join(self.short(each).removesuffix(" m") for each in figures) + " m" * (not self.feet)
         return f"{size}, {placed.levels} high" if placed.kind is Kind.LADDER else size
 
-    def _entry(self, label: str, placed: Placed | None, position: tuple[float, ...], bearing: float) -> Entry:
+    def _entry(self, label: str, placed: Placed | None, position: tuple[float, ...], bearing: float) -> ScheduleRow:
         x, y, z = position
         name, rise = KIND_NAMES[placed.kind] if placed else "Start pad", z - float(self.course.terrain.height(x, y))
-        return Entry(label, name, np.array([x, y]) - self.corner, rise, bearing % 360, None, placed)
+        return ScheduleRow(label, name, np.array([x, y]) - self.corner, rise, bearing % 360, None, placed)
 
 
 def _round_step(least: float) -> float:

@@ -1,57 +1,69 @@
-"""The evidence for a twin, as one picture."""
+"""The evidence for a twin, as one page."""
 
-import io
+from typing import TYPE_CHECKING
 
+from dronesim.lab.charts import (
+    ACCENT,
+    BAD,
+    FAINT,
+    GOOD,
+    LEFT,
+    MUTED,
+    RIGHT,
+    WHITE,
+    TraceStyle,
+    draw_report,
+    panel,
+    plot_traces,
+)
 from dronesim.lab.fit.evidence import AxisEvidence, Outcome
 from dronesim.lab.fit.signals import Floats
 from dronesim.lab.fit.twin import Twin
-from dronesim.lab.sheet import ACCENT, BAD, FAINT, GOOD, MARGIN, MUTED, WHITE, WIDTH, Box, Sheet, plot
+from dronesim.storage.figures import wrapped, write
 
-COLUMN = 400
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
+_REAL, _TWIN = TraceStyle("Real gyro", WHITE, 0.5), TraceStyle("Twin", ACCENT, 1.3)
+_SETPOINT = TraceStyle("Delayed setpoint", FAINT, 0.5)
 
 
-def report_picture(twin: Twin) -> bytes:
-    """A PNG."""
-    sheet = Sheet()
-    sheet.text(MARGIN, 52, twin.drone.name[:50], 40, WHITE, "BoldItalic")
-    sheet.text(MARGIN, 94, f"{twin.origin[:100]} · {twin.parts}", 17, MUTED)
-    x = WIDTH - MARGIN - 400.0
-    for label, colour, width in (("Real gyro", WHITE, 1.5), ("Twin", ACCENT, 3), ("Delayed setpoint", FAINT, 1)):
-        sheet.line([x, x + 26], [56, 56], colour, width)
-        x += 58 + sheet.text(x + 34, 56, label, 16, WHITE)
-    left = MARGIN + COLUMN + 20
-    for n, axis in enumerate(twin.evidence.axes):
-        _axis(sheet, (left, 124 + 283 * n, WIDTH - MARGIN - left, 270), axis, twin.evidence.seconds)
-    _column(sheet, twin)
-    stream = io.BytesIO()
-    sheet.picture().save(stream, "PNG")
-    return stream.getvalue()
+def report_picture(twin: Twin, *, pdf: bool = False) -> bytes:
+    """The report as a PNG, or as a PDF."""
+
+    def draw(page: "Axes") -> None:
+        write(page, LEFT, 94, f"{twin.origin[:100]} · {twin.parts}", 17, color=MUTED, room=RIGHT - LEFT)
+        _draw_figures(page, twin)
+        for n, axis in enumerate(twin.evidence.axes):
+            _draw_axis(page, 124 + 283 * n, axis, twin.evidence.seconds[axis.liveliest])
+
+    return draw_report(twin.drone.name, (_REAL, _TWIN, _SETPOINT), draw, pdf)
 
 
-def _column(sheet: Sheet, twin: Twin) -> None:
-    sheet.panel(MARGIN, 124, COLUMN, 836)
-    left, right, y = MARGIN + 20, MARGIN + COLUMN - 20, 156.0
+def _draw_figures(page: "Axes", twin: Twin) -> None:
+    panel(page, (LEFT, 124, 440, 960))
+    left, right, y = 60, 420, 156
     for figure in twin.figures:
-        sheet.text(left, y, figure.label, 17, MUTED)
-        sheet.text(right, y, figure.text, 19, FAINT if figure.why_not else WHITE, "Bold", "r")
-        sheet.text(right, y + 22, figure.verdict, 14, ACCENT if figure.why_not else FAINT, at="r")
+        write(page, left, y, figure.label, 17, color=MUTED)
+        write(page, right, y, figure.text, 19, color=FAINT if figure.why_not else WHITE, bold=True, ha="right")
+        write(page, right, y + 22, figure.verdict, 14, color=ACCENT if figure.why_not else FAINT, ha="right")
         y += 54
-    y = sheet.paragraph(left, y + 6, twin.evidence.verdict, WHITE)
-    for note in twin.notes:
-        y = sheet.paragraph(left, y, note, MUTED)
+    for n, paragraph in enumerate((twin.evidence.verdict, *twin.notes)):
+        y += 8
+        for line in wrapped(paragraph.split(), 15, right - left):
+            write(page, left, y, line, 15, color=MUTED if n else WHITE, room=right - left)
+            y += 20
 
 
-def _axis(sheet: Sheet, box: Box, axis: AxisEvidence, seconds: Floats) -> None:
-    x, y, width, height = box
-    sheet.panel(*box)
-    sheet.text(x + 20, y + 26, axis.name.capitalize(), 22, WHITE, "BoldItalic")
+def _draw_axis(page: "Axes", y: float, axis: AxisEvidence, seconds: Floats) -> None:
+    panel(page, (460, y, RIGHT, y + 270), axis.name.capitalize())
     errors = f"RMS error on all held-out flying: twin {axis.rmse:.2f} °/s, "
     errors += f"setpoint {axis.baseline_rmse:.2f} °/s at its best delay of {axis.delay_ms} ms"
-    sheet.text(x + 100, y + 27, errors, 16, MUTED)
-    sheet.text(x + width - 20, y + 27, f"Twin {axis.outcome}", 17, OUTCOME_COLOURS[axis.outcome], "Bold", "r")
-    n, half = axis.liveliest, (width - 150) / 2
-    traces = [(axis.baseline[n], FAINT, 1.0), (axis.twin[n], ACCENT, 2.5), (axis.real[n], WHITE, 1.0)]
-    plot(sheet, (x + 60, y + 74, half, height - 110), seconds[n], traces, "°/s, in the liveliest held-out window")
-    traces = [(values - axis.baseline[n], colour, thickness) for values, colour, thickness in traces]
-    plot(sheet, (x + 125 + half, y + 74, half, height - 110), seconds[n], traces, "The same, less the delayed setpoint")
+    write(page, 560, y + 27, errors, 16, color=MUTED)
+    write(page, 1540, y + 27, f"Twin {axis.outcome}", 17, color=OUTCOME_COLOURS[axis.outcome], bold=True, ha="right")
+    n = axis.liveliest
+    traces = {_SETPOINT: axis.baseline[n], _TWIN: axis.twin[n], _REAL: axis.real[n]}
+    plot_traces(page, (520, y + 74, 995, y + 234), "°/s, in the liveliest held-out window", seconds, traces)
+    traces = {style: values - axis.baseline[n] for style, values in traces.items()}
+    plot_traces(page, (1060, y + 74, 1535, y + 234), "The same, less the delayed setpoint", seconds, traces)

@@ -1,23 +1,28 @@
 """A search's result for people: Betaflight's commands, the figures of a step response, and a picture."""
 
-import io
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from dronesim.flight.betaflight import commands_for
 from dronesim.flight.betaflight.releases import known_release
 from dronesim.flight.tune import AXES, Firmware, Gains, Tune
-from dronesim.lab.sheet import ACCENT, FAINT, HEIGHT, MARGIN, MUTED, WHITE, WIDTH, Sheet, plot
+from dronesim.lab.charts import ACCENT, FAINT, LEFT, MUTED, RIGHT, WHITE, TraceStyle, draw_report, panel, plot_traces
 from dronesim.lab.tune.cost import FAULTS, UNITS
 from dronesim.lab.tune.manoeuvres import PACKET
 from dronesim.lab.tune.search import Tuning
 from dronesim.physics.state import Floats
+from dronesim.storage.figures import write
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 WARNING = (
     "These gains come from a model, not from your quad. The model has no frame resonance and no worn bearings.",
     "Keep your old `diff all`. Hover for 20 seconds somewhere safe, land, and feel the motors: if hot, go back.",
 )
+_STICK, _BEFORE = TraceStyle("Stick", FAINT, 0.5), TraceStyle("Before", WHITE, 0.75)
+_AFTER = TraceStyle("After", ACCENT, 1.75)
 
 
 class StepFigures(NamedTuple):
@@ -58,39 +63,31 @@ def fault_rows(tuning: Tuning) -> list[tuple[str, str, str]]:
     return [*rows, ("Cost", f"{tuning.before.cost:.2f}", f"{tuning.after.cost:.2f}")]
 
 
-def tuning_picture(tuning: Tuning) -> bytes:
-    """A PNG."""
-    sheet = Sheet()
-    sheet.text(MARGIN, 52, f"{tuning.name[:50]}: step responses", 40, WHITE, "BoldItalic")
-    x = WIDTH - MARGIN - 280.0
-    for label, colour, thickness in (("Stick", FAINT, 1), ("Before", WHITE, 1.5), ("After", ACCENT, 3.5)):
-        sheet.line([x, x + 26], [56, 56], colour, thickness)
-        x += 58 + sheet.text(x + 34, 56, label, 16, WHITE)
-    width = (WIDTH - 2 * MARGIN - 40) / 3
-    for axis in range(3):
-        _axis(sheet, tuning, axis, MARGIN + axis * (width + 20), width)
-    sheet.panel(MARGIN, 790, WIDTH - 2 * MARGIN, 110)
-    for n, (name, before, after) in enumerate(fault_rows(tuning)):
-        x = MARGIN + (n + 0.5) * (WIDTH - 2 * MARGIN) / 5
-        sheet.text(x, 824, name, 18, MUTED, at="m")
-        sheet.text(x, 862, f"{before} to {after}", 26, WHITE, "Bold", "m")
-    for n, line in enumerate(WARNING):
-        sheet.text(MARGIN, HEIGHT - 66 + 26 * n, line.replace("`", ""), 18, MUTED if n else ACCENT)
-    stream = io.BytesIO()
-    sheet.picture().save(stream, "PNG")
-    return stream.getvalue()
+def tuning_picture(tuning: Tuning, *, pdf: bool = False) -> bytes:
+    """The step responses before and after, as a PNG or as a PDF."""
+
+    def draw(page: "Axes") -> None:
+        for axis in range(3):
+            _draw_axis(page, LEFT + 513.5 * axis, tuning, axis)
+        panel(page, (LEFT, 790, RIGHT, 900))
+        for n, (name, before, after) in enumerate(fault_rows(tuning)):
+            x = LEFT + (n + 0.5) * (RIGHT - LEFT) / 5
+            write(page, x, 824, name, 18, color=MUTED, ha="center")
+            write(page, x, 862, f"{before} to {after}", 26, bold=True, ha="center")
+        for n, line in enumerate(WARNING):
+            write(page, LEFT, 934 + 26 * n, line.replace("`", ""), 18, color=MUTED if n else ACCENT)
+
+    return draw_report(f"{tuning.name[:50]}: step responses", (_STICK, _BEFORE, _AFTER), draw, pdf)
 
 
-def _axis(sheet: Sheet, tuning: Tuning, axis: int, x: float, width: float) -> None:
-    before, after = tuning.before, tuning.after
-    sheet.panel(x, 100, width, 670)
-    sheet.text(x + 20, 130, AXES[axis].capitalize(), 24, WHITE, "BoldItalic")
-    traces = [(tuning.asked, FAINT, 1.0), (after.steps[axis], ACCENT, 3.5), (before.steps[axis], WHITE, 1.5)]
-    plot(sheet, (x + 60, 186, width - 90, 410), step_ms(tuning) / 1000, traces, "°/s, after a flick to half stick")
-    for y, label, verdict, colour in ((692, "Before", before, WHITE), (732, "After", after, ACCENT)):
-        sheet.text(x + 20, y, label, 17, colour)
-        sheet.text(x + width - 20, y, str(step_figures(verdict.steps[axis], tuning.asked)), 15, MUTED, at="r")
+def _draw_axis(page: "Axes", x: float, tuning: Tuning, axis: int) -> None:
+    panel(page, (x, 100, x + 493, 770), AXES[axis].capitalize())
+    traces = {_STICK: tuning.asked, _AFTER: tuning.after.steps[axis], _BEFORE: tuning.before.steps[axis]}
+    plot_traces(page, (x + 60, 186, x + 463, 596), "°/s, after a flick to half stick", step_ms(tuning) / 1000, traces)
+    for y, style, verdict in ((692, _BEFORE, tuning.before), (732, _AFTER, tuning.after)):
+        write(page, x + 20, y, style.label, 17, color=style.colour)
+        write(page, x + 473, y, str(step_figures(traces[style], tuning.asked)), 15, color=MUTED, ha="right")
         for n, (term, value) in enumerate(terms_of(verdict.tune.gains[axis]).items()):
-            sheet.text(x + 112 + 50 * n, y, str(value), 19, colour, "Bold", "m")
-            if verdict is before:
-                sheet.text(x + 112 + 50 * n, 658, term, 15, MUTED, at="m")
+            write(page, x + 112 + 50 * n, y, str(value), 19, color=style.colour, bold=True, ha="center")
+            if style is _BEFORE:
+                write(page, x + 112 + 50 * n, 658, term, 15, color=MUTED, ha="center")
