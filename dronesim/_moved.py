@@ -13,7 +13,6 @@ from types import ModuleType
 
 MOVED: dict[str, str] = {
     "course.sheet.paper:text_width": "storage.figures:text_width",
-    "course.sheet.paper:wrapped": "storage.figures:wrapped",
     "course.sheet.plan:Plan": "course.sheet.plan:SheetPlan",
     "course.sheet.schedule:Entry": "course.sheet.schedule:ScheduleRow",
 }

@@ -1,50 +1,43 @@
 """The look that the lab's reports share: a dark page measured in its PNG's pixels, with panels and plots."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from dronesim.physics.state import Floats
-from dronesim.storage.figures import Box, as_pdf, as_png, drawing, inset, new_page, rounded_box, write
+from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from dronesim.storage.figures import Box, PlotAxes, inset, new_page, write
 
 LEFT, RIGHT = 40, 1560
 PANEL, FAINT, MUTED, WHITE = "#141b28", "#7f8da3", "#c4cedc", "#f5f8fc"
 ACCENT, GOOD, BAD = "#ffb824", "#54e68c", "#ff5c54"
-_DPI = 144
-_STYLE = {"figure.facecolor": "#0a0e16", "text.color": WHITE, "grid.color": "#2a3344", "grid.linewidth": 0.5}
+STYLE = {"figure.facecolor": "#0a0e16", "text.color": WHITE, "grid.color": "#2a3344", "grid.linewidth": 0.5}
 
 
 class TraceStyle(NamedTuple):
     label: str
-    colour: str
-    points: float  # The line's width.
+    color: str
+    linewidth: float
 
 
-def draw_report(title: str, legend: Sequence[TraceStyle], draw: Callable[["Axes"], None], pdf: bool) -> bytes:
-    """A PNG or a PDF of a page with a title, a legend, and what `draw` puts on it."""
-    with drawing(_STYLE):
-        page = new_page(1600, 1000, _DPI)
-        write(page, LEFT, 52, title, 40, bold=True, style="italic", room=1080)
-        for label, colour, points in legend:
-            page.plot([], [], label=label, color=colour, linewidth=points)
-        page.legend(loc="right", bbox_to_anchor=(0.98, 0.944), ncols=len(legend), frameon=False, fontsize=8)
-        draw(page)
-        return as_pdf([page], title) if pdf else as_png(page, _DPI)
+def report_page(title: str, *legend: TraceStyle) -> PlotAxes:
+    page = new_page(1600, 1000, per_inch=144, dpi=144)
+    write(page, LEFT, 52, title, 40, bold=True, style="italic", room=1040)
+    lines = [page.plot([], **style._asdict())[0] for style in legend]
+    page.legend(handles=lines, loc="right", bbox_to_anchor=(0.98, 0.944), ncols=len(lines), frameon=False, fontsize=8)
+    return page
 
 
-def panel(page: "Axes", box: Box, heading: str = "") -> None:
-    rounded_box(page, box, 10, color=PANEL, linewidth=0, zorder=0)
-    write(page, box[0] + 20, box[1] + 27, heading, 22, bold=True, style="italic")
+def panel(page: PlotAxes, box: Box, heading: str = "") -> None:
+    left, top, right, bottom = box
+    page.fill_between([left + 10, right - 10], top + 10, bottom - 10, color=PANEL, lw=10, zorder=0)  # Round corners.
+    write(page, left + 20, top + 27, heading, 22, bold=True, style="italic")
 
 
-def plot_traces(page: "Axes", box: Box, title: str, seconds: Floats, traces: Mapping[TraceStyle, Floats]) -> None:
+def plot_traces(page: PlotAxes, box: Box, title: str, times: ArrayLike, traces: Mapping[TraceStyle, ArrayLike]) -> None:
     write(page, box[0], box[1] - 15, title, 14, color=FAINT)
-    axes = inset(page, box)
+    axes = inset(page, box, frame_on=False, xmargin=0, ymargin=0.03)
     for style, values in traces.items():
-        axes.plot(seconds, values, color=style.colour, linewidth=style.points)
-    axes.set(frame_on=False, xmargin=0, ymargin=0.03)
+        axes.plot(times, values, **style._asdict())
     axes.grid()
     axes.locator_params(nbins=7, steps=[1, 2, 5, 10])
     axes.tick_params(length=0, labelsize=6.5, labelcolor=MUTED)

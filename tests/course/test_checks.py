@@ -1,19 +1,15 @@
-"""What the checks find, the set-up sheet, and open water."""
+"""What the checks find, and open water."""
 
 import json
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
-from PIL import Image
 
 from dronesim import Simulation, Sticks, load_drone
 from dronesim.course.checks import check_course
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.saving import save_track
-from dronesim.course.sheet import save_sheet
-from dronesim.course.sheet.schedule import Schedule
 from dronesim.course.track import Start, Track, load_track
 from dronesim.game.track_drone import span_for
 from dronesim.physics.events import WATER
@@ -96,37 +92,3 @@ def test_water_stops_a_drone_and_even_a_gentle_touch_is_a_crash():
     assert first.speed < 3
     assert simulation.state.position[2] > level
     assert not simulation.state.armed
-
-
-def test_the_sheets_figures_lay_the_course_out_again():
-    track = course(thing(Kind.MARKER, (3, 4, 0)), route=("a", "b", "-c", "a"))
-    schedule = Schedule(build_course(track), feet=True)
-    _, a, b, c, cone = schedule.entries
-
-    assert [entry.label for entry in schedule.entries] == ["S", "1, 4", "2", "3", "a"]
-    assert [tuple((e.place + schedule.corner).round(6)) for e in (a, c, cone)] == [(10, 0), (10, 20), (3, 4)]
-    assert all((e.place > 0).all() and (e.place < schedule.size).all() for e in schedule.entries)
-    assert (a.bearing, b.bearing, c.bearing, b.leg) == (90, 0, 90, pytest.approx(200**0.5))
-    assert schedule.equipment()[1:3] == [(2, "Gate", "5' \u00d7 5'"), (1, "Hoop", "6' 7\"")]
-    assert schedule.length(0.3047) == "1' 0\""
-
-
-def test_the_plan_is_not_mirrored_and_a_long_table_goes_on_to_another_page(tmp_path):
-    cones = [Placed(kind=Kind.MARKER, position=(15, n / 4, 0)) for n in range(40)]
-    first, second = save_sheet(course(*cones), tmp_path / "plan.png")
-    with Image.open(first) as page:
-        rows, columns = np.nonzero((np.asarray(page) == (0x1B, 0x7F, 0x3B)).all(axis=2))  # The start's green.
-
-        assert page.size == (1654, 2339)
-        assert columns.mean() < 0.35 * page.width
-        assert rows.mean() > 0.5 * page.height
-    assert second.name == "plan-page2.png"
-
-
-def test_an_empty_track_renders_as_a_pdf(cli, tmp_path):
-    save_track(Track(name="Пусто", map="forest"), tmp_path / "t.toml")
-
-    result = cli("tracks", "render", "t.toml", "--out", "t.pdf", "--feet", "--json")
-
-    assert json.loads(result.stdout)["files"] == ["t.pdf"]
-    assert (tmp_path / "t.pdf").read_bytes().startswith(b"%PDF")

@@ -14,6 +14,7 @@ from dronesim.lab.fit.evidence import AxisEvidence, Evidence
 from dronesim.lab.fit.figures import authority, motor_lag
 from dronesim.lab.fit.flight import LEAD, WINDOW, flight_of
 from dronesim.lab.fit.inferred import tune_from_terms
+from dronesim.lab.fit.report import report_picture
 from dronesim.lab.fit.saving import own_path, twin_name
 from dronesim.lab.fit.signals import signals_of
 from dronesim.lab.fit.twin import fit_twin
@@ -91,6 +92,7 @@ def test_threads_give_the_one_threads_twin_which_is_closer_than_the_baseline_on_
 def test_the_twin_of_a_real_flight_with_flips_wins_every_axis(shared_data):
     twin = fit_twin(read_log(shared_data / "blackbox" / "bf4.5.1_6s_erpm_flips.bfl"), "Twin")
     assert [axis.outcome for axis in twin.evidence.axes] == ["wins"] * 3
+    assert report_picture(twin, pdf=True).startswith(b"%PDF")
 
 
 def test_the_command_makes_a_drone_and_a_report_from_real_flips(cli, shared_data, tmp_path):

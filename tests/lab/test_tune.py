@@ -47,6 +47,13 @@ def test_a_bad_tune_is_mended_for_pybullet_too_on_manoeuvres_that_the_search_nev
         tune_command("racer-5", "--save", "mended")
 
 
+def test_a_report_whose_name_ends_in_pdf_is_one(tmp_path):
+    tune_command("racer-5", "--rounds", 1, "--report", tmp_path / "steps.PDF")
+    pdf = (tmp_path / "steps.PDF").read_bytes()
+    assert pdf.startswith(b"%PDF")
+    assert b"Racer 5: step responses" in pdf
+
+
 def test_a_good_tune_keeps_its_roll_and_pitch():
     assert tune_drone(RACER, rounds=2).after.tune.gains[:2] == RACER.tune.gains[:2]
 

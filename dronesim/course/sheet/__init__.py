@@ -8,19 +8,15 @@ from dronesim.course.sheet.schedule import Schedule
 from dronesim.course.track import Track
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError
-from dronesim.storage.figures import as_pdf, as_png, drawing
-
-DPI = 200
+from dronesim.storage.figures import drawing, encode
 
 
 def save_sheet(track: Track, path: Path, feet: bool = False) -> list[Path]:
     """Writes one PDF, or a PNG for each page: `path`, then NAME-page2.png and so on."""
     if path.suffix.lower() not in (".png", ".pdf"):
         raise InputError(path, "a sheet is saved as .png or .pdf")
-    schedule = Schedule(build_course(track), feet)
     with drawing(STYLE):
-        pages = draw_pages(schedule)
-        files = [as_pdf(pages, track.name)] if path.suffix.lower() == ".pdf" else [as_png(page, DPI) for page in pages]
+        files = encode(draw_pages(Schedule(build_course(track), feet)), track.name, pdf=path.suffix.lower() == ".pdf")
     paths = [path, *(path.with_stem(f"{path.stem}-page{n + 1}") for n in range(1, len(files)))]
     for target, content in zip(paths, files, strict=True):
         write_atomically(target, content)

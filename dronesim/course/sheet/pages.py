@@ -2,23 +2,23 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from dronesim.course.objects import ROUTE_KINDS, Kind
 from dronesim.course.obstacles import rest_height
-from dronesim.course.sheet.plan import ACCENT, GREY, INK, RULE, WHITE, SheetPlan, draw_arrows
-from dronesim.course.sheet.schedule import ON_THE_GROUND, ScheduleRow, Schedule
+from dronesim.course.sheet.plan import ACCENT, GREY, INK, RULE, WHITE, SheetPlan, draw_arrow
+from dronesim.course.sheet.schedule import ON_THE_GROUND, Schedule, ScheduleRow
 from dronesim.course.survey import route_length
-from dronesim.storage.figures import new_page, text_width, wrapped, write
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from dronesim.storage.figures import PlotAxes, new_page, text_width, write
 
 STYLE = {"text.color": INK, "lines.solid_capstyle": "butt"}
 WIDTH, HEIGHT = 210.06, 297.06  # A4 in mm, rounded up to a whole pixel at 200 dpi.
+_blank_page = partial(new_page, WIDTH, HEIGHT, per_inch=25.4, dpi=200)
 LEFT, RIGHT, TOP, FOOT = 12.0, WIDTH - 12, 31.0, HEIGHT - 13
 ROW, TEXT = 4.3, 2.7
 MOST_EQUIPMENT = 45
@@ -38,13 +38,13 @@ _ROOM = {0: 17, 1: 41, 7: 34}  # mm, for the columns whose text may be too long.
 _TICK_BOX: dict[str, Any] = {"marker": "s", "s": 48, "facecolor": WHITE, "edgecolor": GREY, "linewidth": 0.55}
 
 
-def draw_pages(schedule: Schedule) -> Iterator["Axes"]:
+def draw_pages(schedule: Schedule) -> Iterator[PlotAxes]:
     """The pages, one at a time. Call it within `drawing(STYLE)`."""
     entries, equipment, help_lines = schedule.entries, _equipment(schedule), _help(schedule)
     above_table = 3.5 * len(help_lines) + 10 + ROW * math.ceil(len(equipment) / 3) + 9
     spare = FOOT - TOP - above_table - ROW * (len(entries) + 1)
     height = min(spare, _LARGEST_PLAN) if spare >= _SMALLEST_PLAN else min(_LARGEST_PLAN, FOOT - TOP - above_table)
-    page, plan = new_page(WIDTH, HEIGHT, 25.4), SheetPlan(schedule, (LEFT, TOP, RIGHT, TOP + height))
+    page, plan = _blank_page(), SheetPlan(schedule, (LEFT, TOP, RIGHT, TOP + height))
     plan.draw(page)
     y = plan.bottom + 1.5
     for line in help_lines:
@@ -57,14 +57,14 @@ def draw_pages(schedule: Schedule) -> Iterator["Axes"]:
     parts = [entries[:fits], *(entries[n : n + per_page] for n in range(fits, len(entries), per_page))]
     for number, part in enumerate(parts, 1):
         if number > 1:
-            page, y = new_page(WIDTH, HEIGHT, 25.4), TOP
+            page, y = _blank_page(), TOP
         _draw_heading(page, schedule, f"Page {number} of {len(parts)}")
         if part:
             _draw_table(page, schedule, part, y)
         yield page
 
 
-def _draw_heading(page: "Axes", schedule: Schedule, page_number: str) -> None:
+def _draw_heading(page: PlotAxes, schedule: Schedule, page_number: str) -> None:
     track, map_name = schedule.course.track, schedule.course.map.name
     length = f"{route_length(track) / schedule.unit:,.0f} {'ft' if schedule.feet else 'm'}"
     race = (
@@ -94,19 +94,18 @@ def _help(schedule: Schedule) -> list[str]:
         text += f" Pale shapes are the site; on its map, A is at x = {x:.1f} m, y = {y:.1f} m."
     if schedule.unlisted:
         text += f" {schedule.unlisted:,} more props are counted but not listed."
-    return list(wrapped(text.split(), 2.5, RIGHT - LEFT))
+    return textwrap.wrap(text, 160)
 
 
 def _equipment(schedule: Schedule) -> list[tuple[int, str, str]]:
     items = schedule.equipment()
     if len(items) > MOST_EQUIPMENT:
-        items[MOST_EQUIPMENT - 1 :] = [
-            (sum(count for count, _, _ in items[MOST_EQUIPMENT - 1 :]), "Others", "of assorted sizes")
-        ]
+        others = sum(count for count, _, _ in items[MOST_EQUIPMENT - 1 :])
+        items[MOST_EQUIPMENT - 1 :] = [(others, "Others", "of assorted sizes")]
     return items
 
 
-def _draw_equipment(page: "Axes", items: list[tuple[int, str, str]], y: float) -> float:
+def _draw_equipment(page: PlotAxes, items: list[tuple[int, str, str]], y: float) -> float:
     write(page, LEFT, y, "Bring", 3.4, bold=True)
     rows, wide = math.ceil(len(items) / 3), (RIGHT - LEFT) / 3
     for n, (count, name, size) in enumerate(items):
@@ -118,7 +117,7 @@ def _draw_equipment(page: "Axes", items: list[tuple[int, str, str]], y: float) -
     return y + 5 + rows * ROW + 2
 
 
-def _draw_table(page: "Axes", schedule: Schedule, entries: list[ScheduleRow], y: float) -> None:
+def _draw_table(page: PlotAxes, schedule: Schedule, entries: list[ScheduleRow], y: float) -> None:
     write(page, LEFT, y, "Place", 3.4, bold=True)
     for name, x, align in _COLUMNS:
         write(page, x, y + 5, name, TEXT - 0.2, color=GREY, bold=True, ha=align)
@@ -129,8 +128,7 @@ def _draw_table(page: "Axes", schedule: Schedule, entries: list[ScheduleRow], y:
     for line, entry in zip(lines, entries, strict=True):
         for column, (cell, (_, x, align)) in enumerate(zip(_cells(schedule, entry), _COLUMNS, strict=True)):
             write(page, x, line, cell, TEXT, bold=column in (0, 2, 3), room=_ROOM.get(column, 0), ha=align)
-    arrows = [((131.5, line) - 1.5 * entry.way, 3 * entry.way) for line, entry in zip(lines, entries, strict=True)]
-    draw_arrows(page, arrows, [ACCENT if entry.flown else GREY for entry in entries], 0.3, 1.4)
+        draw_arrow(page, (131.5, line) - 1.5 * entry.way, 3 * entry.way, ACCENT if entry.flown else GREY, 0.3, 1.4)
 
 
 def _cells(schedule: Schedule, entry: ScheduleRow) -> tuple[str, ...]:
@@ -150,13 +148,5 @@ def _cells(schedule: Schedule, entry: ScheduleRow) -> tuple[str, ...]:
     rise = schedule.length(above) if has_opening or abs(above) > 0.05 else ""
     leg = "" if entry.leg is None else schedule.length(entry.leg)
     x, y = map(schedule.length, entry.place)
-    return (
-        entry.label,
-        name,
-        x,
-        y,
-        rise,
-        f"{round(entry.bearing) % 360}°",
-        leg,
-        schedule.size_of(placed) if placed else "",
-    )
+    size = schedule.size_of(placed) if placed else ""
+    return entry.label, name, x, y, rise, f"{round(entry.bearing) % 360}°", leg, size

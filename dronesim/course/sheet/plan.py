@@ -1,9 +1,7 @@
 """The course from above, on a grid, with the dimensions of the ground that it takes."""
 
 import math
-from collections.abc import Sequence
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,34 +10,26 @@ from scipy.spatial import ConvexHull
 from dronesim.course.objects import ROUTE_KINDS, Kind
 from dronesim.course.openings import openings_of
 from dronesim.course.pieces import Pieces, Shape, extents
-from dronesim.course.sheet.schedule import ScheduleRow, Schedule
+from dronesim.course.sheet.schedule import Schedule, ScheduleRow
 from dronesim.course.solids import Floats
 from dronesim.course.survey import plan_curve
-from dronesim.storage.figures import Box, inset, rounded_box, text_width, write
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from dronesim.storage.figures import Box, PlotAxes, inset, text_width, write
 
 INK, GREY, RULE, ACCENT, WHITE = "#141a26", "#5d6675", "#c9ced6", "#d9480f", "#ffffff"
 LINE, GO, GRID = "#6f9fd8", "#1b7f3b", "#e1e4e9"
 WATER, SITE, SITE_EDGE, PROP = "#e2eff8", "#f0f0ec", "#dcdcd5", "#d5d8dd"
 MOST_PIECES, MOST_LABELS = 6000, 250
 _BORDER = (12.0, 9.0, 10.0, 6.0)  # mm around the grid, for its figures.
+_PEG = {"boxstyle": "circle,pad=0.25", "facecolor": WHITE, "edgecolor": INK, "linewidth": 0.85}
+_GAP = {"color": WHITE, "pad": 2}  # In a dimension's line, for its figure.
 _SQUARE = np.array([(1, 1), (1, -1), (-1, -1), (-1, 1)])
 _CORNERS = np.array(list(product((-1, 1), repeat=3)))
 _RIM = np.array([(math.cos(n * math.tau / 32), math.sin(n * math.tau / 32), z) for n in range(32) for z in (-1, 1)])
 
 
-def draw_arrows(page: "Axes", arrows: Sequence[ArrayLike], color: str | list[str], width: float, head: float) -> None:
-    """Draws arrows, each given as its tail and the step from there to its tip, in mm."""
-    x, y, across, down = np.reshape(np.array(arrows), (-1, 4)).T
-    shape = {
-        "width": width,
-        "headwidth": 0.84 * head / width,
-        "headlength": head / width,
-        "headaxislength": head / width,
-    }
-    page.quiver(x, y, across, -down, color=color, units="x", scale=1, zorder=2, **shape)
+def draw_arrow(page: PlotAxes, tail: Floats, step: Floats, color: str, width: float, head: float) -> None:
+    shape = {"width": width, "head_width": 0.84 * head, "head_length": head, "length_includes_head": True}
+    page.arrow(*tail, *step, **shape, color=color, linewidth=0, zorder=2, snap=False)
 
 
 class SheetPlan:
@@ -55,14 +45,12 @@ class SheetPlan:
         self.bottom = self._box[3] + _BORDER[3]
         self._busy = [np.zeros((0, 2))]  # Spots on the paper that a label should not cover.
 
-    def draw(self, page: "Axes") -> None:
+    def draw(self, page: PlotAxes) -> None:
         self._ground(inset(page, self._box))
         self._dimensions(page)
         self._route(page)
         for entry in reversed(self._schedule.entries):
             self._symbol(page, entry)
-        gates = [entry for entry in self._schedule.entries if entry.flown and _has_frame(entry)]
-        draw_arrows(page, [(self._place(gate) - 2 * gate.way, 6 * gate.way) for gate in gates], ACCENT, 0.4, 2)
         taken: list[Box] = []
         busy = np.vstack(self._busy)
         for entry in self._schedule.entries[:MOST_LABELS]:
@@ -72,14 +60,11 @@ class SheetPlan:
         from_corner = np.asarray(world)[..., :2] - self._schedule.corner
         return np.asarray(from_corner * (self._scale, -self._scale) + (self._box[0], self._box[3]))
 
-    def _place(self, entry: ScheduleRow) -> Floats:
-        return self._at(entry.place + self._schedule.corner)
-
-    def _ground(self, axes: "Axes") -> None:
+    def _ground(self, axes: PlotAxes) -> None:
         schedule, course = self._schedule, self._course
         spans = np.column_stack([schedule.corner, schedule.corner + schedule.size])
         if (level := course.map.ground.water_level) is not None:
-            xs, ys = np.meshgrid(*np.linspace(*spans.T, 600).T)
+            xs, ys = np.meshgrid(*(np.linspace(low, high, 600) for low, high in spans))
             axes.contourf(xs, ys, course.terrain.height(xs, ys), [-np.inf, level], colors=WATER, zorder=0)
         pieces, own = course.pieces, len(course.track.objects)
         props = np.array([placed.kind not in ROUTE_KINDS for placed in course.objects], bool)
@@ -101,7 +86,7 @@ class SheetPlan:
         low = (highs[:, 2] > ground + 0.15) & (lows[:, 2] < ground + min(ceiling, 3.0))
         return np.asarray(pieces[pieces["solid"] & low])
 
-    def _footprints(self, axes: "Axes", pieces: Pieces, fill: str, edge: str, layer: int) -> None:
+    def _footprints(self, axes: PlotAxes, pieces: Pieces, fill: str, edge: str, layer: int) -> None:
         from matplotlib.collections import PolyCollection
 
         (lows, highs), corner = extents(pieces), self._schedule.corner
@@ -110,20 +95,19 @@ class SheetPlan:
         outlines = [_outline(piece) for piece in pieces[seen][np.argsort(-areas, kind="stable")[:MOST_PIECES]]]
         axes.add_collection(PolyCollection(outlines, facecolor=fill, edgecolor=edge, linewidth=0.35, zorder=layer))
 
-    def _dimensions(self, page: "Axes") -> None:
+    def _dimensions(self, page: PlotAxes) -> None:
         left, top, right, bottom = self._box
         for name, x, y in zip("ABCD", (left, right, right, left), (bottom, bottom, top, top), strict=True):
-            page.plot(x, y, "o", markersize=11, color=INK, markerfacecolor=WHITE, markeredgewidth=0.85)
-            write(page, x, y, name, 2.7, bold=True, ha="center")
+            write(page, x, y, name, 2.7, bold=True, ha="center", bbox=_PEG)
         spans = np.array([[(left, top - 5.5), (right, top - 5.5)], [(right + 6.5, top), (right + 6.5, bottom)]])
         for ends, metres, tick in zip(spans, self._schedule.size, "|_", strict=True):
             x, y = middle = ends.mean(axis=0)
-            draw_arrows(page, [(middle, end - middle) for end in ends], INK, 0.2, 2)
+            for end in ends:
+                draw_arrow(page, middle, end - middle, INK, 0.2, 2)
             page.plot(*ends.T, tick, markersize=11, color=INK, markeredgewidth=0.55)
-            gap = {"color": WHITE, "pad": 2}
-            write(page, x, y, self._schedule.short(metres), 3.2, bold=True, ha="center", bbox=gap)
+            write(page, x, y, self._schedule.short(metres), 3.2, bold=True, ha="center", bbox=_GAP)
 
-    def _route(self, page: "Axes") -> None:
+    def _route(self, page: PlotAxes) -> None:
         if not (route := self._course.route):
             return
         stops = [*route, *route[: self._course.track.circuit]]
@@ -132,18 +116,16 @@ class SheetPlan:
         line = line.clip(np.subtract(self._box[:2], 4), np.add(self._box[2:], 4))
         page.plot(*line.T, color=LINE, linewidth=1.3, zorder=1)
         self._busy.append(line[:: 1 + len(line) // 2000])
-        heads = []
         for leg in line[:-1].reshape(len(stops) - 1, -1, 2):
             if math.dist(leg[0], leg[-1]) > 14 and len(leg) > 2:
                 way = leg[len(leg) // 2 + 1] - leg[len(leg) // 2 - 1]
                 way /= max(math.hypot(*way), 1e-9)
-                heads.append((leg[len(leg) // 2] - 1.2 * way, 2.4 * way))
-        draw_arrows(page, heads, LINE, 0.45, 2.4)
+                draw_arrow(page, leg[len(leg) // 2] - 1.2 * way, 2.4 * way, LINE, 0.45, 2.4)
         page.plot(*np.transpose([self._at(self._course.pad), line[0]]), "--", color=LINE, linewidth=1, zorder=1)
 
-    def _symbol(self, page: "Axes", entry: ScheduleRow) -> None:
-        """Draws an object to scale, but never too small to see."""
-        at, placed, way = self._place(entry), entry.placed, entry.way
+    def _symbol(self, page: PlotAxes, entry: ScheduleRow) -> None:
+        """Draws an object to scale, but never too small to see. The arrow is the way it is first flown."""
+        at, placed, way = self._at(entry.place + self._schedule.corner), entry.placed, entry.way
         left, color, half = way[::-1] * (1, -1), INK if entry.flown else GREY, 2.0
 
         def shape(corners: ArrayLike, fill: str, edge: str, points: float) -> None:
@@ -168,13 +150,15 @@ class SheetPlan:
                 for shift in (-0.45, 0.45) if placed.kind is Kind.LADDER else (0.0,):
                     deep = 0.25 if shift or placed.kind is Kind.HURDLE else 0.45
                     shape(_SQUARE * (deep, half) + (shift, 0), color, color, 0)
+            if entry.flown:
+                draw_arrow(page, at - 2 * way, 6 * way, ACCENT, 0.4, 2)
         elif min(placed.dimensions[:2]) * self._scale < 1:
             page.plot(*at, "o", color=GREY, markersize=2.1)
         self._busy += [np.linspace(at - half * left, at + half * left, 12), np.linspace(at - 2 * way, at + 4 * way, 12)]
 
-    def _label(self, page: "Axes", entry: ScheduleRow, busy: Floats, taken: list[Box]) -> Box:
+    def _label(self, page: PlotAxes, entry: ScheduleRow, busy: Floats, taken: list[Box]) -> Box:
         """Puts a label in the freest spot near its object, with a leader."""
-        at, prop = self._place(entry), entry.placed is not None and not entry.flown
+        at, prop = self._at(entry.place + self._schedule.corner), entry.placed is not None and not entry.flown
         size, text = 2.5 if prop else 2.9, entry.label if entry.placed else "START"
         half = np.array([max(text_width(text, size, True) / 2 + 1, 1.6 if prop else 2.3), 1.6 if prop else 2.3])
         turns = np.arange(16) * math.tau / 16
@@ -187,16 +171,12 @@ class SheetPlan:
         costs += 100 * over.all(axis=2).sum(axis=1)
         costs += 30 * ((spots - half < self._box[:2]) | (spots + half > self._box[2:])).any(axis=1)
         spot = spots[costs.argmin()]
-        box = (spot[0] - half[0], spot[1] - half[1], spot[0] + half[0], spot[1] + half[1])
-        fill, layer = WHITE if prop else INK if entry.placed else GO, 3 + len(taken)  # Each covers the last, whole.
+        style = "circle,pad=0.25" if len(text) == 1 else "round,pad=0.3,rounding_size=0.75"
+        fill = WHITE if prop else INK if entry.placed else GO
+        badge = {"boxstyle": style, "facecolor": fill, "edgecolor": GREY, "linewidth": 0.4 if prop else 0}
         page.plot(*np.transpose([at, spot]), color=GREY, linewidth=0.4)
-        rounded_box(page, box, half[1], facecolor=fill, edgecolor=GREY, linewidth=0.4 if prop else 0, zorder=layer)
-        write(page, spot[0], spot[1], text, size, color=GREY if prop else WHITE, bold=True, ha="center", zorder=layer)
-        return box
-
-
-def _has_frame(entry: ScheduleRow) -> bool:
-    return entry.placed is not None and entry.placed.kind not in (Kind.FLAG, Kind.WAYPOINT)
+        write(page, spot[0], spot[1], text, size, color=GREY if prop else WHITE, bold=True, ha="center", bbox=badge)
+        return (*(spot - half), *(spot + half))
 
 
 def _outline(piece: np.void) -> Floats:

@@ -16,6 +16,8 @@ ON_THE_GROUND = (Kind.FLAG, Kind.HURDLE)
 
 
 class ScheduleRow(NamedTuple):
+    """The start pad or an object, as the table lists it."""
+
     label: str  # Its steps on the route; a letter if it is not on it.
     name: str
     place: Floats  # x and y from corner A, in metres.

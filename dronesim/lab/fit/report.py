@@ -1,47 +1,31 @@
 """The evidence for a twin, as one page."""
 
-from typing import TYPE_CHECKING
+import textwrap
 
-from dronesim.lab.charts import (
-    ACCENT,
-    BAD,
-    FAINT,
-    GOOD,
-    LEFT,
-    MUTED,
-    RIGHT,
-    WHITE,
-    TraceStyle,
-    draw_report,
-    panel,
-    plot_traces,
-)
+from dronesim.lab import charts
+from dronesim.lab.charts import ACCENT, BAD, FAINT, GOOD, LEFT, MUTED, RIGHT, WHITE, TraceStyle, panel, plot_traces
 from dronesim.lab.fit.evidence import AxisEvidence, Outcome
 from dronesim.lab.fit.signals import Floats
 from dronesim.lab.fit.twin import Twin
-from dronesim.storage.figures import wrapped, write
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from dronesim.storage.figures import PlotAxes, drawing, encode, write
 
 OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
 _REAL, _TWIN = TraceStyle("Real gyro", WHITE, 0.5), TraceStyle("Twin", ACCENT, 1.3)
 _SETPOINT = TraceStyle("Delayed setpoint", FAINT, 0.5)
 
 
+@drawing(charts.STYLE)
 def report_picture(twin: Twin, *, pdf: bool = False) -> bytes:
     """The report as a PNG, or as a PDF."""
-
-    def draw(page: "Axes") -> None:
-        write(page, LEFT, 94, f"{twin.origin[:100]} · {twin.parts}", 17, color=MUTED, room=RIGHT - LEFT)
-        _draw_figures(page, twin)
-        for n, axis in enumerate(twin.evidence.axes):
-            _draw_axis(page, 124 + 283 * n, axis, twin.evidence.seconds[axis.liveliest])
-
-    return draw_report(twin.drone.name, (_REAL, _TWIN, _SETPOINT), draw, pdf)
+    page = charts.report_page(twin.drone.name, _REAL, _TWIN, _SETPOINT)
+    write(page, LEFT, 94, f"{twin.origin[:100]} · {twin.parts}", 17, color=MUTED, room=RIGHT - LEFT)
+    _draw_figures(page, twin)
+    for n, axis in enumerate(twin.evidence.axes):
+        _draw_axis(page, 124 + 283 * n, axis, twin.evidence.seconds[axis.liveliest])
+    return encode([page], twin.drone.name, pdf=pdf)[0]
 
 
-def _draw_figures(page: "Axes", twin: Twin) -> None:
+def _draw_figures(page: PlotAxes, twin: Twin) -> None:
     panel(page, (LEFT, 124, 440, 960))
     left, right, y = 60, 420, 156
     for figure in twin.figures:
@@ -51,12 +35,12 @@ def _draw_figures(page: "Axes", twin: Twin) -> None:
         y += 54
     for n, paragraph in enumerate((twin.evidence.verdict, *twin.notes)):
         y += 8
-        for line in wrapped(paragraph.split(), 15, right - left):
-            write(page, left, y, line, 15, color=MUTED if n else WHITE, room=right - left)
+        for line in textwrap.wrap(paragraph, 52):
+            write(page, left, y, line, 15, color=MUTED if n else WHITE)
             y += 20
 
 
-def _draw_axis(page: "Axes", y: float, axis: AxisEvidence, seconds: Floats) -> None:
+def _draw_axis(page: PlotAxes, y: float, axis: AxisEvidence, seconds: Floats) -> None:
     panel(page, (460, y, RIGHT, y + 270), axis.name.capitalize())
     errors = f"RMS error on all held-out flying: twin {axis.rmse:.2f} °/s, "
     errors += f"setpoint {axis.baseline_rmse:.2f} °/s at its best delay of {axis.delay_ms} ms"

@@ -1,21 +1,19 @@
 """A search's result for people: Betaflight's commands, the figures of a step response, and a picture."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from dronesim.flight.betaflight import commands_for
 from dronesim.flight.betaflight.releases import known_release
 from dronesim.flight.tune import AXES, Firmware, Gains, Tune
-from dronesim.lab.charts import ACCENT, FAINT, LEFT, MUTED, RIGHT, WHITE, TraceStyle, draw_report, panel, plot_traces
+from dronesim.lab import charts
+from dronesim.lab.charts import ACCENT, FAINT, LEFT, MUTED, RIGHT, WHITE, TraceStyle, panel, plot_traces
 from dronesim.lab.tune.cost import FAULTS, UNITS
 from dronesim.lab.tune.manoeuvres import PACKET
 from dronesim.lab.tune.search import Tuning
 from dronesim.physics.state import Floats
-from dronesim.storage.figures import write
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from dronesim.storage.figures import PlotAxes, drawing, encode, write
 
 WARNING = (
     "These gains come from a model, not from your quad. The model has no frame resonance and no worn bearings.",
@@ -63,31 +61,31 @@ def fault_rows(tuning: Tuning) -> list[tuple[str, str, str]]:
     return [*rows, ("Cost", f"{tuning.before.cost:.2f}", f"{tuning.after.cost:.2f}")]
 
 
+@drawing(charts.STYLE)
 def tuning_picture(tuning: Tuning, *, pdf: bool = False) -> bytes:
     """The step responses before and after, as a PNG or as a PDF."""
+    title = f"{tuning.name[:50]}: step responses"
+    page = charts.report_page(title, _STICK, _BEFORE, _AFTER)
+    for axis in range(3):
+        _draw_axis(page, LEFT + 513.5 * axis, tuning, axis)
+    panel(page, (LEFT, 790, RIGHT, 900))
+    for n, (name, before, after) in enumerate(fault_rows(tuning)):
+        x = LEFT + (n + 0.5) * (RIGHT - LEFT) / 5
+        write(page, x, 824, name, 18, color=MUTED, ha="center")
+        write(page, x, 862, f"{before} to {after}", 26, bold=True, ha="center")
+    for n, line in enumerate(WARNING):
+        write(page, LEFT, 934 + 26 * n, line.replace("`", ""), 18, color=MUTED if n else ACCENT)
+    return encode([page], title, pdf=pdf)[0]
 
-    def draw(page: "Axes") -> None:
-        for axis in range(3):
-            _draw_axis(page, LEFT + 513.5 * axis, tuning, axis)
-        panel(page, (LEFT, 790, RIGHT, 900))
-        for n, (name, before, after) in enumerate(fault_rows(tuning)):
-            x = LEFT + (n + 0.5) * (RIGHT - LEFT) / 5
-            write(page, x, 824, name, 18, color=MUTED, ha="center")
-            write(page, x, 862, f"{before} to {after}", 26, bold=True, ha="center")
-        for n, line in enumerate(WARNING):
-            write(page, LEFT, 934 + 26 * n, line.replace("`", ""), 18, color=MUTED if n else ACCENT)
 
-    return draw_report(f"{tuning.name[:50]}: step responses", (_STICK, _BEFORE, _AFTER), draw, pdf)
-
-
-def _draw_axis(page: "Axes", x: float, tuning: Tuning, axis: int) -> None:
+def _draw_axis(page: PlotAxes, x: float, tuning: Tuning, axis: int) -> None:
     panel(page, (x, 100, x + 493, 770), AXES[axis].capitalize())
     traces = {_STICK: tuning.asked, _AFTER: tuning.after.steps[axis], _BEFORE: tuning.before.steps[axis]}
     plot_traces(page, (x + 60, 186, x + 463, 596), "°/s, after a flick to half stick", step_ms(tuning) / 1000, traces)
     for y, style, verdict in ((692, _BEFORE, tuning.before), (732, _AFTER, tuning.after)):
-        write(page, x + 20, y, style.label, 17, color=style.colour)
+        write(page, x + 20, y, style.label, 17, color=style.color)
         write(page, x + 473, y, str(step_figures(traces[style], tuning.asked)), 15, color=MUTED, ha="right")
         for n, (term, value) in enumerate(terms_of(verdict.tune.gains[axis]).items()):
-            write(page, x + 112 + 50 * n, y, str(value), 19, color=style.colour, bold=True, ha="center")
+            write(page, x + 112 + 50 * n, y, str(value), 19, color=style.color, bold=True, ha="center")
             if style is _BEFORE:
                 write(page, x + 112 + 50 * n, 658, term, 15, color=MUTED, ha="center")
