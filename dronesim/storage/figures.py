@@ -6,6 +6,7 @@ import threading
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -84,7 +85,12 @@ def encode(pages: Iterable[PlotAxes], title: str, *, pdf: bool) -> list[bytes]:
 
 
 def _png(page: PlotAxes) -> bytes:
-    page.figure.canvas.print_figure(stream := io.BytesIO(), format="png")
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    pixels, size = FigureCanvasAgg(page.figure.figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    stream, dpi = io.BytesIO(), page.figure.dpi
+    Image.frombuffer("RGBA", size, pixels).convert("RGB").save(stream, "PNG", dpi=(dpi, dpi))  # With no alpha.
     return stream.getvalue()
 
 
@@ -102,3 +108,5 @@ def _start_matplotlib() -> None:
     for face, slant, weight in (("Regular", "normal", 400), ("Bold", "normal", 700), ("BoldItalic", "italic", 700)):
         font = FontEntry(str(font_file(face)), name=_FONTS[0], style=slant, weight=weight, size="scalable")
         fontManager.ttflist.append(font)
+    # The last resort has no bold face, and every search for one would be logged.
+    fontManager.ttflist += [replace(font, weight=700) for font in fontManager.ttflist if font.name == _FONTS[-1]]

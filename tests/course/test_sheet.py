@@ -89,7 +89,7 @@ def test_the_plan_is_to_scale_and_its_grid_counts_from_corner_a(feet, unit):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", ["$\\frac{$ and $x^2$", "日本語 🚁 \x1b[2J\n", "W" * 120])
-def test_an_odd_name_is_drawn_as_text_in_its_own_room(name, tmp_path):
+def test_an_odd_name_is_drawn_as_text_in_its_own_room(name, tmp_path, caplog):
     track = course(name=name)
     with drawing(STYLE):
         page = next(draw_pages(Schedule(build_course(track), feet=False)))
@@ -100,6 +100,7 @@ def test_an_odd_name_is_drawn_as_text_in_its_own_room(name, tmp_path):
         assert title.get_text().isprintable()
         assert title.get_window_extent().x1 < beside.get_window_extent().x0
     assert save_sheet(track, tmp_path / "odd.pdf")[0].read_bytes().startswith(b"%PDF")
+    assert caplog.text == ""
 
 
 def test_threads_draw_the_same_sheet_whatever_the_programs_own_settings_and_leave_those_alone(tmp_path):

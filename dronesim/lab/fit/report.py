@@ -10,7 +10,7 @@ from dronesim.lab.fit.twin import Twin
 from dronesim.storage.figures import PlotAxes, drawing, encode, write
 
 OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
-_REAL, _TWIN = TraceStyle("Real gyro", WHITE, 0.5), TraceStyle("Twin", ACCENT, 1.3)
+_REAL, _TWIN = TraceStyle("Real gyro", WHITE, 0.6), TraceStyle("Twin", ACCENT, 1.3)
 _SETPOINT = TraceStyle("Delayed setpoint", FAINT, 0.5)
 
 
