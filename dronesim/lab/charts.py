@@ -1,0 +1,44 @@
+"""The look that the lab's reports share: a dark page measured in its PNG's pixels, with panels and plots."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from dronesim.storage.figures import Box, PlotAxes, inset, new_page, write
+
+LEFT, RIGHT = 40, 1560
+PANEL, FAINT, MUTED, WHITE = "#141b28", "#7f8da3", "#c4cedc", "#f5f8fc"
+ACCENT, GOOD, BAD = "#ffb824", "#54e68c", "#ff5c54"
+STYLE = {"figure.facecolor": "#0a0e16", "text.color": WHITE, "grid.color": "#2a3344", "grid.linewidth": 0.5}
+
+
+class TraceStyle(NamedTuple):
+    label: str
+    color: str
+    linewidth: float
+
+
+def report_page(title: str, *legend: TraceStyle) -> PlotAxes:
+    page = new_page(1600, 1000, per_inch=144, dpi=144)
+    write(page, LEFT, 52, title, 40, bold=True, style="italic", room=1040)
+    lines = [page.plot([], **style._asdict())[0] for style in legend]
+    page.legend(handles=lines, loc="right", bbox_to_anchor=(0.98, 0.944), ncols=len(lines), frameon=False, fontsize=8)
+    return page
+
+
+def panel(page: PlotAxes, box: Box, heading: str = "") -> None:
+    left, top, right, bottom = box
+    page.fill_between([left + 10, right - 10], top + 10, bottom - 10, color=PANEL, lw=10, zorder=0)  # Round corners.
+    write(page, left + 20, top + 27, heading, 22, bold=True, style="italic")
+
+
+def plot_traces(page: PlotAxes, box: Box, title: str, times: ArrayLike, traces: Mapping[TraceStyle, ArrayLike]) -> None:
+    write(page, box[0], box[1] - 15, title, 14, color=FAINT)
+    axes = inset(page, box, frame_on=False, xmargin=0, ymargin=0.03)
+    for style, values in traces.items():
+        axes.plot(times, values, **style._asdict())
+    axes.grid()
+    axes.locator_params(nbins=7, steps=[1, 2, 5, 10])
+    axes.tick_params(length=0, labelsize=6.5, labelcolor=MUTED)
+    axes.xaxis.set_major_formatter("{x:g} s")
