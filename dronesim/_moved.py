@@ -11,7 +11,11 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-MOVED: dict[str, str] = {}
+MOVED: dict[str, str] = {
+    "camera.blend:attitude_of": "maths:attitude_of",
+    "lab.fit.signals:Floats": "maths:Reals",
+    "physics.state:heading_attitude": "maths:heading_attitude",
+}
 _OLD_MODULES = {f"dronesim.{old.partition(':')[0]}" for old in MOVED}
 
 

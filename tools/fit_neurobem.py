@@ -13,13 +13,11 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
-
-Floats = NDArray[np.float64]
+from dronesim.maths import Floats
 
 PROPELLER_START = {"thrust": 1.5e-6, "drag": 4e-5, "lift": 0.3, "heave": 2.0, "ram": 1.5}
 # Under 18 m/s the flights barely tell body drag from rotor drag, and a free fit puts it near zero. So it is drawn to a

@@ -2,8 +2,8 @@
 
 import math
 
-from dronesim.camera.view import Floats
 from dronesim.course.solids import Solids
+from dronesim.maths import Floats
 
 EXTEND_LAG = 0.35  # Seconds.
 INSIDE_SPANS = 0.6  # A camera nearer to a drone than this would be among its parts.

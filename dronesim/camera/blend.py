@@ -7,26 +7,11 @@ import numpy as np
 
 from dronesim.camera.ground import height_at
 from dronesim.camera.link import WEAK_SIGNAL
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.course.solids import Solids
-from dronesim.physics.state import Pose
+from dronesim.maths import Floats, axes_of
 
 _BACKING_OFF = np.linspace(0, 1, 33)[:, None] ** 2  # Shares of the way to the subject, finest at first.
-
-
-def attitude_of(axes: Floats) -> Floats:
-    """The quaternion, worked out from its largest part."""
-    (a, b, c), (d, e, f), (g, h, i) = axes.tolist()
-    rows = (
-        (1 + a - e - i, b + d, c + g, h - f),
-        (b + d, 1 - a + e - i, f + h, c - g),
-        (c + g, f + h, 1 - a - e + i, d - b),
-        (h - f, c - g, d - b, 1 + a + e + i),
-    )
-    squares = rows[0][0], rows[1][1], rows[2][2], rows[3][3]
-    row = rows[squares.index(max(squares))]
-    length = math.hypot(*row)
-    return np.array([part / length for part in row])
 
 
 def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequence[float], subject: Floats) -> View:
@@ -37,7 +22,7 @@ def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequenc
         ahead += weight * (subject - view.position).dot(view.axes)
         fov, loss, digital = fov + weight * view.fov_degrees, loss + weight * (1 - view.signal), digital or view.digital
     length = math.hypot(*attitude.tolist())
-    axes = Pose(subject, attitude / length).axes if length > 1e-6 else views[-1].axes
+    axes = axes_of(attitude / length) if length > 1e-6 else views[-1].axes
     cause = min(views, key=lambda view: view.signal).loss_cause if 1 - loss < WEAK_SIGNAL else ""
     return View(subject - axes.dot(ahead), axes, fov, signal=1 - loss, digital=digital, loss_cause=cause)
 

@@ -8,6 +8,7 @@ from dronesim.camera.arm import INSIDE_SPANS, SpringArm
 from dronesim.camera.view import PitchLimits, View, lens_radius, level_axes, span_of
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
+from dronesim.maths import heading_of
 from dronesim.physics.state import Pose
 
 # By the drone's pitch in degrees, nose down: the arm's length in spans, and its rise in degrees. Leaning into speed,
@@ -44,12 +45,11 @@ class ChaseCamera:
         return View(pose.position + reach * arm, axes, self.fov_degrees, hides_target=reach * spans < INSIDE_SPANS)
 
     def _follow(self, pose: Pose, seconds: float) -> None:
-        # The twist about the vertical, which a flip or a roll leaves alone; the nose's bearing jumps by half a turn.
-        x, y, z, w = pose.attitude.tolist()
-        heading, upright = 2 * math.atan2(z, w), z * z + w * w
+        x, y, z, w = attitude = pose.attitude.tolist()
+        heading, upright = heading_of(attitude), z * z + w * w
         pitch = math.degrees(math.asin(min(max(2 * (w * y - x * z), -1.0), 1.0)))
         if self._fresh:
             self._heading, self._pitch, self._fresh = heading, pitch, False
-        # Upside down the twist is undefined, so it is trusted less and less on the way there.
+        # Upside down the heading is undefined, so it is trusted less and less on the way there.
         self._heading += math.remainder(heading - self._heading, math.tau) * -math.expm1(-upright * seconds / TURN_LAG)
         self._pitch += (pitch - self._pitch) * -math.expm1(-seconds / PITCH_LAG)

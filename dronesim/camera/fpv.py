@@ -6,11 +6,12 @@ from collections import deque
 import numpy as np
 
 from dronesim.camera.link import VideoLink
-from dronesim.camera.view import MAX_FOV_DEGREES, Floats, PitchLimits, View
+from dronesim.camera.view import MAX_FOV_DEGREES, PitchLimits, View
 from dronesim.course.course import Course
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.drone import Drone, Video
 from dronesim.garage.layout import Role
+from dronesim.maths import Floats
 from dronesim.physics.hull import hull_points
 from dronesim.physics.state import Pose
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from dronesim.camera.ground import height_at
 from dronesim.camera.obstruction import Obstruction, obstacle_name, obstruction_between
-from dronesim.camera.view import Floats
 from dronesim.course.course import Course
+from dronesim.maths import Floats
 
 PILOT_BEHIND, PILOT_HEIGHT = 3.0, 1.7  # From the start pad.
 # Decibels above the level at the transmitter's stated range, where the picture is poor but can be flown.

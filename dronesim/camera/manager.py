@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from dronesim.camera.arm import INSIDE_SPANS
-from dronesim.camera.blend import attitude_of, blended, out_of_solids
+from dronesim.camera.blend import blended, out_of_solids
 from dronesim.camera.chase import ChaseCamera
 from dronesim.camera.fpv import FpvCamera
 from dronesim.camera.shake import Shake
@@ -16,7 +16,6 @@ from dronesim.camera.tripod import SightCamera
 from dronesim.camera.view import (
     MAX_FOV_DEGREES,
     MIN_FOV_DEGREES,
-    Floats,
     PitchLimits,
     Sweep,
     View,
@@ -27,6 +26,7 @@ from dronesim.camera.view import (
 from dronesim.camera.zoom import Zoom
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, attitude_of
 from dronesim.physics.state import Pose, State
 
 BLEND_SECONDS = 0.45

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.camera.ground import height_at
-from dronesim.camera.view import Floats
 from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.objects import Kind
 from dronesim.course.pieces import Material
 from dronesim.course.solids import Solids, search
+from dronesim.maths import Floats
 
 # Guesses, between foliage and masonry at 5.8 GHz. Beyond the cap, what arrives has gone around.
 SURFACE_DB, DB_A_METRE, MOST_BLOCKED_DB = 3.0, 1.5, 24.0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dronesim.camera.view import Floats
+from dronesim.maths import Floats
 
 HOVER_DEGREES = 0.015  # It grows in step with the rotors' speed.
 DAMAGE_GAIN = 25.0  # A propeller that has lost a fifth of its thrust shakes six times as much.

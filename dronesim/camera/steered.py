@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.camera.arm import INSIDE_SPANS, SpringArm
-from dronesim.camera.view import Floats, PitchLimits, View, lens_radius, level_axes, span_of, yaw_and_pitch
+from dronesim.camera.view import PitchLimits, View, lens_radius, level_axes, span_of, yaw_and_pitch
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, heading_of
 from dronesim.physics.state import Pose
 
 TURN_RATE = 1.7  # Rad/s at full stick.
@@ -65,7 +66,7 @@ class OrbitCamera:
             arm = -self._spans * span_of(drone) * level_axes(yaw, self._pitch)[:, 0]
             return self._solids.free_share(pose.position, pose.position + arm, lens_radius(drone))
 
-        heading = 2 * math.atan2(pose.attitude[2], pose.attitude[3])
+        heading = heading_of(pose.attitude.tolist())
         return max((heading + side for side in ORBIT_SIDES), key=room)
 
 

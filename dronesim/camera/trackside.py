@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from dronesim.camera.tripod import Tripod
-from dronesim.camera.view import Floats, PitchLimits, View, lens_radius, level_axes, span_of, yaw_and_pitch
+from dronesim.camera.view import PitchLimits, View, lens_radius, level_axes, span_of, yaw_and_pitch
 from dronesim.course.course import Course
 from dronesim.course.solids import Solids
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.state import Pose
 
 # Where a post may stand, best first: degrees off the way the gate is flown, and above level. One beyond the gate sees

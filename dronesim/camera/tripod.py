@@ -3,9 +3,10 @@
 import math
 
 from dronesim.camera.link import pilot_spot
-from dronesim.camera.view import Floats, PitchLimits, View, level_axes, span_of, yaw_and_pitch
+from dronesim.camera.view import PitchLimits, View, level_axes, span_of, yaw_and_pitch
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.state import Pose
 
 PAN_LAG, LENS_LAG = 0.025, 0.12  # Seconds.

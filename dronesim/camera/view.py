@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 
-Floats = NDArray[np.float64]
 MIN_FOV_DEGREES, MAX_FOV_DEGREES = 30.0, 150.0
 
 

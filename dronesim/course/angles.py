@@ -2,8 +2,7 @@
 
 import math
 
-from dronesim.course.pieces import Vector
-from dronesim.course.solids import Floats
+from dronesim.maths import Floats, Vector
 
 
 def angles(axes: Floats) -> Vector:

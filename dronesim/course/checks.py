@@ -12,9 +12,9 @@ import numpy as np
 from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.objects import KIND_NAMES, Kind
 from dronesim.course.openings import Opening
-from dronesim.course.pieces import Vector
-from dronesim.course.solids import FAR, Floats, search
+from dronesim.course.solids import FAR, search
 from dronesim.course.terrain import Terrain
+from dronesim.maths import Floats, Vector
 from dronesim.storage.errors import quoted
 
 SMALLEST_SPAN = 0.1  # m, a whoop's: when the drone is not known, only what stops every drone is reported.

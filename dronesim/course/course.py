@@ -9,10 +9,11 @@ from dronesim.course.maps import Map, Wind, load_map
 from dronesim.course.objects import Placed
 from dronesim.course.obstacles import pieces_of
 from dronesim.course.openings import Opening, openings_of
-from dronesim.course.pieces import Material, Piece, Pieces, Shape, Vector, place_pieces
+from dronesim.course.pieces import Material, Piece, Pieces, Shape, place_pieces
 from dronesim.course.solids import Solids
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track
+from dronesim.maths import Vector
 
 OPEN_GROUND = Track(name="Open ground")
 WATER_OWNER = -1  # In place of an object's index, on the piece that stands for a map's open water.

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.objects import Kind, Placed, Side
-from dronesim.course.pieces import Vector, rotation_matrix
+from dronesim.course.pieces import rotation_matrix
+from dronesim.maths import Vector
 
 PANEL_WIDTH = 0.305  # A MultiGP gate's, on an opening of 1.524 m; smaller gates have panels in proportion.
 BUILT_IN_PITCH = {Kind.DIVE_GATE: 60.0, Kind.LAUNCH_GATE: -90.0}  # Degrees, nose down.

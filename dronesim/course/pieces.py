@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Vector = tuple[float, float, float]
+from dronesim.maths import Vector
+
 Pieces = NDArray[Any]  # Of dtype PIECE.
 
 

@@ -1,7 +1,8 @@
 """The pieces of plants and rocks. The position of each is where it meets the ground."""
 
 from dronesim.course.objects import Placed
-from dronesim.course.pieces import Material, Piece, Shape, Vector
+from dronesim.course.pieces import Material, Piece, Shape
+from dronesim.maths import Vector
 
 BARK_COLOR, LEAF_COLOR, NEEDLE_COLOR = "#6b5340", "#4f8a3a", "#2f6140"
 BIRCH_BARK_COLOR, BIRCH_COLOR, BUSH_COLOR, ROCK_COLOR = "#e6e2d6", "#8fb045", "#4c7f3c", "#8b8a86"

@@ -3,7 +3,8 @@
 from itertools import product
 
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material, Piece, Shape, Vector
+from dronesim.course.pieces import Material, Piece, Shape
+from dronesim.maths import Vector
 
 WHITE, DARK, STEEL, ORANGE = "#f4f4f0", "#24272c", "#8d949c", "#ff5a1f"
 MOST_POSTS = 12  # A fence of any length is a bounded number of pieces.

@@ -11,8 +11,8 @@ from dronesim.course.openings import Opening
 from dronesim.course.pieces import PIECE, Pieces, Shape
 from dronesim.course.terrain import Terrain, above_ground
 from dronesim.flight.jit import kernel, stage
+from dronesim.maths import Floats
 
-Floats = NDArray[np.float64]
 FAN = 8  # Children of a node.
 FAR = 1e9
 _STACK = 96  # FAN for each of 12 levels; 8 ** 12 is far above any course's pieces.

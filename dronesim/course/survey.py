@@ -4,12 +4,10 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dronesim.course.openings import openings_of
 from dronesim.course.track import Track
-
-Floats = NDArray[np.float64]
+from dronesim.maths import Floats
 
 
 def route_length(track: Track) -> float:

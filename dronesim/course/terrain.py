@@ -8,11 +8,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dronesim.flight.jit import stage
-
-Floats = NDArray[np.float64]
+from dronesim.maths import Floats
 
 
 class Relief(Struct, frozen=True):

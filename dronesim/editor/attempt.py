@@ -1,10 +1,10 @@
 """The autopilot flies one lap of a track, a little at a time, and says how it went."""
 
-from dronesim.course.pieces import Vector
 from dronesim.course.track import Track
 from dronesim.game.flight import Flight
 from dronesim.game.headless import MAX_RESPAWNS_AT_A_GATE
 from dronesim.garage.drone import Drone
+from dronesim.maths import Vector
 from dronesim.physics.events import Contact
 
 STRIDE = 50  # Ticks between the points of the trace.

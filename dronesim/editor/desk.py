@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
 from dronesim.course.obstacles import rest_height
-from dronesim.course.solids import Floats
 from dronesim.course.track import Pass
 from dronesim.editor import edits, routing, transforms
 from dronesim.editor.changes import PAD
@@ -19,6 +18,7 @@ from dronesim.editor.preferences import Preferences
 from dronesim.editor.routing import Line
 from dronesim.editor.transforms import Objects, moved_to, positions, snapped, tidy, wrapped
 from dronesim.editor.viewpoint import Viewpoint
+from dronesim.maths import Floats
 
 UP = np.array([0.0, 0.0, 1.0])
 FINE_STEP, FINE_ANGLE = 0.1, 5.0  # Of a nudge by key with snapping off: metres, degrees.

@@ -5,13 +5,13 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from dronesim.course.solids import Floats
 from dronesim.editor import transforms
 from dronesim.editor.changes import PAD
 from dronesim.editor.desk import UP, Desk, Tool
 from dronesim.editor.gizmo import Handle
 from dronesim.editor.transforms import snapped, wrapped
 from dronesim.editor.viewpoint import Point
+from dronesim.maths import Floats
 
 EDGE_ON = 0.15  # The cosine under which a ring is too flat on the screen to follow, and is dragged sideways.
 SCALE_STEP = 0.05

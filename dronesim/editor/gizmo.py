@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.course.pieces import rotation_matrix
-from dronesim.course.solids import Floats
 from dronesim.editor.changes import PAD
 from dronesim.editor.desk import UP, Desk, Tool
 from dronesim.editor.transforms import positions, scalable_axes
 from dronesim.editor.viewpoint import Point
+from dronesim.maths import Floats
 
 LENGTH, GRIP = 74.0, 9.0  # Units on the screen: an arrow, and how near the pointer must come.
 END_ON = 0.97  # The cosine beyond which an arrow points too nearly at the eye to be dragged.

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from dronesim.course.objects import Placed
-from dronesim.course.solids import Floats
 from dronesim.editor import routing
 from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.drags import Aim, Drag, Lasso, Slide, handle_drag
 from dronesim.editor.gizmo import Handle, handle_at, handles
 from dronesim.editor.transforms import snapped
 from dronesim.editor.viewpoint import Point
+from dronesim.maths import Floats
 
 SLOP, AIM_SLOP = 4.0, 18.0  # Units that a press may wander and still be a click.
 SLACK = 4.0  # Units by which a click may miss a thin pole.

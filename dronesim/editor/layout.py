@@ -23,13 +23,13 @@ from dronesim.course.pieces import (
     place_pieces,
     rotation_matrix,
 )
-from dronesim.course.solids import Floats
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track
 from dronesim.editor.changes import PAD, Content
 from dronesim.editor.rays import Ray, Targets, ground_distance
 from dronesim.editor.routing import openings
 from dronesim.editor.transforms import positions
+from dronesim.maths import Floats
 
 GROUP = 256  # Keys. Larger groups cost an edit more, and smaller ones every frame.
 STEP_UP = 0.6  # m. Something dragged along climbs onto what is no higher than this.

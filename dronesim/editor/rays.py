@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dronesim.course.pieces import Pieces, Shape
-from dronesim.course.solids import Floats
 from dronesim.course.terrain import Terrain
+from dronesim.maths import Floats
 
 REACH = 3000.0
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from dronesim.course.objects import Placed
 from dronesim.course.openings import Opening, openings_of
 from dronesim.course.pieces import rotation_matrix
-from dronesim.course.solids import Floats
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.editor.changes import Change, Content, Route
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError
 
 _ZERO = (0.0, 0.0, 0.0)

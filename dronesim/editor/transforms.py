@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from dronesim.course.angles import angles
 from dronesim.course.objects import MAX_DISTANCE, SIZES, Placed
-from dronesim.course.pieces import Vector, rotation_matrix
-from dronesim.course.solids import Floats
+from dronesim.course.pieces import rotation_matrix
 from dronesim.editor.changes import PAD
+from dronesim.maths import Floats, Vector
 
 Objects = Mapping[int, Placed]
 DIGITS = 4  # A tenth of a millimetre: short in a file, and exact for inches.

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.objects import MAX_DISTANCE
-from dronesim.course.solids import Floats
 from dronesim.course.terrain import Terrain
 from dronesim.editor.rays import Ray
+from dronesim.maths import Floats
 
 Point = tuple[float, float]
 NEAREST, FARTHEST = 0.5, 1500.0

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.solids import Floats
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
+from dronesim.maths import Floats
 from dronesim.physics.fleet.touch import rotated
 
 GATES_SEEN = 2

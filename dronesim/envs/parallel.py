@@ -10,9 +10,9 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
-from dronesim.course.solids import Floats
 from dronesim.envs.observing import DISTANCE, OBSERVED, REACH, SPEED
-from dronesim.envs.task import Singles, Task
+from dronesim.envs.task import Task
+from dronesim.maths import Floats, Singles
 from dronesim.physics.arguments import checked_count
 from dronesim.physics.fleet.fleet import Fleet
 from dronesim.physics.hull import hull_radius

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from numpy.typing import ArrayLike
 
 from dronesim.course.course import Course
-from dronesim.envs.task import MAX_STEP_TICKS, Singles, Task
+from dronesim.envs.task import MAX_STEP_TICKS, Task
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
+from dronesim.maths import Singles
 from dronesim.physics.arguments import checked_count
 from dronesim.physics.state import State
 from dronesim.pilot.pilot import PilotMaker

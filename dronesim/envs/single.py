@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.camera.manager import CameraMode
-from dronesim.envs.task import Singles, Task
+from dronesim.envs.task import Task
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Sticks
+from dronesim.maths import Singles
 from dronesim.physics.arguments import checked_count
 from dronesim.physics.events import GateCrossing
 from dronesim.physics.simulation import Simulation

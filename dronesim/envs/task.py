@@ -14,18 +14,17 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import Course, build_course
-from dronesim.course.solids import Floats
 from dronesim.envs.observing import OBSERVED, REACH, observe
 from dronesim.flight.block import TICK
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
 from dronesim.garage.flyability import flight_fault
+from dronesim.maths import Floats, Singles
 from dronesim.physics.arguments import DroneLike, TrackLike, as_drone, checked_count, checked_counts, course_of
 from dronesim.physics.fleet.fleet import START_HEIGHT
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.legs import aim_point
 
-Singles = NDArray[np.float32]
 Gates = NDArray[np.integer[Any]]
 GATE_REWARD, CRASH_REWARD = 2.0, -5.0  # Beside one for each metre gained on the next gate.
 STRAY = 30.0  # m farther from the next gate than the course's longest leg: the drone is lost.

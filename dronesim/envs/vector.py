@@ -8,14 +8,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from dronesim.course.solids import Floats
-from dronesim.envs.task import Singles, Task
+from dronesim.envs.task import Task
 from dronesim.flight.block import TICK
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, Mask, Singles
 from dronesim.physics.arguments import checked_count
 from dronesim.physics.fleet.fleet import MAX_DRONES, Fleet
 
-Flags = NDArray[np.bool_]
 VARIANTS = 128  # Of the drone, drawn at each `reset`. Every episode takes one of them.
 
 
@@ -47,7 +46,7 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self._last_tick = min(self.task.last_tick, (max_episode_steps or np.inf) * self.task.ticks)
         self._variants: list[Drone] = []
-        self._over: Flags | None = None
+        self._over: Mask | None = None
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -70,7 +69,7 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         self._over = np.zeros(self.num_envs, bool)
         return self._report()
 
-    def step(self, actions: ArrayLike) -> tuple[Singles, Floats, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Singles, Floats, Mask, Mask, dict[str, Any]]:
         if self._over is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
         task, fleet, before, restarting = self.task, self.fleet, self.fleet.state, self._over
@@ -85,7 +84,7 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         observations, info = self._report()
         return observations, rewards, ended, truncated, info
 
-    def _checked_mask(self, mask: object) -> Flags:
+    def _checked_mask(self, mask: object) -> Mask:
         """By the rules, and with the errors, of Gymnasium's own vector environments."""
         if not isinstance(mask, np.ndarray) or mask.dtype != bool:
             raise TypeError("reset_mask must be a numpy array of booleans")

@@ -1,7 +1,7 @@
 """Asks the flight kernel what force the air gives, with no flight around it."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dronesim.flight.airframe import Airframe
 from dronesim.flight.block import LANES, Block, new_blocks
@@ -10,8 +10,7 @@ from dronesim.flight.jit import kernel
 from dronesim.flight.kernels.air import push_air
 from dronesim.flight.kernels.maths import f4
 from dronesim.flight.tune import Tune
-
-Floats = NDArray[np.float64]
+from dronesim.maths import Floats
 
 
 def body_force(airframe: Airframe, rotor_speeds: ArrayLike, airspeed: ArrayLike, body_rates: ArrayLike) -> Floats:

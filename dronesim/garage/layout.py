@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.garage.parts import Guard, Kit, Side
+from dronesim.maths import Vector
 
-Vector = tuple[float, float, float]
 SUNDRIES = 0.08  # Wire, solder, screws, strap and receiver, as a share of the parts' mass.
 BATTERY_TRAVEL = 0.25  # Share of the body's length by which the pack can slide to balance the drone.
 HALF_DENSITY = 0.6

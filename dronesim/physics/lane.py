@@ -8,13 +8,15 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from dronesim.course.pieces import Vector
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
+from dronesim.maths import Vector, rotated_back
 from dronesim.physics.limits import apply_limits, beyond_limits
+
+_into_body = stage(rotated_back)
 
 
 @kernel
@@ -40,7 +42,7 @@ def fly_tick(
     block.position[0, 0], block.position[1, 0], block.position[2, 0] = x, y, z
     block.attitude[0, 0], block.attitude[1, 0], block.attitude[2, 0], block.attitude[3, 0] = qx, qy, qz, qw
     block.velocity[0, 0], block.velocity[1, 0], block.velocity[2, 0] = vx, vy, vz
-    block.body_rates[0, 0], block.body_rates[1, 0], block.body_rates[2, 0] = _into_body(qx, qy, qz, qw, sx, sy, sz)
+    block.body_rates[0, 0], block.body_rates[1, 0], block.body_rates[2, 0] = _into_body((qx, qy, qz, qw), sx, sy, sz)
     fly(block, 1)
     if beyond_limits(block, 1):
         apply_limits(block, 1)
@@ -48,9 +50,3 @@ def fly_tick(
     acceleration = math.sqrt(fx * fx + fy * fy + fz * fz) / block.mass[0] + GRAVITY
     travel = (math.sqrt(vx * vx + vy * vy + vz * vz) + acceleration * TICK) * TICK
     return (fx, fy, fz), (block.torque[0, 0], block.torque[1, 0], block.torque[2, 0]), travel
-
-
-@stage
-def _into_body(qx: float, qy: float, qz: float, qw: float, x: float, y: float, z: float) -> Vector:
-    tx, ty, tz = 2 * (qz * y - qy * z), 2 * (qx * z - qz * x), 2 * (qy * x - qx * y)
-    return x + qw * tx + qz * ty - qy * tz, y + qw * ty + qx * tz - qz * tx, z + qw * tz + qy * tx - qx * ty

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 
 MAX_COORDINATE = 1e6
 MAX_SPEED = 1000.0

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.pieces import Vector
 from dronesim.flight.block import BLOCK
+from dronesim.maths import Quaternion, Vector, rotated_back
 
 if TYPE_CHECKING:  # Reading a replay does not load Bullet.
     from dronesim.physics.world import Motion
@@ -17,7 +17,7 @@ class Reading(NamedTuple):
     """The fields of a `State`, at a fifth of the cost. The body rates may differ from its own in the last bit."""
 
     position: Vector
-    attitude: tuple[float, float, float, float]
+    attitude: Quaternion
     velocity: Vector
     body_rates: Vector
     rotor_speeds: list[float]
@@ -45,9 +45,7 @@ _READ = word_places("rotor_speed", "prop_damage", "volts", "amps", "charge_used"
 
 def read(words: NDArray[np.float32], motion: "Motion", tick: int) -> Reading:
     position, attitude, velocity, (x, y, z) = motion
-    qx, qy, qz, qw = attitude
-    tx, ty, tz = 2 * (qz * y - qy * z), 2 * (qx * z - qz * x), 2 * (qy * x - qx * y)
-    rates = x + qw * tx + qz * ty - qy * tz, y + qw * ty + qx * tz - qz * tx, z + qw * tz + qy * tx - qx * ty
+    rates = rotated_back(attitude, x, y, z)
     lane = words[_READ].tolist()
     volts, amps, charge, armed, touching = lane[8:]
     return Reading(

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import build_course
-from dronesim.course.pieces import Vector
 from dronesim.flight.airframe import FULL_CELL_VOLTS
 from dronesim.flight.arming import Refusal, arming_refusal
 from dronesim.flight.block import MOTORS, TICK, TICKS_PER_SECOND, TURTLE, new_blocks
 from dronesim.flight.gains import MODE_CODES, equip, reset
 from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.flight.tune import Tune
+from dronesim.maths import Vector, heading_attitude
 from dronesim.physics.arguments import (
     MAX_TICKS,
     DroneLike,
@@ -32,7 +32,7 @@ from dronesim.physics.placing import checked_placing
 from dronesim.physics.reading import Reading, read
 from dronesim.physics.snapshot import Snapshot as Snapshot
 from dronesim.physics.snapshot import check_snapshot
-from dronesim.physics.state import Pose, State, heading_attitude
+from dronesim.physics.state import Pose, State
 from dronesim.physics.strikes import chip, rub, struck_rotor
 from dronesim.physics.surroundings import Surroundings, closing_speed
 from dronesim.physics.world import GROUND, Motion, Step, Touch, World

@@ -1,15 +1,10 @@
 """What a simulation shows of itself."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dronesim.flight.block import TICKS_PER_SECOND
-
-Floats = NDArray[np.float64]
+from dronesim.maths import Floats, axes_of, nlerp, tilt_of
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -20,14 +15,7 @@ class Pose:
     @property
     def axes(self) -> Floats:
         """Columns: the body's forward, left and up in the world."""
-        x, y, z, w = self.attitude.tolist()
-        return np.array(
-            [
-                [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
-                [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)],
-                [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)],
-            ]
-        )
+        return axes_of(self.attitude)
 
     @property
     def tilt_degrees(self) -> float:
@@ -35,9 +23,8 @@ class Pose:
 
     def toward(self, later: "Pose", share: float) -> "Pose":
         """The pose a share of the way to one that is a small turn away."""
-        turn = later.attitude if self.attitude @ later.attitude >= 0 else -later.attitude
-        attitude = self.attitude + share * (turn - self.attitude)
-        return Pose(self.position + share * (later.position - self.position), attitude / np.linalg.norm(attitude))
+        position = self.position + share * (later.position - self.position)
+        return Pose(position, nlerp(self.attitude, later.attitude, share))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -79,14 +66,3 @@ class State(Pose):
             self.touching,
             self.tick,
         )
-
-
-def tilt_of(attitude: Sequence[float]) -> float:
-    """Degrees from upright."""
-    x, y, _, _ = attitude
-    return math.degrees(math.acos(max(-1.0, 1 - 2 * (x * x + y * y))))
-
-
-def heading_attitude(yaw: float) -> tuple[float, float, float, float]:
-    """Level, with the nose `yaw` radians anticlockwise from +x."""
-    return 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dronesim.flight.airframe import Airframe
 from dronesim.flight.block import Block
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 
 RUB = 0.03  # Share of its speed that a rubbing rotor loses in a tick.
 HARMLESS_SPEED = 2.0  # m/s.

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.course import WATER_OWNER, Course
-from dronesim.course.pieces import Pieces, Vector
-from dronesim.course.solids import Floats, Tree, search
+from dronesim.course.pieces import Pieces
+from dronesim.course.solids import Tree, search
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
+from dronesim.maths import Floats, Vector
 from dronesim.physics.events import WATER, GateCrossing
 from dronesim.physics.world import GROUND
 

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dronesim.course.course import WATER_OWNER
-from dronesim.course.pieces import Pieces, Shape, Vector
+from dronesim.course.pieces import Pieces, Shape
 from dronesim.flight.airframe import GRAVITY, Airframe
 from dronesim.flight.block import TICK
+from dronesim.maths import Quaternion, Vector, attitude_of
 from dronesim.physics.bullet import pybullet
 from dronesim.physics.hull import hull_points
 
-Quaternion = tuple[float, float, float, float]
 GROUND = -1  # In place of a piece's index.
 KEPT_SOLIDS = 12
 _FAR_AWAY = (0.0, 0.0, 100_000.0)
@@ -196,7 +196,7 @@ class World:
         key = int(piece["shape"]), piece["half"].tobytes()
         if key not in self._shapes:
             self._shapes[key] = self._piece_shape(Shape(key[0]), *piece["half"].tolist())
-        where = {"basePosition": piece["position"].tolist(), "baseOrientation": _quaternion(piece["axes"])}
+        where = {"basePosition": piece["position"].tolist(), "baseOrientation": attitude_of(piece["axes"]).tolist()}
         body = self._add_body(self._shapes[key], 0, SOLID_FRICTION, SOLID_BOUNCE, **where)
         self._owners[body] = index
         return body
@@ -232,18 +232,3 @@ class World:
 def _corners(*corners: Vector) -> tuple[Vector, ...]:
     """PyBullet never lets go of a corner that it is given, so each new world gives it the same ones again."""
     return corners
-
-
-def _quaternion(axes: np.ndarray[Any, Any]) -> list[float]:
-    """The rows below are each the quaternion times one of its own components; the largest is the most exact."""
-    (a, b, c), (d, e, f), (g, h, i) = axes.tolist()
-    rows = np.array(
-        [
-            [1 + a - e - i, b + d, c + g, h - f],
-            [b + d, 1 - a + e - i, f + h, c - g],
-            [c + g, f + h, 1 - a - e + i, d - b],
-            [h - f, c - g, d - b, 1 + a + e + i],
-        ]
-    )
-    row = rows[rows.diagonal().argmax()]
-    return list(row / np.linalg.norm(row))

@@ -8,8 +8,9 @@ from dronesim.course.course import Course
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import Floats, State
+from dronesim.physics.state import State
 from dronesim.pilot.legs import aim_point, plan_leg
 from dronesim.pilot.line import Limits, Line
 from dronesim.pilot.thumbs import Thumbs

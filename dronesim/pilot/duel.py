@@ -10,7 +10,8 @@ import numpy as np
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
-from dronesim.physics.state import Floats, State
+from dronesim.maths import Floats
+from dronesim.physics.state import State
 from dronesim.pilot.duel_ground import Ground
 from dronesim.pilot.racing.skills import Skill
 from dronesim.pilot.thumbs import Thumbs

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dronesim.course.course import Course
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 
 PLACES, TRIES, NEIGHBOURS = 140, 2500, 8
 _FAR = 1e9

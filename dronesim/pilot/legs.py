@@ -7,7 +7,8 @@ from itertools import pairwise, product
 import numpy as np
 
 from dronesim.course.openings import Opening
-from dronesim.course.solids import Floats, Solids
+from dronesim.course.solids import Solids
+from dronesim.maths import Floats
 
 SPACING = 0.1  # m between the points of a way.
 _UP = np.array([0.0, 0.0, 1.0])

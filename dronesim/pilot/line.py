@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dronesim.course.solids import Floats, Solids
+from dronesim.course.solids import Solids
+from dronesim.maths import Floats
 
 _ROOMY = 0.5  # m. With less room than this beside the drone, turns are gentler.
 

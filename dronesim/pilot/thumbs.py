@@ -11,7 +11,8 @@ from dronesim.flight.kernels.mixer import DIRECT_AUTHORITY
 from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
-from dronesim.physics.state import Floats, State
+from dronesim.maths import Floats
+from dronesim.physics.state import State
 
 MAX_TILT = math.radians(68)
 YAW_GAIN, MAX_YAW_RATE = 5.0, 3.5

@@ -6,8 +6,9 @@ from collections.abc import Hashable, Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
+from dronesim.maths import Floats
 from dronesim.render.lens import Lens
 from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER
 

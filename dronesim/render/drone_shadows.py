@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dronesim.camera.view import Floats, looking_along
+from dronesim.camera.view import looking_along
 from dronesim.course.course import Course
 from dronesim.course.pieces import Shape
 from dronesim.course.terrain import ground_under
 from dronesim.flight.jit import interpreted
+from dronesim.maths import Floats
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.drones import SQUARE

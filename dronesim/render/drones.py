@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats
+from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.frame import DroneSighting

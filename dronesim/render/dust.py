@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dronesim.camera.ground import height_at
-from dronesim.camera.view import Floats, span_of
+from dronesim.camera.view import span_of
 from dronesim.course.course import Course
 from dronesim.course.pieces import Material
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.events import Contact
 from dronesim.physics.state import State
 from dronesim.render.blocks import srgb

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dronesim.camera.view import Floats, Sweep, View
+from dronesim.camera.view import Sweep, View
 from dronesim.course.openings import Opening
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.state import Pose
 from dronesim.render.dust import Dust
 from dronesim.render.glows import Glow

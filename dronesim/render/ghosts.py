@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats, smoothstep, span_of
+from dronesim.camera.view import smoothstep, span_of
+from dronesim.maths import Floats
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.drones import SMALLEST_SEEN, SQUARE, placement_of
 from dronesim.render.frame import DroneSighting

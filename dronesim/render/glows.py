@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronesim.camera.view import Floats
+from dronesim.maths import Floats
 from dronesim.render.device import Device
 
 MOST_GLOWS = 1024

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dronesim.camera.view import Floats
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
+from dronesim.maths import Floats
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.meshes import grid_triangles
 

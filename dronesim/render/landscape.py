@@ -3,10 +3,11 @@
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
 from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
+from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, Unit
 from dronesim.render.lens import Lens

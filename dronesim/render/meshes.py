@@ -5,8 +5,8 @@ from itertools import combinations, product
 
 import numpy as np
 
-from dronesim.camera.view import Floats
 from dronesim.course.pieces import Shape
+from dronesim.maths import Floats
 
 LEVELS = 3  # Level 0 is the finest.
 # A sphere and a cone of leaves, a sphere of rock, and all the leaves of a distant tree or pine.

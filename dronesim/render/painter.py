@@ -6,8 +6,8 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.camera.view import Floats
 from dronesim.course.pieces import MATERIAL_CODES, Material
+from dronesim.maths import Floats
 from dronesim.render.batches import INSTANCE_LAYOUT, Batch
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.materials import look_table

@@ -6,8 +6,9 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.course.terrain import Terrain
+from dronesim.maths import Floats
 from dronesim.render.batches import inward_normals
 from dronesim.render.device import Device
 from dronesim.render.lens import Lens

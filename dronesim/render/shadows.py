@@ -6,9 +6,10 @@ They are drawn once, but for the sharpest cascade, which is drawn again around a
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats, looking_along
+from dronesim.camera.view import looking_along
 from dronesim.course.course import Course
 from dronesim.course.pieces import Pieces, extents
+from dronesim.maths import Floats
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, Unit

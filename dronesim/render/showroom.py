@@ -8,9 +8,9 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats
 from dronesim.garage.drone import Drone
 from dronesim.garage.parts import Part, PartKind
+from dronesim.maths import Floats
 from dronesim.render.device import Device, Unit, write_uniform
 from dronesim.render.lens import Size
 from dronesim.render.model.assembly import drone_mesh, part_mesh

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats, looking_along
+from dronesim.camera.view import looking_along
+from dronesim.maths import Floats
 from dronesim.render.device import Device, Unit, write_uniform
 from dronesim.render.lens import Size
 

@@ -9,11 +9,12 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import Floats, span_of
+from dronesim.camera.view import span_of
 from dronesim.course.solids import Solids
 from dronesim.flight.airframe import GRAVITY
 from dronesim.garage.drone import Drone
 from dronesim.garage.parts import PartKind
+from dronesim.maths import Floats
 from dronesim.physics.state import State
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.model.assembly import drone_mesh

@@ -13,7 +13,8 @@ from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track, load_track
 from dronesim.garage.files import load_drone
-from dronesim.physics.state import Pose, heading_attitude
+from dronesim.maths import heading_attitude
+from dronesim.physics.state import Pose
 
 DRONE = load_drone("racer-5")
 WALLED = Track(objects=(Placed(kind=Kind.BOX, position=(-0.4, 0, 2), size=(0.02, 4, 4)),))

@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import structs
 
-from dronesim.camera.blend import attitude_of
 from dronesim.camera.director import SHOTS, Director
 from dronesim.camera.manager import BLEND_SECONDS, CameraManager, CameraMode
 from dronesim.course.course import build_course
@@ -15,6 +14,7 @@ from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track
 from dronesim.garage.drone import Drone, Video
 from dronesim.garage.files import load_drone
+from dronesim.maths import attitude_of
 from dronesim.physics.state import Pose, State
 
 DRONE = load_drone("racer-5")

@@ -5,7 +5,8 @@ import random
 
 from dronesim.course.maps import Ground, Light, Map, Wind
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material, Vector
+from dronesim.course.pieces import Material
+from dronesim.maths import Vector
 from tools.maps.site import DARK, GLASS, LEAF_COLORS, STEEL, TIMBER, WHITE, Site, along, plant
 
 FENCE_X, FENCE_Y = 66.0, 48.0  # Courses have the 120 x 90 m inside to themselves.

@@ -12,11 +12,12 @@ from dronesim.course.openings import openings_of
 from dronesim.course.pieces import Material
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import load_track
+from dronesim.maths import Floats
 from dronesim.storage.folders import shipped_folder
 from tools.maps import valley
 from tools.maps.carpentry import member, railing, raised
 from tools.maps.site import DARK, GLASS, WHITE, Site
-from tools.maps.valley import CABIN, CAMP, ISLAND, LOOKOUT, RUIN, WATER_LEVEL, Floats
+from tools.maps.valley import CABIN, CAMP, ISLAND, LOOKOUT, RUIN, WATER_LEVEL
 
 COURSES = ("forest-river", "forest-descent", "forest-thicket")  # Nothing grows in their way.
 LOG, PLANK, BARN_RED, SHINGLE = "#7a5638", "#b08d62", "#a8402e", "#4f5a5e"

@@ -10,7 +10,8 @@ import msgspec
 
 from dronesim.course.maps import Map
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material, Vector
+from dronesim.course.pieces import Material
+from dronesim.maths import Vector
 
 WHITE, DARK, STEEL, GLASS, TIMBER = "#f1efe8", "#23262c", "#9aa1a9", "#2b4158", "#a8865e"
 LEAF_COLORS = ("#4f8a3a", "#5f9a3c", "#447d3a", "#74a542", "#548f45", "#4f8a3a", "#8fae40", "#3f7a40")

@@ -3,11 +3,11 @@
 from itertools import product
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dronesim.course.terrain import Relief
+from dronesim.maths import Floats
 
-Floats = NDArray[np.float64]
 POINTS, CELL = 161, 3.0
 WATER_LEVEL, BED = -0.7, -1.25  # Shallow, because the bed is what stops a drone.
 UPLAND = 53.0  # Beyond the ridges.

@@ -13,10 +13,9 @@ from numpy.typing import ArrayLike
 from dronesim.course.checks import UNFRAMED
 from dronesim.course.objects import Kind, Placed, Side
 from dronesim.course.openings import Opening, openings_of
-from dronesim.course.pieces import Vector
 from dronesim.course.saving import checked
-from dronesim.course.solids import Floats
 from dronesim.course.track import BACKWARDS, MAX_ROUTE, Pass, Start, Track
+from dronesim.maths import Floats, Vector
 from dronesim.storage.errors import InputError
 
 # The largest stock drone for a course: its tightest opening, and its extent, in metres. Guesses from club practice.

@@ -9,8 +9,8 @@ from scipy.interpolate import CubicHermiteSpline
 from dronesim.course.importing.draft import heading, outside
 from dronesim.course.objects import Side
 from dronesim.course.openings import Opening
-from dronesim.course.solids import Floats
 from dronesim.course.track import Pass
+from dronesim.maths import Floats
 
 SPACING, MOST_SPOTS = 0.1, 20_000
 NEAR = 1.15  # m, or 0.42 of its width: TrackDraw numbers a gate that its line comes this close to.

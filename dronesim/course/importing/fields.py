@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from dronesim.course.objects import MAX_DISTANCE
-from dronesim.course.solids import Floats
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError, quoted
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?|[+-]?\.?(nan|inf|infinity)", re.ASCII | re.IGNORECASE)

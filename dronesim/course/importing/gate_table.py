@@ -8,8 +8,8 @@ import numpy as np
 from dronesim.course.importing.draft import Draft, Imported, heading, outside, plain
 from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
-from dronesim.course.solids import Floats
 from dronesim.course.track import MAX_ROUTE, Pass
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.headings import Column
 from dronesim.storage.quantities import ANGLES, LENGTHS

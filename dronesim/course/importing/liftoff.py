@@ -13,8 +13,8 @@ from dronesim.course.importing.liftoff_files import parse, races_of, track_of
 from dronesim.course.importing.liftoff_items import UNKNOWN_GATE, Item, item_named
 from dronesim.course.objects import ROUTE_KINDS, Kind
 from dronesim.course.pieces import rotation_matrix
-from dronesim.course.solids import Floats
 from dronesim.course.track import MAX_LAPS, MAX_OBJECTS, MAX_ROUTE, Pass
+from dronesim.maths import Floats
 from dronesim.storage.errors import quoted
 
 MAX_PROPS = 100_000

@@ -12,8 +12,8 @@ from dronesim.course.importing.drawn_line import DrawnLine, Meeting
 from dronesim.course.importing.fields import Field
 from dronesim.course.objects import MAX_LEVELS, Kind, Placed
 from dronesim.course.openings import BUILT_IN_PITCH, openings_of
-from dronesim.course.solids import Floats
 from dronesim.course.track import Pass
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.text import MIB, read_text
 

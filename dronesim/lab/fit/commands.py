@@ -13,7 +13,8 @@ from dronesim.flight.kernels.receiver import receive, smooth_sticks
 from dronesim.flight.rates import rate_deg_s, throttle_floor
 from dronesim.flight.tune import Tune
 from dronesim.garage.files import load_drone
-from dronesim.lab.fit.signals import Floats, Signals
+from dronesim.lab.fit.signals import Signals
+from dronesim.maths import Reals
 from dronesim.storage.errors import InputError
 
 SETPOINT, FEEDFORWARD, THROTTLE = slice(0, 3), slice(3, 6), 6  # deg/s, deg/s^2 and 0..1.
@@ -21,7 +22,7 @@ RAW_STICKS_FROM = (4, 3)  # Before, the logged sticks were already smoothed.
 USUAL_LINK = 4  # Ticks between packets.
 
 
-def commands_of(source: str, signals: Signals, tune: Tune) -> Floats:
+def commands_of(source: str, signals: Signals, tune: Tune) -> Reals:
     """A row for each tick."""
     setpoint, throttle, feedforward = signals.setpoint, signals.throttle, signals.terms.get("F")
     if feedforward is not None:
@@ -37,7 +38,7 @@ def commands_of(source: str, signals: Signals, tune: Tune) -> Floats:
     return np.column_stack([np.clip(setpoint, -2000, 2000), np.clip(feedforward, -1e6, 1e6), throttle])
 
 
-def _received(source: str, signals: Signals, tune: Tune) -> tuple[Floats, Floats]:
+def _received(source: str, signals: Signals, tune: Tune) -> tuple[Reals, Reals]:
     """The commands, and the setpoints before smoothing."""
     rates, sticks = replace(tune.rates, deadband=0, yaw_deadband=0), signals.sticks
     smoothed = sticks is None or tune.firmware < RAW_STICKS_FROM
@@ -64,7 +65,7 @@ def _received(source: str, signals: Signals, tune: Tune) -> tuple[Floats, Floats
 
 
 @kernel
-def _listen(blocks: NDArray[Any], sticks: Floats, out: Floats) -> None:
+def _listen(blocks: NDArray[Any], sticks: Reals, out: Reals) -> None:
     block = blocks[0]
     for tick in range(len(sticks)):
         for channel in range(4):

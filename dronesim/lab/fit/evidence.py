@@ -9,9 +9,9 @@ from dronesim.flight.tune import AXES
 from dronesim.lab.fit.flight import LEAD, WINDOW, Flight
 from dronesim.lab.fit.model import Model
 from dronesim.lab.fit.replaying import GYRO, STEP
-from dronesim.lab.fit.signals import Floats
 from dronesim.lab.fit.windows import UNKNOWNS, Windows
 from dronesim.lab.workers import Workers
+from dronesim.maths import Reals
 
 DELAYS = range(-20, 101)  # Ticks. Feedforward can put the gyro ahead of the smoothed setpoint.
 # A chosen bar. On gentle flying gusts make most of both errors, and which is the smaller by a few percent is luck.
@@ -32,9 +32,9 @@ class AxisEvidence:
     """Traces are (windows, samples), in deg/s."""
 
     name: str
-    real: Floats
-    twin: Floats
-    baseline: Floats
+    real: Reals
+    twin: Reals
+    baseline: Reals
     delay_ms: int  # The baseline's, chosen on these very windows, which favours it.
 
     @property
@@ -66,7 +66,7 @@ class AxisEvidence:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Evidence:
-    seconds: Floats  # In the log, of each sample.
+    seconds: Reals  # In the log, of each sample.
     axes: tuple[AxisEvidence, ...]
 
     def axes_where(self, outcome: Outcome) -> list[str]:
@@ -78,7 +78,7 @@ class Evidence:
         return f"The twin {'; it '.join(results)}. {WIN_RULE}"
 
 
-def judge(flight: Flight, model: Model, x: Floats, workers: Workers) -> Evidence:
+def judge(flight: Flight, model: Model, x: Reals, workers: Workers) -> Evidence:
     windows = Windows(flight, model, flight.held_out, workers, pool=1)
     flown = windows.fly([(x, np.zeros((UNKNOWNS, windows.count)))])[0, :, GYRO]
     ticks = windows.ticks[LEAD // STEP : (LEAD + WINDOW) // STEP].T
@@ -95,5 +95,5 @@ def _listed(names: list[str]) -> str:
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
-def _rms(values: Floats) -> float:
+def _rms(values: Reals) -> float:
     return float(np.sqrt(np.mean(np.square(values))))

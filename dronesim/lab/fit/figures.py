@@ -9,7 +9,8 @@ import numpy as np
 from dronesim.flight.airframe import Airframe
 from dronesim.lab.fit.model import SPREADS, Model
 from dronesim.lab.fit.search import Found
-from dronesim.lab.fit.signals import Floats, Signals
+from dronesim.lab.fit.signals import Signals
+from dronesim.maths import Reals
 
 MOST_DOUBT = 0.2  # Of the figure itself, at two standard errors.
 DRAG_SPEED = 15.0  # m/s
@@ -84,7 +85,7 @@ _SENSORS = {"acceleration": "no accelerometer", "volts": "no battery voltage", "
 
 
 def figures_of(model: Model, found: Found, signals: Signals) -> tuple[Figure, ...]:
-    def answers(x: Floats) -> Floats:
+    def answers(x: Reals) -> Reals:
         drone = model.drone(x)
         return np.log([max(question.answer(drone), 1e-12) for question in _QUESTIONS])
 

@@ -10,7 +10,8 @@ from dronesim.flight.block import LANES, TICK
 from dronesim.flight.tune import AXES, Tune
 from dronesim.lab.fit.commands import SETPOINT, THROTTLE, commands_of
 from dronesim.lab.fit.motion import Motion, attitudes, estimate, mean_lift
-from dronesim.lab.fit.signals import Floats, Mask, Signals
+from dronesim.lab.fit.signals import Signals
+from dronesim.maths import Mask, Reals
 from dronesim.storage.errors import InputError
 
 LEAD, WINDOW = 320, 1200  # Ticks. The twin flies the lead unscored, to forget how it was started.
@@ -25,7 +26,7 @@ ADVICE = (
 @dataclass(frozen=True, slots=True, eq=False)
 class Flight:
     signals: Signals
-    commands: Floats
+    commands: Reals
     motion: Motion
     hover_duty: float  # Roughly.
     fitted: list[int]  # The tick at which each window's lead starts.
@@ -83,7 +84,7 @@ def _between(marks: Mask) -> Mask:
     return np.asarray(np.logical_or.accumulate(marks) & np.logical_or.accumulate(marks[::-1])[::-1])
 
 
-def _standing(signals: Signals, felt: Floats, idling: Mask) -> Mask:
+def _standing(signals: Signals, felt: Reals, idling: Mask) -> Mask:
     """On the ground between two hops: not turning, and held up by something other than the motors."""
     still = idling & (np.abs(uniform_filter1d(signals.gyro, 50, axis=0)).max(axis=1) < 5)
     if signals.acceleration is not None:
@@ -91,7 +92,7 @@ def _standing(signals: Signals, felt: Floats, idling: Mask) -> Mask:
     return np.asarray(maximum_filter1d(minimum_filter1d(still, 700), 1700))
 
 
-def _knocked(signals: Signals, setpoint: Floats) -> Mask:
+def _knocked(signals: Signals, setpoint: Reals) -> Mask:
     """Around a turn far beyond anything lately asked for, or a sideways jolt."""
     lately = {"size": 301, "axis": 0, "origin": 140}
     low, high = minimum_filter1d(setpoint, **lately), maximum_filter1d(setpoint, **lately)
@@ -108,7 +109,7 @@ def _windows(usable: Mask) -> list[int]:
     return [start for first, end in edges.tolist() for start in range(first, end - LEAD - WINDOW + 1, WINDOW)]
 
 
-def _share_out(starts: list[int], sweeps: Floats) -> tuple[list[int], list[int]]:
+def _share_out(starts: list[int], sweeps: Reals) -> tuple[list[int], list[int]]:
     """Every third window is held out, in order of what the sticks did, so that both parts get every kind of flying."""
     size, axis = sweeps.max(axis=1), sweeps.argmax(axis=1)
     held = np.zeros(len(starts), bool)

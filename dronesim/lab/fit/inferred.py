@@ -8,7 +8,8 @@ from scipy.optimize import least_squares
 from dronesim.flight.block import TICK
 from dronesim.flight.gains import D_SCALE, F_SCALE, I_SCALE, P_SCALE
 from dronesim.flight.tune import AxisRates, Gains, Rates, Tune
-from dronesim.lab.fit.signals import MIX, Floats, Signals
+from dronesim.lab.fit.signals import MIX, Signals
+from dronesim.maths import Reals
 
 SMOOTHING_TICKS = 20  # Long beside the controller's filters, whose delays then hardly matter.
 
@@ -37,8 +38,8 @@ def tune_from_terms(signals: Signals) -> Tune | None:
     return Tune(rates=rates, roll=roll, pitch=pitch, yaw=yaw)
 
 
-def _gains(signals: Signals, setpoint: Floats, axis: int) -> Gains:
-    def gain(term: str, cause: Floats, scale: float, most: int = 255, order: int = 0, where: Floats | float = 1) -> int:
+def _gains(signals: Signals, setpoint: Reals, axis: int) -> Gains:
+    def gain(term: str, cause: Reals, scale: float, most: int = 255, order: int = 0, where: Reals | float = 1) -> int:
         if term not in signals.terms:
             return 0
         effect = _smooth(signals.terms[term][:, axis], order)
@@ -58,16 +59,16 @@ def _gains(signals: Signals, setpoint: Floats, axis: int) -> Gains:
     )
 
 
-def _smooth(values: Floats, order: int = 0) -> Floats:
+def _smooth(values: Reals, order: int = 0) -> Reals:
     return np.asarray(gaussian_filter1d(values, SMOOTHING_TICKS, order=order) / TICK**order)
 
 
-def _rates(stick: Floats, setpoint: Floats) -> AxisRates:
+def _rates(stick: Reals, setpoint: Reals) -> AxisRates:
     """The ACTUAL rates that come nearest. Where the stick never went, they lean to the defaults."""
     usual, a = AxisRates(), np.abs(stick)
     start = np.array([usual.rc_rate, usual.srate, 30.0])
 
-    def misfit(x: Floats) -> Floats:
+    def misfit(x: Reals) -> Reals:
         expo = x[2] / 100
         rate = 10 * stick * (x[0] + max(0.0, x[1] - x[0]) * a * (1 - expo + expo * a**4))
         return np.concatenate([rate - setpoint, 0.1 * (x - start)])

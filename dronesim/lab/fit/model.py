@@ -11,7 +11,7 @@ from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
 from dronesim.lab.fit.flight import Flight
-from dronesim.lab.fit.signals import Floats
+from dronesim.maths import Reals
 
 # Each is the logarithm of a factor, but for the lengths. Beside it is how far from 0 it is likely to be: a guess.
 SPREADS = {
@@ -56,7 +56,7 @@ class Model:
     thrust: float  # thrust at a given duty, over the known drone's.
     kept: tuple[str, ...]  # Numbers that stay the known drone's, for want of the sensor that shows them.
 
-    def drone(self, x: Floats) -> Drone:
+    def drone(self, x: Reals) -> Drone:
         """Raises ValueError where the simulation could not fly it."""
         like, f = self.like, dict(zip(NAMES, np.exp(x).tolist(), strict=True))
         f |= dict.fromkeys(self.kept, 1.0)

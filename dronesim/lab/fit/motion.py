@@ -15,28 +15,28 @@ from scipy.spatial.transform import Rotation
 
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK
-from dronesim.lab.fit.signals import Floats, Mask
+from dronesim.maths import Mask, Reals
 
 FINE, COARSE = 4, 100  # Ticks in a step of the attitude, and between two estimates.
 USUAL_DRAG = 0.4  # m/s^2 for each m/s.
-_Rule = tuple[sparse.spmatrix, sparse.spmatrix, Floats | float, Floats]
+_Rule = tuple[sparse.spmatrix, sparse.spmatrix, Reals | float, Reals]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Motion:
-    attitude: Floats  # A matrix from the body to the still frame, every FINE ticks.
-    velocity: Floats  # In that frame, every COARSE ticks,
-    gravity: Floats  # as is this.
+    attitude: Reals  # A matrix from the body to the still frame, every FINE ticks.
+    velocity: Reals  # In that frame, every COARSE ticks,
+    gravity: Reals  # as is this.
 
-    def at(self, tick: int) -> tuple[Floats, Floats]:
+    def at(self, tick: int) -> tuple[Reals, Reals]:
         """The velocity and the direction of up, in the body frame."""
         turn, node = self.attitude[tick // FINE], min(round(tick / COARSE), len(self.velocity) - 1)
         return self.velocity[node] @ turn, -self.gravity[node] @ turn / max(np.linalg.norm(self.gravity[node]), 1e-9)
 
 
-def attitudes(gyro: Floats) -> Floats:
+def attitudes(gyro: Reals) -> Reals:
     steps = _means(np.radians(gyro), FINE) * FINE * TICK
-    turns: Floats = Rotation.from_rotvec(np.vstack([np.zeros(3), steps[:-1]])).as_matrix()
+    turns: Reals = Rotation.from_rotvec(np.vstack([np.zeros(3), steps[:-1]])).as_matrix()
     reach = 1
     while reach < len(turns):  # A running product, by doubling.
         turns[reach:] = turns[:-reach] @ turns[reach:]
@@ -44,14 +44,14 @@ def attitudes(gyro: Floats) -> Floats:
     return turns
 
 
-def mean_lift(attitude: Floats, push: Floats, airborne: Mask) -> float:
+def mean_lift(attitude: Reals, push: Reals, airborne: Mask) -> float:
     """What holds the drone up, in the units of a push along its own z: over seconds, turns and climbs cancel."""
     pushes = attitude[:, :, 2] * _means(push[:, None], FINE)
     steady = uniform_filter1d(pushes[airborne[::FINE][: len(pushes)]], round(10 / (FINE * TICK)), axis=0)
     return float(np.median(np.linalg.norm(steady, axis=1)))
 
 
-def estimate(attitude: Floats, gyro: Floats, felt: Floats, *, measured: bool, airborne: Mask, sound: Mask) -> Motion:
+def estimate(attitude: Reals, gyro: Reals, felt: Reals, *, measured: bool, airborne: Mask, sound: Mask) -> Motion:
     """`felt` is the accelerometer's reading; where that is not `measured`, it is thrust alone."""
     step, every = COARSE * TICK, COARSE // FINE
     gained = _means(np.einsum("nij,nj->ni", attitude, _means(felt, FINE)), every) * step
@@ -80,12 +80,12 @@ def estimate(attitude: Floats, gyro: Floats, felt: Floats, *, measured: bool, ai
     return Motion(attitude, *_solve(rules))
 
 
-def _diagonal(blocks: Floats) -> sparse.bsr_matrix:
+def _diagonal(blocks: Reals) -> sparse.bsr_matrix:
     count, rows, columns = blocks.shape
     return sparse.bsr_matrix((blocks, np.arange(count), np.arange(count + 1)), shape=(count * rows, count * columns))
 
 
-def _solve(rules: list[_Rule]) -> tuple[Floats, Floats]:
+def _solve(rules: list[_Rule]) -> tuple[Reals, Reals]:
     wanted, weights = [], []
     for first, second, target, error in rules:
         shape = (len(error), (second if first is None else first).shape[0] // len(error))
@@ -98,6 +98,6 @@ def _solve(rules: list[_Rule]) -> tuple[Floats, Floats]:
     return velocity, gravity
 
 
-def _means(values: Floats, size: int) -> Floats:
+def _means(values: Reals, size: int) -> Reals:
     whole = len(values) // size
     return np.asarray(values[: whole * size].reshape(whole, size, -1).mean(axis=1))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from dronesim.flight.block import LANES
@@ -13,10 +12,9 @@ from dronesim.flight.kernels.gyro import FILTERED
 from dronesim.flight.kernels.power import cell_volts
 from dronesim.garage.drone import Drone
 from dronesim.lab.fit.commands import FEEDFORWARD, SETPOINT, THROTTLE
-from dronesim.lab.fit.signals import MIX, Floats
+from dronesim.lab.fit.signals import MIX
+from dronesim.maths import Reals, Singles
 from dronesim.physics.fleet.fleet import Fleet
-
-Singles = NDArray[np.float32]
 
 STEP = 2  # Ticks that a command is held for.
 HEIGHT = 1000.0
@@ -31,12 +29,12 @@ class Job:
 
     drones: Sequence[Drone]
     commands: Singles  # (steps, 7, windows)
-    gyro: Floats  # (3, windows): deg/s at the start.
-    starts: Floats  # (drones, 7, windows): velocity and up in the body frame, and the pack's resting volts.
+    gyro: Reals  # (3, windows): deg/s at the start.
+    starts: Reals  # (drones, 7, windows): velocity and up in the body frame, and the pack's resting volts.
     pool: int  # Steps that are averaged into each row of the result.
 
 
-def channels(gyro: Floats, duty: Floats, rotor_speed: Floats, felt: Floats, volts: Floats) -> Singles:
+def channels(gyro: Reals, duty: Reals, rotor_speed: Reals, felt: Reals, volts: Reals) -> Singles:
     """What is compared, along the last axis but one. Rotor speeds are their mean and then their three differences."""
     mix, spread = MIX.T.astype(np.float32), np.vstack([np.full(4, 0.25), MIX.T]).astype(np.float32)
     return np.concatenate([gyro, mix @ duty, spread @ rotor_speed, felt, volts], axis=-2, dtype=np.float32)
@@ -59,7 +57,7 @@ class _CommandedFleet(Fleet):
 
     _STICKS = (0.0, 0.0, 0.0, 0.5)  # Never changed, so the receiver sees no packet and leaves the commands alone.
 
-    def begin(self, starts: Floats, gyro: Floats, command: Singles) -> None:
+    def begin(self, starts: Reals, gyro: Reals, command: Singles) -> None:
         velocity, up, volts = np.split(starts.transpose(0, 2, 1).reshape(self.count, 7), [3, 6], axis=1)
         up = up / np.linalg.norm(up, axis=1, keepdims=True)
         tilt = Rotation.from_quat(np.column_stack([up[:, 1], -up[:, 0], np.zeros(self.count), 1 + 1e-9 + up[:, 2]]))

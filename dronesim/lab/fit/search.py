@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from dronesim.lab.fit.model import LIMITS, NAMES, SPREADS
-from dronesim.lab.fit.replaying import CHANNELS, FELT, GYRO, MIXER, ROTORS, VOLTS, Singles
-from dronesim.lab.fit.signals import Floats
+from dronesim.lab.fit.replaying import CHANNELS, FELT, GYRO, MIXER, ROTORS, VOLTS
 from dronesim.lab.fit.windows import UNKNOWNS, Candidate, Windows
+from dronesim.maths import Reals, Singles
 
 MOST_ROUNDS = 24
 NUDGE = 0.02  # For slopes; in units of each number's spread.
@@ -29,8 +29,8 @@ _TRIMMED = [*range(MIXER.start, MIXER.stop), *range(ROTORS.start + 1, ROTORS.sto
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Found:
-    x: Floats
-    covariance: Floats
+    x: Reals
+    covariance: Reals
 
 
 def search(windows: Windows, progress: Callable[[float], object]) -> Found:
@@ -53,7 +53,7 @@ def search(windows: Windows, progress: Callable[[float], object]) -> Found:
     return Found(x, _covariance(curvature, pull))
 
 
-def _coarse_start(windows: Windows) -> Floats:
+def _coarse_start(windows: Windows) -> Reals:
     """Far from the truth the loop oscillates, and slopes say nothing."""
     grid = []
     for tilt, lag, yaw in product((-1.4, -0.7, 0.0, 0.7), (-0.7, 0.0), (-0.7, 0.0, 0.7)):
@@ -66,7 +66,7 @@ def _coarse_start(windows: Windows) -> Floats:
     return grid[int(np.log(sizes + 1e-9).sum(axis=1).argmin())]
 
 
-def _flyable(windows: Windows, x: Floats) -> bool:
+def _flyable(windows: Windows, x: Reals) -> bool:
     try:
         windows.model.drone(x)
     except (ValueError, OverflowError):
@@ -80,7 +80,7 @@ def _misfit(windows: Windows, flown: Singles) -> Singles:
     return misfit
 
 
-def _linearise(windows: Windows, x: Floats, unknowns: Floats) -> tuple[Singles, Singles]:
+def _linearise(windows: Windows, x: Reals, unknowns: Reals) -> tuple[Singles, Singles]:
     """The misfit, and its slope in each number and then each unknown."""
     moves = np.diag(NUDGE * _SPREAD)
     signs = [next((sign for sign in (1, -1) if _flyable(windows, x + sign * move)), 0) for move in moves]
@@ -91,7 +91,7 @@ def _linearise(windows: Windows, x: Floats, unknowns: Floats) -> tuple[Singles, 
     return misfits[0], (misfits[1:] - misfits[0]) * scale
 
 
-def _weights(misfit: Singles, present: Floats) -> Singles:
+def _weights(misfit: Singles, present: Reals) -> Singles:
     """(CHANNELS, windows). A window in prop wash counts for less, and so does a misfit that changes only slowly."""
     power = np.square(misfit).mean(axis=0)
     variance = 0.5 * (power + power.mean(axis=1, keepdims=True)) + _FLOORS[:, None] ** 2
@@ -102,7 +102,7 @@ def _weights(misfit: Singles, present: Floats) -> Singles:
     return np.asarray(np.sqrt((present * independent)[:, None] / variance), np.float32)
 
 
-def _eliminated(curvature: Floats, pull: Floats, damping: float) -> tuple[Floats, Floats, Floats, Floats]:
+def _eliminated(curvature: Reals, pull: Reals, damping: float) -> tuple[Reals, Reals, Reals, Reals]:
     """Each window's curvature and pull in the model's numbers once its unknowns have followed, and how they follow."""
     n = len(NAMES)
     own = curvature[:, n:, n:] + np.eye(UNKNOWNS)
@@ -112,7 +112,7 @@ def _eliminated(curvature: Floats, pull: Floats, damping: float) -> tuple[Floats
     return curvature[:, :n, :n] - coupling @ follow, pull[:, :n] - (coupling @ alone)[..., 0], follow, alone[..., 0]
 
 
-def _step(curvature: Floats, pull: Floats, x: Floats, unknowns: Floats, damping: float) -> Candidate:
+def _step(curvature: Reals, pull: Reals, x: Reals, unknowns: Reals, damping: float) -> Candidate:
     pull = pull + np.hstack([np.zeros((len(pull), len(x))), unknowns.T])
     curvatures, pulls, follow, alone = _eliminated(curvature, pull, damping)
     total = curvatures.sum(axis=0) + np.eye(len(x))
@@ -125,7 +125,7 @@ def _step(curvature: Floats, pull: Floats, x: Floats, unknowns: Floats, damping:
     return x, np.clip(unknowns + np.clip(shrink * moves, -2, 2), -10, 10)
 
 
-def _covariance(curvature: Floats, pull: Floats) -> Floats:
+def _covariance(curvature: Reals, pull: Reals) -> Reals:
     """From the curvature, widened by how much the windows disagree with one another."""
     curvatures, pulls, _, _ = _eliminated(curvature, pull, 0.0)
     inverse = np.linalg.inv(curvatures.sum(axis=0) + np.eye(len(NAMES)))

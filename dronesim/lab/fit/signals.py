@@ -2,19 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK
 from dronesim.lab.blackbox.log import Log
 from dronesim.lab.blackbox.settings import motor_duty
+from dronesim.maths import Mask, Reals
 from dronesim.storage.errors import InputError
-
-Floats = NDArray[np.floating[Any]]
-Mask = NDArray[np.bool_]
 
 MAX_TICKS = 600_000  # Ten minutes tell all that a log can.
 SLOWEST_RATE = 95  # Frames a second.
@@ -28,19 +24,19 @@ MIX = np.array([[-1, 1, 1], [-1, -1, -1], [1, 1, -1], [1, -1, 1]]) / 4
 class Signals:
     """A row for each tick. What the log lacks is None."""
 
-    seconds: Floats  # Since the log began. Long pauses are cut out, so this can jump.
+    seconds: Reals  # Since the log began. Long pauses are cut out, so this can jump.
     logged: Mask  # False inside a pause or a damaged stretch.
     bridged: Mask  # The same, but for gaps so short that a straight line will do.
     levelling: Mask
-    gyro: Floats  # deg/s, filtered as the controller saw it.
-    setpoint: Floats | None  # deg/s
-    throttle: Floats | None  # The mixer's, 0..1.
-    sticks: Floats | None  # Deflections after the dead band, in the gyro's sense, and the throttle stick.
-    terms: dict[str, Floats]  # "P", "I", "D", "F": shares of the motor range.
-    duty: Floats | None
-    rotor_speed: Floats | None  # rad/s
-    acceleration: Floats | None  # m/s^2, as an accelerometer feels it.
-    volts: Floats | None
+    gyro: Reals  # deg/s, filtered as the controller saw it.
+    setpoint: Reals | None  # deg/s
+    throttle: Reals | None  # The mixer's, 0..1.
+    sticks: Reals | None  # Deflections after the dead band, in the gyro's sense, and the throttle stick.
+    terms: dict[str, Reals]  # "P", "I", "D", "F": shares of the motor range.
+    duty: Reals | None
+    rotor_speed: Reals | None  # rad/s
+    acceleration: Reals | None  # m/s^2, as an accelerometer feels it.
+    volts: Reals | None
 
 
 def signals_of(log: Log) -> Signals:
@@ -57,7 +53,7 @@ def signals_of(log: Log) -> Signals:
     ticks = np.arange(min(math.floor(clock[-1]) + 1, MAX_TICKS))
     frame = np.searchsorted(clock, ticks, side="right") - 1
 
-    def each_tick(values: Floats | None, scale: float = 1.0) -> Floats | None:
+    def each_tick(values: Reals | None, scale: float = 1.0) -> Reals | None:
         """A field that never changes is a sensor that is not there."""
         if values is None or not np.ptp(values, axis=0).any():
             return None
@@ -104,18 +100,18 @@ def _gyro_scale(log: Log) -> float:
     return scale if 1e-3 < scale < 10 else 1.0
 
 
-def _term(log: Log, term: str) -> Floats | None:
+def _term(log: Log, term: str) -> Reals | None:
     """An axis whose gain is zero is not logged."""
     columns = [log.columns.get(f"axis{term}[{axis}]", np.zeros(len(log.time_us))) for axis in range(3)]
     return np.stack(columns, axis=1).astype(np.float64)
 
 
-def _sticks(commands: Floats) -> Floats:
+def _sticks(commands: Reals) -> Reals:
     throttle = commands[:, 3] * (10 if commands[:, 3].max() < 900 else 1)  # High resolution has not always covered it.
     return np.column_stack([np.clip(commands[:, :3] / 500, -1, 1), np.clip(throttle / 1000 - 1, 0, 1)])
 
 
-def _volts(log: Log, counts: Floats | None) -> Floats | None:
+def _volts(log: Log, counts: Reals | None) -> Reals | None:
     if counts is None:
         return None
     volts = counts[:, 0] / (10 if (log.header.release or (4, 0)) < (4, 0) else 100)

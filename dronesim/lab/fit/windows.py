@@ -8,26 +8,14 @@ from scipy.signal import lfilter
 from dronesim.flight.block import LANES, TICK
 from dronesim.lab.fit.flight import LEAD, WINDOW, Flight
 from dronesim.lab.fit.model import NAMES, USUAL_CELL_VOLTS, Model
-from dronesim.lab.fit.replaying import (
-    CHANNELS,
-    FELT,
-    GYRO,
-    MIXER,
-    ROTORS,
-    STEP,
-    VOLTS,
-    Job,
-    Singles,
-    channels,
-    fly_windows,
-)
-from dronesim.lab.fit.signals import Floats
+from dronesim.lab.fit.replaying import CHANNELS, FELT, GYRO, MIXER, ROTORS, STEP, VOLTS, Job, channels, fly_windows
 from dronesim.lab.workers import Workers
+from dronesim.maths import Reals, Singles
 
 POOL = 4  # Steps in a fitted sample: 8 ms, which keeps the loop's answer and drops the motors' vibration.
 # What is not known of a window's start: velocity, tilt and the pack's resting volts. Each is in units of its doubt.
 UNKNOWNS = 6
-Candidate = tuple[Floats, Floats]  # The model's numbers, and (UNKNOWNS, windows).
+Candidate = tuple[Reals, Reals]  # The model's numbers, and (UNKNOWNS, windows).
 _DELAYS = ((FELT, "accelerometer_delay", 0.01), (VOLTS, "volts_delay", 0.01), (ROTORS, "rotor_delay", 0.001))
 
 
@@ -66,7 +54,7 @@ class Windows:
             self._sense(dict(zip(NAMES, x, strict=True)), rows)
         return flown[:, self._lead :]
 
-    def _starts(self, unknowns: Floats) -> Floats:
+    def _starts(self, unknowns: Reals) -> Reals:
         # With no accelerometer to hold it, a free start would only be used to mimic gusts.
         motion = unknowns[:5] * (1.0 if self.present[FELT].any() else 0.1)
         velocity = self._velocity + motion[:3] * (3 + 0.3 * np.linalg.norm(self._velocity, axis=0))
@@ -84,5 +72,5 @@ class Windows:
             rows[:, place] = first + lfilter([blend**2], np.poly([1 - blend] * 2), rows[:, place] - first, axis=0)
 
 
-def _pooled(rows: Floats | Singles, size: int) -> Floats:
+def _pooled(rows: Reals | Singles, size: int) -> Reals:
     return np.asarray(rows.reshape(-1, size, *rows.shape[1:]).mean(axis=1))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dronesim.lab.tune.manoeuvres import PACKET, Manoeuvre, Programme
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 
 FAULTS = ("tracking", "overshoot", "prop_wash", "motor_noise")
 UNITS = ("°/s", "°/s", "°/s", "%")

@@ -12,8 +12,8 @@ from dronesim.garage.drone import Drone
 from dronesim.lab.tune.conditions import CONDITIONS, Condition
 from dronesim.lab.tune.cost import Record, faults_of
 from dronesim.lab.tune.manoeuvres import PACKET_TICKS, Manoeuvre, Programme
+from dronesim.maths import Floats
 from dronesim.physics.fleet.fleet import Fleet
-from dronesim.physics.state import Floats
 
 HEIGHT = 1000.0
 

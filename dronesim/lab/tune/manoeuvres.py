@@ -12,7 +12,7 @@ from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import Rates
 from dronesim.garage.drone import Drone
 from dronesim.garage.figures import hover_throttle
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 
 PACKET_TICKS = 4
 PACKET = PACKET_TICKS / 1000

@@ -22,7 +22,7 @@ from dronesim.lab.tune.flights import Job, TuningFleet, fly_tunes
 from dronesim.lab.tune.manoeuvres import STEP_LEAD, search_programme, step
 from dronesim.lab.tune.space import distance, point_of, tune_at, within_limits
 from dronesim.lab.workers import Threads, Workers
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError, quoted
 
 Progress = Callable[[float, str], object]  # Is told the share done and what is being done. To stop, it can raise.

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.flight.tune import Gains, Tune
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 
 F_OFFSET = 40  # So that no feedforward at all is a finite step away.
 # The proportions that tuners keep to. The model has no frame resonance, so it would not warn of leaving them.

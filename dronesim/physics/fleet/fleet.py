@@ -21,6 +21,7 @@ from dronesim.flight.block import LANES, MOTORS, TICK
 from dronesim.flight.gains import MODE_CODES
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, heading_attitude
 from dronesim.physics.arguments import (
     MAX_TICKS,
     DroneLike,
@@ -38,7 +39,6 @@ from dronesim.physics.fleet.state import Columns
 from dronesim.physics.fleet.state import FleetState as FleetState
 from dronesim.physics.fleet.stepping import fly_blocks
 from dronesim.physics.placing import checked_placing
-from dronesim.physics.state import Floats, heading_attitude
 
 MAX_DRONES = 1 << 22
 MAX_THREADS = 256

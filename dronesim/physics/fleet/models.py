@@ -8,11 +8,10 @@ import numpy as np
 from dronesim.course.maps import Wind
 from dronesim.flight.gains import reset
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, Singles
 from dronesim.physics.arguments import equipped_blocks
 from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
-from dronesim.physics.fleet.state import Singles
 from dronesim.physics.hull import hull_points, hull_radius
-from dronesim.physics.state import Floats
 
 SPARE_MODELS = 256  # Kept though unused: the vector environment goes back and forth among 128.
 _EXTRAS = ("steep_filters", "yaw_has_d")

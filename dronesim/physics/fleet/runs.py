@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.course import Course
-from dronesim.course.pieces import PIECE, Pieces, Vector
-from dronesim.course.solids import FAR, Floats, Tree, distance, search, to_local
+from dronesim.course.pieces import PIECE, Pieces
+from dronesim.course.solids import FAR, Tree, distance, search, to_local
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import kernel, stage
+from dronesim.maths import Floats, Vector
 from dronesim.physics.fleet.touch import lowest_point, meets
 from dronesim.physics.hull import MARGIN
 

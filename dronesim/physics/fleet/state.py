@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats, Singles
 
-Singles = NDArray[np.float32]
 Columns = Mapping[str, NDArray[Any]]
 
 

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.solids import Floats
 from dronesim.flight.block import BLOCK, LANES, MOTORS, Block
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.kernels.maths import ZERO
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
 from dronesim.flight.sticks import STICK_STEPS
+from dronesim.maths import Floats
 from dronesim.physics.fleet.motion import move, turn
 from dronesim.physics.fleet.prefetch import CACHE_LINE, prefetch
 from dronesim.physics.fleet.runs import Scene, look_around

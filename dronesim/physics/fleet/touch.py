@@ -2,20 +2,15 @@
 
 from typing import Any
 
-from dronesim.course.pieces import Vector
-from dronesim.course.solids import Floats, distance
+from dronesim import maths
+from dronesim.course.solids import distance
 from dronesim.flight.jit import stage
+from dronesim.maths import Floats, Quaternion, Vector
 
-Quaternion = tuple[float, float, float, float]
 _NUDGE = 1e-5
 _TRIES = 16
 
-
-@stage
-def rotated(turn: Quaternion, x: float, y: float, z: float) -> Vector:
-    qx, qy, qz, qw = turn
-    tx, ty, tz = 2 * (qy * z - qz * y), 2 * (qz * x - qx * z), 2 * (qx * y - qy * x)
-    return x + qw * tx + qy * tz - qz * ty, y + qw * ty + qz * tx - qx * tz, z + qw * tz + qx * ty - qy * tx
+rotated = stage(maths.rotated)
 
 
 @stage

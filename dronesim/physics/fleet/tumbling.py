@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from dronesim.course.pieces import Vector
-from dronesim.course.solids import Floats
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.maths import DT, ZERO, f4
+from dronesim.maths import Floats, Vector
 
 FAST_TURN = f4(0.15)  # rad in a tick. Full stick on all three axes is at most 0.06.
 ROUNDS = 6  # Of the midpoint rule's iteration. Each conserves energy; more conserve angular momentum better.

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dronesim.course.course import Course
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.pilot.coach.faults import Fault, Wording, accident, advised, diagnose
 from dronesim.pilot.coach.stretch import Stretch
 from dronesim.replay.ghost import FlownLap, best_lap, sector_count

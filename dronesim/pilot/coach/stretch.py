@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from dronesim.maths import Floats, tilt_of
 from dronesim.physics.events import Contact
-from dronesim.physics.state import Floats
 from dronesim.replay.ghost import FlownLap, Trail
 
 MOST_SAMPLES = 400
@@ -70,8 +70,7 @@ class Stretch:
 
     @property
     def mean_tilt_degrees(self) -> float:
-        x, y = self.trail.attitudes[self._rows, :2].T
-        return float(np.degrees(np.arccos(np.clip(1 - 2 * (x * x + y * y), -1, 1))).mean())
+        return float(np.mean([tilt_of(attitude) for attitude in self.trail.attitudes[self._rows].tolist()]))
 
     @property
     def turn(self) -> float:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from dronesim.flight.sticks import Sticks
-from dronesim.physics.state import Floats, State
+from dronesim.maths import Floats
+from dronesim.physics.state import State
 from dronesim.pilot.thumbs import Thumbs
 from dronesim.rules.lessons.lesson import Move, MoveKind
 

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.solids import Floats
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.gains import idle_duty
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
 from dronesim.garage.drone import Drone
-from dronesim.physics.fleet.touch import Quaternion, rotated
+from dronesim.maths import Floats, Quaternion, Vector
+from dronesim.physics.fleet.touch import rotated
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.racing.line import TimedLine
-from dronesim.pilot.racing.spline import Triple, at, dot, length, plus, scaled
+from dronesim.pilot.racing.spline import at, dot, length, plus, scaled
 
 HANDS_TICKS = 10
 BEAT = HANDS_TICKS / 1000
@@ -47,7 +47,7 @@ class Feel(NamedTuple):
     rates: Floats  # (3, TABLE): rad/s at even steps of each stick.
     duties: Floats  # (2, TABLE): motor duty, and the throttle stick that gives it.
     lift: float  # m/s^2 per (rad/s)^2 of each rotor.
-    volts: Triple  # A motor needs the first, plus the second times its speed, plus the third times its square.
+    volts: Vector  # A motor needs the first, plus the second times its speed, plus the third times its square.
     motor_lag: float
     wobble: float  # m.
     radius: float
@@ -120,7 +120,7 @@ def move_sticks(
 
 
 @stage
-def _feel_air(memory: Any, velocity: Triple, push: Triple) -> Triple:
+def _feel_air(memory: Any, velocity: Vector, push: Vector) -> Vector:
     for axis in range(3):
         felt = (velocity[axis] - memory.velocity[axis]) / BEAT - (push[axis] + memory.push[axis]) / 2
         felt = min(max(felt + (GRAVITY if axis == 2 else 0.0), -60.0), 60.0)
@@ -131,7 +131,7 @@ def _feel_air(memory: Any, velocity: Triple, push: Triple) -> Triple:
 
 
 @stage
-def _pace(path: Path, habits: Floats, memory: Any, radius: float) -> tuple[float, float, Triple]:
+def _pace(path: Path, habits: Floats, memory: Any, radius: float) -> tuple[float, float, Vector]:
     """Knots a second, how fast that is changing, and the aim: each eased from one gate's habit to the next's."""
     knots, count, span = path.gate_knots, len(path.gate_knots), len(path.points)
     u = (memory.knot - knots[0]) % span + knots[0] if path.closed else min(max(memory.knot, knots[0]), knots[-1])
@@ -148,7 +148,7 @@ def _pace(path: Path, habits: Floats, memory: Any, radius: float) -> tuple[float
 
 
 @stage
-def _wobble(memory: Any) -> Triple:
+def _wobble(memory: Any) -> Vector:
     """Slow waves that never quite repeat, each within -1..1."""
     memory.phase += BEAT
     t = memory.phase
@@ -156,14 +156,14 @@ def _wobble(memory: Any) -> Triple:
 
 
 @stage
-def _planned(path: Path, u: float, rate: float, speeding: float, lead: float) -> Triple:
+def _planned(path: Path, u: float, rate: float, speeding: float, lead: float) -> Vector:
     u += lead * rate
     return plus(scaled(at(path.points, path.closed, u, 2), rate * rate), speeding, at(path.points, path.closed, u, 1))
 
 
 @stage
 def _turn(
-    feel: Feel, gain: float, turn: Quaternion, now: Triple, early: Triple, late: Triple, ahead: Triple, sticks: Floats
+    feel: Feel, gain: float, turn: Quaternion, now: Vector, early: Vector, late: Vector, ahead: Vector, sticks: Floats
 ) -> None:
     back = (-turn[0], -turn[1], -turn[2], turn[3])
     x, y, z = rotated(back, now[0], now[1], now[2])

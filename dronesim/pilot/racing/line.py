@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.course.course import Course
-from dronesim.course.solids import Floats
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.rates import rate_deg_s
 from dronesim.garage.drone import Drone
 from dronesim.garage.figures import figures_of
+from dronesim.maths import Floats
 from dronesim.physics.fleet.runs import route_plates
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.legs import aim_point, plan_leg

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.pieces import Pieces
-from dronesim.course.solids import Floats, Tree, search, to_local
+from dronesim.course.solids import Tree, search, to_local
 from dronesim.course.terrain import Terrain, above_ground
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.jit import kernel, stage
-from dronesim.pilot.racing.spline import Triple, at, dot, length, plus, scaled, spread
+from dronesim.maths import Floats, Vector
+from dronesim.pilot.racing.spline import at, dot, length, plus, scaled, spread
 
 SQUAREST_PASS = 0.4  # The cosine of the flattest angle at which a gate is flown.
 _NUDGE = 1e-4
@@ -53,7 +54,7 @@ def strain(points: Floats, closed: bool, step: float, limits: Envelope, gradient
 
 
 @stage
-def _clearance(tree: Tree, terrain: Terrain, p: Triple, limit: float, found: NDArray[np.int32]) -> float:
+def _clearance(tree: Tree, terrain: Terrain, p: Vector, limit: float, found: NDArray[np.int32]) -> float:
     return search(tree, p[0], p[1], p[2], 0.0, min(limit, above_ground(terrain, p[0], p[1], p[2])), found)
 
 

@@ -5,8 +5,9 @@ import numpy as np
 from dronesim.course.course import Course
 from dronesim.flight.sticks import Sticks
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import Floats, State
+from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.hands import LOST_RADII, MEMORY, feel_of, join, move_sticks
 from dronesim.pilot.racing.search import Plan

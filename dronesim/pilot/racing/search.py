@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.course.course import Course
-from dronesim.course.solids import Floats
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.racing.hands import Path, feel_of, sample, usual_gains
 from dronesim.pilot.racing.line import find_line

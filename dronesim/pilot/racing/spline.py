@@ -2,11 +2,10 @@
 
 import math
 
-from dronesim.course.solids import Floats
 from dronesim.flight.jit import stage
+from dronesim.maths import Floats, Vector
 
 Weights = tuple[float, float, float, float]
-Triple = tuple[float, float, float]
 
 
 @stage
@@ -30,7 +29,7 @@ def weights(u: float, order: int) -> Weights:
 
 
 @stage
-def at(points: Floats, closed: bool, u: float, order: int) -> Triple:
+def at(points: Floats, closed: bool, u: float, order: int) -> Vector:
     x = y = z = 0.0
     shares = weights(u, order)
     for n in range(4):
@@ -40,7 +39,7 @@ def at(points: Floats, closed: bool, u: float, order: int) -> Triple:
 
 
 @stage
-def spread(gradient: Floats, closed: bool, u: float, order: int, pull: Triple) -> None:
+def spread(gradient: Floats, closed: bool, u: float, order: int, pull: Vector) -> None:
     """The transpose of `at`: share a pull on the line among its control points."""
     shares = weights(u, order)
     for n in range(4):
@@ -50,21 +49,21 @@ def spread(gradient: Floats, closed: bool, u: float, order: int, pull: Triple) -
 
 
 @stage
-def dot(a: Triple, b: Triple) -> float:
+def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @stage
-def length(a: Triple) -> float:
+def length(a: Vector) -> float:
     return math.sqrt(dot(a, a)) + 1e-9
 
 
 @stage
-def scaled(a: Triple, factor: float) -> Triple:
+def scaled(a: Vector, factor: float) -> Vector:
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
 @stage
-def plus(a: Triple, factor: float, b: Triple) -> Triple:
+def plus(a: Vector, factor: float, b: Vector) -> Vector:
     """a + factor b."""
     return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]

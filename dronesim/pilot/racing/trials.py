@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.course import Course
-from dronesim.course.solids import Floats
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.events import GateCrossing
 from dronesim.physics.fleet.fleet import Fleet
 from dronesim.physics.hull import hull_radius

@@ -10,8 +10,9 @@ from dronesim.course.pieces import MATERIAL_CODES, Material
 from dronesim.garage.build import BuiltDrone, Colors
 from dronesim.garage.catalogue import parts_of, shipped_parts
 from dronesim.garage.drone import Drone
-from dronesim.garage.layout import Layout, Role, Vector, lay_out
+from dronesim.garage.layout import Layout, Role, lay_out
 from dronesim.garage.parts import INCH, Frame, Kit, Part, PartKind, Side
+from dronesim.maths import Vector
 from dronesim.render.drone_model import ACCENT, LED, drone_pieces
 from dronesim.render.meshes import shape_mesh, unit
 from dronesim.render.model import electronics

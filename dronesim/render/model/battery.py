@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from dronesim.camera.view import Floats
-from dronesim.garage.layout import Vector
 from dronesim.garage.parts import Battery
+from dronesim.maths import Floats, Vector
 from dronesim.render.blocks import srgb
 from dronesim.render.model.mesh import DARK, GLOSSY, MATT, METAL, STEEL, WHITE, Surface
 from dronesim.render.model.shapes import block, placed, wire

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dronesim.camera.view import Floats
-from dronesim.garage.layout import Vector
 from dronesim.garage.parts import Camera, Part, VideoSystem, VideoTransmitter
+from dronesim.maths import Floats, Vector
 from dronesim.render.model.mesh import DARK, GLOSSY, GLOW, GOLD, MATT, METAL, SATIN, STEEL, WHITE, Finish, Surface
 from dronesim.render.model.shapes import QUADRANTS, block, drum, lathe, placed, plate, wire
 

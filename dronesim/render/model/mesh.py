@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import Floats
 from dronesim.garage.parts import PartKind
+from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 
 VERTEX_LAYOUT = ("3f 3f 3f 4f", "corner", "normal", "paint", "finish")

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dronesim.camera.view import Floats
-from dronesim.garage.layout import Vector
 from dronesim.garage.parts import Motor
+from dronesim.maths import Floats, Vector
 from dronesim.render.model.mesh import COPPER, DARK, GLOSSY, MATT, METAL, STEEL, Surface
 from dronesim.render.model.shapes import block, drum, lathe, loft, placed
 
