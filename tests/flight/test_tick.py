@@ -11,7 +11,7 @@ from tests.flight.rig import AIRFRAME, Rig, run_ticks
 
 def test_the_tick_is_vectorised_float32():
     Rig().run()
-    (compiled,) = run_ticks.overloads.values()
+    (compiled,) = run_ticks.dispatcher.overloads.values()
     code = str(compiled.library._get_module_for_linking())  # `inspect_llvm` is empty for code from the cache.
     assert re.search(r"fmul [a-z ]*<\d+ x float>", code)
     assert not re.findall(r".*\bdouble\b.*", code)
