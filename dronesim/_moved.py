@@ -13,8 +13,12 @@ from types import ModuleType
 
 MOVED: dict[str, str] = {
     "camera.blend:attitude_of": "maths:attitude_of",
+    "flight.kernels.pid:follow_throttle": "flight.kernels.pid:anti_gravity_and_tpa",
+    "flight.kernels.pid:hold_rates": "flight.kernels.pid:rate_pid",
+    "lab.fit.inferred:with_habits": "lab.fit.inferred:with_inferred_settings",
     "lab.fit.signals:Floats": "maths:Reals",
     "physics.state:heading_attitude": "maths:heading_attitude",
+    "pilot.racing.hands:feel_of": "pilot.racing.hands:tracker_model",
 }
 _OLD_MODULES = {f"dronesim.{old.partition(':')[0]}" for old in MOVED}
 

@@ -11,7 +11,7 @@ BOOST_OUTPUT_BLEND = pt1_blend(35, stages=2)
 
 
 @stage
-def follow_throttle(block: Block, lanes: int) -> None:
+def anti_gravity_and_tpa(block: Block, lanes: int) -> None:
     """Anti-gravity and throttle PID attenuation."""
     for i in range(lanes):
         throttle = block.throttle[i]
@@ -26,7 +26,7 @@ def follow_throttle(block: Block, lanes: int) -> None:
 
 
 @stage
-def hold_rates(block: Block, lanes: int) -> None:
+def rate_pid(block: Block, lanes: int) -> None:
     """A loop for each term: longer ones run out of registers, or are not vectorised at all."""
     for axis in range(3):
         tilting = ONE if axis < 2 else ZERO  # Anti-gravity leaves yaw alone.

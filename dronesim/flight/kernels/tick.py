@@ -6,7 +6,7 @@ from dronesim.flight.kernels.air import SLOW_TICKS, find_airspeed, push_air, sti
 from dronesim.flight.kernels.gyro import filter_gyro, move_cutoffs, sense
 from dronesim.flight.kernels.levelling import hold_height, level, level_all_or_nothing, level_near_centre
 from dronesim.flight.kernels.mixer import bypass_mixer, bypass_pid, mix, mix_turtle, note_take_off
-from dronesim.flight.kernels.pid import follow_throttle, hold_rates
+from dronesim.flight.kernels.pid import anti_gravity_and_tpa, rate_pid
 from dronesim.flight.kernels.power import drain_battery, drive_motors
 from dronesim.flight.kernels.receiver import smooth_sticks
 
@@ -37,8 +37,8 @@ def fly(block: Block, lanes: int) -> None:
     if mode == DIRECT:
         bypass_pid(block, lanes)
     else:
-        follow_throttle(block, lanes)
-        hold_rates(block, lanes)
+        anti_gravity_and_tpa(block, lanes)
+        rate_pid(block, lanes)
     if mode == TURTLE:
         mix_turtle(block, lanes)
     elif mode == MOTORS:

@@ -14,7 +14,7 @@ from dronesim.maths import Reals
 SMOOTHING_TICKS = 20  # Long beside the controller's filters, whose delays then hardly matter.
 
 
-def with_habits(tune: Tune, signals: Signals) -> Tune:
+def with_inferred_settings(tune: Tune, signals: Signals) -> Tune:
     """The header says neither which way the props turn nor whether a switch turned airmode on."""
     if signals.duty is not None and "P" in signals.terms:
         asked = sum(term[:, 2] for term in signals.terms.values())

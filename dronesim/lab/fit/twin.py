@@ -16,7 +16,7 @@ from dronesim.lab.fit.commands import THROTTLE
 from dronesim.lab.fit.evidence import Evidence, judge
 from dronesim.lab.fit.figures import Figure, figures_of
 from dronesim.lab.fit.flight import WINDOW, Flight, flight_of
-from dronesim.lab.fit.inferred import tune_from_terms, with_habits
+from dronesim.lab.fit.inferred import tune_from_terms, with_inferred_settings
 from dronesim.lab.fit.model import USUAL_CELL_VOLTS, Model, first_model
 from dronesim.lab.fit.search import search
 from dronesim.lab.fit.signals import MAX_TICKS, Signals, signals_of
@@ -60,7 +60,7 @@ def fit_twin(
         raise InputError(log.source, f"is from {log.header.firmware}, not Betaflight")
     signals = signals_of(log)
     settings = Settings(tune) if tune else read_settings(log.header) or _inferred(log, signals)
-    tune = with_habits(settings.tune, signals)
+    tune = with_inferred_settings(settings.tune, signals)
     flight = flight_of(log.source, signals, tune)
     model = first_model(flight, tune, like)
     progress(0.05, "Trying first guesses")

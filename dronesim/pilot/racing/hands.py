@@ -1,4 +1,7 @@
-"""Flies a timed line through the sticks, in acro. One kernel serves the search's fleet and the pilot in a race."""
+"""The tracker, which flies a timed line through the sticks, in acro.
+
+One kernel serves the search's fleet and the pilot in a race.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -17,8 +20,8 @@ from dronesim.physics.hull import hull_radius
 from dronesim.pilot.racing.line import TimedLine
 from dronesim.pilot.racing.spline import at, dot, length, plus, scaled
 
-HANDS_TICKS = 10
-BEAT = HANDS_TICKS / 1000
+TRACKER_TICKS = 10
+BEAT = TRACKER_TICKS / 1000
 STIFFNESS, TILT_GAIN, THRUST_LEAD, TURN_LEAD = range(4)  # Columns of the gains, which the search fits.
 TABLE = 33
 MAX_YAW_RATE = 3.5
@@ -42,7 +45,7 @@ MEMORY = np.dtype(
 
 
 class Feel(NamedTuple):
-    """What the hands know of the drone."""
+    """What the tracker knows of the drone."""
 
     rates: Floats  # (3, TABLE): rad/s at even steps of each stick.
     duties: Floats  # (2, TABLE): motor duty, and the throttle stick that gives it.
@@ -64,7 +67,7 @@ class Path(NamedTuple):
         return cls(line.points, line.closed, line.step, line.gate_knots)
 
 
-def feel_of(drone: Drone, wobble: float) -> Feel:
+def tracker_model(drone: Drone, wobble: float) -> Feel:
     tune, idle, motor = drone.tune, idle_duty(drone, drone.tune), drone.motor
     rates = np.radians([[rate_deg_s(tune.rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
     sticks = np.linspace(throttle_floor(tune.rates), 1, TABLE)
@@ -82,20 +85,21 @@ def usual_gains(drone: Drone) -> Floats:
 
 @kernel
 def move_sticks(
-    path: Path, feel: Feel, gains: Floats, habits: Floats, memories: NDArray[Any], states: Floats, sticks: Floats
+    path: Path, model: Feel, gains: Floats, gate_offsets: Floats, memories: NDArray[Any], states: Floats, sticks: Floats
 ) -> None:
-    """A row of `states` is position, velocity, attitude, rotor speeds and volts.
+    """Set each drone's sticks for one beat.
 
-    `habits` has, for each drone and gate, the pace there and how far to aim off the line in x, y and z.
+    A row of `states` is position, velocity, attitude, rotor speeds and volts.
+    `gate_offsets` has, for each drone and gate, the pace there and how far to aim off the line in x, y and z.
     """
     for n in range(len(states)):
         memory, s = memories[n], states[n]
         position, velocity, turn = (s[0], s[1], s[2]), (s[3], s[4], s[5]), (s[6], s[7], s[8], s[9])
         squares = s[10] ** 2 + s[11] ** 2 + s[12] ** 2 + s[13] ** 2
         up = rotated(turn, 0.0, 0.0, 1.0)
-        air = _feel_air(memory, velocity, scaled(up, feel.lift * squares))
-        rate, speeding, aim = _pace(path, habits[n], memory, feel.radius)
-        aim = plus(aim, feel.wobble, _wobble(memory))
+        air = _estimate_air(memory, velocity, scaled(up, model.lift * squares))
+        rate, speeding, aim = _pace(path, gate_offsets[n], memory, model.radius)
+        aim = plus(aim, model.wobble, _wobble(memory))
 
         u, gain = memory.knot, gains[n]
         tangent = at(path.points, path.closed, u, 1)
@@ -111,8 +115,8 @@ def move_sticks(
         late = plus(steer, 1.0, _planned(path, u, rate, speeding, gain[TURN_LEAD] + 0.02))
         now = plus(steer, 1.0, _planned(path, u, rate, speeding, 0.0))
         ahead = at(path.points, path.closed, u + 0.25 * rate, 1)
-        _turn(feel, gain[TILT_GAIN], turn, now, early, late, ahead, sticks[n])
-        sticks[n, 3] = _throttle(feel, dot(push, up), squares, s[14])
+        _turn(model, gain[TILT_GAIN], turn, now, early, late, ahead, sticks[n])
+        sticks[n, 3] = _throttle(model, dot(push, up), squares, s[14])
 
         # A drone that has fallen behind is waited for, instead of being made to cut the corner.
         behind = dot(offset, tangent) / length(tangent) ** 2
@@ -120,7 +124,7 @@ def move_sticks(
 
 
 @stage
-def _feel_air(memory: Any, velocity: Vector, push: Vector) -> Vector:
+def _estimate_air(memory: Any, velocity: Vector, push: Vector) -> Vector:
     for axis in range(3):
         felt = (velocity[axis] - memory.velocity[axis]) / BEAT - (push[axis] + memory.push[axis]) / 2
         felt = min(max(felt + (GRAVITY if axis == 2 else 0.0), -60.0), 60.0)
@@ -131,14 +135,14 @@ def _feel_air(memory: Any, velocity: Vector, push: Vector) -> Vector:
 
 
 @stage
-def _pace(path: Path, habits: Floats, memory: Any, radius: float) -> tuple[float, float, Vector]:
-    """Knots a second, how fast that is changing, and the aim: each eased from one gate's habit to the next's."""
+def _pace(path: Path, gate_offsets: Floats, memory: Any, radius: float) -> tuple[float, float, Vector]:
+    """Knots a second, how fast that is changing, and the aim: each eased from one gate's offsets to the next's."""
     knots, count, span = path.gate_knots, len(path.gate_knots), len(path.points)
     u = (memory.knot - knots[0]) % span + knots[0] if path.closed else min(max(memory.knot, knots[0]), knots[-1])
     first = max(np.searchsorted(knots, u, side="right") - 1, 0)
     second = (first + 1) % count
     share = min((u - knots[first]) / max(knots[second] + (span if second == 0 else 0) - knots[first], 1e-6), 1.0)
-    a, b, share = habits[first], habits[second], share * share * (3 - 2 * share)
+    a, b, share = gate_offsets[first], gate_offsets[second], share * share * (3 - 2 * share)
     settled = max(1 - memory.error / (SETTLED_RADII * radius), 0.05)
     memory.eagerness += PACE_RISE * BEAT * settled * min(0.4, 2 * (1 - memory.eagerness))
     before, memory.pace = memory.pace, memory.eagerness * (a[0] + share * (b[0] - a[0]))
@@ -163,7 +167,7 @@ def _planned(path: Path, u: float, rate: float, speeding: float, lead: float) ->
 
 @stage
 def _turn(
-    feel: Feel, gain: float, turn: Quaternion, now: Vector, early: Vector, late: Vector, ahead: Vector, sticks: Floats
+    model: Feel, gain: float, turn: Quaternion, now: Vector, early: Vector, late: Vector, ahead: Vector, sticks: Floats
 ) -> None:
     back = (-turn[0], -turn[1], -turn[2], turn[3])
     x, y, z = rotated(back, now[0], now[1], now[2])
@@ -174,17 +178,17 @@ def _turn(
     yaw = 5 * math.atan2(ahead[1], ahead[0]) * (1 - (ahead[2] / length(ahead)) ** 2)
     rates = (-tip * y - swing[1], tip * x + swing[0], -min(max(yaw, -MAX_YAW_RATE), MAX_YAW_RATE))
     for axis in range(3):
-        sticks[axis] = math.copysign(_place_in(feel.rates[axis], abs(rates[axis])), rates[axis])
+        sticks[axis] = math.copysign(_place_in(model.rates[axis], abs(rates[axis])), rates[axis])
 
 
 @stage
-def _throttle(feel: Feel, acceleration: float, squares: float, volts: float) -> float:
+def _throttle(model: Feel, acceleration: float, squares: float, volts: float) -> float:
     """Over-asking in proportion to the rotors' shortfall takes a good part of their lag out."""
-    wanted = math.sqrt(max(acceleration, 0.1 * GRAVITY) / (4 * feel.lift))
-    wanted = max(wanted + min(feel.motor_lag / 0.035, 1.2) * (wanted - math.sqrt(squares / 4)), 0.0)
-    duty = (feel.volts[0] + wanted * (feel.volts[1] + wanted * feel.volts[2])) / max(volts, 1.0)
-    closed = feel.duties[1, 0]
-    return float(max(closed + (1 - closed) * _place_in(feel.duties[0], duty), feel.duties[1, 1]))
+    wanted = math.sqrt(max(acceleration, 0.1 * GRAVITY) / (4 * model.lift))
+    wanted = max(wanted + min(model.motor_lag / 0.035, 1.2) * (wanted - math.sqrt(squares / 4)), 0.0)
+    duty = (model.volts[0] + wanted * (model.volts[1] + wanted * model.volts[2])) / max(volts, 1.0)
+    closed = model.duties[1, 0]
+    return float(max(closed + (1 - closed) * _place_in(model.duties[0], duty), model.duties[1, 1]))
 
 
 @stage

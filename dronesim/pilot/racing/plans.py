@@ -23,15 +23,17 @@ from dronesim.storage.folders import cache_folder
 from dronesim.storage.text import MIB, read_bytes
 
 MEDALS = {"bronze": Skill.ROOKIE, "silver": Skill.CLUB, "gold": Skill.PRO}
-SEARCH_VERSION = 1  # Raise it when a change to the line, the hands or the search makes old plans wrong.
+SEARCH_VERSION = 1  # Raise it when a change to the line, the tracker or the search makes old plans wrong.
 
 
-class _Stored(msgspec.Struct):
+class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):
+    """A plan as its file holds it, under the keys of the first release."""
+
     points: list[tuple[float, float, float]]
     step: float
     gate_knots: list[float]
     gains: tuple[float, float, float, float]
-    habits: list[tuple[float, float, float, float]]
+    gate_offsets: list[tuple[float, float, float, float]]
     wobble: float
     lap: float | None
 
@@ -46,7 +48,7 @@ def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = floa
     plan = search(drone, course, level, progress)
     points, _, step, knots = plan.path
     stored = _Stored(
-        points.tolist(), step, knots.tolist(), plan.gains.tolist(), plan.habits.tolist(), plan.wobble, plan.lap
+        points.tolist(), step, knots.tolist(), plan.gains.tolist(), plan.gate_offsets.tolist(), plan.wobble, plan.lap
     )
     with suppress(InputError):
         write_atomically(_place(drone, course, level), msgspec.json.encode(stored))
@@ -58,10 +60,12 @@ def cached_plan(drone: Drone, course: Course, skill: Skill) -> Plan | None:
         stored = msgspec.json.decode(read_bytes(_place(drone, course, skill), 4 * MIB), type=_Stored)
     except (InputError, msgspec.DecodeError):
         return None
-    if not (len(stored.gate_knots) == len(stored.habits) == len(course.route) and stored.points and stored.step > 0):
+    if not (
+        len(stored.gate_knots) == len(stored.gate_offsets) == len(course.route) and stored.points and stored.step > 0
+    ):
         return None
     path = Path(np.array(stored.points), course.track.circuit, stored.step, np.array(stored.gate_knots))
-    return Plan(skill, path, np.array(stored.gains), np.array(stored.habits), stored.wobble, stored.lap)
+    return Plan(skill, path, np.array(stored.gains), np.array(stored.gate_offsets), stored.wobble, stored.lap)
 
 
 def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:

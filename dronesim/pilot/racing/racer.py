@@ -9,12 +9,12 @@ from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.pilot.racing.hands import LOST_RADII, MEMORY, feel_of, join, move_sticks
+from dronesim.pilot.racing.hands import LOST_RADII, MEMORY, join, move_sticks, tracker_model
 from dronesim.pilot.racing.search import Plan
 
 
 class Racer:
-    """It flies its plan's line, in acro, and must be asked every `HANDS_TICKS`.
+    """It flies its plan's line, in acro, and must be asked every `TRACKER_TICKS`.
 
     From the pad, after a respawn, or when knocked off the line, the plain autopilot takes it through the next gate, and
     there it joins the line again. `seed` sets its small errors apart from another's.
@@ -24,7 +24,7 @@ class Racer:
         self._drone, self._course, self._plan, self._radius = drone, course, plan, hull_radius(drone)
         self.pace = 1.0  # Share of the plan's. Change it gently.
         self.slips = 0  # How often it has lost the line.
-        self._feel = feel_of(drone, plan.wobble)
+        self._model = tracker_model(drone, plan.wobble)
         self._memory = np.zeros(1, MEMORY)
         self._phase = np.random.default_rng(seed).uniform(0, 1000)
         self._recovery: Autopilot | None = Autopilot(drone, course)
@@ -50,8 +50,8 @@ class Racer:
 
     def _follow_line(self, row: Floats) -> Sticks:
         plan = self._plan
-        habits = plan.habits if self.pace == 1 else plan.habits_at(self.pace)
-        move_sticks(plan.path, self._feel, plan.gains[None], habits[None], self._memory, row[None], self._sticks)
+        gate_offsets = plan.gate_offsets if self.pace == 1 else plan.gate_offsets_at(self.pace)
+        move_sticks(plan.path, self._model, plan.gains[None], gate_offsets[None], self._memory, row[None], self._sticks)
         return Sticks(*self._sticks[0].tolist())
 
     def _keep_up(self, state: State, gate: int) -> None:

@@ -1,6 +1,6 @@
-"""Fits a pilot to a drone and a course: a fast line, then the habits that let the real drone fly it.
+"""Fits a pilot to a drone and a course: a fast line, then the gate offsets that let the real drone fly it.
 
-The habits are found by the cross-entropy method. Each gate's are judged by what happened around that gate, so one
+The offsets are found by the cross-entropy method. Each gate's are judged by what happened around that gate, so one
 round of flights teaches something about every gate at once.
 """
 
@@ -13,7 +13,7 @@ from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
-from dronesim.pilot.racing.hands import Path, feel_of, sample, usual_gains
+from dronesim.pilot.racing.hands import Path, sample, tracker_model, usual_gains
 from dronesim.pilot.racing.line import find_line
 from dronesim.pilot.racing.skills import Skill
 from dronesim.pilot.racing.trials import Scores, Trials
@@ -23,7 +23,7 @@ CANDIDATES, ELITE = 96, 14
 LEAST_ROOM = 0.3  # In radii, beyond the ball that holds the drone.
 CRASH_SECONDS = 3.0
 LINE_SHARE = 0.25  # Of the time that a search takes.
-# The last check flies the habits at each of these shares of their pace, several times over.
+# The last check flies the gate offsets at each of these shares of their pace, several times over.
 CHECKED_PACES = (1.0, 0.985, 0.97, 0.95, 0.92, 0.88, 0.83, 0.77, 0.7, 0.6, 0.5, 0.4)
 
 
@@ -32,19 +32,22 @@ class Plan:
     skill: Skill
     path: Path
     gains: Floats
-    habits: Floats
+    gate_offsets: Floats  # A row for each gate: the share of the line's pace, and the aim off the line in x, y and z.
     wobble: float
     lap: float | None  # Seconds, once up to pace. None if no pace was safe: the plain autopilot flies instead.
 
-    def habits_at(self, pace: float) -> Floats:
-        """At a share of the plan's pace. Aiming off the line allows for a slide at speed; kept whole, it hits gates."""
-        return self.habits * (pace, *[pace**4] * 3)
+    def gate_offsets_at(self, pace: float) -> Floats:
+        """The gate offsets at a share of the plan's pace.
+
+        Aiming off the line allows for a slide at speed; kept whole, it hits gates.
+        """
+        return self.gate_offsets * (pace, *[pace**4] * 3)
 
     def racing_line(self, per_knot: int = 6) -> tuple[Floats, Floats]:
         """Points along the line, and the planned speed at each."""
         knots = np.arange(len(self.path.points) * per_knot + 1) / per_knot
         speeds = np.linalg.norm(sample(self.path, knots, 1), axis=1) / self.path.step
-        return sample(self.path, knots, 0), speeds * np.interp(knots, self.path.gate_knots, self.habits[:, 0])
+        return sample(self.path, knots, 0), speeds * np.interp(knots, self.path.gate_knots, self.gate_offsets[:, 0])
 
 
 def search(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> Plan:
@@ -52,9 +55,9 @@ def search(drone: Drone, course: Course, skill: Skill, progress: Progress = floa
     style, radius = skill.style, hull_radius(drone)
     path = Path.of(find_line(drone, course, style, lambda share: progress(LINE_SHARE * share)))
     tightest = min(min(opening.width, opening.height) for opening in course.route) / 2 - radius
-    feel = feel_of(drone, min(style.wobble * radius, 0.25 * tightest))
-    trials, random = Trials(drone, course, path, feel, CANDIDATES), np.random.default_rng(0)
-    gains, habits = (
+    model = tracker_model(drone, min(style.wobble * radius, 0.25 * tightest))
+    trials, random = Trials(drone, course, path, model, CANDIDATES), np.random.default_rng(0)
+    gains, gate_offsets = (
         np.log(usual_gains(drone)),
         np.tile([0.94 if style.effort else 1.0, 0, 0, 0], (len(course.route), 1)),
     )
@@ -63,19 +66,19 @@ def search(drone: Drone, course: Course, skill: Skill, progress: Progress = floa
     spent = 0
     while spent < style.effort:
         tried_gains = gains + gain_spread * random.normal(size=(CANDIDATES, 4))
-        tried = habits + spread * random.normal(size=(CANDIDATES, *habits.shape))
+        tried = gate_offsets + spread * random.normal(size=(CANDIDATES, *gate_offsets.shape))
         tried[..., 0] = tried[..., 0].clip(0.25, 1.1 if skill is Skill.ACE else 1.0)
         scores = trials.fly(np.exp(tried_gains), tried, seed=spent)
         costs = _costs(scores, radius)
-        for gate in range(len(habits)):
-            habits[gate], spread[gate] = _elite(tried[:, gate], _around(costs, gate), spread[gate])
+        for gate in range(len(gate_offsets)):
+            gate_offsets[gate], spread[gate] = _elite(tried[:, gate], _around(costs, gate), spread[gate])
         gains, gain_spread = _elite(tried_gains, costs.sum(axis=1), gain_spread)
         gains = gains.clip(usual - 0.3, usual + 0.3)  # Farther out they may suit this line, and not a knock.
         spent += max(scores.ticks, 2000)
         progress(LINE_SHARE + (0.95 - LINE_SHARE) * min(spent / style.effort, 1))
-    pace, lap = _safe_pace(trials, np.exp(gains), habits, radius)
+    pace, lap = _safe_pace(trials, np.exp(gains), gate_offsets, radius)
     progress(1.0)
-    return Plan(skill, path, np.exp(gains), habits * (pace, 1, 1, 1), feel.wobble, lap)
+    return Plan(skill, path, np.exp(gains), gate_offsets * (pace, 1, 1, 1), model.wobble, lap)
 
 
 def _costs(scores: Scores, radius: float) -> Floats:
@@ -95,10 +98,10 @@ def _elite(tried: Floats, costs: Floats, spread: Floats) -> tuple[Floats, Floats
     return best.mean(axis=0), 0.6 * spread + 0.4 * best.std(axis=0)
 
 
-def _safe_pace(trials: Trials, gains: Floats, habits: Floats, radius: float) -> tuple[float, float | None]:
+def _safe_pace(trials: Trials, gains: Floats, gate_offsets: Floats, radius: float) -> tuple[float, float | None]:
     """The quickest at which every flight gets round with room to spare, or failing that gets round at all."""
     for paces in np.reshape(CHECKED_PACES, (2, -1)):
-        tried = np.tile(habits, (CANDIDATES, 1, 1))
+        tried = np.tile(gate_offsets, (CANDIDATES, 1, 1))
         tried[..., 0] *= np.repeat(paces, CANDIDATES // len(paces))[:, None]
         scores = trials.fly(np.tile(gains, (CANDIDATES, 1)), tried, seed=1)
         sound = (scores.failed_at < 0).reshape(len(paces), -1).all(axis=1)

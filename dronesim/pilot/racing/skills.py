@@ -12,7 +12,7 @@ class Style:
     most_g: float  # and the most that is ever pulled.
     quickness: float  # Share of the drone's usable turn rate.
     room: float  # Kept beside the drone, in its own radii.
-    wobble: float  # How far the hands stray from the line, in radii.
+    wobble: float  # How far the tracker strays from the line, in radii.
     effort: int  # Ticks of flight that each candidate in the search is given, over all its rounds.
 
 

@@ -1,4 +1,4 @@
-"""Flies many pilots' habits round a line at once, on the fleet, and scores them gate by gate."""
+"""Flies many pilots' gate offsets round a line at once, on the fleet, and scores them gate by gate."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +15,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import Simulation
 from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.pilot.racing.hands import BEAT, HANDS_TICKS, LOST_RADII, MEMORY, Feel, Path, join, move_sticks
+from dronesim.pilot.racing.hands import BEAT, LOST_RADII, MEMORY, TRACKER_TICKS, Feel, Path, join, move_sticks
 from dronesim.rules.laps import LapTimer
 
 RUN_UP_SECONDS = 3.0  # Flown before the lap that counts: the time that reaching full pace takes.
@@ -32,9 +32,9 @@ class Scores:
 
 
 class Trials:
-    def __init__(self, drone: Drone, course: Course, path: Path, feel: Feel, count: int) -> None:
+    def __init__(self, drone: Drone, course: Course, path: Path, model: Feel, count: int) -> None:
         self.fleet = Fleet(drone, count, course.track)
-        self._course, self._path, self._feel, self._radius = course, path, feel, hull_radius(drone)
+        self._course, self._path, self._model, self._radius = course, path, model, hull_radius(drone)
         self._arrival = _arrival(drone, course)
         gates, knots = len(course.route), path.gate_knots
         if path.closed:
@@ -45,9 +45,9 @@ class Trials:
         else:
             self._first, self._knots = 0, knots
 
-    def fly(self, gains: Floats, habits: Floats, seed: int) -> Scores:
+    def fly(self, gains: Floats, gate_offsets: Floats, seed: int) -> Scores:
         fleet, path, count, gates = self.fleet, self._path, len(gains), len(self._course.route)
-        memories = self._begin(habits, seed)
+        memories = self._begin(gate_offsets, seed)
         states, sticks, everyone = np.empty((count, 15)), np.empty((count, 4)), np.arange(count)
         times, room = np.full((count, len(self._knots) + 1), np.nan), np.full((count, gates), np.nan)
         middles = (self._knots[1:] + self._knots[:-1]) / 2
@@ -69,17 +69,17 @@ class Trials:
                 flying &= ~lost
                 if not flying.any():
                     break
-            move_sticks(path, self._feel, gains, habits, memories, states, sticks)
-            fleet.step(sticks, HANDS_TICKS)
+            move_sticks(path, self._model, gains, gate_offsets, memories, states, sticks)
+            fleet.step(sticks, TRACKER_TICKS)
         failed_at[flying] = passed[flying] % gates
         seconds, counted = np.zeros((count, gates)), np.arange(self._first + 1, len(self._knots))
         seconds[:, counted % gates] = np.diff(times, axis=1)[:, counted]
         return Scores(seconds, room, failed_at, fleet.tick)
 
-    def _begin(self, habits: Floats, seed: int) -> NDArray[Any]:
-        path, arrival, memories = self._path, self._arrival, np.zeros(len(habits), MEMORY)
+    def _begin(self, gate_offsets: Floats, seed: int) -> NDArray[Any]:
+        path, arrival, memories = self._path, self._arrival, np.zeros(len(gate_offsets), MEMORY)
         join(path, memories, self._knots[0] if path.closed else -1.0, arrival.velocity)
-        memories["phase"] = np.random.default_rng(seed).uniform(0, 1000, len(habits))
+        memories["phase"] = np.random.default_rng(seed).uniform(0, 1000, len(gate_offsets))
         self.fleet.seed = seed
         position = arrival.position if path.closed else path.points[0]
         self.fleet.place(position, arrival.velocity, arrival.attitude, arrival.body_rates, passed=int(path.closed))
@@ -91,7 +91,7 @@ def _arrival(drone: Drone, course: Course) -> State:
     simulation, pilot = Simulation(drone, course.track), Autopilot(drone, course)
     timer = LapTimer(course.track.passes)
     while course.track.circuit and not timer.passed and not pilot.stuck:
-        for event in simulation.step(pilot.sticks(simulation.state, 0), HANDS_TICKS):
+        for event in simulation.step(pilot.sticks(simulation.state, 0), TRACKER_TICKS):
             if isinstance(event, GateCrossing):
                 timer.observe(event)
     state = simulation.state
