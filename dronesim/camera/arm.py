@@ -10,7 +10,7 @@ INSIDE_SPANS = 0.6  # A camera nearer to a drone than this would be among its pa
 
 
 class SpringArm:
-    """In at once when a wall or the ground is in the way, and out again gently."""
+    """A camera arm that goes in at once when a wall or the ground is in the way, and out again gently."""
 
     def __init__(self, solids: Solids) -> None:
         self._solids = solids

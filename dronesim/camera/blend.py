@@ -15,7 +15,10 @@ _BACKING_OFF = np.linspace(0, 1, 33)[:, None] ** 2  # Shares of the way to the s
 
 
 def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequence[float], subject: Floats) -> View:
-    """What is mixed is where the subject lies in each picture, so the camera swings about it and keeps it in view."""
+    """A weighted mix of views.
+
+    What is mixed is where the subject lies in each picture, so the camera swings about it and keeps it in view.
+    """
     attitude, ahead, fov, loss, digital = np.zeros(4), np.zeros(3), 0.0, 0.0, False
     for view, turn, weight in zip(views, attitudes, weights, strict=True):
         attitude += weight * turn
@@ -28,7 +31,7 @@ def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequenc
 
 
 def out_of_solids(solids: Solids, position: Floats, subject: Floats, radius: float) -> Floats:
-    """Lifted onto the ground, and then brought towards the subject until it is clear."""
+    """A camera position lifted onto the ground, and then brought towards the subject until it is clear."""
     if solids.clearance(position, 2 * radius)[0] >= radius:
         return position
     x, y, z = position.tolist()

@@ -25,7 +25,7 @@ def nose_offset(drone: Drone) -> float:
 
 
 def lens_position(drone: Drone) -> Floats:
-    """In the body frame."""
+    """Where the lens is, in the body frame."""
     x, z = nose_offset(drone), 0.0
     if isinstance(drone, BuiltDrone):
         camera, tilt = drone.layout.of(Role.CAMERA)[0], math.radians(drone.camera_tilt)

@@ -32,7 +32,7 @@ class VideoLink:
         self._signal, self.loss_cause = None, ""
 
     def update(self, position: Floats, range_m: float, seconds: float) -> float:
-        """1 for a clean picture, down to FLYABLE_SIGNAL, or with `full_loss` to 0 for none."""
+        """The signal: 1 for a clean picture, down to FLYABLE_SIGNAL, or with `full_loss` to 0 for none."""
         self._since_probe += seconds
         if self._signal is None or self._since_probe >= PROBE_INTERVAL:
             self._obstruction, self._since_probe = obstruction_between(self._course.solids, self.pilot, position), 0.0
@@ -48,7 +48,7 @@ class VideoLink:
         return signal
 
     def _cause(self, open_db: float) -> str:
-        """Whichever takes more from a clean signal."""
+        """The cause of a weak picture: whichever takes more from a clean signal."""
         blocked = self._obstruction
         if blocked.thickest is None or blocked.loss_db < CLEAN_DB - open_db:
             return "out of range"
@@ -56,7 +56,7 @@ class VideoLink:
 
 
 def pilot_spot(course: Course) -> Floats:
-    """Behind the pad, or as near to that as a wall allows."""
+    """Where the pilot stands: behind the pad, or as near to that as a wall allows."""
     start = course.track.start
     yaw, pad = math.radians(start.yaw), np.add(course.pad, (0, 0, 0.3))
     step = np.array([-PILOT_BEHIND * math.cos(yaw), -PILOT_BEHIND * math.sin(yaw), PILOT_HEIGHT - 0.3])

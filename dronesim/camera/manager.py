@@ -57,7 +57,7 @@ class Camera(Protocol):
 
 
 class Target(Protocol):
-    """Any drone: a `Flight` is one."""
+    """A drone that a camera can follow, such as a `Flight`."""
 
     @property
     def drone(self) -> Drone: ...
@@ -101,7 +101,7 @@ class CameraManager:
 
     @property
     def mode(self) -> CameraMode:
-        """Setting it blends to that mode from whatever is shown."""
+        """The camera mode. Setting it blends to that mode from whatever is shown."""
         return self._stack[-1].mode
 
     @mode.setter
@@ -119,7 +119,7 @@ class CameraManager:
 
     @property
     def weights(self) -> dict[CameraMode, float]:
-        """Of each mode on the stack. They add up to 1."""
+        """The weight of each mode on the stack. They add up to 1."""
         weights: dict[CameraMode, float] = {}
         for layer, weight in zip(self._stack, self._layer_weights(), strict=True):
             weights[layer.mode] = weights.get(layer.mode, 0.0) + weight
@@ -127,7 +127,7 @@ class CameraManager:
 
     @property
     def fov_degrees(self) -> float:
-        """Horizontal. Each mode keeps its own."""
+        """The horizontal field of view. Each mode keeps its own."""
         return self.cameras[self.mode].fov_degrees
 
     @fov_degrees.setter

@@ -26,7 +26,7 @@ class Shake:
         self.jolt = max(self.jolt, min(DEGREES_PER_IMPACT_SPEED * speed, MOST_JOLT_DEGREES))
 
     def advance(self, hover_speeds: list[float], prop_damage: list[float], seconds: float) -> None:
-        """Each rotor's speed is a multiple of what a hover takes."""
+        """Move the shake on in time. Each rotor's speed is a multiple of what a hover takes."""
         worst = max(
             abs(speed) * (1 + DAMAGE_GAIN * lost) for speed, lost in zip(hover_speeds, prop_damage, strict=True)
         )

@@ -22,7 +22,7 @@ FREE_SPANS_A_SECOND, SLOWEST, FASTEST = 20.0, 0.05, 12.0  # The last two multipl
 
 @dataclass(frozen=True, slots=True)
 class Steering:
-    """One frame's worth. Sticks are rates, -1..1; the mouse gives amounts."""
+    """One frame of a spectator's steering. Sticks are rates, -1..1; the mouse gives amounts."""
 
     right: float = 0.0
     ahead: float = 0.0
@@ -71,7 +71,7 @@ class OrbitCamera:
 
 
 class FreeCamera:
-    """It moves the way that it looks, and slides along what is solid."""
+    """A camera that moves the way that it looks, and slides along what is solid."""
 
     pitch_limits = PitchLimits(-89, 89)
 
@@ -108,7 +108,7 @@ class FreeCamera:
         return View(self._position, level_axes(self._yaw, self._pitch), self.fov_degrees, hides_target=inside)
 
     def _slide(self, position: Floats, step: Floats) -> Floats:
-        """An axis at a time. One that starts too near a surface may still move away from it."""
+        """Move the camera an axis at a time. One that starts too near a surface may still move away from it."""
         wanted = 0.25 * self._span
         for part in np.diag(step):
             here, there = self._solids.clearance([position, position + part], wanted)

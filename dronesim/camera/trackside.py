@@ -25,7 +25,10 @@ _RAY_RADIUS = 0.003
 
 
 def posts_of(course: Course) -> Floats:
-    """One for each opening on the route. Each is reached from its opening, so indoors it is in the same room."""
+    """A camera post for each opening on the route.
+
+    Each is reached from its opening, so indoors it is in the same room.
+    """
     aims = [opening.aim for opening in course.route]
     posts = []
     for n, opening in enumerate(course.route):
@@ -112,7 +115,7 @@ class TracksideCamera:
         return spot
 
     def _choose(self, pose: Pose, ahead: Floats, drone: Drone) -> Floats:
-        """Away from the route, a post is put up in the drone's path."""
+        """Choose the post to look from. Away from the route, a post is put up in the drone's path."""
         post = self._nearest_post(pose.position, ahead, drone)
         if post is None:
             travel = math.dist(ahead, pose.position)

@@ -13,7 +13,10 @@ PAN_LAG, LENS_LAG = 0.025, 0.12  # Seconds.
 
 
 class Tripod:
-    """It narrows its view as the drone recedes, so as to keep `framed_spans` across the picture."""
+    """A fixed camera that turns to follow the drone.
+
+    It narrows its view as the drone recedes, so as to keep `framed_spans` across the picture.
+    """
 
     def __init__(self, pitch_limits: PitchLimits, framed_spans: float, narrowest_degrees: float) -> None:
         self._limits, self._framed_spans, self._narrowest = pitch_limits, framed_spans, narrowest_degrees

@@ -33,7 +33,7 @@ class Sweep:
 
 @dataclass(frozen=True, slots=True)
 class PitchLimits:
-    """Degrees above the horizon."""
+    """A camera's lowest and highest pitch, in degrees above the horizon."""
 
     lowest: float
     highest: float
@@ -58,7 +58,10 @@ def smoothstep(share: float) -> float:
 
 
 def span_of(drone: Drone) -> float:
-    """Across the propellers' tips. Cameras measure in it, so that a whoop fills as much of the picture as a racer."""
+    """A drone's width across the propellers' tips.
+
+    Cameras measure in it, so that a whoop fills as much of the picture as a racer.
+    """
     x, y, _ = drone.body.rotor_positions[0]
     return 2 * (math.hypot(x, y) + drone.propeller.radius)
 

@@ -1,4 +1,4 @@
-"""From an object's axes back to the angles that a track file gives it."""
+"""Turns an object's axes back into the angles that a track file gives it."""
 
 import math
 

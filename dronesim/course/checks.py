@@ -40,7 +40,7 @@ class Finding:
 
 
 def check_course(course: Course, span: float | None = None) -> list[Finding]:
-    """Errors, then warnings, each in flying order. `span` is the drone's width over its propellers."""
+    """A course's errors, then warnings, each in flying order. `span` is the drone's width over its propellers."""
     inspector = _Inspector(course, span or SMALLEST_SPAN)
     found = [*inspector.pad(), *inspector.route()]
     for name in dict.fromkeys(step.opening for step in course.track.passes):
@@ -135,7 +135,7 @@ class _Inspector:
             yield self._about(opening, Severity.WARNING, "obstructed", text, other)
 
     def _depth(self, opening: Opening) -> float:
-        """Of the lowest part of an opening, under the ground there."""
+        """The depth of the lowest part of an opening, under the ground there."""
         angles = np.arange(8) * math.tau / 8
         rim = np.column_stack([0 * angles, np.cos(angles), np.sin(angles)])
         rim = (rim if opening.round else rim.round()) * (0, opening.width / 2, opening.height / 2)

@@ -32,7 +32,7 @@ class Course:
 
     @cached_property
     def route(self) -> tuple[Opening, ...]:
-        """Each turned the way that it is flown."""
+        """The route's openings, each turned the way that it is flown."""
         return tuple(
             self.openings[name] if ahead else self.openings[name].reversed() for name, ahead in self.track.passes
         )
@@ -45,7 +45,10 @@ class Course:
 
     @cached_property
     def solids(self) -> Solids:
-        """With a slab whose top is the map's water: that is drawn as part of the landscape, not from a piece."""
+        """The course's solids, for distance queries.
+
+        With a slab whose top is the map's water: that is drawn as part of the landscape, not from a piece.
+        """
         if self._layout is not None:
             return self._layout.solids
         pieces, ground = self.pieces[self.pieces["solid"]], self.map.ground
@@ -63,7 +66,10 @@ class Course:
 
 @lru_cache(maxsize=4)
 def build_course(track: Track | None) -> Course:
-    """With no track, open flat ground in still air. Tracks with the same objects, as on a grid, share one geometry."""
+    """Build the course of a track.
+
+    With no track, open flat ground in still air. Tracks with the same objects, as on a grid, share one geometry.
+    """
     track = track or OPEN_GROUND
     layout = _lay_out(load_map(track.map), track.objects)
     course = Course(track, layout.map, layout.objects, layout.pieces, layout.openings, layout.terrain)

@@ -66,12 +66,12 @@ def tube_width(hoop: Placed) -> float:
 
 
 def rung_heights(placed: Placed) -> list[float]:
-    """Of a ladder's openings above its lowest."""
+    """The heights of a ladder's openings above its lowest."""
     return [level * (placed.dimensions[1] + panel_width(placed)) for level in range(placed.levels)]
 
 
 def openings_of(placed: Placed) -> list[Opening]:
-    """In the order of `Placed.opening_ids`."""
+    """An object's openings, in the order of `Placed.opening_ids`."""
     if not placed.opening_ids:
         return []
     frame = rotation_matrix(placed.rotation)

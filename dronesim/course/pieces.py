@@ -12,7 +12,10 @@ Pieces = NDArray[Any]  # Of dtype PIECE.
 
 
 class Shape(IntEnum):
-    """Each fills its box. Round shapes stand along their own z, a cone with its point up, and have one radius."""
+    """The shape of a piece.
+
+    Each fills its box. Round shapes stand along their own z, a cone with its point up, and have one radius.
+    """
 
     BOX = 0
     CYLINDER = 1
@@ -82,7 +85,7 @@ class Piece(NamedTuple):
 
 
 def rotation_matrix(degrees: ArrayLike) -> NDArray[np.float64]:
-    """Roll about x, then pitch about y, then yaw about z, all fixed axes; (..., 3) gives (..., 3, 3)."""
+    """The matrix of a roll about x, pitch about y, then yaw about z, all fixed axes; (..., 3) gives (..., 3, 3)."""
     angles = np.radians(np.asarray(degrees, np.float64))
     (cr, cp, cy), (sr, sp, sy) = np.moveaxis(np.cos(angles), -1, 0), np.moveaxis(np.sin(angles), -1, 0)
     rows = [

@@ -22,7 +22,7 @@ def container(placed: Placed) -> list[Piece]:
 
 
 def wall(placed: Placed) -> list[Piece]:
-    """Like a gate, it stands across its own x."""
+    """A wall. Like a gate, it stands across its own x."""
     length, height, thick = placed.dimensions
     return [
         _box((0, 0, 0), (thick, length, 0.97 * height), placed.color or "#a5573f", placed.material or Material.BRICK),
@@ -107,7 +107,7 @@ def table(placed: Placed) -> list[Piece]:
 
 
 def floodlight(placed: Placed) -> list[Piece]:
-    """Its lamps face its own +x."""
+    """A floodlight, whose lamps face its own +x."""
     (height,) = placed.dimensions
     lamp, color = (0.012 * height, 0.07 * height, 0.05 * height), placed.color or "#fff1d8"
     return [

@@ -36,7 +36,7 @@ class Solids:
         self.opening_tree = build_tree(plates)  # Boxes with no thickness, each owned by its place in `openings`.
 
     def clearance(self, points: ArrayLike, limit: float = FAR) -> Floats:
-        """From each point to the nearest solid or the ground, up to `limit`; negative inside."""
+        """The distance from each point to the nearest solid or the ground, up to `limit`; negative inside."""
         rows = np.ascontiguousarray(np.reshape(points, (-1, 3)), np.float64)
         return _clearances(self.tree, self.terrain, rows, float(limit))
 
@@ -85,7 +85,7 @@ def to_local(piece: Any, x: float, y: float, z: float) -> tuple[float, float, fl
 
 @stage
 def distance(piece: Any, x: float, y: float, z: float) -> float:
-    """Signed, and exact outside the piece."""
+    """The signed distance from a point to a piece. It is exact outside the piece."""
     x, y, z = to_local(piece, x, y, z)
     radius, half_height = piece.half[0], piece.half[2]
     if piece["shape"] == _SPHERE:

@@ -11,14 +11,17 @@ from dronesim.maths import Floats
 
 
 def route_length(track: Track) -> float:
-    """Of one lap, in straight lines between the points where a pilot would go through."""
+    """The length of one lap, in straight lines between the points where a pilot would go through."""
     aims = {opening.id: opening.aim for placed in track.objects for opening in openings_of(placed)}
     points = [aims[step.opening] for step in track.passes]
     return sum(math.dist(a, b) for a, b in pairwise(points + points[:1] if track.circuit else points))
 
 
 def plan_curve(places: Floats, ways: Floats, most_points: int, per_leg: int = 16) -> Floats:
-    """Cubic Béziers. Gates that stand above each other get a loop in proportion to the track."""
+    """The route on a plan, as cubic Béziers.
+
+    Gates that stand above each other get a loop in proportion to the track.
+    """
     legs = np.linalg.norm(np.diff(places, axis=0), axis=1, keepdims=True)
     reach = np.maximum(legs / 3, min(legs.max() / 4, 2.0) or 2.0)
     t = np.linspace(0, 1, max(min(most_points // len(legs), per_leg), 1), endpoint=False)[:, None]

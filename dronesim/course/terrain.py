@@ -44,7 +44,7 @@ class Terrain(NamedTuple):
         return (len(self.heights) - 1) * self.cell / 2
 
     def height(self, x: ArrayLike, y: ArrayLike) -> Floats:
-        """For numbers or arrays of them."""
+        """The ground's height, for numbers or arrays of them."""
         last, h = len(self.heights) - 1, self.heights
         u, v = (np.clip(np.divide(along, self.cell) + last / 2, 0, last) for along in (x, y))
         i, j = np.minimum(u.astype(int), last - 1), np.minimum(v.astype(int), last - 1)

@@ -13,7 +13,7 @@ LONGEST_LEG = 600.0  # Seconds of flight without a gate, after which it is lost.
 
 class Attempt:
     def __init__(self, drone: Drone, track: Track) -> None:
-        """The route is not empty."""
+        """Start an attempt at a route that is not empty."""
         self._flight = Flight(drone, track, autopilot=True, laps=1)
         self._respawns, self._passed_at = 0, 0.0
         self._struck: Contact | None = None  # On the way to the next gate.

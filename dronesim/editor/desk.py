@@ -80,7 +80,7 @@ class Desk:
         self.document.do(edits.update(self.content, objects, label), gesture)
 
     def take_up(self, kind: Kind | None) -> None:
-        """To place. It is like the last of its kind, so that a size or a colour is set once."""
+        """Pick up an object to place. It is like the last of its kind, so that a size or a colour is set once."""
         self.tool, self.spin, self.in_hand = Tool.PLACE, 0.0, None
         if kind is not None:
             last = max((key for key, placed in self.content.objects.items() if placed.kind is kind), default=None)
@@ -110,7 +110,7 @@ class Desk:
             self.spin = 0.0
 
     def shifted(self, objects: Objects, offset: Floats) -> dict[int, Placed]:
-        """With ground snapping, a level move keeps each at its height over the surface under it."""
+        """The objects, moved. With ground snapping, a level move keeps each at its height over the surface under it."""
         before = positions(objects.values())
         after = before + offset
         if self.preferences.ground and not offset[2] and offset.any():
@@ -121,14 +121,14 @@ class Desk:
         return moved_to(objects, after)
 
     def nudge(self, ahead: int, right: int, up: int = 0) -> None:
-        """One step of the grid, along the world's axis that is nearest to that way on the screen."""
+        """Move the selection one step of the grid, along the world's axis that is nearest to that way on the screen."""
         left = self.viewpoint.axes[:, 1]
         left = np.eye(3)[np.abs(left).argmax()] * np.sign(left[np.abs(left).argmax()])
         way = ahead * np.cross(left, UP) - right * left + up * UP
         self.put(self.shifted(self.selected, way * (self.preferences.grid_metres or FINE_STEP)), "Move")
 
     def turn(self, steps: int) -> None:
-        """Anticlockwise: what is in hand, or else the selection."""
+        """Turn what is in hand, or else the selection, anticlockwise."""
         degrees = steps * (self.preferences.angle or FINE_ANGLE)
         if self.tool is Tool.PLACE:
             self.spin += degrees
@@ -136,7 +136,10 @@ class Desk:
             self.put(transforms.turned(objects, positions(objects.values()).mean(axis=0), UP, degrees), "Rotate")
 
     def reshaped(self, before: Placed, after: Placed) -> Placed:
-        """With ground snapping, something that changes its size keeps its footing."""
+        """An object after a change to its shape.
+
+        With ground snapping, something that changes its size keeps its footing.
+        """
         lift = (rest_height(after) - rest_height(before)) * self.preferences.ground
         return replace(after, position=tidy(after.position + lift * UP)[0]) if lift else after
 
@@ -169,7 +172,7 @@ class Desk:
         self.document.do(edits.delete(self.content, self.document.selection))
 
     def duplicate(self) -> None:
-        """Beside the originals, to the right on the screen."""
+        """Put copies beside the originals, to the right on the screen."""
         if objects := {key: placed for key, placed in self.selected.items() if key != PAD}:
             right = -self.viewpoint.axes[:, 1]
             last = next(reversed(objects.values()))
@@ -185,7 +188,7 @@ class Desk:
         return clipping_text(list(objects.values()), float(floor))
 
     def paste(self, text: str, surface: Floats | None) -> bool:
-        """Around that point, or where they were. False if the text holds no objects."""
+        """Paste objects around that point, or where they were. False if the text holds no objects."""
         if (clipping := read_clipping(text)) is None:
             return False
         places = positions(clipping.objects)
@@ -196,7 +199,7 @@ class Desk:
         return True
 
     def add_to_route(self, key: int, near: Floats | None = None, after: int | None = None) -> None:
-        """Its opening that is nearest to a point, after that step or at the end."""
+        """Add an object's opening that is nearest to a point to the route, after that step or at the end."""
         if key == PAD or self.content[key].kind not in ROUTE_KINDS:
             return
         gesture, index = object(), len(self.content.route) if after is None else after + 1

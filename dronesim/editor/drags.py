@@ -27,7 +27,10 @@ class Drag:
 
 
 class Slide(Drag):
-    """Level, with the point that was taken hold of staying under the pointer. Or along an axis."""
+    """A drag that moves objects.
+
+    Level, with the point that was taken hold of staying under the pointer. Or along an axis.
+    """
 
     def __init__(self, desk: Desk, start: Point, grip: Floats, axis: int | None = None) -> None:
         super().__init__(desk, start)
@@ -84,7 +87,7 @@ class Turn(Drag):
 
 
 class Stretch(Drag):
-    """Each object grows where it stands."""
+    """A drag that scales each object where it stands."""
 
     def __init__(self, desk: Desk, start: Point, handle: Handle) -> None:
         super().__init__(desk, start)

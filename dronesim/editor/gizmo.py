@@ -32,7 +32,7 @@ class Handle:
 
 
 def handles(desk: Desk) -> list[Handle]:
-    """The move tool has the upright ring too, since a gate is seldom moved without being turned."""
+    """A tool's handles. The move tool has the upright ring too, since a gate is seldom moved without being turned."""
     objects, viewpoint, tool = desk.selected, desk.viewpoint, desk.tool
     if not objects or tool not in (Tool.MOVE, Tool.ROTATE, Tool.SCALE):
         return []
@@ -64,6 +64,6 @@ def handles(desk: Desk) -> list[Handle]:
 
 
 def handle_at(shown: list[Handle], at: Point) -> Handle | None:
-    """Where an arrow crosses a ring, it is the arrow."""
+    """The handle under the pointer. Where an arrow crosses a ring, it is the arrow."""
     near = [handle for handle in shown if handle.gap(at) <= GRIP]
     return min(near, key=lambda handle: (handle.tool is Tool.ROTATE, handle.gap(at)), default=None)

@@ -116,7 +116,10 @@ class Hand:
             desk.document.do(routing.remove(content, steps[-1]))
 
     def _tape_point(self, at: Point) -> Floats | None:
-        """An object's own position, so that gates are measured centre to centre; else the surface."""
+        """The point that the tape measures to.
+
+        An object's own position, so that gates are measured centre to centre; else the surface.
+        """
         desk = self.desk
         if hit := self._pick(at):
             return np.array(desk.item(hit[0]).position, np.float64)

@@ -48,7 +48,10 @@ def open_site(map_id: str) -> Course:
 
 
 def assemble(objects: Mapping[int, Placed], terrain: Terrain) -> Pieces:
-    """As `build_course` makes them, each owned by its object's key. A waypoint, which has none, gets a bead."""
+    """The pieces of some objects.
+
+    As `build_course` makes them, each owned by its object's key. A waypoint, which has none, gets a bead.
+    """
     if not objects:
         return np.zeros(0, PIECE)
     places = positions(objects.values())
@@ -67,7 +70,7 @@ def assemble(objects: Mapping[int, Placed], terrain: Terrain) -> Pieces:
 
 @lru_cache(maxsize=8192)
 def _kit(placed: Placed) -> bytes:
-    """In its own frame. Bytes join many times faster than arrays of records."""
+    """An object's pieces, in its own frame. Bytes join many times faster than arrays of records."""
     bead = Piece(Shape.SPHERE, (0, 0, 0), (0.5, 0.5, 0.5), "#7fd4ff", solid=False)
     return place_pieces([pieces_of(placed) or [bead]], _ORIGIN, _ORIGIN).tobytes()
 
@@ -105,7 +108,7 @@ class Layout:
         return float(self.site.terrain.height(x, y))
 
     def pad(self) -> Placed:
-        """Where it really stands: never under the ground."""
+        """Where the pad really stands: never under the ground."""
         x, y, z = (pad := self.content[PAD]).position
         return replace(pad, position=(x, y, max(z, self.ground(x, y))))
 
@@ -143,7 +146,7 @@ class Layout:
         return [PAD, *self.content.objects], positions([self.pad(), *self.content.objects.values()])
 
     def _pick_opening(self, ray: Ray) -> tuple[int, Floats] | None:
-        """A click through the middle of a gate means the gate."""
+        """The object whose opening a ray goes through. A click through the middle of a gate means the gate."""
         found = []
         for targets in self.groups.values():
             for key in targets.owners_near(ray):

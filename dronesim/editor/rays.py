@@ -55,14 +55,17 @@ class Targets:
         return distances[distances < REACH], pieces[distances < REACH]
 
     def owners_near(self, ray: Ray) -> set[int]:
-        """Of the pieces that it passes within a few of their own lengths, as it does those around an opening."""
+        """The owners of pieces that it passes within a few of their own lengths, such as those around an opening."""
         offsets = self._centres - ray.origin
         aside = np.einsum("ij,ij->i", offsets, offsets) - (offsets @ ray.way) ** 2
         return set(self.pieces["owner"][aside <= (7 * self._radii).clip(max=self._radii + 2) ** 2].tolist())
 
 
 def _entries(start: Floats, step: Floats, shapes: Pieces) -> Floats:
-    """Into shapes that fill the cube from -1 to 1; a cone counts as its cylinder. Infinite on a miss or inside."""
+    """How far along a ray it enters each shape.
+
+    Into shapes that fill the cube from -1 to 1; a cone counts as its cylinder. Infinite on a miss or inside.
+    """
     step = np.where(np.abs(step) < 1e-12, 1e-12, step)
     faces = (np.array([-1.0, 1.0])[:, None, None] - start) / step
     enter, leave = faces.min(axis=0).max(axis=1), faces.max(axis=0).min(axis=1)
@@ -76,7 +79,7 @@ def _entries(start: Floats, step: Floats, shapes: Pieces) -> Floats:
 
 
 def ground_distance(terrain: Terrain, ray: Ray) -> float:
-    """Infinite if it never comes down."""
+    """How far along the ray the ground is; infinite if it never comes down."""
     distances = np.concatenate([[0.0], np.geomspace(0.1, REACH, 800)])
     for _ in range(3):
         x, y, z = (ray.origin + distances[:, None] * ray.way).T

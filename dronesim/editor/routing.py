@@ -47,7 +47,7 @@ def flip(content: Content, index: int) -> Change:
 
 
 def reverse(content: Content) -> Change:
-    """The other way round. A circuit keeps its start."""
+    """Fly the route the other way round. A circuit keeps its start."""
     steps = [Pass(name, not forward) for name, forward in reversed(content.route)]
     return Change("Reverse route", route=tuple(steps[-1:] + steps[:-1] if content.header.circuit else steps))
 
@@ -58,7 +58,7 @@ def openings(placed: Placed) -> dict[str, Opening]:
 
 
 def opening_of(content: Content, step: Pass) -> Opening:
-    """Turned the way that it is flown."""
+    """A step's opening, turned the way that it is flown."""
     opening = openings(content[content.owners[step.opening]])[step.opening]
     return opening if step.forward else opening.reversed()
 

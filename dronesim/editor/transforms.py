@@ -20,7 +20,7 @@ SIZE_AXES = {"length": (0,), "width": (1,), "thickness": (1,), "diameter": (0, 1
 
 
 def snapped(value: float, step: float) -> float:
-    """A step of 0 is no snapping."""
+    """The nearest multiple of a step. A step of 0 is no snapping."""
     return round(value / step) * step if step else value
 
 
@@ -30,7 +30,7 @@ def tidy(points: ArrayLike) -> list[Vector]:
 
 
 def wrapped(degrees: float) -> float:
-    """Above -180, and up to 180."""
+    """The same angle in degrees, above -180, and up to 180."""
     return round(180 - (180 - degrees) % 360, 3) + 0.0
 
 
@@ -43,7 +43,7 @@ def moved_to(objects: Objects, places: ArrayLike) -> dict[int, Placed]:
 
 
 def turned(objects: Objects, pivot: Floats | Vector, axis: ArrayLike, degrees: float) -> dict[int, Placed]:
-    """About a unit axis through the pivot, by the right-hand rule. The pad stays level."""
+    """An object turned about a unit axis through the pivot, by the right-hand rule. The pad stays level."""
     angle, cross = math.radians(degrees), np.cross(np.eye(3), np.asarray(axis, np.float64))
     turn = np.eye(3) + math.sin(angle) * cross + (1 - math.cos(angle)) * cross @ cross  # Rodrigues' formula.
     upright, result = np.array_equal(axis, (0, 0, 1)), {}
@@ -63,13 +63,13 @@ def angles_of(axes: Floats) -> Vector:
 
 
 def scalable_axes(placed: Placed) -> list[int]:
-    """Those of its own along which it can be stretched. One with a single figure only grows as a whole."""
+    """The axes of its own along which an object can be stretched. One with a single figure only grows as a whole."""
     names = SIZES[placed.kind]
     return sorted({SIZE_AXES[name][-1] for name in names if name in SIZE_AXES}) if len(names) > 1 else []
 
 
 def resized(placed: Placed, factor: float, axis: int | None = None) -> Placed:
-    """Along one of its own axes, or all of them. A count, such as a ladder's openings, stays."""
+    """An object scaled along one of its own axes, or all of them. A count, such as a ladder's openings, stays."""
     size = tuple(
         round(min(max(value * factor, min(SMALLEST, value)), max(LARGEST, value)), DIGITS)
         if name in SIZE_AXES and axis in (None, *SIZE_AXES[name])

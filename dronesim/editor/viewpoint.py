@@ -33,24 +33,27 @@ class Viewpoint:
 
     @property
     def fov_degrees(self) -> float:
-        """Across."""
+        """The horizontal field of view."""
         return math.degrees(2 * math.atan(self.size[0] / 2 / self.focal_length))
 
     @property
     def axes(self) -> Floats:
-        """Columns: forward, left, up."""
+        """The camera's axes, as columns: forward, left, up."""
         yaw, pitch = (math.pi / 2, -math.pi / 2) if self.outlook is Outlook.TOP else (self.yaw, self.pitch)
         cy, sy, cp, sp = math.cos(yaw), math.sin(yaw), math.cos(pitch), math.sin(pitch)
         return np.array([[cy * cp, -sy, -cy * sp], [sy * cp, cy, -sy * sp], [sp, 0.0, cp]])
 
     @property
     def position(self) -> Floats:
-        """Every outlook shows the same width at the target."""
+        """Where the camera is. Every outlook shows the same width at the target."""
         return np.asarray(self.target - self.axes[:, 0] * self.distance * self.focal_length / FOCAL_LENGTH)
 
     @property
     def focal_length(self) -> float:
-        """The top view has a long lens, so that tall things hardly lean. A very wide window stays under 90 degrees."""
+        """The focal length, in the screen's units.
+
+        The top view has a long lens, so that tall things hardly lean. A very wide window stays under 90 degrees.
+        """
         return max(FOCAL_LENGTH * (2.8 if self.outlook is Outlook.TOP else 1), 0.51 * self.size[0])
 
     def ray(self, at: Point) -> Ray:
@@ -58,7 +61,7 @@ class Viewpoint:
         return Ray(self.position, way / np.linalg.norm(way))
 
     def project(self, points: ArrayLike) -> tuple[Floats, NDArray[np.bool_]]:
-        """Rows of x and y, and which of them are ahead of the camera."""
+        """Points on the screen, as rows of x and y, and which of them are ahead of the camera."""
         local = (np.reshape(points, (-1, 3)) - self.position) @ self.axes
         screen = self.centre - local[:, 1:] * self.focal_length / np.maximum(local[:, :1], 0.05)
         return screen, local[:, 0] > 0.05
@@ -67,7 +70,7 @@ class Viewpoint:
         return max(float((np.asarray(point) - self.position) @ self.axes[:, 0]), 0.05) / self.focal_length
 
     def turn(self, right: float, down: float) -> None:
-        """By a drag of this many units. From the top there is nothing to turn, and it pans."""
+        """Orbit by a drag of this many units. From the top there is nothing to turn, and it pans."""
         if self.outlook is Outlook.TOP:
             self.pan(right, down)
             return
@@ -78,17 +81,17 @@ class Viewpoint:
             self.target = self.target + eye - self.position
 
     def pan(self, right: float, down: float) -> None:
-        """The ground goes with the pointer."""
+        """Pan, so that the ground goes with the pointer."""
         scale, slant = self.metres_per_unit(self.target), max(abs(self.axes[2, 0]), 0.4)
         self.target = self.target + scale * (right * self.axes[:, 1] + down / slant * self._level_ahead())
 
     def travel(self, ahead: float, right: float, up: float) -> None:
-        """In distances to the target, so that the pace suits what is in view."""
+        """Move the camera, in distances to the target, so that the pace suits what is in view."""
         forward = self.axes[:, 0] if self.outlook is Outlook.FREE else self._level_ahead()
         self.target = self.target + self.distance * (ahead * forward - right * self.axes[:, 1] + (0, 0, up))
 
     def zoom(self, factor: float, towards: Floats | None = None) -> None:
-        """Under 1 is closer. The point `towards` keeps its place on the screen."""
+        """Zoom by a factor; under 1 is closer. The point `towards` keeps its place on the screen."""
         distance = min(max(self.distance * factor, NEAREST), FARTHEST)
         if towards is not None:
             self.target = towards + (self.target - towards) * distance / self.distance

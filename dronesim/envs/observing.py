@@ -18,7 +18,7 @@ SPEED, SPIN, DISTANCE, HEIGHT = 10.0, 10.0, 5.0, 5.0
 def observe(
     states: NDArray[np.float32], passed: NDArray[np.int64], gates: Floats, terrain: Terrain, top_speed: float
 ) -> NDArray[np.float32]:
-    """A row of `states` is position, velocity, attitude, body rates and rotor speeds."""
+    """An observation for each drone. A row of `states` is position, velocity, attitude, body rates and rotor speeds."""
     rows = np.empty((len(states), OBSERVED), np.float32)
     for n in range(len(states)):
         s, row = states[n], rows[n]

@@ -25,7 +25,10 @@ Step = tuple[dict[str, Singles], dict[str, float], dict[str, bool], dict[str, bo
 
 
 class RaceParallelEnv(ParallelEnv):  # type: ignore[misc]
-    """Each racer sees what the single environment shows, then where its nearest rival is and how that is moving."""
+    """The race for several agents.
+
+    Each racer sees what the single environment shows, then where its nearest rival is and how that is moving.
+    """
 
     metadata: dict[str, Any] = {"name": "dronesim_race_v0", "render_modes": []}  # noqa: RUF012
     render_mode = None
@@ -94,7 +97,7 @@ class RaceParallelEnv(ParallelEnv):  # type: ignore[misc]
         return np.where(self._racing & ~np.eye(len(self._racing), dtype=bool), distances, np.inf)
 
     def _nearest_approach(self, before: Singles, after: Singles) -> Floats:
-        """Within the step, taking each drone's path in it as straight."""
+        """How near the drones came within the step, taking each drone's path in it as straight."""
         apart = before[None] - before[:, None]
         change = after[None] - after[:, None] - apart
         when = (-(apart * change).sum(axis=2) / (np.square(change).sum(axis=2) + 1e-12)).clip(0, 1)

@@ -18,7 +18,7 @@ GROUNDED_SECONDS, GATELESS_SECONDS = 1.0, 15.0
 
 
 def policy_pilot(policy: Policy, ticks: int = 20) -> PilotMaker:
-    """`ticks` is the environment's, as the policy was trained."""
+    """A maker of pilots that fly by a policy. `ticks` is the environment's, as the policy was trained."""
     if not callable(policy):
         raise TypeError(f"policy must be a function from an observation to an action, not {type(policy).__name__}")
     ticks = checked_count("ticks", ticks, 1, MAX_STEP_TICKS)

@@ -38,7 +38,7 @@ class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
         self._film: Film | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy makes an OpenGL context of its own when it first renders."""
+        """The state for `copy` and `pickle`. A copy makes an OpenGL context of its own when it first renders."""
         return vars(self) | {"_film": None}
 
     def reset(

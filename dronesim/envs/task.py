@@ -90,7 +90,10 @@ class Task:
             raise ValueError(f"the drone {self.stock.name!r} cannot fly: {fault}")
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy reads no file again, and shares the course's geometry with others in its process."""
+        """The state for `copy` and `pickle`.
+
+        A copy reads no file again, and shares the course's geometry with others in its process.
+        """
         return vars(self) | {"course": self.course.track}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -130,7 +133,10 @@ class Task:
         return Box(-1.0, 1.0, (4,), np.float32)
 
     def drawn_drone(self, random: np.random.Generator) -> Drone:
-        """Mass, inertia, drag, thrust and motor resistance each differ by up to `randomize`. The tune does not."""
+        """A random variant of the drone.
+
+        Mass, inertia, drag, thrust and motor resistance each differ by up to `randomize`. The tune does not.
+        """
         for _ in range(MOST_DRAWS if self.randomize else 0):
             with suppress(ValueError):  # Near a limit of the physics, some draws are past it.
                 return self._varied(random)
@@ -168,7 +174,7 @@ class Task:
         return Starts(position, np.where(on_pad, 0, 2 * gate[:, 6:].clip(max=1.5) * gate[:, 3:6]), attitude, passed)
 
     def commands(self, actions: ArrayLike, shape: tuple[int, ...]) -> Floats:
-        """From -1..1 on every channel to sticks or motor duties."""
+        """Sticks or motor duties, from actions of -1..1 on every channel."""
         try:
             values = np.array(actions, np.float64)
         except (TypeError, ValueError) as error:
@@ -183,7 +189,7 @@ class Task:
         return values
 
     def observe(self, state: Motion, passed: ArrayLike) -> Singles:
-        """A row for each drone."""
+        """The observations, with a row for each drone."""
         parts = (state.position, state.velocity, state.attitude, state.body_rates, state.rotor_speeds)
         rows = np.atleast_2d(np.concatenate(parts, axis=-1, dtype=np.float32))
         return observe(rows, np.array(passed, np.int64, ndmin=1), self._gates, self.course.terrain, self._top_speed)

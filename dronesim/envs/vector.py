@@ -19,7 +19,10 @@ VARIANTS = 128  # Of the drone, drawn at each `reset`. Every episode takes one o
 
 
 class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
-    """As is Gymnasium's custom, the step after an episode ends ignores that drone's action and starts the next."""
+    """The race as a Gymnasium vector environment.
+
+    As is Gymnasium's custom, the step after an episode ends ignores that drone's action and starts the next.
+    """
 
     metadata: dict[str, Any] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
@@ -51,7 +54,7 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Singles, dict[str, Any]]:
-        """With `options["reset_mask"]` only those episodes start again, and the others fly on."""
+        """Start new episodes. With `options["reset_mask"]` only those episodes start again, and the others fly on."""
         passed = self.task.chosen_gates(self.num_envs, options)
         if options and "reset_mask" in options and not (mask := self._checked_mask(options["reset_mask"])).all():
             if self._over is None:
@@ -85,7 +88,7 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         return observations, rewards, ended, truncated, info
 
     def _checked_mask(self, mask: object) -> Mask:
-        """By the rules, and with the errors, of Gymnasium's own vector environments."""
+        """The reset mask, checked by the rules, and with the errors, of Gymnasium's own vector environments."""
         if not isinstance(mask, np.ndarray) or mask.dtype != bool:
             raise TypeError("reset_mask must be a numpy array of booleans")
         if mask.shape != (self.num_envs,):

@@ -14,7 +14,7 @@ from dronesim.maths import Floats
 
 
 def body_force(airframe: Airframe, rotor_speeds: ArrayLike, airspeed: ArrayLike, body_rates: ArrayLike) -> Floats:
-    """(n, 3) newtons in the body frame, in clean air away from the ground, without gravity."""
+    """The air's force: (n, 3) newtons in the body frame, in clean air away from the ground, without gravity."""
     given = {"rotor_speeds": (rotor_speeds, 4), "airspeed": (airspeed, 3), "body_rates": (body_rates, 3)}
     columns = []
     for name, (value, width) in given.items():

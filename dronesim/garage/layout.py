@@ -61,7 +61,10 @@ class Lump:
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """The origin is the centre of gravity. Arms, ducts, motors and propellers are each in the motors' order."""
+    """The place of every part of a drone.
+
+    The origin is the centre of gravity. Arms, ducts, motors and propellers are each in the motors' order.
+    """
 
     lumps: tuple[Lump, ...]
 
@@ -92,7 +95,7 @@ class Layout:
 
 
 def lay_out(kit: Kit) -> Layout:
-    """Built up from the deck, which is the top of the arms."""
+    """A drone's layout, built up from the deck, which is the top of the arms."""
     lumps = [*_corners(kit), *_fuselage(kit)]
     lumps.append(_battery(kit, sum(lump.mass * lump.centre[0] for lump in lumps)))
     masses, centres = np.array([lump.mass for lump in lumps]), np.array([lump.centre for lump in lumps])
@@ -153,7 +156,7 @@ def _fuselage(kit: Kit) -> list[Lump]:
 
 
 def _battery(kit: Kit, moment: float) -> Lump:
-    """Slid along the body, as a pilot does, to bring the centre of gravity to the middle."""
+    """The battery, slid along the body, as a pilot does, to bring the centre of gravity to the middle."""
     frame, battery = kit.frame, kit.battery
     size = battery.length_mm / 1000, battery.width_mm / 1000, battery.height_mm / 1000
     travel = BATTERY_TRAVEL * frame.body_length_mm / 1000

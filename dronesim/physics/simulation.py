@@ -47,7 +47,10 @@ _REBUILT = ("course", "_blocks", "_block", "_lane", "_words", "_surroundings", "
 
 
 class Simulation:
-    """The drone starts armed on the track's pad. With no track it is on open, flat ground in still air."""
+    """One drone's flight on a course, with contacts.
+
+    The drone starts armed on the track's pad. With no track it is on open, flat ground in still air.
+    """
 
     _motion: Motion
 
@@ -84,7 +87,7 @@ class Simulation:
         self._world = World(self.drone, self.course.solids.tree.pieces)
 
     def __getstate__(self) -> dict[str, Any]:
-        """For `copy` and `pickle`."""
+        """The state for `copy` and `pickle`."""
         scenery, step = (self._world.scenery, self._reseat()) if self._world.close.alive else (None, None)
         kept = {name: value for name, value in vars(self).items() if name not in _REBUILT}
         parts = self.course.track, self._blocks.tobytes(), scenery, step
@@ -129,7 +132,7 @@ class Simulation:
 
     @property
     def state(self) -> State:
-        """A new copy at each read, so that a caller may change its arrays."""
+        """The drone's state: a new copy at each read, so that a caller may change its arrays."""
         if self._state is None or self._state[0] != self.revision:
             self._state = self.revision, self._read_state()
         return self._state[1].copy()
@@ -301,7 +304,10 @@ class Simulation:
         return Snapshot(self._tick, self._motion, self._mode, self._blocks.tobytes(), touched, self.drone.tune)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """In free air the flight then repeats; in a contact, only nearly, since Bullet's own memory of it is lost."""
+        """Go back to a saved state.
+
+        In free air the flight then repeats; in a contact, only nearly, since Bullet's own memory of it is lost.
+        """
         self._require_open()
         check_snapshot(snapshot, self._words)
         tune = getattr(snapshot, "tune", None)  # One that an earlier release pickled has none.
@@ -393,7 +399,7 @@ class Simulation:
 
 
 def _as_sticks(sticks: Sticks) -> Sticks:
-    """Anything with the four channels will do."""
+    """The argument as `Sticks`. Anything with the four channels will do."""
     try:
         return Sticks(sticks.roll, sticks.pitch, sticks.yaw, sticks.throttle)
     except AttributeError:

@@ -14,7 +14,7 @@ class Pose:
 
     @property
     def axes(self) -> Floats:
-        """Columns: the body's forward, left and up in the world."""
+        """The rotation matrix. Its columns are the body's forward, left and up in the world."""
         return axes_of(self.attitude)
 
     @property
@@ -29,7 +29,7 @@ class Pose:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class State(Pose):
-    """A copy: it does not change as the simulation goes on."""
+    """A copy of a drone's state: it does not change as the simulation goes on."""
 
     velocity: Floats  # World frame.
     body_rates: Floats
@@ -51,7 +51,7 @@ class State(Pose):
         return math.hypot(*self.velocity.tolist())
 
     def copy(self) -> "State":
-        """One with arrays of its own."""
+        """A copy with arrays of its own."""
         return State(
             self.position.copy(),
             self.attitude.copy(),

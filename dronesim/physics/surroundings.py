@@ -45,7 +45,7 @@ class Surroundings:
         return list(self._solids[1 : 1 + self._solids[0]].tolist())
 
     def crossings(self, start: Vector, end: Vector, time: float, seconds: float) -> list[GateCrossing]:
-        """Through the openings that the last look found within reach, between two moments."""
+        """The crossings through the openings that the last look found within reach, between two moments."""
         found = []
         for plate in self._plates[1 : 1 + self._plates[0]]:
             opening = self._openings[self._course.solids.opening_tree.pieces[plate]["owner"]]

@@ -30,7 +30,7 @@ _SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what let
 
 
 class Motion(NamedTuple):
-    """All in the world frame."""
+    """A body's pose and velocities, all in the world frame."""
 
     position: Vector
     attitude: Quaternion
@@ -149,7 +149,10 @@ class World:
         return tuple.__new__(Motion, both)  # Three times as quick as the constructor.
 
     def lay_ground(self, x: float, y: float, height: float, slope_x: float, slope_y: float) -> None:
-        """The ground is one plane, laid on the terrain's triangle under the drone: it has no edges to catch on."""
+        """Lay the ground under the drone.
+
+        The ground is one plane, laid on the terrain's triangle under the drone: it has no edges to catch on.
+        """
         plane = round(height - slope_x * x - slope_y * y, 6), slope_x, slope_y
         if plane != self._plane:
             self._plane, self._laid = plane, (x, y, height, slope_x, slope_y)
@@ -158,7 +161,7 @@ class World:
             pybullet.resetBasePositionAndOrientation(self._ground, (x, y, height), attitude, self.client)
 
     def sink_ground(self) -> None:
-        """A slope's plane runs on through the air, far from the slope."""
+        """Move the ground's plane out of the way. A slope's plane runs on through the air, far from the slope."""
         if self._plane[0] != -_FAR_AWAY[2]:
             self.lay_ground(0, 0, -_FAR_AWAY[2], 0, 0)
 
@@ -230,5 +233,8 @@ class World:
 
 @lru_cache(maxsize=256)
 def _corners(*corners: Vector) -> tuple[Vector, ...]:
-    """PyBullet never lets go of a corner that it is given, so each new world gives it the same ones again."""
+    """The same corners, as one shared object.
+
+    PyBullet never lets go of a corner that it is given, so each new world gives it the same ones again.
+    """
     return corners

@@ -22,7 +22,7 @@ _UP = np.array([0.0, 0.0, 1.0])
 
 
 class Autopilot:
-    """With no route it hovers above the pad."""
+    """A pilot that flies the route on a safe line. With no route it hovers above the pad."""
 
     def __init__(self, drone: Drone, course: Course, mode: str = Mode.ACRO) -> None:
         self._course, self._radius = course, hull_radius(drone)
@@ -37,12 +37,12 @@ class Autopilot:
 
     @property
     def stuck(self) -> bool:
-        """Lying on its back, making no way, or long overdue at the gate: time to respawn."""
+        """Whether it is lying on its back, making no way, or long overdue at the gate: time to respawn."""
         helpless, stalled = self._now - self._upright_at, self._now - self._moved_at
         return helpless > HELPLESS_SECONDS or stalled > STALLED_SECONDS or self._now > self._due
 
     def sticks(self, state: State, next_index: int) -> Sticks:
-        """`next_index` is the place in the route of the gate to fly next."""
+        """The sticks for this moment. `next_index` is the place in the route of the gate to fly next."""
         if self._line is None or state.time < self._now or not (state.touching and state.tilt_degrees > 45):
             self._upright_at = state.time
         if state.time < self._now:
@@ -72,7 +72,10 @@ class Autopilot:
         return line
 
     def _went_through(self, state: State) -> bool:
-        """On a route of one gate the next gate never changes, so the pilot has to see the pass for itself."""
+        """Whether the drone is in the only gate.
+
+        On a route of one gate the next gate never changes, so the pilot has to see the pass for itself.
+        """
         opening = self._course.route[0]
         return opening.crossing(state.position - opening.normal, state.position + opening.normal) is not None
 
@@ -92,7 +95,10 @@ class Autopilot:
         return self._legs[gate]
 
     def _lay_line(self, way: Floats, gate: int, state: State, *, new_gate: bool) -> Line:
-        """The line runs on through the gate after, so that its speed in this gate suits what follows."""
+        """Plan the line to the next gate.
+
+        The line runs on through the gate after, so that its speed in this gate suits what follows.
+        """
         points = np.vstack([way, self._leg((gate + 1) % len(self._course.route))[1:]])
         line = self._line = Line(points, self._course.solids, self._radius, self._limits, state.speed + 0.5)
         self._gate, self._index, self._gate_index, self._moved_at = gate, 0, len(way) - 1, state.time
@@ -120,7 +126,7 @@ class Autopilot:
 
 
 def _limits(drone: Drone, mode: Mode, delay: float) -> Limits:
-    """Well inside what the drone can do, and gentler the slower it answers."""
+    """The autopilot's limits: well inside what the drone can do, and gentler the slower it answers."""
     spare = max(0.3, (0.7 * drone.thrust_to_weight - 1) * GRAVITY)
     agility = min(1.0, 0.085 / delay)
     turning = min(14.0 * agility, 0.8 * spare)

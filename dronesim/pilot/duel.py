@@ -27,7 +27,7 @@ _SWERVES = sorted(
 
 @dataclass(frozen=True, slots=True)
 class Temper:
-    """Chosen by play."""
+    """How an arena pilot behaves. The figures were chosen by play."""
 
     pace: float  # Cruising speed, in the ground's sizes a second.
     pull: float  # m/s², at most.
@@ -67,7 +67,7 @@ class _Aiming(Thumbs):
 
 
 class Duellist:
-    """`rivals` gives those who can be hit, or None while this drone is out of play."""
+    """An AI pilot for the arena. `rivals` gives those who can be hit, or None while this drone is out of play."""
 
     stuck = False  # The match wrecks a drone that lies helpless.
 
@@ -136,7 +136,7 @@ class Duellist:
             self._wanted = self._clear_velocity(here, goal)
 
     def _break_off(self, state: State, enemy: Floats) -> None:
-        """To a place at the range for another run, onward from here if there is one."""
+        """Fly to a place at the range for another run, onward from here if there is one."""
         ground = self._ground
         offsets = ground.places - state.position
         onward = offsets @ state.velocity / (np.linalg.norm(offsets, axis=1) * max(state.speed, 1.0) + 1e-6)
@@ -149,7 +149,7 @@ class Duellist:
         return self._ground.solids.free_share(state.position, state.position + ahead, 0.7 * self._ground.room) == 1
 
     def _clear_velocity(self, here: Floats, goal: Floats) -> Floats:
-        """Towards the goal or round what is in the way, no faster than it can stop, and away from anything near."""
+        """A velocity towards the goal or round an obstacle, no faster than it can stop, and away from anything near."""
         ground, pull, (x, y, z) = self._ground, self._temper.pull, (goal - here).tolist()
         around = ground.solids.clearance(here + 0.05 * np.vstack([np.eye(3), -np.eye(3)]), 3 * ground.room)
         gap, away = float(around.mean()), (around[:3] - around[3:]) / 0.1

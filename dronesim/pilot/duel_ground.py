@@ -13,10 +13,13 @@ _FAR = 1e9
 
 
 class Ground:
-    """It is grown from the pad and the gates near it, so no place is shut inside a container or outside the hall."""
+    """A graph of the clear places around a course.
+
+    It is grown from the pad and the gates near it, so no place is shut inside a container or outside the hall.
+    """
 
     def __init__(self, course: Course, radius: float) -> None:
-        """`radius` is the largest drone's."""
+        """Build the graph. `radius` is the largest drone's."""
         self.solids, self.radius = course.solids, radius
         self.size = 70 * math.sqrt(radius)  # From the middle to the edge: 30 m for a five-inch, 16 m for a whoop.
         self.room = 0.3 + 3 * radius  # Kept beside a drone in flight.

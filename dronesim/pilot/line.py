@@ -57,7 +57,10 @@ class Line:
         return np.asarray((1 - share) * self._velocities[index - 1] + share * self._velocities[index])
 
     def nearest(self, position: Floats, index: int) -> int:
-        """Looking only a little way on from `index`, so that a line which crosses itself is followed in order."""
+        """The index of the line's nearest point.
+
+        Looking only a little way on from `index`, so that a line which crosses itself is followed in order.
+        """
         offsets = self.points[index : index + 12] - position
         return index + int(np.einsum("ij,ij->i", offsets, offsets).argmin())
 

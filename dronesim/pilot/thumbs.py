@@ -44,7 +44,10 @@ class Thumbs:
         return 0.01 + 1 / self._tilt_gain
 
     def sticks(self, state: State, acceleration: Floats, climb_now: float, yaw: float) -> Sticks:
-        """`acceleration` is what is wanted one `delay` from now; `climb_now` is its upward part at present."""
+        """The sticks that give an acceleration and a heading.
+
+        `acceleration` is what is wanted one `delay` from now; `climb_now` is its upward part at present.
+        """
         axes = state.axes
         seconds = self._feel_air(state, axes)
         push = acceleration - self._air
@@ -119,7 +122,7 @@ class Thumbs:
         return [*sticks, self.stick_for(2, rates[2])]
 
     def _torque_sticks(self, state: State, rates: Floats) -> list[float]:
-        """With the PID off, the pilot is the rate loop."""
+        """The sticks for direct mode. With the PID off, the pilot is the rate loop."""
         drone = self._drone
         speed = max(float(state.rotor_speeds.mean()), 0.5 * drone.hover_speed)
         speed_per_duty = state.volts * speed * 0.01 / (drone.motor_volts(1.01 * speed) - drone.motor_volts(speed))

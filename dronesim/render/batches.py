@@ -24,7 +24,7 @@ SMALLEST_ANGLE = 0.0013  # Under a pixel at 960 across.
 
 
 def inward_normals(view: View, lens: Lens) -> Floats:
-    """Of the four planes through the eye that bound the picture."""
+    """The normals of the four planes through the eye that bound the picture."""
     across, upward = lens.tangents
     a, b = 1 / math.hypot(across, 1), 1 / math.hypot(upward, 1)
     normals: Floats = np.array([[a * across, a, 0], [a * across, -a, 0], [b * upward, 0, b], [b * upward, 0, -b]])
@@ -68,7 +68,7 @@ class Batches:
         self._nearest, self._farthest = nearest.astype(np.float32), farthest.astype(np.float32)
 
     def within(self, projection: Floats, level: int) -> Iterator[Batch]:
-        """Those that a square, parallel projection covers."""
+        """The pieces that a square, parallel projection covers."""
         if self._loose is None:
             return self._within(projection, level)
         return _merged(group._within(projection, level) for group in (self, *self._loose.groups.values()))
@@ -92,7 +92,7 @@ class Batches:
         return self._split(chosen, self._meshes[chosen] + level)
 
     def _visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
-        """Nearest first within each batch, so that what is hidden is not shaded."""
+        """The pieces in view, nearest first within each batch, so that what is hidden is not shaded."""
         offsets = self._centres - view.position.astype(np.float32)[:, None]
         distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets)) / np.float32(detail)
         in_view = (inward_normals(view, lens).astype(np.float32) @ offsets).min(axis=0) > -self._radii

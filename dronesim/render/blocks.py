@@ -26,7 +26,7 @@ def srgb(color: str) -> Floats:
 
 
 def sun_direction(light: Light) -> Floats:
-    """Towards the sun."""
+    """The direction towards the sun."""
     azimuth, elevation = math.radians(light.sun_azimuth), math.radians(light.sun_elevation)
     level = math.cos(elevation)
     return np.array([level * math.cos(azimuth), level * math.sin(azimuth), math.sin(elevation)])
@@ -45,7 +45,10 @@ def camera_block(view: View, lens: Lens, time: float, near: float = NEAR) -> NDA
 
 
 def world_block(course: Course, more_rows: Floats) -> NDArray[np.float32]:
-    """Colours of light are linear, with a gamma of 2; the others are as displayed. Lamps and shadows add their rows."""
+    """The rows of the World block.
+
+    Colours of light are linear, with a gamma of 2; the others are as displayed. Lamps and shadows add their rows.
+    """
     light, ground, terrain = course.map.light, course.map.ground, course.terrain
     sun, (sky_light, bounce) = SUN_STRENGTH * srgb(light.sun) ** 2, _ambient(light, ground.color)
     water = -1e9 if ground.water_level is None else ground.water_level
@@ -69,7 +72,7 @@ def world_block(course: Course, more_rows: Floats) -> NDArray[np.float32]:
 
 
 def _ambient(light: Light, ground: str) -> tuple[Floats, Floats]:
-    """From above and from below."""
+    """The ambient light from above and from below."""
     sky = SKY_STRENGTH * (0.3 * srgb(light.zenith) + 0.7 * srgb(light.horizon)) ** 2
     above = srgb(light.ambient) ** 2 if light.ambient else sky
     reflected = 0.45 * above + srgb(light.sun) ** 2 * (BOUNCE * srgb(ground) ** 2 + 0.08)

@@ -23,7 +23,10 @@ _ground_under = interpreted(ground_under)
 
 
 class Surfaces:
-    """Each that it finds is four rows: two axes with half its extent along each, its normal, and a point on it."""
+    """Finds the faces of boxes that shadows land on.
+
+    Each that it finds is four rows: two axes with half its extent along each, its normal, and a point on it.
+    """
 
     def __init__(self, course: Course) -> None:
         pieces, self._ray, self._terrain = course.pieces, -sun_direction(course.map.light), course.terrain
@@ -85,7 +88,7 @@ class DroneShadows:
         self._patch = device.mesh(self._program, (device.buffer(SQUARE), "2f", "corner"))
 
     def draw(self, sightings: Sequence[DroneSighting], surfaces: Surfaces, eye: Floats) -> None:
-        """Needs blending."""
+        """Draw the shadows. It needs blending."""
         for sighting in sightings:
             drone, pose = sighting.drone, sighting.pose
             if math.dist(eye, pose.position) > FARTHEST:

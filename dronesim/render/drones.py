@@ -30,7 +30,7 @@ class DronePainter:
         self._turned, self._time = np.zeros((0, 4)), 0.0
 
     def spin(self, sightings: Sequence[DroneSighting], time: float) -> None:
-        """Comes first in a frame."""
+        """Turn the propellers. It comes first in a frame."""
         if len(self._turned) != len(sightings):
             self._turned = np.zeros((len(sightings), 4))
         seconds, self._time = time - self._time, time
@@ -39,7 +39,10 @@ class DronePainter:
             turned[:] = (turned + shown * rotor_senses(sighting.drone) * seconds) % math.tau
 
     def draw_bodies(self, sightings: Sequence[DroneSighting], eye: Floats, slope: float) -> None:
-        """A lens whose `slope` is under 1 brings things nearer, so they keep more of their detail."""
+        """Draw the drones' bodies.
+
+        A lens whose `slope` is under 1 brings things nearer, so they keep more of their detail.
+        """
         smallest = SMALLEST_SEEN * min(slope, 1.0) / self._detail
         for sighting, turned in zip(sightings, self._turned, strict=True):
             if sighting.hidden:
@@ -53,7 +56,7 @@ class DronePainter:
                     model.draw_propeller(rotor)
 
     def draw_blurs(self, sightings: Sequence[DroneSighting]) -> None:
-        """The propellers that turn too fast to be seen. Needs blending."""
+        """Draw the propellers that turn too fast to be seen. Needs blending."""
         for sighting, turned in zip(sightings, self._turned, strict=True):
             if not sighting.hidden:
                 blades, speeds = blades_of(sighting.drone), np.abs(sighting.rotor_speeds)

@@ -60,7 +60,7 @@ class Dust:
         return self.clock < self._last_death
 
     def advance(self, seconds: float) -> None:
-        """Once a frame, before `stir` and `strike`."""
+        """Move the particles, once a frame, before `stir` and `strike`."""
         if self.in_the_air:
             self.clock += seconds
         elif self.clock:
@@ -71,7 +71,7 @@ class Dust:
         self._since_stir %= STIR_INTERVAL
 
     def stir(self, drone: Drone, state: State) -> None:
-        """Once a frame for each drone."""
+        """Raise dust under the rotors, once a frame for each drone."""
         if not self._stirs:
             return
         (x, y, z), span = state.position.tolist(), span_of(drone)
@@ -104,14 +104,14 @@ class Dust:
             self._dress(chips, colors[np.arange(count) % len(colors)], 0.06 * span, 1.2, 1.0)
 
     def smoke(self, spot: Floats, span: float, count: int = 1) -> None:
-        """From a drone that was shot. A single puff is a trail, and comes only as often as `stir` does."""
+        """Emit smoke from a drone that was shot. A single puff is a trail, and comes only as often as `stir` does."""
         if count > 1 or self._stirs:
             speed = span * math.sqrt(count)
             puffs = self._throw(count, spot, 0.3 * span, np.zeros(3), (2 * speed, speed), spot[2] - 9 * span, 1.8)
             self._dress(puffs, SMOKE, 0.6 * span * count**0.1, 3.0, 0.5)
 
     def _surface(self, x: float, y: float) -> tuple[float, bool]:
-        """Its height, and whether it is water."""
+        """The height of the surface below, and whether it is water."""
         land, water = height_at(self._terrain, float(x), float(y)), self._ground.water_level
         return (water, True) if water is not None and water > land else (land, False)
 

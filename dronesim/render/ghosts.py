@@ -19,7 +19,7 @@ GLOW_RADIUS = 0.012  # In half-widths of the picture. A ghost that would be smal
 
 
 def presence(distance: float, span: float) -> float:
-    """0..1. A ghost on the pilot's own line would otherwise fill the picture."""
+    """How strongly a ghost shows, 0..1. One on the pilot's own line would otherwise fill the picture."""
     return _ramp(distance / span, GONE_WITHIN, WHOLE_BEYOND)
 
 
@@ -32,7 +32,7 @@ class GhostPainter:
         self._discs, self._glow = device.mesh(discs, square), device.mesh(glow, square)
 
     def draw(self, ghosts: Sequence[DroneSighting], eye: Floats, slope: float) -> None:
-        """Needs blending, and comes last: it writes depth."""
+        """Draw the ghosts. It needs blending, and comes last: it writes depth."""
         for ghost in sorted(ghosts, key=lambda each: -math.dist(eye, each.pose.position)):
             distance, span = math.dist(eye, ghost.pose.position), span_of(ghost.drone)
             if ghost.ghost is None or ghost.hidden or not (opacity := OPACITY * presence(distance, span)):
@@ -50,7 +50,10 @@ class GhostPainter:
                 self._glow.render()
 
     def _draw_body(self, ghost: DroneSighting, placement: Floats, tint: tuple[float, ...], smallest: float) -> None:
-        """Its depth first, so that only the nearest surface is blended, and not every part behind it too."""
+        """Draw one ghost's body.
+
+        Its depth first, so that only the nearest surface is blended, and not every part behind it too.
+        """
         model = self._hangar.model(ghost.drone)
         self._context.enable(moderngl.CULL_FACE)
         for colour in (np.zeros(4), tint):

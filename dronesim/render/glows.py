@@ -14,7 +14,7 @@ _FLOATS = 11
 
 
 class Glow(NamedTuple):
-    """White at its core, and fading towards its tail. With both ends in one place it is a ball."""
+    """A streak of light, white at its core, and fading towards its tail. With both ends in one place it is a ball."""
 
     head: Floats
     tail: Floats
@@ -30,7 +30,7 @@ class GlowPainter:
         self._mesh = device.mesh(device.program("glows"), (device.buffer(_CORNERS), "2f", "corner"), instances)
 
     def draw(self, glows: Sequence[Glow]) -> None:
-        """Needs blending."""
+        """Draw the glows. It needs blending."""
         rows = [(*g.head.tolist(), g.radius, *g.tail.tolist(), g.opacity, *g.color) for g in glows[:MOST_GLOWS]]
         self._rows.orphan()
         self._rows.write(np.array(rows, np.float32).tobytes())

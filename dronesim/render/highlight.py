@@ -20,7 +20,7 @@ class Highlight:
         self._mesh = device.mesh(self._program, (device.buffer(_triangles()), "3f 1f", "corner", "arrow"))
 
     def draw(self, opening: Opening) -> None:
-        """Needs blending."""
+        """Draw the mark. It needs blending."""
         style, least = STYLES.get(opening.kind, FRAME), min(opening.width, opening.height)
         halves = np.array([min(least, LARGEST_ARROWS), opening.width, opening.height]) / 2
         if style == CURTAIN:

@@ -33,7 +33,7 @@ class Bars(NamedTuple):
 
     @classmethod
     def of(cls, course: Course) -> "Bars":
-        """By day, none."""
+        """A course's lamp light. By day there is none."""
         glows = course.pieces["material"] == MATERIAL_CODES[Material.GLOW]
         pieces = course.pieces[glows & (course.map.light.sky is not Sky.DAY)]
         rows, longest = np.arange(len(pieces)), pieces["half"].argmax(axis=1)
@@ -119,7 +119,7 @@ def _add(light: Volume, grid: list[Floats], lamps: Floats, peaked: bool) -> None
 
 
 def _enlarged(light: Volume) -> Volume:
-    """Interpolated to COARSE times as many rows."""
+    """The volume, interpolated to COARSE times as many rows."""
     count = light.shape[2]
     places = np.clip((np.arange(count * COARSE) + 0.5) / COARSE - 0.5, 0, count - 1)
     rows = np.minimum(places.astype(int), count - 2)

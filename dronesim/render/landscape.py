@@ -59,7 +59,7 @@ class Landscape:
         }
 
     def set_course(self, device: Device, course: Course) -> None:
-        """`device` owns what is made for it."""
+        """Prepare to draw a course. `device` owns what is made for it."""
         self._course, heights = course, course.terrain.heights
         self.relief = ReliefMesh(device, course.terrain, self._relief_programs) if heights.any() else None
         texels = heights.T.astype(np.float32).tobytes()
@@ -71,14 +71,14 @@ class Landscape:
             self._water.instances = len(sheets)
 
     def paint(self) -> None:
-        """The ground and sky of the map whose World block and shadows are bound. A frame only looks them up."""
+        """Paint the ground and sky of the map whose World block and shadows are bound. A frame only looks them up."""
         self._heights.use(Unit.HEIGHTS)
         for painting in self._paintings.values():
             painting.paint()
         self._device.add_mipmaps(self._paintings[Unit.GROUND].texture, self._preset.anisotropy)
 
     def draw(self, view: View, lens: Lens) -> None:
-        """After whatever stands on the ground, so that no hidden pixel is shaded."""
+        """Draw the landscape, after whatever stands on the ground, so that no hidden pixel is shaded."""
         scenery, context = self._course.map, self._context
         for slot, painting in self._paintings.items():
             painting.texture.use(slot)
@@ -114,7 +114,7 @@ def is_sheet(pieces: Pieces) -> Pieces:
 
 
 def _sheets(course: Course) -> Floats:
-    """Of water: the middle of each, the way its x runs, half its length and width, and its colour."""
+    """The sheets of water: the middle of each, the way its x runs, half its length and width, and its colour."""
     boxes, ground = course.pieces[is_sheet(course.pieces)], course.map.ground
     tops = boxes["position"] + boxes["half"] * (0, 0, 1)
     rows = np.hstack([tops, boxes["axes"][:, :2, 0], boxes["half"][:, :2], boxes["color"]])
@@ -129,12 +129,15 @@ def _polar(radii: Floats, sides: int) -> Floats:
 
 
 def _disc() -> Floats:
-    """Rings that widen outward: one huge triangle would lose the precision that a lens in the grass needs."""
+    """A disc of ground.
+
+    Rings that widen outward: one huge triangle would lose the precision that a lens in the grass needs.
+    """
     return grid_triangles(_polar(np.array(DISC_RADII), 12))
 
 
 def _hills(sides: int = 128, rings: int = 10) -> Floats:
-    """Position with a height of 0..1, the normal at a height of 300 m, and how wooded it is."""
+    """The hills' corners: position with a height of 0..1, the normal at a height of 300 m, and how wooded it is."""
     flat = _polar(np.geomspace(HILLS_FROM, HILLS_TO, rings), sides)
     around = np.arange(sides + 1) % sides
     relief, woods = (
@@ -149,7 +152,10 @@ def _hills(sides: int = 128, rings: int = 10) -> Floats:
 
 
 def _blades(count: int, tuft: int = 5) -> Floats:
-    """For each corner: its tuft's place in the patch, 0..1, and its offset from there in metres."""
+    """The grass blades of one patch.
+
+    For each corner: its tuft's place in the patch, 0..1, and its offset from there in metres.
+    """
     random = np.random.default_rng(0)
     roots = np.repeat(random.random((count // tuft, 1, 2)), tuft, axis=0)
     turn, tall = random.uniform(0, 2 * np.pi, len(roots)), random.uniform(0.03, 0.075, (len(roots), 1))

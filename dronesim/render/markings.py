@@ -34,7 +34,7 @@ _FIGURES = dict(zip("0123456789 ", (*_DIGITS, ""), strict=True))
 
 
 def markings(course: Course) -> Pieces:
-    """None is solid, and `owner` does not count into the course's objects."""
+    """The painted pieces of a course. None is solid, and `owner` does not count into the course's objects."""
     owners = {name: placed for placed in course.track.objects for name in placed.opening_ids}
     passes = course.track.passes
     faces: dict[tuple[str, bool], list[int]] = {}
@@ -61,13 +61,13 @@ def markings(course: Course) -> Pieces:
 
 
 def _starts_aloft(course: Course) -> bool:
-    """As in the arena, where a pad would hang in the air."""
+    """Whether the start is aloft, as in the arena, where a pad would hang in the air."""
     x, y, z = course.pad
     return bool(z > course.terrain.height(x, y) + ALOFT and course.solids.clearance(course.pad)[0] > ALOFT)
 
 
 def _pad_place(course: Course) -> Floats:
-    """On top of any carpet or paint that lies at the start."""
+    """Where the pad is drawn: on top of any carpet or paint that lies at the start."""
     pad, (lows, highs) = np.array(course.pad), extents(course.pieces)
     under = ((lows <= pad) & (pad <= highs))[:, :2].all(axis=1) & (highs[:, 2] < pad[2] + THICKEST_CARPET)
     pad[2] = highs[under, 2].max(initial=pad[2])
@@ -75,7 +75,7 @@ def _pad_place(course: Course) -> Floats:
 
 
 def _pad_frame(course: Course) -> Floats:
-    """Level on a deck, and lying with the slope on the ground."""
+    """The pad's axes: level on a deck, and lying with the slope on the ground."""
     (x, y, z), yaw = course.pad, math.radians(course.track.start.yaw)
     ground, east, north = course.terrain.height([x, x + 0.01, x], [y, y, y + 0.01])
     up = unit(np.array([ground - east, ground - north, 0.01] if z - ground < 0.02 else [0, 0, 1.0]))
@@ -95,7 +95,7 @@ def _pad() -> list[Piece]:
 
 
 def _signs(placed: Placed, opening: Opening, label: str, chequered: bool) -> list[Piece]:
-    """In the opening's frame, on the side that faces -x. A waypoint has no room for any."""
+    """A gate's signs, in the opening's frame, on the side that faces -x. A waypoint has no room for any."""
     if placed.kind in PANELLED:
         return _header(placed, label, chequered)
     if placed.kind is Kind.HOOP:
@@ -126,7 +126,7 @@ def _header(gate: Placed, label: str, chequered: bool) -> list[Piece]:
 
 
 def _lettering(label: str, centre: Vector, step: float, color: str) -> list[Piece]:
-    """Facing -x, where the reader's right is -y. `step` is the width of a figure."""
+    """Lettering facing -x, where the reader's right is -y. `step` is the width of a figure."""
     (x, y, z), pieces = centre, []
     for place, figure in enumerate(label):
         middle = 1.8 * (place - (len(label) - 1) / 2) - (0.5 if figure == "1" else 0)
@@ -137,7 +137,10 @@ def _lettering(label: str, centre: Vector, step: float, color: str) -> list[Piec
 
 
 def _back_print(gate: Placed) -> list[Piece]:
-    """A banner is grey behind, which says "wrong way". One that is flown from behind is printed there too."""
+    """The print on a banner's back.
+
+    A banner is grey behind, which says "wrong way". One that is flown from behind is printed there too.
+    """
     if gate.kind not in PANELLED or gate.material not in (None, Material.BANNER):
         return []
     (width, height), panel, x = gate.dimensions[:2], panel_width(gate), -_depth(gate) / 2

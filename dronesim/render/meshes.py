@@ -17,7 +17,10 @@ _UP = np.array([0.0, 0.0, 1.0])
 
 
 def shape_mesh(form: int, level: int) -> Floats:
-    """Rows of `VERTEX_LAYOUT`, three a triangle. `form` is a `Shape` or one of the forms that follow them."""
+    """The mesh of a shape.
+
+    Rows of `VERTEX_LAYOUT`, three a triangle. `form` is a `Shape` or one of the forms that follow them.
+    """
     return _BUILDERS[form](level)
 
 
@@ -43,7 +46,10 @@ def _rows(triangles: Floats, normals: Floats | None = None, tones: Floats | floa
 
 
 def _smooth(triangles: Floats, normals: Floats, tones: Floats | float = 1.0) -> Floats:
-    """Grain is laid on from one side, so that triangles can share their corners. For what is too far to show it."""
+    """A mesh with fewer distinct corners.
+
+    Grain is laid on from one side, so that triangles can share their corners. For what is too far to show it.
+    """
     rows = _rows(triangles, normals, tones)
     rows[:, 6:9] = (1, 0, 0)
     return rows

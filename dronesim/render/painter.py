@@ -29,7 +29,7 @@ class PiecePainter:
         self._lit_meshes: dict[tuple[str, ...], list[moderngl.VertexArray]] = {}
 
     def draw(self, batches: Iterable[Batch], switches: tuple[str, ...] = ()) -> None:
-        """`switches` are defined for pieces.glsl."""
+        """Draw the batches. `switches` are defined for pieces.glsl."""
         if switches not in self._lit_meshes:
             meshes = self._lit(switches)
             if "FINE" not in self._defines:
@@ -65,6 +65,6 @@ class PiecePainter:
 
 
 def _indexed(device: Device, corners: Floats) -> tuple[moderngl.Buffer, moderngl.Buffer]:
-    """A corner that triangles share is shaded once."""
+    """A mesh as vertices and indices. A corner that triangles share is shaded once."""
     distinct, indices = np.unique(np.round(corners, 5) + 0.0, axis=0, return_inverse=True)
     return device.buffer(distinct), device.own(device.context.buffer(indices.astype(np.uint32).tobytes()))

@@ -76,7 +76,7 @@ class Chunks:
 
 class ReliefMesh:
     def __init__(self, device: Device, terrain: Terrain, programs: Sequence[moderngl.Program]) -> None:
-        """`programs` draw it near, far and into a depth map."""
+        """Upload the terrain. `programs` draw it near, far and into a depth map."""
         self._chunks = Chunks(terrain)
         vertices, self._indices = device.buffer(self._chunks.vertices), device.buffer([0])
         content = [(vertices, "3f 3f 1f", "at", "normal", "hang")]

@@ -78,7 +78,10 @@ class Shadows:
         self._paving.use(Unit.PAVING)
 
     def follow(self, eye: Floats, world: moderngl.Buffer) -> None:
-        """May change the framebuffer in use, and the end of the World block."""
+        """Keep the near shadow map around the camera.
+
+        May change the framebuffer in use, and the end of the World block.
+        """
         if self._loose and self._loose.stale_cascades:
             self._draw_cascade(self._loose.stale_cascades.pop(0))
         at, reach = self._axes[:2] @ (eye - self._centre), self._reaches[0]
@@ -121,5 +124,5 @@ class Shadows:
 
 
 def is_tight(course: Course) -> bool:
-    """Whether it is built for drones that fit in the hand."""
+    """Whether a course is built for drones that fit in the hand."""
     return any(min(opening.width, opening.height) < 1 for opening in course.route)

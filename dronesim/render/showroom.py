@@ -33,7 +33,9 @@ class _Exhibit:
 
 
 class Showroom:
-    """Both ways of drawing fill `target`, which needs no depth buffer, and leave it bound with tests and blending off.
+    """Draws a drone or a part on a turntable.
+
+    Both ways of drawing fill `target`, which needs no depth buffer, and leave it bound with tests and blending off.
 
     `centre` is in shares of the window, from its top left. At a `turn` of 0 the nose points at the viewer, and it turns
     anticlockwise seen from above; `tilt` is how far the viewer looks down.

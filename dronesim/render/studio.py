@@ -67,7 +67,7 @@ class Studio:
         self._painted_for: list[float] = []
 
     def cast_shadows(self, from_above: moderngl.VertexArray) -> None:
-        """Once for each model: the lamp is overhead, so its shadow turns with it."""
+        """Draw the shadow, once for each model: the lamp is overhead, so its shadow turns with it."""
         self._heights_target.use()
         self._heights_target.clear()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -79,7 +79,7 @@ class Studio:
         self._floor_pass.render()
 
     def draw(self, target: moderngl.Framebuffer, size: Size, shot: Shot) -> None:
-        """Leaves blending on."""
+        """Draw the set. It leaves blending on."""
         wall = self._painted_wall(size, shot)
         target.use()
         target.viewport = (0, 0, *size)

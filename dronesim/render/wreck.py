@@ -41,7 +41,7 @@ class Fragments:
 
     @classmethod
     def of(cls, drone: Drone) -> "Fragments":
-        """Each motor, propeller and arm is a piece, and so is each other part."""
+        """Cut up a drone's model. Each motor, propeller and arm is a piece, and so is each other part."""
         mesh, rotors = drone_mesh(drone), np.array(drone.body.rotor_positions)[:, :2]
         middles = mesh.vertices[mesh.triangles, :2].mean(axis=1)
         corners = np.linalg.norm(middles[:, None] - rotors, axis=2).argmin(axis=1)

@@ -51,7 +51,7 @@ class Draft:
         return self.objects[-1]
 
     def openings(self) -> list[Opening]:
-        """Of the route's steps, as their objects face."""
+        """The openings of the route's steps, as their objects face."""
         wanted = {step.opening for step in self.route}
         known = {each.id: each for p in self.objects if not wanted.isdisjoint(p.opening_ids) for each in openings_of(p)}
         return [known[step.opening] for step in self.route]
@@ -142,12 +142,12 @@ def facing(way: Floats) -> Vector:
 
 
 def outside(way_in: Floats, way_out: Floats) -> Side:
-    """Of the turn about a flag."""
+    """The outer side of the turn about a flag."""
     return Side.RIGHT if way_in[0] * way_out[1] >= way_in[1] * way_out[0] else Side.LEFT
 
 
 def plain(text: str, limit: int) -> str:
-    """One printable line."""
+    """The text as one printable line."""
     return " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * limit]).split())[:limit]
 
 

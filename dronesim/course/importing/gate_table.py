@@ -117,7 +117,7 @@ def _unturned(sheet: _Sheet, row: Row, kind: Kind) -> Placed:
 
 
 def _add_all(draft: Draft, sheet: _Sheet, things: list[tuple[Row, Placed]], ways: dict[int, Floats]) -> None:
-    """A row at the place of an earlier one is the same gate, flown again."""
+    """Add a gate for each row. A row at the place of an earlier one is the same gate, flown again."""
     by_place: dict[tuple[object, ...], Placed] = {}
     lines: dict[str, int] = {}
     for row, thing in things:

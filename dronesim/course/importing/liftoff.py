@@ -108,7 +108,10 @@ def _route(race: Field, props: list[_Prop], draft: Draft) -> list[int]:
 
 
 def _bring_to_ground(draft: Draft, world: str, props: list[_Prop], flown: list[_Prop]) -> None:
-    """Another world's floor may be at any height, so the lowest thing that is flown stands in for it."""
+    """Shift the props to our ground level.
+
+    Another world's floor may be at any height, so the lowest thing that is flown stands in for it.
+    """
     unseen = [(item := item_named(prop.name)) and item.kind is Kind.WAYPOINT for prop in flown]
     floor = min(
         (prop.position[2] - (1.0 if centred else 0.0) for prop, centred in zip(flown, unseen, strict=True)), default=0
@@ -173,7 +176,10 @@ def _add(draft: Draft, prop: _Prop, item: Item, name: str, way: Floats | None) -
 
 
 def _turn_to_face(draft: Draft) -> None:
-    """Which side of a prop is its front means nothing in Liftoff, so each faces the way it is first flown."""
+    """Turn the props to face along the route.
+
+    Which side of a prop is its front means nothing in Liftoff, so each faces the way it is first flown.
+    """
     turned: dict[str, bool] = {}
     for name, forward in draft.route:
         turned.setdefault(name, not forward)

@@ -78,7 +78,7 @@ def _parse(path: Path) -> Field:
 
 
 def _shapes(root: Field) -> dict[str, list[Field]]:
-    """By kind, with everything that is flown through under "gate"."""
+    """The project's shapes by kind, with everything that is flown through under "gate"."""
     listed = root["shapes"].items(MAX_SHAPES) or [
         root["shapeById"][each.text()] for each in root["shapeOrder"].items(MAX_SHAPES)
     ]
@@ -95,7 +95,7 @@ def _shapes(root: Field) -> dict[str, list[Field]]:
 
 
 def _order(draft: Draft, line: DrawnLine, met: list[Meeting], timed: tuple[str, ...]) -> None:
-    """A lap begins at the timing gate, or else at the first gate after the pads."""
+    """The flying order. A lap begins at the timing gate, or else at the first gate after the pads."""
     ends_meet = math.dist(line.spots[0, :2], line.spots[-1, :2]) < 0.2 * line.length
     draft.circuit = line.closed or ends_meet
     if draft.circuit and len(met) > 1 and met[0].step == met[-1].step:
@@ -138,7 +138,7 @@ class _Plan:
         yaw: float | None = None,
         **more: object,
     ) -> Placed:
-        """Unturned, a gate is flown up or down the plan."""
+        """Add a shape to the draft. Unturned, a gate is flown up or down the plan."""
         self._counts[kind] += 1
         yaw = self._up * (shape["rotation"].number(0.0) - 90) if yaw is None else yaw
         name, color = f"{kind}-{self._counts[kind]}", shape["color"].color()

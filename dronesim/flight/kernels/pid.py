@@ -27,7 +27,10 @@ def anti_gravity_and_tpa(block: Block, lanes: int) -> None:
 
 @stage
 def rate_pid(block: Block, lanes: int) -> None:
-    """A loop for each term: longer ones run out of registers, or are not vectorised at all."""
+    """The rate controller's PID sum for each axis.
+
+    A loop for each term: longer ones run out of registers, or are not vectorised at all.
+    """
     for axis in range(3):
         tilting = ONE if axis < 2 else ZERO  # Anti-gravity leaves yaw alone.
         for i in range(lanes):

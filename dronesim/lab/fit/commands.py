@@ -23,7 +23,7 @@ USUAL_LINK = 4  # Ticks between packets.
 
 
 def commands_of(source: str, signals: Signals, tune: Tune) -> Reals:
-    """A row for each tick."""
+    """A log's commands, with a row for each tick."""
     setpoint, throttle, feedforward = signals.setpoint, signals.throttle, signals.terms.get("F")
     if feedforward is not None:
         feedforward = feedforward / np.array([F_SCALE * gains.f or np.inf for gains in tune.gains], np.float64)

@@ -29,7 +29,7 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class AxisEvidence:
-    """Traces are (windows, samples), in deg/s."""
+    """The twin beside the log on one axis. Traces are (windows, samples), in deg/s."""
 
     name: str
     real: Reals

@@ -21,7 +21,7 @@ def motor_lag(drone: Airframe) -> float:
 
 
 def authority(drone: Airframe, axis: int) -> float:
-    """deg/s^2 for 1% of the motor range on that axis, around hover, once the rotors have followed."""
+    """Steady angular acceleration, in deg/s^2, for 1% of the motor range on that axis, around hover."""
     speed, propeller, motor = drone.hover_speed, drone.propeller, drone.motor
     gained = 0.01 * drone.full_volts / (1 / motor.kv + 2 * motor.resistance * propeller.torque * motor.kv * speed)
     lever = 4 * propeller.torque
@@ -36,7 +36,7 @@ def sag(drone: Airframe) -> float:
 
 
 def drag(drone: Airframe) -> float:
-    """m/s^2 when level at DRAG_SPEED, with the rotors at hover speed."""
+    """The deceleration in m/s^2 when level at DRAG_SPEED, with the rotors at hover speed."""
     return (
         (4 * drone.propeller.drag * drone.hover_speed + drone.body.drag[0] * DRAG_SPEED) * DRAG_SPEED / drone.body.mass
     )

@@ -80,12 +80,12 @@ def _too_short(source: str, ticks: int, has: str) -> InputError:
 
 
 def _between(marks: Mask) -> Mask:
-    """From the first mark to the last."""
+    """The ticks from the first mark to the last."""
     return np.asarray(np.logical_or.accumulate(marks) & np.logical_or.accumulate(marks[::-1])[::-1])
 
 
 def _standing(signals: Signals, felt: Reals, idling: Mask) -> Mask:
-    """On the ground between two hops: not turning, and held up by something other than the motors."""
+    """The ticks on the ground between two hops: not turning, and held up by something other than the motors."""
     still = idling & (np.abs(uniform_filter1d(signals.gyro, 50, axis=0)).max(axis=1) < 5)
     if signals.acceleration is not None:
         still &= np.abs(np.linalg.norm(uniform_filter1d(felt, 50, axis=0), axis=1) / GRAVITY - 1) < 0.1
@@ -93,7 +93,7 @@ def _standing(signals: Signals, felt: Reals, idling: Mask) -> Mask:
 
 
 def _knocked(signals: Signals, setpoint: Reals) -> Mask:
-    """Around a turn far beyond anything lately asked for, or a sideways jolt."""
+    """The ticks around a turn far beyond anything lately asked for, or a sideways jolt."""
     lately = {"size": 301, "axis": 0, "origin": 140}
     low, high = minimum_filter1d(setpoint, **lately), maximum_filter1d(setpoint, **lately)
     slack = 150 + 0.5 * (high - low)
@@ -110,7 +110,10 @@ def _windows(usable: Mask) -> list[int]:
 
 
 def _share_out(starts: list[int], sweeps: Reals) -> tuple[list[int], list[int]]:
-    """Every third window is held out, in order of what the sticks did, so that both parts get every kind of flying."""
+    """Divide the windows into those to fit and those to hold out.
+
+    Every third window is held out, in order of what the sticks did, so that both parts get every kind of flying.
+    """
     size, axis = sweeps.max(axis=1), sweeps.argmax(axis=1)
     held = np.zeros(len(starts), bool)
     for n in range(3):

@@ -15,7 +15,10 @@ SMOOTHING_TICKS = 20  # Long beside the controller's filters, whose delays then 
 
 
 def with_inferred_settings(tune: Tune, signals: Signals) -> Tune:
-    """The header says neither which way the props turn nor whether a switch turned airmode on."""
+    """The tune, with the props' direction and airmode as the log shows them.
+
+    The header says neither which way the props turn nor whether a switch turned airmode on.
+    """
     if signals.duty is not None and "P" in signals.terms:
         asked = sum(term[:, 2] for term in signals.terms.values())
         tune = replace(tune, yaw_motors_reversed=bool(np.dot(signals.duty @ MIX[:, 2], asked) < 0))
@@ -26,7 +29,10 @@ def with_inferred_settings(tune: Tune, signals: Signals) -> Tune:
 
 
 def tune_from_terms(signals: Signals) -> Tune | None:
-    """Each gain is the slope of its logged term on what it acts on. Filters and the rest keep their defaults."""
+    """A tune worked out from the logged PID terms.
+
+    Each gain is the slope of its logged term on what it acts on. Filters and the rest keep their defaults.
+    """
     if signals.setpoint is None or "P" not in signals.terms:
         return None
     roll, pitch, yaw = (_gains(signals, signals.setpoint[:, axis], axis) for axis in range(3))

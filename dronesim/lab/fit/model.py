@@ -57,7 +57,7 @@ class Model:
     kept: tuple[str, ...]  # Numbers that stay the known drone's, for want of the sensor that shows them.
 
     def drone(self, x: Reals) -> Drone:
-        """Raises ValueError where the simulation could not fly it."""
+        """The drone that the numbers describe. Raises ValueError where the simulation could not fly it."""
         like, f = self.like, dict(zip(NAMES, np.exp(x).tolist(), strict=True))
         f |= dict.fromkeys(self.kept, 1.0)
         speed, thrust, volts = self.speed * f["speed"], self.thrust * f["thrust"], self.cells / like.battery.cells

@@ -52,7 +52,10 @@ def mean_lift(attitude: Reals, push: Reals, airborne: Mask) -> float:
 
 
 def estimate(attitude: Reals, gyro: Reals, felt: Reals, *, measured: bool, airborne: Mask, sound: Mask) -> Motion:
-    """`felt` is the accelerometer's reading; where that is not `measured`, it is thrust alone."""
+    """Estimate the motion through a log.
+
+    `felt` is the accelerometer's reading; where that is not `measured`, it is thrust alone.
+    """
     step, every = COARSE * TICK, COARSE // FINE
     gained = _means(np.einsum("nij,nj->ni", attitude, _means(felt, FINE)), every) * step
     count = len(gained)

@@ -25,7 +25,7 @@ _CELL_VOLTS = np.array([interpreted(cell_volts)(np.float32(used)) for used in _U
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Job:
-    """Arrays end with the window, of which there are at most LANES."""
+    """The windows that a worker is to fly. Arrays end with the window, of which there are at most LANES."""
 
     drones: Sequence[Drone]
     commands: Singles  # (steps, 7, windows)
@@ -41,7 +41,7 @@ def channels(gyro: Reals, duty: Reals, rotor_speed: Reals, felt: Reals, volts: R
 
 
 def fly_windows(job: Job) -> Singles:
-    """(drones, rows, CHANNELS, windows)"""
+    """Each drone's flight through each window, as (drones, rows, CHANNELS, windows)"""
     windows = job.gyro.shape[-1]
     lanes = np.arange(LANES) % windows
     fleet = _CommandedFleet([drone for drone in job.drones for _ in range(LANES)])
@@ -53,7 +53,10 @@ def fly_windows(job: Job) -> Singles:
 
 
 class _CommandedFleet(Fleet):
-    """Takes setpoints, feedforward and throttle where a fleet takes sticks. From there on it is the same controller."""
+    """A fleet that takes setpoints, feedforward and throttle in place of sticks.
+
+    The rest of the controller is the same.
+    """
 
     _STICKS = (0.0, 0.0, 0.0, 0.5)  # Never changed, so the receiver sees no packet and leaves the commands alone.
 
@@ -77,7 +80,7 @@ class _CommandedFleet(Fleet):
             blocks[name] = 0
 
     def follow(self, commands: Singles, pool: int) -> Singles:
-        """(rows, blocks, 15, LANES): gyro, duties, rotor speeds, force and volts."""
+        """Fly the commands, and return (rows, blocks, 15, LANES): gyro, duties, rotor speeds, force and volts."""
         blocks, sticks = self._lanes.blocks, np.tile(self._STICKS, (self.count, 1))
         setpoint, feedforward, throttle = blocks["raw_setpoint"], blocks["raw_ff"], blocks["raw_throttle"]
         watched = [blocks["gyro"][:, FILTERED], blocks["duty"], blocks["rotor_speed"], blocks["force"]]

@@ -54,7 +54,10 @@ def search(windows: Windows, progress: Callable[[float], object]) -> Found:
 
 
 def _coarse_start(windows: Windows) -> Reals:
-    """Far from the truth the loop oscillates, and slopes say nothing."""
+    """A starting point for the fit, found without slopes.
+
+    Far from the truth the loop oscillates, and slopes say nothing.
+    """
     grid = []
     for tilt, lag, yaw in product((-1.4, -0.7, 0.0, 0.7), (-0.7, 0.0), (-0.7, 0.0, 0.7)):
         factors = {"roll": tilt, "pitch": tilt, "lag": lag, "yaw": yaw - tilt}
@@ -92,7 +95,10 @@ def _linearise(windows: Windows, x: Reals, unknowns: Reals) -> tuple[Singles, Si
 
 
 def _weights(misfit: Singles, present: Reals) -> Singles:
-    """(CHANNELS, windows). A window in prop wash counts for less, and so does a misfit that changes only slowly."""
+    """Each misfit's weight, as (CHANNELS, windows).
+
+    A window in prop wash counts for less, and so does a misfit that changes only slowly.
+    """
     power = np.square(misfit).mean(axis=0)
     variance = 0.5 * (power + power.mean(axis=1, keepdims=True)) + _FLOORS[:, None] ** 2
     scaled = misfit / np.sqrt(variance)
@@ -126,7 +132,10 @@ def _step(curvature: Reals, pull: Reals, x: Reals, unknowns: Reals, damping: flo
 
 
 def _covariance(curvature: Reals, pull: Reals) -> Reals:
-    """From the curvature, widened by how much the windows disagree with one another."""
+    """The covariance of the model's numbers.
+
+    From the curvature, widened by how much the windows disagree with one another.
+    """
     curvatures, pulls, _, _ = _eliminated(curvature, pull, 0.0)
     inverse = np.linalg.inv(curvatures.sum(axis=0) + np.eye(len(NAMES)))
     pulls = pulls - pulls.mean(axis=0)

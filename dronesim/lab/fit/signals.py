@@ -22,7 +22,7 @@ MIX = np.array([[-1, 1, 1], [-1, -1, -1], [1, 1, -1], [1, -1, 1]]) / 4
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Signals:
-    """A row for each tick. What the log lacks is None."""
+    """A log's signals, with a row for each tick. What the log lacks is None."""
 
     seconds: Reals  # Since the log began. Long pauses are cut out, so this can jump.
     logged: Mask  # False inside a pause or a damaged stretch.
@@ -54,7 +54,7 @@ def signals_of(log: Log) -> Signals:
     frame = np.searchsorted(clock, ticks, side="right") - 1
 
     def each_tick(values: Reals | None, scale: float = 1.0) -> Reals | None:
-        """A field that never changes is a sensor that is not there."""
+        """Logged fields, resampled to ticks. A field that never changes is a sensor that is not there."""
         if values is None or not np.ptp(values, axis=0).any():
             return None
         return np.column_stack([scale * np.interp(ticks, clock, column) for column in values.T])
@@ -101,7 +101,7 @@ def _gyro_scale(log: Log) -> float:
 
 
 def _term(log: Log, term: str) -> Reals | None:
-    """An axis whose gain is zero is not logged."""
+    """One logged PID term, on the three axes. An axis whose gain is zero is not logged."""
     columns = [log.columns.get(f"axis{term}[{axis}]", np.zeros(len(log.time_us))) for axis in range(3)]
     return np.stack(columns, axis=1).astype(np.float64)
 

@@ -53,7 +53,10 @@ def fit_twin(
     tune: Tune | None = None,
     like: Drone | None = None,
 ) -> Twin:
-    """`tune` stands in for the header's. `like` gives size and mass; otherwise the nearest stock drone does."""
+    """Fit a twin to a log.
+
+    `tune` stands in for the header's. `like` gives size and mass; otherwise the nearest stock drone does.
+    """
     workers = workers or Threads()
     progress(0.0, "Finding the flying")
     if log.header.firmware.lower().startswith(OTHER_FIRMWARE):

@@ -44,7 +44,7 @@ class Windows:
         self.logged = _pooled(channels(*logged), pool)[self._lead :]
 
     def fly(self, candidates: Sequence[Candidate]) -> Singles:
-        """(candidates, rows, CHANNELS, windows), as the log's sensors would have read them."""
+        """The flights: (candidates, rows, CHANNELS, windows), as the log's sensors would have read them."""
         drones = [self.model.drone(x) for x, _ in candidates]
         starts = np.stack([self._starts(unknowns) for _, unknowns in candidates])
         groups = [slice(first, first + LANES) for first in range(0, self.count, LANES)]

@@ -24,7 +24,7 @@ class Record(NamedTuple):
 
 
 def faults_of(programme: Programme, fly: Callable[[Manoeuvre], Record]) -> Floats:
-    """(FAULTS, 3 axes, drones), each a root mean square in its unit."""
+    """The faults, as (FAULTS, 3 axes, drones), each a root mean square in its unit."""
     setpoints = programme.moves.setpoints
     error = fly(programme.moves).rates - setpoints[..., None]
     beyond = np.maximum(error * _last_direction(setpoints)[..., None], 0)
@@ -35,7 +35,7 @@ def faults_of(programme: Programme, fly: Callable[[Manoeuvre], Record]) -> Float
 
 
 def cost_of(faults: Floats) -> Floats:
-    """Of each axis, from (FAULTS, 3 axes, ..., conditions): half the mean over the conditions, and half the worst."""
+    """Each axis's cost, from (FAULTS, 3 axes, ..., conditions): half the conditions' mean, and half the worst."""
     shares = np.moveaxis(faults, 0, -1) / TOLERATED.reshape(3, *[1] * (faults.ndim - 2), -1)
     # Noise heats a motor by its square. Past what is tolerated the cost goes on straight, or one limit cycle hides all.
     noise = shares[..., 3]

@@ -26,7 +26,7 @@ class Job:
 
 
 def fly_tunes(job: Job) -> Floats:
-    """(FAULTS, 3 axes, tunes, CONDITIONS)"""
+    """Each tune's faults in each condition, as (FAULTS, 3 axes, tunes, CONDITIONS)"""
     faults = faults_of(job.programme, TuningFleet(job.drone, job.tunes, CONDITIONS).fly)
     return faults.reshape(*faults.shape[:2], len(job.tunes), len(CONDITIONS))
 

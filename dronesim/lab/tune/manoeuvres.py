@@ -29,7 +29,7 @@ class Manoeuvre:
 
     @property
     def setpoints(self) -> Floats:
-        """(packets, 3) deg/s in the body frame, where nose right is negative."""
+        """The setpoints, as (packets, 3) deg/s in the body frame, where nose right is negative."""
         return np.asarray(np.interp(self.sticks[:, :3], _STICKS, _RATES) * (1, 1, -1))
 
 
@@ -49,7 +49,10 @@ def search_programme(drone: Drone) -> Programme:
 def programme(
     drone: Drone, moves: Sequence[Sequence[Move]], chops: Sequence[Move], knock: tuple[float, float, float]
 ) -> Programme:
-    """`moves` are for roll, then pitch, then yaw. `chops` give the throttle as multiples of the hover's."""
+    """A test flight's programme.
+
+    `moves` are for roll, then pitch, then yaw. `chops` give the throttle as multiples of the hover's.
+    """
     hover = _hover(drone)
     downwash = (
         drone.hover_speed * math.sqrt(drone.propeller.thrust / (2 * AIR_DENSITY * math.pi)) / drone.propeller.radius

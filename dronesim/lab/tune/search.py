@@ -57,7 +57,10 @@ class Tuning:
 def tune_drone(
     drone: Drone, workers: Workers | None = None, progress: Progress = lambda *_: None, rounds: int = ROUNDS
 ) -> Tuning:
-    """The same drone gives the same result, on any workers, and however often the search is stopped and begun again."""
+    """Search for a drone's best tune.
+
+    The same drone gives the same result, on any workers, and however often the search is stopped and begun again.
+    """
     _check(drone)
     judge = _Judge(drone, workers or Threads())
     path = saved.checkpoint_path(drone, rounds)

@@ -23,7 +23,7 @@ def within_limits(points: Floats) -> Floats:
 
 
 def tune_at(points: Floats, own: Tune) -> Tune:
-    """A row for each axis. D max keeps its proportion to D, and yaw has no D."""
+    """The tune at a point, which has a row for each axis. D max keeps its proportion to D, and yaw has no D."""
     roll, pitch, yaw = (_gains_at(point, gains) for point, gains in zip(points, own.gains, strict=True))
     return replace(own, roll=roll, pitch=pitch, yaw=replace(yaw, d=0, d_max=0))
 

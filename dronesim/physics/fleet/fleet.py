@@ -1,4 +1,4 @@
-"""The fleet's public face."""
+"""The `Fleet` class: many drones, stepped together."""
 
 import math
 import os
@@ -47,7 +47,10 @@ START_HEIGHT = 0.5  # Above the pad: a fleet's drone cannot stand on anything.
 
 
 class Fleet:
-    """`drone` is one for all, or one for each. They start hovering above the pad, and do not meet one another."""
+    """Many drones on one course, stepped together.
+
+    `drone` is one for all, or one for each. They start hovering above the pad, and do not meet one another.
+    """
 
     def __init__(
         self,
@@ -79,7 +82,7 @@ class Fleet:
         self._lanes.write("room", spare, FAR)
 
     def __getstate__(self) -> dict[str, Any]:
-        """For `copy` and `pickle`. Even a shallow copy shares nothing that flying changes."""
+        """The state for `copy` and `pickle`. Even a shallow copy shares nothing that flying changes."""
         own = {name: copy(vars(self)[name]) for name in ("_lanes", "_runs", "_models", "_model_of")}
         return vars(self) | own | {"course": self.course.track, "_scene": None, "_pool": None, "_columns": None}
 
@@ -89,7 +92,7 @@ class Fleet:
 
     @property
     def state(self) -> FleetState:
-        """A new copy at each read, so that a caller may change its arrays."""
+        """The drones' state: a new copy at each read, so that a caller may change its arrays."""
         if self._columns is None:
             read, runs = self._lanes.read, self._runs[: self.count]
             alive = read("live") > 0
@@ -154,7 +157,10 @@ class Fleet:
         self._columns = None
 
     def step(self, sticks: ArrayLike | Sticks, ticks: int = 1) -> None:
-        """`sticks` is (count, 4): roll, pitch, yaw and throttle; or one set for all."""
+        """Fly some milliseconds on the same sticks.
+
+        `sticks` is (count, 4): roll, pitch, yaw and throttle; or one set for all.
+        """
         rows = astuple(sticks) if isinstance(sticks, Sticks) else sticks
         self._fly("sticks", rows, MODE_CODES[Mode.named(self.mode)], ticks)
 
@@ -184,7 +190,7 @@ class Fleet:
         self._columns = None
 
     def _threads(self) -> ThreadPoolExecutor:
-        """A forked child inherits the pool but none of its threads."""
+        """The pool of threads for this process. A forked child inherits the pool but none of its threads."""
         if self._pool is None or self._pool[0] != os.getpid():
             self._pool = os.getpid(), ThreadPoolExecutor(len(self._shares) - 1, "fleet")
         return self._pool[1]

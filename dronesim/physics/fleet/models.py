@@ -58,7 +58,7 @@ class Models:
         self._most = 2 * len(models) + SPARE_MODELS
 
     def __reduce__(self) -> tuple[object, ...]:
-        """The copies of the drones have other ids."""
+        """How to pickle it. The copies of the drones have other ids."""
         return Models, (self._wind, self._models)
 
     def __getitem__(self, number: int) -> Model:
@@ -70,13 +70,13 @@ class Models:
         return len(self._models) > self._most
 
     def numbers(self, drones: Sequence[Drone]) -> list[int]:
-        """Adds those that are new: all of them, or none if one is refused."""
+        """The number of each drone's model. Adds those that are new: all of them, or none if one is refused."""
         new = {id(drone): drone for drone in drones if id(drone) not in self._numbers}
         self._add([Model.of(drone, self._wind) for drone in new.values()])
         return [self._numbers[id(drone)] for drone in drones]
 
     def only(self, numbers: Indices) -> "Models":
-        """These alone, numbered from 0."""
+        """These models alone, numbered from 0."""
         return Models(self._wind, [self._models[number] for number in numbers])
 
     def hulls(self) -> Floats:

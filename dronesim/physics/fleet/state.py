@@ -19,7 +19,7 @@ class _CopiedOnRead:
 
     @classmethod
     def copy_of(cls, columns: Columns) -> Self:
-        """`columns` must never change."""
+        """A state that copies from `columns`, which must never change."""
         state = object.__new__(cls)
         object.__setattr__(state, "_columns", columns)
         return state
@@ -35,7 +35,7 @@ class _CopiedOnRead:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class FleetState(_CopiedOnRead):
-    """A copy, with a row for each drone."""
+    """A copy of a fleet's state, with a row for each drone."""
 
     position: Singles
     velocity: Singles

@@ -56,7 +56,7 @@ def fly_blocks(
 
 @stage
 def _command(block: Block, commands: Floats, lanes: int) -> None:
-    """Limited and rounded as `Sticks` are."""
+    """Give a lane its command, limited and rounded as `Sticks` are."""
     for channel in range(4):
         lowest = 0.0 if channel == 3 or block.mode == MOTORS else -1.0
         for i in range(len(commands)):

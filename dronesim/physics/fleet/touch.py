@@ -27,7 +27,10 @@ def lowest_point(hull: Floats, turn: Quaternion, nx: float, ny: float, nz: float
 
 @stage
 def meets(piece: Any, hull: Floats, centre: Vector, turn: Quaternion, margin: float) -> bool:
-    """Walk a point of the hull down the piece's distance, which is convex, until it arrives or provably cannot."""
+    """Whether the hull is within a margin of a piece.
+
+    Walk a point of the hull down the piece's distance, which is convex, until it arrives or provably cannot.
+    """
     x, y, z = centre
     for _ in range(_TRIES):
         gap = distance(piece, x, y, z)

@@ -24,7 +24,10 @@ def any_tumbling(block: Block, lanes: int) -> bool:
 
 @stage
 def _tumbling(block: Block, i: int) -> bool:
-    """An inertia that no solid body has, such as a locked axis, passes spin between the axes faster than it turns."""
+    """Whether a lane turns too fast for the explicit step.
+
+    An inertia that no solid body has, such as a locked axis, passes spin between the axes faster than it turns.
+    """
     jx, jy, jz = block.inertia[0, i], block.inertia[1, i], block.inertia[2, i]
     coupling = max(
         DT,
@@ -56,7 +59,7 @@ def work_out_tumbles(block: Block, lanes: int, tumbles: Floats) -> None:
 
 @stage
 def take_tumbles(block: Block, lanes: int, tumbles: Floats) -> None:
-    """In place of what `motion.turn` gave these lanes."""
+    """Store the tumbles in place of what `motion.turn` gave these lanes."""
     for i in range(lanes):
         if tumbles[i, 0]:
             for axis in range(3):

@@ -26,7 +26,10 @@ class Finding:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Curves:
-    """`places` are metres along the ghost's line, so that two laps are at each gate together."""
+    """A lap's speed and throttle, to be plotted.
+
+    `places` are metres along the ghost's line, so that two laps are at each gate together.
+    """
 
     places: Floats
     speeds: Floats
@@ -34,7 +37,7 @@ class Curves:
 
 
 class Review:
-    """The ghost's lap is whole. With none, only accidents are found."""
+    """A lap set against a ghost's. The ghost's lap is whole. With none, only accidents are found."""
 
     def __init__(
         self, course: Course, lap: FlownLap, ghost: FlownLap | None = None, words: Wording | None = None
@@ -51,7 +54,7 @@ class Review:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """The costliest first. What ended a run cost all the rest of the lap."""
+        """The findings, the costliest first. What ended a run cost all the rest of the lap."""
         findings: list[Finding] = []
         if not self.ghost:
             found = ((n, accident(self.course, n, mine, None, self._words)) for n, mine in enumerate(self.mine))
@@ -70,7 +73,7 @@ class Review:
         return findings
 
     def finding(self, sector: int) -> Finding:
-        """Of a sector that the lap reached, against the ghost."""
+        """The finding of a sector that the lap reached, against the ghost."""
         if sector not in self._found:
             self._found[sector] = self._diagnose(sector, ())
         return self._found[sector]
@@ -102,7 +105,7 @@ class Review:
 
 
 def best_sectors(laps: Sequence[FlownLap], course: Course) -> Floats:
-    """The least time for each, whole lap or not; infinite where one was never flown."""
+    """The least time for each sector, whole lap or not; infinite where one was never flown."""
     best = np.full(sector_count(course.track), np.inf)
     for lap in laps:
         best[: len(lap.sectors)] = np.minimum(best[: len(lap.sectors)], lap.sectors)
@@ -115,7 +118,7 @@ def best_possible(laps: Sequence[FlownLap], course: Course) -> float | None:
 
 
 def worth_reviewing(laps: Sequence[FlownLap]) -> list[FlownLap]:
-    """Without the few metres that were flown after the last finish."""
+    """The laps, without the few metres that were flown after the last finish."""
     return [lap for lap in laps if lap.whole or len(lap.sectors) or len(laps) == 1]
 
 

@@ -33,7 +33,7 @@ class Stretch:
 
     @cached_property
     def respawns(self) -> Floats:
-        """Their times."""
+        """The times of the respawns."""
         rows = slice(self.trail.row(self.start) + 1, self.trail.row(self.end) + 1)
         return np.asarray(self.trail.times[rows][self.trail.jumps[rows]])
 
@@ -43,7 +43,7 @@ class Stretch:
 
     @cached_property
     def times(self) -> Floats:
-        """Evenly spaced through the last attempt: what came before a respawn led nowhere."""
+        """Sample times, evenly spaced through the last attempt: what came before a respawn led nowhere."""
         start = self.respawns[-1] if len(self.respawns) else self.start
         return np.linspace(start, self.end, min(max(round((self.end - start) / SAMPLE_SECONDS), 8), MOST_SAMPLES))
 
@@ -61,7 +61,7 @@ class Stretch:
 
     @cached_property
     def distances(self) -> Floats:
-        """Flown so far, at each sample."""
+        """The distance flown so far, at each sample."""
         return np.append(0.0, np.cumsum(np.linalg.norm(np.diff(self.positions, axis=0), axis=1)))
 
     @property
@@ -83,7 +83,7 @@ class Stretch:
         return np.asarray(np.linalg.norm(self.positions[:, None] - other.positions, axis=2).argmin(axis=1))
 
     def offsets(self, other: "Stretch") -> tuple[Floats, Floats]:
-        """From the other's line, at each sample: metres across the ground (+ to its left), and metres above it."""
+        """Each sample's offset from the other's line: metres across the ground (+ to its left), and above it."""
         nearest = self.nearest(other)
         away, onward = self.positions - other.positions[nearest], np.gradient(other.positions, axis=0)[nearest]
         left = onward[:, 0] * away[:, 1] - onward[:, 1] * away[:, 0]

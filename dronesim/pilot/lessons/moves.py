@@ -23,12 +23,12 @@ class Manoeuvre:
         self.move, self.thumbs, self.began = move, thumbs, state.time
 
     def sticks(self, state: State) -> Sticks | None:
-        """None once it is over."""
+        """The sticks for this moment, or None once the move is over."""
         return Sticks(*self.move.sticks, self.move.throttle) if state.time - self.began < self.move.seconds else None
 
 
 class Turn(Manoeuvre):
-    """A roll or pitch through an angle, on a fixed throttle."""
+    """A manoeuvre that rolls or pitches through an angle, on a fixed throttle."""
 
     def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
         super().__init__(move, thumbs, state)
@@ -72,7 +72,7 @@ class _Tracking(Manoeuvre):
 
 
 class Fly(_Tracking):
-    """Along a cubic spline in time, which starts with the velocity that the drone has."""
+    """A flight along a cubic spline in time, which starts with the velocity that the drone has."""
 
     def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
         super().__init__(move, thumbs, state)
@@ -106,7 +106,7 @@ class Fly(_Tracking):
 
 
 class Land(_Tracking):
-    """Straight down, slowing to the move's speed at the height of its point, or else at that speed all the way."""
+    """A straight descent, slowing to the move's speed at its point's height, or else at that speed all the way."""
 
     def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
         super().__init__(move, thumbs, state)
@@ -125,7 +125,7 @@ class Land(_Tracking):
 
 
 def _smooth_velocities(legs: Floats, spans: Floats, first: Floats, last: Floats) -> Floats:
-    """At each point, such that the acceleration has no jump there."""
+    """The velocity at each point, such that the acceleration has no jump there."""
     count = len(spans) + 1
     matrix, sums = np.eye(count), np.vstack([first, np.zeros((count - 2, 3)), last])
     for n in range(1, count - 1):

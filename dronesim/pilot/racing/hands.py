@@ -183,7 +183,10 @@ def _turn(
 
 @stage
 def _throttle(model: Feel, acceleration: float, squares: float, volts: float) -> float:
-    """Over-asking in proportion to the rotors' shortfall takes a good part of their lag out."""
+    """The throttle stick that gives an acceleration.
+
+    Over-asking in proportion to the rotors' shortfall takes a good part of their lag out.
+    """
     wanted = math.sqrt(max(acceleration, 0.1 * GRAVITY) / (4 * model.lift))
     wanted = max(wanted + min(model.motor_lag / 0.035, 1.2) * (wanted - math.sqrt(squares / 4)), 0.0)
     duty = (model.volts[0] + wanted * (model.volts[1] + wanted * model.volts[2])) / max(volts, 1.0)

@@ -33,7 +33,10 @@ class TimedLine:
 
 
 def envelope_of(drone: Drone, style: Style) -> Envelope:
-    """A pack sags and propellers unload with speed, so a real drone keeps far more of its thrust in hand."""
+    """The limits within which a drone's line is planned.
+
+    A pack sags and propellers unload with speed, so a real drone keeps far more of its thrust in hand.
+    """
     most = drone.thrust_to_weight * GRAVITY
     spare = (most - GRAVITY) * (0.62 if drone.propeller.zero_thrust_advance else 0.97)
     thrust = GRAVITY + max(min(style.daring * spare, (style.most_g - 1) * GRAVITY), 0.02 * GRAVITY)
@@ -86,7 +89,10 @@ def _safe_line(course: Course, radius: float, limits: Envelope) -> TimedLine:
 
 
 class _Problem:
-    """The unknowns are smooth displacements of the control points, then the gates' places, then the pace."""
+    """The search for a line, as a cost to minimise.
+
+    The unknowns are smooth displacements of the control points, then the gates' places, then the pace.
+    """
 
     def __init__(self, course: Course, limits: Envelope, start: TimedLine) -> None:
         self._solids, self._route, self._limits, self._start = course.solids, route_plates(course), limits, start

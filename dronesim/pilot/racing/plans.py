@@ -39,7 +39,10 @@ class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):
 
 
 def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = float) -> Plan:
-    """From the cache, or by a search of up to half a minute. A cache that cannot be read or written is done without."""
+    """The plan of an AI pilot for a drone and a course.
+
+    From the cache, or by a search of up to half a minute. A cache that cannot be read or written is done without.
+    """
     level = Skill.named(skill)
     if not course.route:
         raise InputError(quoted(course.track.name), "is empty, so there is nothing to race", "route")
@@ -69,7 +72,7 @@ def cached_plan(drone: Drone, course: Course, skill: Skill) -> Plan | None:
 
 
 def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:
-    """Names and colours are left out: they change no flight."""
+    """The file in which a plan is cached. Names and colours are left out: they change no flight."""
     flown = (drone.body, drone.propeller, drone.motor, drone.battery, drone.tune, course.wind, course.pad)
     digest = hashlib.sha256(msgspec.json.encode((PHYSICS_VERSION, SEARCH_VERSION, skill, course.track.circuit, flown)))
     for pieces in (course.pieces[course.pieces["solid"]], route_plates(course)):
@@ -80,7 +83,7 @@ def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:
 
 
 def racer_of(plan: Plan, seed: int = 0) -> PilotMaker:
-    """For a `Flight` in acro, with the drone and the course that the plan was made for."""
+    """A maker of AI pilots for a `Flight` in acro, with the drone and the course that the plan was made for."""
     return lambda drone, course, mode: Racer(drone, course, plan, seed)
 
 

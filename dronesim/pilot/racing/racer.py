@@ -14,7 +14,7 @@ from dronesim.pilot.racing.search import Plan
 
 
 class Racer:
-    """It flies its plan's line, in acro, and must be asked every `TRACKER_TICKS`.
+    """An AI pilot that flies its plan's line, in acro. It must be asked every `TRACKER_TICKS`.
 
     From the pad, after a respawn, or when knocked off the line, the plain autopilot takes it through the next gate, and
     there it joins the line again. `seed` sets its small errors apart from another's.
@@ -40,7 +40,7 @@ class Racer:
         return self._recovery is not None and self._recovery.stuck
 
     def sticks(self, state: State, next_index: int) -> Sticks:
-        """`next_index` is the place in the route of the gate to fly next."""
+        """The sticks for this moment. `next_index` is the place in the route of the gate to fly next."""
         if self._plan.lap is not None:
             self._keep_up(state, next_index)
         if self._recovery:
@@ -72,7 +72,7 @@ class Racer:
             self.slips += not finished
 
     def _in_only_gate(self, state: State) -> bool:
-        """On a route of one gate the next gate never changes."""
+        """Whether the drone is in the route's only gate. On a route of one gate the next gate never changes."""
         route, position = self._course.route, state.position
         crossing = len(route) == 1 and route[0].crossing(position - 0.02 * state.velocity, position)
         return bool(crossing and crossing[1])

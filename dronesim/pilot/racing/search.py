@@ -51,7 +51,7 @@ class Plan:
 
 
 def search(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> Plan:
-    """The same drone, course and skill give the same plan."""
+    """Search for an AI pilot's plan. The same drone, course and skill give the same plan."""
     style, radius = skill.style, hull_radius(drone)
     path = Path.of(find_line(drone, course, style, lambda share: progress(LINE_SHARE * share)))
     tightest = min(min(opening.width, opening.height) for opening in course.route) / 2 - radius
@@ -99,7 +99,10 @@ def _elite(tried: Floats, costs: Floats, spread: Floats) -> tuple[Floats, Floats
 
 
 def _safe_pace(trials: Trials, gains: Floats, gate_offsets: Floats, radius: float) -> tuple[float, float | None]:
-    """The quickest at which every flight gets round with room to spare, or failing that gets round at all."""
+    """The pace to fly at, and its lap time.
+
+    The quickest at which every flight gets round with room to spare, or failing that gets round at all.
+    """
     for paces in np.reshape(CHECKED_PACES, (2, -1)):
         tried = np.tile(gate_offsets, (CANDIDATES, 1, 1))
         tried[..., 0] *= np.repeat(paces, CANDIDATES // len(paces))[:, None]

@@ -10,13 +10,13 @@ Weights = tuple[float, float, float, float]
 
 @stage
 def knot(points: Floats, closed: bool, index: int) -> int:
-    """An open line repeats its ends, and so starts and stops at rest."""
+    """The index of a control point. An open line repeats its ends, and so starts and stops at rest."""
     return index % len(points) if closed else min(max(index, 0), len(points) - 1)
 
 
 @stage
 def weights(u: float, order: int) -> Weights:
-    """Of the four control points around `u`, for the position or its first, second or third derivative."""
+    """The weights of the four control points around `u`, for the position or its first, second or third derivative."""
     t = u - math.floor(u)
     s = 1 - t
     if order == 0:

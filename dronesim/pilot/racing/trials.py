@@ -23,7 +23,10 @@ RUN_UP_SECONDS = 3.0  # Flown before the lap that counts: the time that reaching
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Scores:
-    """A row for each pilot and a column for each gate; not a number where the pilot never got there."""
+    """What a round of trial flights scored.
+
+    A row for each pilot and a column for each gate; not a number where the pilot never got there.
+    """
 
     seconds: Floats  # From the gate before.
     room: Floats  # The least left between the drone's ball and a solid, around the gate.

@@ -52,7 +52,7 @@ def rotor_senses(drone: Drone) -> tuple[float, ...]:
 
 
 def drone_mesh(drone: Drone) -> Mesh:
-    """In the body frame. The propellers come last, in the motors' order."""
+    """A drone's mesh, in the body frame. The propellers come last, in the motors' order."""
     if isinstance(drone, BuiltDrone):
         groups = _fixed_parts(drone.kit, drone.layout, drone.build.colors, drone.camera_tilt)
     else:
@@ -61,7 +61,7 @@ def drone_mesh(drone: Drone) -> Mesh:
 
 
 def part_mesh(part: Part) -> Mesh:
-    """One of it, as it would be on a drone that it fits."""
+    """The mesh of one part, as it would be on a drone that it fits."""
     kit = _host(part)
     layout = lay_out(kit)
     if part.kind is PartKind.PROPELLER:
@@ -120,7 +120,7 @@ def _at_each(surfaces: Iterable[Surface], layout: Layout, role: Role) -> Iterato
 
 
 def _generic_body(drone: Drone) -> Iterator[Surface]:
-    """For a drone that is given by coefficients."""
+    """A body for a drone that is given by coefficients."""
     finishes = {MATERIAL_CODES[material]: finish for material, finish in _FINISHES.items()}
     for piece in drone_pieces(drone):
         rows = shape_mesh(int(piece["shape"]), 0)

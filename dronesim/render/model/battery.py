@@ -30,7 +30,7 @@ _GLYPHS = {
 
 
 def battery(part: Battery, size: Vector, towards_frame: float, trim: str) -> Iterator[Surface]:
-    """`towards_frame` is 1 for a pack that hangs underneath and -1 for one on top."""
+    """A pack's surfaces. `towards_frame` is 1 for a pack that hangs underneath and -1 for one on top."""
     long, wide, tall = size
     skin = 0.015 * min(wide, tall)
     yield Surface(block((long, wide - 4 * skin, tall - 4 * skin), 0.13, 3), "#23252c", GLOSSY)
@@ -52,7 +52,7 @@ def battery(part: Battery, size: Vector, towards_frame: float, trim: str) -> Ite
 
 
 def _lettering(text: str, width: float, height: float) -> Iterator[Floats]:
-    """Italic, about the origin, facing z."""
+    """A label's lettering: italic, about the origin, facing z."""
     scale = min(width / (6 * len(text)), height / 8)
     for n, letter in enumerate(text):
         points = [complex(int(at[0]) + 6 * n - 3 * len(text) + 1, int(at[1]) - 4) for at in _GLYPHS[letter].split()]

@@ -36,7 +36,7 @@ def flight_controller(part: Part, size: Vector) -> Iterator[Surface]:
 
 
 def camera(part: Camera, size: Vector, tilt: float) -> Iterator[Surface]:
-    """`tilt` is in radians above the nose."""
+    """A camera's surfaces. `tilt` is in radians above the nose."""
     e, digital = size[0], part.system is VideoSystem.DIGITAL
     r = e * (0.42 if digital else 0.33)
     front = e * (0.62 if digital else 0.72)
@@ -55,7 +55,10 @@ def camera(part: Camera, size: Vector, tilt: float) -> Iterator[Surface]:
 
 
 def video_transmitter(part: VideoTransmitter, size: Vector, tail: float, trim: str) -> Iterator[Surface]:
-    """`tail` is how far behind its centre the aerials leave the frame. They grow with the range."""
+    """A video transmitter's surfaces.
+
+    `tail` is how far behind its centre the aerials leave the frame. They grow with the range.
+    """
     long, wide, tall = size
     digital = part.system is VideoSystem.DIGITAL
     yield Surface(block((long, 0.8 * wide, (1.8 if digital else 0.5) * tall), 0.2), part.look, METAL)
@@ -88,6 +91,6 @@ def _board(color: str, size: Vector) -> Iterator[Surface]:
 
 
 def _chip(board: Vector, x: float, y: float, long: float, wide: float, tall: float) -> Floats:
-    """In shares of the board."""
+    """A chip, measured in shares of the board."""
     corners = (QUADRANTS * (long / 2, wide / 2) + (x, y)) * board[:2]
     return plate(corners, 0.004 * board[1], 0.1 * board[2], (0.1 + tall) * board[2], steps=1)

@@ -70,7 +70,7 @@ def _grid_faces(rows: int, columns: int) -> NDArray[np.int32]:
 
 
 def _facing_out(vertices: Floats, triangles: NDArray[np.int32]) -> tuple[NDArray[np.int32], Floats]:
-    """Wound to agree with their normals, and their areas."""
+    """The triangles, wound to agree with their normals, and their areas."""
     a, b, c = vertices[:, :6][triangles.T]
     faces = np.cross((b - a)[:, :3], (c - a)[:, :3])
     facing = np.einsum("ij,ij->i", faces, (a + b + c)[:, 3:])

@@ -35,7 +35,7 @@ def motor(part: Motor, size: Vector, hub_height: float) -> Iterator[Surface]:
 
 
 def propeller(radius: float, pitch: float, chord: float, blades: int, sense: float, color: str) -> Iterator[Surface]:
-    """`sense` is 1 for one that lifts when it turns anticlockwise, seen from above."""
+    """A propeller's surfaces. `sense` is 1 for one that lifts when it turns anticlockwise, seen from above."""
     yield Surface(
         drum(max(0.1 * radius, 0.3 * chord), -0.05 * radius, 0.05 * radius, 14, 0.012 * radius), color, GLOSSY
     )
@@ -43,7 +43,7 @@ def propeller(radius: float, pitch: float, chord: float, blades: int, sense: flo
 
 
 def _blade(radius: float, pitch: float, chord: float) -> Floats:
-    """Along x, with its leading edge towards y. Outside the root, each section lies on the pitch's helix."""
+    """One blade, along x, with its leading edge towards y. Outside the root, each section lies on the pitch's helix."""
     out, width = _STATIONS[:, None] * radius, _WIDTHS[:, None] * chord
     twist = np.minimum(np.arctan2(pitch, math.tau * out), 0.55)
     around = np.arange(8) * math.tau / 8

@@ -14,7 +14,7 @@ QUADRANTS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
 
 
 def lathe(profile: ArrayLike, sides: int = 16, arc: tuple[float, float] = (0, math.tau)) -> Floats:
-    """(radius, z) points, going up the outside, turned about z."""
+    """A surface of (radius, z) points, going up the outside, turned about z."""
     angles = np.linspace(*arc, sides + 1)
     return _sweep(np.zeros((sides + 1, 2)), angles, _with_normals(profile))
 
@@ -56,7 +56,7 @@ def loft(rings: Floats) -> Floats:
 
 
 def wire(controls: ArrayLike, radius: float, sides: int = 5) -> Floats:
-    """Along the Bezier curve of its control points."""
+    """A tube along the Bezier curve of its control points."""
     points = np.asarray(controls, np.float64)
     path = _bezier_weights(len(points) - 1) @ points
     along = unit(np.gradient(path, axis=0))
@@ -67,7 +67,7 @@ def wire(controls: ArrayLike, radius: float, sides: int = 5) -> Floats:
 
 
 def placed(grid: Floats, at: ArrayLike = (0, 0, 0), *, yaw: float = 0, pitch: float = 0, roll: float = 0) -> Floats:
-    """Rolled about x, pitched about y (nose down), yawed about z, then moved."""
+    """A surface rolled about x, pitched about y (nose down), yawed about z, then moved."""
     result = grid.copy()
     for angle, first, second in ((roll, 1, 2), (pitch, 2, 0), (yaw, 0, 1)):
         if angle:
