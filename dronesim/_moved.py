@@ -17,7 +17,6 @@ MOVED: dict[str, str] = {
     "flight.kernels.pid:hold_rates": "flight.kernels.pid:rate_pid",
     "lab.fit.inferred:with_habits": "lab.fit.inferred:with_inferred_settings",
     "lab.fit.signals:Floats": "maths:Reals",
-    "physics.state:heading_attitude": "maths:heading_attitude",
     "pilot.racing.hands:feel_of": "pilot.racing.hands:tracker_model",
 }
 _OLD_MODULES = {f"dronesim.{old.partition(':')[0]}" for old in MOVED}

@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 
 from dronesim.flight.block import TICKS_PER_SECOND
-from dronesim.maths import Floats, axes_of, nlerp, tilt_of
+from dronesim.maths import Floats, axes_of, heading_attitude, nlerp, tilt_of
+
+__all__ = ["Pose", "State", "heading_attitude", "tilt_of"]  # The two functions are public under this path too.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
