@@ -15,6 +15,12 @@ MOVED: dict[str, str] = {
     "course.sheet.paper:text_width": "storage.figures:text_width",
     "course.sheet.plan:Plan": "course.sheet.plan:SheetPlan",
     "course.sheet.schedule:Entry": "course.sheet.schedule:ScheduleRow",
+    "camera.blend:attitude_of": "maths:attitude_of",
+    "flight.kernels.pid:follow_throttle": "flight.kernels.pid:anti_gravity_and_tpa",
+    "flight.kernels.pid:hold_rates": "flight.kernels.pid:rate_pid",
+    "lab.fit.inferred:with_habits": "lab.fit.inferred:with_inferred_settings",
+    "lab.fit.signals:Floats": "maths:Reals",
+    "pilot.racing.hands:feel_of": "pilot.racing.hands:tracker_model",
 }
 _OLD_MODULES = {f"dronesim.{old.partition(':')[0]}" for old in MOVED}
 _OLD_PACKAGES = {module.rpartition(".")[0] for module in _OLD_MODULES}

@@ -2,15 +2,15 @@
 
 import math
 
-from dronesim.camera.view import Floats
 from dronesim.course.solids import Solids
+from dronesim.maths import Floats
 
 EXTEND_LAG = 0.35  # Seconds.
 INSIDE_SPANS = 0.6  # A camera nearer to a drone than this would be among its parts.
 
 
 class SpringArm:
-    """In at once when a wall or the ground is in the way, and out again gently."""
+    """A camera arm that goes in at once when a wall or the ground is in the way, and out again gently."""
 
     def __init__(self, solids: Solids) -> None:
         self._solids = solids

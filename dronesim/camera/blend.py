@@ -7,43 +7,31 @@ import numpy as np
 
 from dronesim.camera.ground import height_at
 from dronesim.camera.link import WEAK_SIGNAL
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.course.solids import Solids
-from dronesim.physics.state import Pose
+from dronesim.maths import Floats, axes_of
 
 _BACKING_OFF = np.linspace(0, 1, 33)[:, None] ** 2  # Shares of the way to the subject, finest at first.
 
 
-def attitude_of(axes: Floats) -> Floats:
-    """The quaternion, worked out from its largest part."""
-    (a, b, c), (d, e, f), (g, h, i) = axes.tolist()
-    rows = (
-        (1 + a - e - i, b + d, c + g, h - f),
-        (b + d, 1 - a + e - i, f + h, c - g),
-        (c + g, f + h, 1 - a - e + i, d - b),
-        (h - f, c - g, d - b, 1 + a + e + i),
-    )
-    squares = rows[0][0], rows[1][1], rows[2][2], rows[3][3]
-    row = rows[squares.index(max(squares))]
-    length = math.hypot(*row)
-    return np.array([part / length for part in row])
-
-
 def blended(views: Sequence[View], attitudes: Sequence[Floats], weights: Sequence[float], subject: Floats) -> View:
-    """What is mixed is where the subject lies in each picture, so the camera swings about it and keeps it in view."""
+    """A weighted mix of views.
+
+    What is mixed is where the subject lies in each picture, so the camera swings about it and keeps it in view.
+    """
     attitude, ahead, fov, loss, digital = np.zeros(4), np.zeros(3), 0.0, 0.0, False
     for view, turn, weight in zip(views, attitudes, weights, strict=True):
         attitude += weight * turn
         ahead += weight * (subject - view.position).dot(view.axes)
         fov, loss, digital = fov + weight * view.fov_degrees, loss + weight * (1 - view.signal), digital or view.digital
     length = math.hypot(*attitude.tolist())
-    axes = Pose(subject, attitude / length).axes if length > 1e-6 else views[-1].axes
+    axes = axes_of(attitude / length) if length > 1e-6 else views[-1].axes
     cause = min(views, key=lambda view: view.signal).loss_cause if 1 - loss < WEAK_SIGNAL else ""
     return View(subject - axes.dot(ahead), axes, fov, signal=1 - loss, digital=digital, loss_cause=cause)
 
 
 def out_of_solids(solids: Solids, position: Floats, subject: Floats, radius: float) -> Floats:
-    """Lifted onto the ground, and then brought towards the subject until it is clear."""
+    """A camera position lifted onto the ground, and then brought towards the subject until it is clear."""
     if solids.clearance(position, 2 * radius)[0] >= radius:
         return position
     x, y, z = position.tolist()

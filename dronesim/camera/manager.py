@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from dronesim.camera.arm import INSIDE_SPANS
-from dronesim.camera.blend import attitude_of, blended, out_of_solids
+from dronesim.camera.blend import blended, out_of_solids
 from dronesim.camera.chase import ChaseCamera
 from dronesim.camera.fpv import FpvCamera
 from dronesim.camera.shake import Shake
@@ -16,7 +16,6 @@ from dronesim.camera.tripod import SightCamera
 from dronesim.camera.view import (
     MAX_FOV_DEGREES,
     MIN_FOV_DEGREES,
-    Floats,
     PitchLimits,
     Sweep,
     View,
@@ -27,6 +26,7 @@ from dronesim.camera.view import (
 from dronesim.camera.zoom import Zoom
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, attitude_of
 from dronesim.physics.state import Pose, State
 
 BLEND_SECONDS = 0.45
@@ -57,7 +57,7 @@ class Camera(Protocol):
 
 
 class Target(Protocol):
-    """Any drone: a `Flight` is one."""
+    """A drone that a camera can follow, such as a `Flight`."""
 
     @property
     def drone(self) -> Drone: ...
@@ -101,7 +101,7 @@ class CameraManager:
 
     @property
     def mode(self) -> CameraMode:
-        """Setting it blends to that mode from whatever is shown."""
+        """The camera mode. Setting it blends to that mode from whatever is shown."""
         return self._stack[-1].mode
 
     @mode.setter
@@ -119,7 +119,7 @@ class CameraManager:
 
     @property
     def weights(self) -> dict[CameraMode, float]:
-        """Of each mode on the stack. They add up to 1."""
+        """The weight of each mode on the stack. They add up to 1."""
         weights: dict[CameraMode, float] = {}
         for layer, weight in zip(self._stack, self._layer_weights(), strict=True):
             weights[layer.mode] = weights.get(layer.mode, 0.0) + weight
@@ -127,7 +127,7 @@ class CameraManager:
 
     @property
     def fov_degrees(self) -> float:
-        """Horizontal. Each mode keeps its own."""
+        """The horizontal field of view. Each mode keeps its own."""
         return self.cameras[self.mode].fov_degrees
 
     @fov_degrees.setter

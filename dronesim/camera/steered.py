@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.camera.arm import INSIDE_SPANS, SpringArm
-from dronesim.camera.view import Floats, PitchLimits, View, lens_radius, level_axes, span_of, yaw_and_pitch
+from dronesim.camera.view import PitchLimits, View, lens_radius, level_axes, span_of, yaw_and_pitch
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, heading_of
 from dronesim.physics.state import Pose
 
 TURN_RATE = 1.7  # Rad/s at full stick.
@@ -21,7 +22,7 @@ FREE_SPANS_A_SECOND, SLOWEST, FASTEST = 20.0, 0.05, 12.0  # The last two multipl
 
 @dataclass(frozen=True, slots=True)
 class Steering:
-    """One frame's worth. Sticks are rates, -1..1; the mouse gives amounts."""
+    """One frame of a spectator's steering. Sticks are rates, -1..1; the mouse gives amounts."""
 
     right: float = 0.0
     ahead: float = 0.0
@@ -65,12 +66,12 @@ class OrbitCamera:
             arm = -self._spans * span_of(drone) * level_axes(yaw, self._pitch)[:, 0]
             return self._solids.free_share(pose.position, pose.position + arm, lens_radius(drone))
 
-        heading = 2 * math.atan2(pose.attitude[2], pose.attitude[3])
+        heading = heading_of(pose.attitude.tolist())
         return max((heading + side for side in ORBIT_SIDES), key=room)
 
 
 class FreeCamera:
-    """It moves the way that it looks, and slides along what is solid."""
+    """A camera that moves the way that it looks, and slides along what is solid."""
 
     pitch_limits = PitchLimits(-89, 89)
 
@@ -107,7 +108,7 @@ class FreeCamera:
         return View(self._position, level_axes(self._yaw, self._pitch), self.fov_degrees, hides_target=inside)
 
     def _slide(self, position: Floats, step: Floats) -> Floats:
-        """An axis at a time. One that starts too near a surface may still move away from it."""
+        """Move the camera an axis at a time. One that starts too near a surface may still move away from it."""
         wanted = 0.25 * self._span
         for part in np.diag(step):
             here, there = self._solids.clearance([position, position + part], wanted)

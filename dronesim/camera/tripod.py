@@ -3,16 +3,20 @@
 import math
 
 from dronesim.camera.link import pilot_spot
-from dronesim.camera.view import Floats, PitchLimits, View, level_axes, span_of, yaw_and_pitch
+from dronesim.camera.view import PitchLimits, View, level_axes, span_of, yaw_and_pitch
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.state import Pose
 
 PAN_LAG, LENS_LAG = 0.025, 0.12  # Seconds.
 
 
 class Tripod:
-    """It narrows its view as the drone recedes, so as to keep `framed_spans` across the picture."""
+    """A fixed camera that turns to follow the drone.
+
+    It narrows its view as the drone recedes, so as to keep `framed_spans` across the picture.
+    """
 
     def __init__(self, pitch_limits: PitchLimits, framed_spans: float, narrowest_degrees: float) -> None:
         self._limits, self._framed_spans, self._narrowest = pitch_limits, framed_spans, narrowest_degrees

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 
-Floats = NDArray[np.float64]
 MIN_FOV_DEGREES, MAX_FOV_DEGREES = 30.0, 150.0
 
 
@@ -33,7 +33,7 @@ class Sweep:
 
 @dataclass(frozen=True, slots=True)
 class PitchLimits:
-    """Degrees above the horizon."""
+    """A camera's lowest and highest pitch, in degrees above the horizon."""
 
     lowest: float
     highest: float
@@ -58,7 +58,10 @@ def smoothstep(share: float) -> float:
 
 
 def span_of(drone: Drone) -> float:
-    """Across the propellers' tips. Cameras measure in it, so that a whoop fills as much of the picture as a racer."""
+    """A drone's width across the propellers' tips.
+
+    Cameras measure in it, so that a whoop fills as much of the picture as a racer.
+    """
     x, y, _ = drone.body.rotor_positions[0]
     return 2 * (math.hypot(x, y) + drone.propeller.radius)
 

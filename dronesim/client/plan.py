@@ -10,7 +10,7 @@ from dronesim.flight.sticks import Mode
 from dronesim.game.lineup import named_drone, own_drone
 from dronesim.game.session import Opponent
 from dronesim.garage.drone import Drone
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.profile.settings import Settings
 from dronesim.render.quality import Quality

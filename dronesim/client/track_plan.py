@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.camera.view import Floats
 from dronesim.client.shell.canvas import Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, WHITE, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import openings_of
 from dronesim.course.survey import plan_curve
 from dronesim.course.track import Track
+from dronesim.maths import Floats
 
 if TYPE_CHECKING:  # A flight starts without the menus.
     from dronesim.client.ui import Rect

@@ -1,9 +1,8 @@
-"""From an object's axes back to the angles that a track file gives it."""
+"""Turns an object's axes back into the angles that a track file gives it."""
 
 import math
 
-from dronesim.course.pieces import Vector
-from dronesim.course.solids import Floats
+from dronesim.maths import Floats, Vector
 
 
 def angles(axes: Floats) -> Vector:

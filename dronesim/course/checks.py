@@ -12,9 +12,9 @@ import numpy as np
 from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.objects import KIND_NAMES, Kind
 from dronesim.course.openings import Opening
-from dronesim.course.pieces import Vector
-from dronesim.course.solids import FAR, Floats, search
+from dronesim.course.solids import FAR, search
 from dronesim.course.terrain import Terrain
+from dronesim.maths import Floats, Vector
 from dronesim.storage.errors import quoted
 
 SMALLEST_SPAN = 0.1  # m, a whoop's: when the drone is not known, only what stops every drone is reported.
@@ -41,7 +41,7 @@ class Finding:
 
 
 def check_course(course: Course, span: float | None = None) -> list[Finding]:
-    """Errors, then warnings, each in flying order. `span` is the drone's width over its propellers."""
+    """A course's errors, then warnings, each in flying order. `span` is the drone's width over its propellers."""
     inspector = _Inspector(course, span or SMALLEST_SPAN)
     found = [*inspector.pad(), *inspector.route()]
     for name in dict.fromkeys(step.opening for step in course.track.passes):
@@ -140,7 +140,7 @@ class _Inspector:
             yield self._about(opening, Severity.WARNING, "obstructed", text, other)
 
     def _depth(self, opening: Opening) -> float:
-        """Of the lowest part of an opening, under the ground there."""
+        """The depth of the lowest part of an opening, under the ground there."""
         angles = np.arange(8) * math.tau / 8
         rim = np.column_stack([0 * angles, np.cos(angles), np.sin(angles)])
         rim = (rim if opening.round else rim.round()) * (0, opening.width / 2, opening.height / 2)

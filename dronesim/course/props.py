@@ -3,7 +3,8 @@
 from itertools import product
 
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material, Piece, Shape, Vector
+from dronesim.course.pieces import Material, Piece, Shape
+from dronesim.maths import Vector
 
 WHITE, DARK, STEEL, ORANGE = "#f4f4f0", "#24272c", "#8d949c", "#ff5a1f"
 MOST_POSTS = 12  # A fence of any length is a bounded number of pieces.
@@ -21,7 +22,7 @@ def container(placed: Placed) -> list[Piece]:
 
 
 def wall(placed: Placed) -> list[Piece]:
-    """Like a gate, it stands across its own x."""
+    """A wall. Like a gate, it stands across its own x."""
     length, height, thick = placed.dimensions
     return [
         _box((0, 0, 0), (thick, length, 0.97 * height), placed.color or "#a5573f", placed.material or Material.BRICK),
@@ -106,7 +107,7 @@ def table(placed: Placed) -> list[Piece]:
 
 
 def floodlight(placed: Placed) -> list[Piece]:
-    """Its lamps face its own +x."""
+    """A floodlight, whose lamps face its own +x."""
     (height,) = placed.dimensions
     lamp, color = (0.012 * height, 0.07 * height, 0.05 * height), placed.color or "#fff1d8"
     return [

@@ -11,8 +11,8 @@ from dronesim.course.openings import Opening
 from dronesim.course.pieces import PIECE, Pieces, Shape
 from dronesim.course.terrain import Terrain, above_ground
 from dronesim.flight.jit import kernel, stage
+from dronesim.maths import Floats
 
-Floats = NDArray[np.float64]
 FAN = 8  # Children of a node.
 FAR = 1e9
 _STACK = 96  # FAN for each of 12 levels; 8 ** 12 is far above any course's pieces.
@@ -36,7 +36,7 @@ class Solids:
         self.opening_tree = build_tree(plates)  # Boxes with no thickness, each owned by its place in `openings`.
 
     def clearance(self, points: ArrayLike, limit: float = FAR) -> Floats:
-        """From each point to the nearest solid or the ground, up to `limit`; negative inside."""
+        """The distance from each point to the nearest solid or the ground, up to `limit`; negative inside."""
         rows = np.ascontiguousarray(np.reshape(points, (-1, 3)), np.float64)
         return _clearances(self.tree, self.terrain, rows, float(limit))
 
@@ -85,7 +85,7 @@ def to_local(piece: Any, x: float, y: float, z: float) -> tuple[float, float, fl
 
 @stage
 def distance(piece: Any, x: float, y: float, z: float) -> float:
-    """Signed, and exact outside the piece."""
+    """The signed distance from a point to a piece. It is exact outside the piece."""
     x, y, z = to_local(piece, x, y, z)
     radius, half_height = piece.half[0], piece.half[2]
     if piece["shape"] == _SPHERE:

@@ -5,13 +5,13 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from dronesim.course.solids import Floats
 from dronesim.editor import transforms
 from dronesim.editor.changes import PAD
 from dronesim.editor.desk import UP, Desk, Tool
 from dronesim.editor.gizmo import Handle
 from dronesim.editor.transforms import snapped, wrapped
 from dronesim.editor.viewpoint import Point
+from dronesim.maths import Floats
 
 EDGE_ON = 0.15  # The cosine under which a ring is too flat on the screen to follow, and is dragged sideways.
 SCALE_STEP = 0.05
@@ -27,7 +27,10 @@ class Drag:
 
 
 class Slide(Drag):
-    """Level, with the point that was taken hold of staying under the pointer. Or along an axis."""
+    """A drag that moves objects.
+
+    Level, with the point that was taken hold of staying under the pointer. Or along an axis.
+    """
 
     def __init__(self, desk: Desk, start: Point, grip: Floats, axis: int | None = None) -> None:
         super().__init__(desk, start)
@@ -84,7 +87,7 @@ class Turn(Drag):
 
 
 class Stretch(Drag):
-    """Each object grows where it stands."""
+    """A drag that scales each object where it stands."""
 
     def __init__(self, desk: Desk, start: Point, handle: Handle) -> None:
         super().__init__(desk, start)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.course.pieces import rotation_matrix
-from dronesim.course.solids import Floats
 from dronesim.editor.changes import PAD
 from dronesim.editor.desk import UP, Desk, Tool
 from dronesim.editor.transforms import positions, scalable_axes
 from dronesim.editor.viewpoint import Point
+from dronesim.maths import Floats
 
 LENGTH, GRIP = 74.0, 9.0  # Units on the screen: an arrow, and how near the pointer must come.
 END_ON = 0.97  # The cosine beyond which an arrow points too nearly at the eye to be dragged.
@@ -32,7 +32,7 @@ class Handle:
 
 
 def handles(desk: Desk) -> list[Handle]:
-    """The move tool has the upright ring too, since a gate is seldom moved without being turned."""
+    """A tool's handles. The move tool has the upright ring too, since a gate is seldom moved without being turned."""
     objects, viewpoint, tool = desk.selected, desk.viewpoint, desk.tool
     if not objects or tool not in (Tool.MOVE, Tool.ROTATE, Tool.SCALE):
         return []
@@ -64,6 +64,6 @@ def handles(desk: Desk) -> list[Handle]:
 
 
 def handle_at(shown: list[Handle], at: Point) -> Handle | None:
-    """Where an arrow crosses a ring, it is the arrow."""
+    """The handle under the pointer. Where an arrow crosses a ring, it is the arrow."""
     near = [handle for handle in shown if handle.gap(at) <= GRIP]
     return min(near, key=lambda handle: (handle.tool is Tool.ROTATE, handle.gap(at)), default=None)

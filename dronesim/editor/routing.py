@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from dronesim.course.objects import Placed
 from dronesim.course.openings import Opening, openings_of
 from dronesim.course.pieces import rotation_matrix
-from dronesim.course.solids import Floats
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.editor.changes import Change, Content, Route
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError
 
 _ZERO = (0.0, 0.0, 0.0)
@@ -47,7 +47,7 @@ def flip(content: Content, index: int) -> Change:
 
 
 def reverse(content: Content) -> Change:
-    """The other way round. A circuit keeps its start."""
+    """Fly the route the other way round. A circuit keeps its start."""
     steps = [Pass(name, not forward) for name, forward in reversed(content.route)]
     return Change("Reverse route", route=tuple(steps[-1:] + steps[:-1] if content.header.circuit else steps))
 
@@ -58,7 +58,7 @@ def openings(placed: Placed) -> dict[str, Opening]:
 
 
 def opening_of(content: Content, step: Pass) -> Opening:
-    """Turned the way that it is flown."""
+    """A step's opening, turned the way that it is flown."""
     opening = openings(content[content.owners[step.opening]])[step.opening]
     return opening if step.forward else opening.reversed()
 

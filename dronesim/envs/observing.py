@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.solids import Floats
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
+from dronesim.maths import Floats
 from dronesim.physics.fleet.touch import rotated
 
 GATES_SEEN = 2
@@ -18,7 +18,7 @@ SPEED, SPIN, DISTANCE, HEIGHT = 10.0, 10.0, 5.0, 5.0
 def observe(
     states: NDArray[np.float32], passed: NDArray[np.int64], gates: Floats, terrain: Terrain, top_speed: float
 ) -> NDArray[np.float32]:
-    """A row of `states` is position, velocity, attitude, body rates and rotor speeds."""
+    """An observation for each drone. A row of `states` is position, velocity, attitude, body rates and rotor speeds."""
     rows = np.empty((len(states), OBSERVED), np.float32)
     for n in range(len(states)):
         s, row = states[n], rows[n]

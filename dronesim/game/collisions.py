@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dronesim.course.pieces import Vector
 from dronesim.game.events import Collided
 from dronesim.game.flight import Flight
+from dronesim.maths import Floats, Vector
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import Floats
 
 BEAT_TICKS = 20  # Paths are compared as straight lines this long.
 KEPT_BEATS = 150

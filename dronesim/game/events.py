@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from dronesim.course.pieces import Vector
 from dronesim.game.arena.news import News
+from dronesim.maths import Vector
 from dronesim.physics.events import Event
 from dronesim.rules.laps import LapEvent
 

@@ -18,10 +18,11 @@ from dronesim.flight.sticks import Mode, Sticks
 from dronesim.flight.tune import Tune
 from dronesim.game.events import Crashed, FlightEvent
 from dronesim.garage.drone import Drone
+from dronesim.maths import heading_attitude
 from dronesim.physics.events import Contact, Event
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import STILL, Simulation
-from dronesim.physics.state import Pose, State, heading_attitude
+from dronesim.physics.state import Pose, State
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.legs import aim_point
 from dronesim.pilot.pilot import Pilot, PilotMaker

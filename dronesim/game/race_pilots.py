@@ -70,7 +70,7 @@ def rivals_of(drone: Drone, pilots: Mapping[str, PilotMaker]) -> list[Opponent]:
 
 
 def _eased(plan: Plan, steps: int) -> Plan:
-    return dataclasses.replace(plan, habits=plan.habits_at(1 - EASING * steps))
+    return dataclasses.replace(plan, gate_offsets=plan.gate_offsets_at(1 - EASING * steps))
 
 
 def painted(drone: Drone, colour: str) -> Drone:

@@ -9,10 +9,10 @@ import msgspec
 import numpy as np
 
 from dronesim.game.arena.news import News
+from dronesim.maths import Floats
 from dronesim.net.codec import WireError, decode_as
 from dronesim.physics.placing import MAX_COORDINATE
 from dronesim.physics.reading import Reading
-from dronesim.physics.state import Floats
 
 _DRONE, _CAMERA = struct.Struct("<BBh3f4h3h3hH"), struct.Struct("<BhhHH")
 CAMERA_BYTES = _CAMERA.size

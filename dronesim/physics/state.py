@@ -1,15 +1,12 @@
 """What a simulation shows of itself."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dronesim.flight.block import TICKS_PER_SECOND
+from dronesim.maths import Floats, axes_of, heading_attitude, nlerp, tilt_of
 
-Floats = NDArray[np.float64]
+__all__ = ["Pose", "State", "heading_attitude", "tilt_of"]  # The two functions are public under this path too.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -19,15 +16,8 @@ class Pose:
 
     @property
     def axes(self) -> Floats:
-        """Columns: the body's forward, left and up in the world."""
-        x, y, z, w = self.attitude.tolist()
-        return np.array(
-            [
-                [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],
-                [2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)],
-                [2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)],
-            ]
-        )
+        """The rotation matrix. Its columns are the body's forward, left and up in the world."""
+        return axes_of(self.attitude)
 
     @property
     def tilt_degrees(self) -> float:
@@ -35,14 +25,13 @@ class Pose:
 
     def toward(self, later: "Pose", share: float) -> "Pose":
         """The pose a share of the way to one that is a small turn away."""
-        turn = later.attitude if self.attitude @ later.attitude >= 0 else -later.attitude
-        attitude = self.attitude + share * (turn - self.attitude)
-        return Pose(self.position + share * (later.position - self.position), attitude / np.linalg.norm(attitude))
+        position = self.position + share * (later.position - self.position)
+        return Pose(position, nlerp(self.attitude, later.attitude, share))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class State(Pose):
-    """A copy: it does not change as the simulation goes on."""
+    """A copy of a drone's state: it does not change as the simulation goes on."""
 
     velocity: Floats  # World frame.
     body_rates: Floats
@@ -64,7 +53,7 @@ class State(Pose):
         return math.hypot(*self.velocity.tolist())
 
     def copy(self) -> "State":
-        """One with arrays of its own."""
+        """A copy with arrays of its own."""
         return State(
             self.position.copy(),
             self.attitude.copy(),
@@ -79,14 +68,3 @@ class State(Pose):
             self.touching,
             self.tick,
         )
-
-
-def tilt_of(attitude: Sequence[float]) -> float:
-    """Degrees from upright."""
-    x, y, _, _ = attitude
-    return math.degrees(math.acos(max(-1.0, 1 - 2 * (x * x + y * y))))
-
-
-def heading_attitude(yaw: float) -> tuple[float, float, float, float]:
-    """Level, with the nose `yaw` radians anticlockwise from +x."""
-    return 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)

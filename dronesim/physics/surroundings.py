@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.course import WATER_OWNER, Course
-from dronesim.course.pieces import Pieces, Vector
-from dronesim.course.solids import Floats, Tree, search
+from dronesim.course.pieces import Pieces
+from dronesim.course.solids import Tree, search
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
+from dronesim.maths import Floats, Vector
 from dronesim.physics.events import WATER, GateCrossing
 from dronesim.physics.world import GROUND
 
@@ -44,7 +45,7 @@ class Surroundings:
         return list(self._solids[1 : 1 + self._solids[0]].tolist())
 
     def crossings(self, start: Vector, end: Vector, time: float, seconds: float) -> list[GateCrossing]:
-        """Through the openings that the last look found within reach, between two moments."""
+        """The crossings through the openings that the last look found within reach, between two moments."""
         found = []
         for plate in self._plates[1 : 1 + self._plates[0]]:
             opening = self._openings[self._course.solids.opening_tree.pieces[plate]["owner"]]

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dronesim.course.course import WATER_OWNER
-from dronesim.course.pieces import Pieces, Shape, Vector
+from dronesim.course.pieces import Pieces, Shape
 from dronesim.flight.airframe import GRAVITY, Airframe
 from dronesim.flight.block import TICK
+from dronesim.maths import Quaternion, Vector, attitude_of
 from dronesim.physics.bullet import pybullet
 from dronesim.physics.hull import hull_points
 
-Quaternion = tuple[float, float, float, float]
 GROUND = -1  # In place of a piece's index.
 KEPT_SOLIDS = 12
 _FAR_AWAY = (0.0, 0.0, 100_000.0)
@@ -30,7 +30,7 @@ _SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what let
 
 
 class Motion(NamedTuple):
-    """All in the world frame."""
+    """A body's pose and velocities, all in the world frame."""
 
     position: Vector
     attitude: Quaternion
@@ -149,7 +149,10 @@ class World:
         return tuple.__new__(Motion, both)  # Three times as quick as the constructor.
 
     def lay_ground(self, x: float, y: float, height: float, slope_x: float, slope_y: float) -> None:
-        """The ground is one plane, laid on the terrain's triangle under the drone: it has no edges to catch on."""
+        """Lay the ground under the drone.
+
+        The ground is one plane, laid on the terrain's triangle under the drone: it has no edges to catch on.
+        """
         plane = round(height - slope_x * x - slope_y * y, 6), slope_x, slope_y
         if plane != self._plane:
             self._plane, self._laid = plane, (x, y, height, slope_x, slope_y)
@@ -158,7 +161,7 @@ class World:
             pybullet.resetBasePositionAndOrientation(self._ground, (x, y, height), attitude, self.client)
 
     def sink_ground(self) -> None:
-        """A slope's plane runs on through the air, far from the slope."""
+        """Move the ground's plane out of the way. A slope's plane runs on through the air, far from the slope."""
         if self._plane[0] != -_FAR_AWAY[2]:
             self.lay_ground(0, 0, -_FAR_AWAY[2], 0, 0)
 
@@ -196,7 +199,7 @@ class World:
         key = int(piece["shape"]), piece["half"].tobytes()
         if key not in self._shapes:
             self._shapes[key] = self._piece_shape(Shape(key[0]), *piece["half"].tolist())
-        where = {"basePosition": piece["position"].tolist(), "baseOrientation": _quaternion(piece["axes"])}
+        where = {"basePosition": piece["position"].tolist(), "baseOrientation": attitude_of(piece["axes"]).tolist()}
         body = self._add_body(self._shapes[key], 0, SOLID_FRICTION, SOLID_BOUNCE, **where)
         self._owners[body] = index
         return body
@@ -230,20 +233,8 @@ class World:
 
 @lru_cache(maxsize=256)
 def _corners(*corners: Vector) -> tuple[Vector, ...]:
-    """PyBullet never lets go of a corner that it is given, so each new world gives it the same ones again."""
+    """The same corners, as one shared object.
+
+    PyBullet never lets go of a corner that it is given, so each new world gives it the same ones again.
+    """
     return corners
-
-
-def _quaternion(axes: np.ndarray[Any, Any]) -> list[float]:
-    """The rows below are each the quaternion times one of its own components; the largest is the most exact."""
-    (a, b, c), (d, e, f), (g, h, i) = axes.tolist()
-    rows = np.array(
-        [
-            [1 + a - e - i, b + d, c + g, h - f],
-            [b + d, 1 - a + e - i, f + h, c - g],
-            [c + g, f + h, 1 - a - e + i, d - b],
-            [h - f, c - g, d - b, 1 + a + e + i],
-        ]
-    )
-    row = rows[rows.diagonal().argmax()]
-    return list(row / np.linalg.norm(row))

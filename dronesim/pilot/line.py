@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dronesim.course.solids import Floats, Solids
+from dronesim.course.solids import Solids
+from dronesim.maths import Floats
 
 _ROOMY = 0.5  # m. With less room than this beside the drone, turns are gentler.
 
@@ -56,7 +57,10 @@ class Line:
         return np.asarray((1 - share) * self._velocities[index - 1] + share * self._velocities[index])
 
     def nearest(self, position: Floats, index: int) -> int:
-        """Looking only a little way on from `index`, so that a line which crosses itself is followed in order."""
+        """The index of the line's nearest point.
+
+        Looking only a little way on from `index`, so that a line which crosses itself is followed in order.
+        """
         offsets = self.points[index : index + 12] - position
         return index + int(np.einsum("ij,ij->i", offsets, offsets).argmin())
 

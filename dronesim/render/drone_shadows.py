@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dronesim.camera.view import Floats, looking_along
+from dronesim.camera.view import looking_along
 from dronesim.course.course import Course
 from dronesim.course.pieces import Shape
 from dronesim.course.terrain import ground_under
 from dronesim.flight.jit import interpreted
+from dronesim.maths import Floats
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.drones import SQUARE
@@ -22,7 +23,10 @@ _ground_under = interpreted(ground_under)
 
 
 class Surfaces:
-    """Each that it finds is four rows: two axes with half its extent along each, its normal, and a point on it."""
+    """Finds the faces of boxes that shadows land on.
+
+    Each that it finds is four rows: two axes with half its extent along each, its normal, and a point on it.
+    """
 
     def __init__(self, course: Course) -> None:
         pieces, self._ray, self._terrain = course.pieces, -sun_direction(course.map.light), course.terrain
@@ -84,7 +88,7 @@ class DroneShadows:
         self._patch = device.mesh(self._program, (device.buffer(SQUARE), "2f", "corner"))
 
     def draw(self, sightings: Sequence[DroneSighting], surfaces: Surfaces, eye: Floats) -> None:
-        """Needs blending."""
+        """Draw the shadows. It needs blending."""
         for sighting in sightings:
             drone, pose = sighting.drone, sighting.pose
             if math.dist(eye, pose.position) > FARTHEST:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dronesim.camera.view import Floats
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
+from dronesim.maths import Floats
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.meshes import grid_triangles
 
@@ -20,7 +20,7 @@ class Highlight:
         self._mesh = device.mesh(self._program, (device.buffer(_triangles()), "3f 1f", "corner", "arrow"))
 
     def draw(self, opening: Opening) -> None:
-        """Needs blending."""
+        """Draw the mark. It needs blending."""
         style, least = STYLES.get(opening.kind, FRAME), min(opening.width, opening.height)
         halves = np.array([min(least, LARGEST_ARROWS), opening.width, opening.height]) / 2
         if style == CURTAIN:

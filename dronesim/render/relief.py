@@ -6,8 +6,9 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.course.terrain import Terrain
+from dronesim.maths import Floats
 from dronesim.render.batches import inward_normals
 from dronesim.render.device import Device
 from dronesim.render.lens import Lens
@@ -75,7 +76,7 @@ class Chunks:
 
 class ReliefMesh:
     def __init__(self, device: Device, terrain: Terrain, programs: Sequence[moderngl.Program]) -> None:
-        """`programs` draw it near, far and into a depth map."""
+        """Upload the terrain. `programs` draw it near, far and into a depth map."""
         self._chunks = Chunks(terrain)
         vertices, self._indices = device.buffer(self._chunks.vertices), device.buffer([0])
         content = [(vertices, "3f 3f 1f", "at", "normal", "hang")]

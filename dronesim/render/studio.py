@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import moderngl
 import numpy as np
 
-from dronesim.camera.view import Floats, looking_along
+from dronesim.camera.view import looking_along
+from dronesim.maths import Floats
 from dronesim.render.device import Device, Unit, write_uniform
 from dronesim.render.lens import Size
 
@@ -66,7 +67,7 @@ class Studio:
         self._painted_for: list[float] = []
 
     def cast_shadows(self, from_above: moderngl.VertexArray) -> None:
-        """Once for each model: the lamp is overhead, so its shadow turns with it."""
+        """Draw the shadow, once for each model: the lamp is overhead, so its shadow turns with it."""
         self._heights_target.use()
         self._heights_target.clear()
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
@@ -78,7 +79,7 @@ class Studio:
         self._floor_pass.render()
 
     def draw(self, target: moderngl.Framebuffer, size: Size, shot: Shot) -> None:
-        """Leaves blending on."""
+        """Draw the set. It leaves blending on."""
         wall = self._painted_wall(size, shot)
         target.use()
         target.viewport = (0, 0, *size)

@@ -9,11 +9,12 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import Floats, span_of
+from dronesim.camera.view import span_of
 from dronesim.course.solids import Solids
 from dronesim.flight.airframe import GRAVITY
 from dronesim.garage.drone import Drone
 from dronesim.garage.parts import PartKind
+from dronesim.maths import Floats
 from dronesim.physics.state import State
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.model.assembly import drone_mesh
@@ -40,7 +41,7 @@ class Fragments:
 
     @classmethod
     def of(cls, drone: Drone) -> "Fragments":
-        """Each motor, propeller and arm is a piece, and so is each other part."""
+        """Cut up a drone's model. Each motor, propeller and arm is a piece, and so is each other part."""
         mesh, rotors = drone_mesh(drone), np.array(drone.body.rotor_positions)[:, :2]
         middles = mesh.vertices[mesh.triangles, :2].mean(axis=1)
         corners = np.linalg.norm(middles[:, None] - rotors, axis=2).argmin(axis=1)

@@ -11,7 +11,15 @@ from llvmlite import binding
 
 from dronesim.storage.folders import shipped_folder
 
-_SOURCES = ("flight/**/*.py", "physics/*.py", "course/*.py", "game/flight.py", "pilot/legs.py", "rules/*.py")
+_SOURCES = (
+    "maths.py",
+    "flight/**/*.py",
+    "physics/*.py",
+    "course/*.py",
+    "game/flight.py",
+    "pilot/legs.py",
+    "rules/*.py",
+)
 
 
 @cache

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.events import Contact, Event, GateCrossing
-from dronesim.physics.state import Floats, Pose
+from dronesim.physics.state import Pose
 from dronesim.replay.trace import Lap, Trace
 from dronesim.rules.laps import LapTimer
 

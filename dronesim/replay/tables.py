@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import STICK_STEPS
+from dronesim.maths import Floats
 from dronesim.physics.reading import Reading
-from dronesim.physics.state import Floats, State
+from dronesim.physics.state import State
 from dronesim.replay.chunks import inflate
 from dronesim.replay.notes import MAX_SECONDS
 from dronesim.storage.errors import InputError

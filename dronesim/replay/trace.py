@@ -14,8 +14,9 @@ from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.garage.layout import lay_out
+from dronesim.maths import Floats
 from dronesim.physics.events import Contact, Event, GateCrossing
-from dronesim.physics.state import Floats, State
+from dronesim.physics.state import State
 from dronesim.replay import tables
 from dronesim.replay.header import DroneHeader
 from dronesim.replay.notes import Crossed, Noted, Touched

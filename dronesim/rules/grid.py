@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.course.course import Course, build_course
-from dronesim.course.pieces import Vector
 from dronesim.course.track import Start, Track
+from dronesim.maths import Vector
 
 SPACING = 4.5  # Between slots, in drone radii: more than a whole drone of air.
 ROOM = 1.5  # Kept from solids, in radii.

@@ -11,7 +11,7 @@ from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, Icon, faded
 from dronesim.game.session import GameMode
 from dronesim.game.solo import SoloSession
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.render.renderer import Renderer
 
 LINE_DOTS = 22

@@ -9,6 +9,7 @@ from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, PANEL, WHITE, faded
 from dronesim.client.track_plan import TrackPlan
 from dronesim.game.flight import Flight
+from dronesim.maths import heading_of
 
 HEIGHT, INSET = 128, 14
 MOST_POINTS, MOST_GATES = 160, 24  # A longer route shows only the gates just ahead.
@@ -41,8 +42,7 @@ class Minimap:
     def _draw_drone(self, canvas: Canvas, x: float, y: float) -> None:
         """Off the map, it stays at the edge. Its heading is the twist about the vertical, which a flip leaves alone."""
         pose = self._flight.state
-        _, _, z, w = pose.attitude.tolist()
-        heading, (east, north, _) = 2 * math.atan2(z, w), pose.position.tolist()
+        heading, (east, north, _) = heading_of(pose.attitude), pose.position.tolist()
         (right, down), ahead = self._fit(
             [(east, north), (east + math.cos(heading), north + math.sin(heading))]
         ).tolist()

@@ -4,10 +4,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-Floats = NDArray[np.float64]
+from dronesim.maths import Floats
 
 SOUND_SPEED = 343.0  # m/s at 20 °C.
 NEAR = 3.0  # m. Nearer is no louder; beyond, pressure falls with distance.

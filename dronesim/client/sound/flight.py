@@ -6,11 +6,12 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.sound.acoustics import CENTRED, Floats, Listener, Rotors, Scene, Source, ears
+from dronesim.client.sound.acoustics import CENTRED, Listener, Rotors, Scene, Source, ears
 from dronesim.client.sound.cues import Cue, impact_gain
 from dronesim.client.sound.speaker import Speaker
 from dronesim.game.flight import Flight
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats
 from dronesim.physics.events import Contact
 from dronesim.physics.state import State
 from dronesim.render.model.assembly import blades_of

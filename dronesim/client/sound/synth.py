@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dronesim.client.sound.acoustics import CENTRED, Floats, Listener, Scene, Source, doppler, ears
+from dronesim.client.sound.acoustics import CENTRED, Listener, Scene, Source, doppler, ears
 from dronesim.client.sound.cues import Cue, samples_of
 from dronesim.client.sound.timbres import AIR_LOOP, LONGEST_RENDER, RATE, TURN, Samples, air, rotor_turn
+from dronesim.maths import Floats
 
 GLIDE = 0.008 * RATE  # Samples: the time constant of every change.
 FADE = RATE // 100  # Samples at the end of a forecast.

@@ -8,8 +8,8 @@ import numpy as np
 from dronesim.course.importing.draft import Draft, Imported, heading, outside, plain
 from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
-from dronesim.course.solids import Floats
 from dronesim.course.track import MAX_ROUTE, Pass
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.headings import Column
 from dronesim.storage.quantities import ANGLES, LENGTHS
@@ -117,7 +117,7 @@ def _unturned(sheet: _Sheet, row: Row, kind: Kind) -> Placed:
 
 
 def _add_all(draft: Draft, sheet: _Sheet, things: list[tuple[Row, Placed]], ways: dict[int, Floats]) -> None:
-    """A row at the place of an earlier one is the same gate, flown again."""
+    """Add a gate for each row. A row at the place of an earlier one is the same gate, flown again."""
     by_place: dict[tuple[object, ...], Placed] = {}
     lines: dict[str, int] = {}
     for row, thing in things:

@@ -11,8 +11,8 @@ from dronesim.course.objects import ROUTE_KINDS, Kind
 from dronesim.course.openings import openings_of
 from dronesim.course.pieces import Pieces, Shape, extents
 from dronesim.course.sheet.schedule import Schedule, ScheduleRow
-from dronesim.course.solids import Floats
 from dronesim.course.survey import plan_curve
+from dronesim.maths import Floats
 from dronesim.storage.figures import Box, PlotAxes, inset, text_width, write
 
 INK, GREY, RULE, ACCENT, WHITE = "#141a26", "#5d6675", "#c9ced6", "#d9480f", "#ffffff"

@@ -8,7 +8,7 @@ import numpy as np
 
 from dronesim.course.course import Course
 from dronesim.course.objects import KIND_NAMES, ROUTE_KINDS, Kind, Placed
-from dronesim.course.solids import Floats
+from dronesim.maths import Floats
 
 FOOT = 0.3048
 MOST_PROPS = 200  # Beyond these, scenery is counted but not listed one by one.

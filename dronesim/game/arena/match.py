@@ -9,10 +9,10 @@ import numpy as np
 from dronesim.course.track import Start
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.arena.news import Downed, Fired, News, Spawned, Struck, Tally, spot_of
-from dronesim.game.arena.shots import SHOT_SPEED, Gun, Shot, Vector, target_radius
+from dronesim.game.arena.shots import SHOT_SPEED, Gun, Shot, target_radius
 from dronesim.game.collisions import BEAT_TICKS
 from dronesim.game.flight import Flight
-from dronesim.physics.state import Floats, heading_attitude, tilt_of
+from dronesim.maths import Floats, Vector, heading_attitude, tilt_of
 from dronesim.pilot.duel import Rival
 from dronesim.pilot.nav_graph import NavGraph
 from dronesim.rules.arena import Limits, Scorer

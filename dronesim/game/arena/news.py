@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import ArrayLike
 
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.rules.arena import Count, Score
 from dronesim.rules.formats import MAX_ENTRANTS
 

@@ -7,10 +7,9 @@ from dronesim.course.solids import Solids
 from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.collisions import BEAT_TICKS
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, Vector
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import Floats, Pose
-
-Vector = tuple[float, float, float]
+from dronesim.physics.state import Pose
 
 # All chosen by play.
 SHOT_SPEED, SHOT_RANGE = 90.0, 72.0

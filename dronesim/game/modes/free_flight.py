@@ -5,8 +5,8 @@ import math
 from dronesim.game.events import FlightEvent, MissedGate, WrongWay
 from dronesim.game.flight import Flight
 from dronesim.game.session import Entrant, GameMode
+from dronesim.maths import heading_attitude
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import heading_attitude
 from dronesim.pilot.legs import aim_point
 from dronesim.replay.header import FREE_FLIGHT
 from dronesim.rules.laps import OutOfTurn

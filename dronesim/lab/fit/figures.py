@@ -9,7 +9,8 @@ import numpy as np
 from dronesim.flight.airframe import Airframe
 from dronesim.lab.fit.model import SPREADS, Model
 from dronesim.lab.fit.search import Found
-from dronesim.lab.fit.signals import Floats, Signals
+from dronesim.lab.fit.signals import Signals
+from dronesim.maths import Reals
 
 MOST_DOUBT = 0.2  # Of the figure itself, at two standard errors.
 DRAG_SPEED = 15.0  # m/s
@@ -20,7 +21,7 @@ def motor_lag(drone: Airframe) -> float:
 
 
 def authority(drone: Airframe, axis: int) -> float:
-    """deg/s^2 for 1% of the motor range on that axis, around hover, once the rotors have followed."""
+    """Steady angular acceleration, in deg/s^2, for 1% of the motor range on that axis, around hover."""
     speed, propeller, motor = drone.hover_speed, drone.propeller, drone.motor
     gained = 0.01 * drone.full_volts / (1 / motor.kv + 2 * motor.resistance * propeller.torque * motor.kv * speed)
     lever = 4 * propeller.torque
@@ -35,7 +36,7 @@ def sag(drone: Airframe) -> float:
 
 
 def drag(drone: Airframe) -> float:
-    """m/s^2 when level at DRAG_SPEED, with the rotors at hover speed."""
+    """The deceleration in m/s^2 when level at DRAG_SPEED, with the rotors at hover speed."""
     return (
         (4 * drone.propeller.drag * drone.hover_speed + drone.body.drag[0] * DRAG_SPEED) * DRAG_SPEED / drone.body.mass
     )
@@ -84,7 +85,7 @@ _SENSORS = {"acceleration": "no accelerometer", "volts": "no battery voltage", "
 
 
 def figures_of(model: Model, found: Found, signals: Signals) -> tuple[Figure, ...]:
-    def answers(x: Floats) -> Floats:
+    def answers(x: Reals) -> Reals:
         drone = model.drone(x)
         return np.log([max(question.answer(drone), 1e-12) for question in _QUESTIONS])
 

@@ -5,8 +5,8 @@ import textwrap
 from dronesim.lab import charts
 from dronesim.lab.charts import ACCENT, BAD, FAINT, GOOD, LEFT, MUTED, RIGHT, WHITE, TraceStyle, panel, plot_traces
 from dronesim.lab.fit.evidence import AxisEvidence, Outcome
-from dronesim.lab.fit.signals import Floats
 from dronesim.lab.fit.twin import Twin
+from dronesim.maths import Reals
 from dronesim.storage.figures import PlotAxes, drawing, encode, write
 
 OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
@@ -40,7 +40,7 @@ def _draw_figures(page: PlotAxes, twin: Twin) -> None:
             y += 20
 
 
-def _draw_axis(page: PlotAxes, y: float, axis: AxisEvidence, seconds: Floats) -> None:
+def _draw_axis(page: PlotAxes, y: float, axis: AxisEvidence, seconds: Reals) -> None:
     panel(page, (460, y, RIGHT, y + 270), axis.name.capitalize())
     errors = f"RMS error on all held-out flying: twin {axis.rmse:.2f} °/s, "
     errors += f"setpoint {axis.baseline_rmse:.2f} °/s at its best delay of {axis.delay_ms} ms"

@@ -12,8 +12,8 @@ from dronesim.garage.drone import Drone
 from dronesim.lab.tune.conditions import CONDITIONS, Condition
 from dronesim.lab.tune.cost import Record, faults_of
 from dronesim.lab.tune.manoeuvres import PACKET_TICKS, Manoeuvre, Programme
+from dronesim.maths import Floats
 from dronesim.physics.fleet.fleet import Fleet
-from dronesim.physics.state import Floats
 
 HEIGHT = 1000.0
 
@@ -26,7 +26,7 @@ class Job:
 
 
 def fly_tunes(job: Job) -> Floats:
-    """(FAULTS, 3 axes, tunes, CONDITIONS)"""
+    """Each tune's faults in each condition, as (FAULTS, 3 axes, tunes, CONDITIONS)"""
     faults = faults_of(job.programme, TuningFleet(job.drone, job.tunes, CONDITIONS).fly)
     return faults.reshape(*faults.shape[:2], len(job.tunes), len(CONDITIONS))
 

@@ -12,7 +12,7 @@ from dronesim.lab.charts import ACCENT, FAINT, LEFT, MUTED, RIGHT, WHITE, TraceS
 from dronesim.lab.tune.cost import FAULTS, UNITS
 from dronesim.lab.tune.manoeuvres import PACKET
 from dronesim.lab.tune.search import Tuning
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.storage.figures import PlotAxes, drawing, encode, write
 
 WARNING = (

@@ -22,7 +22,7 @@ from dronesim.lab.tune.flights import Job, TuningFleet, fly_tunes
 from dronesim.lab.tune.manoeuvres import STEP_LEAD, search_programme, step
 from dronesim.lab.tune.space import distance, point_of, tune_at, within_limits
 from dronesim.lab.workers import Threads, Workers
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.storage.errors import InputError, quoted
 
 Progress = Callable[[float, str], object]  # Is told the share done and what is being done. To stop, it can raise.
@@ -57,7 +57,10 @@ class Tuning:
 def tune_drone(
     drone: Drone, workers: Workers | None = None, progress: Progress = lambda *_: None, rounds: int = ROUNDS
 ) -> Tuning:
-    """The same drone gives the same result, on any workers, and however often the search is stopped and begun again."""
+    """Search for a drone's best tune.
+
+    The same drone gives the same result, on any workers, and however often the search is stopped and begun again.
+    """
     _check(drone)
     judge = _Judge(drone, workers or Threads())
     path = saved.checkpoint_path(drone, rounds)

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.flight.tune import Gains, Tune
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 
 F_OFFSET = 40  # So that no feedforward at all is a finite step away.
 # The proportions that tuners keep to. The model has no frame resonance, so it would not warn of leaving them.
@@ -23,7 +23,7 @@ def within_limits(points: Floats) -> Floats:
 
 
 def tune_at(points: Floats, own: Tune) -> Tune:
-    """A row for each axis. D max keeps its proportion to D, and yaw has no D."""
+    """The tune at a point, which has a row for each axis. D max keeps its proportion to D, and yaw has no D."""
     roll, pitch, yaw = (_gains_at(point, gains) for point, gains in zip(points, own.gains, strict=True))
     return replace(own, roll=roll, pitch=pitch, yaw=replace(yaw, d=0, d_max=0))
 

@@ -13,6 +13,7 @@ from dronesim.flight.sticks import Sticks
 from dronesim.game.events import Collided, Ended, GameEvent
 from dronesim.game.session import Result
 from dronesim.game.session_view import Participant
+from dronesim.maths import heading_attitude
 from dronesim.net import log
 from dronesim.net import messages as m
 from dronesim.net.client.connection import Connection
@@ -24,7 +25,7 @@ from dronesim.net.entries import drone_of, flight_of, participants_of
 from dronesim.net.moves import MOVES_PER_DATAGRAM
 from dronesim.net.snapshots import CameraState, pack_camera, unpack_cameras, unpack_entities, unpack_news
 from dronesim.physics.hull import resting_height
-from dronesim.physics.state import Pose, heading_attitude
+from dronesim.physics.state import Pose
 from dronesim.rules.standings import Board
 
 SEND_SECONDS = 1 / 30

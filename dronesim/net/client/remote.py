@@ -8,7 +8,8 @@ import numpy as np
 from dronesim.course.track import Start
 from dronesim.flight.block import TICK, TICKS_PER_SECOND
 from dronesim.garage.drone import Drone
-from dronesim.net.client.smoothing import Smoothing, spun
+from dronesim.maths import spun
+from dronesim.net.client.smoothing import Smoothing
 from dronesim.net.snapshots import CameraState, EntityState
 from dronesim.physics.state import Pose, State
 

@@ -4,31 +4,12 @@ import math
 
 import numpy as np
 
-from dronesim.physics.state import Floats, Pose
+from dronesim.maths import product
+from dronesim.physics.state import Pose
 
 FADE_SECONDS = 0.12
 CUT_METRES = 8.0  # A longer jump is shown as one; sliding so far would pass through walls.
 _LEVEL = np.array([0.0, 0.0, 0.0, 1.0])
-
-
-def turned(first: Floats, second: Floats) -> Floats:
-    """The product of two quaternions."""
-    (a, b, c, d), (x, y, z, w) = first.tolist(), second.tolist()
-    return np.array(
-        [
-            d * x + a * w + b * z - c * y,
-            d * y + b * w + c * x - a * z,
-            d * z + c * w + a * y - b * x,
-            d * w - a * x - b * y - c * z,
-        ]
-    )
-
-
-def spun(attitude: Floats, body_rates: Floats, seconds: float) -> Floats:
-    x, y, z = body_rates.tolist()
-    rate = math.hypot(x, y, z)
-    scale = math.sin(rate * seconds / 2) / rate if rate else 0.0
-    return turned(attitude, np.array([x * scale, y * scale, z * scale, math.cos(rate * seconds / 2)]))
 
 
 class Smoothing:
@@ -37,7 +18,7 @@ class Smoothing:
 
     def absorb(self, before: Pose, after: Pose) -> None:
         shown = self.applied(before)
-        turn = turned(shown.attitude, after.attitude * (-1, -1, -1, 1))
+        turn = product(shown.attitude, after.attitude * (-1, -1, -1, 1))
         near = math.dist(shown.position, after.position) < CUT_METRES
         self._offset = Pose(shown.position - after.position, turn if turn[3] >= 0 else -turn) if near else None
 
@@ -52,4 +33,4 @@ class Smoothing:
     def applied(self, pose: Pose) -> Pose:
         if not self._offset:
             return pose
-        return Pose(pose.position + self._offset.position, turned(self._offset.attitude, pose.attitude))
+        return Pose(pose.position + self._offset.position, product(self._offset.attitude, pose.attitude))

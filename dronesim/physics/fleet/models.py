@@ -8,11 +8,10 @@ import numpy as np
 from dronesim.course.maps import Wind
 from dronesim.flight.gains import reset
 from dronesim.garage.drone import Drone
+from dronesim.maths import Floats, Singles
 from dronesim.physics.arguments import equipped_blocks
 from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
-from dronesim.physics.fleet.state import Singles
 from dronesim.physics.hull import hull_points, hull_radius
-from dronesim.physics.state import Floats
 
 SPARE_MODELS = 256  # Kept though unused: the vector environment goes back and forth among 128.
 _EXTRAS = ("steep_filters", "yaw_has_d")
@@ -59,7 +58,7 @@ class Models:
         self._most = 2 * len(models) + SPARE_MODELS
 
     def __reduce__(self) -> tuple[object, ...]:
-        """The copies of the drones have other ids."""
+        """How to pickle it. The copies of the drones have other ids."""
         return Models, (self._wind, self._models)
 
     def __getitem__(self, number: int) -> Model:
@@ -71,13 +70,13 @@ class Models:
         return len(self._models) > self._most
 
     def numbers(self, drones: Sequence[Drone]) -> list[int]:
-        """Adds those that are new: all of them, or none if one is refused."""
+        """The number of each drone's model. Adds those that are new: all of them, or none if one is refused."""
         new = {id(drone): drone for drone in drones if id(drone) not in self._numbers}
         self._add([Model.of(drone, self._wind) for drone in new.values()])
         return [self._numbers[id(drone)] for drone in drones]
 
     def only(self, numbers: Indices) -> "Models":
-        """These alone, numbered from 0."""
+        """These models alone, numbered from 0."""
         return Models(self._wind, [self._models[number] for number in numbers])
 
     def hulls(self) -> Floats:

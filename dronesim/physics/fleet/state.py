@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats, Singles
 
-Singles = NDArray[np.float32]
 Columns = Mapping[str, NDArray[Any]]
 
 
@@ -20,7 +19,7 @@ class _CopiedOnRead:
 
     @classmethod
     def copy_of(cls, columns: Columns) -> Self:
-        """`columns` must never change."""
+        """A state that copies from `columns`, which must never change."""
         state = object.__new__(cls)
         object.__setattr__(state, "_columns", columns)
         return state
@@ -36,7 +35,7 @@ class _CopiedOnRead:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class FleetState(_CopiedOnRead):
-    """A copy, with a row for each drone."""
+    """A copy of a fleet's state, with a row for each drone."""
 
     position: Singles
     velocity: Singles

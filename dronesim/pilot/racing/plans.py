@@ -23,21 +23,26 @@ from dronesim.storage.folders import cache_folder
 from dronesim.storage.text import MIB, read_bytes
 
 MEDALS = {"bronze": Skill.ROOKIE, "silver": Skill.CLUB, "gold": Skill.PRO}
-SEARCH_VERSION = 1  # Raise it when a change to the line, the hands or the search makes old plans wrong.
+SEARCH_VERSION = 1  # Raise it when a change to the line, the tracker or the search makes old plans wrong.
 
 
-class _Stored(msgspec.Struct):
+class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):
+    """A plan as its file holds it, under the keys of the first release."""
+
     points: list[tuple[float, float, float]]
     step: float
     gate_knots: list[float]
     gains: tuple[float, float, float, float]
-    habits: list[tuple[float, float, float, float]]
+    gate_offsets: list[tuple[float, float, float, float]]
     wobble: float
     lap: float | None
 
 
 def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = float) -> Plan:
-    """From the cache, or by a search of up to half a minute. A cache that cannot be read or written is done without."""
+    """The plan of an AI pilot for a drone and a course.
+
+    From the cache, or by a search of up to half a minute. A cache that cannot be read or written is done without.
+    """
     level = Skill.named(skill)
     if not course.route:
         raise InputError(quoted(course.track.name), "is empty, so there is nothing to race", "route")
@@ -46,7 +51,7 @@ def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = floa
     plan = search(drone, course, level, progress)
     points, _, step, knots = plan.path
     stored = _Stored(
-        points.tolist(), step, knots.tolist(), plan.gains.tolist(), plan.habits.tolist(), plan.wobble, plan.lap
+        points.tolist(), step, knots.tolist(), plan.gains.tolist(), plan.gate_offsets.tolist(), plan.wobble, plan.lap
     )
     with suppress(InputError):
         write_atomically(_place(drone, course, level), msgspec.json.encode(stored))
@@ -58,14 +63,16 @@ def cached_plan(drone: Drone, course: Course, skill: Skill) -> Plan | None:
         stored = msgspec.json.decode(read_bytes(_place(drone, course, skill), 4 * MIB), type=_Stored)
     except (InputError, msgspec.DecodeError):
         return None
-    if not (len(stored.gate_knots) == len(stored.habits) == len(course.route) and stored.points and stored.step > 0):
+    if not (
+        len(stored.gate_knots) == len(stored.gate_offsets) == len(course.route) and stored.points and stored.step > 0
+    ):
         return None
     path = Path(np.array(stored.points), course.track.circuit, stored.step, np.array(stored.gate_knots))
-    return Plan(skill, path, np.array(stored.gains), np.array(stored.habits), stored.wobble, stored.lap)
+    return Plan(skill, path, np.array(stored.gains), np.array(stored.gate_offsets), stored.wobble, stored.lap)
 
 
 def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:
-    """Names and colours are left out: they change no flight."""
+    """The file in which a plan is cached. Names and colours are left out: they change no flight."""
     flown = (drone.body, drone.propeller, drone.motor, drone.battery, drone.tune, course.wind, course.pad)
     digest = hashlib.sha256(msgspec.json.encode((PHYSICS_VERSION, SEARCH_VERSION, skill, course.track.circuit, flown)))
     for pieces in (course.pieces[course.pieces["solid"]], route_plates(course)):
@@ -76,7 +83,7 @@ def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:
 
 
 def racer_of(plan: Plan, seed: int = 0) -> PilotMaker:
-    """For a `Flight` in acro, with the drone and the course that the plan was made for."""
+    """A maker of AI pilots for a `Flight` in acro, with the drone and the course that the plan was made for."""
     return lambda drone, course, mode: Racer(drone, course, plan, seed)
 
 

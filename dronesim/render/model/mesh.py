@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.camera.view import Floats
 from dronesim.garage.parts import PartKind
+from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 
 VERTEX_LAYOUT = ("3f 3f 3f 4f", "corner", "normal", "paint", "finish")
@@ -70,7 +70,7 @@ def _grid_faces(rows: int, columns: int) -> NDArray[np.int32]:
 
 
 def _facing_out(vertices: Floats, triangles: NDArray[np.int32]) -> tuple[NDArray[np.int32], Floats]:
-    """Wound to agree with their normals, and their areas."""
+    """The triangles, wound to agree with their normals, and their areas."""
     a, b, c = vertices[:, :6][triangles.T]
     faces = np.cross((b - a)[:, :3], (c - a)[:, :3])
     facing = np.einsum("ij,ij->i", faces, (a + b + c)[:, 3:])

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from dronesim.maths import Floats
 from dronesim.physics.events import Contact
-from dronesim.physics.state import Floats
 from dronesim.rules.lessons.faults import Fault, FaultError
 from dronesim.rules.lessons.lesson import Measure
 from dronesim.rules.lessons.task import Moment, Task

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dronesim.course.openings import Opening
+from dronesim.maths import Floats
 from dronesim.physics.events import Event
-from dronesim.physics.state import Floats, State
+from dronesim.physics.state import State
 from dronesim.rules.lessons.faults import FaultError
 from dronesim.rules.lessons.lesson import Measure, Step
 

@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from dronesim.camera.blend import attitude_of, blended, out_of_solids
+from dronesim.camera.blend import blended, out_of_solids
 from dronesim.camera.manager import CameraManager, CameraMode, Target
-from dronesim.camera.view import Floats, View, looking_along, smoothstep
+from dronesim.camera.view import View, looking_along, smoothstep
 from dronesim.course.course import Course
+from dronesim.maths import Floats, attitude_of
 from dronesim.render.wreck import Wreck
 
 WATCHING, FLYING = 1.3, 0.7  # s.

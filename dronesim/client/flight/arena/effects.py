@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.camera.manager import Target
-from dronesim.camera.view import Floats
 from dronesim.client.flight.opponents import OpponentsView
 from dronesim.client.flight.overlay import FlightOverlay, Viewer
 from dronesim.client.shell.theme import ACCENT, Colour
@@ -19,6 +18,7 @@ from dronesim.game.arena.shots import RELOAD_TICKS, SHOT_RANGE
 from dronesim.game.arena.view import Bolt, MatchView
 from dronesim.game.events import GameEvent
 from dronesim.game.session_view import OtherDrone
+from dronesim.maths import Floats
 from dronesim.physics.state import State
 from dronesim.render.glows import Glow
 from dronesim.render.wreck import Fragments, Wreck

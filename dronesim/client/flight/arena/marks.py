@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.client.flight.arena.effects import ArenaEffects
 from dronesim.client.marker import bearing
 from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WHITE, Colour, faded
 from dronesim.game.arena.shots import SHOT_RANGE, SHOT_SPEED, target_radius
 from dronesim.game.session_view import OtherDrone
+from dronesim.maths import Floats
 from dronesim.pilot.duel import lead_point
 from dronesim.render.renderer import Renderer
 from dronesim.rules.arena import FULL_HEALTH

@@ -10,7 +10,7 @@ from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.ui import Rect
 from dronesim.client.ui.plots import ticks
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.pilot.coach.review import Review
 
 AXIS, GATE_ROW = 34.0, 14.0

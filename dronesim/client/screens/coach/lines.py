@@ -11,7 +11,7 @@ from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Co
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import Rect
 from dronesim.course.objects import Kind
-from dronesim.physics.state import Floats
+from dronesim.maths import Floats
 from dronesim.pilot.coach.review import Review
 from dronesim.pilot.coach.stretch import Stretch
 

@@ -7,7 +7,6 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.camera.view import Floats
 from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WARNING_ICON, WHITE, Colour, Face, Icon, faded
 from dronesim.course.checks import Severity
@@ -24,6 +23,7 @@ from dronesim.editor.layout import bounds
 from dronesim.editor.routing import opening_of
 from dronesim.editor.transforms import positions
 from dronesim.editor.viewpoint import Outlook
+from dronesim.maths import Floats
 
 AXIS_COLOURS: tuple[Colour, ...] = ((255, 96, 96, 1.0), (130, 235, 90, 1.0), (90, 165, 255, 1.0))
 LINE_COLOUR: Colour = (127, 212, 255, 1.0)

@@ -9,7 +9,7 @@ from enum import StrEnum
 import numpy as np
 
 from dronesim.camera.manager import CameraManager, CameraMode
-from dronesim.camera.view import Floats, View, looking_along
+from dronesim.camera.view import View, looking_along
 from dronesim.client.screens.school.medals import wording
 from dronesim.client.screens.school.targets import draw_path, draw_target
 from dronesim.client.shell.app import App
@@ -19,6 +19,7 @@ from dronesim.client.shell.theme import ACCENT, WHITE, faded
 from dronesim.flight.sticks import Sticks
 from dronesim.game.events import GameEvent
 from dronesim.game.modes.lesson import demonstration
+from dronesim.maths import Floats
 from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
 from dronesim.rules.lessons.lesson import Lesson, Move

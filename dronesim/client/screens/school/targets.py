@@ -6,13 +6,14 @@ from itertools import groupby
 
 import numpy as np
 
-from dronesim.camera.view import Floats, View
+from dronesim.camera.view import View
 from dronesim.client.marker import draw_gate_marker
 from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.theme import ACCENT, INK, WHITE, Colour, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.game.modes.lesson import LessonMode
+from dronesim.maths import Floats
 from dronesim.render.renderer import Renderer
 from dronesim.rules.lessons.lesson import StepKind
 
