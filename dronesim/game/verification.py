@@ -215,7 +215,7 @@ def _difference(recorded: Trace, flown: Trace) -> str | None:
     return None
 
 
-def _from_the_start(trace: Trace) -> NDArray[np.int64]:
+def _from_the_start(trace: Trace) -> NDArray[np.int32]:
     """The motion from where the drone began to fly. A recording may begin before or after it was put there."""
     rows = trace.motion.covering()
     return rows[np.count_nonzero(rows[:, 0] == rows[0, 0]) - 1 :]

@@ -42,7 +42,7 @@ class Minimap:
     def _draw_drone(self, canvas: Canvas, x: float, y: float) -> None:
         """Off the map, it stays at the edge. Its heading is the twist about the vertical, which a flip leaves alone."""
         pose = self._flight.state
-        heading, (east, north, _) = heading_of(pose.attitude), pose.position.tolist()
+        heading, (east, north, _) = heading_of(pose.attitude.tolist()), pose.position.tolist()
         (right, down), ahead = self._fit(
             [(east, north), (east + math.cos(heading), north + math.sin(heading))]
         ).tolist()
