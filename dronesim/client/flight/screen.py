@@ -154,6 +154,8 @@ class FlightScreen(Screen):
         self.open_menu()
 
     def restart(self) -> None:
+        if not self.session.live:
+            self.controller.begin_run()  # The event would come only after the new run's first frame.
         if not self.session.live or self.controller.allow_respawn():
             self.session.restart()
             self.cameras.snap()
