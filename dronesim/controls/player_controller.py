@@ -4,6 +4,7 @@ from functools import partial
 
 from dronesim.controls.commands import MODE_COMMANDS, Command
 from dronesim.controls.dispatcher import Context
+from dronesim.controls.gestures import CLOSED, NEAR, Gesture, posture
 from dronesim.controls.input_manager import InputManager, Source
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.notices import Notices
@@ -39,7 +40,7 @@ class PlayerController:
         self._inputs, self._notices, self._asked_mode = inputs, notices, mode
         self._source: Source | None = None
         self._modes: dict[str, Mode] = {}  # What the pilot chose, by device.
-        self._arm_when_safe = self._switch_on = False
+        self._arm_when_safe = self._switch_on = self._yaw_is_arming = False
         self._follow_source()
 
     def listen(self, context: Context) -> None:
@@ -71,7 +72,10 @@ class PlayerController:
                 self.disarm()
             if self._arm_when_safe and self._refusal() is None:
                 self.arm()
-        self.sticks = held = self._read_sticks()
+        held = self._read_sticks()
+        # Flown, the yaw that armed the drone would make it hop off the grid: a false start.
+        self._yaw_is_arming &= held.yaw > NEAR and held.throttle <= CLOSED
+        self.sticks = held = Sticks(held.roll, held.pitch, 0.0, held.throttle) if self._yaw_is_arming else held
         if (share := self.softening) != 1:
             self.sticks = Sticks(share * held.roll, share * held.pitch, share * held.yaw, held.throttle)
         self._inputs.locked = self.flight.state.armed and not self._at_rest()
@@ -92,6 +96,7 @@ class PlayerController:
         if self.flight.state.armed:
             return
         self._inputs.keyboard.throttle = 0.0
+        self._yaw_is_arming = not turtle and posture(self._read_sticks()) is Gesture.ARM
         refusal = self._link_fault() or self.flight.arm(self._read_sticks(), turtle=turtle)
         if refusal and refusal != self.warning:
             self._notices.post(refusal, topic="arming")
