@@ -3,17 +3,21 @@ import shutil
 import socket
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pygame
 import pytest
-from dronesim.client.screens.arena.alone import AloneScreen
-from dronesim.net.alone import Alone
 
+from dronesim import load_drone
 from dronesim.camera.manager import CameraMode
 from dronesim.client.flight.arena.tables import score_rows
-from dronesim.client.screens.arena import ArenaWatchScreen, play_alone
+from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.plan import FlightPlan
+from dronesim.client.screens import arena
 from dronesim.client.screens.controllers.capture import Capture
+from dronesim.client.screens.multiplayer.heat import heat_screen
+from dronesim.client.shell.routes import Route
 from dronesim.client.sound.cues import Cue
 from dronesim.controls.bindings import Key, commands_for
 from dronesim.controls.commands import Command
@@ -24,7 +28,6 @@ from dronesim.controls.store import keyboard_path, read_keyboard
 from dronesim.course.course import build_course
 from dronesim.course.track import Start, Track
 from dronesim.flight.sticks import Mode
-from dronesim.net.lobby import Entry, RoomSettings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.arena_choices import ArenaChoices, choices_path, load_choices
 from dronesim.render.markings import markings
@@ -47,20 +50,27 @@ def run(rig, seconds, until=lambda: False):
 def duel(rig):
     """Just after the start, against a bot that hangs where it is put."""
     rig.app.stage.quality = Quality.LOW
-    alone = Alone("You", Entry("racer-5"), OPEN, RoomSettings("arena", ai_fill=2), seed=1)
-    rig.app.push(screen := AloneScreen(rig.app, alone, lambda: None))
-    match = alone.server.contest.match
+    drone = load_drone("racer-5")
+    with (
+        mock.patch.object(arena, "chosen_plan", return_value=FlightPlan(OPEN, drone, stock=("racer-5", drone))),
+        mock.patch("secrets.randbits", return_value=1),
+    ):
+        rig.app.go(Route.ARENA)
+        rig.top.choices = ArenaChoices(bots=1)
+        rig.top.start()
+        screen = started(rig)
+    match = screen.session.mode.match
     match.rivals = lambda slot: None
     run(rig, 3.3)
     return screen, match
 
 
 def started(rig):
-    for _ in range(3000):
-        if isinstance(rig.top, AloneScreen):
+    for _ in range(30_000):
+        if isinstance(rig.top, FlightScreen):
             return rig.top
         time.sleep(0.01)
-        rig.frame(drawn=False)
+        rig.frame(drawn=False, seconds=0)
     raise TimeoutError("no match began")
 
 
@@ -74,7 +84,7 @@ def heard(menus, monkeypatch):
 def test_alone_from_set_up_to_results_with_no_socket_and_a_pause_that_pauses(menus, monkeypatch):
     monkeypatch.setattr(socket, "socket", None)
     menus.app.stage.quality = Quality.LOW
-    play_alone(menus.app)
+    menus.app.go(Route.ARENA)
     setup = menus.top
     setup.choices = ArenaChoices(bots=1, limits=Limits(1, 0))
     menus.click("Club")
@@ -84,14 +94,15 @@ def test_alone_from_set_up_to_results_with_no_socket_and_a_pause_that_pauses(men
     assert screen.flight.mode is Mode.ALTHOLD  # The keyboard's, although the countdown took no commands.
 
     menus.tap("escape")
-    clocks = screen.heat.time, [seat.tick for seat in screen.alone.server.seats]
+    clocks = screen.session.time, [each.tick for each in screen.session.entrants]
     run(menus, 2)
-    assert (screen.heat.time, [seat.tick for seat in screen.alone.server.seats]) == clocks
+    assert (screen.session.time, [each.tick for each in screen.session.entrants]) == clocks
     menus.tap("escape")
     run(menus, 5, until=lambda: not screen.on_top)
     assert menus.top.title == "Results"
     menus.click("Play again")
-    assert started(menus) is not screen
+    assert (menus.top, screen.session.runs, screen.session.result) == (screen, 2, None)
+    assert screen.hud.match.time < 0
     menus.tap("escape")
     menus.click("Leave the match")
     assert menus.top is setup
@@ -100,7 +111,7 @@ def test_alone_from_set_up_to_results_with_no_socket_and_a_pause_that_pauses(men
 
 def test_the_servers_shot_goes_through_the_middle_of_the_picture_at_any_tilt_and_zoom(menus):
     screen, match = duel(menus)
-    renderer, size = menus.app.stage.renderer(screen.heat.course), (1920, 1080)
+    renderer, size = menus.app.stage.renderer(screen.session.course), (1920, 1080)
     tilts, fovs = [], []
     for keys, held in (((), ()), (("page up",) * 2, ("z",)), (("page down",) * 7 + ("c",), ("z",))):
         menus.hold()
@@ -133,21 +144,21 @@ def test_the_mouse_shoots_a_bot_to_pieces_and_tab_shows_it(menus, heard):
     calm = menus.picture()
     menus.mouse(pygame.MOUSEBUTTONDOWN, (5, 5))
     menus.frame(drawn=False)
-    assert (len(screen.match.bolts), heard[-1]) == (1, Cue.SHOT)
+    assert (len(screen.hud.match.bolts), heard[-1]) == (1, Cue.SHOT)
     assert np.abs(menus.picture() - calm).max() > 60
 
-    run(menus, 2, until=lambda: screen.effects.wrecks)
+    run(menus, 2, until=lambda: screen.hud.effects.wrecks)
     menus.mouse(pygame.MOUSEBUTTONUP, (5, 5))
     assert [heard.count(cue) for cue in (Cue.HIT, Cue.SCORED, Cue.WRECK, Cue.KILL)] == [10, 10, 1, 1]
-    assert not screen.effects.sightings()
-    wreck = screen.effects.wrecks[1]
+    assert not screen.opponents.sightings()
+    wreck = screen.hud.effects.wrecks[1]
     menus.frame()
     run(menus, 3.5)
     assert len(wreck.positions) > 12
     assert np.ptp(wreck.positions[:, :2], axis=0).min() > 1
     assert 0 < wreck.positions[:, 2].min() < wreck.positions[:, 2].max() < 0.1
 
-    assert [row.cells for row in score_rows(screen.effects, {1: 42})] == [("1", "0", "42 ms"), ("0", "1", "Bot")]
+    assert [row.cells for row in score_rows(screen.hud.effects, {0: 42})] == [("1", "0", "42 ms"), ("0", "1", "Bot")]
     before = menus.picture()
     menus.hold("tab")
     menus.frame(drawn=False)
@@ -159,21 +170,21 @@ def test_shot_down_the_camera_goes_to_the_attacker_and_comes_back(menus):
     run(menus, 0.5)
     you, bot = match.fighters
     bot.flight.place(you.flight.state.position - (12, 0, 0), hold=True)
-    bot.tilt = you.shielded = 0
+    screen.session.entrants[1].camera_tilt = you.shielded = 0
     flown = match.flown
     match.flown = lambda slot, rewind: flown(slot, 0 if slot and not you.down else rewind)
-    run(menus, 3, until=lambda: screen.down)
+    run(menus, 3, until=lambda: screen.hud.down)
     match.flown = flown
 
     run(menus, 0.5)
-    assert math.dist(screen.view.position, screen.effects.wrecks[0].centre) < 3
+    assert math.dist(screen.view.position, screen.hud.effects.wrecks[0].centre) < 3
     run(menus, 2)
     menus.frame()
     assert math.dist(screen.view.position, bot.flight.state.position) < 2
     run(menus, 2)
     assert screen.view.hides_target
     assert math.dist(screen.view.position, you.flight.state.position) < 0.5
-    assert (screen.match.scores[0].health, screen.match.shielded(0)) == (100, True)
+    assert (screen.hud.match.scores[0].health, screen.hud.match.shielded(0)) == (100, True)
 
 
 def test_a_radio_and_a_pad_fire_with_no_set_up(menus):
@@ -206,13 +217,13 @@ def test_a_spectator_sees_and_hears_the_shots(menus, heard):
         session = net.enter("Eve", spectate=True)
         net.set_up(session, OPEN, mode="arena", ai_fill=3, ai_skill=Skill.ACE)
         net.start(session)
-        menus.app.push(screen := ArenaWatchScreen(menus.app, session, session.heat))
+        menus.app.push(screen := heat_screen(menus.app, session, session.heat))
         run(menus, 15, until=lambda: net.turn() or Cue.HIT in heard)
         menus.frame()
         assert Cue.SHOT in heard
         assert len(screen.frame().glows) > 5  # Sparks, besides the drones' beacons.
         run(menus, 0.1, until=net.turn)
-        assert min(score.health for score in screen.effects.match.scores) < 100
+        assert min(score.health for score in screen.hud.effects.match.scores) < 100
         screen.leave()
 
 

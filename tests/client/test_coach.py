@@ -14,7 +14,7 @@ from dronesim.client.flight.ghosts import Ghosts, ghosts_summary
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.pause import PauseScreen
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.coach.practice import PracticeScreen
+from dronesim.client.screens.coach.practice import PracticeHud
 from dronesim.client.screens.coach.screen import CoachScreen, open_coach
 from dronesim.client.screens.ghosts import GhostsScreen, race_as_ghost
 from dronesim.course.course import build_course
@@ -105,7 +105,7 @@ def test_ghosts_are_chosen_by_keys_mouse_radio_and_drop_and_are_remembered(game,
     assert "flown on 'Dash', and this track is 'Sprint'" in game.top.text
     game.press("OK")
     game.drop(maya)
-    await_threads(game, screen._listing.done)
+    await_threads(game, lambda: screen._listing.done)
     assert ghosts_summary(TRACK) == "4 ghosts"
     assert GhostChoices.load().files_for(TRACK) == library.files()
     game.press("Maya")
@@ -166,7 +166,7 @@ def test_a_radio_alone_goes_from_the_coach_through_two_tries_and_back(game, radi
     assert screen.review.findings[0].fault is Fault.CRASH
 
     game.pick(radio, "Practise Gate 2 to the finish")
-    practice, credits = game.top.practice, game.app.wallet.credits
+    practice, credits = game.top.session.mode, game.app.wallet.credits
     game.wait(2)
     assert (practice.phase, practice.flight.state.tick) == (PracticePhase.READY, 0)
     for number in (1, 2):
@@ -190,8 +190,8 @@ def test_with_no_ghost_and_no_whole_lap_an_ai_stands_in_and_keys_practise_any_se
     game.go_to("Along the lap")
     game.tap("right")
     game.tap("return")
-    assert isinstance(game.top, PracticeScreen)
-    practice = game.top.practice
+    assert isinstance(game.top.hud, PracticeHud)
+    practice = game.top.session.mode
     assert (practice.sector, practice.start.lap) == (1, screen.review.ghost)
     game.wait(1.4)
     assert practice.phase is PracticePhase.RUN_UP
@@ -233,4 +233,4 @@ def test_a_run_that_reached_no_gate_still_gets_an_answer(game):
     assert (type(game.top), game.labels) == (CoachScreen, ["Back"])
     coach(game, record(gates=0))
     game.press("Practise the first section")
-    assert game.top.practice.sector == 0
+    assert game.top.session.mode.sector == 0

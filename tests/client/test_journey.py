@@ -1,10 +1,9 @@
 """A new pilot's first evening, from a clean home and the title screen, with nothing in hand but a radio."""
 
 import pytest
-from dronesim.client.screens.multiplayer.racing import RacingScreen
-from dronesim.client.screens.race.racing import RaceScreen
 
 from dronesim.client.flight.ghosts import Ghosts
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
@@ -95,11 +94,9 @@ def calibrate(pilot):
 def pass_a_lesson(pilot):
     before = Wallet().credits
     pilot.choose("Licence school", "First hover", "Fly")
-    attempt, flight = pilot.top, pilot.top.flight
+    attempt, flight, lesson = pilot.top, pilot.top.flight, pilot.top.session.mode.lesson
     pilot.arm(pilot.radio)
-    pilot.fly(
-        pilot.radio, lambda: not attempt.on_top, Instructor(flight.lesson.demonstration, flight.drone, flight.mode)
-    )
+    pilot.fly(pilot.radio, lambda: not attempt.on_top, Instructor(lesson.demonstration, flight.drone, flight.mode))
     assert pilot.top.outcome.verdict.passed
     assert Wallet().credits > before
 
@@ -128,17 +125,17 @@ def race_the_ai(pilot, drone):
     while pilot.top.rules.laps > 1:
         pilot.pick(pilot.radio, "Laps", 0.44)
     pilot.choose("start")
-    pilot.await_thread(lambda: isinstance(pilot.top, RaceScreen))
-    racing = pilot.top
+    pilot.await_thread(lambda: isinstance(pilot.top, FlightScreen))
+    racing, race = pilot.top, pilot.top.session
     assert racing.flight.drone.name == drone
     pilot.arm(pilot.radio)
-    pilot.until(lambda: racing.race.now >= racing.race.go)
-    pilot.fly(pilot.radio, lambda: racing.race.yours.passed)
+    pilot.until(lambda: race.time >= race.board.go)
+    pilot.fly(pilot.radio, lambda: race.board.of(race.own.name).passed)
     pilot.radio.sticks(Sticks(throttle=1))  # Nerves: it leaves the coach something to say, and a ghost to beat.
     pilot.wait(0.5)
     pilot.fly(pilot.radio, lambda: not racing.on_top)
     yours = pilot.top.yours
-    assert (yours.status, yours.penalty, len(racing.race.board.standings)) == (Status.FINISHED, 0, 4)
+    assert (yours.status, yours.penalty, len(race.board.standings)) == (Status.FINISHED, 0, 4)
     return yours.laps[0]
 
 
@@ -205,13 +202,13 @@ def host_and_race_a_friend(pilot, track, drone):
     friend = pilot.invite("Maya")
     assert friend.track == load_track(track)
     pilot.choose("go")
-    racing = pilot.reach(RacingScreen)
-    heat = racing.heat
+    racing = pilot.reach(FlightScreen)
+    heat = racing.session
     assert racing.flight.drone.name == drone
     pilot.until(lambda: heat.board and heat.time > 0.2)
     pilot.arm(pilot.radio)
     pilot.until(lambda: heat.time > heat.board.go)
-    pilot.fly(pilot.radio, lambda: racing.done or not racing.on_top)
+    pilot.fly(pilot.radio, lambda: racing.hud.done or not racing.on_top)
     results = pilot.reach(RoomResultsScreen).results
     pilot.until(lambda: friend.results)
     assert results == friend.results

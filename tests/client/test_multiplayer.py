@@ -8,16 +8,18 @@ import time
 from pathlib import Path
 
 import pytest
-from dronesim.client.screens.multiplayer.racing import RaceWatchScreen, RacingScreen
 
 from dronesim import Sticks
 from dronesim.camera.manager import CameraMode
-from dronesim.client.screens.arena import ArenaScreen
+from dronesim.client.flight import race_hud
+from dronesim.client.flight.arena.hud import ArenaPilotHud
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.multiplayer.choices import Names, load_names, load_rules, names_path, rules_path
 from dronesim.client.screens.multiplayer.heat import HeatMenu
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.multiplayer.rooms import RoomsScreen, open_multiplayer
+from dronesim.client.screens.multiplayer.watching import WatchScreen
 from dronesim.client.screens.replays.player import PlayerScreen
 from dronesim.client.sound.cues import Cue
 from dronesim.client.ui.dialogs import Dialog
@@ -30,8 +32,11 @@ from dronesim.net.lobby import DroneClass, Phase
 from dronesim.net.messages import Bumped
 from dronesim.net.snapshots import CameraState
 from dronesim.pilot.autopilot import Autopilot
+from dronesim.profile.bests import Bests
+from dronesim.profile.rewards import credits_per_lap
+from dronesim.profile.wallet import Wallet
 from dronesim.rules.arena import Limits
-from dronesim.rules.formats import Kind
+from dronesim.rules.formats import Format, Kind, StartRule
 from dronesim.rules.standings import Status
 from dronesim.storage.folders import user_folder
 from tools import network_rig
@@ -56,13 +61,13 @@ def club(game, track=DASH, laps=1, **settings):
 
 def fly_by_radio(game, radio, screen):
     """The autopilot's hands on a virtual radio."""
-    heat, flight = screen.heat, screen.flight
+    heat, flight = screen.session, screen.flight
     game.until(lambda: heat.board and heat.time > 0.2)
     radio.arm_switch(True)
     game.until(lambda: heat.time > heat.board.go)
     pilot = Autopilot(flight.drone, flight.course, flight.mode)
     for _ in range(1500):
-        if game.top is not screen or screen.done:
+        if game.top is not screen or screen.hud.done:
             break
         radio.sticks(pilot.sticks(flight.state, flight.timer.next_index))
         game.frame(drawn=False, seconds=0.01)
@@ -80,12 +85,12 @@ def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
         game.pick(radio, "I am ready", 0.4)
         game.until(lambda: session.you.ready)
         host.session.start()
-        screen = game.reach(RacingScreen)
+        screen = game.reach(FlightScreen)
         idler.heat.loaded()
         fly_by_radio(game, radio, screen)
-        assert 0 < screen.heat.board.countdown(screen.heat.time) <= 10
+        assert 0 < screen.session.board.countdown(screen.session.time) <= 10
         radio.sticks(Sticks(roll=1.0, pitch=-1.0, yaw=-1.0))  # Down and out: pause, which now means watch.
-        game.reach(RaceWatchScreen)
+        game.reach(WatchScreen)
         radio.sticks(Sticks())
         idler.leave()
         results, before = game.reach(RoomResultsScreen), load_names(pytest.fail)
@@ -118,6 +123,64 @@ def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
         game.until(lambda: len(host.session.lobby.members) == 1)
     finally:
         radio.unplug()
+
+
+def test_hosted_laps_count_for_personal_bests_and_are_paid_once(game):
+    host, radio, before = club(game, LOOP, laps=2), VirtualRadio(), game.app.wallet.credits
+    try:
+        game.enter("Club")
+        game.click("I am ready")
+        game.net.start(host.session)
+        screen = game.reach(FlightScreen)
+        fly_by_radio(game, radio, screen)
+    finally:
+        radio.unplug()
+    results = game.reach(RoomResultsScreen)
+    yours, paid = results.board.of("Pilot"), dict(results.credits)
+    assert len(yours.laps) == 2
+    assert paid["Laps"] == 2 * credits_per_lap(screen.session.course)
+
+    host.session.to_lobby()
+    game.reach(LobbyScreen)
+    game.click("Last results")
+    game.wait(0.8)
+    assert game.top.credits == paid
+    assert game.app.wallet.credits == before + sum(paid.values())
+    game.app.close_screens()
+    bests = Bests(LOOP, screen.flight.drone)
+    assert (bests.lap.seconds, bests.get("holeshot-2").seconds) == (yours.best_lap, yours.time)
+    assert Wallet().credits == before + sum(paid.values())
+
+
+def test_the_lobby_shows_the_timing_rule(game):
+    host = club(game, LOOP)
+    game.enter("Club")
+    assert game.text_after("Timing") == "Holeshot"
+    for rule, name in ((StartRule.FIRST_LAP, "First lap"), (StartRule.STAGGERED, "Staggered")):
+        game.net.set_up(host.session, LOOP, format=Format(start=rule))
+        game.wait(0.5)
+        assert game.text_after("Timing") == name
+
+
+def test_a_spectators_board_lists_twelve_pilots_each_in_a_colour_of_their_own(open_menus, monkeypatch):
+    with network_rig.Rig(seats=12) as net:
+        game = Game(open_menus((320, 180)).app, net)
+        host = club(game, LOOP, laps=9)
+        names = {"Ana", *(net.bot(f"Pilot {letter}").session.you.name for letter in "BCDEFGHIJKL")}
+        net.start(host.session)
+        game.until(lambda: game.rooms.found.rooms)
+        game.click("Watch Club")
+        screen = game.reach(WatchScreen)
+        game.until(lambda: screen.session.board)
+        assert names <= set(game.texts())
+
+        boards = []
+        monkeypatch.setattr(race_hud, "_draw_order", lambda canvas, rows: boards.append(rows))
+        game.frame()
+        ranks, listed, _, colours, *_ = zip(*boards[-1], strict=True)
+        assert list(zip(ranks, listed, strict=True)) == [(s.rank, s.name) for s in screen.session.board.standings]
+        assert len(set(listed)) == len(set(colours)) == 12
+        game.app.close_screens()
 
 
 def test_the_host_sets_every_rule_and_kicks(game):
@@ -173,12 +236,12 @@ def test_the_room_is_heard_under_text_entry_and_a_start_takes_the_pilot_out_of_i
     game.click("Nickname")
     game.until(lambda: [(each.name, each.ready) for each in host.session.lobby.members][1] == ("Zoë", True))
     host.session.start()
-    screen = game.reach(RacingScreen)
+    screen = game.reach(FlightScreen)
 
     assert screen.flight.mode is Mode.ANGLE
     assert list(screen.osd.ways_back) == ["Respawn"]
     assert load_names(pytest.fail).nickname == "Zoë"
-    assert [type(each) for each in game.app.screens[1:]] == [RoomsScreen, LobbyScreen, RacingScreen]
+    assert [type(each) for each in game.app.screens[1:]] == [RoomsScreen, LobbyScreen, FlightScreen]
 
 
 def test_the_race_goes_on_under_the_menu_and_a_retired_pilot_watches(game, monkeypatch):
@@ -186,8 +249,8 @@ def test_the_race_goes_on_under_the_menu_and_a_retired_pilot_watches(game, monke
     game.enter("Club")
     game.click("I am ready")
     game.net.start(host.session)
-    screen, cues = game.reach(RacingScreen), []
-    heat = screen.heat
+    screen, cues = game.reach(FlightScreen), []
+    heat = screen.session
     game.until(lambda: heat.board and heat.time > 0.5)
 
     monkeypatch.setattr(game.app.speaker, "play", lambda cue, gains=None: cues.append(cue))
@@ -205,7 +268,7 @@ def test_the_race_goes_on_under_the_menu_and_a_retired_pilot_watches(game, monke
     assert screen.flight.lag < 0.1
     game.click("Retire and watch")
     game.click("Retire")
-    watching = game.reach(RaceWatchScreen)
+    watching = game.reach(WatchScreen)
     assert watching.watched.name == "Ana"
 
     host.session.to_lobby()
@@ -220,7 +283,7 @@ def test_a_spectator_sees_through_each_pilots_own_camera(game):
     other.session.heat.camera = CameraState("chase", 0.0, 0.0, math.radians(90), 1.0)
     game.until(lambda: game.rooms.found.rooms)
     game.click("Watch Club")
-    screen = game.reach(RaceWatchScreen)
+    screen = game.reach(WatchScreen)
     game.until(lambda: screen.view.fov_degrees == pytest.approx(55, abs=0.1), 3)
 
     assert screen.watched.name == "Ana"
@@ -230,7 +293,7 @@ def test_a_spectator_sees_through_each_pilots_own_camera(game):
     game.until(lambda: screen.follower.cameras.mode is CameraMode.CHASE, 3)
     assert screen.watched.name == "Ben"
     assert screen.view.fov_degrees == pytest.approx(90, abs=0.1)
-    assert screen.watched.slot in screen.peers.tags
+    assert screen.watched.slot in screen.opponents.tags
     game.tap("c")
     assert screen.follower.cameras.mode is CameraMode.FPV
 
@@ -255,8 +318,9 @@ def test_the_host_turns_the_room_into_an_arena_and_its_scores_are_the_results(ga
     assert Limits.of(guest.lobby.settings.options).kills != Limits().kills
 
     game.click("Start")
-    screen = game.reach(ArenaScreen)
-    game.until(lambda: screen.heat.time > 1)
+    screen = game.reach(FlightScreen)
+    assert isinstance(screen.hud, ArenaPilotHud)
+    game.until(lambda: screen.session.time > 1)
     guest.heat.retire()
     assert set(game.reach(RoomResultsScreen).results.scores) == {"Pilot", "Ben"}
 

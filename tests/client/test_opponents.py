@@ -35,7 +35,7 @@ def test_the_game_answers_while_a_rival_learns_and_then_they_fly_together(game):
         time.sleep(0.02)
         assert frames < 15_000
     assert isinstance(game.top, FlightScreen)
-    (rival,) = game.top.company.rivals.flights.values()
+    (rival,) = (other.flight for other in game.top.session.others.values())
     game.wait(1)
     assert rival.state.tick == 0
 

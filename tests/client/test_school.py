@@ -1,10 +1,10 @@
 import pytest
 
-from dronesim.client.screens.school import open_school
-from dronesim.client.screens.school.attempt import AttemptScreen
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.school.briefing import BriefingScreen
 from dronesim.client.screens.school.syllabus import SchoolScreen
 from dronesim.client.screens.school.verdict import VerdictScreen
+from dronesim.client.shell.routes import Route
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.flight.tune import AxisRates, Rates
 from dronesim.pilot.lessons.instructor import Instructor
@@ -28,14 +28,14 @@ HINT_KEYS = {
 @pytest.fixture
 def school(open_menus):
     rig = open_menus((320, 180))
-    open_school(rig.app)
+    rig.app.go(Route.SCHOOL)
     rig.wait(0.25)
     return rig
 
 
 def until_the_verdict(rig, each_frame=lambda: None):
     for _ in range(3000):
-        if not isinstance(rig.top, AttemptScreen):
+        if not isinstance(rig.top, FlightScreen):
             break
         each_frame()
         rig.frame(drawn=False)
@@ -51,7 +51,7 @@ def test_the_keys_pass_the_first_lesson_by_following_the_hints(school):
     school.tap("space")
 
     def obey():
-        key = HINT_KEYS.get(attempt.hud.hint) if attempt.flight.judge.flying else "w"
+        key = HINT_KEYS.get(attempt.hud.panel.hint) if attempt.session.mode.judge.flying else "w"
         school.hold(*filter(None, [key]))
 
     outcome = until_the_verdict(school, obey)
@@ -74,7 +74,7 @@ def test_a_radio_alone_watches_fails_retries_and_passes_on_its_own_rates(school)
     school.wait(4.3)
     assert first != school.top.caption
     school.pick(radio, "Your turn")
-    flight = school.top.flight
+    flight, lesson = school.top.flight, school.top.session.mode.lesson
     assert (flight.mode, flight.drone.tune.rates) == (Mode.ACRO, rates)
 
     radio.axis(5, 1)  # The mode switch asks for angle.
@@ -87,7 +87,7 @@ def test_a_radio_alone_watches_fails_retries_and_passes_on_its_own_rates(school)
     school.pick(radio, "Try again")
     school.wait(0.1)
     assert flight.state.armed
-    instructor = Instructor(flight.lesson.demonstration, flight.drone, Mode.ACRO)
+    instructor = Instructor(lesson.demonstration, flight.drone, Mode.ACRO)
     assert until_the_verdict(school, lambda: radio.sticks(instructor.sticks(flight.state, 0))).verdict.passed
     school.flick(radio, -1)
     assert isinstance(school.top, SchoolScreen)
@@ -113,7 +113,7 @@ def test_a_broken_lesson_is_reported_and_the_rest_are_offered(open_menus, home):
     (home / "lessons").mkdir(parents=True)
     (home / "lessons" / "mine.toml").write_text("format = 1\ntitel = 'Mine'")
     rig = open_menus((320, 180))
-    open_school(rig.app)
+    rig.app.go(Route.SCHOOL)
     rig.frame()
     assert "mine.toml: unknown key 'titel'" in rig.top.text
     rig.press("OK")

@@ -28,7 +28,7 @@ def pids(menus, monkeypatch):
 
 
 def result(rig):
-    rig.top.thread.join(280)
+    rig.top.job.wait(280)
     rig.frame()
     rig.frame()
     return rig.top.tuning.after.tune
@@ -87,7 +87,7 @@ def test_frames_go_on_during_the_search_and_stopping_ends_it(pids, monkeypatch):
     screen = pids.top
     pids.click("Stop")
     go_on.set()
-    screen.thread.join(280)
+    screen.job.wait(280)
     pids.frame()
     assert isinstance(pids.top, SettingsScreen)
-    assert (screen.thread.is_alive(), screen.tuning, saved()) == (False, None, MUSHY)
+    assert (screen.job.done, screen.tuning, saved()) == (True, None, MUSHY)

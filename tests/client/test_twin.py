@@ -1,3 +1,4 @@
+import math
 from functools import cache
 
 import pytest
@@ -6,8 +7,11 @@ from dronesim import load_drone
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.twin import FittingScreen, TwinScreen
 from dronesim.client.screens.workbench.screen import WorkbenchScreen
+from dronesim.client.shell.routes import Route
+from dronesim.render.quality import Quality
 from dronesim.storage.folders import named_files
 from tools.flown_logs import encode, freestyle, header_of
+from tools.player import Player
 
 
 @cache
@@ -29,7 +33,7 @@ def drop_log(menus, tmp_path):
 
 def finish(rig, screen):
     if isinstance(screen, FittingScreen):
-        screen.thread.join(280)
+        screen.job.wait(280)
     rig.frame()
 
 
@@ -55,6 +59,32 @@ def test_a_dropped_log_becomes_a_twin_that_flies_and_stays_in_the_hangar(menus, 
     menus.click("Wasp twin")
     menus.click("Delete")
     assert "Wasp twin" not in named_files("drones")
+
+
+def test_the_solo_arena_takes_a_twin_and_restarts(menus, drop_log):
+    finish(menus, drop_log(10))
+    menus.click("Save")
+    menus.app.settings.edit("chosen", drone="Wasp twin")
+    menus.app.stage.quality = Quality.LOW
+    menus.app.go(Route.ARENA)
+    menus.press("start")
+    Player(menus.app).await_thread(lambda: isinstance(menus.top, FlightScreen))
+    screen, session = menus.top, menus.top.session
+    assert screen.flight.drone.motor == load_drone("Wasp twin").motor
+    starts = [each.state.position.copy() for each in session.entrants]
+
+    for _ in range(2):
+        menus.wait(3.2)
+        menus.hold("f", "up")
+        menus.wait(0.5)
+        menus.hold()
+        assert session.mode.match.scorer.columns()["You"]["shots"] == 4
+        assert math.dist(screen.flight.state.position, starts[0]) > 0.1
+        menus.tap("escape")
+        menus.press("Restart")
+        assert (menus.top, screen.hud.match.bolts) == (screen, [])
+        assert screen.hud.match.time < -2.9
+        assert all(math.dist(each.state.position, at) < 0.01 for each, at in zip(session.entrants, starts, strict=True))
 
 
 def test_cancelling_stops_the_fit_and_saves_nothing(menus, drop_log):
