@@ -332,7 +332,7 @@ def crowds(rig: Photographer) -> None:
 def _watch_to_the_end(rig: Photographer, game: Game, name: str) -> None:
     game.open_rooms()
     game.until(lambda: game.rooms.found.rooms)
-    game.click("Club night")
+    game.click("Watch Club night")
     game.until(lambda: kind_of(game.top) is RaceHud)
     heat = game.top.session
     game.until(lambda: heat.board and heat.board.standings[-1].passed > 1)

@@ -140,7 +140,7 @@ def _figure(board: Board, standing: Standing) -> str:
 
 
 def _draw_order(canvas: Canvas, rows: tuple[_Row, ...]) -> None:
-    width, step = PANEL_WIDTH + 34, min(ORDER_ROW, (canvas.height - ORDER_TOP - 130) / len(rows))
+    width, step = PANEL_WIDTH + 50, min(ORDER_ROW, (canvas.height - ORDER_TOP - 130) / len(rows))
     canvas.box((MARGIN, ORDER_TOP), (width, step * len(rows) + 12), PANEL, ROUNDING)
     for row, (rank, name, figure, colour, yours, finished) in enumerate(rows):
         y, ink = ORDER_TOP + 6 + step * (row + 0.5), INK if yours else WHITE

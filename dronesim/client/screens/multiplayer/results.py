@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dronesim.client.flight.arena.tables import arena_table
 from dronesim.client.flight.opponents import colours_of
 from dronesim.client.flight.race_table import draw_credits, ordinal, results_table, time_text
+from dronesim.client.osd import clock_text
 from dronesim.client.screens.multiplayer.widgets import go_button
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import RIGHT
@@ -22,6 +23,8 @@ SETTLE_SECONDS = 0.7  # The keys and sticks that were flying a moment ago must n
 
 
 class RoomResultsScreen(MenuScreen):
+    """The results of a room's last heat."""
+
     title = "Results"
     back_label = "Lobby"
 
@@ -106,9 +109,10 @@ class RoomResultsScreen(MenuScreen):
             first = min(self.results.standings, key=lambda each: each.rank)
             text = "No winner" if first.time is None else f"{first.name} wins"
             ui.label(room.cut_top(54, 0), text, 30, WHITE, Face.DISPLAY)
-        ui.label(
-            room.cut_top(20, 16), "  ·  ".join(filter(None, (f"Heat {self.results.number}", self._course))), 16, MUTED
-        )
+        ui.label(room.cut_top(20), "  ·  ".join(filter(None, (f"Heat {self.results.number}", self._course))), 16, MUTED)
+        if holder := self.board.holeshot:
+            ui.label(room.cut_top(20), f"Holeshot  ·  {holder.name}  {clock_text(holder.holeshot or 0)}", 16, MUTED)
+        room.cut_top(8, 0)
 
     def _totals(self, ui: Ui, room: Rect) -> None:
         totals, heats = self.results.totals, self.results.number

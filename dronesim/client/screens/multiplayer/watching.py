@@ -113,7 +113,7 @@ class WatchScreen(Page):
             self._idle = 0.0
         whole.cut_bottom(10, 0)
         bar = whole.cut_bottom(58).centred(1000, 58)
-        bar.y += 110 * min(max(self._idle - BAR_SHOWN, 0) / BAR_SLIDES, 1)
+        bar.y += 120 * min(max(self._idle - BAR_SHOWN, 0) / BAR_SLIDES, 1)
         canvas.box(bar.at, bar.size, PANEL, 10)
         bar = bar.inset(8)
         menu = bar.cut_right(110)
