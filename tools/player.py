@@ -88,7 +88,7 @@ class Player(Rig):
 
         patch.setattr(hosting, "Server", serve)
         patch.setattr(hosting, "RoomClient", partial(RoomClient, **timing))
-        patch.setattr(hosting.Hosting, "_run", lambda _: None)
+        patch.setattr(hosting.Hosting, "_run", lambda *_: None)
         patch.setattr(hosting.Hosting, "close", close)
         patch.setattr(rooms, "Hosting", partial(hosting.Hosting, lan=False))
         patch.setattr(RoomList, "__init__", partialmethod(RoomList.__init__, lan=False))
