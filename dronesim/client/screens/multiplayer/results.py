@@ -111,7 +111,7 @@ class RoomResultsScreen(MenuScreen):
             ui.label(room.cut_top(54, 0), text, 30, WHITE, Face.DISPLAY)
         ui.label(room.cut_top(20), "  ·  ".join(filter(None, (f"Heat {self.results.number}", self._course))), 16, MUTED)
         if holder := self.board.holeshot:
-            ui.label(room.cut_top(20), f"Holeshot  ·  {holder.name}  {clock_text(holder.holeshot or 0)}", 16, MUTED)
+            ui.label(room.cut_top(20), f"Holeshot {clock_text(holder.holeshot or 0)}  ·  {holder.name}", 16, MUTED)
         room.cut_top(8, 0)
 
     def _totals(self, ui: Ui, room: Rect) -> None:
