@@ -1,11 +1,13 @@
 """The rules, skills and modes that menus offer, alone or in a room."""
 
+from msgspec.structs import replace
+
 from dronesim.client.ui import ROW, Rect, Ui
 from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.flight.sticks import Mode
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import KILL_LIMITS, TIME_LIMITS, Limits, minutes_text
-from dronesim.rules.formats import Format
+from dronesim.rules.formats import Format, Kind
 
 LAPS = (*range(1, 11), 15, 20)
 LENGTHS = (60.0, 90.0, 120.0, 180.0)
@@ -17,6 +19,18 @@ def points_text(points: tuple[int, ...], most: int = 3) -> str:
     if len(points) <= 1:
         return "Winner only" if points else "None"
     return ", ".join(map(str, points[:most])) + "…" * (len(points) > most)
+
+
+def length_rows(ui: Ui, room: Rect, rules: Format, *, circuit: bool, usual_laps: int) -> Format:
+    """Offer what decides a race's length, in rows cut off the top of `room`."""
+    seconds, laps, countdown = rules.seconds, rules.laps, rules.countdown
+    if rules.kind is Kind.QUALIFIER:
+        seconds = ui.choice(room.cut_top(), "Length", LENGTHS, seconds, minutes_text)
+    elif circuit:
+        laps = ui.choice(room.cut_top(), "Laps", sorted({*LAPS, usual_laps}), laps)
+    if rules.kind is Kind.FIRST_TO:
+        countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
+    return replace(rules, seconds=seconds, laps=laps, countdown=countdown)
 
 
 def limit_rows(ui: Ui, room: Rect, limits: Limits, height: float = ROW) -> Limits:

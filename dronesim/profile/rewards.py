@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -80,8 +80,9 @@ class Payout:
 class Rewards:
     """A pilot's winnings. It follows the sessions that they fly, whichever screen is open."""
 
-    def __init__(self, wallet: Wallet, warn: Warn) -> None:
-        self.wallet, self.warn = wallet, warn
+    def __init__(self, wallet: Wallet, warn: Warn, tell: Callable[[str], object]) -> None:
+        """`warn` hears of trouble with the file, and `tell` of a medal. Either may be called from another thread."""
+        self.wallet, self.warn, self._tell = wallet, warn, tell
         self.licence: Licence | None = None
         self._searches: list[LineSearchJob] = []
 
@@ -116,7 +117,12 @@ class Rewards:
             except InputError as error:
                 self.warn(f"A medal is not paid yet: {error}")
             else:
-                (payout or Payout()).add("Medal", paid)
+                if payout:
+                    payout.add("Medal", paid)
+                if paid:
+                    self._tell(
+                        f"{list(MEDALS)[level - 1].title()} medal on {search.course.track.name}: +{paid:,} credits"
+                    )
 
     def close(self) -> None:
         for search in self._searches:

@@ -22,7 +22,6 @@ from dronesim.game.flight import Flight
 from dronesim.game.modes.free_flight import FreeFlight
 from dronesim.game.session import GameMode
 from dronesim.game.solo import SoloSession
-from dronesim.profile.settings import Settings
 from dronesim.replay.header import YOU
 
 HudMaker = Callable[[FlightScreen], Hud]
@@ -74,37 +73,35 @@ def start_flight(
     hud: HudMaker | None = None,
     *,
     returns_to: str = "",
-    collisions: bool = False,
+    **rules: bool,
 ) -> FlightScreen:
-    """Open a solo session, which lasts until its screen closes. Unless told otherwise, it is free flight."""
+    """Open a solo session, free flight unless told, which lasts until its screen closes. `rules` go to the session."""
     mode, app.stage.quality = mode or FreeFlight(), plan.quality or app.stage.quality
+    damage = mode.allows_damage and (plan.prop_damage or app.settings.current.flying.prop_damage)
     with ExitStack() as opened:
-        flight = opened.enter_context(new_flight(plan, app.settings.current, damageable=mode.allows_damage))
+        flight = opened.enter_context(
+            Flight(
+                plan.drone,
+                plan.track,
+                plan.mode or Mode.ACRO,
+                autopilot=plan.autopilot,
+                armed=plan.autopilot,
+                telemetry=plan.telemetry,
+                prop_damage=damage,
+            )
+        )
         controller = PlayerController(flight, app.inputs, app.notices, plan.mode, autopilot=plan.autopilot)
         name, seed = "Autopilot" if plan.autopilot else YOU, secrets.randbits(24)
-        session = opened.enter_context(
-            SoloSession(mode, flight, plan.opponents, name, seed=seed, collisions=collisions)
-        )
+        session = opened.enter_context(SoloSession(mode, flight, plan.opponents, name, seed=seed, **rules))
         hud = hud or partial(FreeFlightHud, line=plan.racing_line)
         screen = FlightScreen(app, session, hud, controller, plan.stock or (plan.drone.name, plan.drone), returns_to)
-        screen.owns(opened.pop_all())
+        opened.enter_context(screen.closing)  # The screen's own things close first.
+        screen.closing = opened.pop_all()
     if mode.sets_records and plan.track.route:
         add_ghosts(screen)
     app.push(screen)
     app.window.set_subject(plan.track.name)
     return screen
-
-
-def new_flight(plan: FlightPlan, settings: Settings, *, damageable: bool = True) -> Flight:
-    return Flight(
-        plan.drone,
-        plan.track,
-        plan.mode or Mode.ACRO,
-        autopilot=plan.autopilot,
-        armed=plan.autopilot,
-        telemetry=plan.telemetry,
-        prop_damage=damageable and (plan.prop_damage or settings.flying.prop_damage),
-    )
 
 
 def fly_twin(app: App, name: str, returns_to: str) -> None:

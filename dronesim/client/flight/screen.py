@@ -1,7 +1,6 @@
 """The flight screen: a session seen through the pilot's cameras, under the OSD and its mode's HUD."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from typing import TypeVar
 
@@ -90,11 +89,6 @@ class FlightScreen(Screen):
         self.closing.callback(overlay.close)
         return overlay
 
-    def owns(self, opened: ExitStack) -> None:
-        """Close these after everything of the screen's own."""
-        opened.enter_context(self.closing.pop_all())
-        self.closing = opened
-
     def shake(self, speed: float) -> None:
         self.cameras.shake.hit(speed)
 
@@ -154,16 +148,19 @@ class FlightScreen(Screen):
         self.open_menu()
 
     def restart(self) -> None:
-        if not self.session.live:
-            self.controller.begin_run()  # The event would come only after the new run's first frame.
         if not self.session.live or self.controller.allow_respawn():
             self.session.restart()
-            self.cameras.snap()
+            self._jumped()
 
     def respawn(self) -> None:
         if self.controller.allow_respawn():
             self.session.respawn()
-            self.cameras.snap()
+            self._jumped()
+
+    def _jumped(self) -> None:
+        self.cameras.snap()
+        if not self.flight.simulation.tick:  # A new run. Its event comes only after its first frame.
+            self.controller.begin_run()
 
     def _listen(self) -> None:
         self.controller.listen(self.commands)
@@ -220,7 +217,6 @@ class FlightScreen(Screen):
                 app.notices.post(text, topic="mode")
             case Restarted():
                 self.dust = Dust(self.session.course)
-                self.controller.begin_run()
                 self.cameras.snap()
 
     def _tell_of_rewards(self) -> None:

@@ -1,19 +1,17 @@
 """A match against bots: setting it up, and its results."""
 
 import dataclasses
-import secrets
 from collections.abc import Sequence
-from contextlib import ExitStack
 from functools import partial
 
 from msgspec.structs import replace
 
 from dronesim.client.flight.arena.hud import ArenaPilotHud
 from dronesim.client.flight.arena.tables import arena_table
-from dronesim.client.flight.launch import new_flight
+from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.offers import limit_rows, mode_name
-from dronesim.client.plan import FlightPlan, chosen_plan
+from dronesim.client.plan import chosen_plan
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import RIGHT
 from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
@@ -21,20 +19,16 @@ from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face, Icon
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.controls.hints import arena_hints
-from dronesim.controls.player_controller import PlayerController
 from dronesim.game.events import GameEvent
 from dronesim.game.modes.arena import ArenaMode, arena_track
 from dronesim.game.race_pilots import LIVERIES, MAX_OPPONENTS, painted
 from dronesim.game.session import Opponent, Result
-from dronesim.game.solo import SoloSession
 from dronesim.net.entries import drone_of, house_entry
 from dronesim.net.lobby import DroneClass
 from dronesim.pilot.racing.skills import Skill
-from dronesim.profile.arena_choices import ArenaChoices, load_choices, save_choices
-from dronesim.profile.settings import Settings
+from dronesim.profile.arena_choices import load_choices, save_choices
 from dronesim.replay.header import YOU
 from dronesim.rules.arena import DAMAGE, FULL_HEALTH, Limits
-from dronesim.storage.jobs import Job
 
 SKILL_NOTES = {
     Skill.ROOKIE: "Slow, and often misses.",
@@ -56,7 +50,6 @@ class ArenaSetupScreen(MenuScreen):
     def __init__(self, app: App) -> None:
         super().__init__(app)
         self.choices = self._saved = load_choices(app.notices.post)
-        self._making: Job[tuple[SoloSession[ArenaMode], ExitStack]] | None = None
         self.ui.set_focus("start")
 
     def shown(self) -> None:
@@ -66,33 +59,24 @@ class ArenaSetupScreen(MenuScreen):
 
     def close(self) -> None:
         self._save()
-        if self._making:
-            self._making.cancel(lambda made: made[1].close())
-
-    def update(self, seconds: float) -> None:
-        if (making := self._making) and making.done:
-            self._making, app, plan = None, self.app, self._plan
-            session, opened = making.result()
-            controller = PlayerController(session.flight, app.inputs, app.notices, plan.mode, autopilot=False)
-            hud, stock = partial(SoloArenaHud, limits=session.mode.limits), plan.stock or (plan.drone.name, plan.drone)
-            screen = FlightScreen(app, session, hud, controller, stock, "Leave the match")
-            screen.owns(opened)
-            app.push(screen)
 
     def start(self) -> None:
-        """Lay the match out in the background, since mapping the open air takes a while."""
-        if not self._making:
-            self._save()
-            make = partial(_new_match, self._plan, self.choices, self.app.settings.current)
-            self._making = Job("arena", lambda _: make())
+        """Begin a match. The bots fly the track's own drone."""
+        self._save()
+        chosen, drone = self.choices, drone_of(house_entry(self._plan.track, DroneClass.OPEN))
+        liveries = list(LIVERIES.items())[: chosen.bots]
+        bots = [Opponent(name, colour, painted(drone, colour), skill=chosen.skill) for name, colour in liveries]
+        plan = dataclasses.replace(self._plan, track=arena_track(self._plan.track), opponents=bots)
+        rules = {"collisions": chosen.collisions, "prop_damage": self.app.settings.current.flying.prop_damage}
+        hud = partial(SoloArenaHud, limits=chosen.limits)
+        start_flight(self.app, plan, ArenaMode(chosen.limits), hud, returns_to="Leave the match", **rules)
 
     def build(self, ui: Ui, area: Rect) -> None:
         ui.label(area.cut_top(24), "Shoot the bots down before they do it to you.", 17, MUTED)
         for skill, place in zip(Skill, area.cut_top(82, 2 * GAP).columns(1, 1, 1, 1), strict=True):
             self._skill_card(ui, place, skill)
         rules, flying, advice = area.columns(1, 1, 1)
-        label = "Getting ready" if self._making else "Start"
-        if ui.button(rules.cut_bottom(56), label, icon=Icon.PLAY, primary=True, size=26, key="start"):
+        if ui.button(rules.cut_bottom(56), "Start", icon=Icon.PLAY, primary=True, size=26, key="start"):
             self.start()
         self._rules(ui, rules)
         self._flying(ui, flying)
@@ -138,23 +122,6 @@ class ArenaSetupScreen(MenuScreen):
         if self.choices != self._saved:
             save_choices(self.choices, self.app.notices.post)
             self._saved = self.choices
-
-
-def _new_match(plan: FlightPlan, chosen: ArenaChoices, settings: Settings) -> tuple[SoloSession[ArenaMode], ExitStack]:
-    """The session, and what closes it. The bots fly the track's own drone."""
-    drone = drone_of(house_entry(plan.track, DroneClass.OPEN))
-    liveries = list(LIVERIES.items())[: chosen.bots]
-    bots = [Opponent(name, colour, painted(drone, colour), skill=chosen.skill) for name, colour in liveries]
-    options = {
-        "seed": secrets.randbits(24),
-        "collisions": chosen.collisions,
-        "prop_damage": settings.flying.prop_damage,
-    }
-    with ExitStack() as opened:
-        flight = opened.enter_context(new_flight(dataclasses.replace(plan, track=arena_track(plan.track)), settings))
-        return opened.enter_context(
-            SoloSession(ArenaMode(chosen.limits), flight, bots, YOU, **options)
-        ), opened.pop_all()
 
 
 class SoloArenaHud(ArenaPilotHud):

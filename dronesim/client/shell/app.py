@@ -175,7 +175,7 @@ class App:
         from dronesim.profile.rewards import Rewards  # An autopilot's flight starts without these.
         from dronesim.profile.wallet import Wallet
 
-        rewards = Rewards(Wallet(self._warn, lambda: self.settings.current.sandbox), self._warn)
+        rewards = Rewards(Wallet(self._warn, lambda: self.settings.current.sandbox), self._warn, self.notices.post)
         self._opened.callback(rewards.close)
         return rewards
 

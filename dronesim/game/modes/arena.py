@@ -15,7 +15,6 @@ from dronesim.game.events import FlightEvent, GameEvent
 from dronesim.game.session import Entrant, GameMode, Opponent, Result
 from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
-from dronesim.physics.state import Floats
 from dronesim.pilot.duel import Duellist
 from dronesim.pilot.nav_graph import NavGraph
 from dronesim.pilot.pilot import PilotMaker
@@ -50,13 +49,7 @@ class ArenaMode(GameMode):
             np.random.default_rng(seed),
             NavGraph(build_course(track), max(map(hull_radius, drones))),
         )
-        places: list[Floats] = []
-        self._starts: list[Start] = []
-        for _ in drones:
-            place, yaw = self._graph.spawn(places, self._random)
-            places.append(place)
-            heading = round(math.degrees(math.remainder(yaw, math.tau)), 1)
-            self._starts.append(Start(tuple(place.round(3).tolist()), heading))
+        self._starts = self._spread(len(drones))
         return self._starts
 
     def ai_pilot(self, slot: int, opponent: Opponent, progress: Progress) -> PilotMaker:
@@ -69,6 +62,8 @@ class ArenaMode(GameMode):
 
     def begin(self) -> None:
         flights, self._closes = self.session.flights, math.inf
+        if self.session.runs > 1:
+            self._starts = self._spread(len(flights))
         self.match = Match(
             list(flights.values()), list(flights), self.limits, self._graph, self.session.seed, self._starts
         )
@@ -105,6 +100,14 @@ class ArenaMode(GameMode):
             return None
         scorer = self.match.scorer
         return Result(scorer.standings(self._scoring.points_for(len(scorer.names))), scorer.columns())
+
+    def _spread(self, count: int) -> list[Start]:
+        """Places in the air, well apart."""
+        starts: list[Start] = []
+        for _ in range(count):
+            place, yaw = self._graph.spawn([np.array(start.position) for start in starts], self._random)
+            starts.append(Start(tuple(place.round(3).tolist()), round(math.degrees(math.remainder(yaw, math.tau)), 1)))
+        return starts
 
     def _aim(self, entrant: Entrant) -> None:
         """Point the gun along the camera, which a pilot may tilt in flight."""

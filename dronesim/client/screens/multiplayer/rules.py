@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, limit_rows, points_text
+from dronesim.client.offers import POINTS, length_rows, limit_rows, points_text
 from dronesim.client.screens.multiplayer.choices import save_rules
 from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
 from dronesim.client.shell.app import App
@@ -79,21 +79,15 @@ class RulesScreen(MenuScreen):
     def _format(self, ui: Ui, room: Rect, rules: Format) -> Format:
         circuit = self._session.track is None or self._session.track.circuit
         kind = ui.choice(room.cut_top(), "Format", list(KINDS), rules.kind, KINDS.__getitem__)
-        laps, seconds, consecutive, countdown = rules.laps, rules.seconds, rules.consecutive, rules.countdown
-        if kind is Kind.QUALIFIER:
-            seconds = ui.choice(room.cut_top(), "Length", LENGTHS, seconds, lambda s: f"{s // 60:.0f}:{s % 60:02.0f}")
-            if circuit:
-                consecutive = ui.choice(room.cut_top(), "Laps in a row", range(1, 6), consecutive)
-        elif circuit:
-            laps = ui.choice(room.cut_top(), "Laps", sorted({*LAPS, laps}), laps)
-        if kind is Kind.FIRST_TO:
-            countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
+        rules = length_rows(ui, room, replace(rules, kind=kind), circuit=circuit, usual_laps=rules.laps)
+        if kind is Kind.QUALIFIER and circuit:
+            rules = replace(
+                rules, consecutive=ui.choice(room.cut_top(), "Laps in a row", range(1, 6), rules.consecutive)
+            )
         start = ui.choice(room.cut_top(), "Timing", list(STARTS), rules.start, STARTS.__getitem__)
-        ending = f" The race ends {countdown:g} s after the winner finishes." * (kind is Kind.FIRST_TO)
+        ending = f" The race ends {rules.countdown:g} s after the winner finishes." if kind is Kind.FIRST_TO else ""
         ui.paragraph(room.inset(2, 4), START_NOTES[start] + ending, 15)
-        return replace(
-            rules, kind=kind, laps=laps, seconds=seconds, consecutive=consecutive, countdown=countdown, start=start
-        )
+        return replace(rules, start=start)
 
     def _drones(self, ui: Ui, room: Rect, settings: RoomSettings) -> RoomSettings:
         ui.heading(room.cut_top(20), "Drones")

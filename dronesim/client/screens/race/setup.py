@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dronesim.client.flight.ghosts import ghosts_summary
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.race_table import laps_text
-from dronesim.client.offers import COUNTDOWNS, LAPS, LENGTHS, POINTS, points_text
+from dronesim.client.offers import POINTS, length_rows, points_text
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.race.results import SoloRaceHud, draw_medal_laps
@@ -113,21 +113,14 @@ class RaceSetupScreen(MenuScreen):
     def _rules(self, ui: Ui, room: Rect) -> None:
         chosen, track = self.choices, self._plan.track
         ui.heading(room.cut_top(20), "Rules")
-        laps, seconds, countdown, points = chosen.laps, chosen.seconds, chosen.countdown, chosen.points
-        collisions = chosen.collisions
-        if chosen.kind is Kind.QUALIFIER:
-            seconds = ui.choice(room.cut_top(), "Length", LENGTHS, seconds, lambda s: f"{s // 60:.0f}:{s % 60:02.0f}")
-        elif track.circuit:
-            count = ui.choice(room.cut_top(), "Laps", sorted({*LAPS, track.laps}), laps or track.laps)
-            laps = laps if count == (laps or track.laps) else count
-        if chosen.kind is Kind.FIRST_TO:
-            countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
+        before = chosen.rules(track.laps)
+        rules = length_rows(ui, room, before, circuit=track.circuit, usual_laps=track.laps)
+        laps = chosen.laps if rules.laps == before.laps else rules.laps  # Untouched, they stay each track's own.
+        self.choices = replace(chosen, laps=laps, seconds=rules.seconds, countdown=rules.countdown)
         if chosen.kind is not Kind.TIME_TRIAL:
-            points = ui.choice(room.cut_top(), "Points", POINTS, points, points_text)
-            collisions = ui.toggle(room.cut_top(), "Mid-air collisions", collisions)
-        self.choices = replace(
-            chosen, laps=laps, seconds=seconds, countdown=countdown, points=points, collisions=collisions
-        )
+            points = ui.choice(room.cut_top(), "Points", POINTS, chosen.points, points_text)
+            collisions = ui.toggle(room.cut_top(), "Mid-air collisions", chosen.collisions)
+            self.choices = replace(self.choices, points=points, collisions=collisions)
         if ui.button(room.cut_top(), "Ghosts", icon=Icon.GHOST, detail=self._ghosts):
             self.app.go(Route.GHOSTS, self._plan)
         ui.paragraph(room.inset(2, 4), _small_print(self.rules), 15)
