@@ -213,7 +213,7 @@ def test_the_lap_and_the_ghost_can_be_changed(game):
 
 def test_a_friend_s_race_is_theirs_and_is_set_against_a_rival_in_it(game, tmp_path):
     def slower(drone, course, mode):
-        return Racer(drone, course, dataclasses.replace(plan, habits=plan.habits_at(0.7)))
+        return Racer(drone, course, dataclasses.replace(plan, gate_offsets=plan.gate_offsets_at(0.7)))
 
     plan = plans.plan_for(DRONE, build_course(TRACK), Skill.ROOKIE)
     flights = {"You": Flight(DRONE, TRACK, pilot=slower), "Swift": Flight(DRONE, TRACK, pilot=plans.racer_of(plan))}
