@@ -27,7 +27,7 @@ from dronesim.physics.events import GateCrossing
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.plans import plan_for
 from dronesim.pilot.racing.skills import Skill
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 from dronesim.rules.referee import Referee
 from dronesim.rules.start import go_time
 from dronesim.storage.folders import shipped_folder
@@ -81,7 +81,7 @@ def referee_growth() -> float:
 
 def faults_on(name: str, skills: Sequence[Skill]) -> set[str]:
     faults = set()
-    with race_on(name, skills, Format(Kind.TIME_TRIAL, laps=2, limit=300)) as race:
+    with race_on(name, skills, Format(RaceKind.TIME_TRIAL, laps=2, limit=300)) as race:
         while not race.board.over:
             race.advance(2 * FRAME, Sticks())
             faults |= {f"{s.name}: {s.warning} after {s.passed} gates" for s in race.board.standings if s.warning}

@@ -15,7 +15,7 @@ from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import verify
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.render.screening import Screening
+from dronesim.render.replay_player import ReplayPlayer
 from dronesim.replay.reader import read_replay
 
 MOST_KIB_A_MINUTE, SLOWEST_SEEK, MINUTES = 300, 0.05, 30
@@ -58,7 +58,7 @@ def main() -> int:
         fly_long(path)
         print(f"{MINUTES} minutes of autopilot: {path.stat().st_size / 1024 / MINUTES:.0f} KiB a minute")
         began = time.process_time()
-        screening = Screening(read_replay(path))
+        screening = ReplayPlayer(read_replay(path))
         print(f"Opening it: {1000 * (time.process_time() - began):.0f} ms")
     seeks = []
     for moment in np.random.default_rng(0).uniform(0, screening.length, 500):

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from dronesim import Simulation, Sticks, load_drone
 from dronesim.flight.tune import Gains
 from dronesim.lab.tune.conditions import Condition
-from dronesim.lab.tune.cost import Record, cost_of, faults_of
-from dronesim.lab.tune.manoeuvres import PACKET_TICKS, Manoeuvre, programme
+from dronesim.lab.tune.cost import TrialRecord, cost_of, faults_of
+from dronesim.lab.tune.manoeuvres import PACKET_TICKS, TuneManoeuvre, programme
 from dronesim.lab.tune.search import tune_drone
 
 LONGEST = 60
@@ -51,7 +51,7 @@ def unseen_programme(drone):
     t = np.linspace(0, 2 * np.pi, 300)
     weaving = np.column_stack([0.4 * np.sin(3 * t), 0.35 * np.sin(2 * t), 0.3 * np.sin(t), 1 + 0.3 * np.sin(t)])
     weaving[:, 3] *= flights.moves.sticks[-1, 3]
-    return flights._replace(moves=Manoeuvre(np.vstack([flights.moves.sticks, weaving])))
+    return flights._replace(moves=TuneManoeuvre(np.vstack([flights.moves.sticks, weaving])))
 
 
 class _Watched(Simulation):
@@ -61,7 +61,7 @@ class _Watched(Simulation):
         for sticks in manoeuvre.sticks.tolist():
             self.step(Sticks(*sticks), PACKET_TICKS)
             rows.append([*np.degrees(self.state.body_rates), *self._block["duty"][:, 0]])
-        return Record(*np.split(np.array(rows)[..., None], [3], axis=1))
+        return TrialRecord(*np.split(np.array(rows)[..., None], [3], axis=1))
 
 
 def cost_in_pybullet(drone, tune):

@@ -14,7 +14,7 @@ from dronesim.pilot.racing.skills import Skill
 from dronesim.render.offscreen import headless_context, photograph
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
-from dronesim.render.screening import Screening
+from dronesim.render.replay_player import ReplayPlayer
 
 OUT = Path(__file__).resolve().parent.parent / "docs" / "pictures" / "lap.webp"
 SIZE, FPS = (640, 360), 25
@@ -32,7 +32,7 @@ def shoot(renderer: Renderer, name: str, start: float, camera: CameraMode) -> li
     with Flight(drone, track, pilot=racer_of(plan_for(drone, build_course(track), Skill.CLUB))) as flight:
         with Recorder({"Club": flight}) as recorder:
             flight.step(Sticks(), round(1000 * (start + SECONDS + 1)))
-        screening = Screening(recorder.replay())
+        screening = ReplayPlayer(recorder.replay())
     renderer.set_course(screening.course)
     screening.cameras.cut(camera)
     screening.seek(start)

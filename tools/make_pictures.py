@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from dronesim.camera.view import View, looking_along
 from dronesim.course.course import build_course
-from dronesim.course.pieces import Vector
 from dronesim.course.track import load_track
 from dronesim.garage.files import load_drone
+from dronesim.maths import Vector
 from dronesim.physics.state import Pose
 from dronesim.render.frame import DroneSighting, Frame
 from dronesim.render.offscreen import headless_context, photograph

@@ -11,14 +11,14 @@ import numpy as np
 from dronesim import Drone, Simulation, Sticks, load_drone
 from dronesim.flight.sticks import Mode
 from dronesim.game.trials import HIGH, finish, hover_stick, step_response
-from dronesim.pilot.thumbs import Thumbs
+from dronesim.pilot.acceleration import AccelerationController
 
 
 def top_speed(drone: Drone, seconds: float = 8) -> float:
     """Full throttle in level flight, with the pitch stick holding the height."""
     simulation = Simulation(drone)
     simulation.place(HIGH)
-    thumbs = Thumbs(drone, Mode.ACRO)
+    thumbs = AccelerationController(drone, Mode.ACRO)
     trim = math.acos(1 / drone.thrust_to_weight)
     for _ in range(round(seconds * 100)):
         state = simulation.state

@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import dataclass, field
 
-from dronesim.controls.wizard import Task
+from dronesim.controls.wizard import WizardTask
 
 FRAME = 1 / 60
 STICKS = ("roll", "pitch", "throttle", "yaw")
@@ -56,7 +56,12 @@ class Hands:
             circling = dict(
                 zip(STICKS, (math.sin(angle), math.cos(angle), -math.cos(angle), math.sin(angle)), strict=True)
             )
-            poses = {Task.SWEEP: circling, Task.CENTRE: {}, Task.PUSH: {step.job: 1}, Task.PULL: {step.job: -1}}
+            poses = {
+                WizardTask.SWEEP: circling,
+                WizardTask.CENTRE: {},
+                WizardTask.PUSH: {step.job: 1},
+                WizardTask.PULL: {step.job: -1},
+            }
             self.hold(FRAME, **poses[step.task])
             if (late := late + (self.wizard.step != step)) > 30:
                 return

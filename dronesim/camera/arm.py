@@ -21,6 +21,6 @@ class SpringArm:
 
     def reach(self, pivot: Floats, arm: Floats, radius: float, seconds: float) -> float:
         """The share of the arm that is out."""
-        free = self._solids.free_share(pivot, pivot + arm, radius)
+        free = self._solids.sphere_cast(pivot, pivot + arm, radius)
         self._reach = min(free, 1 - (1 - self._reach) * math.exp(-seconds / EXTEND_LAG))
         return self._reach

@@ -62,4 +62,4 @@ def pilot_spot(course: Course) -> Floats:
     step = np.array([-PILOT_BEHIND * math.cos(yaw), -PILOT_BEHIND * math.sin(yaw), PILOT_HEIGHT - 0.3])
     step[2] += max(height_at(course.terrain, *(pad + step)[:2]) - height_at(course.terrain, *pad[:2]), 0.0)  # Uphill.
     roomy = course.solids.clearance(pad, 1.0)[0] > 0.15
-    return np.asarray(pad + (course.solids.free_share(pad, pad + step, 0.15) * step if roomy else 0))
+    return np.asarray(pad + (course.solids.sphere_cast(pad, pad + step, 0.15) * step if roomy else 0))

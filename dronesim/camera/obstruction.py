@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.camera.ground import height_at
+from dronesim.course.convex import Material
 from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.objects import Kind
-from dronesim.course.pieces import Material
 from dronesim.course.solids import Solids, search
 from dronesim.maths import Floats
 
@@ -45,7 +45,7 @@ def obstruction_between(solids: Solids, pilot: Floats, drone: Floats) -> Obstruc
     along = (end - pilot) / max(length, 1e-9)
     most_steps, thickest = -1, None
     while done < length and loss < MOST_BLOCKED_DB:
-        share = solids.free_share(pilot + done * along, end, _RAY_RADIUS)
+        share = solids.sphere_cast(pilot + done * along, end, _RAY_RADIUS)
         if share >= 1:
             break
         done += share * (length - done)

@@ -64,7 +64,7 @@ class OrbitCamera:
     def _clearest_side(self, pose: Pose, drone: Drone) -> float:
         def room(yaw: float) -> float:
             arm = -self._spans * span_of(drone) * level_axes(yaw, self._pitch)[:, 0]
-            return self._solids.free_share(pose.position, pose.position + arm, lens_radius(drone))
+            return self._solids.sphere_cast(pose.position, pose.position + arm, lens_radius(drone))
 
         heading = heading_of(pose.attitude.tolist())
         return max((heading + side for side in ORBIT_SIDES), key=room)
@@ -112,6 +112,6 @@ class FreeCamera:
         wanted = 0.25 * self._span
         for part in np.diag(step):
             here, there = self._solids.clearance([position, position + part], wanted)
-            if there >= here - 1e-9 and self._solids.free_share(position, position + part, 0.5 * here) >= 1:
+            if there >= here - 1e-9 and self._solids.sphere_cast(position, position + part, 0.5 * here) >= 1:
                 position = position + part
         return position

@@ -48,7 +48,7 @@ def best_post(
     best, best_score = None, 0.0
     for off, up in STANCES:
         way = distance * level_axes(bearing + math.radians(off), math.radians(up))[:, 0]
-        share = solids.free_share(subject, subject + way, _RAY_RADIUS)
+        share = solids.sphere_cast(subject, subject + way, _RAY_RADIUS)
         share = 1.0 if share >= 1 else 0.8 * share
         spot = subject + share * way
         if solids.clearance(spot, 2 * room)[0] > room:
@@ -61,7 +61,7 @@ def best_post(
 
 
 def _sees(solids: Solids, spot: Floats, point: Floats) -> bool:
-    return solids.free_share(spot, point, _RAY_RADIUS) > 0.99
+    return solids.sphere_cast(spot, point, _RAY_RADIUS) > 0.99
 
 
 class TracksideCamera:

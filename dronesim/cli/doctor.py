@@ -16,7 +16,7 @@ from dronesim.cli.common import JsonOption, console, print_json, require_between
 from dronesim.storage.folders import user_folder
 
 if TYPE_CHECKING:
-    from dronesim.client.shell.checkup import DeviceReport, DeviceWatch, Finding
+    from dronesim.client.shell.checkup import DeviceReport, DeviceWatch, Diagnosis
 
 GLANCE_SECONDS, FRAME_SECONDS = 0.5, 0.05  # A glance is long enough for a radio's first report.
 BAR = 21
@@ -73,7 +73,7 @@ def _line(subject: str, detail: str, *, ok: bool) -> Text:
     return Text.assemble(("ok  ", "green") if ok else ("!!  ", "red"), (f"{subject}: ", "bold"), detail)
 
 
-def _finding(subject: str, finding: "Finding") -> Text:
+def _finding(subject: str, finding: "Diagnosis") -> Text:
     advice = f"\n    {finding.advice[0].upper()}{finding.advice[1:]}." if finding.advice else ""
     return _line(subject, finding.detail + advice, ok=finding.ok)
 

@@ -134,21 +134,21 @@ def _log_json(log: "Log") -> dict[str, object]:
 
 
 def _twin_json(twin: "Twin") -> dict[str, object]:
-    from dronesim.lab.fit.evidence import Outcome
+    from dronesim.lab.fit.evidence import AxisOutcome
 
     axes = twin.evidence.axes
     return {
         "gyro_rmse": {axis.name: axis.rmse for axis in axes},
         "baseline_rmse": {axis.name: axis.baseline_rmse for axis in axes},
         "baseline_delay_ms": {axis.name: axis.delay_ms for axis in axes},
-        "loses_on": twin.evidence.axes_where(Outcome.LOSES),
+        "loses_on": twin.evidence.axes_where(AxisOutcome.LOSES),
         "figures": {f.key: {"value": f.value, "unit": f.unit, "doubt": f.doubt} for f in twin.figures},
         "undetermined": {figure.key: figure.why_not for figure in twin.figures if figure.why_not},
         "fitted_seconds": twin.fitted_seconds,
         "held_out_seconds": twin.held_out_seconds,
         "notes": twin.notes,
-        "wins_on": twin.evidence.axes_where(Outcome.WINS),
-        "ties_on": twin.evidence.axes_where(Outcome.TIES),
+        "wins_on": twin.evidence.axes_where(AxisOutcome.WINS),
+        "ties_on": twin.evidence.axes_where(AxisOutcome.TIES),
     }
 
 

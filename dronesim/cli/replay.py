@@ -138,7 +138,7 @@ def _film(
 ) -> int:
     from dronesim.camera.manager import CameraMode
     from dronesim.render.quality import Quality
-    from dronesim.render.screening import Screening
+    from dronesim.render.replay_player import ReplayPlayer
     from dronesim.render.video import film
 
     mode = CameraMode(_word("--camera", camera, [mode.value for mode in CameraMode if mode is not CameraMode.FREE]))
@@ -146,7 +146,7 @@ def _film(
     sides = re.fullmatch(r"(\d{2,4})[xX×](\d{2,4})", size.strip())
     if not sides or any(int(side) % 2 or not 16 <= int(side) <= 4096 for side in sides.groups()):
         raise InputError("--size", f"{quoted(size)} is not two even numbers from 16 to 4096, as in 1280x720")
-    screening = Screening(replay, number)
+    screening = ReplayPlayer(replay, number)
     screening.cameras.cut(mode)
     screening.seek(span[0])
     with progress_bar() as report:

@@ -13,7 +13,7 @@ from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
     from dronesim.garage.parts import Part
-    from dronesim.lab.sweep.ranking import Entry, Ranking
+    from dronesim.lab.sweep.ranking import RankedBuild, Ranking
     from dronesim.lab.tune.search import Tuning
 
 commands = typer.Typer()
@@ -193,11 +193,10 @@ def _parts(named: Sequence[str], *, owned: bool) -> list["Part"]:
     if owned:
         wallet = Account(console(errors=True).print)
         allowed = wallet.part_ids
-        wallet.close()
     return [part for name, part in catalogue.items() if name in (ids if part.kind in narrowed else allowed)]
 
 
-def _entry_json(entry: "Entry") -> dict[str, object]:
+def _entry_json(entry: "RankedBuild") -> dict[str, object]:
     guess, raced = entry.estimate, entry.raced
     return {
         "parts": {part.kind.value: part.id for part in guess.kit},

@@ -7,7 +7,7 @@ from dronesim.controls.player_controller import MODE_NAMES
 from dronesim.flight.sticks import Mode
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import KILL_LIMITS, TIME_LIMITS, Limits, minutes_text
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 
 LAPS = (*range(1, 11), 15, 20)
 LENGTHS = (60.0, 90.0, 120.0, 180.0)
@@ -24,11 +24,11 @@ def points_text(points: tuple[int, ...], most: int = 3) -> str:
 def length_rows(ui: Ui, room: Rect, rules: Format, *, circuit: bool, usual_laps: int) -> Format:
     """Offer what decides a race's length, in rows cut off the top of `room`."""
     seconds, laps, countdown = rules.seconds, rules.laps, rules.countdown
-    if rules.kind is Kind.QUALIFIER:
+    if rules.kind is RaceKind.QUALIFIER:
         seconds = ui.choice(room.cut_top(), "Length", LENGTHS, seconds, minutes_text)
     elif circuit:
         laps = ui.choice(room.cut_top(), "Laps", sorted({*LAPS, usual_laps}), laps)
-    if rules.kind is Kind.FIRST_TO:
+    if rules.kind is RaceKind.FIRST_TO:
         countdown = ui.choice(room.cut_top(), "Countdown", COUNTDOWNS, countdown, "{:g} s".format)
     return replace(rules, seconds=seconds, laps=laps, countdown=countdown)
 

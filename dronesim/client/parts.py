@@ -1,15 +1,15 @@
 """How parts and credits are put into words: a data sheet in the hobby's own units, and a balance."""
 
 from dronesim.garage.parts import (
-    Battery,
-    Camera,
+    BatteryPart,
+    CameraPart,
     Esc,
     FlightController,
-    Frame,
+    FramePart,
     Guard,
-    Motor,
+    MotorPart,
     Part,
-    Propeller,
+    PropellerPart,
     VideoTransmitter,
 )
 from dronesim.profile.account import Account
@@ -24,27 +24,27 @@ def part_facts(part: Part) -> Facts:
 
 def _own_facts(part: Part) -> Facts:
     match part:
-        case Frame():
+        case FramePart():
             return _frame(part)
-        case Motor():
+        case MotorPart():
             return _motor(part)
-        case Propeller():
+        case PropellerPart():
             return _propeller(part)
-        case Battery():
+        case BatteryPart():
             return _battery(part)
         case Esc():
             resistance = ("Resistance", _milliohms(part.resistance_ohm))
             return [("Current limit", f"{part.max_amps:g} A a motor"), *_board(part), resistance]
         case FlightController():
             return [("Gyro noise", f"{part.gyro_noise_deg_s:g} °/s"), *_board(part)]
-        case Camera():
+        case CameraPart():
             return [("Field of view", f"{part.fov_deg:g}°"), *_video(part), ("Zoom", f"{1 / part.zoom:.2f}×")]
         case VideoTransmitter():
             return [("Range", f"{part.range_m:,.0f} m"), *_video(part)]
     raise TypeError(part)
 
 
-def _frame(frame: Frame) -> Facts:
+def _frame(frame: FramePart) -> Facts:
     return [
         ("Propellers", f"Up to {frame.max_prop_in:g} in{', ducted' if frame.guard is Guard.DUCTED else ''}"),
         ("Wheelbase", f"{frame.wheelbase_mm:g} mm"),
@@ -55,7 +55,7 @@ def _frame(frame: Frame) -> Facts:
     ]
 
 
-def _motor(motor: Motor) -> Facts:
+def _motor(motor: MotorPart) -> Facts:
     return [
         ("Stator", f"{motor.stator_diameter_mm:g} × {motor.stator_height_mm:g} mm"),
         ("Cells", _cells(1, motor.max_cells)),
@@ -66,7 +66,7 @@ def _motor(motor: Motor) -> Facts:
     ]
 
 
-def _propeller(propeller: Propeller) -> Facts:
+def _propeller(propeller: PropellerPart) -> Facts:
     return [
         ("Diameter", f"{propeller.diameter_in:g} in"),
         ("Pitch", f"{propeller.pitch_in:g} in"),
@@ -76,7 +76,7 @@ def _propeller(propeller: Propeller) -> Facts:
     ]
 
 
-def _battery(battery: Battery) -> Facts:
+def _battery(battery: BatteryPart) -> Facts:
     return [
         ("Cells", f"{battery.cells}S"),
         ("Capacity", f"{battery.capacity_mah:.0f} mAh"),
@@ -89,7 +89,7 @@ def _board(board: Esc | FlightController) -> Facts:
     return [("Cells", _cells(board.min_cells, board.max_cells)), ("Mount", board.mount)]
 
 
-def _video(part: Camera | VideoTransmitter) -> Facts:
+def _video(part: CameraPart | VideoTransmitter) -> Facts:
     return [("System", part.system.title()), ("Delay", f"{part.delay_ms:g} ms"), ("Mount", part.mount)]
 
 

@@ -8,7 +8,7 @@ HOLD_SECONDS = 1.0  # At racing rates, a second of full roll, pitch and yaw toge
 FAR, NEAR, CLOSED = 0.8, 0.3, 0.08
 
 
-class Gesture(StrEnum):
+class StickGesture(StrEnum):
     """Each value is what the hints show."""
 
     ARM = "Throttle low, hold yaw right"
@@ -16,23 +16,23 @@ class Gesture(StrEnum):
     PAUSE = "Hold sticks down and out"
 
 
-def posture(sticks: Sticks) -> Gesture | None:
+def posture(sticks: Sticks) -> StickGesture | None:
     """Down and in counts as down and out: which is which depends on the stick mode."""
     if sticks.throttle > CLOSED or abs(sticks.yaw) < FAR:
         return None
     if max(abs(sticks.roll), abs(sticks.pitch)) < NEAR:
-        return Gesture.ARM if sticks.yaw > 0 else Gesture.DISARM
+        return StickGesture.ARM if sticks.yaw > 0 else StickGesture.DISARM
     if sticks.pitch < -FAR and abs(sticks.roll) > FAR and sticks.roll * sticks.yaw < 0:
-        return Gesture.PAUSE
+        return StickGesture.PAUSE
     return None
 
 
 class GestureReader:
     def __init__(self) -> None:
-        self._posture: Gesture | None = None
+        self._posture: StickGesture | None = None
         self._seconds = 0.0
 
-    def advance(self, sticks: Sticks, seconds: float) -> Gesture | None:
+    def advance(self, sticks: Sticks, seconds: float) -> StickGesture | None:
         """A gesture is returned once, when it has been held long enough."""
         if (now := posture(sticks)) is not self._posture:
             self._posture, self._seconds = now, 0.0

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dronesim.controls.bindings import Control, Key, commands_for
 from dronesim.controls.commands import AnyCommand, Command
 from dronesim.controls.dispatcher import Dispatcher
-from dronesim.controls.gestures import NEAR, Gesture, GestureReader
+from dronesim.controls.gestures import NEAR, GestureReader, StickGesture
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.keyboard import Keyboard, KeyLayout
 from dronesim.controls.layouts import known_profile
@@ -71,7 +71,7 @@ class InputManager:
         if not isinstance(source, Joystick) or self.link_lost:
             return
         gesture = self._gestures.advance(self._fresh_sticks(source), seconds)
-        if gesture is None or (gesture is Gesture.DISARM and self.locked):
+        if gesture is None or (gesture is StickGesture.DISARM and self.locked):
             return
         if command := source.gestures.get(gesture):
             self._awaits_centre = True

@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 from dronesim.controls.bindings import AnyBinding, AxisRange, Control
 from dronesim.controls.commands import MODE_COMMANDS, Command
-from dronesim.controls.gestures import Gesture
+from dronesim.controls.gestures import StickGesture
 from dronesim.controls.profile import DeviceInfo, DeviceKind, DeviceProfile
 from dronesim.flight.sticks import Mode, Sticks
 
@@ -60,12 +60,12 @@ class Joystick:
         return [b for b in self._usable if not isinstance(b.control, AxisRange) or b.control.axis in live]
 
     @property
-    def gestures(self) -> dict[Gesture, Command]:
+    def gestures(self) -> dict[StickGesture, Command]:
         """Those that make up for controls which the device lacks."""
         bound = {binding.command for binding in self.wired_bindings}
-        offered = {} if Command.PAUSE in bound else {Gesture.PAUSE: Command.PAUSE}
+        offered = {} if Command.PAUSE in bound else {StickGesture.PAUSE: Command.PAUSE}
         if not bound & {Command.ARM, Command.TOGGLE_ARM}:
-            offered |= {Gesture.ARM: Command.ARM, Gesture.DISARM: Command.DISARM}
+            offered |= {StickGesture.ARM: Command.ARM, StickGesture.DISARM: Command.DISARM}
         return offered
 
     @property

@@ -6,7 +6,7 @@ MOST_SHOWN = 3
 
 
 @dataclass(slots=True)
-class Notice:
+class ShownNotice:
     text: str
     topic: str
     seconds_left: float
@@ -14,11 +14,11 @@ class Notice:
 
 class Notices:
     def __init__(self) -> None:
-        self.shown: list[Notice] = []
+        self.shown: list[ShownNotice] = []
 
     def post(self, text: str, topic: str = "") -> None:
         """A notice replaces the one before it on the same topic, and stays long enough to be read."""
-        notice = Notice(text, topic or text, 1.5 + 0.05 * len(text))
+        notice = ShownNotice(text, topic or text, 1.5 + 0.05 * len(text))
         self.shown = [*(other for other in self.shown if other.topic != notice.topic), notice][-MOST_SHOWN:]
 
     def withdraw(self, topic: str) -> None:

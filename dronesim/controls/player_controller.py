@@ -4,7 +4,7 @@ from functools import partial
 
 from dronesim.controls.commands import MODE_COMMANDS, Command
 from dronesim.controls.dispatcher import Context
-from dronesim.controls.gestures import CLOSED, NEAR, Gesture, posture
+from dronesim.controls.gestures import CLOSED, NEAR, StickGesture, posture
 from dronesim.controls.input_manager import InputManager, Source
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.notices import Notices
@@ -96,7 +96,7 @@ class PlayerController:
         if self.flight.state.armed:
             return
         self._inputs.keyboard.throttle = 0.0
-        self._yaw_is_arming = not turtle and posture(self._read_sticks()) is Gesture.ARM
+        self._yaw_is_arming = not turtle and posture(self._read_sticks()) is StickGesture.ARM
         refusal = self._link_fault() or self.flight.arm(self._read_sticks(), turtle=turtle)
         if refusal and refusal != self.warning:
             self._notices.post(refusal, topic="arming")

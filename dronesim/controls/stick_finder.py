@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dronesim.controls.profile import Axis
-from dronesim.controls.trace import LEAST_SPAN, Trace
+from dronesim.controls.trace import LEAST_SPAN, AxisTrace
 
 JOBS = ("throttle", "yaw", "pitch", "roll")
 HOLD_SECONDS, CENTRE_SECONDS = 0.4, 1.2
@@ -13,7 +13,7 @@ NEAR_END = 0.75  # Of the reach seen so far.
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class FoundStick:
     index: int
     direction: int  # The sign of the raw reading's change for up, forward or right.
 
@@ -22,8 +22,8 @@ class StickFinder:
     """Each `*_done` method is one of the wizard's steps. It is asked every frame, and sets `progress`."""
 
     def __init__(self, axes: int) -> None:
-        self.traces = [Trace() for _ in range(axes)]
-        self.found: dict[str, Found] = {}
+        self.traces = [AxisTrace() for _ in range(axes)]
+        self.found: dict[str, FoundStick] = {}
         self.progress = 0.0
         self.problem = ""
         self._waited = 0.0
@@ -72,7 +72,7 @@ class StickFinder:
             min(trace.still_for, self._waited) / (PATIENCE_SECONDS if self.problem else HOLD_SECONDS), 1
         )
         if self.progress == 1:
-            self.found[job] = Found(best, 1 if trace.offset > 0 else -1)
+            self.found[job] = FoundStick(best, 1 if trace.offset > 0 else -1)
         return self.progress == 1
 
     def pull_done(self, job: str) -> bool:
@@ -111,10 +111,10 @@ class StickFinder:
                 self.problem = f"Axis {index + 1} is {name} already: {job} needs an axis of its own"
 
 
-def _is_pushed(trace: Trace) -> bool:
+def _is_pushed(trace: AxisTrace) -> bool:
     return abs(trace.offset) >= max(LEAST_SPAN / 2, NEAR_END * trace.reach(trace.offset), 0.25 * trace.span)
 
 
-def _can_be(job: str, trace: Trace) -> bool:
+def _can_be(job: str, trace: AxisTrace) -> bool:
     """What rests at one end is a throttle, a trigger or a switch."""
     return job == "throttle" or (trace.is_central(trace.rest) if trace.swept else abs(trace.rest) < 0.8)

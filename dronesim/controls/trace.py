@@ -8,7 +8,7 @@ STILL_BAND = 0.04
 TURNS_IN_A_SWEEP = 2
 
 
-class Trace:
+class AxisTrace:
     def __init__(self) -> None:
         self.value = self.low = self.high = self.rest = 0.0
         self.still_for = 0.0  # s.

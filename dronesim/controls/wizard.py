@@ -28,7 +28,7 @@ SWITCHES: dict[str, tuple[Command, ...]] = {
 }
 
 
-class Task(Enum):
+class WizardTask(Enum):
     SWEEP = auto()
     CENTRE = auto()
     PUSH = auto()
@@ -37,31 +37,31 @@ class Task(Enum):
     REVIEW = auto()
 
 
-class Outcome(Enum):
+class StepOutcome(Enum):
     SAVED = auto()
     SKIPPED = auto()
     ABANDONED = auto()  # Nobody touched the sticks.
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
-    task: Task
+class WizardStep:
+    task: WizardTask
     job: str = ""
 
 
 STICK_STEPS = (
-    Step(Task.SWEEP),
-    Step(Task.CENTRE),
-    *(Step(task, job) for job in JOBS for task in (Task.PUSH, Task.PULL)),
+    WizardStep(WizardTask.SWEEP),
+    WizardStep(WizardTask.CENTRE),
+    *(WizardStep(task, job) for job in JOBS for task in (WizardTask.PUSH, WizardTask.PULL)),
 )
-STEPS = (*STICK_STEPS, *(Step(Task.SWITCH, job) for job in SWITCHES), Step(Task.REVIEW))
+STEPS = (*STICK_STEPS, *(WizardStep(WizardTask.SWITCH, job) for job in SWITCHES), WizardStep(WizardTask.REVIEW))
 
 
 class Wizard:
     def __init__(self, info: DeviceInfo, prefill: DeviceProfile) -> None:
         self.info, self.prefill = info, prefill
         self.stick_mode = prefill.stick_mode
-        self.outcome: Outcome | None = None
+        self.outcome: StepOutcome | None = None
         self.finder = StickFinder(info.axes)
         self.sticks = Sticks()  # Once they are found.
         self.choice = 0.0  # How far yaw has been held: 1 goes on, -1 goes back.
@@ -73,7 +73,7 @@ class Wizard:
         self._go(0)
 
     @property
-    def step(self) -> Step:
+    def step(self) -> WizardStep:
         return STEPS[self._index]
 
     @property
@@ -129,8 +129,8 @@ class Wizard:
 
     def go_on(self) -> None:
         """Keep the known sticks, pass over a switch, or save."""
-        if self.step.task is Task.REVIEW:
-            self.outcome = Outcome.SAVED
+        if self.step.task is WizardTask.REVIEW:
+            self.outcome = StepOutcome.SAVED
         elif self.has_sticks:
             self._go(self._index + 1)
         elif self.can_keep_sticks:
@@ -141,7 +141,7 @@ class Wizard:
     def go_back(self) -> None:
         """To the start of the stick or switch before, forgetting it."""
         index = max(self._index - 1, 0) if self.finder.found or self._index != len(STICK_STEPS) else 0
-        index -= STEPS[index].task is Task.PULL
+        index -= STEPS[index].task is WizardTask.PULL
         self.finder.found.pop(STEPS[index].job, None)
         self._switches.pop(STEPS[index].job, None)
         if index == 0:
@@ -149,7 +149,7 @@ class Wizard:
         self._go(index)
 
     def skip(self) -> None:
-        self.outcome = self.outcome or Outcome.SKIPPED
+        self.outcome = self.outcome or StepOutcome.SKIPPED
 
     def _go(self, index: int) -> None:
         self._index, self._problem, self.choice, self.idle = index, "", 0.0, 0.0
@@ -160,7 +160,7 @@ class Wizard:
     def _watch_for_skipping(self, held: Set[Control], seconds: float) -> None:
         self.idle = min(self.idle + seconds, *(trace.still_for for trace in self.finder.traces))
         if self.idle >= IDLE_SECONDS:
-            self.outcome = Outcome.ABANDONED
+            self.outcome = StepOutcome.ABANDONED
         pressed = held - self._held if self._held is not None else frozenset()
         self._held = frozenset(held)
         self._presses = [(control, at) for control, at in self._presses if self._clock - at < SKIP_SECONDS]
@@ -170,11 +170,11 @@ class Wizard:
 
     def _find_sticks(self) -> None:
         finder, job = self.finder, self.step.job
-        tests: dict[Task, Callable[[], bool]] = {
-            Task.SWEEP: finder.sweep_done,
-            Task.CENTRE: finder.centre_done,
-            Task.PUSH: lambda: finder.push_done(job),
-            Task.PULL: lambda: finder.pull_done(job),
+        tests: dict[WizardTask, Callable[[], bool]] = {
+            WizardTask.SWEEP: finder.sweep_done,
+            WizardTask.CENTRE: finder.centre_done,
+            WizardTask.PUSH: lambda: finder.push_done(job),
+            WizardTask.PULL: lambda: finder.pull_done(job),
         }
         if not tests[self.step.task]():
             return
@@ -207,7 +207,7 @@ class Wizard:
 
     def _set_switches(self, readings: Sequence[float], held: Set[Control], seconds: float) -> None:
         self.sticks = self._sticks_profile.sticks(readings, Mode.ALTHOLD)
-        if self.step.task is Task.SWITCH and (catch := self._catcher.advance(readings, held, seconds)):
+        if self.step.task is WizardTask.SWITCH and (catch := self._catcher.advance(readings, held, seconds)):
             self._take(catch)
             return
         yaw, tilt = self.sticks.yaw, max(abs(self.sticks.roll), abs(self.sticks.pitch))

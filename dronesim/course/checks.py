@@ -31,7 +31,7 @@ class Severity(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class TrackFinding:
     severity: Severity
     code: str
     message: str
@@ -40,7 +40,7 @@ class Finding:
     pad: bool = False
 
 
-def check_course(course: Course, span: float | None = None) -> list[Finding]:
+def check_course(course: Course, span: float | None = None) -> list[TrackFinding]:
     """A course's errors, then warnings, each in flying order. `span` is the drone's width over its propellers."""
     inspector = _Inspector(course, span or SMALLEST_SPAN)
     found = [*inspector.pad(), *inspector.route()]
@@ -57,11 +57,11 @@ class _Inspector:
         objects = course.track.objects
         self._owners = {name: n for n, placed in enumerate(objects) if placed.id for name in placed.opening_ids}
 
-    def pad(self) -> Iterator[Finding]:
+    def pad(self) -> Iterator[TrackFinding]:
         course, radius = self._course, self._span / 2
 
-        def finding(severity: Severity, code: str, text: str, *objects: int) -> Finding:
-            return Finding(severity, code, f"The start pad {text}.", self._ours(*objects), course.pad, pad=True)
+        def finding(severity: Severity, code: str, text: str, *objects: int) -> TrackFinding:
+            return TrackFinding(severity, code, f"The start pad {text}.", self._ours(*objects), course.pad, pad=True)
 
         drone = np.add(course.pad, (0, 0, radius))
         if (room := self._things.clearance(drone, radius)[0]) < 0.8 * radius:
@@ -86,10 +86,10 @@ class _Inspector:
                 text = f"faces away from {self._opening_name(first)}, the first on the route"
                 yield finding(Severity.WARNING, "pad-facing", text, self._owners[first.id])
 
-    def route(self) -> Iterator[Finding]:
+    def route(self) -> Iterator[TrackFinding]:
         route, track = self._course.route, self._course.track
         if not route:
-            yield Finding(Severity.ERROR, "empty-route", "The route is empty: list the gates in flying order.")
+            yield TrackFinding(Severity.ERROR, "empty-route", "The route is empty: list the gates in flying order.")
             return
         lap = sum(math.dist(route[n - 1].aim, opening.aim) for n, opening in enumerate(route))
         if track.circuit and lap < SHORTEST_LAP * self._span:
@@ -109,7 +109,7 @@ class _Inspector:
                 text = f"(step {n + 1}) faces against the way the route runs; it may need turning round"
                 yield self._about(opening, Severity.WARNING, "backwards", text)
 
-    def opening(self, opening: Opening) -> Iterator[Finding]:
+    def opening(self, opening: Opening) -> Iterator[TrackFinding]:
         least, framed = min(opening.width, opening.height), opening.kind not in UNFRAMED
         if framed and least < TIGHT * self._span:
             severity, verdict = (Severity.ERROR, "too small") if least < self._span else (Severity.WARNING, "tight")
@@ -154,10 +154,10 @@ class _Inspector:
         search(tree, x, y, z, gap + 1e-6, gap, found)
         return int(tree.pieces[found[1]]["owner"])
 
-    def _about(self, opening: Opening, severity: Severity, code: str, text: str, *others: int) -> Finding:
+    def _about(self, opening: Opening, severity: Severity, code: str, text: str, *others: int) -> TrackFinding:
         name, (x, y, z) = self._opening_name(opening), opening.aim.tolist()
         objects = self._ours(self._owners[opening.id], *others)
-        return Finding(severity, code, f"{name[0].upper()}{name[1:]} {text}.", objects, (x, y, z))
+        return TrackFinding(severity, code, f"{name[0].upper()}{name[1:]} {text}.", objects, (x, y, z))
 
     def _ours(self, *owners: int) -> tuple[int, ...]:
         return tuple(n for n in dict.fromkeys(owners) if 0 <= n < len(self._course.track.objects))

@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from dronesim.course.convex import Material, Piece, Pieces, Shape, place_pieces
 from dronesim.course.maps import Map, Wind, load_map
 from dronesim.course.objects import Placed
 from dronesim.course.obstacles import pieces_of
 from dronesim.course.openings import Opening, openings_of
-from dronesim.course.pieces import Material, Piece, Pieces, Shape, place_pieces
 from dronesim.course.solids import Solids
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track

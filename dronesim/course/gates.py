@@ -5,9 +5,9 @@
 
 import math
 
+from dronesim.course.convex import Material, Piece, Shape
 from dronesim.course.objects import Kind, Placed, Side
 from dronesim.course.openings import BUILT_IN_PITCH, panel_width, rung_heights, tube_width
-from dronesim.course.pieces import Material, Piece, Shape
 
 PANEL_DEPTH = 0.05
 GATE_COLOR, TRIM_COLOR, POLE_COLOR = "#ff5a1f", "#f4f4f0", "#3a3f47"

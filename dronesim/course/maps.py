@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, json
 
+from dronesim.course.convex import Material
 from dronesim.course.objects import Color, Coordinate, Degrees, Name, Placed, Position
-from dronesim.course.pieces import Material
 from dronesim.course.terrain import Relief
 from dronesim.storage.folders import shipped_folder
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dronesim.course.pieces import Material
+from dronesim.course.convex import Material
 
 MAX_DISTANCE = 10_000.0
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from dronesim.course import gates, props
+from dronesim.course.convex import Material, Piece, Shape
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import panel_width, tube_width
-from dronesim.course.pieces import Material, Piece, Shape
 from dronesim.course.plants import birch, bush, pine, rock, tree
 
 BLOCK_COLOR = "#b9b6ae"

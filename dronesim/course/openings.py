@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dronesim.course.convex import rotation_matrix
 from dronesim.course.objects import Kind, Placed, Side
-from dronesim.course.pieces import rotation_matrix
 from dronesim.maths import Vector
 
 PANEL_WIDTH = 0.305  # A MultiGP gate's, on an opening of 1.524 m; smaller gates have panels in proportion.

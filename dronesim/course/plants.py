@@ -1,7 +1,7 @@
 """The pieces of plants and rocks. The position of each is where it meets the ground."""
 
+from dronesim.course.convex import Material, Piece, Shape
 from dronesim.course.objects import Placed
-from dronesim.course.pieces import Material, Piece, Shape
 from dronesim.maths import Vector
 
 BARK_COLOR, LEAF_COLOR, NEEDLE_COLOR = "#6b5340", "#4f8a3a", "#2f6140"

@@ -2,8 +2,8 @@
 
 from itertools import product
 
+from dronesim.course.convex import Material, Piece, Shape
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material, Piece, Shape
 from dronesim.maths import Vector
 
 WHITE, DARK, STEEL, ORANGE = "#f4f4f0", "#24272c", "#8d949c", "#ff5a1f"

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dronesim.course.convex import PIECE, Pieces, Shape
 from dronesim.course.openings import Opening
-from dronesim.course.pieces import PIECE, Pieces, Shape
 from dronesim.course.terrain import Terrain, above_ground
 from dronesim.flight.jit import kernel, stage
 from dronesim.maths import Floats
@@ -19,7 +19,7 @@ _STACK = 96  # FAN for each of 12 levels; 8 ** 12 is far above any course's piec
 _BOX, _CYLINDER, _SPHERE = int(Shape.BOX), int(Shape.CYLINDER), int(Shape.SPHERE)
 
 
-class Tree(NamedTuple):
+class Bvh(NamedTuple):
     """A complete tree in one array: node n has children FAN n + 1 onwards, and its last nodes are the pieces."""
 
     pieces: Pieces
@@ -40,13 +40,13 @@ class Solids:
         rows = np.ascontiguousarray(np.reshape(points, (-1, 3)), np.float64)
         return _clearances(self.tree, self.terrain, rows, float(limit))
 
-    def free_share(self, start: ArrayLike, end: ArrayLike, radius: float) -> float:
+    def sphere_cast(self, start: ArrayLike, end: ArrayLike, radius: float) -> float:
         """How much of the way, 0..1, a ball gets from one point to another."""
         ends = np.array(start, np.float64), np.array(end, np.float64)
         return _free_share(self.tree, self.terrain, *ends, float(radius))
 
 
-def build_tree(pieces: Pieces) -> Tree:
+def build_tree(pieces: Pieces) -> Bvh:
     leaves = FAN ** max(1, math.ceil(math.log(max(len(pieces), 1), FAN) - 1e-9))
     pieces = pieces[_neighbourly_order(pieces["position"], leaves)]
     reach = np.einsum("nij,nj->ni", np.abs(pieces["axes"]), pieces["half"])
@@ -57,7 +57,7 @@ def build_tree(pieces: Pieces) -> Tree:
         families = level.reshape(-1, FAN, 2, 3)
         level = np.stack([families[:, :, 0].min(axis=1), families[:, :, 1].max(axis=1)], axis=1)
         levels.insert(0, level)
-    return Tree(pieces, np.concatenate(levels))
+    return Bvh(pieces, np.concatenate(levels))
 
 
 def _neighbourly_order(points: Floats, leaves: int) -> NDArray[np.intp]:
@@ -108,7 +108,7 @@ def _beyond(a: float, b: float, c: float) -> float:
 
 
 @kernel
-def search(tree: Tree, x: float, y: float, z: float, reach: float, limit: float, found: NDArray[np.int32]) -> float:
+def search(tree: Bvh, x: float, y: float, z: float, reach: float, limit: float, found: NDArray[np.int32]) -> float:
     """The distance to the nearest piece, up to `limit`.
 
     Pieces within `reach` are listed in `found[1:]`, as many as fit, and counted in `found[0]`.
@@ -137,7 +137,7 @@ def search(tree: Tree, x: float, y: float, z: float, reach: float, limit: float,
 
 
 @kernel
-def _clearances(tree: Tree, terrain: Terrain, points: Floats, limit: float) -> Floats:
+def _clearances(tree: Bvh, terrain: Terrain, points: Floats, limit: float) -> Floats:
     result, found = np.empty(len(points)), np.empty(1, np.int32)
     for n in range(len(points)):
         x, y, z = points[n, 0], points[n, 1], points[n, 2]
@@ -146,7 +146,7 @@ def _clearances(tree: Tree, terrain: Terrain, points: Floats, limit: float) -> F
 
 
 @kernel
-def _free_share(tree: Tree, terrain: Terrain, start: Floats, end: Floats, radius: float) -> float:
+def _free_share(tree: Bvh, terrain: Terrain, start: Floats, end: Floats, radius: float) -> float:
     dx, dy, dz = end[0] - start[0], end[1] - start[1], end[2] - start[2]
     length = max(math.sqrt(dx * dx + dy * dy + dz * dz), 1e-9)
     share, found = 0.0, np.empty(1, np.int32)

@@ -13,7 +13,7 @@ MOST_STEPS = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class HistoryStep:
     """A change, and how things stand once it is applied."""
 
     change: Change
@@ -28,8 +28,8 @@ class Document:
         self.content, self.path = Content(track), path
         self.selection: tuple[int, ...] = ()  # Keys. The gizmo and the figures are the last one's.
         self.version = 0  # The same again whenever undo or redo brings the content back.
-        self.undos: deque[Step] = deque(maxlen=MOST_STEPS)
-        self.redos: list[Step] = []
+        self.undos: deque[HistoryStep] = deque(maxlen=MOST_STEPS)
+        self.redos: list[HistoryStep] = []
         self._saved = -1 if unsaved else 0
         self._versions, self._keys = count(1), count(len(track.objects))
 
@@ -53,7 +53,7 @@ class Document:
         """Changes that follow each other with the same `gesture`, such as a drag, are undone as one."""
         if not change.alters(self.content):
             return
-        step = Step(change.apply(self.content), self.selection, self.version, gesture)
+        step = HistoryStep(change.apply(self.content), self.selection, self.version, gesture)
         if self._continues(gesture):
             first = self.undos.pop()
             step = replace(first, change=step.change.then(first.change))
@@ -78,7 +78,7 @@ class Document:
     def _continues(self, gesture: object) -> bool:
         return gesture is not None and bool(self.undos) and self.undos[-1].gesture is gesture
 
-    def _take(self, step: Step) -> Step:
-        back = Step(step.change.apply(self.content), self.selection, self.version)
+    def _take(self, step: HistoryStep) -> HistoryStep:
+        back = HistoryStep(step.change.apply(self.content), self.selection, self.version)
         self.selection, self.version = step.selection, step.version
         return back

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from dronesim.editor import transforms
 from dronesim.editor.changes import PAD
-from dronesim.editor.desk import UP, Desk, Tool
 from dronesim.editor.gizmo import Handle
+from dronesim.editor.state import UP, EditorState, Tool
 from dronesim.editor.transforms import snapped, wrapped
 from dronesim.editor.viewpoint import Point
 from dronesim.maths import Floats
@@ -18,7 +18,7 @@ SCALE_STEP = 0.05
 
 
 class Drag:
-    def __init__(self, desk: Desk, start: Point) -> None:
+    def __init__(self, desk: EditorState, start: Point) -> None:
         self.desk, self.start, self.objects = desk, start, desk.selected
         self.readout = ""  # How far it has gone, to show by the pointer.
 
@@ -32,7 +32,7 @@ class Slide(Drag):
     Level, with the point that was taken hold of staying under the pointer. Or along an axis.
     """
 
-    def __init__(self, desk: Desk, start: Point, grip: Floats, axis: int | None = None) -> None:
+    def __init__(self, desk: EditorState, start: Point, grip: Floats, axis: int | None = None) -> None:
         super().__init__(desk, start)
         self._grip, self._axis = grip, axis
         self._from = self._under(start)
@@ -58,8 +58,8 @@ class Slide(Drag):
         return None if along is None else self._grip + along * way
 
 
-class Turn(Drag):
-    def __init__(self, desk: Desk, start: Point, handle: Handle) -> None:
+class TurnDrag(Drag):
+    def __init__(self, desk: EditorState, start: Point, handle: Handle) -> None:
         super().__init__(desk, start)
         self._handle = handle
 
@@ -86,10 +86,10 @@ class Turn(Drag):
         )
 
 
-class Stretch(Drag):
+class ScaleDrag(Drag):
     """A drag that scales each object where it stands."""
 
-    def __init__(self, desk: Desk, start: Point, handle: Handle) -> None:
+    def __init__(self, desk: EditorState, start: Point, handle: Handle) -> None:
         super().__init__(desk, start)
         self._axis = handle.axis
         self._arm = np.array([100.0, -100.0]) if handle.axis is None else handle.outline[1] - handle.outline[0]
@@ -106,7 +106,7 @@ class Stretch(Drag):
 class Aim(Drag):
     """Puts down what is in hand, and turns it towards the pointer if that is then dragged away."""
 
-    def __init__(self, desk: Desk, start: Point, surface: Floats) -> None:
+    def __init__(self, desk: EditorState, start: Point, surface: Floats) -> None:
         super().__init__(desk, start)
         self._surface = surface
         desk.place(desk.ghost(surface), self)
@@ -123,7 +123,7 @@ class Aim(Drag):
 class Lasso(Drag):
     """Selects what has its position within a box on the screen."""
 
-    def __init__(self, desk: Desk, start: Point, *, add: bool) -> None:
+    def __init__(self, desk: EditorState, start: Point, *, add: bool) -> None:
         super().__init__(desk, start)
         self.end, self._kept = start, desk.document.selection if add else ()
         self._keys, self._places = desk.layout.places()
@@ -135,7 +135,7 @@ class Lasso(Drag):
         self.desk.document.select([*self._kept, *(self._keys[n] for n in np.flatnonzero(inside))])
 
 
-def handle_drag(desk: Desk, start: Point, handle: Handle) -> Drag:
+def handle_drag(desk: EditorState, start: Point, handle: Handle) -> Drag:
     if handle.tool is Tool.MOVE:
         return Slide(desk, start, handle.pivot, handle.axis)
-    return Turn(desk, start, handle) if handle.tool is Tool.ROTATE else Stretch(desk, start, handle)
+    return TurnDrag(desk, start, handle) if handle.tool is Tool.ROTATE else ScaleDrag(desk, start, handle)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dronesim.course.pieces import rotation_matrix
+from dronesim.course.convex import rotation_matrix
 from dronesim.editor.changes import PAD
-from dronesim.editor.desk import UP, Desk, Tool
+from dronesim.editor.state import UP, EditorState, Tool
 from dronesim.editor.transforms import positions, scalable_axes
 from dronesim.editor.viewpoint import Point
 from dronesim.maths import Floats
@@ -31,7 +31,7 @@ class Handle:
         return float(np.linalg.norm(starts + shares[:, None] * steps - at, axis=1).min()) - 4 * (self.axis is None)
 
 
-def handles(desk: Desk) -> list[Handle]:
+def handles(desk: EditorState) -> list[Handle]:
     """A tool's handles. The move tool has the upright ring too, since a gate is seldom moved without being turned."""
     objects, viewpoint, tool = desk.selected, desk.viewpoint, desk.tool
     if not objects or tool not in (Tool.MOVE, Tool.ROTATE, Tool.SCALE):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dronesim.course.checks import Finding, check_course
+from dronesim.course.checks import TrackFinding, check_course
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.editor.changes import PAD
@@ -19,7 +19,7 @@ MOST_UNASKED = 1000
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    finding: Finding
+    finding: TrackFinding
     keys: tuple[int, ...]
 
 

@@ -9,10 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from dronesim.course.course import Course, build_course
-from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
-from dronesim.course.obstacles import pieces_of
-from dronesim.course.pieces import (
+from dronesim.course.convex import (
     MATERIAL_CODES,
     PIECE,
     Material,
@@ -23,6 +20,9 @@ from dronesim.course.pieces import (
     place_pieces,
     rotation_matrix,
 )
+from dronesim.course.course import Course, build_course
+from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
+from dronesim.course.obstacles import pieces_of
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track
 from dronesim.editor.changes import PAD, Content
@@ -86,7 +86,7 @@ def bounds(placed: Placed) -> Floats:
     return _bounds(replace(placed, id="", position=(0, 0, 0), rotation=(0, 0, 0), legs=False))
 
 
-class Layout:
+class EditorContent:
     def __init__(self, content: Content) -> None:
         self.content = content
         self.groups: dict[int, Targets] = {}  # A group that changes is a new object.

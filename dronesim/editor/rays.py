@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronesim.course.pieces import Pieces, Shape
+from dronesim.course.convex import Pieces, Shape
 from dronesim.course.terrain import Terrain
 from dronesim.maths import Floats
 

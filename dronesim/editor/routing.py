@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 from msgspec.structs import replace
 
+from dronesim.course.convex import rotation_matrix
 from dronesim.course.objects import Placed
 from dronesim.course.openings import Opening, openings_of
-from dronesim.course.pieces import rotation_matrix
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.editor.changes import Change, Content, Route
 from dronesim.maths import Floats
@@ -70,7 +70,7 @@ def _aim_and_way(placed: Placed, step: Pass) -> bytes:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Line:
+class RouteCurve:
     """A curve through each opening along the way it is flown. It is not a racing line, and avoids nothing."""
 
     aims: Floats  # A row for each step of the route.
@@ -80,7 +80,7 @@ class Line:
     direct: float  # In straight lines from gate to gate.
 
     @classmethod
-    def of(cls, content: Content) -> "Line":
+    def of(cls, content: Content) -> "RouteCurve":
         gates = [content.objects[content.owners[step.opening]] for step in content.route]
         at_origin = (replace(gate, position=_ZERO, rotation=_ZERO) for gate in gates)  # So that a move finds it cached.
         own = np.frombuffer(b"".join(map(_aim_and_way, at_origin, content.route))).reshape(-1, 2, 3)

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from dronesim.course.angles import angles
+from dronesim.course.convex import rotation_matrix
 from dronesim.course.objects import MAX_DISTANCE, SIZES, Placed
-from dronesim.course.pieces import rotation_matrix
 from dronesim.editor.changes import PAD
 from dronesim.maths import Floats, Vector
 

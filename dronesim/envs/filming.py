@@ -12,7 +12,7 @@ from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 
 
-class Film:
+class OffscreenCamera:
     def __init__(self, course: Course, size: tuple[int, int], camera: str) -> None:
         self._cameras, self._size, self._time = CameraManager(course), size, 0.0
         self._cameras.mode = CameraMode(camera)

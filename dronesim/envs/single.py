@@ -17,7 +17,7 @@ from dronesim.physics.simulation import Simulation
 from dronesim.rules.laps import LapTimer
 
 if TYPE_CHECKING:
-    from dronesim.envs.filming import Film
+    from dronesim.envs.filming import OffscreenCamera
 
 MAX_PIXELS = 16_384  # Along a side: the widest picture that OpenGL drivers commonly draw.
 
@@ -35,7 +35,7 @@ class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
         self.observation_space, self.action_space = self.task.observation_space(), self.task.action_space()
         self.simulation: Simulation | None = None
         self._picture = _checked_picture(size, camera) if render_mode else (size, camera)
-        self._film: Film | None = None
+        self._film: OffscreenCamera | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """The state for `copy` and `pickle`. A copy makes an OpenGL context of its own when it first renders."""
@@ -74,9 +74,9 @@ class RaceEnv(gymnasium.Env[Singles, ArrayLike]):
     def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             return None
-        from dronesim.envs.filming import Film  # OpenGL is needed only here.
+        from dronesim.envs.filming import OffscreenCamera  # OpenGL is needed only here.
 
-        self._film = self._film or Film(self.task.course, *self._picture)
+        self._film = self._film or OffscreenCamera(self.task.course, *self._picture)
         return self._film.shoot(self._running(), self._timer.next_index)
 
     def close(self) -> None:

@@ -32,7 +32,7 @@ MAX_STEP_TICKS = 1000
 MOST_DRAWS = 100
 
 
-class Motion(Protocol):
+class MotionLike(Protocol):
     """One drone's state, or a fleet's."""
 
     @property
@@ -188,7 +188,7 @@ class Task:
         throttles /= 2
         return values
 
-    def observe(self, state: Motion, passed: ArrayLike) -> Singles:
+    def observe(self, state: MotionLike, passed: ArrayLike) -> Singles:
         """The observations, with a row for each drone."""
         parts = (state.position, state.velocity, state.attitude, state.body_rates, state.rotor_speeds)
         rows = np.atleast_2d(np.concatenate(parts, axis=-1, dtype=np.float32))

@@ -17,7 +17,7 @@ from dronesim.pilot.racing.plans import racer_of
 from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.search import Plan
 from dronesim.pilot.racing.skills import Skill
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 
 # Call signs with different initials, and colours that are neither the gates' amber nor the pilot's white.
 LIVERIES = {
@@ -110,7 +110,7 @@ class Pacing:
 
     def _plan(self, before: State, now: State) -> None:
         rules, drawn = self._rules, now.charge_used - before.charge_used
-        if rules.kind is not Kind.QUALIFIER:
+        if rules.kind is not RaceKind.QUALIFIER:
             laps_left, power = float(rules.laps - self._laps), BY_LAP
         elif self._laps > rules.consecutive:  # The first is slowed by the launch.
             laps_left, power = 1 + (self._go + rules.seconds - now.time) / (now.time - before.time), BY_TIME

@@ -93,7 +93,7 @@ def finish(trial: Trial[T]) -> T:
         return result
 
 
-class Bench(Generic[T]):
+class TrialRunner(Generic[T]):
     """Keeps a result up with a tune that is being edited. A trial once begun is finished, so a drag still shows."""
 
     def __init__(self, trial: Callable[..., Trial[T]], clock: Callable[[], float]) -> None:

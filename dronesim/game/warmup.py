@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from dronesim.course.course import build_course
 from dronesim.flight.block import new_blocks
+from dronesim.physics.broad_phase import BroadPhase
 from dronesim.physics.lane import fly_tick, take_sticks
-from dronesim.physics.surroundings import Surroundings
 
 
 def _sticks() -> None:
@@ -17,12 +17,12 @@ def _flight() -> None:
 
 
 def _contacts() -> None:
-    Surroundings(build_course(None), 0.1).look((0.0, 0.0, 0.0), 0.0)
+    BroadPhase(build_course(None), 0.1).look((0.0, 0.0, 0.0), 0.0)
 
 
 def _sight_lines() -> None:
     solids = build_course(None).solids
-    solids.free_share((0, 0, 1), (0, 0, 2), 0.1)
+    solids.sphere_cast((0, 0, 1), (0, 0, 2), 0.1)
     solids.clearance((0, 0, 1))
 
 

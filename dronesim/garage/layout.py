@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.garage.parts import Guard, Kit, Side
+from dronesim.garage.parts import Guard, Kit, PartSide
 from dronesim.maths import Vector
 
 SUNDRIES = 0.08  # Wire, solder, screws, strap and receiver, as a share of the parts' mass.
@@ -160,5 +160,5 @@ def _battery(kit: Kit, moment: float) -> Lump:
     frame, battery = kit.frame, kit.battery
     size = battery.length_mm / 1000, battery.width_mm / 1000, battery.height_mm / 1000
     travel = BATTERY_TRAVEL * frame.body_length_mm / 1000
-    z = frame.body_height_mm / 1000 + size[2] / 2 if frame.battery_side is Side.TOP else -_plate(kit) - size[2] / 2
+    z = frame.body_height_mm / 1000 + size[2] / 2 if frame.battery_side is PartSide.TOP else -_plate(kit) - size[2] / 2
     return Lump(Role.BATTERY, (min(max(-moment / battery.mass, -travel), travel), 0, z), size, battery.mass)

@@ -38,7 +38,7 @@ class Guard(StrEnum):
     DUCTED = "ducted"
 
 
-class Side(StrEnum):
+class PartSide(StrEnum):
     TOP = "top"
     BOTTOM = "bottom"
 
@@ -66,7 +66,7 @@ class Part(Struct, frozen=True):
         return _KINDS[type(self)]
 
 
-class Frame(Part, frozen=True):
+class FramePart(Part, frozen=True):
     wheelbase_mm: Annotated[float, Meta(ge=40, le=1000)]  # Between opposite motors.
     stretch: Annotated[float, Meta(ge=0.5, le=2)]  # Length over width of the motors' rectangle.
     max_prop_in: Annotated[float, Meta(ge=0.8, le=20)]
@@ -75,14 +75,14 @@ class Frame(Part, frozen=True):
     body_width_mm: Millimetres
     body_height_mm: Millimetres
     guard: Guard
-    battery_side: Side
+    battery_side: PartSide
     max_battery_g: Annotated[float, Meta(ge=1, le=10_000)]
     motor_mounts: Mounts
     board_mounts: Mounts
     camera_mounts: Mounts
 
 
-class Motor(Part, frozen=True):
+class MotorPart(Part, frozen=True):
     stator_diameter_mm: Annotated[float, Meta(ge=4, le=80)]
     stator_height_mm: Annotated[float, Meta(ge=1, le=40)]
     kv_rpm: Annotated[float, Meta(ge=100, le=60_000)]
@@ -93,7 +93,7 @@ class Motor(Part, frozen=True):
     shaft_mm: Annotated[float, Meta(ge=0.5, le=12)]
 
 
-class Propeller(Part, frozen=True):
+class PropellerPart(Part, frozen=True):
     diameter_in: Annotated[float, Meta(ge=0.8, le=20)]
     pitch_in: Annotated[float, Meta(ge=0.3, le=15)]
     blades: Annotated[int, Meta(ge=2, le=8)]
@@ -105,7 +105,7 @@ class Propeller(Part, frozen=True):
         return self.diameter_in * INCH
 
 
-class Battery(Part, frozen=True):
+class BatteryPart(Part, frozen=True):
     cells: Cells
     capacity_mah: Annotated[float, Meta(ge=50, le=50_000)]
     resistance_ohm: Annotated[float, Meta(ge=0.0005, le=2)]  # Of the whole pack, with its lead and plug.
@@ -133,7 +133,7 @@ class FlightController(_Board, frozen=True):
     gyro_noise_deg_s: Annotated[float, Meta(ge=0, le=20)]
 
 
-class Camera(Part, frozen=True):
+class CameraPart(Part, frozen=True):
     mount: Mount
     system: VideoSystem
     fov_deg: Annotated[float, Meta(ge=60, le=170)]  # Horizontal.
@@ -152,13 +152,13 @@ class VideoTransmitter(Part, frozen=True):
 class Kit(NamedTuple):
     """One part of each kind. The fields are named as `PartKind`'s values."""
 
-    frame: Frame
-    motor: Motor
-    propeller: Propeller
-    battery: Battery
+    frame: FramePart
+    motor: MotorPart
+    propeller: PropellerPart
+    battery: BatteryPart
     esc: Esc
     flight_controller: FlightController
-    camera: Camera
+    camera: CameraPart
     video_transmitter: VideoTransmitter
 
     @property

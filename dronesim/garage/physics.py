@@ -6,7 +6,7 @@ from dronesim.flight import airframe
 from dronesim.flight.gains import AIR_DENSITY
 from dronesim.garage.flyability import flight_fault
 from dronesim.garage.layout import Layout, Role
-from dronesim.garage.parts import INCH, Guard, Kit, Motor, Propeller
+from dronesim.garage.parts import INCH, Guard, Kit, MotorPart, PropellerPart
 
 THRUST_COEFFICIENT = 0.21  # Of a propeller whose pitch equals its diameter, with blades of the usual total width.
 USUAL_SOLIDITY = 0.33  # Blades x chord / diameter.
@@ -33,7 +33,7 @@ def airframe_of(kit: Kit, layout: Layout) -> airframe.Airframe:
     return made
 
 
-def propeller_of(part: Propeller, *, ducted: bool = False) -> airframe.Propeller:
+def propeller_of(part: PropellerPart, *, ducted: bool = False) -> airframe.Propeller:
     diameter = part.diameter
     solidity = part.blades * part.chord_mm / 1000 / diameter
     coefficient = THRUST_COEFFICIENT * (part.pitch_in / part.diameter_in * solidity / USUAL_SOLIDITY) ** 0.7
@@ -49,7 +49,7 @@ def propeller_of(part: Propeller, *, ducted: bool = False) -> airframe.Propeller
     )
 
 
-def motor_of(part: Motor, propeller: Propeller, esc_resistance: float, max_amps: float) -> airframe.Motor:
+def motor_of(part: MotorPart, propeller: PropellerPart, esc_resistance: float, max_amps: float) -> airframe.Motor:
     # The bell is two fifths of a motor, in a ring around the stator; a blade's mass thins towards its tip.
     bell = 0.4 * part.mass * (0.6 * part.stator_diameter_mm / 1000) ** 2
     return airframe.Motor(

@@ -59,7 +59,10 @@ class Codec:
         return message
 
 
-TO_SERVER, TO_CLIENT = Codec(messages.ClientMessage, messages.Inputs), Codec(messages.ServerMessage, messages.Snapshot)
+TO_SERVER, TO_CLIENT = (
+    Codec(messages.ClientMessage, messages.Inputs),
+    Codec(messages.ServerMessage, messages.HeatSnapshot),
+)
 
 
 class Framing:

@@ -119,7 +119,7 @@ class Kick(Message, frozen=True):
     member: Number
 
 
-class Start(Message, frozen=True):
+class StartHeat(Message, frozen=True, tag="Start"):
     force: bool = False  # Those who are not ready watch.
 
 
@@ -267,7 +267,7 @@ class ReplayPart(Message, frozen=True):
     data: Annotated[bytes, Meta(max_length=REPLAY_PART_BYTES)]
 
 
-class Snapshot(Message, frozen=True, tag="s"):
+class HeatSnapshot(Message, frozen=True, tag="s"):
     heat: Number
     tick: Number
     received: Number  # One more than the client's moves that have arrived; 0 if the server flies no drone for it.
@@ -278,7 +278,7 @@ class Snapshot(Message, frozen=True, tag="s"):
 
 ClientMessage = (
     Ping | Pong | Hello | ListRooms | Join | Leave | Rename | ChooseDrone | SetReady | SetSpectating | Configure
-    | ChooseTrack | Kick | Start | ToLobby | ResetPoints | WantTrack | Loaded | Retire | WantReplay
+    | ChooseTrack | Kick | StartHeat | ToLobby | ResetPoints | WantTrack | Loaded | Retire | WantReplay
 )  # fmt: skip
 ServerMessage = (
     Ping | Pong | Welcome | Refused | Rooms | InRoom | Pings | Notice | Removed | TrackFile | Briefing | Begin

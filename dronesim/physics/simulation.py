@@ -25,6 +25,7 @@ from dronesim.physics.arguments import (
     equipped_blocks,
     seeded_states,
 )
+from dronesim.physics.broad_phase import BroadPhase, closing_speed
 from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event
 from dronesim.physics.hull import hull_radius, resting_height
 from dronesim.physics.lane import fly_tick, take_sticks
@@ -34,8 +35,7 @@ from dronesim.physics.snapshot import Snapshot as Snapshot
 from dronesim.physics.snapshot import check_snapshot
 from dronesim.physics.state import Pose, State
 from dronesim.physics.strikes import chip, rub, struck_rotor
-from dronesim.physics.surroundings import Surroundings, closing_speed
-from dronesim.physics.world import GROUND, Motion, Step, Touch, World
+from dronesim.physics.world import GROUND, FreeStep, Motion, Touch, World
 
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
@@ -43,7 +43,7 @@ MAX_SUBSTEPS = 128
 _WILDEST_TRAVEL = 100.0  # m in a tick.
 _MAX_PUSHED = 10_000.0  # m/s and rad/s.
 _WATCHED = ("ground_z", "armed", "flying", "touching")
-_REBUILT = ("course", "_blocks", "_block", "_lane", "_words", "_surroundings", "_world")  # Not copied, but made anew.
+_REBUILT = ("course", "_blocks", "_block", "_lane", "_words", "_broad_phase", "_world")  # Not copied, but made anew.
 
 
 class Simulation:
@@ -74,7 +74,7 @@ class Simulation:
         self._state: tuple[int, State] | None = None  # With the revision that it was read at.
         self._room = 0.0  # How far the drone can go before it could meet a solid or an opening.
         self._tick = 0
-        self._last_step: tuple[Motion, Vector, Vector] | None = None  # A `Step`, unless the drone was moved since.
+        self._last_step: tuple[Motion, Vector, Vector] | None = None  # A `FreeStep`, unless the drone was moved since.
         self._among_solids = False  # In that step.
         self._build(equipped_blocks(self.drone, self.course.wind))
         self.park()
@@ -83,7 +83,7 @@ class Simulation:
         self._blocks, self._block, self._words = blocks, blocks[0], blocks.view(np.float32)
         # Views of this drone's lane: looking a field up in so large a record takes several microseconds.
         self._lane = {name: blocks[name][0, ..., 0:1] for name in _WATCHED}
-        self._surroundings = Surroundings(self.course, self._radius)
+        self._broad_phase = BroadPhase(self.course, self._radius)
         self._world = World(self.drone, self.course.solids.tree.pieces)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -108,7 +108,7 @@ class Simulation:
         else:
             self._world.move(self._motion)
 
-    def _reseat(self) -> Step | None:
+    def _reseat(self) -> FreeStep | None:
         """Bring Bullet to a state that a copy can reach too: by repeating the step returned, or else by a move.
 
         Bullet's memory of a contact cannot be copied, so the original forgets it as well.
@@ -120,7 +120,7 @@ class Simulation:
             self._world.close()
             self._world = World(self.drone, self.course.solids.tree.pieces)
             self._world.furnish(scenery)
-        elif step := self._world.retrace(Step(*self._last_step), self._motion):
+        elif step := self._world.retrace(FreeStep(*self._last_step), self._motion):
             return step
         self._world.move(self._motion)
         self._last_step, self._among_solids = None, False
@@ -200,8 +200,8 @@ class Simulation:
         position, yaw = (x, y, z + resting_height(self.drone)), math.radians(self.course.track.start.yaw)
         self._begin(Motion(position, heading_attitude(yaw), STILL, STILL), 0.0, resume=resume)
         self._block["touching"][0] = 1
-        self._surroundings.look(position, 0.0)
-        self._touched = {self._surroundings.name(piece): self._tick for piece in (GROUND, *self._surroundings.solids)}
+        self._broad_phase.look(position, 0.0)
+        self._touched = {self._broad_phase.name(piece): self._tick for piece in (GROUND, *self._broad_phase.solids)}
 
     def arm(self, sticks: Sticks | None = None, *, turtle: bool = False) -> Refusal | None:
         """Arm, or say why not. The sticks default to the last ones sent."""
@@ -347,10 +347,10 @@ class Simulation:
         if not (travel < _WILDEST_TRAVEL and math.isfinite(sum(torque))):  # The terrain is about to be indexed.
             raise FloatingPointError("the flight has left the range of numbers that the physics can follow")
         start = self._motion.position
-        to_solid, to_opening = self._surroundings.look(start, travel)
+        to_solid, to_opening = self._broad_phase.look(start, travel)
         self._room = min(to_solid, to_opening) - travel
         self._lane["touching"][0] = 0
-        self._lane["ground_z"][0] = self._surroundings.ground[0]
+        self._lane["ground_z"][0] = self._broad_phase.ground[0]
         events: list[Event] = []
         self._among_solids = to_solid <= travel
         if to_solid > travel:
@@ -359,13 +359,13 @@ class Simulation:
         else:
             events += self._advance_among_solids(force, torque, travel)
         if self._room <= 0:
-            events += self._surroundings.crossings(start, self._motion.position, self._tick / TICKS_PER_SECOND, TICK)
+            events += self._broad_phase.crossings(start, self._motion.position, self._tick / TICKS_PER_SECOND, TICK)
         return sorted(events, key=operator.attrgetter("time")) if len(events) > 1 else events
 
     def _advance_among_solids(self, force: Vector, torque: Vector, travel: float) -> list[Contact]:
         world = self._world
-        world.lay_ground(*self._motion.position[:2], *self._surroundings.ground)
-        world.include(self._surroundings.solids)
+        world.lay_ground(*self._motion.position[:2], *self._broad_phase.ground)
+        world.include(self._broad_phase.solids)
         sweep = travel + math.hypot(*self._motion.spin) * self._radius * TICK
         substeps = min(MAX_SUBSTEPS, math.ceil(sweep / self._stride))
         world.divide_tick(substeps)
@@ -382,7 +382,7 @@ class Simulation:
 
     def _feel(self, speed: float, time: float, touch: Touch, motion: Motion) -> Contact | None:
         """Let a touch act on the propellers, and report it if it is news."""
-        obstacle = self._surroundings.name(touch.piece)
+        obstacle = self._broad_phase.name(touch.piece)
         since = self._tick - self._touched.get(obstacle, -SAME_CONTACT_TICKS)
         news = since >= SAME_CONTACT_TICKS or (speed >= CRASH_SPEED and since > 5)
         self._touched[obstacle] = self._tick

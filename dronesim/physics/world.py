@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dronesim.course.convex import Pieces, Shape
 from dronesim.course.course import WATER_OWNER
-from dronesim.course.pieces import Pieces, Shape
 from dronesim.flight.airframe import GRAVITY, Airframe
 from dronesim.flight.block import TICK
 from dronesim.maths import Quaternion, Vector, attitude_of
@@ -44,7 +44,7 @@ class Touch(NamedTuple):
     normal: Vector  # Out of the obstacle.
 
 
-class Step(NamedTuple):
+class FreeStep(NamedTuple):
     """A whole tick in free air."""
 
     before: Motion
@@ -113,11 +113,11 @@ class World:
         self.include(scenery.added)
         self.include(scenery.needed)
 
-    def repeat(self, step: Step) -> Motion:
+    def repeat(self, step: FreeStep) -> Motion:
         self.move(step.before)
         return self.step(step.force, step.torque)
 
-    def retrace(self, step: Step, after: Motion) -> Step | None:
+    def retrace(self, step: FreeStep, after: Motion) -> FreeStep | None:
         """A step that `repeat` ends where this one ended, to the last bit, if one is found. The body is moved.
 
         Bullet holds a rotation matrix but gives and takes quaternions, and each conversion rounds, so `move(after)`

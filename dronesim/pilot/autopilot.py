@@ -11,9 +11,9 @@ from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import State
+from dronesim.pilot.acceleration import AccelerationController
 from dronesim.pilot.legs import aim_point, plan_leg
-from dronesim.pilot.line import Limits, Line
-from dronesim.pilot.thumbs import Thumbs
+from dronesim.pilot.line import Line, PaceLimits
 
 PILOT_TICKS = 10  # How often it moves the sticks in a game.
 LOST_DISTANCE = 2.0  # This far from the line, or past a missed gate, it looks for a new way.
@@ -26,8 +26,8 @@ class Autopilot:
 
     def __init__(self, drone: Drone, course: Course, mode: str = Mode.ACRO) -> None:
         self._course, self._radius = course, hull_radius(drone)
-        self._thumbs = Thumbs(drone, Mode.named(mode))
-        self._limits = _limits(drone, Mode.named(mode), self._thumbs.delay)
+        self._acceleration = AccelerationController(drone, Mode.named(mode))
+        self._limits = _limits(drone, Mode.named(mode), self._acceleration.delay)
         self._legs: dict[int, Floats] = {}  # From the gate before to the gate with this place in the route.
         self._line: Line | None = None
         self._gate = self._index = self._gate_index = 0
@@ -51,7 +51,7 @@ class Autopilot:
         if not self._course.route:
             self._moved_at = state.time
             wanted = 6 * (np.add(self._course.pad, 1.5 * _UP) - state.position) - 4 * state.velocity
-            return self._thumbs.sticks(state, np.clip(wanted, -5, 5), np.clip(wanted[2], -5, 5), self._yaw)
+            return self._acceleration.sticks(state, np.clip(wanted, -5, 5), np.clip(wanted[2], -5, 5), self._yaw)
         return self._follow(self._current_line(state, next_index), state)
 
     def _current_line(self, state: State, gate: int) -> Line:
@@ -107,7 +107,7 @@ class Autopilot:
         return line
 
     def _follow(self, line: Line, state: State) -> Sticks:
-        index, delay = self._index, self._thumbs.delay
+        index, delay = self._index, self._acceleration.delay
         offset = line.points[index] - state.position
         ahead = float(offset @ line.tangents[index])
         time = line.times[index] - min(max(ahead, -0.1), 0.1) / line.speeds[index]
@@ -122,17 +122,19 @@ class Autopilot:
         view = line.velocity_at(time + 0.35)
         if math.hypot(view[0], view[1]) > 0.5 * abs(view[2]):
             self._yaw = math.atan2(view[1], view[0])
-        return self._thumbs.sticks(state, planned(delay) + correction, planned(0.04)[2] + correction[2], self._yaw)
+        return self._acceleration.sticks(
+            state, planned(delay) + correction, planned(0.04)[2] + correction[2], self._yaw
+        )
 
 
-def _limits(drone: Drone, mode: Mode, delay: float) -> Limits:
+def _limits(drone: Drone, mode: Mode, delay: float) -> PaceLimits:
     """The autopilot's limits: well inside what the drone can do, and gentler the slower it answers."""
     spare = max(0.3, (0.7 * drone.thrust_to_weight - 1) * GRAVITY)
     agility = min(1.0, 0.085 / delay)
     turning = min(14.0 * agility, 0.8 * spare)
     if mode in (Mode.ANGLE, Mode.ALTHOLD):
         turning = min(turning, 0.5 * GRAVITY * math.tan(math.radians(min(drone.tune.angle_limit, 70))))
-    return Limits(
+    return PaceLimits(
         speed=min(22.0, 3 + 1.2 * spare, math.sqrt(0.4 * turning * drone.mass / max(drone.body.drag[0], 1e-6))),
         climb=min(8.0, 0.07 * drone.tune.alt_hold_climb_rate + 0.1)
         if mode is Mode.ALTHOLD

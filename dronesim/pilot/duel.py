@@ -12,9 +12,9 @@ from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
 from dronesim.physics.state import State
+from dronesim.pilot.acceleration import AccelerationController
 from dronesim.pilot.nav_graph import NavGraph
 from dronesim.pilot.racing.skills import Skill
-from dronesim.pilot.thumbs import Thumbs
 
 THINK_SECONDS = 0.1
 _UP = np.array([0.0, 0.0, 1.0])
@@ -59,7 +59,7 @@ def lead_point(shooter: Floats, position: Floats, velocity: Floats, shot_speed: 
     return point
 
 
-class _Aiming(Thumbs):
+class _Aiming(AccelerationController):
     def leaning(self, state: State, up: Floats, climb: float, yaw: float) -> Sticks:
         """Hold an attitude, wherever that takes the drone."""
         push = up * (max(climb + GRAVITY - self._air[2], 0.3 * GRAVITY) / max(up[2], 0.3))
@@ -83,7 +83,11 @@ class Duellist:
     ) -> None:
         self.firing = False
         self._ground, self._temper, self._rivals, self._random = ground, TEMPERS[skill], rivals, random
-        self._thumbs, self._tilt, self._shot_speed = _Aiming(drone, mode), math.radians(drone.camera_tilt), shot_speed
+        self._acceleration, self._tilt, self._shot_speed = (
+            _Aiming(drone, mode),
+            math.radians(drone.camera_tilt),
+            shot_speed,
+        )
         self._cruise = self._temper.pace * ground.size
         self._phases = random.uniform(0, math.tau, 5).tolist()
         self._target: Rival | None = None  # As it was at the last look.
@@ -146,7 +150,7 @@ class Duellist:
 
     def _can_stop(self, state: State) -> bool:
         ahead = state.velocity * (0.35 + state.speed / (2 * self._temper.pull))
-        return self._ground.solids.free_share(state.position, state.position + ahead, 0.7 * self._ground.room) == 1
+        return self._ground.solids.sphere_cast(state.position, state.position + ahead, 0.7 * self._ground.room) == 1
 
     def _clear_velocity(self, here: Floats, goal: Floats) -> Floats:
         """A velocity towards the goal or round an obstacle, no faster than it can stop, and away from anything near."""
@@ -157,7 +161,7 @@ class Duellist:
         yaw, pitch, best, free = math.atan2(y, x), math.atan2(z, math.hypot(x, y)), _UP, 0.0
         for turn, climb in _SWERVES:
             way = _direction(yaw + turn, min(max(pitch + climb, -0.9), 1.4))
-            share = ground.solids.free_share(here, here + sight * way, min(ground.room, 0.7 * gap))
+            share = ground.solids.sphere_cast(here, here + sight * way, min(ground.room, 0.7 * gap))
             if share > free + 0.15 or share == 1:
                 best, free = way, share
             if share == 1:
@@ -169,7 +173,7 @@ class Duellist:
         push = 3.0 * (self._wanted - state.velocity)
         push *= min(1.4 * self._temper.pull / max(_length(push), 1e-6), 1.0)
         facing = self._wanted if math.hypot(*self._wanted[:2]) > 0.5 else state.axes[:, 0]
-        return self._thumbs.sticks(state, push, float(push[2]), math.atan2(facing[1], facing[0]))
+        return self._acceleration.sticks(state, push, float(push[2]), math.atan2(facing[1], facing[0]))
 
     def _attack(self, state: State, target: State) -> Sticks:
         temper, time, (a, b, c, d, e) = self._temper, state.time, self._phases
@@ -179,7 +183,9 @@ class Duellist:
             math.sin(1.9 * time + a) + math.sin(3.1 * time + b),
             math.sin(1.7 * time + c) + math.sin(2.7 * time + d),
         )
-        aim, soon = (_swung(each, temper.wobble, wander) for each in (offset, offset + self._thumbs.delay * drift))
+        aim, soon = (
+            _swung(each, temper.wobble, wander) for each in (offset, offset + self._acceleration.delay * drift)
+        )
         axes, cos, sin = state.axes, math.cos(self._tilt), math.sin(self._tilt)
         on_target = float(axes @ (cos, 0, sin) @ aim) > math.cos(0.07 + 0.6 / max(_length(offset), 1.0))
         self.firing = on_target and (time / 1.6 + e) % 1 < temper.burst
@@ -194,9 +200,9 @@ class Duellist:
         # From below, the gun bears with less lean, and so the run lasts longer.
         ground = self._ground
         height = there[2] - 0.25 * sin * _length(offset) - state.position[2]
-        below = ground.solids.free_share(state.position, state.position - 3 * ground.room * _UP, ground.radius)
+        below = ground.solids.sphere_cast(state.position, state.position - 3 * ground.room * _UP, ground.radius)
         climb = min(max(2.0 * max(height, 3 * ground.room * (0.7 - below)) - 2.5 * state.velocity[2], -4.0), 7.0)
-        return self._thumbs.leaning(state, cos * over + sin * soon, climb, math.atan2(nose[1], nose[0]) + swing)
+        return self._acceleration.leaning(state, cos * over + sin * soon, climb, math.atan2(nose[1], nose[0]) + swing)
 
 
 def _carried_on(state: State, time: float) -> Floats:

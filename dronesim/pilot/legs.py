@@ -101,8 +101,8 @@ def _thread(
 ) -> Floats | None:
     """Straight runs between scattered free points, by A*, for when no single curve is clear."""
     run = 4 * ball + 0.3
-    lead_out = heading * run * solids.free_share(start, start + heading * run, 0.5 * ball) * 0.8
-    lead_in = -opening.normal * run * max(0.1, solids.free_share(end, end - opening.normal * run, 0.5 * ball)) * 0.8
+    lead_out = heading * run * solids.sphere_cast(start, start + heading * run, 0.5 * ball) * 0.8
+    lead_in = -opening.normal * run * max(0.1, solids.sphere_cast(end, end - opening.normal * run, 0.5 * ball)) * 0.8
     first, last = start + lead_out, end + lead_in
     random = np.random.default_rng(0)
     spread = np.linalg.norm(last - first) * 0.3 + 4 * run
@@ -118,7 +118,7 @@ def _thread(
         _, cost, here, before = heapq.heappop(queue)
         if here in came_from or (here and opening.crossing(points[before], points[here])):
             continue
-        if here and solids.free_share(points[before], points[here], min(room[before], room[here])) < 1:
+        if here and solids.sphere_cast(points[before], points[here], min(room[before], room[here])) < 1:
             continue
         came_from[here] = before
         for there, length in enumerate(np.linalg.norm(points - points[here], axis=1) + run):

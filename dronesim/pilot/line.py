@@ -11,7 +11,7 @@ _ROOMY = 0.5  # m. With less room than this beside the drone, turns are gentler.
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class PaceLimits:
     """What a pilot allows themselves, in m/s and m/s^2."""
 
     speed: float
@@ -24,7 +24,7 @@ class Limits:
 
 
 class Line:
-    def __init__(self, points: Floats, solids: Solids, radius: float, limits: Limits, entry_speed: float) -> None:
+    def __init__(self, points: Floats, solids: Solids, radius: float, limits: PaceLimits, entry_speed: float) -> None:
         self.points = points
         steps = np.linalg.norm(np.diff(points, axis=0), axis=1) + 1e-9
         self.along = np.concatenate([[0.0], np.cumsum(steps)])

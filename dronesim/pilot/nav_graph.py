@@ -29,7 +29,7 @@ class NavGraph:
         self._distances = self._join()
 
     def sees(self, start: Floats, end: Floats) -> bool:
-        return self.solids.free_share(start, end, 0.004) == 1
+        return self.solids.sphere_cast(start, end, 0.004) == 1
 
     def spawn(self, others: Sequence[Floats], random: np.random.Generator) -> tuple[Floats, float]:
         """A place away from the others, and a heading that faces the middle or else open air."""
@@ -40,7 +40,7 @@ class NavGraph:
         inward = math.atan2(self.centre[1] - place[1], self.centre[0] - place[0])
         yaws = [inward + turn for turn in (0, 0.7, -0.7, 1.5, -1.5, math.pi)]
         ends = [place + 0.4 * self.size * np.array([math.cos(yaw), math.sin(yaw), 0]) for yaw in yaws]
-        return place, yaws[int(np.argmax([self.solids.free_share(place, end, self.radius) for end in ends]))]
+        return place, yaws[int(np.argmax([self.solids.sphere_cast(place, end, self.radius) for end in ends]))]
 
     def towards(self, start: Floats, goal: Floats) -> Floats:
         """The place to make for next, on the shortest way round whatever is between."""
@@ -48,7 +48,7 @@ class NavGraph:
         onward = self._distances[self._nearest(goal)]
         near = np.argsort(gaps)[: 2 * NEIGHBOURS]
         for place in near[np.argsort(0.8 * gaps[near] + onward[near])]:  # Under 1, so that one reached is left.
-            if self.solids.free_share(start, self.places[place], self.radius) == 1:
+            if self.solids.sphere_cast(start, self.places[place], self.radius) == 1:
                 return np.asarray(self.places[place])
         return np.asarray(self.places[near[0]])
 
@@ -58,7 +58,7 @@ class NavGraph:
 
     def _seeds(self, course: Course) -> Floats:
         pad = np.add(course.pad, (0, 0, 1.2 * self.radius))
-        lift = 2 * self.room * self.solids.free_share(pad, np.add(pad, (0, 0, 2 * self.room)), self.radius)
+        lift = 2 * self.room * self.solids.sphere_cast(pad, np.add(pad, (0, 0, 2 * self.room)), self.radius)
         gates = [opening.aim for opening in course.route[:PLACES] if math.dist(opening.aim, pad) < 1.5 * self.size]
         return np.array([np.add(pad, (0, 0, lift)), *gates])
 
@@ -75,7 +75,7 @@ class NavGraph:
             point = parent + (wish - parent) * min(step / max(gap, 1e-9), 1.0)
             if gap < 0.3 * step or self.solids.clearance(point, 2 * self.room)[0] < 1.5 * self.room:
                 continue
-            if self.solids.free_share(parent, point, self.radius) == 1:
+            if self.solids.sphere_cast(parent, point, self.radius) == 1:
                 points = np.vstack([points, point])
                 places.append(point)
                 if len(places) == PLACES:
@@ -88,7 +88,7 @@ class NavGraph:
         ways = np.where(gaps == 0, 0.0, _FAR)
         for one, row in enumerate(np.argsort(gaps, axis=1)[:, 1 : 1 + NEIGHBOURS]):
             for other in row:
-                if self.solids.free_share(self.places[one], self.places[other], 0.6 * self.room) == 1:
+                if self.solids.sphere_cast(self.places[one], self.places[other], 0.6 * self.room) == 1:
                     ways[one, other] = ways[other, one] = gaps[one, other]
         for via in range(len(ways)):
             ways = np.minimum(ways, ways[:, via, None] + ways[via])

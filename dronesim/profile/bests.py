@@ -16,7 +16,7 @@ from dronesim.garage.drone import Drone
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.profile.database import Database
 from dronesim.replay.library import mark_best
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import job_queue
 
@@ -69,7 +69,7 @@ def _floats(*numbers: float) -> tuple[float, ...]:
 
 def measure_of(rules: Format) -> str:
     """What a format's times can be compared with. A time trial and a race of as many laps share theirs."""
-    if rules.kind is Kind.QUALIFIER:
+    if rules.kind is RaceKind.QUALIFIER:
         return f"consecutive-{rules.consecutive}"
     return f"{rules.start}-{rules.laps}"
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from dronesim.game.race_pilots import MAX_OPPONENTS
 from dronesim.pilot.racing.skills import Skill
-from dronesim.rules.formats import Format, Kind, Laps, Points, Seconds
+from dronesim.rules.formats import Format, Laps, Points, RaceKind, Seconds
 from dronesim.storage.folders import user_folder
 from dronesim.storage.remembered import Warn, recall, remember
 
@@ -15,7 +15,7 @@ RACE_FORMAT = 1
 
 
 class RaceChoices(Struct, frozen=True):
-    kind: Kind = Kind.FIRST_TO
+    kind: RaceKind = RaceKind.FIRST_TO
     laps: Laps | None = None  # None leaves it to the track.
     seconds: Annotated[float, Meta(ge=5, le=3600)] = Format().seconds
     countdown: Seconds = Format().countdown
@@ -29,7 +29,7 @@ class RaceChoices(Struct, frozen=True):
     @property
     def field(self) -> tuple[Skill, ...]:
         """A time trial is flown alone."""
-        return () if self.kind is Kind.TIME_TRIAL else self.opponents
+        return () if self.kind is RaceKind.TIME_TRIAL else self.opponents
 
 
 def choices_path() -> Path:

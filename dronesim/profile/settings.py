@@ -63,7 +63,7 @@ class Display(Struct, frozen=True):
     video_noise: bool = True  # Whether a weak video signal shows.
 
 
-class Video(Struct, frozen=True):
+class VideoSettings(Struct, frozen=True):
     quality: Detail = Detail.AUTO
     full_screen: bool = False
     vsync: bool = True
@@ -119,7 +119,7 @@ class Settings(Struct, frozen=True):
     flying: Flying = Flying()
     keyboard: Keys = Keys()
     display: Display = Display()
-    video: Video = Video()
+    video: VideoSettings = VideoSettings()
     sound: Sound = Sound()
     rates: Rates | None = None  # None is each drone's own.
     drones: dict[str, Setup] = field(default_factory=dict)  # By id. Replace it; never write into it.

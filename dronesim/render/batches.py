@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.camera.view import View
-from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
+from dronesim.course.convex import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.maths import Floats
 from dronesim.render.lens import Lens
 from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.camera.view import View
+from dronesim.course.convex import MATERIAL_CODES, Material
 from dronesim.course.course import Course
 from dronesim.course.maps import Light, Sky
-from dronesim.course.pieces import MATERIAL_CODES, Material
 from dronesim.maths import Floats
 from dronesim.render.lens import Lens
 from dronesim.render.materials import LOOKS

@@ -3,7 +3,7 @@
 import math
 
 from dronesim.camera.fpv import nose_offset
-from dronesim.course.pieces import Material, Piece, Pieces, Shape, place_pieces
+from dronesim.course.convex import Material, Piece, Pieces, Shape, place_pieces
 from dronesim.garage.drone import Drone
 
 CARBON, DARK, STEEL, COPPER = "#33363c", "#17181c", "#aab0b8", "#b8703a"

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from dronesim.camera.view import looking_along
+from dronesim.course.convex import Shape
 from dronesim.course.course import Course
-from dronesim.course.pieces import Shape
 from dronesim.course.terrain import ground_under
 from dronesim.flight.jit import interpreted
 from dronesim.maths import Floats

@@ -10,8 +10,8 @@ from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.frame import DroneSighting
-from dronesim.render.hangar import Hangar
 from dronesim.render.model.assembly import RESTING_ANGLES, blades_of, rotor_senses
+from dronesim.render.model_cache import ModelCache
 
 SQUARE = ((-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1))
 EXPOSURE = 0.0022  # Seconds over which a blade smears.
@@ -24,7 +24,7 @@ SMALLEST_SEEN = 0.01  # Radians across a surface, at a detail of 1.
 class DronePainter:
     def __init__(self, device: Device, detail: float) -> None:
         self._solid, self._detail = device.program("drone"), detail
-        self._hangar = device.own(Hangar(device.context, self._solid))
+        self._models = device.own(ModelCache(device.context, self._solid))
         self._propeller = device.program("propellers")
         self._discs = device.mesh(self._propeller, (device.buffer(SQUARE), "2f", "corner"))
         self._turned, self._time = np.zeros((0, 4)), 0.0
@@ -47,7 +47,7 @@ class DronePainter:
         for sighting, turned in zip(sightings, self._turned, strict=True):
             if sighting.hidden:
                 continue
-            model, placement = self._hangar.model(sighting.drone), placement_of(sighting)
+            model, placement = self._models.model(sighting.drone), placement_of(sighting)
             write_uniform(self._solid, "placement", placement.T)
             model.draw_body(smallest * math.dist(eye, sighting.pose.position))
             for rotor, (x, y, _) in enumerate(sighting.drone.body.rotor_positions):

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from dronesim.camera.ground import height_at
 from dronesim.camera.view import span_of
+from dronesim.course.convex import Material
 from dronesim.course.course import Course
-from dronesim.course.pieces import Material
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
 from dronesim.physics.events import Contact

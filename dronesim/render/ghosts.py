@@ -11,7 +11,7 @@ from dronesim.maths import Floats
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.drones import SMALLEST_SEEN, SQUARE, placement_of
 from dronesim.render.frame import DroneSighting
-from dronesim.render.hangar import Hangar
+from dronesim.render.model_cache import ModelCache
 
 OPACITY = 0.85
 GONE_WITHIN, WHOLE_BEYOND = 1.5, 4.5  # From the eye, in the drone's own spans.
@@ -27,7 +27,7 @@ class GhostPainter:
     def __init__(self, device: Device, detail: float) -> None:
         self._context, self._detail = device.context, detail
         self._body, discs, glow = (device.program("ghost", {"PART": part}) for part in range(3))
-        self._hangar = device.own(Hangar(device.context, self._body))
+        self._models = device.own(ModelCache(device.context, self._body))
         square = device.buffer(SQUARE), "2f", "corner"
         self._discs, self._glow = device.mesh(discs, square), device.mesh(glow, square)
 
@@ -54,7 +54,7 @@ class GhostPainter:
 
         Its depth first, so that only the nearest surface is blended, and not every part behind it too.
         """
-        model = self._hangar.model(ghost.drone)
+        model = self._models.model(ghost.drone)
         self._context.enable(moderngl.CULL_FACE)
         for colour in (np.zeros(4), tint):
             _write(self._body, placement=placement, tint=colour)

@@ -6,9 +6,9 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
+from dronesim.course.convex import MATERIAL_CODES, Material, extents
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
-from dronesim.course.pieces import MATERIAL_CODES, Material, extents
 from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device

@@ -4,9 +4,9 @@ import moderngl
 import numpy as np
 
 from dronesim.camera.view import View
+from dronesim.course.convex import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
-from dronesim.course.pieces import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, Unit

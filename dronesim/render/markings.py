@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
+from dronesim.course.convex import Material, Piece, Pieces, Shape, extents, place_pieces
 from dronesim.course.course import Course
 from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR, number_plate
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import Opening, panel_width
-from dronesim.course.pieces import Material, Piece, Pieces, Shape, extents, place_pieces
 from dronesim.maths import Floats, Vector
 from dronesim.render.meshes import unit
 from dronesim.render.shadows import is_tight

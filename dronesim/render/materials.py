@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronesim.course.pieces import Material
+from dronesim.course.convex import Material
 from dronesim.render.device import Device, Unit
 from dronesim.render.noise import Field, noise, texels
 

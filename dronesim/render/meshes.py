@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from dronesim.course.pieces import Shape
+from dronesim.course.convex import Shape
 from dronesim.maths import Floats
 
 LEVELS = 3  # Level 0 is the finest.

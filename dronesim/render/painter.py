@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.course.pieces import MATERIAL_CODES, Material
+from dronesim.course.convex import MATERIAL_CODES, Material
 from dronesim.maths import Floats
 from dronesim.render.batches import INSTANCE_LAYOUT, Batch
 from dronesim.render.device import Device, write_uniform

@@ -14,7 +14,6 @@ from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, world_block
 from dronesim.render.device import Block, Device, Unit
 from dronesim.render.drone_shadows import DroneShadows, Surfaces
 from dronesim.render.drones import DronePainter
-from dronesim.render.film import Film
 from dronesim.render.frame import Frame
 from dronesim.render.ghosts import GhostPainter
 from dronesim.render.glows import GlowPainter
@@ -27,6 +26,7 @@ from dronesim.render.markings import markings
 from dronesim.render.materials import LOOKS, Textures
 from dronesim.render.painter import PiecePainter
 from dronesim.render.particles import ParticlePainter
+from dronesim.render.post_process import PostProcess
 from dronesim.render.quality import PRESETS, Quality
 from dronesim.render.shadows import Shadows, is_tight
 from dronesim.render.wreck import WreckPainter
@@ -67,7 +67,7 @@ class Renderer:
         self._halo_program = device.program("halos", defines)
         self._highlight = Highlight(device)
         self._particles = ParticlePainter(device)
-        self._film = Film(device, preset)
+        self._post_process = PostProcess(device, preset)
         self._camera = device.buffer(np.zeros((8, 4)))
         self._stage: _Stage | None = None
 
@@ -110,7 +110,7 @@ class Renderer:
         self._stage.shadows.follow(frame.view.position, self._stage.world)
         self._bind(self._stage, frame, lens)
         self._drones.spin(frame.drones, frame.time)
-        self._film.begin(size, lens, blurred=frame.sweep is not None)
+        self._post_process.begin(size, lens, blurred=frame.sweep is not None)
         self.context.enable_direct(GL_DEPTH_CLAMP)
         self._draw_opaque(self._stage, frame, lens)
         self._draw_translucent(self._stage, frame)
@@ -119,7 +119,7 @@ class Renderer:
             self._ghosts.draw(ghosts, frame.view.position, lens.slope)
         self.context.disable_direct(GL_DEPTH_CLAMP)
         self.context.enable_only(moderngl.NOTHING)
-        self._film.develop(target, size, lens, frame)
+        self._post_process.develop(target, size, lens, frame)
 
     def project(self, view: View, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
         """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
@@ -162,7 +162,7 @@ class Renderer:
     def _draw_translucent(self, stage: _Stage, frame: Frame) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
-        with self._film.keeping_depth():
+        with self._post_process.keeping_depth():
             self._drone_shadows.draw(frame.drones, stage.surfaces, frame.view.position)
             if stage.halos:
                 stage.halos.draw()

@@ -7,8 +7,8 @@ import moderngl
 import numpy as np
 
 from dronesim.camera.view import looking_along
+from dronesim.course.convex import Pieces, extents
 from dronesim.course.course import Course
-from dronesim.course.pieces import Pieces, extents
 from dronesim.maths import Floats
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import sun_direction

@@ -15,7 +15,7 @@ from dronesim.render.device import Device, Unit, write_uniform
 from dronesim.render.lens import Size
 from dronesim.render.model.assembly import drone_mesh, part_mesh
 from dronesim.render.model.mesh import VERTEX_LAYOUT, Mesh
-from dronesim.render.studio import Box, Share, Shot, Studio
+from dronesim.render.studio import Box, Share, Studio, StudioShot
 
 REACH, TALLEST, HOVER = 0.97, 0.85, 0.05  # In radii of the turntable.
 PART_TILT = 0.5
@@ -70,7 +70,7 @@ class Showroom:
     ) -> None:
         if min(size) >= 1:
             exhibit = self._exhibit_of(drone, drone_mesh, REACH)
-            shot = Shot.of(size, exhibit.points[:, 2].max(), turn, tilt, centre, zoom)
+            shot = StudioShot.of(size, exhibit.points[:, 2].max(), turn, tilt, centre, zoom)
             self._photograph(target, size, exhibit, shot, highlight, 0.6 + 0.4 * math.sin(4 * time))
 
     def draw_part(
@@ -85,7 +85,7 @@ class Showroom:
     ) -> None:
         if min(size) >= 1:
             exhibit = self._exhibit_of(part, part_mesh, 0.85)
-            shot = Shot.of(size, exhibit.points[:, 2].max(), turn, PART_TILT, centre, zoom)
+            shot = StudioShot.of(size, exhibit.points[:, 2].max(), turn, PART_TILT, centre, zoom)
             self._photograph(target, size, exhibit, shot, None, 0.0)
 
     def release(self) -> None:
@@ -117,7 +117,7 @@ class Showroom:
         target: moderngl.Framebuffer,
         size: Size,
         exhibit: _Exhibit,
-        shot: Shot,
+        shot: StudioShot,
         kind: PartKind | None,
         pulse: float,
     ) -> None:
@@ -129,7 +129,7 @@ class Showroom:
         shot.write(self._lit)
         self._draw_model(exhibit, kind, pulse)
         self.context.enable_only(moderngl.NOTHING)
-        self.context.copy_framebuffer(self._resolved, self._film)
+        self.context.copy_framebuffer(self._resolved, self._post_process)
         self._studio.draw(target, size, shot)
         target.viewport = box
         self._picture.use(Unit.PICTURE)
@@ -147,11 +147,13 @@ class Showroom:
             context, own = self.context, self._film_device.own
             self._film_size, self._picture = wanted, own(context.texture(wanted, 4))
             color = own(context.renderbuffer(wanted, samples=SAMPLES))
-            self._film = own(context.framebuffer([color], own(context.depth_renderbuffer(wanted, samples=SAMPLES))))
+            self._post_process = own(
+                context.framebuffer([color], own(context.depth_renderbuffer(wanted, samples=SAMPLES)))
+            )
             self._resolved = own(context.framebuffer([self._picture]))
-        self._film.use()
-        self._film.viewport = (-box[0], -box[1], *size)
-        self._film.clear()
+        self._post_process.use()
+        self._post_process.viewport = (-box[0], -box[1], *size)
+        self._post_process.clear()
 
     def _draw_model(self, exhibit: _Exhibit, kind: PartKind | None, pulse: float) -> None:
         def draw(span: range, strength: float, opacity: float = 1.0) -> None:

@@ -23,13 +23,13 @@ SHADOW_TEXELS, FLOOR_TEXELS = 512, 128
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Shot:
+class StudioShot:
     eye: Floats
     axes: Floats
     framing: Floats
 
     @classmethod
-    def of(cls, size: Size, height: float, turn: float, tilt: float, centre: Share, zoom: float) -> "Shot":
+    def of(cls, size: Size, height: float, turn: float, tilt: float, centre: Share, zoom: float) -> "StudioShot":
         tilt = min(max(tilt, -1.55), 1.55)
         axes = looking_along((-math.cos(turn) * math.cos(tilt), math.sin(turn) * math.cos(tilt), -math.sin(tilt)))
         focal = 2 * TABLE_SHARE * DISTANCE * max(zoom, 0.01) * min(size[1], 0.75 * size[0])
@@ -78,7 +78,7 @@ class Studio:
         self.heights.use(Unit.SHADOWS)
         self._floor_pass.render()
 
-    def draw(self, target: moderngl.Framebuffer, size: Size, shot: Shot) -> None:
+    def draw(self, target: moderngl.Framebuffer, size: Size, shot: StudioShot) -> None:
         """Draw the set. It leaves blending on."""
         wall = self._painted_wall(size, shot)
         target.use()
@@ -95,7 +95,7 @@ class Studio:
                 shot.write(mesh.program)
                 mesh.render(mode)
 
-    def _painted_wall(self, size: Size, shot: Shot) -> moderngl.Framebuffer:
+    def _painted_wall(self, size: Size, shot: StudioShot) -> moderngl.Framebuffer:
         if self._wall is None or self._wall.size != tuple(size):
             self._wall_device.release()
             own = self._wall_device.own

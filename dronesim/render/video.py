@@ -8,7 +8,7 @@ from dronesim.render.lens import Size
 from dronesim.render.offscreen import NoOpenGLError, headless_context, photograph, release_context
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
-from dronesim.render.screening import Screening
+from dronesim.render.replay_player import ReplayPlayer
 from dronesim.storage.atomic import replacing
 from dronesim.storage.errors import InputError, missing_extra
 
@@ -16,7 +16,7 @@ BT709, LIMITED_RANGE = 1, 1  # FFmpeg's codes. Players assume these of HD video,
 
 
 def film(
-    screening: Screening,
+    screening: ReplayPlayer,
     end: float,
     path: Path,
     size: Size,

@@ -109,7 +109,7 @@ class Wreck:
     def _meet(self, piece: int, move: Floats) -> float:
         """Bounce, if the move ends in a solid. Returns the share of it that is made."""
         here, radius, velocity = self.positions[piece], self.fragments.radii[piece], self.velocities[piece]
-        if (share := self._solids.free_share(here, here + move, radius)) == 1:
+        if (share := self._solids.sphere_cast(here, here + move, radius)) == 1:
             return 1.0
         around = self._solids.clearance(here + share * move + _PROBES, 1.0)
         normal = around[:3] - around[3:]

@@ -23,7 +23,7 @@ HEAD = struct.Struct("<IBBI")  # The checksum of all that follows it, kind, dron
 FOOT = struct.Struct("<I")  # Ends the last chunk with that chunk's whole length, so it can be found from the end.
 
 
-class Kind(IntEnum):
+class ChunkKind(IntEnum):
     CARD = 1
     TRACK = 2
     ENTRANT = 3
@@ -40,8 +40,8 @@ class Chunk(NamedTuple):
     end: int  # Its place in the file.
 
 
-def chunk(kind: Kind, body: bytes, drone: int = 0) -> bytes:
-    if kind is Kind.SUMMARY:
+def chunk(kind: ChunkKind, body: bytes, drone: int = 0) -> bytes:
+    if kind is ChunkKind.SUMMARY:
         body += FOOT.pack(HEAD.size + len(body) + FOOT.size)
     checked = HEAD.pack(0, kind, drone, len(body))[4:] + body
     return struct.pack("<I", zlib.crc32(checked)) + checked

@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dronesim.course.track import Track
-from dronesim.replay.chunks import OPENING, Kind, chunks
+from dronesim.replay.chunks import OPENING, ChunkKind, chunks
 from dronesim.replay.header import ReplayHeader, Summary, track_digest
 from dronesim.replay.reader import parse_replay, read_content, read_ends
 from dronesim.replay.writer import described
@@ -239,4 +239,4 @@ def _after_card(content: bytes) -> bytes:
 
 
 def _with_card(content: bytes, card: ReplayHeader) -> bytes:
-    return OPENING + described(Kind.CARD, card) + _after_card(content)
+    return OPENING + described(ChunkKind.CARD, card) + _after_card(content)

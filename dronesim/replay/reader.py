@@ -15,7 +15,7 @@ from dronesim.replay.chunks import (
     MAX_FILE_BYTES,
     OPENING,
     Chunk,
-    Kind,
+    ChunkKind,
     check_opening,
     chunks,
     decode,
@@ -86,7 +86,7 @@ def read_ends(path: Path) -> tuple[ReplayHeader, Summary]:
         (length,) = FOOT.unpack(stream.read(FOOT.size))
         stream.seek(size - min(length, size, MIB))
         last = next(chunks(stream.read(MIB), 0), None)
-    if last and last.kind == Kind.SUMMARY:
+    if last and last.kind == ChunkKind.SUMMARY:
         return card, unpack(path, last, Summary, "the summary")
     replay = read_replay(path)
     return card, Summary(replay.seconds, len(replay.traces), tuple(lap.seconds for lap in replay.traces[0].laps))
@@ -96,26 +96,26 @@ def parse_replay(source: str | Path, content: bytes) -> Replay:
     check_opening(source, content)
     found = chunks(content)
     card = _card(source, found)
-    if (second := next(found, None)) is None or second.kind != Kind.TRACK:
+    if (second := next(found, None)) is None or second.kind != ChunkKind.TRACK:
         raise InputError(source, _CUT)
     track = unpack(source, second, Track, "the track", MAX_CHUNK_BYTES)
     traces, summary, note_bytes, end = list[Trace](), None, 0, second.end
     for count, part in enumerate(found):
         end = part.end
-        if part.kind == Kind.SUMMARY:
+        if part.kind == ChunkKind.SUMMARY:
             summary = unpack(source, part, Summary, "the summary")
             break
         if count > MAX_CHUNKS or part.drone >= MAX_DRONES:
             raise InputError(source, f"has more than the limit of {MAX_DRONES} drones or {MAX_CHUNKS:,} chunks")
-        if part.kind == Kind.ENTRANT and part.drone == len(traces):
+        if part.kind == ChunkKind.ENTRANT and part.drone == len(traces):
             traces.append(Trace(source, unpack(source, part, DroneHeader, f"drone {part.drone + 1}"), track))
         elif part.drone >= len(traces):
             raise InputError(source, "is damaged: it moves a drone that it does not describe")
-        elif part.kind == Kind.MOTION:
+        elif part.kind == ChunkKind.MOTION:
             traces[part.drone].motion.add(part.body)
-        elif part.kind == Kind.STICKS:
+        elif part.kind == ChunkKind.STICKS:
             traces[part.drone].sticks.add(part.body)
-        elif part.kind == Kind.NOTES:
+        elif part.kind == ChunkKind.NOTES:
             plain = inflate(source, part.body, MAX_CHUNK_BYTES, "the events")
             if (note_bytes := note_bytes + len(plain)) > MAX_NOTE_BYTES:
                 raise InputError(source, f"unpack to more than the limit of {MAX_NOTE_BYTES // MIB} MiB", "the events")
@@ -129,7 +129,7 @@ def parse_replay(source: str | Path, content: bytes) -> Replay:
 
 
 def _card(source: str | Path, found: Iterator[Chunk]) -> ReplayHeader:
-    if (first := next(found, None)) is None or first.kind != Kind.CARD:
+    if (first := next(found, None)) is None or first.kind != ChunkKind.CARD:
         raise InputError(source, "is cut short or damaged at its very start")
     return unpack(source, first, ReplayHeader, "the heading")
 

@@ -63,7 +63,7 @@ def pack(rows: Rows) -> bytes:
     return _PAGE.pack(rows[0, 0], rows[-1, 0], len(rows)) + zlib.compress(bytes(orders.tolist()) + planes)
 
 
-class Table:
+class PagedTable:
     """Pages are unpacked when they are asked for, so a seek costs the same however long the replay is."""
 
     def __init__(self, source: str | Path, what: str, width: int, most_rows: int) -> None:

@@ -20,7 +20,7 @@ from dronesim.physics.state import State
 from dronesim.replay import tables
 from dronesim.replay.header import DroneHeader
 from dronesim.replay.notes import Crossed, Noted, Touched
-from dronesim.replay.tables import MOTION_STEPS, STICK_COLUMN_STEPS, Table
+from dronesim.replay.tables import MOTION_STEPS, STICK_COLUMN_STEPS, PagedTable
 from dronesim.rules.commands import Jump, SetMode, TiltCamera
 from dronesim.rules.laps import GatePassed, LapCompleted
 from dronesim.storage.errors import quoted
@@ -65,8 +65,10 @@ class Samples:
 class Trace:
     def __init__(self, source: str | Path, entrant: DroneHeader, track: Track) -> None:
         self.entrant, self.name, self._track = entrant, entrant.name, track
-        self.motion = Table(source, f"the motion of {quoted(self.name)}", len(MOTION_STEPS), tables.MAX_MOTION_ROWS)
-        self.sticks = Table(source, f"the sticks of {quoted(self.name)}", 5, tables.MAX_STICK_ROWS)
+        self.motion = PagedTable(
+            source, f"the motion of {quoted(self.name)}", len(MOTION_STEPS), tables.MAX_MOTION_ROWS
+        )
+        self.sticks = PagedTable(source, f"the sticks of {quoted(self.name)}", 5, tables.MAX_STICK_ROWS)
         self.notes: list[Noted] = []
 
     @cached_property

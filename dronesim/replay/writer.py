@@ -15,7 +15,7 @@ from dronesim.flight.sticks import Sticks
 from dronesim.physics.reading import Reading
 from dronesim.physics.state import State
 from dronesim.replay import tables
-from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, Kind, chunk
+from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, ChunkKind, chunk
 from dronesim.replay.header import MAX_DRONES, DroneHeader, ReplayHeader, Summary, encode
 from dronesim.replay.notes import MAX_SECONDS, Noted, Occurrence
 from dronesim.replay.reader import Replay, parse_replay, read_content
@@ -28,7 +28,7 @@ PAGE_TICKS = TICKS_PER_SECOND
 _FULL_PAGE = tables.MAX_PAGE_ROWS * len(tables.MOTION_STEPS)
 
 
-def described(kind: Kind, value: object, drone: int = 0) -> bytes:
+def described(kind: ChunkKind, value: object, drone: int = 0) -> bytes:
     return chunk(kind, zlib.compress(encode(value)), drone)
 
 
@@ -39,7 +39,7 @@ class Writer:
         self.path = path
         self.error: InputError | None = None
         self._drone_writers: list[DroneWriter] = []
-        opening = OPENING + described(Kind.CARD, card) + described(Kind.TRACK, track)
+        opening = OPENING + described(ChunkKind.CARD, card) + described(ChunkKind.TRACK, track)
         self._size, self._open = len(opening), True
         self._stream: BinaryIO = io.BytesIO()
         if path is None:
@@ -54,7 +54,7 @@ class Writer:
     def drone_writer(self, entrant: DroneHeader) -> "DroneWriter":
         if len(self._drone_writers) == MAX_DRONES:
             raise InputError(self.path or "the replay", f"cannot hold more than {MAX_DRONES} drones")
-        self.write(described(Kind.ENTRANT, entrant, len(self._drone_writers)))
+        self.write(described(ChunkKind.ENTRANT, entrant, len(self._drone_writers)))
         self._drone_writers.append(DroneWriter(self, len(self._drone_writers)))
         return self._drone_writers[-1]
 
@@ -82,7 +82,7 @@ class Writer:
 
     def close(self, summary: Summary) -> None:
         self.flush()
-        self.write(described(Kind.SUMMARY, summary))
+        self.write(described(ChunkKind.SUMMARY, summary))
         self._shut()
 
     def replay(self, unwritten: bytes = b"") -> Replay:
@@ -127,16 +127,16 @@ class DroneWriter:
         self._notes.append((tick, note))
 
     def page(self, motion: ArrayLike) -> bytes:
-        return chunk(Kind.MOTION, tables.pack(tables.quantised(motion, tables.MOTION_STEPS)), self._number)
+        return chunk(ChunkKind.MOTION, tables.pack(tables.quantised(motion, tables.MOTION_STEPS)), self._number)
 
     def flush(self) -> None:
         """Motion goes last: wherever a file is cut, the inputs reach as far as the motion does."""
         parts, number = [], self._number
         if self._sticks:
             rows = tables.quantised(self._sticks, tables.STICK_COLUMN_STEPS)
-            parts.append(chunk(Kind.STICKS, tables.pack(rows), number))
+            parts.append(chunk(ChunkKind.STICKS, tables.pack(rows), number))
         if self._notes:
-            parts.append(described(Kind.NOTES, self._notes, number))
+            parts.append(described(ChunkKind.NOTES, self._notes, number))
         if self._motion:
             parts.append(self.page(self._motion))
         self._sticks, self._notes, self._motion = array("d"), [], array("d")

@@ -15,7 +15,7 @@ Laps = Annotated[int, Meta(ge=1, le=MAX_LAPS)]
 Points = Annotated[tuple[Annotated[int, Meta(ge=0, le=1000)], ...], Meta(max_length=MAX_ENTRANTS)]
 
 
-class Kind(StrEnum):
+class RaceKind(StrEnum):
     TIME_TRIAL = "time-trial"  # Everyone may finish the laps.
     FIRST_TO = "first-to"  # The winner starts a countdown for the rest.
     QUALIFIER = "qualifier"  # Ranked on the best consecutive laps within a time.
@@ -30,7 +30,7 @@ class StartRule(StrEnum):
 
 
 class Format(Struct, frozen=True):
-    kind: Kind = Kind.FIRST_TO
+    kind: RaceKind = RaceKind.FIRST_TO
     laps: Laps = 3
     seconds: Seconds = 120.0  # A qualifier's length,
     consecutive: Laps = 3  # how many laps in a row it is ranked on,
@@ -44,14 +44,14 @@ class Format(Struct, frozen=True):
     @property
     def title(self) -> str:
         laps = f"{self.laps} lap{'s' * (self.laps != 1)}"
-        if self.kind is Kind.QUALIFIER:
+        if self.kind is RaceKind.QUALIFIER:
             return f"{int(self.seconds // 60)}:{int(self.seconds % 60):02} qualifier"
-        return f"First to {laps}" if self.kind is Kind.FIRST_TO else f"Time trial, {laps}"
+        return f"First to {laps}" if self.kind is RaceKind.FIRST_TO else f"Time trial, {laps}"
 
     @property
     def scored_laps(self) -> int:
         """How many laps a result's time is made of."""
-        return self.consecutive if self.kind is Kind.QUALIFIER else self.laps
+        return self.consecutive if self.kind is RaceKind.QUALIFIER else self.laps
 
     def points_for(self, entrants: int) -> tuple[int, ...]:
         """The table of points. The usual one grows with a larger field, so that every place scores."""

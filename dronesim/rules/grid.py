@@ -57,4 +57,4 @@ def _footing(course: Course, x: float, y: float, radius: float) -> Vector | None
         return None
     above = np.array([x, y, z + 1.1 * room])
     ways = (np.add(above, (0, 0, 2 * room)), np.add(pad, (0, 0, 1.1 * room)))
-    return (x, y, z) if all(solids.free_share(above, end, room) == 1 for end in ways) else None
+    return (x, y, z) if all(solids.sphere_cast(above, end, room) == 1 for end in ways) else None

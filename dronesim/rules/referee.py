@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from dronesim.course.course import Course
 from dronesim.physics.events import Event, GateCrossing
-from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind
+from dronesim.rules.formats import MAX_ENTRANTS, Format, RaceKind
 from dronesim.rules.laps import LapTimer
 from dronesim.rules.ruling import Call, Ruling
 from dronesim.rules.scorecard import RaceScore, Scorecard
@@ -77,9 +77,9 @@ class Referee:
     def deadline(self) -> float:
         rules, cards = self.format, self._cards.values()
         ends = [math.inf if rules.limit is None else self.go + rules.limit]
-        if rules.kind is Kind.QUALIFIER:
+        if rules.kind is RaceKind.QUALIFIER:
             ends.append(max(self.go, *(card.start for card in cards)) + rules.seconds + rules.grace)
-        elif rules.kind is Kind.FIRST_TO:
+        elif rules.kind is RaceKind.FIRST_TO:
             finishes = ((card.score().finish, card.handicap) for card in cards)
             ends += [finish + handicap + rules.countdown for finish, handicap in finishes if finish is not None]
         return min(ends)
@@ -119,7 +119,7 @@ class Referee:
         score, card = entry.score, entry.card
         if score.time is not None:
             return 0, score.time
-        if self.format.kind is Kind.QUALIFIER and score.laps:
+        if self.format.kind is RaceKind.QUALIFIER and score.laps:
             return 1, -len(score.laps), math.fsum(score.laps) + card.penalty
         return 2, entry.status is Status.RETIRED, -entry.progress, self._reached(card, entry.passed)
 
@@ -130,7 +130,7 @@ class Referee:
     def _standing(self, entry: _Entry, rank: int, leader: _Entry) -> Standing:
         card, score, table = entry.card, entry.score, self.format.points_for(len(self._cards))
         scoring = score.time is not None or (entry.passed > 0 and entry.status is not Status.RETIRED)
-        timed, gap = self.format.kind is Kind.QUALIFIER, self._gap(entry, leader)
+        timed, gap = self.format.kind is RaceKind.QUALIFIER, self._gap(entry, leader)
         return Standing(
             entry.name,
             rank,
@@ -152,7 +152,7 @@ class Referee:
         ours, theirs = entry.score, leader.score
         if ours.time is not None and theirs.time is not None:
             return ours.time - theirs.time
-        if self.format.kind is Kind.QUALIFIER and theirs.laps:
+        if self.format.kind is RaceKind.QUALIFIER and theirs.laps:
             level = theirs.time is None and len(ours.laps) == len(theirs.laps)
             return self._merit(entry)[-1] - self._merit(leader)[-1] if level else None
         same_gate = entry.progress + leader.passed - leader.progress

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dronesim.course.course import Course
-from dronesim.rules.formats import Format, Kind, StartRule
+from dronesim.rules.formats import Format, RaceKind, StartRule
 from dronesim.rules.laps import GatePassed, LapCompleted, LapEvent, OutOfTurn, starts_past_the_line
 from dronesim.rules.marshal import Marshal
 
@@ -65,7 +65,7 @@ class Scorecard:
         """When this pilot's own clock began."""
         if not self.times or self._rules.start is not StartRule.STAGGERED:
             return self.left_at
-        return min(self.times[0], self._go + START_WINDOW if self._rules.kind is Kind.QUALIFIER else math.inf)
+        return min(self.times[0], self._go + START_WINDOW if self._rules.kind is RaceKind.QUALIFIER else math.inf)
 
     @property
     def holeshot(self) -> float | None:
@@ -126,7 +126,7 @@ class Scorecard:
         counted = [lap for lap in laps if not lap.void]
         seconds = tuple(lap.seconds for lap in counted)
         time = finish = None
-        if rules.kind is Kind.QUALIFIER:
+        if rules.kind is RaceKind.QUALIFIER:
             # A lap that is struck out breaks the run.
             time = best_consecutive([math.inf if lap.void else lap.seconds for lap in laps], rules.consecutive)
             time = None if time is None or time == math.inf else time + self.penalty

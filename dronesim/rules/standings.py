@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 
 
 class Status(StrEnum):
@@ -50,7 +50,7 @@ class Board(Struct, frozen=True):
 
     def time_left(self, now: float) -> float | None:
         """In a qualifier, for beginning another lap."""
-        if self.format.kind is not Kind.QUALIFIER:
+        if self.format.kind is not RaceKind.QUALIFIER:
             return None
         return min(max(self.go + self.format.seconds - now, 0.0), self.format.seconds)
 
@@ -59,7 +59,7 @@ class Board(Struct, frozen=True):
         if self.deadline is None or self.time_left(now):
             return None
         left = max(self.deadline - now, 0.0)
-        won = self.format.kind is Kind.FIRST_TO and self.standings[0].status is Status.FINISHED
+        won = self.format.kind is RaceKind.FIRST_TO and self.standings[0].status is Status.FINISHED
         return left if won or left <= self.format.grace else None
 
     @property

@@ -72,7 +72,7 @@ class Job(Generic[T]):
         try:
             if not self._service:  # A service runs even so, since it may have something to close.
                 self.report(0.0)
-            with nullcontext() if self._service else _giving_way():
+            with nullcontext() if self._service else giving_way():
                 made = work(self)
         except CancelledError:
             self._future.cancel()
@@ -104,7 +104,7 @@ class AtOnce(Executor):
 
 
 @contextmanager
-def _giving_way() -> Iterator[None]:
+def giving_way() -> Iterator[None]:
     """A block in which threads take short turns. The last to end puts the interval back."""
     with _lock:
         _intervals.append(sys.getswitchinterval())

@@ -58,7 +58,7 @@ _TYPOGRAPHY = str.maketrans(
 _LONGEST_NUMBER = 400  # A double written out in full.
 
 
-class Marks(NamedTuple):
+class DecimalMarks(NamedTuple):
     """What a table's numbers show of its decimal mark."""
 
     decimal: set[str]  # 0,5 and 1.000.000 both show that it is the comma.
@@ -114,9 +114,9 @@ def is_unit(spelling: str) -> bool:
     return any(spelling in units for units in _KINDS)
 
 
-def marks_in(cells: Iterable[str]) -> Marks:
+def marks_in(cells: Iterable[str]) -> DecimalMarks:
     """The points and commas in those of the cells that are numbers."""
-    marks = Marks(set(), set())
+    marks = DecimalMarks(set(), set())
     for cell in cells:
         if ("." in cell or "," in cell) and is_quantity(cell):
             found = readings(figures := split_quantity(cell)[0])

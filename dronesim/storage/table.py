@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.headings import Column, Heading, read_heading
-from dronesim.storage.quantities import SHARES, Marks, marks_in, readings, split_quantity
+from dronesim.storage.quantities import SHARES, DecimalMarks, marks_in, readings, split_quantity
 from dronesim.storage.rows import Row, Sheet, open_sheet
 
 __all__ = ["Row", "Table", "read_table", "table_of"]
@@ -121,7 +121,7 @@ class Table:
         return sizes
 
     @cached_property
-    def _marks(self) -> Marks:
+    def _marks(self) -> DecimalMarks:
         labels = {index for name, index in self.columns.items() if self.expected.get(name, _ANY).label}
         cells = {cell for row in self.rows for index, cell in enumerate(row.cells) if index not in labels}
         return marks_in(cells)

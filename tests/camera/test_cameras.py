@@ -159,7 +159,7 @@ def test_trackside_keeps_the_route_in_sight_without_restless_cuts(name):
 
     spots = np.array([cameras.update(level(point), drone, 1 / 60).position for point in path])
 
-    seen = [course.solids.free_share(spot, point, 0.001) > 0.99 for spot, point in zip(spots, path, strict=True)]
+    seen = [course.solids.sphere_cast(spot, point, 0.001) > 0.99 for spot, point in zip(spots, path, strict=True)]
     cuts = np.flatnonzero(np.diff(spots, axis=0).any(axis=1))
     assert np.mean(seen) > 0.75
     assert course.solids.clearance(spots).min() > 0

@@ -9,9 +9,9 @@ from dronesim.camera.fpv import lens_position
 from dronesim.camera.link import VideoLink, pilot_spot
 from dronesim.camera.manager import CameraManager, CameraMode
 from dronesim.camera.view import MAX_FOV_DEGREES
+from dronesim.course.convex import Material
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material
 from dronesim.course.track import Track, load_track
 from dronesim.garage.drone import Video
 from dronesim.garage.files import load_drone

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from dronesim.cli.main import app
 from dronesim.replay import library
-from dronesim.replay.chunks import Kind
+from dronesim.replay.chunks import ChunkKind
 from dronesim.storage.errors import InputError
 from tests.opengl import need_opengl
 from tests.replay.runs import forged, in_json, record_hop
@@ -33,7 +33,7 @@ def test_a_run_is_recorded_verified_and_exported(tmp_path):
 
 def test_a_replay_that_does_not_hold_exits_with_one(tmp_path):
     path = record_hop(tmp_path / "hop.dsreplay")
-    path.write_bytes(forged(path.read_bytes(), Kind.ENTRANT, in_json(lambda entrant: entrant | {"armed": False})))
+    path.write_bytes(forged(path.read_bytes(), ChunkKind.ENTRANT, in_json(lambda entrant: entrant | {"armed": False})))
     result = run("replay", "verify", path)
     assert result.exit_code == 1
     assert "Not valid: the inputs leave the recorded line at 0.00 s" in result.stdout

@@ -15,7 +15,7 @@ from dronesim.client.flight.arena.tables import score_rows
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens import arena
-from dronesim.client.screens.controllers.capture import Capture
+from dronesim.client.screens.controllers.bindings import Capture
 from dronesim.client.screens.multiplayer.heat import heat_screen
 from dronesim.client.shell.routes import Route
 from dronesim.client.sound.cues import Cue

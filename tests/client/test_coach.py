@@ -24,7 +24,7 @@ from dronesim.game.ghosts import GhostChoices
 from dronesim.game.modes.practice import PracticePhase
 from dronesim.game.recording import Recorder
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.pilot.coach.faults import Fault
+from dronesim.pilot.coach.faults import LineFault
 from dronesim.pilot.racing import plans
 from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.skills import Skill
@@ -163,7 +163,7 @@ def test_a_radio_alone_goes_from_the_coach_through_two_tries_and_back(game, radi
     best = record(library.new_path(), laps=1).summary.best
     screen = coach(game, record(mistakes={2: slam}))
     assert (screen.references.source.name, screen.review.ghost.time) == ("Your best", pytest.approx(best))
-    assert screen.review.findings[0].fault is Fault.CRASH
+    assert screen.review.findings[0].fault is LineFault.CRASH
 
     game.pick(radio, "Practise Gate 2 to the finish")
     practice, credits = game.top.session.mode, game.app.wallet.credits
@@ -208,7 +208,7 @@ def test_the_lap_and_the_ghost_can_be_changed(game):
         if screen.references.source.name != "Best of this run":
             game.click("Against")
     assert (screen.review.lap, screen.review.ghost) == (screen.laps[0], screen.laps[1])
-    assert (screen.review.findings[0].sector, screen.review.findings[0].fault) == (0, Fault.HIGH)
+    assert (screen.review.findings[0].sector, screen.review.findings[0].fault) == (0, LineFault.HIGH)
 
 
 def test_a_friend_s_race_is_theirs_and_is_set_against_a_rival_in_it(game, tmp_path):

@@ -7,13 +7,13 @@ from dronesim.client.screens.controllers.overview import ControllersScreen
 from dronesim.client.screens.controllers.wizard import WizardScreen
 from dronesim.controls.bindings import Key
 from dronesim.controls.commands import Command
-from dronesim.controls.gestures import Gesture
+from dronesim.controls.gestures import StickGesture
 from dronesim.controls.hints import first_hints
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.keyboard import KeyLayout
 from dronesim.controls.notices import Notices
 from dronesim.controls.profile import Axis, ThrottleStyle
-from dronesim.controls.wizard import Outcome, Task
+from dronesim.controls.wizard import StepOutcome, WizardTask
 from dronesim.flight.sticks import Mode, Sticks
 from tools.client_rig import AETR, TAER, VirtualRadio, plug
 from tools.simulated_pilot import Wiring
@@ -70,7 +70,7 @@ def test_after_the_wizard_the_drone_answers_each_stick(rig, name, wiring):
     hands.hold(0.1)
     hands.device.button(12, False)
     hands.finish()
-    assert (wizard.outcome, rig.top) == (Outcome.SAVED, rig.screen)
+    assert (wizard.outcome, rig.top) == (StepOutcome.SAVED, rig.screen)
     assert relaunched(wizard.info).joysticks[1].profile.stick_axes == wiring.order
 
     hands.hold(0.3)
@@ -117,7 +117,7 @@ def test_four_axes_are_enough_to_calibrate_arm_and_pause(rig):
     hands.do_sticks()
     hands.finish()
     hints = [control for hint in first_hints(rig.app.inputs, Mode.ACRO) for control in hint.controls]
-    assert {Gesture.ARM, Gesture.PAUSE} <= set(hints)
+    assert {StickGesture.ARM, StickGesture.PAUSE} <= set(hints)
     hands.hold(2, yaw=1)
     assert not rig.flight.state.armed, "yaw is still held from saving"
 
@@ -140,7 +140,7 @@ def test_mouse_or_keys_confirm_a_known_radio(menus, use):
     menus.click("Stick mode", 0.9) if use == "click" else menus.press("Stick mode")
     for label in ("Keep old sticks", "Keep CH5", "Previous", "Keep CH5", "Keep CH6", "go on", "go on"):
         getattr(menus, use)(label)
-    assert wizard.step.task is Task.REVIEW
+    assert wizard.step.task is WizardTask.REVIEW
     getattr(menus, use)("Save")
     stored = relaunched(wizard.info).joysticks[1].profile
     assert (stored.stick_axes, stored.stick_mode, stored.calibrated) == (TAER, 3, True)

@@ -9,14 +9,15 @@ import pygame
 import pytest
 
 from dronesim.client.screens.editor.screen import EditorScreen
-from dronesim.client.screens.editor.start import StartScreen, open_editor
+from dronesim.client.screens.editor.start import StartScreen
+from dronesim.client.shell.routes import Route
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Track, load_track
-from dronesim.editor.desk import Tool
 from dronesim.editor.document import Document
 from dronesim.editor.gizmo import handles
 from dronesim.editor.opening import document_from
 from dronesim.editor.recovery import recovered_work
+from dronesim.editor.state import Tool
 from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
 from dronesim.game.headless import fly_autopilot
@@ -128,7 +129,7 @@ def test_the_mouse_edits_checks_and_flies_a_track(menus):
 
 def test_unsaved_work_is_asked_about_recovered_and_never_saved_over_a_shipped_course(menus, tmp_path):
     rig, shipped = menus, find_file("tracks", "split-s").read_bytes()
-    open_editor(rig.app)
+    rig.app.go(Route.EDITOR)
     rig.frame()
     rig.drop(find_file("tracks", "split-s"))
     editor = rig.top

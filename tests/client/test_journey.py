@@ -9,7 +9,7 @@ from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.title import TitleScreen, open_title
 from dronesim.client.screens.workbench.screen import WorkbenchScreen
-from dronesim.controls.wizard import Outcome
+from dronesim.controls.wizard import StepOutcome
 from dronesim.course.track import load_track
 from dronesim.flight.sticks import Sticks
 from dronesim.garage.catalogue import shipped_parts
@@ -88,7 +88,7 @@ def calibrate(pilot):
     hands.flip(ARM_AXIS, 1.0)
     hands.flip(ARM_AXIS, -1.0)
     hands.finish()
-    assert wizard.outcome is Outcome.SAVED
+    assert wizard.outcome is StepOutcome.SAVED
 
 
 def pass_a_lesson(pilot):

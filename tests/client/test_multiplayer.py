@@ -36,7 +36,7 @@ from dronesim.profile.bests import Bests
 from dronesim.profile.rewards import credits_per_lap
 from dronesim.profile.wallet import Wallet
 from dronesim.rules.arena import Limits
-from dronesim.rules.formats import Format, Kind, StartRule
+from dronesim.rules.formats import Format, RaceKind, StartRule
 from dronesim.rules.standings import Status
 from dronesim.storage.folders import user_folder
 from tools import network_rig
@@ -206,7 +206,7 @@ def test_the_host_sets_every_rule_and_kicks(game):
     game.until(lambda: guest.lobby.settings.format.points[0] == 25)
 
     settings = guest.lobby.settings
-    assert (settings.format.kind, settings.drone_class, settings.ai_fill) == (Kind.QUALIFIER, DroneClass.WHOOP, 2)
+    assert (settings.format.kind, settings.drone_class, settings.ai_fill) == (RaceKind.QUALIFIER, DroneClass.WHOOP, 2)
     assert settings.collisions
     assert settings.prop_damage
     assert set(Mode) - set(settings.flight_modes) == {Mode.DIRECT}

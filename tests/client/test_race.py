@@ -32,7 +32,7 @@ from dronesim.profile.wallet import Wallet
 from dronesim.render.quality import Quality
 from dronesim.replay.library import marked_bests
 from dronesim.replay.reader import read_replay
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 from dronesim.rules.standings import Alert, Board, Standing, Status
 from tests.game.sprint import TRACK
 from tools.client_rig import VirtualRadio, WoundClock
@@ -146,7 +146,7 @@ def test_choices_are_made_by_keys_and_mouse_and_remembered(game):
     game.click("Length", across=0.93)
     game.tap("escape")
     opponents = (Skill.CLUB, *[Skill.ROOKIE] * 6)
-    assert load_choices(pytest.fail) == RaceChoices(Kind.QUALIFIER, 2, 180, 15, opponents=opponents)
+    assert load_choices(pytest.fail) == RaceChoices(RaceKind.QUALIFIER, 2, 180, 15, opponents=opponents)
 
 
 def test_the_start_waits_for_opponents_who_are_learning(game, rookie, monkeypatch):
@@ -335,7 +335,7 @@ def test_each_tone_and_call_comes_once():
 def test_the_clocks_show_the_board_s_laps_and_the_time_left():
     me = Standing("me", 1, laps=(11.0,), best_lap=11.0, lap_began=21.0)  # As when lap 2 has been struck out.
     assert race_clock_face(Board(Format(), 0.0, (me,)), me, 25.0, circuit=True)[:2] == ("LAP 2 OF 3", 4.0)
-    qualifier = Board(Format(Kind.QUALIFIER), 4.0, (me,), deadline=154.0)
+    qualifier = Board(Format(RaceKind.QUALIFIER), 4.0, (me,), deadline=154.0)
     assert [race_clock(qualifier, now)[:2] for now in (0, 64.5, 130)] == [
         ("TIME LEFT", "2:00"),
         ("TIME LEFT", "1:00"),

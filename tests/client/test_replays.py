@@ -8,15 +8,15 @@ import pygame
 import pytest
 
 from dronesim.camera.manager import CameraMode
-from dronesim.client.screens.replays.library import open_replays
 from dronesim.client.screens.replays.player import PlayerScreen, open_player
+from dronesim.client.shell.routes import Route
 from dronesim.game.flight import Flight
 from dronesim.game.ghosts import MOST_FILES, GhostChoices
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import verify
 from dronesim.render.quality import Quality
 from dronesim.replay import library
-from dronesim.replay.chunks import Kind
+from dronesim.replay.chunks import ChunkKind
 from dronesim.replay.reader import read_replay
 from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer, record_hop, record_laps
 from tools.client_rig import VirtualRadio
@@ -77,10 +77,10 @@ def test_race_it_flies_against_a_friend_s_file_even_with_four_chosen(menus, tmp_
         choices = choices.with_file(OVAL, Path(shutil.copy(first, library.new_path())))
     choices.save()
     (tmp_path / "Ana.dsreplay").write_bytes(
-        forged(first.read_bytes(), Kind.CARD, in_json(lambda card: card | {"created": 5}))
+        forged(first.read_bytes(), ChunkKind.CARD, in_json(lambda card: card | {"created": 5}))
     )
     menus.app.stage.quality = Quality.LOW
-    open_replays(menus.app)
+    menus.app.go(Route.REPLAYS)
     menus.drop(tmp_path / "Ana.dsreplay")
     theirs = menus.top.chosen.path
     menus.click("Race it")
@@ -173,7 +173,7 @@ def answer(rig, text):
 
 def test_the_library_takes_a_dropped_file_and_renames_searches_verifies_and_deletes(menus, tmp_path):
     own = record_hop(library.new_path())
-    open_replays(menus.app)
+    menus.app.go(Route.REPLAYS)
     screen = menus.top
     menus.press("Rename")
     answer(menus, "../CON")

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from dronesim.client.sound.acoustics import Listener, Rotors, Scene, Source
+from dronesim.client.sound.acoustics import Listener, Rotors, SoundScene, Source
 from dronesim.client.sound.cues import Cue, impact_gain, samples_of
 from dronesim.client.sound.flight import rotors_of
 from dronesim.client.sound.synth import FADE, MOST_DRONES, Synth
@@ -35,7 +35,7 @@ def played(synth, scene, count, forecast=3000, volume=1.0):
 
 def steady(*sources, ear=None):
     """A second of it, once it has settled."""
-    synth, scene = Synth(), Scene(ear or listener(), sources)
+    synth, scene = Synth(), SoundScene(ear or listener(), sources)
     return np.vstack([played(synth, scene, 480) for _ in range(110)])[-RATE:]
 
 
@@ -102,7 +102,7 @@ def test_a_crowd_and_every_cue_at_once_do_not_clip():
     synth, crowd = Synth(), [drone(3200 - n, key=n) for n in range(50)]
     for cue in Cue:
         synth.play(cue)
-    heard = played(synth, Scene(listener(airspeed=60), crowd), 2400, volume=0.9)
+    heard = played(synth, SoundScene(listener(airspeed=60), crowd), 2400, volume=0.9)
     assert 0.5 < np.abs(heard).max() <= 0.9
 
 
@@ -116,7 +116,7 @@ def test_no_frame_timing_throttle_pause_or_volume_makes_a_click(frames):
     """Slow rotors have no fast edges of their own. Beyond 3,000 samples the frame is late and the forecast runs out."""
     synth, parts = Synth(), [np.zeros((2, 2))]
     for count, speed, volume in [(2000, 300, 1), *frames]:
-        scene = None if speed is None else Scene(listener(), [drone(speed, rotors=Rotors(2, 0.5, 20_000.0))])
+        scene = None if speed is None else SoundScene(listener(), [drone(speed, rotors=Rotors(2, 0.5, 20_000.0))])
         with patch("dronesim.client.sound.synth.BLADE_HISS", 0):
             parts.append(played(synth, scene, count, volume=volume))
     left = np.vstack(parts)[:, 0]
@@ -127,15 +127,15 @@ def test_no_frame_timing_throttle_pause_or_volume_makes_a_click(frames):
 def test_a_new_forecast_goes_on_where_the_last_was_cut():
     whole, cut = Synth(), Synth()
     for synth in whole, cut:
-        played(synth, Scene(listener(), [drone(900)]), 700)
+        played(synth, SoundScene(listener(), [drone(900)]), 700)
         synth.play(Cue.LAP)
-    scene = Scene(listener(airspeed=20), [drone(2500)])
+    scene = SoundScene(listener(airspeed=20), [drone(2500)])
     pieces = np.vstack([played(cut, scene, count) for count in (1, 99, 512, 1400)])
     assert pieces == approx(played(whole, scene, 2012), abs=2e-3)
 
 
 def test_a_late_frame_fades_out_and_the_next_fades_in():
-    synth, scene = Synth(), Scene(listener(), [drone(2500)])
+    synth, scene = Synth(), SoundScene(listener(), [drone(2500)])
     late, resumed = played(synth, scene, 3000), played(synth, scene, 3000)
     assert rms(late[-2 * FADE : -FADE])[0] > 0.05
     assert max(np.abs(late[-10:]).max(), np.abs(resumed[:3]).max()) < 0.003
@@ -143,7 +143,7 @@ def test_a_late_frame_fades_out_and_the_next_fades_in():
 
 def test_with_no_scene_it_falls_silent_and_stops_working():
     synth = Synth()
-    played(synth, Scene(listener(airspeed=30), [drone(3000)]), 2000)
+    played(synth, SoundScene(listener(airspeed=30), [drone(3000)]), 2000)
     heard = np.vstack([played(synth, None, 480) for _ in range(10)])
     assert np.abs(heard[-480:]).max() < 1e-3
     assert not synth.sounding

@@ -10,7 +10,7 @@ from pytest import approx
 from dronesim.client.screens.settings.screen import SettingsScreen
 from dronesim.client.sdl_video import library
 from dronesim.client.sound import output
-from dronesim.client.sound.acoustics import Scene
+from dronesim.client.sound.acoustics import SoundScene
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.speaker import Speaker
 from dronesim.client.sound.timbres import RATE
@@ -103,7 +103,7 @@ def test_sdl_plays_one_unbroken_tone_through_uneven_and_late_frames(monkeypatch,
     speaker = Speaker()
     wait_until(lambda: speaker.output.ready)
     for pause in 4 * (0.002, 0.017, 0.03, 0.004) + (0.15, 0.01, 0.02, 0.2):
-        speaker.hear(Scene(listener(), [drone(200 * math.tau / 3)]))
+        speaker.hear(SoundScene(listener(), [drone(200 * math.tau / 3)]))
         speaker.update(0.01, 100)
         time.sleep(pause)
     speaker.close()
@@ -119,7 +119,7 @@ def test_no_device_is_silence_and_one_that_appears_or_returns_is_used(monkeypatc
     speaker = Speaker()
 
     def frame():
-        speaker.hear(Scene(listener(), [drone(2000)]))
+        speaker.hear(SoundScene(listener(), [drone(2000)]))
         speaker.play(Cue.GATE)
         speaker.update(0.01, 80)
         return speaker.output.ready

@@ -18,7 +18,7 @@ from dronesim.flight.arming import Refusal
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.flight import Flight
 from dronesim.garage.files import load_drone
-from dronesim.physics.state import heading_attitude
+from dronesim.maths import heading_attitude
 
 RADIO = DeviceInfo("EdgeTX Radiomaster Pocket Joystick", axes=8, buttons=24)
 PAD = DeviceInfo("PS4 Controller", axes=6, buttons=16)

@@ -8,7 +8,7 @@ from dronesim.controls.joystick import Joystick
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.profile import DeviceInfo, ThrottleStyle
 from dronesim.controls.rebinding import conflicts
-from dronesim.controls.wizard import IDLE_SECONDS, Outcome, Step, Task, Wizard
+from dronesim.controls.wizard import IDLE_SECONDS, StepOutcome, Wizard, WizardStep, WizardTask
 from dronesim.flight.sticks import Mode, Sticks
 from tools.simulated_pilot import FRAME, STICKS, Hands, Wiring
 
@@ -52,7 +52,7 @@ def test_any_wiring_is_calibrated_with_the_device_alone(wiring):
     hands.finish()
 
     profile, slack = wizard.profile, 0.02 + 3 * wiring.noise
-    assert (wizard.outcome, profile.stick_axes, profile.bindings) == (Outcome.SAVED, wiring.order, ())
+    assert (wizard.outcome, profile.stick_axes, profile.bindings) == (StepOutcome.SAVED, wiring.order, ())
     assert profile.throttle_style.is_sprung == wiring.sprung
     for job in STICKS:
         for way in (-1, 1):
@@ -93,7 +93,7 @@ def test_one_axis_is_refused_a_second_job():
     wizard, hands = begin(Wiring((0, 1, 2, 3)))
     hands.do_sticks(until="yaw")
     hands.hold(2, throttle=1)
-    assert wizard.step == Step(Task.PUSH, "yaw")
+    assert wizard.step == WizardStep(WizardTask.PUSH, "yaw")
     assert "Axis 3 is throttle already" in wizard.problem
     hands.do_sticks()
     assert wizard.profile.stick_axes == (0, 1, 2, 3)
@@ -136,7 +136,7 @@ def test_switches_are_bound_by_how_they_behave():
     hands.flip(7, -1, seconds=0.3)
     press(hands, 2, seconds=1.5)
 
-    assert wizard.step.task is Task.REVIEW
+    assert wizard.step.task is WizardTask.REVIEW
     for reading, mode in ((-1, Mode.ACRO), (0, Mode.HORIZON), (1, Mode.ANGLE)):
         joystick = Joystick(wizard.info, wizard.profile)
         joystick.read([0, 0, -1, 0, -reading, 0, reading, -1])
@@ -150,14 +150,14 @@ def test_a_known_radio_keeps_what_is_passed_over():
     wizard, hands = begin(Wiring((1, 2, 0, 3)), "FrSky Taranis Joystick")
     wizard.go_on()
     hands.finish()
-    assert wizard.outcome is Outcome.SAVED
+    assert wizard.outcome is StepOutcome.SAVED
     assert (wizard.profile.stick_axes, wizard.profile.bindings) == ((1, 2, 0, 3), wizard.prefill.bindings)
 
 
 def test_an_unknown_devices_guessed_sticks_cannot_be_kept():
     wizard, _ = begin(Wiring((1, 2, 0, 3)))
     wizard.go_on()
-    assert wizard.step.task is Task.SWEEP
+    assert wizard.step.task is WizardTask.SWEEP
 
 
 def test_yaw_left_goes_back_one_step_for_each_push():
@@ -167,7 +167,7 @@ def test_yaw_left_goes_back_one_step_for_each_push():
     hands.hold(4, yaw=-1)
     assert (wizard.step.job, wizard.profile.bindings) == ("arm", ())
     hands.choose(-1)
-    assert wizard.step == Step(Task.PUSH, "roll")
+    assert wizard.step == WizardStep(WizardTask.PUSH, "roll")
     hands.hold(0.3)
     hands.do_sticks()
     assert wizard.profile.stick_axes == (0, 1, 2, 3)
@@ -179,9 +179,9 @@ def test_the_device_alone_can_skip_it():
     hands.hold(IDLE_SECONDS - 1)
     assert wizard.outcome is None
     hands.hold(2)
-    assert wizard.outcome is Outcome.ABANDONED
+    assert wizard.outcome is StepOutcome.ABANDONED
 
     wizard, hands = begin(Wiring((0, 1, 2, 3)))
-    for outcome in (None, None, Outcome.SKIPPED):
+    for outcome in (None, None, StepOutcome.SKIPPED):
         press(hands, 5)
         assert wizard.outcome is outcome

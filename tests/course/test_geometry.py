@@ -6,10 +6,10 @@ from pytest import approx
 from scipy.spatial.transform import Rotation
 
 from dronesim import Track
+from dronesim.course.convex import rotation_matrix
 from dronesim.course.course import build_course
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed, Side
 from dronesim.course.openings import openings_of
-from dronesim.course.pieces import rotation_matrix
 
 ANGLES = st.tuples(*[st.floats(-360, 360)] * 3)
 
@@ -52,8 +52,8 @@ def test_the_tree_finds_what_looking_at_every_piece_finds(count):
 
 def test_a_ball_stops_at_a_thin_wall():
     solids = solids_of(Placed(kind=Kind.BOX, position=(5, 0, 5), size=(0.01, 10, 10)))
-    assert solids.free_share((0, 0, 5), (10, 0, 5), 0.5) == approx(0.45, abs=0.002)
-    assert solids.free_share((0, 6, 5), (10, 6, 5), 0.5) == 1
+    assert solids.sphere_cast((0, 0, 5), (10, 0, 5), 0.5) == approx(0.45, abs=0.002)
+    assert solids.sphere_cast((0, 6, 5), (10, 6, 5), 0.5) == 1
 
 
 @given(ANGLES, st.floats(-1.5, 1.5), st.floats(-1.5, 1.5), st.floats(0.01, 0.99))

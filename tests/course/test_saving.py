@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from dronesim.course.convex import Material, extents
 from dronesim.course.course import build_course
 from dronesim.course.maps import Wind
 from dronesim.course.objects import SIZES, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
-from dronesim.course.pieces import Material, extents
 from dronesim.course.props import BUILDERS
 from dronesim.course.saving import free_track_name, save_track, track_text, user_track_path
 from dronesim.course.track import Start, Track, load_track

@@ -44,7 +44,7 @@ def test_no_opening_is_blocked_or_buried(name):
     course, radius = course_and_radius(name)
     for opening in course.route:
         through = 4 * radius * opening.normal
-        assert course.solids.free_share(opening.aim - through, opening.aim + through, 1.5 * radius) == 1, opening.id
+        assert course.solids.sphere_cast(opening.aim - through, opening.aim + through, 1.5 * radius) == 1, opening.id
         if opening.kind not in (Kind.FLAG, Kind.WAYPOINT):  # These have no frame, and may take in a wall or the ground.
             grid = np.array([(0, *spot) for spot in product((-0.33, 0, 0.33), repeat=2)])
             points = opening.centre + (grid * (0, opening.width, opening.height)) @ opening.axes.T
@@ -68,7 +68,7 @@ def test_the_pad_faces_the_first_gate_with_a_clear_run(name):
 
     assert way[:2] @ (math.cos(yaw), math.sin(yaw)) > math.cos(math.radians(15)) * np.linalg.norm(way[:2])
     assert way @ first.normal > 0
-    assert course.solids.free_share(course.pad + 3 * radius * UP, first.aim, radius) == 1
+    assert course.solids.sphere_cast(course.pad + 3 * radius * UP, first.aim, radius) == 1
 
 
 @pytest.mark.parametrize("name", MAKERS)

@@ -14,10 +14,10 @@ from dronesim.course.saving import track_text
 from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, TRACK_FORMAT, Pass, Track, load_track
 from dronesim.editor import edits, routing, transforms
 from dronesim.editor.changes import PAD
-from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.document import Document
-from dronesim.editor.hand import Hand
 from dronesim.editor.preferences import Preferences
+from dronesim.editor.state import EditorState, Tool
+from dronesim.editor.tool_controller import ToolController
 from dronesim.storage.document import build_document
 from dronesim.storage.errors import InputError
 
@@ -40,7 +40,7 @@ def key_at(desk, n):
 
 
 def stroke(desk, n, x, tool, *, cancel=False):
-    hand, desk.tool = Hand(desk), tool
+    hand, desk.tool = ToolController(desk), tool
     at = desk.viewpoint.project(desk.item(key_at(desk, n)).position)[0][0] + (n % 3) * 25
     hand.press(tuple(at))
     for share in (0.5, 1):
@@ -94,7 +94,7 @@ MOVES = {
 @given(st.lists(st.tuples(st.sampled_from(sorted(MOVES)), st.integers(0, 99), st.floats(-20, 20)), min_size=8))
 def test_any_edits_undone_give_the_original_and_redone_give_the_result(moves):
     document = Document(ORIGINAL)
-    desk, seen = Desk(document, Preferences()), {0: ORIGINAL}
+    desk, seen = EditorState(document, Preferences()), {0: ORIGINAL}
     document.select([0, 2])
     for name, n, x in moves:
         MOVES[name](desk, n, x)
@@ -115,7 +115,7 @@ def test_any_edits_undone_give_the_original_and_redone_give_the_result(moves):
 
 
 def test_a_new_edit_ends_redo_and_one_that_changes_nothing_is_no_step():
-    desk = Desk(document := Document(ORIGINAL), Preferences())
+    desk = EditorState(document := Document(ORIGINAL), Preferences())
     document.select([0])
     desk.delete()
     document.undo()
@@ -127,7 +127,7 @@ def test_a_new_edit_ends_redo_and_one_that_changes_nothing_is_no_step():
 
 
 def test_the_route_follows_names_and_loses_what_is_gone():
-    desk = Desk(document := Document(ORIGINAL), Preferences())
+    desk = EditorState(document := Document(ORIGINAL), Preferences())
     desk.put({2: replace(desk.content[2], id="stack")}, "Rename")
     assert desk.content.track().route == ("a", "-stack.3", "flag", "stack.1", "a")
     desk.put({2: replace(desk.content[2], size=(1, 1, 2))}, "Resize")
@@ -152,7 +152,7 @@ def test_edits_past_a_files_limits_are_refused_whole():
 
 @pytest.mark.parametrize("name", ["forest-descent", "field-nationals"])
 def test_what_the_editor_shows_after_edits_is_what_will_be_flown(name):
-    desk = Desk(Document(load_track(name)), Preferences())
+    desk = EditorState(Document(load_track(name)), Preferences())
     for kind in Kind:
         desk.take_up(kind)
         desk.place(desk.ghost(np.array([3.0 * len(desk.content.objects), 4.0, 30.0])))

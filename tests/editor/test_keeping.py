@@ -7,16 +7,16 @@ import pytest
 
 from dronesim.course.track import Track
 from dronesim.editor import recovery
-from dronesim.editor.desk import Desk
 from dronesim.editor.document import Document
 from dronesim.editor.opening import document_from
 from dronesim.editor.preferences import Preferences, load_preferences
+from dronesim.editor.state import EditorState
 from dronesim.storage.folders import find_file
 
 
 def test_unsaved_work_is_on_disk_within_seconds_and_gone_once_it_is_undone():
     document, _ = document_from(find_file("tracks", "field-club"))
-    desk, autosave = Desk(document, Preferences()), recovery.Autosave(document)
+    desk, autosave = EditorState(document, Preferences()), recovery.Autosave(document)
     document.select([3])
     desk.turn(1)
     autosave.advance(2 * recovery.EVERY)
@@ -48,7 +48,7 @@ def test_the_first_preferences_format_opens(samples, home):
 
 
 def test_a_clipping_pastes_onto_the_surface_with_ids_of_its_own(samples):
-    desk, text = Desk(Document(Track()), Preferences()), (samples / "editor-clipping-1.json").read_text()
+    desk, text = EditorState(Document(Track()), Preferences()), (samples / "editor-clipping-1.json").read_text()
     for x in (7.0, 9.0):
         assert desk.paste(text, np.array([x, 1, 0]))
 
@@ -58,7 +58,7 @@ def test_a_clipping_pastes_onto_the_surface_with_ids_of_its_own(samples):
 
 @pytest.mark.parametrize(("old", "new"), [("{", "dear sir"), ("[4,", "[1e999,"), ('"flag"', '"moat"'), (":1,", ":2,")])
 def test_other_text_is_not_pasted(samples, old, new):
-    desk = Desk(Document(Track()), Preferences())
+    desk = EditorState(Document(Track()), Preferences())
 
     assert not desk.paste((samples / "editor-clipping-1.json").read_text().replace(old, new), None)
     assert not desk.document.unsaved

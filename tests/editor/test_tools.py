@@ -7,20 +7,20 @@ import pytest
 from msgspec.structs import replace
 
 from dronesim.course.checks import check_course
+from dronesim.course.convex import rotation_matrix
 from dronesim.course.course import build_course
 from dronesim.course.maps import map_ids
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import rotation_matrix
 from dronesim.course.track import Track
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.changes import PAD
-from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.document import Document
 from dronesim.editor.gizmo import handles
-from dronesim.editor.hand import Hand
 from dronesim.editor.opening import new_document
 from dronesim.editor.preferences import Preferences
 from dronesim.editor.rays import Ray
+from dronesim.editor.state import EditorState, Tool
+from dronesim.editor.tool_controller import ToolController
 from dronesim.editor.transforms import angles_of
 from dronesim.editor.viewpoint import Outlook
 from dronesim.garage.files import load_drone
@@ -30,7 +30,7 @@ DECK = Placed(id="deck", kind=Kind.BOX, position=(0, 10, 0.25), size=(4, 4, 0.5)
 
 
 def desk_with(*objects, route=(), **preferences):
-    return Desk(Document(Track(objects=objects, route=route)), Preferences(**preferences))
+    return EditorState(Document(Track(objects=objects, route=route)), Preferences(**preferences))
 
 
 def on_screen(desk, point):
@@ -38,7 +38,7 @@ def on_screen(desk, point):
 
 
 def drag(desk, *points, **options):
-    hand = Hand(desk)
+    hand = ToolController(desk)
     hand.press(tuple(points[0]), **options)
     for point in points[1:]:
         hand.move(tuple(point))
@@ -79,7 +79,7 @@ def test_rays_meet_hills_and_round_things_where_they_are():
     assert desk.layout.surface(Ray(np.array([0, 0.6, 5]), east)) == pytest.approx((4.2, 0.6, 5))
     assert desk.layout.surface(Ray(np.array([0, 0.9, 5.9]), east)) is None
 
-    forest = Desk(new_document("forest"), Preferences()).layout
+    forest = EditorState(new_document("forest"), Preferences()).layout
     x, y, z = forest.surface(Ray(np.array([60.0, 60, 150]), np.array([0, 0.6, -0.8])))
     assert z == pytest.approx(forest.ground(x, y), abs=1e-3)
     assert z > 5
@@ -162,7 +162,7 @@ def test_the_route_tool_takes_the_ladders_opening_that_was_clicked_and_names_a_n
 
 def test_the_tape_measures_from_centre_to_centre():
     desk = desk_with(GATE, replace(GATE, id="far", position=(13, 4, 1.0668)))
-    hand, desk.tool = Hand(desk), Tool.TAPE
+    hand, desk.tool = ToolController(desk), Tool.TAPE
     for point in ((10, 0.5, 1.4), (13, 3.6, 0.8)):
         hand.press(on_screen(desk, point))
 

@@ -13,7 +13,7 @@ from dronesim.game.ghosts import MOST_FILES, GhostChoices, adopt, ghost_in
 from dronesim.game.lineup import stock_of
 from dronesim.game.modes.practice import READY_SECONDS, PracticeMode, PracticePhase, flying_start
 from dronesim.game.solo import SoloSession
-from dronesim.pilot.coach.faults import Fault
+from dronesim.pilot.coach.faults import LineFault
 from dronesim.pilot.coach.review import Review, best_possible
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay import library
@@ -51,10 +51,10 @@ def test_a_ghost_is_the_best_lap_and_stands_in_each_gate_at_its_split(clean):
 @pytest.mark.parametrize(
     ("mistake", "fault", "words"),
     [
-        (slam, Fault.CRASH, "hit the ground"),
-        (balloon, Fault.HIGH, "above the ghost"),
-        (Flight.respawn, Fault.RESPAWN, "at gate 2"),
-        (lambda flight: flight.push((-9 * DRONE.mass, 9 * DRONE.mass, 0)), Fault.WIDE, "outside the ghost"),
+        (slam, LineFault.CRASH, "hit the ground"),
+        (balloon, LineFault.HIGH, "above the ghost"),
+        (Flight.respawn, LineFault.RESPAWN, "at gate 2"),
+        (lambda flight: flight.push((-9 * DRONE.mass, 9 * DRONE.mass, 0)), LineFault.WIDE, "outside the ghost"),
     ],
 )
 def test_a_mistake_made_in_flight_is_found_in_its_replay(ghost, mistake, fault, words):

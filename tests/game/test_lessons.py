@@ -14,7 +14,7 @@ from dronesim.garage.files import load_drone
 from dronesim.rules.lessons import judge
 from dronesim.rules.lessons.faults import Fault
 from dronesim.rules.lessons.judge import TAKE_OFF_SECONDS, Award
-from dronesim.rules.lessons.lesson import Grade, Measure, Move, MoveKind, load_lesson
+from dronesim.rules.lessons.lesson import DemonstrationMove, Grade, Measure, MoveKind, load_lesson
 from dronesim.rules.lessons.task import Wording
 from dronesim.storage.folders import shipped_folder
 
@@ -38,19 +38,19 @@ def learner(lesson, mode=None):
 
 
 def fly(*points, speed=6, **options):
-    return Move(through=points, speed=speed, **options)
+    return DemonstrationMove(through=points, speed=speed, **options)
 
 
 def roll(degrees, rate=600, throttle=0.06):
-    return Move(kind=MoveKind.ROLL, degrees=degrees, rate=rate, throttle=throttle)
+    return DemonstrationMove(kind=MoveKind.ROLL, degrees=degrees, rate=rate, throttle=throttle)
 
 
 def pitch(degrees, rate=600, throttle=0.06):
-    return Move(kind=MoveKind.PITCH, degrees=degrees, rate=rate, throttle=throttle)
+    return DemonstrationMove(kind=MoveKind.PITCH, degrees=degrees, rate=rate, throttle=throttle)
 
 
 def hold(seconds, throttle, *sticks):
-    return Move(kind=MoveKind.STICKS, seconds=seconds, throttle=throttle, sticks=sticks or (0, 0, 0))
+    return DemonstrationMove(kind=MoveKind.STICKS, seconds=seconds, throttle=throttle, sticks=sticks or (0, 0, 0))
 
 
 @pytest.mark.parametrize("error", [0.97, 1.03])
@@ -102,7 +102,7 @@ OTHER_MISTAKES = {
     "beside the pad": (
         "landing",
         1,
-        [Move(kind=MoveKind.LAND, through=((-11.5, 32, 0.4),), speed=1)],
+        [DemonstrationMove(kind=MoveKind.LAND, through=((-11.5, 32, 0.4),), speed=1)],
         Fault.MISSED_PAD,
     ),
     "a crawl": (

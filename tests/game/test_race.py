@@ -13,10 +13,10 @@ from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.medals import medal_for
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.rewards import medal_credits, prize_credits
-from dronesim.replay.chunks import Kind as Chunk
+from dronesim.replay.chunks import ChunkKind as Chunk
 from dronesim.replay.header import YOU, results_of
 from dronesim.replay.reader import parse_replay, read_replay
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 from dronesim.rules.standings import Board, Standing, Status
 from dronesim.rules.start import go_time
 from tests.game.sprint import TRACK, plain_opponents
@@ -127,25 +127,25 @@ def test_a_person_who_never_flies_is_counted_out_and_an_opponent_who_cannot_is_r
 def test_a_flat_pack_ends_a_person_s_qualifier():
     racer = load_drone("racer-5")
     tiny = replace(racer, battery=replace(racer.battery, capacity_mah=10))
-    with Flight(tiny, TRACK, pilot=Autopilot) as yours, Race(yours, Format(Kind.QUALIFIER), seed=SEED) as race:
+    with Flight(tiny, TRACK, pilot=Autopilot) as yours, Race(yours, Format(RaceKind.QUALIFIER), seed=SEED) as race:
         assert run(race).of(YOU).status is Status.RETIRED
         assert yours.state.charge_used >= 1
 
 
 @pytest.mark.parametrize(
-    "rules", [Format(Kind.QUALIFIER), Format(laps=26), Format(laps=3)], ids=lambda rules: rules.title
+    "rules", [Format(RaceKind.QUALIFIER), Format(laps=26), Format(laps=3)], ids=lambda rules: rules.title
 )
 def test_a_pilot_eases_off_only_as_much_as_the_pack_needs(rules):
     """Flat out, laps of 4 s that would empty the pack in 80 s; by another law than the one that the pilot assumes."""
     pacing, time, charge, laps, paces = Pacing(rules, 0.0), 0.0, 0.0, 0.0, []
-    while time < rules.seconds + 4 if rules.kind is Kind.QUALIFIER else laps < rules.laps:
+    while time < rules.seconds + 4 if rules.kind is RaceKind.QUALIFIER else laps < rules.laps:
         paces.append(pace := pacing.pace(SimpleNamespace(time=time, charge_used=charge), int(laps * 4 + 1) % 4))
         time, charge, laps = time + 0.1, charge + 0.1 / 80 * pace**2.4, laps + 0.1 * pace / 4
     if rules == Format(laps=3):
         assert min(paces) == 1
     else:
         assert 0.85 < charge < 0.95
-        assert (min(paces[:160]) == 1) == (rules.kind is Kind.QUALIFIER)
+        assert (min(paces[:160]) == 1) == (rules.kind is RaceKind.QUALIFIER)
 
 
 def test_a_pilot_who_slips_backs_off_gently_and_only_so_far():

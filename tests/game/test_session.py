@@ -18,7 +18,7 @@ from dronesim.net import entries
 from dronesim.net.client.bot import Bot
 from dronesim.net.entries import drone_of
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 from dronesim.rules.laps import GatePassed, LapCompleted
 from dronesim.rules.standings import Standing, Status
 from dronesim.rules.start import go_time
@@ -84,7 +84,7 @@ def test_a_scripted_race_has_the_same_standings_and_times_alone_and_hosted(monke
     monkeypatch.setattr(
         "dronesim.game.modes.race.racer_of", lambda _, slot: (lambda *_: Stranded()) if slot == 2 else Autopilot
     )
-    rules = Format(Kind.TIME_TRIAL, laps=2)
+    rules = Format(RaceKind.TIME_TRIAL, laps=2)
     briefing, standings = hosted(rules, gives_up)
 
     own, *others = briefing.entrants

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from dronesim import Simulation, Sticks, load_drone
 from dronesim.flight.tune import Gains
-from dronesim.game.trials import HIGH, Bench, StepResponse, finish, hover_stick, step_response
+from dronesim.game.trials import HIGH, StepResponse, TrialRunner, finish, hover_stick, step_response
 
 RACER = load_drone("racer-5")
 SOFT = replace(RACER.tune, roll=Gains(15, 30, 20, 0))
@@ -41,7 +41,7 @@ def test_the_hover_stick_hovers():
 
 def test_a_bench_flies_a_slice_a_frame_and_ends_on_the_latest_tune():
     simulation = Simulation(RACER)
-    bench = Bench(step_response, itertools.count().__next__)
+    bench = TrialRunner(step_response, itertools.count().__next__)
     bench.work(0, simulation, RACER.tune, 0, 0.5, 0.25)
     for _ in range(60):
         before = simulation.tick

@@ -14,8 +14,8 @@ from dronesim.cli.main import app
 from dronesim.flight.betaflight import parse
 from dronesim.flight.tune import Gains, Tune
 from dronesim.lab.tune.checkpoint import checkpoint_path, load_checkpoint
-from dronesim.lab.tune.cost import Record, cost_of, faults_of
-from dronesim.lab.tune.flights import Job, fly_tunes
+from dronesim.lab.tune.cost import TrialRecord, cost_of, faults_of
+from dronesim.lab.tune.flights import TuneBatch, fly_tunes
 from dronesim.lab.tune.manoeuvres import search_programme
 from dronesim.lab.tune.report import commands_of
 from dronesim.lab.tune.search import tune_drone
@@ -90,7 +90,7 @@ def test_each_fault_is_raised_by_the_gain_that_a_tuner_would_blame():
     own = RACER.tune.roll
     changes = {}, {"f": 0}, {"f": 250}, {"p": 15, "i": 25}, {"d": 70, "d_max": 0}
     tunes = [replace(RACER.tune, roll=replace(own, **change)) for change in changes]
-    faults = fly_tunes(Job(RACER, tunes, search_programme(RACER)))
+    faults = fly_tunes(TuneBatch(RACER, tunes, search_programme(RACER)))
     roll = faults[:, 0].mean(axis=-1)
     assert (np.diag(roll[:, 1:]) > 1.4 * roll[:, 0]).all()
     assert cost_of(faults)[0].argmin() == 0
@@ -102,7 +102,7 @@ def test_lagging_is_no_overshoot_and_a_perfect_flight_costs_nothing():
     def fly(manoeuvre):
         wanted = manoeuvre.setpoints
         rates = np.stack([wanted, np.vstack([0 * wanted[:3], wanted[:-3]]), 1.1 * wanted], axis=-1)
-        return Record(rates, np.full((len(rates), 4, 3), 0.3))
+        return TrialRecord(rates, np.full((len(rates), 4, 3), 0.3))
 
     tracking, overshoot, *_ = faults = faults_of(programme, fly)
     assert faults[..., 0] == approx(0)

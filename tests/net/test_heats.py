@@ -19,7 +19,7 @@ from dronesim.net.lobby import MAX_SEATS, Phase
 from dronesim.net.snapshots import CameraState
 from dronesim.replay import library
 from dronesim.replay.reader import read_replay
-from dronesim.rules.formats import Format, Kind, StartRule
+from dronesim.rules.formats import Format, RaceKind, StartRule
 from dronesim.rules.standings import Status
 from tools.network_rig import DASH, LOOP, Rig
 
@@ -114,7 +114,7 @@ def test_a_host_lost_at_any_stage_does_not_stall_the_rest(stage):
     with Rig(frame=0.05, silence_seconds=2.0) as rig:
         lost, ann = rig.bot("Lost"), rig.bot("Ann")
         ann.wait_for = 1
-        rig.set_up(lost.session, DASH, format=Format(Kind.TIME_TRIAL))  # Which waits for everyone.
+        rig.set_up(lost.session, DASH, format=Format(RaceKind.TIME_TRIAL))  # Which waits for everyone.
         if stage != "lobby":
             rig.start(lost.session)
         moments = {

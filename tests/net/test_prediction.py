@@ -204,7 +204,7 @@ def test_a_hostile_server_ends_the_session_with_a_message(rig, lie):
     elif lie == "moves":
         link.send(m.Correction(number, 10**6, Mode.ACRO, state, False, 0, 0, ()))
     else:
-        link.post(m.Snapshot(number, 10**6, 10**6, b"\xff" * 38 * (lie == "snapshot")))
+        link.post(m.HeatSnapshot(number, 10**6, 10**6, b"\xff" * 38 * (lie == "snapshot")))
     rig.run(0.3)
     assert "sent something that cannot be used" in ann.problem
     assert ann.heat is None

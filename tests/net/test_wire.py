@@ -63,7 +63,7 @@ def examples():
         *((TO_SERVER.message, each) for each in to_server),
         *((TO_CLIENT.message, each) for each in to_client),
         (TO_SERVER.datagram, m.Inputs(1, 0, moves, camera=pack_camera(CameraState()))),
-        (TO_CLIENT.datagram, m.Snapshot(1, 20, 3, sighting, b"\1" + pack_camera(CameraState()))),
+        (TO_CLIENT.datagram, m.HeatSnapshot(1, 20, 3, sighting, b"\1" + pack_camera(CameraState()))),
     ]
 
 
@@ -96,7 +96,7 @@ def test_a_hundred_thousand_fuzzed_messages_raise_only_the_decoders_own_error():
             message = decode(mangled(data, chance))
             if isinstance(message, m.Inputs):
                 list(unpack_moves(message.moves)), unpack_camera(message.camera)
-            elif isinstance(message, m.Snapshot):
+            elif isinstance(message, m.HeatSnapshot):
                 list(unpack_entities(message.drones, message.tick)), list(unpack_cameras(message.cameras))
             taken += 1
         except WireError:

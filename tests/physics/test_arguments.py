@@ -13,7 +13,7 @@ from pytest import approx
 from dronesim import Fleet, InputError, Simulation, Sticks, Track, load_drone, load_track
 from dronesim.course.maps import Wind
 from dronesim.flight.tune import Gains, Tune
-from dronesim.physics.fleet.models import SPARE_MODELS, Model
+from dronesim.physics.fleet.models import SPARE_MODELS, LaneTemplate
 from dronesim.storage.folders import find_file, named_files
 
 RACER = load_drone("racer-5")
@@ -153,7 +153,7 @@ def test_whole_numbers_pick_by_index_and_an_evident_mask_is_warned_of(start, whi
 def test_equipping_new_drones_without_end_keeps_few_models_and_spoils_no_neighbour():
     def models():
         gc.collect()
-        return sum(isinstance(thing, Model) for thing in gc.get_objects())
+        return sum(isinstance(thing, LaneTemplate) for thing in gc.get_objects())
 
     fleet, untouched = (Fleet([RACER, "whoop-65", "longrange-7"]) for _ in range(2))
     before = models()

@@ -9,7 +9,7 @@ from dronesim.course.track import Track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.files import load_drone
 from dronesim.physics.events import Contact, GateCrossing
-from dronesim.pilot.coach.faults import Fault, Wording
+from dronesim.pilot.coach.faults import CoachWording, LineFault
 from dronesim.pilot.coach.review import Review, best_possible, worth_reviewing
 from dronesim.replay.ghost import Trail, laps_of
 
@@ -75,18 +75,23 @@ def overshoot():
 @pytest.mark.parametrize(
     ("mistake", "sector", "fault", "words"),
     [
-        ({"paths": {1: corner(4 * HUMP)}}, 1, Fault.WIDE, "swung 4.0 m outside"),
-        ({"paths": {0: straight(left=-5 * HUMP)}}, 0, Fault.OFF_LINE, "5.0 m right"),
-        ({"paths": {0: straight(up=4 * HUMP)}}, 0, Fault.HIGH, "4.0 m above"),
-        ({"paths": {0: straight(up=-3.5 * HUMP)}}, 0, Fault.LOW, "3.5 m below"),
-        ({"paths": {0: overshoot()}}, 0, Fault.MISSED_GATE, "0.5 m left of gate 2"),
-        ({"speeds": {0: 10 + 10 * U}}, 0, Fault.SLOW_ENTRY, "gate 1 at 36 km/h to the ghost's 72 km/h"),
-        ({"speeds": {1: SPEED - 15 * HUMP}}, 1, Fault.BRAKING, "slowed to 18 km/h"),
-        ({"speeds": {2: SPEED - 5 * U}, "throttle": 0.4}, 2, Fault.OFF_THROTTLE, "40% throttle to the ghost's 60%"),
-        ({"speeds": {2: SPEED - 5 * U}, "tilt": 30}, 2, Fault.UPRIGHT, "30° to the ghost's 60°"),
-        ({"speeds": {2: SPEED - 5 * U}}, 2, Fault.SLOW, "coming to gate 4, at 54 km/h to the ghost's 72 km/h"),
-        ({"speeds": {2: 10}, "contacts": [Contact("c", 3.6, (40, 20, 5), 9)]}, 2, Fault.CRASH, "hit gate 3 at"),
-        ({"speeds": {0: 15}, "contacts": [Contact("ground", 1, (9, 0, 0), 2)]}, 0, Fault.TOUCH, "clipped the ground"),
+        ({"paths": {1: corner(4 * HUMP)}}, 1, LineFault.WIDE, "swung 4.0 m outside"),
+        ({"paths": {0: straight(left=-5 * HUMP)}}, 0, LineFault.OFF_LINE, "5.0 m right"),
+        ({"paths": {0: straight(up=4 * HUMP)}}, 0, LineFault.HIGH, "4.0 m above"),
+        ({"paths": {0: straight(up=-3.5 * HUMP)}}, 0, LineFault.LOW, "3.5 m below"),
+        ({"paths": {0: overshoot()}}, 0, LineFault.MISSED_GATE, "0.5 m left of gate 2"),
+        ({"speeds": {0: 10 + 10 * U}}, 0, LineFault.SLOW_ENTRY, "gate 1 at 36 km/h to the ghost's 72 km/h"),
+        ({"speeds": {1: SPEED - 15 * HUMP}}, 1, LineFault.BRAKING, "slowed to 18 km/h"),
+        ({"speeds": {2: SPEED - 5 * U}, "throttle": 0.4}, 2, LineFault.OFF_THROTTLE, "40% throttle to the ghost's 60%"),
+        ({"speeds": {2: SPEED - 5 * U}, "tilt": 30}, 2, LineFault.UPRIGHT, "30° to the ghost's 60°"),
+        ({"speeds": {2: SPEED - 5 * U}}, 2, LineFault.SLOW, "coming to gate 4, at 54 km/h to the ghost's 72 km/h"),
+        ({"speeds": {2: 10}, "contacts": [Contact("c", 3.6, (40, 20, 5), 9)]}, 2, LineFault.CRASH, "hit gate 3 at"),
+        (
+            {"speeds": {0: 15}, "contacts": [Contact("ground", 1, (9, 0, 0), 2)]},
+            0,
+            LineFault.TOUCH,
+            "clipped the ground",
+        ),
     ],
 )
 def test_one_fault_is_named_in_its_own_sector_with_its_figure(mistake, sector, fault, words):
@@ -97,7 +102,7 @@ def test_one_fault_is_named_in_its_own_sector_with_its_figure(mistake, sector, f
 
 @pytest.mark.parametrize("unlike", [{"drone": "whoop-65"}, {"mode": Mode.ALTHOLD}])
 def test_throttles_that_mean_different_things_are_not_compared(unlike):
-    assert review(flown(speeds={2: SPEED - 5 * U}, throttle=0.4, **unlike)).findings[0].fault is Fault.SLOW
+    assert review(flown(speeds={2: SPEED - 5 * U}, throttle=0.4, **unlike)).findings[0].fault is LineFault.SLOW
 
 
 def test_losses_add_up_to_the_gap_and_the_costliest_comes_first():
@@ -132,8 +137,8 @@ def test_the_best_possible_lap_takes_sectors_from_unfinished_laps_too():
 def test_what_ended_a_run_comes_first_even_with_no_ghost():
     lap = flown(speeds={0: 10}, sectors=1, contacts=[Contact("ground", 4.5, (48, 4, 0), 12)])
     assert not lap.whole
-    assert [(each.sector, each.fault) for each in review(lap).findings] == [(1, Fault.CRASH), (0, Fault.SLOW)]
-    assert [each.fault for each in Review(build_course(TRACK), lap).findings] == [Fault.CRASH]
+    assert [(each.sector, each.fault) for each in review(lap).findings] == [(1, LineFault.CRASH), (0, LineFault.SLOW)]
+    assert [each.fault for each in Review(build_course(TRACK), lap).findings] == [LineFault.CRASH]
 
 
 def test_a_run_that_is_merely_stopped_is_not_blamed_and_its_stub_is_not_a_lap():
@@ -144,5 +149,5 @@ def test_a_run_that_is_merely_stopped_is_not_blamed_and_its_stub_is_not_a_lap():
 
 
 def test_the_words_are_in_the_pilot_s_units():
-    feet = Wording(length=lambda metres: f"{metres / 0.3048:.0f} ft")
+    feet = CoachWording(length=lambda metres: f"{metres / 0.3048:.0f} ft")
     assert "13 ft outside" in review(flown(paths={1: corner(4 * HUMP)}), feet).findings[0].text

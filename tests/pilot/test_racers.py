@@ -10,9 +10,9 @@ from dronesim.course.course import build_course
 from dronesim.game.flight import Flight
 from dronesim.game.headless import fly_autopilot
 from dronesim.pilot.racing import line, plans
-from dronesim.pilot.racing.hands import MEMORY, Path, join
 from dronesim.pilot.racing.plans import cached_plan, medal_times, plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
+from dronesim.pilot.racing.tracker import MEMORY, Path, join
 from tests.pilot.test_autopilot import TRACKS
 
 RACER, SPLIT_S = load_drone("racer-5"), load_track("split-s")

@@ -13,7 +13,7 @@ from dronesim.profile.database import database_path
 from dronesim.profile.race_choices import RaceChoices, choices_path, load_choices, save_choices
 from dronesim.profile.wallet import Wallet
 from dronesim.replay.library import marked_bests, new_path
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 from dronesim.storage.errors import InputError
 from tests.game.sprint import TRACK
 
@@ -67,8 +67,8 @@ def test_bests_are_apart_by_content_class_and_physics():
 def test_classes_and_measures():
     names = "whoop-65", "toothpick-3", "racer-5", "longrange-7"
     assert [drone_class(load_drone(name)) for name in names] == ["Whoop 1S", "3-inch 4S", "5-inch 6S", "7-inch 6S"]
-    assert measure_of(Format(Kind.TIME_TRIAL)) == measure_of(Format()) != measure_of(Format(laps=2))
-    assert measure_of(Format(Kind.QUALIFIER)) != measure_of(Format())
+    assert measure_of(Format(RaceKind.TIME_TRIAL)) == measure_of(Format()) != measure_of(Format(laps=2))
+    assert measure_of(Format(RaceKind.QUALIFIER)) != measure_of(Format())
 
 
 def test_a_medal_and_its_credits_are_saved_together_or_not_at_all():
@@ -101,7 +101,7 @@ def test_the_first_files_open(samples):
         connection.executescript((samples / "progress-3.sql").read_text())
     assert stored(track=load_track(samples / "track-1.toml")) == Best(9.25, "a.dsreplay")
     choices_path().write_bytes((samples / "race-1.toml").read_bytes())
-    assert load_choices(pytest.fail) == RaceChoices(Kind.QUALIFIER, 5, 90, 15, (3, 2, 1), (Skill.ACE, Skill.CLUB))
+    assert load_choices(pytest.fail) == RaceChoices(RaceKind.QUALIFIER, 5, 90, 15, (3, 2, 1), (Skill.ACE, Skill.CLUB))
 
 
 def test_damaged_choices_are_named_and_kept_aside(home):

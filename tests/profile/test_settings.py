@@ -14,7 +14,7 @@ MINE = Settings(
     s.Flying(45, prop_damage=True),
     s.Keys(70),
     s.Display(135, s.Units.IMPERIAL),
-    s.Video(s.Detail.HIGH, full_screen=True, vsync=False, frame_cap=144),
+    s.VideoSettings(s.Detail.HIGH, full_screen=True, vsync=False, frame_cap=144),
     s.Sound(35),
     Rates(RatesType.KISS, AxisRates(120, 75, 10), thr_hover=30),
     {"racer-5": s.Setup(37.5, Tune(roll=Gains(50, 81, 31, 121, 41)))},
@@ -140,7 +140,7 @@ def test_two_windows_keep_each_others_drones_and_neighbouring_values():
     second.edit_drone("racer-5", tune=(tune := MINE.drones["racer-5"].tune))
     second.edit("video", vsync=False)
     drones = {"racer-5": s.Setup(41, tune), "trainer": s.Setup(12)}
-    assert stored() == Settings(video=s.Video(vsync=False, frame_cap=144), drones=drones)
+    assert stored() == Settings(video=s.VideoSettings(vsync=False, frame_cap=144), drones=drones)
 
 
 def test_rates_from_two_windows_are_never_mixed():

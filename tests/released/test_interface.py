@@ -123,7 +123,7 @@ def test_replays_keep_their_tags_and_fields():
 
 def test_protocol_1_keeps_its_tags_and_fields():
     kinds = {"to server": messages.ClientMessage | messages.Inputs, "arena": News}
-    kinds |= {"to client": messages.ServerMessage | messages.Snapshot}
+    kinds |= {"to client": messages.ServerMessage | messages.HeatSnapshot}
     now = {name: layout_of(kind) for name, kind in kinds.items()}
     assert messages.PROTOCOL == 1
     assert lost(json.loads((RELEASE / "wire.json").read_bytes()), now) == []

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dronesim.camera.view import View, looking_along
+from dronesim.course.convex import Shape
 from dronesim.course.course import build_course
-from dronesim.course.pieces import Shape
 from dronesim.course.track import load_track
 from dronesim.garage.files import load_drone
 from dronesim.render.batches import Batches

@@ -5,9 +5,9 @@ import pytest
 from msgspec import structs
 
 from dronesim.camera.view import View, looking_along
+from dronesim.course.convex import Material
 from dronesim.course.course import build_course
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material
 from dronesim.course.track import Start, Track, load_track
 from dronesim.garage.build import Colors, assemble
 from dronesim.garage.files import load_drone

@@ -11,7 +11,7 @@ from dronesim.garage.build import Colors, assemble
 from dronesim.garage.files import load_drone
 from dronesim.garage.parts import PartKind
 from dronesim.physics.state import Pose
-from dronesim.render import hangar
+from dronesim.render import model_cache
 from dronesim.render.device import Device
 from dronesim.render.frame import DroneSighting, Frame
 from dronesim.render.offscreen import photograph
@@ -102,7 +102,7 @@ def test_a_minimised_window_and_a_drone_out_of_sight_do_no_harm(showroom, target
 
 
 def test_showroom_and_renderer_share_a_context_and_keep_no_more_for_more_models(context, showroom, target, monkeypatch):
-    monkeypatch.setattr(hangar, "CAPACITY", 2)
+    monkeypatch.setattr(model_cache, "CAPACITY", 2)
     renderer = Renderer(context, Quality.LOW)
     renderer.set_course(build_course(None))
 

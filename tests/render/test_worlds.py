@@ -6,10 +6,10 @@ import pytest
 from msgspec import structs
 
 from dronesim.camera.view import View, looking_along
+from dronesim.course.convex import Material, extents
 from dronesim.course.course import build_course
 from dronesim.course.maps import Ground, Lamp, Light, Sky
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material, extents
 from dronesim.course.terrain import Relief, Terrain
 from dronesim.course.track import Start, Track
 from dronesim.garage.files import load_drone

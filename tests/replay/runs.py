@@ -41,8 +41,8 @@ def forged(content, kind, change):
     """With each chunk of a kind changed, and its checksum put right."""
     parts = [chunks.OPENING]
     for part in chunks.chunks(content):
-        body = bytes(part.body[: -chunks.FOOT.size] if part.kind == chunks.Kind.SUMMARY else part.body)
-        parts.append(chunks.chunk(chunks.Kind(part.kind), change(body) if part.kind == kind else body, part.drone))
+        body = bytes(part.body[: -chunks.FOOT.size] if part.kind == chunks.ChunkKind.SUMMARY else part.body)
+        parts.append(chunks.chunk(chunks.ChunkKind(part.kind), change(body) if part.kind == kind else body, part.drone))
     return b"".join(parts)
 
 

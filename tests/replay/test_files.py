@@ -14,7 +14,7 @@ from dronesim import Sticks
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.replay import tables
-from dronesim.replay.chunks import OPENING, SIGNATURE, Kind
+from dronesim.replay.chunks import OPENING, SIGNATURE, ChunkKind
 from dronesim.replay.header import Placing
 from dronesim.replay.reader import parse_replay, read_ends, read_replay
 from dronesim.storage.errors import InputError
@@ -67,7 +67,7 @@ def test_any_moment_is_within_a_millimetre_of_the_flight():
 @given(arrays(np.int32, st.tuples(st.integers(1, 20), st.just(5))))
 def test_packing_loses_nothing(rows):
     rows[:, 0] = np.arange(len(rows))
-    table = tables.Table("test", "table", 5, 100)
+    table = tables.PagedTable("test", "table", 5, 100)
     table.add(memoryview(tables.pack(rows)))
     assert np.array_equal(table.covering(), rows)
 
@@ -98,7 +98,7 @@ def test_a_file_cut_or_damaged_anywhere_plays_up_to_there_or_says_why_not(three_
         assert np.array_equal(replay.traces[0].state_at(1e9).position, whole.state_at(replay.seconds).position)
 
 
-@given(st.sampled_from(list(Kind)), st.integers(0, 400), st.binary(max_size=6))
+@given(st.sampled_from(list(ChunkKind)), st.integers(0, 400), st.binary(max_size=6))
 def test_nonsense_under_a_good_checksum_is_at_worst_an_input_error(three_laps, kind, at, junk):
     content = forged(three_laps[0].read_bytes()[:12_000], kind, lambda body: body[:at] + junk + body[at + 3 :])
     with suppress(InputError):
@@ -126,11 +126,11 @@ def test_a_cut_foreign_or_newer_file_gets_a_clear_message(tmp_path, content, cau
 @pytest.mark.parametrize(
     ("kind", "change", "cause"),
     [
-        (Kind.TRACK, lambda _: zlib.compress(b" " * 20_000_000, 1), "the track: unpacks to more than the limit"),
-        (Kind.MOTION, lambda body: body[:10] + zlib.compress(bytes(100_000)), "motion .* more than the limit"),
-        (Kind.TRACK, in_json(lambda track: track | {"map": "moon"}), "the track: .*'moon' is not known"),
-        (Kind.ENTRANT, in_json(lambda entrant: entrant | {"built": None}), "drone 1: .*needs one drone"),
-        (Kind.CARD, lambda _: zlib.compress(b'{"x":' + b"[" * 100_000), "the heading: cannot be used"),
+        (ChunkKind.TRACK, lambda _: zlib.compress(b" " * 20_000_000, 1), "the track: unpacks to more than the limit"),
+        (ChunkKind.MOTION, lambda body: body[:10] + zlib.compress(bytes(100_000)), "motion .* more than the limit"),
+        (ChunkKind.TRACK, in_json(lambda track: track | {"map": "moon"}), "the track: .*'moon' is not known"),
+        (ChunkKind.ENTRANT, in_json(lambda entrant: entrant | {"built": None}), "drone 1: .*needs one drone"),
+        (ChunkKind.CARD, lambda _: zlib.compress(b'{"x":' + b"[" * 100_000), "the heading: cannot be used"),
     ],
     ids=["track bomb", "motion bomb", "map", "no drone", "nesting"],
 )

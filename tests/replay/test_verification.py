@@ -5,14 +5,14 @@ import pytest
 from msgspec.structs import replace
 
 from dronesim import Sticks
-from dronesim.course.objects import Kind as Obstacle
 from dronesim.course.objects import Placed
 from dronesim.course.track import Start, Track
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.game.verification import Reflight, verify
 from dronesim.replay import tables
-from dronesim.replay.chunks import HEAD, OPENING, Kind, chunks
+from dronesim.replay.chunks import HEAD, OPENING, ChunkKind, chunks
+from dronesim.replay.chunks import ChunkKind as Obstacle
 from dronesim.replay.reader import parse_replay, read_replay
 from dronesim.rules.commands import FlightCommand, Overruled
 from dronesim.storage.errors import InputError
@@ -21,7 +21,7 @@ from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer
 
 def nudge_roll(body):
     """One stick, by one step of its 4,000, at one moment of the second second."""
-    table = tables.Table("test", "sticks", 5, 10_000)
+    table = tables.PagedTable("test", "sticks", 5, 10_000)
     table.add(memoryview(body))
     rows = table.covering()
     if 1000 <= rows[0, 0] < 2000:
@@ -61,10 +61,10 @@ def test_three_laps_verify_to_the_same_times(three_laps):
 @pytest.mark.parametrize(
     ("kind", "change", "cause"),
     [
-        (Kind.STICKS, nudge_roll, "leave the recorded line at 1."),
-        (Kind.NOTES, shave(), "summary"),
-        (Kind.SUMMARY, in_json(lambda summary: summary | {"laps": [1.0, *summary["laps"][1:]]}), "summary"),
-        (Kind.ENTRANT, in_json(lambda entrant: entrant | {"seed": 1}), "leave the recorded line"),
+        (ChunkKind.STICKS, nudge_roll, "leave the recorded line at 1."),
+        (ChunkKind.NOTES, shave(), "summary"),
+        (ChunkKind.SUMMARY, in_json(lambda summary: summary | {"laps": [1.0, *summary["laps"][1:]]}), "summary"),
+        (ChunkKind.ENTRANT, in_json(lambda entrant: entrant | {"seed": 1}), "leave the recorded line"),
     ],
     ids=["input", "lap", "summary", "seed"],
 )
@@ -102,12 +102,12 @@ def test_no_changed_byte_and_no_cut_within_a_chunk_verifies(hop):
 @pytest.mark.parametrize(
     ("kind", "fields"),
     [
-        *((Kind.CARD, {field: "Other"}) for field in ("track", "track_digest", "pilot", "drone")),
-        (Kind.CARD, {"physics": 0}),
-        (Kind.TRACK, {"name": "Other"}),
-        (Kind.ENTRANT, {"name": "Other"}),
-        (Kind.SUMMARY, {"seconds": 0.05}),
-        (Kind.SUMMARY, {"drones": 2}),
+        *((ChunkKind.CARD, {field: "Other"}) for field in ("track", "track_digest", "pilot", "drone")),
+        (ChunkKind.CARD, {"physics": 0}),
+        (ChunkKind.TRACK, {"name": "Other"}),
+        (ChunkKind.ENTRANT, {"name": "Other"}),
+        (ChunkKind.SUMMARY, {"seconds": 0.05}),
+        (ChunkKind.SUMMARY, {"drones": 2}),
     ],
 )
 def test_an_altered_heading_does_not_verify(hop, kind, fields):
@@ -116,14 +116,14 @@ def test_an_altered_heading_does_not_verify(hop, kind, fields):
 
 def test_an_altered_pose_or_event_does_not_verify(hop):
     def lift(body):
-        table = tables.Table("test", "motion", len(tables.MOTION_STEPS), 10_000)
+        table = tables.PagedTable("test", "motion", len(tables.MOTION_STEPS), 10_000)
         table.add(memoryview(body))
         rows = table.covering()
         rows[-2, 3] += 1  # 0.1 mm.
         return tables.pack(rows)
 
     unseen = in_json(lambda noted: [each for each in noted if each[1][0] != "crossed"])
-    for kind, change in ((Kind.MOTION, lift), (Kind.NOTES, unseen)):
+    for kind, change in ((ChunkKind.MOTION, lift), (ChunkKind.NOTES, unseen)):
         assert verify(parse_replay("forged", forged(hop, kind, change))).valid is False
 
 
@@ -141,7 +141,7 @@ def test_a_time_altered_everywhere_that_it_appears_does_not_verify(three_laps):
     first_lap = read_replay(three_laps[0]).traces[0].laps[0]
     cut = as_killed(content, round(len(content) * (first_lap.end + 2.5) / three_laps[1].state.time))  # No summary.
     assert verify(parse_replay("cut", cut)).valid is True
-    alone, everywhere = (forged(cut, Kind.NOTES, shave(*kinds)) for kinds in ((), ("lapped", "passed", "crossed")))
+    alone, everywhere = (forged(cut, ChunkKind.NOTES, shave(*kinds)) for kinds in ((), ("lapped", "passed", "crossed")))
     assert "lap 1 is given as" in verify(parse_replay("forged", alone)).reason
     verdict = verify(parse_replay("forged", everywhere))
     assert (verdict.valid, verdict.laps) == (False, (first_lap.seconds,))
@@ -149,9 +149,9 @@ def test_a_time_altered_everywhere_that_it_appears_does_not_verify(three_laps):
 
 @pytest.mark.parametrize("card", [{"physics": 0, "fingerprint": "Older"}, {"fingerprint": "Darwin arm64"}])
 def test_a_flight_from_another_build_is_never_called_false(three_laps, card):
-    foreign = forged(three_laps[0].read_bytes()[:12_000], Kind.CARD, in_json(lambda old: old | card))
+    foreign = forged(three_laps[0].read_bytes()[:12_000], ChunkKind.CARD, in_json(lambda old: old | card))
     assert verify(parse_replay("same", foreign)).valid is True
-    verdict = verify(parse_replay("different", forged(foreign, Kind.STICKS, nudge_roll)))
+    verdict = verify(parse_replay("different", forged(foreign, ChunkKind.STICKS, nudge_roll)))
     assert verdict.valid is None
     assert str(verdict).startswith("This build cannot tell: it was flown on")
 

@@ -9,10 +9,10 @@ from pytest import approx
 
 from dronesim import GateCrossing
 from dronesim.course.course import build_course
-from dronesim.course.objects import Kind as Obstacle
 from dronesim.course.objects import Placed
 from dronesim.course.track import Start, Track, load_track
-from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind, StartRule
+from dronesim.rules.formats import MAX_ENTRANTS, Format, RaceKind, StartRule
+from dronesim.rules.formats import RaceKind as Obstacle
 from dronesim.rules.laps import starts_past_the_line
 from dronesim.rules.referee import Referee
 from dronesim.rules.standings import Alert, Board, Standing, Status, tally
@@ -75,7 +75,7 @@ def test_laps_after_the_winner_s_finish_count_until_the_countdown_ends():
 
 
 def test_the_countdown_is_a_setting_and_a_time_trial_has_none():
-    for rules, time in (({"countdown": 3}, None), ({"countdown": 30}, 50), ({"kind": Kind.TIME_TRIAL}, 50)):
+    for rules, time in (({"countdown": 3}, None), ({"countdown": 30}, 50), ({"kind": RaceKind.TIME_TRIAL}, 50)):
         race = referee("xy", laps=1, **rules)
         fly(race, "x", 1, 30)
         assert fly(race, "y", 1, 50).time == time
@@ -110,12 +110,12 @@ def test_in_a_one_lap_race_the_lap_is_the_total_less_the_holeshot_and_the_pilot_
 
 
 def test_a_record_on_the_last_lap_is_kept():
-    standing = fly(referee(kind=Kind.QUALIFIER, seconds=40), "x", 1, 13, 24, 34, 43)
+    standing = fly(referee(kind=RaceKind.QUALIFIER, seconds=40), "x", 1, 13, 24, 34, 43)
     assert (standing.best_lap, standing.time, standing.status) == (9, 30, Status.FINISHED)
 
 
 def test_a_qualifier_ranks_on_consecutive_laps_and_lets_the_lap_under_way_be_finished():
-    race = referee("wxyz", go=4, kind=Kind.QUALIFIER)
+    race = referee("wxyz", go=4, kind=RaceKind.QUALIFIER)
     fly(race, "w", 5, 25, 45, 105, 125, 135)  # The quickest laps, but never three in a row; the last is too late.
     fly(race, "x", 5, 35, 65, 95, 126)
     fly(race, "y", 5, 60, 115, until=153)
@@ -194,7 +194,7 @@ def test_a_respawn_is_not_the_wrong_way():
 
 
 def test_a_lost_pilot_is_retired_and_holds_nobody_up():
-    race = referee("xyz", laps=1, kind=Kind.TIME_TRIAL)
+    race = referee("xyz", laps=1, kind=RaceKind.TIME_TRIAL)
     fly(race, "x", 1, 11)
     race.observe("y", crossings(1, 7)[:3], 5)
     race.observe("z", crossings(1, 30)[:1], 19)
@@ -231,7 +231,7 @@ def test_a_dead_heat_shares_the_rank_and_the_points():
 
 @given(
     st.lists(st.lists(st.floats(1, 20), min_size=1, max_size=5), min_size=1, max_size=MAX_ENTRANTS),
-    st.sampled_from(Kind),
+    st.sampled_from(RaceKind),
     st.randoms(use_true_random=True),
 )
 def test_results_do_not_depend_on_whose_clock_lags(fields, kind, random):
@@ -282,7 +282,7 @@ PAD_PAST = Track(route=("a", "b", "c"), objects=GATES, start=Start((14, 0, 0)))
 
 
 @pytest.mark.parametrize("start", StartRule)
-@pytest.mark.parametrize("kind", [Kind.FIRST_TO, Kind.TIME_TRIAL])
+@pytest.mark.parametrize("kind", [RaceKind.FIRST_TO, RaceKind.TIME_TRIAL])
 def test_from_a_pad_past_the_line_three_times_round_is_three_laps(start, kind):
     race = referee(track=PAD_PAST, start=start, kind=kind)
     race.observe("x", crossings(0, 9, 19, 30)[1:], 30)
@@ -311,7 +311,7 @@ def test_no_shipped_pad_is_past_its_line(name):
 
 @given(
     st.lists(st.lists(st.floats(0.1, 9), max_size=12), min_size=2, max_size=5),
-    st.sampled_from(Kind),
+    st.sampled_from(RaceKind),
     st.sampled_from(StartRule),
 )
 def test_a_gap_behind_is_never_negative(legs, kind, start):
@@ -333,14 +333,14 @@ def test_one_who_won_the_holeshot_and_lost_the_lead_has_no_gap_until_the_next_ga
 
 @pytest.mark.parametrize(("first_gate", "deadline"), [(20, 170), (149, 180)])
 def test_a_late_start_cannot_hold_a_staggered_qualifier_open(first_gate, deadline):
-    race = referee(kind=Kind.QUALIFIER, start=StartRule.STAGGERED)
+    race = referee(kind=RaceKind.QUALIFIER, start=StartRule.STAGGERED)
     fly(race, "x", first_gate)
     assert race.deadline == deadline
 
 
 @pytest.mark.parametrize("count", [8, 9, 12, MAX_ENTRANTS])
 def test_every_finisher_scores_and_a_better_place_scores_more(count):
-    race = referee(names := "abcdefghijklmnop"[:count], kind=Kind.TIME_TRIAL, laps=1)
+    race = referee(names := "abcdefghijklmnop"[:count], kind=RaceKind.TIME_TRIAL, laps=1)
     for place, name in enumerate(names):
         fly(race, name, 1, 10 + place)
     points = [standing.points for standing in race.board().standings]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from dronesim.course.convex import Material
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material
 from dronesim.maths import Vector
 from tools.maps.site import Site
 

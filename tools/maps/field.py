@@ -3,9 +3,9 @@
 import math
 import random
 
+from dronesim.course.convex import Material
 from dronesim.course.maps import Ground, Light, Map, Wind
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material
 from dronesim.maths import Vector
 from tools.maps.site import DARK, GLASS, LEAF_COLORS, STEEL, TIMBER, WHITE, Site, along, plant
 

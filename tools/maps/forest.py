@@ -6,10 +6,10 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from dronesim.course.convex import Material
 from dronesim.course.maps import Ground, Light, Map, Wind
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import openings_of
-from dronesim.course.pieces import Material
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import load_track
 from dronesim.maths import Floats

@@ -4,9 +4,9 @@ import math
 import random
 from itertools import pairwise, product
 
+from dronesim.course.convex import Material
 from dronesim.course.maps import Ground, Lamp, Light, Map, Sky
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material
 from tools.maps.carpentry import member, railing, raised
 from tools.maps.lettering import STROKES
 from tools.maps.site import DARK, STEEL, TIMBER, WHITE, Site

@@ -4,8 +4,8 @@ import math
 import random
 from itertools import product
 
+from dronesim.course.convex import Material
 from dronesim.course.objects import Kind
-from dronesim.course.pieces import Material
 from dronesim.maths import Vector
 from tools.maps.lettering import write
 from tools.maps.site import DARK, GLASS, STEEL, WHITE, Site

@@ -3,8 +3,8 @@
 import math
 from itertools import pairwise
 
+from dronesim.course.convex import Material
 from dronesim.course.objects import Kind
-from dronesim.course.pieces import Material
 from tools.maps.site import Site
 
 # Each run of digits is a line through the keys of a number pad: 1 is bottom left, 9 top right.

@@ -6,9 +6,9 @@ from itertools import product
 
 import numpy as np
 
+from dronesim.course.convex import Material
 from dronesim.course.maps import Ground, Lamp, Light, Map, Wind
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material
 from dronesim.course.terrain import Relief
 from tools.maps import harbour
 from tools.maps.harbour import CARGO_COLORS, CREAM, HIGH, LAMP, NAVY, OCHRE, RED, RUST, SKY, TEAL, YELLOW

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
+from dronesim.course.convex import Material
 from dronesim.course.maps import Map
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import Material
 from dronesim.maths import Vector
 
 WHITE, DARK, STEEL, GLASS, TIMBER = "#f1efe8", "#23262c", "#9aa1a9", "#2b4158", "#a8865e"

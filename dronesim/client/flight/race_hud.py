@@ -16,7 +16,7 @@ from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.speaker import Speaker
 from dronesim.game.events import GameEvent, Restarted
 from dronesim.profile.settings import Readouts
-from dronesim.rules.formats import Kind
+from dronesim.rules.formats import RaceKind
 from dronesim.rules.standings import Alert, Board, Standing, Status
 from dronesim.rules.start import TONES, lights
 
@@ -118,7 +118,7 @@ def race_clock_face(board: Board, yours: Standing, now: float, *, circuit: bool)
     running = max(now - yours.lap_began, 0.0)
     if circuit and laps and running < min(timing.LAP_SHOWN, laps[-1] / 2):
         return f"{word} {len(laps)}", laps[-1], GOOD if len(laps) > 1 and laps[-1] == yours.best_lap else ACCENT
-    out_of = f" OF {rules.laps}" if circuit and rules.kind is not Kind.QUALIFIER else ""
+    out_of = f" OF {rules.laps}" if circuit and rules.kind is not RaceKind.QUALIFIER else ""
     return f"{word} {len(laps) + 1}{out_of}", running, WHITE
 
 
@@ -134,7 +134,7 @@ def race_clock(board: Board, now: float) -> tuple[str, str, Colour] | None:
 
 
 def _figure(board: Board, standing: Standing) -> str:
-    if board.format.kind is Kind.QUALIFIER and (standing.time or standing.status is not Status.RETIRED):
+    if board.format.kind is RaceKind.QUALIFIER and (standing.time or standing.status is not Status.RETIRED):
         return laps_text(len(standing.laps)) if standing.time is None else clock_text(standing.time)
     return gap_text(standing) or ("Leader" if standing.rank == 1 and standing.passed else "")
 
@@ -239,7 +239,7 @@ class Announcer:
         elif board.time_left(now) == 0 and self._news("time"):
             self._speaker.play(Cue.GO)
             self._call("Time", "Finish this lap", ACCENT, now)
-        elif rules.kind is not Kind.QUALIFIER and 0 < len(yours.laps) == rules.laps - 1 and self._news("last lap"):
+        elif rules.kind is not RaceKind.QUALIFIER and 0 < len(yours.laps) == rules.laps - 1 and self._news("last lap"):
             self._call("Last lap", "", ACCENT, now)
         elif 0 < left <= COUNTED_ALOUD and self._news(("second", bool(board.time_left(now)), math.ceil(left))):
             self._speaker.play(Cue.COUNT)

@@ -7,7 +7,7 @@ from dronesim.client.osd.figures import signed_text
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
-from dronesim.rules.formats import Kind, StartRule
+from dronesim.rules.formats import RaceKind, StartRule
 from dronesim.rules.standings import Board, Standing, Status, Total
 
 ROW = 38
@@ -25,7 +25,7 @@ def results_table(
     """`notes` stand beside names. With `totals` there is a column for the points of all heats. Long fields scroll."""
     room, rules = ui.panel(area), board.format
     points = {total.name: total.points for total in totals}
-    ranked_on = f"Best {rules.consecutive}" if rules.kind is Kind.QUALIFIER else "Time"
+    ranked_on = f"Best {rules.consecutive}" if rules.kind is RaceKind.QUALIFIER else "Time"
     columns = [
         ("Laps", 42),
         ("Best lap", 88),

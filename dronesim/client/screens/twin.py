@@ -13,7 +13,7 @@ from dronesim.client.ui.dialogs import Dialog
 from dronesim.client.ui.working import Advance, WorkingScreen
 from dronesim.garage.library import free_name
 from dronesim.lab.blackbox.files import read_log
-from dronesim.lab.fit.evidence import AxisEvidence, Outcome
+from dronesim.lab.fit.evidence import AxisEvidence, AxisOutcome
 from dronesim.lab.fit.report import report_picture
 from dronesim.lab.fit.saving import own_path, report_path, save_twin, twin_name
 from dronesim.lab.fit.twin import Twin, fit_twin
@@ -21,7 +21,7 @@ from dronesim.storage.errors import InputError
 
 FIGURES_WIDTH = 370
 VIEWS = ("Gyro", "Less the setpoint")
-OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
+OUTCOME_COLOURS = {AxisOutcome.WINS: GOOD, AxisOutcome.TIES: MUTED, AxisOutcome.LOSES: BAD}
 
 
 class TwinScreen(MenuScreen):

@@ -20,7 +20,7 @@ from dronesim.storage.errors import InputError
 _SILENT_DRIVERS = ("dummy", "disk")
 
 
-class Finding(Struct):
+class Diagnosis(Struct):
     ok: bool
     detail: str
     advice: str = ""
@@ -63,34 +63,34 @@ def _hushed() -> Iterator[None]:
 
 
 @_hushed()
-def check_opengl() -> Finding:
+def check_opengl() -> Diagnosis:
     """By opening the game's own window for a moment."""
     try:
         window = Window((64, 64))
     except InputError as error:
-        return Finding(False, error.source, error.cause)
+        return Diagnosis(False, error.source, error.cause)
     except Exception as error:  # A broken driver fails in ways of its own, and saying so is this function's job.
-        return Finding(False, f"OpenGL did not start: {error}", "Update the graphics driver")
+        return Diagnosis(False, f"OpenGL did not start: {error}", "Update the graphics driver")
     try:
         detail = f"{window.gl.info['GL_VERSION']} on {window.gl.info['GL_RENDERER']}"
         slow = "This is a software renderer, so frames will be slow: install the graphics card's driver"
-        return Finding(True, detail, slow if window.software_rendered else "")
+        return Diagnosis(True, detail, slow if window.software_rendered else "")
     finally:
         window.close()
 
 
 @_hushed()
-def check_sound() -> Finding:
+def check_sound() -> Diagnosis:
     cure = "The game works without it. Connect speakers or headphones, and check the system's output device"
     try:
         pygame.mixer.init()
         driver, (rate, _, channels) = pygame.mixer.get_driver(), pygame.mixer.get_init() or (0, 0, 0)
         pygame.mixer.quit()
     except (pygame.error, NotImplementedError) as error:
-        return Finding(False, f"no output: {error}", cure)
+        return Diagnosis(False, f"no output: {error}", cure)
     if driver in _SILENT_DRIVERS:
-        return Finding(False, f"no output: SDL has only its {driver} driver", cure)
-    return Finding(True, f"{driver}, {rate} Hz, {channels} channels")
+        return Diagnosis(False, f"no output: SDL has only its {driver} driver", cure)
+    return Diagnosis(True, f"{driver}, {rate} Hz, {channels} channels")
 
 
 class DeviceWatch:

@@ -38,7 +38,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Scene:
+class SoundScene:
     listener: Listener
     sources: Sequence[Source] = ()
 

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.sound.acoustics import CENTRED, Listener, Rotors, Scene, Source, ears
+from dronesim.client.sound.acoustics import CENTRED, Listener, Rotors, SoundScene, Source, ears
 from dronesim.client.sound.cues import Cue, impact_gain
 from dronesim.client.sound.speaker import Speaker
 from dronesim.game.flight import Flight
@@ -50,7 +50,7 @@ class FlightSound:
     ) -> None:
         listener = self._listener(view, seconds)
         own = source_of(self, self._rotors, self._flight.state, carries_listener=view.hides_target)
-        self._speaker.hear(Scene(listener, list(others) if silent else [own, *others]))
+        self._speaker.hear(SoundScene(listener, list(others) if silent else [own, *others]))
         self._announce()
         for event in events:
             if isinstance(event, Contact):

@@ -1,6 +1,6 @@
 """The game's one way to make a sound."""
 
-from dronesim.client.sound.acoustics import CENTRED, Scene
+from dronesim.client.sound.acoustics import CENTRED, SoundScene
 from dronesim.client.sound.cues import Cue, samples_of
 from dronesim.client.sound.output import BLOCK, Output
 from dronesim.client.sound.synth import FADE, MOST_CUES, Synth
@@ -15,11 +15,11 @@ class Speaker:
     def __init__(self, output: Output | None = None) -> None:
         self.output = output or Output(prepare)
         self._synth = Synth()
-        self._scene: Scene | None = None
+        self._scene: SoundScene | None = None
         self._cues: list[tuple[Cue, tuple[float, float]]] = []
         self._slowest = self._volume = 0.0
 
-    def hear(self, scene: Scene) -> None:
+    def hear(self, scene: SoundScene) -> None:
         """For this frame only, so a flight that is paused or closed falls silent by itself."""
         self._scene = scene
 

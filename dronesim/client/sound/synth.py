@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dronesim.client.sound.acoustics import CENTRED, Listener, Scene, Source, doppler, ears
+from dronesim.client.sound.acoustics import CENTRED, Listener, SoundScene, Source, doppler, ears
 from dronesim.client.sound.cues import Cue, samples_of
 from dronesim.client.sound.timbres import AIR_LOOP, LONGEST_RENDER, RATE, TURN, Samples, air, rotor_turn
 from dronesim.maths import Floats
@@ -88,7 +88,7 @@ class Synth:
         """Call it between `advance` and `render`."""
         self._cues = [*self._cues[1 - MOST_CUES :], (samples_of(cue), np.array(gains, np.float32)[:, None])]
 
-    def render(self, scene: Scene | None, count: int, volume: float = 1.0) -> Samples:
+    def render(self, scene: SoundScene | None, count: int, volume: float = 1.0) -> Samples:
         """Rows of left and right, within ±volume. `count` is from `FADE` to `LONGEST_RENDER`. No scene is silence."""
         if not self.sounding:
             self._level = volume  # Whatever comes first has its own attack.
@@ -114,7 +114,7 @@ class Synth:
         self._air_at = (self._air_at + count) % AIR_LOOP
         self._cues = [(wave[count:], gains) for wave, gains in self._cues if len(wave) > count]
 
-    def _aim(self, scene: Scene | None) -> None:
+    def _aim(self, scene: SoundScene | None) -> None:
         for drone in self._drones.values():
             drone.gain.goal = np.zeros((2, 4))
         rumble = left = right = 0.0

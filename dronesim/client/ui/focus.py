@@ -56,7 +56,7 @@ class Widget:
         return self.accepted or self.pressed_at is not None
 
 
-class Surface:
+class WidgetBehaviour:
     """The behaviour of widgets, without their looks. Build a new kind of widget on `interact`."""
 
     canvas: Canvas

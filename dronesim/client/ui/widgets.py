@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, SLATE, WHITE, Colour, Face, Icon, blend, faded
-from dronesim.client.ui.focus import Surface, Widget
+from dronesim.client.ui.focus import Widget, WidgetBehaviour
 from dronesim.client.ui.layout import Rect
 from dronesim.controls.commands import MenuCommand
 
@@ -32,7 +32,7 @@ class Question:
     secret: bool = False
 
 
-class Ui(Surface):
+class Ui(WidgetBehaviour):
     def __init__(self, ask: Callable[[Question], None]) -> None:
         super().__init__()
         self._ask = ask

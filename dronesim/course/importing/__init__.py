@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from dronesim.course.importing.draft import Imported
+from dronesim.course.importing.draft import ImportedTrack
 from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB, read_text
 
@@ -23,12 +23,12 @@ SUFFIXES = tuple(_READERS)
 KNOWN = "Liftoff .track and .race, TOGT .yaml, lsy .toml, TrackDraw .json and a .csv of gate positions"
 
 
-def import_track(path: Path) -> Imported:
+def import_track(path: Path) -> ImportedTrack:
     suffix = path.suffix.lower()
     if suffix == ".trk":
         cause = "is a VelociDrone track. Those are encrypted with their vendor's key, and cannot be imported"
         raise InputError(path, f"{cause}; these can: {KNOWN}")
-    imported: Imported = import_module(f"{__name__}.{_READERS.get(suffix) or _recognise(path)}").read(path)
+    imported: ImportedTrack = import_module(f"{__name__}.{_READERS.get(suffix) or _recognise(path)}").read(path)
     return imported
 
 

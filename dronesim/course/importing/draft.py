@@ -23,14 +23,14 @@ _DRONES = (("racer-5", 1.2, 10.0), ("toothpick-3", 0.7, 6.0), ("whoop-65", 0.0, 
 _ON_THE_GROUND = 0.3  # m. Simulators start their drones a little above the floor.
 
 
-class Imported(NamedTuple):
+class ImportedTrack(NamedTuple):
     track: Track
     format: str
     notes: tuple[str, ...]  # What was approximated or left out.
 
 
 @dataclass
-class Draft:
+class TrackDraft:
     path: Path
     format: str
     name: str = ""
@@ -82,7 +82,7 @@ class Draft:
             listed = ", ".join(name if count == 1 else f"{name} ({count})" for name, count in counts[:6])
             self.notes.append(f"{text}: {listed}{f' and {len(counts) - 6} more' if len(counts) > 6 else ''}.")
 
-    def finish(self) -> Imported:
+    def finish(self) -> ImportedTrack:
         if len(self.route) > MAX_ROUTE:
             raise InputError(self.path, f"has {len(self.route):,} steps; the limit is {MAX_ROUTE:,}", "route")
         if not self.objects:
@@ -104,7 +104,7 @@ class Draft:
             )
         except ValueError as error:
             raise InputError(self.path, str(error)) from error
-        return Imported(checked(track, self.path), self.format, tuple(plain(note, 1000) for note in self.notes))
+        return ImportedTrack(checked(track, self.path), self.format, tuple(plain(note, 1000) for note in self.notes))
 
     def _start(self, route: list[Opening]) -> Start:
         pad = self.pad

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dronesim.course.importing.draft import Draft, Imported, heading, outside, plain
+from dronesim.course.importing.draft import ImportedTrack, TrackDraft, heading, outside, plain
 from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
 from dronesim.course.track import MAX_ROUTE, Pass
@@ -66,8 +66,8 @@ class _Sheet:
         return text
 
 
-def read(path: Path) -> Imported:
-    sheet, draft = _Sheet(_table(path)), Draft(path, "CSV")
+def read(path: Path) -> ImportedTrack:
+    sheet, draft = _Sheet(_table(path)), TrackDraft(path, "CSV")
     if len(rows := sheet.table.rows) > MAX_ROUTE:
         raise InputError(path, f"has {len(rows):,} rows; the limit is {MAX_ROUTE:,}")
     if rows and rows[-1].cells[0].lower() in _SUMS:
@@ -116,7 +116,7 @@ def _unturned(sheet: _Sheet, row: Row, kind: Kind) -> Placed:
     return Placed(kind=kind, position=(sheet.number(row, "x"), sheet.number(row, "y"), z), size=size)
 
 
-def _add_all(draft: Draft, sheet: _Sheet, things: list[tuple[Row, Placed]], ways: dict[int, Floats]) -> None:
+def _add_all(draft: TrackDraft, sheet: _Sheet, things: list[tuple[Row, Placed]], ways: dict[int, Floats]) -> None:
     """Add a gate for each row. A row at the place of an earlier one is the same gate, flown again."""
     by_place: dict[tuple[object, ...], Placed] = {}
     lines: dict[str, int] = {}

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dronesim.course.angles import angles
-from dronesim.course.importing.draft import Draft, Imported, facing, heading, outside
+from dronesim.course.convex import rotation_matrix
+from dronesim.course.importing.draft import ImportedTrack, TrackDraft, facing, heading, outside
 from dronesim.course.importing.fields import Field
 from dronesim.course.importing.liftoff_files import parse, races_of, track_of
 from dronesim.course.importing.liftoff_items import UNKNOWN_GATE, Item, item_named
 from dronesim.course.objects import ROUTE_KINDS, Kind
-from dronesim.course.pieces import rotation_matrix
 from dronesim.course.track import MAX_LAPS, MAX_OBJECTS, MAX_ROUTE, Pass
 from dronesim.maths import Floats
 from dronesim.storage.errors import quoted
@@ -31,11 +31,11 @@ class _Prop(NamedTuple):
     axes: Floats
 
 
-def read(path: Path) -> Imported:
+def read(path: Path) -> ImportedTrack:
     kind, named = parse(path)
     track, races = (named, races_of(named)) if kind == "track" else (track_of(named), [named])
     race = races[0] if races else None
-    draft = Draft(track.path, "Liftoff", track["name"].text(""), track["description"].text(""))
+    draft = TrackDraft(track.path, "Liftoff", track["name"].text(""), track["description"].text(""))
     if len(races) > 1:
         draft.notes.append(
             f"{len(races)} races use this track. {races[0].path.name} is taken; name another to have it."
@@ -73,7 +73,7 @@ def _props(track: Field) -> list[_Prop]:
     ]
 
 
-def _route(race: Field, props: list[_Prop], draft: Draft) -> list[int]:
+def _route(race: Field, props: list[_Prop], draft: TrackDraft) -> list[int]:
     """Places in `props`, along the links from the start."""
     passages: dict[str, Field] = {}
     for passage in race["checkPointPassages"].items(10 * MAX_ROUTE):
@@ -107,7 +107,7 @@ def _route(race: Field, props: list[_Prop], draft: Draft) -> list[int]:
     return route[:-1] if closed else route
 
 
-def _bring_to_ground(draft: Draft, world: str, props: list[_Prop], flown: list[_Prop]) -> None:
+def _bring_to_ground(draft: TrackDraft, world: str, props: list[_Prop], flown: list[_Prop]) -> None:
     """Shift the props to our ground level.
 
     Another world's floor may be at any height, so the lowest thing that is flown stands in for it.
@@ -124,7 +124,7 @@ def _bring_to_ground(draft: Draft, world: str, props: list[_Prop], flown: list[_
     draft.notes.append(note + ".")
 
 
-def _place(draft: Draft, props: list[_Prop], stops: list[int]) -> None:
+def _place(draft: TrackDraft, props: list[_Prop], stops: list[int]) -> None:
     ways: dict[int, Floats] = {}
     for stop, way in zip(stops, draft.ways([props[n].position for n in stops]), strict=True):
         ways.setdefault(stop, way)
@@ -152,7 +152,7 @@ def _place(draft: Draft, props: list[_Prop], stops: list[int]) -> None:
         draft.tally(text, items)
 
 
-def _add(draft: Draft, prop: _Prop, item: Item, name: str, way: Floats | None) -> None:
+def _add(draft: TrackDraft, prop: _Prop, item: Item, name: str, way: Floats | None) -> None:
     size, axes, more = item.size, prop.axes, {}
     along = axes[:, 0] if way is None or np.linalg.norm(way.sum(axis=0)) < 0.05 else way.sum(axis=0)
     if item.kind is Kind.WAYPOINT and not size:
@@ -175,7 +175,7 @@ def _add(draft: Draft, prop: _Prop, item: Item, name: str, way: Floats | None) -
     draft.add(item.kind, prop.position + item.lift * prop.axes[:, 2], angles(axes), size, id=name, legs=legs, **more)
 
 
-def _turn_to_face(draft: Draft) -> None:
+def _turn_to_face(draft: TrackDraft) -> None:
     """Turn the props to face along the route.
 
     Which side of a prop is its front means nothing in Liftoff, so each faces the way it is first flown.

@@ -7,25 +7,25 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.course.angles import angles
+from dronesim.course.convex import Material, rotation_matrix
 from dronesim.course.course import build_course
-from dronesim.course.importing.draft import Draft, Imported, fitting_drone
+from dronesim.course.importing.draft import ImportedTrack, TrackDraft, fitting_drone
 from dronesim.course.importing.fields import Field
 from dronesim.course.objects import Kind
-from dronesim.course.pieces import Material, rotation_matrix
 from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, TRACK_FORMAT, Pass, Track
 from dronesim.storage.document import build_document, read_toml
 
 OPENING, FRAME, POLE = 0.4, 0.16, 0.03  # m. The levels give these in comments only.
 
 
-def read(path: Path) -> Imported:
+def read(path: Path) -> ImportedTrack:
     root = Field(path, read_toml(path))
     if root["format"] or root["objects"]:
         return _our_own(build_document(path, root.value, Track, TRACK_FORMAT))
     level = root["env"]["track"] or root["track"]
     if not (gates := level["gates"].items(MAX_ROUTE)):
         raise root.error("is neither a dronesim track nor an lsy level: it has no `format`, and no [[env.track.gates]]")
-    draft = Draft(path, "lsy_drone_racing", name=f"lsy {path.stem}", circuit=False)
+    draft = TrackDraft(path, "lsy_drone_racing", name=f"lsy {path.stem}", circuit=False)
     # Gates were once flown along their own y. Files carry no version, so their other keys have to tell.
     old = bool(level["drone"] or root["sim"]["gui"]) and not (level["safety_limits"] or level["gate_order"])
     for number, gate in enumerate(gates, 1):
@@ -55,9 +55,9 @@ def read(path: Path) -> Imported:
     return draft.finish()
 
 
-def _our_own(track: Track) -> Imported:
+def _our_own(track: Track) -> ImportedTrack:
     if not track.drone.lower().endswith(".toml"):
-        return Imported(track, "dronesim", ())
+        return ImportedTrack(track, "dronesim", ())
     drone = fitting_drone(build_course(track).route)
     note = f"The track's drone is a file beside it, which is not copied; it is flown with {drone}."
-    return Imported(replace(track, drone=drone), "dronesim", (note,))
+    return ImportedTrack(replace(track, drone=drone), "dronesim", (note,))

@@ -10,10 +10,10 @@ import yaml
 from msgspec.structs import replace
 
 from dronesim.course.angles import angles
-from dronesim.course.importing.draft import Draft, Imported, facing
+from dronesim.course.convex import rotation_matrix
+from dronesim.course.importing.draft import ImportedTrack, TrackDraft, facing
 from dronesim.course.importing.fields import Field
 from dronesim.course.objects import Kind, Placed
-from dronesim.course.pieces import rotation_matrix
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.storage.document import MAX_NESTING
 from dronesim.storage.errors import InputError, quoted, suggest
@@ -31,7 +31,7 @@ _APPROXIMATED = {
 }
 
 
-def read(path: Path) -> Imported:
+def read(path: Path) -> ImportedTrack:
     root = Field(path, _parse(path))
     if not isinstance(root.value, dict) or not root["orders"]:
         raise InputError(path, "is not a TOGT race track: it has no list of gates under `orders`")
@@ -39,7 +39,7 @@ def read(path: Path) -> Imported:
     for order in orders:
         if not root[order.text()]:
             raise order.error(f"no gate is called {quoted(order.text())}; {suggest(order.text(), root.value)}")
-    names, draft = [order.text() for order in orders], Draft(path, "TOGT", circuit=False)
+    names, draft = [order.text() for order in orders], TrackDraft(path, "TOGT", circuit=False)
     if start := root["initState"]["pos"]:
         draft.pad = start.triple()
     ways = draft.ways([root[name]["position"].triple() for name in names])

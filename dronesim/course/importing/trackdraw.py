@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dronesim.course.importing.draft import Draft, Imported
+from dronesim.course.importing.draft import ImportedTrack, TrackDraft
 from dronesim.course.importing.drawn_line import DrawnLine, Meeting
 from dronesim.course.importing.fields import Field
 from dronesim.course.objects import MAX_LEVELS, Kind, Placed
@@ -23,11 +23,11 @@ _GATES = ("gate", "checkpoint", "tower", "ladder", "divegate")
 _KINDS = (*_GATES, "flag", "cone", "barrier", "label", "polyline", "startfinish")
 
 
-def read(path: Path) -> Imported:
+def read(path: Path) -> ImportedTrack:
     root = _parse(path)
     if (version := root["version"].number(1)) > NEWEST:
         raise root["version"].error(f"version {version:g} is newer than the {NEWEST} that can be read")
-    draft, shapes = Draft(path, "TrackDraw", root["title"].text(""), root["description"].text("")), _shapes(root)
+    draft, shapes = TrackDraft(path, "TrackDraw", root["title"].text(""), root["description"].text("")), _shapes(root)
     plan = _Plan(root["field"], draft)
     if pads := shapes["startfinish"]:
         draft.pad = plan.place(pads[0])
@@ -94,7 +94,7 @@ def _shapes(root: Field) -> dict[str, list[Field]]:
     return shapes
 
 
-def _order(draft: Draft, line: DrawnLine, met: list[Meeting], timed: tuple[str, ...]) -> None:
+def _order(draft: TrackDraft, line: DrawnLine, met: list[Meeting], timed: tuple[str, ...]) -> None:
     """The flying order. A lap begins at the timing gate, or else at the first gate after the pads."""
     ends_meet = math.dist(line.spots[0, :2], line.spots[-1, :2]) < 0.2 * line.length
     draft.circuit = line.closed or ends_meet
@@ -115,7 +115,7 @@ def _order(draft: Draft, line: DrawnLine, met: list[Meeting], timed: tuple[str, 
 class _Plan:
     """Puts shapes in the world. A plan's y runs down the screen, unless its origin is at the bottom left."""
 
-    def __init__(self, field: Field, draft: Draft) -> None:
+    def __init__(self, field: Field, draft: TrackDraft) -> None:
         self._draft, self._counts = draft, Counter[Kind]()
         self._up = 1 if field["origin"].text("tl").lower() == "bl" else -1
         self._top = 0.0 if self._up == 1 else field["height"].number(0.0)

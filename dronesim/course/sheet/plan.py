@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
+from dronesim.course.convex import Pieces, Shape, extents
 from dronesim.course.objects import ROUTE_KINDS, Kind
 from dronesim.course.openings import openings_of
-from dronesim.course.pieces import Pieces, Shape, extents
 from dronesim.course.sheet.schedule import Schedule, ScheduleRow
 from dronesim.course.survey import plan_curve
 from dronesim.maths import Floats

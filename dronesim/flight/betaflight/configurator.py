@@ -9,7 +9,7 @@ from dronesim.flight.tune import AXES, AxisRates, Rates, RatesType
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class RateColumn:
     field: str  # Of AxisRates.
     title: str
     scale: float  # What one step of the CLI's integer shows as.
@@ -18,8 +18,8 @@ class Column:
         return f"{value * self.scale:.{2 if self.scale < 1 else 0}f}"
 
 
-def _columns(*shown: tuple[str, float]) -> tuple[Column, ...]:
-    return tuple(Column(field, *column) for field, column in zip(("rc_rate", "srate", "expo"), shown, strict=True))
+def _columns(*shown: tuple[str, float]) -> tuple[RateColumn, ...]:
+    return tuple(RateColumn(field, *column) for field, column in zip(("rc_rate", "srate", "expo"), shown, strict=True))
 
 
 COLUMNS = {

@@ -65,7 +65,7 @@ class Shot:
     @classmethod
     def aimed(cls, by: int, tick: int, pose: Pose, tilt: float, solids: Solids, rewind: int = 0) -> "Shot":
         way = line_of_fire(pose, tilt)
-        reach = SHOT_RANGE * solids.free_share(pose.position, pose.position + SHOT_RANGE * way, _CALIBRE)
+        reach = SHOT_RANGE * solids.sphere_cast(pose.position, pose.position + SHOT_RANGE * way, _CALIBRE)
         return cls(by, tick, tuple(pose.position.tolist()), tuple(way.tolist()), reach, rewind)
 
     @property

@@ -14,7 +14,6 @@ from dronesim.game.arena.shots import GIVE_UP, SHOT_SPEED, rewind_of
 from dronesim.game.events import FlightEvent, GameEvent
 from dronesim.game.session import Entrant, GameMode, Opponent, Result
 from dronesim.garage.drone import Drone
-from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.duel import Duellist
 from dronesim.pilot.nav_graph import NavGraph

@@ -74,5 +74,5 @@ class TrackTrial(FreeFlight):
         if self._from_gate and not flight.timer.passed:
             solids, opening, radius = flight.course.solids, flight.course.route[0], hull_radius(flight.drone)
             aim, back = aim_point(solids, radius, opening), -RUN_UP * radius * opening.normal
-            position = aim + back * max(0.8 * solids.free_share(aim, aim + back, radius), 0.01)
+            position = aim + back * max(0.8 * solids.sphere_cast(aim, aim + back, radius), 0.01)
             flight.place(position, attitude=heading_attitude(math.atan2(-back[1], -back[0])), hold=True)

@@ -13,7 +13,7 @@ from dronesim.physics.events import Event
 from dronesim.pilot.lessons.instructor import Instructor
 from dronesim.pilot.pilot import PilotMaker
 from dronesim.rules.lessons.judge import TAKE_OFF_SECONDS, Judge, Verdict
-from dronesim.rules.lessons.lesson import Lesson, Move
+from dronesim.rules.lessons.lesson import DemonstrationMove, Lesson
 from dronesim.rules.lessons.task import Wording
 
 JUDGE_TICKS = 10  # The judge looks this often, whatever the frame rate.
@@ -64,7 +64,7 @@ class LessonMode(GameMode):
 
 @contextmanager
 def demonstration(
-    lesson: Lesson, moves: Sequence[Move], words: Wording = SI, seed: int = 0
+    lesson: Lesson, moves: Sequence[DemonstrationMove], words: Wording = SI, seed: int = 0
 ) -> Iterator[SoloSession[LessonMode]]:
     """The instructor's session, on the school's drone as it comes: the moves' throttles are written for its curve."""
     instructor: PilotMaker = lambda drone, _, mode: Instructor(moves, drone, mode)  # noqa: E731

@@ -16,7 +16,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.pilot.pilot import PilotMaker
 from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
-from dronesim.rules.formats import MAX_ENTRANTS, Format, Kind
+from dronesim.rules.formats import MAX_ENTRANTS, Format, RaceKind
 from dronesim.rules.grid import starting_grid
 from dronesim.rules.laps import GatePassed
 from dronesim.rules.referee import Referee
@@ -42,7 +42,7 @@ class RaceMode(GameMode):
     def __init__(self, rules: Format, *, hosted: bool = False) -> None:
         self._rules = replace(rules, limit=min(rules.limit or LONGEST_RACE, LONGEST_RACE)) if hosted else rules
         self._hosted = hosted
-        kinds = {Kind.TIME_TRIAL: "time trial", Kind.QUALIFIER: "qualifier", Kind.FIRST_TO: "race"}
+        kinds = {RaceKind.TIME_TRIAL: "time trial", RaceKind.QUALIFIER: "qualifier", RaceKind.FIRST_TO: "race"}
         self.replay_kind = "online race" if hosted else kinds[rules.kind]
 
     def starts(self, track: Track, drones: Sequence[Drone], seed: int) -> list[Start]:
@@ -87,7 +87,7 @@ class RaceMode(GameMode):
             self.call_out(entrant, "has a flat pack")
         elif entrant.opponent and flight.respawns - respawns >= MAX_RESPAWNS_AT_A_GATE:
             self.call_out(entrant, "cannot fly the next gate")
-        elif self._hosted and now - last_gate > PATIENCE and self._rules.kind is not Kind.QUALIFIER:
+        elif self._hosted and now - last_gate > PATIENCE and self._rules.kind is not RaceKind.QUALIFIER:
             self.session.withdraw(entrant, f"flew no gate for {PATIENCE:g} s")
 
     def call_out(self, entrant: Entrant, why: str = "") -> None:

@@ -7,8 +7,8 @@ import numpy as np
 
 from dronesim.lab.blackbox import frames
 from dronesim.lab.blackbox.encodings import ENCODINGS, Bytes, Numbers
-from dronesim.lab.blackbox.frames import DIFFERENCE, KEY, LETTERS, MAX_FIELDS, SLOW, Layout
-from dronesim.lab.blackbox.log import Header, Log, Summary
+from dronesim.lab.blackbox.frames import DIFFERENCE, KEY, LETTERS, MAX_FIELDS, SLOW, FrameLayout
+from dronesim.lab.blackbox.log import Header, Log, LogSummary
 from dronesim.storage.errors import InputError
 
 MARK = b"H Product:Blackbox flight data recorder by Nicholas Sherlock"
@@ -48,7 +48,7 @@ def is_position(name: str) -> bool:
     return name.lower().startswith(("gps", "navpos", "navtgtpos"))
 
 
-def choose(source: str, summaries: tuple[Summary, ...], number: int | None) -> Summary:
+def choose(source: str, summaries: tuple[LogSummary, ...], number: int | None) -> LogSummary:
     if number is not None and not 1 <= number <= len(summaries):
         raise InputError(source, f"has no log {number}; its logs are numbered 1 to {len(summaries)}")
     summary = summaries[number - 1] if number else max(summaries, key=lambda summary: summary.frames)
@@ -57,16 +57,16 @@ def choose(source: str, summaries: tuple[Summary, ...], number: int | None) -> S
     return summary
 
 
-def _survey(number: int, content: bytes) -> Summary:
+def _survey(number: int, content: bytes) -> LogSummary:
     header, data = _split(content)
     try:
         layout = _layout(header)
     except _HeaderError as error:
-        return Summary(number, fault=f"the header is damaged: {error}")
+        return LogSummary(number, fault=f"the header is damaged: {error}")
     tally = np.zeros(frames.TALLIES, np.int64)
     frames.walk(data, layout, np.zeros((0, 0), np.int32), np.zeros(0, np.int64), tally)
     count, damaged, damaged_bytes, pauses, adjustments, ended, first, last = tally.tolist()
-    return Summary(number, count, (last - first) / 1e6, pauses, damaged, damaged_bytes, adjustments, bool(ended))
+    return LogSummary(number, count, (last - first) / 1e6, pauses, damaged, damaged_bytes, adjustments, bool(ended))
 
 
 def _split(content: bytes) -> tuple[Header, Bytes]:
@@ -89,7 +89,7 @@ def _names(header: Header, letter: str) -> list[str]:
     return [name if _NAME.fullmatch(name) else f"unnamed{letter}{n}" for n, name in enumerate(names)]
 
 
-def _layout(header: Header) -> Layout:
+def _layout(header: Header) -> FrameLayout:
     main = _names(header, "I")
     if main[:2] != ["loopIteration", "time"]:
         raise _HeaderError("it does not name the fields")
@@ -117,7 +117,9 @@ def _layout(header: Header) -> Layout:
     logged, out_of = (max(1, n) for n in [1, 1, *header.numbers("P interval")][-2:])
     motor_0 = main.index("motor[0]") if "motor[0]" in main else 0
     key_interval = max(1, header.number("I interval", 32))
-    return Layout(fields, encodings, predictors, constants[predictors], signed, motor_0, key_interval, logged, out_of)
+    return FrameLayout(
+        fields, encodings, predictors, constants[predictors], signed, motor_0, key_interval, logged, out_of
+    )
 
 
 def _fill(row: Numbers, header: Header, key: str, count: int, known: frozenset[int] | range | tuple[int, ...]) -> None:

@@ -36,7 +36,7 @@ _KINDS[list(f"{LETTERS}E".encode())] = range(NO_FRAME)
 _FAREWELL = np.frombuffer(b"End of log", np.uint8)
 
 
-class Layout(NamedTuple):
+class FrameLayout(NamedTuple):
     """What a header says of the frames. Arrays have a row for each of `LETTERS`."""
 
     fields: Numbers
@@ -51,7 +51,7 @@ class Layout(NamedTuple):
 
 
 @kernel
-def walk(data: Bytes, layout: Layout, rows: Numbers, times: Numbers, tally: Numbers) -> None:
+def walk(data: Bytes, layout: FrameLayout, rows: Numbers, times: Numbers, tally: Numbers) -> None:
     """Fill `tally`, and as many `rows` (main fields, then slow ones) and `times` as there is room for."""
     fields, slow_fields = layout.fields[KEY], layout.fields[SLOW]
     now = np.zeros(MAX_FIELDS + LARGEST_GROUP, np.int64)
@@ -124,7 +124,7 @@ def walk(data: Bytes, layout: Layout, rows: Numbers, times: Numbers, tally: Numb
 
 
 @stage
-def _frame_end(data: Bytes, at: int, kind: int, layout: Layout, out: Numbers) -> int:
+def _frame_end(data: Bytes, at: int, kind: int, layout: FrameLayout, out: Numbers) -> int:
     """GPS frames are read like the others, only to find where they end."""
     if kind == EVENT:
         return _event_end(data, at, out)
@@ -153,7 +153,7 @@ def _event_end(data: Bytes, at: int, out: Numbers) -> int:
 
 
 @stage
-def _predict(layout: Layout, kind: int, now: Numbers, last: Numbers, before: Numbers) -> None:
+def _predict(layout: FrameLayout, kind: int, now: Numbers, last: Numbers, before: Numbers) -> None:
     for field in range(layout.fields[kind]):
         predictor, value = layout.predictors[kind, field], now[field] + layout.offsets[kind, field]
         if predictor == PREVIOUS:

@@ -41,7 +41,7 @@ class Header(dict[str, str]):
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class LogSummary:
     number: int  # From 1, as Betaflight's tools count.
     frames: int = 0
     seconds: float = 0.0
@@ -78,8 +78,8 @@ class Log:
     header: Header  # Empty for a table that came without one.
     time_us: NDArray[np.int64]
     columns: Mapping[str, NDArray[np.int32]]  # Under Betaflight's names, in the units that it logs.
-    summary: Summary
-    in_file: tuple[Summary, ...]
+    summary: LogSummary
+    in_file: tuple[LogSummary, ...]
 
     def group(self, name: str, count: int) -> NDArray[np.float64] | None:
         """`name[0]` and those after it side by side, if the log has them all."""

@@ -59,12 +59,12 @@ _BEFORE_4: Values = {
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class LogSettings:
     tune: Tune
     notes: tuple[str, ...] = ()
 
 
-def read_settings(header: Header) -> Settings | None:
+def read_settings(header: Header) -> LogSettings | None:
     """None where the header has no gains. What it leaves out has the default of its release."""
     if not all(len(header.numbers(f"{axis}PID")) >= 3 for axis in AXES):
         return None
@@ -90,7 +90,7 @@ def read_settings(header: Header) -> Settings | None:
     notes = [f"The header's {', '.join(refused)} cannot be flown, so the default is."] if refused else []
     if named != release:
         notes.append(f"{header.firmware} is flown with the controller of Betaflight {release_name(release)}.")
-    return Settings(assemble(values), tuple(notes))
+    return LogSettings(assemble(values), tuple(notes))
 
 
 def motor_duty(header: Header, output: float) -> float:

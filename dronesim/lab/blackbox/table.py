@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dronesim.lab.blackbox.binary import MAX_HEADER_LINES, choose, is_position
 from dronesim.lab.blackbox.frames import MAX_FIELDS
-from dronesim.lab.blackbox.log import Header, Log, Summary
+from dronesim.lab.blackbox.log import Header, Log, LogSummary
 from dronesim.storage.atomic import replacing
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.headings import Column, Heading
@@ -80,7 +80,7 @@ def read_csv(path: Path, limit: int, number: int | None = None) -> Log:
         raise InputError(path, f"time runs backwards after {time[back[0]]} us; keep one log in a file, in its order")
     stretches = int(np.count_nonzero(np.diff(sound.astype(int), prepend=1) < 0))
     lost = sum(len(sheet.lines[lines[n] - 1]) + 1 for n in np.flatnonzero(~sound))
-    summary = Summary(1, len(time), float(np.ptp(time)) / 1e6 if len(time) else 0.0, 0, stretches, lost)
+    summary = LogSummary(1, len(time), float(np.ptp(time)) / 1e6 if len(time) else 0.0, 0, stretches, lost)
     whole = {name: np.rint(column).astype(np.int64).astype(np.int32) for name, column in columns.items()}
     return Log(str(path), header, time, whole, choose(str(path), (summary,), number), (summary,))
 

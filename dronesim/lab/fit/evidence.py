@@ -6,8 +6,8 @@ from enum import StrEnum
 import numpy as np
 
 from dronesim.flight.tune import AXES
-from dronesim.lab.fit.flight import LEAD, WINDOW, Flight
-from dronesim.lab.fit.model import Model
+from dronesim.lab.fit.flight import LEAD, WINDOW, LoggedFlight
+from dronesim.lab.fit.model import FitModel
 from dronesim.lab.fit.replaying import GYRO, STEP
 from dronesim.lab.fit.windows import UNKNOWNS, Windows
 from dronesim.lab.workers import Workers
@@ -19,7 +19,7 @@ WIN_MARGIN = 0.1
 WIN_RULE = f"A win takes {WIN_MARGIN:.0%} less error than the delayed setpoint, and less in most held-out windows."
 
 
-class Outcome(StrEnum):
+class AxisOutcome(StrEnum):
     """The twin's result on one axis. Only a win needs a margin: any error as large as the baseline's loses."""
 
     WINS = "wins"
@@ -46,17 +46,21 @@ class AxisEvidence:
         return _rms(self.baseline - self.real)
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> AxisOutcome:
         if not self.rmse < self.baseline_rmse:
-            return Outcome.LOSES
+            return AxisOutcome.LOSES
         # One violent window can make up most of an RMS, so the windows also vote.
         twin, baseline = (np.square(trace - self.real).mean(axis=1) for trace in (self.twin, self.baseline))
         mostly_closer = np.mean(twin < baseline) > 0.5
-        return Outcome.WINS if mostly_closer and self.rmse <= (1 - WIN_MARGIN) * self.baseline_rmse else Outcome.TIES
+        return (
+            AxisOutcome.WINS
+            if mostly_closer and self.rmse <= (1 - WIN_MARGIN) * self.baseline_rmse
+            else AxisOutcome.TIES
+        )
 
     @property
     def wins(self) -> bool:
-        return self.outcome is Outcome.WINS
+        return self.outcome is AxisOutcome.WINS
 
     @property
     def liveliest(self) -> int:
@@ -69,16 +73,16 @@ class Evidence:
     seconds: Reals  # In the log, of each sample.
     axes: tuple[AxisEvidence, ...]
 
-    def axes_where(self, outcome: Outcome) -> list[str]:
+    def axes_where(self, outcome: AxisOutcome) -> list[str]:
         return [axis.name for axis in self.axes if axis.outcome is outcome]
 
     @property
     def verdict(self) -> str:
-        results = [f"{each} on {_listed(names)}" for each in Outcome if (names := self.axes_where(each))]
+        results = [f"{each} on {_listed(names)}" for each in AxisOutcome if (names := self.axes_where(each))]
         return f"The twin {'; it '.join(results)}. {WIN_RULE}"
 
 
-def judge(flight: Flight, model: Model, x: Reals, workers: Workers) -> Evidence:
+def judge(flight: LoggedFlight, model: FitModel, x: Reals, workers: Workers) -> Evidence:
     windows = Windows(flight, model, flight.held_out, workers, pool=1)
     flown = windows.fly([(x, np.zeros((UNKNOWNS, windows.count)))])[0, :, GYRO]
     ticks = windows.ticks[LEAD // STEP : (LEAD + WINDOW) // STEP].T

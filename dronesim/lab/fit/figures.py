@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.flight.airframe import Airframe
-from dronesim.lab.fit.model import SPREADS, Model
-from dronesim.lab.fit.search import Found
+from dronesim.lab.fit.model import SPREADS, FitModel
+from dronesim.lab.fit.search import FitResult
 from dronesim.lab.fit.signals import Signals
 from dronesim.maths import Reals
 
@@ -84,7 +84,7 @@ _QUESTIONS = (
 _SENSORS = {"acceleration": "no accelerometer", "volts": "no battery voltage", "rotor_speed": "no rotor speeds"}
 
 
-def figures_of(model: Model, found: Found, signals: Signals) -> tuple[Figure, ...]:
+def figures_of(model: FitModel, found: FitResult, signals: Signals) -> tuple[Figure, ...]:
     def answers(x: Reals) -> Reals:
         drone = model.drone(x)
         return np.log([max(question.answer(drone), 1e-12) for question in _QUESTIONS])

@@ -9,7 +9,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import LANES, TICK
 from dronesim.flight.tune import AXES, Tune
 from dronesim.lab.fit.commands import SETPOINT, THROTTLE, commands_of
-from dronesim.lab.fit.motion import Motion, attitudes, estimate, mean_lift
+from dronesim.lab.fit.motion import LoggedMotion, attitudes, estimate, mean_lift
 from dronesim.lab.fit.signals import Signals
 from dronesim.maths import Mask, Reals
 from dronesim.storage.errors import InputError
@@ -24,10 +24,10 @@ ADVICE = (
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Flight:
+class LoggedFlight:
     signals: Signals
     commands: Reals
-    motion: Motion
+    motion: LoggedMotion
     hover_duty: float  # Roughly.
     fitted: list[int]  # The tick at which each window's lead starts.
     held_out: list[int]
@@ -35,7 +35,7 @@ class Flight:
     bridged: bool  # The logger dropped frames so often that windows had to span the gaps.
 
 
-def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
+def flight_of(source: str, signals: Signals, tune: Tune) -> LoggedFlight:
     if len(signals.gyro) < FEWEST_WINDOWS * WINDOW + LEAD:
         raise _too_short(source, len(signals.gyro), "lasts")
     commands = commands_of(source, signals, tune)
@@ -71,7 +71,7 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> Flight:
     fitted, held_out = _share_out(starts, sweeps)
     measured, sound = signals.acceleration is not None, signals.logged & ~knocked
     motion = estimate(attitude, signals.gyro, felt, measured=measured, airborne=airborne, sound=sound)
-    return Flight(signals, commands, motion, hover, fitted, held_out, int((airborne & knocked).sum()), bridged)
+    return LoggedFlight(signals, commands, motion, hover, fitted, held_out, int((airborne & knocked).sum()), bridged)
 
 
 def _too_short(source: str, ticks: int, has: str) -> InputError:

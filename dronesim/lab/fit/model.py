@@ -10,7 +10,7 @@ from dronesim.flight.airframe import FULL_CELL_VOLTS, GRAVITY, Airframe
 from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
-from dronesim.lab.fit.flight import Flight
+from dronesim.lab.fit.flight import LoggedFlight
 from dronesim.maths import Reals
 
 # Each is the logarithm of a factor, but for the lengths. Beside it is how far from 0 it is likely to be: a guess.
@@ -48,7 +48,7 @@ KNOWN_DRONES = ("whoop-65", "toothpick-3", "freestyle-5", "longrange-7")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Model:
+class FitModel:
     like: Drone
     tune: Tune
     cells: int
@@ -107,7 +107,7 @@ class Model:
         return Drone(body, propeller, motor, battery, camera_tilt=like.camera_tilt, tune=self.tune, video=like.video)
 
 
-def first_model(flight: Flight, tune: Tune, like: Drone | None) -> Model:
+def first_model(flight: LoggedFlight, tune: Tune, like: Drone | None) -> FitModel:
     signals = flight.signals
     cells = None if signals.volts is None else _cells(float(np.percentile(signals.volts, 98)))
     hover_speed = None
@@ -123,7 +123,7 @@ def first_model(flight: Flight, tune: Tune, like: Drone | None) -> Model:
     theirs = max(like.steady_speed(min(1.0, flight.hover_duty * cell_volts / FULL_CELL_VOLTS)), 0.2 * like.hover_speed)
     thrust = like.mass * GRAVITY / (4 * like.propeller.thrust * theirs**2)
     kept = ("rotor_drag", "body_drag") * (signals.acceleration is None) + ("sag",) * (signals.volts is None)
-    return Model(like, tune, cells, hover_speed / theirs if hover_speed else math.sqrt(thrust), thrust, kept)
+    return FitModel(like, tune, cells, hover_speed / theirs if hover_speed else math.sqrt(thrust), thrust, kept)
 
 
 def _cells(volts: float) -> int:

@@ -23,7 +23,7 @@ _Rule = tuple[sparse.spmatrix, sparse.spmatrix, Reals | float, Reals]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Motion:
+class LoggedMotion:
     attitude: Reals  # A matrix from the body to the still frame, every FINE ticks.
     velocity: Reals  # In that frame, every COARSE ticks,
     gravity: Reals  # as is this.
@@ -51,7 +51,7 @@ def mean_lift(attitude: Reals, push: Reals, airborne: Mask) -> float:
     return float(np.median(np.linalg.norm(steady, axis=1)))
 
 
-def estimate(attitude: Reals, gyro: Reals, felt: Reals, *, measured: bool, airborne: Mask, sound: Mask) -> Motion:
+def estimate(attitude: Reals, gyro: Reals, felt: Reals, *, measured: bool, airborne: Mask, sound: Mask) -> LoggedMotion:
     """Estimate the motion through a log.
 
     `felt` is the accelerometer's reading; where that is not `measured`, it is thrust alone.
@@ -80,7 +80,7 @@ def estimate(attitude: Reals, gyro: Reals, felt: Reals, *, measured: bool, airbo
     down = gravity / np.maximum(np.linalg.norm(gravity, axis=1, keepdims=True), 1e-9)
     vertical = _diagonal(down[:, None, :])
     rules += [(vertical, None, 0.0, np.full((count, 1), 15.0)), (None, vertical, GRAVITY, np.full((count, 1), 0.5))]
-    return Motion(attitude, *_solve(rules))
+    return LoggedMotion(attitude, *_solve(rules))
 
 
 def _diagonal(blocks: Reals) -> sparse.bsr_matrix:

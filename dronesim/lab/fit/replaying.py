@@ -24,7 +24,7 @@ _CELL_VOLTS = np.array([interpreted(cell_volts)(np.float32(used)) for used in _U
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Job:
+class WindowBatch:
     """The windows that a worker is to fly. Arrays end with the window, of which there are at most LANES."""
 
     drones: Sequence[Drone]
@@ -40,7 +40,7 @@ def channels(gyro: Reals, duty: Reals, rotor_speed: Reals, felt: Reals, volts: R
     return np.concatenate([gyro, mix @ duty, spread @ rotor_speed, felt, volts], axis=-2, dtype=np.float32)
 
 
-def fly_windows(job: Job) -> Singles:
+def fly_windows(job: WindowBatch) -> Singles:
     """Each drone's flight through each window, as (drones, rows, CHANNELS, windows)"""
     windows = job.gyro.shape[-1]
     lanes = np.arange(LANES) % windows

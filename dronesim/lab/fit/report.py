@@ -4,12 +4,12 @@ import textwrap
 
 from dronesim.lab import charts
 from dronesim.lab.charts import ACCENT, BAD, FAINT, GOOD, LEFT, MUTED, RIGHT, WHITE, TraceStyle, panel, plot_traces
-from dronesim.lab.fit.evidence import AxisEvidence, Outcome
+from dronesim.lab.fit.evidence import AxisEvidence, AxisOutcome
 from dronesim.lab.fit.twin import Twin
 from dronesim.maths import Reals
 from dronesim.storage.figures import PlotAxes, drawing, encode, write
 
-OUTCOME_COLOURS = {Outcome.WINS: GOOD, Outcome.TIES: MUTED, Outcome.LOSES: BAD}
+OUTCOME_COLOURS = {AxisOutcome.WINS: GOOD, AxisOutcome.TIES: MUTED, AxisOutcome.LOSES: BAD}
 _REAL, _TWIN = TraceStyle("Real gyro", WHITE, 0.6), TraceStyle("Twin", ACCENT, 1.3)
 _SETPOINT = TraceStyle("Delayed setpoint", FAINT, 0.5)
 

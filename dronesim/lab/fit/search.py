@@ -28,12 +28,12 @@ _TRIMMED = [*range(MIXER.start, MIXER.stop), *range(ROTORS.start + 1, ROTORS.sto
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Found:
+class FitResult:
     x: Reals
     covariance: Reals
 
 
-def search(windows: Windows, progress: Callable[[float], object]) -> Found:
+def search(windows: Windows, progress: Callable[[float], object]) -> FitResult:
     x, unknowns = _coarse_start(windows), np.zeros((UNKNOWNS, windows.count))
     for done in range(MOST_ROUNDS):
         progress(done / MOST_ROUNDS)
@@ -50,7 +50,7 @@ def search(windows: Windows, progress: Callable[[float], object]) -> Found:
         x, unknowns = tried[costs.argmin()]
         if costs[0] - costs.min() < max(SETTLED, 0.001 * costs[0]):
             break
-    return Found(x, _covariance(curvature, pull))
+    return FitResult(x, _covariance(curvature, pull))
 
 
 def _coarse_start(windows: Windows) -> Reals:

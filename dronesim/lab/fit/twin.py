@@ -11,13 +11,13 @@ from dronesim.flight.block import TICK
 from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.lab.blackbox.log import Log
-from dronesim.lab.blackbox.settings import Settings, read_settings
+from dronesim.lab.blackbox.settings import LogSettings, read_settings
 from dronesim.lab.fit.commands import THROTTLE
 from dronesim.lab.fit.evidence import Evidence, judge
 from dronesim.lab.fit.figures import Figure, figures_of
-from dronesim.lab.fit.flight import WINDOW, Flight, flight_of
+from dronesim.lab.fit.flight import WINDOW, LoggedFlight, flight_of
 from dronesim.lab.fit.inferred import tune_from_terms, with_inferred_settings
-from dronesim.lab.fit.model import USUAL_CELL_VOLTS, Model, first_model
+from dronesim.lab.fit.model import USUAL_CELL_VOLTS, FitModel, first_model
 from dronesim.lab.fit.search import search
 from dronesim.lab.fit.signals import MAX_TICKS, Signals, signals_of
 from dronesim.lab.fit.windows import POOL, Windows
@@ -62,7 +62,7 @@ def fit_twin(
     if log.header.firmware.lower().startswith(OTHER_FIRMWARE):
         raise InputError(log.source, f"is from {log.header.firmware}, not Betaflight")
     signals = signals_of(log)
-    settings = Settings(tune) if tune else read_settings(log.header) or _inferred(log, signals)
+    settings = LogSettings(tune) if tune else read_settings(log.header) or _inferred(log, signals)
     tune = with_inferred_settings(settings.tune, signals)
     flight = flight_of(log.source, signals, tune)
     model = first_model(flight, tune, like)
@@ -84,14 +84,16 @@ def fit_twin(
     return Twin(drone, figures, evidence, origin, fitted, held_out, (*_notes(log, flight, model), *settings.notes))
 
 
-def _inferred(log: Log, signals: Signals) -> Settings:
+def _inferred(log: Log, signals: Signals) -> LogSettings:
     if (tune := tune_from_terms(signals)) is None:
         cause = "has no gains, in a header or as logged terms; give the original log, or a `diff all` with --settings"
         raise InputError(log.source, cause)
-    return Settings(tune, ("With no header, gains and rates were worked out from the log; filters are the defaults.",))
+    return LogSettings(
+        tune, ("With no header, gains and rates were worked out from the log; filters are the defaults.",)
+    )
 
 
-def _notes(log: Log, flight: Flight, model: Model) -> list[str]:
+def _notes(log: Log, flight: LoggedFlight, model: FitModel) -> list[str]:
     notes = [f"No log gives size, mass or battery life: they are taken from {model.like.name}."]
     most = flight.commands[:, THROTTLE].max()
     if most < 0.8:

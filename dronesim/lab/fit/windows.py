@@ -6,9 +6,20 @@ import numpy as np
 from scipy.signal import lfilter
 
 from dronesim.flight.block import LANES, TICK
-from dronesim.lab.fit.flight import LEAD, WINDOW, Flight
-from dronesim.lab.fit.model import NAMES, USUAL_CELL_VOLTS, Model
-from dronesim.lab.fit.replaying import CHANNELS, FELT, GYRO, MIXER, ROTORS, STEP, VOLTS, Job, channels, fly_windows
+from dronesim.lab.fit.flight import LEAD, WINDOW, LoggedFlight
+from dronesim.lab.fit.model import NAMES, USUAL_CELL_VOLTS, FitModel
+from dronesim.lab.fit.replaying import (
+    CHANNELS,
+    FELT,
+    GYRO,
+    MIXER,
+    ROTORS,
+    STEP,
+    VOLTS,
+    WindowBatch,
+    channels,
+    fly_windows,
+)
 from dronesim.lab.workers import Workers
 from dronesim.maths import Reals, Singles
 
@@ -20,7 +31,9 @@ _DELAYS = ((FELT, "accelerometer_delay", 0.01), (VOLTS, "volts_delay", 0.01), (R
 
 
 class Windows:
-    def __init__(self, flight: Flight, model: Model, starts: Sequence[int], workers: Workers, pool: int) -> None:
+    def __init__(
+        self, flight: LoggedFlight, model: FitModel, starts: Sequence[int], workers: Workers, pool: int
+    ) -> None:
         self.model, self.count, self._workers, self._pool = model, len(starts), workers, pool
         signals, ticks = flight.signals, np.arange(LEAD + WINDOW)[:, None] + starts
         self._commands = _pooled(flight.commands[ticks].swapaxes(1, 2), STEP).astype(np.float32)
@@ -48,7 +61,9 @@ class Windows:
         drones = [self.model.drone(x) for x, _ in candidates]
         starts = np.stack([self._starts(unknowns) for _, unknowns in candidates])
         groups = [slice(first, first + LANES) for first in range(0, self.count, LANES)]
-        jobs = [Job(drones, self._commands[..., g], self._gyro[:, g], starts[..., g], self._pool) for g in groups]
+        jobs = [
+            WindowBatch(drones, self._commands[..., g], self._gyro[:, g], starts[..., g], self._pool) for g in groups
+        ]
         flown = np.concatenate(list(self._workers.map(fly_windows, jobs)), axis=-1)
         for (x, _), rows in zip(candidates, flown, strict=True):
             self._sense(dict(zip(NAMES, x, strict=True)), rows)

@@ -13,7 +13,7 @@ import numpy as np
 
 from dronesim.garage.build import Build, BuiltDrone, PartIds, assemble
 from dronesim.garage.fitting import misfits
-from dronesim.garage.parts import Frame, Kit, Part, PartKind
+from dronesim.garage.parts import FramePart, Kit, Part, PartKind
 from dronesim.storage.errors import InputError
 
 NO_BUDGET = 10**9
@@ -28,7 +28,7 @@ def built(kit: Kit, name: str = "Sweep") -> BuiltDrone:
     return assemble(Build(name=name, parts=PartIds.of(kit)), {part.id: part for part in kit})
 
 
-def power_trains(frame: Frame, parts: Sequence[Part], budget: int = NO_BUDGET) -> Iterator[PowerTrain]:
+def power_trains(frame: FramePart, parts: Sequence[Part], budget: int = NO_BUDGET) -> Iterator[PowerTrain]:
     kinds: list[list[Any]] = [[frame], *([p for p in parts if p.kind is kind] for kind in list(PartKind)[1:])]
     if not all(kinds):
         return

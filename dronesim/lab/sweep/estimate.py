@@ -12,7 +12,7 @@ from dronesim.course.track import Track
 from dronesim.flight.airframe import GRAVITY
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.figures import FEEBLE, USABLE_CHARGE
-from dronesim.garage.parts import Frame, Kit, Part
+from dronesim.garage.parts import FramePart, Kit, Part
 from dronesim.lab.sweep.builds import power_trains
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.racing.line import STAGES, TimedLine, envelope_of, find_line
@@ -27,7 +27,7 @@ TOO_WEAK, TOO_BIG, TOO_THIRSTY = "too weak", "too big for a gate", "the pack wou
 class FrameJob:
     track: Track
     skill: Skill
-    frame: Frame
+    frame: FramePart
     parts: Sequence[Part]
     budget: int
 

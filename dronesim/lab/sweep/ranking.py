@@ -11,7 +11,7 @@ from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.game.flight import Flight
 from dronesim.game.headless import fly_autopilot
-from dronesim.garage.parts import Frame, Kit, Part, PartKind
+from dronesim.garage.parts import FramePart, Kit, Part, PartKind
 from dronesim.lab.sweep.builds import NO_BUDGET, built
 from dronesim.lab.sweep.estimate import Estimate, FrameJob, estimate_frame
 from dronesim.lab.workers import Threads, Workers
@@ -35,7 +35,7 @@ class Raced:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RankedBuild:
     estimate: Estimate
     raced: Raced | None = None
 
@@ -43,7 +43,7 @@ class Entry:
 @dataclass(frozen=True, slots=True)
 class Ranking:
     builds: int  # Legal ones, counting all eight parts.
-    entries: list[Entry]  # Those that finished their race, by its time; the rest by estimate; those that did not.
+    entries: list[RankedBuild]  # Those that finished their race, by its time; the rest by estimate; those that did not.
     ruled_out: Counter[str]
 
     @property
@@ -63,8 +63,8 @@ def sweep(
 ) -> Ranking:
     if not build_course(track).route:
         raise InputError(quoted(track.name), "is empty, so there is nothing to race", "route")
-    workers, frames = workers or Threads(), [part for part in parts if isinstance(part, Frame)]
-    others = [part for part in parts if not isinstance(part, Frame)]
+    workers, frames = workers or Threads(), [part for part in parts if isinstance(part, FramePart)]
+    others = [part for part in parts if not isinstance(part, FramePart)]
     builds, estimates, ruled_out, steps = 0, list[Estimate](), Counter[str](), max(len(frames) + finalists, 1)
     progress(0, "Estimating")
     for done, result in enumerate(
@@ -80,7 +80,7 @@ def sweep(
     ):
         raced[place] = race
         progress((len(frames) + len(raced)) / steps, f"Raced {len(raced)} of {len(chosen)} finalists")
-    entries = [Entry(estimate, raced.get(place)) for place, estimate in enumerate(estimates)]
+    entries = [RankedBuild(estimate, raced.get(place)) for place, estimate in enumerate(estimates)]
     entries.sort(key=lambda entry: (2 * (not entry.raced.finished), entry.raced.mean_lap) if entry.raced else (1, 0.0))
     return Ranking(builds, entries, ruled_out)
 

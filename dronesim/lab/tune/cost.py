@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronesim.lab.tune.manoeuvres import PACKET, Manoeuvre, Programme
+from dronesim.lab.tune.manoeuvres import PACKET, Programme, TuneManoeuvre
 from dronesim.maths import Floats
 
 FAULTS = ("tracking", "overshoot", "prop_wash", "motor_noise")
@@ -18,12 +18,12 @@ _MIX = np.array([[-1, -1, 1, 1], [1, -1, 1, -1], [-1, 1, 1, -1]]) / 4
 _SETTLING = 50  # Packets before a cruise counts.
 
 
-class Record(NamedTuple):
+class TrialRecord(NamedTuple):
     rates: Floats  # deg/s at the end of each packet.
     duties: Floats  # (packets, 4, drones)
 
 
-def faults_of(programme: Programme, fly: Callable[[Manoeuvre], Record]) -> Floats:
+def faults_of(programme: Programme, fly: Callable[[TuneManoeuvre], TrialRecord]) -> Floats:
     """The faults, as (FAULTS, 3 axes, drones), each a root mean square in its unit."""
     setpoints = programme.moves.setpoints
     error = fly(programme.moves).rates - setpoints[..., None]

@@ -10,8 +10,8 @@ from dronesim.flight.gains import random_states
 from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.lab.tune.conditions import CONDITIONS, Condition
-from dronesim.lab.tune.cost import Record, faults_of
-from dronesim.lab.tune.manoeuvres import PACKET_TICKS, Manoeuvre, Programme
+from dronesim.lab.tune.cost import TrialRecord, faults_of
+from dronesim.lab.tune.manoeuvres import PACKET_TICKS, Programme, TuneManoeuvre
 from dronesim.maths import Floats
 from dronesim.physics.fleet.fleet import Fleet
 
@@ -19,13 +19,13 @@ HEIGHT = 1000.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Job:
+class TuneBatch:
     drone: Drone
     tunes: Sequence[Tune]
     programme: Programme
 
 
-def fly_tunes(job: Job) -> Floats:
+def fly_tunes(job: TuneBatch) -> Floats:
     """Each tune's faults in each condition, as (FAULTS, 3 axes, tunes, CONDITIONS)"""
     faults = faults_of(job.programme, TuningFleet(job.drone, job.tunes, CONDITIONS).fly)
     return faults.reshape(*faults.shape[:2], len(job.tunes), len(CONDITIONS))
@@ -38,7 +38,7 @@ class TuningFleet(Fleet):
         # Every tune meets the same noise and the same wash, so that none wins by luck.
         self._dice = np.tile(random_states(0, len(conditions)), len(tunes))
 
-    def fly(self, manoeuvre: Manoeuvre) -> Record:
+    def fly(self, manoeuvre: TuneManoeuvre) -> TrialRecord:
         self.place((0, 0, HEIGHT), (0, 0, -manoeuvre.sinking), body_rates=manoeuvre.knock)
         everyone, blocks = np.arange(self.count), self._lanes.blocks
         self._lanes.write("charge_used", everyone, self._charges)
@@ -49,4 +49,4 @@ class TuningFleet(Fleet):
             self.step(sticks, PACKET_TICKS)
             row[:3], row[3:] = rates, duties
         flown = record.reshape(len(record), 7, -1)[..., : self.count].astype(np.float64)
-        return Record(np.degrees(flown[:, :3]), flown[:, 3:])
+        return TrialRecord(np.degrees(flown[:, :3]), flown[:, 3:])

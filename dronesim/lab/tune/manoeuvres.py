@@ -22,7 +22,7 @@ _RATES = np.array([rate_deg_s(Rates(), 0, stick) for stick in _STICKS])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Manoeuvre:
+class TuneManoeuvre:
     sticks: Floats  # (packets, 4)
     sinking: float = 0.0  # m/s at the start.
     knock: tuple[float, float, float] = (0.0, 0.0, 0.0)  # rad/s at the start.
@@ -34,9 +34,9 @@ class Manoeuvre:
 
 
 class Programme(NamedTuple):
-    moves: Manoeuvre  # For tracking and overshoot.
-    wash: Manoeuvre  # Sticks centred: a knock, a fall through its own wake, and throttle chops.
-    cruise: Manoeuvre  # Nothing happens, so all that the motors do is noise.
+    moves: TuneManoeuvre  # For tracking and overshoot.
+    wash: TuneManoeuvre  # Sticks centred: a knock, a fall through its own wake, and throttle chops.
+    cruise: TuneManoeuvre  # Nothing happens, so all that the motors do is noise.
 
 
 def search_programme(drone: Drone) -> Programme:
@@ -59,19 +59,19 @@ def programme(
     )
     flown = [_on_axis(axis, _trace(each), min(1.3 * hover, 0.8)) for axis, each in enumerate(moves)]
     return Programme(
-        Manoeuvre(np.vstack([_on_axis(0, np.zeros(50), min(1.3 * hover, 0.8)), *flown])),
-        Manoeuvre(_on_axis(3, np.minimum(hover * _trace(chops, chops[0][0]), 0.9), 0), 1.2 * downwash, knock),
-        Manoeuvre(_on_axis(0, np.zeros(150), min(1.3 * hover, 0.8))),
+        TuneManoeuvre(np.vstack([_on_axis(0, np.zeros(50), min(1.3 * hover, 0.8)), *flown])),
+        TuneManoeuvre(_on_axis(3, np.minimum(hover * _trace(chops, chops[0][0]), 0.9), 0), 1.2 * downwash, knock),
+        TuneManoeuvre(_on_axis(0, np.zeros(150), min(1.3 * hover, 0.8))),
     )
 
 
 STEP_LEAD = 75  # Packets of steady flight before the flick.
 
 
-def step(drone: Drone, axis: int) -> Manoeuvre:
+def step(drone: Drone, axis: int) -> TuneManoeuvre:
     """A flick to half stick in 40 ms, for people to look at. The search does not use it."""
     moves = [(0.0, PACKET, (STEP_LEAD - 1) * PACKET), (0.5, 0.04, 0.26)]
-    return Manoeuvre(_on_axis(axis, _trace(moves), min(1.3 * _hover(drone), 0.8)))
+    return TuneManoeuvre(_on_axis(axis, _trace(moves), min(1.3 * _hover(drone), 0.8)))
 
 
 def _hover(drone: Drone) -> float:

@@ -18,7 +18,7 @@ from dronesim.lab.tune import checkpoint as saved
 from dronesim.lab.tune.checkpoint import AxisSearch, Checkpoint
 from dronesim.lab.tune.conditions import CONDITIONS, NOMINAL
 from dronesim.lab.tune.cost import cost_of
-from dronesim.lab.tune.flights import Job, TuningFleet, fly_tunes
+from dronesim.lab.tune.flights import TuneBatch, TuningFleet, fly_tunes
 from dronesim.lab.tune.manoeuvres import STEP_LEAD, search_programme, step
 from dronesim.lab.tune.space import distance, point_of, tune_at, within_limits
 from dronesim.lab.workers import Threads, Workers
@@ -34,7 +34,7 @@ WORTH_A_CHANGE = 0.08  # and an axis that gains less than this share is left alo
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Verdict:
+class TuneVerdict:
     tune: Tune
     cost: float  # The mean of the three axes'.
     faults: Floats  # (FAULTS, 3 axes): the mean over the conditions.
@@ -44,8 +44,8 @@ class Verdict:
 @dataclass(frozen=True, slots=True, eq=False)
 class Tuning:
     name: str
-    before: Verdict
-    after: Verdict
+    before: TuneVerdict
+    after: TuneVerdict
     asked: Floats  # deg/s: the flick that `steps` answer.
     resumed_at: int  # Rounds that an earlier run had done.
 
@@ -98,7 +98,7 @@ class _Judge:
 
     def faults(self, tunes: Sequence[Tune]) -> Floats:
         shares = [tunes[first : first + TUNES_A_JOB] for first in range(0, len(tunes), TUNES_A_JOB)]
-        jobs = [Job(self._drone, share, self._programme) for share in shares]
+        jobs = [TuneBatch(self._drone, share, self._programme) for share in shares]
         return np.concatenate(list(self._workers.map(fly_tunes, jobs)), axis=2)
 
 
@@ -134,7 +134,7 @@ def _round(drone: Drone, state: Checkpoint | None, judge: _Judge) -> Checkpoint:
     return Checkpoint(done + 1, (axes[0], axes[1], axes[2]))
 
 
-def _verdicts(drone: Drone, found: Sequence[Gains], judge: _Judge) -> tuple[Verdict, Verdict]:
+def _verdicts(drone: Drone, found: Sequence[Gains], judge: _Judge) -> tuple[TuneVerdict, TuneVerdict]:
     """Flies every mix of old and new axes, since one axis's gains bear on the others."""
     mixes = list(product((False, True), repeat=3))
     tunes = [replace(drone.tune, **{AXES[n]: found[n] for n in range(3) if mix[n]}) for mix in mixes]
@@ -146,7 +146,7 @@ def _verdicts(drone: Drone, found: Sequence[Gains], judge: _Judge) -> tuple[Verd
     steps = np.array([fleet.fly(step(drone, axis)).rates[STEP_LEAD:, axis] for axis in range(3)])
     steps[2] *= -1
     before, after = (
-        Verdict(tunes[n], float(costs[:, n].mean()), faults[:, :, n].mean(axis=-1), steps[..., lane])
+        TuneVerdict(tunes[n], float(costs[:, n].mean()), faults[:, :, n].mean(axis=-1), steps[..., lane])
         for lane, n in enumerate((0, chosen))
     )
     return before, after

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dronesim.net.client.connection import Connection
 from dronesim.net.messages import ReplayPart, WantReplay
 from dronesim.replay import library
-from dronesim.replay.chunks import OPENING, Kind, chunks
+from dronesim.replay.chunks import OPENING, ChunkKind, chunks
 from dronesim.replay.reader import parse_replay
 from dronesim.replay.writer import described
 from dronesim.storage.atomic import write_atomically
@@ -64,7 +64,7 @@ class Download:
             write_atomically(self._wanted_path, content)
             return self._wanted_path
         # Marked as received, since its main pilot need not be this one; and unnamed, so that the disk budget covers it.
-        heading = OPENING + described(Kind.CARD, replace(card, name="", received=True))
+        heading = OPENING + described(ChunkKind.CARD, replace(card, name="", received=True))
         write_atomically(path := library.new_path(), heading + content[next(chunks(content)).end :])
         library.prune()
         return path

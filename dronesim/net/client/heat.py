@@ -99,7 +99,7 @@ class ClientHeat:
                 self._events.append(Collided(message.slots, message.position, message.speed))
             case m.Happening():
                 self._take_news(message.data)
-            case m.Snapshot() if message.tick > self._snapshot_tick:
+            case m.HeatSnapshot() if message.tick > self._snapshot_tick:
                 self._see(message)
 
     def advance(self, seconds: float, sticks: Sticks) -> list[GameEvent]:
@@ -177,7 +177,7 @@ class ClientHeat:
         )
         return RemoteDrone(slot, entrant.name, entrant.member, drone, pose, start)
 
-    def _see(self, snapshot: m.Snapshot) -> None:
+    def _see(self, snapshot: m.HeatSnapshot) -> None:
         self._snapshot_tick = snapshot.tick
         fresh = self._connection.clock() - self._polled_at < UNATTENDED_SECONDS and self.time > 0
         seen = {entity.slot: entity for entity in unpack_entities(snapshot.drones, snapshot.tick)}

@@ -27,7 +27,7 @@ from dronesim.storage.folders import user_folder
 from dronesim.storage.jobs import Job, job_queue
 
 T = TypeVar("T")
-_OF_A_HEAT = (m.Begin, m.Standings, m.Correction, m.Bumped, m.Happening, m.Snapshot)
+_OF_A_HEAT = (m.Begin, m.Standings, m.Correction, m.Bumped, m.Happening, m.HeatSnapshot)
 
 
 class RoomClient:
@@ -136,7 +136,7 @@ class RoomClient:
         self.send(m.Kick(member))
 
     def start(self, *, force: bool = False) -> None:
-        self.send(m.Start(force))
+        self.send(m.StartHeat(force))
 
     def to_lobby(self) -> None:
         self.send(m.ToLobby())
@@ -235,7 +235,7 @@ class RoomClient:
             case _ if isinstance(message, _OF_A_HEAT) and self.briefing and message.heat == self.briefing.heat:
                 if self.heat:
                     self.heat.take(message)
-                elif self._early is not None and not isinstance(message, m.Snapshot):
+                elif self._early is not None and not isinstance(message, m.HeatSnapshot):
                     self._early.append(message)
 
     def _start(self, work: Callable[..., T], *arguments: object) -> Job[T]:

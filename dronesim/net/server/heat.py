@@ -19,7 +19,17 @@ from dronesim.net.codec import WireError, framed
 from dronesim.net.entries import ai_entries, drone_of, flight_of, flown_track, participants_of
 from dronesim.net.link import Link
 from dronesim.net.lobby import Entry, RoomSettings
-from dronesim.net.messages import Briefing, Bumped, GridSlot, Happening, Inputs, Message, Notice, Snapshot, Standings
+from dronesim.net.messages import (
+    Briefing,
+    Bumped,
+    GridSlot,
+    Happening,
+    HeatSnapshot,
+    Inputs,
+    Message,
+    Notice,
+    Standings,
+)
 from dronesim.net.moves import require_finite
 from dronesim.net.server.seat import Seat
 from dronesim.net.snapshots import pack_entity, pack_news
@@ -185,7 +195,7 @@ class Heat:
         }
         seats = {member: seat for member, seat in self.seats.items() if not seat.entrant.gone}
         cameras = b"".join(bytes([seat.entrant.slot]) + seat.camera for seat in seats.values() if seat.camera)
-        whole = Snapshot(self.number, self.now, 0, b"".join(drones.values()), cameras)
+        whole = HeatSnapshot(self.number, self.now, 0, b"".join(drones.values()), cameras)
         for member, link in audience.items():
             if own := seats.get(member):
                 others = b"".join(data for entrant, data in drones.items() if entrant is not own.entrant)

@@ -22,8 +22,8 @@ from dronesim.storage.jobs import Job
 
 PINGS_SECONDS, NEWS_SECONDS = 2.0, 0.05
 DROPPED_SECONDS = 2.5  # Of silence, after which a pilot who joins again takes their own place. Two pings are missed.
-_HOSTS_ONLY = (m.Configure, m.ChooseTrack, m.Kick, m.Start, m.ToLobby, m.ResetPoints)
-_BETWEEN_HEATS = (m.Configure, m.ChooseTrack, m.Rename, m.ChooseDrone, m.SetSpectating, m.Start, m.ResetPoints)
+_HOSTS_ONLY = (m.Configure, m.ChooseTrack, m.Kick, m.StartHeat, m.ToLobby, m.ResetPoints)
+_BETWEEN_HEATS = (m.Configure, m.ChooseTrack, m.Rename, m.ChooseDrone, m.SetSpectating, m.StartHeat, m.ResetPoints)
 
 
 class Room:
@@ -121,7 +121,7 @@ class Room:
                 self._barred += [(host, kicked.id), (host, kicked.name.casefold())]
                 self.remove(kicked, "was removed by the host")
                 kicked.link.send(m.Removed("The host has removed you from the room"))
-            case m.Start(force):
+            case m.StartHeat(force):
                 self._start(client, force=force)
             case m.ToLobby():
                 series.to_lobby()

@@ -137,7 +137,7 @@ class Server:
         elif isinstance(message, m.Leave):
             self._leave(client, "has left")
         elif room := self._room_of(client):
-            if isinstance(message, m.WantTrack | m.ChooseTrack | m.Start) and not client.heavy.take(now):
+            if isinstance(message, m.WantTrack | m.ChooseTrack | m.StartHeat) and not client.heavy.take(now):
                 raise WireError("too many requests")
             room.handle(client, message)
 

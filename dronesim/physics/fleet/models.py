@@ -18,7 +18,7 @@ _EXTRAS = ("steep_filters", "yaw_has_d")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Model:
+class LaneTemplate:
     """What every drone of one build and tune starts from."""
 
     drone: Drone
@@ -30,7 +30,7 @@ class Model:
     thickness: float
 
     @classmethod
-    def of(cls, drone: Drone, wind: Wind) -> "Model":
+    def of(cls, drone: Drone, wind: Wind) -> "LaneTemplate":
         lanes, first = Lanes(1), np.zeros(1, np.intp)
         lanes.blocks[:] = equipped_blocks(drone, wind)
         block = lanes.blocks[0]
@@ -49,9 +49,9 @@ class Model:
 class Models:
     """Numbers models and their hulls."""
 
-    def __init__(self, wind: Wind, models: Sequence[Model] = ()) -> None:
+    def __init__(self, wind: Wind, models: Sequence[LaneTemplate] = ()) -> None:
         self._wind = wind
-        self._models: list[Model] = []
+        self._models: list[LaneTemplate] = []
         self._numbers: dict[int, int] = {}  # By the drone's id(); the model keeps the drone alive.
         self.hull_numbers: dict[bytes, int] = {}
         self._add(models)
@@ -61,7 +61,7 @@ class Models:
         """How to pickle it. The copies of the drones have other ids."""
         return Models, (self._wind, self._models)
 
-    def __getitem__(self, number: int) -> Model:
+    def __getitem__(self, number: int) -> LaneTemplate:
         return self._models[number]
 
     @property
@@ -72,7 +72,7 @@ class Models:
     def numbers(self, drones: Sequence[Drone]) -> list[int]:
         """The number of each drone's model. Adds those that are new: all of them, or none if one is refused."""
         new = {id(drone): drone for drone in drones if id(drone) not in self._numbers}
-        self._add([Model.of(drone, self._wind) for drone in new.values()])
+        self._add([LaneTemplate.of(drone, self._wind) for drone in new.values()])
         return [self._numbers[id(drone)] for drone in drones]
 
     def only(self, numbers: Indices) -> "Models":
@@ -82,7 +82,7 @@ class Models:
     def hulls(self) -> Floats:
         return np.frombuffer(b"".join(self.hull_numbers)).reshape(len(self.hull_numbers), -1, 3).copy()
 
-    def _add(self, models: Sequence[Model]) -> None:
+    def _add(self, models: Sequence[LaneTemplate]) -> None:
         for model in models:
             self._numbers[id(model.drone)] = len(self._models)
             self._models.append(model)

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dronesim.course.convex import PIECE, Pieces
 from dronesim.course.course import Course
-from dronesim.course.pieces import PIECE, Pieces
-from dronesim.course.solids import FAR, Tree, distance, search, to_local
+from dronesim.course.solids import FAR, Bvh, distance, search, to_local
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import kernel, stage
@@ -36,8 +36,8 @@ RUN = np.dtype(
 )
 
 
-class Scene(NamedTuple):
-    tree: Tree
+class FleetScene(NamedTuple):
+    tree: Bvh
     terrain: Terrain
     route: Pieces
     circuit: bool
@@ -58,12 +58,12 @@ def route_plates(course: Course) -> Pieces:
     return route
 
 
-def scene_of(course: Course, hulls: Floats) -> Scene:
-    return Scene(course.solids.tree, course.terrain, route_plates(course), course.track.circuit, hulls)
+def scene_of(course: Course, hulls: Floats) -> FleetScene:
+    return FleetScene(course.solids.tree, course.terrain, route_plates(course), course.track.circuit, hulls)
 
 
 @kernel
-def look_around(block: Block, i: int, run: Any, scene: Scene, tick: int, found: NDArray[np.int32]) -> None:
+def look_around(block: Block, i: int, run: Any, scene: FleetScene, tick: int, found: NDArray[np.int32]) -> None:
     """After a tick: score its gate, end the run if it touched anything, and say how far it can now go unchecked."""
     x, y, z = np.float64(block.position[0, i]), np.float64(block.position[1, i]), np.float64(block.position[2, i])
     step = (block.velocity[0, i] * TICK, block.velocity[1, i] * TICK, block.velocity[2, i] * TICK)
@@ -91,7 +91,7 @@ def look_around(block: Block, i: int, run: Any, scene: Scene, tick: int, found: 
 
 
 @stage
-def _score(run: Any, scene: Scene, start: Vector, end: Vector, time: float) -> None:
+def _score(run: Any, scene: FleetScene, start: Vector, end: Vector, time: float) -> None:
     """The rule of `rules.laps.LapTimer`. Only the next gate can change a score, so only that one is looked at."""
     route, index = scene.route, run.passed % len(scene.route)
     plate = route[index]

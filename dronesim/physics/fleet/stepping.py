@@ -14,7 +14,7 @@ from dronesim.flight.sticks import STICK_STEPS
 from dronesim.maths import Floats
 from dronesim.physics.fleet.motion import move, turn
 from dronesim.physics.fleet.prefetch import CACHE_LINE, prefetch
-from dronesim.physics.fleet.runs import Scene, look_around
+from dronesim.physics.fleet.runs import FleetScene, look_around
 from dronesim.physics.fleet.tumbling import TUMBLE_WIDTH, any_tumbling, take_tumbles, work_out_tumbles
 from dronesim.physics.limits import apply_limits, beyond_limits
 
@@ -25,7 +25,7 @@ PREFETCHED = 44 * CACHE_LINE  # A tick: a block in twenty.
 
 @kernel
 def fly_blocks(
-    blocks: NDArray[Any], runs: NDArray[Any], commands: Floats, scene: Scene, mode: int, tick: int, ticks: int
+    blocks: NDArray[Any], runs: NDArray[Any], commands: Floats, scene: FleetScene, mode: int, tick: int, ticks: int
 ) -> None:
     # Measured: a tick is a sixth quicker with the number of lanes a constant, and taking sticks much slower.
     lanes = min(len(runs), LANES)

@@ -20,7 +20,7 @@ FAR_OFF = 0.15  # Of a sector's length.
 CORNER = 0.5  # Radians of turn, from which a line has an outside.
 
 
-class Fault(StrEnum):
+class LineFault(StrEnum):
     CRASH = "Crash"
     RESPAWN = "Respawn"
     MISSED_GATE = "Missed gate"
@@ -38,7 +38,7 @@ class Fault(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class CoachWording:
     """The pilot's units, and what they are called at the start of a sentence."""
 
     speed: Callable[[float], str] = lambda speed: f"{3.6 * speed:.0f} km/h"
@@ -46,22 +46,26 @@ class Wording:
     who: str = "You"
 
 
-Verdict = tuple[Fault, str]
+Verdict = tuple[LineFault, str]
 # A fault that comes up again on one lap gets the next.
 CURES = {
-    Fault.CRASH: ("Take it slower until it is clean.", "Look ahead to it sooner.", "Try a wider way in."),
-    Fault.MISSED_GATE: ("Line up for it sooner.", "End the turn before the gate.", "Come in slower, and straight."),
-    Fault.TOUCH: ("Leave it a little more room.", "Aim further from the edge.", "Come at it more squarely."),
-    Fault.HIGH: ("Lean more as you add throttle.", "Ease the throttle as you level.", "Start down sooner."),
-    Fault.LOW: ("Add throttle as you lean.", "Open the throttle before the turn.", "Bank less, or power more."),
-    Fault.WIDE: ("Start the turn sooner.", "Bank harder, with more throttle.", "Shed speed before the gate."),
-    Fault.OFF_LINE: ("Aim straight for the gate.", "Find the next gate sooner.", "Leave the gate already aimed."),
-    Fault.SLOW_ENTRY: ("The cure is in the section before it.", "Power out of the last turn.", "Widen the last turn."),
-    Fault.BRAKING: ("Keep it flowing.", "Brake less, and sooner.", "A rounder line keeps the speed."),
+    LineFault.CRASH: ("Take it slower until it is clean.", "Look ahead to it sooner.", "Try a wider way in."),
+    LineFault.MISSED_GATE: ("Line up for it sooner.", "End the turn before the gate.", "Come in slower, and straight."),
+    LineFault.TOUCH: ("Leave it a little more room.", "Aim further from the edge.", "Come at it more squarely."),
+    LineFault.HIGH: ("Lean more as you add throttle.", "Ease the throttle as you level.", "Start down sooner."),
+    LineFault.LOW: ("Add throttle as you lean.", "Open the throttle before the turn.", "Bank less, or power more."),
+    LineFault.WIDE: ("Start the turn sooner.", "Bank harder, with more throttle.", "Shed speed before the gate."),
+    LineFault.OFF_LINE: ("Aim straight for the gate.", "Find the next gate sooner.", "Leave the gate already aimed."),
+    LineFault.SLOW_ENTRY: (
+        "The cure is in the section before it.",
+        "Power out of the last turn.",
+        "Widen the last turn.",
+    ),
+    LineFault.BRAKING: ("Keep it flowing.", "Brake less, and sooner.", "A rounder line keeps the speed."),
 }
 
 
-def advised(verdict: Verdict, said: Sequence[Fault] = ()) -> Verdict:
+def advised(verdict: Verdict, said: Sequence[LineFault] = ()) -> Verdict:
     """With a cure that the faults already told have not had."""
     fault, text = verdict
     return (fault, f"{text} {cures[said.count(fault) % len(cures)]}") if (cures := CURES.get(fault)) else verdict
@@ -72,7 +76,7 @@ def gate_name(course: Course, index: int) -> str:
 
 
 def diagnose(
-    course: Course, sector: int, mine: Stretch, ghost: Stretch, words: Wording, said: Sequence[Fault] = ()
+    course: Course, sector: int, mine: Stretch, ghost: Stretch, words: CoachWording, said: Sequence[LineFault] = ()
 ) -> Verdict:
     """An accident, if there was one; else whichever cost more, the longer way or the lower speed.
 
@@ -81,7 +85,10 @@ def diagnose(
     if verdict := accident(course, sector, mine, ghost, words):
         return verdict
     if not mine.finished:
-        return Fault.UNFINISHED, f"The run ended {mine.seconds:.1f} s later, before {gate_name(course, sector + 1)}."
+        return (
+            LineFault.UNFINISHED,
+            f"The run ended {mine.seconds:.1f} s later, before {gate_name(course, sector + 1)}.",
+        )
     # At the ghost's own speed, the extra metres would have taken this long. The rest of the loss is speed.
     by_line = (mine.length / max(ghost.length, 1e-6) - 1) * ghost.seconds
     # Far from the line, speed is lost in getting back to it, so the line is to blame for less.
@@ -92,25 +99,28 @@ def diagnose(
     return min(causes, key=lambda cause: said.count(cause[0]))
 
 
-def accident(course: Course, sector: int, mine: Stretch, ghost: Stretch | None, words: Wording) -> Verdict | None:
+def accident(course: Course, sector: int, mine: Stretch, ghost: Stretch | None, words: CoachWording) -> Verdict | None:
     """What went wrong by any standard, so that it needs no ghost."""
     hardest = max(mine.contacts, key=lambda contact: contact.speed, default=None)
     if hardest and hardest.crash:
         first = next(contact for contact in mine.contacts if contact.crash)
         speed = words.speed(float(mine.trail.speeds[mine.trail.row(first.time - 0.02)]))
         then = " and respawned" if len(mine.respawns) else ""
-        return Fault.CRASH, f"{words.who} hit {_thing(course, first)} at {speed}{then}."
+        return LineFault.CRASH, f"{words.who} hit {_thing(course, first)} at {speed}{then}."
     if len(mine.respawns):
-        return Fault.RESPAWN, f"{words.who} respawned, and started from a standstill at {gate_name(course, sector)}."
+        return (
+            LineFault.RESPAWN,
+            f"{words.who} respawned, and started from a standstill at {gate_name(course, sector)}.",
+        )
     opening = course.route[(sector + 1) % len(course.route)]
     misses = _misses(mine, opening)
     # Round a ladder or a split-S the right line passes beside the opening too.
     if len(misses) > (len(_misses(ghost, opening, 2 * MISSED_BY)) if ghost else 0):
         by, side = min(misses)
         gate, then = gate_name(course, sector + 1), " and had to go back" if mine.finished else ""
-        return Fault.MISSED_GATE, f"{words.who} passed {words.length(by)} {side} {gate}{then}."
+        return LineFault.MISSED_GATE, f"{words.who} passed {words.length(by)} {side} {gate}{then}."
     if hardest and hardest.speed >= KNOCK_SPEED:
-        return Fault.TOUCH, f"{words.who} clipped {_thing(course, hardest)}."
+        return LineFault.TOUCH, f"{words.who} clipped {_thing(course, hardest)}."
     return None
 
 
@@ -135,22 +145,22 @@ def _misses(stretch: Stretch, opening: Opening, within: float = MISSED_BY) -> li
     return misses
 
 
-def _line(mine: Stretch, ghost: Stretch, words: Wording) -> Verdict:
+def _line(mine: Stretch, ghost: Stretch, words: CoachWording) -> Verdict:
     across, above = (float(values[np.abs(values).argmax()]) for values in mine.offsets(ghost))
     further = f"and flew {words.length(mine.length - ghost.length)} further"
     if abs(above) > abs(across):
         gap = words.length(abs(above))
         if above > 0:
-            return Fault.HIGH, f"{words.who} rose {gap} above the ghost {further}."
-        return Fault.LOW, f"{words.who} sank {gap} below the ghost {further}."
+            return LineFault.HIGH, f"{words.who} rose {gap} above the ghost {further}."
+        return LineFault.LOW, f"{words.who} sank {gap} below the ghost {further}."
     gap = words.length(abs(across))
     if abs(ghost.turn) > CORNER and across * ghost.turn < 0:
-        return Fault.WIDE, f"{words.who} swung {gap} outside the ghost {further}."
+        return LineFault.WIDE, f"{words.who} swung {gap} outside the ghost {further}."
     side = "left" if across > 0 else "right"
-    return Fault.OFF_LINE, f"{words.who} strayed {gap} {side} of the ghost {further}."
+    return LineFault.OFF_LINE, f"{words.who} strayed {gap} {side} of the ghost {further}."
 
 
-def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: Wording) -> Iterator[Verdict]:
+def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: CoachWording) -> Iterator[Verdict]:
     def against(ours: float, theirs: float) -> str:
         return f"{words.speed(ours)} to the ghost's {words.speed(theirs)}"
 
@@ -159,21 +169,21 @@ def _speed(gate: str, next_gate: str, mine: Stretch, ghost: Stretch, words: Word
     entry, leaving, slowest = float(mine.speeds[0] / max(ghost.speeds[0], 0.1)), float(shares[-1]), mine.speeds.min()
     if entry < SLOWER and entry < SLOWER * leaving:
         speeds = against(mine.speeds[0], ghost.speeds[0])
-        yield Fault.SLOW_ENTRY, f"{words.who} came through {gate} at {speeds}."
+        yield LineFault.SLOW_ENTRY, f"{words.who} came through {gate} at {speeds}."
     if slowest < 0.6 * min(mine.speeds[0], mine.speeds[-1]) and slowest < 0.7 * min(entry, 1) * ghost.speeds.min():
         speeds = against(slowest, ghost.speeds.min())
-        yield Fault.BRAKING, f"{words.who} slowed to {speeds}, then had to speed up again."
+        yield LineFault.BRAKING, f"{words.who} slowed to {speeds}, then had to speed up again."
     ours, theirs = mine.throttles.mean(), ghost.throttles.mean()
     worst = int(shares.argmin())
     third = min(int(3 * mine.distances[worst] / max(mine.length, 1e-6)), 2)
     where = (f"leaving {gate}", "half way", f"coming to {next_gate}")[third]
     deficit = f"It cost most {where}, at {against(mine.speeds[worst], beside[worst])}."
     if _throttles_compare(mine, ghost) and theirs - ours > LESS_THROTTLE:
-        yield Fault.OFF_THROTTLE, f"{words.who} used {ours:.0%} throttle to the ghost's {theirs:.0%}. {deficit}"
+        yield LineFault.OFF_THROTTLE, f"{words.who} used {ours:.0%} throttle to the ghost's {theirs:.0%}. {deficit}"
     if ghost.mean_tilt_degrees - mine.mean_tilt_degrees > LESS_TILT_DEGREES:
         tilts = f"{mine.mean_tilt_degrees:.0f}° to the ghost's {ghost.mean_tilt_degrees:.0f}°"
-        yield Fault.UPRIGHT, f"{words.who} leaned {tilts}; tip further. {deficit}"
-    yield Fault.SLOW, f"{words.who} averaged {words.speed(mine.length / max(mine.seconds, 1e-6))}. {deficit}"
+        yield LineFault.UPRIGHT, f"{words.who} leaned {tilts}; tip further. {deficit}"
+    yield LineFault.SLOW, f"{words.who} averaged {words.speed(mine.length / max(mine.seconds, 1e-6))}. {deficit}"
 
 
 def _throttles_compare(mine: Stretch, ghost: Stretch) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dronesim.course.course import Course
 from dronesim.maths import Floats
-from dronesim.pilot.coach.faults import Fault, Wording, accident, advised, diagnose
+from dronesim.pilot.coach.faults import CoachWording, LineFault, accident, advised, diagnose
 from dronesim.pilot.coach.stretch import Stretch
 from dronesim.replay.ghost import FlownLap, best_lap, sector_count
 
@@ -20,7 +20,7 @@ WORTH_SAYING = 0.02  # s.
 class Finding:
     sector: int
     loss: float | None  # Seconds. None where the run stopped in the sector, or there is no ghost.
-    fault: Fault
+    fault: LineFault
     text: str
 
 
@@ -40,9 +40,9 @@ class Review:
     """A lap set against a ghost's. The ghost's lap is whole. With none, only accidents are found."""
 
     def __init__(
-        self, course: Course, lap: FlownLap, ghost: FlownLap | None = None, words: Wording | None = None
+        self, course: Course, lap: FlownLap, ghost: FlownLap | None = None, words: CoachWording | None = None
     ) -> None:
-        self.course, self.lap, self.ghost, self._words = course, lap, ghost, words or Wording()
+        self.course, self.lap, self.ghost, self._words = course, lap, ghost, words or CoachWording()
         self.mine = [Stretch.of(lap, sector) for sector in range(len(lap.sectors) + (not lap.whole))]
         self.theirs = [Stretch.of(ghost, sector) for sector in range(len(ghost.sectors))] if ghost else []
         self._found: dict[int, Finding] = {}
@@ -65,7 +65,7 @@ class Review:
         costly = [int(n) for n in np.argsort(-self.losses, kind="stable")[:PLACES] if self.losses[n] >= WORTH_SAYING]
         if not self.lap.whole:
             ending = self.finding(last := len(self.mine) - 1)
-            if ending.fault is not Fault.UNFINISHED or self.mine[last].seconds > 2 * self.theirs[last].seconds:
+            if ending.fault is not LineFault.UNFINISHED or self.mine[last].seconds > 2 * self.theirs[last].seconds:
                 costly.insert(0, last)
         for sector in costly[:PLACES]:
             self._found[sector] = self._diagnose(sector, [each.fault for each in findings])
@@ -78,7 +78,7 @@ class Review:
             self._found[sector] = self._diagnose(sector, ())
         return self._found[sector]
 
-    def _diagnose(self, sector: int, said: Sequence[Fault]) -> Finding:
+    def _diagnose(self, sector: int, said: Sequence[LineFault]) -> Finding:
         loss = float(self.losses[sector]) if sector < len(self.losses) else None
         verdict = diagnose(self.course, sector, self.mine[sector], self.theirs[sector], self._words, said)
         return Finding(sector, loss, *advised(verdict, said))

@@ -7,9 +7,9 @@ import numpy as np
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import State
+from dronesim.pilot.acceleration import AccelerationController
 from dronesim.pilot.lessons.moves import MANOEUVRES, Manoeuvre
-from dronesim.pilot.thumbs import Thumbs
-from dronesim.rules.lessons.lesson import Move, MoveKind
+from dronesim.rules.lessons.lesson import DemonstrationMove, MoveKind
 
 THUMB_SHARE = 0.35  # Of the way to where a stick is wanted, in each 10 ms.
 THUMB_STEP = 0.09  # The most in that time: centre to end in about a tenth of a second. Both are guesses.
@@ -19,7 +19,7 @@ READY_SECONDS = 0.6  # On the pad, before the first move.
 _GUIDED = (MoveKind.FLY, MoveKind.LAND)
 
 
-class _CalmThumbs(Thumbs):
+class _CalmController(AccelerationController):
     def __init__(self, drone: Drone, mode: Mode) -> None:
         super().__init__(drone, mode)
         self._tilt_gain = min(self._tilt_gain, TILT_GAIN)
@@ -30,7 +30,7 @@ class Instructor:
 
     stuck = False
 
-    def __init__(self, moves: Sequence[Move], drone: Drone, mode: Mode) -> None:
+    def __init__(self, moves: Sequence[DemonstrationMove], drone: Drone, mode: Mode) -> None:
         self.caption = moves[0].say
         self._moves = list(moves)
         self._drone, self._mode = drone, mode
@@ -48,17 +48,17 @@ class Instructor:
         self._held += (THUMB_SHARE * (wanted - self._held)).clip(-THUMB_STEP, THUMB_STEP)
         return Sticks(*self._held.tolist())
 
-    def _begin(self, move: Move, state: State) -> None:
+    def _begin(self, move: DemonstrationMove, state: State) -> None:
         last = self._manoeuvre
         # The thumbs' feel for the air goes stale while a trick is flown without them.
         stale = last is None or (move.kind in _GUIDED and last.move.kind not in _GUIDED)
-        thumbs = last.thumbs if last and not stale else _CalmThumbs(self._drone, self._mode)
+        thumbs = last.thumbs if last and not stale else _CalmController(self._drone, self._mode)
         self._manoeuvre = MANOEUVRES[move.kind](move, thumbs, state)
         self.caption = move.say or self.caption
 
 
-def _rest(state: State) -> Move:
+def _rest(state: State) -> DemonstrationMove:
     if state.touching:
-        return Move(kind=MoveKind.STICKS, seconds=600)
+        return DemonstrationMove(kind=MoveKind.STICKS, seconds=600)
     x, y, z = (state.position + 0.6 * state.velocity * (1, 1, 0)).tolist()
-    return Move(through=((x, y, z + 0.05 * state.speed),), speed=max(state.speed, 1.0), seconds=600)
+    return DemonstrationMove(through=((x, y, z + 0.05 * state.speed),), speed=max(state.speed, 1.0), seconds=600)

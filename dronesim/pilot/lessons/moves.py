@@ -7,8 +7,8 @@ import numpy as np
 from dronesim.flight.sticks import Sticks
 from dronesim.maths import Floats
 from dronesim.physics.state import State
-from dronesim.pilot.thumbs import Thumbs
-from dronesim.rules.lessons.lesson import Move, MoveKind
+from dronesim.pilot.acceleration import AccelerationController
+from dronesim.rules.lessons.lesson import DemonstrationMove, MoveKind
 
 STIFFNESS, MOST_CORRECTION = 2.6, 9.0  # rad/s and m/s^2: gentler than the autopilot, as a person is.
 YAW_SPEED = 1.6  # rad/s, on the spot.
@@ -19,7 +19,7 @@ STOPPED_SECONDS = 1.5  # On the ground, before a landing is over.
 class Manoeuvre:
     """Holds the move's sticks for its time."""
 
-    def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
+    def __init__(self, move: DemonstrationMove, thumbs: AccelerationController, state: State) -> None:
         self.move, self.thumbs, self.began = move, thumbs, state.time
 
     def sticks(self, state: State) -> Sticks | None:
@@ -27,10 +27,10 @@ class Manoeuvre:
         return Sticks(*self.move.sticks, self.move.throttle) if state.time - self.began < self.move.seconds else None
 
 
-class Turn(Manoeuvre):
+class TurnMove(Manoeuvre):
     """A manoeuvre that rolls or pitches through an angle, on a fixed throttle."""
 
-    def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
+    def __init__(self, move: DemonstrationMove, thumbs: AccelerationController, state: State) -> None:
         super().__init__(move, thumbs, state)
         self._axis, self._sign = int(move.kind is MoveKind.PITCH), math.copysign(1, move.degrees)
         self._left, self._then = math.radians(abs(move.degrees)), state.time
@@ -47,7 +47,7 @@ class Turn(Manoeuvre):
 
 
 class _Tracking(Manoeuvre):
-    def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
+    def __init__(self, move: DemonstrationMove, thumbs: AccelerationController, state: State) -> None:
         super().__init__(move, thumbs, state)
         # From the body's left, which still shows the heading when the nose is straight down.
         self.heading, self._then = math.atan2(-state.axes[0, 1], state.axes[1, 1]), state.time
@@ -74,7 +74,7 @@ class _Tracking(Manoeuvre):
 class Fly(_Tracking):
     """A flight along a cubic spline in time, which starts with the velocity that the drone has."""
 
-    def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
+    def __init__(self, move: DemonstrationMove, thumbs: AccelerationController, state: State) -> None:
         super().__init__(move, thumbs, state)
         self._points = np.vstack([state.position, move.through])
         legs = np.diff(self._points, axis=0)
@@ -105,10 +105,10 @@ class Fly(_Tracking):
         return position, first + t * (2 * square + 3 * t * cube), 2 * square + 6 * t * cube
 
 
-class Land(_Tracking):
+class LandingMove(_Tracking):
     """A straight descent, slowing to the move's speed at its point's height, or else at that speed all the way."""
 
-    def __init__(self, move: Move, thumbs: Thumbs, state: State) -> None:
+    def __init__(self, move: DemonstrationMove, thumbs: AccelerationController, state: State) -> None:
         super().__init__(move, thumbs, state)
         self._over = np.array(move.through[-1] if move.through else state.position)
         self._touched: float | None = None
@@ -137,8 +137,8 @@ def _smooth_velocities(legs: Floats, spans: Floats, first: Floats, last: Floats)
 
 MANOEUVRES: dict[MoveKind, type[Manoeuvre]] = {
     MoveKind.FLY: Fly,
-    MoveKind.LAND: Land,
-    MoveKind.ROLL: Turn,
-    MoveKind.PITCH: Turn,
+    MoveKind.LAND: LandingMove,
+    MoveKind.ROLL: TurnMove,
+    MoveKind.PITCH: TurnMove,
     MoveKind.STICKS: Manoeuvre,
 }

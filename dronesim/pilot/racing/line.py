@@ -15,7 +15,7 @@ from dronesim.maths import Floats
 from dronesim.physics.fleet.runs import route_plates
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.legs import aim_point, plan_leg
-from dronesim.pilot.line import Limits, Line
+from dronesim.pilot.line import Line, PaceLimits
 from dronesim.pilot.racing.line_cost import Envelope, crowding, missing, strain
 from dronesim.pilot.racing.skills import Style
 
@@ -74,11 +74,11 @@ def _safe_line(course: Course, radius: float, limits: Envelope) -> TimedLine:
     if not closed:
         lifted, (end, heading) = np.add(course.pad, (0, 0, 3 * radius)), starts[-1]
         ways[-1] = (
-            end + np.linspace(0, 0.8 * solids.free_share(end, end + 8 * heading, radius), 40)[:, None] * 8 * heading
+            end + np.linspace(0, 0.8 * solids.sphere_cast(end, end + 8 * heading, radius), 40)[:, None] * 8 * heading
         )
         ways.insert(0, plan_leg(solids, radius, lifted, np.array([0.0, 0.0, 1.0]), route[0]))
     turning = math.sqrt(limits.thrust**2 - GRAVITY**2)
-    gentle = Limits(30.0, 20.0, turning, 0.6 * turning, turning, limits.turn_rate * limits.thrust, 200.0)
+    gentle = PaceLimits(30.0, 20.0, turning, 0.6 * turning, turning, limits.turn_rate * limits.thrust, 200.0)
     way = Line(np.vstack([ways[0][:1], *(leg[1:] for leg in ways)]), solids, radius, gentle, 2.0)
     seconds = way.times[-1]
     count = min(max(round(seconds * limits.turn_rate / 1.3), 6 * len(ways), round(way.along[-1] / 3), 12), MOST_KNOTS)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.pieces import Pieces
-from dronesim.course.solids import Tree, search, to_local
+from dronesim.course.convex import Pieces
+from dronesim.course.solids import Bvh, search, to_local
 from dronesim.course.terrain import Terrain, above_ground
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.jit import kernel, stage
@@ -54,13 +54,13 @@ def strain(points: Floats, closed: bool, step: float, limits: Envelope, gradient
 
 
 @stage
-def _clearance(tree: Tree, terrain: Terrain, p: Vector, limit: float, found: NDArray[np.int32]) -> float:
+def _clearance(tree: Bvh, terrain: Terrain, p: Vector, limit: float, found: NDArray[np.int32]) -> float:
     return search(tree, p[0], p[1], p[2], 0.0, min(limit, above_ground(terrain, p[0], p[1], p[2])), found)
 
 
 @kernel
 def crowding(
-    points: Floats, closed: bool, samples: int, tree: Tree, terrain: Terrain, room: float, gradient: Floats
+    points: Floats, closed: bool, samples: int, tree: Bvh, terrain: Terrain, room: float, gradient: Floats
 ) -> float:
     """The summed squares of the room that is lacking, in rooms, at so many samples a knot."""
     cost, found, free, last = 0.0, np.empty(1, np.int32), 0.0, (0.0, 0.0, 0.0)

@@ -13,10 +13,10 @@ from dronesim.garage.drone import Drone
 from dronesim.physics.fleet.runs import route_plates
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.pilot.pilot import PilotMaker
-from dronesim.pilot.racing.hands import Path
 from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.search import Plan, Progress, search
 from dronesim.pilot.racing.skills import Skill
+from dronesim.pilot.racing.tracker import Path
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import cache_folder

@@ -9,8 +9,8 @@ from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.pilot.racing.hands import LOST_RADII, MEMORY, join, move_sticks, tracker_model
 from dronesim.pilot.racing.search import Plan
+from dronesim.pilot.racing.tracker import LOST_RADII, MEMORY, join, move_sticks, tracker_model
 
 
 class Racer:

@@ -13,9 +13,9 @@ from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
-from dronesim.pilot.racing.hands import Path, sample, tracker_model, usual_gains
 from dronesim.pilot.racing.line import find_line
 from dronesim.pilot.racing.skills import Skill
+from dronesim.pilot.racing.tracker import Path, sample, tracker_model, usual_gains
 from dronesim.pilot.racing.trials import Scores, Trials
 
 Progress = Callable[[float], object]  # Is told the share done. To stop the search, it can raise.

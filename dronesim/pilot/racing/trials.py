@@ -15,7 +15,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import Simulation
 from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
-from dronesim.pilot.racing.hands import BEAT, LOST_RADII, MEMORY, TRACKER_TICKS, Feel, Path, join, move_sticks
+from dronesim.pilot.racing.tracker import BEAT, LOST_RADII, MEMORY, TRACKER_TICKS, Path, TrackerModel, join, move_sticks
 from dronesim.rules.laps import LapTimer
 
 RUN_UP_SECONDS = 3.0  # Flown before the lap that counts: the time that reaching full pace takes.
@@ -35,7 +35,7 @@ class Scores:
 
 
 class Trials:
-    def __init__(self, drone: Drone, course: Course, path: Path, model: Feel, count: int) -> None:
+    def __init__(self, drone: Drone, course: Course, path: Path, model: TrackerModel, count: int) -> None:
         self.fleet = Fleet(drone, count, course.track)
         self._course, self._path, self._model, self._radius = course, path, model, hull_radius(drone)
         self._arrival = _arrival(drone, course)

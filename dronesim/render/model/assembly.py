@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dronesim.course.pieces import MATERIAL_CODES, Material
+from dronesim.course.convex import MATERIAL_CODES, Material
 from dronesim.garage.build import BuiltDrone, Colors
 from dronesim.garage.catalogue import parts_of, shipped_parts
 from dronesim.garage.drone import Drone
 from dronesim.garage.layout import Layout, Role, lay_out
-from dronesim.garage.parts import INCH, Frame, Kit, Part, PartKind, Side
+from dronesim.garage.parts import INCH, FramePart, Kit, Part, PartKind, PartSide
 from dronesim.maths import Vector
 from dronesim.render.drone_model import ACCENT, LED, drone_pieces
 from dronesim.render.meshes import shape_mesh, unit
@@ -76,7 +76,7 @@ def _host(part: Part) -> Kit:
     """Shipped parts around this one, chosen only so that the layout gives it a likely size."""
     shelves = {kind: [part] if kind is part.kind else parts_of(shipped_parts(), kind) for kind in PartKind}
     kit = Kit(*(shelf[len(shelf) // 2] for shelf in shelves.values()))  # type: ignore[arg-type]
-    if isinstance(part, Frame):
+    if isinstance(part, FramePart):
         motors = (each for each in shelves[PartKind.MOTOR] if getattr(each, "mount", None) in part.motor_mounts)
         return kit._replace(motor=next(motors, kit.motor))  # type: ignore[arg-type]
     return kit
@@ -96,7 +96,7 @@ def _propellers(blades: Blades, hubs: Iterable[Vector]) -> Iterator[Surface]:
 
 def _fixed_parts(kit: Kit, layout: Layout, colors: Colors, camera_tilt: float) -> dict[PartKind, Iterable[Surface]]:
     size = {lump.role: lump.size for lump in layout.lumps}
-    trim, hanging = colors.trim or kit.frame.look, 1 if kit.frame.battery_side is Side.BOTTOM else -1
+    trim, hanging = colors.trim or kit.frame.look, 1 if kit.frame.battery_side is PartSide.BOTTOM else -1
     tail = size[Role.BODY][0] / 2 + layout.of(Role.VIDEO_TRANSMITTER)[0].centre[0] - layout.of(Role.BODY)[0].centre[0]
     loose = {
         Role.BATTERY: battery(kit.battery, size[Role.BATTERY], hanging, trim),

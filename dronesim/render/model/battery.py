@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from dronesim.garage.parts import Battery
+from dronesim.garage.parts import BatteryPart
 from dronesim.maths import Floats, Vector
 from dronesim.render.blocks import srgb
 from dronesim.render.model.mesh import DARK, GLOSSY, MATT, METAL, STEEL, WHITE, Surface
@@ -29,7 +29,7 @@ _GLYPHS = {
 }
 
 
-def battery(part: Battery, size: Vector, towards_frame: float, trim: str) -> Iterator[Surface]:
+def battery(part: BatteryPart, size: Vector, towards_frame: float, trim: str) -> Iterator[Surface]:
     """A pack's surfaces. `towards_frame` is 1 for a pack that hangs underneath and -1 for one on top."""
     long, wide, tall = size
     skin = 0.015 * min(wide, tall)

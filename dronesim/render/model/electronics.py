@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dronesim.garage.parts import Camera, Part, VideoSystem, VideoTransmitter
+from dronesim.garage.parts import CameraPart, Part, VideoSystem, VideoTransmitter
 from dronesim.maths import Floats, Vector
 from dronesim.render.model.mesh import DARK, GLOSSY, GLOW, GOLD, MATT, METAL, SATIN, STEEL, WHITE, Finish, Surface
 from dronesim.render.model.shapes import QUADRANTS, block, drum, lathe, placed, plate, wire
@@ -35,7 +35,7 @@ def flight_controller(part: Part, size: Vector) -> Iterator[Surface]:
         yield Surface(_chip(size, along, -0.44, 0.05, 0.09, 0.05), GOLD, METAL)
 
 
-def camera(part: Camera, size: Vector, tilt: float) -> Iterator[Surface]:
+def camera(part: CameraPart, size: Vector, tilt: float) -> Iterator[Surface]:
     """A camera's surfaces. `tilt` is in radians above the nose."""
     e, digital = size[0], part.system is VideoSystem.DIGITAL
     r = e * (0.42 if digital else 0.33)

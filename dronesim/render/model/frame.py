@@ -6,18 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from dronesim.garage.layout import Layout, Lump, Role
-from dronesim.garage.parts import Frame, Guard, Side
+from dronesim.garage.parts import FramePart, Guard, PartSide
 from dronesim.render.model.mesh import CARBON, DARK, GLOSSY, GLOW, MATT, METAL, SATIN, STEEL, WOVEN, Surface
 from dronesim.render.model.shapes import block, drum, lathe, loft, placed, plate, wire
 
 MOULDING = "#d9dee6"
 
 
-def is_whoop(part: Frame) -> bool:
-    return part.guard is Guard.DUCTED and part.battery_side is Side.BOTTOM
+def is_whoop(part: FramePart) -> bool:
+    return part.guard is Guard.DUCTED and part.battery_side is PartSide.BOTTOM
 
 
-def frame(part: Frame, layout: Layout, trim: str, lights: str) -> Iterator[Surface]:
+def frame(part: FramePart, layout: Layout, trim: str, lights: str) -> Iterator[Surface]:
     body, arms, motors = layout.of(Role.BODY)[0], layout.of(Role.ARM), layout.of(Role.MOTOR)
     whoop, deck = is_whoop(part), np.array(body.centre) - (0, 0, body.size[2] / 2)
     for arm, motor in zip(arms, motors, strict=True):
@@ -86,7 +86,7 @@ def _canopy(body: Lump, thick: float, eye: float, trim: str) -> Iterator[Surface
         yield Surface(placed(drum(0.05 * wide, 0, 0.56 * tall, 8), foot), STEEL, METAL)
 
 
-def _cage(body: Lump, thick: float, eye: float, trim: str, battery_side: Side) -> Iterator[Surface]:
+def _cage(body: Lump, thick: float, eye: float, trim: str, battery_side: PartSide) -> Iterator[Surface]:
     long, wide, tall = body.size
     sheet, post, corner = 0.45 * thick, 0.065 * wide, 0.1 * wide
     nose, cheek = long / 2 - corner, 0.5 * eye + 1.6 * post
@@ -108,7 +108,7 @@ def _cage(body: Lump, thick: float, eye: float, trim: str, battery_side: Side) -
         cheek_plate = plate(guard, corner, -0.6 * post, 0.6 * post, 0.25 * post)
         yield Surface(placed(cheek_plate, (0, side * (0.5 * eye + 0.6 * post), 0), roll=math.pi / 2), trim)
     yield Surface(placed(block((0.3 * eye, 2 * cheek, 0.5 * tall), 0.3), (-nose - 0.4 * corner, 0, 0.6 * tall)), trim)
-    if battery_side is Side.BOTTOM:
+    if battery_side is PartSide.BOTTOM:
         fin = np.array([(0.16, 0), (-0.14, 0.42), (-0.22, 0.42), (-0.17, 0)]) * (long, tall)
         yield Surface(
             placed(plate(fin, post, -0.6 * post, 0.6 * post, 0.4 * post), (0, 0, tall), roll=math.pi / 2), trim

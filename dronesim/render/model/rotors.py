@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dronesim.garage.parts import Motor
+from dronesim.garage.parts import MotorPart
 from dronesim.maths import Floats, Vector
 from dronesim.render.model.mesh import COPPER, DARK, GLOSSY, MATT, METAL, STEEL, Surface
 from dronesim.render.model.shapes import block, drum, lathe, loft, placed
@@ -15,7 +15,7 @@ _STATIONS = np.array([0.06, 0.14, 0.25, 0.38, 0.52, 0.66, 0.79, 0.89, 0.96, 1.0]
 _WIDTHS = np.array([0.42, 0.62, 1.02, 1.27, 1.3, 1.17, 0.96, 0.72, 0.46, 0.1])  # In mean chords.
 
 
-def motor(part: Motor, size: Vector, hub_height: float) -> Iterator[Surface]:
+def motor(part: MotorPart, size: Vector, hub_height: float) -> Iterator[Surface]:
     r, h = size[0] / 2, size[2]
     scale, shaft = np.array([r, h]), part.shaft_mm / 2000
     yield Surface(drum(0.86 * r, -0.5 * h, -0.36 * h, 16, 0.04 * h), GUNMETAL, METAL)

@@ -8,7 +8,7 @@ from dronesim.course.openings import Opening
 from dronesim.physics.events import GateCrossing
 from dronesim.rules.lessons.faults import Fault, FaultError
 from dronesim.rules.lessons.lesson import Measure
-from dronesim.rules.lessons.task import Moment, Task
+from dronesim.rules.lessons.task import Moment, StepJudge
 
 # The tolerances are guesses at what a learner can hold.
 NEAR_MISS, GIVEN_UP = 6.0, 25.0  # m outside an opening that is an attempt at it, and m on from one that was missed.
@@ -16,7 +16,7 @@ SLIP_SPEED, SLIP_SECONDS = 2.5, 1.5  # Slower than this the path has no directio
 DIVE_DEGREES, DIVE_SINK, DIVE_MEMORY = 45.0, 4.0, 0.8  # The pull-out may begin that many seconds before the gate.
 
 
-class Threading(Task):
+class Threading(StepJudge):
     """Keeps count of a step's gates."""
 
     miss = ""  # How the gate that is next was missed, if it was.

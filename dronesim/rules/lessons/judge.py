@@ -14,14 +14,14 @@ from dronesim.rules.lessons.faults import Fault, FaultError
 from dronesim.rules.lessons.gates import Dive, Gates
 from dronesim.rules.lessons.lesson import SPINS, Lesson, Measure, StepKind
 from dronesim.rules.lessons.places import Hover, Land, Orbit
-from dronesim.rules.lessons.task import Moment, Tally, Task, Wording
+from dronesim.rules.lessons.task import MeasureMeans, Moment, StepJudge, Wording
 from dronesim.rules.lessons.tricks import PowerLoop, Spin, SplitS
 
 TAKE_OFF_SECONDS = 10.0  # Armed on the pad.
 AIRBORNE = 0.2  # m above it.
 FALLING = 5.0  # m/s down, beyond which meeting the ground is a fall and not a sag.
 ON_ITS_SIDE = 70.0  # Degrees.
-_TASKS: dict[StepKind, type[Task]] = {
+_TASKS: dict[StepKind, type[StepJudge]] = {
     StepKind.HOVER: Hover,
     StepKind.LAND: Land,
     StepKind.ORBIT: Orbit,
@@ -66,7 +66,7 @@ class Judge:
         self.seconds = 0.0  # Since take-off.
         self.flying = self._assisted = False
         self._course, self._hover_squares = course, 4 * drone.hover_speed**2
-        self._before, self._tally = state, Tally()
+        self._before, self._tally = state, MeasureMeans()
         self._waited, self._gates_done = 0.0, 0
         self.task = self._next_task()
 
@@ -158,7 +158,7 @@ class Judge:
         award = min(*awards, Award.SILVER if self._assisted else Award.GOLD)
         self.verdict = Verdict(award, None, "", self.steps_done, measures, self._assisted)
 
-    def _next_task(self) -> Task:
+    def _next_task(self) -> StepJudge:
         step, first = self.lesson.steps[self.steps_done], self._gates_done
         self._gates_done += step.gates
         return _TASKS[step.kind](step, self._course.route[first : self._gates_done], self._tally, self.words)

@@ -108,7 +108,7 @@ class MoveKind(StrEnum):
     STICKS = "sticks"
 
 
-class Move(Struct, frozen=True, kw_only=True):
+class DemonstrationMove(Struct, frozen=True, kw_only=True):
     """One part of a demonstration."""
 
     kind: MoveKind = MoveKind.FLY
@@ -132,7 +132,7 @@ class Move(Struct, frozen=True, kw_only=True):
             raise ValueError(f"a {self.kind} needs `degrees`")
 
 
-Moves = Annotated[tuple[Move, ...], Meta(min_length=1, max_length=MOST_ITEMS)]
+Moves = Annotated[tuple[DemonstrationMove, ...], Meta(min_length=1, max_length=MOST_ITEMS)]
 
 
 class Mistake(Struct, frozen=True):
@@ -192,7 +192,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
         return mode is Mode.ACRO or not self.acro
 
     @property
-    def mistaken_moves(self) -> tuple[Move, ...]:
+    def mistaken_moves(self) -> tuple[DemonstrationMove, ...]:
         return self.demonstration[: self.mistake.after] + self.mistake.moves
 
 

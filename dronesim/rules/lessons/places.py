@@ -8,7 +8,7 @@ from dronesim.maths import Floats
 from dronesim.physics.events import Contact
 from dronesim.rules.lessons.faults import Fault, FaultError
 from dronesim.rules.lessons.lesson import Measure
-from dronesim.rules.lessons.task import Moment, Task
+from dronesim.rules.lessons.task import Moment, StepJudge
 
 # The tolerances are guesses at what a learner can hold.
 STILL_SPEED, ARRIVING_SPEED = 2.5, 4.0  # m/s.
@@ -19,7 +19,7 @@ BRAKING = 4.0  # m/s^2, for the hint to slow down.
 GRACE_SECONDS = 2.0  # That an orbit may be off its circle or its aim.
 
 
-class _AtPoint(Task):
+class _AtPoint(StepJudge):
     def begin(self) -> None:
         self.at = np.array(self.step.at)
         self._nearest, self._speed_there = math.inf, 0.0
@@ -121,7 +121,7 @@ class Land(_AtPoint):
         return True
 
 
-class Orbit(Task):
+class Orbit(StepJudge):
     """Either way round. Only what is flown on the circle, with the nose on its centre, counts."""
 
     def begin(self) -> None:

@@ -59,7 +59,7 @@ class Moment:
 
 
 @dataclass(slots=True)
-class Tally:
+class MeasureMeans:
     """Weighted means of the measures, over all of an attempt's steps."""
 
     _sums: dict[Measure, tuple[float, float]] = field(default_factory=dict)
@@ -73,10 +73,10 @@ class Tally:
         return {measure: total / weights for measure, (total, weights) in self._sums.items() if weights}
 
 
-class Task:
+class StepJudge:
     """Judges one step."""
 
-    def __init__(self, step: Step, gates: Sequence[Opening], tally: Tally, words: Wording) -> None:
+    def __init__(self, step: Step, gates: Sequence[Opening], tally: MeasureMeans, words: Wording) -> None:
         self.step, self.gates, self.tally, self.words = step, gates, tally, words
         self.hint = ""  # What to do right now.
         self.progress = 0.0

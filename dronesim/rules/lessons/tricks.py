@@ -9,7 +9,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.rules.lessons.faults import Fault, FaultError
 from dronesim.rules.lessons.gates import Threading
 from dronesim.rules.lessons.lesson import SPINS, Measure
-from dronesim.rules.lessons.task import Moment, Task
+from dronesim.rules.lessons.task import Moment, StepJudge
 
 # The tolerances are guesses at what a learner can hold. Angles are in degrees.
 UPRIGHT, COMMITTED = 45.0, 100.0
@@ -26,7 +26,7 @@ def _turn(now: Moment) -> np.ndarray:
     return np.asarray(np.degrees(now.state.body_rates + now.before.body_rates) * now.seconds / 2)
 
 
-class Spin(Task):
+class Spin(StepJudge):
     """A whole roll or flip, caught afterwards."""
 
     def begin(self) -> None:

@@ -43,7 +43,7 @@ def draw_targets(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaE
         if not (at := on_canvas(canvas, renderer, view, position)):
             if arrows:
                 _draw_arrow(canvas, bearing(view, position - view.position), colour)
-        elif match.session.course.solids.free_share(view.position, position, 0.004) < 1:
+        elif match.session.course.solids.sphere_cast(view.position, position, 0.004) < 1:
             _draw_diamond(canvas, at, 5, faded(colour, 0.7))
         else:
             edge = renderer.project(view, canvas.pixels, position + 0.8 * radius * view.axes[:, 2])
@@ -77,7 +77,7 @@ def draw_lead(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffe
     point = lead_point(gun, position, other.state.velocity, SHOT_SPEED)
     at, target = (on_canvas(canvas, renderer, view, each) for each in (point, position))
     in_reach = (
-        math.dist(gun, point) < SHOT_RANGE and effects.match.session.course.solids.free_share(gun, point, 0.004) == 1
+        math.dist(gun, point) < SHOT_RANGE and effects.match.session.course.solids.sphere_cast(gun, point, 0.004) == 1
     )
     if at and target and in_reach and math.dist(at, target) > 8:
         canvas.line([target, at], faded(WHITE, 0.35), 1)

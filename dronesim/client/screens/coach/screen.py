@@ -17,7 +17,7 @@ from dronesim.course.course import build_course
 from dronesim.game.ghosts import GhostChoices
 from dronesim.game.lineup import stock_of
 from dronesim.garage.drone import Drone
-from dronesim.pilot.coach.faults import Wording
+from dronesim.pilot.coach.faults import CoachWording
 from dronesim.pilot.coach.review import (
     PLACES,
     WORTH_SAYING,
@@ -66,7 +66,7 @@ class CoachScreen(MenuScreen):
         ghost, units = self.references.settle(self.lap), self.app.settings.current.display.units
         if self.lap and not (self.review and self.review.lap is self.lap and self.review.ghost is ghost):
             per_speed, unit = SPEED_UNITS[units]
-            words = Wording(
+            words = CoachWording(
                 lambda v: f"{per_speed * v:.0f} {unit}", partial(length_text, units=units, decimals=1), self._they
             )
             self.review, tint = Review(self._course, self.lap, ghost, words), self.references.tint

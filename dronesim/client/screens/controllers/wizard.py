@@ -14,7 +14,7 @@ from dronesim.controls.hints import Hint
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.stick_finder import JOBS
 from dronesim.controls.stick_modes import STICK_JOBS, hand
-from dronesim.controls.wizard import IDLE_SECONDS, SWITCHES, Outcome, Task, Wizard
+from dronesim.controls.wizard import IDLE_SECONDS, SWITCHES, StepOutcome, Wizard, WizardTask
 
 CHAPTERS = ("travel", *JOBS, *SWITCHES, "check")
 CYCLE_SECONDS = 1.8
@@ -68,14 +68,16 @@ class WizardScreen(MenuScreen):
 
     def close(self) -> None:
         inputs, joystick, outcome = self.app.inputs, self.joystick, self.wizard.outcome
-        if joystick and outcome is Outcome.SAVED:
+        if joystick and outcome is StepOutcome.SAVED:
             self.app.notices.post(f"{joystick.name} is ready to fly", topic=joystick.name)
             inputs.set_profile(joystick, self.wizard.profile)
         elif joystick and outcome:
             self.app.notices.post("Calibration skipped: it is under Controllers when you want it")
-            if outcome is Outcome.SKIPPED and joystick.profile.guessed:  # Stored, so that it is not asked for again.
+            if (
+                outcome is StepOutcome.SKIPPED and joystick.profile.guessed
+            ):  # Stored, so that it is not asked for again.
                 inputs.set_profile(joystick, joystick.profile)
-        inputs.end_calibration(joystick if outcome is Outcome.SAVED else None)
+        inputs.end_calibration(joystick if outcome is StepOutcome.SAVED else None)
 
     def hints(self) -> list[Hint]:
         keys = self.app.inputs.keyboard.bindings
@@ -105,12 +107,15 @@ class WizardScreen(MenuScreen):
         task, job = self.wizard.step.task, self.wizard.step.job
         if not self.joystick:
             return "Plug the controller back in", "You will carry on from this step."
-        if task in (Task.PUSH, Task.PULL):
+        if task in (WizardTask.PUSH, WizardTask.PULL):
             stick = f"The {hand(job, self.wizard.stick_mode)} stick" + (", or a trigger" if job == "throttle" else "")
-            return _MOVES[job][task is Task.PULL], f"{stick}: all the way, and hold it there."
+            return _MOVES[job][task is WizardTask.PULL], f"{stick}: all the way, and hold it there."
         return _SWITCH_PROMPTS.get(job) or {
-            Task.SWEEP: ("Stir both sticks in wide circles", "Go round a few times, right out to the edges."),
-            Task.CENTRE: ("Let go, with the throttle down", "If your throttle springs back to the middle, let it."),
+            WizardTask.SWEEP: ("Stir both sticks in wide circles", "Go round a few times, right out to the edges."),
+            WizardTask.CENTRE: (
+                "Let go, with the throttle down",
+                "If your throttle springs back to the middle, let it.",
+            ),
         }.get(task, ("Do the sticks follow yours?", "If they do, hold yaw to the right to save."))
 
     def _picture(self, ui: Ui, rect: Rect) -> None:
@@ -122,14 +127,14 @@ class WizardScreen(MenuScreen):
         asked: Pose = dict.fromkeys(JOBS, 0.0)
         if wizard.has_sticks:
             pose, asked = pose_of(wizard.sticks), {}
-        elif task is Task.SWEEP:
+        elif task is WizardTask.SWEEP:
             up, across = math.cos(math.tau * phase), math.sin(math.tau * phase)
             pose = dict(zip(STICK_JOBS[wizard.stick_mode], (up, -across, up, across), strict=True))
-        elif task is not Task.CENTRE:
-            way = 1.0 if task is Task.PUSH else -1.0
+        elif task is not WizardTask.CENTRE:
+            way = 1.0 if task is WizardTask.PUSH else -1.0
             start = -way if job == "throttle" else 0.0
             pose, asked = {**pose, job: start + (way - start) * swing}, {job: way}
-        draw_transmitter(ui.canvas, rect, wizard.stick_mode, pose, asked, swing if task is Task.SWITCH else None)
+        draw_transmitter(ui.canvas, rect, wizard.stick_mode, pose, asked, swing if task is WizardTask.SWITCH else None)
 
     def _axes(self) -> dict[str, int]:
         """The axis of each stick that has been found, or that is known beforehand."""
@@ -165,7 +170,7 @@ class WizardScreen(MenuScreen):
         wizard = self.wizard
         if not wizard.has_sticks:
             return "Keep old sticks" if wizard.can_keep_sticks else "Next"
-        if wizard.step.task is Task.REVIEW:
+        if wizard.step.task is WizardTask.REVIEW:
             return "Save"
         kept = label_for(wizard.profile.bindings, *SWITCHES[wizard.step.job])
         return f"Keep {kept}" if kept else "No switch"
@@ -174,7 +179,7 @@ class WizardScreen(MenuScreen):
         wizard, present = self.wizard, self.joystick is not None
         mode, back, on = rect.columns(10, 3, 4.4, gap=8)
         wizard.stick_mode = ui.choice(mode, "Stick mode", tuple(STICK_JOBS), wizard.stick_mode, stick_mode_name)
-        if ui.button(back, "Previous", enabled=present and wizard.step.task is not Task.SWEEP):
+        if ui.button(back, "Previous", enabled=present and wizard.step.task is not WizardTask.SWEEP):
             wizard.go_back()
         can_go_on = present and (wizard.has_sticks or wizard.can_keep_sticks)
         if ui.button(on, self._way_on(), primary=can_go_on, enabled=can_go_on, key="go on"):

@@ -4,7 +4,7 @@ from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
 from dronesim.client.shell.theme import WHITE
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.hints import Hint
-from dronesim.editor.desk import Tool
+from dronesim.editor.state import Tool
 
 SHORTCUTS = {
     "Build": (

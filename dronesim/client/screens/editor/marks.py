@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike
 from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WARNING_ICON, WHITE, Colour, Face, Icon, faded
 from dronesim.course.checks import Severity
+from dronesim.course.convex import rotation_matrix
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
-from dronesim.course.pieces import rotation_matrix
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.changes import PAD
-from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.drags import Lasso
 from dronesim.editor.gizmo import Handle, handles
-from dronesim.editor.hand import Hand
 from dronesim.editor.inspection import Problem
 from dronesim.editor.layout import bounds
 from dronesim.editor.routing import opening_of
+from dronesim.editor.state import EditorState, Tool
+from dronesim.editor.tool_controller import ToolController
 from dronesim.editor.transforms import positions
 from dronesim.editor.viewpoint import Outlook
 from dronesim.maths import Floats
@@ -36,7 +36,7 @@ _STROKES = ((0, 2, 6, 4, 0, 1, 3, 7, 5, 1), (2, 3), (6, 7), (4, 5))
 class Marks:
     """For one frame."""
 
-    def __init__(self, canvas: Canvas, desk: Desk) -> None:
+    def __init__(self, canvas: Canvas, desk: EditorState) -> None:
         self._canvas, self._desk, self._viewpoint = canvas, desk, desk.viewpoint
 
     def grid(self) -> None:
@@ -108,7 +108,7 @@ class Marks:
                 self._canvas.disc((x + 26, y - 20), 14, faded(INK, 0.85))
                 self._canvas.text((x + 26, y - 21), WARNING_ICON, 17, colour, Face.ICONS, CENTRE)
 
-    def selection(self, hand: Hand) -> None:
+    def selection(self, hand: ToolController) -> None:
         objects = list(self._desk.selected.values())
         if hand.hovered is not None and hand.hovered in self._desk.content:
             self.outline(self._desk.item(hand.hovered), faded(WHITE, 0.8), 1.5)
@@ -135,7 +135,7 @@ class Marks:
         if placed.kind in ROUTE_KINDS:
             self._span(desk.line.aims[-1] if desk.content.route else np.array(desk.item(PAD).position), at, WHITE)
 
-    def tape(self, hand: Hand) -> None:
+    def tape(self, hand: ToolController) -> None:
         live = [hand.tape_end] if hand.tape_end is not None and self._desk.tool is Tool.TAPE else []
         for start, end in pairwise(points := [*hand.tape, *live]):
             self._span(start, end, ACCENT)

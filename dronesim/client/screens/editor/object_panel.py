@@ -7,15 +7,15 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.client.screens.editor.palette import kind_name
-from dronesim.client.screens.editor.widgets import LINE, SPACE, Figures, chip
+from dronesim.client.screens.editor.widgets import LINE, SPACE, NumberFields, chip
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.widgets import Question
+from dronesim.course.convex import Material
 from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
-from dronesim.course.pieces import Material
 from dronesim.editor import edits
 from dronesim.editor.changes import PAD
-from dronesim.editor.desk import Desk
+from dronesim.editor.state import EditorState
 from dronesim.editor.transforms import DIGITS, LARGEST, SIZE_AXES, SMALLEST, moved_to, positions, wrapped
 
 COLOURS = {
@@ -37,8 +37,8 @@ NOTHING = (
 
 
 class ObjectPanel:
-    def __init__(self, ui: Ui, desk: Desk, ask: Callable[[Question], None]) -> None:
-        self._ui, self._desk, self._ask, self._figures = ui, desk, ask, Figures(ui, ask)
+    def __init__(self, ui: Ui, desk: EditorState, ask: Callable[[Question], None]) -> None:
+        self._ui, self._desk, self._ask, self._figures = ui, desk, ask, NumberFields(ui, ask)
 
     def build(self, room: Rect, copy: Callable[[], object], paste: Callable[[], object]) -> None:
         ui, desk = self._ui, self._desk

@@ -12,12 +12,12 @@ from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, Icon, faded
 from dronesim.client.ui import Rect, Ui
+from dronesim.course.convex import extents
 from dronesim.course.course import build_course
 from dronesim.course.objects import KIND_NAMES, ROUTE_KINDS, Kind, Placed
 from dronesim.course.obstacles import rest_height
-from dronesim.course.pieces import extents
-from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.layout import assemble
+from dronesim.editor.state import EditorState, Tool
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.frame import Frame
 from dronesim.render.markings import markings
@@ -40,7 +40,7 @@ class Palette:
         self.shelf = "Course"
         self._pictures = _take_pictures(app)
 
-    def build(self, ui: Ui, room: Rect, desk: Desk) -> bool:
+    def build(self, ui: Ui, room: Rect, desk: EditorState) -> bool:
         """Whether something was taken up."""
         self.shelf = ui.tabs(room.cut_top(34), tuple(SHELVES), self.shelf)
         kinds, taken = SHELVES[self.shelf], False

@@ -11,7 +11,7 @@ from dronesim.client.ui import GAP, Rect, Ui
 from dronesim.course.objects import ROUTE_KINDS, Kind, Side
 from dronesim.editor import routing
 from dronesim.editor.changes import PAD, Change
-from dronesim.editor.desk import Desk
+from dronesim.editor.state import EditorState
 
 ROW = 28.0
 GRIP_ICON, SWAP_ICON = "\uf7a4", "\uf362"
@@ -19,7 +19,7 @@ EMPTY = "The route is empty. Take the Route tool and click gates in flying order
 
 
 class RoutePanel:
-    def __init__(self, ui: Ui, desk: Desk) -> None:
+    def __init__(self, ui: Ui, desk: EditorState) -> None:
         self._ui, self._desk = ui, desk
         self._held: tuple[int, object] | None = None  # The row being dragged, and the drag.
         self._followed: int | None = None

@@ -8,13 +8,13 @@ import numpy as np
 from dronesim.camera.view import View
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import units
+from dronesim.course.convex import MATERIAL_CODES, Material
 from dronesim.course.course import Course
 from dronesim.course.objects import Placed
-from dronesim.course.pieces import MATERIAL_CODES, Material
 from dronesim.editor.changes import revised
-from dronesim.editor.desk import Desk
 from dronesim.editor.layout import assemble
 from dronesim.editor.rays import Targets
+from dronesim.editor.state import EditorState
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.device import Device
 from dronesim.render.frame import Frame
@@ -25,12 +25,12 @@ LIVE_SHADOW_PIECES = 3000  # With more, shadows catch up once the editing pauses
 SHADOW_PAUSE = 0.25  # s.
 
 
-class Scene:
+class EditorScene:
     picture: moderngl.Texture  # Only as large as the room between the panels.
     _target: moderngl.Framebuffer
     _course: Course
 
-    def __init__(self, app: App, desk: Desk) -> None:
+    def __init__(self, app: App, desk: EditorState) -> None:
         self._app, self._desk, self._loose = app, desk, Loose()
         self._buffers, self._size = Device(app.window.gl), (0, 0)
         self._site: Course | None = None

@@ -11,15 +11,14 @@ from pathlib import Path
 import pygame
 
 from dronesim.client.screens.editor import viewport
-from dronesim.client.screens.editor.checks_panel import build_checks, verdict
 from dronesim.client.screens.editor.files import Files
 from dronesim.client.screens.editor.help import TIPS, TOOL_HINTS, HelpScreen
 from dronesim.client.screens.editor.marks import Marks
 from dronesim.client.screens.editor.object_panel import ObjectPanel
 from dronesim.client.screens.editor.palette import Palette
 from dronesim.client.screens.editor.route_panel import RoutePanel
-from dronesim.client.screens.editor.scene import Scene
-from dronesim.client.screens.editor.track_panel import TrackPanel
+from dronesim.client.screens.editor.scene import EditorScene
+from dronesim.client.screens.editor.track_panel import TrackPanel, build_checks, verdict
 from dronesim.client.screens.editor.trying import fly_track, track_drone
 from dronesim.client.screens.editor.view_bar import ViewBar
 from dronesim.client.screens.editor.widgets import chip
@@ -34,11 +33,11 @@ from dronesim.controls.hints import Hint
 from dronesim.course.objects import Kind
 from dronesim.editor import routing
 from dronesim.editor.attempt import Attempt
-from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.document import Document
 from dronesim.editor.inspection import Inspection
 from dronesim.editor.opening import document_from
 from dronesim.editor.preferences import Preferences, load_preferences, save_preferences
+from dronesim.editor.state import EditorState, Tool
 from dronesim.editor.viewpoint import Outlook
 from dronesim.profile.settings import Units
 from dronesim.storage.errors import InputError
@@ -58,12 +57,12 @@ class EditorScreen(MenuScreen):
     def __init__(self, app: App, document: Document, recovered_from: Path | None = None) -> None:
         super().__init__(app)
         self._preferences = load_preferences(Preferences(feet=True, grid=1.0) if _in_feet(app) else Preferences())
-        self.desk = desk = Desk(document, self._preferences)
+        self.desk = desk = EditorState(document, self._preferences)
         self.tab = TABS[0]
         self.attempt: Attempt | None = None
         self.files, self.inspection = Files(app, document, recovered_from), Inspection(document)
         self.viewport, self.view_bar = viewport.Viewport(app, desk), ViewBar(self.ui, desk)
-        self._palette, self._scene = Palette(app), Scene(app, desk)
+        self._palette, self._scene = Palette(app), EditorScene(app, desk)
         self._object, self._route = ObjectPanel(self.ui, desk, self.ask), RoutePanel(self.ui, desk)
         self._track = TrackPanel(self.ui, desk, self.ask, self.files)
         self._shortcuts = shortcuts(self)

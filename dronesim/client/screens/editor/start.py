@@ -27,10 +27,6 @@ COLUMNS, CARD = 4, 170.0
 Preview = tuple[Track, TrackPlan | None]
 
 
-def open_editor(app: App) -> None:
-    app.push(StartScreen(app))
-
-
 class StartScreen(MenuScreen):
     title = "Track editor"
 

@@ -12,7 +12,7 @@ from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.controls.hints import Hint
 from dronesim.editor.changes import revised
-from dronesim.editor.desk import Desk
+from dronesim.editor.state import EditorState
 from dronesim.game.events import GameEvent
 from dronesim.game.lineup import named_drone, own_drone
 from dronesim.game.modes.free_flight import TrackTrial
@@ -36,11 +36,11 @@ class TrialHud(FreeFlightHud):
             draw_hint_row(canvas, (canvas.width / 2, 180), [Hint(("F5",), "Back to the editor")], left)
 
 
-def track_drone(desk: Desk) -> tuple[str, Drone]:
+def track_drone(desk: EditorState) -> tuple[str, Drone]:
     return own_drone(desk.content.header, desk.document.path or user_folder() / "tracks" / "unsaved.toml")
 
 
-def fly_track(app: App, desk: Desk) -> None:
+def fly_track(app: App, desk: EditorState) -> None:
     """From the selected gate, which then starts the lap, or else from the pad."""
     track, step, settings = desk.content.track(), desk.step, app.settings.current
     if step is not None:

@@ -9,8 +9,8 @@ from dronesim.client.screens.editor.widgets import chip
 from dronesim.client.shell.canvas import Point
 from dronesim.client.shell.theme import Icon
 from dronesim.client.ui import Rect, Ui
-from dronesim.editor.desk import Desk
 from dronesim.editor.preferences import ANGLES, FOOT_GRIDS, METRE_GRIDS
+from dronesim.editor.state import EditorState
 from dronesim.editor.viewpoint import Outlook
 
 T = TypeVar("T")
@@ -23,7 +23,7 @@ def following(options: Sequence[T], value: T) -> T:
 
 
 class ViewBar:
-    def __init__(self, ui: Ui, desk: Desk) -> None:
+    def __init__(self, ui: Ui, desk: EditorState) -> None:
         self._ui, self._desk = ui, desk
         self._dragged: Point = (0.0, 0.0)
 

@@ -12,8 +12,8 @@ from dronesim.client.shell.theme import ACCENT, INK, WHITE, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.gestures import MOST_WAITING, WHEEL_STEP
 from dronesim.controls.commands import MenuCommand
-from dronesim.editor.desk import Desk, Tool
-from dronesim.editor.hand import Hand
+from dronesim.editor.state import EditorState, Tool
+from dronesim.editor.tool_controller import ToolController
 from dronesim.editor.viewpoint import Outlook
 
 NAME = "Scene"
@@ -33,9 +33,9 @@ class _Stroke:
 
 
 class Viewport:
-    def __init__(self, app: App, desk: Desk) -> None:
+    def __init__(self, app: App, desk: EditorState) -> None:
         self._app, self._desk = app, desk
-        self.hand = Hand(desk)
+        self.hand = ToolController(desk)
         self.pointer: Point | None = None  # While it is over the scene. Keys and buttons work at the middle.
         self._held: set[str] = set()
         self._strokes: deque[_Stroke] = deque(maxlen=MOST_WAITING)

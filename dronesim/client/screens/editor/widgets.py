@@ -43,7 +43,7 @@ def chip(
     return widget
 
 
-class Figures:
+class NumberFields:
     """Fields for numbers, which are typed or picked from the on-screen keypad."""
 
     def __init__(self, ui: Ui, ask: Callable[[Question], None]) -> None:

@@ -14,10 +14,10 @@ from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import DroneClass, RoomSettings
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.arena import Limits
-from dronesim.rules.formats import Format, Kind, StartRule
+from dronesim.rules.formats import Format, RaceKind, StartRule
 
 GAME_MODES = ("race", "arena")
-KINDS = {Kind.FIRST_TO: "First to finish", Kind.QUALIFIER: "Qualifier", Kind.TIME_TRIAL: "Time trial"}
+KINDS = {RaceKind.FIRST_TO: "First to finish", RaceKind.QUALIFIER: "Qualifier", RaceKind.TIME_TRIAL: "Time trial"}
 STARTS = {StartRule.HOLESHOT: "Holeshot", StartRule.FIRST_LAP: "First lap", StartRule.STAGGERED: "Staggered"}
 START_NOTES = {
     StartRule.HOLESHOT: "Lap 1 begins at the first gate. The run from the grid counts in the total.",
@@ -80,12 +80,12 @@ class RulesScreen(MenuScreen):
         circuit = self._session.track is None or self._session.track.circuit
         kind = ui.choice(room.cut_top(), "Format", list(KINDS), rules.kind, KINDS.__getitem__)
         rules = length_rows(ui, room, replace(rules, kind=kind), circuit=circuit, usual_laps=rules.laps)
-        if kind is Kind.QUALIFIER and circuit:
+        if kind is RaceKind.QUALIFIER and circuit:
             rules = replace(
                 rules, consecutive=ui.choice(room.cut_top(), "Laps in a row", range(1, 6), rules.consecutive)
             )
         start = ui.choice(room.cut_top(), "Timing", list(STARTS), rules.start, STARTS.__getitem__)
-        ending = f" The race ends {rules.countdown:g} s after the winner finishes." if kind is Kind.FIRST_TO else ""
+        ending = f" The race ends {rules.countdown:g} s after the winner finishes." if kind is RaceKind.FIRST_TO else ""
         ui.paragraph(room.inset(2, 4), START_NOTES[start] + ending, 15)
         return replace(rules, start=start)
 

@@ -16,7 +16,7 @@ from dronesim.client.shell.app import App
 from dronesim.client.shell.apply import apply_camera_effects, shortest_frame
 from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.theme import ACCENT, PANEL, Face, Icon
-from dronesim.client.sound.acoustics import Listener, Scene
+from dronesim.client.sound.acoustics import Listener, SoundScene
 from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.page import Page
@@ -93,7 +93,7 @@ class WatchScreen(Page):
         carried = self.watched and (self.view.hides_target or cameras.mode is CameraMode.CHASE)
         velocity = self.watched.state.velocity if self.watched and carried else np.zeros(3)
         listener = Listener(self.view.position, velocity, self.view.axes[:, 1], float(np.linalg.norm(velocity)))
-        self.app.speaker.hear(Scene(listener, [sound for c in self.overlays for sound in c.sounds()]))
+        self.app.speaker.hear(SoundScene(listener, [sound for c in self.overlays for sound in c.sounds()]))
 
     def frame(self) -> Frame:
         drones = [sighting for overlay in self.overlays for sighting in overlay.sightings()]

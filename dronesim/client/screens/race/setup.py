@@ -25,14 +25,14 @@ from dronesim.pilot.racing.plans import MEDALS
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.bests import LAP, Bests, drone_class, measure_of
 from dronesim.profile.race_choices import load_choices, save_choices
-from dronesim.rules.formats import Format, Kind
+from dronesim.rules.formats import Format, RaceKind
 
 KINDS = {
-    Kind.FIRST_TO: ("Race", Icon.FLAG, "First to finish the laps wins."),
-    Kind.QUALIFIER: ("Qualifier", Icon.CHART, "Ranked on your best three laps in a row."),
-    Kind.TIME_TRIAL: ("Time trial", Icon.STOPWATCH, "You, the clock and your ghosts."),
+    RaceKind.FIRST_TO: ("Race", Icon.FLAG, "First to finish the laps wins."),
+    RaceKind.QUALIFIER: ("Qualifier", Icon.CHART, "Ranked on your best three laps in a row."),
+    RaceKind.TIME_TRIAL: ("Time trial", Icon.STOPWATCH, "You, the clock and your ghosts."),
 }
-RUN_NOTES = {Kind.FIRST_TO: "First to the last gate wins.", Kind.QUALIFIER: "Ranked on your best run."}
+RUN_NOTES = {RaceKind.FIRST_TO: "First to the last gate wins.", RaceKind.QUALIFIER: "Ranked on your best run."}
 
 
 def open_race(app: App, plan: FlightPlan) -> None:
@@ -101,7 +101,7 @@ class RaceSetupScreen(MenuScreen):
         self._records(ui, ui.panel(records))
         self._starting &= self.choices == before
 
-    def _kind_card(self, ui: Ui, place: Rect, kind: Kind) -> None:
+    def _kind_card(self, ui: Ui, place: Rect, kind: RaceKind) -> None:
         (name, icon, note), chosen = KINDS[kind], kind is self.choices.kind
         if ui.card(place, name, selected=chosen).activated:
             self.choices = replace(self.choices, kind=kind)
@@ -117,7 +117,7 @@ class RaceSetupScreen(MenuScreen):
         rules = length_rows(ui, room, before, circuit=track.circuit, usual_laps=track.laps)
         laps = chosen.laps if rules.laps == before.laps else rules.laps  # Untouched, they stay each track's own.
         self.choices = replace(chosen, laps=laps, seconds=rules.seconds, countdown=rules.countdown)
-        if chosen.kind is not Kind.TIME_TRIAL:
+        if chosen.kind is not RaceKind.TIME_TRIAL:
             points = ui.choice(room.cut_top(), "Points", POINTS, chosen.points, points_text)
             collisions = ui.toggle(room.cut_top(), "Mid-air collisions", chosen.collisions)
             self.choices = replace(self.choices, points=points, collisions=collisions)
@@ -128,7 +128,7 @@ class RaceSetupScreen(MenuScreen):
     def _field(self, ui: Ui, room: Rect) -> None:
         """Each place on the grid is a skill or empty; the empty ones close up."""
         ui.heading(room.cut_top(20), "Opponents")
-        if self.choices.kind is Kind.TIME_TRIAL:
+        if self.choices.kind is RaceKind.TIME_TRIAL:
             inner = ui.panel(room)
             ui.paragraph(inner.centred(inner.width, 60), "The course is yours. Add ghosts to chase.", 17, align=CENTRE)
             return
@@ -151,7 +151,7 @@ class RaceSetupScreen(MenuScreen):
         rules, circuit = self.rules, self._plan.track.circuit
         ui.heading(room.cut_top(20), f"Your bests  ·  {drone_class(self._plan.drone)}")
         measures = {LAP: "Lap" if circuit else "Run"}
-        if rules.kind is not Kind.QUALIFIER:
+        if rules.kind is not RaceKind.QUALIFIER:
             measures[measure_of(rules)] = f"{laps_text(rules.laps)} from the grid" if circuit else "From the grid"
         elif circuit:
             measures[measure_of(rules)] = f"{laps_text(rules.consecutive)} in a row"
@@ -190,7 +190,7 @@ class RaceSetupScreen(MenuScreen):
 
 def _small_print(rules: Format) -> str:
     endings = {
-        Kind.FIRST_TO: f" The race ends {rules.countdown:g} s after the winner finishes.",
-        Kind.QUALIFIER: " When time is up you may finish your lap.",
+        RaceKind.FIRST_TO: f" The race ends {rules.countdown:g} s after the winner finishes.",
+        RaceKind.QUALIFIER: " When time is up you may finish your lap.",
     }
     return f"Go on the green light: a false start costs {rules.penalty:g} s.{endings.get(rules.kind, '')}"

@@ -29,10 +29,6 @@ FILES_A_FRAME = 20  # At least, so that a busy machine still shows a screenful a
 ROW_HEIGHT = 56
 
 
-def open_replays(app: App) -> None:
-    app.push(LibraryScreen(app))
-
-
 class LibraryScreen(MenuScreen):
     title = "Replays"
 

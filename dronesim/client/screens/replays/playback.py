@@ -7,10 +7,10 @@ import numpy as np
 
 from dronesim.client.shell.app import App
 from dronesim.client.shell.apply import apply_to_cameras
-from dronesim.client.sound.acoustics import CENTRED, Listener, Scene, ears
+from dronesim.client.sound.acoustics import CENTRED, Listener, SoundScene, ears
 from dronesim.client.sound.cues import Cue, impact_gain
 from dronesim.client.sound.flight import rotors_of, source_of
-from dronesim.render.screening import Screening
+from dronesim.render.replay_player import ReplayPlayer
 from dronesim.replay.reader import Replay
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
@@ -21,7 +21,7 @@ LEAD_IN = 1.0  # s shown before the take-off.
 
 class Playback:
     def __init__(self, app: App, replay: Replay) -> None:
-        self.screening = Screening(replay)
+        self.screening = ReplayPlayer(replay)
         self.paused, self.speed = False, 1.0
         self._app = app
         self._rotors = {actor: rotors_of(actor.drone) for actor in self.screening.actors}
@@ -73,7 +73,7 @@ class Playback:
             source_of(actor, self._rotors[actor], actor.state, carries_listener=actor is watched and view.hides_target)
             for actor in screening.present
         ]
-        speaker.hear(Scene(listener, sources))
+        speaker.hear(SoundScene(listener, sources))
         if contacts := watched.struck(since, screening.time):
             hardest = max(contacts, key=lambda contact: contact.speed)
             left, right = CENTRED if view.hides_target else ears(listener, np.array(hardest.position))

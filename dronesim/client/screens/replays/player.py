@@ -1,25 +1,27 @@
 """The replay player: the picture, and a bar of controls that can be put away."""
 
+from bisect import bisect_right
 from pathlib import Path
 
 import pygame
 
 from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
+from dronesim.client.osd import SPEED_UNITS, clock_text
 from dronesim.client.osd.prompts import draw_video_warning
-from dronesim.client.screens.replays import readouts
 from dronesim.client.screens.replays.playback import SPEEDS, Playback
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.apply import shortest_frame
-from dronesim.client.shell.canvas import RIGHT, Canvas
-from dronesim.client.shell.drawing import draw_hint_row
-from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.shell.drawing import draw_hint_row, draw_name_tags, draw_sticks
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
 from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.page import Page
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, hint
-from dronesim.controls.player_controller import SWITCH_COMMANDS
+from dronesim.controls.player_controller import MODE_NAMES, SWITCH_COMMANDS
+from dronesim.render.replay_player import ReplayPlayer
 from dronesim.replay.reader import Replay, read_replay
 
 BAR_HEIGHT, MOST_MARKS = 56, 200
@@ -84,20 +86,20 @@ class PlayerScreen(Page):
     def compose(self, ui: Ui, whole: Rect) -> None:
         """The middle is left clear: the chase camera has its drone low down there."""
         canvas, screening = ui.canvas, self.screening
-        readouts.draw_names(canvas, self.app, screening)
+        draw_names(canvas, self.app, screening)
         draw_video_warning(canvas, screening.view)
         bar = whole.cut_bottom(BAR_HEIGHT, 0)
         canvas.box(bar.at, (bar.width, bar.height + 0.5), faded(INK, 0.85))
-        bar, room = bar.inset(readouts.MARGIN, 7), whole.inset(readouts.MARGIN, 20)
+        bar, room = bar.inset(MARGIN, 7), whole.inset(MARGIN, 20)
         self._transport(ui, bar)
         self._timeline(ui, bar)
         heading = room.cut_top(60)
         self._options(ui, room.cut_left(290))
         self._heading(ui, heading)
-        readouts.draw_laps(canvas, screening, 72)
-        readouts.draw_speed(canvas, self.app, screening, whole.bottom - 14)
+        draw_laps(canvas, screening, 72)
+        draw_speed(canvas, self.app, screening, whole.bottom - 14)
         if self.shows_sticks:
-            readouts.draw_gimbals(canvas, self.app, screening, whole.bottom - 14)
+            draw_gimbals(canvas, self.app, screening, whole.bottom - 14)
         self._dragging_view = ui.interact(whole, "", "picture", focusable=False).dragged_to is not None
 
     def _heading(self, ui: Ui, room: Rect) -> None:
@@ -211,7 +213,7 @@ class CleanView(Screen):
         opacity = min(max(1 + HINTS_SHOWN - self._age, 0.0), 1.0)
         draw_video_warning(canvas, player.screening.view)
         if player.shows_sticks:
-            readouts.draw_gimbals(canvas, self.app, player.screening, canvas.height - 24 - 44 * min(3 * opacity, 1))
+            draw_gimbals(canvas, self.app, player.screening, canvas.height - 24 - 44 * min(3 * opacity, 1))
         hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
         hints += [hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA)]
         hints += [hint(inputs, "Play" if player.playback.paused else "Pause", MenuCommand.ACCEPT)]
@@ -224,3 +226,49 @@ class CleanView(Screen):
     def _next_camera(self) -> None:
         self._cameras.next_mode()
         self._age = 0.0
+
+
+MARGIN, LAPS_SHOWN = 24, 5
+
+
+def draw_names(canvas: Canvas, app: App, screening: ReplayPlayer) -> None:
+    renderer = app.stage.renderer(screening.course)
+    places = ((screening.replay.card.called(each.trace.name), each.state.position) for each in screening.present[1:])
+    draw_name_tags(canvas, ((name, *renderer.project(screening.view, canvas.pixels, at)) for name, at in places))
+
+
+def draw_gimbals(canvas: Canvas, app: App, screening: ReplayPlayer, bottom: float) -> None:
+    sticks = screening.watched.trace.sticks_at(screening.time)
+    draw_sticks(canvas, (MARGIN + 84, bottom - 40), sticks, app.inputs.source.stick_mode, side=80)
+
+
+def draw_speed(canvas: Canvas, app: App, screening: ReplayPlayer, bottom: float) -> None:
+    (per_speed, unit), watched = SPEED_UNITS[app.settings.current.display.units], screening.watched
+    right = canvas.width - MARGIN
+    canvas.box((right - 150, bottom - 66), (150, 66), PANEL, 8)
+    canvas.text((right - 62, bottom - 43), f"{per_speed * watched.state.speed:.0f}", 34, WHITE, Face.DISPLAY, RIGHT)
+    canvas.text((right - 54, bottom - 38), unit, 16, MUTED)
+    mode = MODE_NAMES[watched.trace.mode_at(screening.time)] if watched.state.armed else "Disarmed"
+    canvas.text((right - 75, bottom - 15), f"{mode}  ·  {watched.state.volts:.1f} V", 14, MUTED, Face.TEXT, CENTRE)
+
+
+def draw_laps(canvas: Canvas, screening: ReplayPlayer, top: float) -> None:
+    """The lap under way, above those flown by now."""
+    trace, now = screening.watched.trace, screening.time
+    done = trace.laps[: bisect_right(trace.laps, now, key=lambda lap: lap.end)]
+    best = min((lap.seconds for lap in done), default=None)
+    rows = [(f"Lap {n}", lap.seconds, lap.seconds == best) for n, lap in enumerate(done, 1)][-LAPS_SHOWN:]
+    passed = bisect_right(trace.passes, now, key=lambda passed: passed.time)
+    begun = next((trace.passes[n].time for n in range(passed - 1, -1, -1) if trace.passes[n].index == 0), None)
+    under_way = begun is not None and (not done or begun >= done[-1].end)
+    if not (rows or under_way):
+        return
+    left, right = canvas.width - MARGIN - 190, canvas.width - MARGIN - 14
+    canvas.box((left, top), (190, 16 + 36 * under_way + 24 * len(rows)), PANEL, 8)
+    if begun is not None and under_way:
+        canvas.text((left + 14, top + 26), f"Lap {len(done) + 1}", 16, ACCENT)
+        canvas.text((right, top + 26), clock_text(now - begun), 26, WHITE, Face.DISPLAY, RIGHT)
+    for row, (label, seconds, is_best) in enumerate(reversed(rows)):
+        y = top + 20 + 36 * under_way + 24 * row
+        canvas.text((left + 14, y), label + "  best" * is_best, 16, GOOD if is_best else MUTED, Face.TEXT)
+        canvas.text((right, y), clock_text(seconds), 17, GOOD if is_best else WHITE, align=RIGHT)

@@ -11,7 +11,7 @@ import numpy as np
 from dronesim.camera.manager import CameraManager, CameraMode
 from dronesim.camera.view import View, looking_along
 from dronesim.client.screens.school.medals import wording
-from dronesim.client.screens.school.targets import draw_path, draw_target
+from dronesim.client.screens.school.panel import draw_path, draw_target
 from dronesim.client.shell.app import App
 from dronesim.client.shell.apply import apply_to_cameras
 from dronesim.client.shell.canvas import Canvas
@@ -22,7 +22,7 @@ from dronesim.game.modes.lesson import demonstration
 from dronesim.maths import Floats
 from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
-from dronesim.rules.lessons.lesson import Lesson, Move
+from dronesim.rules.lessons.lesson import DemonstrationMove, Lesson
 
 FLIES_ON, LINGERS = 1.0, 3.5  # s after the verdict: until the picture stops, and until it starts again.
 TRAIL_POINTS, TRAIL_TICKS = 90, 40
@@ -44,7 +44,7 @@ class Angle(StrEnum):
 class InstructorView:
     _trail_due: int
 
-    def __init__(self, app: App, lesson: Lesson, moves: Sequence[Move], angle: Angle) -> None:
+    def __init__(self, app: App, lesson: Lesson, moves: Sequence[DemonstrationMove], angle: Angle) -> None:
         self._opened = ExitStack()
         self._session = self._opened.enter_context(demonstration(lesson, moves, wording(app)))
         self._app, self.mode, self.flight = app, self._session.mode, self._session.flight

@@ -31,7 +31,7 @@ MOST_LISTED = 80
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class TuneOffer:
     """A tune that has been read, and is not yet flown."""
 
     title: str
@@ -53,7 +53,7 @@ class BetaflightTab:
     def __init__(self, editor: Editor, screen: MenuScreen) -> None:
         self._editor, self._screen = editor, screen
         self._saved = named_files("tunes")
-        self.offer: Offer | None = None
+        self.offer: TuneOffer | None = None
         self.export: Export | None = None
         self._controls, self._gains, self._nearest = ExportControls(screen), False, False
 
@@ -64,7 +64,9 @@ class BetaflightTab:
     def read_file(self, path: Path) -> None:
         with self._reporting("That is not a tune"):
             if path.suffix.lower() == ".toml":
-                self._offer(Offer(next((n for n, p in self._saved.items() if p == path), path.stem), load_tune(path)))
+                self._offer(
+                    TuneOffer(next((n for n, p in self._saved.items() if p == path), path.stem), load_tune(path))
+                )
             else:
                 self._offer_import(betaflight.read(path))
 
@@ -107,7 +109,7 @@ class BetaflightTab:
         name = self._editor.stock.name if self._gains else "rates"
         self._controls.buttons(ui, copy, write, name, release, export.text)
 
-    def _review(self, ui: Ui, area: Rect, offer: Offer) -> None:
+    def _review(self, ui: Ui, area: Rect, offer: TuneOffer) -> None:
         ui.label(area.cut_top(36), offer.title, 24, ACCENT, Face.DISPLAY)
         draw_tune(ui, area, offer.tune)
         rates, whole, discard = area.cut_bottom().columns(1, 1, 0.7, gap=8)
@@ -130,13 +132,13 @@ class BetaflightTab:
     def _offer_import(self, read: betaflight.Imported) -> None:
         # The Configurator counts profiles from 1.
         title = f"Betaflight {read.version}: profile {read.profile + 1}, rate profile {read.rate_profile + 1}"
-        self._offer(Offer(title, read.tune, read.warnings, read.ignored, read.tune.firmware))
+        self._offer(TuneOffer(title, read.tune, read.warnings, read.ignored, read.tune.firmware))
 
-    def _offer(self, offer: Offer) -> None:
+    def _offer(self, offer: TuneOffer) -> None:
         self.offer = offer
         self._screen.ui.set_focus("Fly these rates")
 
-    def _take(self, offer: Offer, *, whole: bool) -> None:
+    def _take(self, offer: TuneOffer, *, whole: bool) -> None:
         editor, tune, self.offer = self._editor, offer.tune, None
         if offer.release:
             editor.edit("chosen", release=offer.release)

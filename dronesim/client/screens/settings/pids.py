@@ -12,7 +12,7 @@ from dronesim.client.shell.theme import MUTED, WHITE, Icon, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import AXES, Gains, Lowpass, Rates, Tune
-from dronesim.game.trials import STEP_TICKS, Bench, StepResponse, step_response
+from dronesim.game.trials import STEP_TICKS, StepResponse, TrialRunner, step_response
 from dronesim.physics.simulation import Simulation
 
 STICK, THROTTLE = 0.6, 0.25  # On the default rates, whatever the pilot's, so that plots can be compared.
@@ -35,7 +35,10 @@ class PidsTab:
     def __init__(self, editor: Editor, simulation: Simulation, app: App) -> None:
         self._editor, self._simulation, self._app = editor, simulation, app
         self._axis = 0
-        self.mine, self.stock = Bench(step_response, time.perf_counter), Bench(step_response, time.perf_counter)
+        self.mine, self.stock = (
+            TrialRunner(step_response, time.perf_counter),
+            TrialRunner(step_response, time.perf_counter),
+        )
 
     def build(self, ui: Ui, area: Rect) -> None:
         left, right = area.columns(1, 1, gap=24)

@@ -13,7 +13,7 @@ from dronesim.client.shell.theme import ACCENT, GOOD, faded
 from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.rates import throttle_output
 from dronesim.flight.tune import Rates, ThrottleLimit
-from dronesim.game.trials import Bench, hover_stick
+from dronesim.game.trials import TrialRunner, hover_stick
 from dronesim.physics.simulation import Simulation
 
 ADVICE = (
@@ -25,7 +25,7 @@ ADVICE = (
 class ThrottleTab:
     def __init__(self, editor: Editor, live: LiveSticks, simulation: Simulation) -> None:
         self._editor, self._live, self._simulation = editor, live, simulation
-        self._bench = Bench(hover_stick, time.perf_counter)
+        self._bench = TrialRunner(hover_stick, time.perf_counter)
 
     @property
     def hover(self) -> Point | None:

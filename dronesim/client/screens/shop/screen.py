@@ -7,8 +7,17 @@ import pygame
 
 from dronesim.client.parts import credits_text
 from dronesim.client.plan import BENCH_DRONE, chosen_plan
-from dronesim.client.screens.shop.browsing import Order, Query, Show, builds_using, listed, swap_misfits
-from dronesim.client.screens.shop.rows import draw_balance, draw_row, draw_sheet
+from dronesim.client.screens.shop.browsing import (
+    Order,
+    Query,
+    Show,
+    builds_using,
+    draw_balance,
+    draw_row,
+    draw_sheet,
+    listed,
+    swap_misfits,
+)
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, units
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WARNING_ICON, WHITE, Face, Icon

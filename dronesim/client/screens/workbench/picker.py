@@ -28,7 +28,7 @@ ROW_HEIGHT = 46
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class PartOffer:
     """What choosing a part would come to."""
 
     drone: BuiltDrone | None  # None if nothing makes it fit.
@@ -45,7 +45,7 @@ class PartsPane:
         self._fitting = {part.id for part in parts if not misfits(with_parts(kit, part))}
         self.parts = sorted(parts, key=lambda part: part.id not in self._fitting)
         self._fitted = self.parts.index(part_in(kit, kind))
-        self._offers: dict[str, Offer] = {}
+        self._offers: dict[str, PartOffer] = {}
         self._list_key = object()  # So that each opening starts at the part that is fitted.
         self.first_focus = self.parts[self._fitted].id
 
@@ -82,16 +82,20 @@ class PartsPane:
         facts = part_facts(part)
         ui.label(inner, f"{facts[0][1]} · {facts[-1][1] if fits else 'does not fit'}", 14, faded(MUTED, 0.75))
 
-    def _offer(self, part: Part) -> Offer:
+    def _offer(self, part: Part) -> PartOffer:
         if part.id not in self._offers:
             draft = self._bench.draft
             wanted = with_parts(draft.kit, part)
             reasons = tuple(fault.reason for fault in misfits(wanted))
             try:
                 kit = refit(draft.kit, part, draft.catalogue)
-                offer = Offer(draft.with_kit(kit), reasons, (*swapped(wanted, kit),)) if kit else Offer(None, reasons)
+                offer = (
+                    PartOffer(draft.with_kit(kit), reasons, (*swapped(wanted, kit),))
+                    if kit
+                    else PartOffer(None, reasons)
+                )
             except InputError as error:
-                offer = Offer(None, (*reasons, error.cause[:1].upper() + error.cause[1:]))
+                offer = PartOffer(None, (*reasons, error.cause[:1].upper() + error.cause[1:]))
             self._offers[part.id] = offer
         return self._offers[part.id]
 
@@ -114,7 +118,7 @@ class PartsPane:
             fit()
 
 
-def _draw_card(ui: Ui, card: Rect, part: Part, offer: Offer) -> None:
+def _draw_card(ui: Ui, card: Rect, part: Part, offer: PartOffer) -> None:
     room = ui.panel(card)
     if not offer.reasons:
         draw_facts(ui, room, part_facts(part))

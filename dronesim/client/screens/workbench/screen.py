@@ -9,7 +9,7 @@ import pygame
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.plan import chosen_plan
 from dronesim.client.screens.workbench.bench import Bench
-from dronesim.client.screens.workbench.hangar import HangarPane
+from dronesim.client.screens.workbench.drones import HangarPane
 from dronesim.client.screens.workbench.pane import CARD_HEIGHT, COINS, Pane, Preview, draw_price
 from dronesim.client.screens.workbench.picker import PartsPane
 from dronesim.client.screens.workbench.readout import Readout

@@ -38,7 +38,7 @@ class Actor:
         return self.contacts[first:last]
 
 
-class Screening:
+class ReplayPlayer:
     def __init__(self, replay: Replay, watched: int = 0) -> None:
         self.replay, self.course, self.length = replay, build_course(replay.track), replay.seconds
         self.actors = [Actor(trace) for trace in replay.traces]

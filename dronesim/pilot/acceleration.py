@@ -20,7 +20,7 @@ _TRAVEL = np.linspace(0, 1, 41)
 _AIR_MEMORY = 0.08  # s.
 
 
-class Thumbs:
+class AccelerationController:
     def __init__(self, drone: Drone, mode: Mode) -> None:
         self._drone, self._mode, tune = drone, mode, drone.tune
         self._rates = [np.radians([rate_deg_s(tune.rates, axis, x) for x in _TRAVEL]) for axis in range(3)]

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from dronesim.course.convex import Pieces
 from dronesim.course.course import WATER_OWNER, Course
-from dronesim.course.pieces import Pieces
-from dronesim.course.solids import Tree, search
+from dronesim.course.solids import Bvh, search
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
 from dronesim.maths import Floats, Vector
@@ -19,7 +19,7 @@ _HORIZON = 30.0  # Looking farther costs more than looking again.
 _SKIN = 0.02  # Bullet finds contacts a little before surfaces meet.
 
 
-class Surroundings:
+class BroadPhase:
     def __init__(self, course: Course, radius: float) -> None:
         self._course, self._radius = course, radius + _SKIN
         self._openings = list(course.openings.values())
@@ -73,8 +73,8 @@ def _look(
     reach = 2 * travel + _SKIN
     ground = ground_under(Terrain(heights, cell, flatness), x, y)
     farthest = min((z - ground[0]) * flatness, _HORIZON)
-    to_solid = search(Tree(pieces, boxes), x, y, z, radius + reach, farthest, solids) - radius
-    return to_solid, search(Tree(plates, plate_boxes), x, y, z, reach, max(to_solid, reach), openings), ground
+    to_solid = search(Bvh(pieces, boxes), x, y, z, radius + reach, farthest, solids) - radius
+    return to_solid, search(Bvh(plates, plate_boxes), x, y, z, reach, max(to_solid, reach), openings), ground
 
 
 def closing_speed(velocity: Vector, normal: Vector) -> float:

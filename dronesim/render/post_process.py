@@ -12,7 +12,7 @@ from dronesim.render.motion_blur import MotionBlur
 from dronesim.render.quality import Preset
 
 
-class Film:
+class PostProcess:
     def __init__(self, device: Device, preset: Preset) -> None:
         self._context, self._preset = device.context, preset
         self._screen = device.screen_pass("lens")

@@ -16,7 +16,7 @@ from dronesim.render.model.mesh import VERTEX_LAYOUT
 CAPACITY = 32  # Models, of about a megabyte each.
 
 
-class Model:
+class LoadedModel:
     def __init__(self, context: moderngl.Context, program: moderngl.Program, drone: Drone) -> None:
         mesh, self._device = drone_mesh(drone), Device(context)
         self._blades = mesh.spans[PartKind.PROPELLER]
@@ -40,18 +40,18 @@ class Model:
         self._device.release()
 
 
-class Hangar:
+class ModelCache:
     def __init__(self, context: moderngl.Context, program: moderngl.Program) -> None:
         self._context, self._program = context, program
-        self._models: OrderedDict[Hashable, Model] = OrderedDict()
+        self._models: OrderedDict[Hashable, LoadedModel] = OrderedDict()
 
-    def model(self, drone: Drone) -> Model:
+    def model(self, drone: Drone) -> LoadedModel:
         parts = (drone.kit, drone.build.colors) if isinstance(drone, BuiltDrone) else (drone.body, drone.propeller)
         looks = parts, drone.camera_tilt, drone.tune.yaw_motors_reversed
         if looks not in self._models:
             if len(self._models) >= CAPACITY:
                 self._models.popitem(last=False)[1].release()
-            self._models[looks] = Model(self._context, self._program, drone)
+            self._models[looks] = LoadedModel(self._context, self._program, drone)
         self._models.move_to_end(looks)
         return self._models[looks]
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from dronesim.course.objects import Placed
 from dronesim.editor import routing
-from dronesim.editor.desk import Desk, Tool
 from dronesim.editor.drags import Aim, Drag, Lasso, Slide, handle_drag
 from dronesim.editor.gizmo import Handle, handle_at, handles
+from dronesim.editor.state import EditorState, Tool
 from dronesim.editor.transforms import snapped
 from dronesim.editor.viewpoint import Point
 from dronesim.maths import Floats
@@ -18,8 +18,8 @@ SLACK = 4.0  # Units by which a click may miss a thin pole.
 MOST_TAPE_POINTS = 50
 
 
-class Hand:
-    def __init__(self, desk: Desk) -> None:
+class ToolController:
+    def __init__(self, desk: EditorState) -> None:
         self.desk = desk
         self.drag: Drag | None = None
         self.moving = False  # The drag has left its slop.

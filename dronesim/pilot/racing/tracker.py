@@ -44,7 +44,7 @@ MEMORY = np.dtype(
 )
 
 
-class Feel(NamedTuple):
+class TrackerModel(NamedTuple):
     """What the tracker knows of the drone."""
 
     rates: Floats  # (3, TABLE): rad/s at even steps of each stick.
@@ -67,14 +67,14 @@ class Path(NamedTuple):
         return cls(line.points, line.closed, line.step, line.gate_knots)
 
 
-def tracker_model(drone: Drone, wobble: float) -> Feel:
+def tracker_model(drone: Drone, wobble: float) -> TrackerModel:
     tune, idle, motor = drone.tune, idle_duty(drone, drone.tune), drone.motor
     rates = np.radians([[rate_deg_s(tune.rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
     sticks = np.linspace(throttle_floor(tune.rates), 1, TABLE)
     duties = [idle + (tune.motor_output_limit / 100 - idle) * throttle_output(tune.rates, x) for x in sticks]
     volts = (motor.resistance * motor.idle_amps, 1 / motor.kv, motor.resistance * drone.propeller.torque * motor.kv)
     lift, lag = drone.propeller.thrust / drone.mass, drone.motor_lag(drone.hover_speed)
-    return Feel(rates, np.array([duties, sticks]), lift, volts, lag, float(wobble), hull_radius(drone))
+    return TrackerModel(rates, np.array([duties, sticks]), lift, volts, lag, float(wobble), hull_radius(drone))
 
 
 def usual_gains(drone: Drone) -> Floats:
@@ -85,7 +85,13 @@ def usual_gains(drone: Drone) -> Floats:
 
 @kernel
 def move_sticks(
-    path: Path, model: Feel, gains: Floats, gate_offsets: Floats, memories: NDArray[Any], states: Floats, sticks: Floats
+    path: Path,
+    model: TrackerModel,
+    gains: Floats,
+    gate_offsets: Floats,
+    memories: NDArray[Any],
+    states: Floats,
+    sticks: Floats,
 ) -> None:
     """Set each drone's sticks for one beat.
 
@@ -167,7 +173,14 @@ def _planned(path: Path, u: float, rate: float, speeding: float, lead: float) ->
 
 @stage
 def _turn(
-    model: Feel, gain: float, turn: Quaternion, now: Vector, early: Vector, late: Vector, ahead: Vector, sticks: Floats
+    model: TrackerModel,
+    gain: float,
+    turn: Quaternion,
+    now: Vector,
+    early: Vector,
+    late: Vector,
+    ahead: Vector,
+    sticks: Floats,
 ) -> None:
     back = (-turn[0], -turn[1], -turn[2], turn[3])
     x, y, z = rotated(back, now[0], now[1], now[2])
@@ -182,7 +195,7 @@ def _turn(
 
 
 @stage
-def _throttle(model: Feel, acceleration: float, squares: float, volts: float) -> float:
+def _throttle(model: TrackerModel, acceleration: float, squares: float, volts: float) -> float:
     """The throttle stick that gives an acceleration.
 
     Over-asking in proportion to the rotors' shortfall takes a good part of their lag out.

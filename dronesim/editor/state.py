@@ -13,9 +13,9 @@ from dronesim.editor import edits, routing, transforms
 from dronesim.editor.changes import PAD
 from dronesim.editor.clipboard import clipping_text, read_clipping
 from dronesim.editor.document import Document
-from dronesim.editor.layout import STEP_UP, Layout, bounds
+from dronesim.editor.layout import STEP_UP, EditorContent, bounds
 from dronesim.editor.preferences import Preferences
-from dronesim.editor.routing import Line
+from dronesim.editor.routing import RouteCurve
 from dronesim.editor.transforms import Objects, moved_to, positions, snapped, tidy, wrapped
 from dronesim.editor.viewpoint import Viewpoint
 from dronesim.maths import Floats
@@ -33,25 +33,25 @@ class Tool(StrEnum):
     PLACE = "Place"
 
 
-class Desk:
+class EditorState:
     def __init__(self, document: Document, preferences: Preferences) -> None:
         self.document, self.content, self.preferences = document, document.content, preferences
-        self.layout, self.viewpoint = Layout(self.content), Viewpoint()
+        self.layout, self.viewpoint = EditorContent(self.content), Viewpoint()
         self.tool = Tool.MOVE
         self.in_hand: Placed | None = None  # What the place tool puts down. None is the start pad.
         self.spin = 0.0  # Degrees by which that has been turned.
         self.adding = False  # Every click adds to the selection, as with Shift held.
         self._step: int | None = None
-        self._line = document.version, Line.of(self.content)
+        self._line = document.version, RouteCurve.of(self.content)
         self.viewpoint.yaw = math.radians(self.content.header.start.yaw + 50)
         if self.layout.site.map.light.ceiling is not None:  # Over the walls.
             self.viewpoint.pitch = math.radians(-62)
         self.frame()
 
     @property
-    def line(self) -> Line:
+    def line(self) -> RouteCurve:
         if self._line[0] != self.document.version:
-            self._line = self.document.version, Line.of(self.content)
+            self._line = self.document.version, RouteCurve.of(self.content)
         return self._line[1]
 
     @property
