@@ -26,10 +26,10 @@ def position(axis: int, reading: float, throw: float) -> AxisRange:
 
 
 class Catcher:
-    """Only change counts, so a resting trigger or a button that always reads as held is never caught."""
+    """Finds the control that a pilot moves. Only change counts, so a resting trigger or a stuck button is ignored."""
 
     def __init__(self, stick_axes: Collection[int], *, releases: bool) -> None:
-        """With `releases`, a button that was down and comes up counts too, as a radio's switch may."""
+        """Watch all but the sticks. With `releases`, a button that comes up counts too, as a radio's switch may."""
         self._stick_axes, self._releases = stick_axes, releases
         self._age = self._steady = 0.0
         self._rest: Sequence[float] = ()

@@ -6,7 +6,7 @@ from dronesim.flight.sticks import Mode
 
 
 class Command(StrEnum):
-    """In flight. A switch has a command for each position; a key or a button has one that toggles."""
+    """A command in flight. A switch has one for each position; a key or a button has one that toggles."""
 
     ARM = "arm"
     DISARM = "disarm"
@@ -33,7 +33,7 @@ class Command(StrEnum):
 
 
 class MenuCommand(StrEnum):
-    """On every screen that is not the flight. No value is shared with `Command`."""
+    """A command on any screen that is not the flight. No value is shared with `Command`."""
 
     UP = "menu-up"
     DOWN = "menu-down"

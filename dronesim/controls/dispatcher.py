@@ -15,13 +15,13 @@ class Context:
         self._observers: dict[AnyCommand, list[Observer]] = {}
 
     def subscribe(self, command: AnyCommand, observer: Observer) -> Callable[[], None]:
-        """Return a function that ends the subscription."""
+        """Call an observer at each such command. Returns a function that ends the subscription."""
         observers = self._observers.setdefault(command, [])
         observers.append(observer)
         return lambda: observers.remove(observer)
 
     def observers(self, command: AnyCommand) -> tuple[Observer, ...]:
-        """A copy, because an observer may unsubscribe while running."""
+        """A command's observers, copied because one may unsubscribe while running."""
         return tuple(self._observers.get(command, ()))
 
 
@@ -36,7 +36,7 @@ class Dispatcher:
         self._stack.remove(context)
 
     def dispatch(self, commands: Sequence[AnyCommand]) -> None:
-        """Take all that one press can mean. Only the highest context that observes any of it is told."""
+        """Hand on the commands that one press can mean. Only the highest context that observes any is told."""
         for context in reversed(self._stack):
             if observers := [observer for command in commands for observer in context.observers(command)]:
                 for observer in observers:

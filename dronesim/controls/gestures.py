@@ -9,7 +9,7 @@ FAR, NEAR, CLOSED = 0.8, 0.3, 0.08
 
 
 class StickGesture(StrEnum):
-    """Each value is what the hints show."""
+    """A stick position that stands in for a switch. Each value is what the hints show."""
 
     ARM = "Throttle low, hold yaw right"
     DISARM = "Throttle low, hold yaw left"
@@ -17,7 +17,7 @@ class StickGesture(StrEnum):
 
 
 def posture(sticks: Sticks) -> StickGesture | None:
-    """Down and in counts as down and out: which is which depends on the stick mode."""
+    """The gesture that the sticks make, if any. Down and in counts as down and out, as stick modes swap them."""
     if sticks.throttle > CLOSED or abs(sticks.yaw) < FAR:
         return None
     if max(abs(sticks.roll), abs(sticks.pitch)) < NEAR:
@@ -33,7 +33,7 @@ class GestureReader:
         self._seconds = 0.0
 
     def advance(self, sticks: Sticks, seconds: float) -> StickGesture | None:
-        """A gesture is returned once, when it has been held long enough."""
+        """Follow the sticks, and return a gesture once, when it has been held long enough."""
         if (now := posture(sticks)) is not self._posture:
             self._posture, self._seconds = now, 0.0
             return None

@@ -25,7 +25,7 @@ class Hint:
 
 
 def hint(inputs: InputManager, action: str, *commands: AnyCommand) -> Hint:
-    """The control on the device in use, or its gesture, or else the key."""
+    """The hint for an action: the control on the device in use, or its gesture, or else the key."""
     label = ""
     if isinstance(source := inputs.source, Joystick):
         gestures = (gesture.value for gesture, command in source.gestures.items() if command in commands)
@@ -65,7 +65,7 @@ def take_off_hint(inputs: InputManager) -> Hint:
 
 
 def first_hints(inputs: InputManager, mode: Mode, ways_back: WaysBack = WAYS_BACK) -> list[Hint]:
-    """Enough to get into the air, and back after a crash."""
+    """The hints that get a pilot into the air, and back after a crash."""
     return [
         hint(inputs, "Arm", Command.ARM, Command.TOGGLE_ARM),
         *stick_hints(inputs, mode),
@@ -91,7 +91,7 @@ def all_hints(inputs: InputManager, mode: Mode) -> list[Hint]:
 
 
 def arena_hints(inputs: InputManager) -> list[Hint]:
-    """A radio's restart switch fires too: few models send a ninth channel, and the arena has no restart."""
+    """The arena's hints. A radio's restart switch fires too: few send a ninth channel, and there is no restart."""
     restart = (Command.RESTART,) if inputs.source.kind is DeviceKind.RADIO else ()
     return [
         hint(inputs, "Fire", *restart, Command.FIRE),

@@ -23,10 +23,10 @@ STICK_AXES = 4
 
 
 class InputManager:
-    """The device that was picked up last flies. A key can still arm a radio that has no arm switch."""
+    """All the input devices. The one picked up last flies. A key can still arm a radio that has no arm switch."""
 
     def __init__(self, notices: Notices, profile_for: Callable[[DeviceInfo], DeviceProfile] = known_profile) -> None:
-        """`profile_for` gives the profile of a device that has no stored one."""
+        """Start with the keyboard. `profile_for` gives the profile of a device that has no stored one."""
         self.dispatcher = Dispatcher()
         self._store = ProfileStore(notices)
         self.keyboard = Keyboard(layout=self._store.load_keyboard())
@@ -66,7 +66,7 @@ class InputManager:
         return Sticks(sticks.roll, sticks.pitch, sticks.yaw)
 
     def read_gestures(self, seconds: float) -> None:
-        """Called in flight only: in menus the sticks have other work."""
+        """Dispatch the command of a held stick gesture. Call it in flight only: in menus the sticks have other work."""
         source = self.source
         if not isinstance(source, Joystick) or self.link_lost:
             return
@@ -78,7 +78,7 @@ class InputManager:
             self.dispatcher.dispatch([command])
 
     def attach(self, device: int, info: DeviceInfo) -> None:
-        """SDL may announce a device twice, and its removal too."""
+        """Add a device that was plugged in. SDL may announce a device twice, and its removal too."""
         if device in self.joysticks:
             return
         stored = self._store.load(info)
@@ -101,7 +101,7 @@ class InputManager:
             self.source = joystick
 
     def set_profile(self, joystick: Joystick, profile: DeviceProfile) -> None:
-        """Use it from now on, and store it."""
+        """Give a device a profile, and store it."""
         joystick.use(replace(profile, bindings=tuple(b for b in profile.bindings if joystick.info.has(b.control))))
         self._store.save(joystick.info, joystick.profile)
 
@@ -110,7 +110,7 @@ class InputManager:
         self._store.save_keyboard(layout)
 
     def end_calibration(self, calibrated: Joystick | None) -> None:
-        """A device that was just set up is in the pilot's hands, with a stick still held over to confirm."""
+        """Resume commands. A device that was just set up is picked up, its stick still held over to confirm."""
         self.calibrating, self._awaits_centre = None, True
         if calibrated:
             self._pick_up(calibrated)
@@ -138,7 +138,7 @@ class InputManager:
         self.dispatcher.dispatch(commands)
 
     def switch(self, device: int, control: Control, *, pressed: bool) -> None:
-        """A button, a hat's direction or a range of an axis has changed."""
+        """Take a change of a button, a hat's direction or a range of an axis."""
         joystick = self.joysticks.get(device)
         if joystick is None or pressed == (control in joystick.held):
             return
@@ -165,7 +165,7 @@ class InputManager:
                 self.switch(device, control, pressed=pressed)
 
     def _fresh_sticks(self, joystick: Joystick) -> Sticks:
-        """Centred, for as long as they are still held over from their last job."""
+        """A device's sticks, read as centred for as long as they are still held over from their last job."""
         sticks = joystick.sticks(Mode.ACRO)
         off_centre = max(abs(sticks.roll), abs(sticks.pitch), abs(sticks.yaw)) > NEAR
         busy = self.capture is not None or self._is_calibrating(joystick)

@@ -24,7 +24,7 @@ class Joystick:
         self.use(profile)
 
     def use(self, profile: DeviceProfile) -> None:
-        """A switch that is already in a newly bound position has not been pressed."""
+        """Take a new profile. A switch that is already in a newly bound position has not been pressed."""
         self.profile, self.kind, self.stick_mode = profile, profile.kind, profile.stick_mode
         self.bindings = tuple(binding for binding in profile.bindings if self.info.has(binding.control))
         self.fault = profile.fault(self.info)
@@ -37,7 +37,7 @@ class Joystick:
 
     @property
     def mode(self) -> Mode:
-        """Where the mode switch stands, or else the profile's own."""
+        """The flight mode that the mode switch selects, or else the profile's own."""
         chosen = (b.command for b in self.bindings if b.control in self.held and not b.on_release)
         return next(
             (mode for command in chosen for asks, mode in MODE_COMMANDS.items() if asks is command), self.profile.mode
@@ -55,13 +55,13 @@ class Joystick:
 
     @property
     def wired_bindings(self) -> list[AnyBinding]:
-        """Without those on a channel that has only ever read centre, as one with no switch behind it does."""
+        """The bindings, less any on a channel that has only ever read centre, as one with no switch does."""
         live = range(self.info.axes) if self.profile.calibrated else self._live_axes
         return [b for b in self._usable if not isinstance(b.control, AxisRange) or b.control.axis in live]
 
     @property
     def gestures(self) -> dict[StickGesture, Command]:
-        """Those that make up for controls which the device lacks."""
+        """The stick gestures that make up for controls which the device lacks."""
         bound = {binding.command for binding in self.wired_bindings}
         offered = {} if Command.PAUSE in bound else {StickGesture.PAUSE: Command.PAUSE}
         if not bound & {Command.ARM, Command.TOGGLE_ARM}:

@@ -54,7 +54,7 @@ KEY_BINDINGS: tuple[AnyBinding, ...] = (
 
 @dataclass(frozen=True, slots=True)
 class KeyFeel:
-    """Guesses that suit the default rates. A reach is the deflection that a held key ends at."""
+    """How keys move the sticks: guesses that suit the default rates. A reach is where a held key ends."""
 
     tilt_reach: float = 0.75  # Where the stick asks for an angle.
     spin_reach: float = 0.5  # Where it asks for a rate.
@@ -102,7 +102,7 @@ class Keyboard:
         return self.layout.stick_mode
 
     def key(self, name: str, *, pressed: bool) -> bool:
-        """Return whether the key is one of the sticks'."""
+        """Take a press or a release, and return whether the key is one of the sticks'."""
         (self.held.add if pressed else self.held.discard)(Key(name))
         is_stick = any(name in pair for pair in self.layout.stick_keys.values())
         if pressed and is_stick:
@@ -129,7 +129,7 @@ class Keyboard:
         return Sticks(level["roll"] * tilt, level["pitch"] * tilt, level["yaw"] * turn, throttle)
 
     def turtle_sticks(self, tilt_degrees: float) -> Sticks:
-        """A key cannot ease off as a thumb does, so it lets go once the drone will tip over by itself."""
+        """The sticks in turtle mode. A key cannot ease off, so they centre once the drone will tip over by itself."""
         reach = TURTLE_REACH if tilt_degrees > TIPPING_DEGREES else 0.0
         return Sticks(self._levels["roll"] * reach, self._levels["pitch"] * reach, self._levels["yaw"] * reach)
 

@@ -72,13 +72,13 @@ _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
 
 
 def radio_order(info: DeviceInfo) -> tuple[int, ...] | None:
-    """None unless the device is a radio that we know."""
+    """A known radio's axes for roll, pitch, throttle and yaw; None for any other device."""
     name = info.name.strip().lower()
     return next((order for names, order in _RADIO_NAMES if re.search(names, name)), _RADIO_IDS.get(info.usb_id))
 
 
 def known_profile(info: DeviceInfo, platform: str = sys.platform) -> DeviceProfile:
-    """Radios are looked for first: on Linux SDL calls them pads, and takes their throttle for a trigger."""
+    """A device's default profile. Radios go first: on Linux SDL calls them pads, and their throttle a trigger."""
     name = info.name.strip().lower()
     if order := radio_order(info):
         unsure = bool(re.search("elrs|expresslrs", name))  # Its throttle and yaw move between systems.
@@ -129,7 +129,7 @@ def _pad(info: DeviceInfo, *, sony: bool) -> DeviceProfile:
 
 
 def right_trigger(info: DeviceInfo) -> Axis | None:
-    """None unless the device is a pad that we know. Every layout in the tables has it on the sixth axis."""
+    """A known pad's right trigger; None for any other device. Every layout in the tables has it on the sixth axis."""
     code = re.fullmatch(r"a(\d+)(~?)", info.pad_mapping.get("righttrigger", "a5"))
     if not code or int(code[1]) >= info.axes or known_profile(info).kind is not DeviceKind.PAD:
         return None
@@ -137,7 +137,7 @@ def right_trigger(info: DeviceInfo) -> Axis | None:
 
 
 def _pad_mapping(info: DeviceInfo, *, sony: bool) -> Mapping[str, str]:
-    """A pad's raw layout depends on its driver, which SDL knows better than any table of names."""
+    """A pad's raw layout: SDL's if it has one, since it knows the driver better than any table of names."""
     if all(re.fullmatch(r"a\d+~?", info.pad_mapping.get(name, "")) for name in ("leftx", "lefty", "rightx", "righty")):
         return info.pad_mapping
     if not info.hats:

@@ -17,7 +17,7 @@ class Notices:
         self.shown: list[ShownNotice] = []
 
     def post(self, text: str, topic: str = "") -> None:
-        """A notice replaces the one before it on the same topic, and stays long enough to be read."""
+        """Show a notice for long enough to be read. It replaces the one before it on the same topic."""
         notice = ShownNotice(text, topic or text, 1.5 + 0.05 * len(text))
         self.shown = [*(other for other in self.shown if other.topic != notice.topic), notice][-MOST_SHOWN:]
 

@@ -33,7 +33,7 @@ class PlayerController:
     def __init__(
         self, flight: Flight, inputs: InputManager, notices: Notices, mode: Mode | None, *, autopilot: bool
     ) -> None:
-        """With no `mode`, each device flies in its own."""
+        """Connect the devices to a flight. With no `mode`, each device flies in its own."""
         self.flight, self.autopilot = flight, autopilot
         self.sticks = Sticks()
         self.softening = 1.0  # Multiplies roll, pitch and yaw.
@@ -121,7 +121,7 @@ class PlayerController:
 
     @property
     def wanted_mode(self) -> Mode:
-        """The pilot's choice, which a flight that was taking no commands may have missed."""
+        """The flight mode that the pilot chose, which a flight that was taking no commands may have missed."""
         source = self._inputs.source
         return self._modes.get(source.name) or self._asked_mode or source.mode
 
@@ -147,7 +147,7 @@ class PlayerController:
                 keyboard.throttle = self._hover_throttle()
 
     def _follow_source(self) -> None:
-        """A device that takes over passes the arming checks like the one before it."""
+        """Hand the flight to the device in use, which passes the arming checks like the one before it."""
         source = self._inputs.source
         if source is self._source or self.autopilot:
             return
@@ -197,7 +197,7 @@ class PlayerController:
         self._notices.post(f"{MODE_NAMES[mode]} mode", topic="mode")
 
     def _hover_throttle(self) -> float:
-        """For a straight throttle curve."""
+        """The throttle at which the drone hovers, for a straight throttle curve."""
         drone = self.flight.drone
         idle, floor = drone.tune.motor_idle / 10_000, throttle_floor(drone.tune.rates)
         duty = drone.motor_volts(drone.hover_speed) / max(self.flight.state.volts, 1.0)

@@ -42,7 +42,7 @@ class DeviceInfo(Struct, frozen=True):
 
     @property
     def identity(self) -> tuple[str, str]:
-        """The same after a replug, unlike SDL's indexes and instance ids."""
+        """A key that stays the same after a replug, unlike SDL's indexes and instance ids."""
         return self.guid, self.name
 
     def has(self, control: Control) -> bool:
@@ -57,7 +57,7 @@ class DeviceInfo(Struct, frozen=True):
 
     @property
     def usb_id(self) -> str:
-        """As "1209:4f54". An SDL GUID holds each half little-endian, at bytes 4 and 8."""
+        """Vendor and product, as in "1209:4f54". An SDL GUID holds each little-endian, at bytes 4 and 8."""
         g = self.guid.lower()
         return f"{g[10:12]}{g[8:10]}:{g[18:20]}{g[16:18]}"
 
@@ -73,14 +73,14 @@ class Axis(Struct, frozen=True):
     dead_band: float = 0.0
 
     def deflection(self, readings: Sequence[float]) -> float:
-        """-1..1 about the centre, with each side scaled to its own end."""
+        """The reading as -1..1 about the centre, with each side scaled to its own end."""
         offset = readings[self.index] - self.centre
         reach = self.maximum - self.centre if offset > 0 else self.centre - self.minimum
         size = max(min(abs(offset) / reach, 1.0) - self.dead_band, 0.0) / (1 - self.dead_band)
         return size if (offset > 0) != self.reversed else -size
 
     def travel(self, readings: Sequence[float]) -> float:
-        """0..1 from end to end."""
+        """The reading as 0..1 from end to end."""
         share = (readings[self.index] - self.minimum) / (self.maximum - self.minimum)
         return 1 - share if self.reversed else share
 
@@ -115,7 +115,7 @@ class DeviceProfile(Struct, frozen=True):
         return {"roll": self.roll, "pitch": self.pitch, "throttle": self.spare_stick or self.throttle, "yaw": self.yaw}
 
     def in_stick_mode(self, mode: int) -> "DeviceProfile":
-        """A radio applies its mode before sending, so only a pad's axes change jobs."""
+        """This profile in another stick mode. A radio applies its own before sending, so only a pad's axes move."""
         on_trigger = self.throttle_style is ThrottleStyle.TRIGGER
         if self.kind is not DeviceKind.PAD or (on_trigger and not self.spare_stick):
             return replace(self, stick_mode=mode)
@@ -156,7 +156,7 @@ class DeviceProfile(Struct, frozen=True):
         return None
 
     def sticks(self, readings: Sequence[float], mode: Mode, hover: float = 0.5) -> Sticks:
-        """`hover` is the throttle at which the drone holds its height."""
+        """Turn raw readings into sticks. `hover` is the throttle at which the drone holds its height."""
         roll, pitch, yaw = (axis.deflection(readings) for axis in (self.roll, self.pitch, self.yaw))
         return Sticks(roll, pitch, yaw, self._throttle(readings, mode, hover))
 

@@ -39,7 +39,7 @@ def overlap(one: Control, other: Control) -> bool:
 
 
 def added(bindings: Bindings, new: AnyBinding) -> Bindings:
-    """An arm or turtle switch also gets the binding that ends it."""
+    """The bindings with a new one. An arm or turtle switch also gets the binding that ends it."""
     ending = (
         [bind(new.control, OPPOSITES[new.command], on_release=not new.on_release)] if new.command in OPPOSITES else []
     )
@@ -55,7 +55,7 @@ def removed(bindings: Bindings, old: AnyBinding) -> Bindings:
 
 
 def clash(one: AnyBinding, other: AnyBinding) -> bool:
-    """A control may have one meaning in flight and another in menus, and one each way that it moves."""
+    """Whether two bindings conflict. A control may mean one thing in flight, one in menus, and one each way."""
     alike = type(one) is type(other) and one.on_release == other.on_release
     return alike and one.command is not other.command and overlap(one.control, other.control)
 

@@ -19,7 +19,7 @@ class FoundStick:
 
 
 class StickFinder:
-    """Each `*_done` method is one of the wizard's steps. It is asked every frame, and sets `progress`."""
+    """Finds the sticks' axes. Each `*_done` method is a step of the wizard, asked every frame; it sets `progress`."""
 
     def __init__(self, axes: int) -> None:
         self.traces = [AxisTrace() for _ in range(axes)]
@@ -56,7 +56,7 @@ class StickFinder:
         return self.progress == 1
 
     def push_done(self, job: str) -> bool:
-        """The stick is held up, forward or right."""
+        """Whether the stick has been held up, forward or right, and so found."""
         taken = {found.index: name for name, found in self.found.items() if name != job}
         pushed = [n for n, trace in enumerate(self.traces) if _is_pushed(trace) and _can_be(job, trace)]
         free = [n for n in pushed if n not in taken]
@@ -76,7 +76,7 @@ class StickFinder:
         return self.progress == 1
 
     def pull_done(self, job: str) -> bool:
-        """The stick is held at its other end."""
+        """Whether the stick has been held at its other end."""
         found = self.found[job]
         trace = self.traces[found.index]
         if job == "throttle":
@@ -88,12 +88,12 @@ class StickFinder:
         return self.progress == 1
 
     def throttle_is_sprung(self) -> bool:
-        """Ask some time after it was pulled down: a sprung one has come back."""
+        """Whether the throttle has come back to its centre. Ask some time after it was pulled down."""
         trace = self.traces[self.found["throttle"].index]
         return trace.is_central(trace.rest) and abs(trace.offset) < 0.15 * trace.span
 
     def axis(self, job: str, least_dead_band: float) -> Axis:
-        """The ends are drawn in, and the dead band widened, by the noise: full and centre must be reachable."""
+        """A stick's calibration. Noise draws the ends in and widens the dead band, so full and centre are reachable."""
         found = self.found[job]
         trace = self.traces[found.index]
         low, high = trace.low + trace.noise, trace.high - trace.noise
@@ -104,7 +104,7 @@ class StickFinder:
         )
 
     def _refuse(self, job: str, taken: dict[int, str]) -> None:
-        """Not for a stick that is still held from the step before, nor for a throttle nudged on the way."""
+        """Say that a pushed axis is taken, unless it is still held from the step before or was only nudged."""
         for index, name in taken.items():
             trace = self.traces[index]
             if index in self._been_home and _is_pushed(trace) and trace.still_for > HOLD_SECONDS:
@@ -116,5 +116,5 @@ def _is_pushed(trace: AxisTrace) -> bool:
 
 
 def _can_be(job: str, trace: AxisTrace) -> bool:
-    """What rests at one end is a throttle, a trigger or a switch."""
+    """Whether an axis can do a stick's job. What rests at one end is a throttle, a trigger or a switch."""
     return job == "throttle" or (trace.is_central(trace.rest) if trace.swept else abs(trace.rest) < 0.8)

@@ -112,7 +112,7 @@ def write_keyboard(path: Path, layout: KeyLayout) -> None:
 
 
 class ProfileStore:
-    """Trouble with a file becomes a notice: the pilot flies on, with the defaults or with what is in memory."""
+    """Loads and saves profiles. Trouble becomes a notice: the pilot flies on, with the defaults or from memory."""
 
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
@@ -151,7 +151,7 @@ class ProfileStore:
 
 
 def _commands(bindings: Bindings) -> _Commands:
-    """Every command is listed, so that one left unbound can be told from one that a later release added."""
+    """Bindings by command. All are listed, so that one left unbound can be told from one that a later release adds."""
     return {str(command): [_entry(b) for b in bindings if b.command is command] for command in ALL_COMMANDS}
 
 
@@ -172,7 +172,7 @@ def _entry(binding: AnyBinding) -> _Entry:
 def _bindings(
     path: Path, listed: _Commands, usual: Iterable[AnyBinding], stick_keys: Mapping[str, tuple[str, str]] | None = None
 ) -> Bindings:
-    """A command that the file does not list gets its usual controls, where those are free."""
+    """A file's bindings. A command that it does not list gets its usual controls, where those are free."""
     unlisted = {str(command): command for command in ALL_COMMANDS}
     bindings: Bindings = ()
     for name, entries in listed.items():

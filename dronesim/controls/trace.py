@@ -24,7 +24,7 @@ class AxisTrace:
 
     @property
     def swept(self) -> bool:
-        """It has gone one way, back, and out again."""
+        """Whether the axis has gone one way, back, and out again."""
         return self._turns > TURNS_IN_A_SWEEP
 
     @property
@@ -61,7 +61,7 @@ class AxisTrace:
             self.rest = self.value
 
     def _first_report(self, reading: float) -> None:
-        """An axis reads exactly 0 until it reports, and that is not somewhere it has been."""
+        """Start from the first reading. An axis reads exactly 0 until it reports, which is nowhere it has been."""
         self._reported = True
         self.value = self.low = self.high = self._anchor = self._turning_point = reading
         if reading < -0.9:  # A trigger that was at rest all along.

@@ -86,7 +86,7 @@ class Wizard:
 
     @property
     def progress(self) -> float:
-        """Through the present step."""
+        """The share of the present step that is done."""
         return self._catcher.progress if self.has_sticks else self.finder.progress
 
     @property
@@ -95,7 +95,7 @@ class Wizard:
 
     @property
     def profile(self) -> DeviceProfile:
-        """What was found, over what the device had before wherever the two do not collide."""
+        """The profile that was found, over what the device had before wherever the two do not collide."""
         found = self._sticks_profile
         new = tuple(binding for bindings in self._switches.values() for binding in bindings)
         replaced = {command for job in self._switches for command in SWITCHES[job]}
@@ -110,7 +110,7 @@ class Wizard:
         return replace(found, bindings=(*new, *kept), stick_mode=self.stick_mode, guessed=False, calibrated=True)
 
     def advance(self, readings: Sequence[float], held: Set[Control], seconds: float) -> None:
-        """`held` is the buttons and hats that are down."""
+        """Take a frame's readings. `held` is the buttons and hats that are down."""
         if self.outcome:
             return
         seconds = min(seconds, LONGEST_FRAME)
@@ -123,7 +123,7 @@ class Wizard:
             self._find_sticks()
 
     def interrupt(self) -> None:
-        """The device has gone. What was found stands, and the present step starts again."""
+        """Start the present step again, as the device has gone. What was found stands."""
         self._held, self.sticks = None, Sticks()
         self._go(self._index)
 
@@ -139,7 +139,7 @@ class Wizard:
             self._go(len(STICK_STEPS))
 
     def go_back(self) -> None:
-        """To the start of the stick or switch before, forgetting it."""
+        """Go back to the start of the stick or switch before, and forget it."""
         index = max(self._index - 1, 0) if self.finder.found or self._index != len(STICK_STEPS) else 0
         index -= STEPS[index].task is WizardTask.PULL
         self.finder.found.pop(STEPS[index].job, None)
@@ -239,7 +239,7 @@ def _same_switch(one: AnyBinding, other: AnyBinding) -> bool:
 
 
 def _switch_bindings(job: str, catch: Catch, label: str, *, latched: bool) -> Bindings:
-    """A switch that stays where it is put says on and off; a button toggles."""
+    """The bindings for a caught control. A switch that stays where it is put says on and off; a button toggles."""
     switched, pressed = {
         "arm": (Command.ARM, Command.TOGGLE_ARM),
         "mode": (Command.ANGLE_MODE, Command.NEXT_MODE),

@@ -48,7 +48,7 @@ class DroneCollisions:
             trail.clear_until = trail.flight.simulation.tick + CLEAR_TICKS
 
     def note(self, key: int) -> list[Collided]:
-        """Call it whenever a flight's clock reaches a multiple of `BEAT_TICKS`."""
+        """Note a drone's place, and resolve its collisions. Call it at each multiple of `BEAT_TICKS` on its clock."""
         if not (trail := self._trails.get(key)):
             return []
         flight, points, state = trail.flight, trail.points, trail.flight.simulation.reading

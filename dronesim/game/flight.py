@@ -51,16 +51,16 @@ class FlightListener:
     """Something that follows a flight tick by tick, whoever flies it: a recorder, or a session's rules."""
 
     def before_jump(self) -> None:
-        """The drone is about to be put somewhere else."""
+        """Called before the drone is put somewhere else."""
 
     def after_command(self, command: FlightCommand) -> None:
-        """The flight has carried this out."""
+        """Called after the flight has carried out a command."""
 
     def before_step(self, sticks: Sticks, ticks: int) -> None:
-        """These sticks are about to be flown, to the next tenth tick at most."""
+        """Called before these sticks are flown, to the next tenth tick at most."""
 
     def after_step(self, events: list[FlightEvent]) -> None:
-        """They have been flown. Each crossing or contact is followed by what it came to."""
+        """Called after the sticks are flown. Each crossing or contact is followed by the events that it caused."""
 
 
 class Flight:
@@ -134,12 +134,12 @@ class Flight:
 
     @property
     def pose(self) -> Pose:
-        """For drawing: between the last two ticks, by the wall time that has not yet made a whole one."""
+        """The pose to draw: between the last two ticks, by the wall time that has not yet made a whole one."""
         return self._earlier.toward(self.state, self._spare_ticks) if self._earlier else self.state
 
     @property
     def held(self) -> bool:
-        """After a respawn, until the throttle is raised."""
+        """Whether the drone waits in the air, as it does after a respawn until the throttle is raised."""
         return self._held
 
     @held.setter
@@ -157,7 +157,7 @@ class Flight:
 
     @property
     def outset(self) -> InitialState | None:
-        """How the run began. None once a tick has been flown."""
+        """The state in which the run began. None once a tick has been flown."""
         self._check_untouched()
         return self._initial
 
@@ -176,7 +176,7 @@ class Flight:
 
     @property
     def spent(self) -> bool:
-        """Down, on a flat pack. Only a restart gives another."""
+        """Whether the drone is down with a flat pack. Only a restart gives another."""
         seen = self.simulation.reading
         return seen.charge_used >= 1 and (seen.touching or self._held)
 

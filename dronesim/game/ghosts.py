@@ -39,12 +39,12 @@ class GhostChoices(Struct, frozen=True):
         return recall(_path(), cls, GHOSTS_FORMAT, warn, "No ghosts are chosen.") or cls()
 
     def save(self, before: "GhostChoices | None" = None) -> None:
-        """Given what these were changed from, it keeps another window's changes too."""
+        """Write the choices. Given what they were changed from, it keeps another window's changes too."""
         with user_folder_lock():
             write_document(_path(), self if before is None else merged(before, self, self.load()), GHOSTS_FORMAT)
 
     def files_for(self, track: Track) -> list[Path]:
-        """Without those that have been deleted."""
+        """The replays chosen as ghosts on a track, without those that have been deleted."""
         names = dict.fromkeys(self.files.get(track_digest(track), ()))
         return [path for name in names if is_there(path := library.folder() / name)]
 
@@ -61,7 +61,7 @@ def _path() -> Path:
 
 
 def ghost_in(replay: Replay, track: Track) -> FlownLap:
-    """The main pilot's best lap, or the reason why it cannot be raced on this track."""
+    """The main pilot's best lap. Raises InputError with the reason if it cannot be raced on this track."""
     if track_digest(replay.track) != track_digest(track):
         if replay.track.name == track.name:
             cause = f"was flown on another layout of {quoted(track.name)}: its gates, scenery or wind differ"
@@ -109,7 +109,7 @@ class Fetcher:
         return self._jobs[source.key].share if source.key in self._jobs else 0.0
 
     def lap(self, source: GhostSource) -> FlownLap | None:
-        """None until it is there, and if it never will be."""
+        """A source's lap; None until it has been fetched, and if it never will be."""
         if (job := self._jobs.get(source.key)) and job.done:
             with suppress(InputError, CancelledError):
                 return job.result()

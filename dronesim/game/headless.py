@@ -11,7 +11,7 @@ _STRIDE = 10  # Ticks between looks at the timer.
 
 
 def fly_autopilot(flight: Flight, progress: Progress = no_progress) -> None:
-    """Until the laps are done, or one gate has beaten the autopilot several times."""
+    """Fly until the laps are done, or one gate has beaten the autopilot several times."""
     gates = len(flight.timer.route) * (flight.wanted_laps or 1) + flight.timer.circuit
     passed = respawns = 0
     while flight.timer.passed < gates and flight.respawns - respawns < MAX_RESPAWNS_AT_A_GATE:
@@ -22,7 +22,7 @@ def fly_autopilot(flight: Flight, progress: Progress = no_progress) -> None:
 
 
 def fly_sticks(flight: Flight, moves: Sequence[tuple[int, Sticks]], progress: Progress = no_progress) -> None:
-    """Each move holds from its tick until the next one's; the last only marks the end."""
+    """Fly a list of moves. Each holds from its tick until the next one's; the last only marks the end."""
     held = Sticks()
     for tick, sticks in moves:
         flight.step(held, tick - flight.ticks)

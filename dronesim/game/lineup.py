@@ -12,14 +12,14 @@ from dronesim.storage.folders import find_file, named_files, user_folder
 
 
 def named_drone(name_or_path: str | Path) -> tuple[str, Drone]:
-    """The id is the drone's name as it is listed, or else the whole path of its file."""
+    """Load a drone, with its id: its name as it is listed, or else the whole path of its file."""
     path = find_file("drones", name_or_path)
     drone, path = load_drone(path), path.resolve()
     return next((name for name, known in named_files("drones").items() if known.resolve() == path), str(path)), drone
 
 
 def stock_of(flown: Drone) -> tuple[str, Drone]:
-    """The listed drone that a recorded one is, but for its pilot's settings; or else itself."""
+    """The listed drone with a recorded one's hardware, or else the recorded one itself; with its id."""
     for name, path in named_files("drones").items():
         with suppress(InputError):
             if _hardware(drone := load_drone(path)) == _hardware(flown):
@@ -32,7 +32,7 @@ def _hardware(drone: Drone) -> tuple[object, ...]:
 
 
 def own_drone(track: Track, path: Path) -> tuple[str, Drone]:
-    """A track names a drone, or a drone file beside it."""
+    """Load the drone that a track names, with its id. That may be a drone file beside the track."""
     try:
         return named_drone(path.parent / track.drone if track.drone.lower().endswith(".toml") else track.drone)
     except InputError as error:
@@ -40,12 +40,12 @@ def own_drone(track: Track, path: Path) -> tuple[str, Drone]:
 
 
 def drone_span(drone: Drone) -> float:
-    """From propeller tip to propeller tip, across the diagonal."""
+    """A drone's width from propeller tip to propeller tip, across the diagonal."""
     return 2 * hull_radius(drone)
 
 
 def span_for(track: Track, path: Path | None = None) -> float | None:
-    """Of the track's own drone, if that can be loaded. `path` is the track's file."""
+    """The span of the track's own drone, if that can be loaded. `path` is the track's file."""
     try:
         return drone_span(own_drone(track, path or user_folder() / "tracks" / "track.toml")[1])
     except InputError:

@@ -78,6 +78,6 @@ class Race:
         self.board, self.flying = mode.board, [runner for each, runner in self._runners.items() if not each.gone]
 
     def retire(self) -> None:
-        """The person gives up."""
+        """Retire the person from the race."""
         self.session.mode.call_out(self.session.own)
         self.board = self.session.mode.board

@@ -51,7 +51,7 @@ CAUTION, MOST_CAUTIOUS = 0.05, 0.85  # Given up at each slip, and the least that
 
 
 def opponents_of(drone: Drone, skills: Sequence[Skill], plans: Mapping[Skill, Plan]) -> list[Opponent]:
-    """Each has small errors of its own, and is a little slower than the last of its skill, so the field spreads."""
+    """An AI opponent for each skill, with its own small errors. Repeats of a skill are slower, to spread the field."""
     if len(skills) > MAX_OPPONENTS:
         raise ValueError(f"there are at most {MAX_OPPONENTS} opponents")
     return [
@@ -74,7 +74,7 @@ def _eased(plan: Plan, steps: int) -> Plan:
 
 
 def painted(drone: Drone, colour: str) -> Drone:
-    """A drone given by measured coefficients has no parts to paint."""
+    """The drone in this colour. One given by measured coefficients has no parts to paint, and is unchanged."""
     if not isinstance(drone, BuiltDrone):
         return drone
     return replace(drone, build=replace(drone.build, colors=Colors(colour, colour, colour, colour)))
@@ -93,11 +93,11 @@ class Pacing:
         self._lap_began: State | None = None
 
     def slipped(self) -> None:
-        """A plan is proved on a fresh pack. As that sags, the pace that held the line may no longer."""
+        """Ease off after a slip. A plan is proved on a fresh pack, and may not hold the line as that sags."""
         self._dared = max(self._dared - CAUTION, MOST_CAUTIOUS)
 
     def pace(self, state: State, next_index: int) -> float:
-        """Share of the plan's own. It must be asked at least once between any two gates."""
+        """The pace to fly, as a share of the plan's. It must be asked at least once between any two gates."""
         if next_index and not self._gate:
             if self._lap_began:
                 self._laps += 1
@@ -122,7 +122,7 @@ class Pacing:
 
 
 def starting_at(go: float, maker: PilotMaker, seed: int = 0, rules: Format | None = None) -> PilotMaker:
-    """The pilot keeps its throttle shut until it has heard the start. Told the rules, it makes its pack last."""
+    """Wrap a pilot so that it keeps its throttle shut until the start. Given the rules, it makes its pack last."""
     quickest, slowest = REACTION
     release = go + quickest + random.Random(seed).random() * (slowest - quickest)
     pacing = Pacing(rules, go) if rules else None  # It outlives the pilot, who is made again at each respawn.

@@ -95,11 +95,11 @@ class Recorder:
         return self._now() / TICKS_PER_SECOND
 
     def add(self, name: str, flight: Flight) -> None:
-        """A latecomer, from now."""
+        """Start recording a latecomer's flight, from now."""
         self._taps.append(_Tap(self._writer, name, flight, self._now()))
 
     def show(self, name: str, drone: Drone, seconds: float, state: State) -> None:
-        """A drone that is flown elsewhere, and of which only its state is known."""
+        """Record a drone that is flown elsewhere, and of which only its state is known."""
         if name not in self._shown:
             self._shown[name] = self._writer.drone_writer(_entrant(name, drone))
         drone_writer, tick = self._shown[name], round(seconds * TICKS_PER_SECOND)
@@ -110,7 +110,7 @@ class Recorder:
         self._writer.flush()
 
     def replay(self) -> Replay:
-        """As far as it has been flown."""
+        """The replay, as far as it has been flown."""
         return self._writer.replay(b"".join(tap.since_the_beat() for tap in self._taps))
 
     def close(self) -> None:
@@ -169,7 +169,7 @@ class _Tap(FlightListener):
             self.before_jump()
 
     def since_the_beat(self) -> bytes:
-        """The drone as it is now, so that a gate flown since the last sample is in the replay."""
+        """A chunk with the drone's present state, so that a gate flown since the last sample is in the replay."""
         if self._await_start or self.drone_writer.last_tick >= self.tick:
             return b""
         return self.drone_writer.page(

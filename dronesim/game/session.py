@@ -109,7 +109,7 @@ class Result:
 
 
 class GameMode:
-    """The rules of one kind of game. As it stands here, there are none.
+    """The rules of one kind of game. This base class has none.
 
     `starts` and `ai_pilot` may be slow, and may raise `InputError` to say why the game cannot be flown.
     """
@@ -124,11 +124,11 @@ class GameMode:
     board: Board | None = None  # The standings so far, in a mode that has a race's.
 
     def starts(self, track: Track, drones: Sequence[Drone], seed: int) -> list[Start]:
-        """Where each slot's drone stands."""
+        """The starting place of each slot's drone."""
         return [track.start] * len(drones)
 
     def ai_pilot(self, slot: int, opponent: Opponent, progress: Progress) -> PilotMaker:
-        """Who flies an opponent's drone in the run that is about to begin."""
+        """The pilot who flies an opponent's drone in the run that is about to begin."""
         return opponent.pilot or Autopilot
 
     def begin(self) -> None:
@@ -156,7 +156,7 @@ class GameMode:
         return []
 
     def result(self) -> Result | None:
-        """None while the game goes on."""
+        """The game's result; None while it goes on."""
         return None
 
 
@@ -242,7 +242,7 @@ class Session(Generic[M]):
         self._events += events
 
     def take_events(self) -> list[GameEvent]:
-        """What has happened since the last call."""
+        """Return the events since the last call."""
         events, self._events = self._events, []
         return events
 

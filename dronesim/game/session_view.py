@@ -16,7 +16,7 @@ from dronesim.rules.standings import Board
 
 
 class Participant(NamedTuple):
-    """Who flies in a slot."""
+    """The pilot who flies in a slot."""
 
     name: str
     colour: str  # As in "#ff5c54".
@@ -40,7 +40,7 @@ class OtherDrone(Protocol):
     def visible(self) -> bool: ...
     @property
     def tick(self) -> float:
-        """Of the picture, which a network delays."""
+        """The tick at which it is being shown, which a network delays."""
 
 
 class SessionView(Protocol):
@@ -57,7 +57,7 @@ class SessionView(Protocol):
 
     @property
     def slot(self) -> int | None:
-        """The pilot's own; None for a spectator."""
+        """The pilot's own slot; None for a spectator."""
 
     @property
     def flight(self) -> Flight | None: ...

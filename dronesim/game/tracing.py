@@ -31,7 +31,7 @@ class Tracer:
         self._events: deque[Event] = deque()
 
     def follow(self, events: Sequence[Event]) -> None:
-        """After each step. A sample is always taken where something happened."""
+        """Sample the flight after a step, if a sample is due. One is always taken where something happened."""
         state = self._flight.state
         self._events += events
         if state.tick - self._samples[-1][0].tick >= (1 if events else SAMPLE_TICKS):
@@ -59,7 +59,7 @@ class Tracer:
 
 
 def ai_lap(drone: Drone, course: Course, skill: Skill, progress: Progress = no_progress) -> FlownLap:
-    """Really flown. On a circuit it is the better of two, since the first is entered from the pad."""
+    """Fly an AI pilot's lap. On a circuit it is the better of two, since the first is entered from the pad."""
     plan = plan_for(drone, course, skill, lambda share: progress(SEARCH_SHARE * share))
     track, passed, respawns = course.track, 0, 0
     gates = len(track.route) * (1 + track.circuit) + track.circuit

@@ -52,7 +52,7 @@ class StepResponse:
 def step_response(
     simulation: Simulation, tune: Tune, axis: int, stick: float, throttle: float, flick_ticks: int = 0
 ) -> Trial[StepResponse]:
-    """From steady flight, one stick goes to a position and stays there.
+    """Measure the turn rate as, from steady flight, one stick goes to a position and stays there.
 
     A stick that gets there in no time saturates feedforward, which then only slows the turn; a thumb takes a while.
     """
@@ -94,7 +94,7 @@ def finish(trial: Trial[T]) -> T:
 
 
 class TrialRunner(Generic[T]):
-    """Keeps a result up with a tune that is being edited. A trial once begun is finished, so a drag still shows."""
+    """Reruns a trial as a tune is edited. A trial once begun is finished, so results still come during a drag."""
 
     def __init__(self, trial: Callable[..., Trial[T]], clock: Callable[[], float]) -> None:
         self.result: T | None = None

@@ -122,7 +122,7 @@ def verify(replay: Replay, progress: Progress = no_progress) -> Verification:
 
 
 def verifying(replay: Replay) -> Generator[float, None, Verification]:
-    """Yields the share done after each slice, so that a screen can spread the work over its frames."""
+    """Verify a replay in slices, yielding the share done, so that a screen can spread the work over its frames."""
     findings, referee = [], referee_for(replay)
     for number, trace in enumerate(replay.traces):
         findings.append((yield from _examine(replay, trace, number, referee)))
@@ -154,7 +154,7 @@ def _conclude(replay: Replay, findings: list[DroneVerification], referee: Refere
 
 
 def _judged_by_other_rules(replay: Replay, ruling: Ruling | None) -> bool:
-    """The first release timed a first lap, and a late start in a staggered qualifier, otherwise."""
+    """Whether another build's rules may differ: the first release timed first laps and late starts otherwise."""
     holeshot = ruling is None or ruling.format.start is StartRule.HOLESHOT
     same = holeshot and not starts_past_the_line(build_course(replay.track))
     return not same and replay.card.fingerprint != fingerprint(replay.track.map)
@@ -230,7 +230,7 @@ def _laps(trace: Trace) -> tuple[float, ...]:
 
 
 def _help(trace: Trace) -> str:
-    """Lessons, collisions and the arena give these, and so could a cheat."""
+    """A phrase that counts help from outside. Lessons, collisions and the arena give it, and so could a cheat."""
     counts = [
         f"{count} {word}{plural * (count > 1)}"
         for kind, word, plural in _HELPS
@@ -240,7 +240,7 @@ def _help(trace: Trace) -> str:
 
 
 def contradiction(replay: Replay) -> str | None:
-    """A list of replays shows the heading and the summary without reading what is between them."""
+    """How the heading or the summary contradicts the flights, if at all. A list of replays reads only those two."""
     card, main, summary = replay.card, replay.traces[0], replay.summary
     claims: list[tuple[str, object, object]] = [
         ("track in its heading", (card.track, card.track_digest), (replay.track.name, track_digest(replay.track))),
@@ -257,7 +257,7 @@ def contradiction(replay: Replay) -> str | None:
 
 
 def referee_for(replay: Replay) -> Referee | None:
-    """None where the file holds no race that could be judged."""
+    """A referee for the replay's race; None where the file holds no race that could be judged."""
     if not (ruling := replay.summary and replay.summary.ruling):
         return None
     try:
@@ -267,7 +267,7 @@ def referee_for(replay: Replay) -> Referee | None:
 
 
 def wrong_result(replay: Replay, referee: Referee) -> str | None:
-    """The referee has watched each drone's start, and the events in the file are known to be true."""
+    """How the results differ from the referee's, if at all. It has seen each start, and the events are verified."""
     assert replay.summary
     assert replay.summary.ruling
     for trace in replay.traces:

@@ -37,7 +37,7 @@ class Address(NamedTuple):
         return True
 
     def resolved(self) -> "Address":
-        """IPv4 where the name has both. This may wait for a name server."""
+        """The numeric address: IPv4 where the name has both. This may wait for a name server."""
         if self.numeric:
             return Address(str(ipaddress.ip_address(self.host)), self.port)
         try:

@@ -28,7 +28,7 @@ class _Book(Struct, frozen=True):
 
 
 class AddressBook:
-    """Each change reads the file afresh, since several programs may share it. Trouble with it goes to `report`."""
+    """The saved servers and pins. Programs may share the file, so each change rereads it. Trouble goes to `report`."""
 
     def __init__(self, report: Callable[[str], object] = str, path: Path | None = None) -> None:
         self._path, self._report = path or user_folder() / "network" / "servers.toml", report

@@ -28,7 +28,7 @@ def encode(message: Message) -> bytes:
 
 
 def framed(message: Message) -> bytes:
-    """For a stream: four bytes of length, whose top bit says that zlib has packed what follows."""
+    """Encode a message for a stream, after four bytes of length whose top bit says that zlib has packed it."""
     body, flag = encode(message), 0
     if len(body) >= _PACK_FROM and not isinstance(message, messages.ReplayPart):
         body, flag = zlib.compress(body, 3), _PACKED
@@ -36,14 +36,14 @@ def framed(message: Message) -> bytes:
 
 
 def decode_as(decoder: msgspec.msgpack.Decoder[Any], data: bytes) -> Any:
-    """Every number in the result is finite and modest, and every text can be put on a screen."""
+    """Decode a value, and check that every number is finite and modest, and every text can be put on a screen."""
     value = _decode(decoder, data)
     _check(value, shown=not isinstance(value, _NEVER_SHOWN))
     return value
 
 
 class Codec:
-    """For one direction."""
+    """Decodes the messages that travel in one direction."""
 
     def __init__(self, streamed: Any, posted: type[Message]) -> None:
         self._streamed, self._posted = msgspec.msgpack.Decoder(streamed), msgspec.msgpack.Decoder(posted)

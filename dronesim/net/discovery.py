@@ -54,7 +54,7 @@ class _Service:
 
 
 class Advertisement(_Service):
-    """Says that a server is at `bound`. The name is made up: rooms and their names come from the server itself."""
+    """Advertises a server at `bound`, under a made-up name: rooms and their names come from the server itself."""
 
     def __init__(self, bound: Address) -> None:
         self._bound, self._interfaces = bound, chosen_interfaces()

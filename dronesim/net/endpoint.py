@@ -30,7 +30,7 @@ _STALL_SECONDS = 1.0
 
 
 class _SteadyReno(RenoCongestionControl):
-    """On a lossy radio link Reno's window falls below what a race sends in one round trip, and snapshots queue."""
+    """Reno with a least window. On a lossy radio link Reno's own is too small for a race, and snapshots queue."""
 
     def on_packets_lost(self, *, now: float, packets: Iterable[QuicSentPacket]) -> None:
         super().on_packets_lost(now=now, packets=packets)
@@ -61,7 +61,7 @@ def _configuration(identity: Identity | None) -> QuicConfiguration:
 
 
 class Endpoint:
-    """With an identity it accepts connections; without, it makes them."""
+    """A UDP socket and its links. With an identity it accepts connections; without, it makes them."""
 
     def __init__(self, bind: Address, identity: Identity | None = None, silence: float = SILENCE_SECONDS) -> None:
         try:
@@ -85,7 +85,7 @@ class Endpoint:
 
     @classmethod
     def towards(cls, server: Address, now: float, silence: float = SILENCE_SECONDS) -> "tuple[Endpoint, Link]":
-        """`server` is numeric."""
+        """Open an endpoint with a link to `server`, whose address is numeric."""
         anywhere = "::" if ":" in server.host else "0.0.0.0"
         local = "127.0.0.1" if server.host.startswith("127.") else "::1" if server.host == "::1" else anywhere
         endpoint = cls(Address(local, 0), silence=silence)
@@ -173,6 +173,6 @@ class Endpoint:
             self._by_id.pop(event.connection_id, None)
 
     def _fail(self, link: Link) -> None:
-        """Whatever a peer's packet provokes in the QUIC library costs that peer alone."""
+        """End a link that raised, so that whatever a packet provokes in the QUIC library costs that peer alone."""
         log.transport.exception("The connection with %s failed", link.address)
         link.ended, link.gone = link.ended or "the connection broke", True

@@ -42,7 +42,7 @@ def stock_names() -> frozenset[str]:
 
 
 def entry_of(drone_id: str, drone: Drone) -> Entry:
-    """`drone` may carry the pilot's rates, gains and camera tilt. Raises InputError if no server would take it."""
+    """The entry for a drone, with its rates, gains and camera tilt. Raises InputError if no server would take it."""
     if drone_id in stock_names():
         return Entry(drone_id, None, drone.tune, drone.camera_tilt)
     if not isinstance(drone, BuiltDrone):
@@ -53,7 +53,7 @@ def entry_of(drone_id: str, drone: Drone) -> Entry:
 
 
 def check_entry(entry: Entry) -> None:
-    """When it is chosen, so that one pilot's drone cannot fail a whole heat later."""
+    """Raise InputError for an entry that cannot fly, as it is chosen, so that it cannot fail a whole heat later."""
     drone = drone_of(entry if entry.stock or entry.build else replace(entry, stock=FALLBACK))
     try:
         equip(new_blocks(1)[0], 0, drone, drone.tune)
@@ -74,7 +74,7 @@ def drone_of(entry: Entry) -> Drone:
 
 
 def house_entry(track: Track, drone_class: DroneClass) -> Entry:
-    """What AI pilots fly, and those who have chosen nothing."""
+    """The room's own drone, which AI pilots fly, and those who have chosen nothing."""
     own = Entry(track.drone if track.drone in stock_names() else FALLBACK)
     return Entry(CLASSES[drone_class][2]) if class_fault(drone_of(own), drone_class) else own
 
@@ -117,7 +117,7 @@ def flown_track(settings: RoomSettings, track: Track) -> Track:
 
 
 def participants_of(briefing: Briefing) -> list[Participant]:
-    """By slot. AI pilots take the first colours, since they are painted in these colours in this order."""
+    """A heat's pilots, by slot. AI pilots take the first colours, since they are painted in those, in that order."""
     slots, skill = briefing.entrants, briefing.settings.ai_skill
     colours = dict(
         zip(

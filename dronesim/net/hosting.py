@@ -15,7 +15,7 @@ from dronesim.storage.jobs import Job
 
 
 class Hosting:
-    """`session` is the host's own, already joining the room. Without `lan`, only this computer can reach it."""
+    """A listen server and the host's `session`, already joining it. Without `lan`, only this computer can reach it."""
 
     def __init__(self, name: str, room: str, password: str = "", *, port: int = DEFAULT_PORT, lan: bool = True) -> None:
         key, interfaces = secrets.token_hex(16), chosen_interfaces()
@@ -43,7 +43,7 @@ class Hosting:
         self.close()
 
     def close(self) -> None:
-        """The guests are told. It waits for that, though not for a search to be called off."""
+        """Stop the server. It waits until the other pilots are told, but not for a search to be called off."""
         self._job.cancel()
         if self._advertisement:
             self._advertisement.close()

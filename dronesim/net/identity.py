@@ -26,7 +26,7 @@ def fingerprint(certificate: x509.Certificate) -> str:
 
 
 def short_fingerprint(digits: str) -> str:
-    """Enough to read out over the telephone."""
+    """The start of a fingerprint, short enough to read out over the telephone."""
     return "-".join(digits[start : start + 4] for start in range(0, 24, 4)).upper()
 
 
@@ -41,7 +41,7 @@ def new_identity() -> Identity:
 
 
 def own_identity(path: Path | None = None) -> Identity:
-    """Made on first use. A damaged file is kept aside."""
+    """Load this server's certificate and key, or make them on first use. A damaged file is kept aside."""
     path = path or user_folder() / "network" / "private" / "server.pem"
     if is_there(path):
         content = read_bytes(path, MIB)

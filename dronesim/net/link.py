@@ -38,7 +38,7 @@ FROM_SERVERS = Quota((1000, 5000), (8_000_000, 16_000_000), (200, 1000), (20_000
 
 
 class Link:
-    """Its endpoint feeds it. Whoever owns it takes from `inbox`, and watches `ended`."""
+    """One QUIC connection, fed by its endpoint. Whoever owns it takes from `inbox`, and watches `ended`."""
 
     def __init__(self, quic: QuicConnection, address: Address, codec: Codec, now: float, silence: float) -> None:
         self.quic, self.address = quic, address
@@ -76,7 +76,7 @@ class Link:
         self.send_framed(framed(message))
 
     def send_framed(self, data: bytes, *, patient: bool = False) -> None:
-        """A `patient` message rides with the next snapshot, if one is coming."""
+        """Send an encoded message on the stream. A `patient` one rides with the next snapshot, if one is coming."""
         if self.open and self._may_write and self.ended is None:
             try:
                 self.quic.send_stream_data(_STREAM, data)
@@ -88,13 +88,13 @@ class Link:
                 self._stirred = True
 
     def post(self, message: Message) -> None:
-        """As a datagram."""
+        """Send a message as a datagram."""
         if self.open and self.ended is None:
             self.quic.send_datagram_frame(encode(message))
             self._stirred = self._posted = True
 
     def close(self, reason: str) -> None:
-        """The peer is told the reason, unless that packet is lost."""
+        """End the connection. The peer is told the reason, unless that packet is lost."""
         if self.ended is None:
             self.ended, self._stirred = reason, True
             self.inbox.clear()
@@ -141,7 +141,7 @@ class Link:
         return packets
 
     def excuse(self, seconds: float) -> None:
-        """We were not listening for so long, which is no silence of the peer's."""
+        """Discount time in which we were not listening, which is no silence of the peer's."""
         self.heard_at += seconds
         self._answered_at += seconds
 

@@ -30,7 +30,7 @@ class _Lines(logging.Formatter):
 
 
 def start_logging(levels: str, path: Path | None = None) -> logging.Handler:
-    """`levels` is as in `warning,lobby=info,inputs=debug`. Lines go to the file, or else to standard error."""
+    """Log to the file, or else to standard error. `levels` is as in `warning,lobby=info,inputs=debug`."""
     chosen: dict[str, int] = {}
     for item in filter(None, levels.lower().replace(" ", "").split(",")):
         category, _, level = item.rpartition("=")

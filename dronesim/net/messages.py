@@ -64,7 +64,7 @@ class Pong(Message, frozen=True):
 
 
 class Hello(Message, frozen=True):
-    """This and `Refused` keep their form in every version."""
+    """A client's greeting. This and `Refused` keep their form in every version."""
 
     version: Text
 
@@ -74,7 +74,7 @@ class ListRooms(Message, frozen=True):
 
 
 class Join(Message, frozen=True):
-    """With no `room`, the server's first. `enter` and `create` say whether it may, or must not, exist already."""
+    """A request for a `room`, or else the first. `enter` allows one that exists, and `create` one that does not."""
 
     name: Nickname
     room: RoomName | None = None
@@ -149,7 +149,7 @@ class WantReplay(Message, frozen=True):
 
 
 class Inputs(Message, frozen=True, tag="i"):
-    """`check` is where the client's drone is after the last of `moves`, having taken so many `corrections`."""
+    """A pilot's moves. `check` is where their drone is after the last, having taken so many `corrections`."""
 
     heat: Number
     first: Number
@@ -205,7 +205,7 @@ class GridSlot(Struct, frozen=True, array_like=True):
 
 
 class Briefing(Message, frozen=True):
-    """An entrant's place here is its slot."""
+    """All that a client needs to load a heat. An entrant's place in the list is its slot."""
 
     heat: Number
     seed: Number

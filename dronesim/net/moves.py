@@ -83,7 +83,7 @@ def fly_until(flight: Flight, tick: int, sticks: Sticks) -> list[Event]:
 
 
 def require_finite(flight: Flight) -> None:
-    """The simulation raises the same error itself, but a tick later."""
+    """Raise FloatingPointError if the state is not finite. The simulation does so itself, but a tick later."""
     seen = flight.simulation.reading
     if not math.isfinite(sum(seen.velocity) + sum(seen.body_rates) + sum(seen.rotor_speeds)):
         raise FloatingPointError("the flight has left the range of numbers that the physics can follow")

@@ -60,7 +60,7 @@ def results_document(
 
 
 def results_csv(document: dict[str, Any]) -> bytes:
-    """With a byte order mark, without which Excel misreads names that are not ASCII."""
+    """The results as CSV, with a byte order mark, without which Excel misreads names that are not ASCII."""
     rows, rules, text = document["results"], document["rules"], io.StringIO()
     scores = list(dict.fromkeys(name for row in rows for name in row["scores"]))
     laps = [f"lap_{number + 1}" for number in range(max((len(row["laps"]) for row in rows), default=0))]
@@ -76,7 +76,7 @@ def results_csv(document: dict[str, Any]) -> bytes:
 def save_results(
     folder: Path, room: str, briefing: Briefing | None, results: Results, when: float, track: Track | None = None
 ) -> tuple[Path, Path]:
-    """The JSON file and the CSV file, under a name that was free."""
+    """Write the results as JSON and CSV, under a name that was free, and return the two paths."""
     document = results_document(room, briefing, results, track)
     label = "".join(c if c.isalnum() else "-" for c in room).strip("-") or "room"
     stem = f"{time.strftime('%Y%m%d-%H%M%S', time.localtime(when))}-{label}-heat-{results.number}"
@@ -99,5 +99,5 @@ def _rounded(seconds: float | None) -> float | None:
 
 
 def _cell(value: object) -> object:
-    """A spreadsheet would run a nickname that begins like a formula."""
+    """A value made safe for a spreadsheet, which would run a nickname that begins like a formula."""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

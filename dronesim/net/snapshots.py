@@ -36,7 +36,7 @@ class EntityState(NamedTuple):
 
 
 class CameraState(NamedTuple):
-    """Angles are in radians. In FPV the pitch is the camera's tilt."""
+    """A pilot's view, for those who watch them. Angles are in radians. In FPV the pitch is the camera's tilt."""
 
     mode: str = "fpv"
     yaw: float = 0.0
@@ -87,7 +87,7 @@ def unpack_camera(data: bytes) -> CameraState:
 
 
 def unpack_cameras(data: bytes) -> Iterator[tuple[int, CameraState]]:
-    """Each follows its pilot's slot."""
+    """Decode a snapshot's cameras, each with its pilot's slot."""
     for start in range(0, len(data), 1 + CAMERA_BYTES):
         yield data[start], unpack_camera(data[start + 1 : start + 1 + CAMERA_BYTES])
 
@@ -101,6 +101,6 @@ def pack_news(news: Sequence[News]) -> list[bytes]:
 
 
 def unpack_news(data: bytes) -> list[News]:
-    """Raises only WireError."""
+    """Decode an arena's news. Raises only WireError."""
     news: list[News] = decode_as(_DECODER, data)
     return news

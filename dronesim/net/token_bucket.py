@@ -23,7 +23,7 @@ class TokenBucket:
 
 
 class TokenBuckets:
-    """One for each of the addresses lately heard from."""
+    """A token bucket for each of the addresses lately heard from."""
 
     def __init__(self, rate: float, burst: float, most: int = 4096) -> None:
         self._rate, self._burst, self._most = rate, burst, most

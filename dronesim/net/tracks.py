@@ -25,7 +25,7 @@ class SharedTrack:
 
     @cached_property
     def framed(self) -> bytes:
-        """Packed once, however many ask for it."""
+        """The track as a message, packed once however many ask for it."""
         return framed(TrackFile(self.text))
 
 
@@ -46,14 +46,14 @@ def is_shipped(track_id: str) -> bool:
 
 
 def shipped_track(track_id: str) -> SharedTrack:
-    """A name from the wire never reaches the file system."""
+    """Load a shipped track by its id. A name from the wire never reaches the file system."""
     if not is_shipped(track_id):
         raise InputError(quoted(track_id), "is not a shipped track")
     return shared(track_id, load_track(shipped_folder("tracks") / f"{track_id}.toml"))
 
 
 def received_track(track_id: str, text: bytes) -> SharedTrack:
-    """This builds the course, which takes a while."""
+    """Check a track that came over the wire, and build its course, which takes a while."""
     source = f"the track {quoted(track_id)}"
     try:
         data = msgspec.json.decode(text, type=dict)

@@ -61,7 +61,7 @@ class Account:
 
     @property
     def part_ids(self) -> frozenset[str]:
-        """What is really owned, whatever the sandbox setting, and whether or not a table still lists it."""
+        """The parts that are really owned, whatever the sandbox setting, and whether or not a table lists them."""
         return frozenset(self._account.paid)
 
     def owns(self, part_id: str) -> bool:
@@ -76,7 +76,7 @@ class Account:
         return None if paid is None else _refund(paid)
 
     def buy(self, *parts: Part) -> None:
-        """All of them, or none and an `InputError`."""
+        """Buy all the parts, or none and raise `InputError`."""
         if not self.sandbox:
             self._change(lambda account: _after_buying(account, parts))
 
@@ -97,7 +97,7 @@ class Account:
                 self._warn(f"{error.source} {error.cause}")
 
     def _read(self) -> bool:
-        """Whether the file has an account yet."""
+        """Read the account from the file, and say whether it has one yet."""
         with self._turn:
             stored = self._database.read(_load)
             self._account, self.trouble = stored or self._account, None
@@ -157,5 +157,5 @@ def _store(connection: Connection, before: Mapping[str, int | None], after: _Hol
 
 
 def lap_credits(metres: float) -> int:
-    """For a lap of this length from gate to gate."""
+    """The credits for a lap of this length from gate to gate."""
     return int(metres // METRES_PER_CREDIT)

@@ -33,14 +33,14 @@ class Best(NamedTuple):
 
 
 def drone_class(drone: Drone) -> str:
-    """By propeller and pack, as clubs divide them."""
+    """A drone's class, by propeller and pack, as clubs divide them."""
     inches = 2 * drone.propeller.radius / 0.0254
     return f"{next((name for most, name in _PROPELLERS if inches <= most), 'Giant')} {drone.battery.cells}S"
 
 
 @lru_cache(maxsize=4)
 def track_key(track: Track) -> str:
-    """Names, colours, the order of objects and the number of laps are left out: they change no flight."""
+    """A digest of a track, without names, colours, the order of objects or the lap count, which change no flight."""
     shapes = [_shape(placed) for placed in track.objects]
     openings = {
         name: (shape, level)
@@ -56,26 +56,26 @@ def track_key(track: Track) -> str:
 
 
 def _shape(placed: Placed) -> str:
-    """Fields at their defaults are not written, so one that a later release adds changes no key."""
+    """An object's shape as text. Defaults are not written, so a field that a later release adds changes no key."""
     fields = {key: value for key, value in msgspec.to_builtins(placed).items() if key not in _LOOKS}
     fields |= {name: _floats(*getattr(placed, name)) for name in ("position", "rotation", "dimensions")}
     return msgspec.json.encode(fields, order="sorted").decode()
 
 
 def _floats(*numbers: float) -> tuple[float, ...]:
-    """So that 1 and 1.0, and 0 and -0, are written alike."""
+    """The numbers as floats, so that 1 and 1.0, and 0 and -0, are written alike."""
     return tuple(number + 0.0 for number in numbers)
 
 
 def measure_of(rules: Format) -> str:
-    """What a format's times can be compared with. A time trial and a race of as many laps share theirs."""
+    """The key under which a format's times are compared. A time trial and a race of as many laps share theirs."""
     if rules.kind is RaceKind.QUALIFIER:
         return f"consecutive-{rules.consecutive}"
     return f"{rules.start}-{rules.laps}"
 
 
 class Bests:
-    """Those of one track and class. Answers come from memory and saving is done in a thread, so no frame waits.
+    """The bests of one track and class. Answers come from memory and saving is done in a thread, so no frame waits.
 
     Trouble with the file is told to `warn`, and bests are then kept until the book is closed.
     """
@@ -100,7 +100,7 @@ class Bests:
         return self.get(LAP)
 
     def offer(self, measure: str, seconds: float, replay: Path | None = None) -> bool:
-        """Whether it is a new best. If so, the disk budget spares its replay."""
+        """Keep a time if it is a new best, and say whether it is. If so, the disk budget spares its replay."""
         if (known := self.get(measure)) and known.seconds <= seconds:
             return False
         self._bests[measure] = Best(seconds, replay.name if replay else None)
@@ -123,7 +123,7 @@ class Bests:
         return {measure: Best(seconds, replay) for measure, seconds, replay in rows}
 
     def _save(self, measure: str, seconds: float, replay: Path | None) -> None:
-        """Another running copy of the game may have done better meanwhile."""
+        """Write a best, unless another running copy of the game has done better meanwhile."""
         statement = """INSERT INTO bests VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (track, class, physics, measure)
             DO UPDATE SET seconds = excluded.seconds, replay = excluded.replay WHERE excluded.seconds < seconds"""
         row = *self._key, measure, seconds, replay.name if replay else None

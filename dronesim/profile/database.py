@@ -79,7 +79,7 @@ def database_path() -> Path:
 
 
 class Database:
-    """A job is one transaction on a connection of its own, so any thread may run one and no lock outlives it.
+    """The progress file. A job is one transaction on its own connection: any thread may run one; no lock outlives it.
 
     A damaged file is moved aside, `warn` is told, and the job runs on a new one. Other trouble raises `InputError`.
     """
@@ -99,7 +99,7 @@ class Database:
         return self._run(job, writing=False)
 
     def write(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        """Nobody else writes between the job's first look and its end. If it raises, nothing has changed."""
+        """Run a job with the write lock held from its first look to its end. If it raises, nothing has changed."""
         return self._run(job, writing=True)
 
     def _run(self, job: Callable[[sqlite3.Connection], T], *, writing: bool) -> T:
@@ -143,7 +143,7 @@ class Database:
             raise InputError(self.path, _CAUSES.get(code, f"cannot be used: {error}")) from error
 
     def _create(self) -> None:
-        """Whole or not at all, so that an empty file is always one that has lost something."""
+        """Make the file, whole or not at all, so that an empty file is always one that has lost something."""
         with closing(sqlite3.connect(":memory:")) as new, user_folder_lock():
             if not is_there(self.path):  # Another copy of the game may have been quicker.
                 _migrate(new, self._migrations)
@@ -169,7 +169,7 @@ class Database:
             connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
 
     def _check(self, connection: sqlite3.Connection, version: int) -> None:
-        """Some damage still opens and reads, and shows only when a save fails."""
+        """Look for damage that still opens and reads, and would show only when a save fails."""
         if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             raise _DamageError(verdict.splitlines()[-1])
         with closing(sqlite3.connect(":memory:")) as model:

@@ -29,7 +29,7 @@ class Record:
 
 
 class Licence:
-    """Questions are answered from memory. Nothing raises: `trouble` says why the file is behind, if it is."""
+    """A pilot's lesson records, answered from memory. Nothing raises: `trouble` says why the file is behind."""
 
     def __init__(self, wallet: Wallet, warn: Callable[[str], object]) -> None:
         self.trouble: InputError | None = None
@@ -47,7 +47,7 @@ class Licence:
         return self._records.get(lesson_id, Record())
 
     def standing(self, lesson_ids: Iterable[str]) -> Award:
-        """A grade's licence is as good as the least of its lessons' medals."""
+        """The licence for a grade, which is as good as the least of its lessons' medals."""
         return min((self[lesson_id].award for lesson_id in lesson_ids), default=Award.NONE)
 
     def medal_credits(self, lesson_id: str, lesson: Lesson) -> int:
@@ -55,14 +55,14 @@ class Licence:
         return MEDAL_CREDITS[lesson.grade] if lesson_id in self._paying and not self._wallet.sandbox else 0
 
     def record(self, lesson_id: str, lesson: Lesson, verdict: Verdict) -> int:
-        """Returns the credits paid. What cannot be saved now is saved, and paid, with the next `save`."""
+        """Record a verdict, and return the credits paid. What cannot be saved now is paid with the next `save`."""
         credits = self.medal_credits(lesson_id, lesson)
         self._records[lesson_id] = self[lesson_id].after(verdict, paying=credits > 0)
         self._unsaved.append((lesson_id, verdict, credits))
         return self.save()
 
     def save(self) -> int:
-        """The medals and their credits go in one transaction, and what is owed is read from the file within it."""
+        """Save medals and pay for them in one transaction, reading what is owed within it. Returns the credits."""
         if not self._unsaved:
             return 0
         stored: dict[str, Record] = {}

@@ -28,7 +28,7 @@ class RaceChoices(Struct, frozen=True):
 
     @property
     def field(self) -> tuple[Skill, ...]:
-        """A time trial is flown alone."""
+        """The opponents who take part. A time trial has none."""
         return () if self.kind is RaceKind.TIME_TRIAL else self.opponents
 
 

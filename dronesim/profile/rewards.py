@@ -81,7 +81,7 @@ class Rewards:
     """A pilot's winnings. It follows the sessions that they fly, whichever screen is open."""
 
     def __init__(self, wallet: Wallet, warn: Warn, tell: Callable[[str], object]) -> None:
-        """`warn` hears of trouble with the file, and `tell` of a medal. Either may be called from another thread."""
+        """Pay into `wallet`. `warn` hears of trouble with the file, and `tell` of a medal, from any thread."""
         self.wallet, self.warn, self._tell = wallet, warn, tell
         self.licence: Licence | None = None
         self._searches: list[LineSearchJob] = []
@@ -200,7 +200,7 @@ class Ledger:
             self.news.append(NewBestLap(seconds, before))
 
     def _offer(self, measure: str, seconds: float) -> bool:
-        """Whether it is a new personal best."""
+        """Offer a time as a personal best, and say whether it is a new one."""
         if not self._bests:
             return False
         recorder, before = self._solo.recorder if self._solo else None, self._bests.get(measure)

@@ -144,7 +144,7 @@ def _changed(drones: dict[str, Setup]) -> dict[str, Setup]:
 
 
 class SettingsStore:
-    """Trouble with the file is told to `warn` and never stops the game."""
+    """Holds the settings and saves them. Trouble with the file is told to `warn` and never stops the game."""
 
     def __init__(self, warn: Warn = _log.warning) -> None:
         self.path = settings_path()
@@ -154,7 +154,7 @@ class SettingsStore:
         self.current = self._saved = self._load()
 
     def subscribe(self, observer: Observer) -> Callable[[], None]:
-        """Return a function that ends the subscription."""
+        """Tell an observer of each change. Returns a function that ends the subscription."""
         self._observers.append(observer)
         return lambda: self._observers.remove(observer)
 
@@ -176,7 +176,7 @@ class SettingsStore:
         self.change(save=save, drones=_changed(drones))
 
     def reset(self) -> None:
-        """Everything but what was last picked in the menus."""
+        """Restore the defaults of everything but what was last picked in the menus."""
         self.change(**{name: getattr(Settings(), name) for name in Settings.__struct_fields__ if name != "chosen"})
 
     def save(self) -> None:
@@ -212,7 +212,7 @@ class SettingsStore:
             return Settings()
 
     def _stored(self) -> Settings | None:
-        """None where there is no file, or a damaged one, now moved aside. Raises for one that must be left alone."""
+        """Read the file: None if absent, or damaged and now moved aside. Raises for one that must be left alone."""
         if not os.path.exists(self.path):  # noqa: PTH110 (never raises)
             return None
         try:

@@ -55,5 +55,5 @@ def save_tune(name: str, tune: Tune, warn: Warn = _log.warning) -> Path:
 
 
 def load_tune(name_or_path: str | os.PathLike[str]) -> Tune:
-    """A tune that the pilot saved, or a file."""
+    """Load a tune that the pilot saved, or a file."""
     return read_document(find_file("tunes", name_or_path), Tune, TUNE_FORMAT)

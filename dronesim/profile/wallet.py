@@ -16,7 +16,7 @@ class Wallet(Account):
     """A pilot's account, with the ways to add credits to it."""
 
     def earn(self, credits: int) -> int:
-        """Return what was added, at once. The file is written meanwhile or, failing that, with the next change."""
+        """Add credits, and return how many. The file is written in the background, or else with the next change."""
         if credits <= 0 or self.sandbox:
             return 0
         with self._counting:

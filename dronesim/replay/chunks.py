@@ -59,7 +59,7 @@ def check_opening(source: str | Path, content: bytes) -> None:
 
 
 def chunks(content: bytes, at: int = len(OPENING)) -> Iterator[Chunk]:
-    """Up to the first that is cut or damaged."""
+    """A file's chunks, up to the first that is cut or damaged."""
     view = memoryview(content)
     while at + HEAD.size <= len(view):
         checksum, kind, drone, length = HEAD.unpack_from(view, at)
@@ -71,7 +71,7 @@ def chunks(content: bytes, at: int = len(OPENING)) -> Iterator[Chunk]:
 
 
 def is_cut(content: bytes, at: int) -> bool:
-    """Of the first chunk that is not sound: whether the file merely stops within it."""
+    """Whether the file merely stops within the chunk at `at`, the first that is not sound."""
     (foot,) = FOOT.unpack_from(content, len(content) - FOOT.size)
     ends_well = foot <= len(content) - at and any(chunks(content, len(content) - foot))
     return not ends_well and (

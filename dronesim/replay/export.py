@@ -11,7 +11,7 @@ from dronesim.storage.atomic import replacing
 
 
 def write_telemetry(trace: Trace, path: Path, start: float = 0.0, end: float = math.inf) -> int:
-    """Returns the number of rows. Of the two samples at a respawn, the first is kept, as in a flight's own table."""
+    """Write the table and count its rows. Of the two samples at a respawn the first is kept, as in a flight's own."""
     s = trace.samples(start, end)
     columns = (s.t, s.position, s.velocity, s.attitude, s.body_rates, s.rotor_speeds, s.volts, s.amps, s.sticks)
     rows = np.column_stack((*columns, s.armed))[np.diff(s.t, prepend=-1.0) > 0]

@@ -37,7 +37,7 @@ class Trail:
 
     @classmethod
     def of(cls, trace: Trace, start: float = -math.inf, end: float = math.inf) -> "Trail":
-        """From a replay."""
+        """The trail of one drone in a replay."""
         rows, events = trace.samples(start, end), [event for event in trace.events if start <= event.time <= end]
         middle = float(rows.t[len(rows.t) // 2]) if len(rows.t) else 0.0
         columns = rows.t, rows.position, rows.attitude, rows.velocity, rows.body_rates, rows.sticks
@@ -55,11 +55,11 @@ class Trail:
         return np.append(False, (seconds <= 0) | (moved > 1.5 * reach + JUMP))
 
     def row(self, time: float) -> int:
-        """The last at or before a time, or else the first."""
+        """The last row at or before a time, or else the first."""
         return max(int(np.searchsorted(self.times, time, "right")) - 1, 0)
 
     def pose(self, time: float) -> Pose:
-        """Held still outside the trail, and never part of the way through a respawn."""
+        """The pose at a time: held still outside the trail, and never part of the way through a respawn."""
         row = self.row(time)
         before = Pose(self.positions[row], self.attitudes[row])
         if row + 1 == len(self.times) or self.jumps[row + 1]:
@@ -72,7 +72,7 @@ class Trail:
         return self._contacts[first:last]
 
     def part(self, start: float, end: float) -> "Trail":
-        """A copy, so that a ghost does not keep a long recording in memory."""
+        """A copy of a span of the trail, so that a ghost does not keep a long recording in memory."""
         rows = slice(self.row(start), self.row(end) + 2)
         columns = self.times, self.positions, self.attitudes, self.velocities, self.body_rates, self.sticks
         times, positions, attitudes, velocities, rates, sticks = (column[rows].copy() for column in columns)
@@ -90,7 +90,7 @@ class Trail:
 
 @dataclass(frozen=True, eq=False)
 class FlownLap:
-    """Sector n runs from gate n of the route to the next. A lap that is not `whole` stops within one."""
+    """One lap of a trail. Sector n runs from gate n to the next. A lap that is not `whole` stops within one."""
 
     trail: Trail
     gate_times: Floats  # On the trail's clock, from the first gate on.
@@ -123,7 +123,7 @@ class FlownLap:
         return len(self.splits) == len(other.splits) and bool(np.allclose(self.splits, other.splits, 0, 1e-5))
 
     def alone(self) -> "FlownLap":
-        """With no more of its trail than itself and its run-up."""
+        """The lap with no more of its trail than itself and its run-up."""
         return FlownLap(
             self.trail.part(self.start - MARGIN, self.end + MARGIN), self.gate_times, self.whole, self.number
         )
@@ -134,7 +134,7 @@ def sector_count(track: Track) -> int:
 
 
 def laps_of(trail: Trail, track: Track) -> list[FlownLap]:
-    """By the rules that timed them. The last may not be whole; there is none before the first gate."""
+    """Cut a trail into laps, by the lap timer's rules. The last may not be whole; none precedes the first gate."""
     timer, laps, times = LapTimer(track.passes, circuit=track.circuit), list[FlownLap](), list[float]()
     for event in trail.events if len(trail.times) else ():
         if isinstance(event, GateCrossing) and timer.observe(event):
@@ -146,7 +146,7 @@ def laps_of(trail: Trail, track: Track) -> list[FlownLap]:
 
 
 def recorded_laps(trace: Trace, track: Track) -> list[FlownLap]:
-    """As they were timed then. The last may not be whole."""
+    """A replayed drone's laps, as they were timed then. The last may not be whole."""
     trail, whole = Trail.of(trace), _sound_laps(trace, track)
     laps = [FlownLap(trail, np.array(lap.gate_times), whole=True, number=n) for n, lap in enumerate(whole, 1)]
     times: list[float] = []
@@ -170,7 +170,7 @@ def recorded_ghost(trace: Trace, track: Track, *, last: bool = False) -> FlownLa
 
 
 def _sound_laps(trace: Trace, track: Track) -> list[Lap]:
-    """A file can claim any times."""
+    """The recorded laps that have every gate, in order of time. A file can claim any times."""
     laps = (lap for lap in trace.laps if len(lap.gate_times) == sector_count(track) + 1)
     return [lap for lap in laps if lap.start < lap.end and (np.diff(lap.gate_times) >= 0).all()]
 

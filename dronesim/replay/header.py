@@ -23,7 +23,7 @@ Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 
 
 class ReplayHeader(Struct, frozen=True, kw_only=True):
-    """Comes first, so that a list of replays need not read further."""
+    """A replay's description. It comes first, so that a list of replays need not read further."""
 
     name: Text = ""  # Given by a person. The disk budget spares a replay that has one.
     kind: Text = FREE_FLIGHT
@@ -38,11 +38,11 @@ class ReplayHeader(Struct, frozen=True, kw_only=True):
 
     @property
     def own(self) -> bool:
-        """Flown here, by hand."""
+        """Whether it was flown here, by hand."""
         return self.pilot == YOU and not self.received
 
     def called(self, name: str) -> str:
-        """Everyone is "You" in their own files."""
+        """The name to show for a pilot. Everyone is "You" in their own files."""
         return "Friend" if self.received and name == YOU else name
 
 
@@ -74,7 +74,7 @@ class Placing(Struct, frozen=True):
 
 
 class Summary(Struct, frozen=True):
-    """Comes last. The laps are the main pilot's."""
+    """How a replay ended. It comes last. The laps are the main pilot's."""
 
     seconds: Seconds = 0.0
     drones: int = 1
@@ -102,13 +102,13 @@ def encode(value: object) -> bytes:
 
 
 def _plain(value: Any) -> object:
-    """numpy's numbers find their way into tracks and drones that code has made."""
+    """A numpy value as plain Python. Such values find their way into tracks and drones that code has made."""
     return value.tolist()
 
 
 @lru_cache(maxsize=8)
 def track_digest(track: Track) -> str:
-    """The same for tracks that fly the same, whatever their names, numbers of laps and starting places."""
+    """A digest shared by tracks that fly the same, whatever their names, numbers of laps and starting places."""
     read = json.decode(encode(track), type=Track)  # So that 1 and 1.0 are spelt alike.
     flown = (read.map, read.circuit, read.route, read.wind, read.objects)
     return hashlib.sha256(encode(flown)).hexdigest()[:16]

@@ -53,7 +53,7 @@ class Listed:
 
     @property
     def spared(self) -> bool:
-        """From the budget. So is any file that the game did not put here, or cannot read."""
+        """Whether the budget spares it: it is a best, is named, was not put here by the game, or cannot be read."""
         return bool(self.best or self.card.name or self.error) or not self.path.match(_OWN_FILES)
 
     def matches(self, search: str) -> bool:
@@ -80,7 +80,7 @@ def files() -> list[Path]:
 
 
 def names() -> list[str]:
-    """Of the files, in order. With thousands, this is several times quicker."""
+    """The replays' file names, in order. With thousands, this is several times quicker than `files`."""
     return sorted(entry.name for entry in _entries())
 
 
@@ -101,7 +101,7 @@ def _size(entry: os.DirEntry[str]) -> int:
 
 @lru_cache(maxsize=_REMEMBERED)
 def _ends(path: str, *stamp: int) -> tuple[ReplayHeader, Summary]:
-    """A file that changes gets another stamp."""
+    """A file's header and summary, cached. A file that changes gets another stamp."""
     return read_ends(Path(path))
 
 
@@ -119,7 +119,7 @@ def look_up(path: Path, bests: frozenset[str] = frozenset()) -> Listed:
 
 
 def listing(track: Track | None = None) -> list[Listed]:
-    """Newest first."""
+    """The library's replays, or those of one track, newest first."""
     bests, digest = marked_bests(), track and track_digest(track)
     found = (look_up(path, bests) for path in files())
     return sorted((one for one in found if digest in (None, one.card.track_digest)), key=lambda one: -one.card.created)
@@ -140,7 +140,7 @@ def _own_laps(track: Track) -> list[Listed]:
 
 
 def find(name_or_path: str) -> Path:
-    """A file; else a replay in the library, by its name or its id; else, for "last", the newest there."""
+    """Find a replay: a file; else one in the library, by its name or its id; else, for "last", the newest there."""
     with suppress(OSError):
         if Path(name_or_path).is_file():
             return Path(name_or_path)
@@ -157,7 +157,7 @@ def find(name_or_path: str) -> Path:
 
 
 def rename(path: Path, name: str) -> None:
-    """An empty name takes the name away."""
+    """Name a replay. An empty name takes the name away."""
     name = name.strip()
     if len(name) > MAX_NAME_LENGTH or not name.isprintable():
         raise InputError(quoted(name), f"a name has up to {MAX_NAME_LENGTH} printable characters")
@@ -187,7 +187,7 @@ def delete(path: Path) -> None:
 
 
 def mark_best(path: Path, key: str) -> None:
-    """The budget spares this replay until another is marked under the same key."""
+    """Mark a replay as a best, which the budget spares until another is marked under the same key."""
     bests: dict[str, str] = {}
     with user_folder_lock():
         with suppress(InputError):  # Writing keeps a damaged list aside.

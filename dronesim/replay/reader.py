@@ -79,7 +79,7 @@ def read_content(path: Path) -> bytes:
 
 
 def read_ends(path: Path) -> tuple[ReplayHeader, Summary]:
-    """Without reading what is between them, unless the recording never ended."""
+    """Read a replay's header and summary, and what is between them only if the recording never ended."""
     with _opened(path) as stream:
         card = _card(path, chunks(stream.read(CARD_BYTES)))
         size = stream.seek(-FOOT.size, os.SEEK_END) + FOOT.size

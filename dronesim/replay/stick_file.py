@@ -20,7 +20,7 @@ _COLUMNS = {
 
 
 def read_sticks(path: Path) -> list[tuple[int, Sticks]]:
-    """The tick from which each row holds, and its sticks. The last row marks the end."""
+    """Read each row's sticks, and the tick from which they hold. The last row marks the end."""
     table = read_table(path, list(_COLUMNS), MAX_STICK_BYTES, _COLUMNS)
     moves, latest = [], 0.0
     for row in table.rows:

@@ -40,7 +40,7 @@ def motion_row(tick: int, state: State | Reading, next_gate: int) -> list[float]
 
 
 def quantised(rows: ArrayLike, steps: Floats) -> Rows:
-    """The rows may be laid end to end."""
+    """Rows as whole numbers of steps. They may be given laid end to end."""
     scaled = np.asarray(rows, np.float64).reshape(-1, len(steps)) * steps
     scaled[np.isnan(scaled)] = 0
     whole: Rows = np.rint(scaled.clip(-2e9, 2e9)).astype(np.int32)
@@ -48,7 +48,7 @@ def quantised(rows: ArrayLike, steps: Floats) -> Rows:
 
 
 def pack(rows: Rows) -> bytes:
-    """Differences, signs folded into the lowest bit, then byte by byte: most high bytes are then zero.
+    """Compress a page: differences, signs folded into the lowest bit, then byte by byte, as most high bytes are zero.
 
     Each column is differenced as many times as leaves it smallest: once for a noisy stick, thrice for a smooth path.
     """
@@ -64,7 +64,7 @@ def pack(rows: Rows) -> bytes:
 
 
 class PagedTable:
-    """Pages are unpacked when they are asked for, so a seek costs the same however long the replay is."""
+    """A table in packed pages, each unpacked on demand, so a seek costs the same however long the replay is."""
 
     def __init__(self, source: str | Path, what: str, width: int, most_rows: int) -> None:
         self._source, self._what, self._width, self._room = source, what, width, most_rows

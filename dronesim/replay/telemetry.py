@@ -16,7 +16,7 @@ ROW_FORMAT = (
 
 
 class Telemetry:
-    """The file takes its name when this is closed. A path that cannot be written is refused at once."""
+    """Writes a telemetry file, which takes its name on closing. A path that cannot be written is refused at once."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -48,7 +48,7 @@ class Lap:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Samples:
-    """A row for each moment. A respawn has two with the same time: before and after."""
+    """A drone's motion and sticks, a row for each moment. A respawn has two with the same time: before and after."""
 
     t: Floats
     position: Floats
@@ -73,7 +73,7 @@ class Trace:
 
     @cached_property
     def drone(self) -> Drone:
-        """As it began."""
+        """The drone as it began."""
         if built := self.entrant.built:  # Only pictures use the layout, and parts have limits where it has none.
             return replace(built, layout=lay_out(built.kit))
         assert self.entrant.measured
@@ -118,7 +118,7 @@ class Trace:
 
     @cached_property
     def jumps(self) -> list[float]:
-        """When the drone was put somewhere instead of flying there."""
+        """The times at which the drone was put somewhere instead of flying there."""
         return [tick / TICKS_PER_SECOND for tick, note in self.notes if isinstance(note, Jump)]
 
     def state_at(self, seconds: float) -> State:
@@ -156,7 +156,7 @@ class Trace:
         return self._modes[bisect_right(self._modes, _tick(seconds), key=lambda change: change[0]) - 1][1]
 
     def drone_at(self, seconds: float) -> Drone:
-        """With its camera tilted as it was then."""
+        """The drone, with its camera tilted as it was at a time."""
         return self._drones[bisect_right(self._drones, _tick(seconds), key=lambda change: change[0]) - 1][1]
 
     def samples(self, start: float = -math.inf, end: float = math.inf) -> Samples:
@@ -190,7 +190,7 @@ class Trace:
 
 
 def _tick(seconds: float) -> float:
-    """Rounded, so that a whole number of milliseconds is its own tick and not a hair before it."""
+    """Seconds as ticks, rounded so that a whole number of milliseconds is its own tick and not a hair before it."""
     return round(min(max(seconds * TICKS_PER_SECOND, 0), tables.MAX_TICK), 6)
 
 

@@ -33,7 +33,7 @@ def described(kind: ChunkKind, value: object, drone: int = 0) -> bytes:
 
 
 class Writer:
-    """With no path, into memory. A path that cannot be written is refused at once; later faults land in `error`."""
+    """Writes a replay to a path, or into memory. A bad path is refused at once; later faults land in `error`."""
 
     def __init__(self, path: Path | None, card: ReplayHeader, track: Track) -> None:
         self.path = path
@@ -86,7 +86,7 @@ class Writer:
         self._shut()
 
     def replay(self, unwritten: bytes = b"") -> Replay:
-        """While it is still being written, as if these chunks came next."""
+        """The replay so far. While it is still being written, the `unwritten` chunks are taken to come next."""
         self.flush()
         unwritten = unwritten if self._open else b""
         if isinstance(self._stream, io.BytesIO):
@@ -102,7 +102,7 @@ class Writer:
 
 
 class DroneWriter:
-    """One drone's part. Ticks must not go backwards."""
+    """Writes one drone's part of a replay. Ticks must not go backwards."""
 
     def __init__(self, writer: Writer, number: int) -> None:
         self._writer, self._number = writer, number
@@ -130,7 +130,7 @@ class DroneWriter:
         return chunk(ChunkKind.MOTION, tables.pack(tables.quantised(motion, tables.MOTION_STEPS)), self._number)
 
     def flush(self) -> None:
-        """Motion goes last: wherever a file is cut, the inputs reach as far as the motion does."""
+        """Write what is buffered, motion last: wherever a file is cut, the inputs reach as far as the motion does."""
         parts, number = [], self._number
         if self._sticks:
             rows = tables.quantised(self._sticks, tables.STICK_COLUMN_STEPS)

@@ -25,7 +25,7 @@ class Limits(Struct, frozen=True):
 
     @classmethod
     def of(cls, options: Mapping[str, float]) -> "Limits":
-        """From a room's options, whatever they hold."""
+        """The limits in a room's options, brought into range whatever those hold."""
         usual = cls().options
         given = usual | {key: value for key, value in options.items() if math.isfinite(value)}
         return cls(min(max(given["seconds"], SHORTEST), LONGEST), round(min(max(given["kills"], 0), MOST_KILLS)))
@@ -59,13 +59,13 @@ def minutes_text(seconds: float) -> str:
 
 
 def ranks(scores: Sequence[Score]) -> list[int]:
-    """By kills, then by fewer deaths; those who left come last. Equals share a rank."""
+    """Each pilot's rank: by kills, then by fewer deaths; those who left come last. Equals share a rank."""
     keys = [(score.retired, -score.kills, score.deaths) for score in scores]
     return [1 + sum(other < key for other in keys) for key in keys]
 
 
 class Scorer:
-    """Pilots are numbered as in `names`. Times are seconds from the start. Once it is over, nothing counts."""
+    """Keeps a match's scores until it ends. Pilots are numbered as in `names`; times are seconds from the start."""
 
     def __init__(self, names: Sequence[str], limits: Limits) -> None:
         self.names, self.limits = tuple(names), limits
@@ -84,7 +84,7 @@ class Scorer:
         self._cards[pilot].shots += self.in_play(pilot)
 
     def hit(self, by: int, victim: int, time: float) -> bool:
-        """Whether it counted. A shot outlives the drone that fired it."""
+        """Score a hit, and say whether it counted. A shot outlives the drone that fired it."""
         if by == victim or not self.in_play(victim):
             return False
         card = self._cards[victim]
@@ -97,7 +97,7 @@ class Scorer:
         return True
 
     def wreck(self, victim: int, time: float) -> int | None:
-        """The drone is lost, whatever its health. Returns who has the kill, if anyone."""
+        """Count a drone as lost, whatever its health. Returns who has the kill, if anyone."""
         if not self.in_play(victim):
             return None
         card = self._cards[victim]
@@ -124,7 +124,7 @@ class Scorer:
             self.ended = min(max(time, 0.0), self.limits.seconds)
 
     def standings(self, points: Sequence[int]) -> tuple[Standing, ...]:
-        """`points` are by rank. Whoever stayed to the end has the match's length as a time."""
+        """The final order. `points` are by rank. Whoever stayed to the end has the match's length as a time."""
         rows = [
             Standing(name, rank, Status.RETIRED)
             if score.retired

@@ -79,7 +79,7 @@ class WantLaps(_Command, frozen=True):
 
 
 class Overruled(_Command, frozen=True):
-    """The simulation or the lap timer was set from outside, as when a server corrects it. That cannot be reflown."""
+    """Marks that the simulation or lap timer was set from outside, as by a server. That cannot be reflown."""
 
 
 PilotCommand = Arm | Disarm | Respawn | SetMode  # All that a pilot may send to a server.

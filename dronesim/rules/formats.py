@@ -59,7 +59,7 @@ class Format(Struct, frozen=True):
         return (*(points + extra for points in self.points), *range(extra, 0, -1))
 
     def suited_to(self, track: Track) -> "Format":
-        """From one point to another there is a single run, and reaching its first gate is not it."""
+        """The format as it applies on a track. Point to point is a single run, which its first gate does not end."""
         if track.circuit:
             return self
         start = StartRule.HOLESHOT if self.start is StartRule.FIRST_LAP else self.start

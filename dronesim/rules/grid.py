@@ -32,7 +32,7 @@ def starting_grid(track: Track, count: int, radius: float) -> list[Track]:
 
 
 def _candidates(course: Course, spacing: float) -> list[tuple[float, float]]:
-    """The best first: a place in the next row is worth one eight further out along this."""
+    """Places to try for a slot, best first: one in the next row is worth one eight further out along this."""
     pad, yaw = np.array(course.pad[:2]), math.radians(course.track.start.yaw)
     gate = course.route[0].aim[:2] if course.route else pad
     if math.dist(gate, pad) < _COLUMNS / 2 * spacing:  # An arc would close on itself.
@@ -46,7 +46,7 @@ def _candidates(course: Course, spacing: float) -> list[tuple[float, float]]:
 
 
 def _footing(course: Course, x: float, y: float, radius: float) -> Vector | None:
-    """On the ground if the pad is, else on the same surface as the pad, with open air above and towards the pad."""
+    """A slot here, if the pad's surface (ground or solid) reaches it, with open air above and towards the pad."""
     solids, pad, room = course.solids, course.pad, ROOM * radius
     on_ground = pad[2] - float(course.terrain.height(*pad[:2])) < 1e-3
     z = round(float(course.terrain.height(x, y)), 3) if on_ground else pad[2]

@@ -82,15 +82,15 @@ class LapTimer:
         return (self.passed - 1) % len(self.route) if self.passed else None
 
     def lap_time(self, now: float) -> float | None:
-        """Of the lap under way; none before the first gate."""
+        """Seconds into the lap under way; None before the first gate."""
         return None if self.lap_start is None else max(0.0, now - self.lap_start)
 
     def observe(self, crossing: GateCrossing) -> bool:
-        """Whether the crossing counted."""
+        """Take a crossing, and say whether it counted."""
         return isinstance(self.cross(crossing)[0], GatePassed)
 
     def cross(self, crossing: GateCrossing) -> list[LapEvent]:
-        """What a crossing comes to."""
+        """Take a crossing, and return the events that it causes."""
         flown = Pass(crossing.gate, crossing.forward)
         if self.index_ahead != self.next_index and flown == self._passes[1]:
             self.passed = 1

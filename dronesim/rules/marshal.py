@@ -28,11 +28,11 @@ class Marshal:
         self._nearest, self._farthest = math.inf, 0.0
 
     def passed(self) -> None:
-        """The right gate was flown."""
+        """Clear any alert, since the right gate was flown."""
         self.alert, self._before, self._nearest = None, None, math.inf
 
     def strayed(self, crossing: GateCrossing, passed: int) -> None:
-        """Through some other opening than the next, or through that one backwards."""
+        """Judge a crossing of some other opening than the next, or of that one backwards."""
         if self.skips(crossing, passed):
             self.alert = Alert.MISSED_GATE
         elif self.alert is None and (
@@ -41,7 +41,7 @@ class Marshal:
             self.alert, self._farthest = Alert.WRONG_WAY, 0.0
 
     def skips(self, crossing: GateCrossing, passed: int) -> bool:
-        """Through the gate after the next."""
+        """Whether a crossing is of the gate after the next."""
         count, flown = len(self._passes), Pass(crossing.gate, crossing.forward)
         index = passed % count
         last = self._passes[index - 1] if passed else None
@@ -49,11 +49,11 @@ class Marshal:
         return flown == following and flown != last and self._is_framed(index + 1)
 
     def reverses(self, crossing: GateCrossing, passed: int) -> bool:
-        """Through the next gate backwards, where no good line would."""
+        """Whether a crossing is of the next gate backwards, where no good line would go."""
         return self._is_against(crossing, passed) and not self._climbing_ladder(passed % len(self._passes))
 
     def watch(self, position: Sequence[float], seconds: float, passed: int) -> None:
-        """`seconds` have gone by since the last look."""
+        """Raise or clear an alert by the drone's position. `seconds` have gone by since the last look."""
         if self._before is not None and math.dist(self._before, position) > FASTEST * seconds:
             self.passed()  # A respawn puts the pilot back on the route.
         index, before, self._before = passed % len(self._route), self._before, position
@@ -72,12 +72,12 @@ class Marshal:
         return Pass(crossing.gate, not crossing.forward) == wanted and self._is_framed(index)
 
     def _is_framed(self, index: int) -> bool:
-        """The air beside a flag or over a hurdle is so wide that a good line may cut through it out of turn."""
+        """Whether an opening has a frame. A good line may cut out of turn through the air by a flag or a hurdle."""
         opening = self._route[index % len(self._route)]
         return opening.aim_offset == (0.0, 0.0, 0.0)
 
     def _climbing_ladder(self, index: int) -> bool:
-        """The short way to the near side of a ladder's next opening may be back through it."""
+        """Whether both this gate and the last are ladder openings, where the short way may be back through it."""
         return self._route[index].kind is self._route[index - 1].kind is Kind.LADDER
 
     def _went_by(self, index: int, start: Sequence[float], end: Sequence[float], distance: float) -> bool:

@@ -48,11 +48,11 @@ class Referee:
 
     @property
     def ruling(self) -> Ruling:
-        """For a replay, so that its results can be checked."""
+        """The format, the start and the calls made, which a replay keeps so that its results can be checked."""
         return Ruling(self.format, self.go, tuple(self._calls))
 
     def observe(self, name: str, events: Iterable[Event], now: float, position: ArrayLike | None = None) -> None:
-        """`record`, from bare crossings, for a drone that has no lap timer of its own."""
+        """Time bare crossings and `record` them, for a drone that has no lap timer of its own."""
         timer = self._timers[name] = self._timers.get(name) or LapTimer.of(self._course)
         timed = [each for event in events if isinstance(event, GateCrossing) for each in timer.cross(event)]
         self.record(name, timed, now, None if position is None else np.asarray(position).tolist())
@@ -115,7 +115,7 @@ class Referee:
         return _Entry(name, card, score, passed, passed - score.struck_out * self._gates, self._status(card, deadline))
 
     def _merit(self, entry: _Entry) -> tuple[float, ...]:
-        """Less is better."""
+        """The key that entrants are ranked by. Less is better."""
         score, card = entry.score, entry.card
         if score.time is not None:
             return 0, score.time
@@ -124,7 +124,7 @@ class Referee:
         return 2, entry.status is Status.RETIRED, -entry.progress, self._reached(card, entry.passed)
 
     def _reached(self, card: Scorecard, passed: int) -> float:
-        """On the pilot's own clock, with any penalty."""
+        """When a pilot had flown so many gates, on their own clock and with any penalty."""
         return card.times[passed - 1] - card.start + card.penalty if passed else 0.0
 
     def _standing(self, entry: _Entry, rank: int, leader: _Entry) -> Standing:

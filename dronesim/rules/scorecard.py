@@ -74,7 +74,7 @@ class Scorecard:
 
     @property
     def lap_began(self) -> float | None:
-        """None before the first gate, and between runs from one point to another."""
+        """When the lap under way began; None before the first gate, and between runs from one point to another."""
         return self.left_at if self._on_a_lap_from_the_grid else self._lap_start
 
     @property
@@ -140,5 +140,5 @@ class Scorecard:
 
 
 def _has_left(slot: Sequence[float], position: Sequence[float]) -> bool:
-    """Dropping from a start that a track puts in mid-air is not leaving it."""
+    """Whether a drone has left its slot. Dropping from a start that a track puts in mid-air does not count."""
     return math.hypot(position[0] - slot[0], position[1] - slot[1], max(position[2] - slot[2], 0.0)) > OFF_THE_GRID

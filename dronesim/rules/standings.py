@@ -49,7 +49,7 @@ class Board(Struct, frozen=True):
         return next((standing for standing in self.standings if standing.name == name), None)
 
     def time_left(self, now: float) -> float | None:
-        """In a qualifier, for beginning another lap."""
+        """Seconds left in a qualifier for beginning another lap; None in other races."""
         if self.format.kind is not RaceKind.QUALIFIER:
             return None
         return min(max(self.go + self.format.seconds - now, 0.0), self.format.seconds)
@@ -77,7 +77,7 @@ class Total(Struct, frozen=True):
 
 
 def tally(heats: Sequence[Sequence[Standing]]) -> list[Total]:
-    """By points. The last heat breaks a tie, then the one before; missing a heat is the worst place in it."""
+    """Rank pilots by points over heats. The last heat breaks a tie, then the one before; missing one is worst."""
     points, wins = Counter[str](), Counter[str]()
     for heat in heats:
         for standing in heat:

@@ -50,13 +50,13 @@ class Fighter:
             kept.pop(tick - _KEPT_BEATS * BEAT_TICKS, None)
 
     def vanish(self) -> None:
-        """Nothing can hit it any more."""
+        """Clear its trail, so that nothing can hit it any more."""
         self.trail.clear()
         self.reaches.clear()
 
 
 class Match:
-    """The fighting in one match. Each drone is reported with `flown`; one that has a `back` must have no sticks."""
+    """The fighting in one match. Report each drone with `flown`; one that has a `back` must have no sticks."""
 
     def __init__(
         self,
@@ -67,7 +67,7 @@ class Match:
         seed: int,
         starts: Sequence[Start] = (),
     ) -> None:
-        """Each drone waits in the air at its start, which is its track's unless `starts` are given."""
+        """Put each drone in the air at its start, which is its track's unless `starts` are given."""
         self.scorer, self.ground = Scorer(names, limits), ground
         self.fighters = [Fighter(f, target_radius(f.drone), math.radians(f.drone.camera_tilt)) for f in flights]
         self.shots: list[Shot] = []
@@ -85,7 +85,7 @@ class Match:
         return Tally(self.scorer.scores, self.scorer.ended)
 
     def take_news(self) -> list[News]:
-        """What has happened since the last call. It ends with the scores, if they have changed."""
+        """Return the news since the last call. It ends with the scores, if they have changed."""
         news, self._news = self._news, []
         if (tally := self.tally) != self._told:
             self._told = tally
@@ -93,13 +93,13 @@ class Match:
         return news
 
     def rivals(self, slot: int) -> list[Rival] | None:
-        """What an AI pilot is told."""
+        """The drones that an AI pilot can shoot at; None while its own is out of play."""
         if self.fighters[slot].back is not None:
             return None
         return [Rival(n, each.flight.state) for n, each in enumerate(self.fighters) if n != slot and each.trail]
 
     def flown(self, slot: int, rewind: int | None = None) -> None:
-        """A drone has flown on, to the end of a beat at most.
+        """Judge a drone that has flown on, to the end of a beat at most.
 
         With a `rewind` its trigger was held, by a pilot who saw the others as they were so many ticks before.
         """
@@ -133,7 +133,7 @@ class Match:
         self.fighters[slot].vanish()
 
     def advance(self, now: int) -> None:
-        """`now` is the match's own tick, which the drones' may lag."""
+        """Move the match's own clock to tick `now`, and drop spent shots. The drones' clocks may lag it."""
         self._now = now
         self.scorer.advance(self._time)
         oldest = min((each.tick for each in self.fighters if each.trail), default=now)
@@ -163,7 +163,7 @@ class Match:
                     return
 
     def _shots_near(self, fighter: Fighter) -> list[Shot]:
-        """Those that can have met it in its last beat. A full field has a hundred in the air."""
+        """The shots that can have met a drone in its last beat. A full field has a hundred in the air."""
         tick, here = fighter.tick, fighter.trail[fighter.tick]
         reach = fighter.reaches[tick]
         if tick not in self._paths:
@@ -171,7 +171,7 @@ class Match:
         return [shot for shot, place in self._paths[tick] if math.dist(place, here) <= reach and shot in self.shots]
 
     def _sweep(self, shot: Shot, victim: int, tick: int) -> bool:
-        """Through one beat of one drone's flight. Returns whether the shot is spent."""
+        """Test a shot against one beat of one drone's flight. Returns whether the shot is spent."""
         fighter = self.fighters[victim]
         before, after = fighter.trail.get(tick - BEAT_TICKS), fighter.trail.get(tick)
         if victim == shot.by or not (before and after):

@@ -32,12 +32,12 @@ def rewind_of(buttons: int) -> int | None:
 
 
 def target_radius(drone: Drone) -> float:
-    """Of the ball that counts as a hit. It is far larger than the drone, which is aimed by flying."""
+    """The radius of the ball that counts as a hit. It is far larger than the drone, which is aimed by flying."""
     return 0.35 + 2 * hull_radius(drone)
 
 
 def line_of_fire(pose: Pose, tilt: float) -> Floats:
-    """Along the camera, whose tilt is in radians."""
+    """The direction in which the gun points: along the camera, whose tilt is in radians."""
     return pose.axes @ (math.cos(tilt), 0.0, math.sin(tilt))
 
 
@@ -46,7 +46,7 @@ class Gun:
         self._ready = 0
 
     def pull(self, tick: int) -> bool:
-        """Whether it fires. Asked at least once a beat, a held trigger keeps to the rate exactly."""
+        """Pull the trigger, and say whether it fires. Pulled at least once a beat, it keeps to the rate exactly."""
         if tick < self._ready:
             return False
         self._ready = (self._ready if tick - self._ready <= BEAT_TICKS else tick) + RELOAD_TICKS
@@ -70,7 +70,7 @@ class Shot:
 
     @property
     def life(self) -> float:
-        """Ticks."""
+        """How many ticks it flies for."""
         return self.reach / _PER_TICK
 
     def at(self, age: float) -> Vector:
@@ -78,7 +78,7 @@ class Shot:
         return x + far * a, y + far * b, z + far * c
 
     def meets(self, tick: int, before: Vector, after: Vector, radius: float) -> float | None:
-        """Its age on passing closest to a ball, if it is then inside. The ball's beat of flight ends at `tick`."""
+        """Its age on passing closest to a ball, or None for a miss. The ball's beat of flight ends at `tick`."""
         began = tick - BEAT_TICKS + self.rewind - self.tick
         first, last = max(began, 0.0), min(began + BEAT_TICKS, self.life)
         if first >= last:

@@ -29,7 +29,7 @@ class Bolt:
 
 
 class MatchView:
-    """What the news has told of a match. Each frame: `press`, fly the drone, then `advance` with the events."""
+    """A match as the news has told it. Each frame: `press`, fly the drone, then `advance` with the events."""
 
     def __init__(self, session: SessionView, limits: Limits) -> None:
         self.session, self.limits = session, limits
@@ -66,7 +66,7 @@ class MatchView:
         return self.tick_of(slot) < self._shields.get(slot, 0)
 
     def tick_of(self, slot: int) -> float:
-        """Of that drone's picture."""
+        """The tick at which a slot's drone is being shown."""
         if other := self.session.others.get(slot):
             return other.tick
         return (
@@ -76,7 +76,7 @@ class MatchView:
         )
 
     def aimed_at(self) -> OtherDrone | None:
-        """Whoever is nearest to the sight."""
+        """The target that is nearest to the sight."""
         if not (flight := self.session.flight):
             return None
         here, way = flight.pose.position, line_of_fire(flight.pose, math.radians(flight.drone.camera_tilt))
@@ -120,7 +120,7 @@ class MatchView:
         return news
 
     def _take(self, news: News) -> bool:
-        """False for news of drones that this match does not have."""
+        """Apply one item of news. Returns False if it is of drones that this match does not have."""
         count = len(self.scores)
         match news:
             case Fired(by) if by < count:

@@ -37,7 +37,7 @@ class ArenaMode(GameMode):
     """A match to a limit of time or kills. A `hosted` one judges each shot by the older picture that its pilot saw."""
 
     def __init__(self, limits: Limits, scoring: Format | None = None, *, hosted: bool = False) -> None:
-        """`scoring` has the table of points."""
+        """Set the match's limits. `scoring` has the table of points."""
         self.limits, self._scoring, self._hosted = limits, scoring or Format(), hosted
         self.replay_kind = "arena" if hosted else None
         self._bots: dict[int, Duellist] = {}
@@ -102,7 +102,7 @@ class ArenaMode(GameMode):
         return Result(scorer.standings(self._scoring.points_for(len(scorer.names))), scorer.columns())
 
     def _spread(self, count: int) -> list[Start]:
-        """Places in the air, well apart."""
+        """Choose starting places in the air, well apart."""
         starts: list[Start] = []
         for _ in range(count):
             place, yaw = self._graph.spawn([np.array(start.position) for start in starts], self._random)

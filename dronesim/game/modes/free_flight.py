@@ -18,7 +18,7 @@ RUN_UP = 25.0  # Radii of the drone before the gate: some 4 m for a racer.
 
 
 class FreeFlight(GameMode):
-    """The mode with no end. AI pilots wait unseen on the pad until the person takes off, and leave it one by one."""
+    """Flying with no end. AI pilots wait unseen on the pad until the person takes off, and leave it one by one."""
 
     replay_kind = FREE_FLIGHT
     staggered = pays_laps = sets_records = True

@@ -63,10 +63,10 @@ class PracticePhase(Enum):
 
 
 class PracticeMode(GameMode):
-    """Tries at one sector. While the phase is READY the clock stands still, until `wait` has been told enough."""
+    """Repeated tries at one sector. In the READY phase the clock stands still, until `wait` has counted down."""
 
     def __init__(self, sector: int, laps: Sequence[FlownLap], ghost: FlownLap | None) -> None:
-        """The first of `laps` is the one to improve on."""
+        """Choose the flying start and the time to beat. The first of `laps` is the one to improve on."""
         self.sector, self.ghost = sector, ghost
         self.start = flying_start(sector, laps, ghost)
         self.before = float(laps[0].sectors[sector]) if laps and sector < len(laps[0].sectors) else None
@@ -82,7 +82,7 @@ class PracticeMode(GameMode):
 
     @property
     def seconds(self) -> float:
-        """Into the sector; before it, less than 0, by the recorded run-up."""
+        """Seconds into the sector. Before it they are negative, and go by the recorded run-up."""
         now = self.flight.state.time
         return now - self._entered if self._entered is not None else min(now - self.start.lead, 0.0)
 
@@ -95,7 +95,7 @@ class PracticeMode(GameMode):
         self._ended = 0.0
 
     def wait(self, seconds: float, throttle: float | None) -> None:
-        """`throttle` is the pilot's, or None where it needs no matching."""
+        """Count down to a try while the pilot's `throttle` matches the start's. None needs no matching."""
         matched = throttle is None or abs(throttle - self.start.sticks.throttle) <= THROTTLE_WINDOW
         self.readiness = min(self.readiness + seconds / READY_SECONDS, 1.0) if matched else 0.0
         if self.readiness == 1:

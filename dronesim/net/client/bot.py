@@ -25,7 +25,7 @@ _RETRY_SECONDS = 0.5
 
 
 class Bot:
-    """It readies itself and flies. As the host, it starts a heat once `wait_for` pilots are in and all are ready."""
+    """A windowless pilot in a room. As the host, it starts a heat once `wait_for` pilots are in and all are ready."""
 
     _pilot: "Gunner | _Racer"
 
@@ -37,7 +37,7 @@ class Bot:
 
     @property
     def done(self) -> bool:
-        """Its own heat has results."""
+        """Whether its own heat has results."""
         return bool(self.session.results and self.session.results.heat == self.flown)
 
     def poll(self) -> None:
@@ -121,6 +121,6 @@ class Gunner:
         match.advance(self._heat.take_events())
 
     def _rivals(self) -> list[Rival]:
-        """A shot is judged against the picture, so the picture counts as the present."""
+        """The targets as they are shown, dated to the present, since a shot is judged against the picture."""
         tick = self._flight.simulation.tick
         return [Rival(other.slot, replace(other.state, tick=tick)) for other in self._match.targets]

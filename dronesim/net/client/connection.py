@@ -27,7 +27,7 @@ class ConnectionStatus(StrEnum):
 
 
 class Connection:
-    """`trust` is a fingerprint to accept, whatever is pinned. With `pin`, what is accepted is remembered.
+    """A connection to one server. `trust` is a fingerprint to accept, whatever is pinned; `pin` pins what is accepted.
 
     With `minded`, a thread keeps it alive while the caller is too busy to poll.
     """
@@ -80,7 +80,7 @@ class Connection:
             return self.link.offset if self.link else None
 
     def send(self, message: Message) -> None:
-        """It may be called at once; messages wait for the connection."""
+        """Send a message reliably. Before the connection is open, messages wait for it."""
         with self._lock:
             if self._held is not None:
                 self._held.append(message)

@@ -20,7 +20,7 @@ _PART_SECONDS = 0.1  # Asking oftener would use up the quota of messages.
 
 
 class Download:
-    """Into `path`, or else the pilot's library. When it is `done`, there is a `path` or a `problem`."""
+    """A replay being fetched into `path`, or else the library. When it is `done`, there is a `path` or a `problem`."""
 
     def __init__(self, connection: Connection, heat: int, jobs: Executor, path: Path | None = None) -> None:
         self.heat, self.share, self.problem = heat, 0.0, ""

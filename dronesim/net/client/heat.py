@@ -75,7 +75,7 @@ class ClientHeat:
 
     @property
     def name(self) -> str | None:
-        """The pilot's, in the standings."""
+        """The pilot's name in the standings."""
         return None if self.slot is None else self.briefing.entrants[self.slot].name
 
     def loaded(self) -> None:
@@ -149,7 +149,7 @@ class ClientHeat:
             self._send_if_due(flight)
 
     def close(self) -> None:
-        """The flight stops, and can still be drawn."""
+        """Stop the flight, which can still be drawn."""
         self.flying = False
         if self.flight:
             self.flight.fault = "the heat is over"

@@ -63,7 +63,7 @@ class PredictedFlight(Flight):
         return self.heat_time() - (self.clock + self._spare_ticks) / TICKS_PER_SECOND
 
     def advance(self, seconds: float, sticks: Sticks) -> list[Event]:
-        """A race does not wait, so after a stall this catches up."""
+        """Fly a frame, keeping to the heat's clock. A race does not wait, so after a stall this catches up."""
         self._smoothing.fade(seconds)
         lag, events = self.lag, []
         if abs(lag - seconds) > JUMP_SECONDS or not self.clock:
@@ -112,7 +112,7 @@ class PredictedFlight(Flight):
 
     @property
     def made(self) -> int:
-        """How many moves. Those counted here no longer change."""
+        """The number of moves made. Asking seals them: those counted no longer change."""
         for move, _ in self._moves[self._sealed - self._forgotten :]:
             self._packed += pack_move(move)
         self._sealed = self._forgotten + len(self._moves)

@@ -20,7 +20,7 @@ _NO_DAMAGE = np.zeros(4)
 
 
 class RemoteDrone:
-    """It has what a camera asks of a target: `drone`, `pose` and `state`."""
+    """Another pilot's drone, drawn from snapshots. It has what a camera asks of a target: `drone`, `pose`, `state`."""
 
     def __init__(self, slot: int, name: str, member: int | None, drone: Drone, start: Pose, pad: Start) -> None:
         self.slot, self.name, self.member, self.drone = slot, name, member, drone
@@ -42,7 +42,7 @@ class RemoteDrone:
 
     @property
     def leaps(self) -> int:
-        """Changes at a respawn."""
+        """A count that changes when the drone is put somewhere, as at a respawn."""
         return self._seen[0].leaps
 
     @property
@@ -51,7 +51,7 @@ class RemoteDrone:
 
     @property
     def state(self) -> State:
-        """The battery is not sent, and reads full."""
+        """Its state as it is being shown. The battery is not sent, and reads full."""
         if self._state is None:
             first, second, share = self._around()
             pose = self._smoothing.applied(self._true_pose())
@@ -63,7 +63,7 @@ class RemoteDrone:
         return self._state
 
     def see(self, entity: EntityState, now: float | None) -> None:
-        """`now` is the heat's tick, or None if the entity lay unread for a while."""
+        """Take its state from a snapshot. `now` is the heat's tick, or None if the snapshot lay unread for a while."""
         newest = self._seen[-1]
         if entity.tick <= newest.tick:
             return
@@ -91,7 +91,7 @@ class RemoteDrone:
         self._state = None
 
     def _around(self) -> tuple[EntityState, EntityState, float]:
-        """The same one twice where there is nothing to move towards."""
+        """The states on either side of the picture, and the share between; one twice if it has nowhere to move."""
         first = self._seen[0]
         for second in self._seen:
             if second.tick > self.tick:

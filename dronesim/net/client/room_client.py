@@ -97,7 +97,7 @@ class RoomClient:
         create: bool = False,
         key: str = "",
     ) -> None:
-        """It may be called before the connection is open. See `Join`."""
+        """Ask to enter a room, as `Join` describes. It may be called before the connection is open."""
         if len(password) > 100:
             raise InputError("The password", "is longer than 100 characters")
         self._leave_room()
@@ -114,7 +114,7 @@ class RoomClient:
         self.send(m.Rename(plain(name, NICKNAME_LENGTH) or "Pilot"))
 
     def choose_drone(self, drone_id: str, drone: Drone) -> None:
-        """Raises InputError for one that no server would take."""
+        """Enter a drone for the next heat. Raises InputError for one that no server would take."""
         self.send(m.ChooseDrone(entry_of(drone_id, drone)))
 
     def set_ready(self, ready: bool) -> None:
@@ -127,7 +127,7 @@ class RoomClient:
         self.send(m.Configure(settings))
 
     def choose_track(self, track_id: str, track: Track) -> None:
-        """Raises InputError for one too large to send."""
+        """Set the room's track. Raises InputError for one too large to send."""
         name = plain(Path(track_id).stem if track_id.endswith(".toml") else track_id, 80) or "track"
         offered = shared(name, track)
         self.send(m.ChooseTrack(name, b"" if is_shipped(name) and local_track(offered.label) else offered.text))
@@ -145,7 +145,7 @@ class RoomClient:
         self.send(m.ResetPoints())
 
     def save_results(self, folder: Path | None = None) -> tuple[Path, Path]:
-        """The last heat's, as JSON and CSV."""
+        """Save the last heat's results, as JSON and CSV."""
         if not self.results:
             raise InputError("Results", "there are none yet")
         room = self.lobby.name if self.lobby else ""
@@ -160,12 +160,12 @@ class RoomClient:
 
     @property
     def results_briefing(self) -> m.Briefing | None:
-        """That of the heat whose results these are, unless the player came after it."""
+        """The briefing of the heat that `results` are from, unless the player came after it."""
         return self.briefing if self.briefing and self.results and self.briefing.heat == self.results.heat else None
 
     @property
     def results_track(self) -> Track | None:
-        """That heat's track, unless the room has moved on to another."""
+        """The track of the heat that `results` are from, unless the room has moved on to another."""
         briefing = self.results_briefing
         return self.track if briefing and briefing.track == self._label else None
 
@@ -277,7 +277,7 @@ class RoomClient:
 
 
 def _made(job: Job[T]) -> T:
-    """From what the server sent, so a failure of any kind ends the visit and not the game."""
+    """A job's result. It worked on what the server sent, so any failure ends the visit and not the game."""
     if error := job.error:
         raise WireError(str(error) or type(error).__name__) from error
     return job.result()

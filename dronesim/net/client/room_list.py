@@ -36,7 +36,7 @@ class ListedRoom(NamedTuple):
 
 
 class RoomList:
-    """Poll it each frame while it is shown, and close it after."""
+    """The rooms of every known server. Poll it each frame while it is shown, and close it after."""
 
     def __init__(self, clock: Callable[[], float] = time.perf_counter, *, lan: bool = True) -> None:
         self.notices: deque[str] = deque(maxlen=20)
@@ -52,7 +52,7 @@ class RoomList:
 
     @property
     def servers(self) -> list[KnownServer]:
-        """One that is both saved and on the LAN, under two addresses, is here once."""
+        """The known servers. One that is both saved and on the LAN, under two addresses, is here once."""
         distinct: dict[object, KnownServer] = {}
         for server in sorted(self._servers.values(), key=lambda each: not each.saved):
             same = server.status is ConnectionStatus.OPEN and (server.connection.fingerprint, server.address.port)
@@ -75,7 +75,7 @@ class RoomList:
         return self._scanner.problem if self._scanner else ""
 
     def add(self, text: str) -> Address:
-        """Raises InputError for what is not an address."""
+        """Save a server's address. Raises InputError for what is not an address."""
         address = self._book.add(text)
         self._saved = self._book.servers
         return address
@@ -108,7 +108,7 @@ class RoomList:
             server.connection.close()
 
     def _connect(self, address: Address) -> Connection:
-        """Only looking at a stranger's rooms pins nothing."""
+        """Connect to a server. Only a saved one is pinned: looking at a stranger's rooms leaves no trace."""
         return Connection(address, self._book, pin=address in self._saved, clock=self._clock, minded=False)
 
     def _refresh(self, server: KnownServer, now: float) -> None:

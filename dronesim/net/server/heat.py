@@ -49,7 +49,7 @@ _STALL_TICKS = 500
 
 
 class Heat:
-    """A session whose people are far away. Making one takes a while, and is done off the server's loop."""
+    """A session flown by pilots over the network. Making one takes a while, and is done off the server's loop."""
 
     def __init__(
         self,

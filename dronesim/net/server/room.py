@@ -86,7 +86,7 @@ class Room:
         self._tell(m.Notice(news))
 
     def handle(self, client: Client, message: m.Message) -> None:
-        """Raises InputError to say no."""
+        """Carry out a member's request, or raise InputError to refuse it."""
         series = self.series
         if isinstance(message, _HOSTS_ONLY) and not self._is_host(client):
             raise InputError("", "Only the host can do that")
@@ -212,7 +212,7 @@ class Room:
             self._change(self._settings, track)
 
     def _change(self, settings: RoomSettings, track: SharedTrack) -> None:
-        """Pilots were ready for the course and the class that they saw."""
+        """Take new settings and a track. A new mode, class or course unreadies the pilots, who agreed to the old."""
         anew = (settings.mode, settings.drone_class, track.label.digest)
         differs = anew != (self._settings.mode, self._settings.drone_class, self._track.label.digest)
         self._settings, self._track = settings, track

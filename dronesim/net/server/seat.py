@@ -54,7 +54,7 @@ class Seat(FlightListener):
             self._crossings += [(one.gate, one.time, one.forward) for one in events if isinstance(one, GateCrossing)]
 
     def accept(self, inputs: Inputs, now: int) -> None:
-        """Moves that come too thick are left unacknowledged, and so are sent again."""
+        """Queue a pilot's moves. Those that come too fast are left unacknowledged, and so are sent again."""
         if inputs.camera:
             self.entrant.camera_tilt, self.camera = unpack_camera(inputs.camera).pitch, inputs.camera
         if self.entrant.gone or inputs.first > self.received:

@@ -107,7 +107,7 @@ class Series:
         self.totals = ()
 
     def replay_part(self, wanted: WantReplay) -> ReplayPart:
-        """Of the last heat that was finished. A total of 0 says that there is none."""
+        """A part of the last finished heat's replay. A total of 0 says that there is none."""
         if self._results and self._results.heat == wanted.heat:
             with suppress(OSError), self._replay(wanted.heat).open("rb") as stream:
                 if (total := stream.seek(0, 2)) <= MAX_REPLAY_BYTES:
@@ -116,7 +116,7 @@ class Series:
         return ReplayPart(wanted.heat, wanted.offset, 0, b"")
 
     def to_lobby(self) -> None:
-        """A heat under way is abandoned, and counts for nothing."""
+        """Return to the lobby. A heat under way is abandoned, and counts for nothing."""
         self._context.flying.pop(self._room, None)
         if self._preparing:
             self._preparing.cancel(self._drop)

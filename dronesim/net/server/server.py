@@ -32,7 +32,7 @@ PASSWORD_TRIES, PASSWORD_SECONDS = 5, 10.0  # From one address: so many at once,
 
 
 class Server:
-    """`run` it, or call `turn` at a pace of your own. Given `jobs`, it starts no threads."""
+    """A server of rooms. `run` it, or call `turn` at a pace of your own. Given `jobs`, it starts no threads."""
 
     def __init__(
         self,

@@ -59,7 +59,7 @@ class Threading(StepJudge):
 
 
 class Gates(Threading):
-    """A missed gate may be gone back for, until a later one is flown."""
+    """Judges a run of gates. A missed gate may be gone back for, until a later one is flown."""
 
     def begin(self) -> None:
         self._slipping = self._bend = 0.0

@@ -86,7 +86,7 @@ class Judge:
         return self.task.hint
 
     def observe(self, state: State, events: Sequence[Event], mode: Mode) -> None:
-        """Call it every few milliseconds, with what has happened since the last call."""
+        """Judge the flight so far. Call it every few milliseconds, with the events since the last call."""
         if self.verdict:
             return
         thrust = float(state.rotor_speeds @ state.rotor_speeds) / self._hover_squares
@@ -128,7 +128,7 @@ class Judge:
             raise self.task.overdue() or FaultError(Fault.OUT_OF_TIME, account)
 
     def _check_contacts(self, now: Moment) -> None:
-        """A brush with a gate, or a slow touch of the ground, is forgiven."""
+        """Fail the attempt for a crash. A brush with a gate, or a slow touch of the ground, is forgiven."""
         before, state = now.before, now.state
         for event in now.events:
             if not isinstance(event, Contact):

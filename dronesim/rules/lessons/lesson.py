@@ -181,7 +181,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
 
     @property
     def medals(self) -> dict[Measure, tuple[float, float]]:
-        """The most that wins silver, and gold."""
+        """For each measure, the most that wins silver, and gold."""
         return {Measure(name.lower()): limits for name, limits in self.limits.items()}
 
     @property

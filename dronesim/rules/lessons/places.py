@@ -51,7 +51,7 @@ class _AtPoint(StepJudge):
 
 
 class Hover(_AtPoint):
-    """Leaving the zone starts the count again."""
+    """Judges a hover. Leaving the zone starts the count again."""
 
     def begin(self) -> None:
         super().begin()
@@ -122,7 +122,7 @@ class Land(_AtPoint):
 
 
 class Orbit(StepJudge):
-    """Either way round. Only what is flown on the circle, with the nose on its centre, counts."""
+    """Judges an orbit, either way round. Only what is flown on the circle, with the nose on its centre, counts."""
 
     def begin(self) -> None:
         self._round = self._astray = self._away = 0.0

@@ -53,7 +53,7 @@ class Moment:
         return math.degrees(math.remainder(heading - self.heading, math.tau))
 
     def seen(self, offset: Floats) -> tuple[float, float]:
-        """How far ahead and to the left."""
+        """An offset as the drone sees it: how far ahead, and how far to the left."""
         cos, sin = math.cos(self.heading), math.sin(self.heading)
         return offset[0] * cos + offset[1] * sin, offset[1] * cos - offset[0] * sin
 
@@ -91,7 +91,7 @@ class StepJudge:
         """Set up what the kind of step keeps track of."""
 
     def observe(self, now: Moment) -> bool:
-        """Whether the step is done. Raises `FaultError`."""
+        """Judge a moment, and say whether the step is done. Raises `FaultError`."""
         raise NotImplementedError
 
     def overdue(self) -> FaultError | None:

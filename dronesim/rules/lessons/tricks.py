@@ -22,12 +22,12 @@ LEAST_PULL = 60.0  # A split-S begun 60 degrees nose down, and ended as far, sti
 
 
 def _turn(now: Moment) -> np.ndarray:
-    """Degrees about each of the body's axes."""
+    """Degrees turned in this moment about each of the body's axes."""
     return np.asarray(np.degrees(now.state.body_rates + now.before.body_rates) * now.seconds / 2)
 
 
 class Spin(StepJudge):
-    """A whole roll or flip, caught afterwards."""
+    """Judges a whole roll or flip, and the catch afterwards."""
 
     def begin(self) -> None:
         self._axis, self._sign = SPINS[self.step.kind]
@@ -102,7 +102,7 @@ class _Phase(IntEnum):
 
 
 class _Figure(Threading):
-    """From one gate to another, in one movement."""
+    """Judges a figure flown from one gate to another, in one movement."""
 
     def begin(self) -> None:
         self.phase, self._seconds, self._most_tilt = _Phase.LEVEL, 0.0, 0.0
@@ -136,7 +136,7 @@ class _Figure(Threading):
 
 
 class SplitS(_Figure):
-    """Half a roll, which may begin before the upper gate, and half a loop down to the lower one."""
+    """Judges a split-S: half a roll, which may begin before the upper gate, and half a loop down to the lower one."""
 
     _went_over, _pulled = False, 0.0
 
@@ -166,7 +166,7 @@ class SplitS(_Figure):
 
 
 class PowerLoop(_Figure):
-    """Through a gate, up and backwards over it while still going round, and through it again."""
+    """Judges a power loop: through a gate, up and backwards over it while still going round, and through it again."""
 
     _over = False
 
