@@ -70,7 +70,7 @@ class DroneCollisions:
             for name, other in self._trails.items()
             if (step := other.steps.get(beat)) and math.dist(here, step[0]) < reach + step[1] and name != key
         ]
-        return [bump for name in near if (bump := self._meet(key, name, beat))]
+        return [collision for name in near if (collision := self._meet(key, name, beat))]
 
     def _meet(self, first: int, second: int, beat: int) -> Collided | None:
         ours, theirs = self._trails[first], self._trails[second]

@@ -35,7 +35,7 @@ class GhostChoices(Struct, frozen=True):
     files: dict[str, Annotated[tuple[FileName, ...], Meta(max_length=MOST_FILES)]] = {}  # In the library, by track.
 
     @classmethod
-    def load(cls, warn: Warn = str) -> "GhostChoices":
+    def load(cls, warn: Warn = lambda _: None) -> "GhostChoices":
         return recall(_path(), cls, GHOSTS_FORMAT, warn, "No ghosts are chosen.") or cls()
 
     def save(self, before: "GhostChoices | None" = None) -> None:
@@ -49,7 +49,7 @@ class GhostChoices(Struct, frozen=True):
         return [path for name in names if is_there(path := library.folder() / name)]
 
     def with_file(self, track: Track, path: Path, *, chosen: bool = True) -> "GhostChoices":
-        names = [known.name for known in self.files_for(track) if known != path] + [path.name] * chosen
+        names = [known.name for known in self.files_for(track) if known != path] + ([path.name] if chosen else [])
         if len(names) > MOST_FILES:
             raise InputError(quoted(track.name), f"has {MOST_FILES} replays as ghosts already; take one off first")
         files = self.files | {track_digest(track): tuple(names)}

@@ -56,7 +56,7 @@ class Recorder:
     ) -> None:
         (pilot, first), *others = flights.items()
         track = first.course.track
-        card = ReplayHeader(
+        header = ReplayHeader(
             name=name[:MAX_TEXT],
             kind=kind[:MAX_TEXT],
             created=time.time(),
@@ -70,7 +70,7 @@ class Recorder:
         self.path = path
         self.results: Sequence[Placing] = ()
         self.ruling: Ruling | None = None  # The referee's. Without it, the results cannot be verified.
-        self._writer = Writer(path, card, track)
+        self._writer = Writer(path, header, track)
         self._shown: dict[str, DroneWriter] = {}
         self._taps = [_Tap(self._writer, pilot, first, start)]
         self._taps += [_Tap(self._writer, *other, self._now if staggered else start) for other in others]
@@ -116,10 +116,8 @@ class Recorder:
     def close(self) -> None:
         for tap in self._taps:
             tap.close()
-        drone_writers = [*(tap.drone_writer for tap in self._taps), *self._shown.values()]
-        ends = [
-            drone_writer.last_tick / TICKS_PER_SECOND for drone_writer in drone_writers if drone_writer.last_tick >= 0
-        ]
+        writers = [*(tap.drone_writer for tap in self._taps), *self._shown.values()]
+        ends = [each.last_tick / TICKS_PER_SECOND for each in writers if each.last_tick >= 0]
         results = tuple(Placing(r.name[:MAX_TEXT], r.rank, r.time, r.note[:MAX_TEXT]) for r in self.results)
         self._writer.close(Summary(max(ends), len(ends), tuple(self._taps[0].laps), results[:MAX_DRONES], self.ruling))
 
@@ -132,18 +130,18 @@ def _entrant(name: str, drone: Drone, flight: Flight | None = None) -> DroneHead
     measured, name = None if built else drone, name[:MAX_TEXT]
     if flight is None:
         return DroneHeader(name=name, measured=measured, built=built)
-    outset = flight.outset
+    initial = flight.outset
     return DroneHeader(
         name=name,
         measured=measured,
         built=built,
         start=flight.course.track.start,
-        mode=outset.mode if outset else flight.mode,
+        mode=initial.mode if initial else flight.mode,
         seed=flight.simulation.seed,
-        prop_damage=outset.prop_damage if outset else flight.simulation.prop_damage,
-        armed=outset.armed if outset else flight.state.armed,
-        laps=outset.laps if outset else flight.wanted_laps,
-        from_start=outset is not None,
+        prop_damage=initial.prop_damage if initial else flight.simulation.prop_damage,
+        armed=initial.armed if initial else flight.state.armed,
+        laps=initial.laps if initial else flight.wanted_laps,
+        from_start=initial is not None,
         phase=flight.ticks % TELEMETRY_TICKS,
     )
 
@@ -152,10 +150,10 @@ class _Tap(FlightListener):
     """Records one flight. Its `start` on the replay's clock is a tick, or is asked for when the drone first moves."""
 
     def __init__(self, writer: Writer, name: str, flight: Flight, start: int | Callable[[], int]) -> None:
-        outset = flight.outset
-        self.drone_writer = writer.drone_writer(_entrant(name, outset.drone if outset else flight.drone, flight))
+        initial = flight.outset
+        self.drone_writer = writer.drone_writer(_entrant(name, initial.drone if initial else flight.drone, flight))
         self.tick, self.flown, self.laps = 0, False, list[float]()
-        self._flight, self._early = flight, list(outset.commands if outset else ())
+        self._flight, self._early = flight, list(initial.commands if initial else ())
         self._sticks: Sticks | None = None
         self._passes = 0  # Seen here. A lap that began before the recording is not in it.
         self._await_start = start if callable(start) else None

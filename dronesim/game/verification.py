@@ -63,17 +63,17 @@ class Reflight:
     """A new flight, driven by a trace's inputs alone. Ticks are on the replay's clock."""
 
     def __init__(self, trace: Trace, track: Track) -> None:
-        entrant = trace.entrant
+        header = trace.entrant
         self.flight = Flight(
             trace.drone,
-            replace(track, start=entrant.start or track.start),
-            entrant.mode,
-            armed=entrant.armed,
-            laps=entrant.laps,
-            prop_damage=entrant.prop_damage,
-            seed=entrant.seed,
+            replace(track, start=header.start or track.start),
+            header.mode,
+            armed=header.armed,
+            laps=header.laps,
+            prop_damage=header.prop_damage,
+            seed=header.seed,
         )
-        self.flight.ticks, self.tick, self._sticks = entrant.phase, trace.motion.first_tick, Sticks()
+        self.flight.ticks, self.tick, self._sticks = header.phase, trace.motion.first_tick, Sticks()
         commands = ((tick, note) for tick, note in trace.notes if isinstance(note, FlightCommand))
         moves = ((int(row[0]), Sticks(*row[1:] / STICK_STEPS)) for row in trace.sticks.covering())
         self._inputs: Iterator[tuple[int, FlightCommand | Sticks]] = heapq.merge(
@@ -138,7 +138,7 @@ def _conclude(replay: Replay, findings: list[DroneVerification], referee: Refere
         return False, "the physics version in its heading is not that of the build that made it"
     worst = min(findings, key=lambda finding: {False: 0, None: 1, True: 2}[finding.valid])
     if not worst.valid:
-        return worst.valid, f"{quoted(worst.name)}: " * (len(findings) > 1) + worst.reason
+        return worst.valid, f"{quoted(worst.name)}: {worst.reason}" if len(findings) > 1 else worst.reason
     if replay.flaw:
         return None, f"the file is cut short; the {replay.seconds:.1f} s that are left fly the same"
     if referee and replay.results:
@@ -149,8 +149,8 @@ def _conclude(replay: Replay, findings: list[DroneVerification], referee: Refere
         return False, fault
     if any(result.time is not None for result in replay.results):
         return None, "its laps hold, but it does not give the rules that its results were worked out by"
-    unchecked = "; its ranks are not checked" * bool(replay.results)
-    return True, worst.reason + unchecked + ", as far as the recording goes" * (not replay.complete)
+    unchecked = "; its ranks are not checked" if replay.results else ""
+    return True, worst.reason + unchecked + ("" if replay.complete else ", as far as the recording goes")
 
 
 def _judged_by_other_rules(replay: Replay, ruling: Ruling | None) -> bool:
@@ -232,7 +232,7 @@ def _laps(trace: Trace) -> tuple[float, ...]:
 def _help(trace: Trace) -> str:
     """A phrase that counts help from outside. Lessons, collisions and the arena give it, and so could a cheat."""
     counts = [
-        f"{count} {word}{plural * (count > 1)}"
+        f"{count} {word}{plural if count > 1 else ''}"
         for kind, word, plural in _HELPS
         if (count := sum(isinstance(note, kind) for _, note in trace.notes))
     ]
@@ -241,11 +241,11 @@ def _help(trace: Trace) -> str:
 
 def contradiction(replay: Replay) -> str | None:
     """How the heading or the summary contradicts the flights, if at all. A list of replays reads only those two."""
-    card, main, summary = replay.card, replay.traces[0], replay.summary
+    header, main, summary = replay.card, replay.traces[0], replay.summary
     claims: list[tuple[str, object, object]] = [
-        ("track in its heading", (card.track, card.track_digest), (replay.track.name, track_digest(replay.track))),
-        ("pilot in its heading", card.pilot, main.name),
-        ("drone in its heading", card.drone, main.drone.name[:MAX_TEXT]),
+        ("track in its heading", (header.track, header.track_digest), (replay.track.name, track_digest(replay.track))),
+        ("pilot in its heading", header.pilot, main.name),
+        ("drone in its heading", header.drone, main.drone.name[:MAX_TEXT]),
     ]
     if summary:
         claims += [
@@ -290,4 +290,4 @@ def _told(result: Placing | None) -> str:
     if result is None:
         return "nobody"
     time = "with no time" if result.time is None else f"in {result.time:.4f} s"
-    return f"{quoted(result.name)} placed {result.rank} {time}" + f" ({quoted(result.note)})" * bool(result.note)
+    return f"{quoted(result.name)} placed {result.rank} {time}" + (f" ({quoted(result.note)})" if result.note else "")

@@ -30,7 +30,7 @@ class _Book(Struct, frozen=True):
 class AddressBook:
     """The saved servers and pins. Programs may share the file, so each change rereads it. Trouble goes to `report`."""
 
-    def __init__(self, report: Callable[[str], object] = str, path: Path | None = None) -> None:
+    def __init__(self, report: Callable[[str], object] = lambda _: None, path: Path | None = None) -> None:
         self._path, self._report = path or user_folder() / "network" / "servers.toml", report
         self._book = _Book()
         self._read()

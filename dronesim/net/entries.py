@@ -83,9 +83,9 @@ def settled_entry(entry: Entry, track: Track, drone_class: DroneClass) -> Entry:
     """The entry as it flies in this room. A lent drone keeps its own gains, and a camera tilt meant for it."""
     if drone_class is not DroneClass.SPEC and (entry.stock or entry.build):
         return entry
-    house = house_entry(track, drone_class)
-    tune = entry.tune and replace(drone_of(house).tune, rates=entry.tune.rates, angle_limit=entry.tune.angle_limit)
-    return Entry(house.stock, None, tune, entry.camera_tilt if entry.stock == house.stock else None)
+    lent = house_entry(track, drone_class)
+    tune = entry.tune and replace(drone_of(lent).tune, rates=entry.tune.rates, angle_limit=entry.tune.angle_limit)
+    return Entry(lent.stock, None, tune, entry.camera_tilt if entry.stock == lent.stock else None)
 
 
 def class_fault(drone: Drone, drone_class: DroneClass) -> str:
@@ -104,11 +104,11 @@ F = TypeVar("F", bound=Flight)
 
 
 def ai_entries(settings: RoomSettings, track: Track, people: list[str]) -> list[tuple[str, Entry]]:
-    house, names, entries = house_entry(track, settings.drone_class), list(people), []
+    lent, names, entries = house_entry(track, settings.drone_class), list(people), []
     for name, colour in islice(LIVERIES.items(), max(0, settings.ai_fill - len(people))):
-        drone = painted(drone_of(house), colour)
+        drone = painted(drone_of(lent), colour)
         names.append(free_nickname(f"{name} (AI)", names))
-        entries.append((names[-1], Entry(build=drone.build) if isinstance(drone, BuiltDrone) else house))
+        entries.append((names[-1], Entry(build=drone.build) if isinstance(drone, BuiltDrone) else lent))
     return entries
 
 

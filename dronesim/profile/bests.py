@@ -77,7 +77,7 @@ def measure_of(rules: Format) -> str:
 class Bests:
     """The bests of one track and class. Answers come from memory and saving is done in a thread, so no frame waits.
 
-    Trouble with the file is told to `warn`, and bests are then kept until the book is closed.
+    Trouble with the file is told to `warn`, and bests are then kept in memory only.
     """
 
     def __init__(

@@ -33,7 +33,8 @@ class Wallet(Account):
 
         def paid(connection: Connection) -> int:
             nonlocal added
-            added = max(job(connection), 0) * (not self.sandbox)
+            owed = job(connection)
+            added = 0 if self.sandbox else max(owed, 0)
             return added
 
         self._change(lambda account: account, paid)

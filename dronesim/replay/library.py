@@ -41,7 +41,7 @@ class Listed:
     summary: Summary
     size: int
     best: bool = False
-    error: str = ""  # Why it cannot be played. The card is then made up from the file's name and date.
+    error: str = ""  # Why it cannot be played. The header is then made up from the file's name and date.
 
     @property
     def title(self) -> str:
@@ -61,8 +61,8 @@ class Listed:
 
     @cached_property
     def _text(self) -> str:
-        card = self.card
-        words = card.name, card.track, card.kind, card.called(card.pilot), card.drone, self.date, "best" * self.best
+        header, best = self.card, "best" if self.best else ""
+        words = header.name, header.track, header.kind, header.called(header.pilot), header.drone, self.date, best
         return " ".join(words).casefold()
 
 
@@ -114,8 +114,8 @@ def look_up(path: Path, bests: frozenset[str] = frozenset()) -> Listed:
         return Listed(path, *_ends(str(path), size, *stamp), size, path.name in bests)
     except InputError as error:
         blank = {"kind": "", "track_digest": "", "pilot": "", "drone": "", "fingerprint": ""}
-        card = ReplayHeader(created=changed, track=path.name, physics=0, received=False, **blank)
-        return Listed(path, card, Summary(), size, error=": ".join(filter(None, (error.place, error.cause))))
+        header = ReplayHeader(created=changed, track=path.name, physics=0, received=False, **blank)
+        return Listed(path, header, Summary(), size, error=": ".join(filter(None, (error.place, error.cause))))
 
 
 def listing(track: Track | None = None) -> list[Listed]:
@@ -168,14 +168,14 @@ def rename(path: Path, name: str) -> None:
 def take_in(path: Path) -> Path:
     """Copy someone's file into the library, under the name that it came with. One that is here is not doubled."""
     content = read_content(path)
-    card = parse_replay(path, content).card
+    header = parse_replay(path, content).card
     like_sized = (Path(entry) for entry in _entries() if abs(_size(entry) - len(content)) < _CARD_SLACK)
     for one in map(look_up, like_sized):
-        alike = (one.card.created, one.card.track_digest) == (card.created, card.track_digest) and not one.error
+        alike = (one.card.created, one.card.track_digest) == (header.created, header.track_digest) and not one.error
         if alike and _after_card(read_content(one.path)) == _after_card(content):
             return one.path
-    name = card.name or "".join(filter(str.isprintable, path.stem)).strip()[:MAX_NAME_LENGTH] or "Received"
-    write_atomically(copy := new_path(), _with_card(content, replace(card, name=name, received=True)))
+    name = header.name or "".join(filter(str.isprintable, path.stem)).strip()[:MAX_NAME_LENGTH] or "Received"
+    write_atomically(copy := new_path(), _with_card(content, replace(header, name=name, received=True)))
     return copy
 
 
@@ -238,5 +238,5 @@ def _after_card(content: bytes) -> bytes:
     return content[next(chunks(content)).end :]
 
 
-def _with_card(content: bytes, card: ReplayHeader) -> bytes:
-    return OPENING + described(ChunkKind.CARD, card) + _after_card(content)
+def _with_card(content: bytes, header: ReplayHeader) -> bytes:
+    return OPENING + described(ChunkKind.CARD, header) + _after_card(content)

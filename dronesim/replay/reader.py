@@ -81,21 +81,21 @@ def read_content(path: Path) -> bytes:
 def read_ends(path: Path) -> tuple[ReplayHeader, Summary]:
     """Read a replay's header and summary, and what is between them only if the recording never ended."""
     with _opened(path) as stream:
-        card = _card(path, chunks(stream.read(CARD_BYTES)))
+        header = _card(path, chunks(stream.read(CARD_BYTES)))
         size = stream.seek(-FOOT.size, os.SEEK_END) + FOOT.size
         (length,) = FOOT.unpack(stream.read(FOOT.size))
         stream.seek(size - min(length, size, MIB))
         last = next(chunks(stream.read(MIB), 0), None)
     if last and last.kind == ChunkKind.SUMMARY:
-        return card, unpack(path, last, Summary, "the summary")
+        return header, unpack(path, last, Summary, "the summary")
     replay = read_replay(path)
-    return card, Summary(replay.seconds, len(replay.traces), tuple(lap.seconds for lap in replay.traces[0].laps))
+    return header, Summary(replay.seconds, len(replay.traces), tuple(lap.seconds for lap in replay.traces[0].laps))
 
 
 def parse_replay(source: str | Path, content: bytes) -> Replay:
     check_opening(source, content)
     found = chunks(content)
-    card = _card(source, found)
+    header = _card(source, found)
     if (second := next(found, None)) is None or second.kind != ChunkKind.TRACK:
         raise InputError(source, _CUT)
     track = unpack(source, second, Track, "the track", MAX_CHUNK_BYTES)
@@ -125,7 +125,7 @@ def parse_replay(source: str | Path, content: bytes) -> Replay:
     for trace in traces:  # A cut may have taken the motion that the last notes belong to.
         trace.notes = sorted((n for n in trace.notes if n[0] <= trace.motion.last_tick), key=lambda n: n[0])
     flaw = None if end == len(content) else Flaw.CUT if not summary and is_cut(content, end) else Flaw.DAMAGED
-    return Replay(source, card, track, [trace for trace in traces if trace.motion], summary, flaw)
+    return Replay(source, header, track, [trace for trace in traces if trace.motion], summary, flaw)
 
 
 def _card(source: str | Path, found: Iterator[Chunk]) -> ReplayHeader:

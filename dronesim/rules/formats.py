@@ -43,7 +43,7 @@ class Format(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        laps = f"{self.laps} lap{'s' * (self.laps != 1)}"
+        laps = f"{self.laps} lap{'' if self.laps == 1 else 's'}"
         if self.kind is RaceKind.QUALIFIER:
             return f"{int(self.seconds // 60)}:{int(self.seconds % 60):02} qualifier"
         return f"First to {laps}" if self.kind is RaceKind.FIRST_TO else f"Time trial, {laps}"

@@ -63,12 +63,12 @@ class Match:
         flights: Sequence[Flight],
         names: Sequence[str],
         limits: Limits,
-        ground: NavGraph,
+        graph: NavGraph,
         seed: int,
         starts: Sequence[Start] = (),
     ) -> None:
         """Put each drone in the air at its start, which is its track's unless `starts` are given."""
-        self.scorer, self.ground = Scorer(names, limits), ground
+        self.scorer, self.graph = Scorer(names, limits), graph
         self.fighters = [Fighter(f, target_radius(f.drone), math.radians(f.drone.camera_tilt)) for f in flights]
         self.shots: list[Shot] = []
         self.moved = set(range(len(flights)))  # Those that were put somewhere or let go. The caller empties it.
@@ -146,7 +146,7 @@ class Match:
 
     def _fire(self, slot: int, rewind: int) -> None:
         fighter = self.fighters[slot]
-        shot = Shot.aimed(slot, fighter.tick, fighter.flight.state, fighter.tilt, self.ground.solids, rewind)
+        shot = Shot.aimed(slot, fighter.tick, fighter.flight.state, fighter.tilt, self.graph.solids, rewind)
         fighter.shielded = 0
         self.shots.append(shot)
         for tick, places in self._paths.items():
@@ -178,7 +178,7 @@ class Match:
             return False
         age = shot.meets(tick, before, after, fighter.radius)
         # The ball that counts as a hit reaches through thin walls; the hit does not.
-        if age is None or not self.ground.sees(np.array(shot.at(max(age - 0.2, 0))), np.array(after)):
+        if age is None or not self.graph.sees(np.array(shot.at(max(age - 0.2, 0))), np.array(after)):
             return False
         if not self.scorer.hit(shot.by, victim, self._time):
             return False
@@ -202,7 +202,7 @@ class Match:
             scores = self.scorer.scores
             others = [f.flight.state.position for f, s in zip(self.fighters, scores, strict=True) if not s.retired]
             fighter.flight.recharge()
-            _put(fighter.flight, *self.ground.spawn(others, self._random))
+            _put(fighter.flight, *self.graph.spawn(others, self._random))
             self.scorer.revive(slot)
         fighter.back, fighter.down, fighter.respawns = None, False, fighter.flight.respawns
         fighter.shielded, fighter.upright = fighter.tick + SHIELD_TICKS, fighter.tick

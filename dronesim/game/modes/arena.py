@@ -45,10 +45,8 @@ class ArenaMode(GameMode):
     def starts(self, track: Track, drones: Sequence[Drone], seed: int) -> list[Start]:
         if len(drones) < 2:
             raise InputError("The arena", "needs two drones at least; add AI pilots")
-        self._random, self._graph = (
-            np.random.default_rng(seed),
-            NavGraph(build_course(track), max(map(hull_radius, drones))),
-        )
+        self._random = np.random.default_rng(seed)
+        self._graph = NavGraph(build_course(track), max(map(hull_radius, drones)))
         self._starts = self._spread(len(drones))
         return self._starts
 

@@ -26,10 +26,8 @@ from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.jobs import Progress
 
 RUN_OUT = 3.0  # s that an AI pilot flies on after its race has ended.
-LONGEST_RACE, PATIENCE = (
-    1800.0,
-    90.0,
-)  # s. A hosted race's limit, and the longest that it waits for a pilot's next gate.
+LONGEST_RACE = 1800.0  # s. A hosted race's limit.
+PATIENCE = 90.0  # s. The longest that a hosted race waits for a pilot's next gate.
 BOARD_SECONDS = 0.4  # Between a hosted race's boards, each of which is sent to everyone.
 
 

@@ -97,12 +97,8 @@ class Gunner:
     """A bot's pilot in the arena. It knows only what a client is told, and has the skill that the host chose."""
 
     def __init__(self, heat: ClientHeat, flight: PredictedFlight) -> None:
-        self._match, self._flight, self._skill = (
-            MatchView(heat, Limits.of(heat.briefing.settings.options)),
-            flight,
-            heat.briefing.settings.ai_skill,
-        )
-        self._heat = heat
+        self._heat, self._flight, self._skill = heat, flight, heat.briefing.settings.ai_skill
+        self._match = MatchView(heat, Limits.of(heat.briefing.settings.options))
         self._graph = NavGraph(heat.course, hull_radius(flight.drone))
         self._random = np.random.default_rng([heat.briefing.seed, heat.slot or 0])
         self._pilot: Duellist | None = None

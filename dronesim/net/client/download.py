@@ -59,12 +59,12 @@ class Download:
             self._connection.send(WantReplay(self.heat, len(self._content)))
 
     def _save(self, content: bytes) -> Path:
-        card = parse_replay(_SOURCE, content).card
+        header = parse_replay(_SOURCE, content).card
         if self._wanted_path:
             write_atomically(self._wanted_path, content)
             return self._wanted_path
         # Marked as received, since its main pilot need not be this one; and unnamed, so that the disk budget covers it.
-        heading = OPENING + described(ChunkKind.CARD, replace(card, name="", received=True))
+        heading = OPENING + described(ChunkKind.CARD, replace(header, name="", received=True))
         write_atomically(path := library.new_path(), heading + content[next(chunks(content)).end :])
         library.prune()
         return path

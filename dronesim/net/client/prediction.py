@@ -149,10 +149,8 @@ class PredictedFlight(Flight):
         after = self.state
         self._earlier, self.ticks = None, ticks
         self._smoothing.absorb(drawn, after)
-        self.corrections, self.last_jump = (
-            self.corrections + len(corrections),
-            math.dist(before.position, after.position),
-        )
+        self.corrections += len(corrections)
+        self.last_jump = math.dist(before.position, after.position)
 
     def _send(self, command: PilotCommand) -> Refusal | None:
         if self.locked or self.fault or not self._commands.has(self.clock):

@@ -32,7 +32,7 @@ class RemoteDrone:
         self._seen = deque(
             [EntityState(slot, 0, start.position, start.attitude, still, still, 0, False, True, False, 0)]
         )
-        self._waits: deque[float] = deque(maxlen=60)  # How old the newest entity was when the next came.
+        self._waits: deque[float] = deque(maxlen=60)  # How old the newest snapshot was when the next came.
         self._delay, self._slew, self._smoothing = 100.0, 0.0, Smoothing()
         self._state: State | None = None
 

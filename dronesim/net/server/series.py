@@ -159,10 +159,8 @@ class Series:
 
     def _file(self, folder: Path, heat: Heat, results: Results) -> None:
         try:
-            path = save_results(folder, self._room, heat.briefing, results, time.time(), heat.session.track)[
-                0
-            ].with_suffix(SUFFIX)
-            with self._replay(results.heat).open("rb") as source, replacing(path) as copy:
+            path, _ = save_results(folder, self._room, heat.briefing, results, time.time(), heat.session.track)
+            with self._replay(results.heat).open("rb") as source, replacing(path.with_suffix(SUFFIX)) as copy:
                 shutil.copyfileobj(source, copy)
         except (InputError, OSError) as error:
             log.race.error("Room %r: the results were not all saved: %s", self._room, error)
