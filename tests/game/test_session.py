@@ -10,14 +10,15 @@ from dronesim.game.events import Collided, Ended, Finished, Restarted, Retired
 from dronesim.game.flight import Flight
 from dronesim.game.modes.free_flight import FreeFlight
 from dronesim.game.modes.race import RaceMode
-from dronesim.game.race_pilots import starting_at
-from dronesim.game.session import GameMode, Opponent, Result
+from dronesim.game.race_pilots import painted, starting_at
+from dronesim.game.session import GameMode, Opponent, Result, Session
 from dronesim.game.solo import SoloSession
 from dronesim.game.verification import verify
 from dronesim.net import entries
 from dronesim.net.client.bot import Bot
 from dronesim.net.entries import drone_of
 from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.formats import Format, RaceKind
 from dronesim.rules.laps import GatePassed, LapCompleted
 from dronesim.rules.standings import Standing, Status
@@ -198,3 +199,16 @@ def test_a_new_mode_needs_only_its_own_rules():
         while Ended() not in session.advance(0.05, Sticks(throttle=0.8)):
             assert session.time < 5
     assert [placing.name for placing in recorder.replay().results] == ["You"]
+
+
+def test_like_ai_pilots_share_one_search_even_where_no_plan_can_be_cached(monkeypatch):
+    searches = []
+    monkeypatch.setattr(
+        "dronesim.game.modes.race.plan_for", lambda drone, course, skill, _: searches.append(skill) or 1
+    )
+    monkeypatch.setattr("dronesim.game.modes.race.racer_of", lambda plan, seed: Autopilot)
+    opponents = [Opponent(colour, colour, painted(DRONE, colour)) for colour in ("#ff5c54", "#3fc8ff", "#b388ff")]
+    opponents += [Opponent("Ace", "#c8f04a", DRONE, skill=Skill.ACE), Opponent("Small", "#ff7fd0", SMALL_PACK)]
+
+    with Session(RaceMode(Format(), hosted=True), TRACK, {}, opponents):
+        assert searches == [Skill.CLUB, Skill.ACE, Skill.CLUB]

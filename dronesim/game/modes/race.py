@@ -15,6 +15,7 @@ from dronesim.garage.drone import Drone
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.pilot import PilotMaker
 from dronesim.pilot.racing.plans import plan_for, racer_of
+from dronesim.pilot.racing.search import Plan
 from dronesim.pilot.racing.skills import Skill
 from dronesim.rules.formats import MAX_ENTRANTS, Format, RaceKind
 from dronesim.rules.grid import starting_grid
@@ -39,7 +40,7 @@ class RaceMode(GameMode):
 
     def __init__(self, rules: Format, *, hosted: bool = False) -> None:
         self._rules = replace(rules, limit=min(rules.limit or LONGEST_RACE, LONGEST_RACE)) if hosted else rules
-        self._hosted = hosted
+        self._hosted, self._plans = hosted, dict[object, Plan]()
         kinds = {RaceKind.TIME_TRIAL: "time trial", RaceKind.QUALIFIER: "qualifier", RaceKind.FIRST_TO: "race"}
         self.replay_kind = "online race" if hosted else kinds[rules.kind]
 
@@ -49,9 +50,8 @@ class RaceMode(GameMode):
         return [slot.start for slot in starting_grid(track, len(drones), max(map(hull_radius, drones)))]
 
     def ai_pilot(self, slot: int, opponent: Opponent, progress: Progress) -> PilotMaker:
-        session, skill = self.session, opponent.skill or Skill.CLUB
-        pilot = opponent.pilot or racer_of(plan_for(opponent.drone, session.course, skill, progress), slot)
-        rules = self._rules.suited_to(session.track)
+        session, rules = self.session, self._rules.suited_to(self.session.track)
+        pilot = opponent.pilot or racer_of(self._plan(opponent.drone, opponent.skill or Skill.CLUB, progress), slot)
         return starting_at(go_time(session.seed), pilot, MAX_ENTRANTS * session.seed + slot, rules)
 
     def begin(self) -> None:
@@ -114,6 +114,12 @@ class RaceMode(GameMode):
     def result(self) -> Result | None:
         board = self.board
         return Result(board.standings, format=board.format, ruling=self.referee.ruling) if board.over else None
+
+    def _plan(self, drone: Drone, skill: Skill, progress: Progress) -> Plan:
+        """The plan that like drones share, so that one search serves them all even where the cache is read-only."""
+        if (key := (skill, drone.body, drone.propeller, drone.motor, drone.battery, drone.tune)) not in self._plans:
+            self._plans[key] = plan_for(drone, self.session.course, skill, progress)
+        return self._plans[key]
 
     def _end(self, entrant: Entrant, status: Status) -> None:
         self.ended_at[entrant] = self.session.time
