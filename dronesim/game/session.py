@@ -1,7 +1,7 @@
 """A running game: who flies in it, its clock, its collisions, its recorder and its result.
 
 A `Session` is the same object alone and on a server. A `GameMode` holds its rules. The mode hears of each drone at
-fixed ticks of that drone's own clock, so no result depends on the frame rate, or on who moves the sticks from where.
+fixed ticks of that drone's own clock, so the frame rate and the network change no result, but for when a blow lands.
 """
 
 import math

@@ -30,6 +30,7 @@ from dronesim.rules.standings import Board, Standing
 from dronesim.storage.errors import InputError
 from dronesim.storage.remembered import Warn
 
+LEEWAY = 0.1  # s by which a server's lap may beat the same lap as it was predicted here.
 PERSON = Skill.CLUB  # What beating one is paid as.
 # In laps' worth, so that no prize can be had for less flying on a shorter course. All are guesses at what feels fair.
 FINISH_SHARE = 0.5  # For each lap of the result.
@@ -167,15 +168,20 @@ class Ledger:
             return
         if not self._solo:  # A server is believed only for the laps that this computer saw flown too.
             payout.add("Laps", self._wallet.earn(self._per_lap * min(len(yours.laps), seen)))
-            if yours.best_lap is not None and seen:
+            if yours.best_lap is not None and self._saw(yours.best_lap, laps=1):
                 self._offer(LAP, yours.best_lap)
         if seen + 1 >= result.format.scored_laps:
             skills = {each.name: each.skill if each.ai else PERSON for each in session.participants}
             payout.add("Prize", self._wallet.earn(prize_credits(board, yours, skills, self._per_lap)))
-            if yours.time is not None:
+            if yours.time is not None and self._saw(yours.time, result.format.scored_laps):
                 self._offer(measure_of(result.format), yours.time)
         if self._solo and yours.best_lap is not None:
             self._rewards.claim_medal(session.course, self._stock, yours.best_lap, payout)
+
+    def _saw(self, seconds: float, laps: int) -> bool:
+        """Whether this computer saw laps about as quick. A faulty server must not set a best that nobody can beat."""
+        best = self._flight.timer.best
+        return self._solo is not None or (best is not None and seconds >= laps * (best - LEEWAY))
 
     def _observe(self, events: Sequence[GameEvent]) -> None:
         for event in events:

@@ -1,6 +1,5 @@
 """A replay as an MP4 file. It needs the `video` extra."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,25 +10,26 @@ from dronesim.render.renderer import Renderer
 from dronesim.render.replay_player import ReplayPlayer
 from dronesim.storage.atomic import replacing
 from dronesim.storage.errors import InputError, missing_extra
+from dronesim.storage.jobs import Progress, no_progress
 
 BT709, LIMITED_RANGE = 1, 1  # FFmpeg's codes. Players assume these of HD video, and FFmpeg's default is otherwise.
 
 
 def film(
-    screening: ReplayPlayer,
+    player: ReplayPlayer,
     end: float,
     path: Path,
     size: Size,
     fps: int,
     quality: Quality,
-    progress: Callable[[float], object] = float,
+    progress: Progress = no_progress,
 ) -> int:
-    """From the screening's present time. Returns the number of frames. H.264 wants a size in even numbers."""
+    """Write a video from the player's present time, and return the number of frames. H.264 wants an even size."""
     try:
         import av
     except ImportError:
         raise missing_extra(path, "video") from None
-    frames = max(round((end - screening.time) * fps), 1)
+    frames = max(round((end - player.time) * fps), 1)
     with ExitStack() as opened:
         output = opened.enter_context(replacing(path))
         try:
@@ -39,16 +39,16 @@ def film(
         opened.callback(release_context, context)
         renderer = Renderer(context, quality)
         opened.callback(renderer.release)
-        renderer.set_course(screening.course)
+        renderer.set_course(player.course)
         container = opened.enter_context(av.open(output, "w", format="mp4"))
         codec = "libx264" if "libx264" in av.codecs_available else "mpeg4"
         stream = container.add_stream(codec, fps, {"crf": "20"} if codec == "libx264" else {"b": "20M"})
         stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         stream.codec_context.colorspace, stream.codec_context.color_range = BT709, LIMITED_RANGE
         for number in range(frames):
-            picture = av.VideoFrame.from_ndarray(photograph(renderer, size, screening.frame()), format="rgb24")
+            picture = av.VideoFrame.from_ndarray(photograph(renderer, size, player.frame()), format="rgb24")
             container.mux(stream.encode(picture.reformat(format="yuv420p", dst_colorspace="ITU709")))
-            screening.play(1 / fps)
+            player.play(1 / fps)
             progress(number / frames)
         container.mux(stream.encode())
     return frames

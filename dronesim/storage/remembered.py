@@ -14,7 +14,7 @@ T = TypeVar("T")
 Warn = Callable[[str], object]
 
 
-def recall(path: Path, kind: type[T], version: int, warn: Warn = str, instead: str = "") -> T | None:
+def recall(path: Path, kind: type[T], version: int, warn: Warn = lambda _: None, instead: str = "") -> T | None:
     """None if the file is missing or cannot be read. The warning ends with `instead`: what the pilot gets.
 
     A damaged file is left as it is, and kept aside by the next save.

@@ -14,12 +14,13 @@ from dronesim.physics.fleet.runs import route_plates
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.pilot.pilot import PilotMaker
 from dronesim.pilot.racing.racer import Racer
-from dronesim.pilot.racing.search import Plan, Progress, search
+from dronesim.pilot.racing.search import Plan, search
 from dronesim.pilot.racing.skills import Skill
 from dronesim.pilot.racing.tracker import Path
 from dronesim.storage.atomic import write_atomically
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import cache_folder
+from dronesim.storage.jobs import Progress, no_progress
 from dronesim.storage.text import MIB, read_bytes
 
 MEDALS = {"bronze": Skill.ROOKIE, "silver": Skill.CLUB, "gold": Skill.PRO}
@@ -38,7 +39,7 @@ class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):
     lap: float | None
 
 
-def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = float) -> Plan:
+def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = no_progress) -> Plan:
     """The plan of an AI pilot for a drone and a course.
 
     From the cache, or by a search of up to half a minute. A cache that cannot be read or written is done without.
@@ -87,7 +88,7 @@ def racer_of(plan: Plan, seed: int = 0) -> PilotMaker:
     return lambda drone, course, mode: Racer(drone, course, plan, seed)
 
 
-def medal_times(drone: Drone, course: Course, progress: Progress = float) -> dict[str, float | None]:
+def medal_times(drone: Drone, course: Course, progress: Progress = no_progress) -> dict[str, float | None]:
     """The lap to beat for each medal, which is that of an AI pilot; none where it found no safe way round."""
     times = {}
     for done, (medal, skill) in enumerate(MEDALS.items()):

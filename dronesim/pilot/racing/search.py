@@ -4,7 +4,6 @@ The offsets are found by the cross-entropy method. Each gate's are judged by wha
 round of flights teaches something about every gate at once.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,8 +16,8 @@ from dronesim.pilot.racing.line import find_line
 from dronesim.pilot.racing.skills import Skill
 from dronesim.pilot.racing.tracker import Path, sample, tracker_model, usual_gains
 from dronesim.pilot.racing.trials import Scores, Trials
+from dronesim.storage.jobs import Progress, no_progress
 
-Progress = Callable[[float], object]  # Is told the share done. To stop the search, it can raise.
 CANDIDATES, ELITE = 96, 14
 LEAST_ROOM = 0.3  # In radii, beyond the ball that holds the drone.
 CRASH_SECONDS = 3.0
@@ -50,7 +49,7 @@ class Plan:
         return sample(self.path, knots, 0), speeds * np.interp(knots, self.path.gate_knots, self.gate_offsets[:, 0])
 
 
-def search(drone: Drone, course: Course, skill: Skill, progress: Progress = float) -> Plan:
+def search(drone: Drone, course: Course, skill: Skill, progress: Progress = no_progress) -> Plan:
     """Search for an AI pilot's plan. The same drone, course and skill give the same plan."""
     style, radius = skill.style, hull_radius(drone)
     path = Path.of(find_line(drone, course, style, lambda share: progress(LINE_SHARE * share)))
