@@ -59,7 +59,7 @@ def frame(app: App) -> tuple[float, float]:
 
 
 def measure(app: App, editor: EditorScreen) -> dict[str, tuple[float, float]]:
-    desk, document, scale = editor.desk, editor.desk.document, units(app.window.size)[0]
+    state, document, scale = editor.state, editor.state.document, units(app.window.size)[0]
     figures = {}
 
     def mouse(kind: int, x: float, y: float) -> None:
@@ -84,18 +84,18 @@ def measure(app: App, editor: EditorScreen) -> dict[str, tuple[float, float]]:
         key("delete")
 
     document.select([0])
-    desk.frame()
-    desk.viewpoint.zoom(6)
+    state.frame()
+    state.viewpoint.zoom(6)
     for _ in range(5):
         frame(app)
     timed("no edit", lambda _: None, edits=False)
     timed("turn a gate", lambda _: key("r"))
-    mouse(pygame.MOUSEBUTTONDOWN, *desk.viewpoint.project(desk.content[0].position)[0][0])
+    mouse(pygame.MOUSEBUTTONDOWN, *state.viewpoint.project(state.content[0].position)[0][0])
     frame(app)
     timed("drag a gate", lambda n: mouse(pygame.MOUSEMOTION, 620 + 18 * n, 340))
     mouse(pygame.MOUSEBUTTONUP, 620, 340)
     frame(app)
-    desk.take_up(Kind.GATE)
+    state.take_up(Kind.GATE)
     timed("place a gate", place)
     key("escape")
     frame(app)
@@ -104,11 +104,11 @@ def measure(app: App, editor: EditorScreen) -> dict[str, tuple[float, float]]:
     timed("redo", lambda _: key("y", pygame.KMOD_LCTRL))
     document.select(range(30, 130))
     timed("turn 100 gates", lambda _: key("r"))
-    desk.select_all()
+    state.select_all()
     timed(EVERYTHING, lambda _: key("r"))
     timed("duplicate 100", lambda _: (document.select(range(1030, 1130)), key("d", pygame.KMOD_LCTRL)))
     document.select([0])
-    desk.viewpoint.frame(desk.layout.places()[1], 1)
+    state.viewpoint.frame(state.layout.places()[1], 1)
     timed("turn a gate, all in view", lambda _: key("r"))
     return figures
 

@@ -58,14 +58,14 @@ def main() -> int:
         fly_long(path)
         print(f"{MINUTES} minutes of autopilot: {path.stat().st_size / 1024 / MINUTES:.0f} KiB a minute")
         began = time.process_time()
-        screening = ReplayPlayer(read_replay(path))
+        player = ReplayPlayer(read_replay(path))
         print(f"Opening it: {1000 * (time.process_time() - began):.0f} ms")
     seeks = []
-    for moment in np.random.default_rng(0).uniform(0, screening.length, 500):
+    for moment in np.random.default_rng(0).uniform(0, player.length, 500):
         began = time.process_time()
-        screening.seek(moment)
-        screening.frame()
-        screening.watched.trace.sticks_at(moment)
+        player.seek(moment)
+        player.frame()
+        player.watched.trace.sticks_at(moment)
         seeks.append(time.process_time() - began)
     print(f"500 seeks, to a ready frame: median {1000 * np.median(seeks):.1f} ms, worst {1000 * max(seeks):.1f} ms")
     return not (valid and max(sizes[: len(CASES)]) <= MOST_KIB_A_MINUTE and max(seeks) < SLOWEST_SEEK)

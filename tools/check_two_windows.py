@@ -47,7 +47,7 @@ def play(report, size):
         widgets = top.ui.widgets if hasattr(top, "ui") and top.age > 1 else []
         seen = {"screen": kind_of(top).__name__, "text": getattr(top, "text", "")}
         seen["widgets"] = {each.label: [round(scale * part) for part in each.seen.centre] for each in widgets}
-        if lobby := next((each.session.lobby for each in app.screens if isinstance(each, LobbyScreen)), None):
+        if lobby := next((each.client.lobby for each in app.screens if isinstance(each, LobbyScreen)), None):
             seen |= {"ready": sum(each.ready for each in lobby.members), "track": lobby.track.name}
         if isinstance(top, FlightScreen) and (heat := top.session).board:
             state = heat.flight.state

@@ -262,13 +262,13 @@ def multiplayer(rig: Photographer) -> None:
     rig.click("Open the room")
     rig.top.age = 1
     rig.shoot("rooms-joining", 0)
-    session = rig.reach(LobbyScreen).session
+    client = rig.reach(LobbyScreen).client
     for name in ("Maya", "Christopher Robin"):
         rig.invite(name)
     rig.shoot("lobby", 2)
     _visit(rig, "Course", "lobby-course")
     _visit(rig, "Rules", "lobby-rules")
-    rig.app.push(PreparingScreen(rig.app, session))
+    rig.app.push(PreparingScreen(rig.app, client))
     rig.shoot("heat-preparing")
     rig.top.leave()
     rig.click("go")

@@ -32,14 +32,14 @@ def shoot(renderer: Renderer, name: str, start: float, camera: CameraMode) -> li
     with Flight(drone, track, pilot=racer_of(plan_for(drone, build_course(track), Skill.CLUB))) as flight:
         with Recorder({"Club": flight}) as recorder:
             flight.step(Sticks(), round(1000 * (start + SECONDS + 1)))
-        screening = ReplayPlayer(recorder.replay())
-    renderer.set_course(screening.course)
-    screening.cameras.cut(camera)
-    screening.seek(start)
+        player = ReplayPlayer(recorder.replay())
+    renderer.set_course(player.course)
+    player.cameras.cut(camera)
+    player.seek(start)
     pictures = []
     for _ in range(round(SECONDS * FPS)):
-        screening.play(1 / FPS)
-        pictures.append(Image.fromarray(photograph(renderer, SIZE, screening.frame(blur=False))))
+        player.play(1 / FPS)
+        pictures.append(Image.fromarray(photograph(renderer, SIZE, player.frame(blur=False))))
     return pictures
 
 

@@ -50,14 +50,14 @@ class Game(Rig):
     def enter(self, label):
         self.until(lambda: self.rooms.found and self.rooms.found.rooms)
         self.click(label)
-        self.session = self.reach(LobbyScreen).session
+        self.client = self.reach(LobbyScreen).client
 
     def make_room(self):
         self.until(lambda: self.rooms.found.servers[0].dedicated)
         self.click("Make a room")
         self.click("Open the room")
-        self.session = self.reach(LobbyScreen).session
-        self.until(lambda: self.session.track and not self.session.lobby.busy)
+        self.client = self.reach(LobbyScreen).client
+        self.until(lambda: self.client.track and not self.client.lobby.busy)
 
     def answer(self, text):
         assert isinstance(self.top, TextEntry)

@@ -146,9 +146,9 @@ def _film(
     sides = re.fullmatch(r"(\d{2,4})[xX×](\d{2,4})", size.strip())
     if not sides or any(int(side) % 2 or not 16 <= int(side) <= 4096 for side in sides.groups()):
         raise InputError("--size", f"{quoted(size)} is not two even numbers from 16 to 4096, as in 1280x720")
-    screening = ReplayPlayer(replay, number)
-    screening.cameras.cut(mode)
-    screening.seek(span[0])
+    player = ReplayPlayer(replay, number)
+    player.cameras.cut(mode)
+    player.seek(span[0])
     with progress_bar() as report:
         report(0, "Filming")
-        return film(screening, span[1], path, (int(sides[1]), int(sides[2])), fps, detail, report)
+        return film(player, span[1], path, (int(sides[1]), int(sides[2])), fps, detail, report)

@@ -31,7 +31,7 @@ class Backdrop:
         self._director, self._dust = Director(self.cameras), Dust(self.flight.course)
 
     def play(self, stage: Stage, seconds: float) -> None:
-        """Fly on, and draw."""
+        """Advance the flight and draw it."""
         flight = self.flight
         if flight.state.time > PACK_SECONDS:
             flight.restart()

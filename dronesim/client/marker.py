@@ -19,7 +19,7 @@ UNFRAMED_FADE = 1.5  # m from such a place, by which its marker has faded.
 
 
 def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Opening, unit: tuple[float, str]) -> None:
-    """`unit` is how many there are in a metre, and its name."""
+    """Draw the marker for the next gate. `unit` is the number of distance units in a metre, and their name."""
     aim = opening.aim
     offset = aim - view.position
     distance = math.hypot(*offset.tolist())

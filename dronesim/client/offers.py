@@ -18,7 +18,7 @@ POINTS = (Format().points, (25, 18, 15, 12, 10, 8, 6, 4), (8, 7, 6, 5, 4, 3, 2, 
 def points_text(points: tuple[int, ...], most: int = 3) -> str:
     if len(points) <= 1:
         return "Winner only" if points else "None"
-    return ", ".join(map(str, points[:most])) + "…" * (len(points) > most)
+    return ", ".join(map(str, points[:most])) + ("…" if len(points) > most else "")
 
 
 def length_rows(ui: Ui, room: Rect, rules: Format, *, circuit: bool, usual_laps: int) -> Format:
@@ -34,7 +34,7 @@ def length_rows(ui: Ui, room: Rect, rules: Format, *, circuit: bool, usual_laps:
 
 
 def limit_rows(ui: Ui, room: Rect, limits: Limits, height: float = ROW) -> Limits:
-    """Cuts two rows off the top of `room`."""
+    """Offer a match's limits, in two rows cut off the top of `room`."""
     times = sorted({*TIME_LIMITS, limits.seconds})
     counts = sorted({*KILL_LIMITS, limits.kills}, key=lambda count: (not count, count))
     seconds = ui.choice(room.cut_top(height), "Time limit", times, limits.seconds, minutes_text)

@@ -1,4 +1,4 @@
-"""How parts and credits are put into words: a data sheet in the hobby's own units, and a balance."""
+"""Formats parts and credits as text: a data sheet in the hobby's own units, and a balance."""
 
 from dronesim.garage.parts import (
     BatteryPart,
@@ -18,7 +18,7 @@ Facts = list[tuple[str, str]]
 
 
 def part_facts(part: Part) -> Facts:
-    """Labels and values, the most telling first and the mass last."""
+    """A part's data sheet as labels and values, the most telling first and the mass last."""
     return [*_own_facts(part), ("Mass", f"{part.mass_g:g} g{' each' if part.kind.per_drone > 1 else ''}")]
 
 
@@ -102,7 +102,7 @@ def _milliohms(ohms: float) -> str:
 
 
 def credits_text(count: int) -> str:
-    return f"{count:,} credit{'s' * (count != 1)}"
+    return f"{count:,} credit{'' if count == 1 else 's'}"
 
 
 def balance_text(wallet: Account) -> str:

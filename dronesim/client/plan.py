@@ -1,4 +1,4 @@
-"""What is to be flown: a plan, and the one that the pilot last picked."""
+"""The flight plan, and the one that the pilot last picked."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -45,7 +45,7 @@ BENCH_DRONE = "trainer"  # What a pilot who has chosen no drone builds on: every
 
 
 def chosen_plan(settings: Settings, warn: Callable[[str], object]) -> FlightPlan:
-    """A file that has gone or broken since it was picked gives way to a shipped one."""
+    """The plan that the pilot last picked. A file that has since gone or broken gives way to a shipped one."""
     chosen = settings.chosen
     try:
         track = load_track(path := find_file("tracks", chosen.track or FIRST_TRACK))

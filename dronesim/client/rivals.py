@@ -14,7 +14,7 @@ from dronesim.storage.folders import find_file
 
 
 def race_against(track: str, pilots: Mapping[str, PilotMaker], **plan: object) -> FlightSummary | None:
-    """Everybody flies the track's own drone, the rivals in acro. `plan` holds further fields of `FlightPlan`."""
+    """Race a program's pilots, who fly the track's own drone in acro. `plan` holds further `FlightPlan` fields."""
     path = find_file("tracks", track)
     course = load_track(path)
     name, stock = own_drone(course, path)

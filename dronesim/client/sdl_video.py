@@ -18,7 +18,7 @@ def set_full_screen(wanted: bool) -> None:
 
 
 def set_swap_interval(frames: int) -> bool:
-    """Whether the driver agreed."""
+    """Set the frames between buffer swaps, and return whether the driver agreed."""
     sdl = library()
     return sdl is not None and sdl.SDL_GL_SetSwapInterval(frames) == 0
 

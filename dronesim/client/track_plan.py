@@ -21,7 +21,7 @@ MOST_POINTS = 2000
 
 
 class TrackPlan:
-    """The line is a curve through the gates along the way each is flown, not a racing line. The route is not empty."""
+    """A plan of a route that is not empty. Its line curves through the gates as each is flown; it is no racing line."""
 
     def __init__(self, track: Track, most_points: int = MOST_POINTS) -> None:
         openings = {opening.id: opening for placed in track.objects for opening in openings_of(placed)}
@@ -34,7 +34,7 @@ class TrackPlan:
         self.line = plan_curve(self.places[stops], self._ways[stops], most_points)
 
     def fitted(self, size: Point) -> Callable[[ArrayLike], Floats]:
-        """From rows of x and y in the world to the screen, about the middle of a box that is wider than it is tall."""
+        """A map from rows of world x and y to the screen, about the middle of a box that is wider than it is tall."""
         low, high = self.line.min(axis=0), self.line.max(axis=0)
         spans, middle = np.maximum(high - low, 1.0), (low + high) / 2
         turn = np.array([[0, 1], [1, 0]] if spans[1] > spans[0] else [[1, 0], [0, -1]])  # Turned, never mirrored.
@@ -42,7 +42,7 @@ class TrackPlan:
         return lambda rows: np.subtract(rows, middle) @ matrix
 
     def draw(self, canvas: Canvas, rect: "Rect") -> None:
-        """The start is a green arrow, and a finish elsewhere a red bar. Waypoints only bend the line."""
+        """Draw the plan. The start is a green arrow, and a finish elsewhere a red bar. Waypoints only bend the line."""
         fit = self.fitted(rect.inset(10).size)
         canvas.line((fit(self.line) + rect.centre).tolist(), faded(WHITE, 0.75), 2.5)
         ways = fit(self.places + self._ways) - fit(self.places)

@@ -1,4 +1,4 @@
-"""Which screen each route opens. A screen's module loads when it is first wanted, so that the game starts quickly."""
+"""Maps each route to its screen. A screen's module loads when it is first wanted, so that the game starts quickly."""
 
 from collections.abc import Callable
 from pkgutil import resolve_name

@@ -1,1 +1,1 @@
-"""Editing a track, with no window."""
+"""The track editor's model and tools, which need no window."""

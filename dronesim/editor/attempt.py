@@ -34,9 +34,9 @@ class Attempt:
         if self.lap is not None:
             hit = ", ".join(dict.fromkeys(crash.obstacle for crash in self.crashes))
             restarts = self._flight.respawns
-            trouble = f", hitting {hit}" * bool(hit) + f", after {restarts} respawn{'s' * (restarts > 1)}" * bool(
-                restarts
-            )
+            trouble = f", hitting {hit}" if hit else ""
+            if restarts:
+                trouble += f", after {restarts} respawn{'s' if restarts > 1 else ''}"
             return f"The autopilot flew a {'' if trouble else 'clean '}lap in {self.lap:.2f} s{trouble}."
         if self.failed_at is None:
             return f"The autopilot is flying to gate {timer.next_index + 1} of {len(timer.route)}."
@@ -49,7 +49,8 @@ class Attempt:
         for event in flight.step(flight.sticks, STRIDE):
             if isinstance(event, Contact):
                 self._struck = event if self._struck is None or event.obstacle != "ground" else self._struck
-                self.crashes += [event] * event.crash
+                if event.crash:
+                    self.crashes.append(event)
         if flight.respawns > respawns:
             self.traces.append([])
         x, y, z = flight.state.position.tolist()

@@ -1,4 +1,4 @@
-"""What is being edited, and the one kind of command that changes it."""
+"""The content being edited, and the one kind of command that changes it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ class Content:
         self.touched: set[int] = set()  # Keys changed since the layout last looked.
 
     def __getitem__(self, key: int) -> Placed:
-        """The pad too, as a thin box, so that the same tools move it."""
+        """The object with this key. The pad is one too, as a thin box, so that the same tools move it."""
         if key != PAD:
             return self.objects[key]
         start = self.header.start
@@ -32,7 +32,7 @@ class Content:
         return key == PAD or key in self.objects
 
     def track(self) -> Track:
-        """A single gate has no start and finish apart, so it is a circuit until there is a second."""
+        """The content as a track. A single gate has no separate start and finish, so it is a circuit."""
         return revised(
             self.header,
             objects=tuple(self.objects[key] for key in sorted(self.objects)),
@@ -43,7 +43,7 @@ class Content:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """New values in place of old. Keeping the old ones, not the differences, makes undoing exact."""
+    """An edit: new values in place of old. Keeping the old ones, not the differences, makes undoing exact."""
 
     label: str
     objects: Mapping[int, Placed | None] = field(default_factory=dict)  # None takes one away.
@@ -51,7 +51,7 @@ class Change:
     header: Track | None = None
 
     def apply(self, content: Content) -> "Change":
-        """Returns its inverse."""
+        """Apply the change, and return its inverse."""
         before = {key: content.objects.pop(key, None) for key in self.objects}
         for old in before.values():
             for name in names_of(old) if old and old.id else ():

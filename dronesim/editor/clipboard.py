@@ -21,7 +21,7 @@ def clipping_text(objects: Sequence[Placed], floor: float) -> str:
 
 
 def read_clipping(text: str) -> Clipping | None:
-    """None for any other text."""
+    """Read objects from the clipboard's text. None for any other text."""
     try:
         return json.decode(text, type=Clipping) if len(text) <= MAX_DOCUMENT_BYTES else None
     except (MsgspecError, UnicodeError, RecursionError):

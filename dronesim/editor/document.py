@@ -24,7 +24,7 @@ class HistoryStep:
 
 class Document:
     def __init__(self, track: Track, path: Path | None = None, *, unsaved: bool = False) -> None:
-        """`path` is where it is saved. A new track, or a copy, has none yet."""
+        """Open a track. `path` is where it is saved; a new track, or a copy, has none yet."""
         self.content, self.path = Content(track), path
         self.selection: tuple[int, ...] = ()  # Keys. The gizmo and the figures are the last one's.
         self.version = 0  # The same again whenever undo or redo brings the content back.
@@ -50,7 +50,7 @@ class Document:
         self.select([k for k in self.selection if k != key] if key in self.selection else [*self.selection, key])
 
     def do(self, change: Change, gesture: object = None) -> None:
-        """Changes that follow each other with the same `gesture`, such as a drag, are undone as one."""
+        """Apply a change. Successive ones with the same `gesture`, such as a drag, are undone as one."""
         if not change.alters(self.content):
             return
         step = HistoryStep(change.apply(self.content), self.selection, self.version, gesture)

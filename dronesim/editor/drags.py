@@ -1,4 +1,4 @@
-"""What a drag does. Each works from the objects as they were when it began, and is one step of the history."""
+"""The editor's drags. Each works from the objects as they were when it began, and is one step of the history."""
 
 import math
 
@@ -18,8 +18,8 @@ SCALE_STEP = 0.05
 
 
 class Drag:
-    def __init__(self, desk: EditorState, start: Point) -> None:
-        self.desk, self.start, self.objects = desk, start, desk.selected
+    def __init__(self, state: EditorState, start: Point) -> None:
+        self.state, self.start, self.objects = state, start, state.selected
         self.readout = ""  # How far it has gone, to show by the pointer.
 
     def to(self, at: Point) -> None:
@@ -27,30 +27,27 @@ class Drag:
 
 
 class Slide(Drag):
-    """A drag that moves objects.
+    """A drag that moves objects along an axis, or level with the grabbed point staying under the pointer."""
 
-    Level, with the point that was taken hold of staying under the pointer. Or along an axis.
-    """
-
-    def __init__(self, desk: EditorState, start: Point, grip: Floats, axis: int | None = None) -> None:
-        super().__init__(desk, start)
+    def __init__(self, state: EditorState, start: Point, grip: Floats, axis: int | None = None) -> None:
+        super().__init__(state, start)
         self._grip, self._axis = grip, axis
         self._from = self._under(start)
 
     def to(self, at: Point) -> None:
         if self._from is None or (point := self._under(at)) is None:
             return
-        offset, grid = point - self._from, self.desk.preferences.grid_metres
+        offset, grid = point - self._from, self.state.preferences.grid_metres
         anchor = next(reversed(self.objects.values())).position
         for axis in (0, 1) if self._axis is None else (self._axis,):
             base = anchor[axis] if axis < 2 else 0.0  # Heights go in steps from where they were: a gate's is not round.
             offset[axis] = snapped(base + offset[axis], grid) - base
         offset[2] *= self._axis == 2
-        self.desk.put(self.desk.shifted(self.objects, offset), "Move", self)
-        self.readout = self.desk.preferences.length_text(float(np.linalg.norm(offset)), 2)
+        self.state.put(self.state.shifted(self.objects, offset), "Move", self)
+        self.readout = self.state.preferences.length_text(float(np.linalg.norm(offset)), 2)
 
     def _under(self, at: Point) -> Floats | None:
-        ray = self.desk.viewpoint.ray(at)
+        ray = self.state.viewpoint.ray(at)
         if self._axis is None:
             return ray.on_plane(self._grip, UP)
         way = np.eye(3)[self._axis]
@@ -59,8 +56,8 @@ class Slide(Drag):
 
 
 class TurnDrag(Drag):
-    def __init__(self, desk: EditorState, start: Point, handle: Handle) -> None:
-        super().__init__(desk, start)
+    def __init__(self, state: EditorState, start: Point, handle: Handle) -> None:
+        super().__init__(state, start)
         self._handle = handle
 
     def to(self, at: Point) -> None:
@@ -68,15 +65,15 @@ class TurnDrag(Drag):
         if (degrees := self._angle(at)) is None:
             return
         base = last.rotation[2] if len(self.objects) == 1 and handle.axis == 2 else 0.0
-        degrees = snapped(base + degrees, self.desk.preferences.angle) - base
-        self.desk.put(transforms.turned(self.objects, handle.pivot, handle.way, degrees), "Rotate", self)
+        degrees = snapped(base + degrees, self.state.preferences.angle) - base
+        self.state.put(transforms.turned(self.objects, handle.pivot, handle.way, degrees), "Rotate", self)
         self.readout = f"{wrapped(base + degrees):.0f}°"
 
     def _angle(self, at: Point) -> float | None:
         pivot, axis = self._handle.pivot, self._handle.way
-        rays = [self.desk.viewpoint.ray(point) for point in (self.start, at)]
+        rays = [self.state.viewpoint.ray(point) for point in (self.start, at)]
         if abs(rays[0].way @ axis) < EDGE_ON:
-            along = np.cross(rays[0].way, axis) @ self.desk.viewpoint.axes
+            along = np.cross(rays[0].way, axis) @ self.state.viewpoint.axes
             return float(-along[1:] @ np.subtract(at, self.start))
         first, second = (ray.on_plane(pivot, axis) for ray in rays)
         if first is None or second is None:
@@ -89,53 +86,54 @@ class TurnDrag(Drag):
 class ScaleDrag(Drag):
     """A drag that scales each object where it stands."""
 
-    def __init__(self, desk: EditorState, start: Point, handle: Handle) -> None:
-        super().__init__(desk, start)
+    def __init__(self, state: EditorState, start: Point, handle: Handle) -> None:
+        super().__init__(state, start)
         self._axis = handle.axis
         self._arm = np.array([100.0, -100.0]) if handle.axis is None else handle.outline[1] - handle.outline[0]
 
     def to(self, at: Point) -> None:
-        desk, pull = self.desk, float(np.subtract(at, self.start) @ self._arm / max(self._arm @ self._arm, 400))
-        factor = max(snapped(2 ** min(pull, 10), SCALE_STEP if desk.preferences.grid else 0), SCALE_STEP)
+        state, pull = self.state, float(np.subtract(at, self.start) @ self._arm / max(self._arm @ self._arm, 400))
+        factor = max(snapped(2 ** min(pull, 10), SCALE_STEP if state.preferences.grid else 0), SCALE_STEP)
         objects = {key: placed for key, placed in self.objects.items() if key != PAD}
-        grown = {key: desk.reshaped(p, transforms.resized(p, factor, self._axis)) for key, p in objects.items()}
-        desk.put(grown, "Scale", self)
+        grown = {key: state.reshaped(p, transforms.resized(p, factor, self._axis)) for key, p in objects.items()}
+        state.put(grown, "Scale", self)
         self.readout = f"{factor:.0%}"
 
 
 class Aim(Drag):
-    """Puts down what is in hand, and turns it towards the pointer if that is then dragged away."""
+    """A drag that puts down the object being placed, and turns it towards the pointer if that moves away."""
 
-    def __init__(self, desk: EditorState, start: Point, surface: Floats) -> None:
-        super().__init__(desk, start)
+    def __init__(self, state: EditorState, start: Point, surface: Floats) -> None:
+        super().__init__(state, start)
         self._surface = surface
-        desk.place(desk.ghost(surface), self)
-        self.objects = desk.selected
+        state.place(state.ghost(surface), self)
+        self.objects = state.selected
 
     def to(self, at: Point) -> None:
-        if (point := self.desk.viewpoint.ray(at).on_plane(self._surface, UP)) is not None:
+        if (point := self.state.viewpoint.ray(at).on_plane(self._surface, UP)) is not None:
             x, y, _ = point - self._surface
-            yaw = wrapped(snapped(math.degrees(math.atan2(y, x)), self.desk.preferences.angle))
-            self.desk.put({key: replace(p, rotation=(0.0, 0.0, yaw)) for key, p in self.objects.items()}, "Place", self)
+            yaw = wrapped(snapped(math.degrees(math.atan2(y, x)), self.state.preferences.angle))
+            aimed = {key: replace(p, rotation=(0.0, 0.0, yaw)) for key, p in self.objects.items()}
+            self.state.put(aimed, "Place", self)
             self.readout = f"{yaw:.0f}°"
 
 
 class Lasso(Drag):
-    """Selects what has its position within a box on the screen."""
+    """A drag that selects the objects whose positions are within a box on the screen."""
 
-    def __init__(self, desk: EditorState, start: Point, *, add: bool) -> None:
-        super().__init__(desk, start)
-        self.end, self._kept = start, desk.document.selection if add else ()
-        self._keys, self._places = desk.layout.places()
+    def __init__(self, state: EditorState, start: Point, *, add: bool) -> None:
+        super().__init__(state, start)
+        self.end, self._kept = start, state.document.selection if add else ()
+        self._keys, self._places = state.layout.places()
 
     def to(self, at: Point) -> None:
         self.end = at
-        screen, ahead = self.desk.viewpoint.project(self._places)
+        screen, ahead = self.state.viewpoint.project(self._places)
         inside = ahead & ((np.minimum(self.start, at) <= screen) & (screen <= np.maximum(self.start, at))).all(axis=1)
-        self.desk.document.select([*self._kept, *(self._keys[n] for n in np.flatnonzero(inside))])
+        self.state.document.select([*self._kept, *(self._keys[n] for n in np.flatnonzero(inside))])
 
 
-def handle_drag(desk: EditorState, start: Point, handle: Handle) -> Drag:
+def handle_drag(state: EditorState, start: Point, handle: Handle) -> Drag:
     if handle.tool is Tool.MOVE:
-        return Slide(desk, start, handle.pivot, handle.axis)
-    return TurnDrag(desk, start, handle) if handle.tool is Tool.ROTATE else ScaleDrag(desk, start, handle)
+        return Slide(state, start, handle.pivot, handle.axis)
+    return TurnDrag(state, start, handle) if handle.tool is Tool.ROTATE else ScaleDrag(state, start, handle)

@@ -19,7 +19,7 @@ LONGEST_ID = 100  # Leaves room in a route's item for a sign and a ladder's numb
 def add(
     document: Document, objects: Sequence[Placed], label: str, *, route: bool = False, gesture: object = None
 ) -> None:
-    """They become the selection. With `route`, each one's first opening joins the end of the route."""
+    """Add objects and select them. With `route`, each one's first opening joins the end of the route."""
     content = document.content
     if len(content.objects) + len(objects) > MAX_OBJECTS:
         raise InputError(content.header.name, f"a track holds at most {MAX_OBJECTS} objects")
@@ -30,7 +30,7 @@ def add(
 
 
 def with_free_ids(objects: Iterable[Placed], used: Iterable[str]) -> list[Placed]:
-    """An id that is missing or taken gets the lowest free number, as in `gate-3`."""
+    """The objects with unique ids. One that is missing or taken gets the lowest free number, as in `gate-3`."""
     taken, numbers, named = set(used), dict[str, int](), []
     for placed in objects:
         stem, free = re.sub(r"-\d+\Z", "", placed.id)[: LONGEST_ID - 6] or placed.kind.value, placed
@@ -44,13 +44,13 @@ def with_free_ids(objects: Iterable[Placed], used: Iterable[str]) -> list[Placed
 
 
 def delete(content: Content, keys: Iterable[int]) -> Change:
-    """The pad stays: a track always has one."""
+    """A change that deletes objects. The pad stays: a track always has one."""
     gone = dict.fromkeys(key for key in keys if key != PAD)
     return Change("Delete", gone, tuple(step for step in content.route if content.owners[step.opening] not in gone))
 
 
 def update(content: Content, objects: Mapping[int, Placed], label: str) -> Change:
-    """The route follows an object that is renamed, and loses the openings that a shortened ladder has lost."""
+    """A change that replaces objects. The route follows a rename, and loses the openings cut from a ladder."""
     changed = {key: placed for key, placed in objects.items() if key != PAD}
     header, renamed = None, dict[str, str | None]()
     if pad := objects.get(PAD):
@@ -77,7 +77,7 @@ def set_details(content: Content, label: str, **fields: Any) -> Change:
 
 
 def id_fault(content: Content, key: int, placed: Placed) -> str | None:
-    """Why an object cannot go by its id."""
+    """The reason that an object cannot go by its id, if there is one."""
     if placed.id != content[key].id and (not placed.id or placed.id.startswith(BACKWARDS)):
         return f"a name is needed, and it cannot begin with {quoted(BACKWARDS)}"
     taken = sorted(name for name in names_of(placed) if content.owners.get(name, key) != key)
@@ -85,5 +85,5 @@ def id_fault(content: Content, key: int, placed: Placed) -> str | None:
 
 
 def name_openings(content: Content, key: int) -> Change:
-    """A gate from a file may have no id, and needs one to be on the route."""
+    """A change that gives a gate an id. One from a file may have none, and needs one to be on the route."""
     return Change("Name", {} if content[key].id else {key: with_free_ids([content[key]], content.owners)[0]})

@@ -31,9 +31,9 @@ class Handle:
         return float(np.linalg.norm(starts + shares[:, None] * steps - at, axis=1).min()) - 4 * (self.axis is None)
 
 
-def handles(desk: EditorState) -> list[Handle]:
+def handles(state: EditorState) -> list[Handle]:
     """A tool's handles. The move tool has the upright ring too, since a gate is seldom moved without being turned."""
-    objects, viewpoint, tool = desk.selected, desk.viewpoint, desk.tool
+    objects, viewpoint, tool = state.selected, state.viewpoint, state.tool
     if not objects or tool not in (Tool.MOVE, Tool.ROTATE, Tool.SCALE):
         return []
     pivot, (key, last) = positions(objects.values()).mean(axis=0), next(reversed(objects.items()))

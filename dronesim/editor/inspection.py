@@ -62,6 +62,6 @@ class Inspection:
 def _check(track: Track, keys: list[int], path: Path | None) -> list[Problem]:
     course = build_course.__wrapped__(track)  # Not through the cache, which drafts would only flush.
     return [
-        Problem(finding, (*(keys[n] for n in finding.objects), *[PAD] * finding.pad))
+        Problem(finding, (*(keys[n] for n in finding.objects), *([PAD] if finding.pad else [])))
         for finding in check_course(course, span_for(track, path))
     ]

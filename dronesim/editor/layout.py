@@ -113,7 +113,7 @@ class EditorContent:
         return replace(pad, position=(x, y, max(z, self.ground(x, y))))
 
     def pick(self, ray: Ray, slack: float) -> tuple[int, Floats] | None:
-        """The nearest object, and the point on it. The map hides nothing, so that a buried gate can be had back."""
+        """The nearest object on a ray, and the point on it. The map hides nothing, so a buried gate can be picked."""
         self.update()
         nearest, key = math.inf, None
         for targets in (*self.groups.values(), Targets(assemble({PAD: self.pad()}, self.site.terrain))):
@@ -123,7 +123,7 @@ class EditorContent:
         return self._pick_opening(ray) if key is None else (key, ray.at(nearest))
 
     def surface(self, ray: Ray, without: Collection[int] = ()) -> Floats | None:
-        """The first thing that something can be stood on: not leaves, nor what a route is made of."""
+        """The first point on a ray that something can be stood on: not leaves, nor what a route is made of."""
         self.update()
         nearest = min([ground_distance(self.site.terrain, ray), *self._scenery.hits(ray)[0].tolist()])
         for targets in self.groups.values():

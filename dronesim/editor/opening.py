@@ -1,4 +1,4 @@
-"""The ways a document begins."""
+"""Opens a document: a new track, a saved one, or an import."""
 
 import math
 from contextlib import suppress
@@ -19,7 +19,7 @@ def is_shipped(path: Path) -> bool:
 
 
 def new_document(map_id: str) -> Document:
-    """The pad and the drone are those of the map's most central course, so the pad stands clear."""
+    """A new track on a map, with the pad and drone of its most central course, so that the pad stands clear."""
     courses = []
     for path in sorted(shipped_folder("tracks").glob(f"{map_id}-*.toml")):
         with suppress(InputError):
@@ -29,7 +29,7 @@ def new_document(map_id: str) -> Document:
 
 
 def open_document(path: Path, *, copy: bool = False) -> Document:
-    """A shipped course always opens as a copy."""
+    """Open a track file. A shipped course always opens as a copy."""
     track = load_track(path)
     if not copy and not is_shipped(path):
         return Document(track, path)
@@ -37,7 +37,7 @@ def open_document(path: Path, *, copy: bool = False) -> Document:
 
 
 def document_from(path: Path) -> tuple[Document, str]:
-    """One of our own files, or another program's as a new track, with a word on what the import changed."""
+    """Open one of our own files, or import another program's as a new track, with a word on what that changed."""
     if path.suffix.lower() == ".toml" and not {"format", "objects", "route"}.isdisjoint(
         map(str.lower, read_toml(path))
     ):
@@ -49,7 +49,7 @@ def document_from(path: Path) -> tuple[Document, str]:
 
 
 def portable_drone(track: Track, path: Path | None) -> str:
-    """A drone file beside the track is named in full when the track goes elsewhere."""
+    """The name of the track's drone. A file beside the track gets its full path, so the track can go elsewhere."""
     return (
         str((path.parent / track.drone).absolute()) if path and track.drone.lower().endswith(".toml") else track.drone
     )

@@ -28,7 +28,7 @@ class Preferences(Struct, frozen=True):
 
     @property
     def metres(self) -> float:
-        """In one of its units."""
+        """The metres in one of the chosen units."""
         return FOOT if self.feet else 1.0
 
     @property

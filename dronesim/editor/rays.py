@@ -1,4 +1,4 @@
-"""Where a ray meets pieces and the ground."""
+"""Ray casts against pieces and the ground."""
 
 import math
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Ray(NamedTuple):
         return self.at(distance) if 0 < distance < REACH else None
 
     def along(self, point: Floats, axis: Floats) -> float | None:
-        """How far along a line it passes nearest to it. None if it runs along the line."""
+        """How far along a line the ray passes nearest to it. None if it runs along the line."""
         offset, cosine = self.origin - point, float(self.way @ axis)
         if 1 - cosine**2 < 1e-4:
             return None
@@ -41,7 +41,7 @@ class Targets:
         self._radii = np.sqrt(np.einsum("ij,ij->i", pieces["half"], pieces["half"]))
 
     def hits(self, ray: Ray, slack: float = 0.0) -> tuple[Floats, Pieces]:
-        """The pieces that it enters, and how far off. `slack` is an angle by which it may miss a thin one."""
+        """The pieces that a ray enters, and how far off. `slack` is an angle by which it may miss a thin one."""
         offsets = self._centres - ray.origin
         ahead = offsets @ ray.way
         margin = slack * np.abs(ahead)

@@ -39,21 +39,21 @@ def recovery_folder() -> Path:
 
 class Autosave:
     def __init__(self, document: Document, file: Path | None = None) -> None:
-        """`file` is the one that the document was recovered from."""
+        """Watch a document. `file` is the one that it was recovered from."""
         self.file = file or recovery_folder() / f"{secrets.token_hex(6)}.json"
         self._document, self._waited = document, 0.0
         self._seen = document.version
         self._written: int | None = document.version if file else None
 
     def advance(self, seconds: float) -> None:
-        """It keeps out of a frame that has an edit, unless it is long overdue."""
+        """Autosave when it is due. It keeps out of a frame that has an edit, unless it is long overdue."""
         quiet, self._seen = self._seen == self._document.version, self._document.version
         self._waited += seconds
         if self._waited >= (EVERY if quiet else 2 * EVERY):
             self.write()
 
     def write(self) -> None:
-        """With nothing unsaved, there is no file."""
+        """Write the recovery file, or remove it if nothing is unsaved."""
         document, self._waited = self._document, 0.0
         if not document.unsaved:
             self.discard()
@@ -74,7 +74,7 @@ def forget(file: Path) -> None:
 
 
 def recovered_work() -> tuple[list[Recovered], list[str]]:
-    """The newest first, and a word on each file that could not be read."""
+    """The recoverable work, newest first, and a word on each file that could not be read."""
     found, troubles = [], []
     for file in files_in(recovery_folder(), "*.json"):
         try:

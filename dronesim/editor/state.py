@@ -1,4 +1,4 @@
-"""A document with the camera, the tool in hand, and everything that a button or a key does to the selection."""
+"""The editor's state: a document, the camera, the current tool, and all that buttons and keys do to the selection."""
 
 import math
 from enum import StrEnum
@@ -87,7 +87,7 @@ class EditorState:
             self.in_hand = Placed(kind=kind, position=(0, 0, 0)) if last is None else replace(self.content[last], id="")
 
     def ghost(self, surface: Floats) -> Placed:
-        """What is in hand, as it would stand there. An obstacle faces away from the route's last gate."""
+        """The object being placed, as it would stand there. An obstacle faces away from the route's last gate."""
         x, y = (snapped(float(along), self.preferences.grid_metres) for along in surface[:2])
         slope = self.layout.ground(x, y) - self.layout.ground(*surface[:2])
         on_ground = surface[2] - self.layout.ground(*surface[:2]) < 0.01
@@ -128,7 +128,7 @@ class EditorState:
         self.put(self.shifted(self.selected, way * (self.preferences.grid_metres or FINE_STEP)), "Move")
 
     def turn(self, steps: int) -> None:
-        """Turn what is in hand, or else the selection, anticlockwise."""
+        """Turn the object being placed, or else the selection, anticlockwise."""
         degrees = steps * (self.preferences.angle or FINE_ANGLE)
         if self.tool is Tool.PLACE:
             self.spin += degrees

@@ -1,4 +1,4 @@
-"""The pointer in the scene: what is under it, and what a press, a drag and a release mean to each tool."""
+"""Turns the pointer's hovers, presses, drags and releases in the scene into the current tool's actions."""
 
 import math
 
@@ -19,8 +19,8 @@ MOST_TAPE_POINTS = 50
 
 
 class ToolController:
-    def __init__(self, desk: EditorState) -> None:
-        self.desk = desk
+    def __init__(self, state: EditorState) -> None:
+        self.state = state
         self.drag: Drag | None = None
         self.moving = False  # The drag has left its slop.
         self.hovered: int | None = None
@@ -33,40 +33,40 @@ class ToolController:
         self._hover_for: object = None
 
     def hover(self, at: Point | None) -> None:
-        desk, viewpoint = self.desk, self.desk.viewpoint
+        state, viewpoint = self.state, self.state.viewpoint
         camera = viewpoint.position.tobytes(), viewpoint.axes.tobytes(), viewpoint.size
-        tool = desk.tool, desk.in_hand, desk.spin, desk.preferences
-        if (state := (at, camera, tool, desk.document.version, desk.document.selection)) == self._hover_for:
+        tool = state.tool, state.in_hand, state.spin, state.preferences
+        if (seen := (at, camera, tool, state.document.version, state.document.selection)) == self._hover_for:
             return
-        self._hover_for = state
+        self._hover_for = seen
         self.hovered = self.handle = self.ghost = self.tape_end = None
         if at is None:
             return
-        if desk.tool is Tool.PLACE:
-            self.ghost = None if (surface := self.surface(at)) is None else desk.ghost(surface)
-        elif desk.tool is Tool.TAPE:
+        if state.tool is Tool.PLACE:
+            self.ghost = None if (surface := self.surface(at)) is None else state.ghost(surface)
+        elif state.tool is Tool.TAPE:
             self.tape_end = self._tape_point(at)
-        elif (handle := handle_at(handles(desk), at)) is not None:
+        elif (handle := handle_at(handles(state), at)) is not None:
             self.handle = handle
         elif hit := self._pick(at):
             self.hovered = hit[0]
 
     def surface(self, at: Point) -> Floats | None:
-        return self.desk.layout.surface(self.desk.viewpoint.ray(at))
+        return self.state.layout.surface(self.state.viewpoint.ray(at))
 
     def press(self, at: Point, *, add: bool = False) -> None:
-        desk = self.desk
+        state = self.state
         self.release()
         self.hover(None)
-        if desk.tool is Tool.PLACE:
-            self.drag = None if (surface := self.surface(at)) is None else Aim(desk, at, surface)
-        elif desk.tool is Tool.TAPE:
+        if state.tool is Tool.PLACE:
+            self.drag = None if (surface := self.surface(at)) is None else Aim(state, at, surface)
+        elif state.tool is Tool.TAPE:
             if (point := self._tape_point(at)) is not None:
                 self.tape = [*self.tape[1 - MOST_TAPE_POINTS :], point]
-        elif desk.tool is Tool.ROUTE:
+        elif state.tool is Tool.ROUTE:
             self._edit_route(at, remove=add)
         else:
-            self._grab(at, add=add or desk.adding)
+            self._grab(at, add=add or state.adding)
 
     def move(self, at: Point) -> None:
         if self.drag and at != self._last:
@@ -77,26 +77,26 @@ class ToolController:
 
     def release(self) -> None:
         if self._clicked is not None and not self.moving:
-            self.desk.document.select([self._clicked])
-        if isinstance(self.drag, Aim) and self.desk.in_hand is None:
-            self.desk.tool = Tool.MOVE  # There is one pad.
+            self.state.document.select([self._clicked])
+        if isinstance(self.drag, Aim) and self.state.in_hand is None:
+            self.state.tool = Tool.MOVE  # There is one pad.
         self.drag, self.moving, self._clicked, self._last = None, False, None, None
 
     def cancel(self) -> None:
-        self.desk.document.cancel(self.drag)
+        self.state.document.cancel(self.drag)
         self._clicked = None
         self.release()
 
     def _pick(self, at: Point) -> tuple[int, Floats] | None:
-        viewpoint = self.desk.viewpoint
-        return self.desk.layout.pick(viewpoint.ray(at), SLACK / viewpoint.focal_length)
+        viewpoint = self.state.viewpoint
+        return self.state.layout.pick(viewpoint.ray(at), SLACK / viewpoint.focal_length)
 
     def _grab(self, at: Point, *, add: bool) -> None:
-        desk, document = self.desk, self.desk.document
-        if not add and (handle := handle_at(handles(desk), at)):
-            self.drag, self.handle = handle_drag(desk, at, handle), handle
+        state, document = self.state, self.state.document
+        if not add and (handle := handle_at(handles(state), at)):
+            self.drag, self.handle = handle_drag(state, at, handle), handle
         elif (hit := self._pick(at)) is None:
-            self.drag = Lasso(desk, at, add=add)
+            self.drag = Lasso(state, at, add=add)
             document.select((), add=add)
         elif add:
             document.toggle(hit[0])
@@ -104,25 +104,25 @@ class ToolController:
             self._clicked = key = hit[0]
             others = [k for k in document.selection if k != key] if key in document.selection else []
             document.select([*others, key])
-            self.drag = Slide(desk, at, hit[1])
+            self.drag = Slide(state, at, hit[1])
 
     def _edit_route(self, at: Point, *, remove: bool) -> None:
-        desk, content = self.desk, self.desk.content
+        state, content = self.state, self.state.content
         if (hit := self._pick(at)) is None:
-            desk.document.select(())
+            state.document.select(())
         elif not remove:
-            desk.add_to_route(*hit, after=desk.step)
+            state.add_to_route(*hit, after=state.step)
         elif steps := [n for n, step in enumerate(content.route) if content.owners[step.opening] == hit[0]]:
-            desk.document.do(routing.remove(content, steps[-1]))
+            state.document.do(routing.remove(content, steps[-1]))
 
     def _tape_point(self, at: Point) -> Floats | None:
         """The point that the tape measures to.
 
         An object's own position, so that gates are measured centre to centre; else the surface.
         """
-        desk = self.desk
+        state = self.state
         if hit := self._pick(at):
-            return np.array(desk.item(hit[0]).position, np.float64)
+            return np.array(state.item(hit[0]).position, np.float64)
         if (point := self.surface(at)) is not None:
-            point[:2] = [snapped(along, desk.preferences.grid_metres) for along in point[:2]]
+            point[:2] = [snapped(along, state.preferences.grid_metres) for along in point[:2]]
         return point

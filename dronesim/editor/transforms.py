@@ -1,4 +1,4 @@
-"""Moving, turning and scaling objects, and the steps that these snap to."""
+"""Moves, turns and scales objects, and snaps them to steps."""
 
 import math
 from collections.abc import Iterable, Mapping

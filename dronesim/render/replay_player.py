@@ -16,7 +16,7 @@ from dronesim.replay.trace import Trace
 
 
 class Actor:
-    """One drone at the screening's time. A camera can watch it."""
+    """One drone at the player's time. A camera can watch it."""
 
     drone: Drone
     state: State

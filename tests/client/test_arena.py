@@ -11,7 +11,7 @@ import pytest
 
 from dronesim import load_drone
 from dronesim.camera.manager import CameraMode
-from dronesim.client.flight.arena.tables import score_rows
+from dronesim.client.flight.arena import tables
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens import arena
@@ -158,7 +158,15 @@ def test_the_mouse_shoots_a_bot_to_pieces_and_tab_shows_it(menus, heard):
     assert np.ptp(wreck.positions[:, :2], axis=0).min() > 1
     assert 0 < wreck.positions[:, 2].min() < wreck.positions[:, 2].max() < 0.1
 
-    assert [row.cells for row in score_rows(screen.hud.effects, {0: 42})] == [("1", "0", "42 ms"), ("0", "1", "Bot")]
+    in_a_room = tables.score_rows(screen.hud.effects, {0: 42})
+    assert [row.cells for row in in_a_room] == [("1", "0", "42 ms"), ("0", "1", "Bot")]
+    with mock.patch.object(tables, "draw_table") as table:
+        menus.hold("tab")
+        menus.frame()
+    *_, columns, rows = table.call_args.args
+    assert (columns, [row.cells for row in rows]) == (("Kills", "Deaths"), [("1", "0"), ("0", "1")])
+    menus.hold()
+    menus.frame(drawn=False)
     before = menus.picture()
     menus.hold("tab")
     menus.frame(drawn=False)

@@ -49,7 +49,7 @@ def stroke(rig, *points):
 
 
 def on_screen(editor, point):
-    return tuple(editor.desk.viewpoint.project(point)[0][0])
+    return tuple(editor.state.viewpoint.project(point)[0][0])
 
 
 def answer(rig, text):
@@ -70,7 +70,7 @@ def until(condition, step):
 
 def test_the_mouse_edits_checks_and_flies_a_track(menus):
     rig, editor = menus, menus.open(EditorScreen(menus.app, Document(THREE_GATES)))
-    content, document = editor.desk.content, editor.desk.document
+    content, document = editor.state.content, editor.state.document
 
     before = rig.picture()
     rig.click("Scenery")
@@ -115,13 +115,13 @@ def test_the_mouse_edits_checks_and_flies_a_track(menus):
     assert content.track().route == ("b", "c", "-a", "c")
 
     rig.click("Step 2")
-    state = document.selection, len(document.undos)
+    before = document.selection, len(document.undos)
     rig.tap("f5")
     assert rig.top.flight.course.track.route == ("c", "-a", "c", "b")
     assert rig.top.flight.state.position[1:] == pytest.approx((12, 1.0668), abs=0.01)
     assert 5 < rig.top.flight.state.position[0] < 10
     rig.tap("f5")
-    assert (rig.top, (document.selection, len(document.undos))) == (editor, state)
+    assert (rig.top, (document.selection, len(document.undos))) == (editor, before)
     while document.undos:
         chord(rig, "z")
     assert content.track() == THREE_GATES
@@ -135,7 +135,7 @@ def test_unsaved_work_is_asked_about_recovered_and_never_saved_over_a_shipped_co
     editor = rig.top
     for key in "ad":
         chord(rig, key)
-    edited = editor.desk.content.track()
+    edited = editor.state.content.track()
     assert len(edited.objects) == 2 * len(load_track("split-s").objects)
 
     pygame.event.post(pygame.Event(pygame.QUIT))
@@ -146,7 +146,7 @@ def test_unsaved_work_is_asked_about_recovered_and_never_saved_over_a_shipped_co
     rig.frame()
     rig.click(edited.name)
     rig.click("Open")
-    assert rig.top.desk.content.track() == edited
+    assert rig.top.state.content.track() == edited
 
     chord(rig, "s")
     answer(rig, "SPLIT-S")
@@ -168,7 +168,7 @@ def test_unsaved_work_is_asked_about_recovered_and_never_saved_over_a_shipped_co
     rig.click("Discard")
     assert rig.top.title == "Imported"
     rig.click("OK")
-    assert len(rig.top.desk.content.route) == 3
+    assert len(rig.top.state.content.route) == 3
     assert load_track("Club: round 2").objects == edited.objects
 
 
@@ -177,7 +177,7 @@ def test_keys_alone_and_then_a_radio_alone_build(menus):
     rig.open(StartScreen(rig.app))
     rig.press("Flat")
     editor = rig.top
-    content = editor.desk.content
+    content = editor.state.content
     rig.press("Hoop")
     rig.hold("w")
     rig.wait(0.3)
@@ -198,20 +198,20 @@ def test_keys_alone_and_then_a_radio_alone_build(menus):
         rig.pick(radio, "Flag")
         rig.pick(radio, "Scene", 0.8)
         rig.flick(radio, -1.0)
-        assert (content[1].kind, editor.desk.tool) == (Kind.FLAG, Tool.MOVE)
-        before, steps = content[1].position, len(editor.desk.document.undos)
-        assert handles(editor.desk)[-1].gap(editor.gestures.pointer) < 9
+        assert (content[1].kind, editor.state.tool) == (Kind.FLAG, Tool.MOVE)
+        before, steps = content[1].position, len(editor.state.document.undos)
+        assert handles(editor.state)[-1].gap(editor.gestures.pointer) < 9
         for sticks in (Sticks(yaw=1), *[Sticks(roll=-1, yaw=1)] * 6, Sticks()):
             radio.sticks(sticks)
             rig.frame()
         assert np.linalg.norm(np.subtract(content[1].position, before)) > 2
-        assert len(editor.desk.document.undos) == steps + 1
-        yaw = editor.desk.viewpoint.yaw
+        assert len(editor.state.document.undos) == steps + 1
+        yaw = editor.state.viewpoint.yaw
         rig.point(radio, "Turn view")
         for sticks in (Sticks(yaw=1), *[Sticks(roll=1, yaw=1)] * 3, Sticks()):
             radio.sticks(sticks)
             rig.frame()
-        assert editor.desk.viewpoint.yaw < yaw - 0.1
+        assert editor.state.viewpoint.yaw < yaw - 0.1
     finally:
         radio.unplug()
 

@@ -168,11 +168,11 @@ def watch_the_replay(pilot, lap):
     pilot.choose("Replays")
     pilot.await_thread(lambda: pilot.top.chosen)
     pilot.choose("Watch")
-    screening = pilot.top.screening
+    player = pilot.top.player
     assert pilot.top.replay.summary.best == pytest.approx(lap, abs=1e-3)
-    start = screening.watched.state.position.copy()
+    start = player.watched.state.position.copy()
     pilot.wait(3)
-    assert abs(screening.watched.state.position - start).max() > 1
+    assert abs(player.watched.state.position - start).max() > 1
 
 
 def edit_a_track(pilot):
@@ -182,7 +182,7 @@ def edit_a_track(pilot):
     pilot.choose("split-s", "Flag")
     pilot.pick(pilot.radio, "Scene", 0.9)
     pilot.choose("Save", "Done")
-    document = pilot.top.desk.document
+    document = pilot.top.state.document
     name = document.path.stem
     assert len(load_track(name).objects) == len(shipped.objects) + 1
     pilot.choose("Leave")
@@ -191,11 +191,11 @@ def edit_a_track(pilot):
 
 def host_and_race_a_friend(pilot, track, drone):
     pilot.choose("Multiplayer", "Host a room", "Open the room")
-    session = pilot.reach(LobbyScreen).session
+    client = pilot.reach(LobbyScreen).client
     pilot.choose("Course")
     pilot.scroll_to(track)
     pilot.choose(track, "Rules")
-    while session.lobby.settings.format.laps > 1:
+    while client.lobby.settings.format.laps > 1:
         pilot.pick(pilot.radio, "Laps", 0.44)
         pilot.wait(0.4)
     pilot.flick(pilot.radio, -1)

@@ -19,6 +19,7 @@ from dronesim.client.screens.multiplayer.heat import HeatMenu
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.multiplayer.rooms import RoomsScreen, open_multiplayer
+from dronesim.client.screens.multiplayer.rules import summary
 from dronesim.client.screens.multiplayer.watching import WatchScreen
 from dronesim.client.screens.replays.player import PlayerScreen
 from dronesim.client.sound.cues import Cue
@@ -28,7 +29,7 @@ from dronesim.flight.sticks import Mode
 from dronesim.net.address_book import AddressBook
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.hosting import Hosting
-from dronesim.net.lobby import DroneClass, Phase
+from dronesim.net.lobby import DroneClass, Phase, RoomSettings
 from dronesim.net.messages import Bumped
 from dronesim.net.snapshots import CameraState
 from dronesim.pilot.autopilot import Autopilot
@@ -81,7 +82,7 @@ def test_a_radio_alone_goes_from_the_room_list_to_results_and_back(game):
     try:
         game.until(lambda: game.rooms.found.rooms)
         game.pick(radio, "Club")
-        session = game.reach(LobbyScreen).session
+        session = game.reach(LobbyScreen).client
         game.pick(radio, "I am ready", 0.4)
         game.until(lambda: session.you.ready)
         host.session.start()
@@ -188,7 +189,7 @@ def test_the_host_sets_every_rule_and_kicks(game):
     game.make_room()
     guest = game.net.enter("Ben")
     game.click("Course")
-    other = next(label for label in game.labels if label not in (game.session.lobby.track.id, "Back"))
+    other = next(label for label in game.labels if label not in (game.client.lobby.track.id, "Back"))
     game.click(other)
     game.until(lambda: guest.lobby.track.id == other)
     game.click("Rules")
@@ -212,7 +213,7 @@ def test_the_host_sets_every_rule_and_kicks(game):
     assert set(Mode) - set(settings.flight_modes) == {Mode.DIRECT}
 
     game.tap("escape")
-    game.until(lambda: "whoop" in game.session.you.drone.lower())
+    game.until(lambda: "whoop" in game.client.you.drone.lower())
     game.press("go")
     assert "Ben" in game.top.text
     game.press("Wait")
@@ -224,7 +225,14 @@ def test_the_host_sets_every_rule_and_kicks(game):
     game.reach(RoomsScreen)
     game.until(lambda: game.rooms.found and not game.net.server.rooms)
     game.make_room()
-    game.until(lambda: game.session.lobby.settings == settings)
+    game.until(lambda: game.client.lobby.settings == settings)
+
+
+@pytest.mark.parametrize(("pilots", "ai_fill"), [(2, 0), (12, 0), (2, 12), (12, 4)])
+def test_the_lobby_shows_the_points_for_the_present_field(pilots, ai_fill):
+    shown = summary(RoomSettings(ai_fill=ai_fill), None, pilots)["Points"]
+    paid = Format().points_for(max(pilots, ai_fill))
+    assert shown.rstrip("…").split(", ") == [str(points) for points in paid[:8]]
 
 
 def test_the_room_is_heard_under_text_entry_and_a_start_takes_the_pilot_out_of_it(game):
@@ -305,15 +313,15 @@ def test_the_host_turns_the_room_into_an_arena_and_its_scores_are_the_results(ga
     game.open_rooms()
     game.make_room()
     guest = game.net.bot("Ben").session
-    game.net.players.append(game.session)
-    game.net.set_up(game.session, DASH)
-    game.net.players.remove(game.session)
+    game.net.players.append(game.client)
+    game.net.set_up(game.client, DASH)
+    game.net.players.remove(game.client)
     game.wait(2.5)
     game.click("Rules")
     game.click("Mode", 0.9)
     game.click("Kill limit", 0.9)
     game.tap("escape")
-    game.until(lambda: guest.lobby.settings.options and guest.you.ready and game.session.lobby.pilots[1].ready)
+    game.until(lambda: guest.lobby.settings.options and guest.you.ready and game.client.lobby.pilots[1].ready)
     assert guest.lobby.settings.mode == "arena"
     assert Limits.of(guest.lobby.settings.options).kills != Limits().kills
 
@@ -377,7 +385,7 @@ def test_a_full_room_can_be_watched(open_menus):
         game.click("Club")
         game.reach(Dialog)
         game.click("Watch")
-        assert game.reach(LobbyScreen).session.you.spectating
+        assert game.reach(LobbyScreen).client.you.spectating
 
 
 def in_real_time(rig, done, other=None):
@@ -396,7 +404,7 @@ def test_an_address_from_the_command_line_leads_straight_into_its_room(menus, mo
         in_real_time(menus, lambda: hosting.session.lobby, hosting.session)
         open_multiplayer(menus.app, hosting.address, name="Ben", password="props off")
         in_real_time(menus, lambda: isinstance(menus.top, LobbyScreen), hosting.session)
-        assert [each.name for each in menus.top.session.lobby.members] == ["Ana", "Ben"]
+        assert [each.name for each in menus.top.client.lobby.members] == ["Ana", "Ben"]
         menus.top.leave()
 
     menus.click("Arena against bots")
@@ -410,7 +418,7 @@ def test_hosting_from_the_menu_opens_a_room_and_leaving_closes_it(menus, monkeyp
     menus.click("Host a room")
     menus.click("Open the room")
     in_real_time(menus, lambda: isinstance(menus.top, LobbyScreen))
-    session = menus.top.session
+    session = menus.top.client
     with RoomClient(session.connection.address, pin=False) as guest:
         guest.join("Ben")
         in_real_time(menus, lambda: len(session.lobby.members) == 2, guest)

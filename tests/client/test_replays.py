@@ -31,7 +31,7 @@ def take_off(rig):
 
 
 @pytest.fixture
-def player(menus, tmp_path):
+def player_screen(menus, tmp_path):
     flights = {"Ada": Flight(racer(), OVAL, autopilot=True), "Bob": Flight(racer(), OVAL, "angle")}
     with Recorder(flights, tmp_path / "two.dsreplay") as recorder:
         for flight in flights.values():
@@ -51,7 +51,7 @@ def test_each_run_that_takes_off_is_kept_and_verifies(rig):
     rig.tap("escape")
     rig.click("Watch replay")
     assert isinstance(rig.top, PlayerScreen)
-    assert rig.top.screening.length == pytest.approx(rig.flight.state.time, abs=0.011)
+    assert rig.top.player.length == pytest.approx(rig.flight.state.time, abs=0.011)
     rig.screen.leave()
     assert [verify(read_replay(path)).valid for path in library.files()] == [True, True]
 
@@ -107,62 +107,62 @@ def test_a_folder_that_cannot_be_written_gives_a_notice(open_rig, home):
     assert any(message.startswith("Not recording") for message in rig.messages)
 
 
-def test_the_player_pauses_steps_scrubs_and_changes_speed(menus, player):
-    screening = player.screening
+def test_the_player_pauses_steps_scrubs_and_changes_speed(menus, player_screen):
+    player = player_screen.player
     menus.wait(1.0)
-    assert screening.time == pytest.approx(1.0)
-    assert screening.frame().sweep is not None
+    assert player.time == pytest.approx(1.0)
+    assert player.frame().sweep is not None
     menus.tap("space")
     menus.wait(0.1)
-    paused_at = screening.time
-    assert screening.frame().sweep is None
+    paused_at = player.time
+    assert player.frame().sweep is None
     menus.press("step on")
-    assert (screening.time, screening.frame().sweep) == (pytest.approx(paused_at + 1 / 60), None)
+    assert (player.time, player.frame().sweep) == (pytest.approx(paused_at + 1 / 60), None)
     menus.go_to("Sticks")
     menus.go_to("Back")
     menus.tap(",")
-    assert screening.time == pytest.approx(paused_at)
+    assert player.time == pytest.approx(paused_at)
 
     for across in (0.75, 0.25):
         menus.click("Time", across)
-        assert screening.time == pytest.approx(4 * across, abs=0.05)
+        assert player.time == pytest.approx(4 * across, abs=0.05)
         assert np.array_equal(
-            screening.watched.state.position, player.replay.traces[0].state_at(screening.time).position
+            player.watched.state.position, player_screen.replay.traces[0].state_at(player.time).position
         )
     for key, speed in (("-", 0.1), ("=", 4)):
         for _ in range(5):
             menus.hold(key)
             menus.hold()
         menus.frame(drawn=False)
-        player.playback.paused, before = False, screening.time
+        player_screen.playback.paused, before = False, player.time
         menus.wait(0.25)
-        assert screening.time - before == pytest.approx(speed * 0.25)
+        assert player.time - before == pytest.approx(speed * 0.25)
     menus.wait(1.0)
-    assert (screening.time, player.playback.paused) == (4.0, True)
+    assert (player.time, player_screen.playback.paused) == (4.0, True)
 
 
-def test_any_camera_shows_any_drone_and_a_radio_alone_works_the_player(menus, player):
-    radio, screening, seen = VirtualRadio(), player.screening, set()
+def test_any_camera_shows_any_drone_and_a_radio_alone_works_the_player(menus, player_screen):
+    radio, player, seen = VirtualRadio(), player_screen.player, set()
     menus.wait(2.0)
     menus.pick(radio, "play")
     menus.pick(radio, "Drone", 0.9)
     radio.unplug()
-    assert (player.playback.paused, screening.watched.trace.name) == (True, "Bob")
-    assert screening.view.position == pytest.approx(screening.watched.state.position, abs=0.2)
+    assert (player_screen.playback.paused, player.watched.trace.name) == (True, "Bob")
+    assert player.view.position == pytest.approx(player.watched.state.position, abs=0.2)
     for _ in CameraMode:
         menus.tap("c")
-        seen.add(screening.cameras.mode)
+        seen.add(player.cameras.mode)
     assert seen == set(CameraMode)
 
-    screening.cameras.cut(CameraMode.ORBIT)
+    player.cameras.cut(CameraMode.ORBIT)
     menus.click("hide")
-    before = screening.view.position
+    before = player.view.position
     menus.hold("a")
     menus.wait(0.4)
-    assert np.linalg.norm(screening.view.position - before) > 0.1
+    assert np.linalg.norm(player.view.position - before) > 0.1
     pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(9, 9), button=pygame.BUTTON_RIGHT))
     menus.frame()
-    assert menus.top is player
+    assert menus.top is player_screen
 
 
 def answer(rig, text):

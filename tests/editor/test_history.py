@@ -34,33 +34,33 @@ ORIGINAL = Track(
 )
 
 
-def key_at(desk, n):
-    keys = [PAD, *sorted(desk.content.objects)]
+def key_at(state, n):
+    keys = [PAD, *sorted(state.content.objects)]
     return keys[n % len(keys)]
 
 
-def stroke(desk, n, x, tool, *, cancel=False):
-    hand, desk.tool = ToolController(desk), tool
-    at = desk.viewpoint.project(desk.item(key_at(desk, n)).position)[0][0] + (n % 3) * 25
-    hand.press(tuple(at))
+def stroke(state, n, x, tool, *, cancel=False):
+    tools, state.tool = ToolController(state), tool
+    at = state.viewpoint.project(state.item(key_at(state, n)).position)[0][0] + (n % 3) * 25
+    tools.press(tuple(at))
     for share in (0.5, 1):
-        hand.move((at[0] + 4 * x * share, at[1] + x * share))
-    hand.cancel() if cancel else hand.release()
+        tools.move((at[0] + 4 * x * share, at[1] + x * share))
+    tools.cancel() if cancel else tools.release()
 
 
 def on_route(change):
     return lambda d, n, x: d.content.route and d.document.do(change(d.content, n % len(d.content.route), x))
 
 
-def rename(desk, n, x):
-    placed = replace(desk.content[key := key_at(desk, n)], id=("a", "b.2", "é ✓", "B", "x")[int(x) % 5])
-    if key != PAD and not edits.id_fault(desk.content, key, placed):
-        desk.put({key: placed}, "Rename")
+def rename(state, n, x):
+    placed = replace(state.content[key := key_at(state, n)], id=("a", "b.2", "é ✓", "B", "x")[int(x) % 5])
+    if key != PAD and not edits.id_fault(state.content, key, placed):
+        state.put({key: placed}, "Rename")
 
 
-def ladders(desk, n, x):
-    objects = desk.content.objects.items()
-    desk.put({k: replace(p, size=(1, 1, 2 + n % 7)) for k, p in objects if p.kind is Kind.LADDER}, "Resize")
+def ladders(state, n, x):
+    objects = state.content.objects.items()
+    state.put({k: replace(p, size=(1, 1, 2 + n % 7)) for k, p in objects if p.kind is Kind.LADDER}, "Resize")
 
 
 MOVES = {
@@ -94,10 +94,10 @@ MOVES = {
 @given(st.lists(st.tuples(st.sampled_from(sorted(MOVES)), st.integers(0, 99), st.floats(-20, 20)), min_size=8))
 def test_any_edits_undone_give_the_original_and_redone_give_the_result(moves):
     document = Document(ORIGINAL)
-    desk, seen = EditorState(document, Preferences()), {0: ORIGINAL}
+    state, seen = EditorState(document, Preferences()), {0: ORIGINAL}
     document.select([0, 2])
     for name, n, x in moves:
-        MOVES[name](desk, n, x)
+        MOVES[name](state, n, x)
         assert seen.setdefault(document.version, document.content.track()) == document.content.track()
     result, steps = document.content.track(), len(document.undos)
 
@@ -115,28 +115,28 @@ def test_any_edits_undone_give_the_original_and_redone_give_the_result(moves):
 
 
 def test_a_new_edit_ends_redo_and_one_that_changes_nothing_is_no_step():
-    desk = EditorState(document := Document(ORIGINAL), Preferences())
+    state = EditorState(document := Document(ORIGINAL), Preferences())
     document.select([0])
-    desk.delete()
+    state.delete()
     document.undo()
-    desk.put(desk.selected, "Nothing")
+    state.put(state.selected, "Nothing")
 
     assert (document.selection, len(document.undos), len(document.redos)) == ((0,), 0, 1)
-    desk.turn(1)
+    state.turn(1)
     assert (len(document.undos), len(document.redos)) == (1, 0)
 
 
 def test_the_route_follows_names_and_loses_what_is_gone():
-    desk = EditorState(document := Document(ORIGINAL), Preferences())
-    desk.put({2: replace(desk.content[2], id="stack")}, "Rename")
-    assert desk.content.track().route == ("a", "-stack.3", "flag", "stack.1", "a")
-    desk.put({2: replace(desk.content[2], size=(1, 1, 2))}, "Resize")
+    state = EditorState(document := Document(ORIGINAL), Preferences())
+    state.put({2: replace(state.content[2], id="stack")}, "Rename")
+    assert state.content.track().route == ("a", "-stack.3", "flag", "stack.1", "a")
+    state.put({2: replace(state.content[2], size=(1, 1, 2))}, "Resize")
     document.select([0])
-    desk.delete()
+    state.delete()
 
-    assert desk.content.track().route == ("flag", "stack.1")
+    assert state.content.track().route == ("flag", "stack.1")
     with pytest.raises(InputError, match="another object is called 'flag'"):
-        desk.put({2: replace(desk.content[2], id="flag")}, "Rename")
+        state.put({2: replace(state.content[2], id="flag")}, "Rename")
 
 
 def test_edits_past_a_files_limits_are_refused_whole():
@@ -152,17 +152,17 @@ def test_edits_past_a_files_limits_are_refused_whole():
 
 @pytest.mark.parametrize("name", ["forest-descent", "field-nationals"])
 def test_what_the_editor_shows_after_edits_is_what_will_be_flown(name):
-    desk = EditorState(Document(load_track(name)), Preferences())
+    state = EditorState(Document(load_track(name)), Preferences())
     for kind in Kind:
-        desk.take_up(kind)
-        desk.place(desk.ghost(np.array([3.0 * len(desk.content.objects), 4.0, 30.0])))
-    desk.layout.update()
-    desk.document.select([1, 2])
-    desk.nudge(3, 2, 1)
-    desk.layout.update()
+        state.take_up(kind)
+        state.place(state.ghost(np.array([3.0 * len(state.content.objects), 4.0, 30.0])))
+    state.layout.update()
+    state.document.select([1, 2])
+    state.nudge(3, 2, 1)
+    state.layout.update()
 
-    course, shown = build_course(desk.content.track()), desk.layout.groups[0].pieces
-    shown = shown[[desk.content[key].kind is not Kind.WAYPOINT for key in shown["owner"].tolist()]]
+    course, shown = build_course(state.content.track()), state.layout.groups[0].pieces
+    shown = shown[[state.content[key].kind is not Kind.WAYPOINT for key in shown["owner"].tolist()]]
     flown = course.pieces[course.pieces["owner"] < len(course.track.objects)]
     for field in ("position", "axes", "half", "owner", "material"):
         np.testing.assert_allclose(shown[field], flown[field], atol=1e-3)

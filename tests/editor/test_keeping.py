@@ -16,9 +16,9 @@ from dronesim.storage.folders import find_file
 
 def test_unsaved_work_is_on_disk_within_seconds_and_gone_once_it_is_undone():
     document, _ = document_from(find_file("tracks", "field-club"))
-    desk, autosave = EditorState(document, Preferences()), recovery.Autosave(document)
+    state, autosave = EditorState(document, Preferences()), recovery.Autosave(document)
     document.select([3])
-    desk.turn(1)
+    state.turn(1)
     autosave.advance(2 * recovery.EVERY)
 
     (work,), troubles = recovery.recovered_work()
@@ -48,17 +48,17 @@ def test_the_first_preferences_format_opens(samples, home):
 
 
 def test_a_clipping_pastes_onto_the_surface_with_ids_of_its_own(samples):
-    desk, text = EditorState(Document(Track()), Preferences()), (samples / "editor-clipping-1.json").read_text()
+    state, text = EditorState(Document(Track()), Preferences()), (samples / "editor-clipping-1.json").read_text()
     for x in (7.0, 9.0):
-        assert desk.paste(text, np.array([x, 1, 0]))
+        assert state.paste(text, np.array([x, 1, 0]))
 
-    pasted = [(placed.id, placed.position, placed.side) for placed in desk.content.track().objects]
+    pasted = [(placed.id, placed.position, placed.side) for placed in state.content.track().objects]
     assert pasted == [("flag-1", (7, 1, 0), "left"), ("flag-2", (9, 1, 0), "left")]
 
 
 @pytest.mark.parametrize(("old", "new"), [("{", "dear sir"), ("[4,", "[1e999,"), ('"flag"', '"moat"'), (":1,", ":2,")])
 def test_other_text_is_not_pasted(samples, old, new):
-    desk = EditorState(Document(Track()), Preferences())
+    state = EditorState(Document(Track()), Preferences())
 
-    assert not desk.paste((samples / "editor-clipping-1.json").read_text().replace(old, new), None)
-    assert not desk.document.unsaved
+    assert not state.paste((samples / "editor-clipping-1.json").read_text().replace(old, new), None)
+    assert not state.document.unsaved

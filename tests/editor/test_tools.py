@@ -29,55 +29,55 @@ GATE = Placed(id="gate", kind=Kind.GATE, position=(10, 0, 1.0668))
 DECK = Placed(id="deck", kind=Kind.BOX, position=(0, 10, 0.25), size=(4, 4, 0.5))
 
 
-def desk_with(*objects, route=(), **preferences):
+def state_with(*objects, route=(), **preferences):
     return EditorState(Document(Track(objects=objects, route=route)), Preferences(**preferences))
 
 
-def on_screen(desk, point):
-    return tuple(desk.viewpoint.project(point)[0][0])
+def on_screen(state, point):
+    return tuple(state.viewpoint.project(point)[0][0])
 
 
-def drag(desk, *points, **options):
-    hand = ToolController(desk)
-    hand.press(tuple(points[0]), **options)
+def drag(state, *points, **options):
+    tools = ToolController(state)
+    tools.press(tuple(points[0]), **options)
     for point in points[1:]:
-        hand.move(tuple(point))
-    hand.release()
+        tools.move(tuple(point))
+    tools.release()
 
 
-def grip(desk, tool, axis):
-    return next(handle for handle in handles(desk) if (handle.tool, handle.axis) == (tool, axis))
+def grip(state, tool, axis):
+    return next(handle for handle in handles(state) if (handle.tool, handle.axis) == (tool, axis))
 
 
 @pytest.mark.parametrize("outlook", Outlook)
 def test_a_click_stands_a_gate_on_the_surface_under_it_facing_on_from_the_last(outlook):
-    desk = desk_with(DECK)
-    desk.viewpoint.outlook = outlook
-    desk.take_up(Kind.GATE)
-    drag(desk, on_screen(desk, (5.1, 4.9, 0)))
-    drag(desk, on_screen(desk, (0.1, 10.2, 0.5)))
+    state = state_with(DECK)
+    state.viewpoint.outlook = outlook
+    state.take_up(Kind.GATE)
+    drag(state, on_screen(state, (5.1, 4.9, 0)))
+    drag(state, on_screen(state, (0.1, 10.2, 0.5)))
 
-    _, first, second = desk.content.track().objects
+    _, first, second = state.content.track().objects
     assert (first.position, first.rotation) == ((5, 5, 1.0668), (0, 0, 45))
     assert (second.position, second.rotation) == ((0, 10, 1.5668), (0, 0, 135))
-    assert desk.content.track().route == ("gate-1", "gate-2")
-    assert desk.line.direct == pytest.approx(2 * math.sqrt(50.25))
+    assert state.content.track().route == ("gate-1", "gate-2")
+    assert state.line.direct == pytest.approx(2 * math.sqrt(50.25))
 
 
 def test_placing_and_aiming_on_a_grid_of_feet_is_one_step():
-    desk = desk_with(feet=True, grid=5.0)
-    desk.take_up(Kind.FLAG)
-    drag(desk, *(on_screen(desk, point) for point in ((3, 1.4, 0), (5, 0, 0), (3.2, -4, 0))))
+    state = state_with(feet=True, grid=5.0)
+    state.take_up(Kind.FLAG)
+    drag(state, *(on_screen(state, point) for point in ((3, 1.4, 0), (5, 0, 0), (3.2, -4, 0))))
 
-    assert (desk.content[0].position, desk.content[0].rotation) == ((3.048, 1.524, 0), (0, 0, -90))
-    assert len(desk.document.undos) == 1
+    assert (state.content[0].position, state.content[0].rotation) == ((3.048, 1.524, 0), (0, 0, -90))
+    assert len(state.document.undos) == 1
 
 
 def test_rays_meet_hills_and_round_things_where_they_are():
-    desk = desk_with(Placed(kind=Kind.SPHERE, position=(5, 0, 5), size=(2,)))
+    state = state_with(Placed(kind=Kind.SPHERE, position=(5, 0, 5), size=(2,)))
     east = np.array([1.0, 0, 0])
-    assert desk.layout.surface(Ray(np.array([0, 0.6, 5]), east)) == pytest.approx((4.2, 0.6, 5))
-    assert desk.layout.surface(Ray(np.array([0, 0.9, 5.9]), east)) is None
+    assert state.layout.surface(Ray(np.array([0, 0.6, 5]), east)) == pytest.approx((4.2, 0.6, 5))
+    assert state.layout.surface(Ray(np.array([0, 0.9, 5.9]), east)) is None
 
     forest = EditorState(new_document("forest"), Preferences()).layout
     x, y, z = forest.surface(Ray(np.array([60.0, 60, 150]), np.array([0, 0.6, -0.8])))
@@ -86,50 +86,50 @@ def test_rays_meet_hills_and_round_things_where_they_are():
 
 
 def test_a_gate_is_picked_through_its_opening_and_climbs_onto_a_deck():
-    desk = desk_with(GATE, DECK)
-    drag(desk, on_screen(desk, GATE.position), on_screen(desk, (5, 5, 1.0668)), on_screen(desk, (0, 10, 1.0668)))
+    state = state_with(GATE, DECK)
+    drag(state, on_screen(state, GATE.position), on_screen(state, (5, 5, 1.0668)), on_screen(state, (0, 10, 1.0668)))
 
-    assert desk.content[0].position == (0, 10, 1.5668)
-    assert len(desk.document.undos) == 1
-    desk.preferences = replace(desk.preferences, ground=False)
-    desk.nudge(20, 0)
-    assert desk.content[0].position[2] == 1.5668
-    desk.drop()
-    assert desk.content[0].position[2] == 1.0668
+    assert state.content[0].position == (0, 10, 1.5668)
+    assert len(state.document.undos) == 1
+    state.preferences = replace(state.preferences, ground=False)
+    state.nudge(20, 0)
+    assert state.content[0].position[2] == 1.5668
+    state.drop()
+    assert state.content[0].position[2] == 1.0668
 
 
 @pytest.mark.parametrize("axis", range(3))
 def test_an_arrow_moves_along_its_axis_alone(axis):
-    desk = desk_with(GATE)
-    desk.document.select([0])
-    start = grip(desk, Tool.MOVE, axis).outline[1]
-    tip = GATE.position + np.eye(3)[axis] * desk.viewpoint.ray(start).along(np.array(GATE.position), np.eye(3)[axis])
-    drag(desk, start, on_screen(desk, tip + 2.1 * np.eye(3)[axis]))
+    state = state_with(GATE)
+    state.document.select([0])
+    start = grip(state, Tool.MOVE, axis).outline[1]
+    tip = GATE.position + np.eye(3)[axis] * state.viewpoint.ray(start).along(np.array(GATE.position), np.eye(3)[axis])
+    drag(state, start, on_screen(state, tip + 2.1 * np.eye(3)[axis]))
 
-    assert desk.content[0].position == pytest.approx(GATE.position + 2 * np.eye(3)[axis])
+    assert state.content[0].position == pytest.approx(GATE.position + 2 * np.eye(3)[axis])
 
 
 @pytest.mark.parametrize(("axis", "rotation"), [(0, (30, 0, 0)), (1, (0, 30, 0)), (2, (0, 0, 30))])
 def test_a_ring_turns_by_the_angle_swept(axis, rotation):
-    desk = desk_with(GATE)
-    desk.document.select([0])
-    desk.tool = Tool.ROTATE
-    ring = grip(desk, Tool.ROTATE, axis).outline
-    others = [handle for handle in handles(desk) if handle.axis != axis]
+    state = state_with(GATE)
+    state.document.select([0])
+    state.tool = Tool.ROTATE
+    ring = grip(state, Tool.ROTATE, axis).outline
+    others = [handle for handle in handles(state) if handle.axis != axis]
     clear = max(range(40), key=lambda n: min(other.gap(ring[n]) for other in others))
-    drag(desk, ring[clear], ring[clear + 4])  # Its points are 7.5 degrees apart.
+    drag(state, ring[clear], ring[clear + 4])  # Its points are 7.5 degrees apart.
 
-    assert desk.content[0].rotation == rotation
+    assert state.content[0].rotation == rotation
 
 
 def test_scaling_stretches_one_figure_and_keeps_the_footing():
-    desk = desk_with(DECK)
-    desk.document.select([0])
-    desk.tool = Tool.SCALE
-    foot, tip = grip(desk, Tool.SCALE, 2).outline
-    drag(desk, tip, 2 * tip - foot)
+    state = state_with(DECK)
+    state.document.select([0])
+    state.tool = Tool.SCALE
+    foot, tip = grip(state, Tool.SCALE, 2).outline
+    drag(state, tip, 2 * tip - foot)
 
-    assert (desk.content[0].size, desk.content[0].position) == ((4, 4, 1), (0, 10, 0.5))
+    assert (state.content[0].size, state.content[0].position) == ((4, 4, 1), (0, 10, 0.5))
 
 
 @pytest.mark.parametrize("angles", [(10, 20, 30), (-170, -80, 175), (25, 90, 40), (25, -90, 40)])
@@ -138,35 +138,35 @@ def test_angles_give_back_their_matrix(angles):
 
 
 def test_a_box_selects_shift_adds_and_a_group_turns_about_its_middle():
-    desk = desk_with(GATE, DECK, replace(GATE, id="far", position=(10, 10, 1.0668)))
-    desk.viewpoint.outlook = Outlook.TOP
-    drag(desk, on_screen(desk, (7, -3, 0)), on_screen(desk, (13, 13, 0)))
-    assert desk.document.selection == (0, 2)
-    desk.turn(6)
-    assert [desk.content[key].position[:2] for key in (0, 2)] == [(15, 5), (5, 5)]
+    state = state_with(GATE, DECK, replace(GATE, id="far", position=(10, 10, 1.0668)))
+    state.viewpoint.outlook = Outlook.TOP
+    drag(state, on_screen(state, (7, -3, 0)), on_screen(state, (13, 13, 0)))
+    assert state.document.selection == (0, 2)
+    state.turn(6)
+    assert [state.content[key].position[:2] for key in (0, 2)] == [(15, 5), (5, 5)]
 
-    drag(desk, on_screen(desk, (0, 0, 0)), add=True)
-    assert desk.document.selection == (0, 2, PAD)
+    drag(state, on_screen(state, (0, 0, 0)), add=True)
+    assert state.document.selection == (0, 2, PAD)
 
 
 def test_the_route_tool_takes_the_ladders_opening_that_was_clicked_and_names_a_nameless_gate():
-    desk = desk_with(replace(GATE, id="", position=(10, 8, 1.1)), replace(GATE, kind=Kind.LADDER))
-    desk.tool = Tool.ROUTE
+    state = state_with(replace(GATE, id="", position=(10, 8, 1.1)), replace(GATE, kind=Kind.LADDER))
+    state.tool = Tool.ROUTE
     for point in ((10, 0, 4.72), (10, 8, 1.1), (10, 0, 1.07)):
-        drag(desk, on_screen(desk, point))
-    assert desk.content.track().route == ("gate.3", "gate-1", "gate.1")
+        drag(state, on_screen(state, point))
+    assert state.content.track().route == ("gate.3", "gate-1", "gate.1")
 
-    drag(desk, on_screen(desk, (10, 8, 1.1)), add=True)
-    assert desk.content.track().route == ("gate.3", "gate.1")
+    drag(state, on_screen(state, (10, 8, 1.1)), add=True)
+    assert state.content.track().route == ("gate.3", "gate.1")
 
 
 def test_the_tape_measures_from_centre_to_centre():
-    desk = desk_with(GATE, replace(GATE, id="far", position=(13, 4, 1.0668)))
-    hand, desk.tool = ToolController(desk), Tool.TAPE
+    state = state_with(GATE, replace(GATE, id="far", position=(13, 4, 1.0668)))
+    tools, state.tool = ToolController(state), Tool.TAPE
     for point in ((10, 0.5, 1.4), (13, 3.6, 0.8)):
-        hand.press(on_screen(desk, point))
+        tools.press(on_screen(state, point))
 
-    assert math.dist(*hand.tape) == pytest.approx(5)
+    assert math.dist(*tools.tape) == pytest.approx(5)
 
 
 @pytest.mark.parametrize("map_id", map_ids())

@@ -1,4 +1,4 @@
-"""Where each kind of ghost gets its lap from, and how it is told from the others."""
+"""Finds the lap of each kind of ghost, and gives each a name and colour of its own."""
 
 from contextlib import closing, suppress
 from functools import partial
@@ -33,7 +33,7 @@ FILE_TINTS: tuple[Colour, ...] = ((70, 245, 205, 1.0), (255, 165, 150, 1.0), (25
 
 
 class Sources:
-    """For one course and one drone, as it came. `ignored` is a run that is not to be its own best or last."""
+    """The ghosts on offer for one course and stock drone. `ignored` is a run that is not its own best or last."""
 
     def __init__(self, course: Course, drone: Drone, ignored: ReplayHeader | None = None) -> None:
         self._course, self._drone, self._ignored = course, drone, ignored
@@ -49,13 +49,13 @@ class Sources:
         return GhostSource(path.name, name, lambda _: ghost_in(read_replay(path), self._course.track))
 
     def chosen(self, choices: GhostChoices) -> dict[GhostSource, Colour]:
-        wanted = [self.best] * choices.best + [self.last] * choices.last
+        wanted = ([self.best] if choices.best else []) + ([self.last] if choices.last else [])
         wanted += [source for skill, source in self.skills.items() if skill in choices.skills]
         files = map(self.file, choices.files_for(self._course.track))
         return {source: TINTS[source.key] for source in wanted} | dict(zip(files, FILE_TINTS, strict=False))
 
     def _own(self) -> list[library.Listed]:
-        """Newest first."""
+        """The pilot's own replays for this course, newest first."""
         runs = library.listing(self._course.track)
         return [one for one in runs if one.summary.laps and one.card.own and not self._is_ignored(one.card)]
 
@@ -76,7 +76,7 @@ class Sources:
 
 
 def _first_lap(runs: list[library.Listed], *, last: bool) -> FlownLap | None:
-    """A replay that turns out to be damaged gives way to the next."""
+    """The lap of the first run that can be read. A damaged replay gives way to the next."""
     for one in runs:
         with suppress(InputError):
             replay = read_replay(one.path)

@@ -46,7 +46,7 @@ def add_ghosts(screen: FlightScreen) -> None:
 
 def ghosts_summary(track: Track) -> str:
     choices = GhostChoices.load()
-    names = ["Best"] * choices.best + ["Last"] * choices.last + [skill.title() for skill in choices.skills]
+    names = (["Best"] if choices.best else []) + (["Last"] if choices.last else []) + [*map(str.title, choices.skills)]
     count = len(names) + len(choices.files_for(track))
     if count == len(names) <= 2:
         return ", ".join(names) or "None"
@@ -112,7 +112,7 @@ class Ghosts(FlightOverlay):
             ghost.delta = None
 
     def _draw_names(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
-        """Ghosts on one line would have their names on top of each other; the nearest keeps its own."""
+        """Draw the ghosts' names. Where they would overlap, only the nearest is drawn."""
         taken: list[tuple[float, float]] = []
         for ghost, lap, pose in sorted(self._flying(), key=lambda each: math.dist(each[2].position, view.position)):
             span, distance = span_of(lap.trail.drone), math.dist(pose.position, view.position)
@@ -152,7 +152,7 @@ class Ghosts(FlightOverlay):
         for ghost in self.ghosts:
             ghost.delta = time - times[0] - float(ghost.lap.splits[gate - 1]) if ghost.lap and gate else None
         if finished:
-            self._gate_times = [time] * track.circuit
+            self._gate_times = [time] if track.circuit else []
             if self._learners and time - times[0] < LONGEST_LAP:
                 lap = FlownLap(self._tracer.trail(), np.array(times), whole=True)
                 for ghost in self._learners:

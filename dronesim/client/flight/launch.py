@@ -1,4 +1,4 @@
-"""From a plan into the air."""
+"""Starts a flight from a plan: loads the kernels, opens a session and pushes the flight screen."""
 
 import secrets
 from collections.abc import Callable, Iterator
@@ -29,7 +29,7 @@ HudMaker = Callable[[FlightScreen], Hud]
 
 @dataclass(frozen=True, slots=True)
 class FlightSummary:
-    """What a flight that was opened by a command or a program came to."""
+    """The outcome of a flight that was opened by a command or a program."""
 
     frames: int = 0
     fps: float = 0.0
@@ -58,7 +58,7 @@ def fly_free(app: App, plan: FlightPlan) -> FlightSummary | None:
 
 @contextmanager
 def open_flight(app: App, plan: FlightPlan) -> Iterator[FlightScreen]:
-    """A free flight on top of the app's stack. Its telemetry is written when the block ends, however it ends."""
+    """Open a free flight on top of the app's stack. Its telemetry is written when the block ends, however it ends."""
     screen = start_flight(app, plan)
     try:
         yield screen
@@ -114,7 +114,7 @@ def fly_twin(app: App, name: str, returns_to: str) -> None:
 
 
 def load_kernels(app: App) -> bool:
-    """False if the pilot left first."""
+    """Load the kernels behind a loading screen. False if the pilot left first."""
     loading = LoadingScreen(app, warmup.STEPS)
     app.push(loading)
     with suppress(KeyboardInterrupt):

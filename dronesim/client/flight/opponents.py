@@ -27,7 +27,7 @@ def colours_of(participants: Sequence[Participant]) -> dict[str, Colour]:
 
 
 class OpponentsView(FlightOverlay):
-    """Everybody else, whether they fly on this computer or come over the network."""
+    """Shows the other drones, whether they fly on this computer or come over the network."""
 
     def __init__(self, viewer: Viewer) -> None:
         self._viewer, self._others = viewer, viewer.session.others

@@ -1,4 +1,4 @@
-"""What a screen shows besides the pilot's own drone: overlays such as opponents and ghosts, and a mode's HUD."""
+"""The base classes for what is shown over a flight: overlays such as opponents and ghosts, and a mode's HUD."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
@@ -55,7 +55,7 @@ class FlightOverlay:
         """Draw over the scene, under the OSD."""
 
     def close(self) -> None:
-        """The screen has closed."""
+        """Release what the overlay holds, once the screen has closed."""
 
 
 class Hud(FlightOverlay):
@@ -96,4 +96,4 @@ class Hud(FlightOverlay):
         return False
 
     def resumed(self) -> None:
-        """The screen has come back to the top."""
+        """React to the screen's return to the top of the stack."""

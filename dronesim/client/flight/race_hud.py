@@ -91,7 +91,7 @@ class RaceHud(Hud):
             timing.draw_lap_list(canvas, self._track.name, yours.laps, yours.best_lap, circuit=circuit)
 
     def _rows(self, board: Board) -> tuple[_Row, ...]:
-        """The order. A pilot in a large field, whose gauges need the room, has the podium and those around them."""
+        """The rows of the order. A pilot in a large field has the podium and their neighbours, as gauges need room."""
         everyone, shown = board.standings, ORDER_ROWS if self._session.flying else len(board.standings)
         place = next((n for n, standing in enumerate(everyone) if standing.name == self._you), 0)
         first = max(min(place - (shown - PODIUM) // 2, len(everyone) - shown + PODIUM), PODIUM)
@@ -109,7 +109,7 @@ class RaceHud(Hud):
 
 
 def race_clock_face(board: Board, yours: Standing, now: float, *, circuit: bool) -> tuple[str, float, Colour]:
-    """The title, the seconds and their colour."""
+    """The race clock's title, seconds and colour."""
     laps, rules, word = yours.laps, board.format, "LAP" if circuit else "RUN"
     if yours.status is not Status.RACING:
         return ("FINISH", yours.time, GOOD) if yours.time is not None else ("NO TIME", 0.0, MUTED)
@@ -176,7 +176,7 @@ def _draw_lights(canvas: Canvas, lit: int, go: bool, title: str) -> None:
 
 
 def _draw_call(canvas: Canvas, text: str, detail: str, colour: Colour, y: float) -> None:
-    """One line, so that it hides little of the next gate."""
+    """Draw a call on one line, so that it hides little of the next gate."""
     detail = canvas.shortened(detail, 400, 19)
     width = canvas.measure(text.upper(), 28, Face.DISPLAY) + (canvas.measure(detail, 19) + 16) * bool(detail)
     x = (canvas.width - width) / 2
@@ -245,12 +245,13 @@ class Announcer:
             self._speaker.play(Cue.COUNT)
 
     def _end(self, board: Board, yours: Standing) -> None:
-        """It stays up, and follows the place while others can still change that."""
+        """Announce the end of the pilot's race. The call stays up, and follows their place while that can change."""
+        finished = yours.status is Status.FINISHED
         if self._news("end"):
-            self._speaker.play(Cue.GO if yours.status is Status.FINISHED else Cue.WRONG_WAY)
-        parts = [ordinal(yours.rank)] * (len(board.standings) > 1) + ([clock_text(yours.time)] if yours.time else [])
+            self._speaker.play(Cue.GO if finished else Cue.WRONG_WAY)
+        parts = ordinal(yours.rank) if len(board.standings) > 1 else "", clock_text(yours.time) if yours.time else ""
         title = {Status.FINISHED: "Finish", Status.OUT_OF_TIME: "Out of time"}.get(yours.status, "Retired")
-        self.call = RaceCall(title, "  ·  ".join(parts), GOOD if yours.status is Status.FINISHED else BAD, math.inf)
+        self.call = RaceCall(title, "  ·  ".join(filter(None, parts)), GOOD if finished else BAD, math.inf)
 
     def _news(self, what: object) -> bool:
         fresh = what not in self._told

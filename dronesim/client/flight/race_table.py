@@ -1,4 +1,4 @@
-"""How a race's places, gaps, results and credits are shown, alone or in a room."""
+"""Draws and words a race's places, gaps, results and credits, alone or in a room."""
 
 from collections.abc import Mapping, Sequence
 
@@ -22,7 +22,7 @@ def results_table(
     notes: Mapping[str, str] | None = None,
     totals: Sequence[Total] = (),
 ) -> None:
-    """`notes` stand beside names. With `totals` there is a column for the points of all heats. Long fields scroll."""
+    """Draw the results, with `notes` beside names and a column for any `totals` of points. Long fields scroll."""
     room, rules = ui.panel(area), board.format
     points = {total.name: total.points for total in totals}
     ranked_on = f"Best {rules.consecutive}" if rules.kind is RaceKind.QUALIFIER else "Time"
@@ -32,7 +32,7 @@ def results_table(
         (ranked_on, 92),
         ("Gap", 76),
         ("Points", 58),
-        *[("Total", 50)] * bool(points),
+        *([("Total", 50)] if points else []),
     ]
     header = room.cut_top(20, 6)
     fastest = min((standing.best_lap for standing in board.standings if standing.best_lap), default=None)
@@ -95,11 +95,11 @@ def ordinal(rank: int) -> str:
 
 
 def laps_text(count: int) -> str:
-    return f"{count} lap{'s' * (count != 1)}"
+    return f"{count} lap{'' if count == 1 else 's'}"
 
 
 def gap_text(standing: Standing, decimals: int = 2) -> str:
-    """To the leader; empty for the leader."""
+    """The gap to the leader as text; empty for the leader."""
     if standing.status is Status.RETIRED and standing.time is None:
         return "Out"
     if standing.laps_down:

@@ -43,7 +43,7 @@ class Osd:
         self._airborne = 0.0 if down else self._airborne + seconds
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View, settings: Settings) -> None:
-        """Prompts, and warnings about arming and video, cannot be switched off."""
+        """Draw the chosen readouts. Prompts, and warnings about arming and video, cannot be switched off."""
         shown, units = settings.osd, settings.display.units
         if shown.horizon and view.hides_target:
             draw_horizon(canvas, renderer, view)

@@ -1,4 +1,4 @@
-"""How times, speeds and lengths are written."""
+"""Formats times and lengths as text."""
 
 from dronesim.profile.settings import Units
 

@@ -59,7 +59,7 @@ def _draw_battery(canvas: Canvas, volts: float, cell: float, left: float) -> Non
 
 
 def height_above_ground(flight: Flight) -> float:
-    """Of the drone's underside. Roofs and obstacles do not count as ground."""
+    """The height of the drone's underside above the ground. Roofs and obstacles do not count as ground."""
     x, y, z = flight.state.position.tolist()
     ground, _, _ = _ground_under(flight.course.terrain, x, y)
     return max(z - flight.drone.body.bottom - ground, 0.0)
@@ -80,7 +80,7 @@ def _draw_speed(canvas: Canvas, speed: int, speed_unit: str, height: str) -> Non
 
 
 def draw_rows(canvas: Canvas, bottom_left: Point, rows: Sequence[tuple[str, str]]) -> None:
-    """A panel of titles and figures."""
+    """Draw a panel of titles and figures."""
     if not rows:
         return
     height = ROW_HEIGHT * len(rows) + 12

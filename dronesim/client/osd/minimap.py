@@ -16,7 +16,7 @@ MOST_POINTS, MOST_GATES = 160, 24  # A longer route shows only the gates just ah
 
 
 class Minimap:
-    """The flight has a route."""
+    """A map of the track from above, for a flight that has a route."""
 
     def __init__(self, flight: Flight) -> None:
         self._flight = flight
@@ -40,7 +40,7 @@ class Minimap:
             canvas.disc((x + right, y + down), radius, colour)
 
     def _draw_drone(self, canvas: Canvas, x: float, y: float) -> None:
-        """Off the map, it stays at the edge. Its heading is the twist about the vertical, which a flip leaves alone."""
+        """Draw the drone, at the edge if off the map. Its heading is its twist about the vertical, which flips keep."""
         pose = self._flight.state
         heading, (east, north, _) = heading_of(pose.attitude.tolist()), pose.position.tolist()
         (right, down), ahead = self._fit(

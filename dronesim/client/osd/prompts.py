@@ -1,4 +1,4 @@
-"""What the drone and its video are doing, and what the pilot should do next."""
+"""The OSD's status line, warnings and prompts for what the pilot should do next."""
 
 from dronesim.camera.view import View
 from dronesim.client.osd.layout import MARGIN, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
@@ -20,7 +20,7 @@ _ICONS = {DeviceKind.KEYBOARD: theme.KEYBOARD_ICON, DeviceKind.PAD: theme.PAD_IC
 
 
 class HintRow:
-    """The hints are worked out again only when the controls or the flight mode change."""
+    """The row of control hints, worked out again only when the controls or the flight mode change."""
 
     def __init__(self, controller: PlayerController, inputs: InputManager) -> None:
         self._controller, self._inputs = controller, inputs
@@ -45,7 +45,7 @@ def draw_status(canvas: Canvas, controller: PlayerController, inputs: InputManag
 
 
 def _model(name: str) -> str:
-    """A radio calls itself by its firmware, its model and the word Joystick."""
+    """A radio's model, from a device name that also holds its firmware and the word Joystick."""
     model = name.removeprefix("EdgeTX ").removeprefix("OpenTX ")
     return name if model == name else model.removesuffix(" Joystick")
 
@@ -70,7 +70,7 @@ def _arming_word(controller: PlayerController, inputs: InputManager) -> tuple[st
 def draw_prompt(
     canvas: Canvas, controller: PlayerController, inputs: InputManager, *, awaiting_start: bool = False
 ) -> None:
-    """The one thing to do next, if the drone is not flying."""
+    """Draw the one thing to do next, if the drone is not flying."""
     flight = controller.flight
     state, turtle = flight.state, (Command.START_TURTLE, Command.TOGGLE_TURTLE)
     upside_down = state.tilt_degrees > UPSIDE_DOWN_DEGREES and state.touching and state.speed < 1

@@ -32,7 +32,7 @@ def horizon(canvas: Canvas, renderer: Renderer, view: View) -> tuple[Point, floa
 
 
 def draw_horizon(canvas: Canvas, renderer: Renderer, view: View) -> None:
-    """Its ends point at the ground, so upside down looks different."""
+    """Draw the artificial horizon. Its ends point at the ground, so upside down looks different."""
     (dx, dy), offset = horizon(canvas, renderer, view)
     held = min(max(offset, -HORIZON_REACH * canvas.height), HORIZON_REACH * canvas.height)
     x, y, opacity = canvas.width / 2 + held * dx, canvas.height / 2 + held * dy, 1.0 if held == offset else 0.45

@@ -14,7 +14,7 @@ LAP_SHOWN = 3.0  # Seconds that a finished lap stays on the clock.
 
 
 def clock_face(timer: LapTimer, now: float) -> tuple[str, float, Colour]:
-    """The title, the seconds and their colour. A run that ends away from the start stays up until the next begins."""
+    """The clock's title, seconds and colour. A run that ends away from the start stays up until the next begins."""
     running, laps, word = timer.lap_time(now), timer.laps, _lap_word(timer.circuit)
     if running is None and not laps:
         return "FLY THE FIRST GATE TO START", 0.0, WHITE
@@ -46,7 +46,7 @@ def _draw_clock_panel(canvas: Canvas, title: str, colour: Colour, passed: int, g
 
 
 def draw_split(canvas: Canvas, timer: LapTimer) -> None:
-    """Beside the clock: the time gained on the best lap, as of the last gate."""
+    """Draw the time gained on the best lap, as of the last gate, beside the clock."""
     if timer.delta is None or timer.last_index is None:
         return
     canvas.keep(_draw_split, f"GATE {timer.last_index + 1}" if timer.splits else "FINISH", timer.delta)
@@ -81,7 +81,7 @@ def _draw_laps(canvas: Canvas, track_name: str, best: float | None, listed: tupl
 
 
 def _draw_progress(canvas: Canvas, at: tuple[float, float], width: float, passed: int, gates: int) -> None:
-    """A segment for each gate, or for each few on a long track."""
+    """Draw the lap's progress bar, with a segment for each gate, or for each few on a long track."""
     segments = min(gates, 25)
     pitch = (width + 3) / segments
     unlit = faded(WHITE, 0.25)

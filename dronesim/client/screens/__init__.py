@@ -1,1 +1,1 @@
-"""What the window can show. `App` keeps them in a stack."""
+"""The menu screens, one module or folder for each feature. `App` keeps them in a stack."""

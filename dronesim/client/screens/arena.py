@@ -43,7 +43,7 @@ ADVICE = (
 
 
 class ArenaSetupScreen(MenuScreen):
-    """The bots, the limits, and how to play."""
+    """The menu that sets up a solo match: the bots, the limits, and how to play."""
 
     title = "Arena"
 

@@ -1,4 +1,4 @@
-"""Picking a track, a drone and a flight mode."""
+"""The screens for picking a track, a drone and a flight mode."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -92,7 +92,7 @@ class TrackScreen(FileChooser[tuple[Track, TrackPlan | None]]):
     def __init__(
         self, app: App, title: str = "Track", chosen: str | None = None, then: Callable[[str], object] | None = None
     ) -> None:
-        """With `then`, the choice goes to that and not into the settings."""
+        """Open the chooser. With `then`, the choice goes to that and not into the settings."""
         super().__init__(app, chosen or app.settings.current.chosen.track or FIRST_TRACK)
         self.title, self._then = title, then
 
@@ -124,7 +124,7 @@ class TrackScreen(FileChooser[tuple[Track, TrackPlan | None]]):
         facts, line = track.map.title(), room.cut_bottom(22)
         if plan:
             per_metre, unit = LENGTH_UNITS[self.app.settings.current.display.units]
-            gates = f"{len(track.route)} gate{'s' * (len(track.route) > 1)}"
+            gates = f"{len(track.route)} gate{'s' if len(track.route) > 1 else ''}"
             facts += f"  ·  {gates}  ·  {plan.length * per_metre:.0f} {unit}"
             plan.draw(ui.canvas, room)
         else:

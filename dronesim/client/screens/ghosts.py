@@ -1,4 +1,4 @@
-"""Choosing the ghosts to fly against."""
+"""The screen for choosing the ghosts to fly against."""
 
 from pathlib import Path
 
@@ -124,7 +124,7 @@ class GhostsScreen(MenuScreen):
             ui.label(figure, clock_text(min(one.summary.laps)), 24, WHITE, Face.DISPLAY, RIGHT)
 
     def _list(self, first: Path | None = None) -> None:
-        """The chosen, then friends', then the fastest."""
+        """List the replays: the chosen, then friends', then the fastest."""
         chosen = self.choices.files_for(self._track)
 
         def order(one: library.Listed) -> tuple[bool, bool, bool, float]:
@@ -141,7 +141,7 @@ class GhostsScreen(MenuScreen):
 
 
 def _draw_card(ui: Ui, place: Rect, name: str, note: str, tint: Colour, *, selected: bool) -> Rect:
-    """Returns the room for its time."""
+    """Draw a ghost's card, and return the room for its time."""
     room = place.centred(place.width - 28, 46)
     ui.icon(room.cut_left(30, 12), Icon.GHOST, 26, faded(tint, 1.0 if selected else 0.45))
     room.cut_right(22)

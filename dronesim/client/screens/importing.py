@@ -20,7 +20,7 @@ MOST_FINDINGS = 8
 
 
 def import_dropped(app: App, path: Path, then: Callable[[str], object] | None = None) -> None:
-    """Save it among the pilot's tracks, and say what came of it. `then` is given its id; by default it is chosen."""
+    """Import a file into the pilot's tracks, and report how it went. `then` gets its id; by default it is chosen."""
     # A Liftoff track and its race, dropped together, are one course.
     under_way = (screen.path for screen in app.screens if isinstance(screen, ImportBox))
     if not any({other.suffix.lower(), path.suffix.lower()} == {".track", ".race"} for other in under_way):
@@ -28,7 +28,7 @@ def import_dropped(app: App, path: Path, then: Callable[[str], object] | None = 
 
 
 class ImportBox(Modal):
-    """Shown while a thread reads the file: a Workshop track takes seconds."""
+    """The box shown while a thread reads the file, since a Workshop track takes seconds."""
 
     back_label = ""
     _queue = job_queue("import")  # One at a time, so that two files never take the same free name.
@@ -39,7 +39,7 @@ class ImportBox(Modal):
         self._job = Job("import", lambda _: _import(path), self._queue)
 
     def back(self) -> None:
-        """The file is saved whatever happens, so the pilot waits to hear of it."""
+        """Ignore Back: the file is saved whatever happens, so the pilot waits to hear of it."""
 
     def hints(self) -> list[Hint]:
         return []

@@ -1,4 +1,4 @@
-"""Choosing AI pilots to fly with, and waiting for them to learn a course."""
+"""The screen for choosing AI pilots to fly with, and waiting for them to learn a course."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ _MEDAL_OF = {skill: medal for medal, skill in MEDALS.items()}
 
 
 def fly_with_opponents(app: App, plan: FlightPlan) -> None:
-    """At once, unless somebody has yet to learn the course."""
+    """Start a flight with the chosen AI pilots, after waiting for any who have yet to learn the course."""
     wanted = app.settings.current.opponents
     if not plan.track.route or not (wanted.skills or wanted.racing_line):
         start_flight(app, plan)
@@ -30,14 +30,14 @@ def fly_with_opponents(app: App, plan: FlightPlan) -> None:
 
 
 class OpponentsScreen(MenuScreen):
-    """`waiting` looks only for the chosen pilots' lines, and flies as soon as they are found."""
+    """Chooses AI pilots. With `waiting`, it seeks only the chosen pilots' lines, and flies once they are found."""
 
     title = "Opponents"
 
     def __init__(self, app: App, plan: FlightPlan, *, waiting: bool = False) -> None:
         super().__init__(app)
         self._plan, self._waiting, chosen = plan, waiting, app.settings.current.opponents
-        needed = {*chosen.skills, *[LINE_SKILL] * chosen.racing_line} if waiting else set(Skill)
+        needed = {*chosen.skills, *([LINE_SKILL] if chosen.racing_line else [])} if waiting else set(Skill)
         skills = [skill for skill in Skill if skill in needed and plan.track.route]
         self.search = LineSearchJob(plan.stock_drone, build_course(plan.track), skills)
         self.closing.callback(self.search.cancel)
@@ -60,7 +60,7 @@ class OpponentsScreen(MenuScreen):
                 settings.edit("opponents", skills=tuple(each for each in Skill if each in picked))
         if ui.toggle(line, "Draw the racing line", chosen.racing_line) != chosen.racing_line:
             settings.edit("opponents", racing_line=not chosen.racing_line)
-        ready = {*chosen.skills, *[LINE_SKILL] * chosen.racing_line} <= set(self.search.plans)
+        ready = {*chosen.skills, *([LINE_SKILL] if chosen.racing_line else [])} <= set(self.search.plans)
         if ui.button(go, "Fly" if ready else "Fly with those ready", icon=Icon.PLAY, primary=True, key="go"):
             self._fly()
 

@@ -143,7 +143,7 @@ class TitleScreen(MenuScreen):
         return ways, choices, places
 
     def _drop_backdrop(self) -> None:
-        """Its Bullet world holds 30 MiB. The next frame that shows it makes another."""
+        """Close the backdrop, whose Bullet world holds 30 MiB. The next frame that shows it makes another."""
         if self._backdrop:
             self._backdrop.close()
         self._backdrop = None

@@ -1,4 +1,4 @@
-"""From a blackbox log to a twin: the fit's progress, then its figures and the evidence for them."""
+"""The screens that fit a twin to a blackbox log: the progress, then its figures and the evidence for them."""
 
 from pathlib import Path
 
@@ -146,7 +146,7 @@ class FittingScreen(WorkingScreen[tuple[Twin, bytes]]):
 
 
 def _fit(path: Path, advance: Advance) -> tuple[Twin, bytes]:
-    """The twin, and the picture of its report."""
+    """Fit a log, and return the twin and the picture of its report."""
     log = read_log(path)
     twin = fit_twin(log, twin_name(log), progress=advance)
     advance(1.0, "Drawing the report")

@@ -88,13 +88,13 @@ class Screen:
         self.closing.callback(app.frame_callbacks.remove, callback)
 
     def shown(self) -> None:
-        """The screen has come to the top: it was opened, or the one above it has closed."""
+        """React to coming to the top: the screen was opened, or the one above it has closed."""
 
     def listen(self, seconds: float) -> None:
         """Take in `app.events`. It runs before `update`, and leaves that free for a menu's own work."""
 
     def update(self, seconds: float) -> None:
-        """The devices have just been read."""
+        """Advance the screen by a frame, just after the devices are read."""
 
     def draw_scene(self) -> None:
         """Draw in 3D."""
@@ -103,7 +103,7 @@ class Screen:
         """Draw over the scene."""
 
     def close(self) -> None:
-        """The screen has left the stack."""
+        """Release what the screen holds, once it has left the stack."""
 
 
 class App:
@@ -147,7 +147,7 @@ class App:
             self.close_screens()
 
     def close_screens(self) -> None:
-        """Each saves what it holds, even if one above it fails to."""
+        """Close every screen. Each saves what it holds, even if one above it fails to."""
         self.running = False
         with ExitStack() as closing:
             closing.callback(self.settings.save)
@@ -155,7 +155,7 @@ class App:
                 closing.callback(screen.leave)
 
     def keep(self, what: str, save: Callable[[], object]) -> None:
-        """For a closing screen's work. If the disk refuses it as the game ends, the pilot is offered another try."""
+        """Save a closing screen's work. If the disk refuses it as the game ends, the pilot is offered another try."""
         try:
             save()
         except InputError as error:
@@ -205,7 +205,7 @@ class App:
             self.screens[-1].shown()
 
     def restart_clock(self) -> float:
-        """Time spent loading is not for the next update to catch up on. Returns the present time."""
+        """Restart the frame clock, so that no update catches up on time spent loading. Returns the present time."""
         self._updated_at = self.clock()
         return self._updated_at
 
@@ -265,7 +265,7 @@ class App:
 
     @contextmanager
     def _guarding(self, screen: Screen) -> Iterator[None]:
-        """Bad input becomes a dialog. A screen that fails again at once is closed, lest the pilot be trapped in it."""
+        """Turn bad input into a dialog. A screen that fails again at once is closed, lest the pilot be trapped."""
         try:
             yield
         except (InputError, OSError) as raised:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: "Drone", drone_id: str) -> None:
-    """Only what changed is touched, so the rest of a tune named on the command line stays."""
+    """Apply only the changed settings to a flight, so the rest of a tune named on the command line stays."""
     old, new = pilot_drone(before, stock, drone_id), pilot_drone(after, stock, drone_id)
     tune = flight.drone.tune
     if drone_part(old.tune) != drone_part(new.tune):
@@ -40,7 +40,7 @@ def apply_to_cameras(settings: Settings, cameras: "CameraManager") -> None:
 
 
 def apply_camera_effects(settings: Settings, cameras: "CameraManager") -> None:
-    """All but the field of view, which a spectator takes from the pilot who is watched."""
+    """Apply the camera settings but for the field of view, which a spectator takes from the watched pilot."""
     cameras.fpv.noise, cameras.fpv.link.full_loss = settings.display.video_noise, settings.effects.signal_loss
     cameras.shake_share = settings.effects.shake / 100
 
@@ -61,5 +61,5 @@ def render_quality(settings: Settings, window: "Window") -> Quality:
 
 
 def shortest_frame(settings: Settings) -> float:
-    """Seconds, by the frame cap."""
+    """The shortest frame that the frame cap allows, in seconds."""
     return 1 / settings.video.frame_cap if settings.video.frame_cap else 0.0

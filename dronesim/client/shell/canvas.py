@@ -40,7 +40,7 @@ class Canvas:
         self._widths: dict[tuple[str, float, Face], float] = {}
 
     def begin(self) -> None:
-        """A new frame. What the last one did not ask to keep is forgotten."""
+        """Begin a frame. What the last one did not ask to keep is forgotten."""
         self._list = imgui.get_background_draw_list()
         self._earlier, self._kept = self._kept, {}
         self.pictures.clear()
@@ -84,7 +84,7 @@ class Canvas:
         return self.shortened(text, width, size, face), size
 
     def wrapped(self, text: str, width: float, size: float, face: Face = Face.TEXT) -> list[str]:
-        """A word that is wider than a line, such as a path, is broken."""
+        """Wrap text into lines. A word that is wider than a line, such as a path, is broken."""
         lines = []
         for paragraph in text.splitlines():
             line = ""
@@ -120,7 +120,7 @@ class Canvas:
         *,
         outlined: bool = False,
     ) -> float:
-        """`at` is on the line's middle. Returns the width. An outline keeps text readable on sky and grass alike."""
+        """Draw text with `at` on the line's middle, and return its width. An outline shows against sky and grass."""
         width, pixels = self.measure(text, size, face), self._font_pixels(size)
         x, y = round((at[0] - align * width) * self.scale), round(at[1] * self.scale - pixels / 2)
         font = self._fonts[face]
@@ -140,7 +140,7 @@ class Canvas:
         )
 
     def outline(self, at: Point, size: Point, colour: Colour, rounding: float = 0.0, thickness: float = 1.0) -> None:
-        """Inside the box, so that clipping to the box keeps all of it."""
+        """Draw an outline inside the box, so that clipping to the box keeps all of it."""
         inset = max(thickness - 1 / self.scale, 0) / 2
         corners = self._corners((at[0] + inset, at[1] + inset), (size[0] - 2 * inset, size[1] - 2 * inset))
         self._stroke(
@@ -161,11 +161,11 @@ class Canvas:
         )
 
     def polygon(self, points: Sequence[Point], colour: Colour) -> None:
-        """The points go clockwise, or the edges are not smoothed."""
+        """Fill a polygon. The points must go clockwise, or the edges are not smoothed."""
         self._stroke(self._list.add_concave_poly_filled, self._pixels(points), _packed(colour))
 
     def picture(self, at: Point, size: Point, texture: moderngl.Texture, rounding: float = 0.0) -> None:
-        """Its first row is the bottom one, as OpenGL draws. Not for use within `keep`."""
+        """Draw a texture whose first row is the bottom one, as OpenGL draws. Not for use within `keep`."""
         self.pictures[texture.glo] = texture
         whole = imgui.ImVec2(0, 1), imgui.ImVec2(1, 0)
         low, high = self._corners(at, size)
@@ -193,7 +193,7 @@ class Canvas:
         return [imgui.ImVec2(x * scale, y * scale) for x, y in points]
 
     def _corners(self, at: Point, size: Point) -> list[imgui.ImVec2]:
-        """On whole pixels, for crisp edges."""
+        """A box's corners on whole pixels, for crisp edges."""
         scale = self.scale
         left, top, width, height = round(at[0] * scale), round(at[1] * scale), size[0] * scale, size[1] * scale
         return [imgui.ImVec2(left, top), imgui.ImVec2(left + max(round(width), 1), top + max(round(height), 1))]

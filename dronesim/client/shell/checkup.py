@@ -1,4 +1,4 @@
-"""What this computer offers the game: OpenGL, sound and controllers. Nothing here changes a stored file."""
+"""Checks this computer's OpenGL, sound and controllers. Nothing here changes a stored file."""
 
 import os
 import platform
@@ -50,7 +50,7 @@ def versions() -> dict[str, str]:
 
 @contextmanager
 def _hushed() -> Iterator[None]:
-    """ALSA and Wayland write pages to standard error about what a finding says in a line."""
+    """Silence standard error, where ALSA and Wayland write pages about what a finding says in a line."""
     sys.stderr.flush()
     kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)
@@ -64,7 +64,7 @@ def _hushed() -> Iterator[None]:
 
 @_hushed()
 def check_opengl() -> Diagnosis:
-    """By opening the game's own window for a moment."""
+    """Check OpenGL by opening the game's own window for a moment."""
     try:
         window = Window((64, 64))
     except InputError as error:
@@ -111,7 +111,7 @@ class DeviceWatch:
 
 @contextmanager
 def watching_devices() -> Iterator[DeviceWatch]:
-    """SDL reports joysticks through its video system's events, for which a driver that shows nothing will do."""
+    """Watch the joysticks. SDL reports them as video events, for which a driver that shows nothing will do."""
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")  # Else SDL turns a request to stop into an event.
     try:
         _start_events()

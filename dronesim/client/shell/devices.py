@@ -27,7 +27,7 @@ class OpenJoysticks:
         self.by_id: dict[int, pygame.joystick.JoystickType] = {}
 
     def add_new(self) -> list[tuple[int, DeviceInfo]]:
-        """An event's index may be out of date by now, so the present list is used instead."""
+        """Open new joysticks from SDL's present list, since an event's index may be out of date by now."""
         added = []
         for index in range(pygame.joystick.get_count()):
             with suppress(pygame.error):  # Gone again already, or not ours to open.
@@ -55,7 +55,7 @@ class Devices:
         self._attach_all()
 
     def update(self, events: Sequence[pygame.Event]) -> None:
-        """Removals come first: SDL resets a device's axes before it says that the device has gone."""
+        """Feed the inputs a frame's events. Removals go first: SDL resets a device's axes before it reports it gone."""
         for event in events:
             if event.type == pygame.JOYDEVICEREMOVED:
                 self._inputs.detach(event.instance_id)
@@ -88,7 +88,7 @@ class Devices:
 
 
 def key_name(event: pygame.Event) -> str:
-    """W, A, S and D keep their places on any layout, and so do all letters on one that has no Latin ones."""
+    """A key's name in bindings. W, A, S and D keep their places on any layout, as all letters do on a non-Latin one."""
     label, position = pygame.key.name(event.key, use_compat=False).lower(), _LETTERS.get(getattr(event, "scancode", 0))
     if position and (position in _BY_POSITION or label in _BY_POSITION or not label.isascii()):
         return position

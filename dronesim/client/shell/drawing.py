@@ -13,7 +13,7 @@ CAP_HEIGHT, CAP_GAP, HINT_GAP, HINT_SIZE = 22, 3, 20, 15
 
 
 def draw_name_tags(canvas: Canvas, tags: Iterable[tuple[str, float, float, bool]]) -> None:
-    """Each is a name, its drone's pixel, and whether that is in front. One that would lie on another goes above it."""
+    """Draw tags, each a name, its drone's pixel, and whether that is in front. One that would overlap goes above."""
     taken: list[tuple[float, float, float]] = []
     for name, x, y in sorted(((name, x, y) for name, x, y, in_front in tags if in_front), key=lambda tag: -tag[2]):
         text = canvas.shortened(name, 160, 16)
@@ -28,7 +28,7 @@ def keycaps_width(canvas: Canvas, labels: Sequence[str]) -> float:
 
 
 def draw_keycaps(canvas: Canvas, at: Point, labels: Sequence[str], opacity: float = 1.0) -> float:
-    """Returns the width."""
+    """Draw a row of key caps, and return its width."""
     x, y = at
     for label in labels:
         width = _cap_width(canvas, label)

@@ -52,7 +52,7 @@ class Overlay:
 
     @contextmanager
     def frame(self, size: Size, seconds: float) -> Iterator[Canvas]:
-        """What is put on the canvas reaches the window when the block ends."""
+        """Give a canvas for one frame. What is put on it reaches the window when the block ends."""
         io = imgui.get_io()
         io.display_size = imgui.ImVec2(*size)
         io.delta_time = max(seconds, 1e-4)
@@ -80,7 +80,7 @@ class Overlay:
         imgui.destroy_context(self._imgui)
 
     def _update(self, atlas: imgui.ImTextureData) -> None:
-        """ImGui rasterises each glyph when it is first used, at the size it is used."""
+        """Upload the font atlas's changes. ImGui rasterises each glyph when it is first used, at that size."""
         status = imgui.ImTextureStatus
         if atlas.status == status.want_create:
             texture = self._gl.texture((atlas.width, atlas.height), 4, atlas.get_pixels_array())

@@ -1,4 +1,4 @@
-"""The end of a game that did not go to plan: an unexpected error, or work that the disk would not take."""
+"""Saves what it can when a game ends badly: on an unexpected error, or with work that the disk would not take."""
 
 from contextlib import suppress
 from functools import partial
@@ -27,7 +27,7 @@ def tell(app: App, text: str) -> None:
 
 
 def offer_to_save_again(app: App) -> None:
-    """The work is still in memory, so the pilot can make room for it. A stray Esc does not throw it away."""
+    """Offer to retry failed saves, so the pilot can make room for work still in memory. A stray Esc keeps it."""
     while app.unsaved:
         causes = "\n".join(work.trouble for work in app.unsaved)
         text = f"{causes}\nMake room on the disk, or allow writing to that folder, and try again."
@@ -37,7 +37,7 @@ def offer_to_save_again(app: App) -> None:
 
 
 def _ask(app: App, title: str, text: str, *answers: str) -> str | None:
-    """In a window whose screens have closed. Back gives the first answer, and closing the window gives none."""
+    """Ask a question in a window whose screens have closed. Back gives the first answer; closing gives none."""
     chosen, answer = [answers[0]], None
     with suppress(Exception, KeyboardInterrupt):  # Drawing may be what failed. The terminal is told in any case.
         app.running = True

@@ -22,7 +22,7 @@ class Stage:
         limit_hoarding()
 
     def renderer(self, course: Course, loose: Loose | None = None) -> Renderer:
-        """Set for this course. It is replaced when the quality changes, so ask for it each frame.
+        """The shared renderer, set for this course. A change of quality replaces it, so ask for it each frame.
 
         `loose` stays with the course that it was first given with.
         """
@@ -51,13 +51,13 @@ LARGE = 4 << 20
 
 
 def limit_hoarding() -> None:
-    """Left alone, both thresholds rise with the largest block freed, and each thread's heap then keeps up to 64 MiB."""
+    """Pin malloc's thresholds. Else they rise with the largest block freed, and each thread keeps up to 64 MiB."""
     _ask("mallopt", M_MMAP_THRESHOLD, LARGE)
     _ask("mallopt", M_TRIM_THRESHOLD, 2 * LARGE)
 
 
 def trim() -> None:
-    """Building a course frees some 80 MiB of small blocks."""
+    """Give freed memory back to the system. Building a course frees some 80 MiB of small blocks."""
     _ask("malloc_trim", 0)
 
 

@@ -87,7 +87,7 @@ class Face(Enum):
 
 
 def rgb(text: str) -> Colour:
-    """From one such as "#ff5c54"."""
+    """The colour for a hex string such as "#ff5c54"."""
     red, green, blue = bytes.fromhex(text[1:])
     return red, green, blue, 1.0
 

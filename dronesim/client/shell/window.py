@@ -47,7 +47,7 @@ class Window:
         pygame.display.set_caption(f"{subject.replace(chr(0), ' ')} - dronesim")
 
     def set_full_screen(self, wanted: bool) -> None:
-        """At the desktop's own resolution, so that the monitor keeps its mode and OpenGL its context."""
+        """Switch full screen, at the desktop's resolution so that the monitor keeps its mode and OpenGL its context."""
         if wanted != self.full_screen:
             self.full_screen = wanted
             sdl.set_full_screen(wanted)
@@ -62,7 +62,7 @@ class Window:
         self.gl.finish()  # Else the driver queues frames, and each one in the queue is stick lag.
 
     def picture(self) -> pygame.Surface:
-        """What has been drawn and not yet shown."""
+        """A copy of what has been drawn and not yet shown."""
         size = self.size
         pixels = self.gl.screen.read(viewport=(0, 0, *size), components=3)
         return pygame.image.frombytes(pixels, size, "RGB", flipped=True)

@@ -1,4 +1,4 @@
-"""What there is to hear in one frame, and how the air carries it to the camera."""
+"""A frame's sound scene, and how the air carries it to the camera: distance, panning and Doppler shift."""
 
 import math
 from collections.abc import Hashable, Sequence

@@ -52,7 +52,7 @@ def impact_gain(speed: float) -> float:
 
 @cache
 def samples_of(cue: Cue) -> Samples:
-    """Mono. Each begins and ends at rest."""
+    """A cue's mono samples, which begin and end at rest."""
     if cue in _TUNES:
         level, step, seconds, pitches = _TUNES[cue]
         parts = [(n * step, level * _note(hertz, seconds)) for n, hertz in enumerate(pitches)]

@@ -34,10 +34,10 @@ class _Spec(ctypes.Structure):
 
 
 class Output:
-    """A thread opens the default device, which can take seconds, and tries again whenever there is none."""
+    """The audio output. A thread opens the default device, which can take seconds, and retries while there is none."""
 
     def __init__(self, prepare: Callable[[], object] = lambda: None) -> None:
-        """`prepare` runs on that thread once a device is found, and before it is used."""
+        """Start looking for a device. `prepare` runs on that thread once one is found, and before it is used."""
         self._sdl = library()
         self._device = self._queued = 0
         self._in_use = threading.Lock()
@@ -80,7 +80,7 @@ class Output:
             closing.wait(RETRY_SECONDS)
 
     def _lend(self, sdl: ctypes.CDLL, device: int, closing: threading.Event) -> None:
-        """Until the game ends or the device is unplugged."""
+        """Lend the device to the game until that ends or the device is unplugged."""
         sdl.SDL_PauseAudioDevice(device, 0)
         self._device = device
         while sdl.SDL_GetAudioDeviceStatus(device) == _PLAYING and not closing.wait(RETRY_SECONDS / 6):
@@ -91,7 +91,7 @@ class Output:
 
 @cache
 def _hush_alsa() -> object:
-    """With no sound card, ALSA prints a dozen lines at each attempt. The cache keeps what it returns alive."""
+    """Silence ALSA, which prints a dozen lines at each try with no sound card. The cache keeps the result alive."""
     handler = ctypes.CFUNCTYPE(None)(lambda: None)
     if sys.platform == "linux":
         for load in (library, lambda: ctypes.CDLL("libasound.so.2")):

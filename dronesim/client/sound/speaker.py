@@ -20,7 +20,7 @@ class Speaker:
         self._slowest = self._volume = 0.0
 
     def hear(self, scene: SoundScene) -> None:
-        """For this frame only, so a flight that is paused or closed falls silent by itself."""
+        """Play a scene for this frame only, so that a flight that is paused or closed falls silent by itself."""
         self._scene = scene
 
     def play(self, cue: Cue, gains: tuple[float, float] = CENTRED) -> None:

@@ -85,11 +85,11 @@ class Synth:
         return bool(self._drones or self._cues or self._air.audible)
 
     def play(self, cue: Cue, gains: tuple[float, float] = CENTRED) -> None:
-        """Call it between `advance` and `render`."""
+        """Start a cue. Call it between `advance` and `render`."""
         self._cues = [*self._cues[1 - MOST_CUES :], (samples_of(cue), np.array(gains, np.float32)[:, None])]
 
     def render(self, scene: SoundScene | None, count: int, volume: float = 1.0) -> Samples:
-        """Rows of left and right, within ±volume. `count` is from `FADE` to `LONGEST_RENDER`. No scene is silence."""
+        """Render `count` stereo rows, from `FADE` to `LONGEST_RENDER`, within ±volume. No scene is silence."""
         if not self.sounding:
             self._level = volume  # Whatever comes first has its own attack.
         self._aim(scene)
@@ -104,7 +104,7 @@ class Synth:
         return np.ascontiguousarray((np.tanh(mix) * self._envelope).T)
 
     def advance(self, count: int) -> None:
-        """This many samples of the last forecast were played."""
+        """Move on by the number of samples of the last forecast that were played."""
         decay = math.exp(-count / GLIDE)
         self._level = float(self._envelope[count]) if count < len(self._envelope) else 0.0
         for drone in self._drones.values():
@@ -139,7 +139,7 @@ class Synth:
 
 
 def _gains(listener: Listener, source: Source) -> Floats:
-    """By ear, then rotor. A real rotor's pressure rises far faster with tip speed; idle would then be inaudible."""
+    """The gains by ear, then rotor. They rise far slower with tip speed than real ones, so that idle is audible."""
     tips = np.minimum(np.abs(source.rotor_speeds) * (source.rotors.radius / LOUD_TIP_SPEED), 1.0)
     pan = ONBOARD_PAN if source.carries_listener else np.array(ears(listener, source.position))[:, None]
     return np.asarray(pan * (ROTOR_LEVEL * ROTOR_SHARES * tips))

@@ -21,7 +21,7 @@ MOTOR_POLES = 14
 
 @lru_cache(maxsize=64)
 def rotor_turn(rotors: Rotors) -> Samples:
-    """Harmonics of the blade-pass frequency, over the shaft's own hum and the whine of the motor's poles."""
+    """One turn of a rotor: blade-pass harmonics, over the shaft's own hum and the whine of the motor's poles."""
     levels = np.zeros(TURN // 2 + 1)
     levels[1 : 6 * rotors.blades] = 0.2 / np.arange(1, 6 * rotors.blades) ** 0.8
     levels[MOTOR_POLES] += 0.05
@@ -35,13 +35,13 @@ def rotor_turn(rotors: Rotors) -> Samples:
 
 @cache
 def air() -> Samples:
-    """Rows of unit RMS: rumble left and right, then hiss left and right. The loop's start is repeated after its end."""
+    """Loops of air noise at unit RMS: rumble left and right, then hiss. Each has its start repeated after its end."""
     rows = [noise(AIR_LOOP, *band, seed) for seed, band in enumerate(2 * [(50, 380)] + 2 * [(700, 3200)])]
     return np.array([np.concatenate([row, row[:LONGEST_RENDER]]) for row in rows], np.float32)
 
 
 def noise(count: int, low: float, high: float, seed: int) -> NDArray[np.float64]:
-    """Of unit RMS, falling by 12 dB an octave outside a band in Hz. Its end joins its start."""
+    """Looping noise of unit RMS, falling by 12 dB an octave outside a band in Hz."""
     hertz = np.fft.rfftfreq(count, 1 / RATE)
     levels = hertz**2 / (hertz**2 + low**2) / (1 + (hertz / high) ** 2)
     wave = np.fft.irfft(levels * np.exp(1j * np.random.default_rng(seed).uniform(0, math.tau, len(hertz))), count)

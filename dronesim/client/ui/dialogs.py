@@ -37,7 +37,7 @@ class Modal(Page):
 
 
 class Dialog(Modal):
-    """The first answer has the focus. Back closes the dialog with no answer."""
+    """A box with a question and its answers. The first has the focus, and Back closes it with no answer."""
 
     def __init__(self, app: App, title: str, text: str, answers: Mapping[str, Action | None] | None = None) -> None:
         super().__init__(app)

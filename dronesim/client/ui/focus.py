@@ -1,4 +1,4 @@
-"""Which widget has the focus, what was done to it, and what is scrolled where."""
+"""Tracks which widget has the focus, what was done to it, and what is scrolled where."""
 
 import math
 from collections import Counter
@@ -92,7 +92,7 @@ class WidgetBehaviour:
         self._settle_focus()
 
     def take(self, command: MenuCommand) -> bool:
-        """Whether this frame has the command; nothing after the caller will see it."""
+        """Consume a command, and return whether this frame had it. Nothing after the caller will see it."""
         if self.gesture.command is not command:
             return False
         self.gesture.command = None
@@ -185,7 +185,7 @@ class WidgetBehaviour:
         self.canvas.box((track.x + 4, top), (6, length), ACCENT if bar.glow else faded(WHITE, 0.55), 3)
 
     def _scroll_by_keys(self, scroll: Scroll, key: Hashable) -> None:
-        """Content with no widgets takes the focus itself."""
+        """Scroll by the keys. Content with no widgets takes the focus itself."""
         if self.interact(scroll.view, str(key)).focused:
             self.canvas.outline(scroll.view.inset(-3).at, scroll.view.inset(-3).size, faded(ACCENT, 0.6), 6, 1.5)
             down = scroll.offset < scroll.most and self.take(MenuCommand.DOWN)

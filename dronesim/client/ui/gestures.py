@@ -1,4 +1,4 @@
-"""What a menu hears: the mouse, a pointer moved with a stick, and menu commands that repeat while held."""
+"""A menu's input: the mouse, a pointer moved with a stick, and menu commands that repeat while held."""
 
 import math
 from collections import deque
@@ -28,7 +28,7 @@ class Press:
 
 @dataclass(slots=True)
 class Gesture:
-    """One frame's worth, with one press or command at most."""
+    """One frame's menu input, with one press or command at most."""
 
     seconds: float = 0.0
     pointer: Point | None = None  # None while keys or buttons lead.
@@ -58,7 +58,7 @@ class Gestures:
             context.subscribe(command, partial(self._command, command))
 
     def reset(self) -> None:
-        """What was held on another screen means nothing here until it has been let go."""
+        """Ignore what was held on another screen until it has been let go."""
         self._waiting.clear()
         self._centred = self._mouse_down = False
         self._repeating, self._yaw = None, 0
@@ -82,7 +82,7 @@ class Gestures:
                 self._next.wheel -= WHEEL_STEP * event.y
 
     def read_sticks(self, seconds: float, bounds: Point) -> bool:
-        """Return whether the pilot has yawed left, which means back."""
+        """Steer the pointer by the sticks, and return whether the pilot has yawed left, which means back."""
         sticks = self._inputs.menu_sticks()
         reach = math.hypot(sticks.roll, sticks.pitch)
         if not self._centred:

@@ -9,7 +9,7 @@ ROW, GAP = 42.0, 8.0
 
 @dataclass(slots=True)
 class Rect:
-    """The `cut_` methods take a strip and its gap off this rectangle, and return the strip. Nothing else changes it."""
+    """A rectangle for layout. Only the `cut_` methods change it: they take off a strip and its gap, and return it."""
 
     x: float
     y: float

@@ -33,7 +33,7 @@ class Page(Screen):
 
     @property
     def arriving(self) -> float:
-        """Falls from 1 to 0 as the screen opens."""
+        """The progress of the opening animation, which falls from 1 to 0."""
         return max(1 - self.age / OPENING_SECONDS, 0.0) ** 3
 
     def compose(self, ui: Ui, whole: Rect) -> None:

@@ -16,7 +16,7 @@ WIDEST = 1400  # Units. On a wider window the content stays in the middle.
 
 
 class MenuScreen(Page):
-    """Override `build`; and `update`, `back`, `hints`, `file_dropped` or `text_pasted` where they are needed."""
+    """A full-window menu. Override `build`; and `update`, `back`, `hints`, `file_dropped` or `text_pasted` at need."""
 
     title = ""
     has_back_button = True
@@ -26,10 +26,10 @@ class MenuScreen(Page):
         """Declare the widgets, in the area between the title and the hint bar: 1104 by 523 units at least."""
 
     def file_dropped(self, path: Path) -> None:
-        """A file has been dropped on the window."""
+        """Handle a file dropped on the window."""
 
     def text_pasted(self, text: str) -> None:
-        """Text has been pasted, or dropped on the window."""
+        """Handle text that was pasted, or dropped on the window."""
 
     def message(self, title: str, text: str) -> None:
         self.app.message(title, text)

@@ -28,7 +28,7 @@ def set_clipboard_text(text: str) -> None:
 
 
 def is_shortcut(event: pygame.Event, key: int) -> bool:
-    """With Ctrl, or Cmd on a Mac. AltGr arrives on Windows as Ctrl and Alt, and types."""
+    """Whether this is the key with Ctrl, or Cmd on a Mac. AltGr arrives on Windows as Ctrl and Alt, and types."""
     held = getattr(event, "mod", 0)
     with_control = held & (pygame.KMOD_CTRL | pygame.KMOD_GUI) and not held & pygame.KMOD_ALT
     return bool(event.type == pygame.KEYDOWN and event.key == key and with_control)

@@ -47,7 +47,7 @@ class Ui(WidgetBehaviour):
         face: Face = Face.TEXT,
         align: float = LEFT,
     ) -> None:
-        """One line, made to fit."""
+        """Draw one line of text, made to fit."""
         text, size = self.canvas.fitted(text[:400], rect.width, size, face)
         self.canvas.text((rect.x + align * rect.width, rect.centre[1]), text, size, colour, face, align)
 
@@ -55,7 +55,7 @@ class Ui(WidgetBehaviour):
         self.label(rect, text.upper(), 15, ACCENT, Face.BOLD)
 
     def paragraph(self, rect: Rect, text: str, size: float = 16, colour: Colour = MUTED, align: float = LEFT) -> float:
-        """Wrapped text from the top down; what does not fit ends in an ellipsis. Returns its height."""
+        """Draw wrapped text from the top down, and return its height. What does not fit ends in an ellipsis."""
         lines, room = self.canvas.wrapped(text, rect.width, size), max(int(rect.height / (LINE * size) + 0.01), 1)
         if len(lines) > room:
             lines = [*lines[: room - 1], self.canvas.shortened(lines[room - 1] + " …", rect.width, size, Face.TEXT)]
@@ -71,7 +71,7 @@ class Ui(WidgetBehaviour):
         self.canvas.text(rect.centre, icon, size, colour, Face.ICONS, CENTRE)
 
     def panel(self, rect: Rect) -> Rect:
-        """A dark backing. Returns the room inside it."""
+        """Draw a dark backing, and return the room inside it."""
         self.canvas.box(rect.at, rect.size, faded(INK, 0.72), 10)
         self.canvas.outline(rect.at, rect.size, faded(WHITE, 0.08), 10, 1)
         return rect.inset(16)
@@ -94,7 +94,7 @@ class Ui(WidgetBehaviour):
         size: float = TEXT,
         key: Hashable = None,
     ) -> bool:
-        """`detail` stands at the right-hand end."""
+        """A button, which returns whether it was pressed. `detail` stands at the right-hand end."""
         widget = self.interact(rect, label, key, focusable=enabled)
         if not widget.shown:
             return enabled and widget.activated
@@ -173,7 +173,7 @@ class Ui(WidgetBehaviour):
         unit: str = "",
         key: Hashable = None,
     ) -> float:
-        """Accept, or a click on the figure, asks for an exact one. An untouched value comes back as it was."""
+        """A slider. Accept, or a click on the figure, asks for an exact one. An untouched value returns as it was."""
         widget = self.interact(rect, label, key, adjusts=True)
         room = self._row(widget, 0.62 * rect.width)
         digits = len(f"{step:.6f}".rstrip("0").partition(".")[2])
@@ -225,7 +225,7 @@ class Ui(WidgetBehaviour):
         return value
 
     def tabs(self, rect: Rect, options: Sequence[T], value: T, name: Callable[[T], str] = str) -> T:
-        """The first row of tabs on a screen also answers to the next-tab and previous-tab commands."""
+        """A row of tabs. The first on a screen also answers to the next-tab and previous-tab commands."""
         step = self.take(MenuCommand.NEXT_TAB) - self.take(MenuCommand.PREVIOUS_TAB)
         value = options[(options.index(value) + step) % len(options)]
         places = rect.columns(*(self.canvas.measure(name(option), TEXT) + 40 for option in options), gap=4)

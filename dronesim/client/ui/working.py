@@ -29,7 +29,7 @@ class WorkingScreen(MenuScreen, Generic[T]):
         raise NotImplementedError
 
     def refused(self, error: InputError) -> None:
-        """The screen has already closed."""
+        """Report bad input that the job met. The screen has already closed."""
         raise NotImplementedError
 
     def update(self, seconds: float) -> None:

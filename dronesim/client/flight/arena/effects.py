@@ -103,7 +103,7 @@ class ArenaEffects(FlightOverlay):
         return glows
 
     def _beacon(self, other: OtherDrone) -> Glow:
-        """A drone is a speck at the range of a fight, and in the dark not even that."""
+        """A glow that marks a drone, which is a speck at the range of a fight and invisible in the dark."""
         position, span = other.pose.position, self._fragments[other.slot].span
         strength = min(max(math.dist(position, self._viewer.view.position) / (BEACON_SPANS * span) - 0.5, 0.0), 0.8)
         return Glow(position, position, 0.3 * span, _tint(self.colours[other.slot]), strength)
@@ -155,7 +155,7 @@ class ArenaEffects(FlightOverlay):
                 self._viewer.dust.smoke(self.drones[slot].pose.position, span)
 
     def _count_down(self) -> None:
-        """To the start, and through the last five seconds."""
+        """Sound the countdown to the start, and through the last five seconds."""
         match = self.match
         if math.isfinite(match.time):
             count = math.ceil(-match.time if match.time < 0.5 else match.time_left * (match.ended is None))

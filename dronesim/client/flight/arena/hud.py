@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -14,7 +14,7 @@ from dronesim.camera.view import View, looking_along, smoothstep
 from dronesim.camera.zoom import Zoom
 from dronesim.client.flight.arena import marks, readouts
 from dronesim.client.flight.arena.effects import ArenaEffects
-from dronesim.client.flight.arena.tables import draw_scoreboard
+from dronesim.client.flight.arena.tables import Pings, draw_scoreboard
 from dronesim.client.flight.opponents import OpponentsView
 from dronesim.client.flight.overlay import Hud, Viewer
 from dronesim.client.flight.screen import FlightScreen
@@ -88,14 +88,12 @@ class _AimingZoom(Zoom):
 
 
 class ArenaHud(Hud):
-    """A match as a spectator sees it. `pings` gives the pilots' milliseconds, by slot."""
+    """A match as a spectator sees it. `pings` gives the pilots' milliseconds, by slot, in a room."""
 
     timed = False
     _downed: tuple[int, DownedCamera] | None
 
-    def __init__(
-        self, viewer: Viewer, opponents: OpponentsView, limits: Limits, pings: Callable[[], Mapping[int, int]] = dict
-    ) -> None:
+    def __init__(self, viewer: Viewer, opponents: OpponentsView, limits: Limits, pings: Pings | None = None) -> None:
         self._viewer, self._inputs, self._pings = viewer, viewer.app.inputs, pings
         self._new_effects = partial(ArenaEffects, viewer, opponents, limits)
         self._begin()
@@ -132,7 +130,7 @@ class ArenaHud(Hud):
     def draw_over(self, canvas: Canvas) -> None:
         readouts.draw_readouts(canvas, self.effects)
         if self._inputs.held(Command.SCOREBOARD):
-            draw_scoreboard(canvas, self.effects, self._pings())
+            draw_scoreboard(canvas, self.effects, self._pings)
         else:
             readouts.draw_calls(canvas, self.effects)
 
@@ -145,7 +143,7 @@ class ArenaHud(Hud):
 class ArenaPilotHud(ArenaHud):
     """A match as its pilot sees it: the trigger, the sight, and the zoom that aims."""
 
-    def __init__(self, screen: FlightScreen, limits: Limits, pings: Callable[[], Mapping[int, int]] = dict) -> None:
+    def __init__(self, screen: FlightScreen, limits: Limits, pings: Pings | None = None) -> None:
         super().__init__(screen, screen.opponents, limits, pings)
         self._screen, self._flight, self._health = screen, screen.flight, FULL_HEALTH
         screen.cameras.zoom = self._zoom = _AimingZoom()
@@ -186,7 +184,7 @@ class ArenaPilotHud(ArenaHud):
         return replace(chosen, crosshair=False, horizon=False, hints=False, sticks=False) if flying else None
 
     def sight(self, canvas: Canvas) -> Point | None:
-        """Where the gun points: the middle of the picture, when that is the drone's own."""
+        """The point that the gun aims at: the middle of the picture, when that is the drone's own."""
         screen, pose = self._screen, self._flight.pose
         if screen.cameras.weights.get(CameraMode.FPV) == 1:
             return canvas.width / 2, canvas.height / 2
@@ -214,7 +212,7 @@ class ArenaPilotHud(ArenaHud):
         tilt = [hint(inputs, "Gun up", Command.CAMERA_UP), hint(inputs, "Gun down", Command.CAMERA_DOWN)]
         hints = [*arena_hints(inputs), *tilt, hint(inputs, "Give up", Command.RESPAWN)]
         draw_hint_row(ui.canvas, area.cut_bottom(40).centre, hints)
-        draw_scoreboard(ui.canvas, self.effects, {}, area)
+        draw_scoreboard(ui.canvas, self.effects, self._pings, area)
         return True
 
     @property

@@ -1,4 +1,4 @@
-"""What is drawn over the drones and round the sight."""
+"""The marks drawn over the drones and round the sight: brackets, the lead point and hits taken."""
 
 import math
 
@@ -27,14 +27,14 @@ def health_colour(health: int) -> Colour:
 
 
 def on_canvas(canvas: Canvas, renderer: Renderer, view: View, point: Floats) -> Point | None:
-    """None for what is out of the picture."""
+    """Project a point in the world onto the canvas. None if it is out of the picture."""
     x, y, in_front = renderer.project(view, canvas.pixels, point)
     x, y = x / canvas.scale, y / canvas.scale
     return (x, y) if in_front and EDGE < x < canvas.width - EDGE and EDGE < y < canvas.height - EDGE else None
 
 
 def draw_targets(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffects, *, arrows: bool) -> None:
-    """Brackets as wide as what counts as a hit, a name and a health bar. One behind cover is only a faint diamond."""
+    """Draw each target's name, health and brackets as wide as its hit zone. One behind cover is a faint diamond."""
     match, named = effects.match, list[Point]()
     for other in sorted(match.targets, key=lambda each: math.dist(each.pose.position, view.position)):
         position, colour, radius = other.pose.position, effects.colours[other.slot], target_radius(other.drone)
@@ -70,7 +70,7 @@ def _draw_target(canvas: Canvas, effects: ArenaEffects, other: OtherDrone, at: P
 
 
 def draw_lead(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffects, gun: Floats) -> None:
-    """Where to put the sight, for a shot to meet the nearest target if that flies straight on."""
+    """Mark where to aim for a shot to meet the nearest target, if that flies straight on."""
     if not (other := effects.match.aimed_at()) or effects.match.shielded(other.slot):
         return
     position = other.pose.position
@@ -85,7 +85,7 @@ def draw_lead(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffe
 
 
 def draw_sight(canvas: Canvas, at: Point, effects: ArenaEffects, depth: float) -> None:
-    """`depth` is how far it is zoomed, 0..1. A cross flashes round it for a hit, and a red one for a kill."""
+    """Draw the sight at a zoom `depth` of 0..1. A cross flashes round it for a hit, and a red one for a kill."""
     (x, y), ring = at, 15 + 9 * depth
     for n in range(4):
         turn = n * math.tau / 4
@@ -106,7 +106,7 @@ def draw_sight(canvas: Canvas, at: Point, effects: ArenaEffects, depth: float) -
 
 
 def draw_hurt(canvas: Canvas, view: View, effects: ArenaEffects) -> None:
-    """The picture's edges redden, and an arc points at each attacker."""
+    """Redden the picture's edges after a hit, and point an arc at each attacker."""
     ages = {hit.by: effects.clock - when for when, hit in effects.hits if hit.victim == effects.subject}
     if (fresh := 1 - min(ages.values(), default=math.inf) / (0.5 * HURT_SECONDS)) > 0:
         red, clear, (width, height), deep = faded(BAD, 0.42 * fresh), faded(BAD, 0), (canvas.width, canvas.height), 130
@@ -146,6 +146,6 @@ def _arc(at: Point, radius: float, first: float, last: float) -> list[Point]:
 
 
 def _stroke(canvas: Canvas, points: list[Point], colour: Colour, thickness: float) -> None:
-    """With a dark edge, to show against sky and grass alike."""
+    """Draw a line with a dark edge, to show against sky and grass alike."""
     canvas.line(points, faded(INK, 0.4 * colour[3]), thickness + 2)
     canvas.line(points, colour, thickness)

@@ -67,7 +67,7 @@ def _draw_clock(canvas: Canvas, seconds: int, kills: int) -> None:
 
 
 def _draw_leaders(canvas: Canvas, effects: ArenaEffects) -> None:
-    """The first few, of whom the last makes way for the pilot."""
+    """Draw the top few scores. The last row gives way to the pilot's own."""
     places = ranks(effects.match.scores)
     order = sorted(range(len(places)), key=places.__getitem__)
     shown = order[:LEADERS] if effects.subject not in order[LEADERS:] else [*order[: LEADERS - 1], effects.subject]
@@ -109,7 +109,7 @@ def _draw_feed(canvas: Canvas, effects: ArenaEffects) -> None:
 
 
 def _draw_health(canvas: Canvas, y: float, health: int, shielded: bool) -> None:
-    """A block for each hit that the drone can take."""
+    """Draw the health bar, with a block for each hit that the drone can take."""
     colour, x = SHIELD if shielded else health_colour(health), canvas.width / 2 - 160
     canvas.box((x, y - 20), (320, 40), PANEL, ROUNDING)
     canvas.text((x + 22, y), SHIELD_ICON if shielded else HEART, 17, colour, Face.ICONS, CENTRE)

@@ -1,6 +1,6 @@
 """The scores as a table: during a match, and after it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from dronesim.client.flight.arena.effects import ArenaEffects
@@ -12,6 +12,7 @@ from dronesim.rules.arena import ranks
 from dronesim.rules.standings import Status
 
 ROW, COLUMN, HEAD = 40.0, 84.0, 34.0
+Pings = Callable[[], Mapping[int, int]]
 
 
 class ScoreRow(NamedTuple):
@@ -23,24 +24,24 @@ class ScoreRow(NamedTuple):
     colour: Colour | None = None
 
 
-def score_rows(effects: ArenaEffects, pings: Mapping[int, int]) -> list[ScoreRow]:
-    """Each pilot's kills, deaths and ping. `pings` are by slot."""
+def score_rows(effects: ArenaEffects, pings: Mapping[int, int] | None) -> list[ScoreRow]:
+    """Each pilot's kills, deaths and ping. `pings` are by slot; a solo match has None, and no such column."""
     session, rows = effects.match.session, []
     for slot, (score, rank) in enumerate(zip(effects.match.scores, ranks(effects.match.scores), strict=True)):
-        ping = "Bot" if session.participants[slot].ai else f"{pings[slot]} ms" if slot in pings else "–"
-        cells = str(score.kills), str(score.deaths), ping
-        rows.append(
-            ScoreRow(rank, effects.names[slot], cells, slot == session.slot, score.retired, effects.colours[slot])
-        )
+        cells, own = [str(score.kills), str(score.deaths)], slot == session.slot
+        if pings is not None:
+            cells.append("Bot" if session.participants[slot].ai else f"{pings[slot]} ms" if slot in pings else "–")
+        rows.append(ScoreRow(rank, effects.names[slot], tuple(cells), own, score.retired, effects.colours[slot]))
     return sorted(rows, key=lambda row: row.rank)
 
 
-def draw_scoreboard(canvas: Canvas, effects: ArenaEffects, pings: Mapping[int, int], place: Rect | None = None) -> None:
-    rows = score_rows(effects, pings)
+def draw_scoreboard(canvas: Canvas, effects: ArenaEffects, pings: Pings | None, place: Rect | None = None) -> None:
+    rows = score_rows(effects, pings() if pings else None)
+    columns = ("Kills", "Deaths", "Ping") if pings else ("Kills", "Deaths")
     height = min(HEAD + ROW * len(rows) + 28, canvas.height - 130)
     place = place or Rect(0, 0, canvas.width, canvas.height).centred(620, height)
     canvas.box(place.at, (place.width, min(height, place.height)), faded(INK, 0.96), 10)
-    draw_table(canvas, place.inset(14), effects.match.limits.title, ("Kills", "Deaths", "Ping"), rows)
+    draw_table(canvas, place.inset(14), effects.match.limits.title, columns, rows)
 
 
 def arena_table(ui: Ui, area: Rect, results: Result, you: str) -> None:
@@ -55,7 +56,7 @@ def arena_table(ui: Ui, area: Rect, results: Result, you: str) -> None:
 
 
 def draw_table(canvas: Canvas, room: Rect, title: str, columns: Sequence[str], rows: Sequence[ScoreRow]) -> None:
-    """Rows shrink to fit, so that sixteen need no scrolling."""
+    """Draw a table of scores. Rows shrink to fit, so that sixteen need no scrolling."""
     head, right = room.cut_top(HEAD, 0), room.right - 14
     canvas.text((head.x + 2, head.y + 14), title.upper(), 15, ACCENT)
     for n, column in enumerate(reversed(columns)):
@@ -73,7 +74,7 @@ def draw_table(canvas: Canvas, room: Rect, title: str, columns: Sequence[str], r
         )
         if row.colour:
             canvas.box((place.x + 44, y - 0.45 * size), (4, 0.9 * size), row.colour, 1)
-        name = row.name + " (left)" * row.left
+        name = f"{row.name} (left)" if row.left else row.name
         canvas.text(
             (place.x + 58, y), canvas.shortened(name, place.width - 60 - COLUMN * len(columns), size), size, ink
         )

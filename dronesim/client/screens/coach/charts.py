@@ -76,14 +76,14 @@ class Charts:
                     canvas.line(points[n : n + 3], colour, 1.8)
 
     def _smoothed(self, room: Rect, places: Floats, values: Floats) -> tuple[Floats, Floats]:
-        """The mean of each step across the chart: single samples of a throttle are mostly the thumb's jitter."""
+        """Average the values over each step of the chart, since single throttle samples are mostly a thumb's jitter."""
         xs = places / max(self._review.gate_places[-1], 1e-6) * room.width
         counts = np.bincount(steps := (xs / STEP).astype(int))
         xs, values = (np.bincount(steps, each)[counts > 0] / counts[counts > 0] for each in (xs, values))
         return room.x + xs, values
 
     def _draw_losses(self, canvas: Canvas, room: Rect) -> None:
-        """Time lost stands above the line, and time gained hangs below it."""
+        """Draw time lost above the line, and time gained below it."""
         self._frame(canvas, room, "TIME LOST, s")
         losses = self._review.losses
         high, low = float(losses.max(initial=0.05)), float(losses.min(initial=0.0))

@@ -63,7 +63,7 @@ class Lines:
             taken.append((x, y))
 
     def _draw_gates(self, canvas: Canvas, places: Floats, aheads: Floats) -> None:
-        """A number is left out where another stands already."""
+        """Draw the gates and their numbers. A number is left out where another stands already."""
         labelled: list[Point] = []
         route = self._review.course.route
         for n in range(0, len(route), math.ceil(len(route) / MOST_MARKS)):
@@ -83,7 +83,7 @@ class Lines:
 
 
 def draw_rank(canvas: Canvas, at: Point, rank: int) -> None:
-    """Letters, since the gates have the numbers."""
+    """Draw a finding's rank as a letter, since the gates have the numbers."""
     canvas.disc(at, 11.5, INK)
     canvas.disc(at, 10, BAD)
     canvas.text(at, "ABC"[rank], 15, INK, Face.BOLD, CENTRE)
@@ -98,7 +98,7 @@ def _attempts(first: Stretch, last: Stretch) -> Sequence[Floats]:
 
 
 def _thinned(points: Floats, step: float) -> Floats:
-    """Evenly spaced along the line."""
+    """Resample a line to evenly spaced points."""
     along = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
     wanted = np.linspace(0, along[-1], min(int(along[-1] / step) + 2, MOST_POINTS))
     return np.column_stack([np.interp(wanted, along, column) for column in points.T])

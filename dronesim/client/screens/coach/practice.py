@@ -1,4 +1,4 @@
-"""Flying one sector over and over. Between tries the pilot need only match the throttle, so a radio is enough."""
+"""Practice of one sector over and over. Between tries the pilot need only match the throttle, so a radio is enough."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -44,7 +44,7 @@ def practise(
     ghost: FlownLap | None,
     tint: Colour,
 ) -> None:
-    """`laps` are the run's, the one under review first. One of them, or else the ghost, has reached the sector."""
+    """Start practising a sector. `laps` are the run's, the reviewed one first; one of them or the ghost reached it."""
     mode = laps[0].trail.mode if laps else None
     plan = FlightPlan(course.track, pilot_drone(app.settings.current, stock[1], stock[0]), mode, stock=stock)
     practice = PracticeMode(sector, laps, ghost)
@@ -52,7 +52,7 @@ def practise(
 
 
 class PracticeHud(Hud):
-    """The ghost, the sector's clock, the tries so far, and the throttle to match."""
+    """The HUD of sector practice: the ghost, the sector's clock, the tries so far, and the throttle to match."""
 
     timed, awaiting_start = False, True
     ways_back = AGAIN_FROM_THE_START
@@ -62,7 +62,7 @@ class PracticeHud(Hud):
 
     @property
     def throttle(self) -> float | None:
-        """The pilot's, where it has to be matched. Keys are set to it, and altitude hold finds its own."""
+        """The pilot's throttle, if it has to be matched. Keys are set to it, and altitude hold finds its own."""
         screen, inputs = self._screen, self._screen.app.inputs
         unmatched = inputs.source is inputs.keyboard or screen.flight.mode is Mode.ALTHOLD
         return None if unmatched else screen.controller.sticks.throttle
@@ -132,7 +132,7 @@ class PracticeHud(Hud):
             canvas.text((right, MARGIN + 49 + 22 * row), clock_text(time), 17, colour, align=RIGHT)
 
     def _draw_ready(self, canvas: Canvas) -> None:
-        """Below the middle, which is left for reading the way ahead."""
+        """Draw the prompt to start below the middle, which is left clear for reading the way ahead."""
         practice, throttle, app = self._practice, self.throttle, self._screen.app
         wanted, (per_speed, unit) = practice.start.sticks.throttle, SPEED_UNITS[app.settings.current.display.units]
         middle, top, height = canvas.width / 2, canvas.height - 244, 84 if throttle is None else 112

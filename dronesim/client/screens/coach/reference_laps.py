@@ -1,4 +1,4 @@
-"""The ghosts that a run can be set against, and which of them it is."""
+"""Chooses the ghost's lap that a run is compared with."""
 
 from collections.abc import Sequence
 
@@ -13,8 +13,8 @@ from dronesim.replay.trace import Trace
 
 
 class ReferenceLaps:
-    """Until the pilot picks one, it is the first that is faster than the lap: a ghost that they chose to fly against,
-    their best, the others in that race from the slowest up, then each AI in turn.
+    """The ghosts that a run can be compared with. Until the pilot picks one, the first faster than the lap is used:
+    one they flew against, their best, the others in that race from the slowest up, then each AI in turn.
     """
 
     def __init__(
@@ -43,7 +43,7 @@ class ReferenceLaps:
 
     @property
     def status(self) -> tuple[str, str]:
-        """Why there is no lap."""
+        """The text that says why there is no lap."""
         if fault := self.fetcher.fault(self.source):
             return f"{self.source.name} has no lap", f"It {fault.cause}."
         if self.source.slow:
@@ -59,13 +59,13 @@ class ReferenceLaps:
         self.fetcher.want(source)
 
     def settle(self, lap: FlownLap | None) -> FlownLap | None:
-        """The ghost's lap, once it is there."""
+        """Return the ghost's lap, once it has loaded."""
         if not self._picked:
             self.source = self._first_faster(lap.time if lap and lap.whole else float("inf"))
         return self.lap
 
     def _first_faster(self, seconds: float) -> GhostSource:
-        """Or the fastest, where none is."""
+        """The first ghost that is faster than this time, or the fastest if none is."""
         times = {}
         for source in self._tints:
             self.fetcher.want(source)

@@ -134,7 +134,7 @@ class CoachScreen(MenuScreen):
         ui.label(row.cut_right(220), self._course.track.name, 14, MUTED, align=RIGHT)
 
     def _along(self, ui: Ui, place: Rect, review: Review, shown: int | None) -> None:
-        """Left and right, or the pointer, pick a sector, and a press practises it."""
+        """Show the charts along the lap. Left and right, or the pointer, pick a sector, and a press practises it."""
         widget, room = ui.interact(place, "Along the lap", adjusts=True), ui.panel(place).inset(-4, -8)
         caption, pointer = room.cut_bottom(18, 3), ui.gesture.pointer
         self.sector = (self.sector + widget.step) % self._charts.sectors

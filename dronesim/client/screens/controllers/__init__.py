@@ -1,1 +1,1 @@
-"""Setting up radios, pads and the keyboard."""
+"""The screens that set up radios, pads and the keyboard."""

@@ -93,7 +93,7 @@ _ESCAPES = (Command.PAUSE, MenuCommand.BACK)
 
 
 class BindingEditor:
-    """Made anew each frame, for one device."""
+    """Edits one device's bindings. It is made anew each frame."""
 
     def __init__(self, app: App, source: Source) -> None:
         self._app, self._source = app, source

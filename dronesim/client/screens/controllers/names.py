@@ -1,4 +1,4 @@
-"""What the screens call each command and choice."""
+"""The names that the screens give to each command and choice."""
 
 from dronesim.controls.commands import MODE_COMMANDS, Command, MenuCommand
 from dronesim.controls.player_controller import MODE_NAMES

@@ -1,4 +1,4 @@
-"""Every device: its sticks, live, with their settings and its bindings."""
+"""The screen that lists every device: its sticks, live, with their settings and its bindings."""
 
 from functools import partial
 

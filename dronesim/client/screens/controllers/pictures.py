@@ -23,7 +23,7 @@ def pose_of(sticks: Sticks) -> Pose:
 def draw_transmitter(
     canvas: Canvas, rect: Rect, mode: int, pose: Pose, asked: Pose | None = None, switch: float | None = None
 ) -> None:
-    """`asked` has the jobs to light, each with the way to push it or 0. `switch` is a lit switch's throw, 0..1."""
+    """Draw a radio. `asked` has the jobs to light, each with its way to push or 0; `switch` is a lit throw, 0..1."""
     k = min(rect.width / WIDTH, rect.height / HEIGHT)
     x, top = rect.centre[0], rect.centre[1] - k * HEIGHT / 2
     _draw_switches(canvas, (x, top + 40 * k), k, switch)
@@ -44,7 +44,7 @@ def draw_transmitter(
 
 
 def draw_axes(ui: Ui, rect: Rect, readings: Sequence[float], jobs: Mapping[int, str]) -> None:
-    """A bar from the middle for each raw axis, named where it has a job."""
+    """Draw a bar from the middle for each raw axis, named where it has a job."""
     shown = readings[:MOST_BARS]
     for index, (reading, cell) in enumerate(zip(shown, rect.columns(*[1] * max(len(shown), 4), gap=10), strict=False)):
         bar, colour = cell.cut_bottom(6, 3), ACCENT if index in jobs else MUTED

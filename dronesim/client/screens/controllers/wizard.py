@@ -47,7 +47,7 @@ class WizardScreen(MenuScreen):
 
     @property
     def joystick(self) -> Joystick | None:
-        """After a replug it has another id, so it is found by what it is."""
+        """The device being calibrated, found by what it is because a replug changes its id."""
         return next((j for j in self.app.inputs.joysticks.values() if j.info == self.wizard.info), None)
 
     def update(self, seconds: float) -> None:

@@ -1,4 +1,4 @@
-"""Saving, and the questions that go with it."""
+"""Saves the editor's track, and asks the questions that go with that."""
 
 from collections.abc import Callable
 from functools import partial
@@ -76,7 +76,7 @@ class Files:
         self._app.notices.post("Drawing the set-up sheet")
 
     def close(self) -> None:
-        """Work that was neither saved nor discarded is kept for recovery."""
+        """Keep work that was neither saved nor discarded, for recovery."""
         if self._autosave:
             self._app.keep("The track", self._autosave.write)
         if self._sheet:

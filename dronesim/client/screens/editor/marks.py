@@ -1,4 +1,4 @@
-"""What is drawn flat over the scene: the route, outlines, problems, the gizmo and the tape."""
+"""The flat marks over the editor's scene: the route, outlines, problems, the gizmo and the tape."""
 
 import math
 from collections.abc import Sequence
@@ -34,21 +34,21 @@ _STROKES = ((0, 2, 6, 4, 0, 1, 3, 7, 5, 1), (2, 3), (6, 7), (4, 5))
 
 
 class Marks:
-    """For one frame."""
+    """Draws one frame's marks over the scene."""
 
-    def __init__(self, canvas: Canvas, desk: EditorState) -> None:
-        self._canvas, self._desk, self._viewpoint = canvas, desk, desk.viewpoint
+    def __init__(self, canvas: Canvas, state: EditorState) -> None:
+        self._canvas, self._state, self._viewpoint = canvas, state, state.viewpoint
 
     def grid(self) -> None:
-        """From the top, where it reads as a plan's."""
-        viewpoint, preferences = self._viewpoint, self._desk.preferences
+        """Draw the grid in the top view, where it reads as a plan's."""
+        viewpoint, preferences = self._viewpoint, self._state.preferences
         if viewpoint.outlook is not Outlook.TOP:
             return
         least = 45 * viewpoint.metres_per_unit(viewpoint.target) / preferences.metres
         step = next(n * 10.0**power for power in range(-2, 6) for n in (1, 5) if n * 10.0**power >= least)
         metres, (x, y, _) = step * preferences.metres, viewpoint.target
-        (left, top), pitch = viewpoint.project((0, 0, self._desk.layout.ground(x, y)))[0][0], metres
-        pitch /= viewpoint.metres_per_unit((x, y, self._desk.layout.ground(x, y)))
+        (left, top), pitch = viewpoint.project((0, 0, self._state.layout.ground(x, y)))[0][0], metres
+        pitch /= viewpoint.metres_per_unit((x, y, self._state.layout.ground(x, y)))
         canvas = self._canvas
         for across in np.arange(left % pitch, canvas.width, max(pitch, 8)):
             canvas.box((across, 0), (1, canvas.height), faded(WHITE, 0.16))
@@ -57,8 +57,8 @@ class Marks:
         self.tag((viewpoint.centre[0], canvas.height - 130), f"Squares of {step:g} {preferences.unit}")
 
     def route(self) -> None:
-        desk, line, canvas = self._desk, self._desk.line, self._canvas
-        pad, yaw = desk.layout.pad().position, math.radians(desk.content.header.start.yaw)
+        state, line, canvas = self._state, self._state.line, self._canvas
+        pad, yaw = state.layout.pad().position, math.radians(state.content.header.start.yaw)
         if len(line.aims):
             self._path([pad, line.aims[0]], faded(WHITE, 0.45), 1.5)
         self._path(line.points, faded(LINE_COLOUR, 0.9), 3)
@@ -70,11 +70,11 @@ class Marks:
         nearest = shown[np.argsort(np.linalg.norm(line.aims[shown] - self._viewpoint.target, axis=1), kind="stable")]
         badges: dict[str, list[int]] = {}
         for n in sorted(nearest[:MOST_BADGES].tolist()):
-            badges.setdefault(desk.content.route[n].opening, []).append(n)
+            badges.setdefault(state.content.route[n].opening, []).append(n)
         chosen = sorted(nearest[:MOST_BADGES].tolist())
         for n, tip in zip(chosen, self._viewpoint.project(line.aims[chosen] + 0.1 * line.ways[chosen])[0], strict=True):
             self._head(screen[n], tip - screen[n], WHITE, 8, 20)
-        step = desk.step
+        step = state.step
         for steps in badges.values() if self._viewpoint.outlook is Outlook.TOP else ():
             self._symbol(steps[0], screen[steps[0]])
         for steps in badges.values():
@@ -85,7 +85,7 @@ class Marks:
             canvas.box((x - width / 2, y - 10), (width, 20), colour, 10)
             canvas.text((x, y), label, 14, INK, Face.BOLD, CENTRE)
         if step is not None:
-            opening = opening_of(desk.content, desk.content.route[step])
+            opening = opening_of(state.content, state.content.route[step])
             corners = np.array([(0, y, z) for y, z in ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1))]) / 2
             if not opening.round:
                 self._path(
@@ -101,43 +101,43 @@ class Marks:
     def problems(self, problems: Sequence[Problem]) -> None:
         for problem in reversed(problems[:MOST_OUTLINES]):
             colour = BAD if problem.finding.severity is Severity.ERROR else ACCENT
-            items = [self._desk.item(key) for key in problem.keys[:3] if key in self._desk.content]
+            items = [self._state.item(key) for key in problem.keys[:3] if key in self._state.content]
             for placed in items:
                 self.outline(placed, colour, 2.5)
             for x, y in self._seen([problem.finding.position] if problem.finding.position else []):
                 self._canvas.disc((x + 26, y - 20), 14, faded(INK, 0.85))
                 self._canvas.text((x + 26, y - 21), WARNING_ICON, 17, colour, Face.ICONS, CENTRE)
 
-    def selection(self, hand: ToolController) -> None:
-        objects = list(self._desk.selected.values())
-        if hand.hovered is not None and hand.hovered in self._desk.content:
-            self.outline(self._desk.item(hand.hovered), faded(WHITE, 0.8), 1.5)
+    def selection(self, tools: ToolController) -> None:
+        objects = list(self._state.selected.values())
+        if tools.hovered is not None and tools.hovered in self._state.content:
+            self.outline(self._state.item(tools.hovered), faded(WHITE, 0.8), 1.5)
         if len(objects) > MOST_OUTLINES:
             for x, y in self._seen(positions(objects[:: 1 + len(objects) // MOST_DOTS])):
                 self._canvas.box((x - 3, y - 3), (6, 6), ACCENT)
         else:
             for placed in objects:
                 self.outline(placed, ACCENT, 1.5)
-        if isinstance(hand.drag, Lasso):
-            low, size = np.minimum(hand.drag.start, hand.drag.end), np.abs(np.subtract(hand.drag.start, hand.drag.end))
+        if isinstance(lasso := tools.drag, Lasso):
+            low, size = np.minimum(lasso.start, lasso.end), np.abs(np.subtract(lasso.start, lasso.end))
             self._canvas.box(tuple(low), tuple(size), faded(ACCENT, 0.14))
             self._canvas.outline(tuple(low), tuple(size), ACCENT, 0, 1.5)
         else:
-            held = hand.handle and (hand.handle.tool, hand.handle.axis)
-            for handle in handles(self._desk):
+            held = tools.handle and (tools.handle.tool, tools.handle.axis)
+            for handle in handles(self._state):
                 self._handle(handle, lit=held == (handle.tool, handle.axis))
 
     def ghost(self, placed: Placed) -> None:
-        desk, at = self._desk, np.array(placed.position)
+        state, at = self._state, np.array(placed.position)
         self.outline(placed, faded(WHITE, 0.8), 1.2)
-        if desk.in_hand is None or placed.kind in ROUTE_KINDS:
+        if state.in_hand is None or placed.kind in ROUTE_KINDS:
             self._arrow(at, rotation_matrix(placed.rotation)[:, 0], WHITE)
         if placed.kind in ROUTE_KINDS:
-            self._span(desk.line.aims[-1] if desk.content.route else np.array(desk.item(PAD).position), at, WHITE)
+            self._span(state.line.aims[-1] if state.content.route else np.array(state.item(PAD).position), at, WHITE)
 
-    def tape(self, hand: ToolController) -> None:
-        live = [hand.tape_end] if hand.tape_end is not None and self._desk.tool is Tool.TAPE else []
-        for start, end in pairwise(points := [*hand.tape, *live]):
+    def tape(self, tools: ToolController) -> None:
+        live = [tools.tape_end] if tools.tape_end is not None and self._state.tool is Tool.TAPE else []
+        for start, end in pairwise(points := [*tools.tape, *live]):
             self._span(start, end, ACCENT)
         for at in self._seen(points):
             self._canvas.disc(at, 6, INK)
@@ -157,8 +157,8 @@ class Marks:
         self._canvas.text(at, text, 14, colour, Face.BOLD, CENTRE)
 
     def _symbol(self, step: int, at: Floats) -> None:
-        """From above, a gate is too thin to see."""
-        content, scale = self._desk.content, self._viewpoint.metres_per_unit(self._viewpoint.target)
+        """Draw a gate's symbol, since from above the gate itself is too thin to see."""
+        content, scale = self._state.content, self._viewpoint.metres_per_unit(self._viewpoint.target)
         placed = content[content.owners[content.route[step].opening]]
         if placed.kind is Kind.FLAG:
             for foot in self._seen([placed.position]):
@@ -171,10 +171,10 @@ class Marks:
             self._canvas.line(ends, ACCENT, 4)
 
     def _span(self, start: Floats, end: Floats, colour: Colour) -> None:
-        preferences, rise = self._desk.preferences, end[2] - start[2]
+        preferences, rise = self._state.preferences, end[2] - start[2]
         self._path(np.linspace(start, end, 12), faded(colour, 0.85), 2)
         text = preferences.length_text(math.dist(start, end), 2)
-        text += f"  ({preferences.length_text(abs(rise))} {'up' if rise > 0 else 'down'})" * bool(abs(rise) > 0.25)
+        text += f"  ({preferences.length_text(abs(rise))} {'up' if rise > 0 else 'down'})" if abs(rise) > 0.25 else ""
         for at in self._seen([(start + end) / 2]) if math.dist(start, end) > 1e-3 else ():
             self.tag(at, text, colour)
 
@@ -217,7 +217,7 @@ class Marks:
         return [(x, y) for x, y in screen[ahead].tolist()]
 
     def _path(self, points: ArrayLike, colour: Colour, thickness: float) -> None:
-        """The parts that are ahead of the camera. A long one is drawn near what the camera looks at."""
+        """Draw the parts of a path that are ahead of the camera; of a long one, only near what the camera looks at."""
         rows = np.reshape(points, (-1, 3))
         screen, shown = self._viewpoint.project(rows)
         if len(rows) > MOST_POINTS:

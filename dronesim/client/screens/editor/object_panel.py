@@ -1,4 +1,4 @@
-"""The selection's figures and looks."""
+"""The panel that edits the selection's figures and looks."""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,33 +37,33 @@ NOTHING = (
 
 
 class ObjectPanel:
-    def __init__(self, ui: Ui, desk: EditorState, ask: Callable[[Question], None]) -> None:
-        self._ui, self._desk, self._ask, self._figures = ui, desk, ask, NumberFields(ui, ask)
+    def __init__(self, ui: Ui, state: EditorState, ask: Callable[[Question], None]) -> None:
+        self._ui, self._state, self._ask, self._figures = ui, state, ask, NumberFields(ui, ask)
 
     def build(self, room: Rect, copy: Callable[[], object], paste: Callable[[], object]) -> None:
-        ui, desk = self._ui, self._desk
+        ui, state = self._ui, self._state
         several, everything, pasted = room.cut_bottom(LINE, SPACE).columns(4, 3, 3, gap=SPACE)
-        desk.adding ^= chip(ui, several, "Multi-select", on=desk.adding).activated
+        state.adding ^= chip(ui, several, "Multi-select", on=state.adding).activated
         if chip(ui, everything, "Select all").activated:
-            desk.select_all()
+            state.select_all()
         if chip(ui, pasted, "Paste", Icon.PASTE).activated:
             paste()
-        if not desk.document.selection:
+        if not state.document.selection:
             ui.label(room.cut_top(LINE), "Nothing selected", 21, WHITE, Face.DISPLAY)
             ui.paragraph(room, NOTHING)
             return
-        key = desk.document.selection[-1]
-        placed = desk.item(key)
+        key = state.document.selection[-1]
+        placed = state.item(key)
         with ui.scroll(room, "object", HEIGHT) as content:
             self._name(content.cut_top(LINE, SPACE), key, placed)
             self._place(content, key, placed)
             if key != PAD:
                 self._size(content, placed)
                 self._looks(content, placed)
-            self._actions(content, placed, copy, movable_only=desk.document.selection == (PAD,))
+            self._actions(content, placed, copy, movable_only=state.document.selection == (PAD,))
 
     def _name(self, row: Rect, key: int, placed: Placed) -> None:
-        desk, count = self._desk, len(self._desk.document.selection)
+        state, count = self._state, len(self._state.document.selection)
         title = f"{count} selected" if count > 1 else kind_name(None if key == PAD else placed.kind)
         if (
             count == 1
@@ -72,16 +72,16 @@ class ObjectPanel:
         ):
 
             def fault(text: str) -> str | None:
-                return edits.id_fault(desk.content, key, replace(placed, id=text.strip()))
+                return edits.id_fault(state.content, key, replace(placed, id=text.strip()))
 
             def rename(text: str) -> None:
-                desk.put({key: replace(placed, id=text.strip())}, "Rename")
+                state.put({key: replace(placed, id=text.strip())}, "Rename")
 
             self._ask(Question("Name", placed.id, rename, edits.LONGEST_ID, fault=fault))
         self._ui.label(row, title, 21, WHITE, Face.DISPLAY)
 
     def _place(self, room: Rect, key: int, placed: Placed) -> None:
-        preferences = self._desk.preferences
+        preferences = self._state.preferences
         most, cells = int(MAX_DISTANCE / preferences.metres), self._cells(room, f"Position, {preferences.unit}")
         for axis, (name, cell) in enumerate(zip("XYZ", cells, strict=True)):
             value, answer = placed.position[axis] / preferences.metres, partial(self._move, placed, axis)
@@ -92,7 +92,7 @@ class ObjectPanel:
                 self._figures.field(cell, name, placed.rotation[axis], (-360, 360), partial(self._turn, axis), "°")
 
     def _size(self, room: Rect, placed: Placed) -> None:
-        preferences = self._desk.preferences
+        preferences = self._state.preferences
         cells = self._cells(room, f"Size, {preferences.unit}")
         for name, value, cell in zip(SIZES[placed.kind], placed.dimensions, cells, strict=False):
             answer = partial(self._resize, name)
@@ -131,13 +131,13 @@ class ObjectPanel:
                 self._set("Legs", legs=not placed.legs)
 
     def _actions(self, room: Rect, placed: Placed, copy: Callable[[], object], *, movable_only: bool) -> None:
-        desk, routed = self._desk, placed.kind in ROUTE_KINDS
+        state, routed = self._state, placed.kind in ROUTE_KINDS
         rows: list[list[tuple[str, str, Callable[[], object], bool]]] = [
-            [("Stand on ground", "", desk.drop, True), ("Face the line", "", desk.face_the_line, routed)],
+            [("Stand on ground", "", state.drop, True), ("Face the line", "", state.face_the_line, routed)],
             [
-                ("Duplicate", "", desk.duplicate, not movable_only),
+                ("Duplicate", "", state.duplicate, not movable_only),
                 ("Copy", Icon.COPY, copy, not movable_only),
-                ("Delete", Icon.TRASH, desk.delete, not movable_only),
+                ("Delete", Icon.TRASH, state.delete, not movable_only),
             ],
         ]
         for row in rows:
@@ -151,31 +151,31 @@ class ObjectPanel:
         return room.cut_top(FIELD, SPACE).columns(1, 1, 1, gap=SPACE)
 
     def _objects(self) -> dict[int, Placed]:
-        return {key: placed for key, placed in self._desk.selected.items() if key != PAD}
+        return {key: placed for key, placed in self._state.selected.items() if key != PAD}
 
     def _set(self, label: str, **fields: object) -> None:
-        self._desk.document.do(edits.set_fields(self._desk.content, self._objects(), label, **fields))
+        self._state.document.do(edits.set_fields(self._state.content, self._objects(), label, **fields))
 
     def _move(self, last: Placed, axis: int, value: float) -> None:
-        """Several objects move together."""
-        objects, way = self._desk.selected, np.eye(3)[axis]
-        offset = way * (value * self._desk.preferences.metres - last.position[axis])
-        self._desk.put(moved_to(objects, positions(objects.values()) + offset), "Move")
+        """Set the selection's position along an axis. Several objects move together."""
+        objects, way = self._state.selected, np.eye(3)[axis]
+        offset = way * (value * self._state.preferences.metres - last.position[axis])
+        self._state.put(moved_to(objects, positions(objects.values()) + offset), "Move")
 
     def _turn(self, axis: int, degrees: float) -> None:
-        objects = self._desk.selected
+        objects = self._state.selected
         for key, placed in objects.items():
             angles = tuple(wrapped(degrees) if n == axis else angle for n, angle in enumerate(placed.rotation))
             objects[key] = replace(placed, rotation=angles)
-        self._desk.put(objects, "Rotate")
+        self._state.put(objects, "Rotate")
 
     def _resize(self, name: str, value: float) -> None:
-        desk, resized = self._desk, {}
-        value = round(value * desk.preferences.metres, DIGITS) if name in SIZE_AXES else round(value)
+        state, resized = self._state, {}
+        value = round(value * state.preferences.metres, DIGITS) if name in SIZE_AXES else round(value)
         for key, placed in self._objects().items():
             if name in (sizes := dict(zip(SIZES[placed.kind], placed.dimensions, strict=True))):
-                resized[key] = desk.reshaped(placed, replace(placed, size=tuple((sizes | {name: value}).values())))
-        desk.put(resized, "Resize")
+                resized[key] = state.reshaped(placed, replace(placed, size=tuple((sizes | {name: value}).values())))
+        state.put(resized, "Resize")
 
 
 def _material_name(material: Material | None) -> str:

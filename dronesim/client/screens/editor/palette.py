@@ -40,14 +40,14 @@ class Palette:
         self.shelf = "Course"
         self._pictures = _take_pictures(app)
 
-    def build(self, ui: Ui, room: Rect, desk: EditorState) -> bool:
-        """Whether something was taken up."""
+    def build(self, ui: Ui, room: Rect, state: EditorState) -> bool:
+        """Show the palette, and return whether an object was picked up."""
         self.shelf = ui.tabs(room.cut_top(34), tuple(SHELVES), self.shelf)
         kinds, taken = SHELVES[self.shelf], False
         for index, place in ui.rows(room, self.shelf, len(kinds), TILE, columns=2):
             kind = kinds[index]
             card = ui.card(place, kind_name(kind), key=("palette", kind))
-            in_hand = desk.tool is Tool.PLACE and kind == (desk.in_hand and desk.in_hand.kind)
+            in_hand = state.tool is Tool.PLACE and kind == (state.in_hand and state.in_hand.kind)
             inner = place.inset(3)
             caption = inner.cut_bottom(20, 0)
             ui.canvas.picture(inner.at, inner.size, self._pictures[kind], 4)
@@ -57,7 +57,7 @@ class Palette:
                 ui.icon(Rect(inner.right - 22, inner.y + 2, 20, 20), Icon.CHECK, 12, INK)
             ui.label(caption, kind_name(kind), 15, INK if in_hand else faded(WHITE, 0.95), Face.BOLD, CENTRE)
             if card.activated:
-                desk.take_up(kind)
+                state.take_up(kind)
                 taken = True
         return taken
 

@@ -19,40 +19,40 @@ EMPTY = "The route is empty. Take the Route tool and click gates in flying order
 
 
 class RoutePanel:
-    def __init__(self, ui: Ui, desk: EditorState) -> None:
-        self._ui, self._desk = ui, desk
+    def __init__(self, ui: Ui, state: EditorState) -> None:
+        self._ui, self._state = ui, state
         self._held: tuple[int, object] | None = None  # The row being dragged, and the drag.
         self._followed: int | None = None
 
     def build(self, room: Rect) -> None:
-        ui, desk = self._ui, self._desk
-        preferences, line = desk.preferences, desk.line
+        ui, state = self._ui, self._state
+        preferences, line = state.preferences, state.line
         lengths = f"Line {preferences.length_text(line.length)}  ·  direct {preferences.length_text(line.direct)}"
         ui.label(room.cut_top(20, SPACE), lengths, 15, MUTED)
         footer = room.cut_bottom(4 * LINE + 3 * SPACE)
-        if desk.content.route:
+        if state.content.route:
             self._list(room)
         else:
             ui.paragraph(room, EMPTY)
         self._step_actions(footer)
         backwards, cleared = footer.cut_top(LINE, SPACE).columns(1, 1, gap=SPACE)
-        if chip(ui, backwards, "Reverse all", enabled=bool(desk.content.route)).activated:
-            desk.document.do(routing.reverse(desk.content))
-        if chip(ui, cleared, "Clear route", enabled=bool(desk.content.route)).activated:
-            desk.document.do(Change("Clear route", route=()))
+        if chip(ui, backwards, "Reverse all", enabled=bool(state.content.route)).activated:
+            state.document.do(routing.reverse(state.content))
+        if chip(ui, cleared, "Clear route", enabled=bool(state.content.route)).activated:
+            state.document.do(Change("Clear route", route=()))
         extend = ui.toggle(footer.cut_top(LINE), "New gates join it", preferences.extend_route)
-        desk.preferences = replace(preferences, extend_route=extend)
+        state.preferences = replace(preferences, extend_route=extend)
 
     def _list(self, room: Rect) -> None:
-        ui, desk = self._ui, self._desk
-        route, step, top = desk.content.route, desk.step, room.y
+        ui, state = self._ui, self._state
+        route, step, top = state.content.route, state.step, room.y
         if not ui.gesture.down:
             self._held = None
         for index, row in ui.rows(room, "route", len(route), ROW):
             top, (name, forward) = row.y - index * (ROW + GAP), route[index]
             card = ui.card(row, f"Step {index + 1}")
             if card.activated:
-                desk.select_step(index)
+                state.select_step(index)
                 self._followed, self._held = index, (index, object()) if card.pressed_at else None
             self._row(row, index, name, forward=forward, selected=index == step)
             scroll = card.scroll
@@ -64,38 +64,38 @@ class RoutePanel:
             if scroll:
                 scroll.move(8 * (pointer[1] - y) * ui.gesture.seconds)
             to = min(max(int((y - top + GAP / 2) // (ROW + GAP)), 0), len(route) - 1)
-            desk.document.do(routing.move(desk.content, self._held[0], to), self._held[1])
-            desk.select_step(to)
+            state.document.do(routing.move(state.content, self._held[0], to), self._held[1])
+            state.select_step(to)
             self._followed, self._held = to, (to, self._held[1])
 
     def _row(self, row: Rect, index: int, name: str, *, forward: bool, selected: bool) -> None:
-        ui, content = self._ui, self._desk.content
+        ui, content = self._ui, self._state.content
         placed, room = content[content.owners[name]], row.inset(4, 3)
         badge = room.cut_left(34)
         ui.canvas.box(badge.at, badge.size, ACCENT if selected else faded(WHITE, 0.12), 4)
         ui.label(badge, str(index + 1), 15, INK if selected else GOOD if index == 0 else WHITE, Face.BOLD, CENTRE)
         ui.icon(room.cut_right(22, 4), GRIP_ICON, 12, MUTED)
         last = index == len(content.route) - 1 and not content.header.circuit
-        notes = ["start"] * (index == 0) + ["finish"] * last + [str(placed.side)] * (placed.kind is Kind.FLAG)
-        if note := ", ".join(notes + ["backwards"] * (not forward)):
+        notes = {"start": index == 0, "finish": last, placed.side: placed.kind is Kind.FLAG, "backwards": not forward}
+        if note := ", ".join(str(word) for word, applies in notes.items() if applies):
             ui.label(room.cut_right(ui.canvas.measure(note, 13, Face.TEXT) + 1), note, 13, MUTED, align=RIGHT)
         ui.label(room, name, 16, ACCENT if selected else WHITE, Face.BOLD if selected else Face.TEXT)
 
     def _step_actions(self, room: Rect) -> None:
-        desk, content, step = self._desk, self._desk.content, self._desk.step
-        key = desk.document.selection[-1] if desk.document.selection else PAD
+        state, content, step = self._state, self._state.content, self._state.step
+        key = state.document.selection[-1] if state.document.selection else PAD
         placed, chosen, n = content[key], step is not None, step or 0
         other_side = Side.LEFT if placed.side is Side.RIGHT else Side.RIGHT
 
         def shift(by: int) -> None:
-            desk.document.do(routing.move(content, n, n + by))
-            desk.select_step(n + by)
+            state.document.do(routing.move(content, n, n + by))
+            state.select_step(n + by)
 
         def add() -> None:
-            desk.add_to_route(key, desk.line.aims[n] if chosen else None)
+            state.add_to_route(key, state.line.aims[n] if chosen else None)
 
         def change_side() -> None:
-            desk.put({key: replace(placed, side=other_side)}, "Flag's side")
+            state.put({key: replace(placed, side=other_side)}, "Flag's side")
 
         rows: list[list[tuple[str, str, Callable[[], object], bool]]] = [
             [
@@ -104,9 +104,9 @@ class RoutePanel:
                 ("Repeat" if chosen else "Add", Icon.PLUS, add, placed.kind in ROUTE_KINDS),
             ],
             [
-                ("Flip", SWAP_ICON, lambda: desk.document.do(routing.flip(content, n)), chosen),
+                ("Flip", SWAP_ICON, lambda: state.document.do(routing.flip(content, n)), chosen),
                 ("Side", Icon.FLAG, change_side, placed.kind is Kind.FLAG),
-                ("Remove", Icon.CROSS, lambda: desk.document.do(routing.remove(content, n)), chosen),
+                ("Remove", Icon.CROSS, lambda: state.document.do(routing.remove(content, n)), chosen),
             ],
         ]
         for row in rows:

@@ -30,8 +30,8 @@ class EditorScene:
     _target: moderngl.Framebuffer
     _course: Course
 
-    def __init__(self, app: App, desk: EditorState) -> None:
-        self._app, self._desk, self._loose = app, desk, Loose()
+    def __init__(self, app: App, state: EditorState) -> None:
+        self._app, self._state, self._loose = app, state, Loose()
         self._buffers, self._size = Device(app.window.gl), (0, 0)
         self._site: Course | None = None
         self._shown: dict[int, Targets] = {}
@@ -44,17 +44,17 @@ class EditorScene:
         return self._size != (0, 0)
 
     def draw(self, ghost: Placed | None, seconds: float) -> None:
-        desk = self._desk
-        desk.layout.update()
-        if desk.layout.site is not self._site:
-            self._site, self._pad = desk.layout.site, None
+        state = self._state
+        state.layout.update()
+        if state.layout.site is not self._site:
+            self._site, self._pad = state.layout.site, None
             self._course = self._with_pad()  # Shadows are sharpest around the pad.
         self._follow_groups(seconds)
-        if (pad := desk.layout.pad()) != self._pad:
+        if (pad := state.layout.pad()) != self._pad:
             self._pad, self._loose.unshadowed["pad"] = pad, Batches(markings(self._with_pad()))
         if ghost != self._ghost:
             self._show_ghost(ghost)
-        viewpoint = desk.viewpoint
+        viewpoint = state.viewpoint
         renderer, frame = (
             self._app.stage.renderer(self._course, self._loose),
             Frame(View(viewpoint.position, viewpoint.axes, viewpoint.fov_degrees)),
@@ -69,7 +69,7 @@ class EditorScene:
 
     def _fit(self) -> None:
         gl, scale = self._app.window.gl, units(self._app.window.size)[0]
-        width, height = (max(round(side * scale), 1) for side in self._desk.viewpoint.size)
+        width, height = (max(round(side * scale), 1) for side in self._state.viewpoint.size)
         if (width, height) != self._size:
             self.release()
             self._size, self.picture = (width, height), self._buffers.own(gl.texture((width, height), 4))
@@ -77,11 +77,11 @@ class EditorScene:
             self._target = self._buffers.own(gl.framebuffer([self.picture]))
 
     def _with_pad(self) -> Course:
-        site = self._desk.layout.site
-        return replace(site, track=revised(site.track, start=self._desk.content.header.start))
+        site = self._state.layout.site
+        return replace(site, track=revised(site.track, start=self._state.content.header.start))
 
     def _follow_groups(self, seconds: float) -> None:
-        groups, loose = self._desk.layout.groups, self._loose
+        groups, loose = self._state.layout.groups, self._loose
         if self._shadows_in is not None:
             self._shadows_in -= seconds
         for number in self._shown.keys() | groups.keys():

@@ -57,14 +57,14 @@ class EditorScreen(MenuScreen):
     def __init__(self, app: App, document: Document, recovered_from: Path | None = None) -> None:
         super().__init__(app)
         self._preferences = load_preferences(Preferences(feet=True, grid=1.0) if _in_feet(app) else Preferences())
-        self.desk = desk = EditorState(document, self._preferences)
+        self.state = state = EditorState(document, self._preferences)
         self.tab = TABS[0]
         self.attempt: Attempt | None = None
         self.files, self.inspection = Files(app, document, recovered_from), Inspection(document)
-        self.viewport, self.view_bar = viewport.Viewport(app, desk), ViewBar(self.ui, desk)
-        self._palette, self._scene = Palette(app), EditorScene(app, desk)
-        self._object, self._route = ObjectPanel(self.ui, desk, self.ask), RoutePanel(self.ui, desk)
-        self._track = TrackPanel(self.ui, desk, self.ask, self.files)
+        self.viewport, self.view_bar = viewport.Viewport(app, state), ViewBar(self.ui, state)
+        self._palette, self._scene = Palette(app), EditorScene(app, state)
+        self._object, self._route = ObjectPanel(self.ui, state, self.ask), RoutePanel(self.ui, state)
+        self._track = TrackPanel(self.ui, state, self.ask, self.files)
         self._shortcuts = shortcuts(self)
         self._attempted, self._copied = document.version, ""
         for end in (
@@ -83,34 +83,34 @@ class EditorScreen(MenuScreen):
         self.app.window.set_subject("Track editor")
 
     def close(self) -> None:
-        if self.desk.preferences != self._preferences:
+        if self.state.preferences != self._preferences:
             with suppress(InputError):  # Not worth keeping the pilot from leaving.
-                save_preferences(self.desk.preferences)
+                save_preferences(self.state.preferences)
 
     def back(self) -> None:
-        """One thing at a time: the drag, the tape, the tool, the selection, and then the editor."""
-        desk, hand = self.desk, self.viewport.hand
-        if hand.drag:
-            hand.cancel()
-        elif hand.tape:
-            hand.tape = []
-        elif desk.tool in (Tool.PLACE, Tool.ROUTE, Tool.TAPE):
-            desk.tool = Tool.MOVE
-        elif desk.document.selection:
-            desk.document.select(())
+        """Back out of one thing at a time: the drag, the tape, the tool, the selection, and then the editor."""
+        state, tools = self.state, self.viewport.tools
+        if tools.drag:
+            tools.cancel()
+        elif tools.tape:
+            tools.tape = []
+        elif state.tool in (Tool.PLACE, Tool.ROUTE, Tool.TAPE):
+            state.tool = Tool.MOVE
+        elif state.document.selection:
+            state.document.select(())
         else:
             self.files.settle(self.leave)
 
     def hints(self) -> list[Hint]:
         if self.gestures.by_stick or self.gestures.pointer is None:
             return [*super().hints(), Hint(("F1",), "Shortcuts")]
-        return [*TOOL_HINTS[self.desk.tool], Hint(("Right drag",), "Look"), Hint(("F1",), "Shortcuts")]
+        return [*TOOL_HINTS[self.state.tool], Hint(("Right drag",), "Look"), Hint(("F1",), "Shortcuts")]
 
     def use(self, tool: Tool) -> None:
-        self.desk.tool = tool
+        self.state.tool = tool
         if tool is Tool.ROUTE:
             self.tab = "Route"
-            self.desk.document.select(())
+            self.state.document.select(())
 
     def focus_scene(self) -> None:
         self.ui.set_focus(viewport.NAME)
@@ -120,28 +120,28 @@ class EditorScreen(MenuScreen):
         self.app.push(HelpScreen(self.app))
 
     def copy(self) -> None:
-        if text := self.desk.copy():
+        if text := self.state.copy():
             self._copied = text
             with suppress(pygame.error):
                 set_clipboard_text(text)
 
     def paste(self) -> None:
-        surface = self.viewport.hand.surface(self.viewport.pointer or self.desk.viewpoint.centre)
-        if not (self.desk.paste(clipboard_text(), surface) or self.desk.paste(self._copied, surface)):
+        surface = self.viewport.tools.surface(self.viewport.pointer or self.state.viewpoint.centre)
+        if not (self.state.paste(clipboard_text(), surface) or self.state.paste(self._copied, surface)):
             self.app.notices.post("Copy some objects first")
 
     def fly(self) -> None:
         self.files.keep()
-        fly_track(self.app, self.desk)
+        fly_track(self.app, self.state)
 
     def send_autopilot(self) -> None:
         self._end_attempt()
         self.tab = "Checks"
-        if not self.desk.content.route:
+        if not self.state.content.route:
             self.app.notices.post("The route is empty: there is nothing to fly")
             return
-        self.attempt = Attempt(track_drone(self.desk)[1], self.desk.content.track())
-        self._attempted = self.desk.document.version
+        self.attempt = Attempt(track_drone(self.state)[1], self.state.content.track())
+        self._attempted = self.state.document.version
 
     def file_dropped(self, path: Path) -> None:
         def replace_editor() -> None:
@@ -154,25 +154,25 @@ class EditorScreen(MenuScreen):
         self.files.settle(replace_editor)
 
     def update(self, seconds: float) -> None:
-        app, document = self.app, self.desk.document
+        app, document = self.app, self.state.document
         if document.unsaved and any(event.type == pygame.QUIT for event in app.events):
             app.running = True
             self.files.settle(app.quit)
         self.viewport.listen(seconds)
         for event in app.events:
             if event.type == pygame.KEYDOWN and self.on_top and (action := self._shortcuts.get(chord(event))):
-                self.viewport.hand.release()
+                self.viewport.tools.release()
                 action()
         self._fly_attempt()
         self.inspection.advance(seconds)
         self.files.advance(seconds)
 
     def draw_scene(self) -> None:
-        window, viewpoint = self.app.window, self.desk.viewpoint
+        window, viewpoint = self.app.window, self.state.viewpoint
         width, height = units(window.size)[1]
         scene = _areas(Rect(0, 0, width, height - HINT_BAR))[-1]
         viewpoint.centre, viewpoint.size = scene.centre, scene.size
-        self._scene.draw(self.viewport.hand.ghost, self.app.seconds)
+        self._scene.draw(self.viewport.tools.ghost, self.app.seconds)
         window.gl.screen.use()
         window.gl.screen.viewport = (0, 0, *window.size)
         window.gl.screen.clear(*BACKING)
@@ -182,31 +182,31 @@ class EditorScreen(MenuScreen):
         if self._scene.drawn:
             ui.canvas.picture(whole.at, whole.size, self._scene.picture)
         with ui.clipped(whole):
-            self._draw_marks(Marks(ui.canvas, self.desk))
+            self._draw_marks(Marks(ui.canvas, self.state))
             self._draw_status(ui, whole.inset(10).cut_top(28))
         self._build_panel(ui, right.inset(10, 6))
-        if self._palette.build(ui, left.inset(10, 6), self.desk):
+        if self._palette.build(ui, left.inset(10, 6), self.state):
             self.focus_scene()
         self.viewport.build(ui, whole)
         self.view_bar.build(strip.inset(0, 6))
         self._build_bar(ui, bar.inset(10, 8))
         if self.on_top and (focused := ui.focused) and (tip := self._tip(focused.label)):
-            Marks(ui.canvas, self.desk).tag((whole.centre[0], whole.bottom - 16 if focused.rect.y > BAR else 104), tip)
+            Marks(ui.canvas, self.state).tag((whole.centre[0], whole.bottom - 16 if focused.rect.y > BAR else 104), tip)
 
     def _tip(self, label: str) -> str | None:
-        document = self.desk.document
+        document = self.state.document
         steps = {"Undo": document.undos, "Redo": document.redos}.get(label)
         return f"{label}: {steps[-1].change.label.lower()}" if steps else TIPS.get(label)
 
     def _build_bar(self, ui: Ui, room: Rect) -> None:
-        desk, document = self.desk, self.desk.document
+        state, document = self.state, self.state.document
         name = room.cut_left(PALETTE_WIDTH - 10, 0)
         if chip(ui, name.cut_left(36), "Leave", Icon.LEFT, text="").activated:
             self.files.settle(self.leave)
-        ui.label(name.inset(4, 0), desk.content.header.name, 20, WHITE, Face.DISPLAY)
+        ui.label(name.inset(4, 0), state.content.header.name, 20, WHITE, Face.DISPLAY)
         save, fly, lap, help_ = room.cut_right(PANEL_WIDTH + 26).columns(92, 76, 92, 36, gap=4)
         for tool, icon in zip(TOOLS, TOOL_ICONS, strict=True):
-            if chip(ui, room.cut_left(88, 4), tool, icon, on=desk.tool is tool, key=("tool", tool)).activated:
+            if chip(ui, room.cut_left(88, 4), tool, icon, on=state.tool is tool, key=("tool", tool)).activated:
                 self.use(tool)
         room.cut_left(10, 0)
         for place, label, icon, text, enabled, action in (
@@ -238,27 +238,27 @@ class EditorScreen(MenuScreen):
         elif self.tab == "Track":
             self._track.build(room)
         else:
-            build_checks(ui, room, self.desk, self.inspection, self.attempt)
+            build_checks(ui, room, self.state, self.inspection, self.attempt)
 
     def _draw_marks(self, marks: Marks) -> None:
-        hand = self.viewport.hand
+        tools = self.viewport.tools
         marks.grid()
         marks.route()
         if self.attempt:
             marks.attempt(self.attempt)
-        marks.selection(hand)
+        marks.selection(tools)
         marks.problems(self.inspection.problems)
-        marks.tape(hand)
-        if hand.ghost:
-            marks.ghost(hand.ghost)
-        if hand.drag and hand.drag.readout and (at := self.gestures.pointer):
-            marks.tag((at[0] + 44, at[1] + 26), hand.drag.readout, ACCENT)
+        marks.tape(tools)
+        if tools.ghost:
+            marks.ghost(tools.ghost)
+        if tools.drag and tools.drag.readout and (at := self.gestures.pointer):
+            marks.tag((at[0] + 44, at[1] + 26), tools.drag.readout, ACCENT)
 
     def _draw_status(self, ui: Ui, row: Rect) -> None:
-        desk, tape, count = self.desk, self.viewport.hand.tape, len(self.desk.content.route)
-        facts = f"{count} gate{'s' * (count != 1)}  ·  {desk.preferences.length_text(desk.line.length)}"
+        state, tape, count = self.state, self.viewport.tools.tape, len(self.state.content.route)
+        facts = f"{count} gate{'' if count == 1 else 's'}  ·  {state.preferences.length_text(state.line.length)}"
         if len(tape) > 1:
-            facts += f"  ·  tape {desk.preferences.length_text(sum(math.dist(a, b) for a, b in pairwise(tape)), 2)}"
+            facts += f"  ·  tape {state.preferences.length_text(sum(math.dist(a, b) for a, b in pairwise(tape)), 2)}"
         icon, words, colour = verdict(self.inspection)
         first, second = (
             row.cut_left(ui.canvas.measure(facts, 16) + 25),
@@ -274,13 +274,13 @@ class EditorScreen(MenuScreen):
         ui.label(second, words, 16, colour if colour != MUTED else WHITE, Face.BOLD)
 
     def _fly_attempt(self) -> None:
-        if self._attempted != self.desk.document.version:
+        if self._attempted != self.state.document.version:
             self._end_attempt()
         attempt, until = self.attempt, time.perf_counter() + ATTEMPT_SLICE
         while attempt and attempt.running and time.perf_counter() < until:
             attempt.advance()
             if attempt.failed_at is not None:
-                self.desk.select_step(attempt.failed_at)
+                self.state.select_step(attempt.failed_at)
             if not attempt.running:
                 self.app.notices.post(attempt.report)
 
@@ -295,7 +295,7 @@ def _in_feet(app: App) -> bool:
 
 
 def _areas(whole: Rect) -> tuple[Rect, Rect, Rect, Rect, Rect]:
-    """The tool bar, the palette, the panel, the view bar and the scene."""
+    """The rectangles of the tool bar, the palette, the panel, the view bar and the scene."""
     return (
         whole.cut_top(BAR, 0),
         whole.cut_left(PALETTE_WIDTH, 0),
@@ -310,57 +310,57 @@ TOOLS = (Tool.MOVE, Tool.ROTATE, Tool.SCALE, Tool.ROUTE, Tool.TAPE)
 
 
 def chord(event: pygame.Event) -> str:
-    """As in `ctrl+shift+z`. Ctrl goes with the letter on the key; the digits are the top row on any layout."""
+    """Name a key press, as in `ctrl+shift+z`. Ctrl goes with the key's letter; digits are the top row on any layout."""
     control, label = is_shortcut(event, event.key), pygame.key.name(event.key, use_compat=False).lower()
     name = label if control and label.isascii() else key_name(event)
     if pygame.KSCAN_1 <= (place := getattr(event, "scancode", 0)) <= pygame.KSCAN_9:
         return str(place - pygame.KSCAN_1 + 1)
-    return "ctrl+" * control + "shift+" * bool(getattr(event, "mod", 0) & pygame.KMOD_SHIFT) + name
+    return ("ctrl+" if control else "") + ("shift+" if getattr(event, "mod", 0) & pygame.KMOD_SHIFT else "") + name
 
 
 def shortcuts(screen: EditorScreen) -> dict[str, Action]:
-    desk, document, viewpoint = screen.desk, screen.desk.document, screen.desk.viewpoint
+    state, document, viewpoint = screen.state, screen.state.document, screen.state.viewpoint
 
     def look(wanted: Outlook) -> None:
         viewpoint.outlook = Outlook.ORBIT if viewpoint.outlook is wanted else wanted
 
     def flip() -> None:
-        if desk.step is not None:
-            document.do(routing.flip(desk.content, desk.step))
+        if state.step is not None:
+            document.do(routing.flip(state.content, state.step))
 
     def cut() -> None:
         screen.copy()
-        desk.delete()
+        state.delete()
 
     def take_gate() -> None:
-        desk.take_up(Kind.GATE)
+        state.take_up(Kind.GATE)
         screen.focus_scene()
 
     return {
         **{str(number): partial(screen.use, tool) for number, tool in enumerate(TOOLS, 1)},
         "6": take_gate,
-        "r": partial(desk.turn, 1),
-        "shift+r": partial(desk.turn, -1),
-        "end": desk.drop,
+        "r": partial(state.turn, 1),
+        "shift+r": partial(state.turn, -1),
+        "end": state.drop,
         "x": flip,
         "g": screen.view_bar.next_grid,
-        "f": desk.frame,
+        "f": state.frame,
         "t": partial(look, Outlook.TOP),
         "c": partial(look, Outlook.FREE),
         "v": screen.focus_scene,
         "ctrl+z": document.undo,
         "ctrl+y": document.redo,
         "ctrl+shift+z": document.redo,
-        "ctrl+a": desk.select_all,
-        "ctrl+d": desk.duplicate,
+        "ctrl+a": state.select_all,
+        "ctrl+d": state.duplicate,
         "ctrl+c": screen.copy,
         "ctrl+x": cut,
         "ctrl+v": screen.paste,
-        "delete": desk.delete,
-        "backspace": desk.delete,
+        "delete": state.delete,
+        "backspace": state.delete,
         "ctrl+s": screen.files.save,
         "ctrl+shift+s": screen.files.save_as,
-        "ctrl+e": lambda: screen.files.save_sheet(feet=desk.preferences.feet),
+        "ctrl+e": lambda: screen.files.save_sheet(feet=state.preferences.feet),
         "f1": screen.show_help,
         "f5": screen.fly,
         "f6": screen.send_autopilot,

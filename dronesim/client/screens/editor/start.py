@@ -1,4 +1,4 @@
-"""Where editing begins: a new track on a map, one of the pilot's own, a copy of a course, or recovered work."""
+"""The editor's start screen: a new track on a map, one of the pilot's own, a copy of a course, or recovered work."""
 
 import time
 from functools import partial
@@ -31,7 +31,7 @@ class StartScreen(MenuScreen):
     title = "Track editor"
 
     def __init__(self, app: App, *, alone: bool = False) -> None:
-        """`alone` says that there is no screen under it, so leaving it ends the game."""
+        """Open the list. `alone` says that there is no screen under it, so leaving it ends the game."""
         super().__init__(app)
         self._alone, self.back_label = alone, "Quit" if alone else "Back"
         self.tab = ""
@@ -115,7 +115,7 @@ class StartScreen(MenuScreen):
             return
         track, plan = preview
         ui.label(room.cut_top(24, 2), track.name, 20, WHITE, Face.DISPLAY)
-        facts = f"{track.map.title()}  ·  {len(track.route)} gate{'s' * (len(track.route) != 1)}"
+        facts = f"{track.map.title()}  ·  {len(track.route)} gate{'' if len(track.route) == 1 else 's'}"
         facts += "  ·  " + time.strftime("%d %b %H:%M", time.localtime(work.time)) if work else ""
         ui.label(room.cut_bottom(20, 2), facts, 15, ACCENT if work else MUTED)
         if plan:

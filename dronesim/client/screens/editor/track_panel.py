@@ -22,12 +22,12 @@ ROW = 36.0
 
 
 class TrackPanel:
-    def __init__(self, ui: Ui, desk: EditorState, ask: Callable[[Question], None], files: Files) -> None:
-        self._ui, self._desk, self._files, self._figures = ui, desk, files, NumberFields(ui, ask)
+    def __init__(self, ui: Ui, state: EditorState, ask: Callable[[Question], None], files: Files) -> None:
+        self._ui, self._state, self._files, self._figures = ui, state, files, NumberFields(ui, ask)
         self._drones = tuple(named_files("drones"))
 
     def build(self, room: Rect) -> None:
-        ui, desk, header = self._ui, self._desk, self._desk.content.header
+        ui, state, header = self._ui, self._state, self._state.content.header
         name = ui.text_field(room.cut_top(ROW, SPACE), "Name", header.name, limit=MAX_NAME_LENGTH, key="track name")
         self._set("name", name if name.strip() else header.name)
         self._set("description", ui.text_field(room.cut_top(ROW, SPACE), "About", header.description, limit=400))
@@ -38,17 +38,17 @@ class TrackPanel:
         laps, pad = room.cut_top(40).columns(2, 3, gap=SPACE)
         self._figures.field(laps, "Laps", header.laps, (1, MAX_LAPS), lambda count: self._set("laps", round(count)))
         if chip(ui, pad, "Move the pad", Icon.MOVE).activated:
-            desk.take_up(None)
+            state.take_up(None)
         ui.heading(room.cut_top(24, 2), "Files")
         if chip(ui, room.cut_top(LINE, SPACE), "Save as", Icon.SAVE).activated:
             self._files.save_as()
         if chip(ui, room.cut_top(LINE), "Save set-up sheet", Icon.EXPORT, enabled=not self._files.printing).activated:
-            self._files.save_sheet(feet=desk.preferences.feet)
-        ui.paragraph(room, f"Saved in {desk.document.path}" if desk.document.path else "Not saved yet.", 14, MUTED)
+            self._files.save_sheet(feet=state.preferences.feet)
+        ui.paragraph(room, f"Saved in {state.document.path}" if state.document.path else "Not saved yet.", 14, MUTED)
 
     def _set(self, field: str, value: object) -> None:
-        if value != getattr(self._desk.content.header, field):
-            self._desk.document.do(edits.set_details(self._desk.content, field.capitalize(), **{field: value}))
+        if value != getattr(self._state.content.header, field):
+            self._state.document.do(edits.set_details(self._state.content, field.capitalize(), **{field: value}))
 
 
 def _shape_name(circuit: bool) -> str:
@@ -60,7 +60,7 @@ def _drone_name(drone_id: str) -> str:
 
 
 def verdict(inspection: Inspection) -> tuple[str, str, Colour]:
-    """An icon, a few words and their colour."""
+    """Sum up the checks as an icon, a few words and their colour."""
     problems = inspection.problems
     if inspection.waits_to_be_asked:
         return Icon.SEARCH, "Not checked", MUTED
@@ -68,10 +68,10 @@ def verdict(inspection: Inspection) -> tuple[str, str, Colour]:
         return (Icon.CHECK, "No problems", GOOD) if inspection.current else (Icon.SEARCH, "Checking", MUTED)
     errors = sum(problem.finding.severity is Severity.ERROR for problem in problems)
     count, word = (errors, "problem") if errors else (len(problems), "warning")
-    return WARNING_ICON, f"{count} {word}{'s' * (count > 1)}", BAD if errors else ACCENT
+    return WARNING_ICON, f"{count} {word}{'s' if count > 1 else ''}", BAD if errors else ACCENT
 
 
-def build_checks(ui: Ui, room: Rect, desk: EditorState, inspection: Inspection, attempt: Attempt | None) -> None:
+def build_checks(ui: Ui, room: Rect, state: EditorState, inspection: Inspection, attempt: Attempt | None) -> None:
     if attempt:
         ui.heading(room.cut_top(20, 2), "AI lap")
         room.cut_top(ui.paragraph(room.inset().cut_top(105), attempt.report, 16, WHITE))
@@ -88,9 +88,9 @@ def build_checks(ui: Ui, room: Rect, desk: EditorState, inspection: Inspection, 
     for index, row in ui.rows(room, "problems", len(problems), 88):
         finding, inner = problems[index].finding, row.inset(8, 6)
         if ui.card(row, finding.message, key=("problem", index)).activated:
-            desk.document.select(key for key in problems[index].keys if key in desk.content)
+            state.document.select(key for key in problems[index].keys if key in state.content)
             if finding.position:
-                desk.viewpoint.frame(np.array([finding.position]), 4.0)
+                state.viewpoint.frame(np.array([finding.position]), 4.0)
         error = finding.severity is Severity.ERROR
         ui.icon(inner.cut_left(18).cut_top(20), Icon.CROSS if error else WARNING_ICON, 15, BAD if error else ACCENT)
         ui.paragraph(inner, finding.message, 14.5, WHITE)

@@ -1,4 +1,4 @@
-"""Flying the track as it stands, and coming back to the editor."""
+"""Test flights of the track as it stands, and the way back to the editor."""
 
 from collections.abc import Sequence
 
@@ -36,18 +36,18 @@ class TrialHud(FreeFlightHud):
             draw_hint_row(canvas, (canvas.width / 2, 180), [Hint(("F5",), "Back to the editor")], left)
 
 
-def track_drone(desk: EditorState) -> tuple[str, Drone]:
-    return own_drone(desk.content.header, desk.document.path or user_folder() / "tracks" / "unsaved.toml")
+def track_drone(state: EditorState) -> tuple[str, Drone]:
+    return own_drone(state.content.header, state.document.path or user_folder() / "tracks" / "unsaved.toml")
 
 
-def fly_track(app: App, desk: EditorState) -> None:
-    """From the selected gate, which then starts the lap, or else from the pad."""
-    track, step, settings = desk.content.track(), desk.step, app.settings.current
+def fly_track(app: App, state: EditorState) -> None:
+    """Fly the track from the selected gate, which then starts the lap, or else from the pad."""
+    track, step, settings = state.content.track(), state.step, app.settings.current
     if step is not None:
         rest = track.route[step:]
         route = rest + track.route[:step] if track.circuit else rest
         track = revised(track, route=route, circuit=track.circuit or len(route) == 1)
-    drone_id, stock = named_drone(settings.chosen.drone) if settings.chosen.drone else track_drone(desk)
+    drone_id, stock = named_drone(settings.chosen.drone) if settings.chosen.drone else track_drone(state)
     plan = FlightPlan(track, pilot_drone(settings, stock, drone_id), settings.chosen.mode, stock=(drone_id, stock))
     screen = start_flight(app, plan, TrackTrial(from_gate=step is not None), TrialHud, returns_to="Editor")
     screen.each_frame(lambda _: screen.leave() if screen.on_top and any(map(_is_f5, app.events)) else None)

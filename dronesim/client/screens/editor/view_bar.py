@@ -23,27 +23,27 @@ def following(options: Sequence[T], value: T) -> T:
 
 
 class ViewBar:
-    def __init__(self, ui: Ui, desk: EditorState) -> None:
-        self._ui, self._desk = ui, desk
+    def __init__(self, ui: Ui, state: EditorState) -> None:
+        self._ui, self._state = ui, state
         self._dragged: Point = (0.0, 0.0)
 
     def next_grid(self) -> None:
-        now = self._desk.preferences
-        self._desk.preferences = replace(now, grid=following(FOOT_GRIDS if now.feet else METRE_GRIDS, now.grid))
+        now = self._state.preferences
+        self._state.preferences = replace(now, grid=following(FOOT_GRIDS if now.feet else METRE_GRIDS, now.grid))
 
     def build(self, rect: Rect) -> None:
-        ui, desk, now, viewpoint = self._ui, self._desk, self._desk.preferences, self._desk.viewpoint
+        ui, state, now, viewpoint = self._ui, self._state, self._state.preferences, self._state.viewpoint
         cells = iter(rect.columns(106, 88, 84, 46, 4, 80, 36, 36, 36, 36, gap=4))
         if chip(
             ui, next(cells), "Grid", Icon.MAGNET, text=f"{now.grid:g} {now.unit}" if now.grid else "No grid"
         ).activated:
             self.next_grid()
         if chip(ui, next(cells), "Angle", Icon.MAGNET, text=f"{now.angle:g}°" if now.angle else "Any").activated:
-            desk.preferences = replace(now, angle=following(ANGLES, now.angle))
+            state.preferences = replace(now, angle=following(ANGLES, now.angle))
         if chip(ui, next(cells), "Ground", Icon.CHECK if now.ground else Icon.CROSS).activated:
-            desk.preferences = replace(now, ground=not now.ground)
+            state.preferences = replace(now, ground=not now.ground)
         if chip(ui, next(cells), "Units", text=now.unit).activated:
-            desk.preferences = replace(now, feet=not now.feet, grid=(0.5 if now.feet else 1.0) * bool(now.grid))
+            state.preferences = replace(now, feet=not now.feet, grid=(0.5 if now.feet else 1.0) * bool(now.grid))
         next(cells)
         if chip(ui, next(cells), "View", Icon.CAMERA, text=viewpoint.outlook).activated:
             viewpoint.outlook = following(list(Outlook), viewpoint.outlook)
@@ -51,7 +51,7 @@ class ViewBar:
         self._pad(next(cells), "Pan view", HAND_ICON, viewpoint.pan)
         self._pad(next(cells), "Zoom view", Icon.SEARCH, lambda right, down: viewpoint.zoom(1.01 ** (down - right)))
         if chip(ui, next(cells), "Frame", FRAME_ICON, text="").activated:
-            desk.frame()
+            state.frame()
 
     def _pad(self, rect: Rect, label: str, icon: str, steer: Callable[[float, float], object]) -> None:
         widget = chip(self._ui, rect, label, icon, text="")

@@ -33,9 +33,9 @@ class _Stroke:
 
 
 class Viewport:
-    def __init__(self, app: App, desk: EditorState) -> None:
-        self._app, self._desk = app, desk
-        self.hand = ToolController(desk)
+    def __init__(self, app: App, state: EditorState) -> None:
+        self._app, self._state = app, state
+        self.tools = ToolController(state)
         self.pointer: Point | None = None  # While it is over the scene. Keys and buttons work at the middle.
         self._held: set[str] = set()
         self._strokes: deque[_Stroke] = deque(maxlen=MOST_WAITING)
@@ -48,10 +48,10 @@ class Viewport:
     def reset(self) -> None:
         self._held.clear()
         self._strokes.clear()
-        self.hand.release()
+        self.tools.release()
 
     def listen(self, seconds: float) -> None:
-        viewpoint = self._desk.viewpoint
+        viewpoint = self._state.viewpoint
         scale = units(self._app.window.size)[0]
         for event in self._app.events:
             if event.type == pygame.KEYDOWN and not getattr(event, "mod", 0) & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
@@ -67,10 +67,10 @@ class Viewport:
                 steer = viewpoint.pan if buttons[1] or self.shift else viewpoint.turn
                 steer(event.rel[0] / scale, event.rel[1] / scale)
         self._fly(min(seconds, 0.1))
-        viewpoint.keep_above(self._desk.layout.site.terrain)
+        viewpoint.keep_above(self._state.layout.site.terrain)
 
     def build(self, ui: Ui, rect: Rect) -> None:
-        desk, hand, gesture = self._desk, self.hand, ui.gesture
+        state, tools, gesture = self._state, self.tools, ui.gesture
         widget, middle = ui.interact(rect, NAME), rect.centre
         at = gesture.pointer or (middle if widget.focused else None)
         self.pointer = at if at and rect.contains(at) else None
@@ -79,33 +79,33 @@ class Viewport:
             self._stroke = None
             while widget.pressed_at and self._strokes and not self._stroke:
                 self._stroke = stroke if (stroke := self._strokes.popleft()).start == at else None
-            hand.press(at, add=self._stroke.shift if self._stroke else self.shift)
+            tools.press(at, add=self._stroke.shift if self._stroke else self.shift)
         self._follow(gesture.pointer, down=gesture.down)
         if self.pointer and gesture.wheel:
-            towards = hand.surface(self.pointer)
-            far = towards is None or desk.viewpoint.metres_per_unit(towards) > 3 * desk.viewpoint.metres_per_unit(
-                desk.viewpoint.target
+            towards = tools.surface(self.pointer)
+            far = towards is None or state.viewpoint.metres_per_unit(towards) > 3 * state.viewpoint.metres_per_unit(
+                state.viewpoint.target
             )
-            desk.viewpoint.zoom(NOTCH ** min(max(gesture.wheel / WHEEL_STEP, -20), 20), None if far else towards)
-        if widget.focused and desk.document.selection and desk.tool is not Tool.PLACE and not hand.drag:
+            state.viewpoint.zoom(NOTCH ** min(max(gesture.wheel / WHEEL_STEP, -20), 20), None if far else towards)
+        if widget.focused and state.document.selection and state.tool is not Tool.PLACE and not tools.drag:
             for command, (ahead, right) in NUDGES.items():
                 if ui.take(command):
-                    desk.nudge(*((0, 0, ahead) if self.shift else (ahead, right)))
-        if not hand.drag:
-            hand.hover(self.pointer)
+                    state.nudge(*((0, 0, ahead) if self.shift else (ahead, right)))
+        if not tools.drag:
+            tools.hover(self.pointer)
         if widget.focused and gesture.pointer is None:
             _draw_sight(ui, rect, middle)
 
     def _follow(self, pointer: Point | None, *, down: bool) -> None:
         end = self._stroke.end if self._stroke else None
-        if self.hand.drag:
+        if self.tools.drag:
             if at := end or pointer:
-                self.hand.move(at)
+                self.tools.move(at)
             if end or not down:
-                self.hand.release()
+                self.tools.release()
 
     def _fly(self, seconds: float) -> None:
-        held, viewpoint = self._held, self._desk.viewpoint
+        held, viewpoint = self._held, self._state.viewpoint
         pairs = ("w", "s"), ("d", "a"), ("e", "q"), ("l", "j"), ("k", "i"), ("-", "=")
         ahead, right, up, turn, tilt, away = (seconds * ((more in held) - (less in held)) for more, less in pairs)
         if viewpoint.outlook is Outlook.TOP:

@@ -62,7 +62,7 @@ class NumberFields:
         text = f"{round(value, 3) + 0.0:.3f}".rstrip("0").rstrip(".")
         card, room = ui.card(rect, label), rect.inset(7, 2)
         ui.label(room.cut_top(15, 0), label, 13, MUTED)
-        ui.label(room, text + unit * (unit == "°"), 17, WHITE, Face.BOLD, RIGHT)
+        ui.label(room, text + unit if unit == "°" else text, 17, WHITE, Face.BOLD, RIGHT)
         if card.activated:
             fault = partial(number_fault, low, high)
 

@@ -1,4 +1,4 @@
-"""Seeing another pilot's drone as that pilot sees it, or through a camera of one's own choice."""
+"""Cameras for watching another pilot's drone: as that pilot sees it, or of one's own choice."""
 
 import dataclasses
 import math
@@ -18,7 +18,7 @@ ZOOM_LAG = 0.05  # s. The zoom arrives in steps, a snapshot apart.
 
 
 def camera_state(cameras: CameraManager, drone: Drone) -> CameraState:
-    """What those who watch this pilot are sent. A chase or line-of-sight camera's aim follows from the drone's pose."""
+    """The camera state sent to spectators. A chase or line-of-sight camera's aim follows from the drone's pose."""
     tilt, fov = math.radians(drone.camera_tilt), math.radians(cameras.fov_degrees)
     return CameraState(cameras.mode.value, 0.0, tilt, fov, cameras.zoom.narrowing)
 

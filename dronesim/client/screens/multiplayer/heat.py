@@ -34,30 +34,30 @@ from dronesim.rules.arena import Limits
 from dronesim.rules.standings import Status
 
 
-def heat_screen(app: App, room: RoomClient, heat: ClientHeat) -> Screen:
+def heat_screen(app: App, client: RoomClient, heat: ClientHeat) -> Screen:
     """The screen on which a heat is flown, or else watched."""
     settings = heat.briefing.settings
-    limits, pings = Limits.of(settings.options) if settings.mode == "arena" else None, partial(_pings, room, heat)
+    limits, pings = Limits.of(settings.options) if settings.mode == "arena" else None, partial(_pings, client, heat)
     screen: FlightScreen | WatchScreen
     if heat.flying and heat.flight and (stock := stock_flown(heat)):
         hud = partial(ArenaPilotHud, limits=limits, pings=pings) if limits else partial(RoomRaceHud, heat=heat)
         mode = _first_mode(app, heat, heat.flight)
         controller = PlayerController(heat.flight, app.inputs, app.notices, mode, autopilot=False)
         screen = flying = FlightScreen(app, heat, hud, controller, stock)
-        flying.open_menu = lambda: app.push(HeatMenu(app, room, heat, flying))
+        flying.open_menu = lambda: app.push(HeatMenu(app, client, heat, flying))
     else:
         screen = WatchScreen(
             app, heat, lambda viewer: ArenaHud(viewer, viewer.opponents, limits, pings) if limits else RaceHud(viewer)
         )
-        screen.open_menu = lambda: app.push(HeatMenu(app, room, heat))
-    screen.add(RoomOverlay(screen, room, heat))
+        screen.open_menu = lambda: app.push(HeatMenu(app, client, heat))
+    screen.add(RoomOverlay(screen, client, heat))
     return screen
 
 
-def _pings(room: RoomClient, heat: ClientHeat) -> dict[int, int]:
-    """Milliseconds, by slot."""
+def _pings(client: RoomClient, heat: ClientHeat) -> dict[int, int]:
+    """The pilots' pings in milliseconds, by slot."""
     members = (each.member for each in heat.briefing.entrants)
-    return {slot: room.pings[member] for slot, member in enumerate(members) if member in room.pings}
+    return {slot: client.pings[member] for slot, member in enumerate(members) if member in client.pings}
 
 
 def stock_flown(heat: ClientHeat) -> tuple[str, Drone] | None:
@@ -69,16 +69,16 @@ def stock_flown(heat: ClientHeat) -> tuple[str, Drone] | None:
 
 
 def _first_mode(app: App, heat: ClientHeat, flight: Flight) -> Mode | None:
-    """The pilot's choice, or else the device's own, so far as the room allows them."""
+    """The flight mode to start in: the pilot's choice, or else the device's own, so far as the room allows."""
     allowed, chosen = heat.briefing.settings.flight_modes, app.settings.current.chosen.mode
     return chosen if chosen in allowed else None if app.inputs.source.mode in allowed else flight.mode
 
 
 class RoomOverlay(FlightOverlay):
-    """What a room adds to any heat: it reports the first frame and the pilot's camera, and says who is awaited."""
+    """A room's overlay on any heat. It reports the first frame and the pilot's camera, and says who is awaited."""
 
-    def __init__(self, screen: FlightScreen | WatchScreen, room: RoomClient, heat: ClientHeat) -> None:
-        self._screen, self._room, self._heat, self._loaded = screen, room, heat, False
+    def __init__(self, screen: FlightScreen | WatchScreen, client: RoomClient, heat: ClientHeat) -> None:
+        self._screen, self._client, self._heat, self._loaded = screen, client, heat, False
 
     def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
         if self._screen.frames and not self._loaded:  # The driver compiles shaders during the first.
@@ -89,12 +89,12 @@ class RoomOverlay(FlightOverlay):
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         if self._heat.time == -math.inf:
-            draw_waiting(canvas, self._room)
+            draw_waiting(canvas, self._client)
 
 
-def draw_waiting(canvas: Canvas, session: RoomClient) -> None:
-    """Over the grid, until the last pilot has loaded."""
-    late = [member.name for member in session.lobby.members if member.loading] if session.lobby else []
+def draw_waiting(canvas: Canvas, client: RoomClient) -> None:
+    """Say over the grid who is awaited, until the last pilot has loaded."""
+    late = [member.name for member in client.lobby.members if member.loading] if client.lobby else []
     text = canvas.shortened(f"Waiting for {', '.join(late)}" if late else "Everyone is here", 700, 24, Face.DISPLAY)
     width = canvas.measure(text, 24, Face.DISPLAY) + 44
     canvas.box(((canvas.width - width) / 2, 236), (width, 52), faded(INK, 0.85), 10)
@@ -128,9 +128,9 @@ class HeatMenu(FlightMenu):
     title = "Menu"
     shade = 0.45
 
-    def __init__(self, app: App, session: RoomClient, heat: ClientHeat, flying: FlightScreen | None = None) -> None:
+    def __init__(self, app: App, client: RoomClient, heat: ClientHeat, flying: FlightScreen | None = None) -> None:
         super().__init__(app, flying.stock if flying else None)
-        self._session, self._heat, self._flying = session, heat, flying
+        self._client, self._heat, self._flying = client, heat, flying
 
     def actions(self) -> list[PauseEntry]:
         if not (self._flying and self._heat.flying):
@@ -138,8 +138,8 @@ class HeatMenu(FlightMenu):
         return [("Respawn", Icon.RESTART, self._respawn), ("Retire and watch", Icon.EYE, self._ask_to_retire)]
 
     def exits(self) -> list[PauseEntry]:
-        leave: PauseEntry = ("Leave the room", LEAVE_ICON, lambda: ask_to_leave(self, self._session))
-        return [("Everyone to the lobby", Icon.PEOPLE, self._abandon), leave] if self._session.hosting else [leave]
+        leave: PauseEntry = ("Leave the room", LEAVE_ICON, lambda: ask_to_leave(self, self._client))
+        return [("Everyone to the lobby", Icon.PEOPLE, self._abandon), leave] if self._client.hosting else [leave]
 
     def build_beside(self, ui: Ui, area: Rect) -> None:
         field = area.cut_right(0.63 * area.width)
@@ -153,7 +153,7 @@ class HeatMenu(FlightMenu):
         ui.heading(room.cut_top(20), heat.track.name)
         for index, row in ui.rows(room, "field", len(names), 28):
             name, member = names[index], members.get(names[index])
-            draw_ping(ui, row.cut_right(PING_WIDTH, 16), None if member is None else self._session.pings.get(member))
+            draw_ping(ui, row.cut_right(PING_WIDTH, 16), None if member is None else self._client.pings.get(member))
             if standing := board and board.of(name):
                 ui.label(row.cut_left(26), str(standing.rank), 19, WHITE, Face.DISPLAY)
                 figure = "Finished" if standing.status is Status.FINISHED else gap_text(standing)
@@ -172,4 +172,4 @@ class HeatMenu(FlightMenu):
         self._heat.retire()
 
     def _abandon(self) -> None:
-        self.confirm("End the heat?", "It will count for nothing.", "End it", self._session.to_lobby)
+        self.confirm("End the heat?", "It will count for nothing.", "End it", self._client.to_lobby)

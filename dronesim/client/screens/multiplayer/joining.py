@@ -59,14 +59,14 @@ class NewRoomDialog(Modal):
 
 
 class JoiningDialog(Modal):
-    """It hands the session to `arrive`, or else calls `close`."""
+    """Waits for the server to admit the pilot. It then calls `arrive`, or else `close`."""
 
     back_label = "Cancel"
 
     def __init__(
         self,
         app: App,
-        session: RoomClient,
+        client: RoomClient,
         wish: Wish,
         *,
         close: Callable[[], object],
@@ -74,15 +74,15 @@ class JoiningDialog(Modal):
         retry: Callable[[Wish], object],
     ) -> None:
         super().__init__(app)
-        self._session, self._wish = session, wish
+        self._client, self._wish = client, wish
         self._close, self._arrive, self._retry = close, arrive, retry
         self._handed_over = False
 
     def update(self, seconds: float) -> None:
-        self._session.poll()
-        if self._session.joining:
+        self._client.poll()
+        if self._client.joining:
             return
-        self._handed_over = self._session.lobby is not None
+        self._handed_over = self._client.lobby is not None
         self.leave()
         if self._handed_over:
             self._arrive()
@@ -101,11 +101,11 @@ class JoiningDialog(Modal):
         ui.label(inner, f"Connecting to {self._wish.address}", 18, MUTED)
 
     def _explain(self) -> None:
-        session, wish, retry = self._session, self._wish, self._retry
-        refusal = session.refusal
-        if session.status is ConnectionStatus.CHANGED:
-            trusting = replace(wish, trust=session.connection.fingerprint)
-            ask_to_trust(self.app, session.problem, lambda: retry(trusting))
+        client, wish, retry = self._client, self._wish, self._retry
+        refusal = client.refusal
+        if client.status is ConnectionStatus.CHANGED:
+            trusting = replace(wish, trust=client.connection.fingerprint)
+            ask_to_trust(self.app, client.problem, lambda: retry(trusting))
         elif refusal and refusal.reason is Reason.PASSWORD:
             self.ask(
                 Question(
@@ -120,7 +120,7 @@ class JoiningDialog(Modal):
             answers = {"Cancel": None, "Watch": lambda: retry(replace(wish, spectate=True))}
             self.app.push(Dialog(self.app, "Cannot join", f"{plain(refusal.text)}. You can watch instead.", answers))
         else:
-            self.app.message("Cannot join", plain(refusal.text) if refusal else session.removal or session.problem)
+            self.app.message("Cannot join", plain(refusal.text) if refusal else client.removal or client.problem)
 
 
 def ask_to_trust(app: App, problem: str, trust: Callable[[], object]) -> None:

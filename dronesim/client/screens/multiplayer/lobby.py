@@ -1,4 +1,4 @@
-"""A room between heats. It owns the session, and polls it under every screen above."""
+"""The lobby: a room between heats. It owns the room's client, and polls it under every screen above."""
 
 from collections.abc import Callable
 from functools import partial
@@ -41,77 +41,76 @@ class LobbyScreen(MenuScreen):
     def __init__(
         self,
         app: App,
-        session: RoomClient,
+        client: RoomClient,
         close: Callable[[], object],
         renamed: Callable[[str], object],
         *,
         founder: bool = False,
     ) -> None:
-        """The `founder` has just made the room, which starts on the track and rules that they last chose."""
+        """Open the lobby. A `founder` has just made the room, which starts on their last track and rules."""
         super().__init__(app)
-        self.session, self._renamed = session, renamed
+        self.client, self._renamed = client, renamed
         self.closing.callback(close)
-        self.pending, self._flow = PendingRoomSettings(app, session), RoomFlow(self, session, self.go)
+        self.pending, self._flow = PendingRoomSettings(app, client), RoomFlow(self, client, self.go)
         self._plan: tuple[Track, TrackPlan | None] | None = None
         self.ui.set_focus("go")
         self.each_frame(self._poll)
         if founder:
             self._bring_track(app.settings.current.chosen.track or FIRST_TRACK)
-            if session.lobby and (rules := load_rules(app.notices.post)):
-                self.pending.configure(replace(rules, ai_fill=min(rules.ai_fill, session.lobby.seats)))
+            if client.lobby and (rules := load_rules(app.notices.post)):
+                self.pending.configure(replace(rules, ai_fill=min(rules.ai_fill, client.lobby.seats)))
 
     def shown(self) -> None:
         super().shown()
         self.app.window.set_subject("Lobby")
 
     def back(self) -> None:
-        ask_to_leave(self, self.session)
+        ask_to_leave(self, self.client)
 
     def go(self) -> None:
-        """The host starts a heat; anyone else is ready, or no longer."""
-        session = self.session
-        if not ((lobby := session.lobby) and (you := session.you)):
+        """Start a heat as the host; as anyone else, toggle being ready."""
+        client = self.client
+        if not ((lobby := client.lobby) and (you := client.you)):
             return
         self.pending.send()
         late = [each.name for each in lobby.pilots if each.fault or not (each.ready or each is you)]
-        if not session.hosting:
-            session.set_ready(not you.ready)
+        if not client.hosting:
+            client.set_ready(not you.ready)
         elif late:
             text = f"Not ready: {', '.join(late)}. They will watch this heat, and can fly the next."
             self.app.push(
-                Dialog(self.app, "Start anyway?", text, {"Wait": None, "Start": partial(session.start, force=True)})
+                Dialog(self.app, "Start anyway?", text, {"Wait": None, "Start": partial(client.start, force=True)})
             )
         else:
-            session.start()
+            client.start()
 
     def build(self, ui: Ui, area: Rect) -> None:
-        if not ((lobby := self.session.lobby) and (you := self.session.you)):
+        if not ((lobby := self.client.lobby) and (you := self.client.you)):
             return
         self.title = plain(lobby.name)
         left, right = area.columns(62, 38)
         own = left.cut_bottom(2 * ROW + GAP, 12)
         self._members(ui, ui.panel(left), lobby, you)
         self._own_choices(ui, own, lobby, you)
-        if go_button(ui, right.cut_bottom(56, 12), self.session, "Start"):
+        if go_button(ui, right.cut_bottom(56, 12), self.client, "Start"):
             self.go()
-        if self.session.hosting:
+        if self.client.hosting:
             course, rules = right.cut_bottom(ROW).columns(1, 1, gap=GAP)
             if ui.button(course, "Course", icon=Icon.FLAG):
                 self.app.go(Route.TRACK, "Course", lobby.track.id, self._choose_track)
             if ui.button(rules, "Rules", icon=Icon.SLIDERS):
-                self.app.push(RulesScreen(self.app, self.session, self.pending))
+                self.app.push(RulesScreen(self.app, self.client, self.pending))
         self._heat(ui, ui.panel(right), lobby)
 
     def _members(self, ui: Ui, room: Rect, lobby: Lobby, you: Member) -> None:
         pilots, head = lobby.pilots, room.cut_top(24, 6)
         watching = len(lobby.members) - len(pilots)
-        if self.session.results and ui.button(head.cut_right(140).inset(0, -3), "Last results", size=15):
+        if self.client.results and ui.button(head.cut_right(140).inset(0, -3), "Last results", size=15):
             self._flow.show_results()
         if lobby.heats:
-            ui.label(
-                head.cut_right(190), f"Points after {lobby.heats} heat{'s' * (lobby.heats > 1)}", 15, MUTED, align=RIGHT
-            )
-        ui.heading(head, f"Pilots  {len(pilots)} / {lobby.seats}" + f"  ·  {watching} watching" * bool(watching))
+            after = f"Points after {lobby.heats} heat{'s' if lobby.heats > 1 else ''}"
+            ui.label(head.cut_right(190), after, 15, MUTED, align=RIGHT)
+        ui.heading(head, f"Pilots  {len(pilots)} / {lobby.seats}" + (f"  ·  {watching} watching" if watching else ""))
         if you.fault and not you.spectating:
             draw_state(ui, room.cut_bottom(22), WARNING_ICON, f"Choose another drone: {plain(you.fault)}", BAD)
         members = sorted(lobby.members, key=lambda each: each.spectating)
@@ -122,22 +121,22 @@ class LobbyScreen(MenuScreen):
             else:
                 ui.canvas.outline(row.at, row.size, faded(WHITE, 0.15), 6)
                 skill = self.pending.settings.ai_skill.title()
-                ui.label(row, f"and {filled} AI pilot{'s' * (filled > 1)}: {skill}", 16, MUTED, align=CENTRE)
+                ui.label(row, f"and {filled} AI pilot{'s' if filled > 1 else ''}: {skill}", 16, MUTED, align=CENTRE)
 
     def _member(self, ui: Ui, row: Rect, lobby: Lobby, member: Member, you: Member) -> None:
-        kick = row.cut_right(row.height, 6) if self.session.hosting else None
+        kick = row.cut_right(row.height, 6) if self.client.hosting else None
         if kick and member is not you and icon_button(ui, kick, Icon.CROSS, f"Kick {member.name}"):
             self.confirm(
                 f"Kick {member.name}?",
                 "They leave the room at once.",
                 "Kick",
-                partial(self.session.kick, member.id),
+                partial(self.client.kick, member.id),
             )
         ui.canvas.box(row.at, row.size, faded(ACCENT, 0.16) if member is you else faded(WHITE, 0.06), 6)
         if member is you:
             ui.canvas.outline(row.at, row.size, ACCENT, 6, 1.5)
         row = row.inset(10, 0)
-        draw_ping(ui, row.cut_right(PING_WIDTH, 6), self.session.pings.get(member.id))
+        draw_ping(ui, row.cut_right(PING_WIDTH, 6), self.client.pings.get(member.id))
         state, host = row.cut_right(116, 6), member.id == lobby.host
         if member.spectating:
             draw_state(ui, state, Icon.EYE, "Watching", MUTED)
@@ -163,17 +162,17 @@ class LobbyScreen(MenuScreen):
         if ui.button(settings, "Settings", icon=Icon.GEAR):
             self.app.go(Route.SETTINGS, self.pending.stock)
         if (nickname := plain(ui.text_field(name, "Nickname", you.name, limit=NICKNAME_LENGTH))) not in ("", you.name):
-            self.session.rename(nickname)
+            self.client.rename(nickname)
             self._renamed(nickname)
         if ui.toggle(watch, "Spectate", you.spectating) != you.spectating:
-            self.session.set_spectating(not you.spectating)
+            self.client.set_spectating(not you.spectating)
 
     def _heat(self, ui: Ui, room: Rect, lobby: Lobby) -> None:
-        track = self.session.track
+        track = self.client.track
         ui.label(room.cut_top(30, 0), plain(lobby.track.name), 27, WHITE, Face.DISPLAY)
         note = plain(lobby.busy) or (plain(lobby.track.map).title() if track else "Fetching the track…")
         ui.label(room.cut_top(22, 4), note, 16, MUTED)
-        for title, text in reversed(summary(self.pending.settings, track).items()):
+        for title, text in reversed(summary(self.pending.settings, track, len(lobby.pilots)).items()):
             line = room.cut_bottom(23, 0)
             ui.label(line.cut_left(104), title, 16, MUTED)
             ui.label(line, text, 16, WHITE, Face.BOLD, RIGHT)
@@ -194,15 +193,15 @@ class LobbyScreen(MenuScreen):
             self.app.notices.post(f"{error}. The room starts on another track.")
 
     def _poll(self, seconds: float) -> None:
-        session = self.session
-        session.poll()
-        while session.notices:
-            self.app.notices.post(session.notices.popleft())
-        if session.lobby:
+        client = self.client
+        client.poll()
+        while client.notices:
+            self.app.notices.post(client.notices.popleft())
+        if client.lobby:
             self.pending.advance(seconds)
-            self._flow.follow(session.lobby)
+            self._flow.follow(client.lobby)
             return
-        why = session.removal or session.problem
+        why = client.removal or client.problem
         self.leave()
         if why:
             self.app.message("You are out of the room", f"{why}.")

@@ -17,9 +17,9 @@ ECHO_SECONDS = 2.0  # For which the host sees a change that the server has not y
 
 
 class PendingRoomSettings:
-    def __init__(self, app: App, session: RoomClient) -> None:
+    def __init__(self, app: App, client: RoomClient) -> None:
         self.stock: tuple[str, Drone] | None = None  # The drone entered, before the pilot's settings.
-        self._app, self._session = app, session
+        self._app, self._client = app, client
         self._draft: RoomSettings | None = None
         self._unsent, self._draft_age, self._wait = False, 0.0, 0.0
         self._grounds: object = None  # What the entered drone was worked out from.
@@ -27,7 +27,7 @@ class PendingRoomSettings:
 
     @property
     def settings(self) -> RoomSettings:
-        lobby = self._session.lobby
+        lobby = self._client.lobby
         return self._draft or (lobby.settings if lobby else RoomSettings())
 
     def configure(self, settings: RoomSettings) -> None:
@@ -35,7 +35,7 @@ class PendingRoomSettings:
             self._draft, self._unsent, self._draft_age = settings, True, 0.0
 
     def choose_track(self, track_id: str, track: Track) -> None:
-        self._session.choose_track(track_id, track)
+        self._client.choose_track(track_id, track)
         self.configure(replace(self.settings, format=replace(self.settings.format, laps=track.laps)))
 
     def advance(self, seconds: float) -> None:
@@ -48,12 +48,12 @@ class PendingRoomSettings:
             self._draft = None
 
     def send(self) -> None:
-        """Call it before anything that must come after the pilot's changes."""
-        lobby, track = self._session.lobby, self._session.track
+        """Send the pending changes now. Call it before anything that must come after them."""
+        lobby, track = self._client.lobby, self._client.track
         if not lobby or lobby.phase in (Phase.LOADING, Phase.RUNNING):
             return
         if self._draft and self._unsent:
-            self._session.configure(self._draft)
+            self._client.configure(self._draft)
             self._unsent, self._draft_age = False, 0.0
         grounds = self._app.settings.current, lobby.track, lobby.settings.drone_class
         if track and grounds != self._grounds:
@@ -74,5 +74,5 @@ class PendingRoomSettings:
     def _enter(self, name: str) -> None:
         drone_id, stock = named_drone(name)
         if (drone := pilot_drone(self._app.settings.current, stock, drone_id)) != self._entered:
-            self._session.choose_drone(drone_id, drone)
+            self._client.choose_drone(drone_id, drone)
         self.stock, self._entered = (drone_id, stock), drone

@@ -1,4 +1,4 @@
-"""After a heat: the order, the points so far, what the pilot earned, and the files for the organiser."""
+"""A heat's results: the order, the points so far, what the pilot earned, and the files for the organiser."""
 
 from collections.abc import Callable
 
@@ -29,16 +29,16 @@ class RoomResultsScreen(MenuScreen):
     back_label = "Lobby"
 
     def __init__(
-        self, app: App, session: RoomClient, results: Results, credits: dict[str, int], go: Callable[[], None]
+        self, app: App, client: RoomClient, results: Results, credits: dict[str, int], go: Callable[[], None]
     ) -> None:
         super().__init__(app)
-        self._session, self.results, self.credits, self._go = session, results, credits, go
-        briefing, track = session.results_briefing, session.results_track
-        settings = briefing.settings if briefing else session.lobby.settings if session.lobby else RoomSettings()
+        self._client, self.results, self.credits, self._go = client, results, credits, go
+        briefing, track = client.results_briefing, client.results_track
+        settings = briefing.settings if briefing else client.lobby.settings if client.lobby else RoomSettings()
         self._course = plain(briefing.track.name) if briefing else ""
         rules = settings.format.suited_to(track) if track else settings.format
         self.board = Board(rules, 0.0, results.standings, over=True)
-        entrants, member = briefing.entrants if briefing else (), session.you.id if session.you else None
+        entrants, member = briefing.entrants if briefing else (), client.you.id if client.you else None
         self._colours = colours_of(participants_of(briefing) if briefing else ())
         self._notes = {each.name: settings.ai_skill.title() for each in entrants if each.member is None}
         self._you = next((each.name for each in entrants if member is not None and each.member == member), "")
@@ -73,21 +73,21 @@ class RoomResultsScreen(MenuScreen):
         self._totals(ui, room)
 
     def _buttons(self, ui: Ui, row: Rect) -> None:
-        session = self._session
+        client = self._client
         go, lobby, watch, save = row.columns(32, 25, 22, 21, gap=GAP)
-        if go_button(ui, go, session, "Next heat"):
+        if go_button(ui, go, client, "Next heat"):
             self._go()
-        if ui.button(lobby, "Everyone to the lobby" if session.hosting else "To the lobby", icon=Icon.PEOPLE):
-            if session.hosting:
-                session.to_lobby()
+        if ui.button(lobby, "Everyone to the lobby" if client.hosting else "To the lobby", icon=Icon.PEOPLE):
+            if client.hosting:
+                client.to_lobby()
             self.leave()
         self._replay_button(ui, watch)
         if ui.button(save, "Save results", icon=Icon.CHECK if self._saved else Icon.SAVE):
-            self.message("Results saved", "\n\n".join(map(str, session.save_results())))
+            self.message("Results saved", "\n\n".join(map(str, client.save_results())))
             self._saved = True
 
     def _replay_button(self, ui: Ui, place: Rect) -> None:
-        replay = self._session.replay
+        replay = self._client.replay
         if not replay or replay.heat != self.results.heat:
             return
         label = "Watch replay" if replay.path else "No replay" if replay.problem else f"Replay {replay.share:.0%}"
@@ -116,12 +116,12 @@ class RoomResultsScreen(MenuScreen):
 
     def _totals(self, ui: Ui, room: Rect) -> None:
         totals, heats = self.results.totals, self.results.number
-        ui.heading(room.cut_top(20, 4), f"Points after {heats} heat{'s' * (heats != 1)}")
+        ui.heading(room.cut_top(20, 4), f"Points after {heats} heat{'' if heats == 1 else 's'}")
         for index, row in ui.rows(room, "totals", len(totals), 22):
             total = totals[index]
             colour = ACCENT if total.name == self._you else WHITE
             ui.label(row.cut_left(24), str(total.rank), 18, colour, Face.DISPLAY)
             ui.label(row.cut_right(40), str(total.points), 18, colour, Face.BOLD, RIGHT)
             if total.wins:
-                ui.label(row.cut_right(56), f"{total.wins} win{'s' * (total.wins > 1)}", 15, MUTED, align=RIGHT)
+                ui.label(row.cut_right(56), f"{total.wins} win{'s' if total.wins > 1 else ''}", 15, MUTED, align=RIGHT)
             ui.label(row, total.name, 17, colour)

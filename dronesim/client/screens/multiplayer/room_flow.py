@@ -20,9 +20,9 @@ from dronesim.storage.errors import InputError
 class RoomFlow:
     """Keeps the screens above the lobby in step with the room."""
 
-    def __init__(self, lobby: Screen, session: RoomClient, go: Callable[[], None]) -> None:
-        """`go` is the results' way on to the next heat."""
-        self._lobby, self._app, self._session, self._go = lobby, lobby.app, session, go
+    def __init__(self, lobby: Screen, client: RoomClient, go: Callable[[], None]) -> None:
+        """Follow a room from its lobby. `go` is the results' way on to the next heat."""
+        self._lobby, self._app, self._client, self._go = lobby, lobby.app, client, go
         self._scene: object = None  # What `_screen` was opened for.
         self._screen: Screen | None = None
         self._flown: int | None = None  # The number of the last heat that the pilot flew,
@@ -30,8 +30,8 @@ class RoomFlow:
         self._results: Results | None = None
 
     def follow(self, lobby: Lobby) -> None:
-        session, app = self._session, self._app
-        heat, results = session.heat, session.results
+        client, app = self._client, self._app
+        heat, results = client.heat, client.results
         if results is not self._results:
             self._results = results
             if results and self._may_clear:
@@ -40,36 +40,36 @@ class RoomFlow:
         elif heat:
             self._show((heat, heat.flying), lambda: self._heat_screen(heat), insist=heat.flying)
         elif lobby.phase is Phase.LOADING or (lobby.phase is Phase.RUNNING and not results):
-            entered = bool(session.you and not session.you.spectating)
-            self._show(Phase.LOADING, lambda: PreparingScreen(app, session), insist=entered)
+            entered = bool(client.you and not client.you.spectating)
+            self._show(Phase.LOADING, lambda: PreparingScreen(app, client), insist=entered)
         elif lobby.phase is Phase.LOBBY and self._scene is not None:
             self._return()
 
     def show_results(self) -> None:
-        """Asked for once everyone is back in the lobby, they stay until they are closed."""
-        if (results := self._session.results) and (lobby := self._session.lobby):
+        """Open the last results. If asked for once everyone is back in the lobby, they stay until closed."""
+        if (results := self._client.results) and (lobby := self._client.lobby):
             self._scene = None if lobby.phase is Phase.LOBBY else Phase.RESULTS
             credits = self._credits() if self._flown == results.heat else {}
-            self._screen = RoomResultsScreen(self._app, self._session, results, credits, self._go)
+            self._screen = RoomResultsScreen(self._app, self._client, results, credits, self._go)
             self._app.push(self._screen)
 
     def _heat_screen(self, heat: ClientHeat) -> Screen:
         self._app.window.set_subject(heat.track.name)
-        if isinstance(screen := heat_screen(self._app, self._session, heat), FlightScreen) and screen.ledger:
+        if isinstance(screen := heat_screen(self._app, self._client, heat), FlightScreen) and screen.ledger:
             payout = screen.ledger.payout
             self._flown, self._credits = heat.briefing.heat, lambda: payout.credits
         return screen
 
     def _show(self, scene: object, make: Callable[[], Screen], *, insist: bool) -> None:
-        """With `insist`, for a pilot who is in the heat, whatever is open gives way."""
+        """Open a scene's screen. With `insist`, for a pilot who is in the heat, whatever is open gives way."""
         if scene != self._scene and (insist or self._may_clear):
             self._clear()
             self._scene = scene
             try:
                 self._screen = make()
             except InputError:
-                if self._session.heat:  # The others must not wait for a pilot who cannot see the course.
-                    self._session.heat.retire()
+                if self._client.heat:  # The others must not wait for a pilot who cannot see the course.
+                    self._client.heat.retire()
                 raise
             self._app.push(self._screen)
 
@@ -81,7 +81,7 @@ class RoomFlow:
 
     @property
     def _may_clear(self) -> bool:
-        """A heat's screens go with the heat. What the pilot opened from the lobby or the results stays."""
+        """Whether the open screens may be closed. A heat's may; those opened from the lobby or the results stay."""
         return self._scene not in (None, Phase.RESULTS) or self._app.screens[-1] in (self._lobby, self._screen)
 
     def _clear(self) -> None:
@@ -90,28 +90,28 @@ class RoomFlow:
 
 
 class PreparingScreen(MenuScreen):
-    """While the server lays out the grid, and the course is built here."""
+    """The screen shown while the server lays out the grid, and the course is built here."""
 
     title = "Get ready"
 
-    def __init__(self, app: App, session: RoomClient) -> None:
+    def __init__(self, app: App, client: RoomClient) -> None:
         super().__init__(app)
-        self._session = session
+        self._client = client
 
     def back(self) -> None:
-        if self._session.hosting:
-            self.confirm("Call the heat off?", "Everyone goes back to the lobby.", "Call off", self._session.to_lobby)
+        if self._client.hosting:
+            self.confirm("Call the heat off?", "Everyone goes back to the lobby.", "Call off", self._client.to_lobby)
         else:
-            ask_to_leave(self, self._session)
+            ask_to_leave(self, self._client)
 
     def build(self, ui: Ui, area: Rect) -> None:
-        if not (lobby := self._session.lobby):
+        if not (lobby := self._client.lobby):
             return
-        self.back_label = "Call off" if self._session.hosting else "Leave"
+        self.back_label = "Call off" if self._client.hosting else "Leave"
         room = area.centred(area.width, 250)
         draw_spinner(ui.canvas, room.cut_top(70, 16).centre, 26, self.age)
         ui.label(room.cut_top(56, 4), lobby.track.name, 48, WHITE, Face.DISPLAY, CENTRE)
         names = "  ·  ".join(member.name for member in lobby.pilots)
         ui.label(room.cut_top(28, 24), names, 19, MUTED, align=CENTRE)
-        doing = lobby.busy or ("Building the course" if self._session.track else "Fetching the track")
+        doing = lobby.busy or ("Building the course" if self._client.track else "Fetching the track")
         ui.label(room.cut_top(28), doing, 20, WHITE, Face.BOLD, CENTRE)

@@ -43,7 +43,7 @@ class RoomsScreen(MenuScreen):
         connect: Callable[..., RoomClient] = RoomClient,
         search: Callable[[], RoomList] = RoomList,
     ) -> None:
-        """A `nickname` is for this visit alone."""
+        """Open the room list. A `nickname` is for this visit alone."""
         super().__init__(app)
         self._connect, self._search = connect, search
         self._saved = load_names(app.notices.post)
@@ -61,15 +61,15 @@ class RoomsScreen(MenuScreen):
         self.found = self.found or self._search()
 
     def join(self, wish: Wish) -> None:
-        session = self._connect(wish.address, trust=wish.trust)
+        client = self._connect(wish.address, trust=wish.trust)
         try:
-            session.join(
+            client.join(
                 self.nickname, wish.room, wish.password, spectate=wish.spectate, enter=wish.enter, create=wish.create
             )
         except InputError:
-            session.close()
+            client.close()
             raise
-        self._await(session, wish, session.close)
+        self._await(client, wish, client.close)
 
     def build(self, ui: Ui, area: Rect) -> None:
         name, host, server, arena = area.cut_top(46, 14).columns(36, 20, 20, 24, gap=GAP)
@@ -154,7 +154,7 @@ class RoomsScreen(MenuScreen):
         if server.status is ConnectionStatus.OPEN:
             draw_ping(ui, row.cut_right(PING_WIDTH), _milliseconds(server))
             count = len(server.rooms)
-            ui.label(row, f"{address}  ·  {count or 'No'} room{'s' * (count != 1)}", 16, MUTED)
+            ui.label(row, f"{address}  ·  {count or 'No'} room{'' if count == 1 else 's'}", 16, MUTED)
         elif server.status is ConnectionStatus.CONNECTING:
             ui.label(row, "Connecting…", 16, MUTED)
         else:
@@ -195,12 +195,12 @@ class RoomsScreen(MenuScreen):
         self._remember_room(name)
         self.join(Wish(server.address, name, password, create=True, enter=False))
 
-    def _await(self, session: RoomClient, wish: Wish, close: Callable[[], object]) -> None:
+    def _await(self, client: RoomClient, wish: Wish, close: Callable[[], object]) -> None:
         def arrive() -> None:
             self._stop_searching()
-            self.app.push(LobbyScreen(self.app, session, close, self._rename, founder=not wish.enter))
+            self.app.push(LobbyScreen(self.app, client, close, self._rename, founder=not wish.enter))
 
-        self.app.push(JoiningDialog(self.app, session, wish, close=close, arrive=arrive, retry=self.join))
+        self.app.push(JoiningDialog(self.app, client, wish, close=close, arrive=arrive, retry=self.join))
 
 
 def _milliseconds(server: KnownServer) -> float | None:

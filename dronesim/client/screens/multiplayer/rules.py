@@ -34,7 +34,7 @@ CLASSES = {
 }
 
 
-def summary(settings: RoomSettings, track: Track | None) -> dict[str, str]:
+def summary(settings: RoomSettings, track: Track | None, pilots: int) -> dict[str, str]:
     rules, modes = settings.format.suited_to(track) if track else settings.format, settings.flight_modes
     return {
         settings.mode.title(): Limits.of(settings.options).title if settings.mode == "arena" else rules.title,
@@ -43,18 +43,18 @@ def summary(settings: RoomSettings, track: Track | None) -> dict[str, str]:
         "Flight modes": "Any" if set(modes) == set(MODE_NAMES) else ", ".join(MODE_NAMES[mode] for mode in modes),
         "Collisions": "On" if settings.collisions else "Off",
         "Prop damage": "On" if settings.prop_damage else "Off",
-        "Points": points_text(rules.points, 8),
+        "Points": points_text(rules.points_for(max(pilots, settings.ai_fill)), 8),
     }
 
 
 class RulesScreen(MenuScreen):
-    """Each change goes to the room at once, and is kept for the next room that this pilot makes."""
+    """Edits a room's rules. Each change goes to the room at once, and is kept for this pilot's next room."""
 
     title = "Rules"
 
-    def __init__(self, app: App, session: RoomClient, pending: PendingRoomSettings) -> None:
+    def __init__(self, app: App, client: RoomClient, pending: PendingRoomSettings) -> None:
         super().__init__(app)
-        self._session, self._pending = session, pending
+        self._client, self._pending = client, pending
         self._before = self._last = pending.settings  # Kept here: the room may be gone when this screen closes.
 
     def close(self) -> None:
@@ -77,7 +77,7 @@ class RulesScreen(MenuScreen):
         return replace(settings, mode=mode, options=limits.options)
 
     def _format(self, ui: Ui, room: Rect, rules: Format) -> Format:
-        circuit = self._session.track is None or self._session.track.circuit
+        circuit = self._client.track is None or self._client.track.circuit
         kind = ui.choice(room.cut_top(), "Format", list(KINDS), rules.kind, KINDS.__getitem__)
         rules = length_rows(ui, room, replace(rules, kind=kind), circuit=circuit, usual_laps=rules.laps)
         if kind is RaceKind.QUALIFIER and circuit:
@@ -104,7 +104,7 @@ class RulesScreen(MenuScreen):
         return replace(settings, drone_class=kind, collisions=collisions, prop_damage=damage, flight_modes=modes)
 
     def _field(self, ui: Ui, room: Rect, settings: RoomSettings) -> RoomSettings:
-        lobby, rules = self._session.lobby, settings.format
+        lobby, rules = self._client.lobby, settings.format
         ui.heading(room.cut_top(20), "AI pilots")
         sizes = (0, *range(2, (lobby.seats if lobby else 0) + 1))
         fill = ui.choice(room.cut_top(), "Fill the field", sizes, settings.ai_fill, lambda n: f"To {n}" if n else "No")
@@ -114,7 +114,5 @@ class RulesScreen(MenuScreen):
         points = ui.choice(room.cut_top(), "Points", POINTS, rules.points, points_text)
         heats = lobby.heats if lobby else 0
         if ui.button(room.cut_top(), "Clear the points", icon=Icon.RESTART, enabled=heats > 0):
-            self.confirm(
-                "Clear the points?", "Everyone starts again from nothing.", "Clear", self._session.reset_points
-            )
+            self.confirm("Clear the points?", "Everyone starts again from nothing.", "Clear", self._client.reset_points)
         return replace(settings, ai_fill=fill, ai_skill=skill, format=replace(rules, points=points))

@@ -41,25 +41,23 @@ def icon_button(ui: Ui, place: Rect, icon: str, key: str) -> bool:
     return card.activated
 
 
-def ask_to_leave(screen: MenuScreen, session: RoomClient) -> None:
-    welcome, company = session.connection.welcome, session.lobby and len(session.lobby.members) > 1
-    if session.hosting and company and welcome and not welcome.dedicated:
-        screen.confirm(
-            "Close the room?", "It runs on this computer, so it closes for everyone.", "Close", session.leave
-        )
-    elif session.heat and session.heat.flying:
-        screen.confirm("Leave the room?", "You will retire from this heat.", "Leave", session.leave)
+def ask_to_leave(screen: MenuScreen, client: RoomClient) -> None:
+    welcome, company = client.connection.welcome, client.lobby and len(client.lobby.members) > 1
+    if client.hosting and company and welcome and not welcome.dedicated:
+        screen.confirm("Close the room?", "It runs on this computer, so it closes for everyone.", "Close", client.leave)
+    elif client.heat and client.heat.flying:
+        screen.confirm("Leave the room?", "You will retire from this heat.", "Leave", client.leave)
     elif company:
-        screen.confirm("Leave the room?", "The others carry on without you.", "Leave", session.leave)
+        screen.confirm("Leave the room?", "The others carry on without you.", "Leave", client.leave)
     else:
-        session.leave()
+        client.leave()
 
 
-def go_button(ui: Ui, place: Rect, session: RoomClient, start: str) -> bool:
-    """The host's starts a heat; a pilot's says that they are ready."""
-    if not ((lobby := session.lobby) and (you := session.you)):
+def go_button(ui: Ui, place: Rect, client: RoomClient, start: str) -> bool:
+    """The button that starts a heat for the host, and says that any other pilot is ready."""
+    if not ((lobby := client.lobby) and (you := client.you)):
         return False
-    if session.hosting:
+    if client.hosting:
         others = [each for each in lobby.pilots if each is not you]
         detail = f"{sum(each.ready for each in others)} of {len(others)} ready" if others else ""
         return ui.button(place, start, icon=Icon.PLAY, detail=detail, primary=True, size=24, key="go")

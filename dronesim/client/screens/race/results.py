@@ -208,7 +208,7 @@ class RaceResultsScreen(MenuScreen):
 
 
 def draw_medal_laps(ui: Ui, room: Rect, search: LineSearchJob, lap: float | None) -> None:
-    """Takes three rows off the top of `room`. Those that `lap` has matched are ticked."""
+    """Draw the medal times in three rows off the top of `room`. Those that `lap` has matched are ticked."""
     laps = search.medal_laps
     for medal, skill in reversed(MEDALS.items()):
         row, time = room.cut_top(28, 4), laps.get(medal)

@@ -1,4 +1,4 @@
-"""Choosing a race's format and field, while the AI pilots learn the course."""
+"""The screen for choosing a race's format and field, while the AI pilots learn the course."""
 
 import dataclasses
 from functools import partial
@@ -43,7 +43,7 @@ def open_race(app: App, plan: FlightPlan) -> None:
 
 
 class RaceSetupScreen(MenuScreen):
-    """The format, the opponents and the times to beat."""
+    """The menu that sets up a solo race: the format, the opponents and the times to beat."""
 
     title = "Race"
 
@@ -126,7 +126,7 @@ class RaceSetupScreen(MenuScreen):
         ui.paragraph(room.inset(2, 4), _small_print(self.rules), 15)
 
     def _field(self, ui: Ui, room: Rect) -> None:
-        """Each place on the grid is a skill or empty; the empty ones close up."""
+        """Offer a skill, or nobody, for each place on the grid. The empty places close up."""
         ui.heading(room.cut_top(20), "Opponents")
         if self.choices.kind is RaceKind.TIME_TRIAL:
             inner = ui.panel(room)

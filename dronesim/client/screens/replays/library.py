@@ -1,4 +1,4 @@
-"""The replays that the pilot has: search, watch, verify, rename and delete."""
+"""The replay library's screen, to search, watch, verify, rename and delete the pilot's replays."""
 
 import time
 from collections.abc import Callable, Generator, Iterator
@@ -50,7 +50,7 @@ class LibraryScreen(MenuScreen):
             self.ui.set_focus(self.chosen.path)
 
     def shown(self) -> None:
-        """A race against a ghost, or a section practised, may have added to the folder."""
+        """List the folder again, since a race against a ghost or a practised section may have added to it."""
         super().shown()
         if not self._unread and set(library.names()) != {one.path.name for one in self._all}:
             self.reload(self.chosen.path if self.chosen else None)
@@ -69,7 +69,7 @@ class LibraryScreen(MenuScreen):
             while self._unread and (len(self._all) < least or time.perf_counter() < until):
                 if one := next(self._unread, None):
                     self._all.append(one)
-                    self._found += [one] * (not self.search or one.matches(self.search))
+                    self._found += [one] if not self.search or one.matches(self.search) else []
                     self._used += one.size
                 else:
                     self._unread = None
@@ -173,7 +173,7 @@ class LibraryScreen(MenuScreen):
 
     def _facts(self, ui: Ui, room: Rect, one: Listed) -> None:
         card, summary = one.card, one.summary
-        others = f" and {summary.drones - 1} more" * (summary.drones > 1)
+        others = f" and {summary.drones - 1} more" if summary.drones > 1 else ""
         ui.label(
             room.cut_top(22, 10),
             f"{card.called(card.pilot)}{others}  ·  {card.drone}  ·  {one.size / 1024:,.0f} KiB",
@@ -199,7 +199,8 @@ class LibraryScreen(MenuScreen):
         ]
         best = summary.best
         for number, lap in enumerate(summary.laps, 1):
-            lines.append((f"Lap {number}" + "  best" * (lap == best), clock_text(lap), GOOD if lap == best else WHITE))
+            label, colour = (f"Lap {number}  best", GOOD) if lap == best else (f"Lap {number}", WHITE)
+            lines.append((label, clock_text(lap), colour))
         if not lines:
             ui.label(table, "No laps", 17, MUTED, align=CENTRE)
         for index, row in ui.rows(table, ("laps", one.path), len(lines), 18):
@@ -236,7 +237,8 @@ class LibraryScreen(MenuScreen):
         self.reload(one.path)
 
     def _ask_delete(self, one: Listed) -> None:
-        text = f"{quoted(one.title, 80)} of {one.date} will be gone for good." + " It is one of your bests." * one.best
+        best = " It is one of your bests." if one.best else ""
+        text = f"{quoted(one.title, 80)} of {one.date} will be gone for good.{best}"
         self.confirm("Delete this replay?", text, "Delete", partial(self._delete, one))
 
     def _delete(self, one: Listed) -> None:

@@ -1,4 +1,4 @@
-"""What a lesson teaches and asks for, with its demonstration flying behind."""
+"""A lesson's briefing: what it teaches and asks for, with its demonstration flying behind."""
 
 from dronesim.client.backdrop import beside_the_menu
 from dronesim.client.screens.school.attempt import start_attempt
@@ -58,7 +58,7 @@ class BriefingScreen(MenuScreen):
         self.instructor.draw_scene(beside_the_menu)
 
     def close(self) -> None:
-        """Also while another flight is on top: a Bullet world holds 30 MiB."""
+        """Close the demonstration, also while another flight is on top: a Bullet world holds 30 MiB."""
         if self._instructor:
             self._instructor.close()
         self._instructor = None

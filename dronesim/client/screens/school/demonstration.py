@@ -1,4 +1,4 @@
-"""The instructor flies the lesson, or its usual mistake, with the sticks shown and a caption for each move."""
+"""A lesson's demonstration: the instructor flies it, or its usual mistake, with sticks and captions shown."""
 
 from collections.abc import Callable
 
@@ -77,7 +77,7 @@ class DemonstrationScreen(MenuScreen):
             self.back()
 
     def _draw_caption(self, ui: Ui, room: Rect) -> None:
-        """At the top, since the chase view has the drone at the bottom."""
+        """Draw the caption at the top, since the chase view has the drone at the bottom."""
         plate = room.cut_top(46 + ui.paragraph_height(room.width - 32, self.caption, 22))
         ui.canvas.box(plate.at, plate.size, faded(INK, 0.75), 8)
         inner = plate.inset(16, 10)

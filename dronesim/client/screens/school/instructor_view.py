@@ -110,7 +110,7 @@ class InstructorView:
         self._shown = self.view
 
     def _look(self, seconds: float) -> None:
-        """The side view holds still through a figure, so that its trail shows the figure's shape."""
+        """Move the camera. The side view holds still through a figure, so that the trail shows its shape."""
         if (mode := CameraMode.FPV if self.angle is Angle.FPV else CameraMode.CHASE) is not self.cameras.mode:
             self.cameras.mode = mode
         self.view = self.cameras.follow(seconds)

@@ -1,4 +1,4 @@
-"""What the school's screens share: medals, figures in the pilot's units, and the table of a lesson's limits."""
+"""Drawing that the school's screens share: medals, figures in the pilot's units, and a lesson's table of limits."""
 
 from collections.abc import Mapping
 
@@ -48,7 +48,7 @@ def figure(measure: Measure, value: float, words: Wording) -> str:
 
 
 def draw_medal(canvas: Canvas, at: Point, radius: float, award: Award) -> None:
-    """One, two or three stars tell the metals apart without their colours."""
+    """Draw a medal. One, two or three stars tell the metals apart without their colours."""
     (x, y), metal = at, METALS[award]
     if not award:
         canvas.outline((x - radius, y - radius), (2 * radius, 2 * radius), metal, radius, 1.5)
@@ -73,7 +73,7 @@ def limits_height(lesson: Lesson) -> float:
 
 
 def draw_limits(ui: Ui, room: Rect, lesson: Lesson, words: Wording, flown: Mapping[Measure, float]) -> None:
-    """With what was `flown`, if anything, beside them."""
+    """Draw a lesson's limits, with any `flown` figures beside them."""
     room, cell = room.inset(), min(room.width / 5, 96)
     head = room.cut_top(TABLE_ROW, 0)
     for award in (Award.GOLD, Award.SILVER):

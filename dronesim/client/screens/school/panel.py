@@ -1,4 +1,4 @@
-"""What a lesson draws in flight: its steps, clock and hint, and its targets in the world."""
+"""A lesson's panel in flight: its steps, clock and hint, and its targets in the world."""
 
 import math
 from collections.abc import Iterable
@@ -53,7 +53,7 @@ class LessonPanel:
             canvas.text((x, y), self.hint, 26, WHITE, Face.DISPLAY)
 
     def _draw_steps(self, canvas: Canvas) -> float:
-        """Returns where the panel ends."""
+        """Draw the lesson's steps, and return where the panel ends."""
         judge, lesson = self._mode.judge, self._mode.lesson
         first = max(min(judge.steps_done - 1, len(lesson.steps) - STEPS_SHOWN), 0)
         steps = lesson.steps[first : first + STEPS_SHOWN]
@@ -86,7 +86,7 @@ class LessonPanel:
         return MARGIN + height
 
     def _draw_plan(self, canvas: Canvas, top: float) -> None:
-        """The drone is in the middle, nose up the screen. Beside it, its height against the target's."""
+        """Draw a plan with the drone in the middle, nose up. Beside it goes its height against the target's."""
         state, step = self._mode.flight.state, self._mode.judge.task.step
         offset, nose = np.subtract(step.at or state.position, state.position), state.axes[:2, 0]
         nose = nose / max(math.hypot(*nose), 1e-6)

@@ -80,7 +80,7 @@ class SchoolScreen(MenuScreen):
         else:
             draw_medal(ui.canvas, badge.centre, 17, record.award)
         ui.label(room.cut_top(23, 0), lesson.title, 19, WHITE, Face.BOLD)
-        tries = f"{record.attempts} attempt{'s' * (record.attempts != 1)}" if record.attempts else "Not flown"
+        tries = f"{record.attempts} attempt{'' if record.attempts == 1 else 's'}" if record.attempts else "Not flown"
         if record.award is not Award.NONE:
             ui.label(room, f"{record.award.name.title()}  ·  {tries}", 15, METALS[record.award])
         else:

@@ -1,4 +1,4 @@
-"""How an attempt went: the medal and its figures, or what went wrong and how to mend it."""
+"""An attempt's verdict: the medal and its figures, or what went wrong and how to mend it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

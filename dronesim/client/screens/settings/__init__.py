@@ -1,1 +1,1 @@
-"""The settings: `screen` changes them and `apply` puts them into effect."""
+"""The settings screen and its tabs. `shell.apply` puts the settings into effect."""

@@ -190,7 +190,7 @@ SHARES = (1.5, 1.3, 1.5, 1.3, 1.3, 0.9, 0.8, 0.8, 1.1, 0.8)
 
 
 def draw_tune(ui: Ui, area: Rect, tune: Tune) -> None:
-    """Takes its room off the top of `area`."""
+    """Draw a tune's figures, in room cut off the top of `area`."""
     rates, columns = tune.rates, COLUMNS[tune.rates.type]
     titles = [column.title.removesuffix(" sensitivity") for column in columns]
     _row(ui, area.cut_top(26, 0), (TYPE_NAMES[rates.type], *titles, "Max °/s", "P", "I", "D", "D max", "F"), MUTED, 14)

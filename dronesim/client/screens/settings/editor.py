@@ -1,4 +1,4 @@
-"""What the tabs share: the settings seen as the one drone that they make, and a row of measured figures."""
+"""Helpers that the tabs share: the settings seen as the one drone that they make, and a row of measured figures."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +15,7 @@ AXIS_COLOURS: tuple[Colour, ...] = (ACCENT, GOOD, (96, 178, 255, 1.0))
 
 
 class Editor:
-    """A change takes effect at once; the screen saves it. A value that is already flown is not stored."""
+    """Edits the settings. A change acts at once and the screen saves it; a value already flown is not stored."""
 
     def __init__(self, store: SettingsStore, stock: Drone, drone_id: str) -> None:
         self.store, self.stock, self.drone_id = store, stock, drone_id
@@ -40,7 +40,7 @@ class Editor:
             self.store.change(rates=rates, save=False)
 
     def set_gains(self, tune: Tune) -> None:
-        """All of a tune that belongs to the drone."""
+        """Set all the parts of a tune that belong to the drone."""
         if (part := drone_part(tune)) != drone_part(self.tune):
             self.store.edit_drone(self.drone_id, tune=None if part == drone_part(self.stock.tune) else part, save=False)
 

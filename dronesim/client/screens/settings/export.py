@@ -12,7 +12,7 @@ from dronesim.storage.errors import InputError
 
 
 class ExportControls:
-    """The release is remembered, since it belongs to the pilot's real quad and not to the drone flown here."""
+    """Exports CLI commands. The release is remembered, as it belongs to the real quad, not the drone flown here."""
 
     def __init__(self, screen: MenuScreen) -> None:
         self._screen = screen
@@ -26,7 +26,7 @@ class ExportControls:
         return release
 
     def buttons(self, ui: Ui, copy: Rect, write: Rect, name: str, release: Firmware, text: str | None) -> None:
-        """`text` is None where the release refuses it. `name` goes into the name of the file."""
+        """Offer to copy or write `text`, which is None if the release refuses it. `name` goes into the file's name."""
         if ui.button(copy, "Copy CLI commands", icon=Icon.COPY, enabled=text is not None) and text:
             self._copy(text, release)
         if ui.button(write, "Write them to a file", icon=Icon.EXPORT, enabled=text is not None) and text:

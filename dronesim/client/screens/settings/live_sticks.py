@@ -12,7 +12,7 @@ REST_SECONDS, MOVED = 3.0, 0.05
 
 
 class LiveSticks:
-    """In a menu the sticks point, select and go back. While they are being tried they do none of that."""
+    """Reads the sticks while they are being tried, and stops them pointing, selecting and going back meanwhile."""
 
     def __init__(self, inputs: InputManager) -> None:
         self._inputs = inputs
@@ -41,7 +41,7 @@ class LiveSticks:
             self._seconds_left, self._resting = REST_SECONDS, now
 
     def hold_arrows(self, ui: Ui) -> None:
-        """Call before any widget: the arrow keys are sticks too."""
+        """Keep the arrow keys from the widgets, since they are sticks too. Call it before any widget."""
         if self.trying:
             for command in DIRECTIONS:
                 ui.take(command)

@@ -74,7 +74,7 @@ class PidsTab:
         self._editor.store.save()
 
     def _fly(self) -> None:
-        """One trial at a time, since they share a simulation."""
+        """Start a trial flight; one at a time, since they share a simulation."""
         for bench, other, tune in (
             (self.stock, self.mine, self._editor.stock.tune),
             (self.mine, self.stock, self._editor.tune),

@@ -31,7 +31,7 @@ class Tab(Protocol):
 
 
 class SettingsScreen(MenuScreen):
-    """Gains and camera tilt are those of `drone`: an id, and the drone as it came. By default, the one last chosen."""
+    """The settings screen. Gains and tilt are those of `drone`, an id and its stock drone; by default the last used."""
 
     title = "Settings"
     shade = 0.9

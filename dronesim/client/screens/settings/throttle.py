@@ -29,7 +29,7 @@ class ThrottleTab:
 
     @property
     def hover(self) -> Point | None:
-        """The stick and the throttle, in percent. None until it is known, and where the curve never gets there."""
+        """The stick and throttle at hover, in percent. None until known, and where the curve never gets there."""
         if self._bench.result is None:
             return None
         needed = 100 * throttle_output(Rates(), self._bench.result)

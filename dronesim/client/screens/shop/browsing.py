@@ -54,7 +54,7 @@ class Query:
 
 
 def listed(catalogue: Catalogue, query: Query, wallet: Account, kit: Kit | None) -> list[Part]:
-    """`kit` is the current drone's, if it is made of parts."""
+    """The parts that a query lists. `kit` is the current drone's, if it is made of parts."""
     words = _plain(query.search).split()
     parts = [
         part
@@ -74,7 +74,7 @@ def swap_misfits(kit: Kit, part: Part) -> list[Misfit]:
 
 
 def builds_using(part: Part) -> list[str]:
-    """The names of the pilot's saved builds."""
+    """The names of the pilot's saved builds that use this part."""
     names = []
     for name, path in named_files("drones").items():
         with suppress(InputError):  # The list of drones says what is wrong with such a file.
@@ -99,7 +99,7 @@ def _plain(text: str) -> str:
 
 
 def draw_amount(ui: Ui, rect: Rect, credits: int, size: float, colour: Colour = WHITE) -> None:
-    """At the right-hand end of `rect`."""
+    """Draw an amount of credits at the right-hand end of `rect`."""
     width = ui.canvas.text((rect.right, rect.centre[1]), f"{credits:,}", size, colour, Face.BOLD, RIGHT)
     ui.canvas.text(
         (rect.right - width - 0.35 * size, rect.centre[1]), Icon.COINS, 0.7 * size, ACCENT, Face.ICONS, RIGHT

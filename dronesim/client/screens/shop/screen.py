@@ -111,7 +111,7 @@ class ShopScreen(MenuScreen):
             draw_sheet(ui, room, self.selected)
 
     def _list(self, query: Query) -> None:
-        """Only a new query changes the list, so that a second press never lands on a part that has moved up."""
+        """List the parts only when the query changes, so that a second press never lands on one that has moved up."""
         self.parts = listed(self.catalogue, query, self.wallet, self._kit)
         self.query, self.selected = query, next(iter(self.parts), None)
         self._list_key = object()  # A new list starts at its top.

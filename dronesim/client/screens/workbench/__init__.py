@@ -1,1 +1,1 @@
-"""Where a drone is put together from parts."""
+"""The workbench, where a drone is put together from parts."""

@@ -25,7 +25,7 @@ def _nothing() -> None:
 
 
 class Bench:
-    """An `InputError` from here is left to the app, which shows it."""
+    """Holds the draft, and saves, buys and shares it. An `InputError` is left to the app, which shows it."""
 
     def __init__(self, app: App) -> None:
         self.app = app
@@ -50,7 +50,7 @@ class Bench:
         self.ask("Save your changes?", f"{self.draft.build.name} has changes that are not saved.", answers)
 
     def read(self, drone_id: str) -> Draft:
-        """With its camera as the pilot last flew it."""
+        """Read a drone as a draft, with its camera as the pilot last flew it."""
         return Draft.open(drone_id, self.catalogue, self.app.settings.current.setup(drone_id).camera_tilt)
 
     def take_up(self, draft: Draft) -> None:
@@ -88,7 +88,7 @@ class Bench:
         self._ask_name("Rename", self.draft.build.name, self._rename, self.draft.origin)
 
     def copy(self) -> None:
-        """The drone that it came from stays as it was last saved."""
+        """Make the draft a copy, under a new name. The drone that it came from stays as it was last saved."""
         self._ask_name("Name the copy", library.free_name(f"{library.plain_name(self.draft.build)} copy"), self._keep)
 
     def delete(self) -> None:
@@ -151,7 +151,7 @@ class Bench:
             self.app.message("Not enough credits", total + advice)
 
     def _keep(self, name: str) -> None:
-        """The draft as a new drone: saved if it may be."""
+        """Make the draft a new drone, and save it if that is allowed."""
         self.draft.detach(name)
         if self.missing:
             self.app.notices.post("Not saved yet: it has parts that you do not own")

@@ -1,4 +1,4 @@
-"""What the lists on the left have in common."""
+"""The base of the lists on the workbench's left, and the drawing that they share."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Preview:
 class Pane(Protocol):
     @property
     def key(self) -> str:
-        """Of the widget that opened it, which gets the focus back."""
+        """The key of the widget that opened the pane, which gets the focus back."""
 
     @property
     def first_focus(self) -> Hashable: ...
@@ -34,11 +34,11 @@ class Pane(Protocol):
 
 
 def kind_title(kind: PartKind) -> str:
-    return kind.label[0].upper() + kind.label[1:] + "s" * (kind.per_drone > 1)
+    return kind.label[0].upper() + kind.label[1:] + ("s" if kind.per_drone > 1 else "")
 
 
 def draw_pane_title(ui: Ui, rect: Rect, title: str) -> bool:
-    """Returns whether the pilot asked to go back."""
+    """Draw a pane's title, and return whether the pilot asked to go back."""
     arrow = ui.card(rect.cut_left(42, 12), "Close")
     ui.icon(arrow.rect, Icon.LEFT, 15)
     ui.label(rect, title, 24, WHITE, Face.DISPLAY)
@@ -46,7 +46,7 @@ def draw_pane_title(ui: Ui, rect: Rect, title: str) -> bool:
 
 
 def draw_price(ui: Ui, rect: Rect, price: int, colour: Colour = ACCENT) -> None:
-    """At the right-hand end, which it cuts off."""
+    """Draw a price at the right-hand end of `rect`, and cut that end off."""
     text = f"{price:,}"
     ui.label(rect.cut_right(ui.canvas.measure(text, 15) + 2, 2), text, 15, colour, Face.BOLD, RIGHT)
     ui.icon(rect.cut_right(16), COINS, 12, colour)
@@ -60,7 +60,7 @@ def draw_ownership(ui: Ui, rect: Rect, part: Part, *, owned: bool) -> None:
 
 
 def draw_facts(ui: Ui, room: Rect, facts: list[tuple[str, str]]) -> None:
-    """Up to six, in three columns."""
+    """Draw up to six facts, in three columns."""
     cells = [cell for line in room.rows(1, 1, gap=2) for cell in line.columns(1, 1, 1, gap=10)]
     for (label, value), cell in zip(facts, cells, strict=False):
         ui.label(cell.cut_top(cell.height * 0.45, 0), label, 13, faded(MUTED, 0.8))

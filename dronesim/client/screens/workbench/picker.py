@@ -29,7 +29,7 @@ ROW_HEIGHT = 46
 
 @dataclass(frozen=True, slots=True)
 class PartOffer:
-    """What choosing a part would come to."""
+    """A part on offer, and what choosing it would come to."""
 
     drone: BuiltDrone | None  # None if nothing makes it fit.
     reasons: tuple[str, ...] = ()  # Why it does not fit as things are.

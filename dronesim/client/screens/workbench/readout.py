@@ -34,7 +34,7 @@ class Gauge:
         return f"{value:,.{self.digits}f}{self.unit}" if 0 < value < math.inf else "–"
 
     def change(self, before: Figures, after: Figures) -> float:
-        """Between the figures as they are shown, so that the three agree."""
+        """The difference between two figures as they are shown, so that the three agree."""
         old, new = self.read(before), self.read(after)
         return round(new, self.digits) - round(old, self.digits) if math.isfinite(old + new) else 0.0
 

@@ -38,7 +38,7 @@ TITLE_WIDTH, BACK_WIDTH = 296, 146  # Of the header, on either side of the tools
 
 
 class WorkbenchScreen(MenuScreen):
-    """Open it with `open_workbench`, or its first frame waits for the compiler."""
+    """The workbench's screen. Open it with `open_workbench`, or its first frame waits for the compiler."""
 
     title = "Workbench"
     shade = 0.0
@@ -114,7 +114,7 @@ class WorkbenchScreen(MenuScreen):
         self._tools(ui, tools)
 
     def _show(self, pane: Pane | None) -> None:
-        """None is the slots, with the focus back on the one that was opened."""
+        """Show a pane. None shows the slots, with the focus back on the one that was opened."""
         self._next_focus = pane.first_focus if pane else self.pane.key or self._next_focus
         self.pane, self._preview = pane or SlotsPane(self.bench, self._show), Preview()
 
@@ -176,7 +176,7 @@ class WorkbenchScreen(MenuScreen):
         self.readout.draw(ui, room, units, self._figures_of(self.bench.draft.drone), figures)
         self.readout.draw_verdict(ui, room, figures)
         missing = self.bench.missing
-        label = f"Buy {len(missing)} part{'s' * (len(missing) > 1)}" if missing else "Nothing to buy"
+        label = f"Buy {len(missing)} part{'s' if len(missing) > 1 else ''}" if missing else "Nothing to buy"
         if ui.button(buy, label, icon=COINS if missing else "", enabled=bool(missing), key="Buy"):
             self.bench.buy()
         if ui.button(fly, "Test flight", icon=Icon.PLAY, primary=True, size=22):
@@ -196,7 +196,7 @@ class WorkbenchScreen(MenuScreen):
             ui.label(needed, "Sandbox" if wallet.sandbox else "All owned", 15, GOOD, Face.BOLD, RIGHT)
 
     def _figures_of(self, drone: BuiltDrone) -> Figures:
-        """Hover throttle is read off the pilot's own throttle curve."""
+        """A drone's figures, with hover throttle read off the pilot's own throttle curve."""
         rates = self.app.settings.current.rates
         if (key := (drone.build.parts, drone.build.tune, rates)) not in self._figures:
             self._figures[key] = figures_of(drone.with_rates(rates) if rates else drone)
@@ -224,7 +224,7 @@ TRIAL_ID = "<test flight>"  # Under which the settings hold what is changed in t
 
 
 def start_trial(app: App, draft: Draft) -> None:
-    """The camera tilt and gains that the pilot sets in the air come back to the draft."""
+    """Fly the draft. The camera tilt and gains that the pilot sets in the air come back to it."""
     settings, saved = app.settings, draft.saved
     same_gains = saved and (saved.parts.frame, saved.tune) == (draft.build.parts.frame, draft.build.tune)
     gains = settings.current.setup(draft.origin).tune if draft.origin and same_gains else None

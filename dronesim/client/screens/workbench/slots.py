@@ -63,7 +63,7 @@ class PaintPane:
 
 
 def _swatches(ui: Ui, rect: Rect, label: str, value: str | None) -> str | None:
-    """A colour from a file need not be one of ours."""
+    """Offer a grid of colours. A colour from a file need not be one of them."""
     widget, colours = ui.interact(rect, label, adjusts=True), list(SWATCHES)
     ui.canvas.box(rect.at, rect.size, faded(SLATE, 0.88), 6)
     ui.canvas.outline(rect.at, rect.size, faded(ACCENT, widget.glow), 6, 2)
@@ -119,7 +119,7 @@ class SlotsPane:
 
 
 def _draw_slot(ui: Ui, rect: Rect, title: str, content: str) -> Rect:
-    """Returns the title's line."""
+    """Draw a slot's card, and return the title's line."""
     inner = rect.centred(rect.width - 24, 40)
     ui.icon(inner.cut_right(10, 8), Icon.RIGHT, 12, faded(MUTED, 0.6))
     top = inner.cut_top(17, 0)
