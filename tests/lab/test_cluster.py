@@ -71,7 +71,7 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         ("", "not a scheduler's"),
         ("http://a:1", "not a scheduler's"),
         ("a:99999", "not a"),
-        ("a:1", r"dronesim\[cluster\]"),
+        ("a:1", "uv sync --extra cluster"),
     ],
 )
 def test_a_bad_address_and_a_missing_dask_are_explained(address, cause, monkeypatch):

@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from dronesim import Sticks
+from dronesim.course.objects import Kind as Obstacle
 from dronesim.course.objects import Placed
 from dronesim.course.track import Start, Track
 from dronesim.game.flight import Flight
@@ -12,7 +13,6 @@ from dronesim.game.recording import Recorder
 from dronesim.game.verification import Reflight, verify
 from dronesim.replay import tables
 from dronesim.replay.chunks import HEAD, OPENING, ChunkKind, chunks
-from dronesim.replay.chunks import ChunkKind as Obstacle
 from dronesim.replay.reader import parse_replay, read_replay
 from dronesim.rules.commands import FlightCommand, Overruled
 from dronesim.storage.errors import InputError

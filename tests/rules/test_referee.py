@@ -9,10 +9,10 @@ from pytest import approx
 
 from dronesim import GateCrossing
 from dronesim.course.course import build_course
+from dronesim.course.objects import Kind as Obstacle
 from dronesim.course.objects import Placed
 from dronesim.course.track import Start, Track, load_track
 from dronesim.rules.formats import MAX_ENTRANTS, Format, RaceKind, StartRule
-from dronesim.rules.formats import RaceKind as Obstacle
 from dronesim.rules.laps import starts_past_the_line
 from dronesim.rules.referee import Referee
 from dronesim.rules.standings import Alert, Board, Standing, Status, tally
