@@ -223,3 +223,15 @@ def test_the_bare_command_opens_on_the_title_and_enter_flies(xdotool):
             assert game.wait(30) == 0
         finally:
             game.kill()
+
+
+def test_a_saved_track_that_a_shipped_one_hides_is_reported_once(menus, home):
+    (home / "tracks").mkdir(parents=True)
+    (home / "tracks" / "split-s.toml").touch()
+    open_title(menus.app)
+    menus.wait(0.3)
+    assert "split-s.toml: is left out" in menus.top.text
+    menus.press("OK")
+    menus.press("Track")
+    menus.tap("escape")
+    assert isinstance(menus.top, TitleScreen)
