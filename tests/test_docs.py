@@ -16,6 +16,7 @@ from dronesim.course.importing import import_track
 from dronesim.game.ghosts import GhostChoices
 from dronesim.profile.race_choices import load_choices
 from dronesim.profile.settings import SettingsStore
+from dronesim.regress.baseline import parse_baseline
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,6 +29,7 @@ READERS = {
     "importing": ("gates.csv", lambda path: import_track(path)[0].route),
     "parts": ("build.toml", lambda path: load_drone(path).mass),
     "racing": ("race.toml", lambda path: load_choices(pytest.fail).points == (10, 8, 6)),
+    "regression": ("baseline.toml", lambda path: parse_baseline(path, path.read_text("utf-8")).manoeuvres[0].wind),
     "settings": ("settings.toml", lambda path: SettingsStore(pytest.fail).current.flying.angle_limit == 45),
     "tracks": ("track.toml", lambda path: load_track(path).route),
 }

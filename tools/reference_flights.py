@@ -1,103 +1,76 @@
-"""Stored flights that show when the physics changes.
+"""Stored flights that show when the physics changes. They are `dronesim regress` baselines, one for each drone.
 
-uv run python -m tools.reference_flights            # How far each has drifted, and a plot in drift.png
-uv run python -m tools.reference_flights --record   # Accept a change that was meant
+uv run python -m tools.reference_flights            # What has drifted, with a report in drift-DRONE.png
+uv run python -m tools.reference_flights --record   # Accept a change that was meant; raise PHYSICS_VERSION first
 """
 
 import argparse
 import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from dronesim import Simulation, Sticks, Track, load_drone
+from dronesim import Mode, Sticks, regress
 from dronesim.course.maps import Wind
-from tools.scenes import trace
+from dronesim.regress.manoeuvres import FixedManoeuvre
 
 FOLDER = Path(__file__).resolve().parent.parent / "tests" / "physics" / "reference"
-COLUMNS = "t,x,y,z,vx,vy,vz,qx,qy,qz,qw,wx,wy,wz,volts"
-# Processors round float32 differently (fused multiply-add or not); that moves these flights by under a tenth of this.
-TOLERANCES = {"position, m": 0.02, "attitude, degrees": 0.2, "volts": 0.02}
+SECONDS = 3
 
 
-@dataclass(frozen=True)
-class Reference:
-    drone: str
-    mode: str
-    sticks: Callable[[float], Sticks]
-    position: tuple[float, float, float] = (0, 0, 100)
-    velocity: tuple[float, float, float] = (0, 0, 0)
-    wind: Wind | None = None
-
-    def fly(self) -> np.ndarray:
-        simulation = Simulation(load_drone(self.drone), Track(wind=self.wind), self.mode, seed=1)
-        simulation.place(self.position, self.velocity)
-        return trace(simulation, self.sticks, seconds=3, ticks=10)[4::5]
+def _flight(
+    name: str, mode: Mode, sticks: Callable[[float], Sticks], height: float = 100, **start: Any
+) -> FixedManoeuvre:
+    """Sticks that depend on time, read every 10 ms."""
+    rows = [(n / 100, *astuple(sticks(n / 100))) for n in range(100 * SECONDS + 1)]
+    moves = [row for n, row in enumerate(rows) if n in (0, len(rows) - 1) or row[1:] != rows[n - 1][1:]]
+    return FixedManoeuvre(name, tuple(moves), mode, position=(0, 0, height), **start)
 
 
 def _weave(t: float) -> Sticks:
     return Sticks(0.8 * math.sin(5 * t), 0.6 * math.sin(3 * t), 0.5 * math.cos(2 * t), 0.45 + 0.3 * math.sin(4 * t))
 
 
+# What each drone flies besides the standard manoeuvres.
 FLIGHTS = {
-    "punch-out": Reference("racer-5", "acro", lambda t: Sticks(throttle=1.0 if t < 1.5 else 0.0)),
-    "acro-weave": Reference("racer-5", "acro", _weave),
-    "prop-wash": Reference("racer-5", "angle", lambda t: Sticks(throttle=0.1 if t < 1 else 0.3), velocity=(0, 0, -6)),
-    "gusty-hold": Reference("neurobem", "althold", lambda t: Sticks(0, 0.5, 0.2, 0.5), wind=Wind((4, 2, 0), 2)),
-    "horizon-roll": Reference(
-        "neurobem", "horizon", lambda t: Sticks(float(t < 0.45), 0, 0, 0.35), velocity=(12, 0, 0)
+    "racer-5": (
+        _flight("punch-out", Mode.ACRO, lambda t: Sticks(throttle=1.0 if t < 1.5 else 0.0)),
+        _flight("acro-weave", Mode.ACRO, _weave),
+        _flight("prop-wash", Mode.ANGLE, lambda t: Sticks(throttle=0.1 if t < 1 else 0.3), velocity=(0, 0, -6)),
     ),
-    "low-hover": Reference("neurobem", "althold", lambda t: Sticks(throttle=0.5), position=(0, 0, 0.1)),
-    "dragless-weave": Reference("uzh-split-s", "acro", _weave),
+    "neurobem": (
+        _flight("gusty-hold", Mode.ALTHOLD, lambda t: Sticks(0, 0.5, 0.2, 0.5), wind=Wind((4, 2, 0), 2)),
+        _flight("horizon-roll", Mode.HORIZON, lambda t: Sticks(float(t < 0.45), 0, 0, 0.35), velocity=(12, 0, 0)),
+        _flight("low-hover", Mode.ALTHOLD, lambda t: Sticks(throttle=0.5), height=0.1),
+    ),
+    "uzh-split-s": (_flight("dragless-weave", Mode.ACRO, _weave),),
+    "whoop-65": (),
+    "longrange-7": (),
 }
 
 
-def drift(name: str) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The times, and how far today's flight is from the stored one at each."""
-    stored, flown = np.loadtxt(FOLDER / f"{name}.csv", delimiter=",", skiprows=1), FLIGHTS[name].fly()
-    apart = np.minimum(*(np.linalg.norm(stored[:, 7:11] + sign * flown[:, 7:11], axis=1) for sign in (-1, 1)))
-    errors = (
-        np.linalg.norm(stored[:, 1:4] - flown[:, 1:4], axis=1),
-        np.degrees(4 * np.arcsin(apart / 2)),
-        np.abs(stored[:, 14] - flown[:, 14]),
-    )
-    return stored[:, 0], dict(zip(TOLERANCES, errors, strict=True))
-
-
-def show_drift(plot: Path) -> bool:
-    from matplotlib.figure import Figure
-
-    figure, drifted = Figure(figsize=(9, 9), layout="constrained"), False
-    panels = dict(zip(TOLERANCES, figure.subplots(len(TOLERANCES), sharex=True), strict=True))
-    for name in FLIGHTS:
-        times, errors = drift(name)
-        print(f"{name:16}", *(f"{what} {error.max():.4f}  " for what, error in errors.items()))
-        for what, error in errors.items():
-            panels[what].semilogy(times, error + 1e-7, label=name)
-            drifted |= bool(error.max() > TOLERANCES[what])
-    for what, panel in panels.items():
-        panel.axhline(TOLERANCES[what], color="black", linestyle="--", label="tolerance")
-        panel.set_ylabel(what)
-    panel.set_xlabel("seconds")
-    panel.legend(ncols=4, fontsize="small")
-    figure.savefig(plot)
-    print(f"{'Drifted' if drifted else 'No drift'}; the plot is {plot}")
-    return drifted
+def baseline_of(drone: str) -> Path:
+    return FOLDER / f"{drone}.toml"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--record", action="store_true", help="replace the stored flights with today's")
-    parser.add_argument("--plot", type=Path, default=Path("drift.png"))
-    arguments = parser.parse_args()
-    if not arguments.record:
-        return show_drift(arguments.plot)
-    for name, reference in FLIGHTS.items():
-        np.savetxt(FOLDER / f"{name}.csv", reference.fly(), fmt="%.5f", delimiter=",", header=COLUMNS, comments="")
-    return 0
+    parser.add_argument("--plot", type=Path, default=Path("drift.png"), help="each drone's name is added to it")
+    arguments, drifted = parser.parse_args(), False
+    for drone, flights in FLIGHTS.items():
+        if arguments.record:
+            baseline_of(drone).unlink(missing_ok=True)  # Else it would keep flights that are no longer listed.
+            regress.record(baseline_of(drone), drone, sticks=flights)
+            print(f"Recorded {baseline_of(drone)}")
+        else:
+            report = arguments.plot.with_stem(f"{arguments.plot.stem}-{drone}")
+            verdict = regress.check(baseline_of(drone), report=report)
+            print(f"{verdict}\nThe report is {report}\n")
+            drifted |= not verdict.passed
+    return drifted
 
 
 if __name__ == "__main__":

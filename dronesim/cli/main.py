@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dronesim import __version__
-from dronesim.cli import edit, logs, network, replay, search
+from dronesim.cli import edit, logs, network, regress, replay, search
 from dronesim.cli.betaflight import betaflight
 from dronesim.cli.common import BAD_INPUT, UNEXPECTED, complain
 from dronesim.cli.doctor import doctor
@@ -29,6 +29,7 @@ app.command()(parts)
 app.command()(drones)
 app.add_typer(tracks, name="tracks")
 app.add_typer(replay.commands, name="replay")
+app.add_typer(regress.commands, name="regress")
 for group in (edit, network, logs, search):
     app.add_typer(group.commands)
 

@@ -19,11 +19,12 @@ class TraceStyle(NamedTuple):
     linewidth: float
 
 
-def report_page(title: str, *legend: TraceStyle) -> PlotAxes:
-    page = new_page(1600, 1000, per_inch=144, dpi=144)
+def report_page(title: str, *legend: TraceStyle, height: float = 1000) -> PlotAxes:
+    page = new_page(1600, height, per_inch=144, dpi=144)
     write(page, LEFT, 52, title, 40, bold=True, style="italic", room=1040)
     lines = [page.plot([], **style._asdict())[0] for style in legend]
-    page.legend(handles=lines, loc="right", bbox_to_anchor=(0.98, 0.944), ncols=len(lines), frameon=False, fontsize=8)
+    corner = 0.98, 1 - 56 / height
+    page.legend(handles=lines, loc="right", bbox_to_anchor=corner, ncols=len(lines), frameon=False, fontsize=8)
     return page
 
 
@@ -33,7 +34,9 @@ def panel(page: PlotAxes, box: Box, heading: str = "") -> None:
     write(page, left + 20, top + 27, heading, 22, bold=True, style="italic")
 
 
-def plot_traces(page: PlotAxes, box: Box, title: str, times: ArrayLike, traces: Mapping[TraceStyle, ArrayLike]) -> None:
+def plot_traces(
+    page: PlotAxes, box: Box, title: str, times: ArrayLike, traces: Mapping[TraceStyle, ArrayLike]
+) -> PlotAxes:
     write(page, box[0], box[1] - 15, title, 14, color=FAINT)
     axes = inset(page, box, frame_on=False, xmargin=0, ymargin=0.03)
     for style, values in traces.items():
@@ -42,3 +45,4 @@ def plot_traces(page: PlotAxes, box: Box, title: str, times: ArrayLike, traces: 
     axes.locator_params(nbins=7, steps=[1, 2, 5, 10])
     axes.tick_params(length=0, labelsize=6.5, labelcolor=MUTED)
     axes.xaxis.set_major_formatter("{x:g} s")
+    return axes

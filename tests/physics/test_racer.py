@@ -5,7 +5,6 @@ import pytest
 
 from dronesim import Simulation, Sticks, load_drone
 from tools import racer_figures as figures
-from tools.reference_flights import FLIGHTS, TOLERANCES, drift
 
 RACER = load_drone("racer-5")
 
@@ -59,10 +58,3 @@ def test_the_research_drone_has_its_published_thrust():
     assert drone.body_force([drone.steady_speed(1)] * 4, (20, 0, 5), (0, 0, 0))[0] == pytest.approx(
         [0, 0, 27.516], 1e-3
     )
-
-
-@pytest.mark.parametrize("name", FLIGHTS)
-def test_reference_flights_have_not_drifted(name):
-    _, errors = drift(name)
-    for what, error in errors.items():
-        assert error.max() < TOLERANCES[what], f"{what}: see `python -m tools.reference_flights`"
