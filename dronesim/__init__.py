@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dronesim.flight.sticks import Mode, Sticks
     from dronesim.garage.drone import Drone
     from dronesim.garage.files import load_drone
+    from dronesim.physics.controller_replay import replay_controller
     from dronesim.physics.events import Contact, GateCrossing
     from dronesim.physics.fleet.fleet import Fleet
     from dronesim.physics.simulation import Simulation
@@ -31,6 +32,7 @@ __all__ = [
     "Track",
     "load_drone",
     "load_track",
+    "replay_controller",
 ]
 
 _HOMES = {
@@ -38,6 +40,7 @@ _HOMES = {
     "flight.sticks": ("Mode", "Sticks"),
     "garage.drone": ("Drone",),
     "garage.files": ("load_drone",),
+    "physics.controller_replay": ("replay_controller",),
     "physics.events": ("Contact", "GateCrossing"),
     "physics.fleet.fleet": ("Fleet",),
     "physics.simulation": ("Simulation",),

@@ -181,8 +181,13 @@ STATE: Shapes = {
     "torque": (3,),
 }
 
+# Worked out anew before each use, so neither saved nor sent.
+WORKING: Shapes = {
+    "d_term": (3,),
+}
+
 BLOCK = np.dtype(
-    [(name, "f4", (*shape, LANES)) for name, shape in (AIRFRAME | TUNE | LASTING | STATE).items()]
+    [(name, "f4", (*shape, LANES)) for name, shape in (AIRFRAME | TUNE | LASTING | STATE | WORKING).items()]
     + [
         ("random", "u4", (LANES,)),
         ("mode", "i4"),

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from dronesim.flight.rates import rate_deg_s, throttle_output
 from dronesim.flight.tune import AxisRates, Rates, RatesType, ThrottleLimit
 from tests.flight.rig import Rig
+from tools.check_firmware import OWN_TRACES
 
 
 def rates_of(kind, rc_rate, srate, expo, rate_limit=1998, **others):
@@ -27,8 +28,8 @@ def rate(request):
     return request.param
 
 
-def test_all_five_types_match_the_firmware(shared_data, rate):
-    with (shared_data / "betaflight" / "rates.csv").open() as stream:
+def test_all_five_types_match_the_firmware(rate):
+    with (OWN_TRACES / "rates.csv").open() as stream:
         rows = list(csv.reader(stream))[1:]
     errors = [
         abs(rate(rates_of(kind, *map(int, numbers)), float(stick)) - float(expected))

@@ -40,7 +40,8 @@ def rate_pid(block: Block, lanes: int) -> None:
             block.pid_sum[axis, i] = total + block.kf[axis, i] * block.feedforward[axis, i]
         if axis < 2 or block.yaw_has_d:
             for i in range(lanes):
-                block.pid_sum[axis, i] += _derivative(block, axis, i)
+                block.d_term[axis, i] = _derivative(block, axis, i)
+                block.pid_sum[axis, i] += block.d_term[axis, i]
         for i in range(lanes):
             block.pid_sum[axis, i] = clamp(block.pid_sum[axis, i], -block.sum_limit[axis, i], block.sum_limit[axis, i])
 

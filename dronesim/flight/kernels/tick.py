@@ -13,16 +13,25 @@ from dronesim.flight.kernels.receiver import smooth_sticks
 
 @stage
 def fly(block: Block, lanes: int) -> None:
-    mode = block.mode
     find_airspeed(block, lanes)
+    if block.tick % SLOW_TICKS == 0:
+        stir_air(block, lanes)
+        drain_battery(block, lanes)
+    control(block, lanes)
+    push_air(block, lanes)
+    drive_motors(block, lanes)
+
+
+@stage
+def control(block: Block, lanes: int) -> None:
+    """The flight controller's part of a tick: from sticks, turn rates and tilt to the motors' duties."""
+    mode = block.mode
     smooth_sticks(block, lanes)
     if mode == ALTHOLD:
         hold_height(block, lanes)
     else:
         note_take_off(block, lanes)
     if block.tick % SLOW_TICKS == 0:
-        stir_air(block, lanes)
-        drain_battery(block, lanes)
         move_cutoffs(block, lanes)
     block.tick += 1
 
@@ -45,6 +54,3 @@ def fly(block: Block, lanes: int) -> None:
         bypass_mixer(block, lanes)
     else:
         mix(block, lanes)
-
-    push_air(block, lanes)
-    drive_motors(block, lanes)
