@@ -10,6 +10,7 @@ from dronesim.controls.joystick import Joystick
 from dronesim.controls.notices import Notices
 from dronesim.controls.profile import ThrottleStyle
 from dronesim.flight.arming import Refusal, arming_refusal
+from dronesim.flight.gains import duty_offset
 from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.flight import Flight
@@ -199,6 +200,6 @@ class PlayerController:
     def _hover_throttle(self) -> float:
         """The throttle at which the drone hovers, for a straight throttle curve."""
         drone = self.flight.drone
-        idle, floor = drone.tune.motor_idle / 10_000, throttle_floor(drone.tune.rates)
+        idle, floor = duty_offset(drone.tune), throttle_floor(drone.tune.rates)
         duty = drone.motor_volts(drone.hover_speed) / max(self.flight.state.volts, 1.0)
         return floor + (1 - floor) * (duty - idle) / (1 - idle)

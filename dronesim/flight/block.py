@@ -15,6 +15,11 @@ THROTTLE_SEGMENTS = 10
 # Values of `Block.mode`, which all lanes share so that no lane loop has to branch on it.
 ACRO, ANGLE, HORIZON, ALTHOLD, DIRECT, TURTLE, MOTORS = range(7)
 
+# Values of `ff_law`, each named for the first release that has it.
+FF_4_1, FF_4_3, FF_4_5, FF_2025 = np.arange(4, dtype=np.float32)
+# Rows of the stick filters' fields.
+SETPOINT_FILTER, FF_FILTER, THROTTLE_FILTER = range(3)
+
 Block = Any  # One element of a BLOCK array. Its fields are attributes in kernels and in a `np.record`.
 Shapes = dict[str, tuple[int, ...]]
 
@@ -55,19 +60,26 @@ AIRFRAME: Shapes = {
 
 TUNE: Shapes = {
     "rate_curve": (3, 8),  # See `rates.curve`.
-    "full_rate": (3,),
+    "full_rate": (3,),  # Before the rate limit.
     "deadband": (3,),
     "throttle_floor": (),
     "throttle_curve": (THROTTLE_SEGMENTS + 1,),  # Output at zero, then the rise over each segment.
     "throttle_cap": (),
     "throttle_boost": (),
-    "smoothing_ratio": (),  # Stick filter stage's 2 pi cutoff over the link rate.
+    "throttle_boost_blend": (),
+    "smoothing_ratio": (3,),  # Each stick filter's stages: 2 pi cutoff over the link rate,
+    "smoothing_floor": (3,),  # and the least 2 pi cutoff x tick.
+    "ff_law": (),
     "ff_smoothing": (),
     "ff_boost": (),
-    "ff_jitter": (),  # Reciprocal of the stick step under which feedforward fades.
+    "ff_jitter": (),  # The stick step in microseconds under which feedforward fades.
+    "ff_spike": (),  # How fast the boost gives way to a jump in the stick's speed, up to 4.2.
+    "ff_yaw_hold": (2,),  # Gain, and time constant in ticks.
     "ff_transition": (),  # Reciprocal of the deflection under which it fades.
     "ff_average": (4,),  # Weights of the newest packets.
-    "ff_limit": (),
+    "ff_limit": (),  # From 4.5: the most feedforward for each deg/s left to full rate.
+    "ff_cap": (2,),  # Before: the rate at which feedforward has faded out,
+    "ff_reach": (2,),  # and the most of it for each deg/s left to that.
     "kp": (3,),
     "ki": (3,),  # Per tick.
     "kd": (3,),
@@ -79,9 +91,12 @@ TUNE: Shapes = {
     "relax_gain": (3,),
     "relax_growth_only": (),
     "relax_blend": (),
-    "windup_gain": (),
+    "windup_gain": (3,),
     "boost_gains": (2,),  # D-max, from the gyro and from the setpoint.
-    "anti_gravity_gains": (2,),  # Into I and into P.
+    "anti_gravity_gains": (3, 3),  # Per axis: from the smoothed push into I and into P, and from `throttle_gap` into I.
+    "anti_gravity_blends": (3,),  # Of `last_throttle`, and of the push's two stages.
+    "anti_gravity_by_speed": (),  # From 4.4 the push is the throttle's speed.
+    "anti_gravity_winds_up": (),  # Whether its share of I escapes `windup_gain`.
     "tpa_start": (),
     "tpa_slope": (),
     "tpa_on_p": (),
@@ -90,16 +105,26 @@ TUNE: Shapes = {
     "mixer": (4, 3),
     "airmode_floor": (),  # Share of the PID sum that acts at zero throttle.
     "airmode_start": (),
-    "idle": (),
+    "idle": (),  # The duty with the throttle closed.
+    "motor_floor": (),  # Where the mixer's range starts, until dynamic idle raises it.
+    "idle_speed": (),  # Dynamic idle's, in turns a second; 0 for none.
+    "idle_gains": (3,),
+    "idle_fall": (),  # The most excess speed that its integral takes in.
+    "idle_limits": (2,),  # The most that it raises the floor by, before and after take-off.
+    "idle_throttle": (2,),  # What it adds to the throttle, and the least throttle.
     "top": (),
     "thrust_linear": (),
     "sag_compensation": (),
     "angle_limit": (),
     "angle_gain": (),
     "angle_ff": (),
-    "angle_follows_rates": (),
+    "angle_ff_blend": (),
+    "angle_follows_rates": (),  # 1 for the levelling laws of 4.5 and later.
+    "level_expo": (2,),
+    "level_blend": (),
+    "levelled_ff": (2, 3),  # The share of feedforward that each axis keeps in angle mode and in horizon mode.
     "earth_reference": (),
-    "horizon": (4,),  # Strength, 1 / tilt limit, 1 / stick limit, recovery blend.
+    "horizon": (4,),  # Strength (before 4.5, gain), 1 / tilt limit, 1 / stick limit, recovery blend.
     "climb_rate": (),
     "turtle": (2,),  # Expo, and the share given to the other motors.
 }
@@ -130,12 +155,18 @@ STATE: Shapes = {
     "packet": (4,),  # The last sticks that differed from those before.
     "packet_age": (),  # Ticks.
     "link_ticks": (),  # Estimated ticks between packets; 0 before the first.
-    "stick_blend": (),
+    "stick_blend": (3,),
     "deflection": (3,),  # After the dead band, in the body's sense of rotation.
     "raw_setpoint": (3,),  # deg/s, as are the other rates in the controller.
     "raw_throttle": (),
     "raw_ff": (3,),
-    "closing_ff": (3,),  # What follows `raw_ff` if the stick then rests.
+    "ff_wait": (),  # Ticks until feedforward takes its next packet, new or repeated,
+    "ff_interval": (),  # and the ticks that it counts for that one.
+    "ff_deflection": (3,),  # As they were at its last packet.
+    "ff_setpoint": (3,),
+    "ff_repeats": (3,),  # Packets in a row, up to 2, that left this stick where it was.
+    "ff_bridged": (3,),  # Whether the law of 4.1 and 4.2 carried the speed over the last packet.
+    "ff_slow_yaw": (),
     "ff_speed": (3,),
     "ff_acceleration": (3,),
     "ff_step": (3,),
@@ -148,7 +179,9 @@ STATE: Shapes = {
     "feedforward": (3,),
     "throttle": (),
     "last_throttle": (),
-    "angle_target": (2,),  # Lagged, for the levelling feedforward.
+    "deflection_stages": (2, 3),
+    "angle_ff_stages": (2, 3),
+    "horizon_slow": (),
     "level_stages": (2, 3),
     "levelling": (),  # 0 acro, 1 angle.
     "height_target": (),
@@ -166,6 +199,8 @@ STATE: Shapes = {
     "tpa": (),
     "pid_sum": (3,),
     "mix_range": (),
+    "idle_integral": (),
+    "idle_slow": (),  # The slowest rotor's speed, lagged.
     "duty": (4,),  # Negative drives a motor backwards.
     "rotor_speed": (4,),
     "mean_speed": (),
@@ -183,7 +218,11 @@ STATE: Shapes = {
 
 # Worked out anew before each use, so neither saved nor sent.
 WORKING: Shapes = {
+    "steady_throttle": (),  # Before the boost.
+    "throttle_gap": (),  # Its distance from `last_throttle`.
+    "angle_target": (2,),  # Degrees.
     "d_term": (3,),
+    "least_duty": (),
 }
 
 BLOCK = np.dtype(

@@ -54,6 +54,11 @@ def rate_deg_s(rates: Rates, axis: int, stick: float) -> float:
     return float(interpreted(shape_stick)(deflection, curve(rates, rates.axes[axis])))
 
 
+def unlimited_rate_deg_s(rates: Rates, axis: int) -> float:
+    """The rate at full stick before `rate_limit`, which feedforward and angle mode measure a setpoint against."""
+    return float(interpreted(shape_stick)(np.float64(1), (*curve(rates, rates.axes[axis])[:-1], np.inf)))
+
+
 def throttle_floor(rates: Rates) -> float:
     """The stick position up to which the throttle counts as closed."""
     return max(0.0, rates.min_check / 1000 - 1)

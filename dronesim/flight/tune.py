@@ -105,7 +105,7 @@ class Lowpass(Struct, frozen=True):
 
 
 class Tune(Struct, frozen=True):
-    """`firmware` says which release's meaning the few settings that changed scale have."""
+    """A flight controller's settings. `firmware` says which release's laws they are flown by."""
 
     firmware: Firmware = (4, 5)
     rates: Rates = Rates()
@@ -166,6 +166,26 @@ class Tune(Struct, frozen=True):
     small_angle: Annotated[int, Meta(ge=0, le=180)] = 25
     crashflip_expo: Percent = 35
     crashflip_motor_percent: Percent = 0
+
+    # New settings go last, so that a tune made by position keeps its meaning.
+    rc_smoothing_auto_factor_throttle: Byte = 30
+    rc_smoothing_setpoint_cutoff: Byte = 0  # Hz, or 0 to follow the link, as are the next two.
+    rc_smoothing_feedforward_cutoff: Byte = 0
+    rc_smoothing_throttle_cutoff: Byte = 0
+    throttle_boost_cutoff: Annotated[int, Meta(ge=5, le=50)] = 15
+    anti_gravity_cutoff_hz: Annotated[int, Meta(ge=2, le=50)] = 5
+    ff_spike_limit: Byte = 60
+    feedforward_yaw_hold_gain: Percent = 15
+    feedforward_yaw_hold_time: Annotated[int, Meta(ge=10, le=250)] = 100
+    angle_feedforward_smoothing_ms: Annotated[int, Meta(ge=10, le=250)] = 80
+    roll_level_expo: Percent = 0
+    pitch_level_expo: Percent = 0
+    horizon_tilt_effect: Annotated[int, Meta(ge=0, le=250)] = 75
+    dshot_bidir: bool = True  # Only dynamic idle reads it. A tune that was stored without it keeps its dynamic idle.
+    dyn_idle_p_gain: Annotated[int, Meta(ge=1, le=250)] = 50
+    dyn_idle_i_gain: Annotated[int, Meta(ge=1, le=250)] = 50
+    dyn_idle_d_gain: Annotated[int, Meta(ge=0, le=250)] = 50
+    dyn_idle_max_increase: Byte = 150
 
     @property
     def gains(self) -> tuple[Gains, Gains, Gains]:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from dronesim.flight.block import new_blocks
 from dronesim.flight.gains import MODE_CODES, equip, reset
 from dronesim.flight.jit import kernel
-from dronesim.flight.kernels.receiver import SLOWEST_LINK, receive
+from dronesim.flight.kernels.receiver import SLOWEST_LINK, note_packet, receive
 from dronesim.flight.kernels.tick import control
 from dronesim.flight.sticks import STICK_STEPS, Mode
 from dronesim.flight.tune import Tune
@@ -95,7 +95,7 @@ def _airborne(tune: Tune, mode: Mode, cell_volts: float) -> NDArray[Any]:
     body = replace(stock.body, rotor_positions=_SQUARE, gyro_noise_deg_s=0)
     drone, block = replace(stock, body=body, tune=tune), blocks[0]
     equip(block, 0, drone, tune)
-    reset(block, 0, drone.steady_speed(1.0))
+    reset(block, 0, drone.steady_speed(1.0))  # Faster than any dynamic idle, which therefore rests.
     block["mode"], block["armed"], block["flying"] = MODE_CODES[mode], 1, 1
     block["volts"] = cell_volts * drone.battery.cells
     return blocks
@@ -110,7 +110,7 @@ def _run(blocks: NDArray[Any], inputs: Floats, link_ticks: int, out: Floats) -> 
             for channel in range(4):
                 block.sticks[channel, 0] = inputs[row, channel]
             receive(block, 1)
-            block.link_ticks[0] = link_ticks
+            note_packet(block, 0, np.float32(link_ticks), np.float32(link_ticks))
         for axis in range(3):
             block.body_rates[axis, 0] = inputs[row, 4 + axis] if tick >= 0 else 0.0
             block.up[axis, 0] = inputs[row, 7 + axis]

@@ -166,7 +166,7 @@ class Simulation:
     @mode.setter
     def mode(self, mode: str) -> None:
         self._mode = Mode.named(mode)
-        self._clear("levelling", "height_locked", "height_integral")
+        self._clear("horizon_slow", "angle_ff_stages", "height_locked", "height_integral")
         if not self.turtle:
             self._block["mode"] = MODE_CODES[self._mode]
             self._block["flying"][0] = max(self._block["flying"][0], 1 - self._block["touching"][0])

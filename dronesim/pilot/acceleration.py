@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from dronesim.flight.airframe import GRAVITY
-from dronesim.flight.gains import idle_duty
+from dronesim.flight.gains import duty_offset, horizon_law
 from dronesim.flight.kernels.levelling import CLIMB_GAIN, HOLD_BAND
 from dronesim.flight.kernels.mixer import DIRECT_AUTHORITY
-from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
+from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output, unlimited_rate_deg_s
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
@@ -24,9 +24,10 @@ class AccelerationController:
     def __init__(self, drone: Drone, mode: Mode) -> None:
         self._drone, self._mode, tune = drone, mode, drone.tune
         self._rates = [np.radians([rate_deg_s(tune.rates, axis, x) for x in _TRAVEL]) for axis in range(3)]
+        self._full_rates = np.radians([unlimited_rate_deg_s(tune.rates, axis) for axis in range(3)])
         self._throttle_sticks = np.linspace(throttle_floor(tune.rates), 1, 21)
         self._throttles = np.array([throttle_output(tune.rates, x) for x in self._throttle_sticks])
-        self._idle = idle_duty(drone, tune)
+        self._idle = duty_offset(tune)
         self._motor_lag = drone.motor_lag(drone.hover_speed)
         self._tilt_gain = min(14.0, 0.5 / self._motor_lag) * (0.4 if mode is Mode.DIRECT else 1.0)
         self._air = np.zeros(3)  # Every acceleration but gravity and the rotors' thrust at rest.
@@ -86,7 +87,10 @@ class AccelerationController:
 
     def _angle_shares(self, axis: int) -> Floats:
         """The share of the angle limit that each stick position asks for."""
-        return self._rates[axis] / self._rates[axis][-1] if self._drone.tune.firmware >= (4, 5) else _TRAVEL
+        tune = self._drone.tune
+        if tune.firmware >= (4, 5):
+            return np.asarray(self._rates[axis] / self._full_rates[axis])
+        return _TRAVEL + (_TRAVEL**3 - _TRAVEL) * (tune.roll_level_expo, tune.pitch_level_expo)[axis] / 100
 
     def _angle_sticks(self, up: Floats, heading: float, turn: float) -> list[float]:
         ahead = up[0] * math.cos(heading) + up[1] * math.sin(heading)
@@ -109,12 +113,17 @@ class AccelerationController:
         """Follow the controller's blend of levelling, and push against it."""
         tune = self._drone.tune
         tilts = math.atan2(sky[1], sky[2]), math.atan2(-sky[0], math.hypot(sky[1], sky[2]))
-        stick = max(abs(self._sticks.roll), abs(self._sticks.pitch))
-        strength = min(1.0, tune.horizon_level_strength / 100) * max(0.0, 1 - 100 * stick / tune.horizon_limit_sticks)
-        strength *= max(0.0, 1 - math.degrees(max(map(abs, tilts))) / tune.horizon_limit_degrees)
-        recovery = seconds / (seconds + tune.horizon_delay_ms / 1000 + 1e-9)
-        share = self._levelling = min(strength, self._levelling + recovery * (strength - self._levelling))
-        pull, sticks = share * tune.angle_p_gain / 10, []
+        strength, per_degree, per_stick = horizon_law(tune)
+        stick = per_stick * max(abs(self._sticks.roll), abs(self._sticks.pitch))
+        upright = max(0.0, 1 - per_degree * math.degrees(max(map(abs, tilts))))
+        if tune.firmware >= (4, 5):
+            strength *= upright * max(0.0, 1 - stick)
+            self._levelling += (strength - self._levelling) * seconds / (seconds + tune.horizon_delay_ms / 1000 + 1e-9)
+            share = min(strength, self._levelling)
+            pull = share * tune.angle_p_gain / 10
+        else:
+            share, pull = 0.0, strength * max(0.0, upright - stick) / max(upright, 1e-6)
+        sticks = []
         for axis, tilt in enumerate(tilts):
             demands = (1 - share) * self._rates[axis] + pull * math.radians(tune.angle_limit) * self._angle_shares(axis)
             wanted = rates[axis] + pull * tilt

@@ -24,12 +24,20 @@ LAP = "lap"
 _PROPELLERS = ((2.25, "Whoop"), (3.75, "3-inch"), (4.6, "4-inch"), (5.6, "5-inch"), (7.6, "7-inch"))  # Up to, inches.
 _LOOKS = ("id", "color", "material", "size")  # Its size is taken with the defaults filled in.
 _KEY = "track = ? AND class = ? AND physics = ?"
+_OLDER = "track = ? AND class = ? AND physics < ?"
 _log = logging.getLogger(__name__)
 
 
 class Best(NamedTuple):
     seconds: float
     replay: str | None = None  # The name of the file that holds it.
+
+
+class OlderRecords(NamedTuple):
+    """What was flown on earlier physics. It is shown, but is no time to beat."""
+
+    bests: dict[str, Best]  # By measure, each from the latest physics that has one.
+    medal_level: int
 
 
 def drone_class(drone: Drone) -> str:
@@ -87,8 +95,9 @@ class Bests:
         self._warn, self._database, self._warned = warn, Database(warn), False
         self._saver = job_queue("bests")
         self._bests: dict[str, Best] = {}
+        self.older = OlderRecords({}, 0)
         try:
-            self._bests = self._database.read(self._load)
+            self._bests, self.older = self._database.read(lambda file: (self._load(file), self._load_older(file)))
         except InputError as error:
             self._report(error)
 
@@ -121,6 +130,12 @@ class Bests:
     def _load(self, connection: Connection) -> dict[str, Best]:
         rows = connection.execute(f"SELECT measure, seconds, replay FROM bests WHERE {_KEY}", self._key)
         return {measure: Best(seconds, replay) for measure, seconds, replay in rows}
+
+    def _load_older(self, connection: Connection) -> OlderRecords:
+        query = f"SELECT measure, seconds, replay FROM bests WHERE {_OLDER} ORDER BY physics"
+        bests = {measure: Best(seconds, replay) for measure, seconds, replay in connection.execute(query, self._key)}
+        (level,) = connection.execute(f"SELECT max(level) FROM medals WHERE {_OLDER}", self._key).fetchone()
+        return OlderRecords(bests, level or 0)
 
     def _save(self, measure: str, seconds: float, replay: Path | None) -> None:
         """Write a best, unless another running copy of the game has done better meanwhile."""

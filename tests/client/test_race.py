@@ -133,6 +133,21 @@ def test_holding_the_yaw_that_armed_the_drone_is_no_false_start(game):
     assert session.flight.sticks.yaw == pytest.approx(1, abs=0.01)
 
 
+def test_bests_and_medals_from_older_physics_stay_in_the_set_up(game):
+    open_race(game.app, PLAN)
+    assert "FLOWN ON OLDER PHYSICS" not in map(str.upper, game.texts())
+    game.tap("escape")
+    old, wallet = Bests(TRACK, DRONE, pytest.fail, physics=1), Wallet(pytest.fail)
+    old.offer("lap", 12.345)
+    wallet.earn_with(lambda connection: old.claim_medal(connection, 2))
+    old.close()
+    wallet.close()
+    open_race(game.app, PLAN)
+    texts = [text.upper() for text in game.texts()]
+    start = texts.index("FLOWN ON OLDER PHYSICS") + 1
+    assert texts[start : start + 4] == [clock_text(12.345), "LAP", "SILVER", "MEDAL"]
+
+
 def test_choices_are_made_by_keys_and_mouse_and_remembered(game):
     open_race(game.app, PLAN)
     game.press("Laps")

@@ -56,6 +56,8 @@ class Rig:
     def __init__(self, tune=PLAIN, *, airframe=AIRFRAME, mode=Mode.ACRO, **changes):
         self.block = new_blocks(1)[0]
         equip(self.block, slice(None), airframe, replace(tune, **changes))
+        if not tune.rc_smoothing and "rc_smoothing" not in changes:
+            self.block["smoothing_floor"] = 1e6  # On 4.5, turning smoothing off would take feedforward with it.
         reset(self.block, slice(None), 0.0)
         self.block["mode"] = MODE_CODES[mode]
         self.block["armed"] = 1

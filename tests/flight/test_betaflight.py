@@ -152,12 +152,20 @@ def test_old_names():
         feedforward_boost=13,
         feedforward_max_rate_limit=14,
         dyn_idle_min_rpm=15,
+        dshot_bidir=False,
         rc_smoothing_auto_factor=16,
         angle_p_gain=17,
         angle_limit=18,
         motor_idle=19,
         horizon_limit_sticks=0,
     )
+
+
+def test_dynamic_idle_needs_bidirectional_dshot():
+    text = "# Betaflight / STM32F405 (S405) 4.5.1\nset dyn_idle_min_rpm = 30\n"
+    without, with_it = parse(text), parse(text + "set dshot_bidir = ON")
+    assert (without.tune.dshot_bidir, with_it.tune.dshot_bidir, with_it.warnings) == (False, True, ())
+    assert "dshot_bidir" in without.warnings[0]
 
 
 def each_line(pattern):

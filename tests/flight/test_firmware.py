@@ -8,18 +8,45 @@ from msgspec.structs import replace
 from pytest import approx
 
 from dronesim import InputError, replay_controller
+from dronesim.flight.betaflight import parse
+from dronesim.flight.betaflight.releases import RELEASES, version_line
 from dronesim.flight.tune import Tune
-from tests.flight.rig import FULL_RATE, PLAIN, on_all_axes
+from tests.flight.rig import FULL_RATE, PLAIN, Rig, on_all_axes
 from tools.check_firmware import OWN_TRACES, compare, misses
 
 HOVER, STILL = np.tile([0, 0, 0, 0.5], (20, 1)), np.zeros((20, 3))
 
 
-@pytest.mark.parametrize("number", ["01", "02"])
-def test_acro_on_4_5_follows_the_firmware(number):
-    (trace,) = OWN_TRACES.glob(f"{number}_*.csv.gz")
+def faults(trace):
     found = compare(trace)
-    assert [term for term in ("setpoint", "throttle") if misses(term, found[term])] == []
+    # P and I differ because ours sees the sticks 0.4 ms later, which an open loop adds up.
+    loose = [term for term, most in {"P": 0.1, "I": 0.15, "D": 0.12, "motors": 0.1}.items() if found[term].share > most]
+    return loose + [term for term in found if misses(term, found[term])]
+
+
+@pytest.mark.parametrize("number", ["01", "02", "05", "06", "07", "11"])
+def test_the_controller_follows_the_firmware(number):
+    (trace,) = OWN_TRACES.glob(f"{number}_*.csv.gz")
+    assert faults(trace) == []
+
+
+@pytest.mark.parametrize("number", ["03", "04", "08", "09", "10"])
+def test_it_follows_the_firmware_on_pilots_settings(shared_data, number):
+    (trace,) = (shared_data / "firmware").glob(f"{number}_*.csv.gz")
+    assert faults(trace) == []
+
+
+@pytest.mark.parametrize("firmware", RELEASES)
+def test_a_game_that_sends_only_changes_gets_the_feedforward_of_a_radio_that_repeats(firmware):
+    tune = replace(parse(version_line(firmware) + "\nprofile 0").tune, rates=PLAIN.rates)
+    rolls = np.concatenate([np.zeros(10), 0.03 * np.arange(16), np.full(40, 0.03 * 15)])
+    radio = replay_controller(tune, np.repeat(HOVER[0] + np.outer(rolls, [1, 0, 0, 0]), 4, 0), np.zeros((264, 3)))
+    rig = Rig(tune).run(40)
+    game = np.array([rig.run(roll=roll)["feedforward"][0] for roll in np.repeat(rolls, 4)]) * rig["kf"][0]
+    assert game[:104] == approx(radio.f[:104, 0], abs=0.01 * radio.f.max())
+    # The last packet of a move is held for 2 ticks longer, of the 60 that this one takes.
+    assert game.sum() == approx(radio.f[:, 0].sum(), 0.05)
+    assert game[-1] == approx(0, abs=1e-4)
 
 
 def test_the_terms_are_in_si_and_add_up_to_the_motors():

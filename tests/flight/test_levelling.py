@@ -33,6 +33,41 @@ def test_horizon_levels_less_with_stick_and_tilt(stick, strength):
     assert rig["setpoint"][0] == approx((1 - strength) * 500 * stick + strength * 5 * (60 * stick - 27), 2e-3)
 
 
+@pytest.mark.parametrize(("stick", "strength"), [(0, 1), (0.3, 1 - 0.3 / (0.75 * (1 - 0.75 * 36 / 180))), (0.7, 0)])
+def test_before_4_5_horizon_adds_its_levelling_to_the_sticks_rate(stick, strength):
+    rig = Rig(mode=Mode.HORIZON, firmware=(4, 4), horizon_level_strength=50, horizon_delay_ms=0)
+    rig.tilt(0, 36).run(200, roll=stick)
+    assert rig["setpoint"][0] == approx(500 * stick + strength * 5 * (60 * stick - 36), 2e-3)
+
+
+def test_before_4_5_the_angle_has_an_expo_of_its_own():
+    rig = Rig(mode=Mode.ANGLE, firmware=(4, 4), roll_level_expo=100).run(100, roll=0.5, pitch=0.5)
+    assert rig["setpoint"][:2] == approx([5 * 60 * 0.125, 5 * 60 * 0.5], 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("firmware", "mode", "kept"),
+    [
+        ((4, 5), Mode.ANGLE, [0, 0, 1]),
+        ((4, 5), Mode.HORIZON, [1, 1, 1]),
+        ((4, 4), Mode.ANGLE, [0.5] * 3),
+        ((4, 4), Mode.HORIZON, [1, 1, 1]),
+        ((4, 2), Mode.HORIZON, [0, 0, 0]),
+    ],
+)
+def test_each_release_keeps_its_own_share_of_feedforward_while_levelling(firmware, mode, kept):
+    rig = Rig(mode=mode, firmware=firmware)
+    for packet in range(10):
+        rig.run(4, roll=0.01 * packet, pitch=0.01 * packet, yaw=-0.01 * packet)
+    assert rig["feedforward"] / (0.01 * 500 * 250) == approx(kept, abs=1e-3)
+
+
+@pytest.mark.parametrize(("mode", "lean"), [(Mode.ANGLE, 30), (Mode.ALTHOLD, 10)])
+def test_angle_mode_turns_by_the_lean_asked_for_and_altitude_hold_by_the_lean_reached(mode, lean):
+    setpoint = Rig(mode=mode).tilt(1, 10).run(100, pitch=0.5, yaw=-0.2)["setpoint"]
+    assert setpoint[::2] == approx([-100 * math.sin(math.radians(lean)), 100 * math.cos(math.radians(lean))], abs=0.05)
+
+
 def test_acro_keeps_nothing_of_angle_mode():
     rig = Rig(mode=Mode.ANGLE).tilt(0, 30).run(100)
     rig.block["mode"] = ACRO

@@ -82,8 +82,22 @@ def test_disarmed_motors_stop():
     assert not rig.run(1000, roll=1, throttle=1)["rotor_speed"].any()
 
 
-def test_dynamic_idle_holds_its_speed():
-    assert Rig(dyn_idle_min_rpm=35).run(1000, throttle=0)["rotor_speed"] * 60 / math.tau == approx([3500] * 4, 0.01)
+@pytest.mark.parametrize("firmware", [(4, 2), (4, 5)])
+def test_dynamic_idle_holds_its_speed(firmware):
+    rig = Rig(dyn_idle_min_rpm=35, firmware=firmware).run(200).run(5000, throttle=0)
+    assert rig["rotor_speed"] * 60 / math.tau == approx([3500] * 4, 0.01)
+
+
+@pytest.mark.parametrize(
+    ("settings", "duty"), [({}, 0.4), ({"firmware": (4, 2)}, 0.455), ({"dshot_bidir": False}, 0.055 + 0.945 * 0.4)]
+)
+def test_dynamic_idle_leaves_the_range_alone_in_flight(settings, duty):
+    rig = Rig(dyn_idle_min_rpm=35, motor_idle=550, **settings).run(4000, throttle=0.4)
+    assert rig["duty"] == approx([duty] * 4, abs=1e-4)
+
+
+def test_dynamic_idle_is_gentle_until_take_off():
+    assert Rig(dyn_idle_min_rpm=200).run(500, throttle=0)["duty"] == approx([0.05 + 0.95 * 0.01] * 4, 1e-3)
 
 
 def test_sag_compensation_gives_back_what_the_pack_loses_under_load():

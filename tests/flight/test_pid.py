@@ -65,14 +65,35 @@ def test_feedforward_fades(settings, step, share):
 @pytest.mark.parametrize(
     ("settings", "share"),
     [
-        ({"feedforward_smooth_factor": 25}, 0.75),
-        ({"feedforward_boost": 15}, 1 + 15 / 4),  # 15 ms of lead on a packet of 4 ms.
-        ({"feedforward_averaging": Averaging.THREE}, 1 / 3),
+        ({"feedforward_smooth_factor": 25}, 0.75 / 2),  # 4.5 spreads a move after a repeat over two packets,
+        ({"feedforward_boost": 15}, 1 / 2),  # and gives it no boost.
+        ({"feedforward_averaging": Averaging.THREE}, 1 / 6),
+        ({"rc_smoothing": False}, 0),
+        ({"firmware": (2025, 12), "feedforward_smooth_factor": 25}, 0.75),
+        ({"firmware": (2025, 12), "feedforward_boost": 15}, 1 + 15 / 4),  # 15 ms of lead on a packet of 4 ms.
+        ({"firmware": (2025, 12), "feedforward_jitter_factor": 9}, (5 / 2 + 1) / (9 + 1)),
+        ({"firmware": (4, 4), "feedforward_boost": 15}, (1 + 15 / 4) / 3),  # Over three packets, after a rest.
+        ({"firmware": (4, 2), "feedforward_boost": 15, "ff_spike_limit": 0}, 1 + 1.5),
+        ({"firmware": (4, 0)}, 1),
     ],
 )
 def test_feedforward_on_the_first_packet_of_a_move(settings, share):
     rig = Rig(**on_all_axes(f=120), **settings).run(100).run(3, roll=0.01)
     assert rig["pid_sum"][0] == approx(share * F_120 * 0.01 * FULL_RATE * 250, 2e-3)
+
+
+@pytest.mark.parametrize("firmware", [(4, 2), (4, 4)])
+def test_before_4_5_f_is_at_most_what_p_gives_for_the_rate_left_under_the_cap(firmware):
+    rig = Rig(**on_all_axes(p=10, f=120), firmware=firmware, feedforward_max_rate_limit=90)
+    sweep(rig, 0.03)
+    assert rig["feedforward"][0] * F_120 == approx(10 * 0.032029e-3 * (450 - 435), 2e-3)
+
+
+@pytest.mark.parametrize(("hold_ms", "gain"), [(100, 15), (25, 30)])
+def test_from_2025_yaw_feedforward_lingers_after_the_stick_stops(hold_ms, gain):
+    rig = Rig(firmware=(2025, 12), feedforward_yaw_hold_time=hold_ms).run(100).run(40, yaw=-0.2)
+    # The packet and nine repeats.
+    assert rig["feedforward"][2] == approx(gain * 100 * (hold_ms / (hold_ms + 4)) ** 10, 1e-3)
 
 
 def test_sums_are_limited():
@@ -124,6 +145,24 @@ def test_anti_gravity_raises_p_and_i_while_the_throttle_moves(speed, weight):
     strength = 80 * 0.5 * weight
     assert rig["p_term"][0] / rig["p_term"][2] - 1 == approx(0.0034 * strength, 0.03)
     assert (rig["i_term"] - before)[0] / 1e-5 - 0.244381 * 80 == approx(0.34 * strength, 0.03)
+
+
+@pytest.mark.parametrize(
+    ("firmware", "extra", "extra_on_yaw"),
+    [
+        ((4, 1), 0.244381 * 80 * 25, 0.244381 * 200 * 25),
+        ((4, 2), 21.587 * 25, 21.587 * 25),
+        ((4, 3), 21.587 * 35, 21.587 * 35),
+    ],
+)
+def test_before_4_4_anti_gravity_follows_the_throttles_lead_over_a_lagged_copy(firmware, extra, extra_on_yaw):
+    rig = Rig(**on_all_axes(i=80), firmware=firmware, anti_gravity=True, anti_gravity_gain=3500)
+    for tick in range(150):  # Above half throttle, where 4.3's boost of P is idle.
+        before = rig["i_term"]
+        rig.run(throttle=0.6 + 2 * tick / 1000, gyro=(-10, 0, -10))
+    lead = 2 / (math.tau * 15)
+    gains = (rig["i_term"] - before) / 1e-5 - 0.244381 * np.array([80, 80, 200])
+    assert gains[::2] == approx([extra * lead, extra_on_yaw * lead], 0.01)
 
 
 def test_the_old_anti_gravity_scale_is_off_at_1000():
@@ -201,7 +240,8 @@ def test_yaw_p_has_its_own_low_pass():
         (10, {}, 0.375 * 100),
         (4, {"rc_smoothing_auto_factor": 140}, 25),
         (20, {"rc_smoothing_auto_factor": 140}, 15),
-        (4, {"firmware": (4, 2), "rc_smoothing_auto_factor": 20}, 0.4 * 250),
+        (4, {"rc_smoothing_setpoint_cutoff": 20}, 20),
+        (4, {"firmware": (4, 2), "rc_smoothing_auto_factor": 20}, 0.4 * 250 * 3 / 1.961459 / 2**0.5),  # A biquad.
     ],
 )
 def test_stick_smoothing_follows_the_link(link_ticks, settings, cutoff):
@@ -212,8 +252,25 @@ def test_stick_smoothing_follows_the_link(link_ticks, settings, cutoff):
     assert delay_ms(responses) == approx(3000 / (math.tau * 1.961459 * cutoff), 0.01)
 
 
-def test_throttle_boost_overshoots_a_step_and_dies_away():
-    rig = Rig(throttle_boost=5).run(10, throttle=0.3)
-    kept = 1 / (1 + math.tau * 15 / 1000)
+@pytest.mark.parametrize(
+    ("settings", "cutoff"),
+    [
+        ({"rc_smoothing_auto_factor": 140}, 0.375 * 250),
+        ({"rc_smoothing_auto_factor_throttle": 140}, 25),
+        ({"rc_smoothing_throttle_cutoff": 30}, 30),
+        ({"rc_smoothing_setpoint_cutoff": 50}, 15),
+        ({"rc_smoothing_setpoint_cutoff": 50, "firmware": (4, 4)}, 0.375 * 250),
+    ],
+)
+def test_the_throttle_has_its_own_smoothing(settings, cutoff):
+    rig = Rig(rc_smoothing=True, **settings).run(4, throttle=0)
+    responses = [rig.run(throttle=1)["throttle"] for _ in range(200)]
+    assert delay_ms(responses) == approx(3000 / (math.tau * 1.961459 * cutoff), 0.01)
+
+
+@pytest.mark.parametrize("cutoff", [5, 15])
+def test_throttle_boost_overshoots_a_step_and_dies_away(cutoff):
+    rig = Rig(throttle_boost=5, throttle_boost_cutoff=cutoff).run(10, throttle=0.3)
+    kept = 1 / (1 + math.tau * cutoff / 1000)
     assert rig.run(throttle=0.5)["throttle"] == approx(0.5 + 0.5 * 0.2 * kept, 1e-3)
     assert rig.run(200, throttle=0.5)["throttle"] == approx(0.5, 1e-3)

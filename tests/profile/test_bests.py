@@ -37,6 +37,14 @@ def test_only_a_quicker_time_is_kept_and_its_replay_is_spared():
     assert marked_bests() == {second.name}
 
 
+def test_older_physics_shows_its_latest_times_and_sets_none_to_beat():
+    for physics, seconds in ((1, 8), (2, 9), (4, 7)):
+        with book(physics=physics) as bests:
+            bests.offer(LAP, seconds)
+    with book(physics=3) as bests:
+        assert (bests.lap, bests.older.bests, bests.offer(LAP, 20)) == (None, {LAP: Best(9)}, True)
+
+
 def test_two_running_games_keep_the_quicker():
     with book() as slower:
         with book() as quicker:
@@ -99,7 +107,7 @@ def test_the_first_files_open(samples):
     database_path().parent.mkdir()
     with closing(sqlite3.connect(database_path())) as connection:
         connection.executescript((samples / "progress-3.sql").read_text())
-    assert stored(track=load_track(samples / "track-1.toml")) == Best(9.25, "a.dsreplay")
+    assert stored(track=load_track(samples / "track-1.toml"), physics=1) == Best(9.25, "a.dsreplay")
     choices_path().write_bytes((samples / "race-1.toml").read_bytes())
     assert load_choices(pytest.fail) == RaceChoices(RaceKind.QUALIFIER, 5, 90, 15, (3, 2, 1), (Skill.ACE, Skill.CLUB))
 

@@ -119,6 +119,18 @@ def test_bests_and_medals(track, drone, times, medal):
     wallet.close()
 
 
+def test_bests_and_medals_show_as_flown_on_older_physics():
+    bests = Bests(load_track("split-s"), load_drone("racer-5"), pytest.fail)
+    bests.close()
+    assert (bests.lap, bests.older) == (None, ({"lap": Best(9.876)}, 1))
+
+
+def test_verify_cannot_tell_of_a_race_on_older_physics():
+    verdict = verify(read_replay(library.folder() / RACE))
+    assert verdict.valid is None
+    assert "physics version 1" in verdict.reason
+
+
 def test_the_library_lists_the_replays():
     listed = {one.path.name: (one.error, one.best) for one in library.listing(load_track(TRACK))}
     assert listed == {RACE: ("", True), COMMANDS: ("", False), HOSTED: ("", False)}

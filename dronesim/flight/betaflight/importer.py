@@ -116,6 +116,8 @@ def _identify(source: str, banners: dict[int, re.Match[str]]) -> tuple[str, Firm
 def _fill_gaps(release: Firmware, given: Values) -> tuple[Values, list[str]]:
     """Every value, with D as resting and peak gains; and the D settings given that this release has no use for."""
     values = defaults(release) | given
+    if values["dyn_idle_min_rpm"]:  # The firmware's default is off, which makes no other difference here.
+        values["dshot_bidir"] = given.get("dshot_bidir", False)
     terms = {path.rpartition(".")[2] for path in given}
     # Early 4.6 builds still had `d_min_roll`, and with it the old meaning and default of `d_roll`.
     d_is_peak = release < D_MAX_NAMING or ("d_min" in terms and "d_max" not in terms)
@@ -137,4 +139,6 @@ def _warnings(script: Script, values: Values, version_line: int) -> tuple[str, .
         warnings.append(f"skipped line {stray[0]}{more}: not a CLI command")
     if script.airmode_on_switch and not values["airmode"]:
         warnings.append("airmode is on a switch, so this tune has it off; add `feature AIRMODE` to fly with it")
+    if values["dyn_idle_min_rpm"] and "dshot_bidir" not in script.values():
+        warnings.append("dynamic idle needs `set dshot_bidir = ON`, so this tune has a fixed idle")
     return tuple(warnings)

@@ -83,6 +83,12 @@ def _master() -> Iterator[Setting]:
     yield from _same(scope, "motor_idle alt_hold_climb_rate", first=(2025, 12))
     yield Setting("dshot_idle_value", "motor_idle", scope, last=(4, 5))
     yield Setting("rc_smoothing_auto_smoothness", "rc_smoothing_auto_factor", scope, last=(4, 2))
+    yield from _same(scope, "dshot_bidir")
+    yield from _same(scope, "rc_smoothing_setpoint_cutoff rc_smoothing_throttle_cutoff", first=(4, 3))
+    yield from _same(scope, "rc_smoothing_auto_factor_throttle", first=(4, 3))
+    yield from _same(scope, "rc_smoothing_feedforward_cutoff", first=(4, 3), last=(4, 5))
+    yield Setting("rc_smoothing_input_hz", "rc_smoothing_setpoint_cutoff", scope, last=(4, 2))
+    yield Setting("rc_smoothing_derivative_hz", "rc_smoothing_feedforward_cutoff", scope, last=(4, 2))
     yield from _filters("gyro", scope)
 
 
@@ -115,6 +121,14 @@ def _pid_profile() -> Iterator[Setting]:
     yield from _same(scope, "anti_gravity_p_gain tpa_mode tpa_rate tpa_breakpoint", first=(4, 4))
     yield from _same(scope, "angle_limit angle_p_gain angle_feedforward angle_earth_ref", first=(4, 5))
     yield from _same(scope, "horizon_limit_sticks horizon_limit_degrees horizon_delay_ms", first=(4, 5))
+    yield from _same(scope, "throttle_boost_cutoff")
+    yield from _same(scope, "horizon_tilt_effect", last=(4, 4))
+    yield from _same(scope, "ff_spike_limit", first=(4, 1), last=(4, 2))
+    yield from _same(scope, "dyn_idle_p_gain dyn_idle_i_gain dyn_idle_d_gain dyn_idle_max_increase", first=(4, 3))
+    yield from _same(scope, "anti_gravity_cutoff_hz", first=(4, 4))
+    yield from _same(scope, "angle_feedforward_smoothing_ms", first=(4, 5))
+    yield from _same(scope, "feedforward_yaw_hold_gain feedforward_yaw_hold_time", first=(2025, 12))
+    yield Setting("idle_max_increase", "dyn_idle_max_increase", scope, (4, 1), (4, 2))
     yield Setting("d_min_boost_gain", "d_max_gain", scope, last=(4, 2))
     yield Setting("d_min_advance", "d_max_advance", scope, last=(4, 2))
     yield Setting("dyn_lpf_dterm_curve_expo", "dterm_lpf1.dyn_expo", scope, (4, 2), (4, 2))
@@ -139,6 +153,7 @@ def _rate_profile() -> Iterator[Setting]:
     yield from _same(scope, "quickrates_rc_expo", first=(4, 3), at="rates.")
     yield from _same(scope, "thr_hover", first=(2025, 12), at="rates.")
     yield from _same(scope, "tpa_mode tpa_rate tpa_breakpoint", last=(4, 3))
+    yield from _same(scope, "roll_level_expo pitch_level_expo", first=(4, 3), last=(4, 4))
 
 
 SETTINGS = (*_master(), *_pid_profile(), *_rate_profile())

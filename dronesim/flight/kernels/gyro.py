@@ -20,7 +20,7 @@ def sense(block: Block, lanes: int) -> None:
 def move_cutoffs(block: Block, lanes: int) -> None:
     for n in range(4):
         for i in range(lanes):
-            throttle = block.throttle[i]
+            throttle = block.steady_throttle[i]
             curve = throttle + throttle * (ONE - throttle) * block.cutoff[n, 2, i]
             z = block.cutoff[n, 0, i] + block.cutoff[n, 1, i] * curve
             block.filter_blend[n, i] = z / (ONE + z)

@@ -3,12 +3,22 @@
 import numpy as np
 
 from dronesim.flight.airframe import GRAVITY
-from dronesim.flight.block import TICK, Block
+from dronesim.flight.block import ALTHOLD, HORIZON, SETPOINT_FILTER, TICK, Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import DT, HALF, ONE, TWO, ZERO, Real, atan2_degrees, clamp, f4, pt1_blend, toward
-
-DEMAND_BLEND = pt1_blend(50, stages=3)
-TARGET_LAG = 0.08  # s; the smoothing of the levelling feedforward.
+from dronesim.flight.kernels.maths import (
+    HALF,
+    NOT_DENORMAL,
+    ONE,
+    TINY,
+    TWO,
+    ZERO,
+    Real,
+    atan2_degrees,
+    clamp,
+    f4,
+    sin_degrees,
+    toward,
+)
 
 HOLD_BAND = f4(0.1)  # Of the throttle's half travel, either side of centre.
 HEIGHT_GAIN, CLIMB_GAIN, CLIMB_INTEGRAL_GAIN = f4(3), f4(8), f4(12)  # 1/s, 1/s, 1/s^2.
@@ -29,34 +39,78 @@ def level_all_or_nothing(block: Block, lanes: int, wanted: bool) -> None:
 
 
 @stage
+def smooth_deflections(block: Block, lanes: int) -> None:
+    for axis in range(2):
+        for i in range(lanes):
+            x = block.deflection[axis, i] + NOT_DENORMAL
+            for n in range(3):
+                x = toward(block.deflection_stages[axis, n, i], x, block.stick_blend[SETPOINT_FILTER, i])
+                block.deflection_stages[axis, n, i] = x
+
+
+@stage
+def _level_stick(block: Block, axis: int, i: int) -> Real:
+    x = block.deflection_stages[axis, 2, i]
+    return x * toward(ONE, x * x, block.level_expo[axis, i])
+
+
+@stage
 def level_near_centre(block: Block, lanes: int) -> None:
-    """Horizon mode: levelling fades with stick and tilt, at once, and comes back slowly."""
+    """Horizon mode's share of levelling. It fades with stick and tilt at once, and from 4.5 comes back slowly."""
     for i in range(lanes):
         tilt = max(abs(_tilt(block, 0, i)), abs(_tilt(block, 1, i)))
-        stick = max(abs(block.deflection[0, i]), abs(block.deflection[1, i]))
-        strength = block.horizon[0, i] * max(ZERO, ONE - tilt * block.horizon[1, i])
-        strength *= max(ZERO, ONE - stick * block.horizon[2, i])
-        block.levelling[i] = min(strength, toward(block.levelling[i], strength, block.horizon[3, i]))
+        upright = max(ZERO, ONE - tilt * block.horizon[1, i])
+        stick = max(abs(_level_stick(block, 0, i)), abs(_level_stick(block, 1, i))) * block.horizon[2, i]
+        if block.angle_follows_rates[i] > ZERO:
+            strength = block.horizon[0, i] * upright * max(ZERO, ONE - stick)
+        else:  # Tilt narrows the band of stick within which it levels.
+            strength = max(ZERO, upright - stick) / max(upright, TINY)
+        block.horizon_slow[i] = toward(block.horizon_slow[i], strength + NOT_DENORMAL, block.horizon[3, i])
+        block.levelling[i] = min(strength, block.horizon_slow[i])
 
 
 @stage
 def level(block: Block, lanes: int) -> None:
+    """Replace the sticks' setpoints by those that seek the lean which the sticks ask for.
+
+    To turn about the vertical, the firmware goes by the lean asked for. Altitude hold goes by the lean reached, which
+    spares a keyboard's abrupt moves a wobble.
+    """
+    horizon, as_reached = block.mode == HORIZON, block.mode == ALTHOLD
     for axis in range(2):
         for i in range(lanes):
-            acro = block.setpoint[axis, i]
-            share = toward(block.deflection[axis, i], acro / block.full_rate[axis, i], block.angle_follows_rates[i])
-            target = block.angle_limit[i] * share
-            target_speed = (target - block.angle_target[axis, i]) * f4(1 / TARGET_LAG)
-            block.angle_target[axis, i] += target_speed * DT
-            demand = block.angle_gain[i] * (target - _tilt(block, axis, i)) + block.angle_ff[i] * target_speed
+            by_rate = block.setpoint[axis, i] / block.full_rate[axis, i]
+            share = by_rate if block.angle_follows_rates[i] > ZERO else _level_stick(block, axis, i)
+            block.angle_target[axis, i] = block.angle_limit[i] * clamp(share, -ONE, ONE)
+            lead = block.angle_ff[i] * block.angle_limit[i] * block.feedforward[axis, i] / block.full_rate[axis, i]
             for n in range(3):
-                demand = toward(block.level_stages[axis, n, i], demand, DEMAND_BLEND)
-                block.level_stages[axis, n, i] = demand
-            demand += block.earth_reference[i] * block.setpoint[2, i] * block.up[axis, i]
-            block.setpoint[axis, i] = toward(acro, demand, block.levelling[i])
-            block.feedforward[axis, i] *= ONE - block.levelling[i]
+                lead = toward(block.angle_ff_stages[axis, n, i], lead, block.angle_ff_blend[i])
+                block.angle_ff_stages[axis, n, i] = lead
+    for axis in range(2):
+        for i in range(lanes):
+            _seek_angle(block, axis, i, horizon, as_reached)
     for i in range(lanes):
-        block.setpoint[2, i] *= toward(ONE, max(block.up[2, i], ZERO), block.earth_reference[i] * block.levelling[i])
+        lean = max(abs(block.angle_target[0, i]), abs(block.angle_target[1, i]))
+        share = block.earth_reference[i] * block.levelling[i]
+        reached = toward(ONE, max(block.up[2, i], ZERO), share)
+        block.setpoint[2, i] *= reached if as_reached else sin_degrees(f4(90) - share * lean)
+        for axis in range(3):
+            block.feedforward[axis, i] *= block.levelled_ff[1, axis, i] if horizon else block.levelled_ff[0, axis, i]
+
+
+@stage
+def _seek_angle(block: Block, axis: int, i: int, horizon: bool, as_reached: bool) -> None:
+    adding = horizon & (block.angle_follows_rates[i] == ZERO)  # Before 4.5, horizon mode adds to the sticks' rate.
+    gain = block.horizon[0, i] * block.levelling[i] if adding else block.angle_gain[i]
+    demand = gain * (block.angle_target[axis, i] - _tilt(block, axis, i)) + block.angle_ff_stages[axis, 2, i]
+    lean = -block.angle_target[1, i] if axis == 0 else block.angle_target[0, i]
+    vertical = block.up[axis, i] if as_reached else sin_degrees(lean)  # Its part along this axis.
+    demand += block.earth_reference[i] * block.setpoint[2, i] * vertical + NOT_DENORMAL
+    for n in range(3):
+        demand = toward(block.level_stages[axis, n, i], demand, block.level_blend[i])
+        block.level_stages[axis, n, i] = demand
+    acro = block.setpoint[axis, i]
+    block.setpoint[axis, i] = acro + demand if adding else toward(acro, demand, block.levelling[i])
 
 
 @stage
@@ -84,7 +138,8 @@ def hold_height(block: Block, lanes: int) -> None:
         # The air's share is what the rotors gave last tick beyond their thrust at rest.
         lift -= _lift_from_air(block, i)
         throttle = _throttle_for(block, i, max(lift, ZERO) / max(block.up[2, i], f4(0.3)))
-        block.throttle[i] = clamp(throttle, ZERO, ONE) * flying * (ONE if block.up[2, i] > ZERO else ZERO)
+        throttle = clamp(throttle, ZERO, ONE) * flying * (ONE if block.up[2, i] > ZERO else ZERO)
+        block.throttle[i] = block.steady_throttle[i] = throttle
 
 
 @stage
@@ -103,4 +158,5 @@ def _throttle_for(block: Block, i: int, thrust: Real) -> Real:
     share = thrust * f4(0.25)
     amps = block.torque_per_thrust[i] * share / block.emf_gain[i] + block.idle_amps[i]
     volts = np.sqrt(share / block.thrust_gain[i]) * block.emf_gain[i] + amps / block.conductance[i]
-    return (volts / max(block.volts[i], ONE) - block.idle[i]) / max(block.top[i] - block.idle[i], f4(0.01))
+    floor = block.motor_floor[i]
+    return (volts / max(block.volts[i], ONE) - floor) / max(block.top[i] - floor, f4(0.01)) - block.idle_throttle[0, i]

@@ -13,6 +13,7 @@ f4 = np.float32
 
 ZERO, HALF, ONE, TWO = f4(0), f4(0.5), f4(1), f4(2)
 TINY = f4(1e-6)
+NOT_DENORMAL = f4(1e-18)  # Filters that decay to exactly zero pass through numbers that some processors crawl on.
 DT = f4(TICK)
 PER_TICK = f4(1 / TICK)
 DEGREES = f4(180 / math.pi)
@@ -57,3 +58,11 @@ def atan2_degrees(y: Real, x: Real) -> Real:
     angle = f4(90) - angle if steep else angle
     angle = f4(180) - angle if x < ZERO else angle
     return -angle if y < ZERO else angle
+
+
+@stage
+def sin_degrees(angle: Real) -> Real:
+    """The sine, within 0.000004 from -90 to 90 degrees: its series to the ninth power."""
+    x = angle * f4(math.pi / 180)
+    s = max(x * x, NOT_DENORMAL)
+    return x * (ONE + s * (f4(-1 / 6) + s * (f4(1 / 120) + s * (f4(-1 / 5040) + s * f4(1 / 362880)))))

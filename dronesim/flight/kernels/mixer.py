@@ -7,11 +7,12 @@ import numpy as np
 from dronesim.flight.airframe import FULL_CELL_VOLTS
 from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import HALF, ONE, TINY, ZERO, Real, clamp, f4, toward
+from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, TINY, ZERO, Real, clamp, f4, toward
 
 DIRECT_AUTHORITY = f4(0.1)  # Share of the motor range that a full stick moves with the PID off.
 WARNING_CELL_VOLTS = f4(3.5)
 TURTLE_THRESHOLD = f4(0.15)
+IDLE_LAG_BLEND = f4(0.04)  # Dynamic idle's D looks at the speed some 25 ms ago.
 DIAGONAL_COSINE = f4(math.cos(math.radians(30)))
 
 
@@ -41,6 +42,24 @@ def bypass_mixer(block: Block, lanes: int) -> None:
 
 
 @stage
+def hold_idle(block: Block, lanes: int) -> None:
+    """Dynamic idle: a PID that raises the bottom of the motor range while the slowest rotor is too slow."""
+    for i in range(lanes):
+        slowest = abs(block.rotor_speed[0, i])
+        for rotor in range(1, 4):
+            slowest = min(slowest, abs(block.rotor_speed[rotor, i]))
+        slowest = slowest * f4(1 / math.tau) + NOT_DENORMAL
+        slowing = IDLE_LAG_BLEND * (block.idle_slow[i] - slowest)
+        block.idle_slow[i] -= slowing
+        error = block.idle_speed[i] - slowest
+        most = toward(block.idle_limits[0, i], block.idle_limits[1, i], block.flying[i]) * block.armed[i]
+        integral = clamp(block.idle_integral[i] + block.idle_gains[1, i] * max(error, -block.idle_fall[i]), ZERO, most)
+        block.idle_integral[i] = integral
+        lift = clamp(block.idle_gains[0, i] * error + integral + block.idle_gains[2, i] * slowing, ZERO, most)
+        block.least_duty[i] = block.motor_floor[i] + lift * block.top[i]
+
+
+@stage
 def _demand(block: Block, rotor: int, i: int) -> Real:
     total = ZERO
     for axis in range(3):
@@ -59,7 +78,7 @@ def mix(block: Block, lanes: int) -> None:
         block.mix_range[i] = high - low
 
         linear = block.thrust_linear[i]
-        throttle = block.throttle[i]
+        throttle = clamp(block.throttle[i] + block.idle_throttle[0, i], block.idle_throttle[1, i], ONE)
         throttle /= ONE + (linear - HALF * linear * linear) * (ONE - throttle) * (ONE - throttle)
         scale = min(ONE, block.airmode_floor[i] + throttle) / max(ONE, high - low)
         throttle = clamp(throttle, -low * scale, ONE - high * scale)
@@ -69,7 +88,7 @@ def mix(block: Block, lanes: int) -> None:
         for rotor in range(4):
             output = throttle + block.duty[rotor, i] * scale
             output *= ONE + linear * (ONE - output) * (ONE - output)
-            block.duty[rotor, i] = toward(block.idle[i], top, output) * block.armed[i]
+            block.duty[rotor, i] = toward(min(block.least_duty[i], top), top, output) * block.armed[i]
 
 
 @stage

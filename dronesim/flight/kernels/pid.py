@@ -3,9 +3,8 @@
 from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.gyro import D_INPUT, FILTERED
-from dronesim.flight.kernels.maths import HALF, ONE, PER_TICK, ZERO, Real, clamp, f4, pt1_blend, toward
+from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, PER_TICK, ZERO, Real, clamp, f4, pt1_blend, toward
 
-ANTI_GRAVITY_BLEND = pt1_blend(5, stages=2)
 BOOST_INPUT_BLEND = pt1_blend(85, stages=2)
 BOOST_OUTPUT_BLEND = pt1_blend(35, stages=2)
 
@@ -14,13 +13,18 @@ BOOST_OUTPUT_BLEND = pt1_blend(35, stages=2)
 def anti_gravity_and_tpa(block: Block, lanes: int) -> None:
     """Anti-gravity and throttle PID attenuation."""
     for i in range(lanes):
-        throttle = block.throttle[i]
-        change = (throttle - block.last_throttle[i]) * PER_TICK
-        block.last_throttle[i] = throttle
+        throttle = block.steady_throttle[i]
+        change = throttle - block.last_throttle[i]
+        block.last_throttle[i] = toward(block.last_throttle[i], throttle, block.anti_gravity_blends[0, i])
+        gap = block.throttle_gap[i] = abs(throttle - block.last_throttle[i])
         spare = ONE - throttle
-        push = abs(change) * spare * spare * (HALF * spare if change > ZERO else ONE) + f4(1e-18)
+        if block.anti_gravity_by_speed[i] > ZERO:
+            push = abs(change) * PER_TICK * spare * spare * (HALF * spare if change > ZERO else ONE)
+        else:
+            push = gap * max(ZERO, HALF - throttle) * (HALF if change > ZERO else ONE)
+        push += NOT_DENORMAL
         for n in range(2):
-            push = toward(block.anti_gravity_stages[n, i], push, ANTI_GRAVITY_BLEND)
+            push = toward(block.anti_gravity_stages[n, i], push, block.anti_gravity_blends[n + 1, i])
             block.anti_gravity_stages[n, i] = push
         block.tpa[i] = ONE - block.tpa_slope[i] * max(ZERO, throttle - block.tpa_start[i])
 
@@ -32,10 +36,9 @@ def rate_pid(block: Block, lanes: int) -> None:
     A loop for each term: longer ones run out of registers, or are not vectorised at all.
     """
     for axis in range(3):
-        tilting = ONE if axis < 2 else ZERO  # Anti-gravity leaves yaw alone.
         for i in range(lanes):
             error = block.setpoint[axis, i] - block.gyro[FILTERED, axis, i]
-            anti_gravity = tilting * block.anti_gravity_stages[1, i]
+            anti_gravity = block.anti_gravity_stages[1, i]
             total = _proportional(block, axis, i, error, anti_gravity) + _integral(block, axis, i, error, anti_gravity)
             block.pid_sum[axis, i] = total + block.kf[axis, i] * block.feedforward[axis, i]
         if axis < 2 or block.yaw_has_d:
@@ -48,7 +51,7 @@ def rate_pid(block: Block, lanes: int) -> None:
 
 @stage
 def _proportional(block: Block, axis: int, i: int, error: Real, anti_gravity: Real) -> Real:
-    boost = block.anti_gravity_gains[1, i] * anti_gravity / max(ONE, abs(block.setpoint[axis, i]) * f4(1 / 50))
+    boost = block.anti_gravity_gains[axis, 1, i] * anti_gravity / max(ONE, abs(block.setpoint[axis, i]) * f4(1 / 50))
     gain = block.kp[axis, i] * (ONE + boost) * toward(ONE, block.tpa[i], block.tpa_on_p[i])
     term = toward(block.p_term[axis, i], gain * error, block.p_blend[axis, i])
     block.p_term[axis, i] = term
@@ -61,12 +64,16 @@ def _integral(block: Block, axis: int, i: int, error: Real, anti_gravity: Real) 
     slow = toward(block.slow_setpoint[axis, i], setpoint, block.relax_blend[i])
     block.slow_setpoint[axis, i] = slow
     term = block.i_term[axis, i]
-    threshold = block.relax_gain[axis, i] * (f4(5) if block.levelling[i] >= ONE else ONE)
+    threshold = block.relax_gain[axis, i] * (f4(5) if block.levelling[i] * block.angle_follows_rates[i] >= ONE else ONE)
     relax = max(ZERO, ONE - abs(setpoint - slow) * threshold)
     relax = ONE if block.relax_growth_only[i] * term * error < ZERO else relax
-    headroom = clamp((ONE - block.mix_range[i]) * block.windup_gain[i], ZERO, ONE)
-    headroom = headroom if block.windup_gain[i] > ZERO else ONE
-    term += (block.ki[axis, i] * headroom + block.anti_gravity_gains[0, i] * anti_gravity) * relax * error
+    headroom = clamp((ONE - block.mix_range[i]) * block.windup_gain[axis, i], ZERO, ONE)
+    headroom = headroom if block.windup_gain[axis, i] > ZERO else ONE
+    extra = (
+        block.anti_gravity_gains[axis, 0, i] * anti_gravity
+        + block.anti_gravity_gains[axis, 2, i] * block.throttle_gap[i]
+    )
+    term += (block.ki[axis, i] * headroom + extra * max(headroom, block.anti_gravity_winds_up[i])) * relax * error
     term = clamp(term, -block.i_limit[axis, i], block.i_limit[axis, i]) * block.integrating[i]
     block.i_term[axis, i] = term
     return term

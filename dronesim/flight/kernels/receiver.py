@@ -1,13 +1,12 @@
 """From sticks to smoothed setpoints, throttle and feedforward."""
 
-from dronesim.flight.block import THROTTLE_SEGMENTS, Block
+from dronesim.flight.block import FF_FILTER, SETPOINT_FILTER, THROTTLE_FILTER, THROTTLE_SEGMENTS, Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import HALF, ONE, PER_TICK, TWO, ZERO, Real, clamp, f4, pt1_blend, toward
+from dronesim.flight.kernels.feedforward import LATE_TICKS, capped_feedforward, feed_forward
+from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, ZERO, Real, clamp, f4, toward
 
 FASTEST_LINK, USUAL_LINK, SLOWEST_LINK = f4(2), f4(4), f4(42)  # Ticks between packets: 500, 250 and 24 Hz.
-BOOST_BLEND = pt1_blend(15)
 SEGMENTS = f4(THROTTLE_SEGMENTS)
-NOT_DENORMAL = f4(1e-18)  # Filters that decay to exactly zero pass through numbers that some processors crawl on.
 
 
 @stage
@@ -61,49 +60,8 @@ def _receive_axis(block: Block, axis: int, i: int) -> None:
         c[axis, 0, i], c[axis, 1, i], c[axis, 2, i], c[axis, 3, i],
         c[axis, 4, i], c[axis, 5, i], c[axis, 6, i], c[axis, 7, i],
     )  # fmt: skip
-    setpoint = shape_stick(x, curve)
-    _feed_forward(block, axis, i, x, setpoint)
     block.deflection[axis, i] = x
-    block.raw_setpoint[axis, i] = setpoint
-
-
-@stage
-def _feed_forward(block: Block, axis: int, i: int, x: Real, setpoint: Real) -> None:
-    link = block.link_ticks[i] if block.link_ticks[i] > ZERO else USUAL_LINK
-    age = block.packet_age[i]
-    moving = (age > ZERO) & (age <= min(f4(3) * link + f4(8), SLOWEST_LINK))
-    memory = ONE if moving else ZERO  # After a rest, the packets in between would have emptied the filters.
-    link_rate = PER_TICK / (max(age, FASTEST_LINK) if moving else link)
-
-    before = memory * block.ff_speed[axis, i]
-    speed = toward(before, (setpoint - block.raw_setpoint[axis, i]) * link_rate, block.ff_smoothing[i])
-    acceleration = toward(memory * block.ff_acceleration[axis, i], (speed - before) * link_rate, block.ff_smoothing[i])
-    block.ff_speed[axis, i] = speed
-    block.ff_acceleration[axis, i] = acceleration
-
-    step = abs(x - block.deflection[axis, i])
-    jitter = max(ZERO, ONE - HALF * (step + memory * block.ff_step[axis, i]) * block.ff_jitter[i])
-    block.ff_step[axis, i] = step
-    fade = ONE - jitter * jitter
-    fade *= min(ONE, abs(x) * block.ff_transition[i]) if block.ff_transition[i] > ZERO else ONE
-    value = fade * (speed + block.ff_boost[i] * acceleration)
-    room = block.ff_limit[i] * max(ZERO, block.full_rate[axis, i] - abs(setpoint))
-    limited = (axis < 2) & (value * setpoint > ZERO) & (block.ff_limit[i] > ZERO)
-    fade *= min(ONE, room / (abs(value) + ONE)) if limited else ONE
-    value = clamp(value, -room, room) if limited else value
-
-    # A radio repeats a resting stick, and those packets take the boost back. We get none, so this is their sum.
-    lingering = ONE / block.ff_smoothing[i] - ONE
-    boost = block.ff_boost[i] * (acceleration * lingering - speed * link_rate)
-    block.closing_ff[axis, i] = fade * (speed * lingering + boost)
-
-    average = block.ff_average[0, i] * value
-    for older in range(3):
-        kept = memory * block.ff_history[axis, older, i]
-        average += block.ff_average[older + 1, i] * kept
-        block.ff_history[axis, older, i] = value
-        value = kept
-    block.raw_ff[axis, i] = average
+    block.raw_setpoint[axis, i] = shape_stick(x, curve)
 
 
 @stage
@@ -127,38 +85,50 @@ def _measure_link(block: Block, i: int) -> None:
     """Smoothing follows the rate at which sticks arrive, as the firmware's follows the radio link."""
     link = block.link_ticks[i] if block.link_ticks[i] > ZERO else USUAL_LINK
     age = block.packet_age[i]
+    punctual = (age > ZERO) & (age < link + LATE_TICKS + ONE)  # No repeat has come between.
     if (age > ZERO) & (age <= SLOWEST_LINK):  # A longer gap is a resting thumb, not a slow link.
         link = toward(link, max(age, FASTEST_LINK), HALF if age < link else f4(0.2))
-    z = max(block.smoothing_ratio[i] / link, f4(0.185))  # Never under 15 Hz.
-    block.stick_blend[i] = z / (ONE + z)
-    block.link_ticks[i] = link
-    block.packet_age[i] = ZERO
+    note_packet(block, i, link, max(age, FASTEST_LINK) if punctual else link)
     for channel in range(4):
         block.packet[channel, i] = block.sticks[channel, i]
 
 
 @stage
+def note_packet(block: Block, i: int, link: Real, interval: Real) -> None:
+    """Count a packet as come, `interval` ticks after the last, on a link that usually takes `link`."""
+    for row in range(3):
+        z = max(block.smoothing_ratio[row, i] / link, block.smoothing_floor[row, i])
+        block.stick_blend[row, i] = z / (ONE + z)
+    block.link_ticks[i] = link
+    block.ff_interval[i] = interval
+    block.packet_age[i] = block.ff_wait[i] = ZERO
+
+
+@stage
 def smooth_sticks(block: Block, lanes: int) -> None:
-    for i in range(lanes):
-        age, due, blend = block.packet_age[i], block.link_ticks[i] + TWO, block.stick_blend[i]
-        fresh = ONE if age < due else ZERO
-        closing = (ONE if age < TWO * due else ZERO) - fresh
-        for axis in range(3):
+    feed_forward(block, lanes)
+    for axis in range(3):
+        for i in range(lanes):
             setpoint = block.raw_setpoint[axis, i] + NOT_DENORMAL
-            feedforward = NOT_DENORMAL + fresh * block.raw_ff[axis, i] + closing * block.closing_ff[axis, i]
             for n in range(3):
-                setpoint = toward(block.setpoint_stages[axis, n, i], setpoint, blend)
+                setpoint = toward(block.setpoint_stages[axis, n, i], setpoint, block.stick_blend[SETPOINT_FILTER, i])
                 block.setpoint_stages[axis, n, i] = setpoint
-                feedforward = toward(block.ff_stages[axis, n, i], feedforward, blend)
-                block.ff_stages[axis, n, i] = feedforward
             block.setpoint[axis, i] = setpoint
-            block.feedforward[axis, i] = feedforward
+    for i in range(lanes):
+        for axis in range(3):
+            value = (capped_feedforward(block, axis, i) if axis < 2 else block.raw_ff[axis, i]) + NOT_DENORMAL
+            for n in range(3):
+                value = toward(block.ff_stages[axis, n, i], value, block.stick_blend[FF_FILTER, i])
+                block.ff_stages[axis, n, i] = value
+            block.feedforward[axis, i] = value
     for i in range(lanes):
         throttle = block.raw_throttle[i] + NOT_DENORMAL
         for n in range(3):
-            throttle = toward(block.throttle_stages[n, i], throttle, block.stick_blend[i])
+            throttle = toward(block.throttle_stages[n, i], throttle, block.stick_blend[THROTTLE_FILTER, i])
             block.throttle_stages[n, i] = throttle
-        slow = toward(block.throttle_slow[i], throttle, BOOST_BLEND)
+        slow = toward(block.throttle_slow[i], throttle, block.throttle_boost_blend[i])
         block.throttle_slow[i] = slow
+        block.steady_throttle[i] = throttle
         block.throttle[i] = clamp(throttle + block.throttle_boost[i] * (throttle - slow), ZERO, ONE)
         block.packet_age[i] += ONE
+        block.ff_wait[i] -= ONE

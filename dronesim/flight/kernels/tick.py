@@ -4,8 +4,14 @@ from dronesim.flight.block import ALTHOLD, ANGLE, DIRECT, HORIZON, MOTORS, TURTL
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.air import SLOW_TICKS, find_airspeed, push_air, stir_air
 from dronesim.flight.kernels.gyro import filter_gyro, move_cutoffs, sense
-from dronesim.flight.kernels.levelling import hold_height, level, level_all_or_nothing, level_near_centre
-from dronesim.flight.kernels.mixer import bypass_mixer, bypass_pid, mix, mix_turtle, note_take_off
+from dronesim.flight.kernels.levelling import (
+    hold_height,
+    level,
+    level_all_or_nothing,
+    level_near_centre,
+    smooth_deflections,
+)
+from dronesim.flight.kernels.mixer import bypass_mixer, bypass_pid, hold_idle, mix, mix_turtle, note_take_off
 from dronesim.flight.kernels.pid import anti_gravity_and_tpa, rate_pid
 from dronesim.flight.kernels.power import drain_battery, drive_motors
 from dronesim.flight.kernels.receiver import smooth_sticks
@@ -37,11 +43,14 @@ def control(block: Block, lanes: int) -> None:
 
     sense(block, lanes)
     filter_gyro(block, lanes)
+    levelled = (mode == ANGLE) | (mode == HORIZON) | (mode == ALTHOLD)
+    if levelled:
+        smooth_deflections(block, lanes)
     if mode == HORIZON:
         level_near_centre(block, lanes)
     else:
-        level_all_or_nothing(block, lanes, (mode == ANGLE) | (mode == ALTHOLD))
-    if (mode == ANGLE) | (mode == HORIZON) | (mode == ALTHOLD):
+        level_all_or_nothing(block, lanes, levelled)
+    if levelled:
         level(block, lanes)
     if mode == DIRECT:
         bypass_pid(block, lanes)
@@ -53,4 +62,5 @@ def control(block: Block, lanes: int) -> None:
     elif mode == MOTORS:
         bypass_mixer(block, lanes)
     else:
+        hold_idle(block, lanes)
         mix(block, lanes)

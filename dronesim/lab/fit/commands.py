@@ -55,9 +55,9 @@ def _received(source: str, signals: Signals, tune: Tune) -> tuple[Reals, Reals]:
     if smoothed:  # Cut into packets again, each from the middle of its time.
         sticks = sticks.take(np.arange(len(sticks)) // USUAL_LINK * USUAL_LINK + USUAL_LINK // 2, axis=0, mode="clip")
     floor, blocks = throttle_floor(rates), new_blocks(1)
-    equip(
-        blocks[0], 0, load_drone("racer-5"), replace(tune, rates=rates, rc_smoothing=tune.rc_smoothing and not smoothed)
-    )
+    equip(blocks[0], 0, load_drone("racer-5"), replace(tune, rates=rates))
+    if smoothed:
+        blocks["smoothing_floor"] = 1e6
     reset(blocks[0], 0, 0.0)
     out = np.empty((len(sticks), 10))
     _listen(blocks, np.ascontiguousarray(sticks * (1, 1, -1, 1 - floor) + (0, 0, 0, floor)), out)

@@ -7,6 +7,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import LANES, TICK
+from dronesim.flight.gains import duty_offset
 from dronesim.flight.tune import AXES, Tune
 from dronesim.lab.fit.commands import SETPOINT, THROTTLE, commands_of
 from dronesim.lab.fit.motion import LoggedMotion, attitudes, estimate, mean_lift
@@ -39,7 +40,7 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> LoggedFlight:
     if len(signals.gyro) < FEWEST_WINDOWS * WINDOW + LEAD:
         raise _too_short(source, len(signals.gyro), "lasts")
     commands = commands_of(source, signals, tune)
-    idle = tune.motor_idle / 10_000
+    idle = duty_offset(tune)
     duty = idle + (1 - idle) * commands[:, THROTTLE] if signals.duty is None else signals.duty.mean(axis=1)
     powered = commands[:, THROTTLE] > 0.08
     if powered.sum() < WINDOW:

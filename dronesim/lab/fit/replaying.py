@@ -72,7 +72,8 @@ class _CommandedFleet(Fleet):
         blocks["cells"] = volts / np.interp(used, _USED[::-1], _CELL_VOLTS[::-1])  # High-voltage cells pass 4.2 V.
         blocks["charge_used"], blocks["volts"] = used, volts
         blocks["sticks"] = blocks["packet"] = np.array(self._STICKS)[:, None]
-        blocks["stick_blend"], blocks["link_ticks"] = 1, 1e9
+        blocks["stick_blend"], blocks["link_ticks"], blocks["ff_wait"] = 1, 1e9, 1e9
+        blocks["ff_cap"] = blocks["ff_reach"] = 1e6  # The log's feedforward is already capped.
         blocks["gyro"], blocks["last_d_input"], blocks["filter_stages"] = gyro, gyro, gyro[:, None]
         blocks["slow_setpoint"], blocks["last_throttle"] = command[SETPOINT], command[THROTTLE]
         # The log's throttle is already boosted; and noise cannot be predicted, only added.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.flight.airframe import GRAVITY
-from dronesim.flight.gains import idle_duty
+from dronesim.flight.gains import duty_offset
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
 from dronesim.garage.drone import Drone
@@ -68,7 +68,7 @@ class Path(NamedTuple):
 
 
 def tracker_model(drone: Drone, wobble: float) -> TrackerModel:
-    tune, idle, motor = drone.tune, idle_duty(drone, drone.tune), drone.motor
+    tune, idle, motor = drone.tune, duty_offset(drone.tune), drone.motor
     rates = np.radians([[rate_deg_s(tune.rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
     sticks = np.linspace(throttle_floor(tune.rates), 1, TABLE)
     duties = [idle + (tune.motor_output_limit / 100 - idle) * throttle_output(tune.rates, x) for x in sticks]

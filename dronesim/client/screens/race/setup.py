@@ -163,8 +163,22 @@ class RaceSetupScreen(MenuScreen):
         room.cut_top(14, 0)
         ui.heading(room.cut_top(20), "Medal laps" if circuit else "Medal runs")
         draw_medal_laps(ui, room, self.search, self._bests.lap.seconds if self._bests.lap else None)
+        self._older_records(ui, room, measures)
         if not self.search.done:
             ui.paragraph(room.cut_bottom(42), "The AI pilots are learning this course. That is needed only once.", 15)
+
+    def _older_records(self, ui: Ui, room: Rect, titles: dict[str, str]) -> None:
+        older = self._bests.older
+        rows = {title: clock_text(best.seconds) for key, title in titles.items() if (best := older.bests.get(key))}
+        if older.medal_level:
+            rows["Medal"] = list(MEDALS)[older.medal_level - 1].title()
+        if rows:
+            room.cut_top(6, 0)
+            ui.heading(room.cut_top(20, 4), "Flown on older physics")
+        for title, figure in rows.items():
+            row = room.cut_top(20, 0)
+            ui.label(row.cut_right(86), figure, 16, MUTED, Face.BOLD, RIGHT)
+            ui.label(row, title, 16, MUTED)
 
     def _start_button(self, ui: Ui, place: Rect) -> None:
         waiting = self._starting and not self.ready
