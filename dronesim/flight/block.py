@@ -62,6 +62,7 @@ TUNE: Shapes = {
     "rate_curve": (3, 8),  # See `rates.curve`.
     "full_rate": (3,),  # Before the rate limit.
     "deadband": (3,),
+    "camera_mix": (2,),  # Cosine and sine of the angle by which roll and yaw are turned.
     "throttle_floor": (),
     "throttle_curve": (THROTTLE_SEGMENTS + 1,),  # Output at zero, then the rise over each segment.
     "throttle_cap": (),
@@ -87,6 +88,7 @@ TUNE: Shapes = {
     "kf": (3,),
     "sum_limit": (3,),
     "i_limit": (3,),
+    "yaw_sum_gains": (2,),  # What a tick keeps of yaw's sum, and takes of its terms: 0 and 1, unless it is integrated.
     "p_blend": (3,),
     "relax_gain": (3,),
     "relax_growth_only": (),
@@ -103,6 +105,11 @@ TUNE: Shapes = {
     "cutoff": (4, 3),  # Per filter: 2 pi cutoff x tick at zero throttle, its range, and its expo.
     "filter_shape": (4, 3),  # Per filter: whether it has a second stage, a third, and its resonance.
     "mixer": (4, 3),
+    "mixer_shift": (2,),  # 1 for the LINEAR mixer, and 1 for the DYNAMIC.
+    "landing_limit": (
+        2,
+    ),  # The most that airmode may raise the throttle to, at centre stick and for each unit of stick.
+    "motor_stop": (),
     "airmode_floor": (),  # Share of the PID sum that acts at zero throttle.
     "airmode_start": (),
     "idle": (),  # The duty with the throttle closed.
@@ -198,6 +205,7 @@ STATE: Shapes = {
     "anti_gravity_stages": (2,),
     "tpa": (),
     "pid_sum": (3,),
+    "yaw_sum": (),  # Before its limit.
     "mix_range": (),
     "idle_integral": (),
     "idle_slow": (),  # The slowest rotor's speed, lagged.

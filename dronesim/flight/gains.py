@@ -26,7 +26,7 @@ from dronesim.flight.block import (
 from dronesim.flight.kernels.maths import STAGE_CUTOFF_SCALE, pt1_blend
 from dronesim.flight.rates import curve, deadband, throttle_cap, throttle_floor, throttle_table, unlimited_rate_deg_s
 from dronesim.flight.sticks import Mode
-from dronesim.flight.tune import Averaging, FilterType, Lowpass, Relax, TpaMode, Tune
+from dronesim.flight.tune import Averaging, FilterType, Lowpass, MixerType, Relax, TpaMode, Tune
 
 Values = dict[str, Any]
 Lanes = int | slice
@@ -140,6 +140,7 @@ def _receiver(tune: Tune) -> Values:
         "rate_curve": [curve(rates, axis) for axis in rates.axes],
         "full_rate": [unlimited_rate_deg_s(rates, axis) for axis in range(3)],
         "deadband": [deadband(rates, axis) for axis in range(3)],
+        "camera_mix": [math.cos(angle := math.radians(tune.fpv_mix_degrees)), math.sin(angle)],
         "throttle_floor": throttle_floor(rates),
         "throttle_curve": np.diff(throttle_table(rates), prepend=0.0),
         "throttle_cap": throttle_cap(rates),
@@ -219,6 +220,7 @@ def _feedforward(tune: Tune) -> Values:
 def _pid(tune: Tune) -> Values:
     modern = tune.firmware >= (2025, 12)
     sum_limits = np.array([tune.pidsum_limit, tune.pidsum_limit, tune.pidsum_limit_yaw]) / 1000
+    yaw_kept = 1 / (1 + tune.integrated_yaw_relax / 100_000 * TICK / _FIRMWARE_LOOP)
     relaxed = tune.iterm_relax is not Relax.OFF
     windup = 0.0 if modern or tune.iterm_windup == 100 else 100 / (100 - tune.iterm_windup)
     advance = tune.d_max_advance * (1 if modern else tune.d_max_gain / 100)
@@ -232,6 +234,7 @@ def _pid(tune: Tune) -> Values:
         "sum_limit": sum_limits,
         "i_limit": sum_limits * tune.iterm_windup / 100 if modern else [tune.iterm_limit / 1000] * 3,
         "windup_gain": [0.0, 0.0, windup] if (4, 2) <= tune.firmware < (4, 4) else [windup] * 3,
+        "yaw_sum_gains": [yaw_kept, 100 * TICK] if tune.use_integrated_yaw else [0.0, 1.0],
         "p_blend": [1.0, 1.0, pt1_blend(tune.yaw_lowpass_hz)],
         "relax_gain": np.array([relaxed, relaxed, "Y" in tune.iterm_relax]) / 40,
         "relax_growth_only": tune.iterm_relax.endswith("INC"),
@@ -244,7 +247,11 @@ def _pid(tune: Tune) -> Values:
 
 
 def _i_gains(tune: Tune) -> NDArray[np.float64]:
-    return np.multiply([I_SCALE * gains.i * TICK for gains in tune.gains], (1, 1, 2.5), dtype=np.float64)
+    return np.multiply(
+        [I_SCALE * gains.i * TICK for gains in tune.gains],
+        (1, 1, 1 if tune.use_integrated_yaw else 2.5),
+        dtype=np.float64,
+    )
 
 
 def _anti_gravity(tune: Tune) -> Values:
@@ -285,9 +292,14 @@ def _filter_shape(lowpass: Lowpass) -> tuple[float, float, float]:
 
 
 def _mixer(airframe: Airframe, tune: Tune) -> Values:
+    landing = tune.mixer_type is MixerType.EZLANDING
+    per_stick = 50 / tune.ez_landing_threshold if tune.ez_landing_threshold else 0.0
     return {
         "spin": 1 if tune.yaw_motors_reversed else -1,
         "mixer": mixer_table(airframe, props_out=tune.yaw_motors_reversed),
+        "mixer_shift": [tune.mixer_type is MixerType.LINEAR, tune.mixer_type is MixerType.DYNAMIC],
+        "landing_limit": [tune.ez_landing_limit / 100, per_stick] if landing else [1.0, 0.0],
+        "motor_stop": tune.motor_stop and not tune.airmode,
         "airmode_floor": 1.0 if tune.airmode else 0.5,
         "airmode_start": tune.airmode_start_throttle_percent / 100,
         "idle": idle_duty(airframe, tune),

@@ -1,11 +1,14 @@
 """What a pilot's rates and throttle curve ask for at each stick position."""
 
+import math
+
 import numpy as np
 
 from dronesim.flight.block import THROTTLE_SEGMENTS
 from dronesim.flight.jit import interpreted
 from dronesim.flight.kernels.receiver import shape_stick
-from dronesim.flight.tune import AxisRates, Rates, RatesType, ThrottleLimit
+from dronesim.flight.tune import AxisRates, Rates, RatesType, ThrottleLimit, Tune
+from dronesim.maths import Floats
 
 # The firmware lowers larger values to these when it starts: rc_rate, srate.
 LARGEST = {
@@ -57,6 +60,13 @@ def rate_deg_s(rates: Rates, axis: int, stick: float) -> float:
 def unlimited_rate_deg_s(rates: Rates, axis: int) -> float:
     """The rate at full stick before `rate_limit`, which feedforward and angle mode measure a setpoint against."""
     return float(interpreted(shape_stick)(np.float64(1), (*curve(rates, rates.axes[axis])[:-1], np.inf)))
+
+
+def before_camera_mix(tune: Tune, body_rates: Floats) -> Floats:
+    """The rates that the sticks must ask for, if `fpv_mix_degrees` is to turn them into these."""
+    roll, pitch, yaw = body_rates
+    cosine, sine = math.cos(angle := math.radians(tune.fpv_mix_degrees)), math.sin(angle)
+    return np.array([cosine * roll + sine * yaw, pitch, cosine * yaw - sine * roll])
 
 
 def throttle_floor(rates: Rates) -> float:

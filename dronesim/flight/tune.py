@@ -55,6 +55,13 @@ class Averaging(StrEnum):
     FOUR = "4_POINT"
 
 
+class MixerType(StrEnum):
+    LEGACY = "LEGACY"
+    LINEAR = "LINEAR"
+    DYNAMIC = "DYNAMIC"
+    EZLANDING = "EZLANDING"
+
+
 class AxisRates(Struct, frozen=True):
     rc_rate: Annotated[int, Meta(ge=1, le=255)] = 7
     srate: Byte = 67
@@ -186,6 +193,13 @@ class Tune(Struct, frozen=True):
     dyn_idle_i_gain: Annotated[int, Meta(ge=1, le=250)] = 50
     dyn_idle_d_gain: Annotated[int, Meta(ge=0, le=250)] = 50
     dyn_idle_max_increase: Byte = 150
+    mixer_type: MixerType = MixerType.LEGACY
+    ez_landing_threshold: Annotated[int, Meta(ge=0, le=200)] = 25
+    ez_landing_limit: Annotated[int, Meta(ge=0, le=75)] = 15
+    use_integrated_yaw: bool = False
+    integrated_yaw_relax: Byte = 200
+    fpv_mix_degrees: Annotated[int, Meta(ge=0, le=90)] = 0
+    motor_stop: bool = False
 
     @property
     def gains(self) -> tuple[Gains, Gains, Gains]:

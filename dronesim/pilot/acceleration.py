@@ -8,7 +8,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.gains import duty_offset, horizon_law
 from dronesim.flight.kernels.levelling import CLIMB_GAIN, HOLD_BAND
 from dronesim.flight.kernels.mixer import DIRECT_AUTHORITY
-from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output, unlimited_rate_deg_s
+from dronesim.flight.rates import before_camera_mix, rate_deg_s, throttle_floor, throttle_output, unlimited_rate_deg_s
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
@@ -85,6 +85,9 @@ class AccelerationController:
     def stick_for(self, axis: int, rate: float) -> float:
         return math.copysign(float(np.interp(abs(rate), self._rates[axis], _TRAVEL)), rate)
 
+    def _sticks_for(self, rates: Floats) -> list[float]:
+        return [self.stick_for(axis, rate) for axis, rate in enumerate(before_camera_mix(self._drone.tune, rates))]
+
     def _angle_shares(self, axis: int) -> Floats:
         """The share of the angle limit that each stick position asks for."""
         tune = self._drone.tune
@@ -96,6 +99,8 @@ class AccelerationController:
         ahead = up[0] * math.cos(heading) + up[1] * math.sin(heading)
         left = up[1] * math.cos(heading) - up[0] * math.sin(heading)
         angles = np.degrees([-math.asin(left), math.atan2(ahead, up[2])]) / self._drone.tune.angle_limit
+        if self._drone.tune.firmware >= (4, 5):
+            return self._sticks_for(np.append(angles * self._full_rates[:2], turn))
         tilts = [math.copysign(np.interp(abs(a), self._angle_shares(n), _TRAVEL), a) for n, a in enumerate(angles)]
         return [*tilts, self.stick_for(2, turn)]
 
@@ -107,7 +112,7 @@ class AccelerationController:
             return self._torque_sticks(state, rates)
         if self._mode is Mode.HORIZON:
             return self._horizon_sticks(axes[2], rates, seconds)
-        return [self.stick_for(axis, rate) for axis, rate in enumerate(rates)]
+        return self._sticks_for(rates)
 
     def _horizon_sticks(self, sky: Floats, rates: Floats, seconds: float) -> list[float]:
         """Follow the controller's blend of levelling, and push against it."""
@@ -123,7 +128,7 @@ class AccelerationController:
             pull = share * tune.angle_p_gain / 10
         else:
             share, pull = 0.0, strength * max(0.0, upright - stick) / max(upright, 1e-6)
-        sticks = []
+        sticks, rates = [], before_camera_mix(tune, rates)
         for axis, tilt in enumerate(tilts):
             demands = (1 - share) * self._rates[axis] + pull * math.radians(tune.angle_limit) * self._angle_shares(axis)
             wanted = rates[axis] + pull * tilt

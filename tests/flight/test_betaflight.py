@@ -161,6 +161,13 @@ def test_old_names():
     )
 
 
+def test_felt_settings_are_flown_and_the_rest_still_ignored():
+    flown = "feature MOTOR_STOP\nset mixer_type = LINEAR\nset use_integrated_yaw = ON\nset fpv_mix_degrees = 20\n"
+    imported = parse(f"# Betaflight / STM32F405 (S405) 4.5.1\n{flown}set iterm_rotation = ON")
+    assert imported.tune == Tune(motor_stop=True, mixer_type="LINEAR", use_integrated_yaw=True, fpv_mix_degrees=20)
+    assert imported.ignored == ("iterm_rotation",)
+
+
 def test_dynamic_idle_needs_bidirectional_dshot():
     text = "# Betaflight / STM32F405 (S405) 4.5.1\nset dyn_idle_min_rpm = 30\n"
     without, with_it = parse(text), parse(text + "set dshot_bidir = ON")

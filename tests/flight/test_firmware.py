@@ -20,7 +20,9 @@ HOVER, STILL = np.tile([0, 0, 0, 0.5], (20, 1)), np.zeros((20, 3))
 def faults(trace):
     found = compare(trace)
     # P and I differ because ours sees the sticks 0.4 ms later, which an open loop adds up.
-    loose = [term for term, most in {"P": 0.1, "I": 0.15, "D": 0.12, "motors": 0.1}.items() if found[term].share > most]
+    loose = [
+        term for term, most in {"P": 0.1, "I": 0.15, "D": 0.12, "motors": 0.03}.items() if found[term].share > most
+    ]
     return loose + [term for term in found if misses(term, found[term])]
 
 

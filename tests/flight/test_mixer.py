@@ -12,7 +12,7 @@ from pytest import approx
 from dronesim.flight.block import TURTLE
 from dronesim.flight.gains import mixer_table
 from dronesim.flight.sticks import Mode
-from dronesim.flight.tune import Tune
+from dronesim.flight.tune import MixerType, Tune
 from tests.flight.rig import AIRFRAME, Rig, on_all_axes
 
 QUAD_X = np.array([[-1, 1, -1], [-1, -1, 1], [1, 1, 1], [1, -1, -1]])
@@ -60,6 +60,15 @@ def test_each_stick_turns_the_frame_its_own_way(props_out, stick, expected, mode
         ((0.2, 0, 0), 1, {}, [0.6, 0.6, 1, 1]),  # and lowers it.
         ((0.2, 0, 0), 0, {"airmode": False}, [0, 0, 0.2, 0.2]),
         ((0.5, 0.25, 0), 0.1, {}, [1 / 3, 0, 1, 2 / 3]),  # A range of 1.5 is scaled to fit.
+        ((0.1, 0, 0), 0.25, {"mixer_type": MixerType.LINEAR}, [0.2, 0.2, 0.4, 0.4]),
+        ((0.1, 0, 0), 0.75, {"mixer_type": MixerType.LINEAR}, [0.6, 0.6, 0.8, 0.8]),
+        ((0.1, 0.1, 0), 0.25, {"mixer_type": MixerType.LINEAR}, [0.35, 0.15, 0.55, 0.35]),
+        ((0.1, 0.1, 0), 0.25, {"mixer_type": MixerType.DYNAMIC}, [0.25, 0.15, 0.55, 0.25]),
+        ((0.3, 0, 0), 0, {"mixer_type": MixerType.EZLANDING}, [0, 0, 0.3, 0.3]),  # The mean is held to 15%,
+        ((0.3, 0, 0), 0.4, {"mixer_type": MixerType.EZLANDING}, [0.1, 0.1, 0.7, 0.7]),  # or to the throttle.
+        ((0.2, 0, 0), 0, {"motor_stop": True, "airmode": False, "motor_idle": 550}, [0] * 4),
+        ((0, 0, 0), 0.1, {"motor_stop": True, "airmode": False}, [0.1] * 4),
+        ((0, 0, 0), 0, {"motor_stop": True, "motor_idle": 550}, [0.055] * 4),  # Airmode overrules motor stop.
         ((0, 0, 0), 0, {"motor_idle": 550}, [0.055] * 4),
         ((0, 0, 0), 0.5, {"motor_idle": 1000, "motor_output_limit": 80}, [0.45] * 4),
         ((0, 0, 0), 0.5, {"thrust_linear": 40}, [0.5 / 1.08 * (1 + 0.4 * (1 - 0.5 / 1.08) ** 2)] * 4),
@@ -74,6 +83,12 @@ def test_duties_stay_between_idle_and_full(sums, throttle, airmode, linear):
     motors = duties(sums, throttle, airmode=airmode, motor_idle=550, thrust_linear=linear)
     assert motors.min() >= 0.055 - 1e-6
     assert motors.max() <= 1 + 1e-6
+
+
+def test_ez_landing_gives_authority_back_as_a_stick_moves():
+    rig = Rig(**on_all_axes(p=100), mixer_type=MixerType.EZLANDING)
+    duty = rig.run(3, roll=0.1, throttle=0, gyro=(-100, 0, 0))["duty"]
+    assert duty == approx([0, 0, 0.4, 0.4], abs=1e-4)  # A tenth of stick is a fifth of the way to twice 25%.
 
 
 def test_disarmed_motors_stop():

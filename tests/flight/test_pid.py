@@ -96,6 +96,22 @@ def test_from_2025_yaw_feedforward_lingers_after_the_stick_stops(hold_ms, gain):
     assert rig["feedforward"][2] == approx(gain * 100 * (hold_ms / (hold_ms + 4)) ** 10, 1e-3)
 
 
+def test_integrated_yaw_adds_up_its_terms_and_leaks():
+    rig = Rig(**on_all_axes(p=45), use_integrated_yaw=True)
+    settled = 0.01441 * 100 / 16  # It gains 100 times its terms a second, and loses 16 times itself.
+    assert rig.run(62, gyro=(-10, 0, -10))["pid_sum"] == approx([0.01441, 0, settled * (1 - 1 / math.e)], 0.02, 1e-9)
+    assert rig.run(1000, gyro=(0, 0, -10))["pid_sum"][2] == approx(settled, 0.02)
+    assert Rig(**on_all_axes(i=80), use_integrated_yaw=True).run(100, gyro=(0, 0, -10))["i_term"][2] == approx(
+        0.01955, 1e-3
+    )
+
+
+def test_fpv_mix_turns_the_drone_about_the_cameras_axes():
+    ahead = np.array([math.cos(math.pi / 6), 0, 0.5])  # A camera tilted up by 30 degrees.
+    assert Rig(fpv_mix_degrees=30).run(2, roll=0.2)["setpoint"] == approx(100 * ahead, abs=0.01)
+    assert Rig(fpv_mix_degrees=30).run(2, yaw=-0.2)["setpoint"] == approx(100 * np.cross(ahead, [0, 1, 0]), abs=0.01)
+
+
 def test_sums_are_limited():
     assert Rig(**on_all_axes(p=100)).run(3, gyro=(-900, 900, -900))["pid_sum"] == approx([0.5, -0.5, 0.4])
 

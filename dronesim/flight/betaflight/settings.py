@@ -83,7 +83,8 @@ def _master() -> Iterator[Setting]:
     yield from _same(scope, "motor_idle alt_hold_climb_rate", first=(2025, 12))
     yield Setting("dshot_idle_value", "motor_idle", scope, last=(4, 5))
     yield Setting("rc_smoothing_auto_smoothness", "rc_smoothing_auto_factor", scope, last=(4, 2))
-    yield from _same(scope, "dshot_bidir")
+    yield from _same(scope, "dshot_bidir fpv_mix_degrees")
+    yield from _same(scope, "mixer_type", first=(4, 3))
     yield from _same(scope, "rc_smoothing_setpoint_cutoff rc_smoothing_throttle_cutoff", first=(4, 3))
     yield from _same(scope, "rc_smoothing_auto_factor_throttle", first=(4, 3))
     yield from _same(scope, "rc_smoothing_feedforward_cutoff", first=(4, 3), last=(4, 5))
@@ -121,7 +122,8 @@ def _pid_profile() -> Iterator[Setting]:
     yield from _same(scope, "anti_gravity_p_gain tpa_mode tpa_rate tpa_breakpoint", first=(4, 4))
     yield from _same(scope, "angle_limit angle_p_gain angle_feedforward angle_earth_ref", first=(4, 5))
     yield from _same(scope, "horizon_limit_sticks horizon_limit_degrees horizon_delay_ms", first=(4, 5))
-    yield from _same(scope, "throttle_boost_cutoff")
+    yield from _same(scope, "throttle_boost_cutoff use_integrated_yaw integrated_yaw_relax")
+    yield from _same(scope, "ez_landing_threshold ez_landing_limit", first=(4, 5))
     yield from _same(scope, "horizon_tilt_effect", last=(4, 4))
     yield from _same(scope, "ff_spike_limit", first=(4, 1), last=(4, 2))
     yield from _same(scope, "dyn_idle_p_gain dyn_idle_i_gain dyn_idle_d_gain dyn_idle_max_increase", first=(4, 3))
@@ -157,7 +159,7 @@ def _rate_profile() -> Iterator[Setting]:
 
 
 SETTINGS = (*_master(), *_pid_profile(), *_rate_profile())
-FEATURES = {"AIRMODE": "airmode", "ANTI_GRAVITY": "anti_gravity"}
+FEATURES = {"AIRMODE": "airmode", "ANTI_GRAVITY": "anti_gravity", "MOTOR_STOP": "motor_stop"}
 
 
 def settings_by_name(release: Firmware) -> dict[str, Setting]:

@@ -7,7 +7,7 @@ import numpy as np
 from dronesim.flight.airframe import FULL_CELL_VOLTS
 from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, TINY, ZERO, Real, clamp, f4, toward
+from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, TINY, TWO, ZERO, Real, clamp, f4, toward
 
 DIRECT_AUTHORITY = f4(0.1)  # Share of the motor range that a full stick moves with the PID off.
 WARNING_CELL_VOLTS = f4(3.5)
@@ -70,25 +70,48 @@ def _demand(block: Block, rotor: int, i: int) -> Real:
 @stage
 def mix(block: Block, lanes: int) -> None:
     for i in range(lanes):
-        low = high = ZERO
-        for rotor in range(4):
-            demand = _demand(block, rotor, i)
-            block.duty[rotor, i] = demand
-            low, high = min(low, demand), max(high, demand)
-        block.mix_range[i] = high - low
-
-        linear = block.thrust_linear[i]
-        throttle = clamp(block.throttle[i] + block.idle_throttle[0, i], block.idle_throttle[1, i], ONE)
-        throttle /= ONE + (linear - HALF * linear * linear) * (ONE - throttle) * (ONE - throttle)
-        scale = min(ONE, block.airmode_floor[i] + throttle) / max(ONE, high - low)
-        throttle = clamp(throttle, -low * scale, ONE - high * scale)
-
+        _share_out(block, i)
+    for i in range(lanes):
         spare_volts = max(ZERO, block.volts[i] - WARNING_CELL_VOLTS * block.cells[i])
         top = block.top[i] * (ONE - block.sag_compensation[i] * spare_volts * f4(1 / FULL_CELL_VOLTS))
+        # Without airmode, which motor stop needs, the I-terms rest exactly while the throttle is closed.
+        running = block.armed[i] * toward(ONE, block.integrating[i], block.motor_stop[i])
         for rotor in range(4):
-            output = throttle + block.duty[rotor, i] * scale
-            output *= ONE + linear * (ONE - output) * (ONE - output)
-            block.duty[rotor, i] = toward(min(block.least_duty[i], top), top, output) * block.armed[i]
+            output = clamp(block.duty[rotor, i], ZERO, ONE)
+            output *= ONE + block.thrust_linear[i] * (ONE - output) * (ONE - output)
+            block.duty[rotor, i] = toward(min(block.least_duty[i], top), top, output) * running
+
+
+@stage
+def _share_out(block: Block, i: int) -> None:
+    """Leave in `duty` each motor's share of the range: its demand, scaled to fit, on a throttle moved to make room."""
+    low = high = ZERO
+    for rotor in range(4):
+        demand = _demand(block, rotor, i)
+        block.duty[rotor, i] = demand
+        low, high = min(low, demand), max(high, demand)
+
+    linear = block.thrust_linear[i]
+    throttle = clamp(block.throttle[i] + block.idle_throttle[0, i], block.idle_throttle[1, i], ONE)
+    throttle /= ONE + (linear - HALF * linear * linear) * (ONE - throttle) * (ONE - throttle)
+    authority = min(ONE, block.airmode_floor[i] + throttle)
+    scale = authority / max(ONE, high - low)
+
+    # EZLANDING gives up authority where airmode would raise the throttle much with the sticks near centre.
+    stick = max(abs(block.deflection[0, i]), abs(block.deflection[1, i]), abs(block.deflection[2, i]))
+    allowed = max(block.landing_limit[0, i], block.landing_limit[1, i] * stick, throttle, TINY)
+    excess = -low * scale / min(allowed, max(ONE - high * scale, TINY)) if block.landing_limit[0, i] < ONE else ZERO
+    scale /= max(ONE, excess)
+    block.mix_range[i] = max(high - low, excess)
+
+    # LINEAR and DYNAMIC make room at every throttle, not only at the ends: for all motors alike, or each by its demand.
+    lean = ONE - TWO * throttle
+    shift = block.mixer_shift[0, i] * lean * HALF * authority * (high - low)
+    spread = block.mixer_shift[1, i] * lean
+    throttle = clamp(throttle, -(low - spread * low + shift) * scale, ONE - (high + spread * high + shift) * scale)
+    for rotor in range(4):
+        demand = block.duty[rotor, i]
+        block.duty[rotor, i] = throttle + (demand + spread * abs(demand) + shift) * scale
 
 
 @stage

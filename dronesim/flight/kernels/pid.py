@@ -45,8 +45,17 @@ def rate_pid(block: Block, lanes: int) -> None:
             for i in range(lanes):
                 block.d_term[axis, i] = _derivative(block, axis, i)
                 block.pid_sum[axis, i] += block.d_term[axis, i]
+        if axis == 2:
+            _integrate_yaw(block, lanes)
         for i in range(lanes):
             block.pid_sum[axis, i] = clamp(block.pid_sum[axis, i], -block.sum_limit[axis, i], block.sum_limit[axis, i])
+
+
+@stage
+def _integrate_yaw(block: Block, lanes: int) -> None:
+    for i in range(lanes):
+        kept = block.yaw_sum_gains[0, i] * block.yaw_sum[i] * block.armed[i] + NOT_DENORMAL
+        block.pid_sum[2, i] = block.yaw_sum[i] = kept + block.yaw_sum_gains[1, i] * block.pid_sum[2, i]
 
 
 @stage

@@ -107,9 +107,15 @@ def note_packet(block: Block, i: int, link: Real, interval: Real) -> None:
 @stage
 def smooth_sticks(block: Block, lanes: int) -> None:
     feed_forward(block, lanes)
+    for i in range(lanes):
+        cosine, sine = block.camera_mix[0, i], block.camera_mix[1, i]
+        roll, yaw = block.raw_setpoint[0, i], block.raw_setpoint[2, i]
+        block.setpoint[0, i] = cosine * roll - sine * yaw
+        block.setpoint[1, i] = block.raw_setpoint[1, i]
+        block.setpoint[2, i] = cosine * yaw + sine * roll
     for axis in range(3):
         for i in range(lanes):
-            setpoint = block.raw_setpoint[axis, i] + NOT_DENORMAL
+            setpoint = block.setpoint[axis, i] + NOT_DENORMAL
             for n in range(3):
                 setpoint = toward(block.setpoint_stages[axis, n, i], setpoint, block.stick_blend[SETPOINT_FILTER, i])
                 block.setpoint_stages[axis, n, i] = setpoint

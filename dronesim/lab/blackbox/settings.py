@@ -9,10 +9,10 @@ from dronesim.flight.betaflight.releases import DEVELOPMENT_NAMES, OLDEST, RELEA
 from dronesim.flight.betaflight.settings import Setting, settings_by_name
 from dronesim.flight.betaflight.values import Values, assemble, type_at
 from dronesim.flight.gains import D_SCALE, F_SCALE
-from dronesim.flight.tune import AXES, Firmware, Tune
+from dronesim.flight.tune import AXES, Firmware, MixerType, Tune
 from dronesim.lab.blackbox.log import Header
 
-AIRMODE_FEATURE, ANTI_GRAVITY_FEATURE = 1 << 22, 1 << 28
+MOTOR_STOP_FEATURE, AIRMODE_FEATURE, ANTI_GRAVITY_FEATURE = 1 << 4, 1 << 22, 1 << 28
 LOWEST_PULSE = 900  # A motor range that starts here or above is in microseconds; DShot's is 48 to 2047.
 
 
@@ -81,6 +81,9 @@ def read_settings(header: Header) -> LogSettings | None:
         values |= {f"{axis}.d": resting, f"{axis}.d_max": peak if peak > resting else 0}
     for features in header.numbers("features")[:1]:
         values |= {"airmode": bool(features & AIRMODE_FEATURE), "anti_gravity": bool(features & ANTI_GRAVITY_FEATURE)}
+        values["motor_stop"] = bool(features & MOTOR_STOP_FEATURE)
+    if (mixer := header.get("mixer_type")) in tuple(MixerType):  # Written by name, where other choices are numbers.
+        values["mixer_type"] = mixer
     if len(outputs := header.numbers("motorOutput")) == 2:
         low, high = (motor_duty(header, output) for output in outputs)
         if outputs[0] >= LOWEST_PULSE:

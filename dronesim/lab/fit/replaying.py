@@ -73,6 +73,7 @@ class _CommandedFleet(Fleet):
         blocks["charge_used"], blocks["volts"] = used, volts
         blocks["sticks"] = blocks["packet"] = np.array(self._STICKS)[:, None]
         blocks["stick_blend"], blocks["link_ticks"], blocks["ff_wait"] = 1, 1e9, 1e9
+        blocks["camera_mix"] = np.array([[1], [0]])  # The log's setpoints are already turned.
         blocks["ff_cap"] = blocks["ff_reach"] = 1e6  # The log's feedforward is already capped.
         blocks["gyro"], blocks["last_d_input"], blocks["filter_stages"] = gyro, gyro, gyro[:, None]
         blocks["slow_setpoint"], blocks["last_throttle"] = command[SETPOINT], command[THROTTLE]
