@@ -9,10 +9,12 @@ import msgspec
 import pytest
 
 from dronesim import Simulation, Sticks, load_drone, load_track
+from dronesim.client.flight.ghost_sources import Sources
 from dronesim.client.screens.multiplayer.choices import load_names
 from dronesim.controls.notices import Notices
 from dronesim.controls.profile import Axis, DeviceInfo
 from dronesim.controls.store import ProfileStore, keyboard_path, profile_path
+from dronesim.course.course import build_course
 from dronesim.game.verification import verify
 from dronesim.net.address import Address
 from dronesim.net.address_book import AddressBook
@@ -123,6 +125,11 @@ def test_bests_and_medals_show_as_flown_on_older_physics():
     bests = Bests(load_track("split-s"), load_drone("racer-5"), pytest.fail)
     bests.close()
     assert (bests.lap, bests.older) == (None, ({"lap": Best(9.876)}, 1))
+
+
+def test_the_best_ghost_is_the_record_from_older_physics_until_there_is_a_new_one():
+    ghost = Sources(build_course(load_track(TRACK)), load_drone(BUILD)).best.fetch(float)
+    assert ghost.time == pytest.approx(4.002672548346469)
 
 
 def test_verify_cannot_tell_of_a_race_on_older_physics():

@@ -11,7 +11,7 @@ from dronesim.game.tracing import ai_lap
 from dronesim.garage.drone import Drone
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.pilot.racing.skills import Skill
-from dronesim.profile.bests import Bests
+from dronesim.profile.bests import LAP, Bests
 from dronesim.replay import library
 from dronesim.replay.ghost import FlownLap, recorded_ghost
 from dronesim.replay.header import ReplayHeader
@@ -63,8 +63,9 @@ class Sources:
         """The record for the drone's class, or the fastest replay of this very drone if that is faster."""
         runs = [one for one in self._own() if (one.card.drone, one.card.physics) == (self._drone.name, PHYSICS_VERSION)]
         with closing(Bests(self._course.track, self._drone)) as bests:
-            if bests.lap and bests.lap.replay:
-                record = library.look_up(library.folder() / bests.lap.replay)
+            best = bests.lap or (None if runs else bests.older.bests.get(LAP))  # Until there is a new lap.
+            if best and best.replay:
+                record = library.look_up(library.folder() / best.replay)
                 runs += [record] if record.summary.laps and not self._is_ignored(record.card) else []
         return _first_lap(sorted(runs, key=lambda one: min(one.summary.laps)), last=False)
 
