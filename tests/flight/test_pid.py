@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from dronesim.flight.kernels.gyro import D_INPUT, FILTERED
-from dronesim.flight.tune import Averaging, FilterType, Lowpass, Relax, TpaMode
+from dronesim.flight.tune import Averaging, FilterType, Lowpass, Rates, Relax, ThrottleLimit, TpaMode
 from tests.flight.rig import FULL_RATE, Rig, on_all_axes
 
 D_UNIT = 0.000529e-3  # Per deg/s^2.
@@ -282,6 +282,13 @@ def test_the_throttle_has_its_own_smoothing(settings, cutoff):
     rig = Rig(rc_smoothing=True, **settings).run(4, throttle=0)
     responses = [rig.run(throttle=1)["throttle"] for _ in range(200)]
     assert delay_ms(responses) == approx(3000 / (math.tau * 1.961459 * cutoff), 0.01)
+
+
+def test_a_clipped_throttle_is_clipped_after_its_smoothing():
+    clipped = Rates(min_check=1000, throttle_limit_type=ThrottleLimit.CLIP, throttle_limit_percent=60)
+    free, limited = Rig(rc_smoothing=True).run(4, throttle=0), Rig(rc_smoothing=True, rates=clipped).run(4, throttle=0)
+    for _ in range(20):
+        assert limited.run(throttle=1)["throttle"] == approx(min(0.6, free.run(throttle=1)["throttle"]))
 
 
 @pytest.mark.parametrize("cutoff", [5, 15])

@@ -17,9 +17,10 @@ def test_the_tick_is_vectorised_float32():
     assert not re.findall(r".*\bdouble\b.*", code)
 
 
+@pytest.mark.parametrize("firmware", [(4, 2), (4, 4), (4, 5), (2026, 6)])
 @pytest.mark.parametrize("mode", Mode)
-def test_a_lane_flies_the_same_alone_and_among_others(mode):
-    alone, crowded = Rig(Tune(), mode=mode), Rig(Tune(), mode=mode)
+def test_a_lane_flies_the_same_alone_and_among_others(mode, firmware):
+    alone, crowded = Rig(Tune(firmware), mode=mode), Rig(Tune(firmware), mode=mode)
     for roll, pitch, yaw, throttle in np.random.default_rng(1).uniform(0, 1, (20, 4)):
         for rig, lanes in ((alone, 1), (crowded, LANES)):
             rig.run(5, roll=roll, pitch=pitch, yaw=yaw, throttle=throttle, gyro=(40, -20, 10), lanes=lanes)

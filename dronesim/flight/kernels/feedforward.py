@@ -20,21 +20,23 @@ Outcome = tuple[Real, Real, Real]
 
 @stage
 def feed_forward(block: Block, lanes: int) -> None:
-    due = 0
+    law, due, alike = block.ff_law[0], 0, 0
     for i in range(lanes):
         due += _is_due(block, i)
-    # As in `receive`, the usual case for a fleet has no condition.
-    if lanes > 1 and due == lanes:
-        for axis in range(3):
-            for i in range(lanes):
-                _take_packet(block, axis, i)
+        alike += block.ff_law[i] == law
+    # As in `receive`, the usual case for a fleet has no condition. It vectorises only with law and axis as constants.
+    if lanes > 1 and due == lanes and alike == lanes and law >= FF_4_5:
+        if law == FF_4_5:
+            _take_packets(block, lanes, FF_4_5)
+        else:
+            _take_packets(block, lanes, FF_2025)
         for i in range(lanes):
             _await_packet(block, i)
     elif due:
         for i in range(lanes):
             if _is_due(block, i):
                 for axis in range(3):
-                    _take_packet(block, axis, i)
+                    _take_packet(block, axis, i, block.ff_law[i])
                 _await_packet(block, i)
 
 
@@ -51,8 +53,18 @@ def _await_packet(block: Block, i: int) -> None:
 
 
 @stage
-def _take_packet(block: Block, axis: int, i: int) -> None:
-    law, setpoint, x = block.ff_law[i], block.raw_setpoint[axis, i], block.deflection[axis, i]
+def _take_packets(block: Block, lanes: int, law: Real) -> None:
+    for i in range(lanes):
+        _take_packet(block, 0, i, law)
+    for i in range(lanes):
+        _take_packet(block, 1, i, law)
+    for i in range(lanes):
+        _take_packet(block, 2, i, law)
+
+
+@stage
+def _take_packet(block: Block, axis: int, i: int, law: Real) -> None:
+    setpoint, x = block.raw_setpoint[axis, i], block.deflection[axis, i]
     link_rate = PER_TICK / block.ff_interval[i]
     raw = (setpoint - block.ff_setpoint[axis, i]) * link_rate
     step = abs(x - block.ff_deflection[axis, i]) * f4(500) * (ONE - block.deadband[axis, i])  # Microseconds.

@@ -86,9 +86,10 @@ def level(block: Block, lanes: int) -> None:
             for n in range(3):
                 lead = toward(block.angle_ff_stages[axis, n, i], lead, block.angle_ff_blend[i])
                 block.angle_ff_stages[axis, n, i] = lead
-    for axis in range(2):
-        for i in range(lanes):
-            _seek_angle(block, axis, i, horizon, as_reached)
+    for i in range(lanes):
+        _seek_angle(block, 0, i, horizon, as_reached)
+    for i in range(lanes):
+        _seek_angle(block, 1, i, horizon, as_reached)
     for i in range(lanes):
         lean = max(abs(block.angle_target[0, i]), abs(block.angle_target[1, i]))
         share = block.earth_reference[i] * block.levelling[i]

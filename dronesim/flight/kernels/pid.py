@@ -33,22 +33,28 @@ def anti_gravity_and_tpa(block: Block, lanes: int) -> None:
 def rate_pid(block: Block, lanes: int) -> None:
     """The rate controller's PID sum for each axis.
 
-    A loop for each term: longer ones run out of registers, or are not vectorised at all.
+    Short loops, each on a constant axis: others run out of registers, or are not vectorised at all.
     """
+    _sum_terms(block, lanes, 0)
+    _sum_terms(block, lanes, 1)
+    _sum_terms(block, lanes, 2)
+    _integrate_yaw(block, lanes)
     for axis in range(3):
         for i in range(lanes):
-            error = block.setpoint[axis, i] - block.gyro[FILTERED, axis, i]
-            anti_gravity = block.anti_gravity_stages[1, i]
-            total = _proportional(block, axis, i, error, anti_gravity) + _integral(block, axis, i, error, anti_gravity)
-            block.pid_sum[axis, i] = total + block.kf[axis, i] * block.feedforward[axis, i]
-        if axis < 2 or block.yaw_has_d:
-            for i in range(lanes):
-                block.d_term[axis, i] = _derivative(block, axis, i)
-                block.pid_sum[axis, i] += block.d_term[axis, i]
-        if axis == 2:
-            _integrate_yaw(block, lanes)
-        for i in range(lanes):
             block.pid_sum[axis, i] = clamp(block.pid_sum[axis, i], -block.sum_limit[axis, i], block.sum_limit[axis, i])
+
+
+@stage
+def _sum_terms(block: Block, lanes: int, axis: int) -> None:
+    for i in range(lanes):
+        error = block.setpoint[axis, i] - block.gyro[FILTERED, axis, i]
+        anti_gravity = block.anti_gravity_stages[1, i]
+        total = _proportional(block, axis, i, error, anti_gravity) + _integral(block, axis, i, error, anti_gravity)
+        block.pid_sum[axis, i] = total + block.kf[axis, i] * block.feedforward[axis, i]
+    if axis < 2 or block.yaw_has_d:
+        for i in range(lanes):
+            block.d_term[axis, i] = _derivative(block, axis, i)
+            block.pid_sum[axis, i] += block.d_term[axis, i]
 
 
 @stage

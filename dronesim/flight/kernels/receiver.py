@@ -71,11 +71,11 @@ def _receive_throttle(block: Block, i: int) -> None:
     throttle = block.throttle_curve[0, i]
     for segment in range(THROTTLE_SEGMENTS):
         throttle += block.throttle_curve[segment + 1, i] * clamp(travel - f4(segment), ZERO, ONE)
-    throttle = min(throttle, block.throttle_cap[i])
     block.raw_throttle[i] = throttle
     placed = ONE if block.link_ticks[i] == ZERO else ZERO  # A drone just placed has had this throttle all along.
     for n in range(3):
         block.throttle_stages[n, i] = toward(block.throttle_stages[n, i], throttle, placed)
+    throttle = min(throttle, block.throttle_cap[i])
     block.throttle_slow[i] = toward(block.throttle_slow[i], throttle, placed)
     block.last_throttle[i] = toward(block.last_throttle[i], throttle, placed)
 
@@ -132,6 +132,7 @@ def smooth_sticks(block: Block, lanes: int) -> None:
         for n in range(3):
             throttle = toward(block.throttle_stages[n, i], throttle, block.stick_blend[THROTTLE_FILTER, i])
             block.throttle_stages[n, i] = throttle
+        throttle = min(throttle, block.throttle_cap[i])
         slow = toward(block.throttle_slow[i], throttle, block.throttle_boost_blend[i])
         block.throttle_slow[i] = slow
         block.steady_throttle[i] = throttle
