@@ -26,6 +26,7 @@ PROGRAMS = {
         "-m tools.bench_start",
         "-m tools.bench_frame",
         "-m tools.bench_pilots",
+        "-m tools.check_sight",
         "-m tools.bench_optimum",
         "-m dronesim run split-s --drone uzh-split-s --skill ace --laps 3",
         "examples/train_policy.py --policy {home}/policy.npz",

@@ -11,6 +11,7 @@ from dronesim.game.lineup import named_drone, own_drone
 from dronesim.game.session import Opponent
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
+from dronesim.pilot.pilot import PilotMaker
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.profile.settings import Settings
 from dronesim.render.quality import Quality
@@ -34,6 +35,7 @@ class FlightPlan:
     stock: tuple[str, Drone] | None = None  # The drone's id, and the drone before the pilot's settings.
     opponents: Sequence[Opponent] = ()
     racing_line: tuple[Floats, Floats] | None = None  # Its points, and the speed at each.
+    pilot: PilotMaker | None = None  # Who flies when `autopilot` is set. None is the plain autopilot.
 
     @property
     def stock_drone(self) -> Drone:

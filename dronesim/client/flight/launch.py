@@ -88,6 +88,7 @@ def start_flight(
                 armed=plan.autopilot,
                 telemetry=plan.telemetry,
                 prop_damage=damage,
+                pilot=plan.pilot if plan.autopilot else None,
             )
         )
         controller = PlayerController(flight, app.inputs, app.notices, plan.mode, autopilot=plan.autopilot)
