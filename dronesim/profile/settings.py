@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from dronesim.flight.sticks import Mode
 from dronesim.flight.tune import Firmware, Percent, Rates, Tune
 from dronesim.pilot.racing.skills import Skill
+from dronesim.profile.time_of_day import TimeOfDay
 from dronesim.storage.atomic import keep_aside, user_folder_lock
 from dronesim.storage.document import NewerFormatError, merged, read_document, write_document
 from dronesim.storage.errors import InputError
@@ -68,6 +69,7 @@ class VideoSettings(Struct, frozen=True):
     full_screen: bool = False
     vsync: bool = True
     frame_cap: Annotated[int, Meta(ge=0, le=1000)] = 360  # Frames a second; 0 for no cap.
+    time_of_day: TimeOfDay = TimeOfDay.MAP
 
 
 class Sound(Struct, frozen=True):

@@ -9,8 +9,10 @@ from numpy.typing import ArrayLike
 from dronesim.camera.view import View
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
+from dronesim.profile.time_of_day import TimeOfDay
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, world_block
+from dronesim.render.daylight import at_time
 from dronesim.render.device import Block, Device, Unit
 from dronesim.render.drone_shadows import DroneShadows, Surfaces
 from dronesim.render.drones import DronePainter
@@ -71,12 +73,13 @@ class Renderer:
         self._camera = device.buffer(np.zeros((8, 4)))
         self._stage: _Stage | None = None
 
-    def set_course(self, course: Course, loose: Loose | None = None) -> None:
+    def set_course(self, course: Course, loose: Loose | None = None, time_of_day: TimeOfDay = TimeOfDay.MAP) -> None:
         """With `loose`, those pieces are drawn as they stand at each frame, in place of the track's markings."""
         device, target = self._course_device, self.context.fbo
         device.release()
         pieces = course.pieces[~is_sheet(course.pieces)]
         pieces = pieces if loose else np.concatenate([pieces, markings(course)])
+        course = at_time(course, time_of_day)
         self._landscape.set_course(device, course)
         shadows = Shadows(device, self._pieces, course, pieces, self._landscape.relief, self._preset, loose)
         bars = Bars.of(course)

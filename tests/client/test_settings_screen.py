@@ -105,6 +105,17 @@ def test_camera_keys_and_units_reach_the_flight(rig):
     assert np.abs(rig.picture() - imperial).mean() > 3
 
 
+def test_the_time_of_day_changes_during_a_flight_and_is_kept(rig):
+    def sky():
+        return rig.picture()[100:380, 60:100].mean()
+
+    by_day = sky()
+    fly_from_pause(rig, lambda: (rig.click("Game"), [rig.click("Time of day", 0.95) for _ in range(5)]))
+
+    assert SettingsStore().current.video.time_of_day == "night"
+    assert sky() < 0.6 * by_day
+
+
 def test_looking_through_every_tab_and_type_changes_nothing(page, home):
     for tab in page.top.tabs:
         page.click(tab)

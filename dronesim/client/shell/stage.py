@@ -7,6 +7,7 @@ from dronesim.client.shell.apply import render_quality
 from dronesim.client.shell.window import Window
 from dronesim.course.course import Course
 from dronesim.profile.settings import SettingsStore
+from dronesim.profile.time_of_day import TimeOfDay
 from dronesim.render.batches import Loose
 from dronesim.render.frame import Frame
 from dronesim.render.quality import Quality
@@ -19,21 +20,25 @@ class Stage:
         self._window, self._settings = window, settings
         self._renderer: Renderer | None = None
         self._course: Course | None = None
+        self._time_of_day, self._editing = TimeOfDay.MAP, False
         limit_hoarding()
 
     def renderer(self, course: Course, loose: Loose | None = None) -> Renderer:
         """The shared renderer, set for this course. A change of quality replaces it, so ask for it each frame.
 
-        `loose` stays with the course that it was first given with.
+        `loose` stays with the course that it was first given with. Such a course is being edited, and keeps its map's
+        own light at any time of day.
         """
         quality = self.quality or render_quality(self._settings.current, self._window)
         if self._renderer is None or self._renderer.quality is not quality:
             self.release()
             self._window.gl.screen.use()
             self._renderer = Renderer(self._window.gl, quality)
-        if course is not self._course:
-            self._renderer.set_course(course, loose)
-            self._course = course
+        self._editing = self._editing if course is self._course else loose is not None
+        time_of_day = TimeOfDay.MAP if self._editing else self._settings.current.video.time_of_day
+        if course is not self._course or time_of_day is not self._time_of_day:
+            self._renderer.set_course(course, loose, time_of_day)
+            self._course, self._time_of_day = course, time_of_day
             trim()
         return self._renderer
 

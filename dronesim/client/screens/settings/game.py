@@ -5,11 +5,13 @@ from dronesim.client.shell.apply import render_quality
 from dronesim.client.shell.theme import ACCENT, WHITE, Face, Icon
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.profile.settings import Detail, Units
+from dronesim.profile.time_of_day import TimeOfDay
 
 FRAME_CAPS = (30, 60, 90, 120, 144, 165, 240, 360, 0)
 UNIT_NAMES = {Units.METRIC: "km/h and metres", Units.IMPERIAL: "mph and feet", Units.SI: "m/s and metres"}
 ADVICE = {
     "Quality": "Shadows, grass, smooth edges and the lens. The physics is the same at every level.",
+    "Time of day": "The light on outdoor maps. Gates are lit at dusk and by night. Lap times count at any hour.",
     "Full screen": "Fills the monitor at the desktop's own resolution.",
     "V-sync": "Waits for the monitor, so the picture does not tear. Turn it off for the least stick lag.",
     "Frame cap": "The most frames drawn in a second of flight. The physics runs at 1,000 Hz whatever you choose.",
@@ -37,6 +39,7 @@ class GameTab:
         editor.edit(
             "video",
             quality=ui.choice(left.cut_top(), "Quality", list(Detail), settings.video.quality, self._quality_name),
+            time_of_day=ui.choice(left.cut_top(), "Time of day", list(TimeOfDay), settings.video.time_of_day, _hour),
             full_screen=ui.toggle(left.cut_top(), "Full screen", settings.video.full_screen),
             vsync=ui.toggle(left.cut_top(), "V-sync", settings.video.vsync),
             frame_cap=ui.choice(left.cut_top(gap=20), "Frame cap", FRAME_CAPS, settings.video.frame_cap, _cap_name),
@@ -68,6 +71,10 @@ class GameTab:
         if detail is Detail.AUTO:
             return f"Automatic ({render_quality(self._editor.settings, self._screen.app.window)})"
         return detail.title()
+
+
+def _hour(time_of_day: TimeOfDay) -> str:
+    return "Each map's own" if time_of_day is TimeOfDay.MAP else time_of_day.title()
 
 
 def _cap_name(cap: int) -> str:
