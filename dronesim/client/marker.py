@@ -6,7 +6,7 @@ import numpy as np
 
 from dronesim.camera.view import View
 from dronesim.client.shell.canvas import CENTRE, Canvas, Point
-from dronesim.client.shell.theme import ACCENT, INK, WHITE, faded
+from dronesim.client.shell.theme import CASING, GUIDE, WHITE, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.render.renderer import Renderer
@@ -55,13 +55,13 @@ def bearing(view: View, offset: np.ndarray) -> Point:
 
 def _diamond(canvas: Canvas, x: float, y: float, opacity: float) -> None:
     points = [(x, y - 7), (x + 7, y), (x, y + 7), (x - 7, y), (x, y - 7)]
-    canvas.line(points, faded(INK, 0.5 * min(opacity, 1)), 4.5)
-    canvas.line(points, faded(ACCENT, opacity), 2)
+    canvas.line(points, faded(CASING, opacity), 7)
+    canvas.line(points, faded(GUIDE, opacity), 3)
 
 
 def _dart(canvas: Canvas, tip: Point, way: Point, length: float, opacity: float) -> None:
     dx, dy = way[0] * length, way[1] * length
     shape = ((0.0, 0.0), (1.0, -0.45), (0.72, 0.0), (1.0, 0.45))  # Back from the tip, and across.
     points = [(tip[0] - back * dx + across * dy, tip[1] - back * dy - across * dx) for back, across in shape]
-    canvas.line([*points[2:], *points[:3]], faded(INK, 0.5 * min(opacity, 1)), 3)
-    canvas.polygon(points, faded(ACCENT, opacity))
+    canvas.line([*points[2:], *points[:3]], faded(CASING, opacity), 5)
+    canvas.polygon(points, faded(GUIDE, opacity))

@@ -1,10 +1,11 @@
-"""Marks the next opening: a lit rim, and arrows that run through it the way it is flown."""
+"""Marks the next opening: a cased rim, and arrows that run through it the way it is flown."""
 
 import numpy as np
 
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.maths import Floats
+from dronesim.render import guides
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.meshes import grid_triangles
 
@@ -17,7 +18,9 @@ STYLES = {Kind.HOOP: RING, Kind.FLAG: CURTAIN, Kind.HURDLE: CURTAIN, Kind.WAYPOI
 class Highlight:
     def __init__(self, device: Device) -> None:
         self._program = device.program("highlight", {"ARROWS": float(ARROWS)})
-        self._mesh = device.mesh(self._program, (device.buffer(_triangles()), "3f 1f", "corner", "arrow"))
+        self._mesh = device.mesh(self._program, (device.buffer(_triangles()), "3f 2f", "corner", "arrow"))
+        for name, color in (("go", guides.GO), ("stop", guides.STOP), ("casing", guides.CASING)):
+            write_uniform(self._program, name, np.divide(color, 255))
 
     def draw(self, opening: Opening) -> None:
         """Draw the mark. It needs blending."""
@@ -36,8 +39,13 @@ class Highlight:
 
 
 def _triangles() -> Floats:
-    """The pane, numbered -1, then each arrow. An arrow's point is raised, so that it shows from dead ahead too."""
-    pane = np.array([[(0, y, z, -1) for z in (-1, 1)] for y in (-1, 1)], np.float64)
+    """The pane, numbered -1, then each arrow, whose last column runs from its back edge to its front one.
+
+    An arrow's point is raised, so that it shows from dead ahead too.
+    """
+    pane = np.array([[(0, y, z, -1, 0) for z in (-1, 1)] for y in (-1, 1)], np.float64)
     outline = ((-0.3, -0.3, -0.07), (0.0, 0.0, 0.04), (-0.3, 0.3, -0.07))
-    arrows = [np.array([[(x - 0.17, y, z - 0.05, n), (x, y, z, n)] for x, y, z in outline]) for n in range(ARROWS)]
+    arrows = [
+        np.array([[(x - 0.17, y, z - 0.05, n, 0), (x, y, z, n, 1)] for x, y, z in outline]) for n in range(ARROWS)
+    ]
     return np.concatenate([grid_triangles(grid) for grid in (pane, *arrows)])

@@ -9,15 +9,15 @@ from dronesim.camera.view import View, looking_along
 from dronesim.client.marker import bearing
 from dronesim.client.osd import clock_text
 from dronesim.client.shell.app import App
-from dronesim.client.shell.theme import ACCENT
+from dronesim.client.shell.theme import ACCENT, GUIDE
 from dronesim.client.ui.loading import LoadingScreen
 from dronesim.flight.sticks import Mode
 from tools.client_rig import WoundClock
 
 
-def accent_places(picture):
-    """Where the accent colour is, as shares of the width and the height."""
-    return np.argwhere(np.abs(picture - ACCENT[:3]).max(axis=2) < 4) / picture.shape[:2]
+def accent_places(picture, colour=ACCENT):
+    """Where a colour is, as shares of the width and the height."""
+    return np.argwhere(np.abs(picture - colour[:3]).max(axis=2) < 4) / picture.shape[:2]
 
 
 def take_off(rig):
@@ -86,7 +86,7 @@ def test_the_marker_becomes_an_arrow_on_the_side_to_turn_to(rig):
     take_off(rig)
 
     def marker():
-        places = accent_places(rig.picture())
+        places = accent_places(rig.picture(), GUIDE)
         return places[(places[:, 1] > 0.18) & (places[:, 1] < 0.8)].mean(axis=0)
 
     assert marker()[0] == pytest.approx(0.5, abs=0.1)
@@ -96,14 +96,13 @@ def test_the_marker_becomes_an_arrow_on_the_side_to_turn_to(rig):
 
 
 def test_scene_and_osd_fill_a_window_that_has_grown(rig, xdotool):
-    rig.app.settings.edit("osd", minimap=False)  # Its next gate is amber too.
     xdotool("windowsize", "--sync", str(pygame.display.get_wm_info()["window"]), "960", "540")
     rig.frame()
     rig.frame()
     picture = rig.picture()
     assert picture.shape[:2] == (960, 540)
     assert picture[-5:, :5].min() > 20  # Sky, not a corner that was never drawn.
-    assert accent_places(picture).mean(axis=0)[0] == pytest.approx(0.5, abs=0.03)
+    assert accent_places(picture, GUIDE).mean(axis=0)[0] == pytest.approx(0.5, abs=0.03)
 
 
 def test_something_behind_is_reached_by_turning():

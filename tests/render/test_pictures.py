@@ -12,6 +12,7 @@ from dronesim.course.track import Start, Track, load_track
 from dronesim.garage.build import Colors, assemble
 from dronesim.garage.files import load_drone
 from dronesim.physics.state import Pose
+from dronesim.render import guides
 from dronesim.render.blocks import sun_direction
 from dronesim.render.frame import DroneSighting, Frame
 from dronesim.render.offscreen import photograph
@@ -109,14 +110,18 @@ def test_a_gate_is_bright_from_the_front_and_grey_from_behind(renderer):
     assert np.ptp(back) < 30
 
 
-@pytest.mark.parametrize(("side", "strongest"), [(-3, 1), (3, 0)])
-def test_the_next_opening_is_rimmed_green_ahead_and_red_behind(renderer, side, strongest):
+@pytest.mark.parametrize(("side", "colour"), [(-3, guides.GO), (3, guides.STOP)])
+def test_the_next_opening_has_a_cased_rim_and_is_crossed_out_from_behind(renderer, side, colour):
     view, opening = looking((side, 0, 2), (0, 0, 2), fov=50), build_course(YARD).route[0]
 
-    rim = color_at(renderer, view, (0, 0.74, 2.4), 0, next_opening=opening)
+    rim, casing, middle = (
+        color_at(renderer, view, point, 0, next_opening=opening)
+        for point in ((0, 0.74, 2.4), (0, 0.693, 2.4), (0, 0, 2))
+    )
 
-    assert rim.argmax() == strongest
-    assert np.ptp(rim) > 140
+    assert rim == pytest.approx(colour, abs=25)
+    assert casing == pytest.approx(guides.CASING, abs=40)
+    assert (middle == pytest.approx(colour, abs=25)) == (side > 0)
 
 
 def test_the_pad_lies_at_the_start_with_its_orange_arrow_ahead(renderer):

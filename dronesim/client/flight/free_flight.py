@@ -6,16 +6,16 @@ from dronesim.camera.view import View
 from dronesim.client.flight.overlay import Hud, PauseEntry
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import clock_text
-from dronesim.client.shell.canvas import RIGHT, Canvas
+from dronesim.client.shell.canvas import RIGHT, Canvas, Point
 from dronesim.client.shell.routes import Route
-from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, Icon, faded
+from dronesim.client.shell.theme import CASING, GUIDE, GUIDE_STOP, MUTED, PANEL, WHITE, Icon, faded
 from dronesim.game.session import GameMode
 from dronesim.game.solo import SoloSession
 from dronesim.maths import Floats
 from dronesim.render.renderer import Renderer
 
 LINE_DOTS = 22
-BRAKING = 0.985  # A dot is red where the next is planned slower than this share of its speed.
+BRAKING = 0.985  # A dot says to brake where the next is planned slower than this share of its speed.
 
 
 class FreeFlightHud(Hud):
@@ -60,9 +60,10 @@ class FreeFlightHud(Hud):
             dot = (nearest + 3 * step) % len(points)
             x, y, in_front = renderer.project(view, canvas.pixels, points[dot])
             if in_front:
-                colour = BAD if speeds[(dot + 3) % len(points)] < BRAKING * speeds[dot] else GOOD
+                braking = speeds[(dot + 3) % len(points)] < BRAKING * speeds[dot]
                 size = min(2 + 10 / (float(np.linalg.norm(points[dot] - view.position)) + 0.5), 7)
-                canvas.disc((x / canvas.scale, y / canvas.scale), size, faded(colour, 1.1 - step / LINE_DOTS))
+                opacity = 3 * (1 - step / LINE_DOTS)
+                draw_line_dot(canvas, (x / canvas.scale, y / canvas.scale), size, opacity, braking=braking)
 
     def _draw_standings(self, canvas: Canvas) -> None:
         """Draw everyone in the order of their best laps."""
@@ -73,3 +74,13 @@ class FreeFlightHud(Hud):
             colour, y = WHITE if timer is self._flight.timer else MUTED, top + 12 + 24 * row
             canvas.text((34, y), canvas.shortened(name, 80, 16), 16, colour)
             canvas.text((182, y), clock_text(timer.best) if timer.best else "–", 16, colour, align=RIGHT)
+
+
+def draw_line_dot(canvas: Canvas, at: Point, radius: float, opacity: float, *, braking: bool) -> None:
+    """Draw one dot of a racing line. Where the line brakes it is a bar, so that its colour is not the only sign."""
+    for colour, reach in ((CASING, radius + 2), (GUIDE_STOP if braking else GUIDE, radius)):
+        if braking:
+            half = reach + radius, reach - radius / 3
+            canvas.box((at[0] - half[0], at[1] - half[1]), (2 * half[0], 2 * half[1]), faded(colour, opacity))
+        else:
+            canvas.disc(at, reach, faded(colour, opacity))

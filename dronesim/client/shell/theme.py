@@ -6,6 +6,8 @@ from pathlib import Path
 import imgui_bundle
 from imgui_bundle import imgui
 
+from dronesim.render import guides
+
 Colour = tuple[int, int, int, float]  # Red, green and blue in 0..255, and opacity.
 
 WHITE: Colour = (245, 248, 252, 1.0)
@@ -16,6 +18,10 @@ PANEL: Colour = (10, 14, 22, 0.62)
 ACCENT: Colour = (255, 184, 36, 1.0)
 GOOD: Colour = (84, 230, 140, 1.0)
 BAD: Colour = (255, 92, 84, 1.0)
+# For what shows the way over the scene. A guide is always drawn in its casing.
+GUIDE: Colour = (*guides.GO, 1.0)
+GUIDE_STOP: Colour = (*guides.STOP, 1.0)
+CASING: Colour = (*guides.CASING, 1.0)
 
 # Code points in Font Awesome 6 Free.
 ARROWS = {"Up": "\uf062", "Down": "\uf063", "Left": "\uf060", "Right": "\uf061"}

@@ -1,4 +1,4 @@
-// The next opening: green from the side it is entered on, and red from the other.
+// The next opening: rimmed from the side it is entered on, and crossed out or dashed from the other.
 #include "scene.glsl"
 
 uniform mat3 axes;
@@ -9,21 +9,25 @@ const int FRAME = 0, RING = 1, CURTAIN = 2, DIAMOND = 3;
 
 #ifdef VERTEX
 in vec3 corner;
-in float arrow;
+in vec2 arrow;  // Its number, and the way across its stroke.
+out float stroke;
 out vec2 across;
 out vec3 from_eye;
 flat out float strength;  // Of an arrow; negative on the pane.
 
 void main() {
-    float travel = fract(arrow / ARROWS + 0.45 * time);
+    float travel = fract(arrow.x / ARROWS + 0.45 * time);
     vec3 path = aim + vec3((4.0 * travel - 3.0) * halves.x, 0.0, style == CURTAIN ? -0.6 * halves.x : -0.65 * halves.z);
-    vec3 point = arrow < 0.0 ? corner * halves : corner * halves.x + path;
-    strength = arrow < 0.0 ? -1.0 : min(4.0 * min(travel, 1.0 - travel), style == DIAMOND ? 0.4 : 0.9);
+    vec3 point = arrow.x < 0.0 ? corner * halves : corner * halves.x + path;
+    strength = arrow.x < 0.0 ? -1.0 : min(4.0 * min(travel, 1.0 - travel), style == DIAMOND ? 0.5 : 1.0);
     across = corner.yz;
+    stroke = arrow.y;
     from_eye = centre - eye + axes * point;
     gl_Position = to_clip(from_eye);
 }
 #else
+uniform vec3 go, stop, casing;
+in float stroke;
 in vec2 across;
 in vec3 from_eye;
 flat in float strength;
@@ -38,22 +42,43 @@ float inside() {
     return abs(aim.y) > abs(aim.z) ? (1.0 - across.x * sign(aim.y)) * halves.y / halves.x : (1.0 + across.y) * halves.z / halves.x;
 }
 
+// The share of a pixel that lies less than `width` from a line, given its distance and how that changes over a pixel.
+float within(float gap, float width, float blur) {
+    return clamp((width - gap) / blur + 0.5, 0.0, 1.0);
+}
+
+vec4 over(vec4 below, vec3 color, float cover) {
+    return mix(below, vec4(color, 1.0), cover);  // Premultiplied.
+}
+
 void main() {
-    const vec3 GO = vec3(0.25, 1.0, 0.6), STOP = vec3(1.0, 0.25, 0.3);
     float edge = inside(), blur = fwidth(edge) + 1e-4, range = length(from_eye);
-    float rim = clamp((max(0.055, 1.5 * blur) - edge) / blur + 0.5, 0.0, 1.0);
-    // The pane fills in with distance, to be found from afar, and clears as it nears so as to hide nothing.
-    float glow = 0.4 * exp(-7.0 * max(edge, 0.0)) * (0.8 + 0.2 * sin(5.0 * time)) + min(0.006 * range / halves.x, 0.35);
+    float diagonal = abs(abs(across.x) - abs(across.y)), diagonal_blur = fwidth(across.x) + fwidth(across.y) + 1e-4;
     float near_fade = smoothstep(0.4, 2.0, range / halves.x);
-    if (style == CURTAIN) {
-        float fall = max(1.0 - edge / 2.5, 0.0), top = abs(aim.y) > abs(aim.z) ? 1.0 - smoothstep(-0.2, 0.1, across.y) : 1.0;
-        glow = (glow + 0.25) * fall * fall * top;
-        rim *= top;
+    if (strength >= 0.0) {
+        pixel = vec4(mix(go, casing, within(stroke, 0.3, fwidth(stroke) + 1e-4)), strength * near_fade);
+        return;
     }
-    float pane = max(rim, glow * near_fade) * clamp(edge / blur + 1.0, 0.0, 1.0) * (style == DIAMOND ? 0.6 * near_fade : 1.0);
-    if (strength >= 0.0)
-        pixel = vec4(GO, strength * near_fade);
-    else
-        pixel = vec4(dot(centre - eye, axes[0]) > 0.0 ? GO : STOP, pane);
+    bool entering = dot(centre - eye, axes[0]) > 0.0;
+    vec3 color = entering ? go : stop;
+    // The pane fills in with distance, to be found from afar, and clears as it nears so as to hide nothing.
+    float glow = 0.3 * exp(-7.0 * max(edge, 0.0)) * (0.8 + 0.2 * sin(5.0 * time)) + min(0.006 * range / halves.x, 0.35);
+    float shown = clamp(edge / blur + 1.0, 0.0, 1.0) * (style == DIAMOND ? near_fade : 1.0);
+    if (style == CURTAIN) {
+        float fall = max(1.0 - edge / 2.5, 0.0);
+        glow = (glow + 0.25) * fall * fall;
+        shown *= abs(aim.y) > abs(aim.z) ? 1.0 - smoothstep(-0.2, 0.1, across.y) : 1.0;
+    }
+    vec4 paint = vec4(color, 1.0) * glow * near_fade;
+    if (!entering && style <= RING) {
+        float bar = max(0.03, diagonal_blur);
+        paint = over(paint, casing, near_fade * within(diagonal, 2.0 * bar, diagonal_blur));
+        paint = over(paint, color, near_fade * within(diagonal, bar, diagonal_blur));
+    }
+    // Rim and casing are each wide enough, at any distance, to fill a whole pixel.
+    float rim = max(0.07, 2.0 * blur), dash = entering || style <= RING ? 1.0 : step(0.35, fract(6.0 * (across.x + across.y)));
+    paint = over(paint, casing, within(edge, rim + max(0.04, 1.7 * blur), blur));
+    paint = over(paint, color, within(edge, rim, blur) * dash);
+    pixel = vec4(paint.rgb / max(paint.a, 1e-4), paint.a * shown);
 }
 #endif

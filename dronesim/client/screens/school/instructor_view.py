@@ -15,7 +15,7 @@ from dronesim.client.screens.school.panel import draw_path, draw_target
 from dronesim.client.shell.app import App
 from dronesim.client.shell.apply import apply_to_cameras
 from dronesim.client.shell.canvas import Canvas
-from dronesim.client.shell.theme import ACCENT, WHITE, faded
+from dronesim.client.shell.theme import GUIDE, WHITE
 from dronesim.flight.sticks import Sticks
 from dronesim.game.events import GameEvent
 from dronesim.game.modes.lesson import demonstration
@@ -93,7 +93,7 @@ class InstructorView:
     def draw(self, canvas: Canvas) -> None:
         renderer = self._app.stage.renderer(self.flight.course)
         if self.angle is Angle.SIDE:
-            draw_path(canvas, renderer, self._shown, self._trail, faded(ACCENT, 0.8), 2)
+            draw_path(canvas, renderer, self._shown, self._trail, GUIDE, 2)
             pose = self.flight.pose
             draw_path(canvas, renderer, self._shown, pose.position + ATTITUDE_MARK @ pose.axes.T, WHITE, 3)
         draw_target(canvas, renderer, self._shown, self.mode)

@@ -10,7 +10,21 @@ from dronesim.camera.view import View
 from dronesim.client.marker import draw_gate_marker
 from dronesim.client.osd.layout import GAP, MARGIN, PADDING, ROUNDING
 from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.theme import (
+    ACCENT,
+    BAD,
+    CASING,
+    GOOD,
+    GUIDE,
+    INK,
+    MUTED,
+    PANEL,
+    WHITE,
+    Colour,
+    Face,
+    Icon,
+    faded,
+)
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.game.modes.lesson import LessonMode
@@ -128,17 +142,17 @@ def draw_target(canvas: Canvas, renderer: Renderer, view: View, mode: LessonMode
     step, progress = judge.task.step, judge.task.progress
     if judge.verdict or step.at is None:
         return
-    at, colour = np.array(step.at), WHITE if progress > 0 else ACCENT
+    at, colour = np.array(step.at), WHITE if progress > 0 else GUIDE
     ring = at + step.radius * _CIRCLE
     if step.kind is StepKind.HOVER:
         for side in (-1, 1):
             draw_path(canvas, renderer, view, ring + side * step.band * _UP, colour, 3)
         for foot in ring[2:-1:5]:
             post = foot + np.linspace(-step.band, step.band, 4)[:, None] * _UP
-            draw_path(canvas, renderer, view, post, faded(colour, 0.6), 2)
-        draw_path(canvas, renderer, view, at + MIDDLE * _CIRCLE[::2], faded(ACCENT, 0.9), 2.5)
+            draw_path(canvas, renderer, view, post, colour, 2)
+        draw_path(canvas, renderer, view, at + MIDDLE * _CIRCLE[::2], GUIDE, 2.5)
     else:
-        draw_path(canvas, renderer, view, ring, colour if step.kind is StepKind.LAND else faded(WHITE, 0.8), 3)
+        draw_path(canvas, renderer, view, ring, colour if step.kind is StepKind.LAND else WHITE, 3)
     outside = math.dist(at[:2], flight.state.position[:2]) > step.radius or at[2] > flight.state.position[2] + 4
     if step.kind is StepKind.ORBIT or outside:
         draw_gate_marker(canvas, renderer, view, Opening("", at, np.eye(3), 1, 1, Kind.WAYPOINT), judge.words.lengths)
@@ -151,5 +165,5 @@ def draw_path(
         pixels = [renderer.project(view, canvas.pixels, point) for point in run] if ahead else []
         if len(pixels) > 1:
             line = [(x / canvas.scale, y / canvas.scale) for x, y, _ in pixels]
-            canvas.line(line, faded(INK, 0.35 * colour[3]), thickness + 2.5)
+            canvas.line(line, faded(CASING, colour[3]), thickness + 4)
             canvas.line(line, colour, thickness)
