@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
 
+import pygame
 import pytest
 
 from dronesim.client import sdl_video
 from dronesim.client.shell.app import App, Screen
-from dronesim.client.shell.canvas import LEFT, Canvas
+from dronesim.client.shell.canvas import LEFT, Canvas, units
 from dronesim.client.shell.theme import WHITE, Face
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Modal
@@ -36,7 +37,7 @@ class Proofreader:
         def write(canvas, at, words, size, colour=WHITE, face=Face.BOLD, align=LEFT, **more):
             width, height = text(canvas, at, words, size, colour, face, align, **more), INK_HEIGHT * size
             if words.strip() and colour[3] > 0.1 and not more.get("outlined"):  # Such text tags things in the world.
-                self._note(canvas, words, Rect(at[0] - align * width, at[1] - height / 2, width, height))
+                self._note(words, _in_window(canvas, (at[0] - align * width, at[1] - height / 2), (width, height)))
             return width
 
         def shorten(canvas, words, *more):
@@ -46,7 +47,7 @@ class Proofreader:
 
         @contextmanager
         def clip(canvas, at, size):
-            self._clips.append(Rect(*at, *size))
+            self._clips.append(_in_window(canvas, at, size))
             with clipped(canvas, at, size):
                 yield
             self._clips.pop()
@@ -77,16 +78,23 @@ class Proofreader:
         faults, self._faults, self._texts = [*self._faults, *overlaps], [], []
         return faults
 
-    def _note(self, canvas: Canvas, words: str, rect: Rect) -> None:
+    def _note(self, words: str, rect: Rect) -> None:
         if words == "…":
             self._faults.append(UNFINISHED)
+        width, height = units(pygame.display.get_window_size())[1]
         if not self._clips and not (
-            -SLACK < rect.x <= rect.right < canvas.width + SLACK
-            and -SLACK < rect.y < rect.bottom < canvas.height + SLACK
+            -SLACK < rect.x <= rect.right < width + SLACK and -SLACK < rect.y < rect.bottom < height + SLACK
         ):
             self._faults.append(f"outside the window: {words!r}")
         if all(clip.contains(rect.centre) for clip in self._clips):
             self._texts.append((words, rect))
+
+
+def _in_window(canvas: Canvas, at, size) -> Rect:
+    """A box in the window's own units. A panel of the OSD is drawn from its own corner, at its own scale."""
+    unit = units(pygame.display.get_window_size())[0]
+    corner = ((origin + along * canvas.scale) / unit for origin, along in zip(canvas.origin, at, strict=True))
+    return Rect(*corner, *(length * canvas.scale / unit for length in size))
 
 
 def _overlap(one: Rect, other: Rect) -> bool:

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from dronesim.camera.view import View
-from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.canvas import Canvas, Point
+from dronesim.client.shell.labels import draw_label
 from dronesim.client.shell.theme import CASING, GUIDE, WHITE, faded
 from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
@@ -13,6 +14,7 @@ from dronesim.render.renderer import Renderer
 
 EDGE = 24  # A gate whose centre is nearer than this to the picture's edge counts as out of view.
 ORBIT = 0.33, 0.30  # Of the canvas: the ellipse that the arrow runs on, clear of the readouts.
+LABEL_REACH = 400.0  # The distance is moved as far as it takes to be read.
 GATE_FRAME = 0.26  # Of an opening's height: clears what surrounds it.
 UNFRAMED = (Kind.FLAG, Kind.HURDLE, Kind.WAYPOINT)  # Nothing shows where to go through, so the marker does.
 UNFRAMED_FADE = 1.5  # m from such a place, by which its marker has faded.
@@ -36,12 +38,12 @@ def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Op
             tip = top_x / canvas.scale, top_y / canvas.scale - 6
             opacity = distance / opening.height - 1  # Out of the way once the gate fills the view.
         _dart(canvas, tip, (0.0, 1.0), 20, opacity)
-        canvas.text((tip[0], tip[1] - 32), label, 16, faded(WHITE, opacity), align=CENTRE, outlined=True)
+        draw_label(canvas, (tip[0], tip[1] - 32), label, 16, faded(WHITE, opacity), LABEL_REACH)
     else:
         right, down = bearing(view, offset)
         tip = canvas.width * (0.5 + ORBIT[0] * right), canvas.height * (0.5 + ORBIT[1] * down)
         _dart(canvas, tip, (right, down), 34, 1.0)
-        canvas.text((tip[0] - 58 * right, tip[1] - 50 * down), label, 16, align=CENTRE, outlined=True)
+        draw_label(canvas, (tip[0] - 58 * right, tip[1] - 50 * down), label, 16, WHITE, LABEL_REACH)
 
 
 def bearing(view: View, offset: np.ndarray) -> Point:

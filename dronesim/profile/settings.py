@@ -62,6 +62,8 @@ class Display(Struct, frozen=True):
     fov: Annotated[int, Meta(ge=30, le=150)] | None = None  # Degrees across the FPV picture. None is each camera's own.
     units: Units = Units.METRIC
     video_noise: bool = True  # Whether a weak video signal shows.
+    four_by_three: bool = False  # Whether a flight's picture is 4:3, whatever the window's shape.
+    props_in_view: bool = False  # Whether the FPV camera sees its own drone.
 
 
 class VideoSettings(Struct, frozen=True):
@@ -77,24 +79,79 @@ class Sound(Struct, frozen=True):
 
 
 class Readouts(Struct, frozen=True):
-    """The parts of the OSD that are shown."""
+    """The parts of the OSD that are shown. The defaults are the clean preset's."""
 
     clock: bool = True
     laps: bool = True
     splits: bool = True
-    minimap: bool = True
+    minimap: bool = False
     marker: bool = True
-    crosshair: bool = True
+    crosshair: bool = False
     horizon: bool = False
     speed: bool = True
     battery: bool = True
     throttle: bool = False
     current: bool = False
     capacity: bool = False
-    sticks: bool = True
+    sticks: bool = False
     status: bool = True
     hints: bool = True
     frame_time: bool = False
+
+
+class OsdPreset(StrEnum):
+    CLEAN = "clean"
+    BETAFLIGHT = "betaflight"
+    FULL = "full"
+
+
+class OsdElement(StrEnum):
+    """A panel of the OSD that can be moved. Those that come and go are last, so that they shift no others."""
+
+    LESSON = "lesson"
+    CLOCK = "clock"
+    BATTERY = "battery"
+    SPEED = "speed"
+    HEALTH = "health"
+    STATUS = "status"
+    POSITION = "position"
+    TIME_LEFT = "time_left"
+    LAPS = "laps"
+    MINIMAP = "minimap"
+    ORDER = "order"
+    GHOSTS = "ghosts"
+    POWER = "power"
+    STICKS = "sticks"
+    FRAME_TIME = "frame_time"
+    SPLITS = "splits"
+    RECORDING = "recording"
+    START_LIGHTS = "start_lights"
+    PROMPTS = "prompts"
+    CALLS = "calls"
+    HINTS = "hints"
+    KILLS = "kills"
+    NOTICES = "notices"
+
+
+class OsdPlace(Struct, frozen=True):
+    """Where a pilot has put a panel, in percent: 0 is against the left or top margin, and 100 against the other."""
+
+    x: Annotated[float, Meta(ge=0, le=100)]
+    y: Annotated[float, Meta(ge=0, le=100)]
+    scale: Annotated[int, Meta(ge=50, le=200)] = 100
+
+
+class OsdLook(Struct, frozen=True):
+    """The OSD's preset, and what the pilot has changed in each. Replace the tables; never write into them."""
+
+    preset: OsdPreset = OsdPreset.CLEAN
+    scale: Annotated[int, Meta(ge=70, le=150)] = 100  # Percent, of every panel.
+    places: dict[OsdPreset, dict[OsdElement, OsdPlace]] = field(default_factory=dict)
+    switches: dict[OsdPreset, Readouts] = field(default_factory=dict)  # Of those not in use; `Settings.osd` is that's.
+
+    @property
+    def moved(self) -> dict[OsdElement, OsdPlace]:
+        return self.places.get(self.preset, {})
 
 
 class Effects(Struct, frozen=True):
@@ -127,6 +184,7 @@ class Settings(Struct, frozen=True):
     drones: dict[str, Setup] = field(default_factory=dict)  # By id. Replace it; never write into it.
     sandbox: bool = False  # Every part is open, and the wallet is left alone.
     osd: Readouts = Readouts()
+    osd_look: OsdLook = field(default_factory=OsdLook)
     effects: Effects = Effects()
     opponents: Opponents = Opponents()
 

@@ -6,6 +6,7 @@ import math
 import shutil
 import time
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -175,10 +176,10 @@ def test_a_spectators_board_lists_twelve_pilots_each_in_a_colour_of_their_own(op
         game.until(lambda: screen.session.board)
         assert names <= set(game.texts())
 
-        boards = []
-        monkeypatch.setattr(race_hud, "_draw_order", lambda canvas, rows: boards.append(rows))
-        game.frame()
-        ranks, listed, _, colours, *_ = zip(*boards[-1], strict=True)
+        with mock.patch.object(race_hud, "order_panel", wraps=race_hud.order_panel) as order:
+            game.frame()
+        rows = order.call_args.args[1]
+        ranks, listed, colours = zip(*((int(row.rank), row.name, row.swatch) for row in rows), strict=True)
         assert list(zip(ranks, listed, strict=True)) == [(s.rank, s.name) for s in screen.session.board.standings]
         assert len(set(listed)) == len(set(colours)) == 12
         game.app.close_screens()

@@ -25,7 +25,7 @@ from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
 from dronesim.garage.files import load_drone
 from dronesim.physics.events import GateCrossing
-from dronesim.profile.settings import Readouts, SettingsStore, Units
+from dronesim.profile.settings import OsdLook, OsdPreset, Readouts, SettingsStore, Units
 from dronesim.render.quality import Quality
 from dronesim.rules.laps import LapTimer
 from tools.client_rig import Rig, VirtualRadio
@@ -62,7 +62,7 @@ def run_timer(timer, times):
 def test_each_switch_draws_something_in_the_part_of_the_picture_that_the_settings_show(rig):
     run_timer(rig.flight.timer, range(10))
     rig.wait(0.6)
-    rig.app.settings.change(osd=only())
+    rig.app.settings.change(osd=only(), osd_look=OsdLook(OsdPreset.FULL))
     bare = rig.picture()
     assert sorted(switch.field for switch in SWITCHES.values()) == sorted(FIELDS)
     for switch in SWITCHES.values():
@@ -83,7 +83,7 @@ def test_a_switch_on_the_osd_tab_is_saved(menus):
     menus.click("Horizon")
     menus.press("Sticks")
     menus.tap("escape")
-    assert SettingsStore().current.osd == Readouts(horizon=True, sticks=False)
+    assert SettingsStore().current.osd == Readouts(horizon=True, sticks=True)
 
 
 def test_the_sticks_are_drawn_in_the_devices_mode(rig, monkeypatch):
@@ -97,7 +97,7 @@ def test_the_sticks_are_drawn_in_the_devices_mode(rig, monkeypatch):
         radio.sticks(Sticks(roll=1))
         rig.frame()
     radio.unplug()
-    places = np.array([at for at, *_ in discs]).reshape(4, 2, 2) - [(569, 628), (631, 628)]  # By mode, then hand.
+    places = np.array([at for at, *_ in discs]).reshape(4, 2, 2) - [(27, 27), (89, 27)]  # By mode, then hand.
     rest, low, right, both = (0, 0), (0, 20), (20, 0), (20, 20)
     assert places == approx(np.array([(rest, both), (low, right), (right, low), (both, rest)]), abs=0.5)
 

@@ -6,12 +6,15 @@ from dronesim.camera.view import View
 from dronesim.client.flight.overlay import Hud, PauseEntry
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import clock_text
-from dronesim.client.shell.canvas import RIGHT, Canvas, Point
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.tables import ListRow, list_panel
+from dronesim.client.shell.canvas import Canvas, Point
 from dronesim.client.shell.routes import Route
-from dronesim.client.shell.theme import CASING, GUIDE, GUIDE_STOP, MUTED, PANEL, WHITE, Icon, faded
+from dronesim.client.shell.theme import CASING, GUIDE, GUIDE_STOP, Icon, faded
 from dronesim.game.session import GameMode
 from dronesim.game.solo import SoloSession
 from dronesim.maths import Floats
+from dronesim.profile.settings import OsdElement
 from dronesim.render.renderer import Renderer
 
 LINE_DOTS = 22
@@ -37,8 +40,16 @@ class FreeFlightHud(Hud):
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         self._draw_line(canvas, renderer, view)
+
+    def add_panels(self, panels: Arrangement) -> None:
+        """List everyone in the order of their best laps."""
         if self._session.others:
-            self._draw_standings(canvas)
+            flights = sorted(self._session.flights.items(), key=lambda entry: entry[1].timer.best or np.inf)
+            rows = (
+                ListRow(name, clock_text(best) if (best := each.timer.best) else "–", own=each is self._flight)
+                for name, each in flights
+            )
+            panels.add(OsdElement.ORDER, list_panel, "", tuple(rows), 130)
 
     def _open_coach(self) -> None:
         """Review the run under way; or the one before it, if this has not reached a gate."""
@@ -64,16 +75,6 @@ class FreeFlightHud(Hud):
                 size = min(2 + 10 / (float(np.linalg.norm(points[dot] - view.position)) + 0.5), 7)
                 opacity = 3 * (1 - step / LINE_DOTS)
                 draw_line_dot(canvas, (x / canvas.scale, y / canvas.scale), size, opacity, braking=braking)
-
-    def _draw_standings(self, canvas: Canvas) -> None:
-        """Draw everyone in the order of their best laps."""
-        timers = [(name, flight.timer) for name, flight in self._session.flights.items()]
-        top = canvas.height / 2 - 12 * len(timers)
-        canvas.box((20, top - 8), (176, 24 * len(timers) + 16), PANEL, 8)
-        for row, (name, timer) in enumerate(sorted(timers, key=lambda entry: entry[1].best or np.inf)):
-            colour, y = WHITE if timer is self._flight.timer else MUTED, top + 12 + 24 * row
-            canvas.text((34, y), canvas.shortened(name, 80, 16), 16, colour)
-            canvas.text((182, y), clock_text(timer.best) if timer.best else "–", 16, colour, align=RIGHT)
 
 
 def draw_line_dot(canvas: Canvas, at: Point, radius: float, opacity: float, *, braking: bool) -> None:

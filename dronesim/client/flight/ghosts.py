@@ -11,10 +11,13 @@ from dronesim.client.flight.ghost_sources import BEST, LAST, Sources
 from dronesim.client.flight.overlay import FlightOverlay
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import clock_text
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.figures import signed_text
-from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_WIDTH, ROUNDING
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.shell.theme import BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.client.osd.tables import ListRow, list_panel
+from dronesim.client.osd.timing import gap_colour
+from dronesim.client.shell.canvas import Canvas
+from dronesim.client.shell.labels import draw_label
+from dronesim.client.shell.theme import MUTED, WHITE, Colour, Icon, faded
 from dronesim.controls.notices import Notices
 from dronesim.course.track import Track
 from dronesim.game.events import GameEvent, Restarted
@@ -23,6 +26,7 @@ from dronesim.game.ghosts import Fetcher, GhostChoices, GhostSource
 from dronesim.game.tracing import Tracer
 from dronesim.physics.events import Event
 from dronesim.physics.state import Pose
+from dronesim.profile.settings import OsdElement
 from dronesim.render.frame import DroneSighting
 from dronesim.render.ghosts import presence
 from dronesim.render.renderer import Renderer
@@ -30,11 +34,9 @@ from dronesim.replay.ghost import MARGIN as RUN_UP
 from dronesim.replay.ghost import FlownLap, sector_count
 from dronesim.rules.laps import GatePassed
 
-LINE, BELOW_MINIMAP = 22, 270
 RUN_OUT = 1.5  # Seconds for which a ghost flies on after its finish.
 LONGEST_LAP = 600.0  # s. A longer one of the pilot's own makes no ghost.
 NAMED_WITHIN = 45.0  # m.
-_Row = tuple[str, Colour, str, Colour]
 
 
 def add_ghosts(screen: FlightScreen) -> None:
@@ -51,10 +53,6 @@ def ghosts_summary(track: Track) -> str:
     if count == len(names) <= 2:
         return ", ".join(names) or "None"
     return f"{count} ghosts" if count > 1 else "1 replay"
-
-
-def gap_colour(seconds: float) -> Colour:
-    return BAD if round(seconds, 2) > 0 else GOOD
 
 
 def ghost_sighting(lap: FlownLap, pose: Pose, tint: Colour) -> DroneSighting:
@@ -104,7 +102,9 @@ class Ghosts(FlightOverlay):
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         if len(self.ghosts) > 1:
             self._draw_names(canvas, renderer, view)
-        canvas.keep(_draw_panel, self._title, tuple(map(self._row, self.ghosts)))
+
+    def add_panels(self, panels: Arrangement) -> None:
+        panels.add(OsdElement.GHOSTS, list_panel, self._title, tuple(map(self._row, self.ghosts)), 130)
 
     def _begin(self) -> None:
         self._tracer, self._title, self._gate_times = Tracer(self._flight), "GHOSTS", list[float]()
@@ -112,17 +112,13 @@ class Ghosts(FlightOverlay):
             ghost.delta = None
 
     def _draw_names(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
-        """Draw the ghosts' names. Where they would overlap, only the nearest is drawn."""
-        taken: list[tuple[float, float]] = []
+        """Draw the ghosts' names. The nearest has the first choice of a place."""
         for ghost, lap, pose in sorted(self._flying(), key=lambda each: math.dist(each[2].position, view.position)):
             span, distance = span_of(lap.trail.drone), math.dist(pose.position, view.position)
             x, y, in_front = renderer.project(view, canvas.pixels, pose.position + 0.5 * span * view.axes[:, 2])
             x, y, opacity = x / canvas.scale, y / canvas.scale - 14, presence(distance / 2, span)
-            clear = all(abs(x - other_x) > 70 or abs(y - other_y) > 16 for other_x, other_y in taken)
-            if in_front and clear and opacity > 0.3 and distance < NAMED_WITHIN:
-                name = canvas.shortened(ghost.source.name, 110, 14)
-                canvas.text((x, y), name, 14, faded(ghost.tint, opacity), align=CENTRE, outlined=True)
-                taken.append((x, y))
+            if in_front and opacity > 0.3 and distance < NAMED_WITHIN:
+                draw_label(canvas, (x, y), ghost.source.name, 14, faded(ghost.tint, opacity))
 
     def _flying(self) -> list[tuple[Ghost, FlownLap, Pose]]:
         if not self._gate_times or self._flight.finished:
@@ -159,23 +155,12 @@ class Ghosts(FlightOverlay):
                     if ghost.source.key == LAST or ghost.lap is None or lap.time < ghost.lap.time:
                         ghost.lap = lap
 
-    def _row(self, ghost: Ghost) -> _Row:
+    def _row(self, ghost: Ghost) -> ListRow:
         if ghost.delta is not None:
-            return ghost.source.name, ghost.tint, signed_text(ghost.delta), gap_colour(ghost.delta)
-        if ghost.lap:
-            return ghost.source.name, ghost.tint, clock_text(ghost.lap.time), WHITE
-        waiting = f"{self._fetcher.share(ghost.source):.0%}" if ghost.awaited else "–"
-        return ghost.source.name, faded(ghost.tint, 0.45), waiting, MUTED
-
-
-def _draw_panel(canvas: Canvas, title: str, rows: tuple[_Row, ...]) -> None:
-    height = 36 + LINE * len(rows)
-    x, y = canvas.width - MARGIN - PANEL_WIDTH, max((canvas.height - height) / 2, BELOW_MINIMAP)
-    right = x + PANEL_WIDTH - PADDING
-    canvas.box((x, y), (PANEL_WIDTH, height), PANEL, ROUNDING)
-    canvas.text((x + PADDING, y + 17), title, 14, MUTED)
-    for n, (name, tint, figure, colour) in enumerate(rows):
-        middle = y + 40 + LINE * n
-        canvas.text((x + PADDING + 5, middle), Icon.GHOST, 13, tint, Face.ICONS, CENTRE)
-        room = PANEL_WIDTH - 2 * PADDING - 22 - canvas.text((right, middle), figure, 18, colour, align=RIGHT)
-        canvas.text((x + PADDING + 17, middle), canvas.shortened(name, room, 15, Face.TEXT), 15, WHITE, Face.TEXT)
+            figure, colour, tint = signed_text(ghost.delta), gap_colour(ghost.delta), ghost.tint
+        elif ghost.lap:
+            figure, colour, tint = clock_text(ghost.lap.time), WHITE, ghost.tint
+        else:
+            figure = f"{self._fetcher.share(ghost.source):.0%}" if ghost.awaited else "–"
+            colour, tint = MUTED, faded(ghost.tint, 0.45)
+        return ListRow(ghost.source.name, figure, colour, swatch=tint, icon=Icon.GHOST)

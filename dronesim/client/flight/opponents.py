@@ -7,7 +7,8 @@ import numpy as np
 
 from dronesim.camera.view import View
 from dronesim.client.flight.overlay import FlightOverlay, Viewer
-from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.canvas import Canvas, Point
+from dronesim.client.shell.labels import draw_label
 from dronesim.client.shell.theme import Colour, rgb
 from dronesim.client.sound.acoustics import CENTRED, Listener, Source, ears
 from dronesim.client.sound.cues import Cue, impact_gain
@@ -18,7 +19,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.render.frame import DroneSighting
 from dronesim.render.renderer import Renderer
 
-TAG_SIZE, TAG_HEIGHT = 16, 18
+TAG_SIZE = 16
 CRASH_SPEED = 8.0  # m/s. A guess at where a knock starts to sound like a crash.
 
 
@@ -62,8 +63,8 @@ class OpponentsView(FlightOverlay):
         ]
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
-        """Draw the names. One that would lie on a nearer pilot's is left out."""
-        self.tags, taken = {}, list[tuple[float, float, float]]()
+        """Draw the names. One that finds no room beside a nearer pilot's, or a panel, is left out."""
+        self.tags = {}
         places = {other.slot: other.pose.position for other in self.visible if self.named}
         for slot in sorted(places, key=lambda each: math.dist(places[each], view.position)):
             other = self._others[slot]
@@ -73,12 +74,8 @@ class OpponentsView(FlightOverlay):
                 continue
             x, y, colour = x / canvas.scale, y / canvas.scale - 12, self.colours[other.name]
             canvas.polygon([(x - 5, y - 6), (x + 5, y - 6), (x, y)], colour)
-            name = canvas.shortened(other.name, 200, TAG_SIZE)
-            half = canvas.measure(name, TAG_SIZE) / 2 + 3
-            if all(abs(x - at) > half + reach or abs(y - height) > TAG_HEIGHT for at, height, reach in taken):
-                taken.append((x, y, half))
-                canvas.text((x, y - 17), name, TAG_SIZE, colour, align=CENTRE, outlined=True)
-                self.tags[other.slot] = x, y - 17 - TAG_HEIGHT / 2
+            if tag := draw_label(canvas, (x, y - 17), other.name, TAG_SIZE, colour):
+                self.tags[other.slot] = tag.x + tag.width / 2, tag.y
 
     def _is_ridden(self, other: OtherDrone) -> bool:
         return other.slot == self._viewer.subject and self._viewer.view.hides_target

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from dronesim.camera.view import View
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import Canvas
 from dronesim.client.sound.acoustics import Source
@@ -51,8 +52,11 @@ class FlightOverlay:
     def sounds(self) -> list[Source]:
         return []
 
+    def add_panels(self, panels: Arrangement) -> None:
+        """Ask for this frame's readouts and messages."""
+
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
-        """Draw over the scene, under the OSD."""
+        """Draw what lies on the world, under the panels. Its text goes through `draw_label`."""
 
     def close(self) -> None:
         """Release what the overlay holds, once the screen has closed."""
@@ -85,8 +89,11 @@ class Hud(FlightOverlay):
         """The parts of the OSD to show, given the pilot's choice. None hides all of it."""
         return chosen
 
+    def reserve(self, canvas: Canvas) -> None:
+        """Reserve the place of what `draw_over` will draw, before the panels take theirs."""
+
     def draw_over(self, canvas: Canvas) -> None:
-        """Draw over the OSD."""
+        """Draw what is not a panel over everything else."""
 
     def pause_entries(self) -> list[PauseEntry]:
         return []

@@ -4,9 +4,11 @@ from dronesim.camera.manager import STEERED_MODES, CameraManager, CameraMode
 from dronesim.client.flight.overlay import PauseEntry
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import clock_text
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.messages import add_hints, add_notices
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.canvas import CENTRE, LEFT, RIGHT, Canvas
-from dronesim.client.shell.drawing import draw_hint_row, draw_keycaps, keycaps_width
+from dronesim.client.shell.drawing import draw_keycaps, keycaps_width
 from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import GOOD, MUTED, PAD_ICON, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.steering import CAMERA_NAMES, Steerer
@@ -124,11 +126,13 @@ class PauseScreen(FlightMenu):
 class LookScreen(Screen):
     """A look around the paused flight, through any camera."""
 
+    notices_at = None
+
     def __init__(self, app: App, cameras: CameraManager) -> None:
         super().__init__(app, passing=SWITCH_COMMANDS)
         self._cameras, self._mode_before = cameras, cameras.mode
         self._steerer = Steerer(app.inputs)
-        self._age = 0.0
+        self._age, self._panels = 0.0, Arrangement()
         cameras.mode = CameraMode.ORBIT
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
         self.commands.subscribe(Command.PAUSE, self.leave)
@@ -148,7 +152,11 @@ class LookScreen(Screen):
             hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA),
             hint(inputs, "Back", Command.PAUSE),
         ]
-        draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, min(1 + HINTS_SHOWN - self._age, 1.0))
+        add_hints(self._panels, hints, 1 + HINTS_SHOWN - self._age)
+        add_notices(self._panels, self.app.notices)
+        with canvas.framed(*self.app.stage.picture):
+            self._panels.arrange(canvas, self.app.settings.current.osd_look)
+            self._panels.draw(canvas)
 
     def close(self) -> None:
         self._cameras.zoom.held = False

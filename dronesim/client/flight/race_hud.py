@@ -8,23 +8,24 @@ from dronesim.client.flight.opponents import colours_of
 from dronesim.client.flight.overlay import Hud, Viewer
 from dronesim.client.flight.race_table import gap_text, laps_text, ordinal
 from dronesim.client.osd import clock_text, timing
-from dronesim.client.osd.layout import GAP, MARGIN, PANEL_WIDTH, ROUNDING
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.layout import OsdPanel, PanelSpace
+from dronesim.client.osd.messages import OsdMessage, add_call
+from dronesim.client.osd.tables import ListRow, figure_panel, list_panel
 from dronesim.client.shell import theme
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, Icon, faded
+from dronesim.client.shell.canvas import CENTRE, Canvas
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Colour, Face, Icon, faded
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.speaker import Speaker
 from dronesim.game.events import GameEvent, Restarted
-from dronesim.profile.settings import Readouts
+from dronesim.profile.settings import OsdElement, Readouts
 from dronesim.rules.formats import RaceKind
 from dronesim.rules.standings import Alert, Board, Standing, Status
 from dronesim.rules.start import TONES, lights
 
-ORDER_TOP, ORDER_ROWS, ORDER_ROW, PODIUM = 214, 8, 25, 3
-CALL_Y, ALERT_Y = 214, 264  # Under the notices, and above the crosshair.
+ORDER_ROWS, PODIUM = 8, 3
 GO_SHOWN = 0.7
 ALERTS = {Alert.MISSED_GATE: "Missed gate: go back", Alert.WRONG_WAY: "Wrong way"}
-_Row = tuple[int, str, str, Colour, bool, bool]
 
 
 class RaceHud(Hud):
@@ -61,50 +62,48 @@ class RaceHud(Hud):
         if board:
             self.announcer.update(board, now)
 
-    def draw_over(self, canvas: Canvas) -> None:
+    def add_panels(self, panels: Arrangement) -> None:
         if not (board := self._session.board):
             return
         now, shown = max(self._session.time, 0.0), self._viewer.app.settings.current.osd
-        yours, x = board.of(self._you), (canvas.width - timing.CLOCK_WIDTH) / 2
+        yours = board.of(self._you)
         if len(board.standings) > 1:
-            canvas.keep(_draw_order, self._rows(board))
+            panels.add(OsdElement.ORDER, order_panel, self._rows(board), self._session.flying)
         if yours:
-            self._draw_timing(canvas, board, yours, now, shown)
+            self._add_timing(panels, board, yours, now, shown)
         if yours and len(board.standings) > 1:
-            x -= timing.SPLIT_WIDTH + GAP
-            canvas.keep(_draw_figure, x, "POSITION", f"{yours.rank} / {len(board.standings)}", WHITE)
+            panels.add(OsdElement.POSITION, figure_panel, "POSITION", f"{yours.rank} / {len(board.standings)}", WHITE)
         if figure := race_clock(board, now):
-            _draw_figure(canvas, x - timing.SPLIT_WIDTH - GAP, *figure)
-        if call := self.announcer.call:
-            canvas.keep(_draw_call, call.text, call.detail, call.colour, CALL_Y + 74 * (now < board.go + GO_SHOWN))
+            panels.add(OsdElement.TIME_LEFT, figure_panel, *figure)
         if now < board.go + GO_SHOWN:
-            canvas.keep(_draw_lights, lights(now, board.go), now >= board.go, board.format.title)
+            panels.add(
+                OsdElement.START_LIGHTS, lights_panel, lights(now, board.go), now >= board.go, board.format.title
+            )
         elif yours and yours.warning:
-            canvas.keep(_draw_alert, ALERTS[yours.warning])
+            add_call(panels, OsdMessage(ALERTS[yours.warning].upper(), INK, faded(BAD, 0.95), theme.WARNING_ICON))
+        if call := self.announcer.call:
+            add_call(panels, OsdMessage(call.text.upper(), call.colour, detail=call.detail, size=24))
 
-    def _draw_timing(self, canvas: Canvas, board: Board, yours: Standing, now: float, shown: Readouts) -> None:
+    def _add_timing(self, panels: Arrangement, board: Board, yours: Standing, now: float, shown: Readouts) -> None:
         gates, circuit = len(self._track.route), self._track.circuit
         if shown.clock:
             flown = gates if yours.status is Status.FINISHED else yours.passed and (yours.passed % gates or gates)
-            timing.draw_clock_face(canvas, race_clock_face(board, yours, now, circuit=circuit), flown, gates)
+            timing.add_clock_face(panels, race_clock_face(board, yours, now, circuit=circuit), flown, gates)
         if shown.laps:
-            timing.draw_lap_list(canvas, self._track.name, yours.laps, yours.best_lap, circuit=circuit)
+            timing.add_lap_list(panels, self._track.name, yours.laps, yours.best_lap, circuit=circuit)
 
-    def _rows(self, board: Board) -> tuple[_Row, ...]:
-        """The rows of the order. A pilot in a large field has the podium and their neighbours, as gauges need room."""
-        everyone, shown = board.standings, ORDER_ROWS if self._session.flying else len(board.standings)
-        place = next((n for n, standing in enumerate(everyone) if standing.name == self._you), 0)
-        first = max(min(place - (shown - PODIUM) // 2, len(everyone) - shown + PODIUM), PODIUM)
+    def _rows(self, board: Board) -> tuple[ListRow, ...]:
         return tuple(
-            (
-                standing.rank,
+            ListRow(
                 standing.name,
                 _figure(board, standing),
+                MUTED,
+                str(standing.rank),
                 self._colours.get(standing.name, WHITE),
-                standing.name == self._you,
-                standing.status is Status.FINISHED,
+                Icon.FLAG if standing.status is Status.FINISHED else "",
+                own=standing.name == self._you,
             )
-            for standing in (*everyone[:PODIUM], *everyone[first : first + shown - PODIUM])
+            for standing in board.standings
         )
 
 
@@ -139,58 +138,34 @@ def _figure(board: Board, standing: Standing) -> str:
     return gap_text(standing) or ("Leader" if standing.rank == 1 and standing.passed else "")
 
 
-def _draw_order(canvas: Canvas, rows: tuple[_Row, ...]) -> None:
-    width, step = PANEL_WIDTH + 50, min(ORDER_ROW, (canvas.height - ORDER_TOP - 130) / len(rows))
-    canvas.box((MARGIN, ORDER_TOP), (width, step * len(rows) + 12), PANEL, ROUNDING)
-    for row, (rank, name, figure, colour, yours, finished) in enumerate(rows):
-        y, ink = ORDER_TOP + 6 + step * (row + 0.5), INK if yours else WHITE
-        if yours:
-            canvas.box((MARGIN + 4, y - step / 2), (width - 8, step), faded(WHITE, 0.92), 5)
-        canvas.text((MARGIN + 19, y), str(rank), 16, ink, Face.DISPLAY, CENTRE)
-        canvas.box((MARGIN + 33, y - 8), (4, 16), INK if yours else colour, 1)
-        end = MARGIN + width - 12.0
-        end -= canvas.text((end, y), figure, 15, ink if yours else MUTED, align=RIGHT) + 5
-        if finished:
-            end -= canvas.text((end, y), Icon.FLAG, 11, ink, Face.ICONS, RIGHT) + 3
-        canvas.text((MARGIN + 44, y), *canvas.fitted(name, end - MARGIN - 44, 16), ink)
+def order_panel(space: PanelSpace, rows: tuple[ListRow, ...], flying: bool) -> OsdPanel:
+    """The running order. A pilot has their neighbours, and the podium unless it is compact; a spectator, everyone."""
+    place = next((n for n, row in enumerate(rows) if row.own), 0)
+    if flying:
+        podium, others = (0, 3) if space.compact else (PODIUM, ORDER_ROWS - PODIUM)
+        first = max(min(place - others // 2, len(rows) - others), podium)
+        rows = (*rows[:podium], *rows[first : first + others])
+    return list_panel(space, "", rows, 190 if space.compact else 226)
 
 
-def _draw_figure(canvas: Canvas, x: float, title: str, figure: str, colour: Colour) -> None:
-    canvas.box((x, MARGIN), (timing.SPLIT_WIDTH, 66), PANEL, ROUNDING)
-    canvas.text((x + timing.SPLIT_WIDTH / 2, MARGIN + 16), title, 14, MUTED, align=CENTRE)
-    canvas.text((x + timing.SPLIT_WIDTH / 2, MARGIN + 43), figure, 30, colour, Face.DISPLAY, CENTRE)
+def lights_panel(space: PanelSpace, lit: int, go: bool, title: str) -> OsdPanel:
+    """The race's format beside the start lights, which give way to the word "go"."""
+    left, pitch, height = space.canvas.measure(title.upper(), 14) + 26, 40, 42
+    width = left + pitch * len(TONES) + 6
 
+    def draw(canvas: Canvas) -> None:
+        canvas.box((0, 0), (width, height), faded(INK, 0.85), 12)
+        canvas.text((14, height / 2), title.upper(), 14, MUTED)
+        if go:
+            canvas.box((left, 4), (width - left - 4, height - 8), GOOD, 8)
+            canvas.text(((left + width - 4) / 2, height / 2), "GO", 32, INK, Face.DISPLAY, CENTRE)
+            return
+        for light in range(len(TONES)):
+            at = left + pitch * (light + 0.5), height / 2
+            canvas.disc(at, 18, faded(BAD, 0.3) if light < lit else faded(WHITE, 0.14))
+            canvas.disc(at, 15, BAD if light < lit else INK)
 
-def _draw_lights(canvas: Canvas, lit: int, go: bool, title: str) -> None:
-    middle = canvas.width / 2
-    canvas.box((middle - 116, CALL_Y - 54), (232, 98), faded(INK, 0.85), 12)
-    canvas.text((middle, CALL_Y - 38), title.upper(), 14, MUTED, align=CENTRE)
-    if go:
-        canvas.box((middle - 104, CALL_Y - 22), (208, 56), GOOD, 8)
-        canvas.text((middle, CALL_Y + 6), "GO", 52, INK, Face.DISPLAY, CENTRE)
-        return
-    for light in range(len(TONES)):
-        at = middle + 68 * (light - 1), CALL_Y + 6
-        canvas.disc(at, 28, faded(BAD, 0.3) if light < lit else faded(WHITE, 0.14))
-        canvas.disc(at, 23, BAD if light < lit else INK)
-
-
-def _draw_call(canvas: Canvas, text: str, detail: str, colour: Colour, y: float) -> None:
-    """Draw a call on one line, so that it hides little of the next gate."""
-    detail = canvas.shortened(detail, 400, 19)
-    width = canvas.measure(text.upper(), 28, Face.DISPLAY) + (canvas.measure(detail, 19) + 16) * bool(detail)
-    x = (canvas.width - width) / 2
-    canvas.box((x - 18, y - 22), (width + 36, 44), faded(INK, 0.8), ROUNDING)
-    x += canvas.text((x, y), text.upper(), 28, colour, Face.DISPLAY)
-    canvas.text((x + 16, y + 1), detail, 19, WHITE)
-
-
-def _draw_alert(canvas: Canvas, text: str) -> None:
-    width = canvas.measure(text.upper(), 26, Face.DISPLAY) + 38
-    x = (canvas.width - width) / 2
-    canvas.box((x - 16, ALERT_Y - 21), (width + 34, 42), faded(BAD, 0.95), 8)
-    canvas.text((x, ALERT_Y), theme.WARNING_ICON, 22, INK, Face.ICONS)
-    canvas.text((x + 38, ALERT_Y), text.upper(), 26, INK, Face.DISPLAY)
+    return OsdPanel(width, height, draw, ("GO" if go else "●" * lit + "○" * (len(TONES) - lit),))
 
 
 CALL_SECONDS = 2.0

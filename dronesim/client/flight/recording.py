@@ -6,17 +6,24 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from dronesim.client.shell.canvas import CENTRE, Canvas
-from dronesim.client.shell.theme import BAD, PANEL, WHITE
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.messages import OsdMessage, message_panel
+from dronesim.client.shell.theme import BAD, PANEL, WHITE, Face, Icon
 from dronesim.controls.notices import Notices
 from dronesim.game.recording import Recorder
 from dronesim.game.session import GameMode, Session
+from dronesim.profile.settings import OsdElement
 from dronesim.replay import library
 from dronesim.replay.notes import MAX_SECONDS
 from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import Job
 
 LONGEST = MAX_SECONDS - 5  # Then the run goes on in another file.
+
+
+def recording_message(seconds: float) -> OsdMessage:
+    text = "REC {}:{:02}".format(*divmod(int(seconds), 60))
+    return OsdMessage(text, WHITE, PANEL, Icon.RECORD, BAD, size=16, face=Face.BOLD)
 
 
 class Recording:
@@ -80,13 +87,9 @@ class Recording:
         else:
             self.clip = self._begin(partial(self._session.new_recorder, name=time.strftime("Clip at %H:%M:%S")))
 
-    def draw(self, canvas: Canvas) -> None:
+    def add_panel(self, panels: Arrangement) -> None:
         if self.clip:
-            minutes, seconds = divmod(int(self.clip.seconds), 60)
-            x, y = canvas.width / 2 - 250, 36
-            canvas.box((x - 58, y - 16), (116, 32), PANEL, 16)
-            canvas.disc((x - 40, y), 6, BAD)
-            canvas.text((x + 10, y), f"REC {minutes}:{seconds:02}", 16, WHITE, align=CENTRE)
+            panels.add(OsdElement.RECORDING, message_panel, recording_message(self.clip.seconds))
 
     def close(self) -> None:
         self.finish()

@@ -4,19 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from msgspec.structs import replace
-
 from dronesim.camera.manager import PILOT_MODES, STEERED_MODES, CameraManager, CameraMode
 from dronesim.client.flight.opponents import OpponentsView
 from dronesim.client.flight.overlay import FlightOverlay, Hud
 from dronesim.client.flight.recording import Recording
 from dronesim.client.osd import clock_text
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.display import Osd
 from dronesim.client.osd.figures import SPEED_UNITS
+from dronesim.client.osd.messages import add_hints, add_notices
 from dronesim.client.shell import apply
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.canvas import Canvas
-from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.client.shell.routes import Route
 from dronesim.client.sound.cues import Cue
 from dronesim.client.sound.flight import FlightSound
@@ -29,7 +28,7 @@ from dronesim.game.session_view import SessionView
 from dronesim.game.solo import SoloSession
 from dronesim.garage.drone import Drone
 from dronesim.physics.events import Contact
-from dronesim.profile.settings import Settings
+from dronesim.profile.settings import Readouts, Settings
 from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
 
@@ -46,6 +45,7 @@ class FlightScreen(Screen):
 
     has_scene = True
     shows_pointer = False
+    notices_at = None
 
     def __init__(
         self,
@@ -61,6 +61,7 @@ class FlightScreen(Screen):
         self.stock, self.returns_to, self.frames = stock, returns_to, 0
         self.cameras, self.dust = CameraManager(session.course, self.flight), Dust(session.course)
         self.osd, self._sound = Osd(controller, app.inputs), FlightSound(app.speaker, self.flight)
+        self.panels = Arrangement()
         self.open_menu: Callable[[], object] = partial(app.go, Route.PAUSE, self)
         self._steerer, self._offered, self._spent = Steerer(app.inputs), set[int](), False
         self.ledger = None if controller.autopilot else app.rewards.follow(session, stock[1])
@@ -108,7 +109,7 @@ class FlightScreen(Screen):
     def draw_scene(self) -> None:
         if not (self.on_top or self.session.live):  # The settings, or a look around, may be changing the camera.
             self.view = self.hud.look(self.cameras.follow(self.app.seconds, paused=True), 0.0)
-        self.app.stage.draw(self.session.course, self.frame())
+        self.app.stage.draw_picture(self.session.course, self.frame())
         self.frames += 1
 
     def frame(self) -> Frame:
@@ -121,18 +122,18 @@ class FlightScreen(Screen):
         return frame
 
     def draw(self, canvas: Canvas) -> None:
-        osd, hud, settings = self.osd, self.hud, self.app.settings.current
-        if self.cameras.mode in STEERED_MODES:
-            draw_hint_row(canvas, (canvas.width / 2, canvas.height - 150), self._steerer.hints(self.cameras.mode))
-        renderer = self.app.stage.renderer(self.session.course)
-        for overlay in self.overlays:
-            overlay.draw(canvas, renderer, self.view)
-        if shown := hud.readouts(settings.osd):
-            osd.timed, osd.awaiting_start, osd.ways_back = hud.timed, hud.awaiting_start, hud.ways_back
-            osd.best_lap = self.ledger.best_lap if self.ledger else None
-            osd.draw(canvas, renderer, self.view, settings if shown is settings.osd else replace(settings, osd=shown))
-        self.recording.draw(canvas)
-        hud.draw_over(canvas)
+        settings, stage = self.app.settings.current, self.app.stage
+        renderer, shown = stage.renderer(self.session.course), self.hud.readouts(settings.osd)
+        self._add_panels(shown)
+        with canvas.framed(*stage.picture):
+            self.hud.reserve(canvas)
+            self.panels.arrange(canvas, settings.osd_look)
+            if shown:
+                self.osd.draw(canvas, renderer, self.view, shown, settings.display.units)
+            for overlay in self.overlays:
+                overlay.draw(canvas, renderer, self.view)
+            self.panels.draw(canvas)
+            self.hud.draw_over(canvas)
 
     def close(self) -> None:
         self.app.inputs.locked = False
@@ -156,6 +157,19 @@ class FlightScreen(Screen):
         if self.controller.allow_respawn():
             self.session.respawn()
             self._jumped()
+
+    def _add_panels(self, shown: Readouts | None) -> None:
+        osd, hud, panels = self.osd, self.hud, self.panels
+        if shown:
+            osd.timed, osd.awaiting_start, osd.ways_back = hud.timed, hud.awaiting_start, hud.ways_back
+            osd.best_lap = self.ledger.best_lap if self.ledger else None
+            osd.add_panels(panels, self.view, shown, self.app.settings.current.display.units)
+        for overlay in self.overlays:
+            overlay.add_panels(panels)
+        if self.cameras.mode in STEERED_MODES:
+            add_hints(panels, self._steerer.hints(self.cameras.mode))
+        self.recording.add_panel(panels)
+        add_notices(panels, self.app.notices)
 
     def _jumped(self) -> None:
         self.cameras.snap()

@@ -1,20 +1,18 @@
-"""Draws the readouts that the settings ask for."""
+"""The readouts that the settings ask for."""
 
 from dronesim.camera.view import View
 from dronesim.client.marker import draw_gate_marker
 from dronesim.client.osd import prompts, timing
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.figures import LENGTH_UNITS
-from dronesim.client.osd.gauges import FrameTime, PowerGauges, draw_rows, draw_speed
-from dronesim.client.osd.layout import GAP, GAUGE_HEIGHT, GAUGE_WIDTH, MARGIN, PANEL_HEIGHT
+from dronesim.client.osd.gauges import FrameTime, PowerGauges, add_speed, rows_panel, sticks_panel
 from dronesim.client.osd.minimap import Minimap
-from dronesim.client.osd.prompts import draw_video_warning
 from dronesim.client.osd.sights import draw_crosshair, draw_horizon
 from dronesim.client.shell.canvas import Canvas
-from dronesim.client.shell.drawing import draw_sticks
 from dronesim.controls.hints import WAYS_BACK
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.player_controller import PlayerController
-from dronesim.profile.settings import Readouts, Settings, Units
+from dronesim.profile.settings import OsdElement, Readouts, Units
 from dronesim.render.renderer import Renderer
 
 HINTS_SHOWN = 10.0  # Seconds after take-off.
@@ -26,10 +24,10 @@ class Osd:
     def __init__(self, controller: PlayerController, inputs: InputManager) -> None:
         self._controller, self._inputs, self._flight = controller, inputs, controller.flight
         self._power, self._frame_time = PowerGauges(controller.flight), FrameTime()
-        self._minimap = Minimap(controller.flight) if controller.flight.course.route else None
+        self._minimap = Minimap(controller.flight.course.track) if controller.flight.course.route else None
         self._hints = prompts.HintRow(controller, inputs)
         self._airborne = 0.0
-        self.timed = True  # A race draws a clock and laps of its own.
+        self.timed = True  # A race has a clock and laps of its own.
         self.awaiting_start = False  # The pilot is then not told to take off.
         self.ways_back = WAYS_BACK
         self.opening = self._flight.next_opening  # What the marker points at.
@@ -42,47 +40,46 @@ class Osd:
         down = not state.armed or (state.touching and state.speed < 1)
         self._airborne = 0.0 if down else self._airborne + seconds
 
-    def draw(self, canvas: Canvas, renderer: Renderer, view: View, settings: Settings) -> None:
-        """Draw the chosen readouts. Prompts, and warnings about arming and video, cannot be switched off."""
-        shown, units = settings.osd, settings.display.units
+    def add_panels(self, panels: Arrangement, view: View, shown: Readouts, units: Units) -> None:
+        """Add the chosen readouts. Prompts, and warnings about arming and video, cannot be switched off."""
+        self._add_race(panels, shown)
+        self._add_drone(panels, shown, units)
+        if shown.hints:
+            self._hints.add(panels, 1 + HINTS_SHOWN - self._airborne, self.ways_back)
+        prompts.add_video_warning(panels, view)
+        if not self._controller.autopilot:
+            prompts.add_next_step(panels, self._controller, self._inputs, awaiting_start=self.awaiting_start)
+
+    def draw(self, canvas: Canvas, renderer: Renderer, view: View, shown: Readouts, units: Units) -> None:
+        """Draw the readouts that lie on the world: the horizon, the crosshair and the gate's marker."""
         if shown.horizon and view.hides_target:
             draw_horizon(canvas, renderer, view)
         if shown.crosshair and view.hides_target:
             canvas.keep(draw_crosshair)
-        self._draw_top(canvas, shown)
-        self._draw_bottom(canvas, shown, units)
         if shown.marker and (opening := self.opening):
             draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
-        draw_video_warning(canvas, view)
-        if not self._controller.autopilot:
-            prompts.draw_prompt(canvas, self._controller, self._inputs, awaiting_start=self.awaiting_start)
 
-    def _draw_top(self, canvas: Canvas, shown: Readouts) -> None:
-        flight = self._flight
-        if shown.status:
-            prompts.draw_status(canvas, self._controller, self._inputs)
+    def _add_race(self, panels: Arrangement, shown: Readouts) -> None:
+        flight, timer = self._flight, self._flight.timer
         if shown.minimap and self._minimap:
-            self._minimap.draw(canvas, MARGIN + shown.status * (PANEL_HEIGHT + GAP))
+            self._minimap.add(panels, flight.state, timer.index_ahead)
         if shown.clock and self.timed and flight.course.route:
-            timing.draw_clock(canvas, flight.timer, flight.state.time)
+            timing.add_clock(panels, timer, flight.state.time)
         if shown.splits:
-            timing.draw_split(canvas, flight.timer)
+            timing.add_split(panels, timer)
         if shown.laps and self.timed and flight.course.route:
-            timer, name = flight.timer, flight.course.track.name
-            timing.draw_lap_list(canvas, name, timer.laps, self.best_lap or timer.best, circuit=timer.circuit)
+            name, best = flight.course.track.name, self.best_lap or timer.best
+            timing.add_lap_list(panels, name, timer.laps, best, circuit=timer.circuit)
 
-    def _draw_bottom(self, canvas: Canvas, shown: Readouts, units: Units) -> None:
-        controller, bottom = self._controller, canvas.height - MARGIN
+    def _add_drone(self, panels: Arrangement, shown: Readouts, units: Units) -> None:
+        controller = self._controller
         sticks = self._flight.sticks if controller.autopilot else controller.sticks
-        self._power.draw(canvas, shown, sticks.throttle)
+        self._power.add(panels, shown, sticks.throttle)
+        if shown.status:
+            prompts.add_status(panels, controller, self._inputs)
         if shown.speed:
-            draw_speed(canvas, self._flight, units)
-        if shown.frame_time:
-            corner = canvas.width - MARGIN - GAUGE_WIDTH, bottom - shown.speed * (GAUGE_HEIGHT + GAP)
-            draw_rows(canvas, corner, self._frame_time.rows)
-        # The hints fade, and the sticks take their place.
-        if hints_left := shown.hints * min(max(1 + HINTS_SHOWN - self._airborne, 0.0), 1.0):
-            self._hints.draw(canvas, hints_left, self.ways_back)
+            add_speed(panels, self._flight, units)
+        if shown.frame_time and self._frame_time.rows:
+            panels.add(OsdElement.FRAME_TIME, rows_panel, self._frame_time.rows)
         if shown.sticks:
-            centre = canvas.width / 2, bottom - 27 - 44 * min(3 * hints_left, 1)
-            draw_sticks(canvas, centre, sticks, self._inputs.source.stick_mode)
+            panels.add(OsdElement.STICKS, sticks_panel, sticks, self._inputs.source.stick_mode)

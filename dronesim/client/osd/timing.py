@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.figures import clock_text, signed_text
-from dronesim.client.osd.layout import GAP, MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
+from dronesim.client.osd.layout import PADDING, ROUNDING, OsdPanel, PanelSpace
+from dronesim.client.osd.tables import ListRow, figure_panel, list_panel
+from dronesim.client.shell.canvas import CENTRE, Canvas
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.profile.settings import OsdElement
 from dronesim.rules.laps import LapTimer
 
-CLOCK_WIDTH, SPLIT_WIDTH = 232, 112
+CLOCK_WIDTH, COMPACT_WIDTH = 232, 156
 LAPS_LISTED = 5
 LAP_SHOWN = 3.0  # Seconds that a finished lap stays on the clock.
 
@@ -27,57 +30,66 @@ def clock_face(timer: LapTimer, now: float) -> tuple[str, float, Colour]:
     return f"{title}   {signed_text(gain, 3)}", laps[-1], GOOD if gain < 0 else ACCENT
 
 
-def draw_clock(canvas: Canvas, timer: LapTimer, now: float) -> None:
+def add_clock(panels: Arrangement, timer: LapTimer, now: float) -> None:
     gates = len(timer.route)
-    draw_clock_face(canvas, clock_face(timer, now), timer.passed and (timer.next_index or gates), gates)
+    add_clock_face(panels, clock_face(timer, now), timer.passed and (timer.next_index or gates), gates)
 
 
-def draw_clock_face(canvas: Canvas, face: tuple[str, float, Colour], passed: int, gates: int) -> None:
-    title, shown, colour = face
-    canvas.keep(_draw_clock_panel, title, colour, passed, gates)
-    canvas.text((canvas.width / 2, MARGIN + 46), clock_text(shown), 46, colour, Face.DISPLAY, CENTRE)
+def add_clock_face(panels: Arrangement, face: tuple[str, float, Colour], passed: int, gates: int) -> None:
+    title, seconds, colour = face
+    panels.add(OsdElement.CLOCK, clock_panel, title, clock_text(seconds), colour, passed, gates)
 
 
-def _draw_clock_panel(canvas: Canvas, title: str, colour: Colour, passed: int, gates: int) -> None:
-    middle = canvas.width / 2
-    canvas.box((middle - CLOCK_WIDTH / 2, MARGIN), (CLOCK_WIDTH, PANEL_HEIGHT), PANEL, ROUNDING)
-    canvas.text((middle, MARGIN + 16), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
-    _draw_progress(canvas, (middle - 100, MARGIN + 73), 200, passed, gates)
+def clock_panel(
+    space: PanelSpace, title: str, figure: str, colour: Colour, passed: int = 0, gates: int = 0
+) -> OsdPanel:
+    """A large figure under its title, with a progress bar if there are `gates`."""
+    size, least = (34, COMPACT_WIDTH) if space.compact else (46, CLOCK_WIDTH)
+    width = max(least, space.canvas.measure(title, 14) + 24, space.canvas.measure(figure, size, Face.DISPLAY) + 24)
+    height = size + (34 if space.compact else 40) - 8 * (not gates)
+
+    def draw(canvas: Canvas) -> None:
+        canvas.keep(_draw_clock_plate, width, height, title, colour, passed, gates)
+        canvas.text((width / 2, 22 + size / 2), figure, size, colour, Face.DISPLAY, CENTRE)
+
+    return OsdPanel(width, height, draw, (title, figure))
 
 
-def draw_split(canvas: Canvas, timer: LapTimer) -> None:
-    """Draw the time gained on the best lap, as of the last gate, beside the clock."""
-    if timer.delta is None or timer.last_index is None:
-        return
-    canvas.keep(_draw_split, f"GATE {timer.last_index + 1}" if timer.splits else "FINISH", timer.delta)
+def _draw_clock_plate(
+    canvas: Canvas, width: float, height: float, title: str, colour: Colour, passed: int, gates: int
+) -> None:
+    canvas.box((0, 0), (width, height), PANEL, ROUNDING)
+    canvas.text((width / 2, 14), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
+    if gates:
+        _draw_progress(canvas, (PADDING, height - 11), width - 2 * PADDING, passed, gates)
 
 
-def _draw_split(canvas: Canvas, title: str, delta: float) -> None:
-    x, colour = (canvas.width + CLOCK_WIDTH) / 2 + GAP, BAD if round(delta, 2) > 0 else GOOD
-    canvas.box((x, MARGIN), (SPLIT_WIDTH, 66), PANEL, ROUNDING)
-    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 16), title, 14, MUTED, align=CENTRE)
-    canvas.text((x + SPLIT_WIDTH / 2, MARGIN + 43), signed_text(delta, 2), 30, colour, Face.DISPLAY, CENTRE)
+def add_split(panels: Arrangement, timer: LapTimer) -> None:
+    """Add the time gained on the best lap, as of the last gate."""
+    if timer.delta is not None and timer.last_index is not None:
+        title, colour = f"GATE {timer.last_index + 1}" if timer.splits else "FINISH", gap_colour(timer.delta)
+        panels.add(OsdElement.SPLITS, figure_panel, title, signed_text(timer.delta, 2), colour)
 
 
-def draw_lap_list(canvas: Canvas, track_name: str, laps: Sequence[float], best: float | None, *, circuit: bool) -> None:
-    latest = enumerate(laps[-LAPS_LISTED:], max(len(laps) - LAPS_LISTED, 0) + 1)
-    canvas.keep(_draw_laps, track_name, best, tuple((f"{_lap_word(circuit)} {n}", lap) for n, lap in latest))
+def gap_colour(seconds: float) -> Colour:
+    return BAD if round(seconds, 2) > 0 else GOOD
 
 
-def _draw_laps(canvas: Canvas, track_name: str, best: float | None, listed: tuple[tuple[str, float], ...]) -> None:
-    left, right = MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING
-    canvas.box((MARGIN, MARGIN), (PANEL_WIDTH, 66 + 22 * len(listed) + 8 * bool(listed)), PANEL, ROUNDING)
-    roomy = canvas.measure(track_name.upper(), 21, Face.DISPLAY) < 1.2 * (right - left)  # Capitals are wide.
-    name, size = canvas.fitted(track_name.upper() if roomy else track_name, right - left, 21, Face.DISPLAY)
-    canvas.text((left, MARGIN + 22), name, size, WHITE, Face.DISPLAY)
-    canvas.text((left, MARGIN + 47), "BEST", 15, MUTED)
-    canvas.text((right, MARGIN + 47), clock_text(best) if best else "–", 19, GOOD if best else MUTED, align=RIGHT)
-    if listed:
-        canvas.box((left, MARGIN + 62), (right - left, 1), faded(WHITE, 0.2))
-    for row, (title, lap) in enumerate(listed):
-        y = MARGIN + 78 + 22 * row
-        canvas.text((left, y), title, 15, MUTED, Face.TEXT)
-        canvas.text((right, y), clock_text(lap), 17, GOOD if lap == best else WHITE, align=RIGHT)
+def add_lap_list(
+    panels: Arrangement, track_name: str, laps: Sequence[float], best: float | None, *, circuit: bool
+) -> None:
+    latest = tuple(enumerate(laps[-LAPS_LISTED:], max(len(laps) - LAPS_LISTED, 0) + 1))
+    panels.add(OsdElement.LAPS, _laps_panel, track_name, best, latest, _lap_word(circuit))
+
+
+def _laps_panel(
+    space: PanelSpace, track_name: str, best: float | None, latest: tuple[tuple[int, float], ...], word: str
+) -> OsdPanel:
+    rows = [ListRow(f"{word} {n}", clock_text(lap), GOOD if lap == best else WHITE) for n, lap in latest]
+    first = ListRow("BEST", clock_text(best) if best else "–", GOOD if best else MUTED)
+    if space.compact:
+        return list_panel(space, "", (first, *rows[-1:]), 130)
+    return list_panel(space, track_name.upper(), (first, *rows))
 
 
 def _draw_progress(canvas: Canvas, at: tuple[float, float], width: float, passed: int, gates: int) -> None:

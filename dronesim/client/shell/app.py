@@ -58,7 +58,7 @@ class Screen:
     shows_pointer = True
     has_scene = False
     interruptible = False  # The wizard may open over it.
-    notices_at = 134.0  # Units from the top.
+    notices_at: float | None = 134.0  # Units from the top. None where the screen has them among its own panels.
     failed = False  # It raised an `InputError`, and has not had a whole frame without one since.
     takes_text = False  # Keys then type, and only those in `STEERING_KEYS` give commands.
 
@@ -261,7 +261,8 @@ class App:
             with self._guarding(top := self.screens[-1]):
                 top.draw(canvas)
                 top.failed = False
-            draw_notices(canvas, self.notices, top.notices_at)
+            if top.notices_at is not None:
+                draw_notices(canvas, self.notices, top.notices_at)
 
     @contextmanager
     def _guarding(self, screen: Screen) -> Iterator[None]:

@@ -1,13 +1,15 @@
 """Flat drawing in units that scale with the window, so that one layout holds at every size."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache, partial
 from typing import Any, TypeVarTuple
 
 import moderngl
 from imgui_bundle import imgui
 
+from dronesim.client.shell import grid_font
+from dronesim.client.shell.boxes import ScreenBox
 from dronesim.client.shell.theme import INK, WHITE, Colour, Face, faded
 
 Point = tuple[float, float]
@@ -29,47 +31,88 @@ def units(pixels: tuple[int, int]) -> tuple[float, Point]:
 class Canvas:
     _list: imgui.ImDrawList  # From `begin`.
 
-    def __init__(self, pixels: tuple[int, int], fonts: Mapping[Face, imgui.ImFont]) -> None:
+    def __init__(self, pixels: tuple[int, int], fonts: Mapping[Face, imgui.ImFont], glyphs: int = 0) -> None:
+        """`glyphs` is the OpenGL name of the texture that holds `grid_font.atlas`."""
         self.pixels = pixels
         self.scale, (self.width, self.height) = units(pixels)
+        self.origin = 0, 0  # The window's pixel at which (0, 0) lies.
         self.pictures: dict[int, moderngl.Texture] = {}  # This frame's, by their OpenGL names.
-        self._fonts = fonts
+        self._fonts, self._glyphs = fonts, imgui.ImTextureRef(glyphs)
         self._kept: dict[object, list[Stroke]] = {}
         self._earlier: dict[object, list[Stroke]] = {}
         self._recording: list[Stroke] | None = None
-        self._widths: dict[tuple[str, float, Face], float] = {}
+        self._widths: dict[tuple[str, float, Face], float] = {}  # In pixels.
+        self._reserved: list[ScreenBox] = []  # Likewise.
 
     def begin(self) -> None:
         """Begin a frame. What the last one did not ask to keep is forgotten."""
         self._list = imgui.get_background_draw_list()
         self._earlier, self._kept = self._kept, {}
         self.pictures.clear()
+        self._reserved.clear()
+
+    @contextmanager
+    def framed(self, corner: tuple[int, int], pixels: tuple[int, int]) -> Iterator[None]:
+        """Draw meanwhile as if this part of the window were all of it. The unit stays as it is."""
+        before = self.origin, self.pixels, self.width, self.height
+        self.origin, self.pixels = corner, pixels
+        self.width, self.height = pixels[0] / self.scale, pixels[1] / self.scale
+        try:
+            with self.clipped((0, 0), (self.width, self.height)) if pixels != before[1] else nullcontext():
+                yield
+        finally:
+            self.origin, self.pixels, self.width, self.height = before
+
+    @contextmanager
+    def placed(self, at: Point, zoom: float) -> Iterator[None]:
+        """Draw meanwhile from another origin, with a unit that is `zoom` times as long."""
+        (x, y), scale = self.origin, self.scale
+        self.origin, self.scale = (x + round(at[0] * scale), y + round(at[1] * scale)), scale * zoom
+        try:
+            yield
+        finally:
+            self.origin, self.scale = (x, y), scale
+
+    def reserve(self, at: Point, size: Point) -> None:
+        """Mark a box as holding text for the rest of this frame. The OSD's panels and labels keep off it."""
+        (x, y), scale = self.origin, self.scale
+        self._reserved.append(ScreenBox(x + at[0] * scale, y + at[1] * scale, size[0] * scale, size[1] * scale))
+
+    @property
+    def reserved(self) -> list[ScreenBox]:
+        (x, y), scale = self.origin, self.scale
+        return [ScreenBox((a - x) / scale, (b - y) / scale, c / scale, d / scale) for a, b, c, d in self._reserved]
 
     def keep(self, draw: Callable[["Canvas", *Arguments], object], *arguments: *Arguments) -> None:
         """Call `draw`, or repeat its strokes if the last frame drew the same, which is several times cheaper.
 
-        What it draws must follow from its arguments alone, and they must be hashable. It may not call `keep`.
+        What it draws must follow from its arguments alone, and they must be hashable.
         """
-        key = draw, arguments
+        key, outer = (draw, arguments, self.origin, self.scale, self.width), self._recording
         if (strokes := self._earlier.get(key)) is None:
             strokes = self._recording = []
             try:
                 draw(self, *arguments)
             finally:
-                self._recording = None
+                self._recording = outer
         else:
             for stroke in strokes:
                 stroke()
         self._kept[key] = strokes
+        if outer is not None:
+            outer += strokes
 
     def measure(self, text: str, size: float, face: Face = Face.BOLD) -> float:
-        if (width := self._widths.get((text, size, face))) is None:
+        if face is Face.GRID:
+            return len(text) * size * grid_font.ASPECT
+        pixels = self._font_pixels(size)
+        if (width := self._widths.get((text, pixels, face))) is None:
             if len(self._widths) >= WIDTHS_KEPT:
                 self._widths.clear()
-            imgui.push_font(self._fonts[face], self._font_pixels(size))
-            width = self._widths[text, size, face] = imgui.calc_text_size(text).x / self.scale
+            imgui.push_font(self._fonts[face], pixels)
+            width = self._widths[text, pixels, face] = imgui.calc_text_size(text).x
             imgui.pop_font()
-        return width
+        return width / self.scale
 
     def shortened(self, text: str, width: float, size: float, face: Face = Face.BOLD) -> str:
         text = " ".join(text.split())
@@ -122,7 +165,11 @@ class Canvas:
     ) -> float:
         """Draw text with `at` on the line's middle, and return its width. An outline shows against sky and grass."""
         width, pixels = self.measure(text, size, face), self._font_pixels(size)
-        x, y = round((at[0] - align * width) * self.scale), round(at[1] * self.scale - pixels / 2)
+        if face is Face.GRID:
+            self._grid_text((at[0] - align * width, at[1] - size / 2), text, size, colour)
+            return width
+        x = self.origin[0] + round((at[0] - align * width) * self.scale)
+        y = self.origin[1] + round(at[1] * self.scale - pixels / 2)
         font = self._fonts[face]
         if outlined:
             step, shade = max(round(self.scale), 1), _packed(faded(INK, 0.45 * colour[3]))
@@ -173,6 +220,18 @@ class Canvas:
             imgui.ImTextureRef(texture.glo), low, high, *whole, _packed((255, 255, 255, 1.0)), rounding * self.scale
         )
 
+    def _grid_text(self, corner: Point, text: str, size: float, colour: Colour) -> None:
+        pitch, tint = size * grid_font.ASPECT, _packed(colour)
+        for column, character in enumerate(text):
+            left = corner[0] + column * pitch
+            if glyph := _glyph_corners(character):
+                cell = self._corners((left, corner[1]), (pitch, size))
+                self._stroke(self._list.add_image, self._glyphs, *cell, *glyph, tint)
+            elif not character.isspace():  # Of another script, as in a pilot's name.
+                self.text(
+                    (left + pitch / 2, corner[1] + size / 2), character, 0.7 * size, colour, align=CENTRE, outlined=True
+                )
+
     def _fitting(self, word: str, width: float, size: float, face: Face) -> int:
         """How many of a word's letters fit; one at least."""
         count = min(len(word), 400)
@@ -189,14 +248,22 @@ class Canvas:
             self._recording.append(partial(call, *arguments, **options))
 
     def _pixels(self, points: Sequence[Point]) -> list[imgui.ImVec2]:
-        scale = self.scale
-        return [imgui.ImVec2(x * scale, y * scale) for x, y in points]
+        (left, top), scale = self.origin, self.scale
+        return [imgui.ImVec2(left + x * scale, top + y * scale) for x, y in points]
 
     def _corners(self, at: Point, size: Point) -> list[imgui.ImVec2]:
         """A box's corners on whole pixels, for crisp edges."""
-        scale = self.scale
-        left, top, width, height = round(at[0] * scale), round(at[1] * scale), size[0] * scale, size[1] * scale
+        (x, y), scale = self.origin, self.scale
+        left, top, width, height = x + round(at[0] * scale), y + round(at[1] * scale), size[0] * scale, size[1] * scale
         return [imgui.ImVec2(left, top), imgui.ImVec2(left + max(round(width), 1), top + max(round(height), 1))]
+
+
+@lru_cache(maxsize=256)
+def _glyph_corners(character: str) -> tuple[imgui.ImVec2, imgui.ImVec2] | None:
+    if not grid_font.has_glyph(character):
+        return None
+    left, right = grid_font.span_of(character)
+    return imgui.ImVec2(left, 0), imgui.ImVec2(right, 1)
 
 
 @lru_cache(maxsize=256)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.labels import draw_label
 from dronesim.client.shell.theme import ACCENT, ARROWS, INK, PANEL, WHITE, Face, faded
 from dronesim.controls.hints import Hint
 from dronesim.controls.notices import Notices
@@ -13,14 +14,10 @@ CAP_HEIGHT, CAP_GAP, HINT_GAP, HINT_SIZE = 22, 3, 20, 15
 
 
 def draw_name_tags(canvas: Canvas, tags: Iterable[tuple[str, float, float, bool]]) -> None:
-    """Draw tags, each a name, its drone's pixel, and whether that is in front. One that would overlap goes above."""
-    taken: list[tuple[float, float, float]] = []
-    for name, x, y in sorted(((name, x, y) for name, x, y, in_front in tags if in_front), key=lambda tag: -tag[2]):
-        text = canvas.shortened(name, 160, 16)
-        across, down, half = x / canvas.scale, y / canvas.scale - 22, canvas.measure(text, 16) / 2 + 3
-        down = min([down, *(height - 17 for at, height, reach in taken if abs(across - at) < half + reach)])
-        taken.append((across, down, half))
-        canvas.text((across, down), text, 16, ACCENT, align=CENTRE, outlined=True)
+    """Draw tags, each a name, its drone's pixel, and whether that is in front."""
+    for name, x, y, in_front in sorted(tags, key=lambda tag: -tag[2]):
+        if in_front:
+            draw_label(canvas, (x / canvas.scale, y / canvas.scale - 22), name, 16, ACCENT, reach=40)
 
 
 def keycaps_width(canvas: Canvas, labels: Sequence[str]) -> float:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import moderngl
 from imgui_bundle import imgui
 
+from dronesim.client.shell import grid_font
 from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.theme import load_fonts
 from dronesim.client.shell.window import Size
@@ -44,7 +45,10 @@ class Overlay:
         io.backend_flags |= imgui.BackendFlags_.renderer_has_textures.value
         self._fonts = load_fonts()
         self._canvas: Canvas | None = None
-        self._textures: dict[int, moderngl.Texture] = {}
+        atlas = grid_font.atlas()
+        self._glyphs = gl.texture((atlas.shape[1], atlas.shape[0]), 4, atlas.tobytes())
+        self._glyphs.repeat_x = self._glyphs.repeat_y = False
+        self._textures: dict[int, moderngl.Texture] = {self._glyphs.glo: self._glyphs}
         self._program = gl.program(vertex_shader=_VERTEX_SHADER, fragment_shader=_FRAGMENT_SHADER)
         self._vertices, self._indices = gl.buffer(reserve=64, dynamic=True), gl.buffer(reserve=64, dynamic=True)
         layout = [(self._vertices, "2f 2f 4f1", "position", "uv", "colour")]
@@ -58,7 +62,7 @@ class Overlay:
         io.delta_time = max(seconds, 1e-4)
         imgui.new_frame()
         if self._canvas is None or self._canvas.pixels != size:
-            self._canvas = Canvas(size, self._fonts)
+            self._canvas = Canvas(size, self._fonts, self._glyphs.glo)
         self._canvas.begin()
         try:
             yield self._canvas

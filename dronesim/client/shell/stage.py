@@ -4,7 +4,8 @@ import ctypes
 import sys
 
 from dronesim.client.shell.apply import render_quality
-from dronesim.client.shell.window import Window
+from dronesim.client.shell.letterbox import Letterbox, picture_within
+from dronesim.client.shell.window import Size, Window
 from dronesim.course.course import Course
 from dronesim.profile.settings import SettingsStore
 from dronesim.profile.time_of_day import TimeOfDay
@@ -20,6 +21,7 @@ class Stage:
         self._window, self._settings = window, settings
         self._renderer: Renderer | None = None
         self._course: Course | None = None
+        self._letterbox: Letterbox | None = None  # Made when it is first wanted.
         self._time_of_day, self._editing = TimeOfDay.MAP, False
         limit_hoarding()
 
@@ -45,10 +47,28 @@ class Stage:
     def draw(self, course: Course, frame: Frame) -> None:
         self.renderer(course).draw(self._window.gl.screen, self._window.size, frame)
 
+    @property
+    def picture(self) -> tuple[Size, Size]:
+        """The top left pixel and the size of a flight's picture."""
+        return picture_within(self._window.size, four_by_three=self._settings.current.display.four_by_three)
+
+    def draw_picture(self, course: Course, frame: Frame) -> None:
+        """Draw a flight's picture, which may have another shape than the window."""
+        corner, size = self.picture
+        if size == self._window.size:
+            self.draw(course, frame)
+            return
+        renderer = self.renderer(course)  # First, since a change of quality releases everything.
+        self._letterbox = self._letterbox or Letterbox(self._window.gl)
+        renderer.draw(self._letterbox.target(size), size, frame)
+        self._letterbox.show(self._window.size, corner)
+
     def release(self) -> None:
+        if self._letterbox:
+            self._letterbox.release()
         if self._renderer:
             self._renderer.release()
-        self._renderer = self._course = None
+        self._renderer = self._course = self._letterbox = None
 
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # From malloc.h.

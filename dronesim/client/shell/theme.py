@@ -89,6 +89,7 @@ class Face(Enum):
     TEXT = "Roboto/Roboto-Regular.ttf"
     BOLD = "Roboto/Roboto-Bold.ttf"
     DISPLAY = "Roboto/Roboto-BoldItalic.ttf"
+    GRID = ""  # The capitals of `grid_font`, which has no file.
     ICONS = "Font_Awesome_6_Free-Solid-900.otf"
 
 
@@ -109,4 +110,6 @@ def blend(start: Colour, end: Colour, share: float) -> Colour:
 
 def load_fonts() -> dict[Face, imgui.ImFont]:
     folder = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
-    return {face: imgui.get_io().fonts.add_font_from_file_ttf(str(folder / face.value), 16) for face in Face}
+    return {
+        face: imgui.get_io().fonts.add_font_from_file_ttf(str(folder / face.value), 16) for face in Face if face.value
+    }

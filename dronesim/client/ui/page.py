@@ -21,7 +21,7 @@ OPENING_SECONDS = 0.2
 
 class Page(Screen):
     stick_pointer = True  # Turn it off where the sticks have another job.
-    notices_at = 28.0
+    notices_at: float | None = 28.0
     back_label = "Back"  # Empty where there is no way back.
 
     def __init__(self, app: App) -> None:

@@ -14,11 +14,12 @@ from dronesim.camera.view import View, looking_along, smoothstep
 from dronesim.camera.zoom import Zoom
 from dronesim.client.flight.arena import marks, readouts
 from dronesim.client.flight.arena.effects import ArenaEffects
-from dronesim.client.flight.arena.tables import Pings, draw_scoreboard
+from dronesim.client.flight.arena.tables import Pings, draw_scoreboard, scoreboard_place
 from dronesim.client.flight.opponents import OpponentsView
 from dronesim.client.flight.overlay import Hud, Viewer
 from dronesim.client.flight.screen import FlightScreen
-from dronesim.client.osd.layout import MARGIN
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.messages import add_hints
 from dronesim.client.shell.canvas import Canvas, Point
 from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.client.ui import Rect, Ui
@@ -121,18 +122,25 @@ class ArenaHud(Hud):
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         marks.draw_targets(canvas, renderer, view, self.effects, arrows=False)
+        if self._viewer.subject is not None and not self.down and view.hides_target:
+            marks.draw_hurt(canvas, view, self.effects)
+            marks.draw_sight(canvas, (canvas.width / 2, canvas.height / 2), self.effects, 0.0)
+
+    def add_panels(self, panels: Arrangement) -> None:
+        readouts.add_readouts(panels, self.effects)
         if (slot := self._viewer.subject) is not None and not self.down:
-            readouts.draw_health(canvas, self.effects, slot, canvas.height - 140)
-            if view.hides_target:
-                marks.draw_hurt(canvas, view, self.effects)
-                marks.draw_sight(canvas, (canvas.width / 2, canvas.height / 2), self.effects, 0.0)
+            readouts.add_health(panels, self.effects, slot)
+        if not self._inputs.held(Command.SCOREBOARD):
+            readouts.add_calls(panels, self.effects)
+
+    def reserve(self, canvas: Canvas) -> None:
+        if self._inputs.held(Command.SCOREBOARD):
+            place = scoreboard_place(canvas, self.effects)
+            canvas.reserve(place.at, place.size)
 
     def draw_over(self, canvas: Canvas) -> None:
-        readouts.draw_readouts(canvas, self.effects)
         if self._inputs.held(Command.SCOREBOARD):
             draw_scoreboard(canvas, self.effects, self._pings)
-        else:
-            readouts.draw_calls(canvas, self.effects)
 
     def _begin(self) -> None:
         self.effects = self._new_effects()
@@ -193,7 +201,7 @@ class ArenaPilotHud(ArenaHud):
         return marks.on_canvas(canvas, renderer, screen.view, pose.position + SIGHTED_AT * way)
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
-        screen, effects, inputs, bottom = self._screen, self.effects, self._inputs, canvas.height - MARGIN
+        effects = self.effects
         marks.draw_targets(canvas, renderer, view, effects, arrows=not self.down)
         if self.down:
             return
@@ -202,10 +210,13 @@ class ArenaPilotHud(ArenaHud):
             marks.draw_lead(canvas, renderer, view, effects, self._flight.pose.position)
         if at := self.sight(canvas):
             marks.draw_sight(canvas, at, effects, self._zoom.depth)
-        readouts.draw_health(canvas, effects, screen.subject or 0, bottom - 20)
-        if screen.app.settings.current.osd.hints and (left := min(HINT_SECONDS - self.match.time, 1.0)) > 0:
+
+    def add_panels(self, panels: Arrangement) -> None:
+        super().add_panels(panels)
+        screen, inputs, left = self._screen, self._inputs, HINT_SECONDS - self.match.time
+        if screen.app.settings.current.osd.hints and not self.down and left > 0:
             sticks, pause = stick_hints(inputs, screen.controller.wanted_mode), hint(inputs, "Pause", Command.PAUSE)
-            draw_hint_row(canvas, (canvas.width / 2, bottom - 68), [*arena_hints(inputs), *sticks, pause], left)
+            add_hints(panels, [*arena_hints(inputs), *sticks, pause], left)
 
     def draw_paused(self, ui: Ui, area: Rect) -> bool:
         inputs, area = self._inputs, area.cut_right(0.85 * area.width)

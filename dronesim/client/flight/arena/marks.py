@@ -7,7 +7,8 @@ import numpy as np
 from dronesim.camera.view import View
 from dronesim.client.flight.arena.effects import ArenaEffects
 from dronesim.client.marker import bearing
-from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.canvas import Canvas, Point
+from dronesim.client.shell.labels import draw_label
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WHITE, Colour, faded
 from dronesim.game.arena.shots import SHOT_RANGE, SHOT_SPEED, target_radius
 from dronesim.game.session_view import OtherDrone
@@ -35,7 +36,7 @@ def on_canvas(canvas: Canvas, renderer: Renderer, view: View, point: Floats) -> 
 
 def draw_targets(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffects, *, arrows: bool) -> None:
     """Draw each target's name, health and brackets as wide as its hit zone. One behind cover is a faint diamond."""
-    match, named = effects.match, list[Point]()
+    match = effects.match
     for other in sorted(match.targets, key=lambda each: math.dist(each.pose.position, view.position)):
         position, colour, radius = other.pose.position, effects.colours[other.slot], target_radius(other.drone)
         if other.slot == effects.subject or math.dist(position, view.position) < 2.5 * radius:
@@ -48,12 +49,10 @@ def draw_targets(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaE
         else:
             edge = renderer.project(view, canvas.pixels, position + 0.8 * radius * view.axes[:, 2])
             half = min(max(math.dist(at, (edge[0] / canvas.scale, edge[1] / canvas.scale)), 9), 70)
-            crowded = any(abs(at[0] - x) < 90 and abs(at[1] - y) < 26 for x, y in named)
-            named += [] if crowded else [at]
-            _draw_target(canvas, effects, other, at, half, "" if crowded else other.name)
+            _draw_target(canvas, effects, other, at, half)
 
 
-def _draw_target(canvas: Canvas, effects: ArenaEffects, other: OtherDrone, at: Point, half: float, name: str) -> None:
+def _draw_target(canvas: Canvas, effects: ArenaEffects, other: OtherDrone, at: Point, half: float) -> None:
     (x, y), colour, health = at, effects.colours[other.slot], effects.match.scores[other.slot].health
     if shielded := effects.match.shielded(other.slot):
         _stroke(canvas, _arc(at, 1.2 * half, 0, math.tau), SHIELD, 2)
@@ -66,7 +65,7 @@ def _draw_target(canvas: Canvas, effects: ArenaEffects, other: OtherDrone, at: P
     top, left = y - 1.2 * half - 11, x - BAR_WIDTH / 2
     canvas.box((left - 1, top - 1), (BAR_WIDTH + 2, 7), faded(INK, 0.7), 2)
     canvas.box((left, top), (BAR_WIDTH * health / FULL_HEALTH, 5), SHIELD if shielded else health_colour(health), 1)
-    canvas.text((x, top - 11), name, 15, colour, align=CENTRE, outlined=True)
+    draw_label(canvas, (x, top - 11), other.name, 15, colour)
 
 
 def draw_lead(canvas: Canvas, renderer: Renderer, view: View, effects: ArenaEffects, gun: Floats) -> None:

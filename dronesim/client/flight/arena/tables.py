@@ -35,11 +35,16 @@ def score_rows(effects: ArenaEffects, pings: Mapping[int, int] | None) -> list[S
     return sorted(rows, key=lambda row: row.rank)
 
 
+def scoreboard_place(canvas: Canvas, effects: ArenaEffects) -> Rect:
+    height = min(HEAD + ROW * len(effects.match.scores) + 28, canvas.height - 130)
+    return Rect(0, 0, canvas.width, canvas.height).centred(720, height)
+
+
 def draw_scoreboard(canvas: Canvas, effects: ArenaEffects, pings: Pings | None, place: Rect | None = None) -> None:
     rows = score_rows(effects, pings() if pings else None)
     columns = ("Kills", "Deaths", "Ping") if pings else ("Kills", "Deaths")
-    height = min(HEAD + ROW * len(rows) + 28, canvas.height - 130)
-    place = place or Rect(0, 0, canvas.width, canvas.height).centred(620, height)
+    usual = scoreboard_place(canvas, effects)
+    place, height = place or usual, usual.height
     canvas.box(place.at, (place.width, min(height, place.height)), faded(INK, 0.96), 10)
     draw_table(canvas, place.inset(14), effects.match.limits.title, columns, rows)
 
@@ -75,9 +80,7 @@ def draw_table(canvas: Canvas, room: Rect, title: str, columns: Sequence[str], r
         if row.colour:
             canvas.box((place.x + 44, y - 0.45 * size), (4, 0.9 * size), row.colour, 1)
         name = f"{row.name} (left)" if row.left else row.name
-        canvas.text(
-            (place.x + 58, y), canvas.shortened(name, place.width - 60 - COLUMN * len(columns), size), size, ink
-        )
+        canvas.text((place.x + 58, y), *canvas.fitted(name, place.width - 60 - COLUMN * len(columns), size), ink)
         for n, cell in enumerate(reversed(row.cells)):
             face = Face.BOLD if n == len(row.cells) - 1 else Face.TEXT
             canvas.text((right - n * COLUMN, y), cell, size, ink, face, RIGHT)

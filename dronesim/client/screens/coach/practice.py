@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from functools import partial
 
-from dronesim.camera.view import View
-from dronesim.client.flight.ghosts import gap_colour, ghost_sighting
+from dronesim.client.flight.ghosts import ghost_sighting
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.overlay import Hud
 from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, signed_text
-from dronesim.client.osd.layout import MARGIN, PADDING, PANEL_HEIGHT, PANEL_WIDTH, ROUNDING
+from dronesim.client.osd.layout import PADDING, ROUNDING, OsdPanel, PanelSpace
+from dronesim.client.osd.tables import ListRow, list_panel
+from dronesim.client.osd.timing import clock_panel, gap_colour
 from dronesim.client.plan import FlightPlan
 from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Colour, Face, faded
+from dronesim.client.shell.canvas import RIGHT, Canvas
+from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, WHITE, Colour, Face, faded
 from dronesim.client.sound.cues import Cue
 from dronesim.controls.hints import AGAIN_FROM_THE_START
 from dronesim.course.course import Course
@@ -22,11 +24,11 @@ from dronesim.game.events import GameEvent
 from dronesim.game.modes.practice import THROTTLE_WINDOW, PracticeMode, PracticePhase
 from dronesim.garage.drone import Drone
 from dronesim.profile.pilot_drone import pilot_drone
+from dronesim.profile.settings import OsdElement
 from dronesim.render.frame import DroneSighting
-from dronesim.render.renderer import Renderer
 from dronesim.replay.ghost import FlownLap
 
-CLOCK_WIDTH, READY_WIDTH = 260, 400
+READY_WIDTH, READY_HEIGHT = 460, 66
 TRIES_LISTED = 5
 
 
@@ -91,14 +93,17 @@ class PracticeHud(Hud):
         time = ghost.gate_times[self._practice.sector] + self._practice.seconds
         return [ghost_sighting(ghost, ghost.trail.pose(time), self._tint)]
 
-    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
-        self._draw_clock(canvas)
-        self._draw_tries(canvas)
+    def add_panels(self, panels: Arrangement) -> None:
+        self._add_clock(panels)
+        self._add_tries(panels)
         if self._practice.phase is PracticePhase.READY:
-            self._draw_ready(canvas)
+            practice, (per_speed, unit) = self._practice, SPEED_UNITS[self._screen.app.settings.current.display.units]
+            start = f"Flying start at {per_speed * practice.flight.state.speed:.0f} {unit}"
+            wanted = practice.start.sticks.throttle
+            panels.add(OsdElement.START_LIGHTS, _ready_panel, start, self.throttle, wanted, practice.readiness)
 
-    def _draw_clock(self, canvas: Canvas) -> None:
-        practice, middle = self._practice, canvas.width / 2
+    def _add_clock(self, panels: Arrangement) -> None:
+        practice = self._practice
         title, figure, colour = sector_name(practice.flight.course, practice.sector).upper(), "0.000", WHITE
         if practice.phase is PracticePhase.TIMED:
             figure = clock_text(max(practice.seconds, 0.0))
@@ -111,12 +116,10 @@ class PracticeHud(Hud):
                     f"{title}   {signed_text(last - practice.target, 3)}",
                     gap_colour(last - practice.target),
                 )
-        canvas.box((middle - CLOCK_WIDTH / 2, MARGIN), (CLOCK_WIDTH, PANEL_HEIGHT - 8), PANEL, ROUNDING)
-        canvas.text((middle, MARGIN + 16), title, 14, MUTED if colour is WHITE else colour, align=CENTRE)
-        canvas.text((middle, MARGIN + 48), figure, 32 if practice.failure else 46, colour, Face.DISPLAY, CENTRE)
+        panels.add(OsdElement.CLOCK, clock_panel, title, figure, colour)
 
-    def _draw_tries(self, canvas: Canvas) -> None:
-        practice, left, right = self._practice, MARGIN + PADDING, MARGIN + PANEL_WIDTH - PADDING
+    def _add_tries(self, panels: Arrangement) -> None:
+        practice = self._practice
         rows = [
             ("Ghost", practice.target if practice.ghost else None, self._tint),
             ("In the run", practice.before, WHITE),
@@ -124,30 +127,28 @@ class PracticeHud(Hud):
         for number, time in list(practice.times.items())[-TRIES_LISTED:]:
             rows.append((f"Try {number}", time, GOOD if time == practice.best else WHITE))
         rows.append(("Best try", practice.best, GOOD))
-        listed = [(name, time, colour) for name, time, colour in rows if time is not None]
-        canvas.box((MARGIN, MARGIN), (PANEL_WIDTH, 46 + 22 * len(listed)), PANEL, ROUNDING)
-        canvas.text((left, MARGIN + 22), "PRACTICE", 21, WHITE, Face.DISPLAY)
-        for row, (name, time, colour) in enumerate(listed):
-            canvas.text((left, MARGIN + 49 + 22 * row), name, 15, MUTED, Face.TEXT)
-            canvas.text((right, MARGIN + 49 + 22 * row), clock_text(time), 17, colour, align=RIGHT)
+        listed = tuple(ListRow(name, clock_text(time), colour) for name, time, colour in rows if time is not None)
+        panels.add(OsdElement.LAPS, list_panel, "PRACTICE", listed)
 
-    def _draw_ready(self, canvas: Canvas) -> None:
-        """Draw the prompt to start below the middle, which is left clear for reading the way ahead."""
-        practice, throttle, app = self._practice, self.throttle, self._screen.app
-        wanted, (per_speed, unit) = practice.start.sticks.throttle, SPEED_UNITS[app.settings.current.display.units]
-        middle, top, height = canvas.width / 2, canvas.height - 244, 84 if throttle is None else 112
-        left, width, call = middle - READY_WIDTH / 2 + 24, READY_WIDTH - 48, "Get ready"
-        canvas.box((middle - READY_WIDTH / 2, top), (READY_WIDTH, height), faded(INK, 0.8), ROUNDING)
+
+def _ready_panel(_: PanelSpace, start: str, throttle: float | None, wanted: float, readiness: float) -> OsdPanel:
+    """The prompt to start, with a bar on which to match the `wanted` throttle if the pilot has to."""
+    low, high, call = max(wanted - THROTTLE_WINDOW, 0.0), min(wanted + THROTTLE_WINDOW, 1.0), "Get ready"
+    if throttle is not None:
+        call = "More throttle" if throttle < low else "Less throttle" if throttle > high else "Hold it there"
+        start += f", on {wanted:.0%} throttle"
+    left, width, height = PADDING, READY_WIDTH - 2 * PADDING, READY_HEIGHT - 22 * (throttle is None)
+
+    def draw(canvas: Canvas) -> None:
+        canvas.box((0, 0), (READY_WIDTH, height), faded(INK, 0.8), ROUNDING)
+        canvas.text((left, 19), call, 24, WHITE, Face.DISPLAY)
+        canvas.text((left + width, 21), start, 16, MUTED, Face.TEXT, RIGHT)
         if throttle is not None:
-            low, high = max(wanted - THROTTLE_WINDOW, 0.0), min(wanted + THROTTLE_WINDOW, 1.0)
-            call = "More throttle" if throttle < low else "Less throttle" if throttle > high else "Hold it there"
-            canvas.box((left, top + 74), (width, 14), faded(WHITE, 0.18), 7)
-            canvas.box((left + low * width, top + 74), ((high - low) * width, 14), GOOD, 3)
-            canvas.box((left + throttle * width - 4, top + 67), (8, 28), INK, 3)
-            canvas.box((left + throttle * width - 2.5, top + 68.5), (5, 25), WHITE, 2)
-        canvas.text((middle, top + 25), call, 28, WHITE, Face.DISPLAY, CENTRE)
-        start = f"Flying start at {per_speed * practice.flight.state.speed:.0f} {unit}"
-        start += "" if throttle is None else f", on {wanted:.0%} throttle"
-        canvas.text((middle, top + 52), start, 16, MUTED, Face.TEXT, CENTRE)
-        if practice.readiness:
-            canvas.box((left, top + height - 10), (width * practice.readiness, 5), ACCENT, 2.5)
+            canvas.box((left, 39), (width, 12), faded(WHITE, 0.18), 6)
+            canvas.box((left + low * width, 39), ((high - low) * width, 12), GOOD, 3)
+            canvas.box((left + throttle * width - 4, 34), (8, 22), INK, 3)
+            canvas.box((left + throttle * width - 2.5, 35.5), (5, 19), WHITE, 2)
+        if readiness:
+            canvas.box((left, height - 8), (width * readiness, 4), ACCENT, 2)
+
+    return OsdPanel(READY_WIDTH, height, draw, (call, start))

@@ -3,8 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from dronesim.client.flight.ghosts import gap_colour
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, length_text, signed_text
+from dronesim.client.osd.timing import gap_colour
 from dronesim.client.screens.coach.charts import Charts
 from dronesim.client.screens.coach.lines import Lines, draw_rank
 from dronesim.client.screens.coach.practice import practise, sector_name

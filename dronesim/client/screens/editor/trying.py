@@ -6,10 +6,10 @@ import pygame
 
 from dronesim.client.flight.free_flight import FreeFlightHud
 from dronesim.client.flight.launch import start_flight
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.messages import add_hints
 from dronesim.client.plan import FlightPlan
 from dronesim.client.shell.app import App
-from dronesim.client.shell.canvas import Canvas
-from dronesim.client.shell.drawing import draw_hint_row
 from dronesim.controls.hints import Hint
 from dronesim.editor.changes import revised
 from dronesim.editor.state import EditorState
@@ -31,9 +31,9 @@ class TrialHud(FreeFlightHud):
     def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
         self._age += seconds
 
-    def draw_over(self, canvas: Canvas) -> None:
-        if (left := HINT_SECONDS - self._age) > 0:
-            draw_hint_row(canvas, (canvas.width / 2, 180), [Hint(("F5",), "Back to the editor")], left)
+    def add_panels(self, panels: Arrangement) -> None:
+        super().add_panels(panels)
+        add_hints(panels, [Hint(("F5",), "Back to the editor")], HINT_SECONDS - self._age)
 
 
 def track_drone(state: EditorState) -> tuple[str, Drone]:

@@ -4,20 +4,20 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from dronesim.camera.view import View
 from dronesim.client.flight.arena.hud import ArenaHud, ArenaPilotHud
 from dronesim.client.flight.overlay import FlightOverlay, PauseEntry
 from dronesim.client.flight.pause import FlightMenu
-from dronesim.client.flight.race_hud import ALERT_Y, RaceHud
+from dronesim.client.flight.race_hud import RaceHud
 from dronesim.client.flight.race_table import gap_text
 from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.messages import OsdMessage, add_call, add_prompt
 from dronesim.client.screens.multiplayer.following import camera_state
 from dronesim.client.screens.multiplayer.watching import WatchScreen
 from dronesim.client.screens.multiplayer.widgets import LEAVE_ICON, PING_WIDTH, ask_to_leave, draw_ping, draw_state
 from dronesim.client.shell.app import App, Screen
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.shell.drawing import draw_hint_row
-from dronesim.client.shell.theme import ACCENT, INK, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
+from dronesim.client.shell.canvas import RIGHT
+from dronesim.client.shell.theme import ACCENT, MUTED, WARNING_ICON, WHITE, Face, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import RESPAWN_ONLY, hint
@@ -29,9 +29,10 @@ from dronesim.game.lineup import named_drone, stock_of
 from dronesim.garage.drone import Drone
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.room_client import RoomClient
-from dronesim.render.renderer import Renderer
 from dronesim.rules.arena import Limits
 from dronesim.rules.standings import Status
+
+MOST_NAMED = 3
 
 
 def heat_screen(app: App, client: RoomClient, heat: ClientHeat) -> Screen:
@@ -87,18 +88,13 @@ class RoomOverlay(FlightOverlay):
         if isinstance(self._screen, FlightScreen):
             self._heat.camera = camera_state(self._screen.cameras, self._screen.flight.drone)
 
-    def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
+    def add_panels(self, panels: Arrangement) -> None:
+        """Say who is awaited, until the last pilot has loaded."""
         if self._heat.time == -math.inf:
-            draw_waiting(canvas, self._client)
-
-
-def draw_waiting(canvas: Canvas, client: RoomClient) -> None:
-    """Say over the grid who is awaited, until the last pilot has loaded."""
-    late = [member.name for member in client.lobby.members if member.loading] if client.lobby else []
-    text = canvas.shortened(f"Waiting for {', '.join(late)}" if late else "Everyone is here", 700, 24, Face.DISPLAY)
-    width = canvas.measure(text, 24, Face.DISPLAY) + 44
-    canvas.box(((canvas.width - width) / 2, 236), (width, 52), faded(INK, 0.85), 10)
-    canvas.text((canvas.width / 2, 262), text, 24, WHITE, Face.DISPLAY, CENTRE)
+            lobby = self._client.lobby
+            late = [member.name for member in lobby.members if member.loading] if lobby else []
+            names = ", ".join(late) if len(late) <= MOST_NAMED else f"{len(late)} pilots"
+            add_call(panels, OsdMessage(f"Waiting for {names}" if late else "Everyone is here"))
 
 
 class RoomRaceHud(RaceHud):
@@ -115,11 +111,10 @@ class RoomRaceHud(RaceHud):
             self._heat.retire()
         return leaving
 
-    def draw_over(self, canvas: Canvas) -> None:
-        super().draw_over(canvas)
+    def add_panels(self, panels: Arrangement) -> None:
+        super().add_panels(panels)
         if self.done:
-            watch = hint(self._viewer.app.inputs, "Watch the others", Command.PAUSE)
-            draw_hint_row(canvas, (canvas.width / 2, ALERT_Y), [watch])
+            add_prompt(panels, hint(self._viewer.app.inputs, "Watch the others", Command.PAUSE))
 
 
 class HeatMenu(FlightMenu):

@@ -10,7 +10,9 @@ from dronesim.camera.steered import Steering
 from dronesim.camera.view import View, looking_along
 from dronesim.client.flight.opponents import OpponentsView
 from dronesim.client.flight.overlay import FlightOverlay, Hud
-from dronesim.client.osd.prompts import draw_video_warning
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.messages import add_notices
+from dronesim.client.osd.prompts import add_video_warning
 from dronesim.client.screens.multiplayer.following import Follower
 from dronesim.client.shell.app import App
 from dronesim.client.shell.apply import apply_camera_effects, shortest_frame
@@ -19,7 +21,7 @@ from dronesim.client.shell.theme import ACCENT, PANEL, Face, Icon
 from dronesim.client.sound.acoustics import Listener, SoundScene
 from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.ui import Rect, Ui
-from dronesim.client.ui.page import Page
+from dronesim.client.ui.page import HINT_BAR, Page
 from dronesim.controls.commands import Command
 from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.remote import RemoteDrone
@@ -35,7 +37,7 @@ class WatchScreen(Page):
 
     has_scene = True
     back_label = "Menu"
-    notices_at = 134.0
+    notices_at = None
 
     def __init__(self, app: App, session: ClientHeat, hud: Callable[["WatchScreen"], Hud]) -> None:
         super().__init__(app)
@@ -45,7 +47,7 @@ class WatchScreen(Page):
         self.view = self.follower.follow(self.watched, 0.0) if self.watched else _over_the_grid(session)
         self.open_menu: Callable[[], object] = self.leave
         self.opponents = OpponentsView(self)
-        self.hud = hud(self)
+        self.hud, self.panels = hud(self), Arrangement()
         self.overlays: list[FlightOverlay] = [self.opponents, self.hud]
         self._steerer, self._idle = Steerer(app.inputs), 0.0
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
@@ -100,20 +102,20 @@ class WatchScreen(Page):
         return self.hud.scene(Frame(self.view, drones, None, max(self.session.time, 0.0), dust=self.dust))
 
     def draw_scene(self) -> None:
-        self.app.stage.draw(self.session.course, self.frame())
+        self.app.stage.draw_picture(self.session.course, self.frame())
         self.frames += 1
 
     def compose(self, ui: Ui, whole: Rect) -> None:
         canvas, follower = ui.canvas, self.follower
-        for overlay in self.overlays:
-            overlay.draw(canvas, self.app.stage.renderer(self.session.course), self.view)
-        self.hud.draw_over(canvas)
-        draw_video_warning(canvas, self.view)
         if ui.gesture.moved or ui.gesture.pressed or ui.gesture.command:
             self._idle = 0.0
         whole.cut_bottom(10, 0)
         bar = whole.cut_bottom(58).centred(1000, 58)
         bar.y += 120 * min(max(self._idle - BAR_SHOWN, 0) / BAR_SLIDES, 1)
+        canvas.reserve(bar.at, bar.size)
+        if self._idle < BAR_SHOWN:
+            canvas.reserve((0, canvas.height - HINT_BAR), (canvas.width, HINT_BAR))
+        self._draw_osd(canvas)
         canvas.box(bar.at, bar.size, PANEL, 10)
         bar = bar.inset(8)
         menu = bar.cut_right(110)
@@ -125,6 +127,20 @@ class WatchScreen(Page):
         follower.mode = ui.choice(camera, "Camera", CAMERAS, follower.mode, self._camera_name)
         if ui.button(menu, "Menu"):
             self.back()
+
+    def _draw_osd(self, canvas: Canvas) -> None:
+        app, panels = self.app, self.panels
+        for overlay in self.overlays:
+            overlay.add_panels(panels)
+        add_video_warning(panels, self.view)
+        add_notices(panels, app.notices)
+        with canvas.framed(*app.stage.picture):
+            self.hud.reserve(canvas)
+            panels.arrange(canvas, app.settings.current.osd_look)
+            for overlay in self.overlays:
+                overlay.draw(canvas, app.stage.renderer(self.session.course), self.view)
+            panels.draw(canvas)
+            self.hud.draw_over(canvas)
 
     def _draw_hints(self, canvas: Canvas) -> None:
         if self._idle < BAR_SHOWN:

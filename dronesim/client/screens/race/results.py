@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dronesim.client.flight.opponents import colours_of
 from dronesim.client.flight.overlay import PauseEntry
-from dronesim.client.flight.race_hud import ALERT_Y, RaceHud
+from dronesim.client.flight.race_hud import RaceHud
 from dronesim.client.flight.race_table import (
     MEDAL_COLOURS,
     ROW,
@@ -16,8 +16,9 @@ from dronesim.client.flight.race_table import (
 )
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import clock_text
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.shell.drawing import draw_hint_row
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.messages import add_prompt
+from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, GOOD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
@@ -58,11 +59,10 @@ class SoloRaceHud(RaceHud):
             self._mode.hurried = True
         return skipping
 
-    def draw_over(self, canvas: Canvas) -> None:
-        super().draw_over(canvas)
+    def add_panels(self, panels: Arrangement) -> None:
+        super().add_panels(panels)
         if self.done and not (self._mode.board.over or self._mode.hurried):
-            skip = hint(self._screen.app.inputs, "Skip to the results", Command.PAUSE)
-            draw_hint_row(canvas, (canvas.width / 2, ALERT_Y), [skip])
+            add_prompt(panels, hint(self._screen.app.inputs, "Skip to the results", Command.PAUSE))
 
     def pause_entries(self) -> list[PauseEntry]:
         return [("Retire", Icon.FLAG, self._retire)] if self._session.time > 0 and not self.done else []

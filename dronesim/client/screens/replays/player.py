@@ -8,23 +8,29 @@ import pygame
 from dronesim.camera.manager import STEERED_MODES, CameraMode
 from dronesim.camera.steered import Steering
 from dronesim.client.osd import SPEED_UNITS, clock_text
-from dronesim.client.osd.prompts import draw_video_warning
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.gauges import speed_panel, sticks_panel
+from dronesim.client.osd.messages import add_hints, add_notices
+from dronesim.client.osd.prompts import add_video_warning
+from dronesim.client.osd.tables import ListRow, list_panel
+from dronesim.client.osd.timing import clock_panel
 from dronesim.client.screens.replays.playback import SPEEDS, Playback
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.apply import shortest_frame
-from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
-from dronesim.client.shell.drawing import draw_hint_row, draw_name_tags, draw_sticks
+from dronesim.client.shell.canvas import RIGHT, Canvas
+from dronesim.client.shell.drawing import draw_name_tags
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
 from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.ui import Rect, Ui
-from dronesim.client.ui.page import Page
+from dronesim.client.ui.page import HINT_BAR, Page
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, hint
 from dronesim.controls.player_controller import MODE_NAMES, SWITCH_COMMANDS
+from dronesim.profile.settings import OsdElement
 from dronesim.render.replay_player import ReplayPlayer
 from dronesim.replay.reader import Replay, read_replay
 
-BAR_HEIGHT, MOST_MARKS = 56, 200
+BAR_HEIGHT, COLUMN, MOST_MARKS = 56, 274, 200
 SKIP_SECONDS = 1.0  # For a press of left or right; held, it hurries.
 HINTS_SHOWN = 5.0
 
@@ -42,12 +48,13 @@ def time_text(seconds: float) -> str:
 
 class PlayerScreen(Page):
     has_scene = True
+    notices_at = None
 
     def __init__(self, app: App, replay: Replay) -> None:
         super().__init__(app)
         self.replay, self.playback = replay, Playback(app, replay)
         self.player = self.playback.player
-        self.shows_sticks = True
+        self.shows_sticks, self.panels = True, Arrangement()
         self.shortest_frame = shortest_frame(app.settings.current)
         self._steerer = Steerer(app.inputs)
         self._scrubbing = self._dragging_view = False
@@ -81,41 +88,63 @@ class PlayerScreen(Page):
 
     def draw_scene(self) -> None:
         blur = self.app.settings.current.effects.motion_blur and not self.playback.paused
-        self.app.stage.draw(self.player.course, self.player.frame(blur=blur))
+        self.app.stage.draw_picture(self.player.course, self.player.frame(blur=blur))
 
     def compose(self, ui: Ui, whole: Rect) -> None:
-        """Lay out the controls. The middle is left clear: the chase camera has its drone low down there."""
-        canvas, player = ui.canvas, self.player
-        draw_names(canvas, self.app, player)
-        draw_video_warning(canvas, player.view)
-        bar = whole.cut_bottom(BAR_HEIGHT, 0)
+        """Lay out the controls. The middle is left clear: the flight path is there, and the chase camera's drone."""
+        canvas, bar = ui.canvas, whole.cut_bottom(BAR_HEIGHT, 0)
+        room = whole.inset(MARGIN, 20)
+        left, right = room.cut_left(COLUMN), room.cut_right(COLUMN)
+        heading, options = left.cut_top(self._heading_height(ui)), left.cut_top(4 * 36 + 3 * 4)
+        buttons = right.cut_top(40)
+        for plate in (heading, options, buttons, Rect(*bar.at, bar.width, BAR_HEIGHT + HINT_BAR)):
+            canvas.reserve(plate.at, plate.size)
+        add_laps(self.panels, self.player)
+        add_speed(self.panels, self.app, self.player)
+        self.draw_osd(canvas, names=True)
         canvas.box(bar.at, (bar.width, bar.height + 0.5), faded(INK, 0.85))
-        bar, room = bar.inset(MARGIN, 7), whole.inset(MARGIN, 20)
+        bar = bar.inset(MARGIN, 7)
         self._transport(ui, bar)
         self._timeline(ui, bar)
-        heading = room.cut_top(60)
-        self._options(ui, room.cut_left(290))
+        self._options(ui, options)
         self._heading(ui, heading)
-        draw_laps(canvas, player, 72)
-        draw_speed(canvas, self.app, player, whole.bottom - 14)
-        if self.shows_sticks:
-            draw_gimbals(canvas, self.app, player, whole.bottom - 14)
+        self._buttons(ui, buttons)
         self._dragging_view = ui.interact(whole, "", "picture", focusable=False).dragged_to is not None
 
-    def _heading(self, ui: Ui, room: Rect) -> None:
-        card, watched = self.replay.card, self.player.watched
-        title = card.name or card.track
-        facts = "  ·  ".join((card.called(watched.trace.name), watched.drone.name, card.kind.capitalize()))
-        width = max(ui.canvas.measure(title, 24, Face.DISPLAY), ui.canvas.measure(facts, 15, Face.TEXT))
-        plate = room.cut_left(min(width + 30, 480))
+    def draw_osd(self, canvas: Canvas, *, names: bool) -> None:
+        """Draw the panels that have been added, with the sticks, warnings and notices."""
+        app, player, panels = self.app, self.player, self.panels
+        if self.shows_sticks:
+            sticks = player.watched.trace.sticks_at(player.time)
+            panels.add(OsdElement.STICKS, sticks_panel, sticks, app.inputs.source.stick_mode, 80)
+        add_video_warning(panels, player.view)
+        add_notices(panels, app.notices)
+        with canvas.framed(*app.stage.picture):
+            panels.arrange(canvas, app.settings.current.osd_look)
+            if names:
+                draw_names(canvas, app, player)
+            panels.draw(canvas)
+
+    def _heading_lines(self, ui: Ui) -> tuple[list[str], list[str]]:
+        card, watched, width = self.replay.card, self.player.watched, COLUMN - 28
+        facts = " · ".join((card.called(watched.trace.name), watched.drone.name, card.kind.capitalize()))
+        return ui.canvas.wrapped(card.name or card.track, width, 22, Face.DISPLAY), ui.canvas.wrapped(facts, width, 15)
+
+    def _heading_height(self, ui: Ui) -> float:
+        titles, facts = self._heading_lines(ui)
+        return 14 + 26 * len(titles) + 19 * len(facts)
+
+    def _heading(self, ui: Ui, plate: Rect) -> None:
+        (titles, facts), room = self._heading_lines(ui), plate.inset(13, 7)
         ui.canvas.box(plate.at, plate.size, PANEL, 8)
-        first, second = plate.inset(14, 6).rows(3, 2, gap=0)
-        ui.label(first, title, 24, WHITE, Face.DISPLAY)
-        ui.label(second, facts, 15, MUTED)
-        buttons = room.cut_top(40)
-        back, hide = buttons.cut_right(110), buttons.cut_right(170)
-        steered = self.player.cameras.mode in STEERED_MODES
-        if ui.button(hide, "Move camera" if steered else "Hide controls", icon=Icon.EYE, size=16, key="hide"):
+        for line in titles:
+            ui.label(room.cut_top(26, 0), line, 22, WHITE, Face.DISPLAY)
+        for line in facts:
+            ui.label(room.cut_top(19, 0), line, 15, MUTED)
+
+    def _buttons(self, ui: Ui, row: Rect) -> None:
+        back, steered = row.cut_right(100), self.player.cameras.mode in STEERED_MODES
+        if ui.button(row, "Move camera" if steered else "Hide controls", icon=Icon.EYE, size=16, key="hide"):
             self.app.push(CleanView(self.app, self))
         if ui.button(back, "Back", icon=Icon.LEFT, size=16):
             self.back()
@@ -180,6 +209,8 @@ def _icon_button(ui: Ui, rect: Rect, icon: Icon, key: str) -> bool:
 class CleanView(Screen):
     """The replay with no controls over it. The keys and sticks that work them now move the camera."""
 
+    notices_at = None
+
     def __init__(self, app: App, screen: PlayerScreen) -> None:
         super().__init__(app, passing=SWITCH_COMMANDS)
         self._screen, self._cameras = screen, screen.player.cameras
@@ -210,15 +241,12 @@ class CleanView(Screen):
 
     def draw(self, canvas: Canvas) -> None:
         inputs, mode, screen = self.app.inputs, self._cameras.mode, self._screen
-        opacity = min(max(1 + HINTS_SHOWN - self._age, 0.0), 1.0)
-        draw_video_warning(canvas, screen.player.view)
-        if screen.shows_sticks:
-            draw_gimbals(canvas, self.app, screen.player, canvas.height - 24 - 44 * min(3 * opacity, 1))
         hints = self._steerer.hints(mode) if mode in STEERED_MODES else []
         hints += [hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA)]
         hints += [hint(inputs, "Play" if screen.playback.paused else "Pause", MenuCommand.ACCEPT)]
         hints += [Hint((*hint(inputs, "", Command.PAUSE).controls, "Right click"), "Controls")]
-        draw_hint_row(canvas, (canvas.width / 2, canvas.height - 38), hints, opacity)
+        add_hints(screen.panels, hints, 1 + HINTS_SHOWN - self._age)
+        screen.draw_osd(canvas, names=False)
 
     def close(self) -> None:
         self._cameras.zoom.held = False
@@ -237,38 +265,24 @@ def draw_names(canvas: Canvas, app: App, player: ReplayPlayer) -> None:
     draw_name_tags(canvas, ((name, *renderer.project(player.view, canvas.pixels, at)) for name, at in places))
 
 
-def draw_gimbals(canvas: Canvas, app: App, player: ReplayPlayer, bottom: float) -> None:
-    sticks = player.watched.trace.sticks_at(player.time)
-    draw_sticks(canvas, (MARGIN + 84, bottom - 40), sticks, app.inputs.source.stick_mode, side=80)
+def add_speed(panels: Arrangement, app: App, player: ReplayPlayer) -> None:
+    (per_speed, unit), state = SPEED_UNITS[app.settings.current.display.units], player.watched.state
+    mode = MODE_NAMES[player.watched.trace.mode_at(player.time)] if state.armed else "Disarmed"
+    panels.add(OsdElement.SPEED, speed_panel, round(per_speed * state.speed), unit, mode, f"{state.volts:.1f} V")
 
 
-def draw_speed(canvas: Canvas, app: App, player: ReplayPlayer, bottom: float) -> None:
-    (per_speed, unit), watched = SPEED_UNITS[app.settings.current.display.units], player.watched
-    right = canvas.width - MARGIN
-    canvas.box((right - 150, bottom - 66), (150, 66), PANEL, 8)
-    canvas.text((right - 62, bottom - 43), f"{per_speed * watched.state.speed:.0f}", 34, WHITE, Face.DISPLAY, RIGHT)
-    canvas.text((right - 54, bottom - 38), unit, 16, MUTED)
-    mode = MODE_NAMES[watched.trace.mode_at(player.time)] if watched.state.armed else "Disarmed"
-    canvas.text((right - 75, bottom - 15), f"{mode}  ·  {watched.state.volts:.1f} V", 14, MUTED, Face.TEXT, CENTRE)
-
-
-def draw_laps(canvas: Canvas, player: ReplayPlayer, top: float) -> None:
-    """Draw the lap under way, above those flown by now."""
+def add_laps(panels: Arrangement, player: ReplayPlayer) -> None:
+    """Add the lap under way, and those flown by now."""
     trace, now = player.watched.trace, player.time
     done = trace.laps[: bisect_right(trace.laps, now, key=lambda lap: lap.end)]
     best = min((lap.seconds for lap in done), default=None)
-    rows = [(f"Lap {n}", lap.seconds, lap.seconds == best) for n, lap in enumerate(done, 1)][-LAPS_SHOWN:]
+    rows = [
+        ListRow(f"Lap {n}", clock_text(lap.seconds), GOOD if lap.seconds == best else WHITE)
+        for n, lap in enumerate(done[-LAPS_SHOWN:], max(len(done) - LAPS_SHOWN, 0) + 1)
+    ]
     passed = bisect_right(trace.passes, now, key=lambda passed: passed.time)
     begun = next((trace.passes[n].time for n in range(passed - 1, -1, -1) if trace.passes[n].index == 0), None)
-    under_way = begun is not None and (not done or begun >= done[-1].end)
-    if not (rows or under_way):
-        return
-    left, right = canvas.width - MARGIN - 190, canvas.width - MARGIN - 14
-    canvas.box((left, top), (190, 16 + 36 * under_way + 24 * len(rows)), PANEL, 8)
-    if begun is not None and under_way:
-        canvas.text((left + 14, top + 26), f"Lap {len(done) + 1}", 16, ACCENT)
-        canvas.text((right, top + 26), clock_text(now - begun), 26, WHITE, Face.DISPLAY, RIGHT)
-    for row, (label, seconds, is_best) in enumerate(reversed(rows)):
-        y = top + 20 + 36 * under_way + 24 * row
-        canvas.text((left + 14, y), f"{label}  best" if is_best else label, 16, GOOD if is_best else MUTED, Face.TEXT)
-        canvas.text((right, y), clock_text(seconds), 17, GOOD if is_best else WHITE, align=RIGHT)
+    if begun is not None and (not done or begun >= done[-1].end):
+        panels.add(OsdElement.CLOCK, clock_panel, f"LAP {len(done) + 1}", clock_text(now - begun), WHITE)
+    if rows:
+        panels.add(OsdElement.LAPS, list_panel, "", tuple(reversed(rows)))

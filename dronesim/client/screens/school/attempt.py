@@ -11,6 +11,7 @@ from dronesim.camera.view import View
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.overlay import Hud
 from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.school.medals import wording
 from dronesim.client.screens.school.panel import LessonPanel, draw_target
@@ -92,8 +93,8 @@ class LessonHud(Hud):
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         draw_target(canvas, renderer, view, self._mode)
 
-    def draw_over(self, canvas: Canvas) -> None:
-        self.panel.draw(canvas)
+    def add_panels(self, panels: Arrangement) -> None:
+        self.panel.add(panels)
 
     def _begin(self) -> None:
         self._record, self._standing = self._licence[self._mode.lesson_id], self._licence.standing(self._grade)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.layout import MARGIN
+from dronesim.client.osd.messages import add_notices
 from dronesim.client.screens.school.instructor_view import Angle, InstructorView
 from dronesim.client.screens.school.panel import WIDTH, LessonPanel
 from dronesim.client.shell.app import App
@@ -11,9 +13,11 @@ from dronesim.client.shell.drawing import draw_sticks
 from dronesim.client.shell.theme import ACCENT, BAD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.sound.flight import FlightSound
 from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.client.ui.page import HINT_BAR
 from dronesim.controls.commands import Command
 from dronesim.controls.stick_modes import STICK_JOBS
 from dronesim.pilot.lessons.instructor import Instructor
+from dronesim.profile.settings import OsdLook, OsdPreset
 from dronesim.rules.lessons.lesson import Lesson
 
 SLOW = 0.3
@@ -22,12 +26,14 @@ GIMBAL = 124
 
 class DemonstrationScreen(MenuScreen):
     has_scene = True
+    notices_at = None
 
     def __init__(self, app: App, lesson: Lesson, fly: Callable[[], object], *, mistake: bool = False) -> None:
         super().__init__(app)
         moves = lesson.mistaken_moves if mistake else lesson.demonstration
         self.instructor = InstructorView(app, lesson, moves, Angle.CHASE if lesson.chase else Angle.FPV)
         self.closing.callback(self.instructor.close)
+        self.panels = Arrangement()
         self.slow, self._fly, self._mistake = False, fly, mistake
         self._hud, self._sound = LessonPanel(self.instructor.mode), FlightSound(app.speaker, self.instructor.flight)
         self.commands.subscribe(Command.NEXT_CAMERA, self.instructor.next_angle)
@@ -50,13 +56,20 @@ class DemonstrationScreen(MenuScreen):
         self.instructor.draw_scene()
 
     def compose(self, ui: Ui, whole: Rect) -> None:
-        self.instructor.draw(ui.canvas)
-        self._hud.draw(ui.canvas, hints=False)
-        page = whole.inset(MARGIN)
-        self._draw_hands(ui, page.inset().cut_bottom(GIMBAL + 40).cut_left(2 * GIMBAL + 32))
-        column = page.cut_right(190, 16)
+        canvas, page = ui.canvas, whole.inset(MARGIN)
+        hands, column = page.inset().cut_bottom(GIMBAL + 40).cut_left(2 * GIMBAL + 32), page.cut_right(190, 16)
         page.cut_left(WIDTH, 16)
-        self._draw_caption(ui, page.centred(min(page.width, 700), page.height))
+        caption = page.centred(min(page.width, 700), page.height)
+        caption = caption.cut_top(46 + ui.paragraph_height(caption.width - 32, self.caption, 22))
+        for plate in (hands, caption, column.inset().cut_top(216), Rect(0, whole.bottom, whole.width, HINT_BAR)):
+            canvas.reserve(plate.at, plate.size)
+        self._hud.add(self.panels, hints=False)
+        add_notices(self.panels, self.app.notices)
+        self.panels.arrange(canvas, OsdLook(OsdPreset.FULL))  # The page is laid out round that preset's places.
+        self.instructor.draw(canvas)
+        self.panels.draw(canvas)
+        self._draw_hands(ui, hands)
+        self._draw_caption(ui, caption)
         if ui.button(column.cut_top(46), "Your turn", icon=Icon.PLAY, primary=True, size=20):
             self.leave()
             self._fly()
@@ -76,9 +89,8 @@ class DemonstrationScreen(MenuScreen):
         if ui.button(column.cut_top(36, 6), "Back", icon=Icon.LEFT, size=16):
             self.back()
 
-    def _draw_caption(self, ui: Ui, room: Rect) -> None:
+    def _draw_caption(self, ui: Ui, plate: Rect) -> None:
         """Draw the caption at the top, since the chase view has the drone at the bottom."""
-        plate = room.cut_top(46 + ui.paragraph_height(room.width - 32, self.caption, 22))
         ui.canvas.box(plate.at, plate.size, faded(INK, 0.75), 8)
         inner = plate.inset(16, 10)
         heading, colour = ("A COMMON MISTAKE", BAD) if self._mistake else ("DEMONSTRATION", ACCENT)

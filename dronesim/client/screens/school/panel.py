@@ -8,7 +8,9 @@ import numpy as np
 
 from dronesim.camera.view import View
 from dronesim.client.marker import draw_gate_marker
-from dronesim.client.osd.layout import GAP, MARGIN, PADDING, ROUNDING
+from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.layout import PADDING, ROUNDING, OsdPanel, PanelSpace
+from dronesim.client.osd.messages import OsdMessage, add_call
 from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.theme import (
     ACCENT,
@@ -16,7 +18,6 @@ from dronesim.client.shell.theme import (
     CASING,
     GOOD,
     GUIDE,
-    INK,
     MUTED,
     PANEL,
     WHITE,
@@ -29,14 +30,15 @@ from dronesim.course.objects import Kind
 from dronesim.course.openings import Opening
 from dronesim.game.modes.lesson import LessonMode
 from dronesim.maths import Floats
+from dronesim.profile.settings import OsdElement
 from dronesim.render.renderer import Renderer
-from dronesim.rules.lessons.judge import Verdict
 from dronesim.rules.lessons.lesson import StepKind
 
-WIDTH, STEP_ROW, STEPS_SHOWN = 330, 24, 5
+WIDTH, STEP_LINE, STEPS_SHOWN = 330, 18, 5
 HINT_SETTLES = 0.12  # s for which a hint must stand before it is shown, so that two do not flicker.
 HURRY = 10.0  # s left.
 PLAN_RADIUS, PLAN_ZONE = 54, 26  # The plan, and the target within it.
+_NOW = Icon.PLAY, 12, ACCENT
 
 
 class LessonPanel:
@@ -51,84 +53,84 @@ class LessonPanel:
         if self._stood >= HINT_SETTLES:
             self.hint = hint
 
-    def draw(self, canvas: Canvas, *, hints: bool = True) -> None:
-        judge = self._mode.judge
-        bottom = self._draw_steps(canvas)
-        if judge.verdict:
-            _draw_banner(canvas, judge.verdict)
-            return
-        if judge.task.step.kind in (StepKind.HOVER, StepKind.LAND):
-            self._draw_plan(canvas, bottom + GAP)
-        if hints and self.hint:
-            width = canvas.measure(self.hint, 26, Face.DISPLAY)
-            x, y = (canvas.width - width) / 2 + 14, MARGIN + 24
-            canvas.box((x - 48, y - 24), (width + 70, 48), faded(INK, 0.75), 24)
-            canvas.text((x - 20, y), Icon.BULB, 20, ACCENT, Face.ICONS, CENTRE)
-            canvas.text((x, y), self.hint, 26, WHITE, Face.DISPLAY)
-
-    def _draw_steps(self, canvas: Canvas) -> float:
-        """Draw the lesson's steps, and return where the panel ends."""
+    def add(self, panels: Arrangement, *, hints: bool = True) -> None:
         judge, lesson = self._mode.judge, self._mode.lesson
-        first = max(min(judge.steps_done - 1, len(lesson.steps) - STEPS_SHOWN), 0)
-        steps = lesson.steps[first : first + STEPS_SHOWN]
-        left, right, height = MARGIN + PADDING, MARGIN + WIDTH - PADDING, 62 + STEP_ROW * len(steps)
-        canvas.box((MARGIN, MARGIN), (WIDTH, height), PANEL, ROUNDING)
         hurry = lesson.seconds - judge.seconds < HURRY and not judge.verdict
         clock = f"{lesson.seconds - judge.seconds:.0f} s left" if hurry else f"{judge.seconds:.1f} s"
-        canvas.text((right, MARGIN + 22), clock, 20, BAD if hurry else WHITE, align=RIGHT)
-        title = canvas.shortened(lesson.title.upper(), WIDTH - 110, 19, Face.DISPLAY)
-        canvas.text((left, MARGIN + 22), title, 19, WHITE, Face.DISPLAY)
-        for number, step in enumerate(steps, first):
-            y, now = MARGIN + 52 + STEP_ROW * (number - first), number == judge.steps_done
-            if number < judge.steps_done:
-                canvas.text((left + 6, y), Icon.CHECK, 13, GOOD, Face.ICONS, CENTRE)
-            else:
-                canvas.text(
-                    (left + 6, y),
-                    Icon.PLAY if now else Icon.RECORD,
-                    12 if now else 6,
-                    ACCENT if now else MUTED,
-                    Face.ICONS,
-                    CENTRE,
-                )
-            say = canvas.shortened(step.say, right - left - 20, 15, Face.TEXT)
-            canvas.text((left + 20, y), say, 15, WHITE if now else faded(MUTED, 0.8), Face.TEXT)
-        y = MARGIN + height - 15
-        canvas.box((left, y), (right - left, 5), faded(WHITE, 0.2), 2.5)
-        if (progress := min(judge.task.progress, 1.0)) > 0:
-            canvas.box((left, y), ((right - left) * progress, 5), GOOD, 2.5)
-        return MARGIN + height
+        steps, progress = tuple(step.say for step in lesson.steps), round(min(judge.task.progress, 1.0), 2)
+        panels.add(OsdElement.LESSON, steps_panel, lesson.title, steps, judge.steps_done, progress, clock, hurry)
+        if verdict := judge.verdict:
+            text, colour = (verdict.fault.headline.upper(), BAD) if verdict.fault else ("PASSED", GOOD)
+            add_call(panels, OsdMessage(text, colour, icon=Icon.CROSS if verdict.fault else Icon.CHECK, size=40))
+            return
+        if judge.task.step.kind in (StepKind.HOVER, StepKind.LAND):
+            self._add_plan(panels)
+        if hints and self.hint:
+            add_call(panels, OsdMessage(self.hint, icon=Icon.BULB, icon_colour=ACCENT, size=24))
 
-    def _draw_plan(self, canvas: Canvas, top: float) -> None:
-        """Draw a plan with the drone in the middle, nose up. Beside it goes its height against the target's."""
-        state, step = self._mode.flight.state, self._mode.judge.task.step
-        offset, nose = np.subtract(step.at or state.position, state.position), state.axes[:2, 0]
+    def _add_plan(self, panels: Arrangement) -> None:
+        state, task = self._mode.flight.state, self._mode.judge.task
+        offset, nose = np.subtract(task.step.at or state.position, state.position), state.axes[:2, 0]
         nose = nose / max(math.hypot(*nose), 1e-6)
-        seen = np.array([offset[0] * nose[1] - offset[1] * nose[0], -(offset[:2] @ nose)]) * PLAN_ZONE / step.radius
-        seen *= min(1.0, (PLAN_RADIUS + PLAN_ZONE / 2) / max(math.hypot(*seen), 1e-6))
-        side, colour = 2 * PLAN_RADIUS + 12, GOOD if self._mode.judge.task.progress > 0 else ACCENT
-        x, y = MARGIN + side / 2, top + side / 2
-        canvas.box((MARGIN, top), (side + 44, side), PANEL, ROUNDING)
-        canvas.box((MARGIN + side, top + 8), (1, side - 16), faded(WHITE, 0.2))
-        with canvas.clipped((MARGIN, top + 2), (side, side - 4)):
-            canvas.disc((x + seen[0], y + seen[1]), PLAN_ZONE, faded(colour, 0.25))
-            corner = x + seen[0] - PLAN_ZONE, y + seen[1] - PLAN_ZONE
+        right, back = np.array([offset[0] * nose[1] - offset[1] * nose[0], -(offset[:2] @ nose)]) / task.step.radius
+        above, landing = offset[2] / task.step.band, task.step.kind is StepKind.LAND
+        panels.add(OsdElement.MINIMAP, _plan_panel, right, back, above, landing, GOOD if task.progress > 0 else ACCENT)
+
+
+def steps_panel(
+    space: PanelSpace, title: str, steps: tuple[str, ...], done: int, progress: float, clock: str, hurry: bool
+) -> OsdPanel:
+    """A lesson's title and clock, its steps near the present one, each whole, and the progress of that one."""
+    canvas, width = space.canvas, min(WIDTH, space.width)
+    first = max(min(done - 1, len(steps) - STEPS_SHOWN), 0)
+    titles = canvas.wrapped(title.upper(), width - 2 * PADDING - canvas.measure("10 s left", 20), 19, Face.DISPLAY)
+    says = [canvas.wrapped(say, width - 2 * PADDING - 20, 15) for say in steps[first : first + STEPS_SHOWN]]
+    top = 19 + 21 * len(titles)
+    height = top + sum(STEP_LINE * len(lines) + 6 for lines in says) + 20
+
+    def draw(canvas: Canvas) -> None:
+        canvas.box((0, 0), (width, height), PANEL, ROUNDING)
+        canvas.text((width - PADDING, 22), clock, 20, BAD if hurry else WHITE, align=RIGHT)
+        for row, line in enumerate(titles):
+            canvas.text((PADDING, 22 + 21 * row), line, 19, WHITE, Face.DISPLAY)
+        y = top + 12
+        for number, lines in enumerate(says, first):
+            icon, size, colour = (
+                (Icon.CHECK, 13, GOOD) if number < done else (Icon.RECORD, 6, MUTED) if number > done else _NOW
+            )
+            canvas.text((PADDING + 6, y), icon, size, colour, Face.ICONS, CENTRE)
+            for line in lines:
+                canvas.text((PADDING + 20, y), line, 15, WHITE if number == done else faded(MUTED, 0.8), Face.TEXT)
+                y += STEP_LINE
+            y += 6
+        canvas.box((PADDING, height - 15), (width - 2 * PADDING, 5), faded(WHITE, 0.2), 2.5)
+        if progress > 0:
+            canvas.box((PADDING, height - 15), ((width - 2 * PADDING) * progress, 5), GOOD, 2.5)
+
+    return OsdPanel(width, height, draw, (title, f"{clock} {max(progress, 0):4.0%}", *steps[done : done + 1]))
+
+
+def _plan_panel(_: PanelSpace, right: float, back: float, above: float, landing: bool, colour: Colour) -> OsdPanel:
+    """A plan with the drone in the middle, nose up, beside its height. The target's offsets are in its own sizes."""
+    held = min(PLAN_ZONE, (PLAN_RADIUS + PLAN_ZONE / 2) / max(math.hypot(right, back), 1e-6))
+    side = 2 * PLAN_RADIUS + 12
+    x = y = side / 2
+
+    def draw(canvas: Canvas) -> None:
+        canvas.box((0, 0), (side + 44, side), PANEL, ROUNDING)
+        canvas.box((side, 8), (1, side - 16), faded(WHITE, 0.2))
+        with canvas.clipped((0, 2), (side, side - 4)):
+            canvas.disc((x + held * right, y + held * back), PLAN_ZONE, faded(colour, 0.25))
+            corner = x + held * right - PLAN_ZONE, y + held * back - PLAN_ZONE
             canvas.outline(corner, (2 * PLAN_ZONE, 2 * PLAN_ZONE), colour, PLAN_ZONE, 2)
         canvas.polygon([(x, y - 9), (x + 7, y + 7), (x, y + 3), (x - 7, y + 7)], WHITE)
-        bar, half = MARGIN + side + 22, 3 if step.kind is StepKind.LAND else PLAN_ZONE * 0.8
-        middle = y - min(max(offset[2] / step.band * PLAN_ZONE * 0.8, half - PLAN_RADIUS), PLAN_RADIUS - half)
+        bar, half = side + 22, 3 if landing else PLAN_ZONE * 0.8
+        middle = y - min(max(above * PLAN_ZONE * 0.8, half - PLAN_RADIUS), PLAN_RADIUS - half)
         canvas.box((bar - 9, middle - half), (18, 2 * half), faded(colour, 0.25), 3)
         canvas.outline((bar - 9, middle - half), (18, 2 * half), colour, 3, 2)
         canvas.box((bar - 14, y - 1.5), (28, 3), WHITE, 1.5)
 
-
-def _draw_banner(canvas: Canvas, verdict: Verdict) -> None:
-    text, colour = (verdict.fault.headline.upper(), BAD) if verdict.fault else ("PASSED", GOOD)
-    width, y = canvas.measure(text, 44, Face.DISPLAY), canvas.height * 0.34
-    x = (canvas.width - width) / 2 + 22
-    canvas.box((x - 72, y - 36), (width + 104, 72), faded(INK, 0.78), 12)
-    canvas.text((x - 32, y), Icon.CROSS if verdict.fault else Icon.CHECK, 34, colour, Face.ICONS, CENTRE)
-    canvas.text((x, y), text, 44, colour, Face.DISPLAY)
+    return OsdPanel(side + 44, side, draw)
 
 
 MIDDLE = 0.4  # m: the small ring to aim for.

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from dronesim.client.osd.presets import PRESETS, choose_preset
 from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, faded
 from dronesim.client.ui import Rect, Ui
+from dronesim.profile.settings import OsdPreset
 
 SKY, GROUND = (58, 92, 132, 1.0), (48, 78, 56, 1.0)
 
@@ -51,6 +53,14 @@ class OsdTab:
         self._editor = editor
 
     def build(self, ui: Ui, area: Rect) -> None:
+        preset = ui.choice(
+            area.cut_top(),
+            "Preset",
+            list(OsdPreset),
+            self._editor.settings.osd_look.preset,
+            lambda each: PRESETS[each].name,
+        )
+        choose_preset(self._editor.store, preset)
         shown, (*columns, right) = self._editor.settings.osd, area.columns(1, 1, 1.8, gap=16)
         for (title, switches), column in zip(GROUPS.items(), columns, strict=True):
             ui.heading(column.cut_top(22), title)

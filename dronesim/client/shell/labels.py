@@ -1,0 +1,33 @@
+"""Text that follows something in the world, and keeps off the picture's edges and off all other text."""
+
+import math
+
+from dronesim.client.shell.boxes import ScreenBox, nearest_free
+from dronesim.client.shell.canvas import CENTRE, Canvas, Point
+from dronesim.client.shell.theme import Colour, Face
+
+NAME_REACH = 24.0  # Units. A name that stood farther from its drone would be taken for another's.
+EDGE = 2.0
+
+
+def draw_label(
+    canvas: Canvas,
+    centre: Point,
+    text: str,
+    size: float,
+    colour: Colour,
+    reach: float = NAME_REACH,
+    face: Face = Face.BOLD,
+) -> ScreenBox | None:
+    """Draw outlined text at the nearest free place, and reserve that. It is left out if none is within `reach`."""
+    width, height = canvas.measure(text, size, face) + 6, size + 2
+    wanted = ScreenBox(centre[0] - width / 2, centre[1] - height / 2, width, height)
+    bounds = ScreenBox(0, 0, canvas.width, canvas.height).grown(-EDGE)
+    if colour[3] <= 0 or not bounds.grown(reach).holds(wanted):
+        return None
+    place = nearest_free(wanted, bounds, canvas.reserved)
+    if place is None or math.dist(place[:2], wanted[:2]) > reach:
+        return None
+    canvas.reserve(place[:2], place[2:])
+    canvas.text((place.x + width / 2, place.y + height / 2), text, size, colour, face, CENTRE, outlined=True)
+    return place
