@@ -50,7 +50,7 @@ class GameTab:
         units = ui.choice(left.cut_top(), "Units", list(Units), settings.display.units, UNIT_NAMES.__getitem__)
         editor.edit("display", units=units)
         editor.store.change(sandbox=ui.toggle(left.cut_top(), "Sandbox", settings.sandbox), save=False)
-        if ui.button(left.cut_bottom(), "Reset to defaults", icon=Icon.RESTART):
+        if ui.button(right.cut_bottom(), "Reset to defaults", icon=Icon.RESTART):
             self._screen.confirm("Reset to defaults?", RESET_WARNING, "Reset", editor.store.reset)
         self._explain(ui, right)
 
@@ -81,7 +81,7 @@ def _cap_name(cap: int) -> str:
     return f"{cap} a second" if cap else "None"
 
 
-ADVICE = {
+EFFECTS_ADVICE = {
     "Camera shake": "The FPV picture trembles with the rotors, more with a chipped propeller, and jolts on a hit.",
     "Motion blur": "Streaks what rushes past, as a real camera does. It costs frames on a slow graphics card.",
     "Zoom softens the sticks": "While you hold zoom, roll, pitch and yaw shrink by as much as the view does.",
@@ -105,7 +105,7 @@ class EffectsTab:
             zoom_softens=ui.toggle(left.cut_top(), "Zoom softens the sticks", effects.zoom_softens),
             signal_loss=ui.toggle(left.cut_top(), "Full signal loss", effects.signal_loss),
         )
-        for (label, advice), place in zip(ADVICE.items(), right.rows(*[1] * len(ADVICE)), strict=True):
+        for (label, advice), place in zip(EFFECTS_ADVICE.items(), right.rows(*[1] * len(EFFECTS_ADVICE)), strict=True):
             inner = ui.panel(place).inset(8, 0)
             focused = ui.focused is not None and ui.focused.label == label
             ui.label(inner.cut_top(28, 2), label, 22, ACCENT if focused else WHITE, Face.DISPLAY)
