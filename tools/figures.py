@@ -17,7 +17,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # By page: the arguments to Python. {data} is the folder of other people's measurements.
 PROGRAMS = {
-    "physics": ("-m tools.fit_neurobem {data}/neurobem", "-m tools.racer_figures"),
+    "physics": (
+        "-m tools.fit_real_flights neurobem {data}/neurobem",
+        "-m tools.fit_real_flights crazyflie {data}/crazyflie",
+        "-m tools.racer_figures",
+    ),
     "betaflight": ("-m tools.check_firmware {data}/firmware",),
     "parts": ("-m tools.part_checks {data}/parts/maker_tables.csv",),
     "benchmarks": (

@@ -16,7 +16,7 @@ POLE = Placed(id="pole", kind=Kind.CYLINDER, position=(0, 0, 50), size=(0.02, 20
 
 def in_vacuum(drone: Drone) -> Drone:
     """The drone with thrust, but with nothing that depends on airspeed and no noise."""
-    still = replace(drone.propeller, drag=0, zero_thrust_advance=None, lift=0, heave=0, ram=0, wash=0)
+    still = replace(drone.propeller, drag=0, zero_thrust_advance=None, lift=0, heave=0, ram=0, wash=0, moment=(0, 0))
     return replace(drone, body=replace(drone.body, drag=(0, 0, 0), gyro_noise_deg_s=0), propeller=still)
 
 

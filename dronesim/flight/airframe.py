@@ -12,6 +12,7 @@ FULL_CELL_VOLTS = 4.2
 Positive = Annotated[float, Meta(ge=1e-12, le=1e6)]
 NonNegative = Annotated[float, Meta(ge=0, le=1e6)]
 Offset = Annotated[float, Meta(ge=-2, le=2)]
+Radii = Annotated[float, Meta(ge=0, le=1)]
 Point = tuple[Offset, Offset, Offset]
 _SMALLEST, _LARGEST = 1e-15, 1e6
 
@@ -51,7 +52,7 @@ class Body(Struct, frozen=True):
 
 
 class Propeller(Struct, frozen=True):
-    """docs/physics.md has the equations. `lift`, `heave` and `ram` default to the fit to the NeuroBEM flights."""
+    """docs/physics.md has the equations. `lift`, `heave`, `ram` and `moment` default to the NeuroBEM flights'."""
 
     radius: Annotated[float, Meta(ge=0.005, le=1)]
     thrust: Positive  # N per (rad/s)^2 at rest.
@@ -62,10 +63,14 @@ class Propeller(Struct, frozen=True):
     heave: Annotated[float, Meta(ge=0, le=10)] = 2.35
     ram: Annotated[float, Meta(ge=0, le=10)] = 1.81
     wash: Annotated[float, Meta(ge=0, le=1)] = 0.16  # RMS share of thrust shaken in the rotor's own wake. A guess.
+    # Roll and pitch: the radii by which fast edgewise flow moves the thrust upwind of the centre of gravity.
+    moment: tuple[Radii, Radii] = (0.26, 0.35)
 
     def __post_init__(self) -> None:
         _require(self, "radius thrust torque", _SMALLEST)
-        _require(self, "drag lift heave ram wash", 0)
+        _require(self, "drag lift heave ram wash moment", 0)
+        if len(self.moment) != 2:
+            raise ValueError("moment must be two numbers, for roll and for pitch")
         if self.zero_thrust_advance:
             _require(self, "zero_thrust_advance", 1e-4, math.inf)
 

@@ -43,6 +43,7 @@ AIRFRAME: Shapes = {
     "heave": (),
     "ram": (),
     "wash": (),
+    "thrust_shift": (2,),  # Metres that fast edgewise flow moves the thrust upwind, for roll and for pitch.
     "cushion": (),  # Square of the length over which ground effect acts.
     "emf_gain": (),  # Volts per rad/s, and N m per amp.
     "conductance": (),

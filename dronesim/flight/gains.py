@@ -120,6 +120,7 @@ def _airframe(airframe: Airframe) -> Values:
         "heave": prop.heave,
         "ram": prop.ram,
         "wash": prop.wash,
+        "thrust_shift": np.multiply(prop.moment, prop.radius),
         "cushion": (2 * prop.radius / 4) ** 2,  # Cheeseman and Bennett, for one rotor with the area of all four.
         "emf_gain": 1 / motor.kv,
         "conductance": 1 / motor.resistance,

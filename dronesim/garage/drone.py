@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dronesim.flight.airframe import Airframe
 from dronesim.flight.gains import idle_duty
-from dronesim.flight.probe import body_force
+from dronesim.flight.probe import angular_acceleration, body_force
 from dronesim.flight.tune import Rates, Tune
 
 DroneName = Annotated[str, Meta(max_length=80)]
@@ -49,6 +49,12 @@ class Drone(Airframe, frozen=True):
     def body_force(self, rotor_speeds: ArrayLike, airspeed: ArrayLike, body_rates: ArrayLike) -> NDArray[np.float64]:
         """(n, 4) rad/s, (n, 3) m/s and (n, 3) rad/s give (n, 3) N, all in the body frame and without gravity."""
         return body_force(self, rotor_speeds, airspeed, body_rates)
+
+    def angular_acceleration(
+        self, rotor_speeds: ArrayLike, airspeed: ArrayLike, body_rates: ArrayLike
+    ) -> NDArray[np.float64]:
+        """The arguments of `body_force` give (n, 3) rad/s² in the body frame, with the rotors held at those speeds."""
+        return angular_acceleration(self, self.tune, rotor_speeds, airspeed, body_rates)
 
     def with_tune(self, tune: Tune) -> "Drone":
         return replace(self, tune=tune)

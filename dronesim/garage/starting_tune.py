@@ -20,8 +20,8 @@ def starting_tune(airframe: Airframe) -> Tune:
     thrust_rate = 2 * airframe.propeller.thrust * speed * shaft_torque / motor.rotor_inertia
     roll, pitch = (sum(abs(at[1 - axis]) for at in body.rotor_positions) / body.inertia[axis] for axis in (0, 1))
     yaw = min(USUAL_YAW_ANSWER * body.inertia[2] / (4 * shaft_torque), MOST_GAIN)
-    # A feeble drone hovers where TPA has taken most of its D, and feedforward would overshoot.
-    eagerness = 0.7 * min(1.0, airframe.thrust_to_weight / 2)
+    eagerness = 0.7 * min(1.0, airframe.thrust_to_weight / 2)  # A feeble drone has no thrust to spare for feedforward.
+    hover = min(airframe.steady_duty(airframe.hover_speed), 0.9)
     idle = airframe.steady_duty(airframe.hover_speed * math.sqrt(IDLE_THRUST))
     return Tune(
         roll=_tilt_gains(default.roll, USUAL_TILT_ANSWER / (thrust_rate * roll), eagerness),
@@ -29,6 +29,7 @@ def starting_tune(airframe: Airframe) -> Tune:
         # The rotors' inertia already gives yaw a kick, so it needs little feedforward.
         yaw=Gains(_whole(45 * yaw), _whole(80 * yaw), 0, _whole(40 * yaw)),
         feedforward_boost=10,
+        tpa_breakpoint=max(default.tpa_breakpoint, 1000 + 50 * round(20 * hover)),  # So that it hovers with all its D.
         motor_idle=round(10_000 * min(max(idle, 0.045), 0.12)),
     )
 

@@ -2,19 +2,17 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from dronesim import Simulation
 from dronesim.flight.airframe import Propeller
 from dronesim.flight.gains import AIR_DENSITY
+from dronesim.flight.tune import Tune
 from dronesim.garage.files import load_drone
 from tests.flight.rig import Rig
-from tools.fit_neurobem import errors, fit, read_flights, rms
+from tools.fit_real_flights import STARTS, fit, left_out, scores
+from tools.real_flights import read_flights
 
 NEUROBEM = load_drone("neurobem")
 STILL = [0, 0, 0]
-
-
-@pytest.fixture(scope="module")
-def flights(shared_data):
-    return list(read_flights(shared_data / "neurobem").values())
 
 
 @pytest.fixture(scope="module")
@@ -28,18 +26,61 @@ def drone(request):
     return load_drone(request.param)
 
 
-def test_neurobem_predicts_the_force_of_real_flights(flights):
-    assert len(flights) == 4
-    assert rms(errors(NEUROBEM, flights)) <= 0.51
+@pytest.mark.parametrize(("name", "count", "newtons"), [("neurobem", 4, 0.535), ("crazyflie", 3, 0.017)])
+def test_real_flights_are_predicted_when_left_out_of_the_fit(shared_data, name, count, newtons):
+    flights = list(read_flights(shared_data / name).values())
+    force, turning = scores(left_out(load_drone(name), STARTS[name], flights))
+    assert len(flights) == count
+    assert force <= newtons
+    assert (turning[:2] <= 0.75).all()
 
 
-def test_the_shipped_coefficients_are_the_fit(flights):
-    fitted, shipped = fit(NEUROBEM, flights).propeller, NEUROBEM.propeller
-    defaults = Propeller(shipped.radius, shipped.thrust, shipped.torque, shipped.drag)
-    assert (shipped.thrust, shipped.drag) == pytest.approx((fitted.thrust, fitted.drag), rel=0.01)
-    for propeller in (shipped, defaults):
-        assert replace(propeller, zero_thrust_advance=0.127) == shipped
-    assert (shipped.lift, shipped.heave, shipped.ram) == pytest.approx((fitted.lift, fitted.heave, fitted.ram), 0.02)
+@pytest.mark.parametrize("name", STARTS)
+def test_the_shipped_coefficients_are_the_fit(shared_data, name):
+    shipped = load_drone(name)
+    fitted = fit(shipped, STARTS[name], list(read_flights(shared_data / name).values()))
+    for figure in (*STARTS[name].propeller, "moment"):
+        assert getattr(shipped.propeller, figure) == pytest.approx(getattr(fitted.propeller, figure), rel=0.01)
+    assert shipped.body.inertia == pytest.approx(fitted.body.inertia, rel=0.01)
+
+
+def test_a_propellers_defaults_are_neurobems():
+    shipped = NEUROBEM.propeller
+    assert Propeller(shipped.radius, shipped.thrust, shipped.torque, shipped.drag, 0.127) == shipped
+
+
+@pytest.mark.parametrize("name", ["neurobem", "racer-5", "whoop-65", "longrange-7"])
+@pytest.mark.parametrize("axis", [0, 1])
+def test_edgewise_flow_lifts_the_upwind_side_by_the_measured_moment(name, axis):
+    drone = load_drone(name)
+    rotors, radius, wind = [drone.hover_speed] * 4, drone.propeller.radius, 8 * np.eye(3)[1 - axis]
+    downwash = np.sqrt(drone.mass * 9.81 / (8 * AIR_DENSITY * np.pi * radius**2))
+    # The mean of the two directions takes away what an off-centre battery gives.
+    moment = (
+        np.diff(drone.angular_acceleration(rotors, [-wind, wind], STILL)[:, axis])[0] / 2 * drone.body.inertia[axis]
+    )
+    thrust = drone.body_force(rotors, wind, STILL)[0, 2]
+    assert moment == pytest.approx((0.26, -0.35)[axis] * radius * thrust * 8 / np.hypot(8, downwash), rel=0.001)
+
+
+def test_angular_acceleration_is_what_a_simulation_flies(drone):
+    drone = replace(drone, propeller=replace(drone.propeller, wash=0))
+    simulation = Simulation(drone)
+    simulation.place((0, 0, 500), (9, -5, 0), body_rates=(2, -1, 3))
+    simulation.drive([0.33, 0.3, 0.31, 0.29], 400)  # Long enough for the rotors to be steady.
+    before = simulation.state
+    simulation.drive([0.33, 0.3, 0.31, 0.29])
+    predicted = drone.angular_acceleration(before.rotor_speeds, before.velocity @ before.axes, before.body_rates)[0]
+    flown = 1000 * (simulation.state.body_rates - before.body_rates)
+    assert np.linalg.norm(flown - predicted) < 0.03 * np.linalg.norm(flown)
+
+
+def test_reversed_motors_reverse_the_yaw(drone):
+    usual, rotors = drone.with_tune(Tune()), [1200, 1000, 1000, 1200]
+    reversed_ = drone.with_tune(Tune(yaw_motors_reversed=True))
+    yaws = [each.angular_acceleration(rotors, STILL, STILL)[0, 2] for each in (usual, reversed_)]
+    torque = 2 * drone.propeller.torque * (1200**2 - 1000**2)
+    assert np.multiply(yaws, drone.body.inertia[2]) == pytest.approx([torque, -torque], rel=1e-4)
 
 
 def test_neurobem_has_its_published_motors():
@@ -94,6 +135,7 @@ def test_rolling_and_pitching_are_damped(drone):
 @pytest.mark.parametrize(
     "arguments", [([1, 2, 3], STILL, STILL), ([np.nan] * 4, STILL, STILL), (np.ones((2, 4)), np.ones((3, 3)), STILL)]
 )
-def test_body_force_refuses_misshapen_input(arguments):
-    with pytest.raises(ValueError, match=r"shape|rows"):
-        NEUROBEM.body_force(*arguments)
+def test_misshapen_input_is_refused(arguments):
+    for probe in (NEUROBEM.body_force, NEUROBEM.angular_acceleration):
+        with pytest.raises(ValueError, match=r"shape|rows"):
+            probe(*arguments)

@@ -75,7 +75,8 @@ def push_air(block: Block, lanes: int) -> None:
         vx, vy, vz = block.airspeed[0, i], block.airspeed[1, i], block.airspeed[2, i]
         edgewise = vx * vx + vy * vy
         downwash = block.downwash_gain[i] * block.mean_speed[i] + TINY
-        swept = ONE - downwash / np.sqrt(downwash * downwash + edgewise)  # Share of the downwash blown away.
+        per_flow = ONE / np.sqrt(downwash * downwash + edgewise)
+        swept = ONE - downwash * per_flow  # Share of the downwash blown away.
         lift = ONE + block.lift[i] * swept
         slope = LINEAR_INFLOW + block.heave[i] * swept
 
@@ -102,6 +103,9 @@ def push_air(block: Block, lanes: int) -> None:
         block.force[0, i] = -(rotor_drag + block.body_drag[0, i] * airspeed) * vx
         block.force[1, i] = -(rotor_drag + block.body_drag[1, i] * airspeed) * vy
         block.force[2, i] = thrust_sum - block.body_drag[2, i] * airspeed * vz
-        block.torque[0, i] = roll_torque + block.rotor_z[i] * rotor_drag * vy
-        block.torque[1, i] = pitch_torque - block.rotor_z[i] * rotor_drag * vx
+
+        # Edgewise flow lifts the upwind side. The measured moment includes that of the drag at the rotors' height.
+        from_thrust, from_drag = thrust_sum * per_flow, block.rotor_z[i] * rotor_drag
+        block.torque[0, i] = roll_torque + max(block.thrust_shift[0, i] * from_thrust, from_drag) * vy
+        block.torque[1, i] = pitch_torque - max(block.thrust_shift[1, i] * from_thrust, from_drag) * vx
         block.torque[2, i] = -rotor_drag * block.arm_squared[i] * block.body_rates[2, i]

@@ -29,6 +29,21 @@ def drain_battery(block: Block, lanes: int) -> None:
 
 
 @stage
+def turning(rotor: int) -> Real:
+    """A rotor's direction, as a multiple of `block.spin`."""
+    return ONE if (rotor == 0) | (rotor == 3) else -ONE
+
+
+@stage
+def react(block: Block, i: int, shafts: Real, speeds: Real) -> None:
+    """Add the shafts' reaction and the rotors' gyroscopic torque to `block.torque`. Both sums are by `turning`."""
+    momentum = speeds * block.spin[i] * block.rotor_inertia[i]
+    block.torque[0, i] -= block.body_rates[1, i] * momentum
+    block.torque[1, i] += block.body_rates[0, i] * momentum
+    block.torque[2, i] -= block.spin[i] * shafts
+
+
+@stage
 def drive_motors(block: Block, lanes: int) -> None:
     """Spin the rotors, and add to `block.torque` what that does to the frame."""
     for i in range(lanes):
@@ -42,18 +57,14 @@ def drive_motors(block: Block, lanes: int) -> None:
             speed += block.spin_up[i] * (shaft - block.air_torque[rotor, i])
             speed = speed if abs(speed) > f4(1e-3) else ZERO
             block.rotor_speed[rotor, i] = speed
-            sense = ONE if (rotor == 0) | (rotor == 3) else -ONE
             amps += duty * current
-            reaction += sense * shaft
-            momentum += sense * speed
+            reaction += turning(rotor) * shaft
+            momentum += turning(rotor) * speed
             total_speed += abs(speed)
         block.mean_speed[i] = f4(0.25) * total_speed
 
         # The frame feels the shaft's whole torque, so a rotor that is speeding up yaws it before the air does.
-        momentum *= block.spin[i] * block.rotor_inertia[i]
-        block.torque[0, i] -= block.body_rates[1, i] * momentum
-        block.torque[1, i] += block.body_rates[0, i] * momentum
-        block.torque[2, i] -= block.spin[i] * reaction
+        react(block, i, reaction, momentum)
 
         block.amps[i] = amps
         block.charge_pending[i] += block.drain[i] * amps
