@@ -2,7 +2,7 @@
 
     python -m tools.fit_real_flights DRONE FOLDER
 
-It prints the coefficients for the drone's file, and the errors: as shipped, as fitted, and on each flight when left out.
+It prints the figures for the drone's file, and the errors: as shipped, as fitted, and on each flight when left out.
 """
 
 import argparse

@@ -22,7 +22,7 @@ def body_force(airframe: Airframe, rotor_speeds: ArrayLike, airspeed: ArrayLike,
 def angular_acceleration(
     airframe: Airframe, tune: Tune, rotor_speeds: ArrayLike, airspeed: ArrayLike, body_rates: ArrayLike
 ) -> Floats:
-    """(n, 3) rad/s² in the body frame, in the same air and with the rotors steady. The tune says which way they turn."""
+    """(n, 3) rad/s² in the body frame, in that air and with the rotors steady. The tune says which way they turn."""
     samples, inertia = _samples(rotor_speeds, airspeed, body_rates), np.array(airframe.body.inertia)
     rates = samples[:, 7:]
     return np.asarray((_loads(airframe, tune, samples)[:, 3:] - np.cross(rates, inertia * rates)) / inertia)

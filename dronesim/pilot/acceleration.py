@@ -16,6 +16,7 @@ from dronesim.physics.state import State
 
 MAX_TILT = math.radians(68)
 YAW_GAIN, MAX_YAW_RATE = 5.0, 3.5
+BRISK_YAW = 17.0  # rad/s² at hover. A drone that has less is yawed more gently, or yawing would take all its thrust.
 _TRAVEL = np.linspace(0, 1, 41)
 _AIR_MEMORY = 0.08  # s.
 
@@ -30,6 +31,9 @@ class AccelerationController:
         self._idle = duty_offset(tune)
         self._motor_lag = drone.motor_lag(drone.hover_speed)
         self._tilt_gain = min(14.0, 0.5 / self._motor_lag) * (0.4 if mode is Mode.DIRECT else 1.0)
+        yaw_torque = drone.propeller.torque / drone.propeller.thrust * drone.mass * GRAVITY
+        briskness = min(1.0, yaw_torque / drone.body.inertia[2] / BRISK_YAW)
+        self._yaw_gain, self._most_yaw = YAW_GAIN * briskness, MAX_YAW_RATE * briskness**2
         self._air = np.zeros(3)  # Every acceleration but gravity and the rotors' thrust at rest.
         self._trim = 0.0
         self._levelling = 0.0
@@ -57,7 +61,7 @@ class AccelerationController:
         up = push / np.linalg.norm(push)
 
         heading = math.atan2(axes[1, 0], axes[0, 0])
-        turn = min(max(YAW_GAIN * math.remainder(yaw - heading, math.tau), -MAX_YAW_RATE), MAX_YAW_RATE)
+        turn = min(max(self._yaw_gain * math.remainder(yaw - heading, math.tau), -self._most_yaw), self._most_yaw)
         if state.touching and state.speed < 0.5:
             up, turn = axes[:, 2], 0.0
         if self._mode in (Mode.ANGLE, Mode.ALTHOLD):
