@@ -1,4 +1,4 @@
-"""Stick positions that stand in for switches, so that four axes are enough to arm and to pause."""
+"""Stick positions that stand in for switches, so that four axes are enough to arm, to respawn and to pause."""
 
 from enum import StrEnum
 
@@ -13,13 +13,16 @@ class StickGesture(StrEnum):
 
     ARM = "Throttle low, hold yaw right"
     DISARM = "Throttle low, hold yaw left"
+    RESPAWN = "Throttle low, hold pitch back"
     PAUSE = "Hold sticks down and out"
 
 
 def posture(sticks: Sticks) -> StickGesture | None:
     """The gesture that the sticks make, if any. Down and in counts as down and out, as stick modes swap them."""
-    if sticks.throttle > CLOSED or abs(sticks.yaw) < FAR:
+    if sticks.throttle > CLOSED:
         return None
+    if abs(sticks.yaw) < FAR:
+        return StickGesture.RESPAWN if sticks.pitch < -FAR and max(abs(sticks.roll), abs(sticks.yaw)) < NEAR else None
     if max(abs(sticks.roll), abs(sticks.pitch)) < NEAR:
         return StickGesture.ARM if sticks.yaw > 0 else StickGesture.DISARM
     if sticks.pitch < -FAR and abs(sticks.roll) > FAR and sticks.roll * sticks.yaw < 0:

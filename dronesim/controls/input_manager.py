@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dronesim.controls.bindings import Control, Key, commands_for
 from dronesim.controls.commands import AnyCommand, Command
 from dronesim.controls.dispatcher import Dispatcher
-from dronesim.controls.gestures import NEAR, GestureReader, StickGesture
+from dronesim.controls.gestures import NEAR, GestureReader, StickGesture, posture
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.keyboard import Keyboard, KeyLayout
 from dronesim.controls.layouts import known_profile
@@ -65,12 +65,28 @@ class InputManager:
         sticks = self._fresh_sticks(joystick)
         return Sticks(sticks.roll, sticks.pitch, sticks.yaw)
 
-    def read_gestures(self, seconds: float) -> None:
+    def check_orders(self, seconds: float) -> None:
+        """Ask for the wizard for a radio whose channels are in another order. Call it each frame."""
+        for device, joystick in self.joysticks.items():
+            if self._is_calibrating(joystick) or (self.locked and joystick is self.source):
+                continue
+            before = joystick.fault
+            joystick.check_order(seconds)
+            if joystick.fault and not before:
+                self._notices.post(f"{joystick.name} needs calibrating: {joystick.fault}", joystick.name)
+                self.wants_wizard.extend({device} - set(self.wants_wizard))
+            elif before and not joystick.fault and device in self.wants_wizard:
+                self.wants_wizard.remove(device)
+
+    def read_gestures(self, seconds: float, *, turtle: bool = False) -> None:
         """Dispatch the command of a held stick gesture. Call it in flight only: in menus the sticks have other work."""
         source = self.source
         if not isinstance(source, Joystick) or self.link_lost:
             return
-        gesture = self._gestures.advance(self._fresh_sticks(source), seconds)
+        sticks = self._fresh_sticks(source)
+        if posture(sticks) is StickGesture.RESPAWN and (self.locked or turtle):  # That is a flip.
+            sticks = Sticks()
+        gesture = self._gestures.advance(sticks, seconds)
         if gesture is None or (gesture is StickGesture.DISARM and self.locked):
             return
         if command := source.gestures.get(gesture):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from dronesim.controls.bindings import AnyBinding, AxisRange, Control
+from dronesim.controls.channel_order import ChannelOrderCheck
 from dronesim.controls.commands import MODE_COMMANDS, Command
 from dronesim.controls.gestures import StickGesture
 from dronesim.controls.profile import DeviceInfo, DeviceKind, DeviceProfile
@@ -27,7 +28,7 @@ class Joystick:
         """Take a new profile. A switch that is already in a newly bound position has not been pressed."""
         self.profile, self.kind, self.stick_mode = profile, profile.kind, profile.stick_mode
         self.bindings = tuple(binding for binding in profile.bindings if self.info.has(binding.control))
-        self.fault = profile.fault(self.info)
+        self.fault, self._order = profile.fault(self.info), ChannelOrderCheck(profile)
         # A trigger that has become the throttle no longer fires.
         self._usable = [b for b in self.bindings if not (b.command is Command.FIRE and profile.flies_with(b.control))]
         self._ranges = list(dict.fromkeys(b.control for b in self._usable if isinstance(b.control, AxisRange)))
@@ -63,7 +64,8 @@ class Joystick:
     def gestures(self) -> dict[StickGesture, Command]:
         """The stick gestures that make up for controls which the device lacks."""
         bound = {binding.command for binding in self.wired_bindings}
-        offered = {} if Command.PAUSE in bound else {StickGesture.PAUSE: Command.PAUSE}
+        usual = {StickGesture.PAUSE: Command.PAUSE, StickGesture.RESPAWN: Command.RESPAWN}
+        offered = {gesture: command for gesture, command in usual.items() if command not in bound}
         if not bound & {Command.ARM, Command.TOGGLE_ARM}:
             offered |= {StickGesture.ARM: Command.ARM, StickGesture.DISARM: Command.DISARM}
         return offered
@@ -91,6 +93,14 @@ class Joystick:
             self._rest = readings
             self.held.update(control for control, _ in changes)
         return []
+
+    def check_order(self, seconds: float) -> None:
+        """Set `fault` for as long as the sticks rest as they would with the channels in another order."""
+        if self._order.settled or self._rest is None or self.profile.fault(self.info):
+            return
+        self._order.advance(self.profile.sticks(self.readings, Mode.ACRO), seconds)
+        parked = self._order.parked
+        self.fault = parked and f"its throttle seems to be on the {parked} channel"
 
     def was_moved(self) -> bool:
         """Whether a stick has gone a long way since this last said so."""

@@ -63,7 +63,7 @@ class PlayerController:
 
     def read(self, seconds: float) -> Sticks:
         """Sample the sticks for a frame of this length, and act on the switches and the link."""
-        self._inputs.read_gestures(seconds)
+        self._inputs.read_gestures(seconds, turtle=self.flight.turtle)
         if not self.autopilot:
             self._follow_source()
             self._move_keys(seconds)

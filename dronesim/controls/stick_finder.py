@@ -9,6 +9,7 @@ from dronesim.controls.trace import LEAST_SPAN, AxisTrace
 JOBS = ("throttle", "yaw", "pitch", "roll")
 HOLD_SECONDS, CENTRE_SECONDS = 0.4, 1.2
 PATIENCE_SECONDS = 3.0  # After this, a restless spare axis, or one that copies a stick, is no longer waited for.
+STUCK_SECONDS = 10.0  # On one step. The pilot is then told what is being waited for.
 NEAR_END = 0.75  # Of the reach seen so far.
 
 
@@ -39,8 +40,17 @@ class StickFinder:
             if abs(trace.offset) < LEAST_SPAN / 4:
                 self._been_home.add(index)
 
+    @property
+    def wrap_problem(self) -> str:
+        """What to say of an axis that overflows. Once the sticks are being named, a spare axis may."""
+        for index, trace in enumerate(self.traces):
+            if trace.wraps and (not self.found or index in (stick.index for stick in self.found.values())):
+                return f"Axis {index + 1} wraps round at its end: calibrate the radio, or lower that channel's limits"
+        return ""
+
     def sweep_done(self) -> bool:
         self.progress = min(sum(trace.swept for trace in self.traces) / len(JOBS), 1.0)
+        self._if_stuck(f"{round(self.progress * len(JOBS))} of the 4 axes move: check the radio's model and its mixes")
         return self.progress == 1
 
     def centre_done(self) -> bool:
@@ -50,6 +60,11 @@ class StickFinder:
         needed = stillness[: len(JOBS)] if self._waited > PATIENCE_SECONDS else stillness
         still_for = min(*needed, central[2], self._waited) if len(central) >= 3 else 0.0
         self.progress = min(still_for / CENTRE_SECONDS, 1.0)
+        if len(central) < 3:
+            self._if_stuck("Roll, pitch and yaw must come back to the middle: let go, or centre the trims")
+        else:
+            restless = min(swept, key=lambda trace: trace.still_for)
+            self._if_stuck(f"Axis {self.traces.index(restless) + 1} does not keep still: let go of the sticks")
         if self.progress == 1:
             for trace in self.traces:
                 trace.settle()
@@ -63,6 +78,7 @@ class StickFinder:
         free = [n for n in free if self.traces[n].swept] or free
         self.progress = 0.0
         if not free:
+            self._if_stuck(f"No free axis is near its end: move {job} all the way, and check that the radio sends it")
             self._refuse(job, taken)
             return False
         best = max(free, key=lambda n: (round(abs(self.traces[n].offset) / self.traces[n].span, 1), -n))
@@ -71,6 +87,8 @@ class StickFinder:
         self.progress = min(
             min(trace.still_for, self._waited) / (PATIENCE_SECONDS if self.problem else HOLD_SECONDS), 1
         )
+        if not self.problem and trace.still_for < HOLD_SECONDS / 4:
+            self._if_stuck(f"Axis {best + 1} does not keep still")
         if self.progress == 1:
             self.found[job] = FoundStick(best, 1 if trace.offset > 0 else -1)
         return self.progress == 1
@@ -85,6 +103,7 @@ class StickFinder:
         else:
             there = trace.offset * found.direction < 0 and _is_pushed(trace)
         self.progress = min(min(trace.still_for, self._waited) / HOLD_SECONDS, 1.0) if there else 0.0
+        self._if_stuck(f"Axis {found.index + 1} does not {'keep still' if there else 'reach its other end'}")
         return self.progress == 1
 
     def throttle_is_sprung(self) -> bool:
@@ -102,6 +121,10 @@ class StickFinder:
         return Axis(
             found.index, round(low, 4), round(centre, 4), round(high, 4), found.direction < 0, round(dead_band, 2)
         )
+
+    def _if_stuck(self, problem: str) -> None:
+        if self._waited > STUCK_SECONDS:
+            self.problem = problem
 
     def _refuse(self, job: str, taken: dict[int, str]) -> None:
         """Say that a pushed axis is taken, unless it is still held from the step before or was only nudged."""

@@ -6,6 +6,8 @@ SMOOTHING = 0.05  # s. Takes out noise and 8-bit steps, so that a spike is not t
 LEAST_SPAN = 0.25  # Of 2. An axis that travels less is not a stick.
 STILL_BAND = 0.04
 TURNS_IN_A_SWEEP = 2
+WRAP_JUMP, LONGEST_STEP = 1.5, 0.5  # Of 2, between two readings: from end to end, and the most that is still a glide.
+WRAPS_TO_BE_SURE = 2
 
 
 class AxisTrace:
@@ -17,6 +19,8 @@ class AxisTrace:
         self._heading = self._turns = 0
         self._samples, self._sum, self._squares = 0, 0.0, 0.0  # Of the raw readings since it came to rest.
         self.noise = 0.0
+        self._reading = self._step = 0.0  # The last raw reading, and its last change.
+        self._wraps = 0
 
     @property
     def span(self) -> float:
@@ -26,6 +30,11 @@ class AxisTrace:
     def swept(self) -> bool:
         """Whether the axis has gone one way, back, and out again."""
         return self._turns > TURNS_IN_A_SWEEP
+
+    @property
+    def wraps(self) -> bool:
+        """Whether the reading overflows: it runs off one end and comes in at the other."""
+        return self._wraps >= WRAPS_TO_BE_SURE
 
     @property
     def offset(self) -> float:
@@ -41,6 +50,7 @@ class AxisTrace:
     def advance(self, reading: float, seconds: float) -> None:
         if not self._reported and reading:
             self._first_report(reading)
+        self._count_wraps(reading)
         self.value += (reading - self.value) * (1 - math.exp(-seconds / SMOOTHING))
         self.low, self.high = min(self.low, self.value), max(self.high, self.value)
         self._count_turns()
@@ -66,6 +76,13 @@ class AxisTrace:
         self.value = self.low = self.high = self._anchor = self._turning_point = reading
         if reading < -0.9:  # A trigger that was at rest all along.
             self.rest = reading
+
+    def _count_wraps(self, reading: float) -> None:
+        """Count jumps against a glide. A switch jumps too, and so does a stick in a slow frame, but from rest."""
+        if step := reading - self._reading:
+            gliding = abs(self._step) < LONGEST_STEP and (self.value - self._reading) * step > STILL_BAND
+            self._wraps += abs(step) > WRAP_JUMP and gliding
+            self._reading, self._step = reading, step
 
     def _count_turns(self) -> None:
         way = self.value - self._turning_point

@@ -58,8 +58,9 @@ STEPS = (*STICK_STEPS, *(WizardStep(WizardTask.SWITCH, job) for job in SWITCHES)
 
 
 class Wizard:
-    def __init__(self, info: DeviceInfo, prefill: DeviceProfile) -> None:
-        self.info, self.prefill = info, prefill
+    def __init__(self, info: DeviceInfo, prefill: DeviceProfile, *, fault: str | None = None) -> None:
+        """Start from the device's present profile. `fault` is what is known to be wrong with its sticks."""
+        self.info, self.prefill, self.fault = info, prefill, fault or prefill.fault(info)
         self.stick_mode = prefill.stick_mode
         self.outcome: StepOutcome | None = None
         self.finder = StickFinder(info.axes)
@@ -82,7 +83,7 @@ class Wizard:
 
     @property
     def can_keep_sticks(self) -> bool:
-        return not self.prefill.guessed and self.prefill.fault(self.info) is None
+        return not self.prefill.guessed and self.fault is None
 
     @property
     def progress(self) -> float:
@@ -91,7 +92,7 @@ class Wizard:
 
     @property
     def problem(self) -> str:
-        return self._problem or self.finder.problem
+        return self._problem or self.finder.wrap_problem or self.finder.problem
 
     @property
     def profile(self) -> DeviceProfile:
@@ -176,17 +177,23 @@ class Wizard:
             WizardTask.PUSH: lambda: finder.push_done(job),
             WizardTask.PULL: lambda: finder.pull_done(job),
         }
+        if finder.found and finder.wrap_problem:  # Its ends and its direction, as seen so far, are false.
+            self._start_again(finder.wrap_problem)
+            return
         if not tests[self.step.task]():
             return
         if self.step != STICK_STEPS[-1]:
             self._go(self._index + 1)
         elif fault := (found := self._found_profile()).fault(self.info):
-            self.finder = StickFinder(self.info.axes)
-            self._go(0)
-            self._problem = f"Once more, please: {fault}"
+            self._start_again(f"Once more, please: {fault}")
         else:
             self._sticks_profile = found
             self._go(self._index + 1)
+
+    def _start_again(self, problem: str) -> None:
+        self.finder = StickFinder(self.info.axes)
+        self._go(0)
+        self._problem = problem
 
     def _found_profile(self) -> DeviceProfile:
         before, sprung = self.prefill, self.finder.throttle_is_sprung()

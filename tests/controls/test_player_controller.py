@@ -1,13 +1,16 @@
 """Arming, hand-over and failsafe, on a real flight with no window."""
 
+from itertools import permutations
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from dronesim.controls.bindings import Button
+from dronesim.controls.bindings import Binding, Button
+from dronesim.controls.commands import Command
 from dronesim.controls.dispatcher import Context
-from dronesim.controls.hints import all_hints, first_hints
+from dronesim.controls.hints import all_hints, first_hints, hint
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices
@@ -53,6 +56,7 @@ class Seat:
 
     def wait(self, seconds):
         for _ in range(round(seconds / 0.02)):
+            self.inputs.check_orders(0.02)
             self.flight.advance(0.02, self.controller.read(0.02))
 
     @property
@@ -238,3 +242,75 @@ def test_whatever_happens_it_arms_only_on_a_closed_throttle_and_is_never_armed_w
             assert not (seat.armed and seat.inputs.link_lost)
             if seat.armed and not was_armed:
                 assert seat.flight.sticks.throttle <= (0.5 if seat.flight.mode is Mode.ALTHOLD else 0)
+
+
+@pytest.mark.parametrize(
+    "name", ["OpenTX FrSky Taranis Joystick", "EdgeTX Radiomaster Pocket Joystick", "TBS Joystick"]
+)
+@pytest.mark.parametrize("throttle", [-1, -0.5, 1])
+def test_the_wizard_is_offered_for_each_order_that_moves_the_throttle(name, throttle):
+    for order in permutations("AETR"):
+        inputs, info = InputManager(Notices()), DeviceInfo(name, axes=8)
+        inputs.attach(1, info)
+        inputs.axes(1, [throttle if channel == "T" else 0.02 for channel in order] + [-1.0] * 4)
+        inputs.check_orders(0.02)
+        moved = order.index("T") != known_profile(info).throttle.index
+        assert list(inputs.wants_wizard) == [1] * moved
+        assert abs(inputs.menu_sticks().roll) + abs(inputs.menu_sticks().yaw) < 0.1
+
+
+def test_a_taer_radio_is_found_out_when_its_throttle_comes_down_later(seat):
+    seat.plug_radio(ch3=0)
+    assert not seat.inputs.wants_wizard
+    seat.radio(ch1=-1)
+    seat.wait(3.2)
+    seat.radio(ch5=1)
+    assert (list(seat.inputs.wants_wizard), seat.armed, seat.controller.sticks.roll) == ([1], False, 0)
+    assert "throttle seems to be on the roll channel" in seat.controller.warning
+
+
+def test_a_stick_held_while_plugging_in_is_forgiven(seat):
+    seat.plug_radio(ch1=-1, ch3=0)
+    seat.radio(ch1=0, ch3=-1)
+    seat.wait(1.2)
+    seat.radio(ch1=-1, ch3=0)
+    seat.wait(3.2)
+    seat.radio(ch1=0, ch3=-1, ch5=1)
+    assert (list(seat.inputs.wants_wizard), seat.armed) == ([], True)
+
+
+def respawns_of(seat):
+    asked, context = [], Context(passing=tuple(Command))
+    context.subscribe(Command.RESPAWN, lambda: asked.append(True))
+    seat.inputs.dispatcher.push(context)
+    return asked
+
+
+@pytest.mark.parametrize("axes", [4, 8])
+def test_a_radio_with_no_respawn_control_has_a_gesture_and_is_told_so(seat, axes):
+    asked = respawns_of(seat)
+    del seat.channels[axes:]
+    seat.plug_radio(replace(RADIO, axes=axes))
+    seat.radio(ch2=-1)
+    seat.wait(2.5)
+    assert len(asked) == 1
+    assert hint(seat.inputs, "", Command.RESPAWN).controls == ("Throttle low, hold pitch back",)
+
+
+@pytest.mark.parametrize("case", ["in the air", "turtle", "bound"])
+def test_pitch_back_does_not_respawn_where_it_has_another_meaning(seat, case):
+    asked = respawns_of(seat)
+    seat.plug_radio()
+    if case == "bound":
+        radio = seat.inputs.source
+        radio.use(replace(radio.profile, bindings=(Binding(Button(5), Command.RESPAWN, "SH"),)))
+    elif case == "turtle":
+        seat.radio(ch7=1)
+        assert seat.flight.turtle
+    else:
+        seat.radio(ch5=1)
+        seat.radio(ch3=1)
+        seat.wait(1.5)
+    seat.radio(ch2=-1, ch3=-1)
+    seat.wait(1.5)
+    assert not asked

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -185,3 +187,78 @@ def test_the_device_alone_can_skip_it():
     for outcome in (None, None, StepOutcome.SKIPPED):
         press(hands, 5)
         assert wizard.outcome is outcome
+
+
+def spoiled(axis, spoil):
+    """A wizard, and hands on a radio that sends one axis through `spoil`."""
+    wizard, wiring = begin(Wiring((0, 1, 2, 3)))[0], Wiring((0, 1, 2, 3))
+
+    def frame(readings):
+        wizard.advance([spoil(value) if n == axis else value for n, value in enumerate(readings)], set(), FRAME)
+
+    return wizard, Hands(wizard, wiring, frame)
+
+
+def problems_met(wizard, hands, steps=24):
+    """What the wizard says at the end of each step, until it has the sticks or is stuck."""
+    said = []
+    while not wizard.has_sticks and len(said) < steps:
+        try:
+            hands.do_step()
+        except AssertionError:
+            hands.hold(0.5, **({wizard.step.job: -1} if wizard.step.task is WizardTask.PULL else {}))
+            return [*said, wizard.problem]
+        said.append(wizard.problem)
+    return said
+
+
+OVERFLOWS = {
+    "top": lambda value: (0.95 * value + 0.08 + 1) % 2 - 1,
+    "bottom": lambda value: (0.95 * value - 0.08 + 1) % 2 - 1,
+    "both": lambda value: (1.1 * value + 1) % 2 - 1,
+    "last count": lambda value: -1.0 if value > 0.995 else value,
+    "centre": lambda value: (value + 2) % 2 - 1,
+}
+
+
+@pytest.mark.parametrize("axis", range(4))
+@pytest.mark.parametrize("overflow", OVERFLOWS)
+def test_a_stick_that_wraps_round_is_named_and_never_calibrated(axis, overflow):
+    wizard, hands = spoiled(axis, OVERFLOWS[overflow])
+    assert any(f"Axis {axis + 1} wraps round" in problem for problem in problems_met(wizard, hands))
+    assert not wizard.has_sticks
+
+
+def test_the_wizard_goes_on_once_the_wrapping_is_cured():
+    cured = []
+    wizard, hands = spoiled(0, lambda value: value if cured else OVERFLOWS["top"](value))
+    problems_met(wizard, hands, steps=4)
+    cured.append(True)
+    hands.do_sticks()
+    assert wizard.profile.sticks(hands.wiring.readings(roll=1), Mode.ACRO).roll == pytest.approx(1, abs=0.02)
+
+
+def test_a_flicked_switch_a_slammed_throttle_and_an_endless_knob_do_not_stop_the_wizard():
+    wizard, hands = begin(Wiring((0, 1, 2, 3)))
+    for n in range(12):
+        hands.flip(4, (-1) ** n, seconds=0.05)
+        for _ in range(20):
+            wizard.advance(hands.wiring.readings(throttle=(-1) ** n), set(), FRAME)
+    assert not wizard.problem
+    for n in range(90):
+        hands.flip(5, n / 15 % 2 - 1, seconds=FRAME)
+    hands.flip(5, -1)
+    hands.do_sticks()
+    assert (wizard.profile.stick_axes, wizard.problem) == ((0, 1, 2, 3), "")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda _: 0.0, "3 of the 4 axes move"),
+        (lambda value: max(value, 0.0), "come back to the middle"),
+        (lambda value, dice=random.Random(0): 0.7 * value + dice.uniform(-0.3, 0.3), "Axis 2 does not keep still"),
+    ],
+)
+def test_a_step_that_cannot_end_says_why(spoil, said):
+    assert said in problems_met(*spoiled(1, spoil))[-1]

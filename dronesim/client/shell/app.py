@@ -233,6 +233,7 @@ class App:
             self._devices.update(
                 [e for e in events if not (typing and e.type == pygame.KEYDOWN and e.key not in STEERING_KEYS)]
             )
+        self.inputs.check_orders(self.seconds)
         if self.on_unknown_device and self.inputs.wants_wizard and self.screens[-1].interruptible:
             self.on_unknown_device(self.inputs.wants_wizard.popleft())
         now = self.clock()

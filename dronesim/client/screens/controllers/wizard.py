@@ -40,7 +40,7 @@ class WizardScreen(MenuScreen):
     def __init__(self, app: App, device: int) -> None:
         super().__init__(app)
         joystick = app.inputs.joysticks[device]
-        self.wizard = Wizard(joystick.info, joystick.profile)
+        self.wizard = Wizard(joystick.info, joystick.profile, fault=joystick.fault)
         self._step, self._step_began = self.wizard.step, 0.0
         app.inputs.calibrating = joystick.info.identity
         app.notices.withdraw(joystick.name)
@@ -110,8 +110,12 @@ class WizardScreen(MenuScreen):
         if task in (WizardTask.PUSH, WizardTask.PULL):
             stick = f"The {hand(job, self.wizard.stick_mode)} stick" + (", or a trigger" if job == "throttle" else "")
             return _MOVES[job][task is WizardTask.PULL], f"{stick}: all the way, and hold it there."
+        why = f"As it is set up, {self.wizard.fault}." if self.wizard.fault else ""
         return _SWITCH_PROMPTS.get(job) or {
-            WizardTask.SWEEP: ("Stir both sticks in wide circles", "Go round a few times, right out to the edges."),
+            WizardTask.SWEEP: (
+                "Stir both sticks in wide circles",
+                why or "Go round a few times, right out to the edges.",
+            ),
             WizardTask.CENTRE: (
                 "Let go, with the throttle down",
                 "If your throttle springs back to the middle, let it.",
