@@ -19,11 +19,11 @@ tracks = typer.Typer(help="Work with tracks.", no_args_is_help=True, rich_markup
 @tracks.command("list")
 def list_tracks(as_json: JsonOption = False) -> None:
     """List the tracks: the shipped ones, then your own. A length is of straight lines from gate to gate."""
-    from dronesim.course.survey import route_length
+    from dronesim.course.survey import route_kinds, route_length, route_text
     from dronesim.course.track import load_track
     from dronesim.storage.folders import named_files
 
-    listed = []
+    listed, rows = [], []
     for name, path in named_files("tracks").items():
         try:
             track = load_track(path)
@@ -32,11 +32,12 @@ def list_tracks(as_json: JsonOption = False) -> None:
         else:
             facts = {field: getattr(track, field) for field in ("map", "name", "drone", "laps", "circuit")}
             listed.append({"id": name, **facts, "gates": len(track.route), "length": round(route_length(track), 1)})
+            counted = route_text(route_kinds(track))
+            rows.append((name, track.name, track.map, track.drone, counted, f"{listed[-1]['length']:.0f} m"))
     if as_json:
         print_json(listed)
         return
-    rows = [(t["id"], t["name"], t["map"], t["drone"], t["gates"], f"{t['length']:.0f} m") for t in listed]
-    print_table(("Id", "Name", "Map", "Drone", "Gates", "Length"), rows)
+    print_table(("Id", "Name", "Map", "Drone", "Route", "Length"), rows)
 
 
 @tracks.command("check")
@@ -46,7 +47,7 @@ def check(
     """Name what is wrong with a track. Exits 1 on an error; warnings alone pass."""
     from dronesim.cli.choices import choose
     from dronesim.course.course import build_course
-    from dronesim.course.survey import route_length
+    from dronesim.course.survey import route_kinds, route_length, route_text
     from dronesim.game.lineup import drone_span
 
     chosen, flown = choose(track, drone, None)
@@ -56,7 +57,7 @@ def check(
         print_json(report)
     else:
         console().print(
-            f"{chosen.name}: {len(chosen.route)} gates, {route_length(chosen):.0f} m, checked for {flown.name}."
+            f"{chosen.name}: {route_text(route_kinds(chosen))}, {route_length(chosen):.0f} m, checked for {flown.name}."
         )
         _say_findings(report)
     if not report["ok"]:
@@ -75,6 +76,7 @@ def import_file(
     from dronesim.course.course import build_course
     from dronesim.course.importing import import_track
     from dronesim.course.saving import free_track_name, save_track, user_track_path
+    from dronesim.course.survey import route_kinds, route_text
     from dronesim.game.lineup import span_for
 
     track, source, notes = import_track(file)
@@ -86,7 +88,7 @@ def import_file(
         print_json(report | {"out": str(out), "format": source, "drone": track.drone, "notes": notes})
         return
     console().print(
-        f"Imported {track.name} from {source} to {out}: {len(track.route)} gates, flown with {track.drone}."
+        f"Imported {track.name} from {source} to {out}: {route_text(route_kinds(track))}, flown with {track.drone}."
     )
     for note in notes:
         console().print(f"  {note}")

@@ -1,10 +1,13 @@
 """Figures of a track that need no map."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
 
+from dronesim.course.objects import Kind
 from dronesim.course.openings import openings_of
 from dronesim.course.track import Track
 from dronesim.maths import Floats
@@ -15,6 +18,18 @@ def route_length(track: Track) -> float:
     aims = {opening.id: opening.aim for placed in track.objects for opening in openings_of(placed)}
     points = [aims[step.opening] for step in track.passes]
     return sum(math.dist(a, b) for a, b in pairwise(points + points[:1] if track.circuit else points))
+
+
+def route_text(kinds: Iterable[Kind]) -> str:
+    """What a route's steps go through and round, as in "9 gates, 2 flags". Waypoints only bend the line."""
+    counts = Counter(kind.value if kind in (Kind.FLAG, Kind.HURDLE, Kind.WAYPOINT) else "gate" for kind in kinds)
+    words = [word for word in ("gate", "flag", "hurdle") if counts[word]] or ["waypoint" if counts else "gate"]
+    return ", ".join(f"{counts[word]} {word}{'' if counts[word] == 1 else 's'}" for word in words)
+
+
+def route_kinds(track: Track) -> list[Kind]:
+    kinds = {name: placed.kind for placed in track.objects for name in placed.opening_ids}
+    return [kinds[step.opening] for step in track.passes]
 
 
 def plan_curve(places: Floats, ways: Floats, most_points: int, per_leg: int = 16) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 import pygame
 import pytest
 
+from dronesim.client.screens.editor import marks
 from dronesim.client.screens.editor.screen import EditorScreen
 from dronesim.client.screens.editor.start import StartScreen
 from dronesim.client.shell.routes import Route
@@ -262,3 +263,13 @@ def test_bad_arguments_are_refused_before_a_window_opens(cli):
     done = cli("edit", "--new", "feild")
 
     assert (done.returncode, done.stderr) == (2, "dronesim: --new: 'feild' is not a map; did you mean 'field'?\n")
+
+
+def test_the_top_view_numbers_flags_apart_from_gates(menus):
+    menus.open(EditorScreen(menus.app, Document(load_track("field-nationals"))))
+    menus.tap("t")
+    texts = menus.texts()
+    flagged = [texts[n + 1] for n, text in enumerate(texts) if text == marks.KIND_ICONS[Kind.FLAG]]
+    assert flagged[:5] == ["4", "10", "14", "16", "18"]
+    assert "12, 13" in texts
+    assert any(text.startswith("12 gates, 5 flags, 1 hurdle") for text in texts)

@@ -212,6 +212,7 @@ def problems_met(wizard, hands, steps=24):
     return said
 
 
+DICE = random.Random(0)
 OVERFLOWS = {
     "top": lambda value: (0.95 * value + 0.08 + 1) % 2 - 1,
     "bottom": lambda value: (0.95 * value - 0.08 + 1) % 2 - 1,
@@ -257,7 +258,7 @@ def test_a_flicked_switch_a_slammed_throttle_and_an_endless_knob_do_not_stop_the
     [
         (lambda _: 0.0, "3 of the 4 axes move"),
         (lambda value: max(value, 0.0), "come back to the middle"),
-        (lambda value, dice=random.Random(0): 0.7 * value + dice.uniform(-0.3, 0.3), "Axis 2 does not keep still"),
+        (lambda value: 0.7 * value + DICE.uniform(-0.3, 0.3), "Axis 2 does not keep still"),
     ],
 )
 def test_a_step_that_cannot_end_says_why(spoil, said):

@@ -12,6 +12,7 @@ from dronesim.course.checks import check_course
 from dronesim.course.course import build_course
 from dronesim.course.importing import import_track
 from dronesim.course.saving import free_track_name, save_track, user_track_path
+from dronesim.course.survey import route_kinds, route_text
 from dronesim.game.lineup import span_for
 from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import Job, job_queue
@@ -72,5 +73,6 @@ def _import(path: Path) -> tuple[str, str]:
     ]
     if len(findings) > MOST_FINDINGS:
         findings[MOST_FINDINGS:] = [f"The editor lists {len(findings) - MOST_FINDINGS} more."]
-    summary = f"{name}, from {source}, is now among your tracks: {len(track.route)} gates, flown with {track.drone}."
+    counted = route_text(route_kinds(track))
+    summary = f"{name}, from {source}, is now among your tracks: {counted}, flown with {track.drone}."
     return name, "\n\n".join(filter(None, (summary, "\n".join(f"•  {line}" for line in (*notes, *findings)))))

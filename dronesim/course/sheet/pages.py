@@ -13,7 +13,7 @@ from dronesim.course.objects import ROUTE_KINDS, Kind
 from dronesim.course.obstacles import rest_height
 from dronesim.course.sheet.plan import ACCENT, GREY, INK, RULE, WHITE, SheetPlan, draw_arrow
 from dronesim.course.sheet.schedule import ON_THE_GROUND, Schedule, ScheduleRow
-from dronesim.course.survey import route_length
+from dronesim.course.survey import route_kinds, route_length, route_text
 from dronesim.storage.figures import PlotAxes, new_page, text_width, write
 
 STYLE = {"text.color": INK, "lines.solid_capstyle": "butt"}
@@ -70,7 +70,7 @@ def _draw_heading(page: PlotAxes, schedule: Schedule, page_number: str) -> None:
     race = (
         f"{length} a lap  ·  {track.laps} lap{'s' * (track.laps > 1)}" if track.circuit else f"{length}, point to point"
     )
-    facts = f"{len(track.route)} gate{'s' * (len(track.route) > 1)}  ·  {race}" if track.route else "No route"
+    facts = f"{route_text(route_kinds(track))}  ·  {race}" if track.route else "No route"
     page.fill(np.add(LEFT, (1.6, 3.6, 2, 0)), (12, 12, 19, 19), facecolor=ACCENT)
     write(page, LEFT + 6, 15.5, track.name, 7, bold=True, room=148)
     write(page, RIGHT, 15.5, "SET-UP SHEET", 3.2, color=ACCENT, bold=True, ha="right")

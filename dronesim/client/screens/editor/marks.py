@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise, product
 
 import numpy as np
@@ -13,6 +14,7 @@ from dronesim.course.checks import Severity
 from dronesim.course.convex import rotation_matrix
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
 from dronesim.editor.attempt import Attempt
+from dronesim.editor.badges import BADGE_HEIGHT, Badge, place_badges
 from dronesim.editor.changes import PAD
 from dronesim.editor.drags import Lasso
 from dronesim.editor.gizmo import Handle, handles
@@ -29,6 +31,7 @@ AXIS_COLOURS: tuple[Colour, ...] = ((255, 96, 96, 1.0), (130, 235, 90, 1.0), (90
 LINE_COLOUR: Colour = (127, 212, 255, 1.0)
 TRACE_COLOUR: Colour = (255, 130, 240, 1.0)
 MOST_POINTS, MOST_BADGES, MOST_OUTLINES, MOST_DOTS = 800, 48, 12, 300
+KIND_ICONS, ICON_WIDTH = {Kind.FLAG: Icon.FLAG, Kind.WAYPOINT: Icon.SIGHT}, 14
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 _STROKES = ((0, 2, 6, 4, 0, 1, 3, 7, 5, 1), (2, 3), (6, 7), (4, 5))
 
@@ -57,7 +60,7 @@ class Marks:
         self.tag((viewpoint.centre[0], canvas.height - 130), f"Squares of {step:g} {preferences.unit}")
 
     def route(self) -> None:
-        state, line, canvas = self._state, self._state.line, self._canvas
+        state, line = self._state, self._state.line
         pad, yaw = state.layout.pad().position, math.radians(state.content.header.start.yaw)
         if len(line.aims):
             self._path([pad, line.aims[0]], faded(WHITE, 0.45), 1.5)
@@ -68,22 +71,10 @@ class Marks:
         screen, ahead = self._viewpoint.project(line.aims)
         shown = np.flatnonzero(ahead & (2 * np.abs(screen - self._viewpoint.centre) < self._viewpoint.size).all(axis=1))
         nearest = shown[np.argsort(np.linalg.norm(line.aims[shown] - self._viewpoint.target, axis=1), kind="stable")]
-        badges: dict[str, list[int]] = {}
-        for n in sorted(nearest[:MOST_BADGES].tolist()):
-            badges.setdefault(state.content.route[n].opening, []).append(n)
-        chosen = sorted(nearest[:MOST_BADGES].tolist())
+        chosen, step = sorted(nearest[:MOST_BADGES].tolist()), state.step
         for n, tip in zip(chosen, self._viewpoint.project(line.aims[chosen] + 0.1 * line.ways[chosen])[0], strict=True):
             self._head(screen[n], tip - screen[n], WHITE, 8, 20)
-        step = state.step
-        for steps in badges.values() if self._viewpoint.outlook is Outlook.TOP else ():
-            self._symbol(steps[0], screen[steps[0]])
-        for steps in badges.values():
-            (x, y), label = screen[steps[0]], " ".join(str(n + 1) for n in steps[:4])
-            colour, width = ACCENT if step in steps else GOOD if 0 in steps else WHITE, canvas.measure(label, 14) + 13
-            y -= 24 + min(1.0 / self._viewpoint.metres_per_unit(line.aims[steps[0]]), 30)
-            canvas.box((x - width / 2 - 1.5, y - 11.5), (width + 3, 23), faded(INK, 0.8), 11.5)
-            canvas.box((x - width / 2, y - 10), (width, 20), colour, 10)
-            canvas.text((x, y), label, 14, INK, Face.BOLD, CENTRE)
+        self._numbers(chosen, screen)
         if step is not None:
             opening = opening_of(state.content, state.content.route[step])
             corners = np.array([(0, y, z) for y, z in ((1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1))]) / 2
@@ -156,19 +147,59 @@ class Marks:
         self._canvas.box((at[0] - width / 2, at[1] - 10), (width, 20), faded(INK, 0.8), 5)
         self._canvas.text(at, text, 14, colour, Face.BOLD, CENTRE)
 
-    def _symbol(self, step: int, at: Floats) -> None:
-        """Draw a gate's symbol, since from above the gate itself is too thin to see."""
-        content, scale = self._state.content, self._viewpoint.metres_per_unit(self._viewpoint.target)
-        placed = content[content.owners[content.route[step].opening]]
-        if placed.kind is Kind.FLAG:
-            for foot in self._seen([placed.position]):
-                self._canvas.disc(foot, 5.5, INK)
-                self._canvas.disc(foot, 4, ACCENT)
-        elif placed.kind is not Kind.WAYPOINT:
-            yaw, reach = math.radians(placed.rotation[2]), max(placed.dimensions[0] / 2 / scale, 9)
-            ends = (at + np.outer((-reach, reach), (math.sin(yaw), math.cos(yaw)))).tolist()
-            self._canvas.line(ends, INK, 6.5)
-            self._canvas.line(ends, ACCENT, 4)
+    def _numbers(self, shown: Sequence[int], screen: Floats) -> None:
+        """Number the route's steps. From above, a ladder's openings are in one place, and share a badge."""
+        content, from_above = self._state.content, self._viewpoint.outlook is Outlook.TOP
+        groups: dict[object, list[int]] = {}
+        for n in shown:
+            opening = content.route[n].opening
+            groups.setdefault(content.owners[opening] if from_above else opening, []).append(n)
+        marks = []
+        for steps in groups.values():
+            placed = content[content.owners[content.route[steps[0]].opening]]
+            label = ", ".join(str(n + 1) for n in steps[:4]) + "…" * (len(steps) > 4)
+            width = self._canvas.measure(label, 14) + 16 + ICON_WIDTH * (placed.kind in KIND_ICONS)
+            x, y = screen[steps[0]].tolist()
+            if from_above:
+                badge = self._symbol(placed, (x, y), width)
+            else:
+                lift = min(1.0 / self._viewpoint.metres_per_unit(self._state.line.aims[steps[0]]), 30) + 6
+                badge = Badge((x, y), (0.0, lift), width, -math.pi / 2)
+            colour = ACCENT if self._state.step in steps else GOOD if 0 in steps else WHITE
+            marks.append((badge, label, KIND_ICONS.get(placed.kind, ""), colour))
+        spots = place_badges(tuple(badge for badge, *_ in marks))
+        for (badge, *_, colour), spot in zip(marks, spots, strict=True):
+            end = min((badge.at + np.outer((-1, 1), badge.half)).tolist(), key=partial(math.dist, spot))
+            self._canvas.line([end, spot], faded(INK, 0.6), 3)
+            self._canvas.line([end, spot], colour, 1.2)
+        for (badge, label, icon, colour), spot in zip(marks, spots, strict=True):
+            self._badge(spot, badge.width, label, icon, colour)
+
+    def _badge(self, at: Point, width: float, label: str, icon: str, colour: Colour) -> None:
+        """A gate's number is dark on light. What is no gate has its icon, light on dark."""
+        canvas, (x, y), half = self._canvas, at, BADGE_HEIGHT / 2
+        canvas.box((x - width / 2, y - half), (width, BADGE_HEIGHT), faded(INK, 0.85), half)
+        if icon:
+            canvas.text((x - width / 2 + 13, y), icon, 11, colour, Face.ICONS, CENTRE)
+            canvas.text((x + ICON_WIDTH / 2, y), label, 14, colour, Face.BOLD, CENTRE)
+        else:
+            canvas.box((x - width / 2 + 1.5, y - half + 1.5), (width - 3, BADGE_HEIGHT - 3), colour, half - 1.5)
+            canvas.text(at, label, 14, INK, Face.BOLD, CENTRE)
+
+    def _symbol(self, placed: Placed, at: Point, width: float) -> Badge:
+        """Draw an object's symbol, since from above a gate is too thin to see, and return its badge."""
+        yaw, scale = math.radians(placed.rotation[2]), self._viewpoint.metres_per_unit(self._viewpoint.target)
+        if placed.kind in KIND_ICONS:
+            foot = next(iter(self._seen([placed.position])), at)
+            self._canvas.disc(foot, 5.5, INK)
+            self._canvas.disc(foot, 4, ACCENT if placed.kind is Kind.FLAG else LINE_COLOUR)
+            return Badge(foot, (0.0, 0.0), width, math.atan2(foot[1] - at[1], foot[0] - at[0]))
+        reach = max(placed.dimensions[0] / 2 / scale, 9)
+        half = reach * math.sin(yaw), reach * math.cos(yaw)
+        ends = (at + np.outer((-1, 1), half)).tolist()
+        self._canvas.line(ends, INK, 6.5)
+        self._canvas.line(ends, ACCENT, 4)
+        return Badge(at, half, width, math.atan2(half[1], half[0]))
 
     def _span(self, start: Floats, end: Floats, colour: Colour) -> None:
         preferences, rise = self._state.preferences, end[2] - start[2]

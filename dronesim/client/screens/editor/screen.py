@@ -31,6 +31,7 @@ from dronesim.client.ui.page import HINT_BAR
 from dronesim.client.ui.text_entry import is_shortcut
 from dronesim.controls.hints import Hint
 from dronesim.course.objects import Kind
+from dronesim.course.survey import route_text
 from dronesim.editor import routing
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.document import Document
@@ -255,8 +256,9 @@ class EditorScreen(MenuScreen):
             marks.tag((at[0] + 44, at[1] + 26), tools.drag.readout, ACCENT)
 
     def _draw_status(self, ui: Ui, row: Rect) -> None:
-        state, tape, count = self.state, self.viewport.tools.tape, len(self.state.content.route)
-        facts = f"{count} gate{'' if count == 1 else 's'}  ·  {state.preferences.length_text(state.line.length)}"
+        state, tape, content = self.state, self.viewport.tools.tape, self.state.content
+        counted = route_text(content[content.owners[step.opening]].kind for step in content.route)
+        facts = f"{counted}  ·  {state.preferences.length_text(state.line.length)}"
         if len(tape) > 1:
             facts += f"  ·  tape {state.preferences.length_text(sum(math.dist(a, b) for a, b in pairwise(tape)), 2)}"
         icon, words, colour = verdict(self.inspection)

@@ -11,6 +11,7 @@ from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.course.maps import map_ids
+from dronesim.course.survey import route_kinds, route_text
 from dronesim.course.track import Track, load_track
 from dronesim.editor.document import Document
 from dronesim.editor.opening import document_from, is_shipped, new_document, open_document
@@ -115,7 +116,7 @@ class StartScreen(MenuScreen):
             return
         track, plan = preview
         ui.label(room.cut_top(24, 2), track.name, 20, WHITE, Face.DISPLAY)
-        facts = f"{track.map.title()}  ·  {len(track.route)} gate{'' if len(track.route) == 1 else 's'}"
+        facts = f"{track.map.title()}  ·  {route_text(route_kinds(track))}"
         facts += "  ·  " + time.strftime("%d %b %H:%M", time.localtime(work.time)) if work else ""
         ui.label(room.cut_bottom(20, 2), facts, 15, ACCENT if work else MUTED)
         if plan:
