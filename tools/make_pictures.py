@@ -1,4 +1,7 @@
-"""Takes the manual's pictures of the maps. The first viewpoint of each map is the one that docs/pictures keeps."""
+"""Takes the manual's pictures of the maps, or with --cards those of the track cards.
+
+The first viewpoint of each map is the one that docs/pictures keeps.
+"""
 
 import argparse
 import math
@@ -10,8 +13,10 @@ import pygame
 from numpy.typing import NDArray
 
 from dronesim.camera.view import View, looking_along
+from dronesim.client.track_card import picture_path
 from dronesim.course.course import build_course
-from dronesim.course.track import load_track
+from dronesim.course.maps import map_ids
+from dronesim.course.track import Track, load_track
 from dronesim.garage.files import load_drone
 from dronesim.maths import Vector
 from dronesim.physics.state import Pose
@@ -56,6 +61,30 @@ VIEWPOINTS: dict[str, tuple[Viewpoint, ...]] = {
 }
 
 
+CARD_SIZE = 640, 320
+# By track, or by map for a pilot's own tracks: the eye and what it looks at.
+CARDS: dict[str, tuple[Vector, Vector]] = {
+    "field-oval": ((12, -20, 3.2), (30, -16, 2.4)),
+    "field-club": ((-20, -26, 1.6), (10, -18, 2.2)),
+    "field-nationals": ((-9, 19.5, 2.3), (8, 27, 3.6)),
+    "split-s": ((-10, -10, 3.0), (4, -3, 2.2)),
+    "forest-river": ((39, 16.5, 2.4), (0, 12, 3.5)),
+    "forest-descent": ((29, 119.5, 42.5), (-18, 111, 36)),
+    "forest-thicket": ((35, -44.5, 1.9), (0, -22, 3)),
+    "port-canyons": ((-9, -33.4, 1.6), (-40, -34, 3)),
+    "port-cranes": ((-92, 80, 10), (-20, 45, 16)),
+    "port-delivery": ((-62, 33, 4.2), (-20, 18, 5)),
+    "hall-lounge": ((-25, -13.4, 1.3), (-14, -8, 0.6)),
+    "hall-neon": ((-12, -13.6, 1.5), (8, -13, 2.4)),
+    "hall-mezzanine": ((12.5, -7, 2.2), (19, 0, 2.2)),
+    "field": ((-15, -9, 4), (-3, 20, 2)),
+    "forest": ((39, 16.5, 6), (0, 8, 4.5)),
+    "port": ((42, 84, 1.5), (-40, 68, 12)),
+    "hall": ((14, -5, 2), (-10, 1, 3)),
+    "flat": ((-8, -3, 2), (10, 4, 1)),
+}
+
+
 def attitude(roll: float, pitch: float, yaw: float) -> NDArray[np.float64]:
     halves = np.radians([roll, pitch, yaw]) / 2
     (cr, cp, cy), (sr, sp, sy) = np.cos(halves), np.sin(halves)
@@ -76,13 +105,26 @@ def take(renderer: Renderer, viewpoint: Viewpoint, size: tuple[int, int]) -> pyg
     return pygame.image.frombytes(pixels.tobytes(), size, "RGB")
 
 
+def take_card(renderer: Renderer, name: str) -> pygame.Surface:
+    eye, target = np.array(CARDS[name], np.float64)
+    renderer.set_course(build_course(Track(map=name) if name in map_ids() else load_track(name)))
+    size = 2 * CARD_SIZE[0], 2 * CARD_SIZE[1]
+    pixels = photograph(renderer, size, Frame(View(eye, looking_along(target - eye), 78)))
+    return pygame.transform.smoothscale(pygame.image.frombytes(pixels.tobytes(), size, "RGB"), CARD_SIZE)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("map", nargs="?", choices=VIEWPOINTS, help="one map, instead of all")
     parser.add_argument("--all-views", type=Path, metavar="FOLDER", help="write every viewpoint there instead")
     parser.add_argument("--size", type=int, nargs=2, default=(1280, 720))
+    parser.add_argument("--cards", nargs="*", metavar="NAME", help="the cards of these tracks and maps, or of all")
     options = parser.parse_args()
     renderer, folder = Renderer(headless_context(), Quality.HIGH), options.all_views or PICTURES
+    if options.cards is not None:
+        for name in options.cards or CARDS:
+            pygame.image.save(take_card(renderer, name), picture_path(name))
+        return
     folder.mkdir(parents=True, exist_ok=True)
     for name in [options.map] if options.map else VIEWPOINTS:
         for number, viewpoint in enumerate(VIEWPOINTS[name][: None if options.all_views else 1], 1):

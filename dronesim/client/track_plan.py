@@ -41,19 +41,22 @@ class TrackPlan:
         matrix = turn * (np.array(size) / (spans @ np.abs(turn))).min()
         return lambda rows: np.subtract(rows, middle) @ matrix
 
-    def draw(self, canvas: Canvas, rect: "Rect") -> None:
-        """Draw the plan. The start is a green arrow, and a finish elsewhere a red bar. Waypoints only bend the line."""
+    def draw(self, canvas: Canvas, rect: "Rect", weight: float = 1.0) -> None:
+        """Draw the plan, with marks of this `weight`.
+
+        The start is a green arrow, and a finish elsewhere a red bar. Waypoints only bend the line.
+        """
         fit = self.fitted(rect.inset(10).size)
-        canvas.line((fit(self.line) + rect.centre).tolist(), faded(WHITE, 0.75), 2.5)
+        canvas.line((fit(self.line) + rect.centre).tolist(), faded(WHITE, 0.75), 2.5 * weight)
         ways = fit(self.places + self._ways) - fit(self.places)
-        ways /= np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-6)
+        ways *= weight / np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-6)
         marks = list(zip((fit(self.places) + rect.centre).tolist(), ways.tolist(), self._kinds, strict=True))
         for n, ((x, y), (dx, dy), kind) in enumerate(marks[1:], 2):
             finish = n == len(marks) and not self._circuit
             if finish or kind not in (Kind.FLAG, Kind.WAYPOINT):
-                canvas.line([(x - 9 * dy, y + 9 * dx), (x + 9 * dy, y - 9 * dx)], BAD if finish else ACCENT, 4)
+                canvas.line([(x - 9 * dy, y + 9 * dx), (x + 9 * dy, y - 9 * dx)], BAD if finish else ACCENT, 4 * weight)
             if finish or kind is not Kind.WAYPOINT:
-                canvas.disc((x, y), 4 if kind is Kind.FLAG else 3, BAD if finish else ACCENT)
+                canvas.disc((x, y), (4 if kind is Kind.FLAG else 3) * weight, BAD if finish else ACCENT)
         (x, y), (dx, dy), _ = marks[0]
-        canvas.disc((x, y), 4, GOOD)
+        canvas.disc((x, y), 4 * weight, GOOD)
         canvas.polygon([(x + 14 * dx, y + 14 * dy), (x - 9 * dy, y + 9 * dx), (x + 9 * dy, y - 9 * dx)], GOOD)

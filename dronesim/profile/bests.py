@@ -95,9 +95,11 @@ class Bests:
         self._warn, self._database, self._warned = warn, Database(warn), False
         self._saver = job_queue("bests")
         self._bests: dict[str, Best] = {}
-        self.older = OlderRecords({}, 0)
+        self.older, self.medal_level = OlderRecords({}, 0), 0  # As they were when this was opened.
         try:
-            self._bests, self.older = self._database.read(lambda file: (self._load(file), self._load_older(file)))
+            self._bests, self.older, self.medal_level = self._database.read(
+                lambda file: (self._load(file), self._load_older(file), self._load_medal(file))
+            )
         except InputError as error:
             self._report(error)
 
@@ -118,9 +120,9 @@ class Bests:
 
     def claim_medal(self, connection: Connection, level: int) -> int:
         """Note that medals up to this level are paid for, in the transaction that pays. Returns the level that was."""
-        (paid,) = connection.execute(f"SELECT level FROM medals WHERE {_KEY}", self._key).fetchone() or (0,)
+        paid = self._load_medal(connection)
         connection.execute("INSERT OR REPLACE INTO medals VALUES (?, ?, ?, ?)", (*self._key, max(paid, level)))
-        return int(paid)
+        return paid
 
     def close(self) -> None:
         """Wait until everything offered so far is saved."""
@@ -130,6 +132,10 @@ class Bests:
     def _load(self, connection: Connection) -> dict[str, Best]:
         rows = connection.execute(f"SELECT measure, seconds, replay FROM bests WHERE {_KEY}", self._key)
         return {measure: Best(seconds, replay) for measure, seconds, replay in rows}
+
+    def _load_medal(self, connection: Connection) -> int:
+        (level,) = connection.execute(f"SELECT level FROM medals WHERE {_KEY}", self._key).fetchone() or (0,)
+        return int(level)
 
     def _load_older(self, connection: Connection) -> OlderRecords:
         query = f"SELECT measure, seconds, replay FROM bests WHERE {_OLDER} ORDER BY physics"

@@ -123,10 +123,14 @@ class Ui(WidgetBehaviour):
         widget = self.interact(rect, label, key)
         self._plate(widget)
         if selected:
-            badge = Rect(rect.right - 32, rect.y + (14 if rect.height > 80 else rect.height / 2 - 11), 22, 22)
-            self.canvas.disc(badge.centre, 11, ACCENT)
-            self.icon(badge, Icon.CHECK, 13, INK)
+            self.tick(rect)
         return widget
+
+    def tick(self, card: Rect) -> None:
+        """Mark a card as the chosen one."""
+        badge = Rect(card.right - 32, card.y + (14 if card.height > 80 else card.height / 2 - 11), 22, 22)
+        self.canvas.disc(badge.centre, 11, ACCENT)
+        self.icon(badge, Icon.CHECK, 13, INK)
 
     def toggle(self, rect: Rect, label: str, value: bool, *, key: Hashable = None) -> bool:
         widget = self.interact(rect, label, key)

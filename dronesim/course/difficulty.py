@@ -1,0 +1,41 @@
+"""How hard a track is to get round, judged from its route, so that a pilot's own tracks are rated too."""
+
+import math
+from enum import IntEnum
+
+import numpy as np
+
+from dronesim.course.openings import openings_of
+from dronesim.course.track import Track
+from dronesim.maths import Floats
+
+# The limits are guesses, which agree with what the shipped courses were designed for.
+ROOMY, TINY = 6.0, 3.0  # The usual opening, in spans of the drone.
+LEVEL, STEEP = 15.0, 45.0  # Degrees of climb or dive from one gate to the next.
+HAIRPIN = 135.0  # Degrees turned from one gate to the next.
+EXPERT_HAIRPINS = 3
+
+
+class Difficulty(IntEnum):
+    EASY = 1
+    CLUB = 2
+    EXPERT = 3
+
+
+def difficulty(track: Track, span: float) -> Difficulty:
+    """The difficulty of a route that is not empty, for a drone that is `span` metres across."""
+    openings = {opening.id: opening for placed in track.objects for opening in openings_of(placed)}
+    route = [openings[name] if ahead else openings[name].reversed() for name, ahead in track.passes]
+    room = float(np.median([min(opening.width, opening.height) for opening in route])) / span
+    steepest, hairpins = 0.0, 0
+    for start, end in zip(route, route[1:] + route[:1] * track.circuit, strict=False):
+        leg = end.aim - start.aim
+        steepest = max(steepest, math.degrees(math.atan2(abs(leg[2]), math.hypot(leg[0], leg[1]))))
+        hairpins += _degrees_between(start.normal, leg) + _degrees_between(leg, end.normal) > HAIRPIN
+    if room < TINY or steepest > STEEP or hairpins >= EXPERT_HAIRPINS:
+        return Difficulty.EXPERT
+    return Difficulty.CLUB if room < ROOMY or steepest > LEVEL or hairpins else Difficulty.EASY
+
+
+def _degrees_between(one: Floats, other: Floats) -> float:
+    return math.degrees(math.atan2(math.hypot(*np.cross(one, other)), one @ other))
