@@ -6,6 +6,7 @@ import math
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pygame
 
 from dronesim.client.shell.canvas import Canvas, units
@@ -70,6 +71,10 @@ class Rig:
         ):
             self.app.draw()
         return [call.args[2] for call in text.call_args_list]
+
+    def look(self):
+        """The texts and the picture of one frame."""
+        return self.texts(), pygame.surfarray.array3d(self.app.window.picture()).astype(np.int16)
 
     def text_after(self, title):
         """The figure that goes with a title."""

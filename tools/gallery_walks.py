@@ -20,6 +20,7 @@ from dronesim.client.screens.shop import screen as shop_screen
 from dronesim.client.screens.title import open_title
 from dronesim.client.screens.twin import TwinScreen
 from dronesim.client.screens.workbench.screen import WorkbenchScreen, open_workbench
+from dronesim.client.shell.routes import Route
 from dronesim.client.ui.loading import LoadingScreen
 from dronesim.flight.sticks import Sticks
 from dronesim.net.address_book import AddressBook
@@ -76,6 +77,9 @@ def _radio(rig: Photographer) -> VirtualRadio:
 def title(rig: Photographer) -> None:
     rig.wait(3)
     rig.shoot("title")
+    rig.app.go(Route.WELCOME)
+    rig.shoot("welcome")
+    rig.tap("escape")
     for label in ("Track", "Drone", "Flight mode", "Opponents", "Ghosts", "Replays"):
         _visit(rig, label, f"title-{_file_name(label)}")
     rig.tap("escape")

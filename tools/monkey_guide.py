@@ -9,6 +9,7 @@ from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.plan import FlightPlan
 from dronesim.client.screens.multiplayer.choices import rules_path
 from dronesim.client.screens.title import open_title
+from dronesim.client.shell.routes import Route
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.controls.commands import ALL_COMMANDS
 from dronesim.course.track import load_track
@@ -42,7 +43,8 @@ class Guide:
         """With a small, plain picture again, and a track that every route can use."""
         rig, app = self._rig, self._rig.app
         app.settings.edit("video", quality=Detail.LOW, full_screen=False)
-        app.settings.edit("chosen", track="split-s", drone="racer-5")
+        app.settings.edit("chosen", track="split-s", drone="racer-5", experience=None)
+        app.settings.edit("flying", assist=False)
         app.settings.edit("opponents", skills=(), racing_line=False)
         rules_path().unlink(missing_ok=True)
         save_choices(ArenaChoices(bots=1, limits=Limits(SHORTEST)), print)
@@ -63,6 +65,9 @@ class Guide:
             rig.hold()
         elif verb == "do":  # The keys may have been bound anew by now.
             rig.app.inputs.dispatcher.dispatch([next(command for command in ALL_COMMANDS if command == what)])
+            rig.frame()
+        elif verb == "go":  # For a screen that only a first start opens.
+            rig.app.go(Route[what])
             rig.frame()
         elif verb == "key":
             rig.tap(what)

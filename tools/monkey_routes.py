@@ -1,7 +1,7 @@
 """Ways from the title to every screen, and the files that are dropped on them.
 
 A step is a widget's label or key, or one of `until:KIND`, `wait:SECONDS`, `do:COMMAND`, `key:NAME`, `next:CHOICE`,
-`plug:DEVICE`, `drop:FILE`, `nth:WIDGET` and `laps:COUNT`, which has the autopilot fly. A kind is a
+`plug:DEVICE`, `drop:FILE`, `nth:WIDGET`, `go:ROUTE` and `laps:COUNT`, which has the autopilot fly. A kind is a
 screen's class, or that of the HUD with which a game is flown or watched.
 """
 
@@ -28,6 +28,7 @@ _BOTS = ("Multiplayer", "Arena against bots")
 
 ROUTES: dict[str, tuple[str, ...]] = {
     "title": (),
+    "welcome": ("go:WELCOME",),
     "settings": ("Settings",),
     "shop": ("Shop",),
     "flight": ("Fly", "until:FreeFlightHud", *_TAKE_OFF),

@@ -91,9 +91,9 @@ def fly(
 
 def open_game() -> None:
     with collector_paused():
-        from dronesim.client.screens.title import open_title
+        from dronesim.client.screens.title import start_game
 
-    play(open_title)
+    play(start_game)
 
 
 def _opponents(drone: "Drone", track: "Track", names: list[str]) -> "list[Opponent]":

@@ -25,7 +25,7 @@ from dronesim.storage.folders import shipped_folder
 from dronesim.storage.remembered import Warn
 
 DIFFICULTY_COLOURS = {Difficulty.EASY: GOOD, Difficulty.CLUB: ACCENT, Difficulty.EXPERT: BAD}
-PLAN_SIZE = 128, 92
+PLAN_SIZE = 112, 78
 USUAL_SPAN = 0.35  # m: a five-inch, for a track whose own drone has gone.
 
 
@@ -94,7 +94,7 @@ class TrackCard:
             ui.label(facts, f"{self.track.map.title()}  ·  No route: open flying", 15, MUTED)
             return
         corner = room.inset(5).cut_bottom(PLAN_SIZE[1]).cut_right(PLAN_SIZE[0])
-        ui.canvas.box(corner.at, corner.size, faded(INK, 0.74), 5)
+        ui.canvas.box(corner.at, corner.size, faded(INK, 0.82), 5)
         self.plan.draw(ui.canvas, corner, weight=0.55)
         per_metre, unit = LENGTH_UNITS[units]
         length = f"{self.plan.length * per_metre:.0f} {unit}"

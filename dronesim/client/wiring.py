@@ -9,6 +9,7 @@ OPENERS = {
     "TEXT_ENTRY": "ui.text_entry:TextEntry",
     "PAUSE": "flight.pause:PauseScreen",
     "TITLE": "screens.title:open_title",
+    "WELCOME": "screens.welcome:WelcomeScreen",
     "TRACK": "screens.choosing:TrackScreen",
     "DRONE": "screens.choosing:DroneScreen",
     "FLIGHT_MODE": "screens.choosing:ModeScreen",

@@ -9,7 +9,7 @@ from dronesim.controls.input_manager import InputManager
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.profile import DeviceKind, DeviceProfile, ThrottleStyle
 from dronesim.controls.rebinding import control_name
-from dronesim.controls.stick_modes import STICK_JOBS
+from dronesim.controls.stick_modes import STICK_JOBS, hand
 from dronesim.flight.sticks import Mode
 
 WaysBack = Mapping[str, tuple[Command, ...]]  # After a crash: what happens, and the commands that bring it about.
@@ -56,6 +56,18 @@ def _pad_hints(profile: DeviceProfile, lift: str) -> list[Hint]:
         Hint(("Left stick",), left),
         Hint(("Right stick",), right),
     ]
+
+
+def stick_hint(inputs: InputManager, job: str, way: int, action: str) -> Hint:
+    """The hint for one stick, moved up or right (1), down or left (-1), or either way (0)."""
+    source = inputs.source
+    if not isinstance(source, Joystick):
+        pair = source.layout.stick_keys[job]
+        return Hint(tuple(control_name(Key(name)) for name in ((pair[way > 0],) if way else pair)), action)
+    if job == "throttle" and source.profile.throttle_style is ThrottleStyle.TRIGGER:
+        return Hint(("Trigger",), action)
+    ways = ("sideways", "right", "left") if job in ("roll", "yaw") else ("up or down", "up", "down")
+    return Hint((f"{hand(job, source.stick_mode).title()} stick {ways[way]}",), action)
 
 
 def take_off_hint(inputs: InputManager) -> Hint:

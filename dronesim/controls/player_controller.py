@@ -14,6 +14,7 @@ from dronesim.flight.gains import duty_offset
 from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.flight import Flight
+from dronesim.pilot.assist import Assist
 
 MODE_NAMES = {
     Mode.ALTHOLD: "Altitude hold",
@@ -38,6 +39,8 @@ class PlayerController:
         self.flight, self.autopilot = flight, autopilot
         self.sticks = Sticks()
         self.softening = 1.0  # Multiplies roll, pitch and yaw.
+        self.assisted = False  # Whether altitude hold has the beginner's assist.
+        self._assist: Assist | None = None
         self._inputs, self._notices, self._asked_mode = inputs, notices, mode
         self._source: Source | None = None
         self._modes: dict[str, Mode] = {}  # What the pilot chose, by device.
@@ -80,7 +83,7 @@ class PlayerController:
         if (share := self.softening) != 1:
             self.sticks = Sticks(share * held.roll, share * held.pitch, share * held.yaw, held.throttle)
         self._inputs.locked = self.flight.state.armed and not self._at_rest()
-        return self.sticks
+        return self._with_assist(self.sticks)
 
     @property
     def warning(self) -> str | None:
@@ -138,6 +141,15 @@ class PlayerController:
         ):
             inputs.source.hover = min(self._hover_throttle(), 1.0)
         return inputs.source.sticks(flight.mode)
+
+    def _with_assist(self, sticks: Sticks) -> Sticks:
+        flight = self.flight
+        if not (self.assisted and flight.mode is Mode.ALTHOLD and flight.state.armed) or flight.turtle or flight.held:
+            self._assist = None
+            return sticks
+        if self._assist is None or self._assist.drone is not flight.drone:
+            self._assist = Assist(flight.drone)
+        return self._assist.sticks(sticks, flight.state)
 
     def _move_keys(self, seconds: float) -> None:
         keyboard = self._inputs.keyboard

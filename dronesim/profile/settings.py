@@ -40,6 +40,15 @@ class Detail(StrEnum):
     HIGH = "high"
 
 
+class Experience(StrEnum):
+    """How far a pilot is, from the answer to the first question."""
+
+    UNANSWERED = "unanswered"
+    NEW = "new"  # Tips are shown until the first lap.
+    LEARNING = "learning"  # The school is still offered.
+    EXPERIENCED = "experienced"
+
+
 class Chosen(Struct, frozen=True):
     """What was last picked in the menus. None leaves it to the game, the track and the device in turn."""
 
@@ -47,11 +56,13 @@ class Chosen(Struct, frozen=True):
     drone: Name | None = None
     mode: Mode | None = None
     release: Firmware | None = None  # Of Betaflight on the pilot's real quad: the one that commands are written for.
+    experience: Experience | None = None  # None in a folder that was in use before the question could be asked.
 
 
 class Flying(Struct, frozen=True):
     angle_limit: Annotated[int, Meta(ge=10, le=90)] | None = None  # Degrees. None is each drone's own.
     prop_damage: bool = False
+    assist: bool = False  # In altitude hold the sticks ask for a speed, not a lean.
 
 
 class Keys(Struct, frozen=True):

@@ -25,6 +25,7 @@ SCREENS = {
     Route.TEXT_ENTRY: "TextEntry",
     Route.PAUSE: "PauseScreen",
     Route.TITLE: "TitleScreen",
+    Route.WELCOME: "WelcomeScreen",
     Route.TRACK: "TrackScreen",
     Route.DRONE: "DroneScreen",
     Route.FLIGHT_MODE: "ModeScreen",

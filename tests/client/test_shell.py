@@ -218,7 +218,7 @@ def test_the_bare_command_opens_on_the_title_and_enter_flies(xdotool):
     with subprocess.Popen([sys.executable, "-m", "dronesim"]) as game:
         try:
             xdotool("windowfocus", "--sync", wait_for("Main menu - dronesim"))
-            wait_for("Split-S - dronesim", pressing="Return")
+            wait_for("First Oval - dronesim", pressing="Return")
             xdotool("key", "Escape", "q")
             assert game.wait(30) == 0
         finally:

@@ -14,7 +14,7 @@ from dronesim.client.shell.theme import CASING, GUIDE, GUIDE_STOP, Icon, faded
 from dronesim.game.session import GameMode
 from dronesim.game.solo import SoloSession
 from dronesim.maths import Floats
-from dronesim.profile.settings import OsdElement
+from dronesim.profile.settings import Experience, OsdElement
 from dronesim.render.renderer import Renderer
 
 LINE_DOTS = 22
@@ -34,6 +34,8 @@ class FreeFlightHud(Hud):
 
     def pause_entries(self) -> list[PauseEntry]:
         recording, entries = self._screen.recording, list[PauseEntry]()
+        if self._screen.app.settings.current.chosen.experience in (Experience.NEW, Experience.LEARNING):
+            entries.append(("Licence school", Icon.SCHOOL, self._open_school))
         if recording.has_run and self._flight.course.route:
             entries.append(("Coach", Icon.CHART, self._open_coach))
         return [*entries, ("Stop the clip" if recording.clip else "Record a clip", Icon.RECORD, recording.toggle_clip)]
@@ -50,6 +52,10 @@ class FreeFlightHud(Hud):
                 for name, each in flights
             )
             panels.add(OsdElement.ORDER, list_panel, "", tuple(rows), 130)
+
+    def _open_school(self) -> None:
+        self._screen.app.go(Route.TITLE)
+        self._screen.app.go(Route.SCHOOL)
 
     def _open_coach(self) -> None:
         """Review the run under way; or the one before it, if this has not reached a gate."""

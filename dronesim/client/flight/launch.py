@@ -8,6 +8,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from dronesim.client.flight.first_lap import FirstLapTips
 from dronesim.client.flight.free_flight import FreeFlightHud
 from dronesim.client.flight.ghosts import add_ghosts
 from dronesim.client.flight.overlay import Hud
@@ -22,6 +23,7 @@ from dronesim.game.flight import Flight
 from dronesim.game.modes.free_flight import FreeFlight
 from dronesim.game.session import GameMode
 from dronesim.game.solo import SoloSession
+from dronesim.profile.settings import Experience
 from dronesim.replay.header import YOU
 
 HudMaker = Callable[[FlightScreen], Hud]
@@ -100,6 +102,9 @@ def start_flight(
         screen.closing = opened.pop_all()
     if mode.sets_records and plan.track.route:
         add_ghosts(screen)
+    newcomer = app.settings.current.chosen.experience is Experience.NEW and not plan.autopilot
+    if newcomer and type(screen.hud) is FreeFlightHud:
+        screen.add(FirstLapTips(screen))
     app.push(screen)
     app.window.set_subject(plan.track.name)
     return screen

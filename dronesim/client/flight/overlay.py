@@ -68,6 +68,7 @@ class Hud(FlightOverlay):
     timed = True  # Whether the OSD's own clock and list of laps are shown.
     awaiting_start = False  # The pilot is then not told to take off.
     audible = True  # Whether the pilot's own motors are heard.
+    allows_assist = True  # Whether the pilot's setting for the beginner's assist applies.
     ways_back = WAYS_BACK
 
     def before_flight(self, seconds: float) -> None:

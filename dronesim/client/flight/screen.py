@@ -102,6 +102,7 @@ class FlightScreen(Screen):
         self._offer_wizard()
         self.recording.update()
         self.hud.before_flight(seconds)
+        self.controller.assisted = self.app.settings.current.flying.assist and self.hud.allows_assist
         events = self.session.advance(seconds, self.controller.read(seconds))
         self._steer_camera(seconds)
         self._show(events, seconds)

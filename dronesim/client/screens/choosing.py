@@ -4,18 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from dronesim.client.offers import mode_name
-from dronesim.client.osd import LENGTH_UNITS
+from dronesim.client.offers import ASSISTED, chosen_mode_name, mode_name
 from dronesim.client.plan import FIRST_TRACK
 from dronesim.client.shell.app import App
 from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
-from dronesim.client.track_plan import TrackPlan
+from dronesim.client.track_card import CardPictures, TrackCard
 from dronesim.client.ui import MenuScreen, Rect, Ui
-from dronesim.course.track import Track, load_track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
+from dronesim.profile.newcomer import choose_mode
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import named_files
 
@@ -26,9 +25,10 @@ FULL_THRUST_BAR = 15.0  # Thrust over weight.
 IMPORT_HINT = (
     "To import a track, drop its file on this window: Liftoff, TrackDraw, TOGT, lsy, a CSV of gates, or a friend's."
 )
+ASSIST_NOTE = "Altitude hold that flies slowly where its nose points, and stops when you let go. The easiest start."
 MODE_NOTES = {
     None: "Acro with a radio; altitude hold with a pad or the keyboard.",
-    Mode.ALTHOLD: "Levels itself and holds its height at centre throttle. The easiest start.",
+    Mode.ALTHOLD: "Levels itself and holds its height at centre throttle.",
     Mode.ANGLE: "Levels itself when you let go. The throttle is yours.",
     Mode.HORIZON: "Levels itself near centre stick, and flips at full stick.",
     Mode.ACRO: "The sticks set how fast it turns, and nothing levels it. What racers fly.",
@@ -67,7 +67,7 @@ class FileChooser(MenuScreen, Generic[T]):
         cards = ui.rows(area, self.kind, len(self._files), self.card_height, columns=COLUMNS, start_at=self._start)
         for index, place in cards:
             name, path = self._files[index]
-            card, item = ui.card(place, name, selected=name == self._chosen), self._item(path)
+            card, item = ui.card(place, name), self._item(path)
             if isinstance(item, InputError):
                 _draw_broken(ui, place.inset(16, 12), path, item)
                 if card.activated:
@@ -76,6 +76,8 @@ class FileChooser(MenuScreen, Generic[T]):
                 self.draw_card(ui, place.inset(16, 12), item)
                 if card.activated:
                     self.choose(name)
+            if name == self._chosen:
+                ui.tick(place)
 
     def _item(self, path: Path) -> T | InputError:
         if path not in self._read:
@@ -86,15 +88,17 @@ class FileChooser(MenuScreen, Generic[T]):
         return self._read[path]
 
 
-class TrackScreen(FileChooser[tuple[Track, TrackPlan | None]]):
+class TrackScreen(FileChooser[TrackCard]):
     title, kind, field = "Track", "tracks", "track"
+    card_height = 238.0
 
     def __init__(
         self, app: App, title: str = "Track", chosen: str | None = None, then: Callable[[str], object] | None = None
     ) -> None:
         """Open the chooser. With `then`, the choice goes to that and not into the settings."""
         super().__init__(app, chosen or app.settings.current.chosen.track or FIRST_TRACK)
-        self.title, self._then = title, then
+        self.title, self._then, self._pictures = title, then, CardPictures(app.window.gl)
+        self.closing.callback(self._pictures.release)
 
     def choose(self, name: str | None) -> None:
         if self._then and name:
@@ -114,22 +118,11 @@ class TrackScreen(FileChooser[tuple[Track, TrackPlan | None]]):
         self.app.settings.edit("chosen", save=True, track=name)
         self.list_files(name)
 
-    def read(self, path: Path) -> tuple[Track, TrackPlan | None]:
-        track = load_track(path)
-        return track, TrackPlan(track) if track.route else None
+    def read(self, path: Path) -> TrackCard:
+        return TrackCard(path, self.app.settings.current.chosen.drone, self.app.notices.post)
 
-    def draw_card(self, ui: Ui, room: Rect, item: tuple[Track, TrackPlan | None]) -> None:
-        track, plan = item
-        _draw_name(ui, room, track.name)
-        facts, line = track.map.title(), room.cut_bottom(22)
-        if plan:
-            per_metre, unit = LENGTH_UNITS[self.app.settings.current.display.units]
-            gates = f"{len(track.route)} gate{'s' if len(track.route) > 1 else ''}"
-            facts += f"  ·  {gates}  ·  {plan.length * per_metre:.0f} {unit}"
-            plan.draw(ui.canvas, room)
-        else:
-            ui.label(room, "No route: open flying", 18, MUTED, align=0.5)
-        ui.label(line, facts, 16, MUTED)
+    def draw_card(self, ui: Ui, room: Rect, item: TrackCard) -> None:
+        item.draw(ui, room.inset(-10, -6), self._pictures, self.app.settings.current.display.units)
 
 
 class DroneScreen(FileChooser[Drone]):
@@ -166,12 +159,15 @@ class ModeScreen(MenuScreen):
 
     def __init__(self, app: App) -> None:
         super().__init__(app)
-        self.ui.set_focus(mode_name(app.settings.current.chosen.mode))
+        self.ui.set_focus(chosen_mode_name(app.settings.current))
 
     def build(self, ui: Ui, area: Rect) -> None:
-        for mode, note in MODE_NOTES.items():
-            if _option(ui, area.cut_top(72), mode_name(mode), note, mode is self.app.settings.current.chosen.mode):
-                self.app.settings.edit("chosen", mode=mode)
+        settings = self.app.settings
+        options = [(mode_name(mode), note, mode) for mode, note in MODE_NOTES.items()]
+        options.insert(1, (ASSISTED, ASSIST_NOTE, Mode.ALTHOLD))
+        for name, note, mode in options:
+            if _option(ui, area.cut_top(64), name, note, name == chosen_mode_name(settings.current)):
+                choose_mode(settings, mode, assist=name == ASSISTED)
                 self.leave()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dronesim.client.backdrop import Backdrop
 from dronesim.client.flight.ghosts import ghosts_summary
-from dronesim.client.offers import mode_name
+from dronesim.client.offers import chosen_mode_name
 from dronesim.client.parts import balance_text
 from dronesim.client.plan import FlightPlan, chosen_plan
 from dronesim.client.shell.app import App
@@ -16,10 +16,24 @@ from dronesim.client.shell.theme import ACCENT, INK, MUTED, PAD_ICON, WHITE, Fac
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.ui.page import MARGIN
 from dronesim.controls.commands import MenuCommand
+from dronesim.profile.newcomer import question_is_due
+from dronesim.profile.settings import Experience
 from dronesim.replay import library
 
 WIDTH = 400
+NEWCOMER_NOTES: dict[Experience | None, dict[str, str]] = {
+    Experience.NEW: {"Fly": "Start here: your first lap", "Licence school": "Or learn step by step"},
+    Experience.LEARNING: {"Licence school": "Learn step by step"},
+}
 _Entry = tuple[str, str, Callable[[], object]]  # A label, an icon and an action.
+
+
+def start_game(app: App) -> None:
+    """Open the title, under the first question if that has not been answered."""
+    asks = question_is_due(app.settings)  # Before the title, which puts files in the folder.
+    open_title(app)
+    if asks:
+        app.go(Route.WELCOME)
 
 
 def open_title(app: App) -> None:
@@ -96,12 +110,14 @@ class TitleScreen(MenuScreen):
         width = canvas.text((x, y), "DRONE", 76, WHITE, Face.DISPLAY)
         canvas.text((x + width, y), "SIM", 76, ACCENT, Face.DISPLAY)
         ui.label(column.cut_top(24, 12), "FPV drone racing", 20, MUTED)
-        if ui.button(column.cut_top(54, 8), "Fly", icon=Icon.PLAY, primary=True, align=LEFT, size=30):
+        notes = NEWCOMER_NOTES.get(self.app.settings.current.chosen.experience, {})
+        first = notes.get("Fly", "")
+        if ui.button(column.cut_top(54, 8), "Fly", detail=first, icon=Icon.PLAY, primary=True, align=LEFT, size=30):
             self._drop_backdrop()
             self.app.go(Route.FREE_FLIGHT, self.plan)
         ways, choices, places = self.entries()
         for label, icon, action in ways:
-            if ui.button(column.cut_top(40, 6), label, icon=icon, align=LEFT, size=22):
+            if ui.button(column.cut_top(40, 6), label, icon=icon, detail=notes.get(label, ""), align=LEFT, size=22):
                 action()
         column.cut_top(6, 0)
         for (label, icon, action), detail in choices:
@@ -118,7 +134,7 @@ class TitleScreen(MenuScreen):
 
     def entries(self) -> tuple[list[_Entry], list[tuple[_Entry, str]], list[_Entry]]:
         """The ways to fly, the choices with what is chosen, and the other places."""
-        go, plan = self.app.go, self.plan
+        go, plan, mode = self.app.go, self.plan, chosen_mode_name(self.app.settings.current)
         ways: list[_Entry] = [
             ("Race", Icon.TROPHY, partial(go, Route.RACE, plan)),
             ("Licence school", Icon.SCHOOL, partial(go, Route.SCHOOL)),
@@ -127,7 +143,7 @@ class TitleScreen(MenuScreen):
         choices: list[tuple[_Entry, str]] = [
             (("Track", Icon.FLAG, partial(go, Route.TRACK)), plan.track.name),
             (("Drone", Icon.DRONE, partial(go, Route.DRONE)), plan.drone.name),
-            (("Flight mode", Icon.SLIDERS, partial(go, Route.FLIGHT_MODE)), mode_name(plan.mode)),
+            (("Flight mode", Icon.SLIDERS, partial(go, Route.FLIGHT_MODE)), mode),
             (("Opponents", Icon.MEDAL, partial(go, Route.OPPONENTS, plan)), self.opponents),
             (("Ghosts", Icon.GHOST, partial(go, Route.GHOSTS, plan)), self.ghosts),
         ]

@@ -10,6 +10,7 @@ class Route(Enum):
     TEXT_ENTRY = auto()
     PAUSE = auto()
     TITLE = auto()
+    WELCOME = auto()
     TRACK = auto()
     DRONE = auto()
     FLIGHT_MODE = auto()

@@ -24,8 +24,9 @@ from dronesim.flight.sticks import Mode
 from dronesim.game.events import Ended, GameEvent, Restarted
 from dronesim.game.lineup import named_drone
 from dronesim.game.modes.lesson import LessonMode
+from dronesim.profile.newcomer import for_unassisted_flight
 from dronesim.profile.pilot_drone import pilot_drone
-from dronesim.profile.settings import Readouts
+from dronesim.profile.settings import Experience, Readouts
 from dronesim.render.frame import Frame
 from dronesim.render.renderer import Renderer
 
@@ -38,18 +39,21 @@ def start_attempt(app: App, briefing: LessonPage) -> None:
     # Keys and pads begin in altitude hold wherever a lesson allows it, as they do in free flight.
     flight_mode = Mode.ALTHOLD if app.inputs.source.mode is Mode.ALTHOLD and not lesson.acro else lesson.mode
     drone, mode = (
-        pilot_drone(app.settings.current, stock, drone_id),
+        pilot_drone(for_unassisted_flight(app.settings.current), stock, drone_id),
         LessonMode(lesson, wording(app), briefing.lesson_id),
     )
     plan = FlightPlan(lesson.track, drone, flight_mode, stock=(drone_id, stock))
     start_flight(app, plan, mode, partial(LessonHud, briefing=briefing, mode=mode), returns_to="Briefing")
     app.window.set_subject(lesson.title)
+    if app.settings.current.chosen.experience is Experience.LEARNING:  # The school need not be offered any more.
+        app.settings.edit("chosen", experience=Experience.EXPERIENCED)
 
 
 class LessonHud(Hud):
     """A lesson's steps and targets, and the way to its verdict."""
 
     timed = False
+    allows_assist = False  # It would fly the lesson for the learner.
     ways_back = AGAIN_FROM_THE_START
     _over: float
     _steps_done: int
