@@ -82,6 +82,7 @@ class FpvCamera:
             signal=signal,
             digital=video.digital,
             loss_cause=cause,
+            carrier=pose,
         )
 
     def _delayed(self, pose: Pose, seconds: float, delay: float) -> Pose:

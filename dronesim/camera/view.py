@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
+from dronesim.physics.state import Pose
 
 MIN_FOV_DEGREES, MAX_FOV_DEGREES = 30.0, 150.0
 
@@ -21,6 +22,7 @@ class View:
     signal: float = 1.0  # Of the video link: 1 for a clean picture, 0 for none.
     digital: bool = False  # Which kind of link it is.
     loss_cause: str = ""  # Why the picture is going, as in "out of range". Empty while it can be flown.
+    carrier: Pose | None = None  # Of the drone that an FPV camera is on, at the moment that its picture shows.
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -5,6 +5,7 @@ import math
 from dronesim.camera.fpv import nose_offset
 from dronesim.course.convex import Material, Piece, Pieces, Shape, place_pieces
 from dronesim.garage.drone import Drone
+from dronesim.maths import Vector
 
 CARBON, DARK, STEEL, COPPER = "#33363c", "#17181c", "#aab0b8", "#b8703a"
 ACCENT, PACK, LABEL, BOARD, LED = "#ff5a1f", "#262b36", "#ffc933", "#1d5c46", "#38e1ff"
@@ -14,11 +15,21 @@ MOTOR_HEIGHT = 0.33  # Like the other sizes here, in propeller radii.
 def drone_pieces(drone: Drone) -> Pieces:
     """In the body frame."""
     radius, body = drone.propeller.radius, drone.body
-    deck = min(z for _, _, z in body.rotor_positions) - MOTOR_HEIGHT * radius
+    deck = _deck(drone)
     pieces = [*_fuselage(radius, deck, nose_offset(drone), drone.camera_tilt), *_battery(radius, deck, body.bottom)]
     for x, y, _ in body.rotor_positions:
         pieces += _arm(radius, deck, x, y)
     return place_pieces([pieces], [(0, 0, 0)], [(0, 0, 0)])
+
+
+def camera_mount(drone: Drone) -> tuple[Vector, float]:
+    """The centre of the camera among those pieces, and how far ahead of it the lens ends."""
+    radius = drone.propeller.radius
+    return (0.8 * nose_offset(drone), 0.0, _deck(drone) + 0.21 * radius), 0.32 * radius
+
+
+def _deck(drone: Drone) -> float:
+    return min(z for _, _, z in drone.body.rotor_positions) - MOTOR_HEIGHT * drone.propeller.radius
 
 
 def _arm(r: float, deck: float, x: float, y: float) -> list[Piece]:

@@ -11,6 +11,7 @@ from dronesim.profile.settings import SettingsStore
 from dronesim.profile.time_of_day import TimeOfDay
 from dronesim.render.batches import Loose
 from dronesim.render.frame import Frame
+from dronesim.render.props_in_view import with_props_in_view
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 
@@ -55,6 +56,8 @@ class Stage:
     def draw_picture(self, course: Course, frame: Frame) -> None:
         """Draw a flight's picture, which may have another shape than the window."""
         corner, size = self.picture
+        if self._settings.current.display.props_in_view:
+            frame = with_props_in_view(frame)
         if size == self._window.size:
             self.draw(course, frame)
             return

@@ -12,8 +12,8 @@ from dronesim.garage.catalogue import parts_of, shipped_parts
 from dronesim.garage.drone import Drone
 from dronesim.garage.layout import Layout, Role, lay_out
 from dronesim.garage.parts import INCH, FramePart, Kit, Part, PartKind, PartSide
-from dronesim.maths import Vector
-from dronesim.render.drone_model import ACCENT, LED, drone_pieces
+from dronesim.maths import Floats, Vector
+from dronesim.render.drone_model import ACCENT, LED, camera_mount, drone_pieces
 from dronesim.render.meshes import shape_mesh, unit
 from dronesim.render.model import electronics
 from dronesim.render.model.battery import battery
@@ -58,6 +58,17 @@ def drone_mesh(drone: Drone) -> Mesh:
     else:
         groups = {PartKind.FRAME: _generic_body(drone)}
     return join(groups | {PartKind.PROPELLER: _propellers(blades_of(drone), drone.body.rotor_positions)})
+
+
+def lens_front(drone: Drone) -> Floats:
+    """The point just ahead of the lens in a drone's mesh, from which no part of its camera can be seen."""
+    if isinstance(drone, BuiltDrone):
+        camera = drone.layout.of(Role.CAMERA)[0]
+        (x, y, z), reach = camera.centre, camera.size[0] * electronics.barrel_reach(drone.kit.camera)
+    else:
+        (x, y, z), reach = camera_mount(drone)
+    tilt = math.radians(drone.camera_tilt)
+    return np.array([x + 1.1 * reach * math.cos(tilt), y, z + 1.1 * reach * math.sin(tilt)])
 
 
 def part_mesh(part: Part) -> Mesh:

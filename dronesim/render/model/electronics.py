@@ -35,11 +35,16 @@ def flight_controller(part: Part, size: Vector) -> Iterator[Surface]:
         yield Surface(_chip(size, along, -0.44, 0.05, 0.09, 0.05), GOLD, METAL)
 
 
+def barrel_reach(part: CameraPart) -> float:
+    """How far ahead of a camera's centre its lens ends, in the camera's own size."""
+    return 0.62 if part.system is VideoSystem.DIGITAL else 0.72
+
+
 def camera(part: CameraPart, size: Vector, tilt: float) -> Iterator[Surface]:
     """A camera's surfaces. `tilt` is in radians above the nose."""
     e, digital = size[0], part.system is VideoSystem.DIGITAL
     r = e * (0.42 if digital else 0.33)
-    front = e * (0.62 if digital else 0.72)
+    front = e * barrel_reach(part)
     barrel = [(0.8 * r, 0.2 * e), (0.8 * r, 0.4 * e), (r, 0.44 * e), (r, front - 0.04 * e), (0.92 * r, front)]
     dome = np.linspace(0.5 + part.fov_deg / 300, 0, 5)
     glass = np.transpose([np.sin(dome), np.cos(dome) - math.cos(dome[0])]) * 0.7 * r / math.sin(dome[0])
