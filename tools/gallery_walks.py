@@ -124,6 +124,8 @@ def controllers(rig: Photographer) -> None:
 def settings(rig: Photographer) -> None:
     rig.click("Settings")
     _tabs(rig, rig.top.tabs, "settings")
+    rig.click("OSD")
+    _visit(rig, "Move and resize", "settings-osd-layout")
     rig.click("Betaflight")
     rig.top.text_pasted(DIFF)
     rig.shoot("settings-betaflight-pasted")

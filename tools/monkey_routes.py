@@ -30,6 +30,7 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "title": (),
     "welcome": ("go:WELCOME",),
     "settings": ("Settings",),
+    "OSD's layout": ("Settings", "OSD", "Move and resize"),
     "shop": ("Shop",),
     "flight": ("Fly", "until:FreeFlightHud", *_TAKE_OFF),
     "pause": ("Fly", "until:FreeFlightHud", *_TAKE_OFF, "do:pause"),

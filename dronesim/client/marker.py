@@ -37,12 +37,12 @@ def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Op
             top_x, top_y, _ = renderer.project(view, canvas.pixels, above)
             tip = top_x / canvas.scale, top_y / canvas.scale - 6
             opacity = distance / opening.height - 1  # Out of the way once the gate fills the view.
-        _dart(canvas, tip, (0.0, 1.0), 20, opacity)
+        draw_dart(canvas, tip, (0.0, 1.0), 20, opacity)
         draw_label(canvas, (tip[0], tip[1] - 32), label, 16, faded(WHITE, opacity), LABEL_REACH)
     else:
         right, down = bearing(view, offset)
         tip = canvas.width * (0.5 + ORBIT[0] * right), canvas.height * (0.5 + ORBIT[1] * down)
-        _dart(canvas, tip, (right, down), 34, 1.0)
+        draw_dart(canvas, tip, (right, down), 34, 1.0)
         draw_label(canvas, (tip[0] - 58 * right, tip[1] - 50 * down), label, 16, WHITE, LABEL_REACH)
 
 
@@ -61,9 +61,13 @@ def _diamond(canvas: Canvas, x: float, y: float, opacity: float) -> None:
     canvas.line(points, faded(GUIDE, opacity), 3)
 
 
-def _dart(canvas: Canvas, tip: Point, way: Point, length: float, opacity: float) -> None:
+def draw_dart(canvas: Canvas, tip: Point, way: Point, length: float, opacity: float) -> None:
+    """Draw the marker's arrow, and keep labels off it."""
     dx, dy = way[0] * length, way[1] * length
     shape = ((0.0, 0.0), (1.0, -0.45), (0.72, 0.0), (1.0, 0.45))  # Back from the tip, and across.
     points = [(tip[0] - back * dx + across * dy, tip[1] - back * dy - across * dx) for back, across in shape]
     canvas.line([*points[2:], *points[:3]], faded(CASING, opacity), 5)
     canvas.polygon(points, faded(GUIDE, opacity))
+    if opacity > 0:
+        xs, ys = zip(*points, strict=True)
+        canvas.reserve((min(xs), min(ys)), (max(xs) - min(xs), max(ys) - min(ys)))

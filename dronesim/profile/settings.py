@@ -21,6 +21,7 @@ from dronesim.storage.folders import user_folder
 from dronesim.storage.remembered import Warn
 
 SETTINGS_FORMAT = 1
+SMALLEST_OSD, LARGEST_OSD, SMALLEST_PANEL, LARGEST_PANEL = 70, 150, 50, 200  # Percent.
 
 Name = Annotated[str, Meta(min_length=1, max_length=4096)]  # Or a path.
 
@@ -149,16 +150,16 @@ class OsdPlace(Struct, frozen=True):
 
     x: Annotated[float, Meta(ge=0, le=100)]
     y: Annotated[float, Meta(ge=0, le=100)]
-    scale: Annotated[int, Meta(ge=50, le=200)] = 100
+    scale: Annotated[int, Meta(ge=SMALLEST_PANEL, le=LARGEST_PANEL)] = 100
 
 
 class OsdLook(Struct, frozen=True):
     """The OSD's preset, and what the pilot has changed in each. Replace the tables; never write into them."""
 
     preset: OsdPreset = OsdPreset.CLEAN
-    scale: Annotated[int, Meta(ge=70, le=150)] = 100  # Percent, of every panel.
+    scale: Annotated[int, Meta(ge=SMALLEST_OSD, le=LARGEST_OSD)] = 100  # Percent, of every panel.
     places: dict[OsdPreset, dict[OsdElement, OsdPlace]] = field(default_factory=dict)
-    switches: dict[OsdPreset, Readouts] = field(default_factory=dict)  # Of those not in use; `Settings.osd` is that's.
+    switches: dict[OsdPreset, Readouts] = field(default_factory=dict)  # Of the presets that are not in use.
 
     @property
     def moved(self) -> dict[OsdElement, OsdPlace]:

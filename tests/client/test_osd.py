@@ -59,7 +59,7 @@ def run_timer(timer, times):
         assert timer.observe(GateCrossing(timer.next_pass.opening, time, timer.next_pass.forward))
 
 
-def test_each_switch_draws_something_in_the_part_of_the_picture_that_the_settings_show(rig):
+def test_each_switch_draws_something_in_the_panel_that_the_settings_show(rig):
     run_timer(rig.flight.timer, range(10))
     rig.wait(0.6)
     rig.app.settings.change(osd=only(), osd_look=OsdLook(OsdPreset.FULL))
@@ -71,10 +71,10 @@ def test_each_switch_draws_something_in_the_part_of_the_picture_that_the_setting
         changed = np.argwhere((first != bare).any(axis=2))
         assert len(changed), switch.label
         assert (first == repeated).all(), switch.label
-        left, top, width, height = switch.place
-        if switch.field != "marker":
-            middle = 100 * changed.mean(axis=0) / bare.shape[:2]
-            assert middle == approx((left + width / 2, top + height / 2), abs=28), switch.label
+        if switch.element:
+            (box,) = (each.box.grown(3) for each in rig.screen.panels.placed if each.element is switch.element)
+            x, y = changed.T * 1200 / bare.shape[0]
+            assert ((box.x <= x) & (x <= box.right) & (box.y <= y) & (y <= box.bottom)).any(), switch.label
 
 
 def test_a_switch_on_the_osd_tab_is_saved(menus):

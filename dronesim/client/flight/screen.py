@@ -275,4 +275,6 @@ class FlightScreen(Screen):
     def _tilt_camera(self, degrees: float) -> None:
         tilt = min(max(self.flight.drone.camera_tilt + degrees, LEAST_TILT), MOST_TILT)
         self.app.settings.edit_drone(self.stock[0], save=False, camera_tilt=tilt)
+        if self.flight.drone.camera_tilt != tilt:  # The setting was this already, and the flight had a tilt of its own.
+            self.flight.tilt_camera(tilt)
         self.app.notices.post(f"Camera tilt {tilt:.0f}°", topic="camera")

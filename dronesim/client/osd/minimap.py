@@ -29,9 +29,9 @@ class Minimap:
     def add(self, panels: Arrangement, pose: Pose, next_gate: int) -> None:
         """Add the map. The drone's heading is its twist about the vertical, which flips keep."""
         east, north, _ = pose.position.tolist()
-        panels.add(OsdElement.MINIMAP, self._panel, east, north, heading_of(pose.attitude.tolist()), next_gate)
+        panels.add(OsdElement.MINIMAP, self.panel, east, north, heading_of(pose.attitude.tolist()), next_gate)
 
-    def _panel(self, _: PanelSpace, east: float, north: float, heading: float, next_gate: int) -> OsdPanel:
+    def panel(self, _: PanelSpace, east: float, north: float, heading: float, next_gate: int) -> OsdPanel:
         def draw(canvas: Canvas) -> None:
             canvas.keep(self._draw_track, PANEL_WIDTH / 2, HEIGHT / 2, next_gate)
             self._draw_drone(canvas, east, north, heading)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from dronesim.profile.settings import OsdElement, OsdPreset, Readouts, SettingsStore
+from dronesim.profile.settings import OsdElement, OsdPlace, OsdPreset, Readouts, SettingsStore
 
 
 class Anchor(NamedTuple):
@@ -106,3 +106,10 @@ def choose_preset(store: SettingsStore, preset: OsdPreset) -> None:
         chosen = kept.pop(preset, PRESETS[preset].readouts)
         kept = {name: each for name, each in kept.items() if each != PRESETS[name].readouts}
         store.change(osd=chosen, osd_look=replace(look, preset=preset, switches=kept), save=False)
+
+
+def move_panels(store: SettingsStore, moved: dict[OsdElement, OsdPlace]) -> None:
+    """Set the pilot's own places in the preset that is in use."""
+    look = store.current.osd_look
+    places = {preset: each for preset, each in (look.places | {look.preset: moved}).items() if each}
+    store.edit("osd_look", places=places, save=False)

@@ -32,8 +32,12 @@ def horizon(canvas: Canvas, renderer: Renderer, view: View) -> tuple[Point, floa
 
 
 def draw_horizon(canvas: Canvas, renderer: Renderer, view: View) -> None:
+    draw_horizon_line(canvas, *horizon(canvas, renderer, view))
+
+
+def draw_horizon_line(canvas: Canvas, down: Point, offset: float) -> None:
     """Draw the artificial horizon. Its ends point at the ground, so upside down looks different."""
-    (dx, dy), offset = horizon(canvas, renderer, view)
+    dx, dy = down
     held = min(max(offset, -HORIZON_REACH * canvas.height), HORIZON_REACH * canvas.height)
     x, y, opacity = canvas.width / 2 + held * dx, canvas.height / 2 + held * dy, 1.0 if held == offset else 0.45
     for side in (-1, 1):

@@ -48,6 +48,8 @@ def nearest_free(
 
     A move to the side counts `sideways_cost` times its length, so a high one stacks boxes in columns.
     """
+    if bounds.holds(wanted) and not any(map(wanted.overlaps, taken)):
+        return wanted
     x, y, width, height = wanted
     if width > bounds.width + SLACK or height > bounds.height + SLACK:
         return None

@@ -172,7 +172,7 @@ class Canvas:
         y = self.origin[1] + round(at[1] * self.scale - pixels / 2)
         font = self._fonts[face]
         if outlined:
-            step, shade = max(round(self.scale), 1), _packed(faded(INK, 0.45 * colour[3]))
+            step, shade = max(round(self.scale), 1), _packed(faded(INK, 0.7 * colour[3]))
             for dx, dy in ((-step, 0), (step, 0), (0, -step), (0, step), (step, step)):
                 self._stroke(self._list.add_text, font, pixels, imgui.ImVec2(x + dx, y + dy), shade, text)
         self._stroke(self._list.add_text, font, pixels, imgui.ImVec2(x, y), _packed(colour), text)

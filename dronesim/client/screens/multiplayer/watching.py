@@ -110,7 +110,7 @@ class WatchScreen(Page):
         if ui.gesture.moved or ui.gesture.pressed or ui.gesture.command:
             self._idle = 0.0
         whole.cut_bottom(10, 0)
-        bar = whole.cut_bottom(58).centred(1000, 58)
+        bar = whole.cut_bottom(58).centred(1060, 58)
         bar.y += 120 * min(max(self._idle - BAR_SHOWN, 0) / BAR_SLIDES, 1)
         canvas.reserve(bar.at, bar.size)
         if self._idle < BAR_SHOWN:
@@ -123,7 +123,9 @@ class WatchScreen(Page):
         ui.label(bar.cut_left(44), "LIVE", 19, ACCENT, Face.DISPLAY)
         pilot, camera = bar.columns(1, 1, gap=8)
         present = [other for other in self.session.others.values() if other.present]
-        self.watched = ui.choice(pilot, "Watching", present, self.watched, lambda each: each.name if each else "Nobody")
+        self.watched = ui.choice(
+            pilot, "", present, self.watched, lambda each: each.name if each else "Nobody", key="watched"
+        )
         follower.mode = ui.choice(camera, "Camera", CAMERAS, follower.mode, self._camera_name)
         if ui.button(menu, "Menu"):
             self.back()

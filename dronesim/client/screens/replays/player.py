@@ -27,7 +27,7 @@ from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, hint
 from dronesim.controls.player_controller import MODE_NAMES, SWITCH_COMMANDS
 from dronesim.profile.settings import OsdElement
-from dronesim.render.replay_player import ReplayPlayer
+from dronesim.render.replay_player import Actor, ReplayPlayer
 from dronesim.replay.reader import Replay, read_replay
 
 BAR_HEIGHT, COLUMN, MOST_MARKS = 56, 274, 200
@@ -191,8 +191,17 @@ class PlayerScreen(Page):
         mode = ui.choice(camera, "Camera", tuple(CameraMode), cameras.mode, CAMERA_NAMES.__getitem__)
         if mode is not cameras.mode:
             cameras.mode = mode
-        called = self.replay.card.called
-        actor = ui.choice(drone, "Drone", player.actors, player.watched, lambda actor: called(actor.trace.name))
+
+        def short_name(actor: Actor) -> str:
+            """The heading has the whole name, so a long one gives way to its number."""
+            name, fits = self.replay.card.called(actor.trace.name), 0.56 * drone.width - 60
+            return (
+                name
+                if ui.canvas.measure(name, 16) < fits
+                else f"{player.actors.index(actor) + 1} of {len(player.actors)}"
+            )
+
+        actor = ui.choice(drone, "Drone", player.actors, player.watched, short_name)
         if actor is not player.watched:
             player.watch(actor)
         if steps := ui.take(MenuCommand.NEXT_TAB) - ui.take(MenuCommand.PREVIOUS_TAB):
@@ -213,7 +222,7 @@ class CleanView(Screen):
 
     def __init__(self, app: App, screen: PlayerScreen) -> None:
         super().__init__(app, passing=SWITCH_COMMANDS)
-        self._screen, self._cameras = screen, screen.player.cameras
+        self._screen, self._cameras, self.panels = screen, screen.player.cameras, screen.panels
         self._steerer, self._age = Steerer(app.inputs), 0.0
         self.shortest_frame = screen.shortest_frame
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
@@ -245,7 +254,7 @@ class CleanView(Screen):
         hints += [hint(inputs, f"Camera: {CAMERA_NAMES[mode]}", Command.NEXT_CAMERA)]
         hints += [hint(inputs, "Play" if screen.playback.paused else "Pause", MenuCommand.ACCEPT)]
         hints += [Hint((*hint(inputs, "", Command.PAUSE).controls, "Right click"), "Controls")]
-        add_hints(screen.panels, hints, 1 + HINTS_SHOWN - self._age)
+        add_hints(self.panels, hints, 1 + HINTS_SHOWN - self._age)
         screen.draw_osd(canvas, names=False)
 
     def close(self) -> None:

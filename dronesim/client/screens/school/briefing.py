@@ -22,7 +22,7 @@ from dronesim.client.ui.page import MARGIN
 from dronesim.garage.files import load_drone
 from dronesim.rules.lessons.judge import Award
 
-WIDTH, STEP_ROW = 520, 23
+WIDTH, STEP_GAP = 520, 2
 
 
 class BriefingScreen(MenuScreen):
@@ -106,13 +106,14 @@ class BriefingScreen(MenuScreen):
     def _draw_text(self, ui: Ui, room: Rect) -> None:
         lesson = self.lesson
         text = ui.paragraph_height(room.width - 20, lesson.briefing, 18)
-        with ui.scroll(room, self.lesson_id, text + 38 + STEP_ROW * len(lesson.steps)) as content:
+        heights = [ui.paragraph_height(room.width - 46, step.say) for step in lesson.steps]
+        with ui.scroll(room, self.lesson_id, text + 38 + sum(heights) + STEP_GAP * len(heights)) as content:
             ui.paragraph(content.cut_top(text, 14), lesson.briefing, 18, WHITE)
             ui.heading(content.cut_top(24, 0), "To pass")
-            for number, step in enumerate(lesson.steps, 1):
-                row = content.cut_top(STEP_ROW, 0)
-                ui.label(row.cut_left(18), str(number), 16, MUTED, Face.BOLD)
-                ui.label(row, step.say, 16)
+            for number, (step, height) in enumerate(zip(lesson.steps, heights, strict=True), 1):
+                row = content.cut_top(height, STEP_GAP)
+                ui.label(row.cut_left(18).cut_top(21), str(number), 16, MUTED, Face.BOLD)
+                ui.paragraph(row, step.say, 16, WHITE)
 
     def _draw_record(self, ui: Ui, plate: Rect) -> None:
         licence, room = self.school.licence, ui.panel(plate)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.layout import MARGIN
+from dronesim.client.osd.lesson import WIDTH
 from dronesim.client.osd.messages import add_notices
 from dronesim.client.screens.school.instructor_view import Angle, InstructorView
-from dronesim.client.screens.school.panel import WIDTH, LessonPanel
+from dronesim.client.screens.school.panel import LessonPanel
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.shell.drawing import draw_sticks

@@ -50,7 +50,7 @@ class SettingsScreen(MenuScreen):
             "Betaflight": self._betaflight,
             "Flying": FlyingTab(editor),
             "Effects": EffectsTab(editor),
-            "OSD": OsdTab(editor),
+            "OSD": OsdTab(editor, app),
             "Game": GameTab(editor, self),
         }
         self.tab = "Rates"
