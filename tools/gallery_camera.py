@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from itertools import combinations
 from pathlib import Path
 
-import pygame
 import pytest
 
 from dronesim.client import sdl_video
 from dronesim.client.shell.app import App, Screen
-from dronesim.client.shell.canvas import LEFT, Canvas, units
+from dronesim.client.shell.canvas import LEFT, Canvas
 from dronesim.client.shell.theme import WHITE, Face
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import Modal
@@ -25,19 +24,30 @@ SLACK = 1.5  # Units, for rounding to pixels.
 
 
 class Proofreader:
-    """Listens to every canvas. Text in a clipped region, such as a list, may run past its top and bottom."""
+    """Listens to every canvas.
 
-    def __init__(self, patch: pytest.MonkeyPatch) -> None:
+    In menus, text in a clipped region such as a list may run past its edges, outlined text tags things in the world
+    and may cross other text, and words may be drawn twice for a shadow. `strict`, for flights, allows none of these.
+    """
+
+    def __init__(self, patch: pytest.MonkeyPatch, *, strict: bool = False) -> None:
+        self._strict, self._window, self._unit = strict, Rect(0, 0, 0, 0), 1.0
         self._faults: list[str] = []
         self._texts: list[tuple[str, Rect]] = []
         self._clips: list[Rect] = []
         text, shortened, clipped, box = Canvas.text, Canvas.shortened, Canvas.clipped, Modal.box
-        text_field = Ui.text_field
+        text_field, begin = Ui.text_field, Canvas.begin
+
+        def start(canvas):
+            self._window, self._unit = Rect(0, 0, canvas.width, canvas.height), canvas.scale
+            begin(canvas)
 
         def write(canvas, at, words, size, colour=WHITE, face=Face.BOLD, align=LEFT, **more):
+            before = len(self._texts)
             width, height = text(canvas, at, words, size, colour, face, align, **more), INK_HEIGHT * size
-            if words.strip() and colour[3] > 0.1 and not more.get("outlined"):  # Such text tags things in the world.
-                self._note(words, _in_window(canvas, (at[0] - align * width, at[1] - height / 2), (width, height)))
+            del self._texts[before:]  # The grid's font draws the letters that it lacks as text of their own.
+            if words.strip() and colour[3] > 0.1 and (strict or not more.get("outlined")):
+                self._note(words, self._in_window(canvas, (at[0] - align * width, at[1] - height / 2), (width, height)))
             return width
 
         def shorten(canvas, words, *more):
@@ -47,7 +57,7 @@ class Proofreader:
 
         @contextmanager
         def clip(canvas, at, size):
-            self._clips.append(_in_window(canvas, at, size))
+            self._clips.append(self._in_window(canvas, at, size))
             with clipped(canvas, at, size):
                 yield
             self._clips.pop()
@@ -62,7 +72,7 @@ class Proofreader:
             self._texts.clear()
             return box(*given)
 
-        for name, spy in (("text", write), ("shortened", shorten), ("clipped", clip)):
+        for name, spy in (("begin", start), ("text", write), ("shortened", shorten), ("clipped", clip)):
             patch.setattr(Canvas, name, spy)
         patch.setattr(Canvas, "keep", lambda canvas, draw, *given: draw(canvas, *given))
         patch.setattr(Ui, "text_field", field)
@@ -73,7 +83,7 @@ class Proofreader:
         overlaps = [
             f"{first!r} runs into {second!r}"
             for (first, one), (second, other) in combinations(self._texts, 2)
-            if first != second and _overlap(one, other)
+            if (self._strict or first != second) and _overlap(one, other)
         ]
         faults, self._faults, self._texts = [*self._faults, *overlaps], [], []
         return faults
@@ -81,20 +91,22 @@ class Proofreader:
     def _note(self, words: str, rect: Rect) -> None:
         if words == "…":
             self._faults.append(UNFINISHED)
-        width, height = units(pygame.display.get_window_size())[1]
-        if not self._clips and not (
-            -SLACK < rect.x <= rect.right < width + SLACK and -SLACK < rect.y < rect.bottom < height + SLACK
-        ):
+        if (self._strict or not self._clips) and not _within(rect, self._window):
             self._faults.append(f"outside the window: {words!r}")
+        elif self._strict and not all(_within(rect, clip) for clip in self._clips):
+            self._faults.append(f"clipped: {words!r}")
         if all(clip.contains(rect.centre) for clip in self._clips):
             self._texts.append((words, rect))
 
+    def _in_window(self, canvas: Canvas, at, size) -> Rect:
+        """A box in the window's own units. A panel of the OSD is drawn from its own corner, at its own scale."""
+        corner = (origin + along * canvas.scale for origin, along in zip(canvas.origin, at, strict=True))
+        return Rect(*(pixels / self._unit for pixels in (*corner, *(length * canvas.scale for length in size))))
 
-def _in_window(canvas: Canvas, at, size) -> Rect:
-    """A box in the window's own units. A panel of the OSD is drawn from its own corner, at its own scale."""
-    unit = units(pygame.display.get_window_size())[0]
-    corner = ((origin + along * canvas.scale) / unit for origin, along in zip(canvas.origin, at, strict=True))
-    return Rect(*corner, *(length * canvas.scale / unit for length in size))
+
+def _within(inner: Rect, outer: Rect) -> bool:
+    room = outer.inset(-SLACK)
+    return room.contains(inner.at) and room.contains((inner.right, inner.bottom))
 
 
 def _overlap(one: Rect, other: Rect) -> bool:
