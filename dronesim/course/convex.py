@@ -35,7 +35,7 @@ class Material(StrEnum):
     GRASS = "grass"
     CHECKER = "checker"
     GLOW = "glow"  # Shines in its own colour. Unless it is day, it has a halo and lights what is near.
-    BANNER = "banner"  # Printed on the side that faces -x, and plain grey on the other.
+    BANNER = "banner"  # Printed on the side that faces -x, and plain and pale on the other.
     PLANKS = "planks"
     CORRUGATED = "corrugated"
     GRAVEL = "gravel"

@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 from dronesim.camera.view import View
 from dronesim.course.convex import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.maths import Floats
+from dronesim.render.foliage import CARD_ANGLES, TWIG_ANGLE
 from dronesim.render.lens import Lens
-from dronesim.render.meshes import BOUGH, BOULDER, FAR_CROWN, FAR_PINE, FORMS, LEVELS, PINE_TIER
+from dronesim.render.meshes import BOULDER, CARD_FORMS, FORMS, LEVELS, LIMB, TRUNK, TWIGS
+from dronesim.render.trees import grow
 
 Instances = NDArray[np.float32]
 Batch = tuple[int, Instances]  # The mesh, as form x LEVELS + level, and rows of INSTANCE_LAYOUT.
 INSTANCE_LAYOUT = ("3f 3f 3f 3f 4f/i", "half_x", "half_y", "half_z", "centre", "paint")
 # The radius of a piece over its distance, below which each coarser mesh is used.
 FINE_ANGLE, COARSE_ANGLE = 0.075, 0.028
-WHOLE_PLANT_ANGLE = 0.022  # And that of a crown, below which one mesh stands in for all its pieces.
 PATTERNED = (Material.BANNER, Material.CHECKER, Material.HAZARD, Material.WINDOWS)  # Their grain shows from afar.
 PLAIN = (Material.PAINT, Material.FABRIC, Material.METAL, Material.GLASS)  # Theirs hardly shows at all.
 SMALLEST_ANGLE = 0.0013  # Under a pixel at 960 across.
@@ -47,28 +48,18 @@ class Batches:
     def __init__(self, pieces: Pieces, loose: Loose | None = None) -> None:
         self._loose = loose
         self._seen: tuple[object, list[Batch]] = None, []
-        forms, count = _forms(pieces), len(pieces)
-        crowns, crown_forms, crown_of = _crowns(pieces, forms)
-        pieces, forms = np.concatenate([pieces, crowns]), np.concatenate([forms, crown_forms])
+        pieces, forms = grow(pieces, _forms(pieces))
         half = pieces["half"]
         halves = (pieces["axes"] * half[:, None, :]).transpose(0, 2, 1).reshape(-1, 9)
         columns = [halves, pieces["position"], pieces["color"], pieces["material"][:, None]]
-        self._rows, self._meshes, self._count = np.hstack(columns).astype(np.float32), forms * LEVELS, count
+        self._rows, self._meshes = np.hstack(columns).astype(np.float32), forms * LEVELS
         self._coarsens = _coarsening(pieces, forms).astype(np.float32)
-
-        # Each is drawn between two distances. A crown's pieces are measured from its centre, to give way together.
-        centres, radii = pieces["position"].copy(), np.linalg.norm(half, axis=1)
-        nearest, farthest = np.zeros(len(pieces)), np.sqrt(np.sort(half)[:, 1:].prod(axis=1)) / SMALLEST_ANGLE
-        nearest[count:] = crowns["half"][:, 0] / WHOLE_PLANT_ANGLE
-        parts = np.flatnonzero(crown_of >= 0)
-        whole = count + crown_of[parts]
-        radii[parts] += np.linalg.norm(centres[parts] - centres[whole], axis=1)
-        centres[parts], farthest[parts] = centres[whole], nearest[whole]
-        self._centres, self._radii = np.ascontiguousarray(centres.T, np.float32), radii.astype(np.float32)
-        self._nearest, self._farthest = nearest.astype(np.float32), farthest.astype(np.float32)
+        self._farthest = _farthest(pieces, forms).astype(np.float32)
+        self._centres = np.ascontiguousarray(pieces["position"].T, np.float32)
+        self._radii = np.linalg.norm(half, axis=1).astype(np.float32)
 
     def within(self, projection: Floats, level: int) -> Iterator[Batch]:
-        """The pieces that a square, parallel projection covers."""
+        """The pieces that a square, parallel projection covers, nearest first within each batch."""
         if self._loose is None:
             return self._within(projection, level)
         return _merged(group._within(projection, level) for group in (self, *self._loose.groups.values()))
@@ -76,7 +67,6 @@ class Batches:
     def visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
         if self._loose is None:
             return self._visible(view, lens, detail)
-        detail *= max(0.42 / lens.slope, 1.0)  # An editor's long lens shows small things from afar.
         groups = self, *self._loose.groups.values(), *self._loose.unshadowed.values()
         camera = view.position.tobytes(), view.axes.tobytes(), lens, detail
         for group in groups:  # An editor's camera mostly stands still.
@@ -87,8 +77,9 @@ class Batches:
     def _within(self, projection: Floats, level: int) -> Iterator[Batch]:
         across, shift = projection[:2, :3].astype(np.float32), projection[:2, 3:].astype(np.float32)
         outside = np.abs(across @ self._centres + shift).max(axis=0) - self._radii * np.linalg.norm(across[0])
-        chosen = np.flatnonzero(outside[: self._count] < 1)
-        chosen = chosen[np.argsort(self._meshes[chosen], kind="stable")]
+        chosen = np.flatnonzero(outside < 1)
+        depths = projection[2, :3].astype(np.float32) @ self._centres[:, chosen]
+        chosen = chosen[np.lexsort((depths, self._meshes[chosen]))]
         return self._split(chosen, self._meshes[chosen] + level)
 
     def _visible(self, view: View, lens: Lens, detail: float) -> Iterator[Batch]:
@@ -96,7 +87,7 @@ class Batches:
         offsets = self._centres - view.position.astype(np.float32)[:, None]
         distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets)) / np.float32(detail)
         in_view = (inward_normals(view, lens).astype(np.float32) @ offsets).min(axis=0) > -self._radii
-        chosen = np.flatnonzero(in_view & (distances >= self._nearest) & (distances < self._farthest))
+        chosen = np.flatnonzero(in_view & (distances < self._farthest))
         distances, (coarser, coarsest) = distances[chosen], self._coarsens.take(chosen, axis=1)
         meshes = self._meshes[chosen] + (distances >= coarser) + (distances >= coarsest)
         # Sixteen-bit keys are sorted by radix. The logarithm fits 10 km into the 1,024 steps that a mesh has.
@@ -130,27 +121,25 @@ def _coarsening(pieces: Pieces, forms: NDArray[np.intp]) -> Floats:
     """
     half, box = pieces["half"], forms == Shape.BOX
     girths = np.where(box, np.maximum(np.median(half, axis=1), half.max(axis=1) / 5), half[:, 0])
-    girths *= np.where(box, 1 + 4 * _made_of(pieces, *PATTERNED), np.where(forms < BOUGH, 3, 1))
+    girths *= np.where(
+        box, 1 + 4 * _made_of(pieces, *PATTERNED), np.where(forms == BOULDER, 1, np.where(forms == TRUNK, 5, 3))
+    )
     distances: Floats = girths / np.array([[FINE_ANGLE], [COARSE_ANGLE]])
     distances[0, box] = (distances[1] * _made_of(pieces, *PLAIN))[box]
     distances[:, box & _made_of(pieces, Material.GLOW)] = 0
+    cards = np.isin(forms, CARD_FORMS)
+    distances[:, cards] = half[cards, 0] / np.array(CARD_ANGLES)[:, None]
     return distances
 
 
 def _forms(pieces: Pieces) -> NDArray[np.intp]:
-    leafy, rocky = _made_of(pieces, Material.LEAVES), _made_of(pieces, Material.ROCK)
     shape = pieces["shape"].astype(np.intp)
-    ball = shape == Shape.SPHERE
-    return np.select([leafy & ball, leafy & (shape == Shape.CONE), rocky & ball], [BOUGH, PINE_TIER, BOULDER], shape)
+    return np.where(_made_of(pieces, Material.ROCK) & (shape == Shape.SPHERE), BOULDER, shape)
 
 
-def _crowns(pieces: Pieces, forms: NDArray[np.intp]) -> tuple[Pieces, NDArray[np.intp], NDArray[np.intp]]:
-    """One piece for all the leaves of each plant, its form, and for each piece the crown it is part of, or -1."""
-    leaves = np.flatnonzero(np.isin(forms, (BOUGH, PINE_TIER)) & (pieces["axes"][:, 2, 2] > 0.95))
-    _, firsts, plant = np.unique(pieces["owner"][leaves], return_index=True, return_inverse=True)
-    crowns, crown_of = pieces[leaves[firsts]], np.full(len(pieces), -1)
-    if len(leaves):
-        centres, halves = pieces["position"][leaves], pieces["half"][leaves]
-        low, high = np.minimum.reduceat(centres - halves, firsts), np.maximum.reduceat(centres + halves, firsts)
-        crowns["position"], crowns["half"], crown_of[leaves] = (low + high) / 2, (high - low) / 2, plant
-    return crowns, np.where(forms[leaves[firsts]] == BOUGH, FAR_CROWN, FAR_PINE), crown_of
+def _farthest(pieces: Pieces, forms: NDArray[np.intp]) -> Floats:
+    """The distance from which each is left out."""
+    half = pieces["half"]
+    small = np.sqrt(np.sort(half)[:, 1:].prod(axis=1)) / SMALLEST_ANGLE
+    thin = [half[:, 0] / TWIG_ANGLE, half[:, 0] / SMALLEST_ANGLE, 3 * half[:, 0] / SMALLEST_ANGLE]
+    return np.asarray(np.select([forms == TWIGS, forms == LIMB, forms == TRUNK], thin, small))

@@ -17,7 +17,7 @@ LIGHTS = {
     TimeOfDay.NIGHT: Light(300, 40, "#56648a", "#050a1e", "#1a2544", sky=Sky.NIGHT, ambient="#3f4a6c", visibility=1200),
 }
 FLOODLIT = (TimeOfDay.DUSK, TimeOfDay.NIGHT)
-GATE_LAMP_COLOR, GATE_LAMP_REACH, GATE_LAMP_STRENGTH = "#ffeed6", 13.0, 0.5
+GATE_LAMP_COLOR, GATE_LAMP_REACH, GATE_LAMP_STRENGTH = "#e6eeff", 13.0, 0.5
 LAMP_SPACING = 6.0  # Metres. Gates that stand closer together share a lamp.
 MOST_LAMPS = 200
 

@@ -10,6 +10,8 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dronesim.maths import Floats
+
 _INCLUDE = re.compile(r'^#include "([\w.]+)"$', re.MULTILINE)
 _SOFTWARE = ("llvmpipe", "softpipe", "swiftshader", "software")
 
@@ -26,6 +28,11 @@ class Unit(IntEnum):
     SKY = 7
     HEIGHTS = 8
     LAMPS = 9
+    LEAVES = 10
+    DETAIL = 11
+    MARKS = 12
+    MIRROR = 13
+    SHARP_GROUND = 14  # The same texture as GROUND, without its mipmaps.
 
 
 class Block(IntEnum):
@@ -68,12 +75,25 @@ class Device:
         """Each of `content` is a buffer, its layout and its attributes' names."""
         return self.own(self.context.vertex_array(program, list(content)))
 
+    def indexed(self, corners: Floats) -> tuple[moderngl.Buffer, moderngl.Buffer]:
+        """Triangles as vertices and indices. A corner that they share is shaded once."""
+        rows = np.ascontiguousarray(np.round(corners.reshape(-1, corners.shape[-1]), 5) + 0.0, np.float32)
+        whole = rows.view(np.dtype((np.void, rows.strides[0]))).ravel()  # Many times as quick to sort as rows are.
+        _, firsts, indices = np.unique(whole, return_index=True, return_inverse=True)
+        return self.buffer(rows[firsts]), self.own(self.context.buffer(indices.astype(np.uint32).tobytes()))
+
+    def indexed_mesh(self, program: moderngl.Program, corners: Floats, *layout: str) -> moderngl.VertexArray:
+        vertices, indices = self.indexed(corners)
+        return self.own(self.context.vertex_array(program, [(vertices, *layout)], indices))
+
     def screen_pass(self, name: str, defines: Mapping[str, object] | None = None) -> moderngl.VertexArray:
         """One triangle that covers the target, drawn by shaders/NAME.glsl."""
         return self.mesh(self.program(name, defines), (self.buffer(((-1, -1), (3, -1), (-1, 3))), "2f", "corner"))
 
-    def add_mipmaps(self, texture: moderngl.Texture | moderngl.TextureArray, anisotropy: float) -> None:
-        texture.build_mipmaps()
+    def add_mipmaps(
+        self, texture: moderngl.Texture | moderngl.TextureArray, anisotropy: float, levels: int = 1000
+    ) -> None:
+        texture.build_mipmaps(max_level=levels)
         if self.is_software:  # There, anisotropic filtering costs more than all the rest of a frame.
             texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
         else:

@@ -1,4 +1,4 @@
-"""The ground, its grass and water, the hills on the skyline and the sky."""
+"""The ground, its water, the hills on the skyline and the sky."""
 
 import moderngl
 import numpy as np
@@ -10,97 +10,160 @@ from dronesim.course.maps import Sky
 from dronesim.maths import Floats
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, Unit
+from dronesim.render.ground_detail import GAINS, TILE, detail_texels, has_detail
+from dronesim.render.ground_detail import SIZE as DETAIL_SIZE
+from dronesim.render.ground_marks import STAMP_LAYOUT, ground_stamps
 from dronesim.render.lens import Lens
-from dronesim.render.meshes import grid_triangles, unit
+from dronesim.render.meshes import SQUARE, grid_triangles, unit
 from dronesim.render.noise import noise
 from dronesim.render.quality import Preset
-from dronesim.render.relief import ReliefMesh
+from dronesim.render.relief import GRAIN_WITHIN, ReliefMesh
+from dronesim.render.undergrowth import Undergrowth
 
 GL_CLIP_DISTANCE0 = 0x3000
 HILLS_FROM, HILLS_TO = 3300.0, 4200.0
-BLADES_PER_SQUARE_METRE = 330
-DISC_RADII = (0, 3, 20, 80, 200, 450, 900, 1800, 4000, 12_000, 90_000.0)
+MARKS_SIZE = 1024
+FILLED_BELOW = 500.0  # Metres. From much higher, the ground's edge sinks below that of the sky.
+DISC_RADII = (0, 3, 14, 1.05 * GRAIN_WITHIN, 80, 200, 450, 900, 1800, 4000, 12_000, 90_000.0)
+DISC_SIDES = 12
+DISC_ZONES = (2, 1, 8)  # How many of the disc's rings are near, in between and far.
 
 
 class _Painting:
-    def __init__(self, device: Device, brush: moderngl.VertexArray, size: int) -> None:
+    def __init__(self, device: Device, size: int) -> None:
         self.texture = device.own(device.context.texture((size, size), 4))
-        self._target, self._brush = device.own(device.context.framebuffer([self.texture])), brush
-
-    def paint(self) -> None:
-        self._target.use()
-        self._brush.render()
+        self.texture.repeat_x = self.texture.repeat_y = False
+        self.target = device.own(device.context.framebuffer([self.texture]))
 
 
 class Landscape:
     def __init__(self, device: Device, defines: dict[str, object], preset: Preset) -> None:
-        self._context, blades = device.context, preset.grass_blades
+        self._context, self._device, self._preset = device.context, device, preset
         defines = defines | {material.name: MATERIAL_CODES[material] for material in (Material.GRASS, Material.ROCK)}
         # Mesa has no affordable anisotropic filter, so a sharper mipmap stands in for one.
-        defines["SHARPEN"] = -1.2 if device.is_software else 0.0
+        self._defines = defines = defines | {"SHARPEN": -1.2 if device.is_software else 0.0}
+        self._ground_programs: dict[tuple[str, ...], moderngl.Program] = {}
         self._disc = device.buffer(_disc()), "2f", "offset"
-        self._ground = device.mesh(device.program("ground", defines), self._disc)
-        self._relief_programs = [
-            device.program("ground", defines | {"RELIEF": 1}),
-            device.program("ground", defines | {"RELIEF": 1} | ({} if preset.fine_shading else {"FAR": 1})),
-            device.program("relief_depth"),
-        ]
-        self._water_program = device.program("water", defines)
-        self._grass, self._grass_reach = None, (blades / BLADES_PER_SQUARE_METRE) ** 0.5 / 2
-        if blades:
-            grass = device.program("grass", {"REACH": self._grass_reach})
-            self._grass = device.mesh(grass, (device.buffer(_blades(blades)), "2f 3f", "root", "reach"))
-        self._hills = device.mesh(device.program("hills"), (device.buffer(_hills()), "3f 3f 1f", "at", "slope", "wood"))
-        self._sky = device.screen_pass("sky")
-        self._device, self._preset = device, preset
-        self._paintings = {
-            Unit.GROUND: _Painting(device, device.screen_pass("paint_ground", defines), preset.backdrop_size),
-            Unit.SKY: _Painting(device, device.screen_pass("paint_sky"), preset.backdrop_size),
-        }
+        self._relief_depth, self._water_program = device.program("relief_depth"), device.program("water", defines)
+        self._undergrowth = Undergrowth(device, defines, preset) if preset.grass_blades else None
+        hills = _hills(every=1 if preset.fine_shading else 3)
+        self._hills = device.indexed_mesh(device.program("hills"), hills, "3f 3f 1f", "at", "slope", "wood")
+        self._sky = device.indexed_mesh(device.program("sky"), _dome(), "3f", "ray")
+        self._stamp_program = device.program("ground_marks")
+        self._brushes = device.screen_pass("paint_ground", defines), device.screen_pass("paint_sky")
+        sizes = {Unit.GROUND: preset.backdrop_size, Unit.SKY: preset.backdrop_size, Unit.MARKS: MARKS_SIZE}
+        self._paintings = {slot: _Painting(device, size) for slot, size in sizes.items()}
+        painted = self._paintings[Unit.GROUND].texture
+        self._sharp = device.own(device.context.sampler(False, False, filter=(moderngl.LINEAR,) * 2, texture=painted))
+        self._details: dict[Material, moderngl.Texture] = {}
 
-    def set_course(self, device: Device, course: Course) -> None:
-        """Prepare to draw a course. `device` owns what is made for it."""
-        self._course, heights = course, course.terrain.heights
-        self.relief = ReliefMesh(device, course.terrain, self._relief_programs) if heights.any() else None
+    def set_course(self, device: Device, course: Course, pieces: Pieces) -> None:
+        """Prepare to draw a course, whose `pieces` mark the ground. `device` owns what is made for it."""
+        self._course, heights, material = course, course.terrain.heights, course.map.ground.material
+        near, far = ((), ()) if self._preset.fine_shading else (("NEAR",), ("FAR",))
+        self.relief = None
+        if heights.any():
+            programs = [self._ground_program("RELIEF", *more) for more in (near, far)]
+            self.relief = ReliefMesh(device, course.terrain, [*programs, self._relief_depth])
+        else:
+            self._ground = [device.mesh(self._ground_program(*more), self._disc) for more in (near, (), far)]
+        if has_detail(material) and material not in self._details:
+            texture = self._context.texture((DETAIL_SIZE, DETAIL_SIZE), 4, detail_texels(material))
+            self._details[material] = self._device.own(texture)
+            self._device.add_mipmaps(texture, self._preset.anisotropy)
         texels = heights.T.astype(np.float32).tobytes()
         self._heights = device.own(device.context.texture(heights.shape, 1, texels, dtype="f4"))
-        self._water, sheets = None, _sheets(course)
-        if len(sheets):
+        self._water = self._stamps = None
+        if len(sheets := _sheets(course)):
             rows = device.buffer(sheets), "3f 2f 2f 3f/i", "centre", "heading", "extent", "paint"
             self._water = device.mesh(self._water_program, self._disc, rows)
             self._water.instances = len(sheets)
+        if len(stamps := ground_stamps(course, pieces)):
+            square = device.buffer(SQUARE), "2f", "corner"
+            self._stamps = device.mesh(self._stamp_program, square, (device.buffer(stamps), *STAMP_LAYOUT))
+            self._stamps.instances = len(stamps)
 
     def paint(self) -> None:
         """Paint the ground and sky of the map whose World block and shadows are bound. A frame only looks them up."""
-        self._heights.use(Unit.HEIGHTS)
-        for painting in self._paintings.values():
-            painting.paint()
+        self._paintings[Unit.MARKS].target.use()
+        self._paintings[Unit.MARKS].target.clear()
+        if self._stamps:
+            self._context.enable_only(moderngl.BLEND)
+            self._context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_COLOR
+            self._stamps.render()
+            self._context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
+        self._context.enable_only(moderngl.NOTHING)
+        self.bind()
+        for slot, brush in zip((Unit.GROUND, Unit.SKY), self._brushes, strict=True):
+            self._paintings[slot].target.use()
+            brush.render()
         self._device.add_mipmaps(self._paintings[Unit.GROUND].texture, self._preset.anisotropy)
 
-    def draw(self, view: View, lens: Lens) -> None:
-        """Draw the landscape, after whatever stands on the ground, so that no hidden pixel is shaded."""
-        scenery, context = self._course.map, self._context
+    def bind(self) -> None:
         for slot, painting in self._paintings.items():
             painting.texture.use(slot)
+        self._sharp.use(Unit.SHARP_GROUND)
+        self._heights.use(Unit.HEIGHTS)
+        if detail := self._details.get(self._course.map.ground.material):
+            detail.use(Unit.DETAIL)
+
+    def fills(self, view: View) -> bool:
+        """Whether ground and sky leave no gap between them in a picture from there."""
+        return self._course.map.light.sky is not Sky.INDOOR and 0.2 < self._height(view) < FILLED_BELOW
+
+    def draw(self, view: View, lens: Lens, *, mirrored: bool = False) -> None:
+        """Draw the landscape, after whatever stands on the ground, so that no hidden pixel is shaded.
+
+        `mirrored` says that the water's mirror is bound.
+        """
+        self._context.enable_only(moderngl.DEPTH_TEST)
+        if self._undergrowth and self._course.map.ground.material is Material.GRASS:
+            self._undergrowth.draw(self._height(view))
+        self._draw_ground(view, lens, self._preset.detail)
+        if self._water:
+            if self._preset.fine_shading:
+                self._water_program["mirrored_share"] = float(mirrored)
+            self._water.render()
+        self._draw_backdrop()
+
+    def draw_mirrored(self, view: View, lens: Lens, detail: float) -> None:
+        """Draw what of the landscape shows in its water, from a view under that."""
+        self._draw_ground(view, lens, detail)
+        self._draw_backdrop()
+
+    def _draw_ground(self, view: View, lens: Lens, detail: float) -> None:
+        context = self._context
         context.enable_only(moderngl.DEPTH_TEST)
-        if self._grass and scenery.ground.material == Material.GRASS and self._height(view) < self._grass_reach:
-            self._heights.use(Unit.HEIGHTS)
-            self._grass.render()
         context.polygon_offset = 0.5, 4.0  # Paving a few millimetres thick must win at any distance.
         if self.relief:
             context.enable(moderngl.CULL_FACE)
             context.enable_direct(GL_CLIP_DISTANCE0)
-            self.relief.draw(view, lens, self._preset.detail)
+            self.relief.draw(view, lens, detail)
             context.disable_direct(GL_CLIP_DISTANCE0)
             context.disable(moderngl.CULL_FACE)
         else:
-            self._ground.render()
+            first = 0
+            for zone, rings in zip(self._ground, DISC_ZONES, strict=True):
+                zone.render(vertices=6 * DISC_SIDES * rings, first=first)
+                first += 6 * DISC_SIDES * rings
         context.polygon_offset = 0.0, 0.0
-        if self._water:
-            self._water.render()
-        if scenery.ground.hills and scenery.light.sky is not Sky.INDOOR:
-            self._hills.render()
-        self._sky.render()
+
+    def _draw_backdrop(self) -> None:
+        """Draw the hills and the sky. Indoors, the colour that the picture was cleared to is all there is."""
+        if self._course.map.light.sky is not Sky.INDOOR:
+            if self._course.map.ground.hills:
+                self._hills.render()
+            self._sky.render()
+
+    def _ground_program(self, *switches: str) -> moderngl.Program:
+        material = self._course.map.ground.material
+        key = (material if has_detail(material) else "", *switches)
+        if key not in self._ground_programs:
+            defines = self._defines | dict.fromkeys(switches, 1) | {"GRAIN_WITHIN": GRAIN_WITHIN}
+            defines |= {"TILE": TILE, "GAINS": f"vec3{GAINS}"} if has_detail(material) else {}
+            defines |= {"TURF": 1} if material is Material.GRASS else {}
+            self._ground_programs[key] = self._device.program("ground", defines)
+        return self._ground_programs[key]
 
     def _height(self, view: View) -> float:
         x, y, z = view.position
@@ -133,11 +196,14 @@ def _disc() -> Floats:
 
     Rings that widen outward: one huge triangle would lose the precision that a lens in the grass needs.
     """
-    return grid_triangles(_polar(np.array(DISC_RADII), 12))
+    return grid_triangles(_polar(np.array(DISC_RADII), DISC_SIDES))
 
 
-def _hills(sides: int = 128, rings: int = 10) -> Floats:
-    """The hills' corners: position with a height of 0..1, the normal at a height of 300 m, and how wooded it is."""
+def _hills(every: int, sides: int = 128, rings: int = 10) -> Floats:
+    """The hills' corners: position with a height of 0..1, the normal at a height of 300 m, and how wooded it is.
+
+    Only `every` so many rings are kept.
+    """
     flat = _polar(np.geomspace(HILLS_FROM, HILLS_TO, rings), sides)
     around = np.arange(sides + 1) % sides
     relief, woods = (
@@ -148,19 +214,11 @@ def _hills(sides: int = 128, rings: int = 10) -> Floats:
     points = np.dstack([flat, 300 * height])
     slopes = unit(np.cross(np.gradient(points, axis=0), np.gradient(points, axis=1)))
     slopes[:, -1] = slopes[:, 0]
-    return grid_triangles(np.dstack([flat, height, slopes, woods]))
+    return grid_triangles(np.dstack([flat, height, slopes, woods])[::every])
 
 
-def _blades(count: int, tuft: int = 5) -> Floats:
-    """The grass blades of one patch.
-
-    For each corner: its tuft's place in the patch, 0..1, and its offset from there in metres.
-    """
-    random = np.random.default_rng(0)
-    roots = np.repeat(random.random((count // tuft, 1, 2)), tuft, axis=0)
-    turn, tall = random.uniform(0, 2 * np.pi, len(roots)), random.uniform(0.03, 0.075, (len(roots), 1))
-    out = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
-    side, foot = 0.005 * np.cross(out, (0, 0, 1)), 0.012 * out
-    tip = foot + tall * (random.uniform(0.1, 0.8, tall.shape) * out + (0, 0, 1))
-    corners = np.stack([foot - side, foot + side, tip], axis=1)
-    return np.concatenate([np.repeat(roots, 3, axis=1), corners], axis=2)
+def _dome() -> Floats:
+    """Directions, from a little below the horizon to the zenith."""
+    heights = np.radians([-3, 0, 6, 14, 24, 36, 52, 70, 90])
+    flat = _polar(np.cos(heights), 28)
+    return grid_triangles(np.dstack([flat, np.broadcast_to(np.sin(heights)[:, None], flat.shape[:2])]))

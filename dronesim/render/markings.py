@@ -139,7 +139,7 @@ def _lettering(label: str, centre: Vector, step: float, color: str) -> list[Piec
 def _back_print(gate: Placed) -> list[Piece]:
     """The print on a banner's back.
 
-    A banner is grey behind, which says "wrong way". One that is flown from behind is printed there too.
+    A banner is pale behind, which says "wrong way". One that is flown from behind is printed there too.
     """
     if gate.kind not in PANELLED or gate.material not in (None, Material.BANNER):
         return []

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import moderngl
 import numpy as np
 
 from dronesim.course.convex import Material
 from dronesim.render.device import Device, Unit
+from dronesim.render.leaf_atlas import CELL, COARSEST_MIPMAP, COLUMNS, ROWS, leaf_atlas
 from dronesim.render.noise import Field, noise, texels
 
 SIZE, NOISE_SIZE = 256, 512
@@ -116,23 +118,37 @@ LOOKS = {
 }
 
 
+def _bark() -> Field:
+    furrows = np.exp(-np.square(2.5 * _noise(31, 8, 40, 0.8, 7)))
+    return np.asarray(0.14 - 0.36 * furrows + 0.06 * _noise(32, 2, falloff=0.8))
+
+
+BARK = len(Material)  # The code of a look that only the renderer gives.
+ALL_LOOKS = [*(LOOKS[material] for material in Material), Look(_bark, 1.5)]
+
+
 def look_table() -> list[tuple[float, float, float, float]]:
     """For pieces.glsl, in the order of the materials' codes: repeats a metre, gloss, glow, rim."""
-    looks = [LOOKS[material] for material in Material]
-    return [(1 / look.tile, look.gloss, look.glow, look.rim) for look in looks]
+    return [(1 / look.tile, look.gloss, look.glow, look.rim) for look in ALL_LOOKS]
 
 
 class Textures:
-    def __init__(self, device: Device, anisotropy: float) -> None:
-        layers = b"".join(_layer(LOOKS[material]) for material in Material)
-        self._materials = device.own(device.context.texture_array((SIZE, SIZE, len(Material)), 2, layers))
+    def __init__(self, device: Device, anisotropy: float, fine: bool = True) -> None:
+        layers = b"".join(map(_layer, ALL_LOOKS))
+        self._materials = device.own(device.context.texture_array((SIZE, SIZE, len(ALL_LOOKS)), 2, layers))
         self._noise = device.own(device.context.texture((NOISE_SIZE, NOISE_SIZE), 4, _general_noise()))
         device.add_mipmaps(self._materials, anisotropy)
         device.add_mipmaps(self._noise, anisotropy)
+        self._leaves = device.own(device.context.texture((COLUMNS * CELL, ROWS * CELL), 4, leaf_atlas()))
+        device.add_mipmaps(self._leaves, 1.0, COARSEST_MIPMAP)
+        if device.is_software and not fine:  # It saves an eighth of what trees cost.
+            self._leaves.filter = moderngl.NEAREST_MIPMAP_NEAREST, moderngl.NEAREST
+        self._leaves.repeat_x = self._leaves.repeat_y = False
 
     def bind(self) -> None:
         self._materials.use(Unit.MATERIALS)
         self._noise.use(Unit.NOISE)
+        self._leaves.use(Unit.LEAVES)
 
 
 def _layer(look: Look) -> bytes:

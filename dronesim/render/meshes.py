@@ -1,6 +1,6 @@
 """Triangles for each shape of piece, filling the box from -1 to 1, at each level of detail."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import combinations, product
 
 import numpy as np
@@ -9,9 +9,12 @@ from dronesim.course.convex import Shape
 from dronesim.maths import Floats
 
 LEVELS = 3  # Level 0 is the finest.
-# A sphere and a cone of leaves, a sphere of rock, and all the leaves of a distant tree or pine.
-BOUGH, PINE_TIER, BOULDER, FAR_CROWN, FAR_PINE = range(len(Shape), len(Shape) + 5)
+BOULDER, TRUNK, LIMB = range(len(Shape), len(Shape) + 3)  # A sphere of rock, and the wood of a tree.
+# These are cards, from foliage.py: shoots on a trunk, a sphere of leaves, and a squat and a slender cone of them.
+TWIGS, BOUGH, PINE_TIER, SPIRE = CARD_FORMS = range(LIMB + 1, LIMB + 5)
+FORMS = CARD_FORMS.stop
 VERTEX_LAYOUT = ("3f 3f 3f 1f", "corner", "normal", "face", "tone")
+SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)], np.float64)  # As two triangles.
 _SIDES = (24, 10, 4)
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -19,7 +22,7 @@ _UP = np.array([0.0, 0.0, 1.0])
 def shape_mesh(form: int, level: int) -> Floats:
     """The mesh of a shape.
 
-    Rows of `VERTEX_LAYOUT`, three a triangle. `form` is a `Shape` or one of the forms that follow them.
+    Rows of `VERTEX_LAYOUT`, three a triangle. `form` is a `Shape`, `BOULDER`, `TRUNK` or `LIMB`.
     """
     return _BUILDERS[form](level)
 
@@ -106,19 +109,9 @@ def _sphere(level: int) -> Floats:
 
 
 def _lumps(directions: Floats) -> Floats:
-    """The radius of a bough each way, around that of the solid sphere."""
+    """The radius of a boulder each way, around that of the solid sphere."""
     waves = np.array([[3.1, 1.7, -2.3], [-2.2, 4.1, 1.3], [1.2, -2.6, 4.4]])
     return np.asarray(0.98 + 0.055 * np.sin(directions @ waves.T + (0.3, 1.9, 4.0)).sum(axis=-1, keepdims=True))
-
-
-def _bough(level: int) -> Floats:
-    ball = _ball((1, 1, 0)[level])
-    core = ball * _lumps(ball) * (0.94, 0.98, 1.12)[level]
-    tones = (0.8, 0.88, 0.92)[level] + 0.14 * ball[..., 2]
-    if level == LEVELS - 1:
-        return _smooth(core, ball, tones)
-    rows = _rows(core, unit(ball + 0.45 * _faces(core)), tones) if level == 0 else _smooth(core, ball, tones)
-    return np.vstack([rows, _leaves(*((260, 0.14), (30, 0.26))[level])])
 
 
 def _boulder(level: int) -> Floats:
@@ -126,47 +119,23 @@ def _boulder(level: int) -> Floats:
     return _rows(ball * (1.03 + 1.1 * (_lumps(2.3 * ball) - 0.98)), tones=0.92 + 0.12 * ball[..., 2])
 
 
-def _far_crown(level: int) -> Floats:
-    ball = _ball(0)
-    return _smooth(1.08 * ball * _lumps(ball), ball, 0.9 + 0.16 * ball[..., 2])
+def _tube(sides: int, profile: Sequence[tuple[float, float, float]]) -> Floats:
+    """An open tube through rings of a height, a radius and a tone."""
+    rings = [
+        np.column_stack([_ring(sides, z) * (wide, wide, 1), np.full(sides + 1, tone)]) for z, wide, tone in profile
+    ]
+    wall = grid_triangles(np.stack(rings, axis=1))
+    return (_rows if sides > 4 else _smooth)(wall[..., :3], unit(wall[..., :3] * (1, 1, 0)), wall[..., 3])
 
 
-def _far_pine(level: int) -> Floats:
-    flanks = np.concatenate([_fan(_ring(5, -1.1) * (1.1, 1.1, 1), 0.5), _fan(_ring(4, -0.1) * (-0.7, -0.7, 1), 1)])
-    outward = unit(flanks * (1, 1, 0))
-    # Normals are divided by the piece's size, which is some 2.3 times as much upward.
-    return _smooth(flanks, unit(outward + 1.9 * _UP), 0.76 + 0.3 * np.linalg.norm(outward, axis=2))
+def _trunk(level: int) -> Floats:
+    """It flares at the roots, and is darker there and under the leaves."""
+    foot, knee, shin, top = (-1, 1.75, 0.6), (-0.9, 1.12, 0.9), (-0.6, 1.0, 1.0), (1, 0.85, 0.76)
+    return _tube((12, 6, 4)[level], ([foot, knee, shin, top], [foot, knee, top], [(-1, 1.25, 0.9), top])[level])
 
 
-def _leaves(count: int, size: float) -> Floats:
-    """Sprays that break a bough's outline. They are lit like the bough under them, so that it keeps its form."""
-    random = np.random.default_rng(count)
-    height, turn = 1 - (2 * np.arange(count) + 1) / count, 2.39996 * np.arange(count)  # The golden angle.
-    level = np.sqrt(1 - height**2)
-    out = unit(np.stack([level * np.cos(turn), level * np.sin(turn), height], 1) + random.normal(0, 0.07, (count, 3)))
-    facing = unit(out + random.normal(0, 0.55, (count, 3)))
-    along = unit(np.cross(facing, random.normal(size=(count, 3))))
-    across, root = np.cross(facing, along), out * _lumps(out) * random.uniform(0.96, 1.06, (count, 1))
-    blades = root[:, None] + size * np.stack([1.2 * along, 0.8 * across - 0.6 * along, -0.8 * across - 0.6 * along], 1)
-    normals = np.repeat(unit(out + 0.4 * facing)[:, None], 3, axis=1)
-    tones = (random.uniform(0.88, 1.14, count) + 0.14 * out[:, 2])[:, None]
-    return np.vstack([_rows(blades, normals, tones), _rows(blades[:, ::-1], normals, tones)])
-
-
-def _pine_tier(level: int) -> Floats:
-    """A skirt of drooping points, dark where the tier above shades it."""
-    sides = (26, 14, 6)[level]
-    rim = _ring(sides, -1)
-    if level < LEVELS - 1:
-        rim[::2] *= (1.1, 1.1, 1.12)
-        rim[1::2] *= (0.78, 0.78, 0.74)
-        rim[1:-1] *= np.random.default_rng(sides).uniform(0.93, 1.07, (sides - 1, 1))
-    flank = _fan(rim, 1)
-    normals = unit(unit(flank * (1, 1, 0)) + 0.9 * _UP + 0.7 * _faces(flank))
-    tones = 0.76 + 0.36 * np.linalg.norm(flank[..., :2], axis=2)
-    under = _fan(rim[::-1], -0.7)
-    top = _rows(flank, normals, tones) if level < LEVELS - 1 else _smooth(flank, unit(flank * (1, 1, 0) + _UP), tones)
-    return np.vstack([top, _smooth(under, 0 * under - _UP, 0.75)])
+def _limb(level: int) -> Floats:
+    return _tube((7, 4, 3)[level], [(-1, 1.0, 0.8), (1, 0.45, 0.65)])
 
 
 _BUILDERS: dict[int, Callable[[int], Floats]] = {
@@ -174,10 +143,7 @@ _BUILDERS: dict[int, Callable[[int], Floats]] = {
     Shape.CYLINDER: _cylinder,
     Shape.SPHERE: _sphere,
     Shape.CONE: _cone,
-    BOUGH: _bough,
-    PINE_TIER: _pine_tier,
     BOULDER: _boulder,
-    FAR_CROWN: _far_crown,
-    FAR_PINE: _far_pine,
+    TRUNK: _trunk,
+    LIMB: _limb,
 }
-FORMS = len(_BUILDERS)

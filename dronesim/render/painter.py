@@ -1,70 +1,98 @@
 """Draws batches of pieces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dronesim.course.convex import MATERIAL_CODES, Material
-from dronesim.maths import Floats
-from dronesim.render.batches import INSTANCE_LAYOUT, Batch
+from dronesim.render.batches import INSTANCE_LAYOUT, Batch, Instances
 from dronesim.render.device import Device, write_uniform
-from dronesim.render.materials import look_table
-from dronesim.render.meshes import BOUGH, FORMS, LEVELS, PINE_TIER, VERTEX_LAYOUT, shape_mesh
+from dronesim.render.foliage import CARD_LAYOUT, card_mesh
+from dronesim.render.materials import ALL_LOOKS, look_table
+from dronesim.render.meshes import CARD_FORMS, FORMS, LEVELS, VERTEX_LAYOUT, shape_mesh
 
-# Without fine shading, these are coloured at their corners alone.
-FAR_MESHES = {*range(LEVELS - 1, FORMS * LEVELS, LEVELS), BOUGH * LEVELS + 1, PINE_TIER * LEVELS + 1}
+GL_SAMPLE_ALPHA_TO_COVERAGE = 0x809E
+FIRST_CARDS = CARD_FORMS.start * LEVELS  # The meshes from this one on are foliage.
+
+
+@contextmanager
+def cutting_out(context: moderngl.Context) -> Iterator[None]:
+    """The state for cards: both sides show, and with several samples a pixel their outlines are smooth."""
+    context.disable(moderngl.CULL_FACE)
+    context.enable_direct(GL_SAMPLE_ALPHA_TO_COVERAGE)
+    yield
+    context.disable_direct(GL_SAMPLE_ALPHA_TO_COVERAGE)
+    context.enable(moderngl.CULL_FACE)
 
 
 class PiecePainter:
     def __init__(self, device: Device, defines: dict[str, object]) -> None:
-        codes = {material.name: MATERIAL_CODES[material] for material in (Material.BANNER, Material.LEAVES)}
-        self._device, self._defines = device, defines | codes | {"MATERIALS": len(Material)}
-        self._shapes = [_indexed(device, shape_mesh(*divmod(mesh, LEVELS))) for mesh in range(FORMS * LEVELS)]
+        codes = {"BANNER": MATERIAL_CODES[Material.BANNER], "MATERIALS": len(ALL_LOOKS)}
+        self._device, self._defines = device, defines | codes
+        self._shapes = [
+            device.indexed((shape_mesh if mesh < FIRST_CARDS else card_mesh)(*divmod(mesh, LEVELS)))
+            for mesh in range(FORMS * LEVELS)
+        ]
         self._instances = [device.buffer(np.zeros(16)) for _ in self._shapes]
-        self._depth = device.program("depth")
-        bare = ("3f 28x", "corner"), ("3f 3f 3f 3f 16x/i", *INSTANCE_LAYOUT[1:5])
-        self._depth_meshes = self._meshes(self._depth, *bare)
+        self._depth = device.program("depth"), device.program("foliage", {"DEPTH": 1})
+        self._depth_meshes = [self._mesh(self._depth[n >= FIRST_CARDS], n) for n in range(FORMS * LEVELS)]
         self._lit_meshes: dict[tuple[str, ...], list[moderngl.VertexArray]] = {}
 
-    def draw(self, batches: Iterable[Batch], switches: tuple[str, ...] = ()) -> None:
-        """Draw the batches. `switches` are defined for pieces.glsl."""
+    def draw(self, batches: Iterable[Batch], switches: tuple[str, ...] = (), detail: float = 1.0) -> None:
+        """Draw the batches, which were chosen at that `detail`. `switches` are defined for the shaders."""
         if switches not in self._lit_meshes:
-            meshes = self._lit(switches)
-            if "FINE" not in self._defines:
-                plain = self._lit((*switches, "FAR"))
-                meshes = [plain[n] if n in FAR_MESHES else mesh for n, mesh in enumerate(meshes)]
-                meshes[0] = self._lit((*switches, "NO_GRAIN"))[0]
-            self._lit_meshes[switches] = meshes
-        self._render(self._lit_meshes[switches], batches)
+            self._lit_meshes[switches] = self._lit(switches)
+        meshes = self._lit_meshes[switches]
+        meshes[FIRST_CARDS].program["fineness"] = detail
+        cards = self._render_solids(meshes, batches)
+        with cutting_out(self._device.context):
+            for mesh, rows in cards:
+                self._render(meshes, mesh, rows)
 
     def draw_depth(self, batches: Iterable[Batch], projection: ArrayLike) -> None:
-        write_uniform(self._depth, "projection", np.transpose(projection))
-        self._render(self._depth_meshes, batches)
+        for program in self._depth:
+            write_uniform(program, "projection", np.transpose(projection))
+        cards = self._render_solids(self._depth_meshes, batches)
+        self._device.context.disable(moderngl.CULL_FACE)
+        for mesh, rows in cards:
+            # Without fine shading, the one large card of each piece casts all its shadow.
+            self._render(self._depth_meshes, mesh if "FINE" in self._defines else mesh - mesh % LEVELS + 2, rows)
+        self._device.context.enable(moderngl.CULL_FACE)
 
     def _lit(self, switches: tuple[str, ...]) -> list[moderngl.VertexArray]:
-        program = self._device.program("pieces", self._defines | dict.fromkeys(switches, 1))
-        write_uniform(program, "looks", look_table())
-        return self._meshes(program, VERTEX_LAYOUT, INSTANCE_LAYOUT)
+        defines = self._defines | dict.fromkeys(switches, 1)
 
-    def _meshes(
-        self, program: moderngl.Program, vertex: tuple[str, ...], instance: tuple[str, ...]
-    ) -> list[moderngl.VertexArray]:
-        context = self._device.context
-        return [
-            self._device.own(context.vertex_array(program, [(corners, *vertex), (rows, *instance)], indices))
-            for (corners, indices), rows in zip(self._shapes, self._instances, strict=True)
-        ]
+        def solid(*more: str) -> moderngl.Program:
+            program = self._device.program("pieces", defines | dict.fromkeys(more, 1))
+            write_uniform(program, "looks", look_table())
+            return program
 
-    def _render(self, meshes: list[moderngl.VertexArray], batches: Iterable[Batch]) -> None:
+        programs = [solid()] * FIRST_CARDS
+        if "FINE" not in defines:  # The coarsest meshes are then coloured at their corners alone.
+            programs[LEVELS - 1 :: LEVELS] = [solid("FAR")] * CARD_FORMS.start
+            programs[0] = solid("NO_GRAIN")
+        programs += [self._device.program("foliage", defines)] * len(CARD_FORMS) * LEVELS
+        return [self._mesh(program, n) for n, program in enumerate(programs)]
+
+    def _mesh(self, program: moderngl.Program, mesh: int) -> moderngl.VertexArray:
+        (corners, indices), layout = self._shapes[mesh], VERTEX_LAYOUT if mesh < FIRST_CARDS else CARD_LAYOUT
+        content = [(corners, *layout), (self._instances[mesh], *INSTANCE_LAYOUT)]
+        return self._device.own(self._device.context.vertex_array(program, content, indices, skip_errors=True))
+
+    def _render_solids(self, meshes: list[moderngl.VertexArray], batches: Iterable[Batch]) -> list[Batch]:
+        """Draw all but the foliage, and return that."""
+        cards = []
         for mesh, rows in batches:
-            self._instances[mesh].orphan(rows.nbytes)
-            self._instances[mesh].write(rows.data)
-            meshes[mesh].render(instances=len(rows))
+            if mesh < FIRST_CARDS:
+                self._render(meshes, mesh, rows)
+            else:
+                cards.append((mesh, rows))
+        return cards
 
-
-def _indexed(device: Device, corners: Floats) -> tuple[moderngl.Buffer, moderngl.Buffer]:
-    """A mesh as vertices and indices. A corner that triangles share is shaded once."""
-    distinct, indices = np.unique(np.round(corners, 5) + 0.0, axis=0, return_inverse=True)
-    return device.buffer(distinct), device.own(device.context.buffer(indices.astype(np.uint32).tobytes()))
+    def _render(self, meshes: list[moderngl.VertexArray], mesh: int, rows: Instances) -> None:
+        self._instances[mesh].orphan(rows.nbytes)
+        self._instances[mesh].write(rows.data)
+        meshes[mesh].render(instances=len(rows))

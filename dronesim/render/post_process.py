@@ -1,6 +1,6 @@
 """The buffers that a picture is drawn into, and the pass that takes it through the lens to its target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import moderngl
@@ -26,7 +26,10 @@ class PostProcess:
         self._device = device
         self._blur: MotionBlur | None = None  # Made, with its buffers, when it is first wanted.
 
-    def begin(self, size: Size, lens: Lens, *, blurred: bool = False) -> None:
+    def begin(
+        self, size: Size, lens: Lens, background: Sequence[float] | None = (0, 0, 0), *, blurred: bool = False
+    ) -> None:
+        """Start a picture. With no `background` only depth is cleared, and every pixel must be drawn."""
         if blurred and self._blur is None:
             self._blur, self._size = MotionBlur(self._device), (0, 0)
         # In eighths, so that a view which zooms does not need new buffers at every frame.
@@ -34,8 +37,16 @@ class PostProcess:
         wanted = min(round(size[0] * scale), self._largest), min(round(size[1] * scale), self._largest)
         if wanted != self._size:
             self._allocate(wanted)
+        self._scene.color_mask = (background is not None,) * 4
+        red, green, blue = background or (0, 0, 0)
+        self._scene.clear(red, green, blue)
+        self._scene.color_mask = (True,) * 4
         self._scene.use()
-        self._scene.clear()
+
+    @property
+    def developed(self) -> moderngl.Framebuffer:
+        """The last picture, before the lens."""
+        return self._resolved
 
     @contextmanager
     def keeping_depth(self) -> Iterator[None]:

@@ -21,6 +21,8 @@ class Preset:
     anisotropy: float = 4.0
     detail: float = 0.56  # Scales the distances at which meshes get coarser.
     grass_blades: int = 0
+    weeds: int = 0  # Tufts, flowers and ferns around the eye.
+    weeds_reach: float = 0.0  # Metres.
 
 
 PRESETS = {
@@ -35,6 +37,8 @@ PRESETS = {
         anisotropy=8,
         detail=1.6,
         grass_blades=40_000,
+        weeds=12_000,
+        weeds_reach=34,
     ),
     Quality.HIGH: Preset(
         samples=4,
@@ -46,5 +50,7 @@ PRESETS = {
         anisotropy=16,
         detail=2.5,
         grass_blades=150_000,
+        weeds=36_000,
+        weeds_reach=50,
     ),
 }

@@ -21,7 +21,7 @@ FARTHEST = 40_000.0  # How far the heights of the grid's edge are carried on.
 ERROR_ANGLE = 0.0048  # Radians at the worst point of a chunk, at a detail of 1.
 SKIRT_ANGLE = 0.03
 EXACT_WITHIN = 40.0  # Metres.
-GRAIN_WITHIN = 45.0  # Without fine shading, what is farther is drawn from the painted ground alone.
+GRAIN_WITHIN = 36.0  # Without fine shading, what is farther is drawn from the painted ground alone.
 _OUTWARD = np.array([(0, -1), (1, 0), (0, 1), (-1, 0)]).T  # From each edge of a chunk, anticlockwise.
 Indices = NDArray[np.uint32]
 
@@ -40,6 +40,7 @@ class Chunks:
         surface = np.dstack([points, normals, np.zeros((side, side))]).reshape(-1, 7)
         # A second copy hangs lower, for the skirts that close the gap between neighbours of different strides.
         self.vertices = np.vstack([surface, np.add(surface, (0, 0, 0, 0, 0, 0, SKIRT_ANGLE))])
+        self._points, self._diagonal = self.vertices[:, :3].astype(np.float32), 1.5 * terrain.cell
         self._corners = np.array([i * side + j for i in starts for j in starts], np.uint32)
         places = np.indices((len(starts),) * 2).reshape(2, -1, 1) + _OUTWARD[:, None]
         self._neighbours = np.ravel_multi_index(tuple(places), (len(starts),) * 2, mode="clip")
@@ -47,7 +48,7 @@ class Chunks:
         self._lengths = np.array([len(pattern) for pattern in self._patterns])
 
     def visible(self, view: View, lens: Lens, detail: float, far: float) -> tuple[Indices, Indices]:
-        """The triangles of the chunks nearer than `far`, and of the others. Roughly nearest first, and skirts last."""
+        """The triangles that may be nearer than `far`, and the others. Roughly nearest first, and skirts last."""
         offsets, inward = self._centres - view.position[:, None], inward_normals(view, lens)
         chosen = np.flatnonzero((inward @ offsets + np.abs(inward) @ self._halves).min(axis=0) > 0)
         gaps = np.sqrt(np.square(np.maximum(np.abs(offsets) - self._halves, 0)).sum(axis=0))
@@ -60,7 +61,11 @@ class Chunks:
         patterns = PARTS * levels[chunks]
         patterns[len(chosen) :] += 1 + edges
         indices, split = self._indices(chunks, patterns), self._lengths[patterns[: (gaps[chosen] < far).sum()]].sum()
-        return indices[:split], indices[split:]
+        # A chunk reaches far beyond that distance, and its thin triangles there are the dearest to shade.
+        triangles = indices[:split].reshape(-1, 3)
+        corners = self._points.take(triangles[:, 0], axis=0) - view.position.astype(np.float32)
+        near = np.einsum("ij,ij->i", corners, corners) < (far + self._diagonal) ** 2
+        return triangles[near].ravel(), np.concatenate([triangles[~near].ravel(), indices[split:]])
 
     def within(self, projection: Floats) -> Indices:
         """Every triangle of the chunks that a shadow map covers."""

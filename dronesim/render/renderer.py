@@ -4,28 +4,32 @@ from dataclasses import dataclass, replace
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dronesim.camera.view import View
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
 from dronesim.profile.time_of_day import TimeOfDay
 from dronesim.render.batches import Batches, Loose
-from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, world_block
+from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, srgb, sun_direction, world_block
+from dronesim.render.clutter import clutter
 from dronesim.render.daylight import at_time
 from dronesim.render.device import Block, Device, Unit
 from dronesim.render.drone_shadows import DroneShadows, Surfaces
 from dronesim.render.drones import DronePainter
+from dronesim.render.exposure import Exposure
 from dronesim.render.frame import Frame
 from dronesim.render.ghosts import GhostPainter
+from dronesim.render.glare import Glare
 from dronesim.render.glows import GlowPainter
 from dronesim.render.halos import Halos
 from dronesim.render.highlight import Highlight
 from dronesim.render.lamps import Bars, Lamplight, bake
-from dronesim.render.landscape import Landscape, is_sheet
+from dronesim.render.landscape import GL_CLIP_DISTANCE0, Landscape, is_sheet
 from dronesim.render.lens import Lens, Size, project
 from dronesim.render.markings import markings
 from dronesim.render.materials import LOOKS, Textures
+from dronesim.render.mirror import Mirror
 from dronesim.render.painter import PiecePainter
 from dronesim.render.particles import ParticlePainter
 from dronesim.render.post_process import PostProcess
@@ -34,6 +38,7 @@ from dronesim.render.shadows import Shadows, is_tight
 from dronesim.render.wreck import WreckPainter
 
 GL_DEPTH_CLAMP = 0x864F
+MIRROR_DETAIL = 0.4  # As a preset's `detail`.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,6 +54,9 @@ class _Stage:
     surfaces: Surfaces
     switches: tuple[str, ...]  # For pieces.glsl.
     near: float
+    edited: bool
+    outdoors: bool  # And not edited: only then has the camera its exposure and glare.
+    mirror: Mirror | None
 
 
 class Renderer:
@@ -58,7 +66,7 @@ class Renderer:
         self._device = device = Device(context)
         self._course_device = device.own(Device(context))
         defines: dict[str, object] = {"FINE": 1} if preset.fine_shading else {}
-        self._textures = Textures(device, preset.anisotropy)
+        self._textures = Textures(device, preset.anisotropy, preset.fine_shading)
         self._pieces = PiecePainter(device, defines)
         self._landscape = Landscape(device, defines, preset)
         self._drones = DronePainter(device, preset.detail)
@@ -70,21 +78,25 @@ class Renderer:
         self._highlight = Highlight(device)
         self._particles = ParticlePainter(device)
         self._post_process = PostProcess(device, preset)
-        self._camera = device.buffer(np.zeros((8, 4)))
+        self._exposure, self._glare = Exposure(device), Glare(device, preset.fine_shading)
+        self._camera = device.buffer(np.zeros((9, 4)))
         self._stage: _Stage | None = None
 
     def set_course(self, course: Course, loose: Loose | None = None, time_of_day: TimeOfDay = TimeOfDay.MAP) -> None:
         """With `loose`, those pieces are drawn as they stand at each frame, in place of the track's markings."""
         device, target = self._course_device, self.context.fbo
         device.release()
+        self._textures.bind()  # Leaves cast their own outline.
         pieces = course.pieces[~is_sheet(course.pieces)]
-        pieces = pieces if loose else np.concatenate([pieces, markings(course)])
+        pieces = pieces if loose else np.concatenate([pieces, markings(course), clutter(course)])
         course = at_time(course, time_of_day)
-        self._landscape.set_course(device, course)
+        self._landscape.set_course(device, course, pieces)
+        self._exposure.reset()
         shadows = Shadows(device, self._pieces, course, pieces, self._landscape.relief, self._preset, loose)
         bars = Bars.of(course)
         lamplight = bake(course, bars)
         gloss = 0.0 if self._landscape.relief else LOOKS[course.map.ground.material].gloss
+        water = course.map.ground.water_level if self._landscape.relief and self._preset.fine_shading else None
         self._stage = _Stage(
             course=course,
             batches=Batches(pieces, loose),
@@ -95,8 +107,10 @@ class Renderer:
             surfaces=Surfaces(course),
             switches=self._switches(course, lamplight),
             near=TIGHT_NEAR if is_tight(course) else NEAR,
+            edited=loose is not None,
+            outdoors=loose is None and course.map.light.sky is not Sky.INDOOR,
+            mirror=None if water is None else Mirror(device, water),
         )
-        self.context.enable_only(moderngl.NOTHING)
         self._bind_world(self._stage)
         self._landscape.paint()
         target.use()
@@ -110,12 +124,24 @@ class Renderer:
         lens = Lens.of(frame.view.fov_degrees, size, self._preset.bends)
         if ghosts := [drone for drone in frame.drones if drone.ghost]:
             frame = replace(frame, drones=[drone for drone in frame.drones if not drone.ghost])
+        self._textures.bind()
         self._stage.shadows.follow(frame.view.position, self._stage.world)
-        self._bind(self._stage, frame, lens)
-        self._drones.spin(frame.drones, frame.time)
-        self._post_process.begin(size, lens, blurred=frame.sweep is not None)
+        self._bind_world(self._stage)
+        self._landscape.bind()
+        self.context.depth_func = "<="
         self.context.enable_direct(GL_DEPTH_CLAMP)
+        mirrored = self._draw_mirror(self._stage, frame, lens)
+        self._exposure.advance(frame.time)
+        self._bind_camera(camera_block(frame.view, lens, frame.time, self._stage.near, self._exposure.gain))
+        self._drones.spin(frame.drones, frame.time)
+        # In software, clearing the colour is a thirtieth of a frame.
+        covered = not self._preset.samples and self._landscape.fills(frame.view)
+        background = None if covered else (self._exposure.gain * srgb(self._stage.course.map.light.horizon)).tolist()
+        self._post_process.begin(size, lens, background, blurred=frame.sweep is not None)
         self._draw_opaque(self._stage, frame, lens)
+        self._landscape.draw(frame.view, lens, mirrored=mirrored)
+        if self._stage.outdoors:
+            self._glare.draw(frame.view, sun_direction(self._stage.course.map.light))
         self._draw_translucent(self._stage, frame)
         if ghosts:
             self._ghosts = self._ghosts or GhostPainter(self._device, self._preset.detail)
@@ -123,6 +149,8 @@ class Renderer:
         self.context.disable_direct(GL_DEPTH_CLAMP)
         self.context.enable_only(moderngl.NOTHING)
         self._post_process.develop(target, size, lens, frame)
+        if self._stage.outdoors:
+            self._exposure.meter(self._post_process.developed)
 
     def project(self, view: View, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
         """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
@@ -140,27 +168,39 @@ class Renderer:
             return ("LAMPS",)
         return () if course.map.light.sky is Sky.DAY else ("LAMPS", "UNSHADOWED")
 
-    def _bind(self, stage: _Stage, frame: Frame, lens: Lens) -> None:
+    def _bind_camera(self, block: NDArray[np.float32]) -> None:
         self._camera.orphan()
-        self._camera.write(camera_block(frame.view, lens, frame.time, stage.near).data)
+        self._camera.write(block.data)
         self._camera.bind_to_uniform_block(Block.CAMERA)
-        self._bind_world(stage)
 
     def _bind_world(self, stage: _Stage) -> None:
         stage.world.bind_to_uniform_block(Block.WORLD)
         stage.lamps.use(Unit.LAMPS)
         stage.shadows.bind()
-        self._textures.bind()
+
+    def _draw_mirror(self, stage: _Stage, frame: Frame, lens: Lens) -> bool:
+        """Draw and bind what the water mirrors, and return whether there is any."""
+        if stage.mirror is None or frame.view.position[2] <= stage.mirror.level:
+            return False
+        view = stage.mirror.begin(frame.view, srgb(stage.course.map.light.horizon).tolist())
+        self._bind_camera(camera_block(view, lens, frame.time, stage.near, mirroring=True))
+        self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+        self.context.enable_direct(GL_CLIP_DISTANCE0)
+        self._pieces.draw(stage.batches.visible(view, lens, MIRROR_DETAIL), stage.switches, MIRROR_DETAIL)
+        self.context.disable_direct(GL_CLIP_DISTANCE0)
+        self._landscape.draw_mirrored(view, lens, MIRROR_DETAIL)
+        stage.mirror.bind()
+        return True
 
     def _draw_opaque(self, stage: _Stage, frame: Frame, lens: Lens) -> None:
-        self.context.depth_func = "<="
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self._drones.draw_bodies(frame.drones, frame.view.position, lens.slope)
         if frame.wrecks:
             self._wrecks = self._wrecks or self._device.own(WreckPainter(self._device))
             self._wrecks.draw(frame.wrecks)
-        self._pieces.draw(stage.batches.visible(frame.view, lens, self._preset.detail), stage.switches)
-        self._landscape.draw(frame.view, lens)
+        # An editor's long lens shows small things from afar.
+        detail = self._preset.detail * (max(0.42 / lens.slope, 1.0) if stage.edited else 1.0)
+        self._pieces.draw(stage.batches.visible(frame.view, lens, detail), stage.switches, detail)
 
     def _draw_translucent(self, stage: _Stage, frame: Frame) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)

@@ -13,7 +13,7 @@ from dronesim.garage.files import load_drone
 from dronesim.render.batches import Batches
 from dronesim.render.drone_model import drone_pieces
 from dronesim.render.lens import Lens, project
-from dronesim.render.meshes import BOUGH, shape_mesh
+from dronesim.render.meshes import shape_mesh
 
 SIZE = (960, 540)
 AHEAD = View(np.zeros(3), np.eye(3), 120)
@@ -56,10 +56,6 @@ def test_meshes_enclose_the_volume_that_is_solid(shape, volume):
     assert np.linalg.det(triangles).sum() / 6 == pytest.approx(volume, rel=0.015)
 
 
-def test_leaves_keep_close_to_their_solid_sphere():
-    assert np.linalg.norm(shape_mesh(BOUGH, 0)[:, :3], axis=1) == pytest.approx(1, abs=0.35)
-
-
 @given(st.tuples(*[st.floats(-1, 1)] * 3))
 def test_culling_keeps_every_sizeable_piece_in_the_picture_and_drops_many_others(direction):
     pieces = build_course(load_track("split-s")).pieces
@@ -67,8 +63,7 @@ def test_culling_keeps_every_sizeable_piece_in_the_picture_and_drops_many_others
 
     kept = {tuple(row[9:12]) for _, rows in Batches(pieces).visible(view, lens, 1.0) for row in rows.tolist()}
 
-    whole = (pieces["shape"] == Shape.BOX) | (np.linalg.norm(pieces["position"], axis=1) < 80)  # Not a far crown.
-    for centre in pieces["position"][whole & (np.median(pieces["half"], axis=1) > 0.5)]:
+    for centre in pieces["position"][np.median(pieces["half"], axis=1) > 0.5]:
         x, y, in_front = project(view, lens, SIZE, centre)
         if in_front and 0 <= x <= SIZE[0] and 0 <= y <= SIZE[1]:
             assert tuple(centre.astype(np.float32).tolist()) in kept

@@ -103,11 +103,12 @@ def test_propellers_turn_only_with_their_rotors(renderer, speed, moves):
     assert (np.abs(after - before).max() > 30) == moves
 
 
-def test_a_gate_is_bright_from_the_front_and_grey_from_behind(renderer):
+def test_a_gate_is_coloured_from_the_front_and_pale_from_behind(renderer):
     front, back = (color_at(renderer, looking((x, 0, 2), (0, 0, 2)), (0, 0.91, 2), 3) for x in (-4, 4))
 
     assert front[0] > front[2] + 90
     assert np.ptp(back) < 30
+    assert back.min() > 150  # Trees behind it are darker than 100.
 
 
 @pytest.mark.parametrize(("side", "colour"), [(-3, guides.GO), (3, guides.STOP)])
@@ -211,3 +212,39 @@ def test_the_picture_gets_worse_as_the_signal_falls(renderer, digital):
     assert errors[-1] > 40
     # Snow adds fine detail, and blocks take it away.
     assert (np.abs(np.diff(weak[2], axis=1)).mean() < np.abs(np.diff(clean, axis=1)).mean()) == digital
+
+
+def test_grass_varies_from_a_hand_to_several_paces(renderer):
+    green = picture(renderer, looking((-30, 20.01, 9), (-30, 20, 0), fov=80))[:162, :, 1]  # Some 5 cm a pixel.
+
+    def blocks(side):
+        return green[:, :270].reshape(162 // side, side, -1, side).mean(axis=(1, 3))
+
+    for side in (2, 6, 18):
+        fine, coarse = blocks(side), blocks(3 * side)
+        assert (fine - np.kron(coarse, np.ones((3, 3)))).std() > 0.025 * green.mean()
+
+
+def test_the_exposure_opens_up_in_the_shade_bit_by_bit_and_stops_down_for_the_sky(renderer):
+    def brightening(view):
+        means = [photograph(renderer, (64, 36), Frame(view, time=10 + n / 4)).mean() for n in range(7)]
+        return np.array(means) / means[0]
+
+    shade = shadow_of(SLAB)
+    dark = brightening(looking(np.add(shade, (0, 0.01, 1)), shade))
+    bright = brightening(looking((0, 0, 30), (60, 0, 33), fov=5))
+
+    assert 1 < dark[1] < dark[2] < dark[-1]
+    assert dark[-1] > 1.25
+    assert bright[-1] < 0.95
+
+
+def test_the_sun_glares_over_a_slab_unless_the_slab_hides_it(renderer):
+    sun = sun_direction(build_course(YARD).map.light)
+    corner = np.add(SLAB, (1.3, 0, 0))
+
+    def underside(aside):
+        eye = corner - 3 * sun + (aside, 0, 0)
+        return color_at(renderer, looking(eye, eye + sun, fov=120), corner)[0]
+
+    assert underside(0.6) > underside(-0.6) + 15

@@ -14,7 +14,6 @@ from dronesim.course.terrain import Relief, Terrain
 from dronesim.course.track import Start, Track
 from dronesim.garage.files import load_drone
 from dronesim.physics.state import Pose
-from dronesim.render.batches import Batches
 from dronesim.render.blocks import sun_direction
 from dronesim.render.drone_shadows import Surfaces
 from dronesim.render.frame import DroneSighting, Frame
@@ -182,17 +181,70 @@ def test_the_pad_lies_on_a_slope():
 
 
 @pytest.mark.parametrize("kind", [Kind.TREE, Kind.PINE, Kind.BIRCH, Kind.BUSH])
-def test_a_plant_has_its_leaves_or_one_stand_in_for_them_at_every_distance(kind):
-    pieces = world(Placed(kind=kind, position=(0, 0, 0))).pieces
-    leaves = pieces[pieces["material"] == list(Material).index(Material.LEAVES)]
+def test_a_plant_is_as_tall_as_its_size_says(kind):
+    plant = Placed(kind=kind, position=(0, 0, 0))
 
-    counts = [
-        sum(len(rows) for _, rows in Batches(leaves).visible(looking((-x, 0, 5), (0, 0, 5)), LENS, 1.0))
-        for x in range(20, 400, 3)
-    ]
+    assert extents(world(plant).pieces)[1][:, 2].max() == pytest.approx(plant.dimensions[1], rel=0.01)
 
-    assert counts == sorted(counts, reverse=True)
-    assert set(counts) == {len(leaves), 1}
-    assert extents(leaves)[1][:, 2].max() == pytest.approx(
-        Placed(kind=kind, position=(0, 0, 0)).dimensions[1], rel=0.01
-    )
+
+def test_leaves_fill_the_outline_of_what_is_solid_and_keep_close_to_it_from_near_far_and_above(renderer):
+    kinds = Kind.TREE, Kind.PINE, Kind.BIRCH, Kind.BUSH
+    plants = [Placed(kind=kind, position=(0, 60 * n, 0), color="#ff00ff") for n, kind in enumerate(kinds)]
+    leafy, views = world(*plants, ground=GREY), []
+    for plant in plants:
+        middle, size = np.add(plant.position, (0, 0, 0.6 * plant.dimensions[1])), max(plant.dimensions)
+        for way in ((1.5, 0, 0), (6, 0, 0), (20, 0, 0), (1, 0, 3)):
+            views.append(looking(middle + size * np.array(way), middle, 130 / np.linalg.norm(way)))
+
+    def outlines(course):
+        renderer.set_course(course)
+        images = np.array([photograph(renderer, SIZE, Frame(view)) for view in views], float)
+        return np.minimum(images[..., 0], images[..., 2]) > 1.35 * images[..., 1]
+
+    solids = leafy.pieces.copy()
+    solids["material"] = list(Material).index(Material.PAINT)
+    drawn, solid = outlines(leafy), outlines(replace(leafy, pieces=solids))
+
+    area = solid.sum(axis=(1, 2))
+    assert ((drawn & solid).sum(axis=(1, 2)) / area).min() > 0.7  # The rest is gaps between leaves and branches.
+    assert ((drawn & ~solid).sum(axis=(1, 2)) / area).max() < 0.4
+
+
+def test_the_ground_is_darker_at_the_foot_of_a_wall_and_worn_under_a_gate(renderer):
+    wall = Placed(kind=Kind.BOX, position=(20, 0, 0), size=(4, 4, 4))
+    gate = Placed(id="g", kind=Kind.GATE, position=(0, 0, 1))
+    overcast = Light(sun="#000000", ambient="#d0d0d0")
+
+    def ground_at(course):
+        renderer.set_course(course)
+        views = [looking((x, 0.01, 1.2), (x, 0, 0), fov=20) for x in (17.6, 0.8, 10)]
+        return np.array([photograph(renderer, SIZE, Frame(view)).mean(axis=(0, 1)) for view in views])
+
+    foot, under, between = ground_at(world(wall, gate, route=("g",), light=overcast)) / ground_at(world(light=overcast))
+
+    assert foot[1] < 0.85
+    assert under[0] / under[1] > 1.15  # Browner.
+    assert between == pytest.approx(1, abs=0.02)
+
+
+def test_open_water_mirrors_what_stands_by_it_above_low(renderer):
+    tower = Placed(kind=Kind.BOX, position=(-40, 0, 0), size=(4, 4, 20), color="#ff0000", material=Material.GLOW)
+    renderer.set_course(world(tower, terrain=RIDGE, ground=Ground(water_level=1.0)))
+
+    # The tower's image is as far under the surface as the tower is above it.
+    image, beside = (color_at(renderer, (-80, 0, 2), (-40, y, -3)) for y in (0, 6))
+
+    assert (image[0] > beside[0] + 40) == (renderer.quality is not Quality.LOW)
+
+
+def test_a_picture_owes_nothing_to_the_one_before(renderer):
+    eyes = (0, 0, 6), (30, 10, -20), (0, 0, 450), (0, 0, 5000)  # One is underground.
+    red = Placed(kind=Kind.BOX, position=(0, 0, 0), size=(50, 50, 50), color="#ff0000", material=Material.GLOW)
+
+    for course in (world(red, terrain=BUMPS), world(red)):
+        renderer.set_course(course)
+        for eye in eyes:
+            assert color_at(renderer, (-26, 0, 20), (0, 0, 20))[1] < 30
+            at = np.add(eye, (40, 0, 0))
+            image = photograph(renderer, SIZE, Frame(looking(at, at + np.array([1, 0, -0.1]), fov=100)))
+            assert image[..., 1].min() > 30

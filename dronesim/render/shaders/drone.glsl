@@ -19,7 +19,7 @@ void main() {
     vec3 light = ambient(mix(facing, mirrored, finish.y)) + sun * sun_light * max(dot(facing, to_sun), 0.0);
     light += (0.66 + 0.34 * facing.z) * lamplight(lamp_space(placement[3].xyz));
     color = mix(lit(paint, light), horizon, finish.x * glint);
-    color = mix(mix(color, paint + 0.15, finish.z), horizon, haze(range));
+    color = exposure * mix(mix(color, paint + 0.15, finish.z), horizon, haze(range));
 }
 #else
 centroid in vec3 color;

@@ -22,7 +22,7 @@ void main() {
     blade.xy += 0.16 * blade.z * sin(2.3 * time + 1.7 * point.x + 1.1 * point.y);
     gl_Position = to_clip(vec3(offset, height - eye.z) + blade);
 
-    color = turf.rgb * (0.74 + reach.z * vec3(12.0, 9.0, 6.5));
+    color = exposure * turf.rgb * (0.7 + reach.z * vec3(11.0, 8.5, 6.0));
     color *= mix(ground_shade, vec3(1.0), sunlight(sun_space(vec3(point, height))));
 }
 #else

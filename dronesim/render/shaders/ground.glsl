@@ -1,19 +1,31 @@
 // The plane z = 0, or the terrain if there is RELIEF.
 // Unless shading is FINE, it looks up the inner cascade alone; the other shadows are painted in its alpha.
-// What is FAR has neither that cascade nor grain.
+// What is FAR has neither that cascade nor grain, and what is NEAR needs no mipmaps of the painted ground.
+// With TILE its grain is a texture of ground_detail.py, and with TURF that is grass and soil.
 #include "scene.glsl"
 #include "sunlight.glsl"
+#include "plan.glsl"
 
 #ifdef VERTEX
 #define LINK out
 #else
 #define LINK in
 #endif
-LINK vec3 point_haze, sun_at;
+// Uniforms come through the vertex stage, since a software rasteriser reads those of a block slowly.
+flat LINK vec4 air;  // The horizon's colour, and the exposure.
+LINK vec3 plan_haze;
 #ifdef RELIEF
-LINK vec3 shade, rock_at;  // The last is how bare it is.
+LINK vec3 shade;
 #else
-#define shade ground_shade
+flat LINK vec3 shade;
+#endif
+#ifndef FAR
+flat LINK float redness;
+LINK vec3 sun_at;
+LINK vec3 grain_at;  // The last is how far towards the end of the grain it is.
+#ifdef RELIEF
+LINK vec3 rock_at;  // The last is how bare it is.
+#endif
 #endif
 
 #ifdef VERTEX
@@ -29,52 +41,100 @@ void main() {
     vec3 point = at, from_eye = at - eye, light = ambient(normal);
     from_eye.z -= hang * length(from_eye);
     gl_ClipDistance[0] = eye.z > water_level ? at.z - water_level + 0.2 + 0.01 * length(from_eye) : 1.0;  // Water hides it.
+    gl_ClipDistance[0] = mirroring > 0.0 ? at.z - water_level + 0.05 : gl_ClipDistance[0];
     shade = sqrt(light / (light + sun_light * max(dot(normal, to_sun), 0.0) + 1e-6));
-    float bare = max((rock_cosine - normal.z) / 0.08 + 0.7, (at.z - rock_height) / 8.0 + 0.5);
-    rock_at = vec3((mat2(0.8, 0.6, -0.6, 0.8) * at.xy + vec2(0.3, 0.8) * at.z) / 17.0, clamp(bare, -1.0, 2.0));
 #else
     vec3 point = vec3(eye.xy + offset, 0.0), from_eye = vec3(offset, -max(eye.z, 0.002));
+    shade = ground_shade;
 #endif
-    point_haze = vec3(point.xy, haze(length(from_eye)));
+    air = vec4(horizon, exposure);
+    plan_haze = vec3(plan_offset(point.xy), haze(length(from_eye)));
+    gl_Position = to_clip(from_eye);
+#ifndef FAR
+    redness = red_over_green;
+#ifdef TILE
+    grain_at.xy = mat2(0.94, 0.34, -0.34, 0.94) * point.xy / TILE;  // Askew, so that no repeat lines up with a mown stripe.
+#else
+    grain_at.xy = point.xy * ground_repeats;
+#endif
+    grain_at.z = length(from_eye) / GRAIN_WITHIN;
+#ifdef RELIEF
+    float bare = max((rock_cosine - normal.z) / 0.08 + 0.7, (at.z - rock_height) / 8.0 + 0.5);
+    rock_at = vec3((mat2(0.8, 0.6, -0.6, 0.8) * at.xy + vec2(0.3, 0.8) * at.z) / 17.0, clamp(bare, -1.0, 2.0));
+#endif
     sun_at = sun_space(point);
 #ifndef FINE
     sun_at = vec3((sun_at.xy - inner_centre) / cascade_reach.x, 0.5 + 0.5 * sun_at.z);
 #endif
-    gl_Position = to_clip(from_eye);
+#endif
 }
 #else
-#include "plan.glsl"
 uniform sampler2DArray materials;
-uniform sampler2D ground, noise;
+uniform sampler2D ground, sharp_ground, noise, detail;
 out vec4 pixel;
 
-void main() {
-    vec2 point = point_haze.xy;
-    vec3 grain_at = vec3(point * ground_repeats, ground_material);
-#if defined(RELIEF) && !defined(FINE) && !defined(FAR)
-    vec4 painted = textureLod(ground, plan_texel(point), 0.0);
+#ifndef FAR
+// What the ground's colour is multiplied by, from its grain up.
+vec3 grain(vec3 painted) {
+#ifdef TILE
+    vec2 at = grain_at.xy;
+#if defined(RELIEF) && !defined(FINE)
+    at = rock_at.z > 0.5 ? 0.8 * rock_at.xy : at;  // One look-up, at the price of a hard edge.
+#endif
+    vec4 found = texture(detail, at, SHARPEN);
+    vec3 tint = found.rgb * GAINS;
+#ifdef TURF
+    // The painted ground fades from grass to soil. That is redrawn as a ragged edge, where the tallest tussocks last longest.
+    float grassy = grassiness(painted, redness), covered = clamp(2.6 * (grassy - 0.5) + 7.0 * (tint.g - 1.0) + 0.5, 0.0, 1.0);
+    vec3 soil = found.a * vec3(2.3, 2.0, 1.5) + vec3(-0.15, 0.0, 0.25);
+    tint = mix(soil, tint, covered) * (1.0 + (covered - clamp(grassy, 0.0, 1.0)) * vec3(-0.17, 0.07, -0.17));
+#endif
+#if defined(RELIEF) && !defined(FINE)
+    tint = rock_at.z > 0.5 ? vec3(0.8 * min(GAINS.g * found.g, 1.2) + 0.22) : tint;  // Enlarged and grey, it passes for rock.
+#endif
+    return tint;
 #else
-    vec4 painted = texture(ground, plan_texel(point), SHARPEN);
+    vec3 at = vec3(grain_at.xy, ground_material);
+#if defined(RELIEF) && !defined(FINE)
+    at = rock_at.z > 0.5 ? vec3(rock_at.xy, ROCK) : at;
+#endif
+    return vec3(2.0 * texture(materials, at, SHARPEN).r);
+#endif
+}
+#endif
+
+void main() {
+#ifdef NEAR
+    vec4 painted = texture(sharp_ground, offset_texel(plan_haze.xy));
+#else
+    vec4 painted = texture(ground, offset_texel(plan_haze.xy), SHARPEN);
 #endif
 #ifdef FAR
-    float grain = 1.0, sun = painted.a;
+    vec3 tint = vec3(1.0);
+    float sun = painted.a;
 #else
-#if defined(RELIEF) && !defined(FINE)
-    grain_at = rock_at.z > 0.5 ? vec3(rock_at.xy, ROCK) : grain_at;  // One look-up, at the price of a hard edge.
-#endif
-    float grain = 2.0 * texture(materials, grain_at, SHARPEN).r;
+    vec3 tint = grain(painted.rgb);
 #ifdef FINE
-    float mottle = texture(noise, mat2(0.6, -0.8, 0.8, 0.6) * point / 7.7, SHARPEN).r - 0.5;
-#ifdef RELIEF
-    grain = mix(grain, 2.0 * texture(materials, vec3(rock_at.xy, ROCK), SHARPEN).r, clamp(rock_at.z, 0.0, 1.0));
+    vec2 point = plan_centre + plan_scale * plan_haze.xy;
+    vec4 mottle = texture(noise, mat2(0.6, -0.8, 0.8, 0.6) * point / 7.7, SHARPEN) - 0.5;
+#ifdef TURF
+    tint *= 0.3 + 1.4 * texture(materials, vec3(point * ground_repeats, ground_material), SHARPEN).r;
 #endif
-    grain *= 1.0 + 0.26 * ground_wear * mottle;
+#ifdef RELIEF
+    tint = mix(tint, vec3(2.0 * texture(materials, vec3(rock_at.xy, ROCK), SHARPEN).r), clamp(rock_at.z, 0.0, 1.0));
+#endif
+    tint *= 1.0 + 0.2 * ground_wear * mottle.r;
     float sun = sunlight(sun_at);
 #else
     float sun = texture(shadows, vec3(sun_at.xy * vec2(0.5 / 3.0, 0.5) + vec2(0.5 / 3.0, 0.5), sun_at.z));
-    sun = mix(sun, painted.a, clamp(8.0 * max(abs(sun_at.x), abs(sun_at.y)) - 6.9, 0.0, 1.0));
+    float fade = 0.0;
+#if defined(RELIEF) || !defined(NEAR)
+    fade = clamp(3.0 * grain_at.z - 2.0, 0.0, 1.0);
+    tint = mix(tint, vec3(1.0), fade);
+#endif
+    sun = mix(sun, painted.a, clamp(8.0 * max(abs(sun_at.x), abs(sun_at.y)) - 6.9, fade, 1.0));
 #endif
 #endif
-    pixel = vec4(mix(painted.rgb * grain * mix(shade, vec3(1.0), sun), horizon, point_haze.z), 1.0);
+    pixel = vec4(air.a * mix(painted.rgb * tint * mix(shade, vec3(1.0), sun), air.rgb, plan_haze.z), 1.0);
 }
 #endif

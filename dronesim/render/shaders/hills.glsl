@@ -9,7 +9,7 @@ out float wooded;
 
 vec3 seen(vec3 color, float range) {
     // Air lit by the sky turns far hills blue before it turns them white.
-    return mix(mix(color, 0.85 * zenith, clamp(range / visibility * 0.22 - 0.1, 0.0, 0.5)), horizon, 0.9 * haze(range));
+    return exposure * mix(mix(color, 0.85 * zenith, clamp(range / visibility * 0.22 - 0.1, 0.0, 0.5)), horizon, 0.9 * haze(range));
 }
 
 void main() {

@@ -9,11 +9,12 @@
 #include "heights.glsl"
 #include "lamplight.glsl"
 
-uniform sampler2D noise;
+uniform sampler2D noise, marks;
 in vec2 screen;
 out vec4 pixel;
 
 const float STRIPE = 3.0;  // Metres: a known width to judge height and speed by.
+const vec3 LITTER = vec3(0.56, 0.43, 0.23);
 const vec2 PLOT = vec2(170.0, 110.0);
 
 // -1 or 1 by stripe, averaged over a texel.
@@ -56,9 +57,11 @@ void main() {
     float rough = clamp(mix(unmown / max(texel.x, texel.y), 0.8 * unmown + 2.0 * mottle.g, grassy), 0.0, 1.0);
     vec3 at = vec3(point, ground_height(point)), normal = ground_normal(point, 0.5 * terrain_cell);
 
-    vec3 color = mix(ground_color * (1.0 + grassy * dot(stripes(point, texel), vec2(0.022, 0.06))), rough_color, rough);
+    vec3 color = mix(ground_color * (1.0 + grassy * dot(stripes(point, texel), vec2(0.025, 0.075))), rough_color, rough);
+    vec4 marked = texture(marks, 0.5 + 0.5 * screen);
+    color *= 1.0 + grassy * marked.a * (1.0 - rough) * vec3(-0.08, -0.12, -0.05);
     float dry = patches.g + 0.55 * mottle.g + 0.5 * patches.r;
-    color *= 1.0 + ground_wear * dry * mix(vec3(0.3, 0.28, 0.25), vec3(0.36, 0.12, 0.04), grassy) * (1.0 + 0.6 * rough);
+    color *= 1.0 + ground_wear * dry * mix(vec3(0.3, 0.28, 0.25), vec3(0.5, 0.14, 0.16), grassy) * (1.0 + 0.15 * rough);
     color *= slab > 0.0 ? slabs(point, texel) : 1.0;
     float level = smoothstep(0.98, 0.995, normal.z);
     color *= mix(vec3(1.0), farmland(point, texel), farmed * level * clamp(unmown / 30.0 - 2.0, 0.0, 1.0));
@@ -70,14 +73,26 @@ void main() {
     float rock = smoothstep(-0.3, 0.0, max(steep, (at.z - rock_height) / 8.0 + 2.0 * ragged));
     float snow = smoothstep(0.0, 2.0, at.z - snow_height + 22.0 * ragged + 40.0 * (normal.z - 0.8));
     vec4 strata = texture(noise, vec2(0.0013 * (point.x + point.y), at.z / 60.0 + 0.02 * patches.g)) - 0.5;
+
+    // Grass dries before it wears through. On paving, the same traffic leaves stains.
+    float speckle = mottle.r + 0.5 * mottle.a, worn = marked.g * (1.0 + 1.6 * mottle.g) + 0.5 * speckle + max(1.1 * dry - 0.12, 0.0);
+    color *= 1.0 + smoothstep(0.1, 0.45, worn) * mix(vec3(-0.14 * ground_wear * marked.g), vec3(0.2, 0.03, 0.14), grassy);
+    float bare = grassy * smoothstep(0.3, 0.75, worn), litter = grassy * smoothstep(0.2, 0.85, marked.b + 0.9 * speckle * min(8.0 * marked.b, 1.0));
+    color = mix(color, 1.12 * dirt_color, bare);
+    color = mix(color, LITTER * (1.0 + mottle.g * vec3(0.9, 0.6, 0.0)), 0.9 * litter);
     color = mix(color, dirt_color * mix(0.7, 1.0, smoothstep(-0.1, 0.25, shore)), dirt);
     color = mix(color, rock_color * (1.0 + 0.5 * strata.r + patches.g * vec3(0.3, 0.2, 0.05)), rock);
     color *= 1.0 + ground_wear * (0.3 * mottle.r + 0.12 * mottle.a) * (1.0 + 0.7 * rough);
     color = mix(color, vec3(0.9, 0.93, 0.97), snow);
+    float depth = water_level - at.z;  // The water shows its bed from here, clear at the edge and then its own colour.
+    color = mix(color, 0.95 * water_color, smoothstep(-0.05, 0.55, depth + 0.4 * speckle * step(0.0, depth)));
+    color *= 1.0 - 0.45 * marked.r * step(depth, 0.0);
+    normal = depth > 0.0 ? vec3(0.0, 0.0, 1.0) : normal;
+    at.z = max(at.z, water_level);
 
     vec3 light = ambient(normal) + sun_light * max(dot(normal, to_sun), 0.0) + lamplight(lamp_space(at));
 #ifdef FINE
-    float alpha = (0.4 + 0.6 * rough) * (1.0 - max(max(dirt, rock), snow));
+    float alpha = (0.4 + 0.6 * max(rough, marked.a)) * (1.0 - max(max(dirt, rock), snow)) * (1.0 - max(bare, 0.85 * litter));
 #else
     float alpha = sunlight(sun_space(at), false);
 #endif

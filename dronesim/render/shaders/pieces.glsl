@@ -3,6 +3,8 @@
 #include "scene.glsl"
 #include "sunlight.glsl"
 #include "lamplight.glsl"
+#include "plan.glsl"
+#include "heights.glsl"
 
 #if defined(FAR)
 #define LINK
@@ -20,6 +22,7 @@
 SMOOTH_LINK vec3 shaded;
 SMOOTH_LINK vec4 sunny;  // The last is the share of the horizon's colour that it mirrors.
 FLAT_LINK vec4 color, ink;  // The last of each is its material, and whether it is printed.
+FLAT_LINK vec4 air;  // The horizon's colour as exposed, and the visibility. In software, a block is slower to read.
 LINK vec2 grain_at;
 LINK vec3 from_eye, sun_at;
 #ifdef LAMPS
@@ -27,6 +30,8 @@ LINK vec4 lamp_at;  // The last is the share of their light that it takes.
 #endif
 #ifdef FINE
 LINK vec4 to_edges;  // Of a box's face, in widths of its rim.
+LINK float near_ground;  // 1 at the ground, and 0 where that no longer darkens it.
+uniform sampler2D marks;
 #endif
 
 uniform sampler2DArray materials;
@@ -44,9 +49,10 @@ vec3 seen(vec2 grain) {
     float edge = min(min(to_edges.x, to_edges.y), min(to_edges.z, to_edges.w));
     vec2 spread = fwidth(to_edges.xy);
     grain.r = mix(grain.r, 0.42, clamp((1.0 - edge) / (max(spread.x, spread.y) + 0.02) + 0.5, 0.0, 1.0) * step(edge, 2.0));
+    light *= 1.0 - 0.4 * clamp(near_ground, 0.0, 1.0) * texture(marks, plan_texel(eye.xy + from_eye.xy)).r;
 #endif
     vec3 surface = mix(color.rgb, ink.rgb, grain.g * ink.a) * light * (2.0 * grain.r);
-    return mix(horizon, surface, (1.0 - sunny.a) * (1.0 - haze(length(from_eye))));
+    return mix(air.rgb, surface, (1.0 - sunny.a) * air.a / (length(from_eye) + air.a));
 }
 
 #ifdef VERTEX
@@ -75,12 +81,18 @@ void main() {
     sun_at = sun_space(point);
 
     bool banner = material == BANNER, boxed = dot(corner, corner) > 2.99, glows = look.z >= 1.0;
-    color = vec4(banner && face.x > 0.5 ? mix(paint.rgb, vec3(0.3, 0.32, 0.36), 0.88) : paint.rgb, paint.a);
-    ink = banner ? vec4(vec3(max(paint.r, max(paint.g, paint.b))), face.x < -0.5) : vec4(0.43, 0.23, 0.13, 1.0);
+    // A banner's back is pale, to stand out against trees, with piping in its colour and none of its chevrons.
+    bool back = banner && face.x > 0.5;
+    color = vec4(back ? vec3(0.8, 0.81, 0.84) : paint.rgb, paint.a);
+    vec3 print = back ? 0.85 * paint.rgb : vec3(max(paint.r, max(paint.g, paint.b)));
+    ink = banner ? vec4(print, abs(face.x) > 0.5) : vec4(0.43, 0.23, 0.13, 1.0);
     // A banner's print is laid out in widths of its panel, from the middle. Other grain starts somewhere of its own.
     float lot = fract(dot(centre, vec3(0.137, 0.291, 0.413)));
     grain_at = banner ? 0.5 + 0.5 * corner.yz * size.yz / size.y : across_face(corner * size) * look.x + vec2(lot, 0.0);
+    grain_at.y = back ? 0.5 : grain_at.y;
 #ifdef FINE
+    gl_ClipDistance[0] = point.z - water_level;  // For the water's mirror.
+    near_ground = glows || banner ? 0.0 : 1.0 - (point.z - ground_height(point.xy)) / 1.1;
     vec2 inside = across_face(corner * size), extent = across_face(size);
     bool rimmed = boxed && look.w > 0.0 && min(extent.x, extent.y) > 3.0 * look.w;
     to_edges = rimmed ? vec4(extent - inside, extent + inside) / look.w : vec4(9.0);
@@ -96,10 +108,12 @@ void main() {
     // Walls see less of the sky towards their foot.
     float open = boxed && abs(facing.z) < 0.5 && half_z.z > 0.9 ? 0.89 + 0.11 * corner.z : 1.0;
     vec3 light = ambient(facing) * open + look.z * daylight;
-    float shown = tone * (material == LEAVES ? 0.92 + 0.16 * lot : 1.0);
-    shaded = glows ? vec3(1.1) : shown * sqrt(light);
-    sunny.rgb = glows ? shaded : shown * sqrt(light + sun_light * max(dot(facing, to_sun), 0.0) * (1.0 - look.z));
+    shaded = glows ? vec3(1.1) : tone * sqrt(light);
+    sunny.rgb = glows ? shaded : tone * sqrt(light + sun_light * max(dot(facing, to_sun), 0.0) * (1.0 - look.z));
     color.rgb += glows ? 0.22 * (1.0 - daylight) * max(paint.r, max(paint.g, paint.b)) : 0.0;
+    color.rgb *= exposure;
+    ink.rgb *= exposure;
+    air = vec4(exposure * horizon, visibility);
 #ifdef LAMPS
     // Looked up a little way out, so that the side towards a lamp is the brighter.
     lamp_at = vec4(lamp_space(point + 0.3 * vec3(facing.xy, 0.0)), glows ? 0.0 : 0.66 + 0.34 * facing.z + 0.08 * facing.x);

@@ -5,6 +5,8 @@ layout(std140) uniform Camera {
     mat3 screen_to_ray;
     vec3 eye;
     float time;
+    float exposure;  // What the camera multiplies the scene's colours by.
+    float mirroring;  // 1 while the water's mirror is drawn, from an eye under it.
 };
 
 layout(std140) uniform World {
@@ -34,6 +36,10 @@ layout(std140) uniform World {
     vec3 rock_color;
     float rock_cosine;
     float rock_height, snow_height, slab;
+    float skyline;  // The sine of the height at which land meets sky, as seen from the water.
+    vec2 plan_centre;
+    float red_over_green;  // Of the light on level ground.
+    vec3 water_color;
     vec3 lamps_low;
     vec3 lamps_scale;
     mat4 world_to_sun;

@@ -1,20 +1,23 @@
-// The painted sky, behind everything else.
+// The painted sky, on a dome behind everything else.
 #include "scene.glsl"
 
 #ifdef VERTEX
-in vec2 corner;
-out vec3 ray;
+in vec3 ray;
+out vec2 sky_at;
+flat out float gain;
 
 void main() {
-    ray = screen_to_ray * vec3(corner, 1.0);
-    gl_Position = vec4(corner, 1.0, 1.0);
+    sky_at = 0.5 + ray.xy * (0.495 / (1.0 + max(ray.z, 0.0)));
+    gain = exposure;
+    gl_Position = to_clip(ray).xyww;
 }
 #else
 uniform sampler2D sky;
-in vec3 ray;
+in vec2 sky_at;
+flat in float gain;
 out vec4 pixel;
 
 void main() {
-    pixel = texture(sky, 0.5 + ray.xy * (0.495 / (length(ray) + max(ray.z, 0.0))));
+    pixel = vec4(gain * texture(sky, sky_at).rgb, 1.0);
 }
 #endif
