@@ -1,19 +1,20 @@
 """Has a scripted newcomer start the game in a clean user folder, and fly a first lap with the keyboard, by sight.
 
-    python -m tools.check_first_lap [--pilots N] [--delay S] [--fps F] [--frames FOLDER]
+    python -m tools.check_first_lap [--pilots N] [--delay S] [--fps F] [--frames FOLDER] [--xdotool]
 
 The pilot is given two things, ten times a second and 250 ms late: the window's pixels, and the words on it in the order
 of drawing, which stand in for reading. It has no access to the game. It knows beforehand the colour of the guides, and
 which words it is looking for; each key it learns from the caps beside those words. It steers only by where the guides'
-pixels are, with keys that are down or up. Its presses go through SDL's event queue, and the game's clock is wound a
-frame at a time. The first pilot is exact; the others misjudge the middle, and look away for up to a second at times.
-The lap is read from the game's timer. It exits 1 unless every pilot finishes. It needs a display.
+pixels are, with keys that are down or up. Its presses go into SDL's event queue, or with --xdotool to the X server, and
+the game's clock is wound a frame at a time. The first pilot is exact; the others misjudge the middle, and look away for
+up to a second at times. The lap is read from the game's timer. It exits 1 unless every pilot finishes.
 """
 
 import argparse
 import math
 import os
 import random
+import subprocess
 import sys
 import tempfile
 from collections import deque
@@ -22,6 +23,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pygame
 
 from dronesim.client.screens.title import start_game
 from dronesim.client.shell.app import App
@@ -30,7 +32,21 @@ from tools.client_rig import Rig, WoundClock
 
 DELAY, LOOK = 0.25, 0.1  # s.
 KEY_NAMES = {icon: name.lower() for name, icon in ARROWS.items()} | {"Enter": "return", "Space": "space"}
-PROMPTS = ("Select", "Arm the motors", "Back to the last gate", "Respawn at")  # Each is obeyed with one press.
+PROMPTS = ("Select", "Arm the motors", "You missed the gate")  # Each is obeyed with one press.
+
+
+class XRig(Rig):
+    """A rig whose keys are pressed on the X server's keyboard."""
+
+    def hold(self, *names: str) -> None:
+        words = []
+        for verb, keys in (("keyup", self._down - set(names)), ("keydown", set(names) - self._down)):
+            for name in sorted(keys):
+                words += [verb, name if len(name) == 1 or name == "space" else name.title()]
+        if words:
+            window = str(pygame.display.get_wm_info()["window"])
+            subprocess.run(["xdotool", "windowfocus", "--sync", window, *words], check=True)
+        self._down = set(names)
 
 
 class Glance(NamedTuple):
@@ -70,11 +86,12 @@ class Newcomer:
 
     def keys(self, glance: Glance, seconds: float) -> set[str]:
         self._busy -= seconds
+        prompts = ("Respawn",) if "Turtle mode" in glance.words else PROMPTS  # Upside down, it is offered both.
         for action in ("Climb", "Yaw", "Hold to fly forward"):
             self._learnt[action] = self._learnt.get(action) or keys_beside(glance.words, action)
         if self._busy > 0:
             self._held &= {key for keys in self._learnt.values() for key in keys}
-        elif press := next(filter(None, (keys_beside(glance.words, prompt) for prompt in PROMPTS)), None):
+        elif press := next(filter(None, (keys_beside(glance.words, prompt) for prompt in prompts)), None):
             self._held, self._busy = {press[-1]}, 1.0
         elif lift := keys_beside(glance.words, "Take off"):
             self._held = set(lift)
@@ -140,6 +157,7 @@ def main() -> int:
     parser.add_argument("--fps", type=float, default=60)
     parser.add_argument("--size", type=int, nargs=2, default=(480, 270))
     parser.add_argument("--frames", type=Path, help="a folder for a picture of each second of the first pilot's")
+    parser.add_argument("--xdotool", action="store_true", help="press the keys through the X server")
     options, finished = parser.parse_args(), 0
     if options.frames:
         options.frames.mkdir(parents=True, exist_ok=True)
@@ -149,11 +167,13 @@ def main() -> int:
             with App(tuple(options.size), WoundClock()) as app:
                 start_game(app)
                 frames = None if seed else options.frames
-                done = attempt(Rig(app), Newcomer(seed), options.delay, options.fps, frames=frames)
+                rig = XRig(app) if options.xdotool else Rig(app)
+                done = attempt(rig, Newcomer(seed), options.delay, options.fps, frames=frames)
+                rig.hold()
         finished += done.lap is not None
         outcome = f"a lap of {done.lap:.1f} s" if done.lap else f"no lap, {done.gates} gates"
         print(
-            f"Pilot {seed}: {outcome}, {done.seconds:.0f} s after the first screen; {done.crashes} crashes", flush=True
+            f"Pilot {seed}: {outcome}, {done.seconds:.0f} s after the first screen; crashes: {done.crashes}", flush=True
         )
     return int(finished < options.pilots)
 

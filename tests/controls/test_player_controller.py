@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dronesim.controls.bindings import Binding, Button
 from dronesim.controls.commands import Command
 from dronesim.controls.dispatcher import Context
-from dronesim.controls.hints import all_hints, first_hints, hint
+from dronesim.controls.hints import all_hints, first_hints, hint, stick_hint
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.layouts import known_profile
 from dronesim.controls.notices import Notices
@@ -314,3 +314,11 @@ def test_pitch_back_does_not_respawn_where_it_has_another_meaning(seat, case):
     seat.radio(ch2=-1, ch3=-1)
     seat.wait(1.5)
     assert not asked
+
+
+def test_a_tip_names_the_stick_of_the_device_in_hand(seat):
+    assert stick_hint(seat.inputs, "throttle", -1, "").controls == ("S",)
+    seat.plug_radio()
+    moves = (("throttle", -1), ("yaw", 0), ("pitch", 1))
+    named = [stick_hint(seat.inputs, job, way, "").controls[0] for job, way in moves]
+    assert named == ["Left stick down", "Left stick sideways", "Right stick up"]

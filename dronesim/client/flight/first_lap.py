@@ -18,6 +18,7 @@ from dronesim.rules.laps import LapCompleted
 READING_SECONDS, PRAISE_SECONDS = 1.5, 8.0  # The least that a tip stays, and how long the last one does.
 OFF_AHEAD, OFF_LEVEL = math.radians(20), math.radians(10)  # From the nose to the gate, before a tip says so.
 OFF_HEIGHT = 0.25  # Of the opening's height.
+MISSED = 0.5  # Of its width, behind it.
 SLOW = 1.0  # m/s.
 
 
@@ -27,10 +28,12 @@ class FirstLapTips(FlightOverlay):
     def __init__(self, screen: FlightScreen) -> None:
         self._app, self._flight = screen.app, screen.flight
         self.tip: Hint | None = None
-        self._stays, self._done = 0.0, False
+        self._stays, self._done, self._missed = 0.0, False, False
+        self._approached: int | None = None  # The number of gates passed, when the next was last seen from in front.
 
     def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
         flight, self._stays = self._flight, self._stays - seconds
+        self._watch_for_a_miss()
         if not self._done and any(isinstance(event, LapCompleted) for event in events):
             self._app.settings.edit("chosen", save=False, experience=Experience.LEARNING)
             words = f"First lap: {clock_text(flight.timer.laps[-1])}! Fly on, or pause for the licence school"
@@ -44,6 +47,17 @@ class FirstLapTips(FlightOverlay):
         if self.tip:
             add_prompt(panels, self.tip)
 
+    def _watch_for_a_miss(self) -> None:
+        """A gate is missed once the drone has gone from in front of it to behind it, and it is still the next."""
+        flight = self._flight
+        opening, passed = flight.next_opening, flight.timer.passed
+        beyond = (flight.state.position - opening.aim) @ opening.normal / opening.width if opening else 0.0
+        if beyond < 0:
+            self._approached = passed
+        elif flight.held:  # Respawned: the next gate may face another way.
+            self._approached = None
+        self._missed = bool(beyond > MISSED) and self._approached == passed
+
     def _is_flying(self) -> bool:
         flight, state = self._flight, self._flight.state
         down = flight.held or flight.turtle or (state.touching and state.speed < SLOW)
@@ -55,8 +69,8 @@ class FirstLapTips(FlightOverlay):
             return None
         offset = opening.aim - state.position
         ahead, left, _ = offset @ state.axes
-        if offset @ opening.normal < -opening.width / 2 and self._flight.timer.passed and ahead < 0:
-            return hint(inputs, "Back to the last gate, to try again", Command.RESPAWN)
+        if self._missed:
+            return hint(inputs, "You missed the gate: go back and try again", Command.RESPAWN)
         if abs(math.atan2(left, ahead)) > OFF_AHEAD and math.hypot(ahead, left) > opening.width:
             return stick_hint(inputs, "yaw", 0, "Turn until the marked gate is in the middle")
         slope = abs(math.atan2(offset[2], math.hypot(offset[0], offset[1])))
