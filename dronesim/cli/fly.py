@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from dronesim.course.track import Track
     from dronesim.game.session import Opponent
     from dronesim.garage.drone import Drone
+    from dronesim.pilot.pilot import PilotMaker
     from dronesim.render.quality import Quality
 
 LONGEST_FLIGHT = 1e6  # s.
@@ -52,6 +53,7 @@ def fly(
     tune: TuneOption = None,
     prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip the propellers.")] = False,
     as_json: JsonOption = False,
+    skill: Annotated[str | None, typer.Option(help="Watch this AI pilot fly: rookie, club, pro or ace.")] = None,
 ) -> None:
     """Fly in a window, with a radio, a pad or the keyboard."""
     with collector_paused():
@@ -66,6 +68,9 @@ def fly(
     if seconds is not None:
         require_between("--seconds", seconds, 0, LONGEST_FLIGHT)
     course, (drone_id, stock) = choose_stock(track, drone)
+    if skill is not None and Mode.named(mode or Mode.ACRO) is not Mode.ACRO:
+        raise InputError("--skill", "an AI pilot flies in acro; leave out --mode")
+    autopilot |= skill is not None
     if autopilot and not course.route:
         raise InputError(track, "is empty, so the autopilot has nowhere to fly; list gates", "route")
     settings = SettingsStore(console(errors=True).print).current
@@ -85,6 +90,7 @@ def fly(
         prop_damage=prop_damage,
         stock=(drone_id, stock),
         opponents=_opponents(stock, course, opponent) if opponent else (),
+        pilot=None if skill is None else _racers(flown, course, [skill]).popitem()[1],
     )
     _fly(plan, size, as_json=as_json)
 
@@ -97,8 +103,13 @@ def open_game() -> None:
 
 
 def _opponents(drone: "Drone", track: "Track", names: list[str]) -> "list[Opponent]":
-    from dronesim.course.course import build_course
     from dronesim.game.race_pilots import rivals_of
+
+    return rivals_of(drone, _racers(drone, track, names))
+
+
+def _racers(drone: "Drone", track: "Track", names: list[str]) -> "dict[str, PilotMaker]":
+    from dronesim.course.course import build_course
     from dronesim.pilot.racing.plans import plan_for, racer_of
     from dronesim.pilot.racing.skills import Skill
 
@@ -107,7 +118,7 @@ def _opponents(drone: "Drone", track: "Track", names: list[str]) -> "list[Oppone
         for seed, skill in enumerate(dict.fromkeys(map(Skill.named, names))):
             report(0, f"The {skill} is learning the course")
             pilots[skill.title()] = racer_of(plan_for(drone, build_course(track), skill, report), seed)
-    return rivals_of(drone, pilots)
+    return pilots
 
 
 def _quality(name: str) -> "Quality":

@@ -25,7 +25,7 @@ from dronesim.physics.simulation import STILL, Simulation
 from dronesim.physics.state import Pose, State
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.legs import aim_point
-from dronesim.pilot.pilot import Pilot, PilotMaker
+from dronesim.pilot.pilot import Pilot, PilotMaker, camera_tilt_of
 from dronesim.replay.telemetry import TELEMETRY_TICKS, Telemetry
 from dronesim.rules import commands
 from dronesim.rules.commands import FlightCommand
@@ -359,6 +359,8 @@ class Flight:
         self._spare_ticks = 0.0
         self._earlier = None
         self._seat_pilot()
+        if (tilt := camera_tilt_of(self.pilot)) is not None:
+            self.simulation.drone = replace(self.drone, camera_tilt=tilt)
         if not armed:
             self.simulation.disarm()
         self._initial = InitialState(self.drone, self.mode, self.simulation.prop_damage, armed, self._wanted_laps, [])

@@ -12,7 +12,7 @@ from dronesim.game.session import Opponent
 from dronesim.garage.build import BuiltDrone, Colors
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import State
-from dronesim.pilot.pilot import Pilot, PilotMaker
+from dronesim.pilot.pilot import Pilot, PilotMaker, camera_tilt_of
 from dronesim.pilot.racing.plans import racer_of
 from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.search import Plan
@@ -132,7 +132,7 @@ def starting_at(go: float, maker: PilotMaker, seed: int = 0, rules: Format | Non
 class _OnTheGrid:
     def __init__(self, pilot: Pilot, release: float, pacing: Pacing | None) -> None:
         self._pilot, self._release, self._pacing = pilot, release, pacing
-        self._slips = 0
+        self._slips, self.camera_tilt = 0, camera_tilt_of(pilot)
 
     @property
     def stuck(self) -> bool:

@@ -22,12 +22,15 @@ _UP = np.array([0.0, 0.0, 1.0])
 
 
 class Autopilot:
-    """A pilot that flies the route on a safe line. With no route it hovers above the pad."""
+    """A pilot that flies the route on a safe line. With no route it hovers above the pad.
 
-    def __init__(self, drone: Drone, course: Course, mode: str = Mode.ACRO) -> None:
+    `most_g` makes it gentler than it would be: it plans for no more thrust than so many times the drone's weight.
+    """
+
+    def __init__(self, drone: Drone, course: Course, mode: str = Mode.ACRO, *, most_g: float = math.inf) -> None:
         self._course, self._radius = course, hull_radius(drone)
         self._acceleration = AccelerationController(drone, Mode.named(mode))
-        self._limits = _limits(drone, Mode.named(mode), self._acceleration.delay)
+        self._limits = _limits(drone, Mode.named(mode), self._acceleration.delay, most_g)
         self._legs: dict[int, Floats] = {}  # From the gate before to the gate with this place in the route.
         self._line: Line | None = None
         self._gate = self._index = self._gate_index = 0
@@ -127,11 +130,11 @@ class Autopilot:
         )
 
 
-def _limits(drone: Drone, mode: Mode, delay: float) -> PaceLimits:
+def _limits(drone: Drone, mode: Mode, delay: float, most_g: float) -> PaceLimits:
     """The autopilot's limits: well inside what the drone can do, and gentler the slower it answers."""
     spare = max(0.3, (0.7 * drone.thrust_to_weight - 1) * GRAVITY)
     agility = min(1.0, 0.085 / delay)
-    turning = min(14.0 * agility, 0.8 * spare)
+    turning = min(14.0 * agility, 0.8 * spare, GRAVITY * math.sqrt(most_g**2 - 1))
     if mode in (Mode.ANGLE, Mode.ALTHOLD):
         turning = min(turning, 0.5 * GRAVITY * math.tan(math.radians(min(drone.tune.angle_limit, 70))))
     return PaceLimits(

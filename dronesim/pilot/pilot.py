@@ -18,4 +18,9 @@ class Pilot(Protocol):
         """Asked every 10 ticks. `next_index` is the place in the route of the gate to fly next."""
 
 
+def camera_tilt_of(pilot: Pilot | None) -> float | None:
+    """The camera tilt in degrees that a pilot asks for, by an attribute of that name. Most have none."""
+    return getattr(pilot, "camera_tilt", None)
+
+
 PilotMaker = Callable[[Drone, Course, Mode], Pilot]  # Is called again after each respawn and restart.

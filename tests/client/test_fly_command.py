@@ -26,6 +26,11 @@ def read_rows(path):
         return [{name: float(value) for name, value in row.items()} for row in csv.DictReader(stream)]
 
 
+def test_an_ai_pilot_cannot_be_watched_outside_acro(cli):
+    result = cli("fly", "--skill", "club", "--mode", "angle")
+    assert (result.returncode, "flies in acro" in result.stderr) == (2, True)
+
+
 def test_the_autopilot_flies_and_the_output_is_json_alone(display, cli, tmp_path):
     done = cli(
         "fly", *SMALL, "--autopilot", "--seconds", 1.5, "--json", "--screenshot", "a.png", "--telemetry", "a.csv"

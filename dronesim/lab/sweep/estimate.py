@@ -15,9 +15,10 @@ from dronesim.garage.figures import FEEBLE, USABLE_CHARGE
 from dronesim.garage.parts import FramePart, Kit, Part
 from dronesim.lab.sweep.builds import power_trains
 from dronesim.physics.hull import hull_radius
-from dronesim.pilot.racing.line import STAGES, TimedLine, envelope_of, find_line
+from dronesim.pilot.racing.line import STAGES, envelope_of, find_line
 from dronesim.pilot.racing.line_cost import Envelope, strain
 from dronesim.pilot.racing.skills import Skill
+from dronesim.pilot.racing.spline import TimedLine
 
 MEAN_THRUST = 0.85  # Of the most that the pilot pulls, over a lap. A guess.
 TOO_WEAK, TOO_BIG, TOO_THIRSTY = "too weak", "too big for a gate", "the pack would not last"

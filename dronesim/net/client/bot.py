@@ -1,5 +1,6 @@
 """A pilot with no window, who flies through the same sticks and the same wire as a person."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,11 +14,12 @@ from dronesim.net.client.heat import ClientHeat
 from dronesim.net.client.prediction import PredictedFlight
 from dronesim.net.client.room_client import RoomClient
 from dronesim.net.lobby import Phase
+from dronesim.net.snapshots import CameraState
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.duel import Duellist, Rival
 from dronesim.pilot.nav_graph import NavGraph
-from dronesim.pilot.pilot import PilotMaker
+from dronesim.pilot.pilot import PilotMaker, camera_tilt_of
 from dronesim.rules.arena import Limits
 from dronesim.rules.start import go_time
 
@@ -81,6 +83,8 @@ class _Racer:
         self._flight, seed = flight, heat.briefing.seed
         self._seat = starting_at(go_time(seed), maker, seed + (heat.slot or 0))
         self._pilot, self._respawns = self._seat(flight.drone, flight.course, flight.mode), 0
+        if (tilt := camera_tilt_of(self._pilot)) is not None:
+            heat.camera = CameraState(pitch=math.radians(tilt), fov=math.radians(flight.drone.video.fov_degrees))
         flight.arm(Sticks())
 
     def fly(self, ticks: int) -> None:

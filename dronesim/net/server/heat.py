@@ -91,6 +91,12 @@ class Heat:
             )
             self.session.start_recording(replay)
             self._closing = stack.pop_all()
+        tilts = [each.drone.camera_tilt for each in self.session.entrants]  # An AI pilot has now set its own.
+        slots = tuple(
+            slot if slot.member is not None else replace(slot, entry=replace(slot.entry, camera_tilt=tilt))
+            for slot, tilt in zip(slots, tilts, strict=True)
+        )
+        self.briefing = replace(self.briefing, entrants=slots)
         self.seats = {
             member: Seat(entrant, member, settings.flight_modes)
             for (member, _, _), entrant in zip(pilots, self.session.entrants, strict=False)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,20 +15,14 @@ from dronesim.physics.fleet.runs import route_plates
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.legs import aim_point, plan_leg
 from dronesim.pilot.line import Line, PaceLimits
-from dronesim.pilot.racing.line_cost import Envelope, crowding, missing, strain
+from dronesim.pilot.racing.line_cost import Envelope, blindness, crowding, missing, roughness, strain
+from dronesim.pilot.racing.sight import HALF_HEIGHT, Gaze
 from dronesim.pilot.racing.skills import Style
+from dronesim.pilot.racing.spline import TimedLine
 
 MOST_KNOTS = 700
 # The faults weigh little at first, so that the line can move far, and more as it settles: weight, iterations.
 STAGES = ((3.0, 350), (30.0, 450), (200.0, 400))
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class TimedLine:
-    points: Floats  # Control points.
-    step: float  # Seconds a knot.
-    closed: bool
-    gate_knots: Floats  # Where on the line each gate of the route is.
 
 
 def envelope_of(drone: Drone, style: Style) -> Envelope:
@@ -47,7 +40,8 @@ def envelope_of(drone: Drone, style: Style) -> Envelope:
     )
     quickest = min(0.75 * math.radians(rate_deg_s(drone.tune.rates, axis, 1)) for axis in (0, 1))
     turn_rate = style.quickness * min(quickest, 0.25 / drone.motor_lag(drone.hover_speed))
-    return Envelope(thrust, turn_rate, linear, square, hull_radius(drone) * (1 + style.room))
+    room = hull_radius(drone) * (1 + style.room)
+    return Envelope(thrust, turn_rate, linear, square, room, style.least_g * GRAVITY)
 
 
 def find_line(drone: Drone, course: Course, style: Style, progress: Callable[[float], object]) -> TimedLine:
@@ -57,11 +51,12 @@ def find_line(drone: Drone, course: Course, style: Style, progress: Callable[[fl
     tightest = min(min(opening.width, opening.height) for opening in course.route)
     limits = envelope_of(drone, style)
     limits = limits._replace(room=min(limits.room, max(0.42 * tightest, 1.1 * radius)))
-    problem = _Problem(course, limits, _safe_line(course, radius, limits))
+    problem = _Problem(course, limits, _safe_line(course, radius, limits), style)
     unknowns, done, total = np.zeros(problem.size), 0, sum(count for _, count in STAGES)
     for weight, count in STAGES:
         options = {"maxiter": count, "maxfun": 2 * count, "maxcor": 12, "ftol": 1e-9}
         unknowns = minimize(problem.cost, unknowns, (weight,), "L-BFGS-B", jac=True, options=options).x
+        problem.look_along(problem.line(unknowns))
         done += count
         progress(done / total)
     return problem.line(unknowns)
@@ -94,7 +89,9 @@ class _Problem:
     The unknowns are smooth displacements of the control points, then the gates' places, then the pace.
     """
 
-    def __init__(self, course: Course, limits: Envelope, start: TimedLine) -> None:
+    def __init__(self, course: Course, limits: Envelope, start: TimedLine, style: Style) -> None:
+        self._course, self._style = course, style
+        self._sight: tuple[Floats, float, float] | None = None  # The targets, and their lowest and highest heights.
         self._solids, self._route, self._limits, self._start = course.solids, route_plates(course), limits, start
         count = len(start.points)
         self.size = 3 * count + len(start.gate_knots) + 1
@@ -114,16 +111,29 @@ class _Problem:
         step = float(start.step) * math.exp(min(max(self._pace_scale * unknowns[-1], -4), 4))
         return TimedLine(points, step, start.closed, start.gate_knots + self._gate_scale * unknowns[split:-1])
 
+    def look_along(self, line: TimedLine) -> None:
+        """From now on, count it a fault to lose sight of what a pilot on this line would look at."""
+        if self._style.sight:
+            gaze = Gaze.along(line, self._course, self._limits)
+            tilt = math.radians(gaze.best_tilt())
+            self._sight = gaze.targets, math.sin(tilt - HALF_HEIGHT), math.sin(tilt + HALF_HEIGHT)
+
     def cost(self, unknowns: Floats, weight: float) -> tuple[float, Floats]:
         line, solids, limits = self.line(unknowns), self._solids, self._limits
         points, closed, slopes = line.points, line.closed, np.empty(len(self._route))
-        pulls = np.zeros((3, *points.shape))
-        strained, slope = strain(points, closed, line.step, limits, pulls[0])
-        crowded = crowding(points, closed, self._samples, solids.tree, solids.terrain, limits.room, pulls[1])
-        missed, gate_slope = missing(points, closed, line.step, line.gate_knots, self._route, limits, pulls[2], slopes)
-        shares = np.array([0.25 * self._start.step * weight, 0.02 * (weight + 15), 0.02 * (weight + 15)])
-        seconds = len(points) * line.step
+        step, style, pulls = line.step, self._style, np.zeros((5, *points.shape))
+        faults = np.array(  # A row each: the cost, and its slope in the logarithm of the step.
+            [
+                strain(points, closed, step, limits, pulls[0]),
+                (crowding(points, closed, self._samples, solids.tree, solids.terrain, limits.room, pulls[1]), 0.0),
+                missing(points, closed, step, line.gate_knots, self._route, limits, pulls[2], slopes),
+                blindness(points, closed, step, limits, *self._sight, pulls[3]) if self._sight else (0.0, 0.0),
+                roughness(points, closed, step, limits, pulls[4]),
+            ]
+        )
+        knot, fit = self._start.step, 0.02 * (weight + 15)
+        shares = np.array([0.25 * knot * weight, fit, fit, knot * style.sight, knot * style.smoothness])
+        cost, on_step = len(points) * step + shares @ faults
         on_points = self._shapes.T @ np.tensordot(shares, pulls, 1)
-        on_pace = self._pace_scale * (seconds + shares[0] * slope + shares[2] * gate_slope)
-        gradient = np.concatenate([on_points.ravel(), shares[2] * self._gate_scale * slopes, [on_pace]])
-        return float(seconds + shares @ (strained, crowded, missed)), gradient
+        gradient = np.concatenate([on_points.ravel(), fit * self._gate_scale * slopes, [self._pace_scale * on_step]])
+        return float(cost), gradient

@@ -1,4 +1,4 @@
-"""What is wrong with a line, and its gradient: too much thrust or turning, too near a solid, or wide of a gate."""
+"""What is wrong with a line, and its gradient: too much thrust or turning, near a solid, wide of a gate, or blind."""
 
 import math
 from typing import NamedTuple
@@ -26,6 +26,7 @@ class Envelope(NamedTuple):
     linear_drag: float  # 1/s.
     square_drag: float  # 1/m.
     room: float  # From the centre of gravity to anything solid.
+    least_thrust: float = 0.4 * GRAVITY  # Near none, the smallest correction swings the drone right round.
 
 
 @kernel
@@ -41,7 +42,7 @@ def strain(points: Floats, closed: bool, step: float, limits: Envelope, gradient
         size = length(push)
         over = max(size / limits.thrust - 1, 0.0)
         hasty = max(length(jerk) / limits.turn_rate - size, 0.0) / limits.thrust
-        slack = max(0.4 * GRAVITY - size, 0.0) / limits.thrust
+        slack = max(limits.least_thrust - size, 0.0) / limits.thrust
         cost += over * over + hasty * hasty + slack * slack
         on_push = scaled(push, 2 * (over - hasty - slack) / (limits.thrust * size))
         on_jerk = scaled(jerk, 2 * hasty / (limits.thrust * limits.turn_rate * length(jerk)))
@@ -51,6 +52,48 @@ def strain(points: Floats, closed: bool, step: float, limits: Envelope, gradient
         spread(gradient, closed, u, 3, scaled(on_jerk, step**-3))
         slope -= dot(on_speed, v) + 2 * dot(on_push, a) + 3 * dot(on_jerk, jerk)
     return cost, slope
+
+
+@kernel
+def blindness(
+    points: Floats, closed: bool, step: float, limits: Envelope,
+    targets: Floats, lowest: float, highest: float, gradient: Floats,
+) -> tuple[float, float]:  # fmt: skip
+    """The summed squares by which each knot's target is under or over the picture, and the slope as in `strain`.
+
+    A target's height is the sine of its angle above the rotors' plane, and so are `lowest` and `highest`.
+    """
+    cost = slope = 0.0
+    for knot in range(len(points)):
+        u = float(knot)
+        v, a = scaled(at(points, closed, u, 1), 1 / step), scaled(at(points, closed, u, 2), step**-2)
+        drag = limits.linear_drag + limits.square_drag * length(v)
+        push = plus((a[0], a[1], a[2] + GRAVITY), drag, v)
+        way = plus((targets[knot, 0], targets[knot, 1], targets[knot, 2]), -1.0, at(points, closed, u, 0))
+        # The margins keep the gradient finite where the drone falls freely, or is at its target.
+        size, far = math.sqrt(dot(push, push) + 1.0), math.sqrt(dot(way, way) + 0.01)
+        height = dot(push, way) / (size * far)
+        outside = height - min(max(height, lowest), highest)
+        cost += outside * outside
+        on_push = scaled(plus(scaled(way, 1 / far), -height / size, push), 2 * outside / size)
+        on_way = scaled(plus(scaled(push, 1 / size), -height / far, way), 2 * outside / far)
+        on_speed = plus(scaled(on_push, drag), limits.square_drag * dot(on_push, v) / length(v), v)
+        spread(gradient, closed, u, 0, scaled(on_way, -1.0))
+        spread(gradient, closed, u, 1, scaled(on_speed, 1 / step))
+        spread(gradient, closed, u, 2, scaled(on_push, step**-2))
+        slope -= dot(on_speed, v) + 2 * dot(on_push, a)
+    return cost, slope
+
+
+@kernel
+def roughness(points: Floats, closed: bool, step: float, limits: Envelope, gradient: Floats) -> tuple[float, float]:
+    """The summed squares of how fast the thrust changes, as a share of the most, and the slope as in `strain`."""
+    cost, scale = 0.0, 1 / (step**3 * limits.thrust * limits.turn_rate)
+    for knot in range(len(points)):
+        jerk = scaled(at(points, closed, knot + 0.5, 3), scale)
+        cost += dot(jerk, jerk)
+        spread(gradient, closed, knot + 0.5, 3, scaled(jerk, 2 * scale))
+    return cost, -6 * cost
 
 
 @stage

@@ -4,12 +4,13 @@ import hashlib
 from contextlib import suppress
 from functools import partial
 from pathlib import Path as FilePath
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from dronesim.course.course import Course
-from dronesim.garage.drone import Drone
+from dronesim.garage.drone import CameraTilt, Drone
 from dronesim.physics.fleet.runs import route_plates
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.pilot.pilot import PilotMaker
@@ -24,7 +25,7 @@ from dronesim.storage.jobs import Progress, no_progress
 from dronesim.storage.text import MIB, read_bytes
 
 MEDALS = {"bronze": Skill.ROOKIE, "silver": Skill.CLUB, "gold": Skill.PRO}
-SEARCH_VERSION = 1  # Raise it when a change to the line, the tracker or the search makes old plans wrong.
+SEARCH_VERSION = 2  # Raise it when a change to the line, the tracker or the search makes old plans wrong.
 
 
 class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):
@@ -37,6 +38,9 @@ class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):
     gate_offsets: list[tuple[float, float, float, float]]
     wobble: float
     lap: float | None
+    noses: list[tuple[float, float, float]]
+    camera_tilt: CameraTilt
+    patience: Annotated[float, msgspec.Meta(ge=0)]
 
 
 def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = no_progress) -> Plan:
@@ -50,10 +54,9 @@ def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = no_p
     if plan := cached_plan(drone, course, level):
         return plan
     plan = search(drone, course, level, progress)
-    points, _, step, knots = plan.path
-    stored = _Stored(
-        points.tolist(), step, knots.tolist(), plan.gains.tolist(), plan.gate_offsets.tolist(), plan.wobble, plan.lap
-    )
+    points, _, step, knots, noses = plan.path
+    fitted = plan.gains.tolist(), plan.gate_offsets.tolist(), plan.wobble, plan.lap
+    stored = _Stored(points.tolist(), step, knots.tolist(), *fitted, noses.tolist(), plan.camera_tilt, plan.patience)
     with suppress(InputError):
         write_atomically(_place(drone, course, level), msgspec.json.encode(stored))
     return plan
@@ -64,12 +67,13 @@ def cached_plan(drone: Drone, course: Course, skill: Skill) -> Plan | None:
         stored = msgspec.json.decode(read_bytes(_place(drone, course, skill), 4 * MIB), type=_Stored)
     except (InputError, msgspec.DecodeError):
         return None
-    if not (
-        len(stored.gate_knots) == len(stored.gate_offsets) == len(course.route) and stored.points and stored.step > 0
-    ):
+    gates_fit = len(stored.gate_knots) == len(stored.gate_offsets) == len(course.route)
+    if not (gates_fit and len(stored.noses) == len(stored.points) > 0 and stored.step > 0):
         return None
-    path = Path(np.array(stored.points), course.track.circuit, stored.step, np.array(stored.gate_knots))
-    return Plan(skill, path, np.array(stored.gains), np.array(stored.gate_offsets), stored.wobble, stored.lap)
+    points, knots, noses = map(np.array, (stored.points, stored.gate_knots, stored.noses))
+    path, offsets = Path(points, course.track.circuit, stored.step, knots, noses), np.array(stored.gate_offsets)
+    gains = np.array(stored.gains)
+    return Plan(skill, path, gains, offsets, stored.wobble, stored.lap, stored.camera_tilt, stored.patience)
 
 
 def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:

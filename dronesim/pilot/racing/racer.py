@@ -22,12 +22,13 @@ class Racer:
 
     def __init__(self, drone: Drone, course: Course, plan: Plan, seed: int = 0) -> None:
         self._drone, self._course, self._plan, self._radius = drone, course, plan, hull_radius(drone)
+        self.camera_tilt = plan.camera_tilt
         self.pace = 1.0  # Share of the plan's. Change it gently.
         self.slips = 0  # How often it has lost the line.
-        self._model = tracker_model(drone, plan.wobble)
+        self._model = tracker_model(drone, plan.wobble, plan.skill.style.settling, plan.patience)
         self._memory = np.zeros(1, MEMORY)
         self._phase = np.random.default_rng(seed).uniform(0, 1000)
-        self._recovery: Autopilot | None = Autopilot(drone, course)
+        self._recovery: Autopilot | None = self._autopilot()
         self._gate: int | None = None
         self._due = 0.0  # The knot of the gate that is next.
         self._sticks = np.zeros((1, 4))
@@ -47,6 +48,9 @@ class Racer:
             return self._recovery.sticks(state, next_index)
         parts = state.position, state.velocity, state.attitude, state.rotor_speeds, [state.volts]
         return self._follow_line(np.concatenate(parts))
+
+    def _autopilot(self) -> Autopilot:
+        return Autopilot(self._drone, self._course, most_g=self._plan.skill.style.most_g)
 
     def _follow_line(self, row: Floats) -> Sticks:
         plan = self._plan
@@ -68,7 +72,7 @@ class Racer:
         finished = not path.closed and gate == 0 and memory["knot"] > knots[-1] + 0.3 / path.step
         missed = memory["knot"] > self._due + 0.25 / path.step
         if finished or missed or memory["error"] > LOST_RADII * self._radius:
-            self._recovery = Autopilot(self._drone, self._course)
+            self._recovery = self._autopilot()
             self.slips += not finished
 
     def _in_only_gate(self, state: State) -> bool:

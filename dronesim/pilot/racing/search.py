@@ -4,7 +4,9 @@ The offsets are found by the cross-entropy method. Each gate's are judged by wha
 round of flights teaches something about every gate at once.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,8 +14,9 @@ from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
 from dronesim.physics.hull import hull_radius
-from dronesim.pilot.racing.line import find_line
-from dronesim.pilot.racing.skills import Skill
+from dronesim.pilot.racing.line import envelope_of, find_line
+from dronesim.pilot.racing.sight import Gaze, plan_noses
+from dronesim.pilot.racing.skills import SHARPEST, Skill, Style
 from dronesim.pilot.racing.tracker import Path, sample, tracker_model, usual_gains
 from dronesim.pilot.racing.trials import Scores, Trials
 from dronesim.storage.jobs import Progress, no_progress
@@ -34,6 +37,8 @@ class Plan:
     gate_offsets: Floats  # A row for each gate: the share of the line's pace, and the aim off the line in x, y and z.
     wobble: float
     lap: float | None  # Seconds, once up to pace. None if no pace was safe: the plain autopilot flies instead.
+    camera_tilt: float  # Degrees.
+    patience: float  # As in `Style`, unless that would have cost pace.
 
     def gate_offsets_at(self, pace: float) -> Floats:
         """The gate offsets at a share of the plan's pace.
@@ -51,13 +56,28 @@ class Plan:
 
 def search(drone: Drone, course: Course, skill: Skill, progress: Progress = no_progress) -> Plan:
     """Search for an AI pilot's plan. The same drone, course and skill give the same plan."""
-    style, radius = skill.style, hull_radius(drone)
-    path = Path.of(find_line(drone, course, style, lambda share: progress(LINE_SHARE * share)))
+    style = skill.style
+    line = find_line(drone, course, style, lambda share: progress(LINE_SHARE * share))
+    gaze = Gaze.along(line, course, envelope_of(drone, style))
+    fit = partial(_fit, drone, course, skill, Path.of(line, plan_noses(line, gaze)), gaze.best_tilt(), progress)
+    plan = fit(style)
+    if style.patience and (plan.lap is None or plan.gate_offsets[0, 0] < 1):  # The course is too tight for calm hands.
+        alert = fit(replace(style, patience=0.0, sharpness=SHARPEST))
+        plan = min(plan, alert, key=lambda each: each.lap or math.inf)
+    progress(1.0)
+    return plan
+
+
+def _fit(
+    drone: Drone, course: Course, skill: Skill, path: Path, camera_tilt: float, progress: Progress, style: Style
+) -> Plan:
+    """The gains, the gate offsets and the pace with which the real drone flies a line."""
+    radius = hull_radius(drone)
     tightest = min(min(opening.width, opening.height) for opening in course.route) / 2 - radius
-    model = tracker_model(drone, min(style.wobble * radius, 0.25 * tightest))
-    trials, random = Trials(drone, course, path, model, CANDIDATES), np.random.default_rng(0)
+    model = tracker_model(drone, min(style.wobble * radius, 0.25 * tightest), style.settling, style.patience)
+    trials, random = Trials(drone, course, path, model, CANDIDATES, style), np.random.default_rng(0)
     gains, gate_offsets = (
-        np.log(usual_gains(drone)),
+        np.log(usual_gains(drone, style.sharpness)),
         np.tile([0.94 if style.effort else 1.0, 0, 0, 0], (len(course.route), 1)),
     )
     usual = gains.copy()
@@ -76,8 +96,8 @@ def search(drone: Drone, course: Course, skill: Skill, progress: Progress = no_p
         spent += max(scores.ticks, 2000)
         progress(LINE_SHARE + (0.95 - LINE_SHARE) * min(spent / style.effort, 1))
     pace, lap = _safe_pace(trials, np.exp(gains), gate_offsets, radius)
-    progress(1.0)
-    return Plan(skill, path, np.exp(gains), gate_offsets * (pace, 1, 1, 1), model.wobble, lap)
+    gate_offsets[:, 0] *= pace
+    return Plan(skill, path, np.exp(gains), gate_offsets, model.wobble, lap, camera_tilt, style.patience)
 
 
 def _costs(scores: Scores, radius: float) -> Floats:

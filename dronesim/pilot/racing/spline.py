@@ -1,11 +1,22 @@
 """A line in time: a uniform cubic B-spline. Its parameter counts knots, and a closed one wraps round."""
 
 import math
+from dataclasses import dataclass
 
-from dronesim.flight.jit import stage
+import numpy as np
+
+from dronesim.flight.jit import kernel, stage
 from dronesim.maths import Floats, Vector
 
 Weights = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class TimedLine:
+    points: Floats  # Control points.
+    step: float  # Seconds a knot.
+    closed: bool
+    gate_knots: Floats  # Where on the line each gate of the route is.
 
 
 @stage
@@ -36,6 +47,15 @@ def at(points: Floats, closed: bool, u: float, order: int) -> Vector:
         row = knot(points, closed, math.floor(u) - 1 + n)
         x, y, z = x + shares[n] * points[row, 0], y + shares[n] * points[row, 1], z + shares[n] * points[row, 2]
     return x, y, z
+
+
+@kernel
+def sample(points: Floats, closed: bool, knots: Floats, order: int) -> Floats:
+    """The line's positions, or a derivative of them by knot."""
+    rows = np.empty((len(knots), 3))
+    for n in range(len(knots)):
+        rows[n, 0], rows[n, 1], rows[n, 2] = at(points, closed, knots[n], order)
+    return rows
 
 
 @stage

@@ -17,14 +17,17 @@ from dronesim.garage.drone import Drone
 from dronesim.maths import Floats, Quaternion, Vector
 from dronesim.physics.fleet.touch import rotated
 from dronesim.physics.hull import hull_radius
-from dronesim.pilot.racing.line import TimedLine
-from dronesim.pilot.racing.spline import at, dot, length, plus, scaled
+from dronesim.pilot.racing import spline
+from dronesim.pilot.racing.skills import SHARPEST
+from dronesim.pilot.racing.spline import TimedLine, at, dot, length, plus, scaled
 
 TRACKER_TICKS = 10
 BEAT = TRACKER_TICKS / 1000
 STIFFNESS, TILT_GAIN, THRUST_LEAD, TURN_LEAD = range(4)  # Columns of the gains, which the search fits.
 TABLE = 33
-MAX_YAW_RATE = 3.5
+YAW_GAIN, YAW_LEAD, MAX_YAW_RATE = 4.0, 0.04, 3.5  # 1/s, s and rad/s.
+LIGHT_THRUST = 0.5 * GRAVITY  # Below it the direction of thrust matters little, and is not chased.
+AIR_MEMORY = 0.03  # s.
 LOST_RADII = 24.0  # Farther than this from where it should be, a drone gives up the line.
 PACE_RISE = 1.2  # Per second, after joining the line slowly,
 SETTLED_RADII = 6.0  # and only while the drone is within this of its place.
@@ -33,6 +36,7 @@ MEMORY = np.dtype(
         ("knot", "f8"),  # Where on the line the drone should be. It goes on counting through the laps.
         ("pace", "f8"),  # Share of the line's speed.
         ("eagerness", "f8"),  # Share of the wanted pace that has been reached since joining.
+        ("age", "f8"),  # Seconds since joining.
         ("phase", "f8"),  # Of the wobble.
         ("error", "f8"),  # Distance from where it should be.
         ("air", "f8", (3,)),  # Every acceleration but gravity and the rotors' thrust at rest.
@@ -54,6 +58,9 @@ class TrackerModel(NamedTuple):
     motor_lag: float
     wobble: float  # m.
     radius: float
+    camera_mix: float  # Radians by which the tune turns the roll and yaw sticks.
+    settling: float  # Seconds after joining the line over which the gains rise, so that it is not snatched at.
+    patience: float  # Seconds more over which the drag is judged, when it is as large as the thrust.
 
 
 class Path(NamedTuple):
@@ -61,25 +68,28 @@ class Path(NamedTuple):
     closed: bool
     step: float
     gate_knots: Floats
+    noses: Floats  # Control points, as many as the line's, of the direction in which the nose points.
 
     @classmethod
-    def of(cls, line: TimedLine) -> "Path":
-        return cls(line.points, line.closed, line.step, line.gate_knots)
+    def of(cls, line: TimedLine, noses: Floats) -> "Path":
+        return cls(line.points, line.closed, line.step, line.gate_knots, noses)
 
 
-def tracker_model(drone: Drone, wobble: float) -> TrackerModel:
+def tracker_model(drone: Drone, wobble: float, settling: float = 0.0, patience: float = 0.0) -> TrackerModel:
     tune, idle, motor = drone.tune, duty_offset(drone.tune), drone.motor
     rates = np.radians([[rate_deg_s(tune.rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
     sticks = np.linspace(throttle_floor(tune.rates), 1, TABLE)
     duties = [idle + (tune.motor_output_limit / 100 - idle) * throttle_output(tune.rates, x) for x in sticks]
     volts = (motor.resistance * motor.idle_amps, 1 / motor.kv, motor.resistance * drone.propeller.torque * motor.kv)
     lift, lag = drone.propeller.thrust / drone.mass, drone.motor_lag(drone.hover_speed)
-    return TrackerModel(rates, np.array([duties, sticks]), lift, volts, lag, float(wobble), hull_radius(drone))
+    radius, mix = hull_radius(drone), math.radians(tune.fpv_mix_degrees)
+    throttle = np.array([duties, sticks])
+    return TrackerModel(rates, throttle, lift, volts, lag, float(wobble), radius, mix, settling, patience)
 
 
-def usual_gains(drone: Drone) -> Floats:
+def usual_gains(drone: Drone, sharpness: float = SHARPEST) -> Floats:
     lag = drone.motor_lag(drone.hover_speed)
-    tilt = min(18.0, 0.55 / lag)
+    tilt = min(sharpness, 0.55 / lag)
     return np.array([0.3 * tilt, tilt, 0.012 + 0.4 * lag, 0.02 + 0.15 * lag])
 
 
@@ -103,7 +113,7 @@ def move_sticks(
         position, velocity, turn = (s[0], s[1], s[2]), (s[3], s[4], s[5]), (s[6], s[7], s[8], s[9])
         squares = s[10] ** 2 + s[11] ** 2 + s[12] ** 2 + s[13] ** 2
         up = rotated(turn, 0.0, 0.0, 1.0)
-        air = _estimate_air(memory, velocity, scaled(up, model.lift * squares))
+        air = _estimate_air(memory, velocity, scaled(up, model.lift * squares), model.patience)
         rate, speeding, aim = _pace(path, gate_offsets[n], memory, model.radius)
         aim = plus(aim, model.wobble, _wobble(memory))
 
@@ -111,17 +121,18 @@ def move_sticks(
         tangent = at(path.points, path.closed, u, 1)
         offset = plus(plus(at(path.points, path.closed, u, 0), 1.0, aim), -1.0, position)
         memory.error = length(offset)
-        steer = plus(
-            scaled(offset, gain[STIFFNESS] ** 2), 1.7 * gain[STIFFNESS], plus(scaled(tangent, rate), -1.0, velocity)
-        )
+        memory.age += BEAT
+        firmness = min(memory.age / (model.settling + 1e-9), 1.0)
+        stiffness = gain[STIFFNESS] * (0.1 + 0.9 * firmness)
+        steer = plus(scaled(offset, stiffness**2), 1.7 * stiffness, plus(scaled(tangent, rate), -1.0, velocity))
         steer = plus(plus(scaled(steer, min(1.0, 15 / length(steer))), -1.0, air), GRAVITY, (0.0, 0.0, 1.0))
 
         push = plus(steer, 1.0, _planned(path, u, rate, speeding, gain[THRUST_LEAD]))
         early = plus(steer, 1.0, _planned(path, u, rate, speeding, gain[TURN_LEAD] - 0.02))
         late = plus(steer, 1.0, _planned(path, u, rate, speeding, gain[TURN_LEAD] + 0.02))
         now = plus(steer, 1.0, _planned(path, u, rate, speeding, 0.0))
-        ahead = at(path.points, path.closed, u + 0.25 * rate, 1)
-        _turn(model, gain[TILT_GAIN], turn, now, early, late, ahead, sticks[n])
+        tilt_gain = gain[TILT_GAIN] * (0.3 + 0.7 * firmness)
+        _turn(model, tilt_gain, turn, now, early, late, _yaw_rate(path, u, rate, turn), sticks[n])
         sticks[n, 3] = _throttle(model, dot(push, up), squares, s[14])
 
         # A drone that has fallen behind is waited for, instead of being made to cut the corner.
@@ -130,11 +141,14 @@ def move_sticks(
 
 
 @stage
-def _estimate_air(memory: Any, velocity: Vector, push: Vector) -> Vector:
+def _estimate_air(memory: Any, velocity: Vector, push: Vector, patience: float) -> Vector:
+    # Drag changes with attitude. Where it rivals the thrust, a quick answer to it sets the drone rocking.
+    rivalry = min(length((memory.air[0], memory.air[1], memory.air[2])) / length(push), 1.0)
+    seconds = AIR_MEMORY + patience * rivalry**2
     for axis in range(3):
         felt = (velocity[axis] - memory.velocity[axis]) / BEAT - (push[axis] + memory.push[axis]) / 2
         felt = min(max(felt + (GRAVITY if axis == 2 else 0.0), -60.0), 60.0)
-        memory.air[axis] += 0.25 * (felt - memory.air[axis]) * memory.seen
+        memory.air[axis] += BEAT / (BEAT + seconds) * (felt - memory.air[axis]) * memory.seen
         memory.velocity[axis], memory.push[axis] = velocity[axis], push[axis]
     memory.seen = True
     return memory.air[0], memory.air[1], memory.air[2]
@@ -172,6 +186,16 @@ def _planned(path: Path, u: float, rate: float, speeding: float, lead: float) ->
 
 
 @stage
+def _yaw_rate(path: Path, u: float, rate: float, turn: Quaternion) -> float:
+    """The rate that keeps the nose where it is planned, less firmly as that comes to lie along the thrust."""
+    forward, left = rotated(turn, 1.0, 0.0, 0.0), rotated(turn, 0.0, 1.0, 0.0)
+    nose, swing = at(path.noses, path.closed, u, 0), at(path.noses, path.closed, u + YAW_LEAD * rate, 1)
+    x, y = dot(nose, forward), dot(nose, left)
+    yaw = YAW_GAIN * math.atan2(y, x) * (x * x + y * y) + rate * dot(swing, left) * max(x, 0.0)
+    return min(max(yaw, -MAX_YAW_RATE), MAX_YAW_RATE)
+
+
+@stage
 def _turn(
     model: TrackerModel,
     gain: float,
@@ -179,17 +203,17 @@ def _turn(
     now: Vector,
     early: Vector,
     late: Vector,
-    ahead: Vector,
+    yaw: float,
     sticks: Floats,
 ) -> None:
     back = (-turn[0], -turn[1], -turn[2], turn[3])
     x, y, z = rotated(back, now[0], now[1], now[2])
-    tip = gain * math.atan2(math.hypot(x, y), z) / (math.hypot(x, y) + 1e-9)
-    swing = scaled(plus(scaled(late, 1 / length(late)), -1 / length(early), early), 1 / 0.04)
-    swing, ahead = rotated(back, swing[0], swing[1], swing[2]), rotated(back, ahead[0], ahead[1], ahead[2])
-    # The nose follows the line, less firmly as the line comes to run along the thrust.
-    yaw = 5 * math.atan2(ahead[1], ahead[0]) * (1 - (ahead[2] / length(ahead)) ** 2)
-    rates = (-tip * y - swing[1], tip * x + swing[0], -min(max(yaw, -MAX_YAW_RATE), MAX_YAW_RATE))
+    care = min(length(now) / LIGHT_THRUST, 1.0) ** 2
+    tip = care * gain * math.atan2(math.hypot(x, y), z) / (math.hypot(x, y) + 1e-9)
+    swing = scaled(plus(scaled(late, 1 / length(late)), -1 / length(early), early), care / 0.04)
+    swing = rotated(back, swing[0], swing[1], swing[2])
+    roll, cosine, sine = -tip * y - swing[1], math.cos(model.camera_mix), math.sin(model.camera_mix)
+    rates = (cosine * roll + sine * yaw, tip * x + swing[0], sine * roll - cosine * yaw)
     for axis in range(3):
         sticks[axis] = math.copysign(_place_in(model.rates[axis], abs(rates[axis])), rates[axis])
 
@@ -215,18 +239,16 @@ def _place_in(table: Floats, value: float) -> float:
     return float((index - 1 + min(max(share, 0.0), 1.0)) / (len(table) - 1))
 
 
-@kernel
 def sample(path: Path, knots: Floats, order: int) -> Floats:
     """The line's positions, or a derivative of them by knot."""
-    rows = np.empty((len(knots), 3))
-    for n in range(len(knots)):
-        rows[n, 0], rows[n, 1], rows[n, 2] = at(path.points, path.closed, knots[n], order)
-    return rows
+    return spline.sample(path.points, path.closed, knots, order)
 
 
 def join(path: Path, memories: NDArray[Any], knot: float, velocity: Floats) -> None:
     """Take up the line at a knot, about as fast as the drone is already going. Under 0 is an open line's start."""
     along = sample(path, np.array([knot]), 1)[0] / path.step
-    matched = min(max(velocity @ along / (along @ along), 0.15), 0.6) if path.closed or knot >= 0 else 0.7
+    flying = path.closed or knot >= 0
+    matched = min(max(velocity @ along / (along @ along), 0.15), 1.0) if flying else 0.7
     memories[:] = np.zeros((), MEMORY)
     memories["knot"], memories["eagerness"], memories["pace"] = knot, matched, matched
+    memories["age"] = 0.0 if flying else 1e3  # There is no easing off the pad.

@@ -15,6 +15,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import Simulation
 from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.racing.skills import Style
 from dronesim.pilot.racing.tracker import BEAT, LOST_RADII, MEMORY, TRACKER_TICKS, Path, TrackerModel, join, move_sticks
 from dronesim.rules.laps import LapTimer
 
@@ -35,10 +36,10 @@ class Scores:
 
 
 class Trials:
-    def __init__(self, drone: Drone, course: Course, path: Path, model: TrackerModel, count: int) -> None:
+    def __init__(self, drone: Drone, course: Course, path: Path, model: TrackerModel, count: int, style: Style) -> None:
         self.fleet = Fleet(drone, count, course.track)
         self._course, self._path, self._model, self._radius = course, path, model, hull_radius(drone)
-        self._arrival = _arrival(drone, course)
+        self._arrival = _arrival(drone, course, style)
         gates, knots = len(course.route), path.gate_knots
         if path.closed:
             # The lap is joined some gates before it starts, as a pilot in a race joins it.
@@ -89,9 +90,9 @@ class Trials:
         return memories
 
 
-def _arrival(drone: Drone, course: Course) -> State:
+def _arrival(drone: Drone, course: Course, style: Style) -> State:
     """How a race hands the drone over to the line: on a circuit, as the plain autopilot leaves the first gate."""
-    simulation, pilot = Simulation(drone, course.track), Autopilot(drone, course)
+    simulation, pilot = Simulation(drone, course.track), Autopilot(drone, course, most_g=style.most_g)
     timer = LapTimer(course.track.passes)
     while course.track.circuit and not timer.passed and not pilot.stuck:
         for event in simulation.step(pilot.sticks(simulation.state, 0), TRACKER_TICKS):
