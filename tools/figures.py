@@ -39,6 +39,7 @@ PROGRAMS = {
     "first-flight": ("-m tools.check_first_lap", "-m tools.check_guides"),
     "cameras": ("-m tools.bench_cameras", "-m tools.check_video"),
     "racing": ("-m tools.bench_race",),
+    "coach": ("-m tools.check_coach",),
     "replays": ("-m tools.bench_replay",),
     "school": ("-m tools.check_lessons",),
     "tracks": ("-m tools.bench_tracks",),

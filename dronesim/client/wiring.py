@@ -21,6 +21,7 @@ OPENERS = {
     "RACE": "screens.race.setup:open_race",
     "ARENA": "screens.arena:ArenaSetupScreen",
     "SCHOOL": "screens.school.syllabus:SchoolScreen",
+    "LESSON": "screens.school.briefing:open_lesson",
     "MULTIPLAYER": "screens.multiplayer.rooms:open_multiplayer",
     "REPLAYS": "screens.replays.library:LibraryScreen",
     "REPLAY": "screens.replays.player:open_player",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -157,7 +157,13 @@ def recorded_laps(trace: Trace, track: Track) -> list[FlownLap]:
             times.append(passed.time)
     if times:
         laps.append(FlownLap(trail, np.array(times), whole=False, number=len(laps) + 1))
-    return laps if len(trail.times) > 1 else []
+    return [_with_its_tilt(lap, trace) for lap in laps] if len(trail.times) > 1 else []
+
+
+def _with_its_tilt(lap: FlownLap, trace: Trace) -> FlownLap:
+    """The lap with the camera as it was then: a pilot may tilt it between laps."""
+    drone = trace.drone_at((lap.start + lap.end) / 2)
+    return lap if drone is lap.trail.drone else replace(lap, trail=replace(lap.trail, drone=drone))
 
 
 def recorded_ghost(trace: Trace, track: Track, *, last: bool = False) -> FlownLap | None:

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from dronesim import Sticks
+from dronesim import Sticks, load_track
 from dronesim.client.flight import ghost_sources
 from dronesim.client.flight.ghosts import Ghosts, ghosts_summary
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.pause import PauseScreen
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.coach.practice import PracticeHud
+from dronesim.client.screens.coach.practice import PracticeHud, sector_name
 from dronesim.client.screens.coach.screen import CoachScreen, open_coach
 from dronesim.client.screens.ghosts import GhostsScreen, race_as_ghost
 from dronesim.course.course import build_course
@@ -25,6 +25,7 @@ from dronesim.game.modes.practice import PracticePhase
 from dronesim.game.recording import Recorder
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.coach.faults import LineFault
+from dronesim.pilot.coach.habits import HabitKind
 from dronesim.pilot.racing import plans
 from dronesim.pilot.racing.racer import Racer
 from dronesim.pilot.racing.skills import Skill
@@ -33,6 +34,7 @@ from dronesim.replay import library
 from tests.game.runs import DRONE, balloon, record, slam
 from tests.game.sprint import TRACK
 from tools.client_rig import VirtualRadio
+from tools.habit_pilots import with_habit
 
 PLAN = FlightPlan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
 
@@ -89,7 +91,7 @@ def ghosts_of(game):
 
 def coach(game, replay):
     open_coach(game.app, replay)
-    await_threads(game, lambda: game.top.references.lap)
+    await_threads(game, lambda: game.top.references.lap and game.top.references.model_share is None)
     return game.top
 
 
@@ -225,6 +227,40 @@ def test_a_friend_s_race_is_theirs_and_is_set_against_a_rival_in_it(game, tmp_pa
     screen = coach(game, library.take_in(recorder.path))
     assert screen.references.source.name == "Swift"
     assert {finding.text.split()[0] for finding in screen.review.findings} == {"They"}
+
+
+def recorded_with(habit, tilt_after=None):
+    """A lap of Split-S with a habit in it. `tilt_after` is set once the lap is over, for as long again."""
+    track = load_track("split-s")
+    plan = with_habit(plans.plan_for(DRONE, course := build_course(track), Skill.ROOKIE), DRONE, course, habit)
+    with Flight(DRONE, track, pilot=plans.racer_of(plan)) as flight, Recorder({"You": flight}) as recorder:
+        while not flight.timer.laps:
+            flight.step(Sticks(), 500)
+        if tilt_after is not None:
+            flight.tilt_camera(tilt_after)
+            flight.step(Sticks(), flight.ticks + 1000)
+    return recorder.replay()
+
+
+def test_the_coach_leads_with_the_habit_and_opens_its_lesson_and_its_worst_section(game, radio):
+    screen = coach(game, recorded_with(HabitKind.BRAKING))
+    assert "Habit: braking for gates" in game.texts()
+    assert screen.ui.focused.label == "Lesson: First gates"
+    game.tap("return")
+    assert game.top.lesson_id == "first-gates"
+    game.tap("escape")
+    worst = screen.review.habits[0].sectors[0]
+    game.pick(radio, f"Practise {sector_name(screen.review.course, worst).lower()}")
+    assert game.top.session.mode.sector == worst
+
+
+def test_the_tilt_is_judged_as_it_was_in_the_lap_and_one_press_mends_it(game):
+    screen = coach(game, recorded_with(HabitKind.TILT, tilt_after=25))
+    screen.lap = screen.laps[0]
+    game.wait(0.05)
+    (habit,) = screen.review.habits
+    game.click(f"Set the tilt to {habit.camera_tilt:.0f}°")
+    assert game.app.settings.current.setup("racer-5").camera_tilt == habit.camera_tilt < 40
 
 
 def test_a_run_that_reached_no_gate_still_gets_an_answer(game):

@@ -37,6 +37,7 @@ SCREENS = {
     Route.RACE: "RaceSetupScreen",
     Route.ARENA: "ArenaSetupScreen",
     Route.SCHOOL: "SchoolScreen",
+    Route.LESSON: "BriefingScreen",
     Route.MULTIPLAYER: "RoomsScreen",
     Route.REPLAYS: "LibraryScreen",
     Route.REPLAY: "PlayerScreen",
@@ -57,6 +58,8 @@ def arguments_for(route, rig, folder):
             return ["Title", "Text"]
         case Route.TEXT_ENTRY:
             return [Question("Name", "", print)]
+        case Route.LESSON:
+            return ["slalom"]
         case Route.PAUSE:
             return [start_flight(rig.app, PLAN)]
         case Route.FREE_FLIGHT | Route.OPPONENTS | Route.GHOSTS | Route.RACE:

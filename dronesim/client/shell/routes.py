@@ -22,6 +22,7 @@ class Route(Enum):
     RACE = auto()
     ARENA = auto()
     SCHOOL = auto()
+    LESSON = auto()
     MULTIPLAYER = auto()
     REPLAYS = auto()
     REPLAY = auto()

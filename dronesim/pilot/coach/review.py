@@ -1,4 +1,4 @@
-"""A lap set against a ghost's: the time lost at each gate, the costliest places, and curves to plot."""
+"""A lap set against a ghost's: its habits, the time lost at each gate, the costliest places, and curves to plot."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from dronesim.course.course import Course
 from dronesim.maths import Floats
 from dronesim.pilot.coach.faults import CoachWording, LineFault, accident, advised, diagnose
+from dronesim.pilot.coach.habits import Habit, find_habits
 from dronesim.pilot.coach.stretch import Stretch
 from dronesim.replay.ghost import FlownLap, best_lap, sector_count
 
@@ -37,11 +38,20 @@ class Curves:
 
 
 class Review:
-    """A lap set against a ghost's. The ghost's lap is whole. With none, only accidents are found."""
+    """A lap set against a ghost's. The ghost's lap is whole. With none, only accidents are found.
+
+    Habits are judged against `model`, a whole lap that is well flown. With none, no habit is found.
+    """
 
     def __init__(
-        self, course: Course, lap: FlownLap, ghost: FlownLap | None = None, words: CoachWording | None = None
+        self,
+        course: Course,
+        lap: FlownLap,
+        ghost: FlownLap | None = None,
+        words: CoachWording | None = None,
+        model: FlownLap | None = None,
     ) -> None:
+        self.model = model
         self.course, self.lap, self.ghost, self._words = course, lap, ghost, words or CoachWording()
         self.mine = [Stretch.of(lap, sector) for sector in range(len(lap.sectors) + (not lap.whole))]
         self.theirs = [Stretch.of(ghost, sector) for sector in range(len(ghost.sectors))] if ghost else []
@@ -53,21 +63,35 @@ class Review:
         return self.lap.sectors - self.ghost.sectors[: len(self.lap.sectors)] if self.ghost else np.zeros(0)
 
     @cached_property
+    def habits(self) -> list[Habit]:
+        """What is true of the whole lap, the costliest first."""
+        return find_habits(self.course, self.lap, self.model, self._words) if self.model else []
+
+    def habit_behind(self, sector: int) -> Habit | None:
+        """The habit, if any, that explains the finding of a sector."""
+        return next((habit for habit in self.habits if habit.explains(self.finding(sector).fault)), None)
+
+    @cached_property
     def findings(self) -> list[Finding]:
-        """The findings, the costliest first. What ended a run cost all the rest of the lap."""
+        """The findings, the costliest first. What ended a run cost all the rest of the lap.
+
+        Beside a habit there is only one, which no habit explains.
+        """
         findings: list[Finding] = []
+        most = 1 if self.habits else PLACES
         if not self.ghost:
             found = ((n, accident(self.course, n, mine, None, self._words)) for n, mine in enumerate(self.mine))
             for sector, verdict in found:
-                if verdict and len(findings) < PLACES:
+                if verdict and len(findings) < most:
                     findings.append(Finding(sector, None, *advised(verdict, [each.fault for each in findings])))
             return findings
-        costly = [int(n) for n in np.argsort(-self.losses, kind="stable")[:PLACES] if self.losses[n] >= WORTH_SAYING]
+        by_loss = np.argsort(-self.losses, kind="stable").tolist()
+        costly = [n for n in by_loss if self.losses[n] >= WORTH_SAYING and not self.habit_behind(n)]
         if not self.lap.whole:
             ending = self.finding(last := len(self.mine) - 1)
             if ending.fault is not LineFault.UNFINISHED or self.mine[last].seconds > 2 * self.theirs[last].seconds:
                 costly.insert(0, last)
-        for sector in costly[:PLACES]:
+        for sector in costly[:most]:
             self._found[sector] = self._diagnose(sector, [each.fault for each in findings])
             findings.append(self._found[sector])
         return findings

@@ -1,11 +1,13 @@
 """One sector of one lap, and the figures that can be read from it."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dronesim.course.openings import Opening
 from dronesim.maths import Floats, tilt_of
 from dronesim.physics.events import Contact
 from dronesim.replay.ghost import FlownLap, Trail
@@ -75,8 +77,31 @@ class Stretch:
     @property
     def turn(self) -> float:
         """Radians that the line bends to the left, seen from above."""
+        return self.turn_between(0.0, 1.0)
+
+    def turn_between(self, first: float, last: float) -> float:
+        """The same, between two shares of the length."""
         steps = np.diff(self.positions[:, :2], axis=0)
-        return float(np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))).sum())
+        headings = np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        before, after = np.interp(np.multiply((first, last), self.length), self.distances[1:], headings)
+        return float(after - before)
+
+    @property
+    def entry_heading(self) -> float | None:
+        """The direction of flight through the first gate, seen from above. None in a steep dive or climb."""
+        x, y, z = self.trail.velocities[self.trail.row(self.start)].tolist()
+        return math.atan2(y, x) if math.hypot(x, y) > abs(z) else None
+
+    def degrees_above_rotors(self, gate: Opening) -> Floats:
+        """How high above the rotors' plane a gate stood, at each sample that was flying towards it from well away."""
+        trail, rows = self.trail, self._rows
+        offsets = gate.aim - trail.positions[rows]
+        distances = np.linalg.norm(offsets, axis=1)
+        x, y, z, w = trail.attitudes[rows].T
+        ups = np.column_stack([2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)])
+        far = distances > min(gate.width, gate.height, 2.0)
+        seen = far & (np.sum(offsets * trail.velocities[rows], axis=1) > 0)
+        return np.asarray(np.degrees(np.arcsin(np.clip(np.sum(offsets * ups, axis=1)[seen] / distances[seen], -1, 1))))
 
     def nearest(self, other: "Stretch") -> NDArray[np.intp]:
         """For each sample, the index of the other's that is closest."""

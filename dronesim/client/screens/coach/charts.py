@@ -31,9 +31,9 @@ class Charts:
         share = (x - room.x - AXIS) / (room.width - AXIS)
         return min(max(int(np.searchsorted(self._shares, share)) - 1, 0), self.sectors - 1)
 
-    def draw(self, canvas: Canvas, room: Rect, selected: int | None) -> None:
-        if selected is not None:
-            left, right = room.x + AXIS + self._shares[selected : selected + 2] * (room.width - AXIS)
+    def draw(self, canvas: Canvas, room: Rect, selected: tuple[int, ...]) -> None:
+        for sector in selected:
+            left, right = room.x + AXIS + self._shares[sector : sector + 2] * (room.width - AXIS)
             canvas.box((left, room.y + 16), (right - left, room.height - GATE_ROW - 18), faded(WHITE, 0.11), 3)
         canvas.keep(self._draw, room.at, room.size)
 

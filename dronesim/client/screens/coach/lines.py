@@ -31,17 +31,17 @@ class Lines:
         everything = self._turn(np.vstack([self._aims, *self._mine, *self._theirs]))
         self._low, self._high = everything.min(axis=0), everything.max(axis=0)
 
-    def draw(self, canvas: Canvas, room: Rect, selected: int | None) -> None:
+    def draw(self, canvas: Canvas, room: Rect, selected: tuple[int, ...]) -> None:
         canvas.keep(self._draw, room.centre, room.inset(18).size, selected)
 
-    def _draw(self, canvas: Canvas, centre: Point, size: Point, selected: int | None) -> None:
+    def _draw(self, canvas: Canvas, centre: Point, size: Point, selected: tuple[int, ...]) -> None:
         review, scale = self._review, (size / np.maximum(self._high - self._low, 1e-3)).min()
 
         def fit(rows: ArrayLike) -> Floats:
             return np.asarray((self._turn(rows) - (self._low + self._high) / 2) * scale + centre)
 
-        if selected is not None:
-            stretch = review.mine[selected] if selected < len(review.mine) else review.theirs[selected]
+        for sector in selected:
+            stretch = review.mine[sector] if sector < len(review.mine) else review.theirs[sector]
             canvas.line(_thinned(fit(stretch.positions[:, :2]), 6).tolist(), faded(WHITE, 0.2), 15)
         for line in self._mine:
             canvas.line(_thinned(fit(line), 2).tolist(), ACCENT, 2.5)

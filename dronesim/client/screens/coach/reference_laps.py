@@ -7,6 +7,7 @@ from dronesim.client.shell.theme import Colour
 from dronesim.course.course import Course
 from dronesim.game.ghosts import Fetcher, GhostChoices, GhostSource
 from dronesim.garage.drone import Drone
+from dronesim.pilot.coach.habits import MODEL_SKILL
 from dronesim.replay.ghost import FlownLap, best_lap, recorded_ghost
 from dronesim.replay.reader import Replay
 from dronesim.replay.trace import Trace
@@ -27,6 +28,7 @@ class ReferenceLaps:
             self._tints.setdefault(source, TINTS.get(source.key, TINTS[BEST]))
         self.fetcher = Fetcher(source for source in self._tints if not source.slow)
         self.source, self._picked = next(iter(self._tints)), False
+        self._model = sources.skills[MODEL_SKILL]
 
     @property
     def options(self) -> list[GhostSource]:
@@ -50,6 +52,17 @@ class ReferenceLaps:
             share = self.fetcher.share(self.source)
             return f"{self.source.name} is learning this course: {share:.0%}", "The lap will be set against its own."
         return f"Reading {self.source.name}…", ""
+
+    @property
+    def model_share(self) -> float | None:
+        """How much of the model's lap has been made, while that is going on."""
+        return self.fetcher.share(self._model) if self.fetcher.busy(self._model) else None
+
+    def model(self) -> FlownLap | None:
+        """Return the lap that habits are judged against, once it is made. The ghost's is made first."""
+        if not self.fetcher.busy(self.source):
+            self.fetcher.want(self._model)
+        return self.fetcher.lap(self._model)
 
     def name(self, source: GhostSource) -> str:
         return f"{source.name}  {self.fetcher.share(source):.0%}" if self.fetcher.busy(source) else source.name

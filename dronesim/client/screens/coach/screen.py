@@ -1,4 +1,4 @@
-"""A run under review: its line, speed and throttle against a ghost's, and the places that cost most."""
+"""A run under review: its habits, the places that cost most, and its line, speed and throttle against a ghost's."""
 
 from functools import partial
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from dronesim.client.osd.figures import SPEED_UNITS, clock_text, length_text, signed_text
 from dronesim.client.osd.timing import gap_colour
 from dronesim.client.screens.coach.charts import Charts
+from dronesim.client.screens.coach.habit_card import HabitCard
 from dronesim.client.screens.coach.lines import Lines, draw_rank
 from dronesim.client.screens.coach.practice import practise, sector_name
 from dronesim.client.screens.coach.reference_laps import ReferenceLaps
@@ -57,38 +58,44 @@ class CoachScreen(MenuScreen):
         self.closing.callback(self.references.fetcher.cancel)
         self.review: Review | None = None
         self.sector = 0  # Picked on the charts.
-        self._shown: int | None = None  # The sector that is lit.
+        self._shown: tuple[int, ...] = ()  # The sectors that are lit.
         self._touched = False
 
     def update(self, seconds: float) -> None:
         if not self._course.route:
             return
         ghost, units = self.references.settle(self.lap), self.app.settings.current.display.units
-        if self.lap and not (self.review and self.review.lap is self.lap and self.review.ghost is ghost):
+        model, old = self.references.model() if self.lap else None, self.review
+        if self.lap and not (old and old.lap is self.lap and old.ghost is ghost and old.model is model):
             per_speed, unit = SPEED_UNITS[units]
             words = CoachWording(
                 lambda v: f"{per_speed * v:.0f} {unit}", partial(length_text, units=units, decimals=1), self._they
             )
-            self.review, tint = Review(self._course, self.lap, ghost, words), self.references.tint
+            self.review, tint = Review(self._course, self.lap, ghost, words, model), self.references.tint
             self._lines, self._charts = Lines(self.review, tint), Charts(self.review, tint, (per_speed, unit))
-            self.sector, self._shown = self.review.findings[0].sector if self.review.findings else 0, None
-            if self.review.findings and not self._touched:
-                self.ui.set_focus(("place", 0))
+            self._habits = HabitCard(
+                self.app, self.review, self._stock[0] if self._pilot == YOU else None, self._practise
+            )
+            self._shown = ()
+            if not (old and old.lap is self.lap and old.ghost is ghost):
+                self.sector = self.review.findings[0].sector if self.review.findings else 0
+            if (self.review.habits or self.review.findings) and not self._touched:
+                self.ui.set_focus(("habit" if self.review.habits else "place", 0))
 
     def build(self, ui: Ui, area: Rect) -> None:
         self._touched |= bool(ui.gesture.command or ui.gesture.pressed)
         if self.review is None:
             self._nothing_flown(ui, area)
             return
-        review, shown, self._shown = self.review, self._shown, None
-        plan, charts = area.cut_top(area.height - 132).columns(37, 63, gap=8)
+        review, shown, self._shown = self.review, self._shown, ()
+        self._advice(ui, area.cut_top(124), review)
+        plan, charts = area.columns(37, 63, gap=8)
         self._pick(ui, plan.cut_top(38, 6), plan.cut_top(38, 8))
         self._totals(ui, charts.cut_top(52), review)
         room = ui.panel(plan).inset(-6)
         self._legend(ui, room.cut_bottom(16, 0), review)
         self._lines.draw(ui.canvas, room, shown)
         self._along(ui, charts, review, shown)
-        self._places(ui, area, review)
 
     def _pick(self, ui: Ui, first: Rect, second: Rect) -> None:
         word, sticks = "Lap" if self._course.track.circuit else "Run", self.references
@@ -133,7 +140,7 @@ class CoachScreen(MenuScreen):
             canvas.text((x + 24, y), "Ghost", 14, WHITE, Face.TEXT)
         ui.label(row.cut_right(220), self._course.track.name, 14, MUTED, align=RIGHT)
 
-    def _along(self, ui: Ui, place: Rect, review: Review, shown: int | None) -> None:
+    def _along(self, ui: Ui, place: Rect, review: Review, shown: tuple[int, ...]) -> None:
         """Show the charts along the lap. Left and right, or the pointer, pick a sector, and a press practises it."""
         widget, room = ui.interact(place, "Along the lap", adjusts=True), ui.panel(place).inset(-4, -8)
         caption, pointer = room.cut_bottom(18, 3), ui.gesture.pointer
@@ -141,12 +148,14 @@ class CoachScreen(MenuScreen):
         if pointer and place.contains(pointer) and (ui.gesture.moved or widget.pressed_at):
             self.sector = self._charts.sector_at(room, pointer[0])
         if widget.focused:
-            self._shown = self.sector
+            self._shown = (self.sector,)
             ui.canvas.outline(place.at, place.size, ACCENT, 10, 2)
         self._charts.draw(ui.canvas, room, shown)
         if widget.focused:
             _offer_practice(ui, caption.cut_right(84), ACCENT)
             ui.label(caption, self._caption(review), 15)
+        elif (share := self.references.model_share) is not None:
+            ui.label(caption, f"Looking for habits: {share:.0%}", 14, MUTED)
         else:
             ui.label(caption, "Pick any section here to see its times, and to practise it.", 14, MUTED)
         if widget.activated:
@@ -160,21 +169,28 @@ class CoachScreen(MenuScreen):
         if review.ghost:
             parts.append(f"ghost {review.ghost.sectors[n]:.2f}")
         if n < len(review.losses) and review.losses[n] >= WORTH_SAYING:
-            parts.append(review.finding(n).fault)
+            parts.append(habit.kind if (habit := review.habit_behind(n)) else review.finding(n).fault)
         return "  ·  ".join(parts)
 
-    def _places(self, ui: Ui, row: Rect, review: Review) -> None:
-        if not review.findings:
+    def _advice(self, ui: Ui, row: Rect, review: Review) -> None:
+        """Show the habit first, if there is one, and then a card for each of the costliest places."""
+        places = row.columns(*[1] * PLACES, gap=8)
+        if review.habits:
+            places = [row.cut_right(320)]
+            self._habits.build(ui, row)
+            if (focused := ui.focused) and row.contains(focused.rect.centre):
+                self._shown = self._habits.habit.sectors
+        if not review.findings and not review.habits:
             self._no_findings(ui, ui.panel(row), review)
-        elif len(review.findings) < PLACES:
-            left = row.columns(*[1] * PLACES, gap=8)[len(review.findings)].x
+        elif spare := places[len(review.findings) :]:
             text = "No other section cost much." if review.ghost else self.references.status[0]
-            ui.label(ui.panel(Rect(left, row.y, row.right - left, row.height)), text, 17, MUTED, align=CENTRE)
-        for rank, (place, finding) in enumerate(zip(row.columns(*[1] * PLACES, gap=8), review.findings, strict=False)):
+            room = ui.panel(Rect(spare[0].x, row.y, spare[-1].right - spare[0].x, row.height))
+            ui.paragraph(room.centred(room.width, ui.paragraph_height(room.width, text, 17)), text, 17, align=CENTRE)
+        for rank, (place, finding) in enumerate(zip(places, review.findings, strict=False)):
             widget = ui.card(place, f"Practise {sector_name(self._course, finding.sector)}", key=("place", rank))
             self._draw_finding(ui, place.inset(14, 9), rank, finding, ACCENT if widget.focused else MUTED)
             if widget.focused:
-                self._shown = self.sector = finding.sector
+                self._shown, self.sector = (finding.sector,), finding.sector
             if widget.activated:
                 self._practise(finding.sector)
 

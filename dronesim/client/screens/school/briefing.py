@@ -25,6 +25,16 @@ from dronesim.rules.lessons.judge import Award
 WIDTH, STEP_GAP = 520, 2
 
 
+def open_lesson(app: App, lesson_id: str) -> None:
+    """Open one lesson from outside the school."""
+    school = School(app)
+    if lesson_id in school.lessons:
+        app.push(screen := BriefingScreen(app, school, lesson_id))
+        screen.closing.callback(school.licence.save)
+    if school.troubles:
+        app.message("Trouble with a file", "\n\n".join(school.troubles))
+
+
 class BriefingScreen(MenuScreen):
     has_scene = True
 
