@@ -37,6 +37,7 @@ class ProofreadingPlayer(Photographer):
 
     def frame(self, *, drawn=True, seconds=FRAME):
         super().frame(drawn=drawn, seconds=seconds)
+        self._reader.take_faults()  # The gallery's own notes would pile up.
         if shows_a_flight(self.app) and self.app.clock() >= self._due:
             self._due = self.app.clock() + PERIOD
             self.proofreader.read(2)

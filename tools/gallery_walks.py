@@ -342,7 +342,7 @@ def _watch_to_the_end(rig: Photographer, game: Game, name: str) -> None:
     game.until(lambda: kind_of(game.top) is RaceHud)
     heat = game.top.session
     game.until(lambda: heat.board and heat.board.standings[-1].passed > 1)
-    game.tap("right")  # The bar has slid away by now.
+    game.tap("right")  # The bar is hidden by now.
     rig.shoot(f"{name}-watching", 0)
     game.tap("escape")
     game.wait(0.3)

@@ -94,7 +94,7 @@ def test_a_race(menus):
 def test_the_arena(menus):
     limits = Limits(1, 0)
     start_flight(menus.app, replace(PLAN, opponents=RIVALS), ArenaMode(limits), partial(SoloArenaHud, limits=limits))
-    proofread(menus, 3.6, 2)
+    proofread(menus, 4, 2)
     menus.hold("tab")
     proofread(menus, 0.1, 1)
 
@@ -127,7 +127,7 @@ def test_a_hosted_race_flown_and_watched(menus):
         assert screen.flight.drone.camera_tilt == tilt + 5
         screen.session.retire()
         menus.reach(WatchScreen)
-        proofread(menus, 1, 1, path_is_clear=False)
+        proofread(menus, 6, 2, path_is_clear=False)  # Its bar hides meanwhile.
         menus.app.close_screens()
 
 

@@ -150,7 +150,7 @@ def order_panel(space: PanelSpace, rows: tuple[ListRow, ...], flying: bool) -> O
 
 def lights_panel(space: PanelSpace, lit: int, go: bool, title: str) -> OsdPanel:
     """The race's format beside the start lights, which give way to the word "go"."""
-    left, pitch, height = space.canvas.measure(title.upper(), 14) + 26, 40, 42
+    left, pitch, height = space.canvas.measure(title.upper(), 14) + 26, 36, 36
     width = left + pitch * len(TONES) + 6
 
     def draw(canvas: Canvas) -> None:
@@ -158,12 +158,12 @@ def lights_panel(space: PanelSpace, lit: int, go: bool, title: str) -> OsdPanel:
         canvas.text((14, height / 2), title.upper(), 14, MUTED)
         if go:
             canvas.box((left, 4), (width - left - 4, height - 8), GOOD, 8)
-            canvas.text(((left + width - 4) / 2, height / 2), "GO", 32, INK, Face.DISPLAY, CENTRE)
+            canvas.text(((left + width - 4) / 2, height / 2), "GO", 27, INK, Face.DISPLAY, CENTRE)
             return
         for light in range(len(TONES)):
             at = left + pitch * (light + 0.5), height / 2
-            canvas.disc(at, 18, faded(BAD, 0.3) if light < lit else faded(WHITE, 0.14))
-            canvas.disc(at, 15, BAD if light < lit else INK)
+            canvas.disc(at, 15.5, faded(BAD, 0.3) if light < lit else faded(WHITE, 0.14))
+            canvas.disc(at, 13, BAD if light < lit else INK)
 
     return OsdPanel(width, height, draw, ("GO" if go else "●" * lit + "○" * (len(TONES) - lit),))
 

@@ -128,7 +128,7 @@ class ArenaHud(Hud):
 
     def add_panels(self, panels: Arrangement) -> None:
         readouts.add_readouts(panels, self.effects)
-        if (slot := self._viewer.subject) is not None and not self.down:
+        if (slot := self._viewer.subject) is not None and not self.down and self.match.time >= readouts.GO_SECONDS:
             readouts.add_health(panels, self.effects, slot)
         if not self._inputs.held(Command.SCOREBOARD):
             readouts.add_calls(panels, self.effects)

@@ -16,7 +16,7 @@ from dronesim.profile.settings import OsdElement
 from dronesim.rules.arena import DAMAGE, FULL_HEALTH, minutes_text, ranks
 
 LEADERS, LEADERS_WIDTH, FEED_ROWS = 4, 196, 5
-FEED_SECONDS, KILL_SECONDS = 6.0, 1.8
+FEED_SECONDS, KILL_SECONDS, GO_SECONDS = 6.0, 1.8, 0.8
 HEART, SHIELD_ICON, WRECK_ICON = "\uf004", "\uf3ed", "\uf714"  # In Font Awesome.
 
 
@@ -43,9 +43,9 @@ def add_calls(panels: Arrangement, effects: ArenaEffects) -> None:
         yours = match.session.flying and winners == [slot]
         text = "You win" if yours else f"{effects.names[winners[0]]} wins" if len(winners) == 1 else "A draw"
         add_call(panels, OsdMessage(text, ACCENT if yours else WHITE, detail="Match over", size=36))
-    elif -3 <= match.time < 0.8:
+    elif -3 <= match.time < GO_SECONDS:
         word, colour = (str(math.ceil(-match.time)), WHITE) if match.time < 0 else ("GO", GOOD)
-        message = OsdMessage(word, colour, size=52, opacity=stepped((0.8 - match.time) / 0.3))
+        message = OsdMessage(word, colour, size=52, opacity=stepped((GO_SECONDS - match.time) / 0.3))
         panels.add(OsdElement.START_LIGHTS, message_panel, message)
     elif slot is not None and (down := match.downs.get(slot)):
         wait = max(math.ceil((down.back - match.tick_of(slot)) / TICKS_PER_SECOND), 1)

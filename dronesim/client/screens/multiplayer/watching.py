@@ -29,7 +29,7 @@ from dronesim.render.dust import Dust
 from dronesim.render.frame import Frame
 
 CAMERAS = (None, CameraMode.FPV, CameraMode.CHASE, CameraMode.TRACKSIDE, CameraMode.SIGHT, CameraMode.ORBIT)
-BAR_SHOWN, BAR_SLIDES = 4.0, 0.25  # Seconds. Left alone, the bar gets out of the picture.
+BAR_SHOWN = 4.0  # Seconds. Left alone, the bar gets out of the picture.
 
 
 class WatchScreen(Page):
@@ -106,17 +106,22 @@ class WatchScreen(Page):
         self.frames += 1
 
     def compose(self, ui: Ui, whole: Rect) -> None:
-        canvas, follower = ui.canvas, self.follower
+        canvas = ui.canvas
         if ui.gesture.moved or ui.gesture.pressed or ui.gesture.command:
             self._idle = 0.0
+        if self._idle >= BAR_SHOWN:
+            self._draw_osd(canvas)
+            return
         whole.cut_bottom(10, 0)
         bar = whole.cut_bottom(58).centred(1060, 58)
-        bar.y += 120 * min(max(self._idle - BAR_SHOWN, 0) / BAR_SLIDES, 1)
         canvas.reserve(bar.at, bar.size)
-        if self._idle < BAR_SHOWN:
-            canvas.reserve((0, canvas.height - HINT_BAR), (canvas.width, HINT_BAR))
+        canvas.reserve((0, canvas.height - HINT_BAR), (canvas.width, HINT_BAR))
         self._draw_osd(canvas)
-        canvas.box(bar.at, bar.size, PANEL, 10)
+        self._build_bar(ui, bar)
+
+    def _build_bar(self, ui: Ui, bar: Rect) -> None:
+        follower = self.follower
+        ui.canvas.box(bar.at, bar.size, PANEL, 10)
         bar = bar.inset(8)
         menu = bar.cut_right(110)
         ui.icon(bar.cut_left(34, 0), Icon.EYE, 18, ACCENT)
