@@ -165,6 +165,7 @@ MOVED = {
     "net.sightings:unpack_sightings": "net.snapshots:unpack_entities",
     "net.states": "net.corrections",
     "physics.fleet.runs:Scene": "physics.fleet.runs:FleetScene",
+    "physics.strikes:chip": "physics.damage:chip",
     "physics.surroundings": "physics.broad_phase",
     "physics.surroundings:Surroundings": "physics.broad_phase:BroadPhase",
     "pilot.coach.faults:Fault": "pilot.coach.faults:LineFault",

@@ -21,6 +21,7 @@ PROGRAMS = {
         "-m tools.fit_real_flights neurobem {data}/neurobem",
         "-m tools.fit_real_flights crazyflie {data}/crazyflie",
         "-m tools.racer_figures",
+        "-m tools.crashes",
     ),
     "betaflight": ("-m tools.check_firmware {data}/firmware",),
     "parts": ("-m tools.part_checks {data}/parts/maker_tables.csv",),

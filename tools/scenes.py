@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from dronesim import Contact, Drone, GateCrossing, Simulation, Sticks, Track
 from dronesim.course.objects import Kind, Placed
+from dronesim.course.track import Start
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.rules.laps import LapTimer
 
 WALL = Placed(id="wall", kind=Kind.BOX, position=(0, 0, 50), size=(0.01, 20, 20))
 POLE = Placed(id="pole", kind=Kind.CYLINDER, position=(0, 0, 50), size=(0.02, 20))
+APRON = Track(start=Start((0, 0, 1)), objects=(Placed(kind=Kind.BOX, position=(0, 0, 0.5), size=(400, 400, 1)),))
 
 
 def in_vacuum(drone: Drone) -> Drone:

@@ -51,7 +51,7 @@ def fly(
     screenshot: Annotated[Path | None, typer.Option(metavar="PNG", help="Save the last frame.")] = None,
     telemetry: Annotated[Path | None, typer.Option(metavar="CSV", help="Write the flight to this file.")] = None,
     tune: TuneOption = None,
-    prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip the propellers.")] = False,
+    prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip or wreck the drone.")] = False,
     as_json: JsonOption = False,
     skill: Annotated[str | None, typer.Option(help="Watch this AI pilot fly: rookie, club, pro or ace.")] = None,
 ) -> None:

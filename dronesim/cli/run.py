@@ -22,7 +22,7 @@ def run(
     telemetry: Annotated[Path | None, typer.Option(help="Write the flight to this CSV.")] = None,
     record: Annotated[Path | None, typer.Option(help="Write a replay to this file.")] = None,
     tune: TuneOption = None,
-    prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip the propellers.")] = False,
+    prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip or wreck the drone.")] = False,
     seed: Annotated[int, typer.Option(min=0, help="For gusts, prop wash and gyro noise.")] = 0,
     as_json: JsonOption = False,
 ) -> None:

@@ -24,7 +24,7 @@ class Shape(IntEnum):
 
 
 class Material(StrEnum):
-    """What a surface looks like. A piece stores the position in this list."""
+    """What a surface is made of. A piece stores the position in this list."""
 
     PAINT = "paint"
     FABRIC = "fabric"

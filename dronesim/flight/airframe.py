@@ -65,6 +65,7 @@ class Propeller(Struct, frozen=True):
     wash: Annotated[float, Meta(ge=0, le=1)] = 0.16  # RMS share of thrust shaken in the rotor's own wake. A guess.
     # Roll and pitch: the radii by which fast edgewise flow moves the thrust upwind of the centre of gravity.
     moment: tuple[Radii, Radii] = (0.26, 0.35)
+    ducted: bool = False  # Whether a rigid ring keeps the blades from walls.
 
     def __post_init__(self) -> None:
         _require(self, "radius thrust torque", _SMALLEST)

@@ -11,6 +11,7 @@ from dronesim.flight.tune import Tune
 class Refusal(StrEnum):
     THROTTLE = "Lower the throttle to arm"
     TILTED = "Too tilted to arm: use turtle mode or respawn"
+    WRECKED = "Wrecked: respawn or restart"
     NO_LINK = "No controller: plug it back in"
     SWITCH = "Turn the arm switch off, then on again"
 

@@ -32,6 +32,9 @@ AIRFRAME: Shapes = {
     "rotor_x": (4,),
     "rotor_y": (4,),
     "rotor_z": (),  # Mean height of the rotors above the centre of gravity.
+    "rotor_radius": (),
+    "ducted": (),
+    "hover_duty": (),
     "arm_squared": (),
     "spin": (),  # +1 where the rear right and front left rotors turn anticlockwise from above, else -1.
     "thrust_gain": (),
@@ -134,7 +137,7 @@ TUNE: Shapes = {
     "earth_reference": (),
     "horizon": (4,),  # Strength (before 4.5, gain), 1 / tilt limit, 1 / stick limit, recovery blend.
     "climb_rate": (),
-    "turtle": (2,),  # Expo, and the share given to the other motors.
+    "turtle": (3,),  # Expo, the other motors' share, and 1 where power starts from 0 at the dead band's edge.
 }
 
 # What a flight uses up or carries on through a respawn.
@@ -213,6 +216,10 @@ STATE: Shapes = {
     "duty": (4,),  # Negative drives a motor backwards.
     "rotor_speed": (4,),
     "mean_speed": (),
+    "stalled": (4,),  # Ticks until the ESC drives the motor again.
+    "struck": (4,),  # Ticks for which another touch is part of the strike that has chipped this propeller.
+    "downed": (),  # It has touched something since the throttle was closed.
+    "wrecked": (),
     "prop_damage": (4,),  # Share of thrust lost.
     "imbalance": (),  # Extra gyro noise, as a multiple.
     "turbulence": (4,),  # Unit variance, per rotor.

@@ -120,6 +120,9 @@ def _airframe(airframe: Airframe) -> Values:
         "heave": prop.heave,
         "ram": prop.ram,
         "wash": prop.wash,
+        "rotor_radius": prop.radius,
+        "ducted": prop.ducted,
+        "hover_duty": min(airframe.steady_duty(airframe.hover_speed), 1.0),
         "thrust_shift": np.multiply(prop.moment, prop.radius),
         "cushion": (2 * prop.radius / 4) ** 2,  # Cheeseman and Bennett, for one rotor with the area of all four.
         "emf_gain": 1 / motor.kv,
@@ -293,7 +296,7 @@ def _filter_shape(lowpass: Lowpass) -> tuple[float, float, float]:
 
 
 def _mixer(airframe: Airframe, tune: Tune) -> Values:
-    landing = tune.mixer_type is MixerType.EZLANDING
+    landing, curved = tune.mixer_type is MixerType.EZLANDING, tune.firmware < (2025, 12)
     per_stick = 50 / tune.ez_landing_threshold if tune.ez_landing_threshold else 0.0
     return {
         "spin": 1 if tune.yaw_motors_reversed else -1,
@@ -307,7 +310,7 @@ def _mixer(airframe: Airframe, tune: Tune) -> Values:
         "top": tune.motor_output_limit / 100,
         "thrust_linear": tune.thrust_linear / 100,
         "sag_compensation": tune.vbat_sag_compensation / 100 / airframe.battery.cells,
-        "turtle": [tune.crashflip_expo / 100, tune.crashflip_motor_percent / 100],
+        "turtle": [curved * tune.crashflip_expo / 100, tune.crashflip_motor_percent / 100, curved],
     }
 
 

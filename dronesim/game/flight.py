@@ -308,6 +308,8 @@ class Flight:
                 simulation.drone = replace(self.drone, camera_tilt=degrees)
             case commands.AllowDamage(allowed):
                 simulation.prop_damage = allowed
+            case commands.SetPropWash(wash):
+                simulation.set_prop_wash(wash)
             case commands.WantLaps(laps):
                 self._wanted_laps = laps
         if isinstance(command, commands.SetMode | commands.Retune | commands.Respawn | commands.Place):

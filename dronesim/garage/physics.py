@@ -46,6 +46,7 @@ def propeller_of(part: PropellerPart, *, ducted: bool = False) -> airframe.Prope
         torque=thrust**1.5 / math.sqrt(2 * AIR_DENSITY * area) / merit,
         drag=ROTOR_DRAG * math.sqrt(thrust * area) * (DUCT_DRAG if ducted else 1),
         zero_thrust_advance=ADVANCE_PER_PITCH * part.pitch_in * INCH,
+        ducted=ducted,
     )
 
 

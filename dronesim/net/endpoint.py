@@ -5,7 +5,7 @@ import ssl
 from collections.abc import Iterable
 from contextlib import suppress
 
-from aioquic.buffer import Buffer  # type: ignore[attr-defined]
+from aioquic.buffer import Buffer  # type: ignore[attr-defined, unused-ignore]
 from aioquic.quic import events
 from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE, QuicConfiguration
 from aioquic.quic.congestion.base import register_congestion_control

@@ -12,7 +12,7 @@ from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
 from dronesim.maths import Floats, Vector
 from dronesim.physics.events import WATER, GateCrossing
-from dronesim.physics.world import GROUND
+from dronesim.physics.surfaces import GROUND
 
 MAX_NEARBY = 255
 _HORIZON = 30.0  # Looking farther costs more than looking again.

@@ -22,7 +22,7 @@ class Contact:
     obstacle: str  # An object's id, else its kind, or "ground" or WATER.
     time: float
     position: tuple[float, float, float]
-    speed: float  # Of approach, along the surface's normal.
+    speed: float  # Of approach, along the surface's normal. Of what gives way, only the share that it takes.
 
     @property
     def crash(self) -> bool:

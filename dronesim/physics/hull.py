@@ -1,4 +1,4 @@
-"""The convex shape that a drone meets the world with."""
+"""The convex shapes that a drone meets the world with: its whole outline, and its rigid frame."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,16 +6,38 @@ from numpy.typing import NDArray
 from dronesim.flight.airframe import Airframe
 
 MARGIN = 0.001  # Bullet's skin around a convex hull.
+MOTOR_RADIUS, MOTOR_HEIGHT = 0.25, 0.4  # With the arm under it, in propeller radii.
 
 
 def hull_points(airframe: Airframe) -> NDArray[np.float64]:
     """The outer edges of the propeller discs, the battery that it stands on, and the top of the stack."""
+    return np.concatenate([_rims(airframe, airframe.propeller.radius), _stack(airframe)])
+
+
+def frame_points(airframe: Airframe) -> NDArray[np.float64]:
+    """The part of the hull that does not bend: all of it with ducts, and otherwise the motors in place of the discs."""
+    if airframe.propeller.ducted:
+        return hull_points(airframe)
+    radius, stack = airframe.propeller.radius, _stack(airframe)
+    bells = _rims(airframe, MOTOR_RADIUS * radius)
+    arms = bells - (0, 0, MOTOR_HEIGHT * radius)
+    arms[:, 2] = np.maximum(arms[:, 2], np.minimum(bells[:, 2], stack[:, 2].min() + MARGIN))
+    return np.concatenate([bells, arms, stack])
+
+
+def _rims(airframe: Airframe, radius: float) -> NDArray[np.float64]:
+    """The outer side of a circle around each rotor."""
     rotors = np.array(airframe.body.rotor_positions)
     angles = np.arctan2(rotors[:, 1:2], rotors[:, 0:1]) + np.radians([-60, -20, 20, 60])
-    rims = rotors[:, None] + airframe.propeller.radius * np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=-1)
+    outward = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=-1)
+    return np.reshape(rotors[:, None] + radius * outward, (-1, 3))
+
+
+def _stack(airframe: Airframe) -> NDArray[np.float64]:
+    rotors = np.array(airframe.body.rotor_positions)
     underside = rotors * (0.55, 0.55, 0) + (0, 0, MARGIN - airframe.body.bottom)
     top = rotors * (0.4, 0.25, 0) + (0, 0, airframe.body.top - MARGIN)
-    return np.concatenate([rims.reshape(-1, 3), underside, top])
+    return np.concatenate([underside, top])
 
 
 def hull_radius(airframe: Airframe) -> float:

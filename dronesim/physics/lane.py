@@ -12,9 +12,10 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.kernels.receiver import receive
-from dronesim.flight.kernels.tick import fly
+from dronesim.flight.kernels.tick import propel, steer
 from dronesim.maths import Vector, rotated_back
 from dronesim.physics.limits import apply_limits, beyond_limits
+from dronesim.physics.recovery import restrain, wait_for_restart
 
 _into_body = stage(rotated_back)
 
@@ -43,7 +44,10 @@ def fly_tick(
     block.attitude[0, 0], block.attitude[1, 0], block.attitude[2, 0], block.attitude[3, 0] = qx, qy, qz, qw
     block.velocity[0, 0], block.velocity[1, 0], block.velocity[2, 0] = vx, vy, vz
     block.body_rates[0, 0], block.body_rates[1, 0], block.body_rates[2, 0] = _into_body((qx, qy, qz, qw), sx, sy, sz)
-    fly(block, 1)
+    steer(block, 1)
+    wait_for_restart(block)
+    restrain(block)
+    propel(block, 1)
     if beyond_limits(block, 1):
         apply_limits(block, 1)
     fx, fy, fz = block.force[0, 0], block.force[1, 0], block.force[2, 0]

@@ -5,6 +5,7 @@ import operator
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import build_course
@@ -25,7 +26,8 @@ from dronesim.physics.arguments import (
     equipped_blocks,
     seeded_states,
 )
-from dronesim.physics.broad_phase import BroadPhase, closing_speed
+from dronesim.physics.broad_phase import BroadPhase
+from dronesim.physics.damage import DAMAGE_FIELDS, damage
 from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event
 from dronesim.physics.hull import hull_radius, resting_height
 from dronesim.physics.lane import fly_tick, take_sticks
@@ -34,16 +36,18 @@ from dronesim.physics.reading import Reading, read
 from dronesim.physics.snapshot import Snapshot as Snapshot
 from dronesim.physics.snapshot import check_snapshot
 from dronesim.physics.state import Pose, State
-from dronesim.physics.strikes import chip, rub, struck_rotor
-from dronesim.physics.world import GROUND, FreeStep, Motion, Touch, World
+from dronesim.physics.strikes import BladeContacts, Blow, caught_spin
+from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
+from dronesim.physics.world import FreeStep, Motion, World
 
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
 _WILDEST_TRAVEL = 100.0  # m in a tick.
 _MAX_PUSHED = 10_000.0  # m/s and rad/s.
-_WATCHED = ("ground_z", "armed", "flying", "touching")
-_REBUILT = ("course", "_blocks", "_block", "_lane", "_words", "_broad_phase", "_world")  # Not copied, but made anew.
+_WATCHED = ("ground_z", "armed", "touching", *DAMAGE_FIELDS)
+# Not copied, but made anew.
+_REBUILT = ("course", "_blocks", "_block", "_lane", "_words", "_broad_phase", "_surfaces", "_blades", "_world")
 
 
 class Simulation:
@@ -84,7 +88,12 @@ class Simulation:
         # Views of this drone's lane: looking a field up in so large a record takes several microseconds.
         self._lane = {name: blocks[name][0, ..., 0:1] for name in _WATCHED}
         self._broad_phase = BroadPhase(self.course, self._radius)
-        self._world = World(self.drone, self.course.solids.tree.pieces)
+        pieces = self.course.solids.tree.pieces
+        self._surfaces, self._blades = (
+            ContactSurfaces(pieces, self.course.objects, self.course.map.ground),
+            BladeContacts(pieces),
+        )
+        self._world = World(self.drone, pieces, self._surfaces)
 
     def __getstate__(self) -> dict[str, Any]:
         """The state for `copy` and `pickle`."""
@@ -118,7 +127,7 @@ class Simulation:
         if self._among_solids:
             scenery = self._world.scenery
             self._world.close()
-            self._world = World(self.drone, self.course.solids.tree.pieces)
+            self._world = World(self.drone, self.course.solids.tree.pieces, self._surfaces)
             self._world.furnish(scenery)
         elif step := self._world.retrace(FreeStep(*self._last_step), self._motion):
             return step
@@ -175,6 +184,11 @@ class Simulation:
     def turtle(self) -> bool:
         return bool(self._block["mode"] == TURTLE)
 
+    @property
+    def wrecked(self) -> bool:
+        """Whether a hard hit has broken the drone, which then does not arm until it is placed or parked."""
+        return bool(self._lane["wrecked"][0])
+
     def place(
         self,
         position: ArrayLike = (0, 0, 10),
@@ -206,6 +220,8 @@ class Simulation:
     def arm(self, sticks: Sticks | None = None, *, turtle: bool = False) -> Refusal | None:
         """Arm, or say why not. The sticks default to the last ones sent."""
         state, sticks = self.state, (self._sticks or Sticks()) if sticks is None else _as_sticks(sticks)
+        if self.wrecked:
+            return Refusal.WRECKED
         if state.armed and turtle == self.turtle:
             return None
         if refusal := arming_refusal(self.drone.tune, self._mode, sticks, state.tilt_degrees, turtle=turtle):
@@ -232,6 +248,11 @@ class Simulation:
         equip(self._block, 0, self.drone, tune)
         self._clear("link_ticks")
         self._sticks = None
+
+    def set_prop_wash(self, wash: float) -> None:
+        """Change the propellers' `wash` in mid-flight."""
+        self.drone = replace(self.drone, propeller=replace(self.drone.propeller, wash=wash))
+        self._block["wash"][0] = wash
 
     def step(self, sticks: Sticks, ticks: int = 1) -> list[Event]:
         """Fly some milliseconds on one set of sticks, and return what happened, in order."""
@@ -363,39 +384,45 @@ class Simulation:
         return sorted(events, key=operator.attrgetter("time")) if len(events) > 1 else events
 
     def _advance_among_solids(self, force: Vector, torque: Vector, travel: float) -> list[Contact]:
-        world = self._world
-        world.lay_ground(*self._motion.position[:2], *self._broad_phase.ground)
-        world.include(self._broad_phase.solids)
-        sweep = travel + math.hypot(*self._motion.spin) * self._radius * TICK
+        world, start, ground = self._world, self._motion, self._broad_phase.ground
+        near = {piece: self._surfaces.of_piece(piece) for piece in self._broad_phase.solids}
+        surfaces = {GROUND: self._surfaces.of_ground(*ground)} | near
+        force, torque, struck = self._blades.strike(self._blocks, surfaces, ground, start)
+        blows = [Blow.of(touch, start, self._tick / TICKS_PER_SECOND) for touch in struck]
+
+        world.lay_ground(*start.position[:2], *ground)
+        world.include(piece for piece, surface in near.items() if surface.rigid)
+        sweep = travel + math.hypot(*start.spin) * self._radius * TICK
         substeps = min(MAX_SUBSTEPS, math.ceil(sweep / self._stride))
         world.divide_tick(substeps)
-        hardest: dict[int, tuple[float, float, Touch, Motion]] = {}
         for substep in range(substeps):
             before, self._motion = self._motion, world.step(force, torque)
-            for touch in world.touches():
-                speed = closing_speed(before.velocity, touch.normal)
-                if touch.piece not in hardest or speed > hardest[touch.piece][0]:
-                    hardest[touch.piece] = speed, (self._tick + substep / substeps) / TICKS_PER_SECOND, touch, before
+            time = (self._tick + substep / substeps) / TICKS_PER_SECOND
+            blows += [Blow.of(touch, before, time) for touch in world.touches()]
         world.divide_tick(1)
-        blows = sorted(hardest.values(), key=operator.itemgetter(0), reverse=True)
-        return [contact for blow in blows if (contact := self._feel(*blow))]
+        if blows and (spin := caught_spin(self._motion)):
+            self._motion = world.set_spin(self._motion, spin)
+        return self._feel(sorted(blows, key=operator.attrgetter("speed"), reverse=True), surfaces[GROUND])
 
-    def _feel(self, speed: float, time: float, touch: Touch, motion: Motion) -> Contact | None:
-        """Let a touch act on the propellers, and report it if it is news."""
-        obstacle = self._broad_phase.name(touch.piece)
-        since = self._tick - self._touched.get(obstacle, -SAME_CONTACT_TICKS)
-        news = since >= SAME_CONTACT_TICKS or (speed >= CRASH_SPEED and since > 5)
-        self._touched[obstacle] = self._tick
-        self._lane["touching"][0] = 1
-        if obstacle == WATER:  # It drowns the electronics.
-            self._lane["armed"][0] = 0
-        if news or (self._lane["armed"][0] and self._lane["flying"][0] and not self.turtle):
-            pose = Pose(np.array(motion.position), np.array(motion.attitude))
-            if (rotor := struck_rotor(self.drone, (touch.position - pose.position) @ pose.axes)) is not None:
-                rub(self._block, rotor)
-                if news and self.prop_damage:
-                    chip(self._block, rotor, speed)
-        return Contact(obstacle, time, touch.position, speed) if news else None
+    def _feel(self, blows: list[Blow], soil: ContactSurface) -> list[Contact]:
+        """Let a tick's blows, hardest first, do their damage, and report those that are news."""
+        contacts, met = [], set()
+        for speed, time, touch in blows:
+            surface = soil if touch.piece == GROUND else self._surfaces.of_piece(touch.piece)
+            if self.prop_damage:
+                damage(self._lane, self.drone, touch.rotor, speed * surface.hardness)
+            if touch.piece in met:
+                continue
+            met.add(touch.piece)
+            obstacle, felt = self._broad_phase.name(touch.piece), speed if surface.rigid else speed * surface.hardness
+            since = self._tick - self._touched.get(obstacle, -SAME_CONTACT_TICKS)
+            if since >= SAME_CONTACT_TICKS or (felt >= CRASH_SPEED and since > 5):
+                contacts.append(Contact(obstacle, time, touch.position, felt))
+            self._touched[obstacle] = self._tick
+            self._lane["touching"][0] = 1
+            if obstacle == WATER:  # It drowns the electronics.
+                self._lane["armed"][0] = 0
+        return contacts
 
 
 def _as_sticks(sticks: Sticks) -> Sticks:

@@ -17,14 +17,11 @@ from dronesim.flight.airframe import GRAVITY, Airframe
 from dronesim.flight.block import TICK
 from dronesim.maths import Quaternion, Vector, attitude_of
 from dronesim.physics.bullet import pybullet
-from dronesim.physics.hull import hull_points
+from dronesim.physics.hull import frame_points
+from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
 
-GROUND = -1  # In place of a piece's index.
 KEPT_SOLIDS = 12
 _FAR_AWAY = (0.0, 0.0, 100_000.0)
-# Guesses: carbon and plastic skid on most things, and lose nine tenths of their energy in a blow.
-GROUND_FRICTION, SOLID_FRICTION, WATER_FRICTION = 0.6, 0.35, 3.0
-GROUND_BOUNCE, SOLID_BOUNCE = 0.2, 0.3
 _RETRACE_TRIES = 20_000  # Most searches end within a hundred.
 _SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
 
@@ -42,6 +39,7 @@ class Touch(NamedTuple):
     piece: int
     position: Vector
     normal: Vector  # Out of the obstacle.
+    rotor: int | None = None  # Whose blades it was, unless it was the frame.
 
 
 class FreeStep(NamedTuple):
@@ -61,12 +59,12 @@ class Scenery(NamedTuple):
 
 
 class World:
-    def __init__(self, airframe: Airframe, pieces: Pieces) -> None:
+    def __init__(self, airframe: Airframe, pieces: Pieces, surfaces: ContactSurfaces | None = None) -> None:
         self.client: int = pybullet.connect(pybullet.DIRECT)
         if self.client < 0:
             raise RuntimeError("PyBullet has no more worlds to give; close some simulations, or use a Fleet")
         self.close = weakref.finalize(self, pybullet.disconnect, self.client)
-        self._pieces = pieces
+        self._pieces, self._surfaces = pieces, surfaces or ContactSurfaces(pieces)
         self._shapes: dict[tuple[int, bytes], int] = {}
         self._bodies: dict[int, int] = {}  # By piece, least lately needed first.
         self._substeps = 1
@@ -80,13 +78,14 @@ class World:
             deterministicOverlappingPairs=1,
         )
         self._plane_shape = self._shape(pybullet.GEOM_PLANE)
-        self._ground = self._add_body(self._plane_shape, 0, GROUND_FRICTION, GROUND_BOUNCE)
+        self._soil = self._surfaces.of_ground(0, 0, 0)
+        self._ground = self._add_body(self._plane_shape, 0, self._soil)
         self._owners = {self._ground: GROUND}
         self._plane = (0.0, 0.0, 0.0)
         self._laid: tuple[float, float, float, float, float] | None = None
-        hull = self._shape(pybullet.GEOM_MESH, vertices=_corners(*map(tuple, hull_points(airframe).tolist())))
+        hull = self._shape(pybullet.GEOM_MESH, vertices=_corners(*map(tuple, frame_points(airframe).tolist())))
         # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
-        self.body = self._add_body(hull, airframe.body.mass, 1.0, 1.0)
+        self.body = self._add_body(hull, airframe.body.mass, ContactSurface(friction=1, bounce=1, hardness=1))
         self._change(
             self.body,
             mass=airframe.body.mass,
@@ -139,6 +138,11 @@ class World:
         pybullet.resetBasePositionAndOrientation(self.body, motion.position, motion.attitude, self.client)
         pybullet.resetBaseVelocity(self.body, motion.velocity, motion.spin, self.client)
 
+    def set_spin(self, motion: Motion, spin: Vector) -> Motion:
+        """Change the spin of the body, which has this motion, and keep its contacts."""
+        pybullet.resetBaseVelocity(self.body, motion.velocity, spin, self.client)
+        return motion._replace(spin=spin)
+
     def step(self, force: Vector, torque: Vector) -> Motion:
         """One substep under a force and a torque in the body frame."""
         body, client = self.body, self.client
@@ -154,6 +158,9 @@ class World:
         The ground is one plane, laid on the terrain's triangle under the drone: it has no edges to catch on.
         """
         plane = round(height - slope_x * x - slope_y * y, 6), slope_x, slope_y
+        if (soil := self._surfaces.of_ground(height, slope_x, slope_y)) is not self._soil:
+            self._soil = soil
+            self._change(self._ground, lateralFriction=soil.friction, restitution=soil.bounce)
         if plane != self._plane:
             self._plane, self._laid = plane, (x, y, height, slope_x, slope_y)
             turn = (slope_y, -slope_x, 0.0, 1 + math.hypot(1, slope_x, slope_y))  # From +z to the normal.
@@ -188,19 +195,17 @@ class World:
             pybullet.removeBody(body, self.client)
 
     def _add_piece(self, index: int) -> int:
-        piece = self._pieces[index]
-        if (
-            piece["owner"] == WATER_OWNER
-        ):  # A plane is exact, where so large a box is not. Water drags, and gives nothing back.
+        piece, surface = self._pieces[index], self._surfaces.of_piece(index)
+        if piece["owner"] == WATER_OWNER:  # A plane is exact, where so large a box is not.
             top = (0.0, 0.0, float(piece["position"][2] + piece["half"][2]))
-            body = self._add_body(self._plane_shape, 0, WATER_FRICTION, 0.0, basePosition=top)
+            body = self._add_body(self._plane_shape, 0, surface, basePosition=top)
             self._owners[body] = index
             return body
         key = int(piece["shape"]), piece["half"].tobytes()
         if key not in self._shapes:
             self._shapes[key] = self._piece_shape(Shape(key[0]), *piece["half"].tolist())
         where = {"basePosition": piece["position"].tolist(), "baseOrientation": attitude_of(piece["axes"]).tolist()}
-        body = self._add_body(self._shapes[key], 0, SOLID_FRICTION, SOLID_BOUNCE, **where)
+        body = self._add_body(self._shapes[key], 0, surface, **where)
         self._owners[body] = index
         return body
 
@@ -216,9 +221,9 @@ class World:
                 rim = [(x * math.cos(n * math.tau / 32), x * math.sin(n * math.tau / 32), -z) for n in range(32)]
                 return self._shape(pybullet.GEOM_MESH, vertices=_corners(*rim, (0, 0, z)))
 
-    def _add_body(self, shape: int, mass: float, friction: float, bounce: float, **where: Any) -> int:
+    def _add_body(self, shape: int, mass: float, surface: ContactSurface, **where: Any) -> int:
         body = pybullet.createMultiBody(mass, shape, useMaximalCoordinates=True, physicsClientId=self.client, **where)
-        self._change(body, lateralFriction=friction, restitution=bounce)
+        self._change(body, lateralFriction=surface.friction, restitution=surface.bounce)
         return int(body)
 
     def _shape(self, kind: int, **figures: Any) -> int:

@@ -48,7 +48,7 @@ def drone_class(drone: Drone) -> str:
 
 @lru_cache(maxsize=4)
 def track_key(track: Track) -> str:
-    """A digest of a track, without names, colours, the order of objects or the lap count, which change no flight."""
+    """A digest of a track, without names, looks, the order of objects or the lap count: none changes a clean lap."""
     shapes = [_shape(placed) for placed in track.objects]
     openings = {
         name: (shape, level)

@@ -1,4 +1,4 @@
-"""A drone with the pilot's own rates, tune and camera tilt."""
+"""A drone with the pilot's own rates, tune, camera tilt and strength of prop wash."""
 
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,9 @@ def pilot_drone(settings: Settings, stock: "Drone", drone_id: str, tune: Tune | 
         rates=settings.rates or stock.tune.rates,
         angle_limit=settings.flying.angle_limit or stock.tune.angle_limit,
     )
-    return replace(stock, tune=tune, camera_tilt=stock.camera_tilt if setup.camera_tilt is None else setup.camera_tilt)
+    tilt = stock.camera_tilt if setup.camera_tilt is None else setup.camera_tilt
+    propeller = replace(stock.propeller, wash=min(1.0, stock.propeller.wash * (settings.flying.prop_wash / 100)))
+    return replace(stock, tune=tune, camera_tilt=tilt, propeller=propeller)
 
 
 def drone_part(tune: Tune) -> Tune:

@@ -64,6 +64,7 @@ class Flying(Struct, frozen=True):
     angle_limit: Annotated[int, Meta(ge=10, le=90)] | None = None  # Degrees. None is each drone's own.
     prop_damage: bool = False
     assist: bool = False  # In altitude hold the sticks ask for a speed, not a lean.
+    prop_wash: Annotated[int, Meta(ge=0, le=200)] = 100  # Percent of each drone's own.
 
 
 class Keys(Struct, frozen=True):

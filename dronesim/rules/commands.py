@@ -74,6 +74,10 @@ class AllowDamage(_Command, frozen=True):
     allowed: bool
 
 
+class SetPropWash(_Command, frozen=True):
+    wash: Annotated[float, Meta(ge=0, le=1)]  # As a propeller's.
+
+
 class WantLaps(_Command, frozen=True):
     laps: int | None
 
@@ -84,4 +88,5 @@ class Overruled(_Command, frozen=True):
 
 PilotCommand = Arm | Disarm | Respawn | SetMode  # All that a pilot may send to a server.
 Jump = Respawn | Restart | Place | Overruled
-FlightCommand = PilotCommand | Jump | Hold | Push | Recharge | Retune | TiltCamera | AllowDamage | WantLaps
+_Setting = Retune | TiltCamera | AllowDamage | SetPropWash | WantLaps
+FlightCommand = PilotCommand | Jump | Hold | Push | Recharge | _Setting

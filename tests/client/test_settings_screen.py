@@ -92,11 +92,13 @@ def test_camera_keys_and_units_reach_the_flight(rig):
         enter(rig, "Camera tilt", "45")
         enter(rig, "Angle limit", "30")
         enter(rig, "Keyboard sensitivity", "50")
+        enter(rig, "Prop wash", "50")
         rig.click("Propeller damage")
 
     fly_from_pause(rig, change)
     assert (rig.flight.drone.camera_tilt, rig.flight.drone.tune.angle_limit) == (45, 30)
     assert (rig.app.inputs.keyboard.sensitivity, rig.flight.simulation.prop_damage) == (0.5, True)
+    assert rig.flight.drone.propeller.wash == 0.08
     metric = rig.picture()
     fly_from_pause(rig, lambda: (rig.click("Game"), rig.click("Units", 0.9)))
     imperial = rig.picture()

@@ -8,8 +8,9 @@ from dronesim.course.objects import Kind, Placed
 from dronesim.course.track import Start
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.arming import Refusal
-from dronesim.physics.world import GROUND_FRICTION, KEPT_SOLIDS
-from tools.scenes import POLE, WALL, count_tunnelling, in_vacuum
+from dronesim.physics.surfaces import STONE
+from dronesim.physics.world import KEPT_SOLIDS
+from tools.scenes import APRON, POLE, WALL, count_tunnelling, in_vacuum
 
 RACER = load_drone("racer-5")
 UPSIDE_DOWN = (1, 0, 0, 0)
@@ -61,8 +62,8 @@ def test_a_parked_drone_lies_still(armed, pad):
     assert not simulation.state.prop_damage.any()
 
 
-def test_a_skid_stops_where_friction_says():
-    simulation = Simulation(in_vacuum(RACER))
+def test_a_skid_on_concrete_stops_where_friction_says():
+    simulation = Simulation(in_vacuum(RACER), APRON)
     simulation.disarm()
     simulation.step(Sticks(), 100)
     snapshot = simulation.save()
@@ -70,7 +71,7 @@ def test_a_skid_stops_where_friction_says():
         type(snapshot)(0, snapshot.motion._replace(velocity=(3, 0, 0)), snapshot.mode, snapshot.block, ())
     )
     simulation.step(Sticks(), 2000)
-    assert simulation.state.position[0] == approx(3**2 / (2 * GROUND_FRICTION * GRAVITY), 0.06)  # It rocks as it goes.
+    assert simulation.state.position[0] == approx(3**2 / (2 * STONE.friction * GRAVITY), 0.06)  # It rocks as it goes.
 
 
 @pytest.mark.parametrize(("height", "crash"), [(0.3, False), (3, True)])

@@ -46,7 +46,7 @@ def on_the_pad():
 def in_a_crash():
     simulation = Simulation(RACER, prop_damage=True)
     simulation.place((0, 0, 0.5), (8, 0, -8), (0.3, 0.1, 0, 1))
-    assert any(isinstance(event, Contact) for event in simulation.step(Sticks(), 55))
+    assert any(isinstance(event, Contact) for event in simulation.step(Sticks(), 70))
     return simulation
 
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from dronesim import load_drone, regress
 from dronesim.flight.tune import Gains
-from dronesim.physics import world
+from dronesim.physics.surfaces import BY_MATERIAL
 from dronesim.regress.baseline import read_baseline
 from dronesim.regress.checking import compare
 from dronesim.regress.flying import fly
@@ -44,11 +44,11 @@ def test_a_hit_does_not_depend_on_where_in_a_step_it_begins():
 
 
 @pytest.mark.parametrize(
-    ("constant", "manoeuvre", "quantity"),
-    [("GROUND_BOUNCE", "drop", "rebound_speed"), ("SOLID_FRICTION", "wall-hit", "slide_speed")],
+    ("material", "change", "manoeuvre", "quantity"),
+    [("grass", {"bounce": 0.3}, "drop", "rebound_speed"), ("concrete", {"friction": 0}, "wall-hit", "slide_speed")],
 )
-def test_another_surface_is_noticed(monkeypatch, constant, manoeuvre, quantity):
-    monkeypatch.setattr(world, constant, 0.0)
+def test_another_surface_is_noticed(monkeypatch, material, change, manoeuvre, quantity):
+    monkeypatch.setitem(BY_MATERIAL, material, BY_MATERIAL[material]._replace(**change))
     assert quantity in [drift.quantity for drift in drifts("racer-5", manoeuvre)]
 
 

@@ -14,7 +14,7 @@ from dronesim.game.verification import Reflight, verify
 from dronesim.replay import tables
 from dronesim.replay.chunks import HEAD, OPENING, ChunkKind, chunks
 from dronesim.replay.reader import parse_replay, read_replay
-from dronesim.rules.commands import FlightCommand, Overruled
+from dronesim.rules.commands import FlightCommand, Overruled, SetPropWash
 from dronesim.storage.errors import InputError
 from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer
 
@@ -161,7 +161,7 @@ def test_recorded_sticks_give_the_same_times_at_any_frame_rate(three_laps, fps):
     replay = read_replay(three_laps[0])
     again = Reflight(replay.traces[0], replay.track)
     with again.flight as flight:
-        for frame in range(round(replay.seconds * fps) + 1):
+        for frame in range(int(replay.seconds * fps) + 2):
             again.fly_to(frame * 1000 // fps)
     assert flight.timer.laps == three_laps[1].timer.laps
 
@@ -195,6 +195,7 @@ def test_every_command_is_recorded_and_flown_again():
                 lambda: setattr(flight, "wanted_laps", 2),
                 flight.respawn,
                 lambda: flight.allow_damage(True),
+                lambda: flight.apply(SetPropWash(0.3)),
                 lambda: flight.place((0, 0, 0.3), (3, 0, -9), (0.5, 0, 0, 1)),
                 flight.disarm,
                 flight.restart,

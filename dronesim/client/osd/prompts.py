@@ -81,6 +81,8 @@ def status_panel(space: PanelSpace, mode: str, icon: str, device: str, word: str
 
 def _arming_word(controller: PlayerController, inputs: InputManager) -> tuple[str, Colour]:
     flight = controller.flight
+    if flight.simulation.wrecked:
+        return "WRECKED", BAD
     if not flight.state.armed:
         return ("FAILSAFE", BAD) if inputs.link_lost else ("DISARMED", MUTED)
     return ("TURTLE", ACCENT) if flight.turtle else ("ARMED", GOOD)
@@ -96,6 +98,8 @@ def add_next_step(
     if warning := controller.warning:
         message = OsdMessage(warning, INK, faded(ACCENT, 0.95), WARNING_ICON, face=Face.BOLD)
         panels.add(OsdElement.PROMPTS, message_panel, message)
+    elif flight.simulation.wrecked:
+        add_prompt(panels, hint(inputs, "Wrecked: respawn", Command.RESPAWN))
     elif flight.turtle and upside_down:
         add_prompt(panels, Hint((), "Roll or pitch to flip over"))
     elif flight.turtle:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from dronesim.profile.pilot_drone import drone_part, pilot_drone
 from dronesim.profile.settings import Detail, Settings
 from dronesim.render.quality import Quality
+from dronesim.rules.commands import SetPropWash
 
 if TYPE_CHECKING:
     from dronesim.camera.manager import CameraManager
@@ -30,6 +31,8 @@ def apply_to_flight(before: Settings, after: Settings, flight: "Flight", stock: 
         flight.retune(tune)
     if old.camera_tilt != new.camera_tilt:
         flight.tilt_camera(new.camera_tilt)
+    if old.propeller.wash != new.propeller.wash:
+        flight.apply(SetPropWash(new.propeller.wash))
     if before.flying.prop_damage != after.flying.prop_damage:
         flight.allow_damage(after.flying.prop_damage)
 

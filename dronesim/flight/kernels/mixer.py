@@ -12,6 +12,9 @@ from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, TINY, TWO, ZE
 DIRECT_AUTHORITY = f4(0.1)  # Share of the motor range that a full stick moves with the PID off.
 WARNING_CELL_VOLTS = f4(3.5)
 TURTLE_THRESHOLD = f4(0.15)
+# Turtle power fades out between half of this spin and all of it, as with the firmware's `crashflip_rate`. A judgement:
+# it stands for reversed motors that stutter once the quad is tumbling, which otherwise spin it up to 15,000 deg/s.
+TURTLE_SPIN = f4(math.radians(1000))
 IDLE_LAG_BLEND = f4(0.04)  # Dynamic idle's D looks at the speed some 25 ms ago.
 DIAGONAL_COSINE = f4(math.cos(math.radians(30)))
 
@@ -131,12 +134,16 @@ def mix_turtle(block: Block, lanes: int) -> None:
             pitch, yaw = ZERO, ZERO
         else:
             roll, yaw = ZERO, ZERO
-        power = clamp((size - _bend(TURTLE_THRESHOLD, expo)) / (ONE - _bend(TURTLE_THRESHOLD, expo)), ZERO, ONE)
+        threshold = _bend(TURTLE_THRESHOLD, expo)
+        start = threshold * block.turtle[2, i]
+        power = (size - start) / (ONE - start) if size > threshold else ZERO
+        spin = np.sqrt(block.body_rates[0, i] ** 2 + block.body_rates[1, i] ** 2 + block.body_rates[2, i] ** 2)
+        power *= clamp(TWO - TWO * spin / TURTLE_SPIN, ZERO, ONE)
         for rotor in range(4):
             vote = -np.sign(roll) * np.sign(block.mixer[rotor, 0, i])
             vote -= np.sign(pitch) * np.sign(block.mixer[rotor, 1, i])
             vote -= np.sign(yaw) * np.sign(block.mixer[rotor, 2, i])
-            output = power * (ONE if vote > ZERO else (block.turtle[1, i] if vote < ZERO else ZERO))
+            output = min(power * (vote if vote > ZERO else -vote * block.turtle[1, i]), ONE)
             duty = toward(block.idle[i], block.top[i], output) if output > ZERO else ZERO
             block.duty[rotor, i] = -duty * block.armed[i]
 

@@ -19,11 +19,21 @@ from dronesim.flight.kernels.receiver import smooth_sticks
 
 @stage
 def fly(block: Block, lanes: int) -> None:
+    steer(block, lanes)
+    propel(block, lanes)
+
+
+@stage
+def steer(block: Block, lanes: int) -> None:
     find_airspeed(block, lanes)
     if block.tick % SLOW_TICKS == 0:
         stir_air(block, lanes)
         drain_battery(block, lanes)
     control(block, lanes)
+
+
+@stage
+def propel(block: Block, lanes: int) -> None:
     push_air(block, lanes)
     drive_motors(block, lanes)
 

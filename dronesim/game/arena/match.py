@@ -19,7 +19,7 @@ from dronesim.rules.arena import Limits, Scorer
 
 GO_TICK = 3000
 DOWN_TICKS, SHIELD_TICKS = 4000, 3000
-HELPLESS_TICKS, HELPLESS_DEGREES = 3000, 60  # So long on its back or with a flat pack wrecks a drone.
+HELPLESS_TICKS, HELPLESS_DEGREES = 3000, 60  # So long on its back, broken or with a flat pack is a wreck.
 LONGEST_REWIND = 500
 _KEPT_BEATS = 100  # The longest rewind, and the longest that a shooter's inputs may lag, with some to spare.
 
@@ -110,7 +110,8 @@ class Match:
                 self._spawn(slot)
             return
         seen = flight.simulation.reading
-        if seen.speed > 1 or (seen.charge_used < 1 and (tilt_of(seen.attitude) < HELPLESS_DEGREES or flight.turtle)):
+        able = seen.charge_used < 1 and not flight.simulation.wrecked
+        if seen.speed > 1 or (able and (tilt_of(seen.attitude) < HELPLESS_DEGREES or flight.turtle)):
             fighter.upright = tick
         # A race's respawn would be an escape.
         if flight.respawns != fighter.respawns or tick - fighter.upright > HELPLESS_TICKS:

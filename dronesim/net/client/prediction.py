@@ -19,7 +19,16 @@ from dronesim.net.moves import MOST_TICKS, STICK_TICKS, Move, PilotInput, fly_un
 from dronesim.net.token_bucket import TokenBucket
 from dronesim.physics.events import Event, GateCrossing
 from dronesim.physics.state import Pose
-from dronesim.rules.commands import AllowDamage, FlightCommand, PilotCommand, Respawn, Restart, Retune, SetMode
+from dronesim.rules.commands import (
+    AllowDamage,
+    FlightCommand,
+    PilotCommand,
+    Respawn,
+    Restart,
+    Retune,
+    SetMode,
+    SetPropWash,
+)
 
 SLEW, JUMP_SECONDS = 0.02, 0.1  # Its clock follows the heat's by so large a share at most, unless it is so far out.
 MOST_EVENTS = 4096
@@ -102,7 +111,7 @@ class PredictedFlight(Flight):
                 self.events.append(Announcement("A race with others cannot be restarted; respawn instead"))
             case Retune():
                 self.events.append(Announcement("A new tune takes effect in the next heat"))
-            case AllowDamage():  # The host decides that.
+            case AllowDamage() | SetPropWash():  # The room decides those.
                 pass
             case _ if isinstance(command, PilotCommand):
                 return self._send(command)

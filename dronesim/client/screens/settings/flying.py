@@ -16,7 +16,9 @@ ADVICE = {
     "Video noise": "Far from the pad or behind things, analogue video fills with snow and digital breaks up.",
     "Angle limit": "How far the drone leans at full stick in angle mode and altitude hold.",
     "Keyboard sensitivity": "How far a held key moves roll, pitch and yaw.",
-    "Propeller damage": "Hits chip the propellers, which then give less thrust until you restart or respawn.",
+    "Propeller damage": "Hits chip the propellers, which then give less thrust, and a hard one wrecks the drone. "
+    "A restart or a respawn mends it.",
+    "Prop wash": "How much the drone shakes as it sinks through its own wake. Rooms always fly 100%.",
 }
 
 
@@ -35,7 +37,9 @@ class FlyingTab:
         editor.set_angle_limit(round(limit))
         keys = ui.slider(left.cut_top(), "Keyboard sensitivity", settings.keyboard.sensitivity, 25, 200, 5, unit="%")
         editor.edit("keyboard", sensitivity=round(keys))
-        editor.edit("flying", prop_damage=ui.toggle(left.cut_top(), "Propeller damage", settings.flying.prop_damage))
+        wash = ui.slider(left.cut_top(), "Prop wash", settings.flying.prop_wash, 0, 200, 10, unit="%")
+        damage = ui.toggle(left.cut_top(), "Propeller damage", settings.flying.prop_damage)
+        editor.edit("flying", prop_wash=round(wash), prop_damage=damage)
         ui.paragraph(left.inset(2, 8), ADVICE.get(ui.focused.label if ui.focused else "", ""))
         self._draw_pictures(ui, right)
 
