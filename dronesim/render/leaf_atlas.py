@@ -15,7 +15,7 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from dronesim.maths import Floats
 
-CELL, COLUMNS, ROWS = 256, 4, 3
+CELL, COLUMNS, ROWS = 256, 4, 4  # Sides that are powers of two spare Mesa a shader to make the mipmaps.
 COARSEST_MIPMAP = 5  # Beyond it, neighbouring cells run together.
 _LEAF = np.array([0, 0.3 + 0.3j, 0.65 + 0.26j, 1, 0.65 - 0.26j, 0.3 - 0.3j])
 _NEEDLES = np.array([0.16j, 0.55 + 0.13j, 1, 0.55 - 0.13j, -0.16j])

@@ -1,6 +1,7 @@
 """What each material looks like, and the textures that give it its grain."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import moderngl
@@ -134,8 +135,7 @@ def look_table() -> list[tuple[float, float, float, float]]:
 
 class Textures:
     def __init__(self, device: Device, anisotropy: float, fine: bool = True) -> None:
-        layers = b"".join(map(_layer, ALL_LOOKS))
-        self._materials = device.own(device.context.texture_array((SIZE, SIZE, len(ALL_LOOKS)), 2, layers))
+        self._materials = device.own(device.context.texture_array((SIZE, SIZE, len(ALL_LOOKS)), 2, _layers()))
         self._noise = device.own(device.context.texture((NOISE_SIZE, NOISE_SIZE), 4, _general_noise()))
         device.add_mipmaps(self._materials, anisotropy)
         device.add_mipmaps(self._noise, anisotropy)
@@ -151,6 +151,11 @@ class Textures:
         self._leaves.use(Unit.LEAVES)
 
 
+@cache
+def _layers() -> bytes:
+    return b"".join(map(_layer, ALL_LOOKS))
+
+
 def _layer(look: Look) -> bytes:
     """Red is half the brightness and green is ink."""
     layer = np.zeros((SIZE, SIZE, 2), np.uint8)
@@ -160,6 +165,7 @@ def _layer(look: Look) -> bytes:
     return layer.tobytes()
 
 
+@cache
 def _general_noise() -> bytes:
     """Red is mottling, green is broad patches, blue is clouds and alpha is specks."""
     bands = ((1, 4, 200, 0.85), (2, 2, 60, 1.3), (3, 3, 150, 1.72), (4, 24, 120, 0.5))

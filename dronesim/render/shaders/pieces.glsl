@@ -22,7 +22,10 @@
 SMOOTH_LINK vec3 shaded;
 SMOOTH_LINK vec4 sunny;  // The last is the share of the horizon's colour that it mirrors.
 FLAT_LINK vec4 color, ink;  // The last of each is its material, and whether it is printed.
-FLAT_LINK vec4 air;  // The horizon's colour as exposed, and the visibility. In software, a block is slower to read.
+// Uniforms come through the vertex stage, since a software rasteriser reads those of a block slowly.
+FLAT_LINK vec4 air;  // The horizon's colour as exposed, and the visibility.
+FLAT_LINK vec3 cascades;
+FLAT_LINK vec2 inner_at;
 LINK vec2 grain_at;
 LINK vec3 from_eye, sun_at;
 #ifdef LAMPS
@@ -40,7 +43,7 @@ vec3 seen(vec2 grain) {
 #ifdef UNSHADOWED
     vec3 light = mix(shaded, sunny.rgb, 0.85);
 #else
-    vec3 light = mix(shaded, sunny.rgb, sunlight(sun_at));
+    vec3 light = mix(shaded, sunny.rgb, sunlight(sun_at, true, cascades, inner_at));
 #endif
 #ifdef LAMPS
     light = sqrt(light * light + lamp_at.w * lamplight(lamp_at.xyz));
@@ -79,6 +82,8 @@ void main() {
     from_eye = point - eye;
     gl_Position = to_clip(from_eye);
     sun_at = sun_space(point);
+    cascades = cascade_reach;
+    inner_at = inner_centre;
 
     bool banner = material == BANNER, boxed = dot(corner, corner) > 2.99, glows = look.z >= 1.0;
     // A banner's back is pale, to stand out against trees, with piping in its colour and none of its chevrons.

@@ -6,13 +6,13 @@ vec3 sun_space(vec3 point) {
     return (world_to_sun * vec4(point, 1.0)).xyz;
 }
 
-// 1 in the sun and 0 in shadow.
-float sunlight(vec3 at, bool sharpest) {
-    vec2 near = at.xy - inner_centre;
+// 1 in the sun and 0 in shadow. `reach` and `centre` are the World block's `cascade_reach` and `inner_centre`.
+float sunlight(vec3 at, bool sharpest, vec3 reach, vec2 centre) {
+    vec2 near = at.xy - centre;
     float out_by = 1.01 * max(abs(at.x), abs(at.y));
-    bool inner = sharpest && 1.01 * max(abs(near.x), abs(near.y)) < cascade_reach.x;
-    vec2 cascade = inner ? vec2(cascade_reach.x, 0.5)
-                 : out_by < cascade_reach.y ? vec2(cascade_reach.y, 1.5) : vec2(cascade_reach.z, 2.5);
+    bool inner = sharpest && 1.01 * max(abs(near.x), abs(near.y)) < reach.x;
+    vec2 cascade = inner ? vec2(reach.x, 0.5)
+                 : out_by < reach.y ? vec2(reach.y, 1.5) : vec2(reach.z, 2.5);
     vec2 square = (inner ? near : at.xy) * (0.5 / cascade.x) + vec2(cascade.y, 0.5);
     vec3 texel = vec3(square * vec2(1.0 / 3.0, 1.0), 0.5 + 0.5 * at.z);
 #ifdef FINE
@@ -22,7 +22,11 @@ float sunlight(vec3 at, bool sharpest) {
 #else
     float share = texture(shadows, texel);
 #endif
-    return inner || out_by < cascade_reach.z ? share : 1.0;
+    return inner || out_by < reach.z ? share : 1.0;
+}
+
+float sunlight(vec3 at, bool sharpest) {
+    return sunlight(at, sharpest, cascade_reach, inner_centre);
 }
 
 float sunlight(vec3 at) {
