@@ -21,7 +21,7 @@ import numpy as np
 import psutil
 from PIL import Image
 
-from dronesim.camera.view import View, looking_along
+from dronesim.camera.view import View
 from dronesim.course.course import build_course
 from dronesim.course.track import load_track
 from dronesim.render.frame import Frame
@@ -31,9 +31,8 @@ from dronesim.render.renderer import Renderer
 
 HERE = Path(__file__).resolve().parent.parent
 TRACKS = ("field-club", "split-s", "forest-river", "forest-thicket", "forest-descent", "port-canyons", "hall-neon")
-FPS, STEP = 30, 0.7  # Metres a frame: 21 m/s.
+FPS = 30
 RUN, TURN = 24, 4  # Frames in a row from each place on the lap, and before the other checkout has its turn.
-LOOK_AHEAD, LOWEST = 6.0, 0.9  # Metres.
 
 
 class Worker:
@@ -60,6 +59,8 @@ class Worker:
         return time.process_time() - began
 
     def picture(self, view: list, path: str) -> None:
+        for before in np.linspace(1.5, 0.3, 5):  # For the exposure to settle.
+            photograph(self.renderer, (96, 54), self._frame(*view[:-1], view[-1] - before))
         Image.fromarray(photograph(self.renderer, self.target.size, self._frame(*view))).save(path)
 
     def geometry(self) -> str:
@@ -72,8 +73,8 @@ class Worker:
     def mebibytes(self) -> float:
         return psutil.Process().memory_info().rss / 2**20
 
-    def _frame(self, eye: list[float], way: list[float], seconds: float) -> Frame:
-        return Frame(View(np.array(eye), looking_along(np.array(way)), 120), time=seconds)
+    def _frame(self, eye: list[float], axes: list[list[float]], fov: float, seconds: float) -> Frame:
+        return Frame(View(np.array(eye), np.array(axes), fov), time=seconds)
 
 
 class Checkout:
@@ -94,16 +95,16 @@ class Checkout:
         self._process.communicate()
 
 
-def lap(track: str) -> list[list]:
-    """The eye, the way it looks and the time, for each frame of a flight straight from gate to gate."""
-    course = build_course(load_track(track))
-    aims = np.array([gate.aim for gate in course.route + course.route[: course.track.circuit]])
-    flown = np.r_[0, np.cumsum(np.linalg.norm(np.diff(aims, axis=0), axis=1))]
-    steps = np.arange(1, flown[-1] - LOOK_AHEAD, STEP)
-    eyes, ahead = (np.column_stack([np.interp(steps + by, flown, axis) for axis in aims.T]) for by in (0, LOOK_AHEAD))
-    ways = (ahead - eyes) * (1, 1, 0.4)
-    eyes[:, 2] = np.maximum(eyes[:, 2], course.terrain.height(eyes[:, 0], eyes[:, 1]) + LOWEST)
-    return [[eye, way, n / FPS] for n, (eye, way) in enumerate(zip(eyes.tolist(), ways.tolist(), strict=True))]
+def lap(name: str) -> list[list]:
+    """The FPV camera's place, axes and field of view, and the time, for each frame of a lap by the `club` pilot."""
+    from tools.make_film import flown  # Here, since the other checkout may not have it.
+
+    player, views = flown(name), []
+    for number in range(round(FPS * player.replay.seconds)):
+        player.play(1 / FPS)
+        view = player.frame(blur=False).view
+        views.append([view.position.tolist(), view.axes.tolist(), view.fov_degrees, number / FPS])
+    return views[2 * FPS :]  # Without the take-off.
 
 
 def compare(pair: list[Checkout], track: str, places: int) -> bool:
@@ -134,7 +135,7 @@ def save_sheet(pair: list[Checkout], track: str, places: int, size: tuple[int, i
     for column, checkout in enumerate(pair):
         checkout.ask("load", track, views[0])
         for row in range(places):
-            checkout.ask("picture", views[round((row + 0.3) * len(views) / places)], str(path))
+            checkout.ask("picture", views[int((row + 0.3) * len(views) / places)], str(path))
             with Image.open(path) as picture:
                 sheet.paste(picture, (column * size[0], row * size[1]))
     sheet.save(path)

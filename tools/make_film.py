@@ -18,7 +18,7 @@ from dronesim.render.replay_player import ReplayPlayer
 
 OUT = Path(__file__).resolve().parent.parent / "docs" / "pictures" / "lap.webp"
 SIZE, FPS = (640, 360), 25
-SECONDS = 2.2
+SECONDS, LONGEST_LAP = 2.2, 120.0
 SHOTS = (  # Track, start time, camera.
     ("field-club", 4.0, CameraMode.FPV),
     ("forest-river", 6.0, CameraMode.CHASE),
@@ -26,15 +26,22 @@ SHOTS = (  # Track, start time, camera.
 )
 
 
-def shoot(renderer: Renderer, name: str, start: float, camera: CameraMode) -> list[Image.Image]:
+def flown(name: str, camera: CameraMode = CameraMode.FPV) -> ReplayPlayer:
+    """A replay of the `club` pilot's first lap of a track."""
     track = load_track(name)
     drone = load_drone(track.drone)
     with Flight(drone, track, pilot=racer_of(plan_for(drone, build_course(track), Skill.CLUB))) as flight:
         with Recorder({"Club": flight}) as recorder:
-            flight.step(Sticks(), round(1000 * (start + SECONDS + 1)))
+            while not flight.timer.laps and flight.time < LONGEST_LAP:
+                flight.step(Sticks(), 100)
         player = ReplayPlayer(recorder.replay())
-    renderer.set_course(player.course)
     player.cameras.cut(camera)
+    return player
+
+
+def shoot(renderer: Renderer, name: str, start: float, camera: CameraMode) -> list[Image.Image]:
+    player = flown(name, camera)
+    renderer.set_course(player.course)
     player.seek(start)
     pictures = []
     for _ in range(round(SECONDS * FPS)):
