@@ -20,7 +20,7 @@ SPACING, MOST_POINTS = 1.0, 3000  # Metres between the points of a trail. A long
 SHORTEST_LEG, HIGHEST = 7.0, 6.0  # A leg that is shorter, or flown higher, leaves no trail.
 LANE = 2.4  # Metres from the trail to the discs on each side.
 UNEVEN = 0.012  # Metres by which the ground may depart from a plane under something that lies on it.
-_DISCS = [Piece(Shape.CONE, (0, 0, TALLEST / 2), (0.3, 0.3, TALLEST), color) for color in ("#ffd21f", "#ff6a2a")]
+_DISCS = [Piece(Shape.CONE, (0, 0, TALLEST / 2), (0.3, 0.3, TALLEST), color) for color in ("#2a7de1", "#ff6a2a")]
 _ARROW = [
     Piece(Shape.BOX, (0, 0.27 * side, 0.007), (0.9, 0.13, 0.014), "#e4e6d8", Material.GRAVEL, (0, 0, -42 * side))
     for side in (-1, 1)

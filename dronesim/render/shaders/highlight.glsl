@@ -52,7 +52,10 @@ vec4 over(vec4 below, vec3 color, float cover) {
 }
 
 void main() {
-    float edge = inside(), blur = fwidth(edge) + 1e-4, range = length(from_eye);
+    // A frame's blur is its nearest side's: that of `edge` jumps along the diagonals, and would dot the corners.
+    vec2 inset = (1.0 - abs(across)) * halves.yz, side_blur = fwidth(across) * halves.yz / halves.x;
+    float edge = inside(), range = length(from_eye);
+    float blur = (style != FRAME ? fwidth(edge) : inset.x < inset.y ? side_blur.x : side_blur.y) + 1e-4;
     float diagonal = abs(abs(across.x) - abs(across.y)), diagonal_blur = fwidth(across.x) + fwidth(across.y) + 1e-4;
     float near_fade = smoothstep(0.4, 2.0, range / halves.x);
     if (strength >= 0.0) {
@@ -75,10 +78,13 @@ void main() {
         paint = over(paint, casing, near_fade * within(diagonal, 2.0 * bar, diagonal_blur));
         paint = over(paint, color, near_fade * within(diagonal, bar, diagonal_blur));
     }
+    // A gate's own frame may be as light as the rim, so a line of casing parts them, until the gate is only a speck.
+    float outer = style <= RING ? 1.2 * blur * (1.0 - smoothstep(0.12, 0.25, blur)) : 0.0;
     // Rim and casing are each wide enough, at any distance, to fill a whole pixel.
-    float rim = max(0.07, 2.0 * blur), dash = entering || style <= RING ? 1.0 : step(0.35, fract(6.0 * (across.x + across.y)));
+    float rim = max(0.07, outer + 2.0 * blur), dash = entering || style <= RING ? 1.0 : step(0.35, fract(6.0 * (across.x + across.y)));
     paint = over(paint, casing, within(edge, rim + max(0.04, 1.7 * blur), blur));
     paint = over(paint, color, within(edge, rim, blur) * dash);
+    paint = over(paint, casing, within(edge, outer, blur) * min(outer / blur, 1.0));
     pixel = vec4(paint.rgb / max(paint.a, 1e-4), paint.a * shown);
 }
 #endif
