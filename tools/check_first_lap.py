@@ -24,6 +24,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pygame
+from scipy.ndimage import maximum_filter
 
 from dronesim.client.screens.title import start_game
 from dronesim.client.shell.app import App
@@ -66,8 +67,9 @@ def keys_beside(words: list[str], action: str) -> list[str]:
 
 
 def guide_place(pixels: np.ndarray) -> tuple[float, float] | None:
-    """The middle of what has the guides' colour: right and up from the picture's middle, in half-widths."""
-    xs, ys = np.nonzero((np.abs(pixels - GUIDE[:3]) < 30).all(axis=2))
+    """The middle of the guides' yellow with black beside it: right and up from the picture's middle, in half-widths."""
+    cased = maximum_filter(pixels.max(axis=2) < 50, 5)
+    xs, ys = np.nonzero((np.abs(pixels - GUIDE[:3]) < 30).all(axis=2) & cased)
     if len(xs) < 3:
         return None
     width, height = pixels.shape[:2]

@@ -92,7 +92,10 @@ def test_each_tip_names_the_key_that_mends_what_is_wrong_and_a_lap_offers_the_sc
     assert hover_at(newcomer, (-8, -18, 2)).controls == ("Up",)
     assert hover_at(newcomer, (-8, -18, 2), heading=2).controls == ("A", "D")
     assert hover_at(newcomer, (-8, -18, 9)).controls == ("S",)
-    assert hover_at(newcomer, (4, -18, 9)).controls == ("E",)
+    newcomer.hold("up")
+    newcomer.wait(4.5)
+    newcomer.hold()
+    assert newcomer.top.overlays[-1].tip.controls == ("E",)
     for opening in (*flight.course.route, flight.course.route[0]):
         flight.simulation.place(position=opening.aim - 0.3 * opening.normal, velocity=5 * opening.normal)
         for _ in range(12):

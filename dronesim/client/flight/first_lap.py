@@ -19,6 +19,7 @@ READING_SECONDS, PRAISE_SECONDS = 1.5, 8.0  # The least that a tip stays, and ho
 OFF_AHEAD, OFF_LEVEL = math.radians(20), math.radians(10)  # From the nose to the gate, before a tip says so.
 OFF_HEIGHT = 0.25  # Of the opening's height.
 MISSED = 0.5  # Of its width, behind it.
+JUMP = 3.0  # m in a frame.
 SLOW = 1.0  # m/s.
 
 
@@ -29,6 +30,7 @@ class FirstLapTips(FlightOverlay):
         self._app, self._flight = screen.app, screen.flight
         self.tip: Hint | None = None
         self._stays, self._done, self._missed = 0.0, False, False
+        self._position = self._flight.state.position
         self._approached: int | None = None  # The number of gates passed, when the next was last seen from in front.
 
     def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
@@ -52,10 +54,11 @@ class FirstLapTips(FlightOverlay):
         flight = self._flight
         opening, passed = flight.next_opening, flight.timer.passed
         beyond = (flight.state.position - opening.aim) @ opening.normal / opening.width if opening else 0.0
+        before, self._position = self._position, flight.state.position
+        if math.dist(before, self._position) > JUMP:  # A respawn, where the next gate may face any way.
+            self._approached, self._stays = None, self._stays if self._done else 0.0
         if beyond < 0:
             self._approached = passed
-        elif flight.held:  # Respawned: the next gate may face another way.
-            self._approached = None
         self._missed = bool(beyond > MISSED) and self._approached == passed
 
     def _is_flying(self) -> bool:
