@@ -16,7 +16,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.pilot.legs import aim_point, plan_leg
 from dronesim.pilot.line import Line, PaceLimits
 from dronesim.pilot.racing.line_cost import Envelope, blindness, crowding, missing, roughness, strain
-from dronesim.pilot.racing.sight import HALF_HEIGHT, Gaze
+from dronesim.pilot.racing.sight import HALF_HEIGHT, RAISED, Gaze
 from dronesim.pilot.racing.skills import Style
 from dronesim.pilot.racing.spline import TimedLine
 
@@ -115,8 +115,8 @@ class _Problem:
         """From now on, count it a fault to lose sight of what a pilot on this line would look at."""
         if self._style.sight:
             gaze = Gaze.along(line, self._course, self._limits)
-            tilt = math.radians(gaze.best_tilt())
-            self._sight = gaze.targets, math.sin(tilt - HALF_HEIGHT), math.sin(tilt + HALF_HEIGHT)
+            middle = math.radians(gaze.best_tilt()) + RAISED
+            self._sight = gaze.targets, math.sin(middle - HALF_HEIGHT), math.sin(middle + HALF_HEIGHT)
 
     def cost(self, unknowns: Floats, weight: float) -> tuple[float, Floats]:
         line, solids, limits = self.line(unknowns), self._solids, self._limits

@@ -25,7 +25,7 @@ from dronesim.storage.jobs import Progress, no_progress
 from dronesim.storage.text import MIB, read_bytes
 
 MEDALS = {"bronze": Skill.ROOKIE, "silver": Skill.CLUB, "gold": Skill.PRO}
-SEARCH_VERSION = 2  # Raise it when a change to the line, the tracker or the search makes old plans wrong.
+SEARCH_VERSION = 3  # Raise it when a change to the line, the tracker or the search makes old plans wrong.
 
 
 class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):

@@ -18,6 +18,7 @@ from dronesim.pilot.racing.spline import TimedLine, sample
 # The angles and weights here are guesses, checked by `tools.check_sight`.
 TILTS = np.arange(0, 61, 5)  # Degrees: those that mounts are made for.
 HALF_HEIGHT, HALF_WIDTH = 0.36, 0.6  # Radians. The part of a 120-degree picture in which a gate is easily followed.
+RAISED = 0.06  # Radians by which that part is above the middle: braking drops a gate, and the readouts are below.
 NEAR = 1.5  # In the opening's sizes, and 2.5 m at most. From here the pilot looks through the gate, at the way on.
 LOOK_AHEAD = 0.5  # s along the line.
 HEADINGS = 72
@@ -56,7 +57,7 @@ class Gaze(NamedTuple):
     def best_tilt(self) -> float:
         """The camera tilt, in degrees, that keeps the targets nearest the middle of the picture."""
         heights = np.arcsin(np.clip(np.sum(self.to_targets * self.ups, axis=1), -1, 1))
-        off_middle = (heights - np.radians(TILTS)[:, None]) / (1.6 * HALF_HEIGHT)
+        off_middle = (heights - RAISED - np.radians(TILTS)[:, None]) / (1.6 * HALF_HEIGHT)
         return float(TILTS[np.exp(-(off_middle**4)).sum(axis=1).argmax()])
 
 

@@ -45,14 +45,14 @@ class Skill(StrEnum):
 _STYLES = {
     Skill.ROOKIE: Style(
         daring=0.2, most_g=1.25, quickness=0.25, room=2.6, wobble=0.8, effort=0,
-        least_g=0.6, sight=0.8, smoothness=0.15, settling=1.0, sharpness=11.0, patience=0.25,
+        least_g=0.6, sight=0.8, smoothness=0.06, settling=0.4, sharpness=11.0, patience=0.25,
     ),
     Skill.CLUB: Style(
         daring=0.42, most_g=1.8, quickness=0.45, room=2.0, wobble=0.55, effort=0,
-        least_g=0.6, sight=0.8, smoothness=0.15, settling=0.7, sharpness=11.0, patience=0.25,
+        least_g=0.6, sight=1.0, smoothness=0.06, settling=0.3, sharpness=11.0, patience=0.25,
     ),
     Skill.PRO: Style(
-        daring=0.72, most_g=3.0, quickness=0.72, room=1.4, wobble=0.3, effort=50_000, sight=0.25, settling=0.3
+        daring=0.72, most_g=3.0, quickness=0.72, room=1.4, wobble=0.3, effort=50_000, sight=0.35, settling=0.2
     ),
     Skill.ACE: Style(daring=1.0, most_g=5.5, quickness=1.0, room=0.9, wobble=0.0, effort=150_000),
 }  # fmt: skip
