@@ -12,6 +12,16 @@ def test_the_clock_hides_its_corner_and_nothing_hides_the_middle(open_rig):
     assert opacity_around(rig.app, 320, 150) < 0.01
 
 
+def test_the_hints_leave_the_bottom_of_the_picture_at_the_first_gate(open_rig):
+    rig = open_rig(autopilot=True)
+    rig.wait(0.5)
+    assert "Pause" in rig.texts()
+    while not rig.top.flight.timer.passed:
+        rig.frame(drawn=False, seconds=0.05)
+    rig.wait(1.1)
+    assert "Pause" not in rig.texts()
+
+
 def test_a_gate_is_out_of_frame_once_the_camera_points_at_the_sky(rig):
     screen, seen = rig.top, []
     for tilt in (10, 90):

@@ -39,6 +39,8 @@ class Osd:
         self._frame_time.advance(seconds)
         down = not state.armed or (state.touching and state.speed < 1)
         self._airborne = 0.0 if down else self._airborne + seconds
+        if self._flight.timer.passed and not down:  # The hints lie where a gate drops to when the pilot brakes.
+            self._airborne = max(self._airborne, HINTS_SHOWN)
 
     def add_panels(self, panels: Arrangement, view: View, shown: Readouts, units: Units) -> None:
         """Add the chosen readouts. Prompts, and warnings about arming and video, cannot be switched off."""
