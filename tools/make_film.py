@@ -1,24 +1,29 @@
-"""Films the README's moving picture, as the `club` pilot flies: python -m tools.make_film"""
+"""Films the README's moving picture, as the `club` pilot flies. It needs a display: python -m tools.make_film"""
 
+import os
+import tempfile
 from pathlib import Path
 
+import pygame
 from PIL import Image
 
 from dronesim import Sticks, load_drone, load_track
 from dronesim.camera.manager import CameraMode
+from dronesim.client.shell.app import App
 from dronesim.course.course import build_course
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.pilot.racing.plans import plan_for, racer_of
 from dronesim.pilot.racing.skills import Skill
-from dronesim.render.offscreen import headless_context, photograph
+from dronesim.render.offscreen import photograph
 from dronesim.render.quality import Quality
-from dronesim.render.renderer import Renderer
 from dronesim.render.replay_player import ReplayPlayer
+from tools.check_sight import watching
+from tools.client_rig import WoundClock
 
 OUT = Path(__file__).resolve().parent.parent / "docs" / "pictures" / "lap.webp"
 SIZE, FPS = (640, 360), 25
-SECONDS, LONGEST_LAP = 2.2, 120.0
+SECONDS, LONGEST_LAP = 2.0, 120.0
 SHOTS = (  # Track, start time, camera.
     ("field-club", 4.0, CameraMode.FPV),
     ("forest-river", 6.0, CameraMode.CHASE),
@@ -39,9 +44,24 @@ def flown(name: str, camera: CameraMode = CameraMode.FPV) -> ReplayPlayer:
     return player
 
 
-def shoot(renderer: Renderer, name: str, start: float, camera: CameraMode) -> list[Image.Image]:
+def through_goggles(app: App, name: str, start: float) -> list[Image.Image]:
+    """The game's window, with its OSD."""
+    pictures = []
+    with watching(app, name, Skill.CLUB) as screen:
+        while len(pictures) < SECONDS * FPS:
+            app.clock.now += 1 / FPS
+            app.update()
+            if screen.flight.time >= start:
+                app.draw()
+                pictures.append(Image.frombytes("RGB", SIZE, pygame.image.tobytes(app.window.picture(), "RGB")))
+    return pictures
+
+
+def shoot(app: App, name: str, start: float, camera: CameraMode) -> list[Image.Image]:
+    if camera is CameraMode.FPV:
+        return through_goggles(app, name, start)
     player = flown(name, camera)
-    renderer.set_course(player.course)
+    renderer = app.stage.renderer(player.course)
     player.seek(start)
     pictures = []
     for _ in range(round(SECONDS * FPS)):
@@ -51,9 +71,12 @@ def shoot(renderer: Renderer, name: str, start: float, camera: CameraMode) -> li
 
 
 def main() -> None:
-    renderer = Renderer(headless_context(), Quality.HIGH)
-    first, *rest = (picture for shot in SHOTS for picture in shoot(renderer, *shot))
-    first.save(OUT, save_all=True, append_images=rest, duration=1000 // FPS, loop=0, quality=40)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(DRONESIM_HOME=home, SDL_AUDIODRIVER="dummy")
+        with App(SIZE, WoundClock()) as app:
+            app.stage.quality = Quality.HIGH
+            first, *rest = (picture for shot in SHOTS for picture in shoot(app, *shot))
+    first.save(OUT, save_all=True, append_images=rest, duration=1000 // FPS, loop=0, quality=30, method=6)
     print(f"{OUT}: {OUT.stat().st_size // 1000} KB")
 
 
