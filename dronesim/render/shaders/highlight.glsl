@@ -79,12 +79,13 @@ void main() {
         paint = over(paint, color, near_fade * within(diagonal, bar, diagonal_blur));
     }
     // A gate's own frame may be as light as the rim, so a line of casing parts them, until the gate is only a speck.
-    float outer = style <= RING ? 1.2 * blur * (1.0 - smoothstep(0.12, 0.25, blur)) : 0.0;
-    // Rim and casing are each wide enough, at any distance, to fill a whole pixel.
-    float rim = max(0.07, outer + 2.0 * blur), dash = entering || style <= RING ? 1.0 : step(0.35, fract(6.0 * (across.x + across.y)));
+    float outer = style <= RING ? blur * (1.0 - smoothstep(0.12, 0.25, blur)) : 0.0;
+    // Rim and casing are each wide enough, at any distance, to fill a whole pixel. They meet sharply: a blend of
+    // the two is a middle tone, which stands out from nothing.
+    float rim = max(0.07, outer + 1.7 * blur), dash = entering || style <= RING ? 1.0 : step(0.35, fract(6.0 * (across.x + across.y)));
     paint = over(paint, casing, within(edge, rim + max(0.04, 1.7 * blur), blur));
-    paint = over(paint, color, within(edge, rim, blur) * dash);
-    paint = over(paint, casing, within(edge, outer, blur) * min(outer / blur, 1.0));
+    paint = over(paint, color, within(edge, rim, 0.5 * blur) * dash);
+    paint = over(paint, casing, within(edge, outer, 0.5 * blur) * min(outer / blur, 1.0));
     pixel = vec4(paint.rgb / max(paint.a, 1e-4), paint.a * shown);
 }
 #endif
