@@ -37,7 +37,7 @@ PROGRAMS = {
         "examples/train_policy.py --policy {home}/policy.npz",
         "-m tools.wear",
     ),
-    "first-flight": ("-m tools.check_first_lap", "-m tools.check_guides"),
+    "first-flight": ("-m tools.check_first_lap --xdotool", "-m tools.check_guides"),
     "cameras": ("-m tools.bench_cameras", "-m tools.check_video"),
     "racing": ("-m tools.bench_race",),
     "coach": ("-m tools.check_coach",),
