@@ -130,7 +130,7 @@ def compare(pair: list[Checkout], track: str, places: int) -> bool:
 
 
 def save_sheet(pair: list[Checkout], track: str, places: int, size: tuple[int, int], folder: Path) -> None:
-    views, path = lap(track), folder / f"{track}.png"
+    views, path = lap(track), folder / f"{Path(track).stem}.png"
     sheet = Image.new("RGB", (2 * size[0], places * size[1]))
     for column, checkout in enumerate(pair):
         checkout.ask("load", track, views[0])
