@@ -14,6 +14,7 @@ from dronesim.render.renderer import Renderer
 
 EDGE = 24  # A gate whose centre is nearer than this to the picture's edge counts as out of view.
 ORBIT = 0.33, 0.30  # Of the canvas: the ellipse that the arrow runs on, clear of the readouts.
+AIM_ROOM = 36.0  # The side of the square round the place to fly through that is kept free of names.
 LABEL_REACH = 400.0  # The distance is moved as far as it takes to be read.
 GATE_FRAME = 0.26  # Of an opening's height: clears what surrounds it.
 UNFRAMED = (Kind.FLAG, Kind.HURDLE, Kind.WAYPOINT)  # Nothing shows where to go through, so the marker does.
@@ -44,6 +45,13 @@ def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Op
         tip = canvas.width * (0.5 + ORBIT[0] * right), canvas.height * (0.5 + ORBIT[1] * down)
         draw_dart(canvas, tip, (right, down), 34, 1.0)
         draw_label(canvas, (tip[0] - 58 * right, tip[1] - 50 * down), label, 16, WHITE, LABEL_REACH)
+
+
+def keep_labels_off(canvas: Canvas, renderer: Renderer, view: View, opening: Opening) -> None:
+    """Reserve the place to fly through. A pilot who is just ahead is often seen there, and their name would hide it."""
+    x, y, in_front = renderer.project(view, canvas.pixels, opening.aim)
+    if in_front:
+        canvas.reserve((x / canvas.scale - AIM_ROOM / 2, y / canvas.scale - AIM_ROOM / 2), (AIM_ROOM, AIM_ROOM))
 
 
 def bearing(view: View, offset: np.ndarray) -> Point:

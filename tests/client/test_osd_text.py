@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from dronesim.client.flight.launch import start_flight
@@ -151,6 +152,18 @@ def test_every_step_of_every_lesson_is_whole_in_its_briefing_and_in_flight(open_
         monkeypatch.setattr(briefing, "draw_scene", lambda: None)
         menus.app.draw()
         assert reader.take_faults() == [], name
+
+
+def test_the_name_of_a_pilot_ahead_keeps_off_the_next_gate(menus):
+    screen = start_flight(menus.app, replace(PLAN, opponents=plain_opponents(1)))
+    menus.app.settings.edit("osd", marker=False)
+    (rival,), aim = screen.session.others.values(), screen.flight.next_opening.aim
+    rival.hidden = False
+    rival.flight.place(aim - (0, 0, 0.5), (0, 0, 0))
+    picture = menus.picture()
+    x, y, _ = menus.app.stage.renderer(None).project(screen.view, menus.app.window.size, aim)
+    assert screen.opponents.tags
+    assert np.ptp(picture[round(x) - 5 : round(x) + 5, round(y) - 5 : round(y) + 5]) == 0
 
 
 def test_panels_that_overlapped_would_be_found(menus, monkeypatch):

@@ -1,7 +1,7 @@
 """The readouts that the settings ask for."""
 
 from dronesim.camera.view import View
-from dronesim.client.marker import draw_gate_marker
+from dronesim.client.marker import draw_gate_marker, keep_labels_off
 from dronesim.client.osd import prompts, timing
 from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.figures import LENGTH_UNITS
@@ -60,6 +60,8 @@ class Osd:
             canvas.keep(draw_crosshair)
         if shown.marker and (opening := self.opening):
             draw_gate_marker(canvas, renderer, view, opening, LENGTH_UNITS[units])
+        if self.opening:
+            keep_labels_off(canvas, renderer, view, self.opening)
 
     def _add_race(self, panels: Arrangement, shown: Readouts) -> None:
         flight, timer = self._flight, self._flight.timer
