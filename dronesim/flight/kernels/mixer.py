@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from dronesim.flight.airframe import FULL_CELL_VOLTS
-from dronesim.flight.block import Block
+from dronesim.flight.block import LANES, Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, TINY, TWO, ZERO, Real, clamp, f4, toward
 
@@ -72,7 +72,8 @@ def _demand(block: Block, rotor: int, i: int) -> Real:
 
 @stage
 def mix(block: Block, lanes: int) -> None:
-    for i in range(lanes):
+    # The bound is always `lanes`. Given as a constant 32, LLVM unrolls this loop and does not vectorise it.
+    for i in range(min(lanes, LANES + block.tick)):
         _share_out(block, i)
     for i in range(lanes):
         spare_volts = max(ZERO, block.volts[i] - WARNING_CELL_VOLTS * block.cells[i])
