@@ -209,3 +209,17 @@ def test_frame_time_shows_the_mean_and_the_worst():
     for seconds in (*[0.01] * 46, 0.05):
         meter.advance(seconds)
     assert meter.rows == (("FPS", "92"), ("FRAME", "10.9 ms"), ("WORST", "50.0 ms"))
+
+
+def test_a_wreck_says_so_refuses_to_arm_and_is_mended_by_a_respawn(menus):
+    track = Track(route=("a", "b"), objects=GATES)
+    plan = FlightPlan(track, load_drone("racer-5"), prop_damage=True, quality=Quality.LOW)
+    flight = start_flight(menus.app, plan).flight
+    flight.place((5, 0, 1), (0, 0, -35))
+    for _ in range(30):
+        menus.frame(drawn=False, seconds=0.1)
+    assert "Wrecked: respawn" in menus.texts()
+    menus.tap("space")
+    assert not flight.state.armed
+    menus.tap("backspace")
+    assert (flight.simulation.wrecked, flight.state.armed) == (False, True)
