@@ -40,8 +40,10 @@ class FlyingTab:
         wash = ui.slider(left.cut_top(), "Prop wash", settings.flying.prop_wash, 0, 200, 10, unit="%")
         damage = ui.toggle(left.cut_top(), "Propeller damage", settings.flying.prop_damage)
         editor.edit("flying", prop_wash=round(wash), prop_damage=damage)
-        ui.paragraph(left.inset(2, 8), ADVICE.get(ui.focused.label if ui.focused else "", ""))
-        self._draw_pictures(ui, right)
+        top, bottom = right.rows(1, 1)
+        view, advice = bottom.columns(1, 1, gap=8)
+        ui.paragraph(ui.panel(advice), ADVICE.get(ui.focused.label if ui.focused else "", ""))
+        self._draw_pictures(ui, top, view)
 
     @property
     def _fov(self) -> int:
@@ -54,9 +56,8 @@ class FlyingTab:
         noise = ui.toggle(area.cut_top(gap=20), "Video noise", display.video_noise)
         editor.edit("display", fov=None if own and fov == before else fov, video_noise=noise)
 
-    def _draw_pictures(self, ui: Ui, area: Rect) -> None:
+    def _draw_pictures(self, ui: Ui, top: Rect, bottom: Rect) -> None:
         drone, fov = self._editor.drone, self._fov
-        top, bottom = area.rows(1, 1)
         side, lean = top.columns(1, 1, gap=8)
         x, y = _frame(ui, side, f"Camera {drone.camera_tilt:g}° up")
         _draw_ray(ui.canvas, (x + 20, y + 36), drone.camera_tilt)
