@@ -31,7 +31,7 @@ LEAST_WIDE_LOSS = 0.025  # Of the time. A wide line that costs less is just anot
 LATE_BY, LEAST_LATE = 0.15, math.radians(9)  # The share of a turn that was still to be made in its gate.
 TILTS = np.arange(0, 61, 5)
 EASY_VIEW = 0.2  # Of the field of view: the degrees above and below the camera's axis within which a gate is followed.
-LEAST_LOST, LEAST_TILT_CHANGE = 0.4, 20.0  # Share of the lap, and degrees.
+LEAST_LOST, LEAST_REGAINED, LEAST_TILT_CHANGE = 0.4, 0.1, 20.0  # Shares of the lap, and degrees.
 
 
 class HabitKind(StrEnum):
@@ -237,7 +237,7 @@ def _camera_tilt(sectors: Sequence[_Sector], lap: FlownLap, words: CoachWording)
         return None
     best = float(TILTS[np.abs(TILTS - np.median(every)).argmin()])
     lost, lost_at_best = (float((np.abs(every - each) > reach).mean()) for each in (tilt, best))
-    if abs(best - tilt) < LEAST_TILT_CHANGE or lost < max(LEAST_LOST, 2 * lost_at_best):
+    if abs(best - tilt) < LEAST_TILT_CHANGE or lost < max(LEAST_LOST, lost_at_best + LEAST_REGAINED):
         return None
     edge, seen, change = ("top", "ground", "more") if best > tilt else ("bottom", "sky", "less")
     speed = words.speed(sum(each.mine.length for each in sectors) / sum(each.mine.seconds for each in sectors))
