@@ -5,6 +5,7 @@
 It looks ten times a second, from the first gate to the end of the lap, whenever the next gate is 3 m away or more.
 
 In frame    The place to fly through is inside the FPV picture, through the bending lens, which shows the least.
+            At a flag it is the point beside the pole that a pilot aims for. The target is held to this figure.
 Ahead       The same, leaving out the first half of each hairpin: the time in which the drone flies away from the gate.
 Covered     Of the time in frame: the OSD and the HUD hide a quarter or more of a small square around that place.
             Their opacity is read from the window, drawn over black and over white. The gate's own marker is left out.
@@ -82,7 +83,7 @@ class Sight(NamedTuple):
         return cls(*map(_share, (in_frame, in_frame[ahead], covered[in_frame], flyable, lossy)))
 
     def meets_targets(self, skill: Skill) -> bool:
-        in_frame = self.in_frame_ahead >= LEAST_IN_FRAME[skill]
+        in_frame = self.in_frame >= LEAST_IN_FRAME[skill]
         return in_frame and self.covered <= MOST_COVERED and self.flyable >= LEAST_FLYABLE
 
 
