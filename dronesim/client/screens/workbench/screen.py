@@ -1,6 +1,6 @@
 """The workbench: a list on the left, the model in the middle, the figures on the right."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from pathlib import Path
 
@@ -140,7 +140,7 @@ class WorkbenchScreen(MenuScreen):
 
     def _tools(self, ui: Ui, row: Rect) -> None:
         bench, draft = self.bench, self.bench.draft
-        tools = (
+        tools: tuple[tuple[str, bool, Callable[[], object]], ...] = (
             ("Open", True, lambda: self._show(HangarPane(bench, self._show))),
             ("Save", draft.changed or not draft.own, bench.save),
             ("Rename", draft.own or not draft.origin, bench.rename),
