@@ -5,7 +5,7 @@ import math
 from dronesim.flight.block import ACRO, ANGLE, HORIZON, Block
 from dronesim.flight.jit import stage
 
-DOWNED_DUTY = 0.85  # The most that the motors then get, as an RMS share of what hovers. A judgement.
+DOWNED_DUTY = 0.6  # The most that the motors then get, as an RMS share of what hovers. A judgement.
 
 
 @stage
