@@ -19,6 +19,7 @@ from dronesim.course.openings import Opening
 from dronesim.maths import Floats
 from dronesim.pilot.coach.faults import CORNER, CoachWording, LineFault, accident
 from dronesim.pilot.coach.stretch import Stretch
+from dronesim.pilot.racing.sight import TILTS
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay.ghost import FlownLap
 
@@ -29,7 +30,6 @@ HIGH_BY, WIDE_BY = 0.06, 0.07  # Of a sector's length; and never under `LEAST_OF
 LEAST_OFF = 0.5
 LEAST_WIDE_LOSS = 0.025  # Of the time. A wide line that costs less is just another line.
 LATE_BY, LEAST_LATE = 0.15, math.radians(9)  # The share of a turn that was still to be made in its gate.
-TILTS = np.arange(0, 61, 5)
 EASY_VIEW = 0.2  # Of the field of view: the degrees above and below the camera's axis within which a gate is followed.
 LEAST_LOST, LEAST_REGAINED, LEAST_TILT_CHANGE = 0.4, 0.1, 20.0  # Shares of the lap, and degrees.
 

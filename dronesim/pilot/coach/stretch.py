@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.openings import Opening
-from dronesim.maths import Floats, tilt_of
+from dronesim.maths import Floats, rotated, tilt_of
 from dronesim.physics.events import Contact
 from dronesim.replay.ghost import FlownLap, Trail
 
@@ -97,8 +97,7 @@ class Stretch:
         trail, rows = self.trail, self._rows
         offsets = gate.aim - trail.positions[rows]
         distances = np.linalg.norm(offsets, axis=1)
-        x, y, z, w = trail.attitudes[rows].T
-        ups = np.column_stack([2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)])
+        ups = np.column_stack(rotated(tuple(trail.attitudes[rows].T), 0, 0, 1))
         far = distances > min(gate.width, gate.height, 2.0)
         seen = far & (np.sum(offsets * trail.velocities[rows], axis=1) > 0)
         return np.asarray(np.degrees(np.arcsin(np.clip(np.sum(offsets * ups, axis=1)[seen] / distances[seen], -1, 1))))
