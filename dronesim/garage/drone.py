@@ -1,6 +1,6 @@
 """A drone: an airframe, the tune that flies it, and the picture that it sends."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -62,3 +62,18 @@ class Drone(Airframe, frozen=True):
     def with_rates(self, rates: Rates) -> "Drone":
         """The drone's own gains under a pilot's rates."""
         return self.with_tune(replace(self.tune, rates=rates))
+
+
+class SourceLog(Struct, frozen=True):
+    """What a twin keeps of the blackbox log that it was fitted to, for the tuner."""
+
+    firmware: Annotated[str, Meta(max_length=80)] = ""  # As the log names it, such as "Betaflight 3.1.7".
+    # Axes whose response the log left open, or on which the twin did no better than the delayed setpoint.
+    undetermined_axes: tuple[Literal["roll", "pitch", "yaw"], ...] = ()
+    noise_measured: bool = False  # Whether `body.gyro_noise_deg_s` is the log's, and not a stock drone's.
+
+
+class FittedDrone(Drone, frozen=True):
+    """A twin: a drone that was fitted to a blackbox log."""
+
+    log: SourceLog = SourceLog()

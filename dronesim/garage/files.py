@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dronesim.garage.build import Build, assemble
-from dronesim.garage.drone import Drone
+from dronesim.garage.drone import Drone, FittedDrone
 from dronesim.garage.flyability import flight_fault
 from dronesim.storage.document import build_document, read_toml
 from dronesim.storage.errors import InputError
@@ -29,7 +29,8 @@ def read_drone_file(path: Path) -> Build | Drone:
         build = build_document(path, data, Build, DRONE_FORMAT)
         # The name becomes a file's, so names that look alike must be alike.
         return replace(build, name=unicodedata.normalize("NFC", build.name).replace("\xa0", " "))
-    drone = build_document(path, data, Drone, DRONE_FORMAT)
+    fitted = any(key.lower() == "log" for key in data)
+    drone = build_document(path, data, FittedDrone if fitted else Drone, DRONE_FORMAT)
     if fault := flight_fault(drone):
         raise InputError(path, f"cannot fly: {fault}")
     return drone

@@ -20,6 +20,7 @@ from dronesim.lab.fit.inferred import tune_from_terms, with_inferred_settings
 from dronesim.lab.fit.model import USUAL_CELL_VOLTS, FitModel, first_model
 from dronesim.lab.fit.search import search
 from dronesim.lab.fit.signals import MAX_TICKS, Signals, signals_of
+from dronesim.lab.fit.size import QuadSize
 from dronesim.lab.fit.windows import POOL, Windows
 from dronesim.lab.workers import Threads, Workers
 from dronesim.storage.errors import InputError
@@ -52,6 +53,7 @@ def fit_twin(
     *,
     tune: Tune | None = None,
     like: Drone | None = None,
+    size: QuadSize = QuadSize(),  # noqa: B008
 ) -> Twin:
     """Fit a twin to a log.
 
