@@ -156,6 +156,7 @@ def garage(rig: Photographer) -> None:
     rig.await_thread(lambda: isinstance(rig.top, TwinScreen))
     rig.shoot("twin")
     _visit(rig, "Notes", "twin-notes")
+    _visit(rig, "Size", "twin-size")
 
 
 def school(rig: Photographer) -> None:

@@ -69,6 +69,7 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "arena's pause": (*_BOTS, "start", "until:SoloArenaHud", "do:pause"),
     "arena's results": (*_BOTS, "start", "until:SoloArenaHud", "until:ArenaResultsScreen"),
     "twin": ("drop:flown.bbl", "until:TwinScreen"),
+    "twin's size": ("drop:flown.bbl", "until:TwinScreen", "Size"),
     "tuner": ("Settings", "PIDs", "Auto-tune", "until:TunerScreen"),
     "import": ("drop:gates.csv",),
     "tracks": ("Track",),

@@ -13,6 +13,7 @@ from dronesim.storage.inputs import check_outputs, noting_inputs
 
 if TYPE_CHECKING:
     from dronesim.lab.blackbox.log import Log
+    from dronesim.lab.fit.size import QuadSize
     from dronesim.lab.fit.twin import Twin
 
 commands = typer.Typer()
@@ -77,6 +78,9 @@ def fit(
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")] = None,
     threads: Annotated[int | None, typer.Option(help="Default: one for each core.")] = None,
     as_json: JsonOption = False,
+    mass: Annotated[float | None, typer.Option(metavar="GRAMS", help="The quad's mass with its battery.")] = None,
+    prop: Annotated[float | None, typer.Option(metavar="INCHES", help="The propellers' diameter.")] = None,
+    cells: Annotated[int | None, typer.Option(metavar="N", help="The battery's cells in series.")] = None,
 ) -> None:
     """Make a drone that answers the sticks as the one in a blackbox log did."""
     from dronesim.flight.betaflight import read
@@ -89,6 +93,7 @@ def fit(
 
     if threads is not None:
         require_between("--threads", threads, 1, 256)
+    size = _given_size(mass, prop, cells)
     log = read_log(file, number)
     _warn_of_damage(log)
     name = twin_name(log) if out is None else out.strip()
@@ -101,13 +106,24 @@ def fit(
     tune, known = read(settings).tune if settings else None, load_drone(like) if like else None
     check_outputs(report, document=path)
     with open_workers(cluster, threads) as workers, progress_bar() as progress:
-        twin = fit_twin(log, name, workers, progress, tune=tune, like=known)
+        twin = fit_twin(log, name, workers, progress, tune=tune, like=known, size=size)
     save_twin(twin.drone, report_picture(twin, pdf=report.suffix.lower() == ".pdf"), path, report)
     if as_json:
         print_json(_twin_json(twin) | {"log": log.summary.number, "drone": str(path), "report": str(report)})
     else:
         _print_twin(twin)
         console().print(f'\nThe report is {report}\nFly it: dronesim fly --drone "{path}"')
+        console().print(f'Tune it: dronesim tune "{path}"')
+
+
+def _given_size(mass: float | None, prop: float | None, cells: int | None) -> "QuadSize":
+    from dronesim.lab.fit.size import CELLS, MASS_GRAMS, PROPELLER_INCHES, QuadSize
+
+    given = ("--mass", mass, MASS_GRAMS), ("--prop", prop, PROPELLER_INCHES), ("--cells", cells, CELLS)
+    for option, value, (least, most) in given:
+        if value is not None:
+            require_between(option, value, least, most)
+    return QuadSize(mass, prop, cells)
 
 
 def _warn_of_damage(log: "Log") -> None:
@@ -134,9 +150,10 @@ def _log_json(log: "Log") -> dict[str, object]:
 
 
 def _twin_json(twin: "Twin") -> dict[str, object]:
+    from dronesim.garage.parts import INCH
     from dronesim.lab.fit.evidence import AxisOutcome
 
-    axes = twin.evidence.axes
+    axes, drone = twin.evidence.axes, twin.drone
     return {
         "gyro_rmse": {axis.name: axis.rmse for axis in axes},
         "baseline_rmse": {axis.name: axis.baseline_rmse for axis in axes},
@@ -149,16 +166,28 @@ def _twin_json(twin: "Twin") -> dict[str, object]:
         "notes": twin.notes,
         "wins_on": twin.evidence.axes_where(AxisOutcome.WINS),
         "ties_on": twin.evidence.axes_where(AxisOutcome.TIES),
+        "verdict": twin.evidence.verdict,
+        "mass_g": round(1000 * drone.mass, 1),
+        "propeller_inches": round(2 * drone.propeller.radius / INCH, 2),
+        "cells": drone.battery.cells,
+        "gyro_noise_deg_s": drone.body.gyro_noise_deg_s,
     }
 
 
 def _print_twin(twin: "Twin") -> None:
-    console().print(f"{twin.drone.name}: {twin.origin}; {twin.parts}.\n")
+    from dronesim.garage.parts import INCH
+
+    drone = twin.drone
+    console().print(f"{drone.name}: {twin.origin}; {twin.parts}.")
+    size = (
+        f"{1000 * drone.mass:,.0f} g, {2 * drone.propeller.radius / INCH:.1f}-inch propellers, {drone.battery.cells}S"
+    )
+    console().print(f"Size: {size}. If that is not your quad's, add --mass, --prop or --cells.\n")
     print_table(("Figure", "Twin", ""), [(figure.label, figure.text, figure.verdict) for figure in twin.figures])
-    print()
+    console().print("".join(f"\n- {note}" for note in twin.notes) + "\n")
     rows = [
         (axis.name, f"{axis.rmse:.2f}", f"{axis.baseline_rmse:.2f} at {axis.delay_ms} ms", f"twin {axis.outcome}")
         for axis in twin.evidence.axes
     ]
     print_table(("Gyro error, deg/s", "Twin", "Setpoint at its best delay", ""), rows)
-    console().print("\n" + "\n".join((twin.evidence.verdict, *twin.notes)))
+    console().print(f"\n{twin.evidence.verdict}")

@@ -31,6 +31,7 @@ OPENERS = {
     "TWIN": "screens.twin:FittingScreen",
     "SHOP": "screens.shop.screen:ShopScreen",
     "SETTINGS": "screens.settings.screen:SettingsScreen",
+    "TUNER": "screens.settings.tuner:TunerScreen",
     "CONTROLLERS": "screens.controllers.overview:ControllersScreen",
     "CALIBRATION": "screens.controllers.wizard:WizardScreen",
 }

@@ -47,6 +47,7 @@ SCREENS = {
     Route.TWIN: "FittingScreen",
     Route.SHOP: "ShopScreen",
     Route.SETTINGS: "SettingsScreen",
+    Route.TUNER: "TunerScreen",
     Route.CONTROLLERS: "ControllersScreen",
     Route.CALIBRATION: "WizardScreen",
 }
@@ -73,6 +74,8 @@ def arguments_for(route, rig, folder):
         case Route.TWIN:
             (folder / "empty.bfl").touch()
             return [folder / "empty.bfl"]
+        case Route.TUNER:
+            return [DRONE, print]
         case Route.CALIBRATION:
             device = VirtualJoystick("Shed-built radio")
             rig.frame()

@@ -32,5 +32,6 @@ class Route(Enum):
     TWIN = auto()
     SHOP = auto()
     SETTINGS = auto()
+    TUNER = auto()
     CONTROLLERS = auto()
     CALIBRATION = auto()
