@@ -9,6 +9,8 @@ Percent = Annotated[int, Meta(ge=0, le=100)]
 Byte = Annotated[int, Meta(ge=0, le=255)]
 Hertz = Annotated[int, Meta(ge=0, le=16000)]
 Microseconds = Annotated[int, Meta(ge=750, le=2250)]
+Slider = Annotated[int, Meta(ge=0, le=200)]
+FilterSlider = Annotated[int, Meta(ge=10, le=200)]
 Firmware = tuple[int, int]
 
 AXES = ("roll", "pitch", "yaw")
@@ -62,6 +64,14 @@ class MixerType(StrEnum):
     EZLANDING = "EZLANDING"
 
 
+class SliderMode(StrEnum):
+    """The axes whose gains the sliders set."""
+
+    OFF = "OFF"
+    RP = "RP"
+    RPY = "RPY"
+
+
 class AxisRates(Struct, frozen=True):
     rc_rate: Annotated[int, Meta(ge=1, le=255)] = 7
     srate: Byte = 67
@@ -109,6 +119,24 @@ class Lowpass(Struct, frozen=True):
     dyn_max_hz: Hertz = 0
     dyn_expo: Annotated[int, Meta(ge=0, le=10)] = 5
     type: FilterType = FilterType.PT1
+
+
+class Sliders(Struct, frozen=True):
+    """The Configurator's tuning sliders in percent: the CLI's `simplified_*`. They set gains, and are not flown."""
+
+    pids_mode: SliderMode = SliderMode.RPY
+    master_multiplier: Slider = 100
+    pi_gain: Slider = 100
+    i_gain: Slider = 100
+    d_gain: Slider = 100
+    d_max_gain: Slider = 100
+    feedforward_gain: Slider = 100
+    pitch_pi_gain: Slider = 100
+    pitch_d_gain: Slider = 100
+    dterm_filter: bool = True
+    dterm_filter_multiplier: FilterSlider = 100
+    gyro_filter: bool = True
+    gyro_filter_multiplier: FilterSlider = 100
 
 
 class Tune(Struct, frozen=True):
@@ -200,6 +228,7 @@ class Tune(Struct, frozen=True):
     integrated_yaw_relax: Byte = 200
     fpv_mix_degrees: Annotated[int, Meta(ge=0, le=90)] = 0
     motor_stop: bool = False
+    sliders: Sliders = Sliders()
 
     @property
     def gains(self) -> tuple[Gains, Gains, Gains]:

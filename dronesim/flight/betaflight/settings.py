@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import inspect as schema
 
-from dronesim.flight.betaflight.releases import D_MAX_NAMING, NEWEST, OLDEST
+from dronesim.flight.betaflight.releases import D_MAX_NAMING, NEWEST, OLDEST, SLIDERS_FROM
 from dronesim.flight.betaflight.values import type_at
 from dronesim.flight.tune import AXES, Firmware
 from dronesim.storage.errors import quoted
@@ -145,6 +145,17 @@ def _pid_profile() -> Iterator[Setting]:
     yield Setting("horizon_transition", "horizon_limit_sticks", scope, last=(4, 4))
 
 
+def _sliders() -> Iterator[Setting]:
+    in_profile = "pids_mode master_multiplier i_gain d_gain pi_gain feedforward_gain pitch_d_gain pitch_pi_gain"
+    for scope, names in (
+        (Scope.PID, f"{in_profile} dterm_filter dterm_filter_multiplier"),
+        (Scope.MASTER, "gyro_filter gyro_filter_multiplier"),
+    ):
+        yield from (Setting(f"simplified_{name}", f"sliders.{name}", scope, SLIDERS_FROM) for name in names.split())
+    yield Setting("simplified_dmax_gain", "sliders.d_max_gain", Scope.PID, SLIDERS_FROM, (4, 5))
+    yield Setting("simplified_d_max_gain", "sliders.d_max_gain", Scope.PID, D_MAX_NAMING)
+
+
 def _rate_profile() -> Iterator[Setting]:
     scope = Scope.RATE
     yield Setting("rates_type", "rates.type", scope)
@@ -158,7 +169,7 @@ def _rate_profile() -> Iterator[Setting]:
     yield from _same(scope, "roll_level_expo pitch_level_expo", first=(4, 3), last=(4, 4))
 
 
-SETTINGS = (*_master(), *_pid_profile(), *_rate_profile())
+SETTINGS = (*_master(), *_pid_profile(), *_sliders(), *_rate_profile())
 FEATURES = {"AIRMODE": "airmode", "ANTI_GRAVITY": "anti_gravity", "MOTOR_STOP": "motor_stop"}
 
 
