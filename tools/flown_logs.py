@@ -77,6 +77,11 @@ def header_of(drone: Drone) -> dict[str, object]:
         "rc_rates": [axis.rc_rate for axis in rates.axes],
         "rates": [axis.srate for axis in rates.axes],
         "rc_expo": [axis.expo for axis in rates.axes],
+        "thr_mid": rates.thr_mid,
+        "thr_expo": rates.thr_expo,
+        "gyro_lpf1_static_hz": tune.gyro_lpf1.static_hz,
+        "dterm_lpf1_static_hz": tune.dterm_lpf1.static_hz,
+        "features": tune.airmode << 22 | tune.anti_gravity << 28,
     }
 
 

@@ -127,10 +127,9 @@ def _given_size(mass: float | None, prop: float | None, cells: int | None) -> "Q
 
 
 def _warn_of_damage(log: "Log") -> None:
-    if log.summary.damaged_stretches:
-        console(errors=True).print(
-            f"dronesim: warning: {log.source}: log {log.summary.number}: {log.summary.remarks[0]}"
-        )
+    skipped = log.summary.remarks[:1] if log.summary.damaged_stretches else []
+    for remark in (*skipped, *log.summary.header_faults):
+        console(errors=True).print(f"dronesim: warning: {log.source}: log {log.summary.number}: {remark}")
 
 
 def _log_json(log: "Log") -> dict[str, object]:

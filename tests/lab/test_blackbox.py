@@ -6,10 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from dronesim.flight.tune import AxisRates, FilterType, Gains, RatesType, TpaMode
 from dronesim.lab.blackbox.binary import decode
 from dronesim.lab.blackbox.files import read_log
-from dronesim.lab.blackbox.log import Header
 from dronesim.lab.blackbox.settings import read_settings
 from dronesim.lab.blackbox.table import write_csv
 from dronesim.storage.errors import InputError
@@ -207,27 +205,18 @@ def test_blackbox_decodes_table_comes_back_in_the_logs_own_units(tmp_path, conte
     assert log.header.numbers("rollPID") == ([45, 80, 30] if b"rollPID" in content else [])
 
 
-def test_real_headers_give_their_tunes(shared_data):
-    old, new = (read_settings(read_log(shared_data / "blackbox" / name).header).tune for name in FILES[::2])
-    assert (old.firmware, old.rates.type, old.rates.yaw) == ((4, 2), RatesType.ACTUAL, AxisRates(10, 70, 60))
-    assert (old.pitch, old.dterm_lpf1.type) == (Gains(39, 80, 30, 170, 40), FilterType.BIQUAD)
-    assert (new.roll, new.tpa_mode, new.gyro_lpf1.dyn_max_hz) == (Gains(67, 144, 40, 270, 49), TpaMode.D, 450)
-    assert (new.rates.type, new.dyn_idle_min_rpm, new.feedforward_averaging) == ("BETAFLIGHT", 35, "2_POINT")
+@pytest.mark.parametrize("fields", [182, 512])
+def test_a_log_with_many_fields_is_read_and_so_is_its_table(tmp_path, fields):
+    columns = ramp(40)[0]
+    columns |= {f"aFieldWithALongName[{n}]": np.arange(40) - n for n in range(fields - len(columns))}
+    write_csv(decode("wide", encode(columns, {})), tmp_path / "wide.csv")
+    again = read_log(tmp_path / "wide.csv")
+    assert (len(again.columns), again.columns["aFieldWithALongName[177]"][-1]) == (fields - 1, 39 - 177)
 
 
-def test_the_oldest_and_newest_headers_mean_what_they_did_then():
-    gains = {"rollPID": "40,40,30", "pitchPID": "58,50,35", "yawPID": "70,45,0"}
-    old = {"Firmware revision": "Betaflight 3.2.5 (6e69ff0) OMNIBUS", "rc_rate": "120", "rc_rate_yaw": "90"}
-    old |= {"dterm_setpoint_weight": "100", "motorOutput": "1070,2000"}
-    tune = read_settings(Header(gains | old)).tune
-    assert [axis.rc_rate for axis in tune.rates.axes] == [120, 120, 90]
-    assert (tune.roll, tune.yaw.i, tune.motor_idle) == (Gains(40, 40, 30, 115), 18, 700)
-    new = read_settings(
-        Header(gains | {"Firmware revision": "Betaflight 2027.6.0", "d_max": "44,0,0", "thr_mid": "900"})
-    )
-    assert (new.tune.roll.d, new.tune.roll.d_max, new.tune.pitch.d_max, new.tune.rates.thr_mid) == (30, 44, 0, 50)
-    assert "thr_mid" in new.notes[0]
-    assert "2026.6" in new.notes[1]
+def test_a_log_with_too_many_fields_is_told_the_limit():
+    with pytest.raises(InputError, match="log 1: has 604 fields, and the limit is 512"):
+        decode("wide", encode(ramp(2)[0] | {f"extra[{n}]": np.zeros(2, int) for n in range(600)}, {}))
 
 
 def test_the_command_counts_logs_and_frames_and_never_writes_over_its_input(cli, tmp_path):

@@ -151,6 +151,16 @@ def largest_gain(term: str, release: Firmware) -> int:
     return {"f": 2000, "d_min": 100}.get(term, 200)
 
 
+def with_resting_d(values: Values, *, d_is_peak: bool) -> Values:
+    """The values with `d` as the resting gain and `d_max` as the peak or 0, from either of the CLI's namings."""
+    values = dict(values)
+    for axis in AXES:
+        d = values[f"{axis}.d"]
+        resting, peak = (min(values[f"{axis}.d_min"] or d, d), d) if d_is_peak else (d, values[f"{axis}.d_max"])
+        values |= {f"{axis}.d": resting, f"{axis}.d_max": peak if peak > resting else 0}
+    return values
+
+
 def defaults(release: Firmware) -> Values:
     values = flatten(Tune(firmware=release))
     for earlier, changes in _CHANGES.items():

@@ -8,6 +8,7 @@ import numpy as np
 from dronesim.lab.blackbox import frames
 from dronesim.lab.blackbox.encodings import ENCODINGS, Bytes, Numbers
 from dronesim.lab.blackbox.frames import DIFFERENCE, KEY, LETTERS, MAX_FIELDS, SLOW, FrameLayout
+from dronesim.lab.blackbox.header_gaps import header_faults, lowest_motor_output
 from dronesim.lab.blackbox.log import Header, Log, LogSummary
 from dronesim.storage.errors import InputError
 
@@ -17,7 +18,7 @@ MAX_VALUES = 300_000_000  # Frames times fields: an hour at 2 kHz.
 MAX_HEADER_LINES = 1000
 LAST_PREDICTOR = 11
 
-_LINE = re.compile(rb"H ([ -9;-~]{1,80}):([^\n\0]{0,4000})\n")
+_LINE = re.compile(rb"H ([ -9;-~]{1,80}):([^\n\0]{0,65000})\n")
 _LATER_LINE = re.compile(rb"\nH [\w ]{2,80}:")
 _NAME = re.compile(r"[A-Za-z_][\w\[\].]{0,63}", re.ASCII)
 
@@ -59,6 +60,8 @@ def choose(source: str, summaries: tuple[LogSummary, ...], number: int | None) -
 
 def _survey(number: int, content: bytes) -> LogSummary:
     header, data = _split(content)
+    if (widest := max(len(_names(header, letter)) for letter in LETTERS)) > MAX_FIELDS:
+        return LogSummary(number, fault=f"has {widest:,} fields, and the limit is {MAX_FIELDS}")
     try:
         layout = _layout(header)
     except _HeaderError as error:
@@ -66,7 +69,8 @@ def _survey(number: int, content: bytes) -> LogSummary:
     tally = np.zeros(frames.TALLIES, np.int64)
     frames.walk(data, layout, np.zeros((0, 0), np.int32), np.zeros(0, np.int64), tally)
     count, damaged, damaged_bytes, pauses, adjustments, ended, first, last = tally.tolist()
-    return LogSummary(number, count, (last - first) / 1e6, pauses, damaged, damaged_bytes, adjustments, bool(ended))
+    seconds, faults = (last - first) / 1e6, header_faults(header) if count else ()
+    return LogSummary(number, count, seconds, pauses, damaged, damaged_bytes, adjustments, bool(ended), "", faults)
 
 
 def _split(content: bytes) -> tuple[Header, Bytes]:
@@ -84,8 +88,6 @@ def _split(content: bytes) -> tuple[Header, Bytes]:
 def _names(header: Header, letter: str) -> list[str]:
     text = header.get(f"Field {'I' if letter == 'P' else letter} name")
     names = text.split(",") if text else []
-    if len(names) > MAX_FIELDS:
-        raise _HeaderError(f"it names more fields than the limit of {MAX_FIELDS}")
     return [name if _NAME.fullmatch(name) else f"unnamed{letter}{n}" for n, name in enumerate(names)]
 
 
@@ -112,7 +114,7 @@ def _layout(header: Header) -> FrameLayout:
         raise _HeaderError("it predicts from motor[0], which it does not log")
 
     lowest, constants = header.number("minthrottle", 1150), np.zeros(LAST_PREDICTOR + 1, np.int64)
-    constants[[4, 8, 9, 11]] = lowest, 1500, header.number("vbatref", 0), header.number("motorOutput", lowest)
+    constants[[4, 8, 9, 11]] = lowest, 1500, header.number("vbatref", 0), lowest_motor_output(header)
     # "1/8" in older releases is "8" in newer ones.
     logged, out_of = (max(1, n) for n in [1, 1, *header.numbers("P interval")][-2:])
     motor_0 = main.index("motor[0]") if "motor[0]" in main else 0

@@ -23,7 +23,7 @@ from dronesim.lab.blackbox.encodings import (
 
 LETTERS = "IPSGH"
 KEY, DIFFERENCE, SLOW, GPS, HOME, EVENT, NO_FRAME = range(7)
-MAX_FIELDS = 128
+MAX_FIELDS = 512  # Real logs have up to 182.
 ITERATION, TIME = 0, 1  # The first two fields of every log.
 PREVIOUS, STRAIGHT_LINE, MEAN_OF_TWO, MOTOR_0, INCREMENT, LAST_TIME = 1, 2, 3, 5, 6, 10
 BEEP, ADJUSTMENT, RESUMED, DISARMED, MODE_CHANGE, END = 0, 13, 14, 15, 30, 255

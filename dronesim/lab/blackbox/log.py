@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _WHOLE = re.compile(r"\s*(-?[0-9]{1,10})\s*")
-_RELEASE = re.compile(r"([0-9]{1,4})\.([0-9]{1,2})")
+_RELEASE = re.compile(r"([0-9]{1,4})\.([0-9]{1,2})(?:\.([0-9]{1,3}))?")
 
 
 class Header(dict[str, str]):
@@ -39,6 +39,25 @@ class Header(dict[str, str]):
         found = _RELEASE.search(self.firmware)
         return (int(found[1]), int(found[2])) if found else None
 
+    @property
+    def patch(self) -> int:
+        """The last number of its version."""
+        found = _RELEASE.search(self.firmware)
+        return int(found[3] or 0) if found else 0
+
+    @property
+    def is_emuflight(self) -> bool:
+        return self.firmware.lower().startswith("emuflight")
+
+    @property
+    def betaflight_release(self) -> tuple[int, int] | None:
+        """The release that it is or grew out of. Cleanflight 2.0 to 2.4 are Betaflight 3.1 to 3.5."""
+        if self.is_emuflight:
+            return 3, 4  # It left 3.5 without that release's feedforward.
+        if (release := self.release) and release[0] == 2 and self.firmware.lower().startswith("cleanflight"):
+            return 3, min(release[1] + 1, 5)
+        return release
+
 
 @dataclass(frozen=True, slots=True)
 class LogSummary:
@@ -51,6 +70,7 @@ class LogSummary:
     adjustments: int = 0  # Settings changed in flight.
     ended: bool = True  # Otherwise the power went, or the memory filled.
     fault: str = ""  # Why it could not be read at all.
+    header_faults: tuple[str, ...] = ()  # What its header should say and does not.
 
     @property
     def remarks(self) -> list[str]:
@@ -63,7 +83,7 @@ class LogSummary:
             (self.adjustments, f"{_some(self.adjustments, 'setting')} changed in flight"),
             (not self.ended, "cut short"),
         )
-        return [remark for applies, remark in remarks if applies]
+        return [remark for applies, remark in remarks if applies] + list(self.header_faults)
 
 
 def _some(count: int, thing: str, plural: str = "s") -> str:

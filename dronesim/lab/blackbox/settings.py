@@ -1,116 +1,88 @@
 """The rates and tune in a log's header."""
 
-from contextlib import suppress
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from msgspec import inspect as schema
 
-from dronesim.flight.betaflight.releases import DEVELOPMENT_NAMES, OLDEST, RELEASES, defaults, release_name
+from dronesim.flight.betaflight.releases import (
+    DEVELOPMENT_NAMES,
+    OLDEST,
+    defaults,
+    known_release,
+    release_name,
+    with_resting_d,
+)
 from dronesim.flight.betaflight.settings import Setting, settings_by_name
 from dronesim.flight.betaflight.values import Values, assemble, type_at
-from dronesim.flight.gains import D_SCALE, F_SCALE
-from dronesim.flight.tune import AXES, Firmware, MixerType, Tune
+from dronesim.flight.tune import AXES, Firmware, Tune
+from dronesim.lab.blackbox.header_gaps import lowest_motor_output, missing_offsets, missing_settings
+from dronesim.lab.blackbox.header_names import Stated, stated_settings
 from dronesim.lab.blackbox.log import Header
+from dronesim.lab.blackbox.older_laws import early_stick_smoothing, from_betaflight_3, from_emuflight, older_defaults
 
 MOTOR_STOP_FEATURE, AIRMODE_FEATURE, ANTI_GRAVITY_FEATURE = 1 << 4, 1 << 22, 1 << 28
 LOWEST_PULSE = 900  # A motor range that starts here or above is in microseconds; DShot's is 48 to 2047.
 
-
-def _each_axis(name: str) -> tuple[str, ...]:
-    return tuple(name.format(axis) for axis in AXES)
-
-
-# Where the header's name is not the CLI's, or a line holds several settings.
-_CLI_NAMES: dict[str, tuple[str, ...]] = {
-    **{f"{axis}PID": (f"p_{axis}", f"i_{axis}", f"d_{axis}") for axis in AXES},
-    "rc_rates": _each_axis("{}_rc_rate"),
-    "rc_expo": _each_axis("{}_expo"),
-    "rates": _each_axis("{}_srate"),
-    "rate_limits": _each_axis("{}_rate_limit"),
-    "d_min": _each_axis("d_min_{}"),
-    "d_max": _each_axis("d_max_{}"),
-    "ff_weight": _each_axis("f_{}"),
-    "feedforward_weight": _each_axis("f_{}"),
-    "levelPID": ("angle_p_gain", "horizon_level_strength", "horizon_limit_sticks"),
-    "d_min_gain": ("d_max_gain",),
-    "airmode_activate_throttle": ("airmode_start_throttle_percent",),
-    "dterm_filter_type": ("dterm_lpf1_type",),
-    "dterm_filter2_type": ("dterm_lpf2_type",),
-    "dterm_lpf_hz": ("dterm_lpf1_static_hz",),
-    "gyro_lowpass": ("gyro_lpf1_static_hz",),
-    "yaw_lpf_hz": ("yaw_lowpass_hz",),
-    **{
-        f"{signal}_{name}_dyn_hz": (f"{signal}_lpf1_dyn_min_hz", f"{signal}_lpf1_dyn_max_hz")
-        for signal in ("gyro", "dterm")
-        for name in ("lowpass", "lpf1")
-    },
-    "rc_rate": ("roll_rc_rate",),
-    "rc_rate_yaw": ("yaw_rc_rate",),
-    "rc_expo_yaw": ("yaw_expo",),
-}
-# What 3.x lacks, unless its header says otherwise.
-_BEFORE_4: Values = {
-    **{f"{axis}.{term}": 0 for axis in AXES for term in ("d_min", "f")},
-    **{f"{signal}_lpf1.dyn_min_hz": 0 for signal in ("gyro", "dterm")},
-    **{f"{signal}_lpf2.static_hz": 0 for signal in ("gyro", "dterm")},
-    "iterm_relax": "OFF",
-    "iterm_limit": 150,
+# Settings that change a flight and are not flown, each with the value at which it is off.
+_UNFLOWN = {
+    "vbat_pid_gain": 0,
+    "abs_control_gain": 0,
+    "acc_limit": 0,
+    "iterm_rotation": 0,
+    "tpa_low_always": 0,
+    "anti_gravity_mode": 0,
 }
 
 
 @dataclass(frozen=True, slots=True)
 class LogSettings:
     tune: Tune
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # A sentence on each thing that was assumed, approximated or left out.
 
 
 def read_settings(header: Header) -> LogSettings | None:
     """None where the header has no gains. What it leaves out has the default of its release."""
-    if not all(len(header.numbers(f"{axis}PID")) >= 3 for axis in AXES):
+    stated = stated_settings(header)
+    if not all(f"d_{axis}" in stated for axis in AXES):
         return None
-    named = header.release or Tune().firmware
+    named = header.betaflight_release or Tune().firmware
     named = DEVELOPMENT_NAMES.get(named, named)
-    release = max((known for known in RELEASES if known <= named), default=OLDEST)
-    given, refused = _given(header, release)
-    values = defaults(release) | (_BEFORE_4 if named < OLDEST else {}) | given
+    release, emuflight = known_release(named), header.is_emuflight
+    values, approximated = defaults(release), list[str]()
     if named < OLDEST:
-        _translate_3(header, values)
-    for axis in AXES:
-        d, d_is_peak = values[f"{axis}.d"], "d_min" in header or (release <= (4, 5) and "d_max" not in header)
-        resting, peak = (min(values[f"{axis}.d_min"] or d, d), d) if d_is_peak else (d, values[f"{axis}.d_max"])
-        values |= {f"{axis}.d": resting, f"{axis}.d_max": peak if peak > resting else 0}
-    for features in header.numbers("features")[:1]:
-        values |= {"airmode": bool(features & AIRMODE_FEATURE), "anti_gravity": bool(features & ANTI_GRAVITY_FEATURE)}
-        values["motor_stop"] = bool(features & MOTOR_STOP_FEATURE)
-    if (mixer := header.get("mixer_type")) in tuple(MixerType):  # Written by name, where other choices are numbers.
-        values["mixer_type"] = mixer
-    if len(outputs := header.numbers("motorOutput")) == 2:
-        low, high = (motor_duty(header, output) for output in outputs)
-        if outputs[0] >= LOWEST_PULSE:
-            values["motor_idle"] = min(max(round(low * 10_000), 0), 2000)
-        values["motor_output_limit"] = min(max(round(high * 100), 1), 100)
+        changes, approximated = from_emuflight(stated) if emuflight else from_betaflight_3(stated, named, header.patch)
+        stated |= changes
+        values |= older_defaults(named, emuflight=emuflight)
+    if release < (4, 3):
+        stated |= early_stick_smoothing(stated)
+    if named >= (3, 5) and "f_roll" not in stated and "dterm_setpoint_weight" in stated:
+        stated |= {f"f_{axis}": stated["dterm_setpoint_weight"] for axis in AXES}
+        approximated.append("Blackbox Explorer wrote only roll's F, which is flown on every axis.")
+    given, refused = _flown(stated, release)
+    values |= given | _features(stated, named) | _motor_range(header, given)
+    d_is_peak = "d_min_roll" in stated or (release <= (4, 5) and "d_max_roll" not in stated)
 
     notes = [f"The header's {', '.join(refused)} cannot be flown, so the default is."] if refused else []
-    if named != release:
-        notes.append(f"{header.firmware} is flown with the controller of Betaflight {release_name(release)}.")
-    return LogSettings(assemble(values), tuple(notes))
+    notes += [*_on_gaps(header, release), *approximated, *_on_unflown(stated)]
+    return LogSettings(assemble(with_resting_d(values, d_is_peak=d_is_peak)), tuple(notes))
 
 
 def motor_duty(header: Header, output: float) -> float:
     """A logged motor value as a share of the battery's voltage."""
-    pulses = header.number("motorOutput", header.number("minthrottle", 0)) >= LOWEST_PULSE
-    return (output - 1000) / 1000 if pulses else (output - 48) / 1999
+    return (output - 1000) / 1000 if lowest_motor_output(header) >= LOWEST_PULSE else (output - 48) / 1999
 
 
-def _given(header: Header, release: Firmware) -> tuple[Values, list[str]]:
+def _flown(stated: Stated, release: Firmware) -> tuple[Values, list[str]]:
+    """The values of the settings that are flown, and the names of those that are out of range."""
     settings, values, refused = settings_by_name(release), {}, []
-    for key in header:
-        for name, number in zip(_CLI_NAMES.get(key, (key,)), header.numbers(key), strict=False):
-            if setting := settings.get(name):
-                try:
-                    values[setting.path] = setting.read(_word(setting, number))
-                except ValueError:
-                    refused.append(name)
+    for name, number in stated.items():
+        if setting := settings.get(name):
+            try:
+                values[setting.path] = setting.read(_word(setting, number))
+            except ValueError:
+                refused.append(name)
     return values, refused
 
 
@@ -125,16 +97,51 @@ def _word(setting: Setting, number: int) -> str:
         words = [member.value for member in kind.cls]
     elif isinstance(kind, schema.BoolType):
         words = ["OFF", "ON"]
-    with suppress(IndexError):
-        return words[number]
-    return str(number)
+    return words[number] if 0 <= number < len(words) else str(number)
 
 
-def _translate_3(header: Header, values: Values) -> None:
-    if "rc_rates" not in header:  # Roll and pitch shared a rate and an expo.
-        values |= {f"rates.pitch.{key}": values[f"rates.roll.{key}"] for key in ("rc_rate", "expo")}
-    values["yaw.i"] = round(values["yaw.i"] / 2.5)  # From 4.0 the firmware multiplies it by this.
-    values["tpa_mode"] = "PD"
-    for weight in header.numbers("dterm_setpoint_weight")[:1]:  # Feedforward was a share of D.
-        for axis in AXES[:2]:
-            values[f"{axis}.f"] = min(max(round(values[f"{axis}.d"] * weight / 100 * D_SCALE / F_SCALE), 0), 2000)
+def _features(stated: Stated, named: Firmware) -> Values:
+    if (features := stated.get("features")) is None:
+        return {}
+    return {
+        "airmode": bool(features & AIRMODE_FEATURE),
+        "anti_gravity": bool(features & ANTI_GRAVITY_FEATURE) or named < (3, 2),  # Then its gain alone turned it on.
+        "motor_stop": bool(features & MOTOR_STOP_FEATURE),
+    }
+
+
+def _motor_range(header: Header, given: Values) -> Values:
+    """The idle and the output limit as the range of motor values shows them."""
+    if len(outputs := header.numbers("motorOutput")) != 2:
+        return {}
+    low, high = (motor_duty(header, output) for output in outputs)
+    values = {"motor_output_limit": min(max(round(high * 100), 1), 100)}
+    if outputs[0] >= LOWEST_PULSE or (low > 0 and "motor_idle" not in given):
+        values["motor_idle"] = min(max(round(low * 10_000), 0), 2000)
+    return values
+
+
+def _on_gaps(header: Header, release: Firmware) -> Iterator[str]:
+    title, is_betaflight = f"Betaflight {release_name(release)}", header.firmware.lower().startswith("betaflight")
+    if not header.release:
+        yield f"The header does not name its firmware, so {title} is assumed."
+    elif DEVELOPMENT_NAMES.get(header.release, header.release) != release or not is_betaflight:
+        yield f"{header.firmware} is flown with the controller of {title}."
+    if missing := missing_settings(header):
+        yield f"The header lacks {missing}, so the defaults are assumed."
+    yield from (f"{remark[0].upper()}{remark[1:]}." for remark in missing_offsets(header))
+
+
+def _on_unflown(stated: Stated) -> Iterator[str]:
+    if names := [name for name, off in _UNFLOWN.items() if stated.get(name, off) != off]:
+        yield f"The header's {', '.join(names)} {'is' if len(names) == 1 else 'are'} on, and not flown."
+    notches = {"the gyro": ("gyro_notch1", "gyro_notch2"), "the D term": ("dterm_notch",)}
+    delays = {signal: sum(_notch_delay(stated, name) for name in names) for signal, names in notches.items()}
+    if late := [f"{signal} by {1000 * delay:.1f} ms" for signal, delay in delays.items() if delay >= 1e-4]:
+        yield f"The fixed notch filters are not flown. They delay {' and '.join(late)}."
+
+
+def _notch_delay(stated: Stated, name: str) -> float:
+    """In seconds, well below the notch: 1 / (Q w), with Q as the firmware works it out from centre and cutoff."""
+    centre, cutoff = stated.get(f"{name}_hz", 0), stated.get(f"{name}_cutoff", 0)
+    return (centre**2 - cutoff**2) / (math.tau * centre**2 * cutoff) if 0 < cutoff < centre else 0.0

@@ -4,6 +4,7 @@ import math
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, compress, islice
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from dronesim.lab.blackbox.binary import MAX_HEADER_LINES, choose, is_position
 from dronesim.lab.blackbox.frames import MAX_FIELDS
+from dronesim.lab.blackbox.header_gaps import header_faults
 from dronesim.lab.blackbox.log import Header, Log, LogSummary
 from dronesim.storage.atomic import replacing
 from dronesim.storage.errors import InputError, quoted
@@ -81,6 +83,7 @@ def read_csv(path: Path, limit: int, number: int | None = None) -> Log:
     stretches = int(np.count_nonzero(np.diff(sound.astype(int), prepend=1) < 0))
     lost = sum(len(sheet.lines[lines[n] - 1]) + 1 for n in np.flatnonzero(~sound))
     summary = LogSummary(1, len(time), float(np.ptp(time)) / 1e6 if len(time) else 0.0, 0, stretches, lost)
+    summary = replace(summary, header_faults=header_faults(header))
     whole = {name: np.rint(column).astype(np.int64).astype(np.int32) for name, column in columns.items()}
     return Log(str(path), header, time, whole, choose(str(path), (summary,), number), (summary,))
 
@@ -103,7 +106,7 @@ def _heading(cell: str) -> Heading:
 
 def _header(rows: Iterable[list[str]]) -> Header:
     header = Header((row[0], ",".join(filter(None, row[1:]))) for row in rows if len(row) > 1)
-    return header if "rollPID" in header else Header()
+    return header if any(key.lower() == "rollpid" for key in header) else Header()
 
 
 def _header_beside(path: Path) -> Header:
