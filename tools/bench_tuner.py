@@ -1,19 +1,26 @@
 """Whether `tune` mends five bad tunes, judged again in PyBullet on manoeuvres that it never flew, and spares good ones.
 
-uv run python -m tools.bench_tuner
+uv run python -m tools.bench_tuner [FOLDER]
+
+With a folder of blackbox logs, it also takes one step on the twin of each, and checks that the limits held.
 """
 
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
 from dronesim import Simulation, Sticks, load_drone
 from dronesim.flight.tune import Gains
+from dronesim.lab.blackbox.files import read_log
+from dronesim.lab.fit.twin import fit_twin
 from dronesim.lab.tune.conditions import Condition
 from dronesim.lab.tune.cost import TrialRecord, cost_of, faults_of
+from dronesim.lab.tune.limits import NOISE_RISE
 from dronesim.lab.tune.manoeuvres import PACKET_TICKS, TuneManoeuvre, programme
+from dronesim.lab.tune.origin import firmware_fault
 from dronesim.lab.tune.search import tune_drone
 
 LONGEST = 60
@@ -74,28 +81,53 @@ def cost_in_pybullet(drone, tune):
     return float(cost_of(np.concatenate(faults, axis=-1)).mean())
 
 
-def measure(label, drone):
+def measure(label, drone, *, limited):
     began = time.process_time()
-    tuning = tune_drone(drone)
+    tuning = tune_drone(drone, limited=limited)
     seconds = time.process_time() - began
     before, after = tuning.before, tuning.after
     old, new = (cost_in_pybullet(drone, verdict.tune) for verdict in (before, after))
     print(
         f"{label:24} fleet {before.cost:6.2f} to {after.cost:5.2f}, PyBullet {old:6.2f} to {new:5.2f}, {seconds:.1f} s"
     )
-    for verdict in (before, after):
-        print("   ", *(f"{g.p:3}/{g.i:3}/{g.d:3}-{g.d_max:3}/{g.f:3}  " for g in verdict.tune.gains), flush=True)
+    print_gains(before, after)
     return after.cost / before.cost, new / old, seconds
+
+
+def print_gains(*verdicts):
+    for verdict in verdicts:
+        print("   ", *(f"{g.p:3}/{g.i:3}/{g.d:3}-{g.d_max:3}/{g.f:3}  " for g in verdict.tune.gains), flush=True)
+
+
+def step_on_twin(path):
+    """Whether one step on a log's twin kept its D-term noise down and its undetermined axes as they were."""
+    twin = fit_twin(read_log(path), path.stem).drone
+    tuning = tune_drone(twin)
+    before, after, sliders = tuning.before, tuning.after, tuning.sliders
+    results = [after, sliders] if sliders else [after]
+    rise = max(float((each.d_noise[:, :2] / before.d_noise[:, :2]).max()) - 1 for each in results)
+    print(
+        f"{path.name}: gyro noise {twin.body.gyro_noise_deg_s:.1f} deg/s, cost {before.cost:.2f} to {after.cost:.2f}, "
+        f"by sliders {f'{sliders.cost:.2f}' if sliders else 'none'}, D noise up to {rise:+.0%}, "
+        f"undetermined {tuning.limits.frozen_axes}, {'no commands' if firmware_fault(twin) else 'commands'}"
+    )
+    print_gains(before, *results)
+    return rise <= NOISE_RISE and all(tuning.limits.allow(each.tune) for each in results)
 
 
 def main() -> int:
     met = True
     for label, (name, factors) in BAD_TUNES.items():
-        on_fleet, in_pybullet, seconds = measure(f"{name}, {label}", spoiled(name, factors))
+        on_fleet, in_pybullet, seconds = measure(f"{name}, {label}", spoiled(name, factors), limited=False)
         met &= on_fleet <= 0.5 and in_pybullet <= 0.5 and seconds < LONGEST
+        on_fleet, in_pybullet, _ = measure("  in one step", spoiled(name, factors), limited=True)
+        met &= on_fleet < 1 and in_pybullet < 1
     for name in STOCK:
-        on_fleet, in_pybullet, _ = measure(f"{name}, stock", load_drone(name))
+        on_fleet, in_pybullet, _ = measure(f"{name}, stock", load_drone(name), limited=True)
         met &= on_fleet <= 1 and in_pybullet <= 1.02
+    for folder in sys.argv[1:]:
+        for path in sorted(Path(folder).glob("*.b[bf]l")):
+            met &= step_on_twin(path)
     return not met
 
 

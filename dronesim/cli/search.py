@@ -1,5 +1,6 @@
 """`dronesim tune` and `dronesim sweep`."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,9 +13,10 @@ from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.inputs import check_outputs
 
 if TYPE_CHECKING:
+    from dronesim.flight.tune import Firmware
     from dronesim.garage.parts import Part
     from dronesim.lab.sweep.ranking import RankedBuild, Ranking
-    from dronesim.lab.tune.search import Tuning
+    from dronesim.lab.tune.search import TuneVerdict, Tuning
 
 commands = typer.Typer()
 
@@ -42,52 +44,56 @@ def tune(
     export: Annotated[
         str | None, typer.Option(metavar="RELEASE", help="Write the commands for this Betaflight. Default: the tune's.")
     ] = None,
+    unlimited: Annotated[
+        bool, typer.Option("--unlimited", help="Go all the way, not one step. For the simulator, not a real quad.")
+    ] = False,
 ) -> None:
-    """Search for better P, I, D and F. An interrupted search resumes."""
+    """Search for better P, I, D and F, one limited step at a time. An interrupted search resumes."""
     from dronesim.flight.betaflight.releases import known_release, release_name, release_named
     from dronesim.garage.files import load_drone
-    from dronesim.lab.tune.report import commands_of, tuning_picture
+    from dronesim.lab.tune.origin import simulator_only
+    from dronesim.lab.tune.report import tuning_commands, tuning_picture
     from dronesim.lab.tune.search import ROUNDS, tune_drone
     from dronesim.lab.workers import open_workers
     from dronesim.profile.tunes import export_path, load_tune, store_tune, tune_path
     from dronesim.storage.atomic import write_atomically
 
     flown = load_drone(drone)
-    if start is not None:
-        flown = flown.with_tune(load_tune(start))
-    release = known_release(flown.tune.firmware) if export is None else release_named(export, "--export")
+    own = flown.tune if start is None else load_tune(start)
+    release = known_release(own.firmware) if export is None else release_named(export, "--export")
     if save is not None and tune_path(save).exists():
         raise InputError(quoted(save), "you already have a tune of this name")
     report = report or export_path(f"{flown.name} steps", ".png")
     check_outputs(out, report)
     try:
         with open_workers(cluster, threads) as workers, progress_bar() as progress:
-            tuning = tune_drone(flown, workers, progress, rounds or ROUNDS)
+            tuning = tune_drone(flown, workers, progress, rounds or ROUNDS, start=own, limited=not unlimited)
     except KeyboardInterrupt:
         console(errors=True).print("Stopped. The same command goes on from the last whole round.")
         raise typer.Exit(INTERRUPTED) from None
     try:
-        script, refusal = commands_of(tuning.after.tune, release), None
+        script, refusal = tuning_commands(tuning, release), None
     except InputError as error:
         script, refusal = "", error
     if not as_json:  # First, so that a file that cannot be written does not cost the result.
-        _print_tuning(tuning)
-        console().print(f"\n{script}")
-    write_atomically(report, tuning_picture(tuning, pdf=report.suffix.lower() == ".pdf"))
+        _print_tuning(tuning, release, script)
+    write_atomically(report, tuning_picture(tuning, release, pdf=report.suffix.lower() == ".pdf"))
     if out and script:
         write_atomically(out, script.encode())
     saved = None if save is None else store_tune(save, tuning.after.tune)
     if as_json:
-        written = {"commands": script, "release": release_name(release), "report": str(report)}
-        print_json(_tuning_json(tuning) | written | {"saved": saved and str(saved)})
+        written = {"commands": script, "refusal": refusal and str(refusal), "report": str(report)}
+        print_json(_tuning_json(tuning, release) | written | {"saved": saved and str(saved)})
     else:
-        if export is None:
+        if export is None and script and tuning.changed:
             console().print(f"If your quad does not run Betaflight {release_name(release)}, add --export RELEASE.")
         console().print(f"The step responses are in {report}")
         if saved:
             console().print(f'Fly it: dronesim fly --drone "{drone}" --tune "{save}"')
         elif tuning.changed:
             console().print("Add --save NAME to keep these gains as a tune.")
+        if simulator_only(flown) and not unlimited:
+            console().print("For the simulator alone, --unlimited goes all the way, not one step.")
     if refusal and (out or export):  # Last, so that the search's result is kept.
         raise refusal
     if refusal:
@@ -145,41 +151,77 @@ def sweep(
         console().print("Add --save NAME to keep it as a build.")
 
 
-def _tuning_json(tuning: "Tuning") -> dict[str, object]:
+def _tuning_json(tuning: "Tuning", release: "Firmware") -> dict[str, object]:
+    from dronesim.flight.betaflight.releases import release_name
+    from dronesim.flight.betaflight.sliders import PID_SLIDERS
+    from dronesim.lab.tune.advice import notes_of, offers_sliders, slider_lines
+    from dronesim.lab.tune.origin import firmware_fault, source_log
+
+    sliders = None
+    if (verdict := tuning.sliders) and offers_sliders(tuning, release):
+        positions = {name: getattr(verdict.tune.sliders, name) for name in ("pids_mode", *PID_SLIDERS)}
+        sliders = {"positions": positions, "cost": verdict.cost, **_axes_json(verdict, tuning)}
+    return {
+        "cost_before": tuning.before.cost,
+        "before": _axes_json(tuning.before, tuning),
+        "cost_after": tuning.after.cost,
+        "after": _axes_json(tuning.after, tuning),
+        "changed": tuning.changed,
+        "resumed_at_round": tuning.resumed_at,
+        "release": None if firmware_fault(tuning.drone) else release_name(release),
+        "sliders": sliders,
+        "held_back": tuning.held_back,
+        "undetermined_axes": tuning.limits.frozen_axes,
+        "gyro_noise_deg_s": tuning.drone.body.gyro_noise_deg_s,
+        "noise_measured": source_log(tuning.drone).noise_measured,
+        "notes": [*notes_of(tuning, release), *slider_lines(tuning, release)],
+    }
+
+
+def _axes_json(verdict: "TuneVerdict", tuning: "Tuning") -> dict[str, object]:
     from msgspec import to_builtins
 
     from dronesim.flight.tune import AXES
     from dronesim.lab.tune.cost import FAULTS
     from dronesim.lab.tune.report import step_figures
 
-    result: dict[str, object] = {}
-    for when, verdict in (("before", tuning.before), ("after", tuning.after)):
-        result[f"cost_{when}"] = verdict.cost
-        result[when] = {
-            axis: to_builtins(verdict.tune.gains[n])
-            | dict(zip(FAULTS, verdict.faults[:, n].tolist(), strict=True))
-            | {"step": step_figures(verdict.steps[n], tuning.asked)._asdict()}
-            for n, axis in enumerate(AXES)
-        }
-    return result | {"changed": tuning.changed, "resumed_at_round": tuning.resumed_at}
+    return {
+        axis: to_builtins(verdict.tune.gains[n])
+        | dict(zip(FAULTS, verdict.faults[:, n].tolist(), strict=True))
+        | dict(zip(("d_noise", "d_max_noise"), verdict.d_noise[:, n].tolist(), strict=True))
+        | {"step": step_figures(verdict.steps[n], tuning.asked)._asdict()}
+        for n, axis in enumerate(AXES)
+    }
 
 
-def _print_tuning(tuning: "Tuning") -> None:
+def _print_tuning(tuning: "Tuning", release: "Firmware", script: str) -> None:
     from dronesim.flight.tune import AXES
-    from dronesim.lab.tune.report import fault_rows, step_figures, terms_of
+    from dronesim.lab.tune.advice import NOTHING_BETTER, axis_status, notes_of
+    from dronesim.lab.tune.limits import terms_of
+    from dronesim.lab.tune.report import fault_rows, step_figures
 
     if tuning.resumed_at:
         console().print(f"Resumed after round {tuning.resumed_at}.\n")
     print_table((tuning.name, "Before", "After"), fault_rows(tuning))
     print()
     rows = [
-        (label, *terms_of(verdict.tune.gains[n]).values(), step_figures(verdict.steps[n], tuning.asked))
+        (
+            f"{axis.title()} {when}",
+            *terms_of(verdict.tune.gains[n]).values(),
+            *(f"{noise:.2f}%" for noise in verdict.d_noise[:, n]),
+            step_figures(verdict.steps[n], tuning.asked),
+            axis_status(tuning, n) if when == "after" else "",
+        )
         for n, axis in enumerate(AXES)
-        for label, verdict in ((f"{axis.title()} before", tuning.before), (f"{axis.title()} after", tuning.after))
+        for when, verdict in (("before", tuning.before), ("after", tuning.after))
     ]
-    print_table(("", *terms_of(tuning.after.tune.roll), "A flick, to 90%"), rows)
-    if not tuning.changed:
-        console().print("\nNothing was clearly better: keep the gains that you have.")
+    print_table(("", *terms_of(tuning.after.tune.roll), "D noise", "At D max", "A flick, to 90%", ""), rows)
+    if script and tuning.changed:  # It has the notes as comments.
+        console().print(f"\n{script}")
+        return
+    searched = not tuning.changed and set(AXES) - set(tuning.limits.frozen_axes)
+    notes = [*([NOTHING_BETTER] if searched else []), *notes_of(tuning, release)]
+    console().print("\n" + "\n".join(textwrap.fill(note, 100) for note in notes) + "\n")
 
 
 def _parts(named: Sequence[str], *, owned: bool) -> list["Part"]:

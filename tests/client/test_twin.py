@@ -10,15 +10,18 @@ from dronesim import load_drone
 from dronesim.cli.main import app
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens import twin as twin_screens
+from dronesim.client.screens.settings import tuner
 from dronesim.client.screens.twin import FittingScreen, TwinScreen
 from dronesim.client.screens.workbench.screen import WorkbenchScreen
 from dronesim.client.shell.routes import Route
 from dronesim.lab.blackbox.files import read_log
 from dronesim.lab.fit.size import QuadSize
 from dronesim.lab.fit.twin import fit_twin
+from dronesim.lab.tune.search import tune_drone
 from dronesim.render.quality import Quality
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import named_files
+from tests.lab.twins import TWIN
 from tools.client_rig import VirtualRadio
 from tools.flown_logs import encode, freestyle, header_of
 from tools.gallery_camera import Proofreader
@@ -190,6 +193,19 @@ def test_ten_open_figures_a_dozen_notes_and_a_lost_verdict_can_all_be_read(menus
     assert "Size" not in menus.labels  # There is no log to fit again.
     menus.press("Notes")
     assert menus.top.text.split("\n\n") == list(notes)
+
+
+def test_the_tuner_is_reached_from_a_twin_and_applying_its_gains_saves_the_twin(menus, wasp, monkeypatch):
+    monkeypatch.setattr(tuner, "tune_drone", lambda drone, **_: tune_drone(drone, rounds=1))
+    screen = menus.open(TwinScreen(menus.app, dataclasses.replace(wasp, drone=TWIN), b""))
+    menus.press("Auto-tune")
+    menus.top.job.wait(280)
+    menus.frame()
+    found = menus.top.tuning.after.tune
+    menus.press("Apply")
+    assert menus.top is screen
+    assert load_drone(screen.saved_as) == TWIN
+    assert menus.app.settings.current.setup(screen.saved_as).tune.gains == found.gains != TWIN.tune.gains
 
 
 def fit_command(*arguments):

@@ -34,7 +34,7 @@ def tune_command(*arguments):
 def test_a_bad_tune_is_mended_for_pybullet_too_on_manoeuvres_that_the_search_never_flew(tmp_path):
     store_tune("mushy", MUSHY.tune)
     options = "--tune", "mushy", "--save", "mended", "--out", tmp_path / "gains.txt", "--rounds", 2
-    result = json.loads(tune_command("racer-5", *options, "--export", "2026.6", "--json"))
+    result = json.loads(tune_command("racer-5", *options, "--export", "2026.6", "--unlimited", "--json"))
     mended = load_tune("mended")
     assert result["cost_after"] < result["cost_before"] / 2
     assert cost_in_pybullet(RACER, mended) < cost_in_pybullet(RACER, MUSHY.tune) / 2
@@ -42,6 +42,7 @@ def test_a_bad_tune_is_mended_for_pybullet_too_on_manoeuvres_that_the_search_nev
     assert mended.yaw.d == 0
     assert parse((tmp_path / "gains.txt").read_text()).tune.gains == mended.gains
     assert (result["release"], parse(result["commands"]).version) == ("2026.6", "2026.6.0")
+    assert "not for a real quad" in " ".join(result["notes"])
     assert Image.open(result["report"]).size == (1600, 1000)
     with pytest.raises(InputError, match="already have"):
         tune_command("racer-5", "--save", "mended")
@@ -55,7 +56,7 @@ def test_a_report_whose_name_ends_in_pdf_is_one(tmp_path):
 
 
 def test_a_good_tune_keeps_its_roll_and_pitch():
-    assert tune_drone(RACER, rounds=2).after.tune.gains[:2] == RACER.tune.gains[:2]
+    assert tune_drone(RACER, rounds=2, limited=False).after.tune.gains[:2] == RACER.tune.gains[:2]
 
 
 def test_a_stopped_search_goes_on_to_the_same_result_on_any_number_of_threads():
@@ -74,11 +75,11 @@ def test_a_stopped_search_goes_on_to_the_same_result_on_any_number_of_threads():
 
 
 def test_a_released_checkpoint_resumes_and_a_damaged_one_is_kept_aside(samples):
-    path = checkpoint_path(MUSHY, 1)
+    path = checkpoint_path(MUSHY, 1, limited=False)
     path.parent.mkdir(parents=True)
     shutil.copy(samples / "tuning-1.toml", path)
     best = load_checkpoint(path).axes[0].best
-    tuning = tune_drone(MUSHY, rounds=1)
+    tuning = tune_drone(MUSHY, rounds=1, limited=False)
     assert (tuning.resumed_at, tuning.after.tune.roll) == (1, best)
     path.write_text("format = 1\nrounds_done = 1\naxes = [")
     assert load_checkpoint(path) is None
@@ -124,7 +125,7 @@ def test_gains_that_the_release_cannot_take_are_refused_and_the_result_is_kept(t
     found = tune_drone(RACER, rounds=1)
     strong = Tune(roll=Gains(220, 80, 30, 120))
     found = dataclasses.replace(found, after=dataclasses.replace(found.after, tune=strong))
-    monkeypatch.setattr("dronesim.lab.tune.search.tune_drone", lambda *_: found)
+    monkeypatch.setattr("dronesim.lab.tune.search.tune_drone", lambda *_, **__: found)
     with pytest.raises(InputError, match=r"Betaflight 4\.2: takes a roll P .* at most 200"):
         tune_command("racer-5", "--export", "4.2", "--save", "strong", "--out", tmp_path / "gains.txt")
     assert load_tune("strong") == strong

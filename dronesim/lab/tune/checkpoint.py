@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 
 from dronesim.flight.tune import Gains
 from dronesim.garage.drone import Drone
+from dronesim.lab.tune.origin import source_log
 from dronesim.physics.version import PHYSICS_VERSION
 from dronesim.storage.atomic import keep_aside
 from dronesim.storage.document import read_document, write_document
@@ -17,7 +18,7 @@ from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
 
 CHECKPOINT_FORMAT = 1
-SEARCH_VERSION = 1  # Raise it when the cost, the manoeuvres or the search change, so that no old search is resumed.
+SEARCH_VERSION = 2  # Raise it when the cost, the manoeuvres or the search change, so that no old search is resumed.
 Number = Annotated[float, Meta(ge=-100, le=100)]
 Row = tuple[Number, Number, Number, Number]
 
@@ -34,10 +35,10 @@ class Checkpoint(Struct, frozen=True):
     axes: tuple[AxisSearch, AxisSearch, AxisSearch]
 
 
-def checkpoint_path(drone: Drone, rounds: int) -> Path:
+def checkpoint_path(drone: Drone, rounds: int, *, limited: bool = True) -> Path:
     """Named after all that decides the result, so a changed drone or tune starts afresh."""
     flown = (PHYSICS_VERSION, SEARCH_VERSION, rounds, drone.body, drone.propeller, drone.motor, drone.battery)
-    digest = hashlib.sha256(msgspec.json.encode((flown, drone.tune)))
+    digest = hashlib.sha256(msgspec.json.encode((flown, drone.tune, source_log(drone), limited)))
     return user_folder() / "tuning" / f"{digest.hexdigest()[:24]}.toml"
 
 

@@ -34,9 +34,20 @@ def faults_of(programme: Programme, fly: Callable[[TuneManoeuvre], TrialRecord])
     return np.array([np.sqrt(np.mean(np.square(part, dtype=np.float64), axis=0)) for part in parts])
 
 
-def cost_of(faults: Floats) -> Floats:
+def tolerated_beside(own: Floats) -> Floats:
+    """What is tolerated of a quad whose own faults, (FAULTS, 3 axes, conditions), were flown with its measured noise.
+
+    Real gyros can be many times noisier than the model's. The motor noise that the quad is known to fly with costs at
+    most 1, or every search would do nothing but turn the gains down.
+    """
+    tolerated = TOLERATED.copy()
+    tolerated[:, 3] = np.maximum(TOLERATED[:, 3], own[3].max(axis=-1))
+    return tolerated
+
+
+def cost_of(faults: Floats, tolerated: Floats = TOLERATED) -> Floats:
     """Each axis's cost, from (FAULTS, 3 axes, ..., conditions): half the conditions' mean, and half the worst."""
-    shares = np.moveaxis(faults, 0, -1) / TOLERATED.reshape(3, *[1] * (faults.ndim - 2), -1)
+    shares = np.moveaxis(faults, 0, -1) / tolerated.reshape(3, *[1] * (faults.ndim - 2), -1)
     # Noise heats a motor by its square. Past what is tolerated the cost goes on straight, or one limit cycle hides all.
     noise = shares[..., 3]
     costs = shares[..., :3].sum(axis=-1) + np.where(noise < 1, noise**2, 2 * noise - 1)

@@ -61,8 +61,12 @@ def programme(
     return Programme(
         TuneManoeuvre(np.vstack([_on_axis(0, np.zeros(50), min(1.3 * hover, 0.8)), *flown])),
         TuneManoeuvre(_on_axis(3, np.minimum(hover * _trace(chops, chops[0][0]), 0.9), 0), 1.2 * downwash, knock),
-        TuneManoeuvre(_on_axis(0, np.zeros(150), min(1.3 * hover, 0.8))),
+        cruise(drone, 150),
     )
+
+
+def cruise(drone: Drone, packets: int) -> TuneManoeuvre:
+    return TuneManoeuvre(_on_axis(0, np.zeros(packets), min(1.3 * _hover(drone), 0.8)))
 
 
 STEP_LEAD = 75  # Packets of steady flight before the flick.

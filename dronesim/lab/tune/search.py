@@ -5,22 +5,28 @@ A candidate has gains for all three axes and each axis is scored apart, so one f
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
-from dronesim.flight.tune import AXES, Gains, Tune
+from dronesim.flight.betaflight.sliders import AllGains
+from dronesim.flight.tune import AXES, Tune
 from dronesim.garage.drone import Drone
 from dronesim.garage.figures import FEEBLE
 from dronesim.garage.starting_tune import starting_tune
 from dronesim.lab.tune import checkpoint as saved
 from dronesim.lab.tune.checkpoint import AxisSearch, Checkpoint
 from dronesim.lab.tune.conditions import CONDITIONS, NOMINAL
-from dronesim.lab.tune.cost import cost_of
-from dronesim.lab.tune.flights import TuneBatch, TuningFleet, fly_tunes
+from dronesim.lab.tune.cost import TOLERATED, cost_of, tolerated_beside
+from dronesim.lab.tune.flights import TuneBatch, TuningFleet, d_term_noise, fly_tunes
+from dronesim.lab.tune.limits import Limits
 from dronesim.lab.tune.manoeuvres import STEP_LEAD, search_programme, step
-from dronesim.lab.tune.space import distance, point_of, tune_at, within_limits
+from dronesim.lab.tune.origin import source_log
+from dronesim.lab.tune.sliders import slider_tune
+from dronesim.lab.tune.space import allowed_at, distance, point_of, within_limits
 from dronesim.lab.workers import Threads, Workers
 from dronesim.maths import Floats
 from dronesim.storage.errors import InputError, quoted
@@ -28,6 +34,7 @@ from dronesim.storage.errors import InputError, quoted
 Progress = Callable[[float, str], object]  # Is told the share done and what is being done. To stop, it can raise.
 ROUNDS, CANDIDATES, ELITE, TUNES_A_JOB = 14, 64, 12, 16
 FIRST_SPREAD = np.array([0.45, 0.2, 0.2, 0.45])
+STEP_SPREAD = np.array([0.15, 0.12, 0.12, 0.15])  # The first, when the search is limited to a step.
 RELUCTANCE = 0.25  # A change to the pilot's gains must pay: this share of the cost for each unit of `distance`,
 FARTHEST = 0.6  # up to here, beyond which the old gains say nothing about the new;
 WORTH_A_CHANGE = 0.08  # and an axis that gains less than this share is left alone.
@@ -39,6 +46,7 @@ class TuneVerdict:
     cost: float  # The mean of the three axes'.
     faults: Floats  # (FAULTS, 3 axes): the mean over the conditions.
     steps: Floats  # (3 axes, packets): deg/s after a flick, on the model as it is.
+    d_noise: Floats  # (at rest and held at D max, 3 axes): the D term's RMS in a cruise, in percent of the motor range.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -48,37 +56,47 @@ class Tuning:
     after: TuneVerdict
     asked: Floats  # deg/s: the flick that `steps` answer.
     resumed_at: int  # Rounds that an earlier run had done.
+    drone: Drone  # As it was given, with its own tune.
+    limits: Limits
+    sliders: TuneVerdict | None  # The nearest to `after` that the Configurator's sliders give within the limits.
 
     @property
     def changed(self) -> bool:
         return self.after.tune != self.before.tune
 
+    @property
+    def held_back(self) -> dict[str, list[str]]:
+        """The terms that ended at the limit of a step, for each axis that has any."""
+        return {name: terms for axis, name in enumerate(AXES) if (terms := self.limits.reached(self.after.tune, axis))}
+
 
 def tune_drone(
-    drone: Drone, workers: Workers | None = None, progress: Progress = lambda *_: None, rounds: int = ROUNDS
+    drone: Drone,
+    workers: Workers | None = None,
+    progress: Progress = lambda *_: None,
+    rounds: int = ROUNDS,
+    *,
+    start: Tune | None = None,
+    limited: bool = True,
 ) -> Tuning:
-    """Search for a drone's best tune.
+    """Search for a drone's best tune, within one step of `start`, which is by default its own tune.
 
-    The same drone gives the same result, on any workers, and however often the search is stopped and begun again.
+    With `limited=False` the search goes all the way. A twin's undetermined axes keep their gains either way. The same
+    drone gives the same result, on any workers, and however often the search is stopped and begun again.
     """
-    _check(drone)
-    judge = _Judge(drone, workers or Threads())
-    path = saved.checkpoint_path(drone, rounds)
-    state = saved.load_checkpoint(path)
-    resumed_at = state.rounds_done if state else 0
-    note = ", resumed" * bool(resumed_at)
-    while state is None or state.rounds_done < rounds:
-        done = state.rounds_done if state else 0
-        progress(done / (rounds + 1), f"Round {done + 1} of {rounds}{note}")
-        state = _round(drone, state, judge)
-        try:
-            saved.save_checkpoint(path, state)
-        except InputError as error:  # It only costs the ability to resume.
-            note = f"; progress {error.cause}"
+    flown = drone.with_tune(start or drone.tune)
+    _check(flown)
+    limits = Limits(flown.tune, source_log(drone).undetermined_axes, limited)
+    judge = _Judge(flown, workers or Threads())
+    path = saved.checkpoint_path(flown, rounds, limited=limited)
+    found, resumed_at = flown.tune.gains, 0
+    if set(AXES) - set(limits.frozen_axes):
+        found, resumed_at = _search(limits, judge, path, rounds, progress)
     progress(rounds / (rounds + 1), "Checking the result")
-    before, after = _verdicts(drone, [axis.best for axis in state.axes], judge)
+    before, after, sliders = _verdicts(_best_mix(found, limits, judge), limits, judge)
     saved.drop_checkpoint(path)
-    return Tuning(drone.name, before, after, step(drone, 0).setpoints[STEP_LEAD:, 0], resumed_at)
+    asked = step(flown, 0).setpoints[STEP_LEAD:, 0]
+    return Tuning(drone.name, before, after, asked, resumed_at, drone, limits, sliders)
 
 
 def _check(drone: Drone) -> None:
@@ -93,32 +111,62 @@ def _check(drone: Drone) -> None:
 
 
 class _Judge:
+    """Flies tunes on one drone, and prices their faults."""
+
     def __init__(self, drone: Drone, workers: Workers) -> None:
-        self._drone, self._workers, self._programme = drone, workers, search_programme(drone)
+        self.drone, self._workers, self._programme = drone, workers, search_programme(drone)
+
+    @cached_property
+    def _tolerated(self) -> Floats:
+        measured = source_log(self.drone).noise_measured
+        return tolerated_beside(self.faults([self.drone.tune])[:, :, 0]) if measured else TOLERATED
+
+    def costs(self, faults: Floats) -> Floats:
+        return cost_of(faults, self._tolerated)
 
     def faults(self, tunes: Sequence[Tune]) -> Floats:
         shares = [tunes[first : first + TUNES_A_JOB] for first in range(0, len(tunes), TUNES_A_JOB)]
-        jobs = [TuneBatch(self._drone, share, self._programme) for share in shares]
+        jobs = [TuneBatch(self.drone, share, self._programme) for share in shares]
         return np.concatenate(list(self._workers.map(fly_tunes, jobs)), axis=2)
 
 
-def _round(drone: Drone, state: Checkpoint | None, judge: _Judge) -> Checkpoint:
-    own, done = drone.tune, state.rounds_done if state else 0
+def _search(limits: Limits, judge: _Judge, path: Path, rounds: int, progress: Progress) -> tuple[AllGains, int]:
+    """Each axis's best gains, and the number of rounds that an earlier run had done."""
+    state = saved.load_checkpoint(path)
+    resumed_at = state.rounds_done if state else 0
+    note = ", resumed" if resumed_at else ""
+    while state is None or state.rounds_done < rounds:
+        done = state.rounds_done if state else 0
+        progress(done / (rounds + 1), f"Round {done + 1} of {rounds}{note}")
+        state = _round(limits, state, judge)
+        try:
+            saved.save_checkpoint(path, state)
+        except InputError as error:  # It only costs the ability to resume.
+            note = f"; progress {error.cause}"
+    roll, pitch, yaw = (axis.best for axis in state.axes)
+    return (roll, pitch, yaw), resumed_at
+
+
+def _round(limits: Limits, state: Checkpoint | None, judge: _Judge) -> Checkpoint:
+    own, done = limits.own, state.rounds_done if state else 0
     dice = np.random.default_rng(done).standard_normal((CANDIDATES, 3, 4))
     if state:
         means = np.array([axis.mean for axis in state.axes])
         covariances = np.array([axis.covariance for axis in state.axes])
+    elif limits.stepped:
+        means = np.array([point_of(gains) for gains in own.gains])
+        covariances = np.tile(np.diag(STEP_SPREAD**2), (3, 1, 1))
     else:
         # Around what the airframe calls for, since the pilot's own gains may be anywhere.
-        means = within_limits(np.array([point_of(gains) for gains in starting_tune(drone).gains]))
+        means = within_limits(np.array([point_of(gains) for gains in starting_tune(judge.drone).gains]))
         covariances = np.tile(np.diag(FIRST_SPREAD**2), (3, 1, 1))
     variances, directions = np.linalg.eigh(covariances)
     roots = directions * np.sqrt(variances.clip(1e-4))[:, None] @ directions.swapaxes(1, 2)
     points = means + np.einsum("aij,caj->cai", roots, dice)
     points[0], points[1] = means, [point_of(gains) for gains in own.gains]
-    points = within_limits(points)
-    tunes = [tune_at(point, own) for point in points]
-    costs, axes = cost_of(judge.faults(tunes)), []
+    allowed, tunes = zip(*(allowed_at(point, limits) for point in points), strict=True)
+    points = np.array(allowed)
+    costs, axes = judge.costs(judge.faults(tunes)), []
     for axis in range(3):
         gains = [tune.gains[axis] for tune in tunes]
         moved = np.minimum([distance(each, own.gains[axis]) for each in gains], FARTHEST)
@@ -134,19 +182,27 @@ def _round(drone: Drone, state: Checkpoint | None, judge: _Judge) -> Checkpoint:
     return Checkpoint(done + 1, (axes[0], axes[1], axes[2]))
 
 
-def _verdicts(drone: Drone, found: Sequence[Gains], judge: _Judge) -> tuple[TuneVerdict, TuneVerdict]:
-    """Flies every mix of old and new axes, since one axis's gains bear on the others."""
+def _best_mix(found: AllGains, limits: Limits, judge: _Judge) -> Tune:
+    """The best mix of old and new axes within the limits. Each is flown, since one axis's gains bear on the others."""
     mixes = list(product((False, True), repeat=3))
-    tunes = [replace(drone.tune, **{AXES[n]: found[n] for n in range(3) if mix[n]}) for mix in mixes]
-    faults = judge.faults(tunes)
-    costs = cost_of(faults)
-    toll = WORTH_A_CHANGE * np.array(mixes) @ costs[:, -1]
-    chosen = int(np.argmin(costs.sum(axis=0) + toll))
-    fleet = TuningFleet(drone, [tunes[0], tunes[chosen]], [NOMINAL])
+    tunes = [replace(limits.own, **{AXES[n]: found[n] for n in range(3) if mix[n]}) for mix in mixes]
+    costs, noise = judge.costs(judge.faults(tunes)), d_term_noise(judge.drone, tunes)
+    charged = costs.sum(axis=0) + WORTH_A_CHANGE * np.array(mixes) @ costs[:, -1]
+    allowed = [n for n, tune in enumerate(tunes) if limits.allow(tune) and limits.allow_noise(noise[0], noise[n])]
+    return tunes[min(allowed, key=lambda n: charged[n])]
+
+
+def _verdicts(found: Tune, limits: Limits, judge: _Judge) -> tuple[TuneVerdict, TuneVerdict, TuneVerdict | None]:
+    """Before, after, and by the sliders if they keep to the limits and are no worse than before."""
+    drone, by_sliders = judge.drone, slider_tune(found, limits)
+    tunes = [limits.own, found, by_sliders or found]
+    faults, noise, fleet = judge.faults(tunes), d_term_noise(drone, tunes), TuningFleet(drone, tunes, [NOMINAL])
+    costs = judge.costs(faults)
     steps = np.array([fleet.fly(step(drone, axis)).rates[STEP_LEAD:, axis] for axis in range(3)])
     steps[2] *= -1
-    before, after = (
-        TuneVerdict(tunes[n], float(costs[:, n].mean()), faults[:, :, n].mean(axis=-1), steps[..., lane])
-        for lane, n in enumerate((0, chosen))
+    before, after, sliders = (
+        TuneVerdict(tune, float(costs[:, n].mean()), faults[:, :, n].mean(axis=-1), steps[..., n], noise[n])
+        for n, tune in enumerate(tunes)
     )
-    return before, after
+    usable = by_sliders and sliders.cost <= before.cost and limits.allow_noise(before.d_noise, sliders.d_noise)
+    return before, after, sliders if usable else None

@@ -17,6 +17,7 @@ from dronesim.flight.betaflight.configurator import COLUMNS
 from dronesim.flight.betaflight.writer import InexpressibleRatesError
 from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import AXES, Firmware, Tune
+from dronesim.lab.tune.origin import firmware_fault
 from dronesim.profile.tunes import load_tune, store_tune, tune_path
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import MAX_NAME_LENGTH, named_files
@@ -27,6 +28,7 @@ HOW_TO = (
 )
 KEPT = "Your quad keeps its motor direction, idle, arming and filters."
 UNTRIED = "These gains are the simulated drone's. Hover briefly, then feel the motors: if they are hot, go back."
+NOT_FOR_THE_TWIN = "This twin's log is from other firmware than these commands are for. Do not paste them into that."
 MOST_LISTED = 80
 
 
@@ -102,7 +104,9 @@ class BetaflightTab:
         release = self._controls.choose_release(ui, choices.cut_top(), tune)
         self._gains = ui.toggle(choices.cut_top(), "Gains too", self._gains)
         self._nearest = ui.toggle(choices.cut_top(), "Nearest rates", self._nearest)
-        self.export = export = _export(tune, release, gains=self._gains, nearest=self._nearest)
+        stock = self._editor.stock
+        foreign = firmware_fault(stock) if tune.firmware == stock.tune.firmware else None
+        self.export = export = _export(tune, release, foreign, gains=self._gains, nearest=self._nearest)
         words = words.inset(8, 0)
         with ui.scroll(words, "export", ui.paragraph_height(words.width - 20, export.message, 15)) as content:
             ui.paragraph(content, export.message, 15, MUTED if export.text else BAD)
@@ -172,11 +176,13 @@ class BetaflightTab:
 
 
 @lru_cache(maxsize=1)  # It is asked for every frame, and the nearest rates take a search.
-def _export(tune: Tune, release: Firmware, *, gains: bool, nearest: bool) -> Export:
+def _export(tune: Tune, release: Firmware, foreign: str | None, *, gains: bool, nearest: bool) -> Export:
+    """`foreign` is why a twin's gains do not suit its quad, where they do not."""
+    if foreign and gains:
+        return Export(None, f"{foreign}.\nTurn off Gains too for the rates alone.")
+    warnings = [UNTRIED] if gains else [NOT_FOR_THE_TWIN] if foreign else []
     try:
-        commands = betaflight.commands_for(
-            tune, release, gains=gains, nearest=nearest, warnings=[UNTRIED] if gains else []
-        )
+        commands = betaflight.commands_for(tune, release, gains=gains, nearest=nearest, warnings=warnings)
     except InputError as error:
         if isinstance(error, InexpressibleRatesError):
             advice = "Turn on Nearest rates for the closest that it has."

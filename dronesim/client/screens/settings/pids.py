@@ -13,6 +13,7 @@ from dronesim.client.ui import Curve, Rect, Ui, plot
 from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import AXES, Gains, Lowpass, Rates, Tune
 from dronesim.game.trials import STEP_TICKS, StepResponse, TrialRunner, step_response
+from dronesim.garage.drone import FittedDrone
 from dronesim.physics.simulation import Simulation
 
 STICK, THROTTLE = 0.6, 0.25  # On the default rates, whatever the pilot's, so that plots can be compared.
@@ -67,7 +68,11 @@ class PidsTab:
     def _open_tuner(self) -> None:
         from dronesim.client.screens.settings.tuner import TunerScreen  # It brings in the fleet.
 
-        self._app.push(TunerScreen(self._app, self._editor.drone, self._take))
+        stock = self._editor.stock
+        # A twin's step counts from the gains that its quad has flown, however often the result is applied here.
+        self._app.push(
+            TunerScreen(self._app, stock if isinstance(stock, FittedDrone) else self._editor.drone, self._take)
+        )
 
     def _take(self, tune: Tune) -> None:
         self._editor.set_gains(tune)
