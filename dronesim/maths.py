@@ -1,4 +1,4 @@
-"""Quaternion maths, and the array types that every package shares.
+"""Vector and quaternion maths, and the array types that every package shares.
 
 A quaternion is x, y, z, w, and an attitude is one that turns the body's frame into the world's. The order of each sum
 here is part of the physics: another order rounds differently, and recorded flights would no longer repeat.
@@ -17,6 +17,11 @@ Reals = NDArray[np.floating[Any]]  # Of either precision.
 Mask = NDArray[np.bool_]
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vectors along the last axis, at a length of 1. One with no length stays so."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
 
 
 def rotated(turn: Quaternion, x: float, y: float, z: float) -> Vector:

@@ -110,11 +110,8 @@ def _within(inner: Rect, outer: Rect) -> bool:
 
 
 def _overlap(one: Rect, other: Rect) -> bool:
-    across, down = (
-        min(one.right, other.right) - max(one.x, other.x),
-        min(one.bottom, other.bottom) - max(one.y, other.y),
-    )
-    return min(across, down) > SLACK
+    """Not by `ScreenBox`, which lays out the text that is being checked."""
+    return min(one.within(other).size) > SLACK
 
 
 class Photographer(Player):

@@ -12,8 +12,7 @@ from dronesim.course.convex import MATERIAL_CODES, Material, Piece, Pieces, Shap
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
 from dronesim.course.objects import ROUTE_KINDS
-from dronesim.maths import Floats
-from dronesim.render.meshes import unit
+from dronesim.maths import Floats, unit
 
 TALLEST = 0.055
 SPACING, MOST_POINTS = 1.0, 3000  # Metres between the points of a trail. A longer course has them farther apart.

@@ -10,9 +10,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.maths import Floats
+from dronesim.maths import Floats, unit
 from dronesim.render.leaf_atlas import Sprite, atlas_texel
-from dronesim.render.meshes import BOUGH, PINE_TIER, SPIRE, SQUARE, TWIGS, unit
+from dronesim.render.meshes import BOUGH, PINE_TIER, SPIRE, SQUARE, TWIGS
 
 CARD_LAYOUT = ("3f 3f 2f 2f 3f 2f", "root", "reach", "spread", "texel", "outward", "look")
 # The radius of a piece over its distance, below which the cards of the first and second level are gone.

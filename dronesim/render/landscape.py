@@ -7,14 +7,14 @@ from dronesim.camera.view import View
 from dronesim.course.convex import MATERIAL_CODES, Material, Pieces, Shape
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
-from dronesim.maths import Floats
+from dronesim.maths import Floats, unit
 from dronesim.render.blocks import srgb
 from dronesim.render.device import Device, Unit
 from dronesim.render.ground_detail import GAINS, TILE, detail_texels, has_detail
 from dronesim.render.ground_detail import SIZE as DETAIL_SIZE
 from dronesim.render.ground_marks import STAMP_LAYOUT, ground_stamps
 from dronesim.render.lens import Lens
-from dronesim.render.meshes import SQUARE, grid_triangles, unit
+from dronesim.render.meshes import SQUARE, grid_triangles
 from dronesim.render.noise import noise
 from dronesim.render.quality import Preset
 from dronesim.render.relief import GRAIN_WITHIN, ReliefMesh
@@ -135,10 +135,16 @@ class Landscape:
         context = self._context
         context.enable_only(moderngl.DEPTH_TEST)
         context.polygon_offset = 0.5, 4.0  # Paving a few millimetres thick must win at any distance.
+        # All that is nearer than the near plane has one depth, and there the pad under the lens must win too. Only near
+        # ground loses ties, since at the horizon the ground ties with the cleared buffer.
+        context.depth_func = "<"
         if self.relief:
             context.enable(moderngl.CULL_FACE)
             context.enable_direct(GL_CLIP_DISTANCE0)
-            self.relief.draw(view, lens, detail)
+            near, far = self.relief.visible(view, lens, detail)
+            self.relief.draw_near(near)
+            context.depth_func = "<="
+            self.relief.draw_far(far)
             context.disable_direct(GL_CLIP_DISTANCE0)
             context.disable(moderngl.CULL_FACE)
         else:
@@ -146,6 +152,7 @@ class Landscape:
             for zone, rings in zip(self._ground, DISC_ZONES, strict=True):
                 zone.render(vertices=6 * DISC_SIDES * rings, first=first)
                 first += 6 * DISC_SIDES * rings
+                context.depth_func = "<="
         context.polygon_offset = 0.0, 0.0
 
     def _draw_backdrop(self) -> None:

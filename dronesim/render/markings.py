@@ -9,8 +9,7 @@ from dronesim.course.course import Course
 from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR, number_plate
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import Opening, panel_width
-from dronesim.maths import Floats, Vector
-from dronesim.render.meshes import unit
+from dronesim.maths import Floats, Vector, unit
 from dronesim.render.shadows import is_tight
 
 INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#4b5668"

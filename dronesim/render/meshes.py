@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 
 from dronesim.course.convex import Shape
-from dronesim.maths import Floats
+from dronesim.maths import Floats, unit
 
 LEVELS = 3  # Level 0 is the finest.
 BOULDER, TRUNK, LIMB = range(len(Shape), len(Shape) + 3)  # A sphere of rock, and the wood of a tree.
@@ -31,10 +31,6 @@ def grid_triangles(points: Floats) -> Floats:
     """(rows, columns, n) as (triangles, 3, n), anticlockwise where rows run to the right and columns upward."""
     a, b, c, d = points[:-1, :-1], points[1:, :-1], points[1:, 1:], points[:-1, 1:]
     return np.stack([a, b, c, a, c, d], axis=2).reshape(-1, 3, points.shape[-1])
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
 
 
 def _faces(triangles: Floats) -> Floats:

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from dronesim.camera.view import View
 from dronesim.course.terrain import Terrain
-from dronesim.maths import Floats
+from dronesim.maths import Floats, unit
 from dronesim.render.batches import inward_normals
 from dronesim.render.device import Device
 from dronesim.render.lens import Lens
-from dronesim.render.meshes import grid_triangles, unit
+from dronesim.render.meshes import grid_triangles
 
 CHUNK = 16  # Cells a side.
 STRIDES = (1, 2, 4, 8, 16)
@@ -90,10 +90,15 @@ class ReliefMesh:
             for program in programs
         )
 
-    def draw(self, view: View, lens: Lens, detail: float) -> None:
-        near, far = self._chunks.visible(view, lens, detail, GRAIN_WITHIN)
-        self._render(self._near, near)
-        self._render(self._far, far)
+    def visible(self, view: View, lens: Lens, detail: float) -> tuple[Indices, Indices]:
+        """The triangles in view, for `draw_near` and for `draw_far`."""
+        return self._chunks.visible(view, lens, detail, GRAIN_WITHIN)
+
+    def draw_near(self, indices: Indices) -> None:
+        self._render(self._near, indices)
+
+    def draw_far(self, indices: Indices) -> None:
+        self._render(self._far, indices)
 
     def draw_depth(self, projection: Floats) -> None:
         self._depth.program["projection"] = tuple(projection.T.ravel())

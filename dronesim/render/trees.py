@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.convex import MATERIAL_CODES, Material, Pieces, Shape
-from dronesim.maths import Floats
+from dronesim.maths import Floats, unit
 from dronesim.render.materials import BARK
-from dronesim.render.meshes import BOUGH, LIMB, PINE_TIER, SPIRE, TRUNK, TWIGS, unit
+from dronesim.render.meshes import BOUGH, LIMB, PINE_TIER, SPIRE, TRUNK, TWIGS
 
 Forms = NDArray[np.intp]
 SLENDER = 1.6  # A cone of leaves this many times as tall as it is wide is a whole tree.

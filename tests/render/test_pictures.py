@@ -133,6 +133,14 @@ def test_the_pad_lies_at_the_start_with_its_orange_arrow_ahead(renderer):
     assert red > green + 80
 
 
+def test_a_lens_on_the_pad_sees_the_pad_and_not_the_ground_under_it(renderer):
+    view = looking((-6.3, -6, 0.03), (-6.3, -5.99, 0), fov=90)
+
+    _, green, blue = picture(renderer, view).transpose(2, 0, 1)
+
+    assert (green < blue + 10).all()
+
+
 @pytest.mark.parametrize("roll", [0.0, 1.2])
 def test_a_lens_three_centimetres_up_does_not_see_through_the_ground(renderer, roll):
     view = looking((10, -10, 0.03), (11, -10, -5), fov=120)

@@ -11,7 +11,7 @@ import numpy as np
 
 from dronesim.course.course import Course
 from dronesim.flight.airframe import GRAVITY
-from dronesim.maths import Floats
+from dronesim.maths import Floats, unit
 from dronesim.pilot.racing.line_cost import Envelope
 from dronesim.pilot.racing.spline import TimedLine, sample
 
@@ -51,8 +51,8 @@ class Gaze(NamedTuple):
         on_gate = (np.linalg.norm(offsets, axis=1) > near) & (np.sum(offsets * velocities, axis=1) > 0)
         on_gate &= line.closed | (ahead < len(gates))
         offsets = np.where(on_gate[:, None], offsets, at(0, LOOK_AHEAD) - positions + 1e-3 * velocities)
-        ups = _unit(at(2) + drag * velocities + (0, 0, GRAVITY))
-        return cls(positions + offsets, ups, _unit(offsets), _unit(at(1, 0.3 * LOOK_AHEAD)))
+        ups = unit(at(2) + drag * velocities + (0, 0, GRAVITY))
+        return cls(positions + offsets, ups, unit(offsets), unit(at(1, 0.3 * LOOK_AHEAD)))
 
     def best_tilt(self) -> float:
         """The camera tilt, in degrees, that keeps the targets nearest the middle of the picture."""
@@ -95,7 +95,7 @@ def _carried_along(ups: Floats) -> Floats:
     """A direction square to each of `ups`, as the nose of a drone that never yaws would be."""
     forward, forwards = np.eye(3)[np.abs(ups[0]).argmin()], np.empty_like(ups)
     for row, up in enumerate(ups):
-        forward = forwards[row] = _unit(forward - (forward @ up) * up)
+        forward = forwards[row] = unit(forward - (forward @ up) * up)
     return forwards
 
 
@@ -110,7 +110,3 @@ def _cheapest_headings(costs: Floats, turning: Floats) -> list[int]:
     for before in reversed(came_from):
         chosen.append(int(before[chosen[-1]]))
     return chosen[::-1]
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))

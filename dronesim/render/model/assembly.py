@@ -12,9 +12,9 @@ from dronesim.garage.catalogue import parts_of, shipped_parts
 from dronesim.garage.drone import Drone
 from dronesim.garage.layout import Layout, Role, lay_out
 from dronesim.garage.parts import INCH, FramePart, Kit, Part, PartKind, PartSide
-from dronesim.maths import Floats, Vector
+from dronesim.maths import Floats, Vector, unit
 from dronesim.render.drone_model import ACCENT, LED, camera_mount, drone_pieces
-from dronesim.render.meshes import shape_mesh, unit
+from dronesim.render.meshes import shape_mesh
 from dronesim.render.model import electronics
 from dronesim.render.model.battery import battery
 from dronesim.render.model.frame import frame

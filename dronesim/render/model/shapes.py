@@ -6,8 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.maths import Floats
-from dronesim.render.meshes import unit
+from dronesim.maths import Floats, unit
 
 CREASE = math.cos(math.radians(55))  # A profile that turns by more than this keeps a sharp edge.
 QUADRANTS = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)])
