@@ -33,7 +33,7 @@ class AccelerationController:
         self._tilt_gain = min(14.0, 0.5 / self._motor_lag) * (0.4 if mode is Mode.DIRECT else 1.0)
         yaw_torque = drone.propeller.torque / drone.propeller.thrust * drone.mass * GRAVITY
         briskness = min(1.0, yaw_torque / drone.body.inertia[2] / BRISK_YAW)
-        self._yaw_gain, self._most_yaw = YAW_GAIN * briskness, MAX_YAW_RATE * briskness**2
+        self.yaw_gain, self.most_yaw = YAW_GAIN * briskness, MAX_YAW_RATE * briskness**2  # 1/s and rad/s.
         self._air = np.zeros(3)  # Every acceleration but gravity and the rotors' thrust at rest.
         self._trim = 0.0
         self._levelling = 0.0
@@ -61,7 +61,7 @@ class AccelerationController:
         up = push / np.linalg.norm(push)
 
         heading = math.atan2(axes[1, 0], axes[0, 0])
-        turn = min(max(self._yaw_gain * math.remainder(yaw - heading, math.tau), -self._most_yaw), self._most_yaw)
+        turn = min(max(self.yaw_gain * math.remainder(yaw - heading, math.tau), -self.most_yaw), self.most_yaw)
         if state.touching and state.speed < 0.5:
             up, turn = axes[:, 2], 0.0
         if self._mode in (Mode.ANGLE, Mode.ALTHOLD):

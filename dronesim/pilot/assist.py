@@ -8,7 +8,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
 from dronesim.physics.state import State
-from dronesim.pilot.acceleration import YAW_GAIN, AccelerationController
+from dronesim.pilot.acceleration import AccelerationController
 
 # All are guesses, tried with `tools.check_first_lap`. A held key gives three quarters of a speed, and 42% of a turn.
 TOP_SPEED, USUAL_RADIUS = 6.5, 0.065  # m/s at full stick, on propellers of this many metres.
@@ -29,10 +29,11 @@ class Assist:
     def sticks(self, wanted: Sticks, state: State) -> Sticks:
         heading = math.atan2(state.axes[1, 0], state.axes[0, 0])
         ahead = np.array([math.cos(heading), math.sin(heading), 0.0])
-        left, turn = np.array([-ahead[1], ahead[0], 0.0]), -TOP_TURN * wanted.yaw
+        left, most_turn = np.array([-ahead[1], ahead[0], 0.0]), self._controller.most_yaw
+        turn = min(max(-TOP_TURN * wanted.yaw, -most_turn), most_turn)  # It banks only for a turn that it can make.
         velocity = state.velocity * (1, 1, 0)
         push = SPEED_GAIN * (self.top_speed * (wanted.pitch * ahead - wanted.roll * left) - velocity)
         push *= min(1.0, MOST_PUSH / (float(np.linalg.norm(push)) + 1e-9))
         banking = turn * np.array([-velocity[1], velocity[0], 0.0])
-        flown = self._controller.sticks(state, push + banking, 0.0, heading + turn / YAW_GAIN)
+        flown = self._controller.sticks(state, push + banking, 0.0, heading + turn / self._controller.yaw_gain)
         return Sticks(flown.roll, flown.pitch, flown.yaw, 0.5 + CLIMB_SHARE * (wanted.throttle - 0.5))
