@@ -39,12 +39,12 @@ def draw_gate_marker(canvas: Canvas, renderer: Renderer, view: View, opening: Op
             tip = top_x / canvas.scale, top_y / canvas.scale - 6
             opacity = distance / opening.height - 1  # Out of the way once the gate fills the view.
         draw_dart(canvas, tip, (0.0, 1.0), 20, opacity)
-        draw_label(canvas, (tip[0], tip[1] - 32), label, 16, faded(WHITE, opacity), LABEL_REACH)
+        draw_label(canvas, (tip[0], tip[1] - 34), label, 16, faded(WHITE, opacity), LABEL_REACH, backed=True)
     else:
         right, down = bearing(view, offset)
         tip = canvas.width * (0.5 + ORBIT[0] * right), canvas.height * (0.5 + ORBIT[1] * down)
         draw_dart(canvas, tip, (right, down), 34, 1.0)
-        draw_label(canvas, (tip[0] - 58 * right, tip[1] - 50 * down), label, 16, WHITE, LABEL_REACH)
+        draw_label(canvas, (tip[0] - 58 * right, tip[1] - 50 * down), label, 16, WHITE, LABEL_REACH, backed=True)
 
 
 def keep_labels_off(canvas: Canvas, renderer: Renderer, view: View, opening: Opening) -> None:

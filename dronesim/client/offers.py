@@ -3,14 +3,13 @@
 from msgspec.structs import replace
 
 from dronesim.client.ui import ROW, Rect, Ui
-from dronesim.controls.player_controller import MODE_NAMES
+from dronesim.controls.player_controller import ASSISTED, MODE_NAMES
 from dronesim.flight.sticks import Mode
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.settings import Settings
 from dronesim.rules.arena import KILL_LIMITS, TIME_LIMITS, Limits, minutes_text
 from dronesim.rules.formats import Format, RaceKind
 
-ASSISTED = "Assisted"
 LAPS = (*range(1, 11), 15, 20)
 LENGTHS = (60.0, 90.0, 120.0, 180.0)
 COUNTDOWNS = (0.0, 5.0, 10.0, 15.0, 20.0, 30.0, 60.0)

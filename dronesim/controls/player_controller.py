@@ -23,6 +23,7 @@ MODE_NAMES = {
     Mode.ACRO: "Acro",
     Mode.DIRECT: "Direct",
 }
+ASSISTED = "Assisted"  # Altitude hold with the beginner's assist.
 MODE_CYCLE = (Mode.ALTHOLD, Mode.ANGLE, Mode.HORIZON, Mode.ACRO)
 # A switch stays where it is put, so what it says must be heard on any screen.
 SWITCH_COMMANDS = (Command.DISARM, Command.END_TURTLE, *MODE_COMMANDS)
@@ -142,6 +143,12 @@ class PlayerController:
             inputs.source.hover = min(self._hover_throttle(), 1.0)
         return inputs.source.sticks(flight.mode)
 
+    @property
+    def mode_name(self) -> str:
+        """The flight's mode, as the menus call it."""
+        mode = self.flight.mode
+        return ASSISTED if self.assisted and mode is Mode.ALTHOLD else MODE_NAMES[mode]
+
     def _with_assist(self, sticks: Sticks) -> Sticks:
         flight = self.flight
         if not (self.assisted and flight.mode is Mode.ALTHOLD and flight.state.armed) or flight.turtle or flight.held:
@@ -207,7 +214,7 @@ class PlayerController:
             self._inputs.keyboard.throttle = 0.0 if self._at_rest() else self._hover_throttle()
         self._modes[self._inputs.source.name] = mode
         self.flight.set_mode(mode)
-        self._notices.post(f"{MODE_NAMES[mode]} mode", topic="mode")
+        self._notices.post(f"{self.mode_name} mode", topic="mode")
 
     def _hover_throttle(self) -> float:
         """The throttle at which the drone hovers, for a straight throttle curve."""

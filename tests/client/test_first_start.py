@@ -81,6 +81,7 @@ def test_the_assist_flies_slowly_and_stops_when_the_key_is_let_go(newcomer):
     newcomer.hold("up")
     newcomer.wait(4)
     assert 4 < newcomer.top.flight.state.speed < 6
+    assert "ASSISTED" in newcomer.texts()
     newcomer.hold()
     newcomer.wait(4)
     assert newcomer.top.flight.state.speed < 0.3

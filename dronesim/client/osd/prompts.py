@@ -11,7 +11,7 @@ from dronesim.controls.commands import Command
 from dronesim.controls.hints import Hint, WaysBack, first_hints, hint, take_off_hint
 from dronesim.controls.input_manager import InputManager
 from dronesim.controls.joystick import Joystick
-from dronesim.controls.player_controller import MODE_NAMES, PlayerController
+from dronesim.controls.player_controller import PlayerController
 from dronesim.controls.profile import DeviceKind
 from dronesim.profile.settings import OsdElement
 
@@ -39,9 +39,9 @@ class HintRow:
 
 
 def add_status(panels: Arrangement, controller: PlayerController, inputs: InputManager) -> None:
-    flight, source = controller.flight, inputs.source
+    source = inputs.source
     icon, name = (theme.AUTOPILOT_ICON, "Autopilot") if controller.autopilot else (_ICONS[source.kind], source.name)
-    mode, (word, colour) = MODE_NAMES[flight.mode].upper(), _arming_word(controller, inputs)
+    mode, (word, colour) = controller.mode_name.upper(), _arming_word(controller, inputs)
     panels.add(OsdElement.STATUS, status_panel, mode, icon, _model(name), word, colour)
 
 

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from dronesim.client.offers import ASSISTED, chosen_mode_name, mode_name
+from dronesim.client.offers import chosen_mode_name, mode_name
 from dronesim.client.plan import FIRST_TRACK
 from dronesim.client.shell.app import App
 from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
 from dronesim.client.track_card import CardPictures, TrackCard
 from dronesim.client.ui import MenuScreen, Rect, Ui
+from dronesim.controls.player_controller import ASSISTED
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone

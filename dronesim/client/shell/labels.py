@@ -4,7 +4,7 @@ import math
 
 from dronesim.client.shell.boxes import ScreenBox, nearest_free
 from dronesim.client.shell.canvas import CENTRE, Canvas, Point
-from dronesim.client.shell.theme import Colour, Face
+from dronesim.client.shell.theme import PANEL, Colour, Face, faded
 
 NAME_REACH = 24.0  # Units. A name that stood farther from its drone would be taken for another's.
 EDGE = 2.0
@@ -18,9 +18,14 @@ def draw_label(
     colour: Colour,
     reach: float = NAME_REACH,
     face: Face = Face.BOLD,
+    *,
+    backed: bool = False,
 ) -> ScreenBox | None:
-    """Draw outlined text at the nearest free place, and reserve that. It is left out if none is within `reach`."""
-    width, height = canvas.measure(text, size, face) + 6, size + 2
+    """Draw outlined text at the nearest free place, and reserve that. It is left out if none is within `reach`.
+
+    `backed` text stands on a dark plate, which shows it against cloud.
+    """
+    width, height = canvas.measure(text, size, face) + (12 if backed else 6), size + (4 if backed else 2)
     wanted = ScreenBox(centre[0] - width / 2, centre[1] - height / 2, width, height)
     bounds = ScreenBox(0, 0, canvas.width, canvas.height).grown(-EDGE)
     if colour[3] <= 0 or not bounds.grown(reach).holds(wanted):
@@ -29,5 +34,7 @@ def draw_label(
     if place is None or math.dist(place[:2], wanted[:2]) > reach:
         return None
     canvas.reserve(place[:2], place[2:])
+    if backed:
+        canvas.box(place[:2], place[2:], faded(PANEL, colour[3]), 5)
     canvas.text((place.x + width / 2, place.y + height / 2), text, size, colour, face, CENTRE, outlined=True)
     return place
