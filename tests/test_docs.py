@@ -53,6 +53,7 @@ def folder(tmp_path, samples, monkeypatch):
     for name in ("my-quad.txt", "diff.txt"):
         Path(name).write_text(DIFF)
     shutil.copy(samples / "replay-1.dsreplay", "run.dsreplay")
+    shutil.copy(samples.parent / "flight" / "pasted" / "preset.txt", "preset.txt")
     shutil.copy(samples / "gates.csv", "gates.csv")
     return tmp_path
 

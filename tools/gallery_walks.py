@@ -129,6 +129,9 @@ def settings(rig: Photographer) -> None:
     rig.click("Betaflight")
     rig.top.text_pasted(DIFF)
     rig.shoot("settings-betaflight-pasted")
+    for name in ("preset", "rates-only"):
+        rig.top.file_dropped(SAMPLES.parent / "flight" / "pasted" / f"{name}.txt")
+        rig.shoot(f"settings-betaflight-{name}")
     rig.click("PIDs")
     rig.click("Auto-tune")
     rig.top.age = 1

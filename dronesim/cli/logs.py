@@ -9,9 +9,11 @@ import typer
 
 from dronesim.cli.common import JsonOption, console, print_json, print_table, require_between
 from dronesim.cli.progress import progress_bar
+from dronesim.storage.errors import InputError
 from dronesim.storage.inputs import check_outputs, noting_inputs
 
 if TYPE_CHECKING:
+    from dronesim.flight.tune import Tune
     from dronesim.lab.blackbox.log import Log
     from dronesim.lab.fit.size import QuadSize
     from dronesim.lab.fit.twin import Twin
@@ -83,7 +85,6 @@ def fit(
     cells: Annotated[int | None, typer.Option(metavar="N", help="The battery's cells in series.")] = None,
 ) -> None:
     """Make a drone that answers the sticks as the one in a blackbox log did."""
-    from dronesim.flight.betaflight import read
     from dronesim.garage.files import load_drone
     from dronesim.lab.blackbox.files import read_log
     from dronesim.lab.fit.report import report_picture
@@ -103,7 +104,7 @@ def fit(
         with noting_inputs():  # It reads the twin that it may replace, which is no input.
             path = own_path(name)
     report = report or report_path(path)
-    tune, known = read(settings).tune if settings else None, load_drone(like) if like else None
+    tune, known = _given_tune(settings, log) if settings else None, load_drone(like) if like else None
     check_outputs(report, document=path)
     with open_workers(cluster, threads) as workers, progress_bar() as progress:
         twin = fit_twin(log, name, workers, progress, tune=tune, like=known, size=size)
@@ -124,6 +125,20 @@ def _given_size(mass: float | None, prop: float | None, cells: int | None) -> "Q
         if value is not None:
             require_between(option, value, least, most)
     return QuadSize(mass, prop, cells)
+
+
+def _given_tune(path: Path, log: "Log") -> "Tune":
+    """A diff takes the place of the header. A preset or a few lines change only what they set in it."""
+    from dronesim.flight.betaflight import read
+    from dronesim.lab.blackbox.settings import read_settings
+
+    logged = read_settings(log.header)
+    imported = read(path, over=logged.tune if logged else None)
+    if not logged and not imported.has_more:
+        raise InputError(path, "has no gains, and nor has the log's header")
+    for warning in imported.warnings:
+        console(errors=True).print(f"dronesim: warning: {path}: {warning}")
+    return imported.tune
 
 
 def _warn_of_damage(log: "Log") -> None:

@@ -3,9 +3,11 @@ import json
 import pytest
 
 from dronesim.flight.betaflight import parse
+from dronesim.flight.tune import AxisRates, Rates
 from dronesim.profile.settings import SettingsStore
 from dronesim.profile.tunes import load_tune
 from tests.flight.test_betaflight_writer import assert_taken_whole
+from tests.flight.test_presets import PASTED
 
 DIFF = """# version
 # Betaflight / STM32F405 (S405) 4.2.9 Apr 27 2021 / 19:33:01 (e097f4ab7) MSP API: 1.43
@@ -84,3 +86,32 @@ def test_a_bad_file_is_refused_by_name_and_nothing_is_saved(cli, tmp_path, home,
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith(f"dronesim: quad.txt: {cause}")
     assert not home.exists()
+
+
+def test_a_preset_lists_its_options_and_takes_the_pilots(cli):
+    done = cli(
+        "betaflight", str(PASTED / "preset.txt"), "--option", "very smooth", "--without", "less d", "--release", "4.4"
+    )
+    assert done.stdout.startswith('Club tune for a 5", read as Betaflight 4.4')
+    assert all(
+        line in done.stdout for line in ("[ ] Some vibration", "[x] Very smooth", "[ ] Less D", "D-term filters 1.40")
+    )
+
+
+def test_saving_a_part_leaves_the_rest_of_the_pilots_rates_and_their_release(cli):
+    store = SettingsStore()
+    store.change(rates=Rates(roll=AxisRates(12, 80), thr_expo=30))
+    store.edit("chosen", release=(4, 2))
+    assert "Your rates are unchanged" in cli("betaflight", str(PASTED / "preset.txt"), "--save", "club").stdout
+    assert (SettingsStore().current, load_tune("club").roll.p) == (store.current, 54)
+    assert "4.5 is assumed" in cli("betaflight", str(PASTED / "rates-only.txt"), "--save", "kiss").stderr
+    now = SettingsStore().current
+    assert (now.rates.type, now.rates.roll.rc_rate, now.rates.thr_expo, now.chosen.release) == ("KISS", 145, 30, (4, 2))
+
+
+def test_an_export_never_writes_defaults_for_what_the_file_does_not_set(cli, tmp_path):
+    (tmp_path / "cap.txt").write_text("set throttle_limit_type = SCALE\nset throttle_limit_percent = 75")
+    assert "cap.txt: has no rates" in cli("betaflight", "cap.txt", "--export", "4.5").stderr
+    assert "has no gains" in cli("betaflight", str(PASTED / "old-diff.txt"), "--export", "4.5", "--gains").stderr
+    written = cli("betaflight", str(PASTED / "preset.txt"), "--export", "4.5", "--gains").stdout
+    assert ("set p_roll = 54" in written, "rate" in written) == (True, False)

@@ -6,16 +6,18 @@ import pygame
 import pytest
 
 from dronesim.client.screens.settings.screen import SettingsScreen
+from dronesim.client.screens.title import open_title
 from dronesim.client.ui import clipboard_text, set_clipboard_text
 from dronesim.flight.betaflight import parse
 from dronesim.flight.sticks import Sticks
-from dronesim.flight.tune import Rates, RatesType
+from dronesim.flight.tune import Gains, Rates, RatesType, SliderMode
 from dronesim.garage.files import load_drone
 from dronesim.profile.pilot_drone import pilot_drone
 from dronesim.profile.settings import Settings, SettingsStore
 from dronesim.profile.tunes import load_tune
 from tests.flight.test_betaflight import DIFF, PASTINGS
 from tests.flight.test_betaflight_writer import assert_taken_whole
+from tests.flight.test_presets import PASTED
 from tools.client_rig import VirtualRadio
 
 RACER = load_drone("racer-5")
@@ -182,6 +184,48 @@ def test_the_plot_follows_the_gains_and_they_stay_with_one_drone(page):
     assert (flown(page).tune.roll.f, flown(page, "neurobem").tune) == (0, load_drone("neurobem").tune)
     page.click("Stock tune")
     assert page.app.settings.current.drones == {}
+
+
+def test_sliders_start_near_the_drones_gains_and_answer_to_keys_and_radio_until_a_gain_is_edited(page):
+    page.click("Sliders")
+    page.go_to("Damping")
+    page.tap("right")
+    tune = flown(page).tune
+    assert (tune.sliders.pids_mode, tune.yaw) == (SliderMode.RP, RACER.tune.yaw)
+    assert (tune.roll.p, tune.roll.d) == (RACER.tune.roll.p, RACER.tune.roll.d + 1)
+    radio = VirtualRadio()
+    try:
+        page.pick(radio, "Gyro filters", across=0.7)
+    finally:
+        radio.unplug()
+    tune = flown(page).tune
+    assert tune.gyro_lpf2.static_hz == 5 * tune.sliders.gyro_filter_multiplier > 600
+    page.click("PIDs")
+    page.go_to("P")
+    page.tap("right")
+    assert (flown(page).tune.sliders.pids_mode, flown(page).tune.sliders.gyro_filter) == (SliderMode.OFF, True)
+
+
+def test_a_block_of_rates_dropped_on_the_title_leaves_the_gains(menus):
+    open_title(menus.app)
+    menus.wait(0.25)
+    menus.drop(PASTED / "rates-only.txt")
+    menus.wait(0.25)
+    assert "It names no release, so Betaflight 4.5 is assumed." in menus.texts()
+    assert "Fly the whole tune" not in menus.labels
+    menus.tap("return")
+    settings = menus.app.settings.current
+    assert (settings.rates.roll.rc_rate, settings.drones, settings.chosen.release) == (145, {}, None)
+
+
+def test_a_presets_options_and_release_are_chosen_before_it_is_flown_and_the_rates_stay(page):
+    paste(page, (PASTED / "preset.txt").read_text())
+    page.press("Very smooth, with balanced propellers and new bearings")
+    page.click("Read as", across=0.9)
+    page.click("Fly the whole tune")
+    tune = flown(page).tune
+    assert (tune.firmware, tune.roll) == ((4, 4), Gains(54, 96, 36, 72, 48))
+    assert (tune.gyro_lpf2.static_hz, tune.dterm_lpf2.static_hz, page.app.settings.current.rates) == (500, 210, None)
 
 
 def test_the_hover_point_moves_with_the_throttle_limit(page):

@@ -231,10 +231,10 @@ def test_doubts_are_reported(damaged, warning):
     [
         (" \n", "is empty"),
         ("Betaflight 4.5 is out, and I like my rates.", "not a Betaflight diff or dump"),
-        ("set roll_srate = 70", "not a Betaflight diff or dump"),
+        ("set osd_vbat_pos = 70", "not a Betaflight diff or dump"),
         ("# INAV/MATEKF405 7.1.2 Jun 12 2024 / 09:11:00 (4e1e59eb)\nset roll_rate = 70", "is from INAV 7.1.2"),
         (text().replace("Betaflight", "EmuFlight"), "is from EmuFlight"),
-        (text(version="3.5.7"), "3.5.7 is too old"),
+        (text(version="2.9.1"), "2.9.1 is too old"),
         (text(version="2026.12.0"), "2026.12.0 is too new"),
         (text(version="5.0.0"), "5.0.0 is not a known release"),
         (text().removesuffix("save"), "no settings"),

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from dronesim.flight.betaflight import commands_for, export, parse, read
 from dronesim.flight.betaflight.writer import InexpressibleRatesError
@@ -59,6 +59,12 @@ def assert_taken_whole(text, name, *, gains):
     """Every setting is written, so that nothing the quad had before shows through but a throttle limit."""
     table = ACCEPTED[name][0] | (ACCEPTED[name][1] if gains else {})
     written = set_by(text)
+    if gains and NAMES.index(name) >= NAMES.index("4.3"):
+        table |= {"simplified_pids_mode": {"OFF", "RP", "RPY"}}
+        boost = "dmax_gain" if name.startswith("4") else "d_max_gain"
+        sliders = f"master_multiplier i_gain d_gain pi_gain {boost} feedforward_gain pitch_d_gain pitch_pi_gain"
+        if written["simplified_pids_mode"] != "OFF":
+            table |= {f"simplified_{slider}": set(map(str, range(201))) for slider in sliders.split()}
     assert written.keys() in (table.keys(), table.keys() - set(LIMIT))
     assert {key: value for key, value in written.items() if value not in table[key]} == {}
 
@@ -113,6 +119,9 @@ def test_a_paste_over_a_real_quad_gives_the_rates_and_gains_and_changes_nothing_
             expected = replace(before.tune, rates=replace(alone.rates, **kept))
             if gains:
                 expected = replace(expected, roll=tune.roll, pitch=tune.pitch, yaw=tune.yaw)
+                expected = replace(expected, sliders=after.tune.sliders)
+                assert parse(f"{diff}\n{commands.text}simplified_tuning apply").tune.gains == tune.gains
+                assert astuple(after.tune.sliders)[-4:] == astuple(before.tune.sliders)[-4:]  # The filters'.
             assert after.tune == expected
 
 

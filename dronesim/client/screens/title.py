@@ -83,6 +83,12 @@ class TitleScreen(MenuScreen):
     def file_dropped(self, path: Path) -> None:
         open_dropped(self.app, path)
 
+    def text_pasted(self, text: str) -> None:
+        from dronesim.flight.betaflight.origin import is_cli_text
+
+        if is_cli_text(text):
+            self.app.go(Route.SETTINGS, self.plan.stock, brought=text)
+
     def update(self, seconds: float) -> None:
         if warnings := self.app.warnings:
             self.message("Trouble with a file", "\n\n".join(warnings))
@@ -171,7 +177,8 @@ class TitleScreen(MenuScreen):
 
 
 def open_dropped(app: App, path: Path) -> None:
-    """Open a dropped file: a replay plays, a flight log is fitted, and anything else is taken for a track."""
+    """Open a dropped file: a replay plays, a log is fitted, settings are offered, and the rest is taken for a track."""
+    from dronesim.flight.betaflight.importer import holds_settings
     from dronesim.lab.blackbox.files import BINARY_SUFFIXES  # The game starts without the lab.
 
     suffix = path.suffix.lower()
@@ -179,5 +186,7 @@ def open_dropped(app: App, path: Path) -> None:
         app.go(Route.REPLAY, library.take_in(path))
     elif suffix in BINARY_SUFFIXES:
         app.go(Route.TWIN, path)
+    elif holds_settings(path):
+        app.go(Route.SETTINGS, brought=path)
     else:
         app.go(Route.IMPORT_TRACK, path)

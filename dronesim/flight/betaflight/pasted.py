@@ -21,5 +21,6 @@ def clean_lines(text: str) -> Iterator[tuple[int, str]]:
         line = " ".join(raw.split())[:MAX_LINE_LENGTH]
         line = _MARKUP.sub("", unicodedata.normalize("NFKC", line).translate(_INVISIBLE | _DASHES))
         line = _FENCE.sub("", line.lstrip(" >|$%"))
-        if line := " ".join(line.strip(" " + _QUOTES).split()):
+        quotes = "" if line.startswith("#$") else _QUOTES  # A preset's title may end in inches.
+        if line := " ".join(line.strip(" " + quotes).split()):
             yield number, line

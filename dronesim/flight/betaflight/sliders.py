@@ -29,6 +29,19 @@ PID_SLIDERS = (
 )
 FILTERED = ("gyro", "dterm")
 
+TITLES = {
+    "d_gain": "Damping",
+    "pi_gain": "Tracking",
+    "feedforward_gain": "Stick response",
+    "d_max_gain": "Dynamic damping",
+    "i_gain": "Drift and wobble",
+    "pitch_d_gain": "Pitch damping",
+    "pitch_pi_gain": "Pitch tracking",
+    "master_multiplier": "Master multiplier",
+    "gyro_filter_multiplier": "Gyro filters",
+    "dterm_filter_multiplier": "D-term filters",
+}
+
 AllGains = tuple[Gains, Gains, Gains]
 Shares = NDArray[np.floating[Any]]  # Always float32.
 
@@ -81,20 +94,60 @@ def sliders_in_force(tune: Tune) -> Sliders:
     return replace(sliders, **changes)
 
 
+def edited_by_hand(before: Tune, after: Tune) -> Tune:
+    """`after`, with each group of sliders turned off that was on and whose gains or cutoffs have been changed."""
+    if after == before:
+        return after
+    on, changes = sliders_in_force(before), dict[str, Any]()
+    if before.gains[: _AXES_SET[on.pids_mode]] != after.gains[: _AXES_SET[on.pids_mode]]:
+        changes["pids_mode"] = SliderMode.OFF
+    for signal in FILTERED:
+        if any(getattr(after, name) != each for name, each in _filters(before, on, signal).items()):
+            changes[f"{signal}_filter"] = False
+    return replace(after, sliders=replace(after.sliders, **changes))
+
+
+def slider_summary(tune: Tune) -> str:
+    """The sliders in a line: those that are on and off centre, and the groups that are off."""
+    sliders = sliders_in_force(tune)
+    pids = {SliderMode.OFF: "off for gains", SliderMode.RP: "on for roll and pitch", SliderMode.RPY: "on"}
+    shown = [] if sliders.pids_mode is SliderMode.OFF else list(PID_SLIDERS)
+    shown += [f"{signal}_filter_multiplier" for signal in FILTERED if getattr(sliders, f"{signal}_filter")]
+    moved = [f"{TITLES[name]} {getattr(sliders, name) / 100:.2f}" for name in shown if getattr(sliders, name) != 100]
+    off = [f"{TITLES[name]} off" for name in TITLES if name not in (*shown, *PID_SLIDERS)]
+    return ", ".join([pids[sliders.pids_mode], *moved, *off])
+
+
 def nearest_sliders(
-    gains: Sequence[Gains], release: Firmware, start: Sliders = _CENTRED.sliders, mode: SliderMode | None = None
+    gains: Sequence[Gains],
+    release: Firmware,
+    start: Sliders = _CENTRED.sliders,
+    mode: SliderMode | None = None,
+    *,
+    stiffness: float = 1e-7,
 ) -> Sliders:
     """The positions on the Configurator's steps whose gains are nearest to these, by relative error.
 
     Of equally near ones, it is those least moved from `start`, whose filter sliders are kept. Without a `mode`, yaw is
     included only if that costs nothing. All positions are tried, which takes about a tenth of a second.
+    `stiffness` is the squared relative error that moving one slider by 100% is worth.
     """
     if mode is SliderMode.OFF:
         return replace(start, pids_mode=mode)
     modes = (mode,) if mode else (SliderMode.RPY, SliderMode.RP)
-    found = [(_search(gains[: _AXES_SET[each]], release, start), each) for each in modes]
+    found = [(_search(gains[: _AXES_SET[each]], release, start, stiffness), each) for each in modes]
     (_, positions), best = min(found, key=lambda each: round(each[0][0], 4))
     return replace(start, pids_mode=best, **positions)
+
+
+def nearest_filter_slider(tune: Tune, signal: str) -> int:
+    """The position that gives about the cutoff of the first of the "gyro" or "dterm" filters that is on."""
+    for name in (f"{signal}_lpf1", f"{signal}_lpf2"):
+        own = getattr(tune, name)
+        if cutoff_hz := own.dyn_min_hz or own.static_hz:
+            steps = round(100 * cutoff_hz / getattr(_CENTRED, name).static_hz / STEP)
+            return int(min(max(STEP * steps, LOWEST_FILTER), HIGHEST))
+    return 100
 
 
 def _share(percent: Any) -> Shares:
@@ -147,14 +200,18 @@ def _agree(ours: Gains, theirs: Gains) -> bool:
     return all(abs(a - b) <= 1 for a, b in zip(_listed(ours), _listed(theirs), strict=True))
 
 
-def _search(gains: Sequence[Gains], release: Firmware, start: Sliders) -> tuple[float, dict[str, int]]:
+def _search(
+    gains: Sequence[Gains], release: Firmware, start: Sliders, stiffness: float
+) -> tuple[float, dict[str, int]]:
     """The least error and its positions. Given the master, the D sliders and the others do not affect each other."""
     steps = np.arange(0, HIGHEST + 1, STEP)
     # Each slider runs along one axis of a grid. Those that share an axis never meet in a product.
     along = {"master_multiplier": 0, "pi_gain": 1, "d_gain": 1, "pitch_pi_gain": 2, "pitch_d_gain": 2}
     grids = {name: steps.reshape([-1 if n == along.get(name, 3) else 1 for n in range(4)]) for name in PID_SLIDERS}
     shares = {name: _share(grid) for name, grid in grids.items()}
-    moved = {name: np.float32(1e-7) * np.abs(_share(grid - getattr(start, name))) for name, grid in grids.items()}
+    moved = {
+        name: np.float32(stiffness) * np.square(_share(grid - getattr(start, name))) for name, grid in grids.items()
+    }
     errors = dict.fromkeys(_Terms._fields, _share(0))
     for axis, wanted in enumerate(gains):
         for term, got, goal in zip(_Terms._fields, _terms(shares, axis, release), _listed(wanted), strict=True):

@@ -4,23 +4,27 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from dronesim.flight.betaflight.nearest import nearest_rates, rate_faults
 from dronesim.flight.betaflight.releases import (
     D_MAX_NAMING,
     OLDER_CURVE,
     RELEASES,
-    SLIDERS_FROM,
     largest_gain,
     release_name,
     release_named,
     version_line,
 )
 from dronesim.flight.betaflight.settings import SETTINGS
+from dronesim.flight.betaflight.sliders import PID_SLIDERS, gains_from, has_sliders
 from dronesim.flight.betaflight.values import Values, flatten
-from dronesim.flight.tune import AXES, Firmware, Rates, ThrottleLimit, Tune
+from dronesim.flight.tune import AXES, Firmware, Rates, SliderMode, Sliders, ThrottleLimit, Tune
 from dronesim.storage.errors import InputError
 
 COMMENT_WIDTH = 100  # Well inside the CLI's line buffer.
+_SLIDERS_ON = "The Configurator's PID sliders are set too, to the positions that give these gains."
+_SLIDERS_OFF = "The Configurator's PID sliders are turned off. Turning them on again replaces these gains."
 
 
 class InexpressibleRatesError(InputError):
@@ -61,9 +65,13 @@ def commands_for(
         if release >= D_MAX_NAMING and tune.rates.thr_hover is None and not faults:
             lines.append(f"# {OLDER_CURVE}")
     if gains:
-        if release >= SLIDERS_FROM:
-            notes.append("Moving the Configurator's PID sliders afterwards replaces these gains.")
         lines += ["", "# The selected PID profile", *_gain_lines(tune, release)]
+        if has_sliders(release):
+            sliders = tune.sliders
+            if gains_from(sliders, release, tune.gains) != tune.gains:
+                sliders = replace(sliders, pids_mode=SliderMode.OFF)
+            lines += _slider_lines(sliders, release)
+            notes.append(_SLIDERS_OFF if sliders.pids_mode is SliderMode.OFF else _SLIDERS_ON)
     check = f"For {_title(release)} only: type `version` to check yours. After pasting, type `save` to keep them."
     comments = [f"# {line}" for note in (check, *notes) for line in textwrap.wrap(note, COMMENT_WIDTH)]
     return Commands("\n".join([version_line(release), *comments, *lines, ""]), tuple(notes))
@@ -122,6 +130,12 @@ def _gain_lines(tune: Tune, release: Firmware) -> list[str]:
     if faults:
         raise InputError(_title(release), "; ".join(faults))
     return _set_lines(values, release)
+
+
+def _slider_lines(sliders: Sliders, release: Firmware) -> list[str]:
+    """`simplified_tuning apply` is never written: it would also set the filters, and the gains of every profile."""
+    names = ("pids_mode", *(() if sliders.pids_mode is SliderMode.OFF else PID_SLIDERS))
+    return _set_lines({f"sliders.{name}": getattr(sliders, name) for name in names}, release)
 
 
 def _set_lines(values: Values, release: Firmware) -> list[str]:

@@ -105,8 +105,12 @@ def _heading(cell: str) -> Heading:
 
 
 def _header(rows: Iterable[list[str]]) -> Header:
-    header = Header((row[0], ",".join(filter(None, row[1:]))) for row in rows if len(row) > 1)
-    return header if any(key.lower() == "rollpid" for key in header) else Header()
+    """The rows of names and values, which are in the column that has `rollPID`."""
+    rows = list(rows)
+    at = next((n for row in rows for n, cell in enumerate(row) if cell.lower() == "rollpid"), None)
+    if at is None:
+        return Header()
+    return Header((row[at], ",".join(filter(None, row[at + 1 :]))) for row in rows if len(row) > at + 1)
 
 
 def _header_beside(path: Path) -> Header:

@@ -1,46 +1,36 @@
 """The tab that brings a tune in from Betaflight, and takes one back out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
-from dronesim.client.screens.settings.editor import AXIS_COLOURS, Editor
+from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.screens.settings.export import ExportControls
-from dronesim.client.screens.settings.rates import TYPE_NAMES
-from dronesim.client.shell.canvas import LEFT, RIGHT
-from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Colour, Face, faded
+from dronesim.client.screens.settings.offer import Reading, TuneOffer, draw_offer, offer_of
+from dronesim.client.screens.settings.tune_table import draw_tune
+from dronesim.client.shell.canvas import LEFT
+from dronesim.client.shell.theme import BAD, MUTED, WHITE, Face
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text
 from dronesim.flight import betaflight
-from dronesim.flight.betaflight.configurator import COLUMNS
+from dronesim.flight.betaflight.importer import MAX_BYTES
 from dronesim.flight.betaflight.writer import InexpressibleRatesError
-from dronesim.flight.rates import rate_deg_s
-from dronesim.flight.tune import AXES, Firmware, Tune
+from dronesim.flight.tune import Firmware, Tune
 from dronesim.lab.tune.origin import firmware_fault
 from dronesim.profile.tunes import load_tune, store_tune, tune_path
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import MAX_NAME_LENGTH, named_files
+from dronesim.storage.text import read_text
 
 PASTE_ICON, SAVE_ICON = "\uf0ea", "\uf0c7"
 HOW_TO = (
-    "In Betaflight's CLI tab, type  diff all  and copy what it prints. Paste it here, or drop the file on this window."
+    "In Betaflight's CLI tab, type  diff all  and copy what it prints. Paste it here, or drop the file on this window. "
+    "A preset or a block of rates will do too."
 )
 KEPT = "Your quad keeps its motor direction, idle, arming and filters."
 UNTRIED = "These gains are the simulated drone's. Hover briefly, then feel the motors: if they are hot, go back."
 NOT_FOR_THE_TWIN = "This twin's log is from other firmware than these commands are for. Do not paste them into that."
-MOST_LISTED = 80
-
-
-@dataclass(frozen=True, slots=True)
-class TuneOffer:
-    """A tune that has been read, and is not yet flown."""
-
-    title: str
-    tune: Tune
-    warnings: tuple[str, ...] = ()
-    ignored: tuple[str, ...] = ()
-    release: Firmware | None = None  # Of the quad that it came from, where that is known.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +51,7 @@ class BetaflightTab:
 
     def read_text(self, text: str) -> None:
         with self._reporting("That is not a tune"):
-            self._offer_import(betaflight.parse(text))
+            self._offer(offer_of(Reading(text), self._editor.tune))
 
     def read_file(self, path: Path) -> None:
         with self._reporting("That is not a tune"):
@@ -70,7 +60,7 @@ class BetaflightTab:
                     TuneOffer(next((n for n, p in self._saved.items() if p == path), path.stem), load_tune(path))
                 )
             else:
-                self._offer_import(betaflight.read(path))
+                self._offer(offer_of(Reading(read_text(path, MAX_BYTES), str(path)), self._editor.tune))
 
     def build(self, ui: Ui, area: Rect) -> None:
         left, right = area.columns(1, 2.2, gap=24)
@@ -114,33 +104,24 @@ class BetaflightTab:
         self._controls.buttons(ui, copy, write, name, release, export.text)
 
     def _review(self, ui: Ui, area: Rect, offer: TuneOffer) -> None:
-        ui.label(area.cut_top(36), offer.title, 24, ACCENT, Face.DISPLAY)
-        draw_tune(ui, area, offer.tune)
         rates, whole, discard = area.cut_bottom().columns(1, 1, 0.7, gap=8)
-        scope = f"Rates go with you to every drone. The whole tune also changes {self._editor.stock.name}'s gains."
-        ui.label(area.cut_bottom(22), scope, 15, MUTED)
-        for warning in offer.warnings:
-            area.cut_top(ui.paragraph(area, f"Warning: {warning}.", 15, BAD), 2)
-        if offer.ignored:
-            ui.label(area.cut_top(24, 2), f"Ignored, since they are not flown here: {len(offer.ignored)}", 15)
-            text = ", ".join(betaflight.by_family(offer.ignored)[:MOST_LISTED])
-            with ui.scroll(area, "ignored", ui.paragraph_height(area.width - 20, text, 15)) as content:
-                ui.paragraph(content, text, 15)
-        if ui.button(rates, "Fly these rates", primary=True):
+        ui.label(area.cut_bottom(22), offer.scope(self._editor.stock.name), 15, MUTED)
+        if reading := draw_offer(ui, area, offer):
+            with self._reporting("That is not a tune"):
+                self.offer = offer_of(reading, self._editor.tune)
+        if ui.button(rates, "Fly these rates", primary=offer.has_rates, enabled=offer.has_rates):
             self._take(offer, whole=False)
-        if ui.button(whole, "Fly the whole tune"):
+        if ui.button(
+            whole, "Fly the whole tune", primary=offer.has_more and not offer.has_rates, enabled=offer.has_more
+        ):
             self._take(offer, whole=True)
         if ui.button(discard, "Discard"):
             self.offer = None
 
-    def _offer_import(self, read: betaflight.Imported) -> None:
-        # The Configurator counts profiles from 1.
-        title = f"Betaflight {read.version}: profile {read.profile + 1}, rate profile {read.rate_profile + 1}"
-        self._offer(TuneOffer(title, read.tune, read.warnings, read.ignored, read.tune.firmware))
-
     def _offer(self, offer: TuneOffer) -> None:
         self.offer = offer
-        self._screen.ui.set_focus("Fly these rates")
+        first = "Fly these rates" if offer.has_rates else "Fly the whole tune" if offer.has_more else "Discard"
+        self._screen.ui.set_focus(first)
 
     def _take(self, offer: TuneOffer, *, whole: bool) -> None:
         editor, tune, self.offer = self._editor, offer.tune, None
@@ -149,7 +130,9 @@ class BetaflightTab:
         if whole:
             editor.set_gains(tune)
             editor.set_angle_limit(tune.angle_limit)
-        editor.store.change(rates=tune.rates)
+        if offer.has_rates:
+            editor.store.change(rates=tune.rates, save=False)
+        editor.store.save()
         self._screen.app.notices.post("You now fly this tune" if whole else "You now fly these rates")
 
     def _name_given(self, name: str) -> None:
@@ -190,33 +173,3 @@ def _export(tune: Tune, release: Firmware, foreign: str | None, *, gains: bool, 
             advice = "Change them in the PIDs tab, or turn off Gains too."
         return Export(None, f"{error.source} {error.cause}.\n{advice}")
     return Export(commands.text, "\n".join([*commands.notes, KEPT]))
-
-
-SHARES = (1.5, 1.3, 1.5, 1.3, 1.3, 0.9, 0.8, 0.8, 1.1, 0.8)
-
-
-def draw_tune(ui: Ui, area: Rect, tune: Tune) -> None:
-    """Draw a tune's figures, in room cut off the top of `area`."""
-    rates, columns = tune.rates, COLUMNS[tune.rates.type]
-    titles = [column.title.removesuffix(" sensitivity") for column in columns]
-    _row(ui, area.cut_top(26, 0), (TYPE_NAMES[rates.type], *titles, "Max °/s", "P", "I", "D", "D max", "F"), MUTED, 14)
-    for axis, gains in enumerate(tune.gains):
-        ui.canvas.box(area.at, (area.width, 1), faded(WHITE, 0.12))
-        row = area.cut_top(30, 0)
-        shown = [column.text(getattr(rates.axes[axis], column.field)) for column in columns]
-        terms = gains.p, gains.i, gains.d, gains.d_max or "–", gains.f
-        ui.label(row, AXES[axis].title(), 17, AXIS_COLOURS[axis], Face.BOLD)
-        _row(ui, row, ("", *shown, round(rate_deg_s(rates, axis, 1.0)), *terms), WHITE, 17)
-    facts = (
-        f"Throttle mid {rates.thr_mid}%, expo {rates.thr_expo / 100:.2f}",
-        f"Airmode {'on' if tune.airmode else 'off'}",
-        f"Idle {tune.motor_idle / 100:g}%",
-        f"Props {'out' if tune.yaw_motors_reversed else 'in'}",
-        f"Angle limit {tune.angle_limit}°",
-    )
-    ui.label(area.cut_top(30), "  ·  ".join(facts), 15, MUTED)
-
-
-def _row(ui: Ui, rect: Rect, cells: Sequence[object], colour: Colour, size: float) -> None:
-    for n, (cell, place) in enumerate(zip(cells, rect.columns(*SHARES, gap=2), strict=True)):
-        ui.label(place, str(cell), size, colour, align=RIGHT * (n > 0))

@@ -12,6 +12,8 @@ from dronesim.client.screens.settings.live_sticks import LiveSticks
 from dronesim.client.screens.settings.osd import OsdTab
 from dronesim.client.screens.settings.pids import PidsTab
 from dronesim.client.screens.settings.rates import RatesTab
+from dronesim.client.screens.settings.sliders import SlidersTab
+from dronesim.client.screens.settings.step_plot import StepPlot
 from dronesim.client.screens.settings.throttle import ThrottleTab
 from dronesim.client.shell.app import App
 from dronesim.client.ui import MenuScreen, Rect, Ui
@@ -36,17 +38,19 @@ class SettingsScreen(MenuScreen):
     title = "Settings"
     shade = 0.9
 
-    def __init__(self, app: App, drone: tuple[str, Drone] | None = None) -> None:
+    def __init__(self, app: App, drone: tuple[str, Drone] | None = None, brought: Path | str | None = None) -> None:
         super().__init__(app)
         drone_id, stock = drone or _last_chosen(app)
         self._editor = editor = Editor(app.settings, stock, drone_id)
         self._live = LiveSticks(app.inputs)
         self._simulations = Simulation(stock), Simulation(stock)  # Each tab may be left in the middle of a trial.
         self._betaflight = BetaflightTab(editor, self)
+        step = StepPlot(editor, self._simulations[1])
         self.tabs: dict[str, Tab] = {
             "Rates": RatesTab(editor, self._live),
             "Throttle": ThrottleTab(editor, self._live, self._simulations[0]),
-            "PIDs": PidsTab(editor, self._simulations[1], app),
+            "PIDs": PidsTab(editor, step, app),
+            "Sliders": SlidersTab(editor, step),
             "Betaflight": self._betaflight,
             "Flying": FlyingTab(editor),
             "Effects": EffectsTab(editor),
@@ -55,8 +59,14 @@ class SettingsScreen(MenuScreen):
         }
         self.tab = "Rates"
         self._seen, self._save_in = editor.settings, 0.0
+        self._brought = brought  # A file dropped, or text pasted, on the screen before.
 
     def update(self, seconds: float) -> None:
+        brought, self._brought = self._brought, None
+        if isinstance(brought, Path):
+            self.file_dropped(brought)
+        elif brought:
+            self.text_pasted(brought)
         self._live.advance(seconds)
         self.stick_pointer = not self._live.trying
         if self._seen != self._editor.settings:
