@@ -206,10 +206,11 @@ def test_sliders_start_near_the_drones_gains_and_answer_to_keys_and_radio_until_
     assert (flown(page).tune.sliders.pids_mode, flown(page).tune.sliders.gyro_filter) == (SliderMode.OFF, True)
 
 
-def test_a_block_of_rates_dropped_on_the_title_leaves_the_gains(menus):
+@pytest.mark.parametrize("bring", [lambda rig, path: rig.drop(path), lambda rig, path: paste(rig, path.read_text())])
+def test_a_block_of_rates_dropped_or_pasted_on_the_title_leaves_the_gains(menus, bring):
     open_title(menus.app)
     menus.wait(0.25)
-    menus.drop(PASTED / "rates-only.txt")
+    bring(menus, PASTED / "rates-only.txt")
     menus.wait(0.25)
     assert "It names no release, so Betaflight 4.5 is assumed." in menus.texts()
     assert "Fly the whole tune" not in menus.labels

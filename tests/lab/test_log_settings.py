@@ -159,6 +159,26 @@ def test_a_real_header_has_no_faults_until_a_line_is_lost(real, start):
     assert "the rates" in decode("holed", real(start).replace(b"H rates:", b"")).summary.remarks[-1]
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "lacks"),
+    [
+        (b"H acc_1G", b"H vbat_scale", "acc_1G, so the scale of accelerations is a guess"),
+        (b"H tpa_mode", b"H tpa_low_rate", "TPA"),
+        (b"H dyn_idle_min", b"H thrust_linear", "the throttle limit"),
+    ],
+)
+def test_lines_lost_anywhere_in_a_real_header_are_told_of(real, first, last, lacks):
+    content = real("bf4.5.1")
+    holed = decode("holed", content[: content.index(first)] + content[content.index(last) :])
+    assert holed.summary.header_faults == (f"the header lacks {lacks}",)
+
+
+def test_a_spreadsheets_split_lists_and_remarks_leave_the_header_whole(tmp_path):
+    rows = "".join(f";{key};{value.replace(',', ';')};checked\n" for key, value in GAINS.items())
+    (tmp_path / "log.csv").write_text(f"{rows};time;gyroADC[0]\n;1000;0\n;2000;1\n")
+    assert read_log(tmp_path / "log.csv").header == GAINS
+
+
 _KEYS = """rollPID yawPID rcRate d_min d_max ff_weight dtermSetpointWeight setpointRelaxRatio anti_gravity_gain features
     pidSumLimit airmode_activate_throttle dterm_filter_type dterm_lpf_hz rc_interpolation rc_interpolation_interval
     rc_smoothing_cutoffs gyro_notch_hz gyro_notch_cutoff motorOutput digitalIdleOffset tpa_rate_d feathered_pids"""

@@ -26,12 +26,14 @@ from dronesim.flight.betaflight.script import Script
 from dronesim.flight.betaflight.settings import Scope
 from dronesim.flight.betaflight.sliders import sliders_in_force
 from dronesim.flight.betaflight.state import SLIDER_GROUPS, d_is_peak, tune_of
+from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import AXES, Firmware, Tune
 from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB, read_text
 
 MAX_BYTES = MIB  # A `dump all` is under 0.1 MiB.
 FAMILY_SIZE = 4  # This many ignored settings with one prefix are shown as one entry.
+SLOWEST_LIKELY_DEG_S = 100  # Less suggests that some numbers were left out.
 MOST_BAD_LINES = 5  # That are shown.
 
 _AS_IT_COMES: Mapping[str, bool] = MappingProxyType({})
@@ -123,6 +125,8 @@ def parse(
         tune = replace(tune, rates=merged_rates(over.rates, rates, given) if over else rates)
         if unnamed:
             warnings.append(f"it has no {rates.type} rates for {' or '.join(unnamed)}, so the default curve is used")
+        if slow := [name for axis, name in enumerate(AXES) if rate_deg_s(rates, axis, 1.0) < SLOWEST_LIKELY_DEG_S]:
+            warnings.append(f"full stick gives under {SLOWEST_LIKELY_DEG_S} deg/s on {' and '.join(slow)}")
     if over and PILOTS_PARTS.issuperset(holds):
         tune = replace(over, rates=tune.rates)
 

@@ -54,6 +54,8 @@ def likeliest_release(words: Mapping[str, str], among: Sequence[Firmware], usual
     centres = [(numbers.get(f"{axis}_rc_rate"), numbers.get(f"{axis}_srate")) for axis in AXES if not kind]
     # ACTUAL rates with the same number for centre and end are a straight line, which some racers fly.
     old_rates = any(centre and centre >= LEAST_BETAFLIGHT_RC_RATE and centre != end for centre, end in centres)
+    # From 4.3, a diff of BETAFLIGHT rates names every `rc_rate`, since the default is of no use.
+    old_rates |= kind == RatesType.BETAFLIGHT and not all(f"{axis}_rc_rate" in numbers for axis in AXES)
     new_rates = not old_rates and any(centre and centre <= MOST_ACTUAL_RC_RATE for centre, _ in centres)
     anti_gravity = numbers.get("anti_gravity_gain", 0)
 

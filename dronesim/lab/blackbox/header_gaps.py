@@ -24,12 +24,29 @@ _PARTS = (
     ("the idle", (3, 1), "motor_idle|motoroutput"),
     ("the features", (3, 0), "features"),
 )
+# These are asked only of a header that a flight controller began, since tools write shorter ones.
+_FINER_PARTS = (
+    ("TPA", (3, 1), "tpa_breakpoint"),
+    ("I-term relax", (4, 2), "iterm_relax"),
+    ("the PID limits", (3, 2), "pidsum_limit"),
+    ("the deadbands", (3, 1), "deadband"),
+    ("stick smoothing", (4, 3), "rc_smoothing"),
+    ("the throttle limit", (4, 3), "throttle_limit_type"),
+    ("the gyro's resolution", (4, 5), "blackbox_high_resolution"),
+)
+_SCALED_BY = {"accSmooth[0]": ("acc_1G", "accelerations"), "eRPM[0]": ("motor_poles", "rotor speeds")}
 
 
-def missing_offsets(header: Header) -> list[str]:
-    """A remark for each number that the frames are counted from and the header does not give."""
+def missing_numbers(header: Header) -> list[str]:
+    """A remark for each number that the frames are counted from or scaled by, and the header does not give."""
     used = {*header.numbers("Field I predictor"), *header.numbers("Field P predictor")}
-    return [
+    fields = header.get("Field I name", "").split(",") if "Firmware type" in header else []
+    unscaled = [
+        f"the header lacks {key}, so the scale of {values} is a guess"
+        for field, (key, values) in _SCALED_BY.items()
+        if field in fields and not header.numbers(key)
+    ]
+    return unscaled + [
         f"the header lacks {key}, so {shifted} may be shifted"
         for predictor, (key, shifted) in _ADDED_TO.items()
         if predictor in used and len(header.numbers(key)) < (2 if predictor == MOTOR_OUTPUT else 1)
@@ -42,7 +59,7 @@ def missing_settings(header: Header) -> str:
     stated = stated_settings(header).keys()
     parts = [
         part
-        for part, first, names in _PARTS
+        for part, first, names in _PARTS + (_FINER_PARTS if "Firmware type" in header else ())
         if release >= first and not all(stated & name.split("|") for name in names.split())
     ]
     if "the rates" in parts and "the rates' type" in parts:
@@ -53,7 +70,7 @@ def missing_settings(header: Header) -> str:
 def header_faults(header: Header) -> tuple[str, ...]:
     """Remarks for a log's summary. Only a header that names its firmware is expected to have settings."""
     missing = header.release and missing_settings(header)
-    return *missing_offsets(header), *([f"the header lacks {missing}"] if missing else [])
+    return *missing_numbers(header), *([f"the header lacks {missing}"] if missing else [])
 
 
 def lowest_motor_output(header: Header) -> int:

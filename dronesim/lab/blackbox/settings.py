@@ -17,7 +17,7 @@ from dronesim.flight.betaflight.releases import (
 from dronesim.flight.betaflight.settings import Setting, settings_by_name
 from dronesim.flight.betaflight.values import Values, assemble, type_at
 from dronesim.flight.tune import AXES, Firmware, Tune
-from dronesim.lab.blackbox.header_gaps import lowest_motor_output, missing_offsets, missing_settings
+from dronesim.lab.blackbox.header_gaps import lowest_motor_output, missing_numbers, missing_settings
 from dronesim.lab.blackbox.header_names import Stated, stated_settings
 from dronesim.lab.blackbox.log import Header
 from dronesim.lab.blackbox.older_laws import early_stick_smoothing, from_betaflight_3, from_emuflight, older_defaults
@@ -129,7 +129,7 @@ def _on_gaps(header: Header, release: Firmware) -> Iterator[str]:
         yield f"{header.firmware} is flown with the controller of {title}."
     if missing := missing_settings(header):
         yield f"The header lacks {missing}, so the defaults are assumed."
-    yield from (f"{remark[0].upper()}{remark[1:]}." for remark in missing_offsets(header))
+    yield from (f"{remark[0].upper()}{remark[1:]}." for remark in missing_numbers(header))
 
 
 def _on_unflown(stated: Stated) -> Iterator[str]:

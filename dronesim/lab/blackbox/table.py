@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,7 @@ from dronesim.storage.warning import InputWarning
 
 ROWS_AT_ONCE = 10_000
 _HEADING = re.compile(r"([A-Za-z_][\w\[\].]{0,63}?)(?:[\s_]*\((.{1,12})\)|\s+\[(\D{1,12})\])?", re.ASCII)
+_WHOLE = re.compile(r" *-?[0-9]+ *")
 _NAMES = "loopIteration time axisP axisI axisD axisF rcCommand setpoint vbatLatest amperageLatest gyroADC accSmooth"
 _SPELLING = {name.lower(): name for name in f"{_NAMES} gyroUnfilt motor eRPM flightModeFlags".split()}
 _MODE_BITS = {"ARM": 1, "ANGLE": 2, "HORIZON": 4, "ANGLE_MODE": 1, "HORIZON_MODE": 2, "MAG": 4}
@@ -110,7 +111,12 @@ def _header(rows: Iterable[list[str]]) -> Header:
     at = next((n for row in rows for n, cell in enumerate(row) if cell.lower() == "rollpid"), None)
     if at is None:
         return Header()
-    return Header((row[at], ",".join(filter(None, row[at + 1 :]))) for row in rows if len(row) > at + 1)
+    # Where a list lost its quotes, its numbers fill the next cells. Words there are somebody's remarks.
+    return Header(
+        (row[at], ",".join([row[at + 1], *takewhile(_WHOLE.fullmatch, row[at + 2 :])]))
+        for row in rows
+        if len(row) > at + 1
+    )
 
 
 def _header_beside(path: Path) -> Header:
