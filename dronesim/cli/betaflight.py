@@ -109,14 +109,16 @@ def _save(name: str, imported: "Imported", reading: Callable[..., "Imported"]) -
 
 def _commands(file: Path, imported: "Imported", release: "Firmware", *, gains: bool, nearest: bool) -> "Commands":
     """Rates or gains that the file does not have are not written: defaults would undo the pilot's own."""
-    from dronesim.flight.betaflight import Part
+    from dronesim.flight.betaflight import TunePart
     from dronesim.flight.betaflight.writer import InexpressibleRatesError, commands_for
 
-    rates = Part.RATES in imported.holds
-    if gains and Part.GAINS not in imported.holds and not imported.quad_release:
+    rates = TunePart.RATES in imported.holds
+    if gains and TunePart.GAINS not in imported.holds and not imported.quad_release:
         raise InputError(file, "has no gains that are read. Leave out --gains for the rates alone")
     if not rates and not gains:
-        raise InputError(file, "has no rates" + (". Add --gains for its gains" if Part.GAINS in imported.holds else ""))
+        raise InputError(
+            file, "has no rates" + (". Add --gains for its gains" if TunePart.GAINS in imported.holds else "")
+        )
     notes = ["Where the file sets no value, the default is written."] if imported.releases else []
     try:
         return commands_for(imported.tune, release, rates=rates, gains=gains, nearest=nearest, warnings=notes)
@@ -142,14 +144,14 @@ def _rates(rates: "Rates") -> dict[str, Any]:
 
 
 def _describe(imported: "Imported") -> Iterator[str]:
-    from dronesim.flight.betaflight import Part, by_family
+    from dronesim.flight.betaflight import TunePart, by_family
 
     more = imported.has_more
     if not imported.releases:
         yield f"Betaflight {imported.version}: profile {imported.profile}, rateprofile {imported.rate_profile}"
     else:
         yield f"{imported.preset or 'Settings'}, read as Betaflight {imported.version}"
-    if len(imported.holds) < len(Part):
+    if len(imported.holds) < len(TunePart):
         yield f"It sets {imported.summary}." + (" The rest below is the defaults." if more else "")
     if imported.holds:
         yield from _figures(imported.tune, rates_only=not more)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from dronesim.flight.betaflight import Part, export, parse, read
+from dronesim.flight.betaflight import TunePart, export, parse, read
 from dronesim.flight.betaflight.importer import holds_settings
 from dronesim.flight.betaflight.releases import RELEASES, release_name
 from dronesim.flight.rates import rate_deg_s
@@ -33,7 +33,7 @@ def top_rates(tune):
 
 def test_bare_rates_are_read_and_an_axis_without_numbers_keeps_the_default_curve():
     found = read(PASTED / "rates-only.txt")
-    assert (found.version, found.holds, found.tune.rates.type) == ("4.5", (Part.RATES,), RatesType.KISS)
+    assert (found.version, found.holds, found.tune.rates.type) == ("4.5", (TunePart.RATES,), RatesType.KISS)
     assert top_rates(found.tune) == pytest.approx([1160, 670, 670], abs=6)
     assert ("4.5 is assumed" in found.warnings[0], "pitch or yaw" in found.warnings[1]) == (True, True)
 
@@ -96,7 +96,7 @@ def test_a_preset_is_read_with_its_checked_options_for_its_newest_release():
     found = parse(PRESET)
     assert (found.preset, found.version, found.releases) == ('Club tune for a 5"', "4.5", ((4, 4), (4, 5)))
     assert (found.tune.roll, found.tune.gyro_lpf2, found.tune.tpa_rate) == (Gains(54, 96, 36, 72, 48), Lowpass(400), 75)
-    assert (found.tune.dterm_lpf2, found.tune.rates, Part.RATES in found.holds) == (Lowpass(150), Rates(), False)
+    assert (found.tune.dterm_lpf2, found.tune.rates, TunePart.RATES in found.holds) == (Lowpass(150), Rates(), False)
     assert [option.checked for option in found.options] == [True, False, False, False, True]
     assert found.warnings == ("it is for 4.4, 4.5; of these, Betaflight 4.5 is assumed",)
 

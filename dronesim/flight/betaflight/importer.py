@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from dronesim.flight.betaflight.origin import ADVICE, Origin, is_cli_text, origin_of
 from dronesim.flight.betaflight.partial import (
     PILOTS_PARTS,
-    Part,
+    TunePart,
     carried_over,
     merged_rates,
     parts_of,
@@ -47,7 +47,7 @@ class Imported:
     rate_profile: int
     ignored: tuple[str, ...]  # Settings and commands that the simulator does not fly.
     warnings: tuple[str, ...]
-    holds: tuple[Part, ...] = tuple(Part)  # What the text sets. The rest of `tune` is not from it.
+    holds: tuple[TunePart, ...] = tuple(TunePart)  # What the text sets. The rest of `tune` is not from it.
     releases: tuple[Firmware, ...] = ()  # With no version line, those that it could be read as.
     preset: str | None = None  # Its title, if it is one.
     options: tuple[PresetOption, ...] = ()
@@ -157,13 +157,13 @@ def by_family(names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(shown))
 
 
-def _holds(script: Script, origin: Origin) -> tuple[Part, ...]:
+def _holds(script: Script, origin: Origin) -> tuple[TunePart, ...]:
     """A diff sets everything, by what it leaves out too; but rates under a version line are only rates."""
     if origin.release < OLDEST:
-        return Part.RATES, Part.STICKS
+        return TunePart.RATES, TunePart.STICKS
     named = parts_of(script.values())
     only_rates = named and PILOTS_PARTS.issuperset(named) and not script.is_diff
-    return tuple(Part) if origin.whole and not only_rates else named
+    return tuple(TunePart) if origin.whole and not only_rates else named
 
 
 def _on_lines(script: Script, origin: Origin) -> Iterator[str]:

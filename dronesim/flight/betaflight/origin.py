@@ -7,7 +7,7 @@ from itertools import islice
 
 from dronesim.flight.betaflight.partial import likeliest_release
 from dronesim.flight.betaflight.pasted import clean_lines
-from dronesim.flight.betaflight.presets import Line, Preset, is_directive, read_preset
+from dronesim.flight.betaflight.presets import FirmwarePreset, Line, is_directive, read_preset
 from dronesim.flight.betaflight.releases import (
     DEVELOPMENT_NAMES,
     NEWEST,
@@ -39,7 +39,7 @@ class Origin:
     releases: tuple[Firmware, ...]  # Those that it could be read as. None are, where it has a version line.
     whole: bool  # Whether what it leaves out is the default, as in a diff.
     first_line: int  # What comes before is the pilot's own words.
-    preset: Preset | None
+    preset: FirmwarePreset | None
     commands: list[Line]
     warnings: list[str]
 
@@ -78,7 +78,7 @@ def is_cli_text(text: str) -> bool:
     return bool(sets) or any(_banner(line) or is_directive(line) for line in lines)
 
 
-def _assume(preset: Preset, asked: Firmware | None, over: Tune | None) -> tuple[Firmware, list[str]]:
+def _assume(preset: FirmwarePreset, asked: Firmware | None, over: Tune | None) -> tuple[Firmware, list[str]]:
     """The release to read text with no version line as, and what to say of that choice."""
     words, listed = assignments(line for _, line in preset.lines), ", ".join(preset.versions[:12])
     if asked:

@@ -24,7 +24,7 @@ _TURN_CURVES = re.compile(r"rates\.(type|(roll|pitch|yaw)\.(rc_rate|srate|expo))
 _THROTTLE_CURVE = re.compile(r"rates\.thr_.*")
 
 
-class Part(StrEnum):
+class TunePart(StrEnum):
     RATES = "rates"
     STICKS = "throttle or deadband settings"  # The rest of a pilot's `Rates`.
     GAINS = "gains"
@@ -32,19 +32,19 @@ class Part(StrEnum):
     OTHER = "other settings"
 
 
-PILOTS_PARTS = frozenset({Part.RATES, Part.STICKS})  # They go from drone to drone.
+PILOTS_PARTS = frozenset({TunePart.RATES, TunePart.STICKS})  # They go from drone to drone.
 
 
-def parts_of(paths: Iterable[str]) -> tuple[Part, ...]:
-    def part(path: str) -> Part:
+def parts_of(paths: Iterable[str]) -> tuple[TunePart, ...]:
+    def part(path: str) -> TunePart:
         if path.startswith("rates."):
-            return Part.STICKS if re.search("thr|deadband|min_check", path) else Part.RATES
+            return TunePart.STICKS if re.search("thr|deadband|min_check", path) else TunePart.RATES
         if path.startswith(tuple(f"{axis}." for axis in AXES)):
-            return Part.GAINS
-        return Part.FILTERS if re.search("_lpf|_lowpass|_filter", path) else Part.OTHER
+            return TunePart.GAINS
+        return TunePart.FILTERS if re.search("_lpf|_lowpass|_filter", path) else TunePart.OTHER
 
     found = set(map(part, paths))
-    return tuple(each for each in Part if each in found)
+    return tuple(each for each in TunePart if each in found)
 
 
 def likeliest_release(words: Mapping[str, str], among: Sequence[Firmware], usual: Firmware) -> Firmware:

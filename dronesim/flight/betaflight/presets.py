@@ -41,7 +41,7 @@ class PresetOption:
 
 
 @dataclass(frozen=True, slots=True)
-class Preset:
+class FirmwarePreset:
     title: str
     versions: tuple[str, ...]  # As its FIRMWARE_VERSION lines give them.
     options: tuple[PresetOption, ...]
@@ -73,7 +73,7 @@ def is_directive(line: str) -> bool:
     return bool(_DIRECTIVE.fullmatch(line))
 
 
-def read_preset(source: str, lines: Iterable[Line], choices: Mapping[str, bool]) -> Preset:
+def read_preset(source: str, lines: Iterable[Line], choices: Mapping[str, bool]) -> FirmwarePreset:
     """`choices` checks or unchecks options, each named in full or by a part that no other name has."""
     title, versions, options, body = "", list[str](), dict[str, PresetOption](), list[tuple[str, Line]]()
     option, group, exclusive, includes = "", "", False, 0
@@ -100,7 +100,7 @@ def read_preset(source: str, lines: Iterable[Line], choices: Mapping[str, bool])
     for wanted, checked in choices.items():
         options = _with_choice(options, options[_option_named(source, wanted, list(options))], checked=checked)
     kept = tuple(line for within, line in body if not within or options[within].checked)
-    return Preset(title, tuple(dict.fromkeys(versions)), tuple(options.values()), kept, bool(option))
+    return FirmwarePreset(title, tuple(dict.fromkeys(versions)), tuple(options.values()), kept, bool(option))
 
 
 def _directive(line: str) -> tuple[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dronesim.client.screens.settings.editor import Editor
 from dronesim.client.screens.settings.export import ExportControls
-from dronesim.client.screens.settings.offer import Reading, TuneOffer, draw_offer, offer_of
+from dronesim.client.screens.settings.offer import ImportRequest, TuneOffer, draw_offer, offer_of
 from dronesim.client.screens.settings.tune_table import draw_tune
 from dronesim.client.shell.canvas import LEFT
 from dronesim.client.shell.theme import BAD, MUTED, WHITE, Face
@@ -51,7 +51,7 @@ class BetaflightTab:
 
     def read_text(self, text: str) -> None:
         with self._reporting("That is not a tune"):
-            self._offer(offer_of(Reading(text), self._editor.tune))
+            self._offer(offer_of(ImportRequest(text), self._editor.tune))
 
     def read_file(self, path: Path) -> None:
         with self._reporting("That is not a tune"):
@@ -60,7 +60,7 @@ class BetaflightTab:
                     TuneOffer(next((n for n, p in self._saved.items() if p == path), path.stem), load_tune(path))
                 )
             else:
-                self._offer(offer_of(Reading(read_text(path, MAX_BYTES), str(path)), self._editor.tune))
+                self._offer(offer_of(ImportRequest(read_text(path, MAX_BYTES), str(path)), self._editor.tune))
 
     def build(self, ui: Ui, area: Rect) -> None:
         left, right = area.columns(1, 2.2, gap=24)

@@ -6,7 +6,7 @@ from itertools import groupby
 from dronesim.client.screens.settings.tune_table import draw_tune
 from dronesim.client.shell.theme import ACCENT, MUTED, WHITE, Face
 from dronesim.client.ui import Rect, Ui
-from dronesim.flight.betaflight import Part, PresetOption, by_family, parse
+from dronesim.flight.betaflight import PresetOption, TunePart, by_family, parse
 from dronesim.flight.betaflight.releases import release_name
 from dronesim.flight.betaflight.sliders import has_sliders, slider_summary
 from dronesim.flight.tune import Firmware, Tune
@@ -16,7 +16,7 @@ RELEASE_ROW, GROUP_ROW, ROW_GAP, SWITCH_ROOM = 32, 20, 4, 130
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ImportRequest:
     """Text, and how to read it."""
 
     text: str
@@ -38,7 +38,7 @@ class TuneOffer:
     version: str = ""
     versions: tuple[Firmware, ...] = ()  # The releases that it could be read as.
     options: tuple[PresetOption, ...] = ()
-    reading: Reading | None = field(default=None, compare=False)
+    reading: ImportRequest | None = field(default=None, compare=False)
 
     def scope(self, drone: str) -> str:
         """What flying it would change."""
@@ -49,7 +49,7 @@ class TuneOffer:
         )
 
 
-def offer_of(reading: Reading, flown: Tune) -> TuneOffer:
+def offer_of(reading: ImportRequest, flown: Tune) -> TuneOffer:
     read = parse(reading.text, reading.source, over=flown, release=reading.release, options=dict(reading.options))
     if read.releases:
         title = read.preset or f"Settings for Betaflight {read.version}"
@@ -63,7 +63,7 @@ def offer_of(reading: Reading, flown: Tune) -> TuneOffer:
         read.quad_release,
         has_rates=read.has_rates,
         has_more=read.has_more,
-        summary=read.summary if read.releases or len(read.holds) < len(Part) else "",
+        summary=read.summary if read.releases or len(read.holds) < len(TunePart) else "",
         version=read.version,
         versions=read.releases,
         options=read.options,
@@ -71,7 +71,7 @@ def offer_of(reading: Reading, flown: Tune) -> TuneOffer:
     )
 
 
-def draw_offer(ui: Ui, area: Rect, offer: TuneOffer) -> Reading | None:
+def draw_offer(ui: Ui, area: Rect, offer: TuneOffer) -> ImportRequest | None:
     """Returns how to read its text again, if the pilot chose another release or option."""
     reading = offer.reading
     ui.label(area.cut_top(36), offer.title, 24, ACCENT, Face.DISPLAY)
