@@ -126,7 +126,7 @@ def test_a_twin_gets_its_own_release_and_sliders_and_never_a_second_step_on_one_
     pids.press("Copy CLI commands")
     assert parse(clipboard_text()).tune.firmware == (4, 5)
     pids.press("Sliders")
-    assert pids.text_after("FF gains") == f"{tuning.sliders.tune.sliders.feedforward_gain / 100:.2f}"
+    assert pids.text_after("Stick response") == f"{tuning.sliders.tune.sliders.feedforward_gain / 100:.2f}"
     pids.press("OK")
     pids.press("Notes")
     assert "Yaw is left alone" in pids.top.text

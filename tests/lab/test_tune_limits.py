@@ -14,7 +14,7 @@ from dronesim import load_drone
 from dronesim.cli.main import app
 from dronesim.flight.betaflight import parse
 from dronesim.flight.betaflight.sliders import gains_from
-from dronesim.flight.tune import AXES, Gains, Rates, TpaMode, Tune
+from dronesim.flight.tune import AXES, Gains, Rates, SliderMode, Sliders, TpaMode, Tune
 from dronesim.game.flight import Flight
 from dronesim.game.recording import Recorder
 from dronesim.garage.drone import Drone, SourceLog
@@ -81,11 +81,21 @@ def test_a_step_on_a_twin_keeps_to_the_limits_by_commands_and_by_sliders_and_say
     words = " ".join(text.replace("#", "").split())
     assert parse(text).tune.gains == tuning.after.tune.gains
     assert all(part in words for part in ("Yaw is left alone", "fit again before", "the log's: 12.0 deg/s"))
-    assert f"FF gains {by_sliders.sliders.feedforward_gain / 100:.2f}" in words
-    assert f"they give roll P {by_sliders.roll.p}, I {by_sliders.roll.i}, D {by_sliders.roll.d}," in words
+    assert f"Stick response {by_sliders.sliders.feedforward_gain / 100:.2f}" in words
+    assert parse(text).tune.sliders == by_sliders.sliders  # The quad was tuned by sliders, and stays so.
+    assert "exactly these gains" in words
     assert text.isascii()
     assert "slider" not in tuning_commands(tuning, (4, 2))
     assert "from Betaflight 4.5.1, not 4.2" in advice.notes_of(tuning, (4, 2))[-1]
+
+
+def test_a_quad_tuned_by_hand_is_told_how_the_sliders_differ_from_its_commands():
+    by_hand = replace(TWIN.tune, sliders=Sliders(SliderMode.OFF))
+    tuning = tune_drone(TWIN.with_tune(by_hand), rounds=1)
+    roll, text = tuning.sliders.tune.roll, tuning_commands(tuning, (4, 5))
+    assert parse(text).tune.gains == tuning.after.tune.gains != tuning.sliders.tune.gains
+    assert_one_step(by_hand, tuning.sliders.tune)
+    assert f"they give roll P {roll.p}, I {roll.i}, D {roll.d}," in " ".join(text.replace("#", "").split())
 
 
 def test_sliders_that_would_move_an_undetermined_axis_are_not_given():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dronesim.flight.betaflight.releases import release_name
-from dronesim.flight.betaflight.sliders import PID_SLIDERS, has_sliders
+from dronesim.flight.betaflight.sliders import PID_SLIDERS, TITLES, has_sliders
 from dronesim.flight.tune import AXES, Firmware, SliderMode, Sliders
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.drone import FittedDrone
@@ -18,16 +18,6 @@ WARNING = (
 NOTHING_BETTER = "Nothing was clearly better: keep the gains that you have."
 NEXT_STEP = "Fly these gains, log the flight and fit again before you go further."
 PAST_LIMITS = "These gains are more than one step from the old ones. They are for the simulator, not for a real quad."
-SLIDER_LABELS = {
-    "d_gain": "D gains",
-    "pi_gain": "P and I gains",
-    "feedforward_gain": "FF gains",
-    "d_max_gain": "D max",
-    "i_gain": "I gains",
-    "pitch_d_gain": "Pitch:roll D",
-    "pitch_pi_gain": "Pitch:roll P, I and FF",
-    "master_multiplier": "Master multiplier",
-}
 _MOVES = {"roll": "sharp rolls", "pitch": "sharp flips", "yaw": "quick yaw turns"}
 
 
@@ -67,7 +57,7 @@ def offers_sliders(tuning: Tuning, release: Firmware) -> bool:
 
 def slider_positions(sliders: Sliders) -> dict[str, float]:
     """By the Configurator's names, in its order and as it shows them."""
-    return {SLIDER_LABELS[name]: getattr(sliders, name) / 100 for name in PID_SLIDERS}
+    return {TITLES[name]: getattr(sliders, name) / 100 for name in PID_SLIDERS}
 
 
 def slider_note(tuning: Tuning) -> str:

@@ -106,7 +106,7 @@ def _draw_axis(page: PlotAxes, x: float, bottom: float, tuning: Tuning, axis: in
     panel(page, (x, 100, x + 493, bottom), AXES[axis].capitalize())
     write(page, x + 473, 128, axis_status(tuning, axis), 16, color=MUTED, ha="right")
     rows = [(_BEFORE, tuning.before), (_AFTER, tuning.after)]
-    if tuning.changed and tuning.sliders and offers_sliders(tuning, release):
+    if tuning.changed and tuning.sliders and tuning.sliders is not tuning.after and offers_sliders(tuning, release):
         rows.append((_SLIDERS, tuning.sliders))
     top = bottom - 56 - 32 * len(rows)
     traces = {_STICK: tuning.asked, _AFTER: tuning.after.steps[axis], _BEFORE: tuning.before.steps[axis]}

@@ -25,7 +25,7 @@ from dronesim.lab.tune.flights import TuneBatch, TuningFleet, d_term_noise, fly_
 from dronesim.lab.tune.limits import Limits
 from dronesim.lab.tune.manoeuvres import STEP_LEAD, search_programme, step
 from dronesim.lab.tune.origin import source_log
-from dronesim.lab.tune.sliders import slider_tune
+from dronesim.lab.tune.sliders import slider_tune, uses_sliders
 from dronesim.lab.tune.space import allowed_at, distance, point_of, within_limits
 from dronesim.lab.workers import Threads, Workers
 from dronesim.maths import Floats
@@ -38,6 +38,7 @@ STEP_SPREAD = np.array([0.15, 0.12, 0.12, 0.15])  # The first, when the search i
 RELUCTANCE = 0.25  # A change to the pilot's gains must pay: this share of the cost for each unit of `distance`,
 FARTHEST = 0.6  # up to here, beyond which the old gains say nothing about the new;
 WORTH_A_CHANGE = 0.08  # and an axis that gains less than this share is left alone.
+WORTH_THE_SLIDERS = 0.75  # A quad that is tuned by sliders stays so, if they give this share of the fall in cost.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,15 +60,11 @@ class Tuning:
     drone: Drone  # As it was given, with its own tune.
     limits: Limits
     sliders: TuneVerdict | None  # The nearest to `after` that the Configurator's sliders give within the limits.
+    held_back: dict[str, list[str]]  # The terms that the search took to their limits, for each axis that has any.
 
     @property
     def changed(self) -> bool:
         return self.after.tune != self.before.tune
-
-    @property
-    def held_back(self) -> dict[str, list[str]]:
-        """The terms that ended at the limit of a step, for each axis that has any."""
-        return {name: terms for axis, name in enumerate(AXES) if (terms := self.limits.reached(self.after.tune, axis))}
 
 
 def tune_drone(
@@ -93,10 +90,12 @@ def tune_drone(
     if set(AXES) - set(limits.frozen_axes):
         found, resumed_at = _search(limits, judge, path, rounds, progress)
     progress(rounds / (rounds + 1), "Checking the result")
-    before, after, sliders = _verdicts(_best_mix(found, limits, judge), limits, judge)
+    best = _best_mix(found, limits, judge)
+    held_back = {name: terms for axis, name in enumerate(AXES) if (terms := limits.reached(best, axis))}
+    before, after, sliders = _verdicts(best, limits, judge)
     saved.drop_checkpoint(path)
     asked = step(flown, 0).setpoints[STEP_LEAD:, 0]
-    return Tuning(drone.name, before, after, asked, resumed_at, drone, limits, sliders)
+    return Tuning(drone.name, before, after, asked, resumed_at, drone, limits, sliders, held_back)
 
 
 def _check(drone: Drone) -> None:
@@ -204,5 +203,7 @@ def _verdicts(found: Tune, limits: Limits, judge: _Judge) -> tuple[TuneVerdict, 
         TuneVerdict(tune, float(costs[:, n].mean()), faults[:, :, n].mean(axis=-1), steps[..., n], noise[n])
         for n, tune in enumerate(tunes)
     )
-    usable = by_sliders and sliders.cost <= before.cost and limits.allow_noise(before.d_noise, sliders.d_noise)
-    return before, after, sliders if usable else None
+    if not (by_sliders and sliders.cost <= before.cost and limits.allow_noise(before.d_noise, sliders.d_noise)):
+        return before, after, None
+    nearly_as_good = before.cost - sliders.cost >= WORTH_THE_SLIDERS * (before.cost - after.cost) > 0
+    return before, sliders if nearly_as_good and uses_sliders(limits.own) else after, sliders

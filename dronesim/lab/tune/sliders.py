@@ -5,11 +5,20 @@ from collections.abc import Iterator
 from msgspec.structs import astuple, replace
 
 from dronesim.flight.betaflight.releases import SLIDERS_FROM
-from dronesim.flight.betaflight.sliders import HIGHEST, PID_SLIDERS, STEP, gains_from, nearest_sliders
-from dronesim.flight.tune import Firmware, Gains, Sliders, Tune
+from dronesim.flight.betaflight.sliders import (
+    HIGHEST,
+    PID_SLIDERS,
+    STEP,
+    gains_from,
+    has_sliders,
+    nearest_sliders,
+    sliders_in_force,
+)
+from dronesim.flight.tune import Firmware, Gains, SliderMode, Sliders, Tune
 from dronesim.lab.tune.limits import Limits, terms_of
 
 SHARES = (1.0, 0.75, 0.5)  # Of the way to the result. The positions nearest to all of it are often past a limit.
+STIFFNESS = 0.003  # A guess. Without it, sliders that cancel each other go far apart to win one point of a gain.
 
 
 def slider_tune(found: Tune, limits: Limits) -> Tune | None:
@@ -25,10 +34,14 @@ def slider_tune(found: Tune, limits: Limits) -> Tune | None:
     return min(filter(limits.allow, tunes), key=lambda tune: _gap(tune, found), default=None)
 
 
+def uses_sliders(tune: Tune) -> bool:
+    return has_sliders(tune.firmware) and sliders_in_force(tune).pids_mode is not SliderMode.OFF
+
+
 def _candidates(own: Tune, found: Tune, release: Firmware) -> Iterator[Sliders]:
     goals = [(_between(own.roll, found.roll, share), _between(own.pitch, found.pitch, share)) for share in SHARES]
     for roll, pitch in dict.fromkeys(goals):
-        yield (nearest := nearest_sliders([roll, pitch, found.yaw], release, own.sliders))
+        yield (nearest := nearest_sliders([roll, pitch, found.yaw], release, own.sliders, stiffness=STIFFNESS))
         for name in PID_SLIDERS:
             for position in (getattr(nearest, name) - STEP, getattr(nearest, name) + STEP):
                 if 0 <= position <= HIGHEST:
