@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 DIFF = "# Betaflight / STM32F7X2 (S7X2) 4.5.1 Jul 27 2024 / 10:00:00\nrateprofile 0\nset roll_srate = 80\n"
 # These need a window, a server or a long search, and have tests of their own. Here their arguments are checked.
-ONLY_PARSED = {"fly", "edit", "serve", "join", "doctor", "blackbox", "fit", "tune", "sweep"}
+ONLY_PARSED = {"fly", "edit", "serve", "join", "doctor", "blackbox", "analyze", "fit", "tune", "sweep"}
 # The name that each page's example file has in the user folder, and what reads it.
 READERS = {
     "coach": ("ghosts.toml", lambda path: GhostChoices.load(pytest.fail).skills),

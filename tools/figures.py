@@ -48,6 +48,7 @@ PROGRAMS = {
     "multiplayer": ("-m tools.bench_lag", "-m tools.bench_network"),
     "arena": ("-m tools.bench_arena", "-m tools.bench_arena --room"),
     "twin": ("-m tools.bench_logs {data}/blackbox",),
+    "analysis": ("-m tools.bench_analysis {data}/blackbox",),
     "tuning": ("-m tools.bench_tuner {data}/blackbox", "-m tools.bench_sweep"),
 }
 

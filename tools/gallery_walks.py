@@ -6,6 +6,7 @@ from dronesim import load_drone
 from dronesim.client.flight.arena.hud import ArenaHud, ArenaPilotHud
 from dronesim.client.flight.free_flight import FreeFlightHud
 from dronesim.client.flight.race_hud import RaceHud
+from dronesim.client.screens.analysis import screen as analysis_screen
 from dronesim.client.screens.arena import SoloArenaHud
 from dronesim.client.screens.controllers import overview
 from dronesim.client.screens.controllers.wizard import WizardScreen
@@ -32,7 +33,7 @@ from dronesim.rules.arena import Limits
 from dronesim.storage.folders import user_folder
 from tools import network_rig
 from tools.client_rig import TAER, VirtualRadio, plug
-from tools.flown_logs import encode, freestyle, header_of
+from tools.flown_logs import encode, freestyle, header_of, retuned
 from tools.gallery_camera import Photographer
 from tools.monkey_routes import SAMPLES
 from tools.room_rig import Game
@@ -154,12 +155,36 @@ def garage(rig: Photographer) -> None:
     log.parent.mkdir(parents=True, exist_ok=True)
     log.write_bytes(encode(freestyle(drone, 10), header_of(drone) | {"Craft name": "Wasp"}))
     rig.top.file_dropped(log)
+    rig.click("Make a twin")
     rig.top.age = 1
     rig.shoot("twin-fitting", 0)
     rig.await_thread(lambda: isinstance(rig.top, TwinScreen))
     rig.shoot("twin")
     _visit(rig, "Notes", "twin-notes")
     _visit(rig, "Size", "twin-size")
+
+
+def analysis(rig: Photographer) -> None:
+    drone, log = load_drone("racer-5"), user_folder() / "logs" / "LOG00002.BFL"
+    log.parent.mkdir(parents=True, exist_ok=True)
+    flights = [(each, freestyle(each, 12, unfiltered=True)) for each in (drone, retuned(drone, d=0.6))]
+    log.write_bytes(b"".join(encode(columns, header_of(each) | {"Craft name": "Wasp"}) for each, columns in flights))
+    rig.drop(log)
+    rig.shoot("analysis-offer")
+    rig.click("Analyse")
+    rig.await_thread(lambda: isinstance(rig.top, analysis_screen.AnalysisScreen))
+    screen = rig.top
+    _tabs(rig, analysis_screen.TABS, "analysis")
+    _visit(rig, "A", "analysis-logs")
+    rig.click("B")
+    rig.shoot("analysis-picker")
+    rig.click(log.name)
+    rig.await_thread(lambda: screen.on_top)
+    rig.click("fly")
+    rig.top.age = 1
+    rig.shoot("analysis-working", 0)
+    rig.await_thread(lambda: screen.on_top)
+    _tabs(rig, analysis_screen.TABS, "analysis-both")
 
 
 def school(rig: Photographer) -> None:
@@ -377,5 +402,5 @@ def arena(rig: Photographer) -> None:
     rig.shoot("arena-results", 1)
 
 
-_ALONE = (title, controllers, settings, garage, school, race, free_flight, editor, arena)
+_ALONE = (title, controllers, settings, garage, analysis, school, race, free_flight, editor, arena)
 WALKS = {walk.__name__: walk for walk in (*_ALONE, multiplayer, rooms, crowds)}

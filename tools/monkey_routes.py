@@ -24,6 +24,7 @@ _HEAT = (*_LOBBY, "go", "until:RoomRaceHud")
 _RETIRE = ("do:pause", "Retire and watch", "nth:-1")
 _WITH_AI = ("next:Fill", "do:menu-back", "wait:1", "go")
 _FRAY = (*_LOBBY, "Rules", "next:Mode", *_WITH_AI, "until:ArenaPilotHud")
+_ANALYSIS = ("drop:flown.bbl", "Analyse", "until:AnalysisScreen")
 _BOTS = ("Multiplayer", "Arena against bots")
 
 ROUTES: dict[str, tuple[str, ...]] = {
@@ -68,8 +69,12 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "arena": (*_BOTS, "start", "until:SoloArenaHud"),
     "arena's pause": (*_BOTS, "start", "until:SoloArenaHud", "do:pause"),
     "arena's results": (*_BOTS, "start", "until:SoloArenaHud", "until:ArenaResultsScreen"),
-    "twin": ("drop:flown.bbl", "until:TwinScreen"),
-    "twin's size": ("drop:flown.bbl", "until:TwinScreen", "Size"),
+    "twin": ("drop:flown.bbl", "Make a twin", "until:TwinScreen"),
+    "logs": ("Blackbox",),
+    "analysis": _ANALYSIS,
+    "analysis's trace": (*_ANALYSIS, "Trace"),
+    "analysis's logs": (*_ANALYSIS, "A"),
+    "twin's size": ("drop:flown.bbl", "Make a twin", "until:TwinScreen", "Size"),
     "tuner": ("Settings", "PIDs", "Auto-tune", "until:TunerScreen"),
     "import": ("drop:gates.csv",),
     "tracks": ("Track",),

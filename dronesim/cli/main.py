@@ -10,6 +10,7 @@ import typer
 
 from dronesim import __version__
 from dronesim.cli import edit, logs, network, regress, replay, search
+from dronesim.cli.analyze import analyze
 from dronesim.cli.betaflight import betaflight
 from dronesim.cli.common import BAD_INPUT, UNEXPECTED, complain
 from dronesim.cli.doctor import doctor
@@ -24,6 +25,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command()(fly)
 app.command()(run)
 app.command()(betaflight)
+app.command()(analyze)
 app.command()(doctor)
 app.command()(parts)
 app.command()(drones)

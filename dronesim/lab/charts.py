@@ -9,7 +9,7 @@ from dronesim.storage.figures import Box, PlotAxes, inset, new_page, write
 
 LEFT, RIGHT = 40, 1560
 PANEL, FAINT, MUTED, WHITE = "#141b28", "#7f8da3", "#c4cedc", "#f5f8fc"
-ACCENT, GOOD, BAD = "#ffb824", "#54e68c", "#ff5c54"
+ACCENT, GOOD, BAD, BLUE = "#ffb824", "#54e68c", "#ff5c54", "#5ac8ff"
 STYLE = {"figure.facecolor": "#0a0e16", "text.color": WHITE, "grid.color": "#2a3344", "grid.linewidth": 0.5}
 
 
@@ -23,8 +23,9 @@ def report_page(title: str, *legend: TraceStyle, height: float = 1000) -> PlotAx
     page = new_page(1600, height, per_inch=144, dpi=144)
     write(page, LEFT, 52, title, 40, bold=True, style="italic", room=1040)
     lines = [page.plot([], **style._asdict())[0] for style in legend]
-    corner = 0.98, 1 - 56 / height
-    page.legend(handles=lines, loc="right", bbox_to_anchor=corner, ncols=len(lines), frameon=False, fontsize=8)
+    if lines:
+        corner = 0.98, 1 - 56 / height
+        page.legend(handles=lines, loc="right", bbox_to_anchor=corner, ncols=len(lines), frameon=False, fontsize=8)
     return page
 
 

@@ -11,12 +11,15 @@ from dronesim.client.ui.widgets import Question
 from dronesim.client.wiring import OPENERS
 from dronesim.course.saving import save_track
 from dronesim.game import line_search
+from dronesim.lab.blackbox.files import read_log
+from dronesim.lab.fit.twin import fit_twin
 from dronesim.pilot.racing import plans
 from dronesim.render.quality import Quality
 from dronesim.replay import library
 from tests.game.runs import DRONE, record
 from tests.game.sprint import TRACK
 from tools.client_rig import VirtualJoystick
+from tools.monkey_routes import make_log
 from tools.player import Player
 
 PLAN = FlightPlan(TRACK, DRONE, stock=("racer-5", DRONE), quality=Quality.LOW)
@@ -44,7 +47,10 @@ SCREENS = {
     Route.COACH: "CoachScreen",
     Route.EDITOR: "StartScreen",
     Route.WORKBENCH: "WorkbenchScreen",
+    Route.LOG: "Dialog",
+    Route.ANALYSIS: "LogPicker",
     Route.TWIN: "FittingScreen",
+    Route.FITTED_TWIN: "TwinScreen",
     Route.SHOP: "ShopScreen",
     Route.SETTINGS: "SettingsScreen",
     Route.TUNER: "TunerScreen",
@@ -71,7 +77,10 @@ def arguments_for(route, rig, folder):
         case Route.IMPORT_TRACK:
             save_track(TRACK, folder / "sprint.toml")
             return [folder / "sprint.toml"]
-        case Route.TWIN:
+        case Route.FITTED_TWIN:
+            make_log(folder / "flown.bbl")
+            return [fit_twin(read_log(folder / "flown.bbl"), "Twin"), b""]
+        case Route.TWIN | Route.LOG:
             (folder / "empty.bfl").touch()
             return [folder / "empty.bfl"]
         case Route.TUNER:

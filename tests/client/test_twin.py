@@ -40,6 +40,7 @@ def drop_log(menus, tmp_path):
         (tmp_path / "LOG00001.BFL").write_bytes(log(seconds))
         menus.open(WorkbenchScreen(menus.app))
         menus.drop(tmp_path / "LOG00001.BFL")
+        menus.click("Make a twin")
         return menus.top
 
     return drop

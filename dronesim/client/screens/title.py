@@ -129,7 +129,8 @@ class TitleScreen(MenuScreen):
         for (label, icon, action), detail in choices:
             if ui.button(column.cut_top(34, 4), label, icon=icon, detail=detail, align=LEFT, size=18):
                 action()
-        for (label, icon, action), cell in zip(places, strip.columns(*[1] * len(places), gap=GAP), strict=True):
+        widths = [canvas.measure(label, 18) + 64 for label, _, _ in places]
+        for (label, icon, action), cell in zip(places, strip.columns(*widths, gap=GAP), strict=True):
             if ui.button(cell, label, icon=icon, align=CENTRE, size=18):
                 action()
         status = f"{self.app.inputs.source.name}   ·   {balance_text(self.app.wallet)}"
@@ -157,6 +158,7 @@ class TitleScreen(MenuScreen):
             ("Replays", Icon.FILM, partial(go, Route.REPLAYS)),
             ("Track editor", Icon.MAP, partial(go, Route.EDITOR)),
             ("Workbench", Icon.WRENCH, partial(go, Route.WORKBENCH)),
+            ("Blackbox", Icon.CHART, partial(go, Route.ANALYSIS)),
             ("Shop", Icon.COINS, partial(go, Route.SHOP)),
             ("Settings", Icon.GEAR, partial(go, Route.SETTINGS, plan.stock)),
             ("Controllers", PAD_ICON, partial(go, Route.CONTROLLERS)),
@@ -177,7 +179,7 @@ class TitleScreen(MenuScreen):
 
 
 def open_dropped(app: App, path: Path) -> None:
-    """Open a dropped file: a replay plays, a log is fitted, settings are offered, and the rest is taken for a track."""
+    """Open a dropped file: a replay plays, a log or settings are asked about, and the rest is taken for a track."""
     from dronesim.flight.betaflight.importer import holds_settings
     from dronesim.lab.blackbox.files import BINARY_SUFFIXES  # The game starts without the lab.
 
@@ -185,7 +187,7 @@ def open_dropped(app: App, path: Path) -> None:
     if suffix == library.SUFFIX:
         app.go(Route.REPLAY, library.take_in(path))
     elif suffix in BINARY_SUFFIXES:
-        app.go(Route.TWIN, path)
+        app.go(Route.LOG, path)
     elif holds_settings(path):
         app.go(Route.SETTINGS, brought=path)
     else:

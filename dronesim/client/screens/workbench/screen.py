@@ -89,7 +89,7 @@ class WorkbenchScreen(MenuScreen):
     def file_dropped(self, path: Path) -> None:
         self._show(None)
         if path.suffix.lower() in LOG_SUFFIXES:
-            self.app.go(Route.TWIN, path)
+            self.app.go(Route.LOG, path)
         else:
             self.bench.take_in(path)
 

@@ -1,0 +1,1 @@
+"""The screens that analyse a blackbox log."""
