@@ -14,7 +14,7 @@ from dronesim.lab.analysis import plots
 from dronesim.lab.analysis.analysis import Analysis
 from dronesim.lab.analysis.findings import sections_of
 from dronesim.lab.analysis.plots import LETTERS, SIGNALS, AnalysisPlot
-from dronesim.lab.analysis.report import SEVERITY_COLOURS
+from dronesim.lab.analysis.report import KIND_COLOURS
 from dronesim.lab.analysis.twin_steps import TwinSteps
 
 CAPTION = 20
@@ -44,7 +44,7 @@ class AnalysisViews:
                     ui.heading(content.cut_top(24, 6), title)
                 for finding, height in zip(findings, each, strict=True):
                     row = content.cut_top(height, 0)
-                    ui.canvas.disc((row.cut_left(24, 0).x + 8, row.y + 12), 5, rgb(SEVERITY_COLOURS[finding.severity]))
+                    ui.canvas.disc((row.cut_left(24, 0).x + 8, row.y + 12), 5, rgb(KIND_COLOURS[finding.kind]))
                     ui.label(row.cut_top(24, 0), finding.title, 18, WHITE, Face.BOLD)
                     ui.paragraph(Rect(row.x, row.y, width, row.height), finding.text, 16)
 
