@@ -1,5 +1,6 @@
 """`dronesim analyze`."""
 
+import os
 import shutil
 import textwrap
 from collections.abc import Sequence
@@ -40,6 +41,8 @@ def analyze(
     as_json: JsonOption = False,
 ) -> None:
     """Measure a tune's step response and noise from a blackbox log."""
+    # The matrices are small, and on a busy machine OpenBLAS's threads spend four times the work waiting for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from dronesim.lab.analysis.analysis import analyse
     from dronesim.lab.analysis.report import analysis_picture
     from dronesim.lab.analysis.twin_steps import fit_and_fly

@@ -99,8 +99,9 @@ def controller_known(traces: Traces, flying: Mask, axis: int) -> bool:
     if not gains.p or tune.fpv_mix_degrees or (axis == 2 and tune.use_integrated_yaw):
         return False
     if tune.firmware >= RAW_STICKS_FROM and tune.rc_smoothing and traces.sticks is not None:
-        unsmoothed = rates_asked(tune.rates, traces.sticks)[:, axis]
-        if np.abs(unsmoothed - setpoint).sum() < 1e-3 * traces.rate * np.abs(np.diff(setpoint)).sum():
+        some = max(round(traces.rate / 500), 1)
+        lag = rates_asked(tune.rates, traces.sticks[::some])[:, axis] - setpoint[::some]
+        if some * np.abs(lag).sum() < 1e-3 * traces.rate * np.abs(np.diff(setpoint)).sum():
             return False  # It lags the sticks by under a millisecond, so some tool worked it out from them.
     error = setpoint - traces.gyro[:, axis]
     if axis == 2 and tune.yaw_lowpass_hz:

@@ -122,7 +122,9 @@ class _EvenClock:
         for n, column in enumerate(columns):
             if column is None:
                 continue
-            if stepped or (self._even and len(column) == len(values)):
+            if self._even and len(column) == len(values):
+                values[:, n] = column
+            elif stepped:
                 values[:, n] = column[self.frames]
             else:
                 values[:, n] = np.interp(self.samples, self.places, column)
