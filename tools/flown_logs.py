@@ -12,7 +12,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import BLOCK, LANES
 from dronesim.flight.gains import F_SCALE
 from dronesim.flight.kernels.gyro import FILTERED, RAW
-from dronesim.flight.tune import AXES, RatesType
+from dronesim.flight.tune import AXES, RatesType, Relax
 from dronesim.garage.drone import Drone
 from dronesim.garage.figures import hover_throttle
 from dronesim.lab.analysis.receiver import stick_for
@@ -145,6 +145,7 @@ def header_of(drone: Drone) -> dict[str, object]:
         **{f"{axis}PID": (g.p, g.i, g.d_max or g.d) for axis, g in zip(AXES, tune.gains, strict=True)},
         "d_min": [gains.d if gains.d_max else 0 for gains in tune.gains],
         "ff_weight": [gains.f for gains in tune.gains],
+        "iterm_relax": list(Relax).index(tune.iterm_relax),
         "feedforward_boost": tune.feedforward_boost,
         "rates_type": list(RatesType).index(rates.type),
         "rc_rates": [axis.rc_rate for axis in rates.axes],

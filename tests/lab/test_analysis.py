@@ -173,7 +173,7 @@ def test_the_delay_from_the_header_agrees_with_the_measured_one():
 def test_findings_name_the_fault_that_was_put_in_and_no_other():
     warned = {tune: [f.title for f in findings_of(analysed(tune)) if f.kind is FindingKind.WARNING] for tune in TUNES}
     assert warned["stock"] == []
-    assert warned["underdamped"] == ["Roll and pitch overshoot"]
+    assert warned["underdamped"] == ["Roll and pitch ring"]
     assert [title.split()[0] for title in warned["feedforward"]] == ["Feedforward"]
     assert "roll overshoots more" in differences(analysed("stock"), analysed("underdamped"))[0].title
     assert [f.title for f in differences(*[analysed("stock")] * 2)] == ["No clear change in roll, pitch and yaw"]

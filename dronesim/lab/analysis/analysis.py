@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from dronesim.flight.tune import AXES
+from dronesim.lab.analysis.controller import RateLoop, loop_of
 from dronesim.lab.analysis.delay import FilterDelay, d_term_delay, gyro_delay
 from dronesim.lab.analysis.flying import Airtime, airtime_of
 from dronesim.lab.analysis.noise import Noise, long_segments, measure_noise
 from dronesim.lab.analysis.receiver import link_ticks
-from dronesim.lab.analysis.step import AxisStep, controller_known, measure_step
+from dronesim.lab.analysis.step import AxisStep, measure_step
 from dronesim.lab.analysis.traces import Traces, traces_of
 from dronesim.lab.blackbox.log import Log
 from dronesim.storage.errors import InputError
@@ -28,6 +29,7 @@ class Analysis:
     log: Log
     traces: Traces
     airtime: Airtime
+    loops: tuple[RateLoop | None, ...]
     steps: Steps
     noise: Noise
     gyro_delay: FilterDelay | None
@@ -59,13 +61,13 @@ def analyse(log: Log, progress: Progress = lambda share, label: None) -> Analysi
         cause = "has no fifth of a second without a gap; log for longer, or at a rate that the logger keeps up with"
         raise InputError(log.source, cause, f"log {log.summary.number}")
     modelled = header.firmware.lower().startswith("betaflight") and (header.release or (0, 0)) >= FEEDFORWARD_KNOWN_FROM
-    link, steps = link_ticks(header, traces), []
+    link, loops, steps = link_ticks(header, traces), [], []
     for axis, name in enumerate(AXES):
         progress(0.1 + 0.2 * axis, f"Measuring the {name} response")
-        known = modelled and controller_known(traces, airtime.flying, axis)
-        steps.append(measure_step(traces, airtime.flying, axis, link if known else None))
+        loops.append(loop_of(traces, airtime.flying, axis, link) if modelled else None)
+        steps.append(measure_step(traces, airtime.flying, axis, loops[axis]))
     progress(0.7, "Measuring the noise")
     with np.errstate(invalid="ignore"):  # Bands of throttle that were not flown are NaN.
         noise = measure_noise(traces, heard, segments)
     delays = gyro_delay(header, traces, heard, segments), d_term_delay(header, traces, heard, segments)
-    return Analysis(log, traces, airtime, tuple(steps), noise, *delays)
+    return Analysis(log, traces, airtime, tuple(loops), tuple(steps), noise, *delays)

@@ -1,7 +1,7 @@
 """The step response of a log's twin, measured as the real quad's was: from a flight on the same sticks."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -46,8 +46,9 @@ def steps_of(drone: Drone, analysis: Analysis, progress: Progress = lambda share
         return analysis.steps
     raw = real.sticks is not None and drone.tune.firmware >= RAW_STICKS_FROM
     flown = _fly(drone, _in_packets(sticks, max(link // TICKS, 1), raw=raw), flying, progress)
+    loops = [loop and replace(loop, tune=drone.tune) for loop in analysis.loops]
     return tuple(
-        measure_step(flown, flying, axis, link if step.of_sticks else None) if isinstance(step, AxisStep) else step
+        measure_step(flown, flying, axis, loops[axis]) if isinstance(step, AxisStep) else step
         for axis, step in enumerate(analysis.steps)
     )
 
