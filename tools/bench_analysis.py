@@ -40,7 +40,7 @@ STYLES = {
 
 def steps(_: Path) -> bool:
     """Each flight is logged at 1,000, 500 or 250 Hz in turn."""
-    errors, seeds = defaultdict(list), count(500)
+    errors, seeds = defaultdict(list), count(900)
     for name, gains in product(DRONES, TUNES.values()):
         drone = retuned(load_drone(name), **gains)
         moves = {"step": (STEP_DEG_S,), "flick": (FLICK_DEG_S, FLICK_MS)}

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import solve_triangular, toeplitz
 from scipy.signal import lfilter
 
-from dronesim.flight.gains import F_SCALE, I_SCALE, P_SCALE
+from dronesim.flight.gains import D_SCALE, F_SCALE, I_SCALE, P_SCALE
 from dronesim.flight.tune import Relax, Tune
 from dronesim.lab.analysis.receiver import RAW_STICKS_FROM, Demand, demand_of, stick_for
 from dronesim.lab.analysis.traces import Traces, rates_asked
@@ -54,10 +54,7 @@ class RateLoop:
 
     def demand(self, deg_s: float, course: Floats) -> Demand:
         """What a move of the stick asks for. Its `course` goes from 0 to 1, where the stick asks for `deg_s`."""
-        stick = stick_for(self.tune, self.axis, deg_s)
-        setpoint, feedforward = demand_of(self.tune, self.link, self.axis, stick * course)
-        # Feedforward comes while the quad has hardly begun to turn, so P has its full share of the limit.
-        return Demand(setpoint, np.clip(feedforward, -self._limit, np.maximum(self._limit - self._kp * setpoint, 0)))
+        return demand_of(self.tune, self.link, self.axis, stick_for(self.tune, self.axis, deg_s) * course)
 
     def drive(self, demand: Demand) -> Floats:
         """The setpoint with feedforward."""
@@ -69,12 +66,16 @@ class RateLoop:
 
     def answer(self, demand: Demand, impulse: Floats) -> Floats:
         """The gyro that follows a demand, given the impulse response of the linear part."""
-        size = len(impulse)
-        gyro = np.convolve(self.drive(demand), impulse)[:size]
-        if not self.relaxes:
-            return np.asarray(gyro)
-        through_i = toeplitz(lfilter([1], [1, -KEPT], impulse), np.zeros(size)) * self._i_gains(demand.setpoint)
-        return np.asarray(solve_triangular(np.eye(size) + through_i, gyro + through_i @ demand.setpoint, lower=True))
+        (setpoint, feedforward), size = demand, len(impulse)
+        gains = self._i_gains(setpoint) * self.relaxes
+        through_i = toeplitz(lfilter([1], [1, -KEPT], impulse), np.zeros(size)) * gains
+        gyro, closed = np.zeros(size), np.eye(size) + through_i
+        for _ in range(3):  # The room that P and D leave for feedforward depends on the gyro, and the gyro on that.
+            taken = self._kp * (setpoint - gyro) - D_SCALE * self.tune.gains[self.axis].d * 1000 * np.gradient(gyro)
+            fed = np.clip(feedforward, np.minimum(-self._limit - taken, 0), np.maximum(self._limit - taken, 0))
+            driven = np.convolve(self.drive(Demand(setpoint, fed)), impulse)[:size]
+            gyro = solve_triangular(closed, driven + through_i @ setpoint, lower=True, check_finite=False)
+        return gyro
 
     def _i_gains(self, setpoint: Floats) -> Floats:
         """What a deg/s of error adds to the I term in each ms. Relax takes it to nothing in a quick move."""

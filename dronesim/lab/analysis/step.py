@@ -24,7 +24,7 @@ from dronesim.maths import Floats, Mask, Reals
 STEP_DEG_S = 100.0
 FLICK_DEG_S, FLICK_MS = 185.0, 40  # The move of `dronesim tune`: half stick on the default rates.
 PEAK_MS = 300  # Overshoot is looked for up to here, as in `dronesim tune`.
-MOVE_DEG_S, MOVE_MS, FEWEST_MOVES = 20, 100, 6
+MOVE_DEG_S, MOVE_MS, FEWEST_MOVES = 20, 100, 4
 LEAST_EXPLAINED, MOST_BLUR, MOST_DOUBT = 0.25, 0.4, 0.3  # Guesses, beyond which a curve is more noise than quad.
 SATURATED = 0.9  # Motors this far apart in their range have no more to give, and the quad is not linear.
 ADVICE = "Rock or flick that stick briskly, a dozen times or more, in acro."
