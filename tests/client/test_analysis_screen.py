@@ -67,7 +67,12 @@ def test_a_second_log_is_set_beside_the_first_on_every_tab_and_in_the_report(men
     finish(menus)
     assert menus.top is screen
     assert [analysis.name for analysis in screen.analyses] == ["LOG00001.BFL, log 1", "LOG00001.BFL, log 2"]
-    for tab, text in (("Step response", "B"), ("Spectra", "B after"), ("By throttle", "B: Roll"), ("Trace", "Motors")):
+    for tab, text in (
+        ("Step response", "B"),
+        ("Spectra", "B after"),
+        ("By throttle", "B: Roll"),
+        ("Trace", "Motors"),
+    ):
         menus.click(tab)
         assert text in menus.texts()
     menus.click("Save report")

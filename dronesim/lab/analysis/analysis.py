@@ -14,6 +14,7 @@ from dronesim.lab.analysis.noise import Noise, long_segments, measure_noise
 from dronesim.lab.analysis.receiver import link_ticks
 from dronesim.lab.analysis.step import AxisStep, measure_step
 from dronesim.lab.analysis.traces import Traces, traces_of
+from dronesim.lab.blackbox.header_names import stated_settings
 from dronesim.lab.blackbox.log import Log
 from dronesim.storage.errors import InputError
 
@@ -45,6 +46,11 @@ class Analysis:
     def facts(self) -> str:
         header, flown = self.log.header, f"{self.airtime.seconds:.0f} s of flight at {self.traces.rate:,.0f} Hz"
         return " · ".join(filter(None, (header.words("Craft name"), header.firmware, flown)))
+
+    def gains(self, axis: int) -> str:
+        """An axis's P/I/D/F as the header has them, or those of them that it has."""
+        stated = stated_settings(self.log.header)
+        return "/".join(str(stated[name]) for term in "pidf" if (name := f"{term}_{AXES[axis]}") in stated)
 
     @property
     def on_bench(self) -> bool:

@@ -59,19 +59,21 @@ def findings_of(analysis: Analysis) -> list[LogFinding]:
 
 def differences(first: Analysis, second: Analysis) -> list[LogFinding]:
     """How the second log differs from the first, where that is more than the doubt of each."""
-    found, same = [], []
+    found, same, unlike = [], [], []
     for name, a, b in zip(AXES, first.steps, second.steps, strict=True):
         if isinstance(a, str) or isinstance(b, str):
             continue
         if a.of_sticks != b.of_sticks:
-            why = "One curve is the answer to the stick, and the other to the setpoint, which has been smoothed."
-            found.append(LogFinding(FindingKind.NOTE, f"The {name} curves are not like for like", why))
+            unlike.append(name)
         elif changes := _changes(a.flick, b.flick):
             evidence = f"{IN_A_FLICK} A gives {a.flick.figures}, and B {b.flick.figures}."
             evidence += f" In an instant step A gives {a.step.figures}, and B {b.step.figures}."
             found.append(LogFinding(FindingKind.NOTE, f"In B, {name} {' and '.join(changes)} in a flick", evidence))
         else:
             same.append(name)
+    if unlike:
+        why = "One log gives the answer to the stick, and the other to the setpoint, which comes later."
+        found.append(LogFinding(FindingKind.NOTE, f"The curves of {_listed(unlike)} are not like for like", why))
     if same:
         why = "In a flick, rise time and overshoot differ by no more than their doubt, or than 10% and 5 points."
         found.append(LogFinding(FindingKind.NOTE, f"No clear change in {_listed(same)}", why))

@@ -34,6 +34,7 @@ class PlotLine(NamedTuple):
     label: str = ""
     faint: bool = False
     band: tuple[Floats, Floats] | None = None
+    weight: float = 1.0  # Times the usual thickness.
 
 
 class PlotMark(NamedTuple):
@@ -60,6 +61,7 @@ class StepRow(NamedTuple):
     label: str
     colour: str
     found: AxisStep | str
+    gains: str = ""
 
     def response(self, *, flick: bool) -> Response | None:
         return None if isinstance(self.found, str) else self.found.flick if flick else self.found.step
@@ -68,7 +70,8 @@ class StepRow(NamedTuple):
 def step_rows(analyses: Sequence[Analysis], twin: TwinSteps | None, axis: int) -> list[StepRow]:
     labels = LETTERS if len(analyses) > 1 else ["Real" if twin else ""]
     rows = [
-        StepRow(label, colour, a.steps[axis]) for a, label, colour in zip(analyses, labels, LOG_COLOURS, strict=False)
+        StepRow(label, colour, a.steps[axis], a.gains(axis))
+        for a, label, colour in zip(analyses, labels, LOG_COLOURS, strict=False)
     ]
     return rows + ([StepRow("Twin", TWIN_COLOUR, twin.steps[axis])] if twin else [])
 
@@ -86,7 +89,8 @@ def step_caption(analyses: Sequence[Analysis], *, flick: bool) -> str:
     kinds = {step.of_sticks for analysis in analyses for step in analysis.steps if isinstance(step, AxisStep)}
     moved = "stick" if kinds == {True} else "stick or setpoint" if len(kinds) == 2 else "setpoint"
     move = f"moves to {FLICK_DEG_S:g} °/s in {FLICK_MS} ms" if flick else f"jumps to {STEP_DEG_S:g} °/s"
-    return f"The {moved} {move}, shown as 1. Rise is the time to 90%. The band is the spread over the flight."
+    key = "Rise is the time to 90%. The band is the spread over the flight. Gains are P/I/D/F."
+    return f"The {moved} {move}, shown as 1. {key}"
 
 
 def step_plots(analyses: Sequence[Analysis], twin: TwinSteps | None, *, flick: bool) -> list[AnalysisPlot]:
@@ -102,7 +106,8 @@ def step_plots(analyses: Sequence[Analysis], twin: TwinSteps | None, *, flick: b
         for row in each:
             if response := row.response(flick=flick):
                 low, high = (edge[: len(ms)] for edge in response.spread)
-                lines.append(PlotLine(ms, response.curve[: len(ms)], row.colour, band=(low, high)))
+                curve, weight = response.curve[: len(ms)], 1.0 if row.colour == TWIN_COLOUR else 2.0  # Both must show.
+                lines.append(PlotLine(ms, curve, row.colour, row.gains, band=(low, high), weight=weight))
         missing = each[0].found if len(lines) == 1 and isinstance(each[0].found, str) else ""
         plots.append(AnalysisPlot("ms", (0, end), (0, top), lines, missing=missing))
     return plots

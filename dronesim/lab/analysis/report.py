@@ -126,7 +126,7 @@ def _draw_plot(page: PlotAxes, box: Box, plot: AnalysisPlot) -> None:
     else:
         axes.grid()
     for line in plot.lines:
-        width = 0.6 if line.faint else 1.4 if line.band else 0.9
+        width = 0.6 if line.faint else 0.85 * line.weight
         axes.plot(line.x, line.y, color=line.colour, linewidth=width, alpha=0.6 if line.faint else 1, label=line.label)
         if line.band:
             axes.fill_between(line.x, *line.band, color=line.colour, alpha=0.2, linewidth=0)

@@ -81,7 +81,7 @@ def _draw(canvas: Canvas, plot: AnalysisPlot, at: Point, size: Point) -> None:
                 for ((x, top), (after, _)), (_, bottom) in zip(pairwise(high), low, strict=False):
                     canvas.box((x, top), (after - x, bottom - top), faded(rgb(line.colour), 0.22))
         for line in plot.lines:
-            colour, thickness = faded(rgb(line.colour), 0.55 if line.faint else 1), 2.2 if line.band else 1.2
+            colour, thickness = faded(rgb(line.colour), 0.55 if line.faint else 1), 1.3 * line.weight
             for x_values, y_values in _unbroken(line):
                 canvas.line(_points(plot, area, x_values, y_values), colour, thickness)
     taken: list[Point] = []

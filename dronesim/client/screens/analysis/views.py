@@ -53,7 +53,7 @@ class AnalysisViews:
             control, "Move", (False, True), self._flick, ("Instant", "40 ms flick").__getitem__
         )
         if self._twin:
-            ui.paragraph(area.cut_bottom(2 * CAPTION, 2), self._twin.twin.evidence.verdict, 14, rgb(plots.TWIN_COLOUR))
+            ui.paragraph(area.cut_bottom(2 * CAPTION, 2), self._twin.twin.evidence.verdict, 14)
         ui.label(area.cut_bottom(CAPTION, 4), plots.step_caption(self._analyses, flick=flick), 14, MUTED)
         drawn = self._made(("step", flick), partial(plots.step_plots, self._analyses, self._twin, flick=flick))
         for axis, place in enumerate(area.columns(1, 1, 1, gap=10)):
