@@ -1,5 +1,6 @@
 from functools import cache
 
+import platformdirs
 import pygame
 import pytest
 
@@ -42,12 +43,11 @@ def screen(menus, log):
 
 
 def test_the_keyboard_finds_a_log_among_the_folders_and_a_broken_one_is_named(menus, log, monkeypatch):
-    for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME"):
-        monkeypatch.setenv(name, str(log.parent.parent))
+    monkeypatch.setattr(platformdirs, "user_downloads_dir", lambda: str(log.parent.parent))
     (log.parent / "empty.bbl").touch()
     (log.parent / "notes.txt").touch()
     menus.app.go(Route.ANALYSIS)
-    for label in ("Home", "logs", "empty.bbl"):
+    for label in ("Downloads", "logs", "empty.bbl"):
         menus.press(label)
     if isinstance(menus.top, AnalysisJobScreen):
         finish(menus)
@@ -89,7 +89,7 @@ def test_the_trace_scrolls_and_zooms_by_mouse_keys_and_radio(menus, screen):
     trace = screen.trace
     menus.click("Whole flight", 0.5)
     assert (trace.middle, trace.span) == pytest.approx((5, 2), abs=0.05)
-    lanes = next(widget.rect for widget in screen.ui.widgets if widget.id[0] == "Trace")
+    lanes = menus.widget("Lanes").rect
     right = lanes.x + 0.75 * lanes.width, lanes.centre[1]
     menus.wheel(right, 1)  # The time under the pointer stays there.
     assert (trace.middle, trace.span) == pytest.approx((5.25, 1), abs=0.05)
@@ -112,7 +112,11 @@ def test_the_trace_scrolls_and_zooms_by_mouse_keys_and_radio(menus, screen):
         assert trace.span == 5
         menus.pick(radio, "Whole flight", 0.99)
         assert trace.middle == pytest.approx(7.5, abs=0.05)
-        radio.sticks(Sticks())
+        menus.point(radio, "Lanes", 0.4)
+        radio.sticks(Sticks(yaw=1))
+        menus.frame()
+        menus.point(radio, "Lanes", 0.6, yaw=1)
+        assert trace.middle == pytest.approx(6.5, abs=0.1)
     finally:
         radio.unplug()
 

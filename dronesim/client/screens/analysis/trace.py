@@ -86,7 +86,7 @@ class TraceView:
 
     def _steer(self, ui: Ui, lanes: Rect, whole: Rect) -> float:
         """Scroll and zoom as the pilot asks, and return the time whose values are shown."""
-        trace, overview = ui.interact(lanes, "Trace", adjusts=True), ui.interact(whole, "Whole flight", adjusts=True)
+        trace, overview = ui.interact(lanes, "Lanes", adjusts=True), ui.interact(whole, "Whole flight", adjusts=True)
         pointer = ui.gesture.pointer
         across = (pointer[0] - lanes.centre[0]) / lanes.width if pointer else 0.0
         under = pointer is not None and lanes.contains(pointer)
