@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
+from scipy import signal
 
 from dronesim import Simulation, Sticks, load_drone
 from dronesim.flight.tune import Gains
@@ -99,9 +100,19 @@ def print_gains(*verdicts):
         print("   ", *(f"{g.p:3}/{g.i:3}/{g.d:3}-{g.d_max:3}/{g.f:3}  " for g in verdict.tune.gains), flush=True)
 
 
+def logged_d_noise(log):
+    """Roll's D term above 40 Hz, in percent of the motor range: the median of its RMS in each half second."""
+    if "axisD[0]" not in log.columns:
+        return np.nan
+    rate = 1e6 / np.median(np.diff(log.time_us))
+    noise = signal.sosfiltfilt(signal.butter(2, 40, "high", fs=rate, output="sos"), log.columns["axisD[0]"] / 10)
+    length = round(rate / 2)
+    return float(np.median(noise[: len(noise) // length * length].reshape(-1, length).std(axis=1)))
+
+
 def step_on_twin(path):
     """Whether one step on a log's twin kept its D-term noise down and its undetermined axes as they were."""
-    twin = fit_twin(read_log(path), path.stem).drone
+    twin = fit_twin(log := read_log(path), path.stem).drone
     tuning = tune_drone(twin)
     before, after, sliders = tuning.before, tuning.after, tuning.sliders
     results = [after, sliders] if sliders else [after]
@@ -111,6 +122,7 @@ def step_on_twin(path):
         f"by sliders {f'{sliders.cost:.2f}' if sliders else 'none'}, D noise up to {rise:+.0%}, "
         f"undetermined {tuning.limits.frozen_axes}, {'no commands' if firmware_fault(twin) else 'commands'}"
     )
+    print(f"    roll's D noise: {before.d_noise[0, 0]:.2f}% on the twin, {logged_d_noise(log):.2f}% in the log")
     print_gains(before, *results)
     return rise <= NOISE_RISE and all(tuning.limits.allow(each.tune) for each in results)
 

@@ -119,8 +119,8 @@ def test_d_term_noise_is_in_proportion_to_d_and_to_the_gyros_noise():
 
 
 def test_noise_that_a_quad_flies_with_is_tolerated_and_a_quiet_quad_gets_no_less():
-    own = np.zeros((4, 3, 2))
-    own[3] = [[2.0, 3.0], [0.1, 0.2], [0.3, 0.2]]
+    own = np.zeros((4, 3))
+    own[3] = 2.0, 0.1, 0.2
     assert tolerated_beside(own)[:, 3] == approx([3.0, TOLERATED[1, 3], 0.3])
     assert tolerated_beside(own)[:, :3] == approx(TOLERATED[:, :3])
 

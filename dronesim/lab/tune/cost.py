@@ -13,6 +13,7 @@ UNITS = ("°/s", "°/s", "°/s", "%")
 # How much of each fault costs 1. Guesses, set so that Betaflight's defaults are near the best on a 5-inch racer.
 # Yaw is allowed less noise: its torque reaches the frame at once, and shakes resonances that the model lacks.
 TOLERATED = np.array([[12.0, 3.0, 10.0, 0.5], [12.0, 3.0, 10.0, 0.5], [12.0, 3.0, 10.0, 0.11]])
+NOISE_HEADROOM = 1.5  # Times the motor noise that a real quad flies with, which costs 1. A guess.
 WANDER = 10.0  # 1/s: a degree off the attitude that was being held is as bad as this many deg/s of shake.
 _MIX = np.array([[-1, -1, 1, 1], [1, -1, 1, -1], [-1, 1, 1, -1]]) / 4
 _SETTLING = 50  # Packets before a cruise counts.
@@ -35,13 +36,13 @@ def faults_of(programme: Programme, fly: Callable[[TuneManoeuvre], TrialRecord])
 
 
 def tolerated_beside(own: Floats) -> Floats:
-    """What is tolerated of a quad whose own faults, (FAULTS, 3 axes, conditions), were flown with its measured noise.
+    """What is tolerated of a quad that has these faults, (FAULTS, 3 axes), as it is and with its measured noise.
 
-    Real gyros can be many times noisier than the model's. The motor noise that the quad is known to fly with costs at
-    most 1, or every search would do nothing but turn the gains down.
+    Real gyros can be many times noisier than a stock drone's. The motor noise that the quad is known to fly with must
+    cost little, or every search would do nothing but turn the gains down.
     """
     tolerated = TOLERATED.copy()
-    tolerated[:, 3] = np.maximum(TOLERATED[:, 3], own[3].max(axis=-1))
+    tolerated[:, 3] = np.maximum(TOLERATED[:, 3], NOISE_HEADROOM * own[3])
     return tolerated
 
 

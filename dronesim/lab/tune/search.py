@@ -117,8 +117,9 @@ class _Judge:
 
     @cached_property
     def _tolerated(self) -> Floats:
-        measured = source_log(self.drone).noise_measured
-        return tolerated_beside(self.faults([self.drone.tune])[:, :, 0]) if measured else TOLERATED
+        if not source_log(self.drone).noise_measured:
+            return TOLERATED
+        return tolerated_beside(self.faults([self.drone.tune])[:, :, 0, CONDITIONS.index(NOMINAL)])
 
     def costs(self, faults: Floats) -> Floats:
         return cost_of(faults, self._tolerated)
