@@ -40,7 +40,7 @@ def headline(tuning: Tuning) -> str:
     if not tuning.held_back:
         return WARNING[0]
     if simulator_only(tuning.drone):
-        return "The limits of one step held the search back, so a second step would go further."
+        return "The limits of one step held the search back, so a second step may go further."
     caution = "They come from a model, so hover first and feel the motors."
     return f"The limits of one step held the search back. {NEXT_STEP} {caution}"
 
