@@ -13,6 +13,8 @@ Positive = Annotated[float, Meta(ge=1e-12, le=1e6)]
 NonNegative = Annotated[float, Meta(ge=0, le=1e6)]
 Offset = Annotated[float, Meta(ge=-2, le=2)]
 Radii = Annotated[float, Meta(ge=0, le=1)]
+Lever = Annotated[float, Meta(ge=-1, le=1)]
+Factor = Annotated[float, Meta(ge=0.5, le=2)]
 Point = tuple[Offset, Offset, Offset]
 _SMALLEST, _LARGEST = 1e-15, 1e6
 
@@ -35,10 +37,11 @@ class Body(Struct, frozen=True):
     bottom: Annotated[float, Meta(ge=0.002, le=1)]  # From the centre of gravity to the underside,
     top: Annotated[float, Meta(ge=0.002, le=1)]  # and to the highest point.
     gyro_noise_deg_s: Annotated[float, Meta(ge=0, le=100)] = 1.5  # RMS at full rotor speed.
+    gyro_delay: Annotated[float, Meta(ge=0, le=0.01)] = 0.0  # Beyond the tune's low-passes: the chip and the notches.
 
     def __post_init__(self) -> None:
         _require(self, "mass inertia", _SMALLEST)
-        _require(self, "drag gyro_noise_deg_s", 0)
+        _require(self, "drag gyro_noise_deg_s gyro_delay", 0)
         _require(self, "bottom top", -_LARGEST)
         if len(self.inertia) != 3 or len(self.drag) != 3:
             raise ValueError("inertia and drag must be three numbers each")
@@ -66,12 +69,20 @@ class Propeller(Struct, frozen=True):
     # Roll and pitch: the radii by which fast edgewise flow moves the thrust upwind of the centre of gravity.
     moment: tuple[Radii, Radii] = (0.26, 0.35)
     ducted: bool = False  # Whether a rigid ring keeps the blades from walls.
+    # The rest are in radii too, and are zero unless fitted to one quad's log.
+    moment_fade: Lever = 0.0  # What a steep climb takes off `moment`, and a steep descent adds.
+    wake: tuple[Lever, Lever, Lever] = (0.0, 0.0, 0.0)  # Roll, pitch and yaw from one rotor's wake in a sideslip.
+    weathervane: Lever = 0.0  # How far a sideslip turns the nose into the wind.
+    twist: tuple[Lever, Lever, Lever, Lever] = (0.0, 0.0, 0.0, 0.0)  # The yaw lever of each rotor that is not upright.
 
     def __post_init__(self) -> None:
         _require(self, "radius thrust torque", _SMALLEST)
         _require(self, "drag lift heave ram wash moment", 0)
         if len(self.moment) != 2:
             raise ValueError("moment must be two numbers, for roll and for pitch")
+        _require(self, "moment_fade wake weathervane twist", -_LARGEST)
+        if len(self.wake) != 3 or len(self.twist) != 4:
+            raise ValueError("wake must be three numbers, and twist four")
         if self.zero_thrust_advance:
             _require(self, "zero_thrust_advance", 1e-4, math.inf)
 
@@ -82,10 +93,14 @@ class Motor(Struct, frozen=True):
     rotor_inertia: Positive  # Bell and propeller.
     idle_amps: NonNegative = 0.0
     max_amps: Positive = 1000.0
+    lag_factors: tuple[Factor, Factor, Factor, Factor] = (1.0, 1.0, 1.0, 1.0)  # Each motor's lag over the usual.
 
     def __post_init__(self) -> None:
         _require(self, "kv_rpm resistance rotor_inertia", _SMALLEST)
         _require(self, "idle_amps", 0)
+        _require(self, "lag_factors", 0.5, 2)
+        if len(self.lag_factors) != 4:
+            raise ValueError("lag_factors must be four numbers")
         _require(self, "max_amps", 0, math.inf)
 
     @property
@@ -114,7 +129,7 @@ class Airframe(Struct, frozen=True):
 
     def __post_init__(self) -> None:
         # The limits within which a 1 ms step integrates the model stably.
-        if self.motor_lag(self.steady_speed(1.0)) < 0.002:
+        if self.motor_lag(self.steady_speed(1.0)) * min(self.motor.lag_factors) < 0.002:
             raise ValueError("the motor answers in under 2 ms; raise its rotor_inertia or its resistance")
         if self.battery.resistance > self.motor.resistance:
             raise ValueError("the battery's resistance is above a motor's; no such pack could drive four")

@@ -47,13 +47,17 @@ AIRFRAME: Shapes = {
     "ram": (),
     "wash": (),
     "thrust_shift": (2,),  # Metres that fast edgewise flow moves the thrust upwind, for roll and for pitch.
+    "moment_fade": (),  # In metres, as are the next three.
+    "wake": (3,),
+    "weathervane": (),
+    "twist": (4,),
     "cushion": (),  # Square of the length over which ground effect acts.
     "emf_gain": (),  # Volts per rad/s, and N m per amp.
     "conductance": (),
     "idle_amps": (),
     "max_amps": (),
     "rotor_inertia": (),
-    "spin_up": (),  # Rotor speed gained in a tick per N m.
+    "spin_up": (4,),  # Rotor speed gained in a tick per N m.
     "cells": (),
     "pack_resistance": (),
     "drain": (),  # Share of the capacity that one amp takes in a tick.
@@ -95,7 +99,8 @@ TUNE: Shapes = {
     "yaw_sum_gains": (2,),  # What a tick keeps of yaw's sum, and takes of its terms: 0 and 1, unless it is integrated.
     "p_blend": (3,),
     "relax_gain": (3,),
-    "relax_growth_only": (),
+    "unwind_gain": (),  # In place of the relax, where an I-term is shrinking; 0 to keep the relax.
+    "i_rotation": (),  # Radians that the I-terms turn by for each deg/s.
     "relax_blend": (),
     "windup_gain": (3,),
     "boost_gains": (2,),  # D-max, from the gyro and from the setpoint.
@@ -114,7 +119,8 @@ TUNE: Shapes = {
         2,
     ),  # The most that airmode may raise the throttle to, at centre stick and for each unit of stick.
     "motor_stop": (),
-    "airmode_floor": (),  # Share of the PID sum that acts at zero throttle.
+    "airmode": (),
+    "least_authority": (),  # Share of the PID sum that acts at zero throttle.
     "airmode_start": (),
     "idle": (),  # The duty with the throttle closed.
     "motor_floor": (),  # Where the mixer's range starts, until dynamic idle raises it.
@@ -248,8 +254,10 @@ BLOCK = np.dtype(
         ("mode", "i4"),
         ("steep_filters", "i2"),
         ("yaw_has_d", "i2"),
+        ("fitted_moments", "i2"),
+        ("rotating_i", "i2"),
         ("tick", "i8"),
-        ("padding", "u1", (48,)),
+        ("padding", "u1", (40,)),
     ],
     align=True,
 )

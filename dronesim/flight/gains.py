@@ -46,10 +46,13 @@ def equip(block: Block, lanes: Lanes, airframe: Airframe, tune: Tune) -> None:
     filters = (tune.gyro_lpf2, tune.gyro_lpf1, tune.dterm_lpf1, tune.dterm_lpf2)
     values = _airframe(airframe) | _receiver(tune) | _smoothing(tune) | _feedforward(tune) | _levelling(tune)
     values |= _pid(tune) | _anti_gravity(tune) | _mixer(airframe, tune) | _dynamic_idle(tune)
-    values |= {"cutoff": [_cutoff(f) for f in filters], "filter_shape": [_filter_shape(f) for f in filters]}
+    cutoffs = [_cutoff(filters[0], airframe.body.gyro_delay), *map(_cutoff, filters[1:])]
+    values |= {"cutoff": cutoffs, "filter_shape": [_filter_shape(f) for f in filters]}
     assign(block, lanes, values)
     block["steep_filters"] = block["filter_shape"].any()
     block["yaw_has_d"] = block["kd"][2].any() or block["kd_boost"][2].any()
+    block["rotating_i"] = block["i_rotation"].any()
+    block["fitted_moments"] = any(block[name].any() for name in ("moment_fade", "wake", "weathervane", "twist"))
 
 
 def assign(block: Block, lanes: Lanes, values: Values) -> None:
@@ -124,13 +127,17 @@ def _airframe(airframe: Airframe) -> Values:
         "ducted": prop.ducted,
         "hover_duty": min(airframe.steady_duty(airframe.hover_speed), 1.0),
         "thrust_shift": np.multiply(prop.moment, prop.radius),
+        "moment_fade": prop.moment_fade * prop.radius,
+        "wake": np.multiply(prop.wake, prop.radius),
+        "weathervane": prop.weathervane * prop.radius,
+        "twist": np.multiply(prop.twist, prop.radius),
         "cushion": (2 * prop.radius / 4) ** 2,  # Cheeseman and Bennett, for one rotor with the area of all four.
         "emf_gain": 1 / motor.kv,
         "conductance": 1 / motor.resistance,
         "idle_amps": motor.idle_amps,
         "max_amps": min(motor.max_amps, _NO_LIMIT),
         "rotor_inertia": motor.rotor_inertia,
-        "spin_up": TICK / motor.rotor_inertia,
+        "spin_up": TICK / motor.rotor_inertia / np.array(motor.lag_factors),
         "cells": battery.cells,
         "pack_resistance": battery.resistance,
         "drain": TICK / (3.6 * battery.capacity_mah) if battery.capacity_mah else 0.0,
@@ -241,7 +248,8 @@ def _pid(tune: Tune) -> Values:
         "yaw_sum_gains": [yaw_kept, 100 * TICK] if tune.use_integrated_yaw else [0.0, 1.0],
         "p_blend": [1.0, 1.0, pt1_blend(tune.yaw_lowpass_hz)],
         "relax_gain": np.array([relaxed, relaxed, "Y" in tune.iterm_relax]) / 40,
-        "relax_growth_only": tune.iterm_relax.endswith("INC"),
+        "unwind_gain": tune.i_decay if tune.i_decay > 1 else tune.iterm_relax.endswith("INC"),
+        "i_rotation": tune.iterm_rotation * math.radians(TICK),
         "relax_blend": pt1_blend(tune.iterm_relax_cutoff),
         "boost_gains": np.array([tune.d_max_gain, advance]) * 0.00008 / 35,
         "tpa_start": tpa_start,
@@ -278,16 +286,20 @@ def _anti_gravity(tune: Tune) -> Values:
     }
 
 
-def _cutoff(lowpass: Lowpass) -> tuple[float, float, float]:
+def _cutoff(lowpass: Lowpass, delay: float = 0.0) -> tuple[float, float, float]:
+    """A filter's row of `cutoff`. A `delay` lowers the cutoff until slow signals come that much later."""
     stages = 1 if lowpass.type is FilterType.BIQUAD else _STAGES[lowpass.type]
     scale = math.tau * TICK * STAGE_CUTOFF_SCALE[stages]
+    lowest = scale * (lowpass.dyn_min_hz or lowpass.static_hz) or _WIDE_OPEN
+    second, third, resonance = _filter_shape(lowpass)
+    lowered = 1 + lowest * delay / TICK / (1 + second + third - resonance)
     if lowpass.dyn_min_hz:
         return (
-            scale * lowpass.dyn_min_hz,
-            scale * max(0, lowpass.dyn_max_hz - lowpass.dyn_min_hz),
+            lowest / lowered,
+            scale * max(0, lowpass.dyn_max_hz - lowpass.dyn_min_hz) / lowered,
             lowpass.dyn_expo / 10,
         )
-    return scale * lowpass.static_hz or _WIDE_OPEN, 0.0, 0.0
+    return lowest / lowered, 0.0, 0.0
 
 
 def _filter_shape(lowpass: Lowpass) -> tuple[float, float, float]:
@@ -304,7 +316,8 @@ def _mixer(airframe: Airframe, tune: Tune) -> Values:
         "mixer_shift": [tune.mixer_type is MixerType.LINEAR, tune.mixer_type is MixerType.DYNAMIC],
         "landing_limit": [tune.ez_landing_limit / 100, per_stick] if landing else [1.0, 0.0],
         "motor_stop": tune.motor_stop and not tune.airmode,
-        "airmode_floor": 1.0 if tune.airmode else 0.5,
+        "airmode": tune.airmode,
+        "least_authority": 1.0 if tune.airmode or tune.firmware < (4, 3) else 0.5,
         "airmode_start": tune.airmode_start_throttle_percent / 100,
         "idle": idle_duty(airframe, tune),
         "top": tune.motor_output_limit / 100,

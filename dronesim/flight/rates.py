@@ -90,6 +90,12 @@ def throttle_output(rates: Rates, stick: float) -> float:
     return min(float(np.interp(stick, positions, throttle_table(rates))), throttle_cap(rates))
 
 
+def linearised(throttle: Floats, demand: Floats | float, thrust_linear: float) -> Floats:
+    """A motor's share of its range, for the mixer's throttle and the PID's demand on it, as the mixer kernel has it."""
+    output = throttle / (1 + (thrust_linear - thrust_linear**2 / 2) * (1 - throttle) ** 2) + demand
+    return np.asarray(output * (1 + thrust_linear * (1 - output) ** 2))
+
+
 def _throttle_point(rates: Rates, t: float) -> float:
     mid, expo = rates.thr_mid / 100, rates.thr_expo / 100
     if rates.thr_hover is None:

@@ -229,6 +229,10 @@ class Tune(Struct, frozen=True):
     fpv_mix_degrees: Annotated[int, Meta(ge=0, le=90)] = 0
     motor_stop: bool = False
     sliders: Sliders = Sliders()
+    iterm_rotation: bool = False
+    i_decay: Annotated[int, Meta(ge=1, le=10)] = (
+        1  # EmuFlight's: how many times faster an I-term shrinks than it grows.
+    )
 
     @property
     def gains(self) -> tuple[Gains, Gains, Gains]:

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.flight.airframe import GRAVITY
+from dronesim.flight.airframe import FULL_CELL_VOLTS, GRAVITY
 from dronesim.flight.block import new_blocks
-from dronesim.flight.gains import equip, reset
+from dronesim.flight.gains import duty_offset, equip, reset
 from dronesim.flight.jit import interpreted, kernel
 from dronesim.flight.kernels.air import push_air
+from dronesim.flight.kernels.mixer import WARNING_CELL_VOLTS
 from dronesim.flight.kernels.power import cell_volts, drive_motors
-from dronesim.flight.rates import throttle_floor, throttle_output
+from dronesim.flight.rates import linearised, throttle_floor, throttle_output
 from dronesim.garage.drone import Drone
 
 USABLE_CHARGE = 0.9  # Pilots land here, at the knee of the discharge curve.
@@ -66,9 +67,14 @@ def warnings_for(drone: Drone) -> tuple[str, ...]:
 def hover_throttle(drone: Drone) -> float:
     if drone.thrust_to_weight <= 1:
         return 1.0
-    rates = drone.tune.rates
-    sticks = np.linspace(throttle_floor(rates), 1, 11)
-    return float(np.interp(drone.hover_command, [throttle_output(rates, stick) for stick in sticks], sticks))
+    tune, duty = drone.tune, drone.steady_duty(drone.hover_speed)
+    spare = drone.motor_volts(drone.hover_speed) / duty / drone.battery.cells - float(WARNING_CELL_VOLTS)
+    top = tune.motor_output_limit / 100 * (1 - tune.vbat_sag_compensation / 100 * max(spare, 0) / FULL_CELL_VOLTS)
+    sticks = np.linspace(throttle_floor(tune.rates), 1, 41)
+    outputs = linearised(
+        np.array([throttle_output(tune.rates, stick) for stick in sticks]), 0.0, tune.thrust_linear / 100
+    )
+    return float(np.interp(duty, duty_offset(tune) + (top - duty_offset(tune)) * outputs, sticks))
 
 
 def _resting_volts(drone: Drone, used: float) -> float:

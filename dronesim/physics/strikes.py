@@ -199,7 +199,7 @@ def _drag(block: Block, point: Vector, gain: float) -> None:
 def _brake(block: Block, rotor: int, grip: float) -> None:
     stall_torque = block.emf_gain[0] * min(block.max_amps[0], block.resting_volts[0] * block.conductance[0])
     speed = block.rotor_speed[rotor, 0]
-    left = max(0.0, abs(speed) - grip * stall_torque * block.spin_up[0])
+    left = max(0.0, abs(speed) - grip * stall_torque * block.spin_up[rotor, 0])
     block.rotor_speed[rotor, 0] = math.copysign(left, speed)
     if left == 0:
         block.stalled[rotor, 0] = RESTART_TICKS

@@ -139,3 +139,31 @@ def test_misshapen_input_is_refused(arguments):
     for probe in (NEUROBEM.body_force, NEUROBEM.angular_acceleration):
         with pytest.raises(ValueError, match=r"shape|rows"):
             probe(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("fitted", "airspeed", "levers"),
+    [
+        ({"twist": (0.04, 0, 0, 0.04)}, (0, 0, 0), (0, 0, 0.02)),
+        ({"weathervane": 0.1}, (0, 1, 0), (0, 0, 0.1 / 2**0.5)),
+        ({"wake": (0.3, 0.6, 0.9)}, (1, 1, 0), (0.1, -0.2, -0.3)),
+        ({"wake": (0.3, 0.6, 0.9)}, (1, 0, 0), (0, 0, 0)),
+        ({"moment_fade": 0.3}, (1, 0, 1), (0, 0.3 / 6**0.5, 0)),
+    ],
+)
+def test_a_twins_own_moments_are_its_thrust_on_their_levers(fitted, airspeed, levers):
+    """Airspeeds are in downwashes, and levers in radii."""
+    plain, radius = NEUROBEM, NEUROBEM.propeller.radius
+    twin, weight = replace(plain, propeller=replace(plain.propeller, **fitted)), plain.mass * 9.81
+    downwash = np.sqrt(weight / (8 * AIR_DENSITY * np.pi * radius**2))
+    ours, theirs = (
+        drone.angular_acceleration([plain.hover_speed] * 4, downwash * np.array(airspeed), STILL)[0]
+        for drone in (twin, plain)
+    )
+    assert (ours - theirs) * plain.body.inertia / (weight * radius) == pytest.approx(levers, abs=1e-4)
+
+
+def test_a_motor_with_a_fifth_more_lag_starts_a_fifth_slower():
+    airframe = replace(NEUROBEM, motor=replace(NEUROBEM.motor, lag_factors=(1.2, 1, 1, 1)))
+    speeds = Rig(airframe=airframe).run(1, throttle=0.3)["rotor_speed"]
+    assert speeds[1:] / speeds[0] == pytest.approx([1.2] * 3, rel=1e-3)

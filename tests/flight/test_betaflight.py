@@ -163,9 +163,9 @@ def test_old_names():
 
 def test_felt_settings_are_flown_and_the_rest_still_ignored():
     flown = "feature MOTOR_STOP\nset mixer_type = LINEAR\nset use_integrated_yaw = ON\nset fpv_mix_degrees = 20\n"
-    imported = parse(f"# Betaflight / STM32F405 (S405) 4.5.1\n{flown}set iterm_rotation = ON")
+    imported = parse(f"# Betaflight / STM32F405 (S405) 4.5.1\n{flown}set abs_control_gain = 5")
     assert imported.tune == Tune(motor_stop=True, mixer_type="LINEAR", use_integrated_yaw=True, fpv_mix_degrees=20)
-    assert imported.ignored == ("iterm_rotation",)
+    assert imported.ignored == ("abs_control_gain",)
 
 
 def test_dynamic_idle_needs_bidirectional_dshot():
@@ -284,7 +284,7 @@ def any_value(path):
 @st.composite
 def tunes(draw):
     """Any tune that CLI text can describe."""
-    paths = [path for path in flatten(Tune()) if not re.fullmatch(r"firmware|.*lpf2\.dyn_.*", path)]
+    paths = [path for path in flatten(Tune()) if not re.fullmatch(r"firmware|i_decay|.*lpf2\.dyn_.*", path)]
     values = flatten(Tune(firmware=draw(st.sampled_from(RELEASES)))) | {path: draw(any_value(path)) for path in paths}
     for axis in AXES:
         if not 0 < values[f"{axis}.d"] < values[f"{axis}.d_max"]:

@@ -59,6 +59,8 @@ def test_each_stick_turns_the_frame_its_own_way(props_out, stick, expected, mode
         ((0.2, 0, 0), 0, {}, [0, 0, 0.4, 0.4]),  # Airmode lifts the throttle to keep full authority,
         ((0.2, 0, 0), 1, {}, [0.6, 0.6, 1, 1]),  # and lowers it.
         ((0.2, 0, 0), 0, {"airmode": False}, [0, 0, 0.2, 0.2]),
+        ((0.1, 0, 0), 0.25, {"airmode": False}, [0.175, 0.175, 0.325, 0.325]),
+        ((0.1, 0, 0), 0.25, {"airmode": False, "firmware": (4, 2)}, [0.15, 0.15, 0.35, 0.35]),
         ((0.5, 0.25, 0), 0.1, {}, [1 / 3, 0, 1, 2 / 3]),  # A range of 1.5 is scaled to fit.
         ((0.1, 0, 0), 0.25, {"mixer_type": MixerType.LINEAR}, [0.2, 0.2, 0.4, 0.4]),
         ((0.1, 0, 0), 0.75, {"mixer_type": MixerType.LINEAR}, [0.6, 0.6, 0.8, 0.8]),

@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from pytest import approx
 
 from dronesim.flight.kernels.gyro import D_INPUT, FILTERED
 from dronesim.flight.tune import Averaging, FilterType, Lowpass, Rates, Relax, ThrottleLimit, TpaMode
-from tests.flight.rig import FULL_RATE, Rig, on_all_axes
+from tests.flight.rig import AIRFRAME, FULL_RATE, Rig, on_all_axes
 
 D_UNIT = 0.000529e-3  # Per deg/s^2.
 F_120 = 1.650e-5
@@ -35,6 +36,27 @@ def test_p_45_gives_14_percent_for_100_degrees_a_second():
 def test_i_80_gives_2_percent_a_degree_and_more_on_yaw():
     sums = Rig(**on_all_axes(i=80)).run(100, gyro=(-10, -10, -10))["pid_sum"]
     assert sums == approx([0.01955, 0.01955, 0.04888], 1e-3)
+
+
+def test_iterm_rotation_turns_rolls_i_term_into_pitchs_in_a_quarter_turn_of_yaw():
+    rig = Rig(iterm_rotation=True).run()
+    rig.block["i_term"][0] = 0.1
+    assert rig.run(1000, gyro=(0, 0, 90))["i_term"] == approx([0, -0.1, 0], abs=5e-4)
+
+
+def test_emuflights_i_decay_shrinks_an_i_term_faster_than_it_grows():
+    rig = Rig(**on_all_axes(i=80), i_decay=4).run(100, gyro=(-10, 0, 0))
+    assert rig["i_term"][0] == approx(0.01955, 1e-3)
+    assert rig.run(20, gyro=(10, 0, 0))["i_term"][0] == approx(0.01955 * (1 - 4 * 20 / 100), 1e-2)
+
+
+@pytest.mark.parametrize("lowpass", [Lowpass(0), Lowpass(250), Lowpass(200, type=FilterType.BIQUAD)])
+def test_the_gyros_delay_holds_a_ramp_back_by_just_that_long(lowpass):
+    late = replace(AIRFRAME, body=replace(AIRFRAME.body, gyro_delay=0.002))
+    rigs = Rig(gyro_lpf2=lowpass), Rig(gyro_lpf2=lowpass, airframe=late)
+    for rig in rigs:
+        spin_up(rig, 1000)
+    assert rigs[0]["gyro"][FILTERED] - rigs[1]["gyro"][FILTERED] == approx([2, 2, 2], 1e-2)
 
 
 def test_d_opposes_the_gyros_acceleration_and_ignores_the_stick():

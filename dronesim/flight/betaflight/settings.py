@@ -122,7 +122,7 @@ def _pid_profile() -> Iterator[Setting]:
     yield from _same(scope, "anti_gravity_p_gain tpa_mode tpa_rate tpa_breakpoint", first=(4, 4))
     yield from _same(scope, "angle_limit angle_p_gain angle_feedforward angle_earth_ref", first=(4, 5))
     yield from _same(scope, "horizon_limit_sticks horizon_limit_degrees horizon_delay_ms", first=(4, 5))
-    yield from _same(scope, "throttle_boost_cutoff use_integrated_yaw integrated_yaw_relax")
+    yield from _same(scope, "throttle_boost_cutoff use_integrated_yaw integrated_yaw_relax iterm_rotation")
     yield from _same(scope, "ez_landing_threshold ez_landing_limit", first=(4, 5))
     yield from _same(scope, "horizon_tilt_effect", last=(4, 4))
     yield from _same(scope, "ff_spike_limit", first=(4, 1), last=(4, 2))

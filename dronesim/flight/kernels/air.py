@@ -109,3 +109,27 @@ def push_air(block: Block, lanes: int) -> None:
         block.torque[0, i] = roll_torque + max(block.thrust_shift[0, i] * from_thrust, from_drag) * vy
         block.torque[1, i] = pitch_torque - max(block.thrust_shift[1, i] * from_thrust, from_drag) * vx
         block.torque[2, i] = -rotor_drag * block.arm_squared[i] * block.body_rates[2, i]
+    if block.fitted_moments:
+        _add_fitted_moments(block, lanes)
+
+
+@stage
+def _add_fitted_moments(block: Block, lanes: int) -> None:
+    """The moments that differ from quad to quad, so that only a twin has them."""
+    for i in range(lanes):
+        vx, vy, vz = block.airspeed[0, i], block.airspeed[1, i], block.airspeed[2, i]
+        downwash = block.downwash_gain[i] * block.mean_speed[i] + TINY
+        flow_squared = downwash * downwash + vx * vx + vy * vy
+        per_flow = ONE / np.sqrt(flow_squared)
+        thrust = twist = ZERO  # As they would be in still air.
+        for rotor in range(4):
+            static = block.thrust_gain[i] * block.rotor_speed[rotor, i] * block.rotor_speed[rotor, i]
+            thrust += static
+            twist += block.twist[rotor, i] * static
+        forward, sideways = vx * per_flow, vy * per_flow
+        fade = block.moment_fade[i] * vz / np.sqrt(flow_squared + vz * vz)
+        # In flight along a diagonal, a rotor is in the wake of the other that turns its way. So the sign is the spin's.
+        diagonal = block.spin[i] * forward * sideways
+        block.torque[0, i] -= thrust * (fade * sideways + block.wake[0, i] * diagonal)
+        block.torque[1, i] += thrust * (fade * forward - block.wake[1, i] * sideways * sideways)
+        block.torque[2, i] += twist + thrust * (block.weathervane[i] * sideways + block.wake[2, i] * diagonal)

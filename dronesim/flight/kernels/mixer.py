@@ -23,10 +23,10 @@ DIAGONAL_COSINE = f4(math.cos(math.radians(30)))
 def note_take_off(block: Block, lanes: int) -> None:
     """With the throttle closed the I-terms rest, unless airmode is on and the drone has taken off."""
     for i in range(lanes):
-        raised = (block.raw_throttle[i] >= block.airmode_start[i]) & (block.airmode_floor[i] >= ONE)
+        raised = (block.raw_throttle[i] >= block.airmode_start[i]) & (block.airmode[i] >= ONE)
         block.flying[i] = (ONE if raised else block.flying[i]) * block.armed[i]
         opened = block.sticks[3, i] > block.throttle_floor[i]
-        block.integrating[i] = block.armed[i] if opened | (block.flying[i] * block.airmode_floor[i] >= ONE) else ZERO
+        block.integrating[i] = block.armed[i] if opened | (block.flying[i] * block.airmode[i] >= ONE) else ZERO
 
 
 @stage
@@ -98,7 +98,7 @@ def _share_out(block: Block, i: int) -> None:
     linear = block.thrust_linear[i]
     throttle = clamp(block.throttle[i] + block.idle_throttle[0, i], block.idle_throttle[1, i], ONE)
     throttle /= ONE + (linear - HALF * linear * linear) * (ONE - throttle) * (ONE - throttle)
-    authority = min(ONE, block.airmode_floor[i] + throttle)
+    authority = min(ONE, block.least_authority[i] + throttle)
     scale = authority / max(ONE, high - low)
 
     # EZLANDING gives up authority where airmode would raise the throttle much with the sticks near centre.

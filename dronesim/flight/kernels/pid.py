@@ -35,6 +35,8 @@ def rate_pid(block: Block, lanes: int) -> None:
 
     Short loops, each on a constant axis: others run out of registers, or are not vectorised at all.
     """
+    if block.rotating_i:
+        _rotate_integrals(block, lanes)
     _sum_terms(block, lanes, 0)
     _sum_terms(block, lanes, 1)
     _sum_terms(block, lanes, 2)
@@ -42,6 +44,17 @@ def rate_pid(block: Block, lanes: int) -> None:
     for axis in range(3):
         for i in range(lanes):
             block.pid_sum[axis, i] = clamp(block.pid_sum[axis, i], -block.sum_limit[axis, i], block.sum_limit[axis, i])
+
+
+@stage
+def _rotate_integrals(block: Block, lanes: int) -> None:
+    """`iterm_rotation`: the three I-terms keep their direction in the world while the quad turns."""
+    for axis in range(3):
+        first, second = (axis + 1) % 3, (axis + 2) % 3
+        for i in range(lanes):
+            angle, before = block.i_rotation[i] * block.gyro[FILTERED, axis, i], block.i_term[first, i]
+            block.i_term[first, i] += angle * block.i_term[second, i]
+            block.i_term[second, i] -= angle * before
 
 
 @stage
@@ -81,7 +94,7 @@ def _integral(block: Block, axis: int, i: int, error: Real, anti_gravity: Real) 
     term = block.i_term[axis, i]
     threshold = block.relax_gain[axis, i] * (f4(5) if block.levelling[i] * block.angle_follows_rates[i] >= ONE else ONE)
     relax = max(ZERO, ONE - abs(setpoint - slow) * threshold)
-    relax = ONE if block.relax_growth_only[i] * term * error < ZERO else relax
+    relax = block.unwind_gain[i] if block.unwind_gain[i] * term * error < ZERO else relax
     headroom = clamp((ONE - block.mix_range[i]) * block.windup_gain[axis, i], ZERO, ONE)
     headroom = headroom if block.windup_gain[axis, i] > ZERO else ONE
     extra = (

@@ -54,7 +54,7 @@ def drive_motors(block: Block, lanes: int) -> None:
             current = (duty * volts - emf_gain * speed) * block.conductance[i]
             current = clamp(current, -block.max_amps[i], block.max_amps[i])
             shaft = emf_gain * (current - block.idle_amps[i] * clamp(speed * STICTION, -ONE, ONE))
-            speed += block.spin_up[i] * (shaft - block.air_torque[rotor, i])
+            speed += block.spin_up[rotor, i] * (shaft - block.air_torque[rotor, i])
             speed = speed if abs(speed) > f4(1e-3) else ZERO
             block.rotor_speed[rotor, i] = speed
             amps += duty * current

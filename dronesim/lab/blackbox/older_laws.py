@@ -22,6 +22,7 @@ def older_defaults(release: Firmware, *, emuflight: bool) -> Values:
         **{f"{name}.type": "PT1" for name in _FILTERS},
         **{f"{name}.static_hz": 100 if name.endswith("1") else 0 for name in _FILTERS},
         "iterm_relax": "OFF",
+        "iterm_rotation": release >= (3, 4),
         "iterm_limit": 400 if emuflight else 150 if release >= (3, 2) else 500,  # Before 3.2 there is no limit.
         "pidsum_limit_yaw": 400 if release >= (3, 2) else 500,
         "anti_gravity_gain": 1000,
@@ -65,7 +66,7 @@ def from_emuflight(stated: Stated) -> tuple[Stated, list[str]]:
     if stated.get("iterm_relax_cutoff"):
         changes["iterm_relax"] = 3  # RP_INC.
     notes = [
-        "EmuFlight's rate dynamics, boosts, I decay and gains that follow the stick are not flown; "
+        "EmuFlight's rate dynamics, boosts and gains that follow the stick are not flown; "
         "its TPA is flown as one rate for P and D, and its roll filters on every axis."
     ]
     free = [name for name in ("gyro_lpf1", "gyro_lpf2") if not stated.get(f"{name}_static_hz")]

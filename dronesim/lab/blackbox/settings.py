@@ -30,7 +30,6 @@ _UNFLOWN = {
     "vbat_pid_gain": 0,
     "abs_control_gain": 0,
     "acc_limit": 0,
-    "iterm_rotation": 0,
     "tpa_low_always": 0,
     "anti_gravity_mode": 0,
 }
@@ -55,6 +54,7 @@ def read_settings(header: Header) -> LogSettings | None:
         changes, approximated = from_emuflight(stated) if emuflight else from_betaflight_3(stated, named, header.patch)
         stated |= changes
         values |= older_defaults(named, emuflight=emuflight)
+        values["i_decay"] = min(max(stated.get("i_decay", 1), 1), 10)
     if release < (4, 3):
         stated |= early_stick_smoothing(stated)
     if named >= (3, 5) and "f_roll" not in stated and "dterm_setpoint_weight" in stated:

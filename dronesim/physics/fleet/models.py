@@ -14,7 +14,7 @@ from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
 from dronesim.physics.hull import hull_points, hull_radius
 
 SPARE_MODELS = 256  # Kept though unused: the vector environment goes back and forth among 128.
-_EXTRAS = ("steep_filters", "yaw_has_d")
+_EXTRAS = ("steep_filters", "yaw_has_d", "fitted_moments", "rotating_i")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
