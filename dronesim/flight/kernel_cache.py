@@ -33,7 +33,7 @@ SOURCES = (
     "camera/ground.py",
     "envs/observing.py",
     "lab/blackbox/*.py",
-    "lab/fit/*.py",
+    "lab/fit/kernels.py",
 )
 KEPT_VERSIONS = 8  # Installs and checkouts share the cache, so another hash may well be in use.
 _HASH_LENGTH = 16

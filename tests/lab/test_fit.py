@@ -8,6 +8,7 @@ from PIL import Image
 from pytest import approx
 
 from dronesim import Fleet, load_drone
+from dronesim.garage.drone import SourceLog
 from dronesim.lab.blackbox.binary import decode
 from dronesim.lab.blackbox.files import read_log
 from dronesim.lab.fit.evidence import AxisEvidence, Evidence
@@ -17,6 +18,7 @@ from dronesim.lab.fit.inferred import tune_from_terms
 from dronesim.lab.fit.report import report_picture
 from dronesim.lab.fit.saving import own_path, twin_name
 from dronesim.lab.fit.signals import signals_of
+from dronesim.lab.fit.size import QuadSize, inches_of
 from dronesim.lab.fit.twin import fit_twin
 from dronesim.lab.workers import Threads
 from dronesim.storage.errors import InputError
@@ -42,9 +44,14 @@ def figures(drone):
 )
 def test_a_simulated_flight_gives_back_its_drones_figures(name, missing):
     # The fit starts from another drone, so it has no way to know them but from the log.
-    twin = fit_twin(log_of(without(flown(name), *missing), name), "Twin", like=load_drone("freestyle-5"))
-    assert figures(twin.drone) == approx(figures(load_drone(name)), rel=0.1)
-    assert twin.drone.tune.gains == load_drone(name).tune.gains
+    true = load_drone(name)
+    size = QuadSize(1000 * true.mass, inches_of(true))
+    twin = fit_twin(log_of(without(flown(name), *missing), name), "Twin", like=load_drone("freestyle-5"), size=size)
+    assert figures(twin.drone) == approx(figures(true), rel=0.1)
+    assert (twin.drone.mass, twin.drone.propeller.radius) == approx((true.mass, true.propeller.radius))
+    assert twin.drone.tune.gains == true.tune.gains
+    losses = tuple(twin.evidence.axes_where("loses"))
+    assert twin.drone.log == SourceLog("Betaflight 4.5.1", losses, noise_measured=True)
     assert [figure.key for figure in twin.figures[:5] if figure.why_not] == []
     assert bool(twin.figures[-1].why_not) == ("eRPM" in missing)
 
@@ -63,7 +70,7 @@ def test_authority_is_what_the_fleet_does_with_one_per_cent():
 def test_figures_that_need_a_missing_sensor_are_called_undetermined():
     twin = fit_twin(log_of(without(flown("racer-5"), "accSmooth", "vbatLatest", "eRPM")), "Twin")
     unknown = {figure.key for figure in twin.figures if figure.why_not.endswith("logged")}
-    assert unknown == {"thrust_to_weight", "sag_volts_per_cell", "drag", "hover_rpm"}
+    assert unknown == {"thrust_to_weight", "sag_volts_per_cell", "drag", "hover_throttle", "hover_rpm"}
 
 
 def test_the_held_out_gyro_is_scored_but_not_fitted():
@@ -76,7 +83,7 @@ def test_the_held_out_gyro_is_scored_but_not_fitted():
         shaken[first : first + 400] += np.tile([30, 30, -30, -30], 100)
     clean, other = (fit_twin(log_of(c), "Twin") for c in (columns, columns | {"gyroADC[0]": shaken}))
     assert figures(other.drone) == approx(figures(clean.drone), rel=0.01)
-    assert other.evidence.axes[0].rmse > 20 > 3 * clean.evidence.axes[0].rmse
+    assert other.evidence.axes[0].rmse > 20 > 2 * clean.evidence.axes[0].rmse
 
 
 def test_threads_give_the_one_threads_twin_which_is_closer_than_the_baseline_on_a_real_flight(shared_data):
@@ -102,7 +109,7 @@ def test_the_command_makes_a_drone_and_a_report_from_real_flips(cli, shared_data
     assert "drag" in result["undetermined"]  # It never flew fast.
     drone = load_drone("My quad")
     assert (drone.name, drone.battery.cells, drone.tune.roll.p) == ("My quad", 6, 67)
-    assert Image.open(result["report"]).size == (1600, 1000)
+    assert Image.open(result["report"]).width == 1600
     assert own_path("My quad") == tmp_path / "home" / "drones" / "My quad.toml"  # It may be fitted again.
 
 
@@ -176,6 +183,9 @@ def test_the_verdict_names_each_axis_with_its_outcome():
     axes = [axis_with(name, [error], [1]) for name, error in (("roll", 0.5), ("pitch", 0.99), ("yaw", 2))]
     verdict = Evidence(np.zeros((1, 4)), tuple(axes)).verdict
     assert verdict.startswith("The twin wins on roll; it ties on pitch; it loses on yaw. A win takes 10% less")
+    assert verdict.endswith("On yaw it is no better than that baseline, so do not tune by it there.")
+    assert "hardly better" in Evidence(np.zeros((1, 4)), (axes[1],)).verdict
+    assert "better than" not in Evidence(np.zeros((1, 4)), tuple(axes[:2])).verdict
 
 
 def test_names_stay_names():

@@ -25,7 +25,7 @@ from dronesim.lab.blackbox.files import read_log
 from dronesim.lab.fit.evidence import AxisEvidence, AxisOutcome
 from dronesim.lab.fit.report import report_picture
 from dronesim.lab.fit.saving import own_path, report_path, save_twin, twin_name
-from dronesim.lab.fit.size import CELLS, MASS_GRAMS, PROPELLER_INCHES, QuadSize
+from dronesim.lab.fit.size import CELLS, MASS_GRAMS, PROPELLER_INCHES, UNKNOWN_SIZE, QuadSize
 from dronesim.lab.fit.twin import Twin, fit_twin
 from dronesim.profile.pilot_drone import drone_part
 from dronesim.storage.errors import InputError
@@ -33,7 +33,6 @@ from dronesim.storage.errors import InputError
 FIGURES_WIDTH = 370
 VIEWS = ("Gyro", "Less the setpoint")
 OUTCOME_COLOURS = {AxisOutcome.WINS: GOOD, AxisOutcome.TIES: MUTED, AxisOutcome.LOSES: BAD}
-UNKNOWN_SIZE = QuadSize()
 
 
 class TwinScreen(MenuScreen):

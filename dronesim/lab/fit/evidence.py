@@ -6,13 +6,14 @@ from enum import StrEnum
 import numpy as np
 
 from dronesim.flight.tune import AXES
-from dronesim.lab.fit.flight import LEAD, WINDOW, LoggedFlight
+from dronesim.lab.fit.flight import LEAD, LoggedFlight
 from dronesim.lab.fit.model import FitModel
-from dronesim.lab.fit.replaying import GYRO, STEP
+from dronesim.lab.fit.replaying import GYRO
 from dronesim.lab.fit.windows import UNKNOWNS, Windows
 from dronesim.lab.workers import Workers
 from dronesim.maths import Reals
 
+STEP = 2  # Ticks between the samples that are scored.
 DELAYS = range(-20, 101)  # Ticks. Feedforward can put the gyro ahead of the smoothed setpoint.
 # A chosen bar. On gentle flying gusts make most of both errors, and which is the smaller by a few percent is luck.
 WIN_MARGIN = 0.1
@@ -79,13 +80,18 @@ class Evidence:
     @property
     def verdict(self) -> str:
         results = [f"{each} on {_listed(names)}" for each in AxisOutcome if (names := self.axes_where(each))]
-        return f"The twin {'; it '.join(results)}. {WIN_RULE}"
+        verdict = f"The twin {'; it '.join(results)}. {WIN_RULE}"
+        if losses := self.axes_where(AxisOutcome.LOSES):
+            return f"{verdict} On {_listed(losses)} it is no better than that baseline, so do not tune by it there."
+        if not self.axes_where(AxisOutcome.WINS):
+            return f"{verdict} So it is hardly better than that baseline. A log with sharper stick moves may show more."
+        return verdict
 
 
 def judge(flight: LoggedFlight, model: FitModel, x: Reals, workers: Workers) -> Evidence:
     windows = Windows(flight, model, flight.held_out, workers, pool=1)
-    flown = windows.fly([(x, np.zeros((UNKNOWNS, windows.count)))])[0, :, GYRO]
-    ticks = windows.ticks[LEAD // STEP : (LEAD + WINDOW) // STEP].T
+    flown = windows.fly([(x, np.zeros((UNKNOWNS, windows.count)))])[0, STEP - 1 :: STEP, GYRO]
+    ticks = windows.ticks[LEAD + STEP - 1 :: STEP].T
     axes = []
     for axis, name in enumerate(AXES):
         real, setpoint = flight.signals.gyro[ticks, axis], flight.commands[:, axis]

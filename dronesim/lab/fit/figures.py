@@ -7,12 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from dronesim.flight.airframe import Airframe
-from dronesim.lab.fit.model import SPREADS, FitModel
+from dronesim.garage.drone import Drone
+from dronesim.garage.figures import hover_throttle
+from dronesim.lab.fit.model import NAMES, FitModel
 from dronesim.lab.fit.search import FitResult
 from dronesim.lab.fit.signals import Signals
 from dronesim.maths import Reals
 
 MOST_DOUBT = 0.2  # Of the figure itself, at two standard errors.
+HOVER_ERROR = 0.015  # Of a hover that was measured and not fitted. A guess.
 DRAG_SPEED = 15.0  # m/s
 
 
@@ -66,7 +69,7 @@ class _Question:
     key: str
     label: str
     unit: str
-    answer: Callable[[Airframe], float]
+    answer: Callable[[Drone], float]
     wants: str  # What more of would settle it.
     sensor: str = ""  # The signal without which nothing can.
 
@@ -79,9 +82,16 @@ _QUESTIONS = (
     _Question("yaw_authority", "Yaw authority", "°/s² per %", lambda d: authority(d, 2), "quick yaw turns"),
     _Question("sag_volts_per_cell", "Sag at full throttle", "V a cell", sag, "punches", "volts"),
     _Question("drag", f"Drag at {DRAG_SPEED:.0f} m/s", "m/s²", drag, "fast turns", "acceleration"),
+    _Question(
+        "hover_throttle", "Hover throttle", "%", lambda d: 100 * hover_throttle(d), "slow flying", "acceleration"
+    ),
     _Question("hover_rpm", "Rotors at hover", "rpm", lambda d: d.hover_speed * 60 / math.tau, "flying", "rotor_speed"),
 )
-_SENSORS = {"acceleration": "no accelerometer", "volts": "no battery voltage", "rotor_speed": "no rotor speeds"}
+_SENSORS = {
+    "acceleration": "no usable accelerometer",
+    "volts": "no usable voltage",
+    "rotor_speed": "no usable rotor speeds",
+}
 
 
 def figures_of(model: FitModel, found: FitResult, signals: Signals) -> tuple[Figure, ...]:
@@ -90,12 +100,16 @@ def figures_of(model: FitModel, found: FitResult, signals: Signals) -> tuple[Fig
         return np.log([max(question.answer(drone), 1e-12) for question in _QUESTIONS])
 
     values, slopes = answers(found.x), []
-    for move in 1e-4 * np.eye(len(SPREADS)):
+    for move in 1e-4 * np.eye(len(NAMES)):
         try:
             slopes.append((answers(found.x + move) - values) / 1e-4)
         except ValueError:  # At the edge of what can be flown.
             slopes.append((values - answers(found.x - move)) / 1e-4)
-    doubts = 2 * np.sqrt(np.einsum("if,ij,jf->f", slopes, found.covariance, slopes))
+    kept = np.isin(NAMES, model.kept)
+    covariance = (
+        found.covariance * np.outer(~kept, ~kept) + np.diag(kept & (np.array(NAMES) == "hover")) * HOVER_ERROR**2
+    )
+    doubts = 2 * np.sqrt(np.einsum("if,ij,jf->f", slopes, covariance, slopes))
     figures = []
     for question, value, doubt in zip(_QUESTIONS, np.exp(values).tolist(), doubts.tolist(), strict=True):
         why_not = f"needs more {question.wants}" if doubt > MOST_DOUBT else ""

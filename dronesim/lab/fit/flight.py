@@ -10,14 +10,18 @@ from dronesim.flight.block import LANES, TICK
 from dronesim.flight.gains import duty_offset
 from dronesim.flight.tune import AXES, Tune
 from dronesim.lab.fit.commands import SETPOINT, THROTTLE, commands_of
+from dronesim.lab.fit.hover import Hover, hover_of, rough_hover_duty
 from dronesim.lab.fit.motion import LoggedMotion, attitudes, estimate, mean_lift
+from dronesim.lab.fit.sensors import checked_sensors, from_a_full_pack
 from dronesim.lab.fit.signals import Signals
+from dronesim.lab.fit.size import cells_of
 from dronesim.maths import Mask, Reals
 from dronesim.storage.errors import InputError
 
 LEAD, WINDOW = 320, 1200  # Ticks. The twin flies the lead unscored, to forget how it was started.
 FEWEST_WINDOWS, MOST_FITTED = 6, 2 * LANES
 LIVELY = 60  # deg/s that the setpoint must sweep within a window.
+TURNING = 20  # deg/s
 ADVICE = (
     "Fly 30 seconds or more in acro, well clear of the ground: several sharp rolls and flips each way, "
     "quick yaw turns, and two or three punches to full throttle"
@@ -29,14 +33,17 @@ class LoggedFlight:
     signals: Signals
     commands: Reals
     motion: LoggedMotion
-    hover_duty: float  # Roughly.
+    hover: Hover
     fitted: list[int]  # The tick at which each window's lead starts.
     held_out: list[int]
     knocks: int  # Ticks in the air that were left out for a knock or a crash.
     bridged: bool  # The logger dropped frames so often that windows had to span the gaps.
+    cells: int | None = None
+    notes: tuple[str, ...] = ()  # On the sensors that were dropped from `signals`, or scaled.
 
 
-def flight_of(source: str, signals: Signals, tune: Tune) -> LoggedFlight:
+def flight_of(source: str, signals: Signals, tune: Tune, cells: int | None = None) -> LoggedFlight:
+    """`cells` is the pilot's word, to check the logged voltage by."""
     if len(signals.gyro) < FEWEST_WINDOWS * WINDOW + LEAD:
         raise _too_short(source, len(signals.gyro), "lasts")
     commands = commands_of(source, signals, tune)
@@ -46,14 +53,22 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> LoggedFlight:
     if powered.sum() < WINDOW:
         raise InputError(source, f"is too calm: the throttle was hardly opened. {ADVICE}")
 
-    attitude, push = attitudes(signals.gyro), uniform_filter1d(duty, 60, origin=29) ** 2
+    # Only in the air does a quad turn, so this needs no guess at what hovering takes.
+    turning = powered & (np.abs(uniform_filter1d(signals.gyro, 100, axis=0)).max(axis=1) > TURNING)
+    flying = powered & _between(turning) if _between(turning).sum() >= 3 * WINDOW else powered
+    lagging = uniform_filter1d(duty, 60, origin=29)
+    signals, notes = checked_sensors(signals, lagging, _between(flying), cells)
+    if signals.volts is not None:
+        cells = cells or cells_of(float(np.percentile(signals.volts, 98)))
+        signals, on_volts = from_a_full_pack(signals, cells)
+        notes += on_volts
+    attitude, push = attitudes(signals.gyro), lagging**2
     if signals.acceleration is None:
-        hover = np.sqrt(mean_lift(attitude, push, _between(powered)))
-        felt = np.outer(push, (0, 0, GRAVITY / max(hover, 0.02) ** 2))
+        hover = rough_hover_duty(lagging, attitude, None, _between(flying))
+        felt = np.outer(push, (0, 0, GRAVITY / max(mean_lift(attitude, push, _between(flying)), 1e-3)))
     else:
         felt = signals.acceleration
-        hover = np.sqrt(GRAVITY * push[powered].mean() / max(felt[powered, 2].mean(), 1.0))
-    hover = float(np.clip(hover, 0.08, 0.9))
+        hover = rough_hover_duty(lagging, attitude, felt, flying & ~_standing(signals, felt, np.ones_like(flying)))
     airborne = _between(push > (0.9 * hover) ** 2) & ~_standing(signals, felt, push < (0.6 * hover) ** 2)
     knocked = _knocked(signals, commands[:, SETPOINT])
     usable = airborne & ~knocked
@@ -72,7 +87,9 @@ def flight_of(source: str, signals: Signals, tune: Tune) -> LoggedFlight:
     fitted, held_out = _share_out(starts, sweeps)
     measured, sound = signals.acceleration is not None, signals.logged & ~knocked
     motion = estimate(attitude, signals.gyro, felt, measured=measured, airborne=airborne, sound=sound)
-    return LoggedFlight(signals, commands, motion, hover, fitted, held_out, int((airborne & knocked).sum()), bridged)
+    knocks = int((airborne & knocked).sum())
+    hovering = hover_of(signals, lagging, motion, usable & signals.logged, hover)
+    return LoggedFlight(signals, commands, motion, hovering, fitted, held_out, knocks, bridged, cells, tuple(notes))
 
 
 def _too_short(source: str, ticks: int, has: str) -> InputError:

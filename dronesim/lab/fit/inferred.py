@@ -11,6 +11,7 @@ from dronesim.flight.tune import AxisRates, Gains, Rates, Tune
 from dronesim.lab.fit.signals import MIX, Signals
 from dronesim.maths import Reals
 
+RESTING_I = 0.004  # Of the motor range. The firmware clears the I-terms at each packet, and they grow a little between.
 SMOOTHING_TICKS = 20  # Long beside the controller's filters, whose delays then hardly matter.
 
 
@@ -23,9 +24,23 @@ def with_inferred_settings(tune: Tune, signals: Signals) -> Tune:
         asked = sum(term[:, 2] for term in signals.terms.values())
         tune = replace(tune, yaw_motors_reversed=bool(np.dot(signals.duty @ MIX[:, 2], asked) < 0))
     if not tune.airmode and signals.sticks is not None and "I" in signals.terms:
-        closed = signals.sticks[:, 3] < 0.005
-        tune = replace(tune, airmode=bool(np.count_nonzero(signals.terms["I"][closed].any(axis=1)) > 200))
+        tune = replace(tune, airmode=_shows_airmode(tune, signals.sticks[:, 3], signals.terms, signals.duty))
     return tune
+
+
+def _shows_airmode(tune: Tune, throttle: Reals, terms: dict[str, Reals], duty: Reals | None) -> bool:
+    """Without it, the I-terms rest while the throttle is closed, and from 4.3 the mixer gives less at low throttle."""
+    opened = np.flatnonzero(throttle > 0.25)
+    flight = slice(opened[0], opened[-1]) if len(opened) else slice(0)
+    closed = throttle[flight] < 0.005
+    if closed.sum() > 200:
+        return bool(np.mean(np.abs(terms["I"][flight][closed]).max(axis=1) > RESTING_I) > 0.25)
+    if duty is None or tune.firmware < (4, 3):
+        return True  # Nothing shows it, and nearly everyone flies with it.
+    low = (throttle > 0.05) & (throttle < 0.3)
+    sums = np.sum([*terms.values()], axis=0)[:, :2], duty @ MIX[:, :2]
+    asked, given = (uniform_filter1d(each, SMOOTHING_TICKS, axis=0)[low].ravel() for each in sums)
+    return bool(np.dot(asked, given) > 0.85 * np.dot(asked, asked))
 
 
 def tune_from_terms(signals: Signals) -> Tune | None:

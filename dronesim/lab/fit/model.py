@@ -1,50 +1,95 @@
-"""The twin as a few numbers: how it differs from a known drone that supplies size and mass, which no log can."""
+"""The twin as a few numbers: how it differs from a known drone that has been given the quad's size."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from dronesim.flight.airframe import FULL_CELL_VOLTS, GRAVITY, Airframe
+from dronesim.flight.airframe import GRAVITY, Airframe, Battery, Body, Motor, Propeller
 from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
-from dronesim.garage.files import load_drone
-from dronesim.lab.fit.flight import LoggedFlight
+from dronesim.lab.fit.flight import LEAD, WINDOW, LoggedFlight
+from dronesim.lab.fit.signals import MIX
+from dronesim.lab.fit.size import UNKNOWN_SIZE, QuadSize, likely_drone, resized
 from dronesim.maths import Reals
 
-# Each is the logarithm of a factor, but for the lengths. Beside it is how far from 0 it is likely to be: a guess.
-SPREADS = {
-    "thrust": 0.4,
-    "lag": 0.7,
-    "roll": 0.8,
-    "pitch": 0.8,
-    "yaw": 0.8,  # The propellers' torque.
-    "yaw_inertia": 0.1,  # Over the sum of the other two, which for a flat body it nearly equals.
-    "stretch": 0.04,  # The frame's length, and the inverse of its width. It shows in how yaw couples the other two.
-    "speed": 0.5,
-    "load": 0.5,  # How much the propeller slows its motor, which bends the throttle curve.
-    "friction": 0.03,  # Left free, it mimics the air in the thrust curve, and stalls the rotors at idle.
-    "spare_amps": 0.7,
-    "sag": 0.8,
-    "rotor_drag": 0.6,
-    "body_drag": 0.6,
-    "advance": 0.1,
-    "rotor_height": 0.03,  # In arms, as are the next two.
-    "ahead": 0.05,  # The centre of gravity's place, which makes throttle tip the drone.
-    "left": 0.03,
+
+class Prior(NamedTuple):
+    """How far from 0 a number is likely to be, and the bounds past which it no longer describes a quad."""
+
+    spread: float
+    lowest: float
+    highest: float
+
+
+def _factor(likely: float, most: float | None = None) -> Prior:
+    """Of the logarithm of a factor."""
+    bound = math.log(most or likely**4)
+    return Prior(math.log(likely), -bound, bound)
+
+
+def _offset(likely: float, most: float | None = None) -> Prior:
+    return Prior(likely, -(most or 4 * likely), most or 4 * likely)
+
+
+USUAL_DELAY = 0.0005  # s, in the gyro chip and the notch filters.
+# Round guesses at how quads differ. None was chosen by a held-out score, and `tools.bench_logs --priors` shows how
+# little they matter by halving and doubling them all.
+PRIORS = {
+    "hover": _factor(1.1),  # The motor voltage at which it hovers, where the log has no slow flying to show it.
+    "speed": _factor(1.2),  # The rotors', there.
+    "lag": _factor(2),
+    "roll": _factor(2),  # Authority.
+    "pitch": _factor(2),
+    "yaw": _factor(2),  # The propellers' torque.
+    "yaw_inertia": _factor(1.1),  # Over the sum of the other two, which for a flat body it nearly equals.
+    "stretch": _factor(1.05),  # The frame's length, and the inverse of its width. It shows in how yaw couples the two.
+    "load": _factor(2),  # How much the propeller slows its motor, which bends the throttle curve.
+    "spare_amps": _factor(2),
+    "sag": _factor(2),
+    "rotor_drag": _factor(2),
+    "side_drag": _factor(1.5),
+    # Few logs come near top speed, and past these three's narrow bounds a twin of a gentle flight reaches 250 km/h.
+    "body_drag": _factor(2)._replace(lowest=math.log(0.7)),
+    "top_drag": _factor(1.5)._replace(lowest=math.log(0.8)),
+    "advance": _factor(1.3, 2)._replace(highest=math.log(1.3)),  # At which the thrust is gone.
+    "heave": _factor(1.5),
+    "roll_moment": _factor(1.5, 2.8),
+    "pitch_moment": _factor(1.5, 2.8),
+    "moment_fade": _offset(0.2),  # In radii, down to the twists.
+    "roll_wake": _offset(0.1),
+    "pitch_wake": _offset(0.1),
+    "yaw_wake": _offset(0.1),
+    "weathervane": _offset(0.05),
+    "twist": _offset(0.03),  # Of all four rotors; a degree is about this.
+    "left_twist": _offset(0.05),  # Of the left ones against the right,
+    "rear_twist": _offset(0.05),  # and the rear against the front.
+    "left_lag": _offset(0.05),  # As shares.
+    "rear_lag": _offset(0.05),
+    "ahead": _offset(0.05),  # The centre of gravity, in arms. It stands for stronger and weaker rotors too.
+    "left": _offset(0.03),
+    "rotor_height": _offset(0.15, 0.5),  # Above it. It shows only at speed, and only if the battery hangs low.
+    "gyro_delay": Prior(0.001, -USUAL_DELAY, 0.004),
     # The sensors' own, which are no part of the twin.
-    "accelerometer_delay": 1.5,
-    "volts_delay": 1.5,
-    "rotor_delay": 0.7,
-    "accelerometer_height": 0.15,
+    "accelerometer_delay": _factor(4),
+    "volts_delay": _factor(4),
+    "rotor_delay": _factor(2),
+    "accelerometer_height": _offset(0.15),
+    "accelerometer_pitch": _offset(0.05),  # Radians by which it leans.
+    "accelerometer_roll": _offset(0.05),
 }
-# Past these a number no longer describes a quad, but stands in for something that the model lacks.
-LIMITS = {"stretch": 0.18, "friction": 1.0, "rotor_height": 0.5}
-NAMES = tuple(SPREADS)
-USUAL_CELL_VOLTS, HIGHEST_CELL_VOLTS = 3.85, 4.42
+NAMES = tuple(PRIORS)
+USUAL_CELL_VOLTS = 3.85
 FRICTION = 0.4  # Of the known drone's. Real quads hold their attitude at idle better than the parts' figures allow.
-KNOWN_DRONES = ("whoop-65", "toothpick-3", "freestyle-5", "longrange-7")
+# Numbers that stay at 0 without the sensor that shows them. Left free, they would only stand in for something else.
+NEEDS = {
+    "acceleration": ("rotor_drag", "body_drag", "side_drag", "top_drag"),
+    "volts": ("sag",),
+    "rotor_speed": ("speed",),
+}
+Numbers = dict[str, float]
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -52,90 +97,114 @@ class FitModel:
     like: Drone
     tune: Tune
     cells: int
-    speed: float  # The first guess: rotor speed at a given duty, and
-    thrust: float  # thrust at a given duty, over the known drone's.
-    kept: tuple[str, ...]  # Numbers that stay the known drone's, for want of the sensor that shows them.
+    hover_speed: float  # The first guesses, of the rotors
+    hover_volts: float  # and of the voltage across each motor.
+    kept: tuple[str, ...]  # Numbers that are not fitted.
 
     def drone(self, x: Reals) -> Drone:
         """The drone that the numbers describe. Raises ValueError where the simulation could not fly it."""
-        like, f = self.like, dict(zip(NAMES, np.exp(x).tolist(), strict=True))
-        f |= dict.fromkeys(self.kept, 1.0)
-        speed, thrust, volts = self.speed * f["speed"], self.thrust * f["thrust"], self.cells / like.battery.cells
-        torque = thrust * f["yaw"]
-        amps = torque * speed / volts
-        resistance = like.motor.resistance * f["load"] * volts / amps
-        motor = replace(
-            like.motor,
-            kv_rpm=like.motor.kv_rpm * speed / volts,
-            resistance=resistance,
-            rotor_inertia=like.motor.rotor_inertia * f["lag"] * torque / (speed * f["load"]),
-            idle_amps=like.motor.idle_amps * FRICTION * f["friction"] * amps / f["load"],
-            max_amps=1e6,
-        )
-        propeller = replace(
-            like.propeller,
-            thrust=like.propeller.thrust * thrust / speed**2,
-            torque=like.propeller.torque * torque / speed**2,
-            drag=like.propeller.drag * f["rotor_drag"] / speed,
-            zero_thrust_advance=(like.propeller.zero_thrust_advance or 2 * like.propeller.radius)
-            * f["advance"]
-            / speed,
-        )
-        roll, pitch = like.body.inertia[0] * thrust / f["roll"], like.body.inertia[1] * thrust / f["pitch"]
-        stretch = f["stretch"]
-        roll, pitch = roll / stretch, pitch * stretch
-        flatness = like.body.inertia[2] / sum(like.body.inertia[:2]) * f["yaw_inertia"]
-        ahead, left, height = (math.log(f[name]) * like.arm for name in ("ahead", "left", "rotor_height"))
-        body = replace(
-            like.body,
-            inertia=(roll, pitch, flatness * (roll + pitch)),
-            rotor_positions=tuple(
-                (px * stretch - ahead, py / stretch - left, pz + height) for px, py, pz in like.body.rotor_positions
-            ),
-            drag=tuple(drag * f["body_drag"] for drag in like.body.drag),
-            top=like.body.top + max(height, 0.0),
-            bottom=like.body.bottom + max(-height, 0.0),
-        )
-        sag = max(like.battery.resistance / like.motor.resistance, 0.02) * f["sag"]
-        battery = replace(like.battery, cells=self.cells, resistance=resistance * sag)
+        like, offsets = self.like, dict(zip(NAMES, np.asarray(x).tolist(), strict=True))
+        factors = {name: math.exp(offset) for name, offset in offsets.items()}
+        speed, volts = self.hover_speed * factors["speed"], self.hover_volts * factors["hover"]
+        propeller = _propeller(like, speed, factors, offsets)
+        motor = _motor(like, propeller, speed, volts, factors, offsets)
+        body = _body(like, like.motor_volts(like.hover_speed) / volts, factors, offsets)
 
-        free = Airframe(body, propeller, motor, battery)
+        free = Airframe(body, propeller, motor, Battery(self.cells, 0.0))
+        amps = _hover_amps(free) / _hover_amps(like)
+        # It sags as much as the known drone does, and hovers for as long.
+        resistance = max(like.battery.resistance, 0.02 * like.motor.resistance) * factors["sag"] / amps
+        capacity = like.battery.capacity_mah and like.battery.capacity_mah * amps
+        free = replace(free, battery=Battery(self.cells, min(resistance, motor.resistance), capacity))
         # The current limit shapes sudden changes only: it is never below what full throttle draws.
-        motor = replace(motor, max_amps=free.motor_amps(free.steady_speed(1.0)) * (1 + f["spare_amps"]))
-        if battery.capacity_mah:  # It hovers for as long as the known drone does.
-            battery = replace(battery, capacity_mah=battery.capacity_mah * _hover_amps(free) / _hover_amps(like))
-        return Drone(body, propeller, motor, battery, camera_tilt=like.camera_tilt, tune=self.tune, video=like.video)
+        motor = replace(motor, max_amps=free.motor_amps(free.steady_speed(1.0)) * (1 + factors["spare_amps"]))
+        return Drone(
+            body, propeller, motor, free.battery, camera_tilt=like.camera_tilt, tune=self.tune, video=like.video
+        )
 
 
-def first_model(flight: LoggedFlight, tune: Tune, like: Drone | None) -> FitModel:
-    signals = flight.signals
-    cells = None if signals.volts is None else _cells(float(np.percentile(signals.volts, 98)))
+def _propeller(like: Drone, speed: float, factors: Numbers, offsets: Numbers) -> Propeller:
+    """One that lifts the drone at that speed."""
+    known, faster = like.propeller, speed / like.hover_speed
+    left, rear = 4 * MIX[:, 0], 4 * MIX[:, 1]
+    return replace(
+        known,
+        thrust=like.mass * GRAVITY / (4 * speed**2),
+        torque=known.torque * factors["yaw"] / faster**2,
+        drag=known.drag * factors["rotor_drag"] / faster,
+        zero_thrust_advance=(known.zero_thrust_advance or 2 * known.radius) * factors["advance"] / faster,
+        heave=min(known.heave * factors["heave"], 10),
+        moment=(min(known.moment[0] * factors["roll_moment"], 1), min(known.moment[1] * factors["pitch_moment"], 1)),
+        moment_fade=offsets["moment_fade"],
+        wake=(offsets["roll_wake"], offsets["pitch_wake"], offsets["yaw_wake"]),
+        weathervane=offsets["weathervane"],
+        twist=tuple((offsets["twist"] + offsets["left_twist"] * left + offsets["rear_twist"] * rear).tolist()),
+    )
+
+
+def _motor(like: Drone, propeller: Propeller, speed: float, volts: float, factors: Numbers, offsets: Numbers) -> Motor:
+    """One that turns the propeller at that speed on that voltage, of which the load and friction take a share."""
+    known, known_speed = like.motor, like.hover_speed
+    friction = volts * FRICTION * known.resistance * known.idle_amps / like.motor_volts(known_speed)
+    load = known.resistance * like.propeller.torque * known_speed * known.kv**2 * factors["load"]
+    turning = (volts - friction) / (1 + load)
+    kv = speed / turning
+    resistance = load * turning / (propeller.torque * speed**2 * kv)
+    braking = 1 / (kv**2 * resistance) + 2 * propeller.torque * speed
+    return Motor(
+        kv_rpm=kv * 60 / math.tau,
+        resistance=resistance,
+        rotor_inertia=like.motor_lag(known_speed) * factors["lag"] * braking,
+        idle_amps=friction / resistance,
+        max_amps=1e6,
+        lag_factors=tuple((1 + 4 * MIX[:, :2] @ (offsets["left_lag"], offsets["rear_lag"])).tolist()),
+    )
+
+
+def _body(like: Drone, stronger: float, factors: Numbers, offsets: Numbers) -> Body:
+    """`stronger` is the thrust that a volt adds, over the known drone's."""
+    known, stretch = like.body, factors["stretch"]
+    roll = known.inertia[0] * stronger / factors["roll"] / stretch
+    pitch = known.inertia[1] * stronger / factors["pitch"] * stretch
+    flatness = known.inertia[2] / sum(known.inertia[:2]) * factors["yaw_inertia"]
+    ahead, left, height = (offsets[name] * like.arm for name in ("ahead", "left", "rotor_height"))
+    drags = np.multiply(known.drag, (1, factors["side_drag"], factors["top_drag"])) * factors["body_drag"]
+    return replace(
+        known,
+        inertia=(roll, pitch, flatness * (roll + pitch)),
+        rotor_positions=tuple(
+            (x * stretch - ahead, y / stretch - left, z + height) for x, y, z in known.rotor_positions
+        ),
+        drag=tuple(drags.tolist()),
+        top=known.top + max(height, 0.0),
+        bottom=known.bottom + max(-height, 0.0),
+        gyro_delay=max(USUAL_DELAY + offsets["gyro_delay"], 0.0),
+    )
+
+
+def first_model(flight: LoggedFlight, tune: Tune, like: Drone | None, size: QuadSize = UNKNOWN_SIZE) -> FitModel:
+    """The model whose numbers are all 0. Its size is the pilot's, then that of `like`, and then the log's."""
+    signals, ticks = flight.signals, (np.arange(LEAD + WINDOW)[:, None] + flight.fitted).ravel()
+    size = QuadSize(size.mass_grams, size.propeller_inches, size.cells or flight.cells)
     hover_speed = None
     if signals.rotor_speed is not None:
-        flown = np.concatenate([signals.rotor_speed[start : start + 1000] for start in flight.fitted]).mean()
-        duty = flight.hover_duty
-        if signals.duty is not None:
-            duty = np.concatenate([signals.duty[start : start + 1000] for start in flight.fitted]).mean()
-        hover_speed = float(np.clip(flown * flight.hover_duty / max(duty, 0.01), 100, 10_000))
-    like = like or _nearest(cells, hover_speed)
-    cells = cells or like.battery.cells
-    cell_volts = USUAL_CELL_VOLTS if signals.volts is None else float(np.median(signals.volts)) / cells
-    theirs = max(like.steady_speed(min(1.0, flight.hover_duty * cell_volts / FULL_CELL_VOLTS)), 0.2 * like.hover_speed)
-    thrust = like.mass * GRAVITY / (4 * like.propeller.thrust * theirs**2)
-    kept = ("rotor_drag", "body_drag") * (signals.acceleration is None) + ("sag",) * (signals.volts is None)
-    return FitModel(like, tune, cells, hover_speed / theirs if hover_speed else math.sqrt(thrust), thrust, kept)
+        duty = flight.hover.duty if signals.duty is None else signals.duty[ticks].mean()
+        hover_speed = signals.rotor_speed[ticks].mean() * flight.hover.duty / max(duty, 0.01)
+        hover_speed = float(np.clip(hover_speed, 100, 10_000))
+    like = resized(like, size) if like else likely_drone(size, hover_speed)
+    cells = like.battery.cells
+    volts = flight.hover.volts or USUAL_CELL_VOLTS * cells
+    kept = tuple(name for sensor, names in NEEDS.items() if getattr(signals, sensor) is None for name in names)
+    if flight.hover.seen or signals.acceleration is None:
+        kept += ("hover",)
+    return FitModel(like, tune, cells, hover_speed or like.hover_speed, flight.hover.duty * volts, kept)
 
 
-def _cells(volts: float) -> int:
-    cells = math.ceil(volts / HIGHEST_CELL_VOLTS)
-    return min(cells + (cells in (5, 7) and volts / (cells + 1) > 3.5), 14)  # Few fly five or seven.
-
-
-def _nearest(cells: int | None, hover_speed: float | None) -> Drone:
-    if hover_speed:
-        return min(map(load_drone, KNOWN_DRONES), key=lambda drone: abs(math.log(drone.hover_speed / hover_speed)))
-    return load_drone({1: "whoop-65", 2: "toothpick-3", 3: "toothpick-3"}.get(cells or 0, "freestyle-5"))
+def hover_sag(airframe: Airframe) -> float:
+    """The share of its voltage that the pack loses in a hover."""
+    return 4 * _hover_amps(airframe) * airframe.battery.resistance / airframe.full_volts
 
 
 def _hover_amps(airframe: Airframe) -> float:
+    """What each motor draws from a full pack."""
     return airframe.motor_amps(airframe.hover_speed) * airframe.motor_volts(airframe.hover_speed) / airframe.full_volts

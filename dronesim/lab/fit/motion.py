@@ -46,9 +46,14 @@ def attitudes(gyro: Reals) -> Reals:
 
 def mean_lift(attitude: Reals, push: Reals, airborne: Mask) -> float:
     """What holds the drone up, in the units of a push along its own z: over seconds, turns and climbs cancel."""
-    pushes = attitude[:, :, 2] * _means(push[:, None], FINE)
-    steady = uniform_filter1d(pushes[airborne[::FINE][: len(pushes)]], round(10 / (FINE * TICK)), axis=0)
-    return float(np.median(np.linalg.norm(steady, axis=1)))
+    return float(np.median(mean_pushes(attitude, np.outer(push, (0, 0, 1)), airborne)))
+
+
+def mean_pushes(attitude: Reals, pushes: Reals, airborne: Mask) -> Reals:
+    """The size of a push in the body frame, averaged in the still frame over each ten seconds."""
+    still = np.einsum("nij,nj->ni", attitude, _means(pushes, FINE))
+    steady = uniform_filter1d(still[airborne[::FINE][: len(still)]], round(10 / (FINE * TICK)), axis=0)
+    return np.asarray(np.linalg.norm(steady, axis=1))
 
 
 def estimate(attitude: Reals, gyro: Reals, felt: Reals, *, measured: bool, airborne: Mask, sound: Mask) -> LoggedMotion:

@@ -8,15 +8,14 @@ from scipy.spatial.transform import Rotation
 
 from dronesim.flight.block import LANES
 from dronesim.flight.jit import interpreted
-from dronesim.flight.kernels.gyro import FILTERED
 from dronesim.flight.kernels.power import cell_volts
 from dronesim.garage.drone import Drone
-from dronesim.lab.fit.commands import FEEDFORWARD, SETPOINT, THROTTLE
+from dronesim.lab.fit.commands import SETPOINT, THROTTLE
+from dronesim.lab.fit.kernels import RECORDED, follow
 from dronesim.lab.fit.signals import MIX
 from dronesim.maths import Reals, Singles
 from dronesim.physics.fleet.fleet import Fleet
 
-STEP = 2  # Ticks that a command is held for.
 HEIGHT = 1000.0
 GYRO, MIXER, ROTORS, FELT, VOLTS, CHANNELS = slice(0, 3), slice(3, 6), slice(6, 10), slice(10, 13), 13, 14
 _USED = np.linspace(1.0, 0.0, 101)
@@ -28,10 +27,11 @@ class WindowBatch:
     """The windows that a worker is to fly. Arrays end with the window, of which there are at most LANES."""
 
     drones: Sequence[Drone]
-    commands: Singles  # (steps, 7, windows)
+    commands: Singles  # (ticks, 7, windows)
     gyro: Reals  # (3, windows): deg/s at the start.
     starts: Reals  # (drones, 7, windows): velocity and up in the body frame, and the pack's resting volts.
-    pool: int  # Steps that are averaged into each row of the result.
+    pool: int  # Ticks that are averaged into each row of the result.
+    noisy: bool = False  # Whether the gyros have their noise.
 
 
 def channels(gyro: Reals, duty: Reals, rotor_speed: Reals, felt: Reals, volts: Reals) -> Singles:
@@ -45,11 +45,9 @@ def fly_windows(job: WindowBatch) -> Singles:
     windows = job.gyro.shape[-1]
     lanes = np.arange(LANES) % windows
     fleet = _CommandedFleet([drone for drone in job.drones for _ in range(LANES)])
-    fleet.begin(job.starts[..., lanes], job.gyro[:, lanes], job.commands[0][:, lanes])
+    fleet.begin(job.starts[..., lanes], job.gyro[:, lanes], job.commands[0][:, lanes], noisy=job.noisy)
     record = fleet.follow(job.commands[..., lanes], job.pool)[..., :windows]
-    mass = np.array([drone.mass for drone in job.drones])[:, None, None]
-    gyro, duty, speed, force, volts = np.split(record, [3, 7, 11, 14], axis=2)
-    return channels(gyro, duty, speed, force / mass, volts).swapaxes(0, 1)
+    return channels(*np.split(record, [3, 7, 11, 14], axis=2))
 
 
 class _CommandedFleet(Fleet):
@@ -58,9 +56,7 @@ class _CommandedFleet(Fleet):
     The rest of the controller is the same.
     """
 
-    _STICKS = (0.0, 0.0, 0.0, 0.5)  # Never changed, so the receiver sees no packet and leaves the commands alone.
-
-    def begin(self, starts: Reals, gyro: Reals, command: Singles) -> None:
+    def begin(self, starts: Reals, gyro: Reals, command: Singles, *, noisy: bool) -> None:
         velocity, up, volts = np.split(starts.transpose(0, 2, 1).reshape(self.count, 7), [3, 6], axis=1)
         up = up / np.linalg.norm(up, axis=1, keepdims=True)
         tilt = Rotation.from_quat(np.column_stack([up[:, 1], -up[:, 0], np.zeros(self.count), 1 + 1e-9 + up[:, 2]]))
@@ -71,25 +67,19 @@ class _CommandedFleet(Fleet):
         used = np.interp(volts / blocks["cells"], _CELL_VOLTS, _USED)
         blocks["cells"] = volts / np.interp(used, _USED[::-1], _CELL_VOLTS[::-1])  # High-voltage cells pass 4.2 V.
         blocks["charge_used"], blocks["volts"] = used, volts
-        blocks["sticks"] = blocks["packet"] = np.array(self._STICKS)[:, None]
         blocks["stick_blend"], blocks["link_ticks"], blocks["ff_wait"] = 1, 1e9, 1e9
         blocks["camera_mix"] = np.array([[1], [0]])  # The log's setpoints are already turned.
         blocks["ff_cap"] = blocks["ff_reach"] = 1e6  # The log's feedforward is already capped.
         blocks["gyro"], blocks["last_d_input"], blocks["filter_stages"] = gyro, gyro, gyro[:, None]
         blocks["slow_setpoint"], blocks["last_throttle"] = command[SETPOINT], command[THROTTLE]
         # The log's throttle is already boosted; and noise cannot be predicted, only added.
-        for name in ("throttle_boost", "gyro_noise", "wash", "drain"):
+        blocks["gyro_noise"] *= noisy
+        for name in ("throttle_boost", "wash", "drain"):
             blocks[name] = 0
 
     def follow(self, commands: Singles, pool: int) -> Singles:
-        """Fly the commands, and return (rows, blocks, 15, LANES): gyro, duties, rotor speeds, force and volts."""
-        blocks, sticks = self._lanes.blocks, np.tile(self._STICKS, (self.count, 1))
-        setpoint, feedforward, throttle = blocks["raw_setpoint"], blocks["raw_ff"], blocks["raw_throttle"]
-        watched = [blocks["gyro"][:, FILTERED], blocks["duty"], blocks["rotor_speed"], blocks["force"]]
-        watched.append(blocks["volts"][:, None])
-        record = np.zeros((len(commands) // pool, len(blocks), 15, LANES), np.float32)
-        for step, command in enumerate(commands):
-            setpoint[:], feedforward[:], throttle[:] = command[SETPOINT], command[FEEDFORWARD], command[THROTTLE]
-            self.step(sticks, STEP)
-            record[step // pool] += np.concatenate(watched, axis=1)
-        return record / np.float32(pool)
+        """Fly the commands, and return (blocks, rows, RECORDED, LANES)."""
+        blocks = self._lanes.blocks
+        record = np.zeros((len(blocks), len(commands) // pool, RECORDED, LANES), np.float32)
+        follow(blocks, np.ascontiguousarray(commands), pool, record)
+        return record

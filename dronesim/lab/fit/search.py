@@ -8,23 +8,24 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
-from dronesim.lab.fit.model import LIMITS, NAMES, SPREADS
+from dronesim.lab.fit.model import NAMES, PRIORS
 from dronesim.lab.fit.replaying import CHANNELS, FELT, GYRO, MIXER, ROTORS, VOLTS
 from dronesim.lab.fit.windows import UNKNOWNS, Candidate, Windows
 from dronesim.maths import Reals, Singles
 
 MOST_ROUNDS = 24
 NUDGE = 0.02  # For slopes; in units of each number's spread.
+BURST = 75  # Samples: about as long as prop wash lasts.
 DAMPINGS = (1e-4, 1e-3, 1e-2, 0.1, 1.0, 10.0)
 SETTLED = 0.5  # A round that gains less than this much chi-square, or than a thousandth, is the last.
-_SPREAD = np.array(list(SPREADS.values()))
-_LIMIT = np.array([LIMITS.get(name, 6 * spread) for name, spread in SPREADS.items()])
+SPREADS, _LOWEST, _HIGHEST = np.array([*PRIORS.values()]).T
 # No channel is trusted beyond this: deg/s, duty, rad/s, m/s^2 and volts.
 _FLOORS = np.zeros(CHANNELS)
 _FLOORS[GYRO], _FLOORS[MIXER], _FLOORS[ROTORS], _FLOORS[FELT], _FLOORS[VOLTS] = 0.5, 5e-4, 2.0, 0.05, 0.01
-# The I-terms hold whatever steady torque a real frame has, and the motors differ to give it.
-_TRIMMED = [*range(MIXER.start, MIXER.stop), *range(ROTORS.start + 1, ROTORS.stop)]
+# The accelerometer alone ties down a window's speed and tilt, which would otherwise be bent to mimic prop wash.
+FELT_WEIGHT = 4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -46,7 +47,7 @@ def search(windows: Windows, progress: Callable[[float], object]) -> FitResult:
         tried = [(x, unknowns), *(step for step in steps if _flyable(windows, step[0]))]
         misfits = _misfit(windows, windows.fly(tried))
         costs = np.array([np.square(m * weights).sum(axis=(0, 1), dtype=np.float64) for m in misfits]).sum(axis=1)
-        costs += [np.square(numbers / _SPREAD).sum() + np.square(starts).sum() for numbers, starts in tried]
+        costs += [np.square(numbers / SPREADS).sum() + np.square(starts).sum() for numbers, starts in tried]
         x, unknowns = tried[costs.argmin()]
         if costs[0] - costs.min() < max(SETTLED, 0.001 * costs[0]):
             break
@@ -59,8 +60,8 @@ def _coarse_start(windows: Windows) -> Reals:
     Far from the truth the loop oscillates, and slopes say nothing.
     """
     grid = []
-    for tilt, lag, yaw in product((-1.4, -0.7, 0.0, 0.7), (-0.7, 0.0), (-0.7, 0.0, 0.7)):
-        factors = {"roll": tilt, "pitch": tilt, "lag": lag, "yaw": yaw - tilt}
+    for tilt, lag, yaw, height in product((-1.4, -0.7, 0.0, 0.7), (-0.7, 0.0), (-0.7, 0.0, 0.7), (0.0, 0.25)):
+        factors = {"roll": tilt, "pitch": tilt, "lag": lag, "yaw": yaw - tilt, "rotor_height": height}
         grid.append(np.array([factors.get(name, 0.0) for name in NAMES]))
     if not (grid := [x for x in grid if _flyable(windows, x)]):
         raise ValueError("no drone that can be flown comes near it")
@@ -78,33 +79,35 @@ def _flyable(windows: Windows, x: Reals) -> bool:
 
 
 def _misfit(windows: Windows, flown: Singles) -> Singles:
-    misfit = (flown - windows.logged).astype(np.float32)
-    misfit[:, :, _TRIMMED] -= misfit[:, :, _TRIMMED].mean(axis=1, keepdims=True)
-    return misfit
+    return (flown - windows.logged).astype(np.float32)
 
 
 def _linearise(windows: Windows, x: Reals, unknowns: Reals) -> tuple[Singles, Singles]:
     """The misfit, and its slope in each number and then each unknown."""
-    moves = np.diag(NUDGE * _SPREAD)
-    signs = [next((sign for sign in (1, -1) if _flyable(windows, x + sign * move)), 0) for move in moves]
-    nudged = [(x + sign * move, unknowns) for sign, move in zip(signs, moves, strict=True)]
+    moves = np.diag(NUDGE * SPREADS)
+    free = [n for n, name in enumerate(NAMES) if name not in windows.model.kept]
+    signs = [next((sign for sign in (1, -1) if _flyable(windows, x + sign * moves[n])), 0) for n in free]
+    nudged = [(x + sign * moves[n], unknowns) for sign, n in zip(signs, free, strict=True)]
     nudged += [(x, unknowns + NUDGE * row[:, None]) for row in np.eye(UNKNOWNS)]
     misfits = _misfit(windows, windows.fly([(x, unknowns), *nudged]))
     scale = np.array(signs + [1] * UNKNOWNS, np.float32)[:, None, None, None] / np.float32(NUDGE)
-    return misfits[0], (misfits[1:] - misfits[0]) * scale
+    slopes = np.zeros((len(NAMES) + UNKNOWNS, *misfits.shape[1:]), np.float32)
+    slopes[[*free, *range(len(NAMES), len(slopes))]] = (misfits[1:] - misfits[0]) * scale
+    return misfits[0], slopes
 
 
 def _weights(misfit: Singles, present: Reals) -> Singles:
-    """Each misfit's weight, as (CHANNELS, windows).
+    """Each misfit's weight, as (rows, CHANNELS, windows).
 
-    A window in prop wash counts for less, and so does a misfit that changes only slowly.
+    A stretch in prop wash counts for less, and so does a misfit that changes only slowly.
     """
-    power = np.square(misfit).mean(axis=0)
-    variance = 0.5 * (power + power.mean(axis=1, keepdims=True)) + _FLOORS[:, None] ** 2
+    power = uniform_filter1d(np.square(misfit), BURST, axis=0)
+    variance = 0.5 * (power + np.median(power, axis=(0, 2))[:, None]) + _FLOORS[:, None] ** 2
     scaled = misfit / np.sqrt(variance)
     likeness = (scaled[1:] * scaled[:-1]).sum(axis=(0, 2)) / (np.square(scaled).sum(axis=(0, 2)) + 1e-9)
     likeness = np.clip(likeness, 0.5, 0.95)
     independent = (1 - likeness) / (1 + likeness)
+    independent[FELT] *= FELT_WEIGHT
     return np.asarray(np.sqrt((present * independent)[:, None] / variance), np.float32)
 
 
@@ -122,12 +125,12 @@ def _step(curvature: Reals, pull: Reals, x: Reals, unknowns: Reals, damping: flo
     pull = pull + np.hstack([np.zeros((len(pull), len(x))), unknowns.T])
     curvatures, pulls, follow, alone = _eliminated(curvature, pull, damping)
     total = curvatures.sum(axis=0) + np.eye(len(x))
-    slope = pulls.sum(axis=0) + x / _SPREAD
-    pinned = (np.abs(x) >= _LIMIT) & (slope * x < 0)
+    slope = pulls.sum(axis=0) + x / SPREADS
+    pinned = ((x <= _LOWEST) & (slope > 0)) | ((x >= _HIGHEST) & (slope < 0))
     move = -np.linalg.solve(total * (1 + np.diag(damping + 1e9 * pinned)), slope)
     moves = -(alone + follow @ move).T
     shrink = min(1.0, 1.5 / max(np.abs(move).max(), 1e-9))
-    x = np.clip(x + shrink * move * _SPREAD, -_LIMIT, _LIMIT)
+    x = np.clip(x + shrink * move * SPREADS, _LOWEST, _HIGHEST)
     return x, np.clip(unknowns + np.clip(shrink * moves, -2, 2), -10, 10)
 
 
@@ -139,4 +142,4 @@ def _covariance(curvature: Reals, pull: Reals) -> Reals:
     curvatures, pulls, _, _ = _eliminated(curvature, pull, 0.0)
     inverse = np.linalg.inv(curvatures.sum(axis=0) + np.eye(len(NAMES)))
     pulls = pulls - pulls.mean(axis=0)
-    return np.asarray((inverse + inverse @ pulls.T @ pulls @ inverse) * np.outer(_SPREAD, _SPREAD))
+    return np.asarray((inverse + inverse @ pulls.T @ pulls @ inverse) * np.outer(SPREADS, SPREADS))

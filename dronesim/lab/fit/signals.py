@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.signal import butter, sosfiltfilt
 
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK
@@ -15,6 +16,7 @@ from dronesim.storage.errors import InputError
 MAX_TICKS = 600_000  # Ten minutes tell all that a log can.
 SLOWEST_RATE = 95  # Frames a second.
 LONGEST_STEP_US, LONGEST_BRIDGE_US, LONGEST_GAP_US = 20_000, 70_000, 500_000  # Key frames are 32 ms apart.
+NOISE_HZ = 80  # Above this the gyro shows vibration, and not flying.
 LEVELLING_MODES = 0b110
 # Columns: roll, pitch, yaw with props in. Rows: Betaflight's motors.
 MIX = np.array([[-1, 1, 1], [-1, -1, -1], [1, 1, -1], [1, -1, 1]]) / 4
@@ -37,6 +39,9 @@ class Signals:
     rotor_speed: Reals | None  # rad/s
     acceleration: Reals | None  # m/s^2, as an accelerometer feels it.
     volts: Reals | None
+    gyro_noise: Reals | None = None  # The gyro above NOISE_HZ, at the nearest frame.
+    frame_rate: float = 1 / TICK
+    gyro_step: float = 0.0  # deg/s that the log rounds it to.
 
 
 def signals_of(log: Log) -> Signals:
@@ -46,7 +51,8 @@ def signals_of(log: Log) -> Signals:
         raise InputError(log.source, "has no gyro; turn on Gyro among the fields of Betaflight's Blackbox tab")
     if "motor[4]" in log.columns or ("motor[0]" in log.columns and "motor[3]" not in log.columns):
         raise InputError(log.source, "is not from a craft with four motors, which is all that can be flown")
-    if len(steps) and (rate := 1e6 / max(float(np.median(steps)), 1)) < SLOWEST_RATE:
+    rate = 1e6 / max(float(np.median(steps)), 1) if len(steps) else 1 / TICK
+    if rate < SLOWEST_RATE:
         raise InputError(log.source, f"has {rate:.0f} frames a second; set the logging rate to 500 Hz or more")
 
     clock = np.concatenate([[0], np.cumsum(np.minimum(steps, LONGEST_GAP_US))]) / (1e6 * TICK)
@@ -60,7 +66,8 @@ def signals_of(log: Log) -> Signals:
         return np.column_stack([scale * np.interp(ticks, clock, column) for column in values.T])
 
     fine = 0.1 if header.number("blackbox_high_resolution", 0) else 1.0
-    turning = each_tick(gyro, fine * _gyro_scale(log))
+    gyro_step = fine * _gyro_scale(log)
+    turning = each_tick(gyro, gyro_step)
     asked, sticks = each_tick(log.group("setpoint", 4)), log.group("rcCommand", 4)
     # Sticks come in packets, so they step; between two frames is the best guess of when.
     nearest = np.searchsorted((clock[1:] + clock[:-1]) / 2, ticks, side="right")
@@ -88,7 +95,14 @@ def signals_of(log: Log) -> Signals:
         rotor_speed=each_tick(log.group("eRPM", 4), 100 / pole_pairs * math.tau / 60),
         acceleration=acceleration,
         volts=None if battery is None else _volts(log, each_tick(battery[:, None].astype(float))),
+        gyro_noise=gyro_step * above_noise_hz(gyro, rate)[nearest] if rate > 3 * NOISE_HZ and len(gyro) > 99 else None,
+        frame_rate=rate,
+        gyro_step=gyro_step,
     )
+
+
+def above_noise_hz(rows: Reals, rate: float) -> Reals:
+    return np.asarray(sosfiltfilt(butter(3, NOISE_HZ, "highpass", fs=rate, output="sos"), rows, axis=0))
 
 
 def _gyro_scale(log: Log) -> float:
