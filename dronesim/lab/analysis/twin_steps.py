@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import structs
 
 from dronesim.flight.gains import F_SCALE
 from dronesim.flight.kernels.gyro import FILTERED
@@ -79,7 +80,9 @@ def _in_packets(sticks: Floats, rows_apart: int, *, raw: bool) -> Floats:
 def _fly(drone: Drone, sticks: Floats, flying: Mask, progress: Progress) -> Traces:
     places = word_places(*_FIELDS)
     rows = np.zeros((len(sticks), len(places)), np.float32)
-    with closing(Simulation(drone)) as simulation:
+    # Gyro noise is no part of the response, and on a calm flight it would drown it.
+    quiet = structs.replace(drone, body=structs.replace(drone.body, gyro_noise_deg_s=0.0))
+    with closing(Simulation(quiet)) as simulation:
         for start, end in stretches(flying):
             simulation.place((0, 0, HEIGHT))
             for row in range(start, end):
