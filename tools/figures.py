@@ -47,7 +47,7 @@ PROGRAMS = {
     "editor": ("-m tools.bench_editor",),
     "multiplayer": ("-m tools.bench_lag", "-m tools.bench_network"),
     "arena": ("-m tools.bench_arena", "-m tools.bench_arena --room"),
-    "twin": ("-m tools.bench_logs {data}/blackbox",),
+    "twin": ("-m tools.bench_logs {data}/blackbox --priors",),
     "analysis": ("-m tools.bench_analysis {data}/blackbox",),
     "tuning": ("-m tools.bench_tuner {data}/blackbox", "-m tools.bench_sweep"),
 }

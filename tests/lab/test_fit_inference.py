@@ -22,6 +22,7 @@ from dronesim.lab.fit.signals import signals_of
 from dronesim.lab.fit.size import QuadSize, inches_of, lift_share, likely_drone, resized
 from dronesim.lab.fit.throttle import with_inferred_throttle
 from dronesim.lab.fit.twin import fit_twin
+from dronesim.storage.errors import InputError
 from tests.lab.test_fit import flown, log_of
 from tools.bench_logs import logged_hover_stick
 from tools.flown_logs import freestyle
@@ -68,7 +69,7 @@ def test_a_sensor_that_lies_is_dropped_alone_and_named(sensor, spoil, cause):
 def test_the_pilots_count_of_cells_wins_over_a_voltage_that_cannot_be_theirs():
     flight = flight_of("flown", racers_signals(), RACER.tune, cells=4)
     assert (flight.cells, flight.signals.volts) == (4, None)
-    assert flight.notes[0].endswith("is not that of 4 cells. If the meter is right, the quad has 6.")
+    assert flight.notes[0].endswith("is not that of a 4S pack. If the meter is right, it is 6S.")
     assert flight_of("flown", racers_signals(), RACER.tune, cells=6).notes == ()
 
 
@@ -104,6 +105,20 @@ def test_a_throttle_limit_that_the_header_omits_is_found(kind, percent, mixer_th
     tune, _ = with_inferred_throttle(RACER.tune, signals if mixer_throttle else changed(signals, throttle=None))
     assert (tune.rates.throttle_limit_type, tune.rates.throttle_limit_percent) == (kind, approx(percent, abs=1))
     assert with_inferred_throttle(RACER.tune, racers_signals()) == (RACER.tune, [])
+
+
+def test_an_idle_that_no_header_gave_is_found():
+    tune, _ = with_inferred_throttle(replace(RACER.tune, motor_idle=1200), racers_signals())
+    assert tune == replace(RACER.tune, motor_idle=approx(RACER.tune.motor_idle, abs=30))
+
+
+@pytest.mark.parametrize(
+    ("name", "props_out"), [("bf4.5.1_6s_erpm_flips.bfl", True), ("bf4.2.8_4s_a.bbl", True), (None, False)]
+)
+def test_the_props_direction_is_found_without_the_pid_terms(shared_data, name, props_out):
+    signals = signals_of(read_log(shared_data / "blackbox" / name)) if name else racers_signals()
+    tune = replace(RACER.tune, yaw_motors_reversed=not props_out)
+    assert with_inferred_settings(tune, changed(signals, terms={})).yaw_motors_reversed == props_out
 
 
 def test_the_twin_of_a_quad_with_a_hidden_limit_holds_its_height_at_the_pilots_hover_stick(shared_data):
@@ -146,6 +161,11 @@ def test_a_long_climb_at_the_end_changes_neither_the_hover_nor_what_counts_as_fl
 def test_the_twin_is_as_noisy_as_its_log():
     noisy = replace(RACER, body=replace(RACER.body, gyro_noise_deg_s=12))
     assert fit_twin(log_of(freestyle(noisy, 12, seed=3)), "Twin").drone.body.gyro_noise_deg_s == approx(12, rel=0.2)
+
+
+def test_a_size_that_no_quad_has_is_refused():
+    with pytest.raises(InputError, match="5-inch propellers weighs 75 to 3,750 g, not 25 g"):
+        fit_twin(log_of(flown("racer-5")), "Twin", size=QuadSize(25, 5))
 
 
 @given(st.floats(15, 10_000), st.floats(0.6, 1.6), st.integers(1, 14))

@@ -20,12 +20,21 @@ def with_inferred_settings(tune: Tune, signals: Signals) -> Tune:
 
     The header says neither which way the props turn nor whether a switch turned airmode on.
     """
-    if signals.duty is not None and "P" in signals.terms:
-        asked = sum(term[:, 2] for term in signals.terms.values())
+    if signals.duty is not None and (asked := _asked_of_yaw(signals)) is not None:
         tune = replace(tune, yaw_motors_reversed=bool(np.dot(signals.duty @ MIX[:, 2], asked) < 0))
     if not tune.airmode and signals.sticks is not None and "I" in signals.terms:
         tune = replace(tune, airmode=_shows_airmode(tune, signals.sticks[:, 3], signals.terms, signals.duty))
     return tune
+
+
+def _asked_of_yaw(signals: Signals) -> Reals | None:
+    """Something that moves with yaw's PID sum: that sum, or else the quick part of the error."""
+    if "P" in signals.terms:
+        return np.asarray(np.sum([*signals.terms.values()], axis=0)[:, 2])
+    if signals.setpoint is None:
+        return None
+    error = signals.setpoint[:, 2] - signals.gyro[:, 2]
+    return np.asarray(error - uniform_filter1d(error, 10 * SMOOTHING_TICKS))
 
 
 def _shows_airmode(tune: Tune, throttle: Reals, terms: dict[str, Reals], duty: Reals | None) -> bool:

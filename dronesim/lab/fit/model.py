@@ -35,7 +35,7 @@ def _offset(likely: float, most: float | None = None) -> Prior:
 
 
 USUAL_DELAY = 0.0005  # s, in the gyro chip and the notch filters.
-# Round guesses at how quads differ. None was chosen by a held-out score, and `tools.bench_logs --priors` shows how
+# Round guesses at how quads differ. `tools.bench_logs --priors` shows how
 # little they matter by halving and doubling them all.
 PRIORS = {
     "hover": _factor(1.1),  # The motor voltage at which it hovers, where the log has no slow flying to show it.
@@ -114,7 +114,7 @@ class FitModel:
         amps = _hover_amps(free) / _hover_amps(like)
         # It sags as much as the known drone does, and hovers for as long.
         resistance = max(like.battery.resistance, 0.02 * like.motor.resistance) * factors["sag"] / amps
-        capacity = like.battery.capacity_mah and like.battery.capacity_mah * amps
+        capacity = like.battery.capacity_mah and max(like.battery.capacity_mah * amps, 10)
         free = replace(free, battery=Battery(self.cells, min(resistance, motor.resistance), capacity))
         # The current limit shapes sudden changes only: it is never below what full throttle draws.
         motor = replace(motor, max_amps=free.motor_amps(free.steady_speed(1.0)) * (1 + factors["spare_amps"]))

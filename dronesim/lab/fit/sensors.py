@@ -63,7 +63,7 @@ def _accelerometer_fault(signals: Signals, duty: Reals, flying: Mask) -> str | N
 def _voltage_fault(volts: Reals, duty: Reals, flying: Mask, cells: int | None) -> str | None:
     low, high = np.percentile(volts[flying], (10, 98))
     if cells and not could_be_cells(high, cells):
-        return f"{high:.1f} V is not that of {cells} cells. If the meter is right, the quad has {cells_of(high)}"
+        return f"{high:.1f} V is not that of a {cells}S pack. If the meter is right, it is {cells_of(high)}S"
     if low < 0.55 * high:
         return f"it swings between {low:.1f} and {high:.1f} V, which no pack does"
     if (likeness := _likeness(duty, volts, flying)) is not None and likeness > 0.3:

@@ -17,6 +17,7 @@ KNOWN_DRONES = ("whoop-65", "toothpick-3", "freestyle-5", "longrange-7")
 # What people usually fly on each count of cells: the propeller in inches, and the mass in grams. Guesses.
 USUAL = {1: (1.4, 28), 2: (2.3, 75), 3: (3.3, 210), 4: (4.8, 540), 6: (5.2, 680), 8: (8.5, 2000), 14: (14.0, 6500)}
 USUAL_CELLS = 4
+LOADINGS = (3, 150)  # Grams over the square of the inches. Racers have 20, and cinewhoops 60.
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +30,17 @@ class QuadSize:
 
 
 UNKNOWN_SIZE = QuadSize()
+
+
+def size_fault(size: QuadSize) -> str | None:
+    """Why no quad is of that size."""
+    if not size.mass_grams or not size.propeller_inches:
+        return None
+    lightest, heaviest = (loading * size.propeller_inches**2 for loading in LOADINGS)
+    if lightest <= size.mass_grams <= heaviest:
+        return None
+    usual = f"{lightest:,.0f} to {heaviest:,.0f} g"
+    return f"a quad on {size.propeller_inches:g}-inch propellers weighs {usual}, not {size.mass_grams:,.0f} g"
 
 
 def cells_of(volts: float) -> int:

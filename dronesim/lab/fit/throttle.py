@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from scipy.optimize import least_squares
 
 from dronesim.flight.airframe import FULL_CELL_VOLTS
-from dronesim.flight.gains import duty_offset
+from dronesim.flight.gains import duty_offset, has_dynamic_idle
 from dronesim.flight.kernels.mixer import WARNING_CELL_VOLTS
 from dronesim.flight.rates import linearised, throttle_cap, throttle_floor
 from dronesim.flight.tune import ThrottleLimit, Tune
@@ -22,6 +22,7 @@ CLOSE = 0.002  # Of the motor range. A smaller misfit needs no explaining.
 NEEDED = 1.5  # A setting is taken up only if the misfit would be this many times larger without it.
 # As shares: a second `min_check`, which 3.x applies; the two kinds of limit; `thrust_linear`; and sag compensation.
 BOUNDS = {"floor": (0, 0.2), "scale": (0.25, 1), "clip": (0.25, 1), "linear": (0, 1.5), "sag": (0, 1.5)}
+BOUNDS["idle"] = (0, 0.2)  # Only a table with no header, or a dynamic idle before 4.3, leaves it out.
 Shares = dict[str, float]
 
 
@@ -75,6 +76,7 @@ class _Samples:
 
         unlimited = tune.rates.throttle_limit_type is ThrottleLimit.OFF or tune.rates.throttle_limit_percent == 100
         is_open = {
+            "idle": self._throttle is not None and self._duty is not None and not has_dynamic_idle(tune),
             "clip": unlimited,
             "floor": True,
             "linear": not tune.thrust_linear and self._demands.shape[1] > 1,
@@ -86,6 +88,7 @@ class _Samples:
     def fitted(self, names: Iterable[str]) -> tuple[Shares, float]:
         """The best values of those settings, and the RMS misfit that they leave, in which outliers count less."""
         starts = {"floor": 0.01, "scale": 0.99, "clip": 0.95 * self.stick.max(), "linear": 0.01, "sag": 0.01}
+        starts["idle"] = min(self._idle, 0.19)
         starts = {name: max(starts[name], BOUNDS[name][0] + 0.01) for name in names}
         found: Shares = {}
         if starts:
@@ -111,7 +114,8 @@ class _Samples:
         if self._duty is not None:
             output = linearised(throttle[:, None], self._demands, linear)
             top = self._top * (1 - shares.get("sag", tune.vbat_sag_compensation / 100) * self._spare)
-            misfits.append((self._idle + (top[:, None] - self._idle) * output - self._duty).ravel())
+            idle = shares.get("idle", self._idle)
+            misfits.append((idle + (top[:, None] - idle) * output - self._duty).ravel())
         return np.concatenate(misfits)
 
 
@@ -124,12 +128,15 @@ def _applied(tune: Tune, found: Shares) -> tuple[Tune, list[str]]:
     if percent.get("floor"):
         floor = throttle_floor(rates) + found["floor"] * (1 - throttle_floor(rates))
         rates = replace(rates, min_check=min(round(1000 + 1000 * floor), 1900))
-        said.append(f"a dead {percent['floor']}% more at the bottom of the throttle")
+        said.append(f"{percent['floor']}% more dead travel at the bottom of the throttle")
     if percent.get("linear"):
         tune = replace(tune, thrust_linear=percent["linear"])
         said.append(f"thrust_linear {percent['linear']}")
     if percent.get("sag"):
         tune = replace(tune, vbat_sag_compensation=percent["sag"])
         said.append(f"vbat_sag_compensation {percent['sag']}")
+    if "idle" in found:
+        tune = replace(tune, motor_idle=round(10_000 * found["idle"]))
+        said.append(f"an idle of {found['idle']:.1%}")
     note = f"The motors show what the header leaves out, and the twin has it: {', '.join(said)}."
     return replace(tune, rates=rates), [note] if said else []

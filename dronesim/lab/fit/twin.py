@@ -22,7 +22,7 @@ from dronesim.lab.fit.model import USUAL_CELL_VOLTS, first_model
 from dronesim.lab.fit.noise import gyro_noise
 from dronesim.lab.fit.search import search
 from dronesim.lab.fit.signals import MAX_TICKS, Signals, signals_of
-from dronesim.lab.fit.size import UNKNOWN_SIZE, QuadSize, inches_of, lift_share
+from dronesim.lab.fit.size import UNKNOWN_SIZE, QuadSize, inches_of, lift_share, size_fault
 from dronesim.lab.fit.throttle import with_inferred_throttle
 from dronesim.lab.fit.windows import POOL, Windows
 from dronesim.lab.workers import Threads, Workers
@@ -66,6 +66,8 @@ def fit_twin(
     progress(0.0, "Finding the flying")
     if log.header.firmware.lower().startswith(OTHER_FIRMWARE):
         raise InputError(log.source, f"is from {log.header.firmware}, not Betaflight")
+    if fault := size_fault(size):
+        raise InputError(log.source, f"cannot be fitted at the size that was given: {fault}")
     signals = signals_of(log)
     settings = LogSettings(tune) if tune else read_settings(log.header) or _inferred(log, signals)
     tune = with_inferred_settings(settings.tune, signals)
@@ -132,7 +134,7 @@ def _on_size(flight: LoggedFlight, drone: Drone, like: Drone | None, size: QuadS
         yield f"No log gives size or mass. The twin has {guessed}, which is {usual}. Give your own for a truer twin."
     if flight.signals.rotor_speed is not None and not 0.4 < (share := lift_share(drone)) < 2.5:
         yield (
-            f"At the logged rotor speeds these propellers must lift {share:.1f} times what is usual for their size. "
+            f"At the logged rotor speeds these propellers must lift {share:.2g} times what is usual for their size. "
             "Check the mass, the size and the quad's motor_poles."
         )
 
