@@ -33,6 +33,7 @@ class Cage:
         with suppress(OSError):  # So that kernels and racing lines need not be made again.
             shutil.copytree(self._cache, self.folder / "cache")
         os.environ["NUMBA_CACHE_DIR"] = str(self.folder / "cache")
+        os.environ["MPLCONFIGDIR"] = str(self.folder / "matplotlib")
         tempfile.tempdir, sys.dont_write_bytecode = str(self.folder), True
         os.chdir(self.folder)
         sys.addaudithook(self.hear)

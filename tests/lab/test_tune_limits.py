@@ -22,7 +22,7 @@ from dronesim.lab.tune import advice
 from dronesim.lab.tune.checkpoint import AxisSearch, Checkpoint, checkpoint_path, save_checkpoint
 from dronesim.lab.tune.cost import TOLERATED, tolerated_beside
 from dronesim.lab.tune.flights import d_term_noise
-from dronesim.lab.tune.limits import Limits, terms_of
+from dronesim.lab.tune.limits import GainLimits, terms_of
 from dronesim.lab.tune.origin import firmware_fault
 from dronesim.lab.tune.report import tuning_commands
 from dronesim.lab.tune.search import tune_drone
@@ -58,7 +58,7 @@ def assert_one_step(old, new):
 )
 def test_every_point_of_a_search_is_within_a_step_and_the_start_is_among_them(gains):
     own = Tune(roll=gains, pitch=gains, yaw=gains)
-    limits, start = Limits(own, ("pitch",)), np.array([point_of(gains)] * 3)
+    limits, start = GainLimits(own, ("pitch",)), np.array([point_of(gains)] * 3)
     assert allowed_at(start, limits)[1] == own
     for move in np.random.default_rng(0).standard_normal((50, 3, 4)):
         tune = allowed_at(start + move, limits)[1]
@@ -101,11 +101,11 @@ def test_a_quad_tuned_by_hand_is_told_how_the_sliders_differ_from_its_commands()
 def test_sliders_that_would_move_an_undetermined_axis_are_not_given():
     own = Tune()
     less_feedforward = replace(own, roll=replace(own.roll, f=96))  # One slider sets the F of both axes.
-    by_sliders = slider_tune(less_feedforward, Limits(own, ("pitch",)))
+    by_sliders = slider_tune(less_feedforward, GainLimits(own, ("pitch",)))
     assert by_sliders is None or by_sliders.pitch == own.pitch
-    assert slider_tune(own, Limits(own)) == own
+    assert slider_tune(own, GainLimits(own)) == own
     by_hand = replace(own, roll=Gains(45, 120, 30, 40, 40))
-    assert slider_tune(replace(by_hand, yaw=Gains(40, 80, 0, 120)), Limits(by_hand)) is None
+    assert slider_tune(replace(by_hand, yaw=Gains(40, 80, 0, 120)), GainLimits(by_hand)) is None
 
 
 def test_d_term_noise_is_in_proportion_to_d_and_to_the_gyros_noise():

@@ -10,7 +10,7 @@ from dronesim.flight.block import LANES, TICK
 from dronesim.flight.gains import duty_offset
 from dronesim.flight.tune import AXES, Tune
 from dronesim.lab.fit.commands import SETPOINT, THROTTLE, commands_of
-from dronesim.lab.fit.hover import Hover, hover_of, rough_hover_duty
+from dronesim.lab.fit.hover import LoggedHover, hover_of, rough_hover_duty
 from dronesim.lab.fit.motion import LoggedMotion, attitudes, estimate, mean_lift
 from dronesim.lab.fit.sensors import checked_sensors, from_a_full_pack
 from dronesim.lab.fit.signals import Signals
@@ -33,7 +33,7 @@ class LoggedFlight:
     signals: Signals
     commands: Reals
     motion: LoggedMotion
-    hover: Hover
+    hover: LoggedHover
     fitted: list[int]  # The tick at which each window's lead starts.
     held_out: list[int]
     knocks: int  # Ticks in the air that were left out for a knock or a crash.

@@ -19,7 +19,7 @@ CALM_SHARE = 25  # Per cent of a flight. A guess at how much of it is slow enoug
 
 
 @dataclass(frozen=True, slots=True)
-class Hover:
+class LoggedHover:
     duty: float  # The motors' mean.
     volts: float | None  # The pack's meanwhile.
     seen: bool  # Whether the quad flew slowly enough to show it. Otherwise it is a little high.
@@ -38,7 +38,7 @@ def rough_hover_duty(duty: Reals, attitude: Reals, acceleration: Reals | None, f
     return float(np.clip(found, 0.08, 0.9))
 
 
-def hover_of(signals: Signals, duty: Reals, motion: LoggedMotion, flying: Mask, rough: float) -> Hover:
+def hover_of(signals: Signals, duty: Reals, motion: LoggedMotion, flying: Mask, rough: float) -> LoggedHover:
     """From the ticks in which the quad was slow, steady and held up at about 1 g; or else from the rough duty."""
     steady, hovering, hover = uniform_filter1d(duty, STEADY_TICKS), np.zeros_like(flying), rough
     if signals.acceleration is not None:
@@ -53,7 +53,7 @@ def hover_of(signals: Signals, duty: Reals, motion: LoggedMotion, flying: Mask, 
     else:
         distance = np.abs(steady - rough)
         hovering = flying & (distance <= np.percentile(distance[flying], 10))
-    return Hover(hover, None if signals.volts is None else float(np.median(signals.volts[hovering])), bool(seen))
+    return LoggedHover(hover, None if signals.volts is None else float(np.median(signals.volts[hovering])), bool(seen))
 
 
 def _by_accelerometer(duty: Reals, upward: Reals) -> float | None:

@@ -7,7 +7,7 @@ from dronesim.flight.betaflight.sliders import PID_SLIDERS, TITLES, has_sliders
 from dronesim.flight.tune import AXES, Firmware, SliderMode, Sliders
 from dronesim.garage.build import BuiltDrone
 from dronesim.garage.drone import FittedDrone
-from dronesim.lab.tune.limits import D_RISE, LEAST_F_STEP, STEP, Limits, terms_of
+from dronesim.lab.tune.limits import D_RISE, LEAST_F_STEP, STEP, GainLimits, terms_of
 from dronesim.lab.tune.origin import firmware_fault, logged_release, simulator_only, source_log
 from dronesim.lab.tune.search import Tuning
 
@@ -89,7 +89,7 @@ def slider_lines(tuning: Tuning, release: Firmware) -> list[str]:
 
 
 def _past_limits(tuning: Tuning) -> bool:
-    one_step = Limits(tuning.before.tune)
+    one_step = GainLimits(tuning.before.tune)
     return not (one_step.allow(tuning.after.tune) and one_step.allow_noise(tuning.before.d_noise, tuning.after.d_noise))
 
 

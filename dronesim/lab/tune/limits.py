@@ -28,7 +28,7 @@ def terms_of(gains: Gains) -> dict[str, int]:
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class GainLimits:
     """The gains that a search may reach from `own`."""
 
     own: Tune

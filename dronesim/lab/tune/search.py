@@ -22,7 +22,7 @@ from dronesim.lab.tune.checkpoint import AxisSearch, Checkpoint
 from dronesim.lab.tune.conditions import CONDITIONS, NOMINAL
 from dronesim.lab.tune.cost import TOLERATED, cost_of, tolerated_beside
 from dronesim.lab.tune.flights import TuneBatch, TuningFleet, d_term_noise, fly_tunes
-from dronesim.lab.tune.limits import Limits
+from dronesim.lab.tune.limits import GainLimits
 from dronesim.lab.tune.manoeuvres import STEP_LEAD, search_programme, step
 from dronesim.lab.tune.origin import source_log
 from dronesim.lab.tune.sliders import slider_tune, uses_sliders
@@ -58,7 +58,7 @@ class Tuning:
     asked: Floats  # deg/s: the flick that `steps` answer.
     resumed_at: int  # Rounds that an earlier run had done.
     drone: Drone  # As it was given, with its own tune.
-    limits: Limits
+    limits: GainLimits
     sliders: TuneVerdict | None  # The nearest to `after` that the Configurator's sliders give within the limits.
     held_back: dict[str, list[str]]  # The terms that the search took to their limits, for each axis that has any.
 
@@ -83,7 +83,7 @@ def tune_drone(
     """
     flown = drone.with_tune(start or drone.tune)
     _check(flown)
-    limits = Limits(flown.tune, source_log(drone).undetermined_axes, limited)
+    limits = GainLimits(flown.tune, source_log(drone).undetermined_axes, limited)
     judge = _Judge(flown, workers or Threads())
     path = saved.checkpoint_path(flown, rounds, limited=limited)
     found, resumed_at = flown.tune.gains, 0
@@ -130,7 +130,7 @@ class _Judge:
         return np.concatenate(list(self._workers.map(fly_tunes, jobs)), axis=2)
 
 
-def _search(limits: Limits, judge: _Judge, path: Path, rounds: int, progress: Progress) -> tuple[AllGains, int]:
+def _search(limits: GainLimits, judge: _Judge, path: Path, rounds: int, progress: Progress) -> tuple[AllGains, int]:
     """Each axis's best gains, and the number of rounds that an earlier run had done."""
     state = saved.load_checkpoint(path)
     resumed_at = state.rounds_done if state else 0
@@ -147,7 +147,7 @@ def _search(limits: Limits, judge: _Judge, path: Path, rounds: int, progress: Pr
     return (roll, pitch, yaw), resumed_at
 
 
-def _round(limits: Limits, state: Checkpoint | None, judge: _Judge) -> Checkpoint:
+def _round(limits: GainLimits, state: Checkpoint | None, judge: _Judge) -> Checkpoint:
     own, done = limits.own, state.rounds_done if state else 0
     dice = np.random.default_rng(done).standard_normal((CANDIDATES, 3, 4))
     if state:
@@ -182,7 +182,7 @@ def _round(limits: Limits, state: Checkpoint | None, judge: _Judge) -> Checkpoin
     return Checkpoint(done + 1, (axes[0], axes[1], axes[2]))
 
 
-def _best_mix(found: AllGains, limits: Limits, judge: _Judge) -> Tune:
+def _best_mix(found: AllGains, limits: GainLimits, judge: _Judge) -> Tune:
     """The best mix of old and new axes within the limits. Each is flown, since one axis's gains bear on the others."""
     mixes = list(product((False, True), repeat=3))
     tunes = [replace(limits.own, **{AXES[n]: found[n] for n in range(3) if mix[n]}) for mix in mixes]
@@ -192,7 +192,7 @@ def _best_mix(found: AllGains, limits: Limits, judge: _Judge) -> Tune:
     return tunes[min(allowed, key=lambda n: charged[n])]
 
 
-def _verdicts(found: Tune, limits: Limits, judge: _Judge) -> tuple[TuneVerdict, TuneVerdict, TuneVerdict | None]:
+def _verdicts(found: Tune, limits: GainLimits, judge: _Judge) -> tuple[TuneVerdict, TuneVerdict, TuneVerdict | None]:
     """Before, after, and by the sliders if they keep to the limits and are no worse than before."""
     drone, by_sliders = judge.drone, slider_tune(found, limits)
     tunes = [limits.own, found, by_sliders or found]

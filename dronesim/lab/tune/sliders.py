@@ -15,17 +15,17 @@ from dronesim.flight.betaflight.sliders import (
     sliders_in_force,
 )
 from dronesim.flight.tune import Firmware, Gains, SliderMode, Sliders, Tune
-from dronesim.lab.tune.limits import Limits, terms_of
+from dronesim.lab.tune.limits import GainLimits, terms_of
 
 SHARES = (1.0, 0.75, 0.5)  # Of the way to the result. The positions nearest to all of it are often past a limit.
 STIFFNESS = 0.003  # A guess. Without it, sliders that cancel each other go far apart to win one point of a gain.
 
 
-def slider_tune(found: Tune, limits: Limits) -> Tune | None:
+def slider_tune(found: Tune, limits: GainLimits) -> Tune | None:
     """A tune whose `sliders` give its gains, or None. Yaw stays as found, unless the sliders give just that."""
     release = max(found.firmware, SLIDERS_FROM)
     if found.gains[:2] == limits.own.gains[:2]:  # Then there is no reason to move them at all.
-        limits = Limits(limits.own, (*limits.frozen_axes, "roll", "pitch"), limits.stepped)
+        limits = GainLimits(limits.own, (*limits.frozen_axes, "roll", "pitch"), limits.stepped)
     tunes = []
     for sliders in _candidates(limits.own, found, release):
         roll, pitch, yaw = gains_from(sliders, release, found.gains)

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from dronesim.flight.tune import AXES, Gains, Tune
-from dronesim.lab.tune.limits import Limits
+from dronesim.lab.tune.limits import GainLimits
 from dronesim.maths import Floats
 
 F_OFFSET = 40  # So that no feedforward at all is a finite step away.
@@ -30,7 +30,7 @@ def tune_at(points: Floats, own: Tune) -> Tune:
     return replace(own, roll=roll, pitch=pitch, yaw=replace(yaw, d=0, d_max=0))
 
 
-def allowed_at(points: Floats, limits: Limits) -> tuple[Floats, Tune]:
+def allowed_at(points: Floats, limits: GainLimits) -> tuple[Floats, Tune]:
     """The nearest point that the search may try, which has a row for each axis, and its tune."""
     own = limits.own
     if limits.stepped:
@@ -55,7 +55,7 @@ def _gains_at(point: Floats, own: Gains) -> Gains:
     return Gains(round(p), min(round(p * i_share), MOST_I), d, round(f - F_OFFSET), peak if peak > d else 0)
 
 
-def _gains_in_a_step(point: Floats, limits: Limits, axis: int) -> Gains:
+def _gains_in_a_step(point: Floats, limits: GainLimits, axis: int) -> Gains:
     """Gains that are outside the usual proportions or sizes may stay so, since the quad flies with them."""
     own, ranges = limits.own.gains[axis], limits.ranges(axis)
     start = point_of(own)
