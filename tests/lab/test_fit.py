@@ -34,6 +34,14 @@ def log_of(columns, name="racer-5", **more):
     return decode("flown.bbl", encode(columns, header_of(load_drone(name)) | more))
 
 
+def hovering(columns):
+    """A hover with no hand on the sticks, which the accelerometer cannot tell from standing."""
+    steady = {"accSmooth[2]": 2048, "rcCommand[3]": 1170, "setpoint[3]": 170, "vbatLatest": 2450}
+    steady |= {f"motor[{n}]": 470 for n in range(4)}
+    jitter = np.arange(len(columns["time"])) % 2
+    return {name: steady.get(name, 0) + jitter for name in columns} | {k: columns[k] for k in ("time", "loopIteration")}
+
+
 def figures(drone):
     return [motor_lag(drone), drone.thrust_to_weight, *(authority(drone, axis) for axis in range(3))]
 
@@ -144,6 +152,7 @@ def test_a_logger_that_drops_frames_every_second_still_gives_windows():
             "too short: it lasts 4.0 s.*sharp rolls and flips",
         ),
         (lambda: flown("racer-5", 10, 0.1), "too calm: the roll and pitch stick.*sharp rolls and flips"),
+        (lambda: hovering(flown("racer-5")), "too calm: the roll and pitch stick"),
         (lambda: {k: v[::10] for k, v in flown("racer-5").items()}, "50 frames a second"),
         (lambda: without(flown("racer-5"), "gyroADC"), "has no gyro"),
         (lambda: without(flown("racer-5"), "setpoint", "rcCommand"), "no setpoints or sticks"),

@@ -68,7 +68,8 @@ def flight_of(source: str, signals: Signals, tune: Tune, cells: int | None = Non
         felt = np.outer(push, (0, 0, GRAVITY / max(mean_lift(attitude, push, _between(flying)), 1e-3)))
     else:
         felt = signals.acceleration
-        hover = rough_hover_duty(lagging, attitude, felt, flying & ~_standing(signals, felt, np.ones_like(flying)))
+        moving = flying & ~_standing(signals, felt, np.ones_like(flying))
+        hover = rough_hover_duty(lagging, attitude, felt, moving if moving.sum() >= WINDOW else flying)
     airborne = _between(push > (0.9 * hover) ** 2) & ~_standing(signals, felt, push < (0.6 * hover) ** 2)
     knocked = _knocked(signals, commands[:, SETPOINT])
     usable = airborne & ~knocked

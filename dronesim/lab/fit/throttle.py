@@ -20,9 +20,14 @@ SAMPLE_TICKS = 200  # Long beside the smoothing and the boost, which then hardly
 FEWEST_SAMPLES = 15
 CLOSE = 0.002  # Of the motor range. A smaller misfit needs no explaining.
 NEEDED = 1.5  # A setting is taken up only if the misfit would be this many times larger without it.
-# As shares: a second `min_check`, which 3.x applies; the two kinds of limit; `thrust_linear`; and sag compensation.
-BOUNDS = {"floor": (0, 0.2), "scale": (0.25, 1), "clip": (0.25, 1), "linear": (0, 1.5), "sag": (0, 1.5)}
-BOUNDS["idle"] = (0, 0.2)  # Only a table with no header, or a dynamic idle before 4.3, leaves it out.
+BOUNDS = {  # Of each setting, as a share.
+    "idle": (0, 0.2),  # Only a table with no header, or a dynamic idle before 4.3, leaves it out.
+    "clip": (0.25, 1),  # The two kinds of throttle limit.
+    "scale": (0.25, 1),
+    "floor": (0, 0.2),  # A second `min_check`, which 3.x applies.
+    "linear": (0, 1.5),
+    "sag": (0, 1.5),
+}
 Shares = dict[str, float]
 
 
