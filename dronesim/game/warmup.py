@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 from dronesim.course.course import build_course
 from dronesim.flight.block import new_blocks
 from dronesim.physics.broad_phase import BroadPhase
-from dronesim.physics.lane import fly_tick, take_sticks
+from dronesim.physics.lane import fly_ticks, read_state, take_sticks
+from dronesim.physics.rigid_body import RIGID_BODY
 
 
 def _sticks() -> None:
@@ -13,7 +16,9 @@ def _sticks() -> None:
 
 
 def _flight() -> None:
-    fly_tick(new_blocks(1), *[0.0] * 13)
+    blocks, bodies = new_blocks(1), np.zeros(1, RIGID_BODY)
+    fly_ticks(blocks, bodies, 0, True, *BroadPhase(build_course(None), 0.1).scene)
+    read_state(blocks, bodies, 0)
 
 
 def _contacts() -> None:

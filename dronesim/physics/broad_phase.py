@@ -21,11 +21,11 @@ _SKIN = 0.02  # Bullet finds contacts a little before surfaces meet.
 
 class BroadPhase:
     def __init__(self, course: Course, radius: float) -> None:
-        self._course, self._radius = course, radius + _SKIN
+        self._course, self._radius = course, radius
         self._openings = list(course.openings.values())
         self._solids = np.zeros(MAX_NEARBY + 1, np.int32)
         self._plates = np.zeros(MAX_NEARBY + 1, np.int32)
-        self._arguments = (
+        self.scene = (  # As kernels take it.
             *course.solids.tree,
             self._solids,
             *course.solids.opening_tree,
@@ -36,13 +36,18 @@ class BroadPhase:
 
     def look(self, position: Vector, travel: float) -> tuple[float, float]:
         """How far the drone is from anything solid, and from any opening. Notes what lies within its travel."""
-        to_solid, to_opening, self.ground = _look(*self._arguments, *position, self._radius, travel)
+        to_solid, to_opening, self.ground = look_from(*self.scene, *position, self._radius, travel)
         return to_solid, to_opening
 
     @property
     def solids(self) -> list[int]:
         """The pieces that the last look found within reach."""
         return list(self._solids[1 : 1 + self._solids[0]].tolist())
+
+    @property
+    def near_opening(self) -> bool:
+        """Whether the last look found an opening within reach."""
+        return bool(self._plates[0])
 
     def crossings(self, start: Vector, end: Vector, time: float, seconds: float) -> list[GateCrossing]:
         """The crossings through the openings that the last look found within reach, between two moments."""
@@ -63,14 +68,15 @@ class BroadPhase:
 
 
 @kernel
-def _look(
+def look_from(
     pieces: Pieces, boxes: Floats, solids: NDArray[np.int32],
     plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
     heights: Floats, cell: float, flatness: float,
     x: float, y: float, z: float, radius: float, travel: float,
 ) -> tuple[float, float, Vector]:  # fmt: skip
+    """The distances from a ball to anything solid, and from its centre to any opening, and the ground under it."""
     # A blow can speed the centre up within the tick, so the reach is generous.
-    reach = 2 * travel + _SKIN
+    radius, reach = radius + _SKIN, 2 * travel + _SKIN
     ground = ground_under(Terrain(heights, cell, flatness), x, y)
     farthest = min((z - ground[0]) * flatness, _HORIZON)
     to_solid = search(Bvh(pieces, boxes), x, y, z, radius + reach, farthest, solids) - radius

@@ -1,23 +1,30 @@
-"""The flight kernels for one drone whose body is Bullet's.
+"""The kernels that fly one drone.
 
 They take an array of one block: numba takes that in 1 µs, and a lone record of so many fields in 90.
 """
 
-import math
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.flight.airframe import GRAVITY
-from dronesim.flight.block import TICK
+from dronesim.course.convex import Pieces
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import propel, steer
-from dronesim.maths import Vector, rotated_back
+from dronesim.maths import Floats, Vector
+from dronesim.physics.broad_phase import look_from
 from dronesim.physics.limits import apply_limits, beyond_limits
 from dronesim.physics.recovery import restrain, wait_for_restart
+from dronesim.physics.rigid_body import advance, body_rates_of, length_of, show_motion, take_load
+from dronesim.physics.sleep import stays_asleep
+from dronesim.physics.state import State
 
-_into_body = stage(rotated_back)
+# Why `fly_ticks` returned. After the last three, a tick has its force and torque, and the body has yet to move.
+FINISHED, NEAR_OPENING, NEAR_SOLID, IN_FREE_AIR, OUT_OF_RANGE = range(5)
+_WILDEST_TRAVEL = 100.0  # m in a tick.
+_WILDEST_TORQUE = 1e30
+_MAGNITUDE_BITS = (1 << 63) - 1
 
 
 @kernel
@@ -28,29 +35,72 @@ def take_sticks(blocks: NDArray[Any], roll: float, pitch: float, yaw: float, thr
 
 
 @kernel
-def fly_tick(
-    blocks: NDArray[Any],
-    x: float, y: float, z: float,
-    qx: float, qy: float, qz: float, qw: float,
-    vx: float, vy: float, vz: float,
-    sx: float, sy: float, sz: float,
-) -> tuple[Vector, Vector, float]:  # fmt: skip
-    """The force and torque in the body frame, and the farthest that the tick can carry the drone in free air.
+def fly_ticks(
+    blocks: NDArray[Any], bodies: NDArray[Any], ticks: int, integrate: bool,
+    pieces: Pieces, boxes: Floats, solids: NDArray[np.int32],
+    plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
+    heights: Floats, cell: float, flatness: float,
+) -> tuple[int, int, float, Vector]:  # fmt: skip
+    """Fly until the caller has something to do, which is at every tick unless this is to `integrate` free air.
 
-    The arguments are plain numbers because numba takes those in several times faster than tuples.
+    The results are the whole ticks flown, the reason for stopping, and the last tick's travel and ground. The arguments
+    from `pieces` on are `BroadPhase.scene`: numba takes them in several times faster one by one than as a tuple.
     """
-    block = blocks[0]
-    block.position[0, 0], block.position[1, 0], block.position[2, 0] = x, y, z
-    block.attitude[0, 0], block.attitude[1, 0], block.attitude[2, 0], block.attitude[3, 0] = qx, qy, qz, qw
-    block.velocity[0, 0], block.velocity[1, 0], block.velocity[2, 0] = vx, vy, vz
-    block.body_rates[0, 0], block.body_rates[1, 0], block.body_rates[2, 0] = _into_body((qx, qy, qz, qw), sx, sy, sz)
-    steer(block, 1)
-    wait_for_restart(block)
-    restrain(block)
-    propel(block, 1)
-    if beyond_limits(block, 1):
-        apply_limits(block, 1)
-    fx, fy, fz = block.force[0, 0], block.force[1, 0], block.force[2, 0]
-    acceleration = math.sqrt(fx * fx + fy * fy + fz * fz) / block.mass[0] + GRAVITY
-    travel = (math.sqrt(vx * vx + vy * vy + vz * vz) + acceleration * TICK) * TICK
-    return (fx, fy, fz), (block.torque[0, 0], block.torque[1, 0], block.torque[2, 0]), travel
+    block, body, ground = blocks[0], bodies[0], (0.0, 0.0, 0.0)
+    for done in range(ticks):
+        show_motion(body, block)
+        steer(block, 1)
+        wait_for_restart(block)
+        restrain(block)
+        propel(block, 1)
+        if beyond_limits(block, 1):
+            apply_limits(block, 1)
+        travel = take_load(body, block)
+        if not (_under(travel, _WILDEST_TRAVEL) and _under(length_of(body.torque), _WILDEST_TORQUE)):
+            return done, OUT_OF_RANGE, travel, ground  # Before the terrain is indexed.
+        if stays_asleep(body):
+            continue
+
+        body.room[0] -= travel
+        if body.room[0] <= 0:
+            to_solid, to_opening, ground = look_from(
+                pieces, boxes, solids, plates, plate_boxes, openings, heights, cell, flatness,
+                body.position[0, 0], body.position[1, 0], body.position[2, 0], body.radius[0], travel,
+            )  # fmt: skip
+            body.room[0] = min(to_solid, to_opening) - travel
+            block.touching[0], block.ground_z[0] = 0, ground[0]
+            if to_solid <= travel:
+                return done, NEAR_SOLID, travel, ground
+        if not integrate:
+            return done, IN_FREE_AIR, travel, ground
+        advance(body)
+        if body.room[0] <= 0:
+            return done + 1, NEAR_OPENING, travel, ground
+    return ticks, FINISHED, 0.0, ground
+
+
+@stage
+def _under(value: float, limit: float) -> bool:
+    """Whether a number's size is under a limit. Kernels may assume that no float is NaN, so this compares the bits."""
+    return bool(np.float64(value).view(np.int64) & _MAGNITUDE_BITS < np.float64(limit).view(np.int64))
+
+
+@kernel
+def state_numbers(blocks: NDArray[Any], bodies: NDArray[Any], out: Floats) -> tuple[float, float, float, bool, bool]:
+    """Put the six arrays of a `State` into `out`, end to end, and return its other fields but the tick."""
+    block, body = blocks[0], bodies[0]
+    for axis in range(3):
+        out[axis], out[7 + axis] = body.position[axis, 0], body.velocity[axis, 0]
+    out[10], out[11], out[12] = body_rates_of(body)
+    for n in range(4):
+        out[3 + n], out[13 + n], out[17 + n] = body.attitude[n, 0], block.rotor_speed[n, 0], block.prop_damage[n, 0]
+    return block.volts[0], block.amps[0], block.charge_used[0], block.armed[0] > 0, block.touching[0] > 0
+
+
+def read_state(blocks: NDArray[Any], bodies: NDArray[Any], tick: int) -> State:
+    """A new `State`. Its arrays are parts of one that nothing else holds."""
+    row = np.empty(21)
+    volts, amps, charge, armed, touching = state_numbers(blocks, bodies, row)
+    return State(
+        row[:3], row[3:7], row[7:10], row[10:13], row[13:17], volts, amps, charge, row[17:], armed, touching, tick
+    )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # Reading a replay does not load Bullet.
 
 
 class Reading(NamedTuple):
-    """The fields of a `State`, at a fifth of the cost. The body rates may differ from its own in the last bit."""
+    """The fields of a `State`, without arrays. The body rates may differ from its own in the last bit."""
 
     position: Vector
     attitude: Quaternion

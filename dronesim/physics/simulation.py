@@ -28,35 +28,43 @@ from dronesim.physics.arguments import (
 )
 from dronesim.physics.broad_phase import BroadPhase
 from dronesim.physics.damage import DAMAGE_FIELDS, damage
-from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event
+from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event, GateCrossing
 from dronesim.physics.hull import hull_radius, resting_height
-from dronesim.physics.lane import fly_tick, take_sticks
+from dronesim.physics.lane import FINISHED, NEAR_OPENING, NEAR_SOLID, OUT_OF_RANGE, fly_ticks, read_state, take_sticks
 from dronesim.physics.placing import checked_placing
 from dronesim.physics.reading import Reading, read
+from dronesim.physics.rigid_body import MOTION_WORDS, new_bodies
+from dronesim.physics.sleep import SLEEP_TICKS, fall_asleep, lies_still
 from dronesim.physics.snapshot import Snapshot as Snapshot
 from dronesim.physics.snapshot import check_snapshot
 from dronesim.physics.state import Pose, State
 from dronesim.physics.strikes import BladeContacts, Blow, caught_spin
 from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
-from dronesim.physics.world import FreeStep, Motion, World
+from dronesim.physics.world import Motion, Scenery, World
+from dronesim.storage.errors import quoted
 
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
-_WILDEST_TRAVEL = 100.0  # m in a tick.
+INTEGRATORS = ("auto", "bullet")
 _MAX_PUSHED = 10_000.0  # m/s and rad/s.
-_WATCHED = ("ground_z", "armed", "touching", *DAMAGE_FIELDS)
+_WATCHED = ("armed", "touching", *DAMAGE_FIELDS)
+_BODY_WATCHED = ("start", "room", "asleep", "force", "torque")
 # Not copied, but made anew.
-_REBUILT = ("course", "_blocks", "_block", "_lane", "_words", "_broad_phase", "_surfaces", "_blades", "_world")
+_REBUILT = (
+    *("course", "_broad_phase", "_surfaces", "_blades", "_world"),
+    *("_blocks", "_block", "_lane", "_words", "_bodies", "_body", "_motion_words"),
+)
 
 
 class Simulation:
     """One drone's flight on a course, with contacts.
 
     The drone starts armed on the track's pad. With no track it is on open, flat ground in still air.
-    """
 
-    _motion: Motion
+    The "auto" integrator steps free air in a kernel, gives the body to Bullet within reach of a solid, and lets it
+    sleep while it lies still. "bullet" gives every tick to Bullet.
+    """
 
     def __init__(
         self,
@@ -66,7 +74,11 @@ class Simulation:
         seed: int = 0,
         *,
         prop_damage: bool = False,
+        integrator: str = "auto",
     ) -> None:
+        if integrator not in INTEGRATORS:
+            raise ValueError(f"integrator must be 'auto' or 'bullet', not {quoted(integrator)}")
+        self._integrates = integrator == "auto"
         self.drone, self.course, self.seed, self.prop_damage = as_drone(drone), course_of(track), seed, prop_damage
         self._mode = Mode.named(mode)
         self._radius = hull_radius(self.drone)
@@ -75,11 +87,10 @@ class Simulation:
         self._touched: dict[str, int] = {}  # The tick at which each obstacle was last touched.
         self._sticks: Sticks | None = None
         self.revision = 0  # Rises whenever the state may have changed.
-        self._state: tuple[int, State] | None = None  # With the revision that it was read at.
-        self._room = 0.0  # How far the drone can go before it could meet a solid or an opening.
         self._tick = 0
-        self._last_step: tuple[Motion, Vector, Vector] | None = None  # A `FreeStep`, unless the drone was moved since.
-        self._among_solids = False  # In that step.
+        self._in_bullet = False  # Whether Bullet's body has the drone's motion.
+        self._still_ticks = 0  # For which it has lain still, until it sleeps.
+        self._resting_on: tuple[str, ...] = ()  # The obstacles, while it sleeps.
         self._build(equipped_blocks(self.drone, self.course.wind))
         self.park()
 
@@ -87,6 +98,9 @@ class Simulation:
         self._blocks, self._block, self._words = blocks, blocks[0], blocks.view(np.float32)
         # Views of this drone's lane: looking a field up in so large a record takes several microseconds.
         self._lane = {name: blocks[name][0, ..., 0:1] for name in _WATCHED}
+        self._bodies = new_bodies(self.drone, self._radius)
+        self._body = {name: self._bodies[name][0, ..., 0:1].reshape(-1) for name in _BODY_WATCHED}
+        self._motion_words = self._bodies.view(np.float64)[:MOTION_WORDS]
         self._broad_phase = BroadPhase(self.course, self._radius)
         pieces = self.course.solids.tree.pieces
         self._surfaces, self._blades = (
@@ -97,43 +111,36 @@ class Simulation:
 
     def __getstate__(self) -> dict[str, Any]:
         """The state for `copy` and `pickle`."""
-        scenery, step = (self._world.scenery, self._reseat()) if self._world.close.alive else (None, None)
+        scenery = self._forget_contacts() if self._world.close.alive else None
         kept = {name: value for name, value in vars(self).items() if name not in _REBUILT}
-        parts = self.course.track, self._blocks.tobytes(), scenery, step
+        parts = self.course.track, self._blocks.tobytes(), self._bodies.tobytes(), scenery
         return kept | {"_touched": dict(self._touched), "_parts": parts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        track, block, scenery, step = vars(self).pop("_parts")
+        track, block, body, scenery = vars(self).pop("_parts")
         self.course = build_course(track)
         self._build(new_blocks(1))
         self._blocks[:] = np.frombuffer(block, self._blocks.dtype)
+        self._bodies[:] = np.frombuffer(body, self._bodies.dtype)
         if scenery is None:
             self.close()
-            return
-        self._world.furnish(scenery)
-        if step:
-            self._world.repeat(step)
         else:
-            self._world.move(self._motion)
+            self._world.furnish(scenery)
 
-    def _reseat(self) -> FreeStep | None:
-        """Bring Bullet to a state that a copy can reach too: by repeating the step returned, or else by a move.
-
-        Bullet's memory of a contact cannot be copied, so the original forgets it as well.
-        """
-        if self._last_step is None:
-            return None
-        if self._among_solids:
-            scenery = self._world.scenery
+    def _forget_contacts(self) -> Scenery:
+        """Bullet's memory of a contact cannot be copied, so the original forgets it as well."""
+        scenery = self._world.scenery
+        if self._in_bullet:
             self._world.close()
             self._world = World(self.drone, self.course.solids.tree.pieces, self._surfaces)
             self._world.furnish(scenery)
-        elif step := self._world.retrace(FreeStep(*self._last_step), self._motion):
-            return step
-        self._world.move(self._motion)
-        self._last_step, self._among_solids = None, False
-        return None
+            self._in_bullet = False
+        return scenery
+
+    @property
+    def integrator(self) -> str:
+        return "auto" if self._integrates else "bullet"
 
     @property
     def tick(self) -> int:
@@ -142,27 +149,16 @@ class Simulation:
     @property
     def state(self) -> State:
         """The drone's state: a new copy at each read, so that a caller may change its arrays."""
-        if self._state is None or self._state[0] != self.revision:
-            self._state = self.revision, self._read_state()
-        return self._state[1].copy()
+        return read_state(self._blocks, self._bodies, self._tick)
 
-    def _read_state(self) -> State:
-        seen = self.reading
-        pose = Pose(np.array(seen.position), np.array(seen.attitude))
-        return State(
-            pose.position,
-            pose.attitude,
-            velocity=np.array(seen.velocity),
-            body_rates=self._motion.spin @ pose.axes,
-            rotor_speeds=np.array(seen.rotor_speeds),
-            volts=seen.volts,
-            amps=seen.amps,
-            charge_used=seen.charge_used,
-            prop_damage=np.array(seen.prop_damage),
-            armed=seen.armed,
-            touching=seen.touching,
-            tick=self._tick,
-        )
+    @property
+    def _motion(self) -> Motion:
+        x, y, z, qx, qy, qz, qw, vx, vy, vz, sx, sy, sz = self._motion_words.tolist()
+        return tuple.__new__(Motion, ((x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (sx, sy, sz)))
+
+    @_motion.setter
+    def _motion(self, motion: Motion) -> None:
+        self._motion_words[:] = (*motion.position, *motion.attitude, *motion.velocity, *motion.spin)
 
     @property
     def reading(self) -> Reading:
@@ -229,6 +225,7 @@ class Simulation:
         self._clear("i_term", "height_locked", "height_integral")
         self._block["mode"] = TURTLE if turtle else MODE_CODES[self._mode]
         self._block["armed"][0], self._block["flying"][0] = 1, not state.touching
+        self._wake()
         return None
 
     def disarm(self) -> None:
@@ -289,20 +286,28 @@ class Simulation:
 
     def _fly(self, ticks: int) -> list[Event]:
         events: list[Event] = []
-        blocks, advance = self._blocks, self._world.step
         self.revision += 1
-        for _ in range(ticks):
-            before = self._motion
-            (x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (sx, sy, sz) = before  # Quicker than starred arguments.
-            force, torque, travel = fly_tick(blocks, x, y, z, qx, qy, qz, qw, vx, vy, vz, sx, sy, sz)
-            self._room -= travel
-            if self._room > 0:
-                self._motion = advance(force, torque)
+        while ticks:
+            done, stop, travel, ground = fly_ticks(
+                self._blocks, self._bodies, ticks, self._integrates, *self._broad_phase.scene
+            )
+            if done:
+                ticks -= done
+                self._tick += done
+                self._in_bullet, self._still_ticks = False, 0
+                for obstacle in self._resting_on:
+                    self._touched[obstacle] = self._tick - 1
+            if stop == FINISHED:
+                break
+            self._resting_on = ()
+            if stop == OUT_OF_RANGE:
+                raise FloatingPointError("the flight has left the range of numbers that the physics can follow")
+            if stop == NEAR_OPENING:
+                events += self._crossings(tuple(self._body["start"].tolist()), self._tick - 1)
             else:
-                events += self._advance_carefully(force, torque, travel)
-            self._tick += 1
-        if ticks:
-            self._last_step = before, force, torque
+                events += self._advance_in_bullet(travel, ground if stop == NEAR_SOLID else None)
+                ticks -= 1
+                self._tick += 1
         return events
 
     def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
@@ -354,37 +359,40 @@ class Simulation:
 
     def _jump(self, motion: Motion) -> None:
         self._require_open()
-        self._world.move(motion)
-        self._motion, self._room, self._sticks = motion, 0.0, None
-        self._last_step, self._among_solids = None, False
+        self._motion, self._body["room"][0] = motion, 0
+        self._sticks, self._in_bullet = None, False
+        self._wake()
         self.revision += 1
+
+    def _wake(self) -> None:
+        self._body["asleep"][0], self._still_ticks, self._resting_on = 0, 0, ()
 
     def _clear(self, *fields: str) -> None:
         for name in fields:
             self._block[name][..., 0] = 0
         self.revision += 1
 
-    def _advance_carefully(self, force: Vector, torque: Vector, travel: float) -> list[Event]:
-        if not (travel < _WILDEST_TRAVEL and math.isfinite(sum(torque))):  # The terrain is about to be indexed.
-            raise FloatingPointError("the flight has left the range of numbers that the physics can follow")
-        start = self._motion.position
-        to_solid, to_opening = self._broad_phase.look(start, travel)
-        self._room = min(to_solid, to_opening) - travel
-        self._lane["touching"][0] = 0
-        self._lane["ground_z"][0] = self._broad_phase.ground[0]
-        events: list[Event] = []
-        self._among_solids = to_solid <= travel
-        if to_solid > travel:
+    def _crossings(self, start: Vector, tick: int) -> list[GateCrossing]:
+        """Of the tick that took the drone from `start` to where it is."""
+        return self._broad_phase.crossings(start, self._motion.position, tick / TICKS_PER_SECOND, TICK)
+
+    def _advance_in_bullet(self, travel: float, ground: Vector | None) -> list[Event]:
+        """Finish the tick that `fly_ticks` began. There is a `ground` only within reach of a solid."""
+        start, events = self._motion, list[Event]()
+        if not self._in_bullet:
+            self._world.move(start)
+            self._in_bullet = True
+        if ground is None:
             self._world.sink_ground()
-            self._motion = self._world.step(force, torque)
+            self._motion = self._world.step(self._body["force"].tolist(), self._body["torque"].tolist())
         else:
-            events += self._advance_among_solids(force, torque, travel)
-        if self._room <= 0:
-            events += self._broad_phase.crossings(start, self._motion.position, self._tick / TICKS_PER_SECOND, TICK)
+            events += self._advance_among_solids(start, travel, ground)
+        if self._body["room"][0] <= 0 and self._broad_phase.near_opening:
+            events += self._crossings(start.position, self._tick)
         return sorted(events, key=operator.attrgetter("time")) if len(events) > 1 else events
 
-    def _advance_among_solids(self, force: Vector, torque: Vector, travel: float) -> list[Contact]:
-        world, start, ground = self._world, self._motion, self._broad_phase.ground
+    def _advance_among_solids(self, start: Motion, travel: float, ground: Vector) -> list[Contact]:
+        world, motion = self._world, start
         near = {piece: self._surfaces.of_piece(piece) for piece in self._broad_phase.solids}
         surfaces = {GROUND: self._surfaces.of_ground(*ground)} | near
         force, torque, struck = self._blades.strike(self._blocks, surfaces, ground, start)
@@ -396,13 +404,28 @@ class Simulation:
         substeps = min(MAX_SUBSTEPS, math.ceil(sweep / self._stride))
         world.divide_tick(substeps)
         for substep in range(substeps):
-            before, self._motion = self._motion, world.step(force, torque)
+            before, motion = motion, world.step(force, torque)
             time = (self._tick + substep / substeps) / TICKS_PER_SECOND
             blows += [Blow.of(touch, before, time) for touch in world.touches()]
         world.divide_tick(1)
-        if blows and (spin := caught_spin(self._motion)):
-            self._motion = world.set_spin(self._motion, spin)
-        return self._feel(sorted(blows, key=operator.attrgetter("speed"), reverse=True), surfaces[GROUND])
+        if blows and (spin := caught_spin(motion)):
+            motion = world.set_spin(motion, spin)
+        self._motion = motion
+        contacts = self._feel(sorted(blows, key=operator.attrgetter("speed"), reverse=True), surfaces[GROUND])
+        if self._integrates:
+            self._settle(motion, touching=bool(blows))
+        return contacts
+
+    def _settle(self, motion: Motion, *, touching: bool) -> None:
+        """Count the ticks for which the drone has lain still, and put it to sleep after enough of them."""
+        # Nothing brakes a sleeping drone's rotors, so one whose motors work against a grip stays awake.
+        still = lies_still(motion) and not (self._blades.braked and self._lane["armed"][0])
+        self._still_ticks = self._still_ticks + 1 if still else 0
+        if touching and self._still_ticks >= SLEEP_TICKS:
+            fall_asleep(self._bodies)
+            self._in_bullet, self._still_ticks = False, 0
+            recent = self._tick - SAME_CONTACT_TICKS
+            self._resting_on = tuple(obstacle for obstacle, tick in self._touched.items() if tick > recent)
 
     def _feel(self, blows: list[Blow], soil: ContactSurface) -> list[Contact]:
         """Let a tick's blows, hardest first, do their damage, and report those that are news."""

@@ -54,6 +54,7 @@ class BladeContacts:
         self._pieces, self._notes = pieces, np.zeros(BODY + 1, _NOTE)
         self._near: dict[int, ContactSurface] = {}
         self._arrays: tuple[NDArray[np.int32], Floats]
+        self.braked = False  # Whether anything gripped a rotor in the last strike.
 
     def strike(
         self, blocks: NDArray[Any], near: dict[int, ContactSurface], ground: Vector, motion: Motion
@@ -62,7 +63,7 @@ class BladeContacts:
         if near != self._near:
             self._near, self._arrays = near, (np.array(list(near), np.int32), np.array(list(near.values()), np.float64))
         pose = motion.position, motion.attitude
-        force, torque, count = _strike(blocks, self._pieces, *self._arrays, self._notes, ground, *pose)
+        force, torque, count, self.braked = _strike(blocks, self._pieces, *self._arrays, self._notes, ground, *pose)
         touches = [
             Touch(piece, tuple(position.tolist()), tuple(normal.tolist()), None if part == BODY else part)
             for piece, part, position, normal in (self._notes[:count].tolist() if count else ())
@@ -94,10 +95,10 @@ class _Scene(NamedTuple):
 def _strike(
     blocks: NDArray[Any], pieces: Pieces, near: NDArray[np.int32], surfaces: Floats, notes: NDArray[Any],
     ground: Vector, position: Vector, attitude: Quaternion,
-) -> tuple[Vector, Vector, int]:  # fmt: skip
-    """Each near piece has a row of `surfaces`. The last result is the number of `notes` made."""
+) -> tuple[Vector, Vector, int, bool]:  # fmt: skip
+    """Each near piece has a row of `surfaces`. Also returns the count of `notes`, and whether a rotor was braked."""
     block, scene, count = blocks[0], _Scene(pieces, ground, position, attitude), 0
-    radius = f8(block.rotor_radius[0])
+    radius, braked = f8(block.rotor_radius[0]), False
     for part in range(BODY + 1):
         deepest = thickest = grip = friction = 0.0
         pressed = dragged = pressing = (0.0, 0.0, 0.0)
@@ -129,8 +130,9 @@ def _strike(
             _drag(block, dragged, 0.5 * thickest * (BODY_AREA if part == BODY else DISC_AREA) * radius * radius)
         if grip and part != BODY:
             _brake(block, part, grip)
+            braked = True
     force = block.force[0, 0], block.force[1, 0], block.force[2, 0]
-    return force, (block.torque[0, 0], block.torque[1, 0], block.torque[2, 0]), count
+    return force, (block.torque[0, 0], block.torque[1, 0], block.torque[2, 0]), count, braked
 
 
 @stage

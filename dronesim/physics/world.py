@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from dronesim.course.convex import Pieces, Shape
 from dronesim.course.course import WATER_OWNER
 from dronesim.flight.airframe import GRAVITY, Airframe
@@ -22,7 +20,6 @@ from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
 
 KEPT_SOLIDS = 12
 _FAR_AWAY = (0.0, 0.0, 100_000.0)
-_RETRACE_TRIES = 20_000  # Most searches end within a hundred.
 _SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
 
 
@@ -40,14 +37,6 @@ class Touch(NamedTuple):
     position: Vector
     normal: Vector  # Out of the obstacle.
     rotor: int | None = None  # Whose blades it was, unless it was the frame.
-
-
-class FreeStep(NamedTuple):
-    """A whole tick in free air."""
-
-    before: Motion
-    force: Vector
-    torque: Vector
 
 
 class Scenery(NamedTuple):
@@ -111,28 +100,6 @@ class World:
             self.lay_ground(*scenery.ground)
         self.include(scenery.added)
         self.include(scenery.needed)
-
-    def repeat(self, step: FreeStep) -> Motion:
-        self.move(step.before)
-        return self.step(step.force, step.torque)
-
-    def retrace(self, step: FreeStep, after: Motion) -> FreeStep | None:
-        """A step that `repeat` ends where this one ended, to the last bit, if one is found. The body is moved.
-
-        Bullet holds a rotation matrix but gives and takes quaternions, and each conversion rounds, so `move(after)`
-        is not exact. A step makes the matrix afresh, so it is enough to find a start that reads as `before` did.
-        Bullet divides by a quaternion's length, so each longer one is the same attitude, rounded another way.
-        """
-        random, position = np.random.default_rng(0), step.before.position
-        lengths = random.uniform(1, 2, (_RETRACE_TRIES, 1)) + random.uniform(-4e-16, 4e-16, (_RETRACE_TRIES, 4))
-        for row in lengths * step.before.attitude:
-            attitude = tuple(row.tolist())
-            pybullet.resetBasePositionAndOrientation(self.body, position, attitude, self.client)
-            if pybullet.getBasePositionAndOrientation(self.body, self.client)[1] == step.before.attitude:
-                found = step._replace(before=step.before._replace(attitude=attitude))
-                if self.repeat(found) == after:
-                    return found
-        return step if self.repeat(step) == after else None  # Just after a `move`, `before` was given and not read.
 
     def _set(self, motion: Motion) -> None:
         pybullet.resetBasePositionAndOrientation(self.body, motion.position, motion.attitude, self.client)

@@ -15,6 +15,8 @@ _SOURCES = (
     "maths.py",
     "flight/**/*.py",
     "physics/*.py",
+    "physics/fleet/motion.py",
+    "physics/fleet/tumbling.py",
     "course/*.py",
     "game/flight.py",
     "pilot/legs.py",

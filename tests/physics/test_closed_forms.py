@@ -49,7 +49,7 @@ def test_a_tumble_in_vacuum_keeps_its_angular_momentum():
     simulation.step(Sticks(), 1000)
     start, end = (state.axes @ (state.body_rates * REAL.body.inertia) for state in (before, simulation.state))
     assert np.linalg.norm(simulation.state.body_rates - before.body_rates) > 1  # It does precess.
-    assert np.linalg.norm(end - start) < 0.01 * np.linalg.norm(start)  # Bullet's gyroscopic step is first order.
+    assert np.linalg.norm(end - start) < 0.01 * np.linalg.norm(start)  # The gyroscopic step is first order.
 
 
 def test_terminal_speed_is_where_drag_meets_weight():

@@ -44,8 +44,7 @@ def test_a_snapshot_repeats_the_flight_in_another_simulation():
     first.place((0, 0, 200))
     trace(first, weave, 1)
     second.restore(first.save())
-    # Bullet keeps a matrix and gives a quaternion, which costs the last bit.
-    assert trace(second, weave, 1) == approx(trace(first, weave, 1), abs=1e-5)
+    assert (trace(second, weave, 1) == trace(first, weave, 1)).all()
 
 
 def test_placing_again_forgets_the_flight_before():
