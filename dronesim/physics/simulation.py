@@ -2,6 +2,7 @@
 
 import math
 import operator
+import struct
 from typing import Any
 
 import numpy as np
@@ -46,14 +47,18 @@ from dronesim.storage.errors import quoted
 STILL = (0.0, 0.0, 0.0)
 SAME_CONTACT_TICKS = 100  # Touching a thing again this soon is the same contact, unless it is a crash.
 MAX_SUBSTEPS = 128
+LOAN_TICKS = 5000  # In free air, after which the Bullet world goes back to the pool.
 INTEGRATORS = ("auto", "bullet")
+_SPEED = operator.attrgetter("speed")
+_LONGEST_CALL = 100_000  # Ticks. Ctrl-C cannot interrupt a kernel.
 _MAX_PUSHED = 10_000.0  # m/s and rad/s.
 _WATCHED = ("armed", "touching", *DAMAGE_FIELDS)
 _BODY_WATCHED = ("start", "room", "asleep", "force", "torque")
+_MOTION = struct.Struct(f"{MOTION_WORDS}d")
 # Not copied, but made anew.
 _REBUILT = (
     *("course", "_broad_phase", "_surfaces", "_blades", "_world"),
-    *("_blocks", "_block", "_lane", "_words", "_bodies", "_body", "_motion_words"),
+    *("_blocks", "_block", "_lane", "_words", "_bodies", "_body", "_motion_bytes"),
 )
 
 
@@ -88,11 +93,15 @@ class Simulation:
         self._sticks: Sticks | None = None
         self.revision = 0  # Rises whenever the state may have changed.
         self._tick = 0
+        self._closed = False
+        self._world: World | None = None
+        self._free_ticks = 0  # Flown since Bullet last had the body.
         self._in_bullet = False  # Whether Bullet's body has the drone's motion.
         self._still_ticks = 0  # For which it has lain still, until it sleeps.
         self._resting_on: tuple[str, ...] = ()  # The obstacles, while it sleeps.
         self._build(equipped_blocks(self.drone, self.course.wind))
         self.park()
+        self._borrowed_world()  # The pad needs one, and a new connection would stall the first frame.
 
     def _build(self, blocks: NDArray[Any]) -> None:
         self._blocks, self._block, self._words = blocks, blocks[0], blocks.view(np.float32)
@@ -100,18 +109,27 @@ class Simulation:
         self._lane = {name: blocks[name][0, ..., 0:1] for name in _WATCHED}
         self._bodies = new_bodies(self.drone, self._radius)
         self._body = {name: self._bodies[name][0, ..., 0:1].reshape(-1) for name in _BODY_WATCHED}
-        self._motion_words = self._bodies.view(np.float64)[:MOTION_WORDS]
+        self._motion_bytes = self._bodies.view(np.uint8).data
         self._broad_phase = BroadPhase(self.course, self._radius)
         pieces = self.course.solids.tree.pieces
         self._surfaces, self._blades = (
             ContactSurfaces(pieces, self.course.objects, self.course.map.ground),
             BladeContacts(pieces),
         )
-        self._world = World(self.drone, pieces, self._surfaces)
+
+    def _borrowed_world(self) -> World:
+        if self._world is None:
+            self._world = World(self.drone, self.course.solids.tree.pieces, self._surfaces)
+        return self._world
+
+    def _return_world(self) -> None:
+        if self._world is not None:
+            self._world.close()
+        self._world, self._in_bullet = None, False
 
     def __getstate__(self) -> dict[str, Any]:
         """The state for `copy` and `pickle`."""
-        scenery = self._forget_contacts() if self._world.close.alive else None
+        scenery = self._forget_contacts()
         kept = {name: value for name, value in vars(self).items() if name not in _REBUILT}
         parts = self.course.track, self._blocks.tobytes(), self._bodies.tobytes(), scenery
         return kept | {"_touched": dict(self._touched), "_parts": parts}
@@ -123,19 +141,18 @@ class Simulation:
         self._build(new_blocks(1))
         self._blocks[:] = np.frombuffer(block, self._blocks.dtype)
         self._bodies[:] = np.frombuffer(body, self._bodies.dtype)
-        if scenery is None:
-            self.close()
-        else:
-            self._world.furnish(scenery)
+        self._world = None
+        if scenery is not None:
+            self._borrowed_world().furnish(scenery)
 
-    def _forget_contacts(self) -> Scenery:
+    def _forget_contacts(self) -> Scenery | None:
         """Bullet's memory of a contact cannot be copied, so the original forgets it as well."""
+        if self._world is None:
+            return None
         scenery = self._world.scenery
         if self._in_bullet:
-            self._world.close()
-            self._world = World(self.drone, self.course.solids.tree.pieces, self._surfaces)
-            self._world.furnish(scenery)
-            self._in_bullet = False
+            self._return_world()
+            self._borrowed_world().furnish(scenery)
         return scenery
 
     @property
@@ -153,12 +170,13 @@ class Simulation:
 
     @property
     def _motion(self) -> Motion:
-        x, y, z, qx, qy, qz, qw, vx, vy, vz, sx, sy, sz = self._motion_words.tolist()
+        x, y, z, qx, qy, qz, qw, vx, vy, vz, sx, sy, sz = _MOTION.unpack_from(self._motion_bytes)
         return tuple.__new__(Motion, ((x, y, z), (qx, qy, qz, qw), (vx, vy, vz), (sx, sy, sz)))
 
     @_motion.setter
     def _motion(self, motion: Motion) -> None:
-        self._motion_words[:] = (*motion.position, *motion.attitude, *motion.velocity, *motion.spin)
+        position, attitude, velocity, spin = motion
+        _MOTION.pack_into(self._motion_bytes, 0, *position, *attitude, *velocity, *spin)
 
     @property
     def reading(self) -> Reading:
@@ -275,13 +293,13 @@ class Simulation:
             self._block["mode"] = mode
 
     def _flyable(self, ticks: int) -> int:
-        if type(ticks) is int and 0 <= ticks <= MAX_TICKS and self._world.close.alive:  # Saves a twentieth of a tick.
+        if type(ticks) is int and 0 <= ticks <= MAX_TICKS and not self._closed:  # The usual case, without a call.
             return ticks
         self._require_open()
         return checked_count("ticks", ticks, 0, MAX_TICKS)
 
     def _require_open(self) -> None:
-        if not self._world.close.alive:
+        if self._closed:
             raise RuntimeError("the simulation is closed")
 
     def _fly(self, ticks: int) -> list[Event]:
@@ -289,16 +307,13 @@ class Simulation:
         self.revision += 1
         while ticks:
             done, stop, travel, ground = fly_ticks(
-                self._blocks, self._bodies, ticks, self._integrates, *self._broad_phase.scene
+                self._blocks, self._bodies, min(ticks, _LONGEST_CALL), self._integrates, *self._broad_phase.scene
             )
             if done:
                 ticks -= done
-                self._tick += done
-                self._in_bullet, self._still_ticks = False, 0
-                for obstacle in self._resting_on:
-                    self._touched[obstacle] = self._tick - 1
+                self._count_kernel_ticks(done)
             if stop == FINISHED:
-                break
+                continue
             self._resting_on = ()
             if stop == OUT_OF_RANGE:
                 raise FloatingPointError("the flight has left the range of numbers that the physics can follow")
@@ -309,6 +324,17 @@ class Simulation:
                 ticks -= 1
                 self._tick += 1
         return events
+
+    def _count_kernel_ticks(self, ticks: int) -> None:
+        """Account for ticks without Bullet: all of them asleep, or all in free air."""
+        self._tick += ticks
+        self._in_bullet, self._still_ticks = False, 0
+        if self._resting_on:  # It keeps its world, so that a grid of drones can take off without making any.
+            self._touched.update(dict.fromkeys(self._resting_on, self._tick - 1))
+        elif self._world is not None:
+            self._free_ticks += ticks
+            if self._free_ticks >= LOAN_TICKS:
+                self._return_world()
 
     def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
         """A blow from outside: N s through the centre of gravity, and a change of spin in rad/s, in the world frame."""
@@ -344,8 +370,9 @@ class Simulation:
         self._jump(motion)
 
     def close(self) -> None:
-        """Free the Bullet world now, instead of when the simulation is collected."""
-        self._world.close()
+        """Give the Bullet world back now, instead of when the simulation is collected."""
+        self._closed = True
+        self._return_world()
 
     def _begin(self, motion: Motion, rotor_speed: float, *, resume: bool) -> None:
         self._require_open()
@@ -378,21 +405,22 @@ class Simulation:
 
     def _advance_in_bullet(self, travel: float, ground: Vector | None) -> list[Event]:
         """Finish the tick that `fly_ticks` began. There is a `ground` only within reach of a solid."""
-        start, events = self._motion, list[Event]()
+        world, start, events = self._borrowed_world(), self._motion, list[Event]()
+        self._free_ticks = 0
         if not self._in_bullet:
-            self._world.move(start)
+            world.move(start)
             self._in_bullet = True
         if ground is None:
-            self._world.sink_ground()
-            self._motion = self._world.step(self._body["force"].tolist(), self._body["torque"].tolist())
+            world.sink_ground()
+            self._motion = world.step(self._body["force"].tolist(), self._body["torque"].tolist())
         else:
-            events += self._advance_among_solids(start, travel, ground)
+            events += self._advance_among_solids(world, start, travel, ground)
         if self._body["room"][0] <= 0 and self._broad_phase.near_opening:
             events += self._crossings(start.position, self._tick)
         return sorted(events, key=operator.attrgetter("time")) if len(events) > 1 else events
 
-    def _advance_among_solids(self, start: Motion, travel: float, ground: Vector) -> list[Contact]:
-        world, motion = self._world, start
+    def _advance_among_solids(self, world: World, start: Motion, travel: float, ground: Vector) -> list[Contact]:
+        motion = start
         near = {piece: self._surfaces.of_piece(piece) for piece in self._broad_phase.solids}
         surfaces = {GROUND: self._surfaces.of_ground(*ground)} | near
         force, torque, struck = self._blades.strike(self._blocks, surfaces, ground, start)
@@ -411,7 +439,8 @@ class Simulation:
         if blows and (spin := caught_spin(motion)):
             motion = world.set_spin(motion, spin)
         self._motion = motion
-        contacts = self._feel(sorted(blows, key=operator.attrgetter("speed"), reverse=True), surfaces[GROUND])
+        blows.sort(key=_SPEED, reverse=True)
+        contacts = self._feel(blows, surfaces[GROUND]) if blows else []
         if self._integrates:
             self._settle(motion, touching=bool(blows))
         return contacts

@@ -16,6 +16,7 @@ from dronesim.flight.block import TICK
 from dronesim.maths import Quaternion, Vector, attitude_of
 from dronesim.physics.bullet import pybullet
 from dronesim.physics.hull import frame_points
+from dronesim.physics.pool import borrow, give_back
 from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
 
 KEPT_SOLIDS = 12
@@ -49,12 +50,11 @@ class Scenery(NamedTuple):
 
 class World:
     def __init__(self, airframe: Airframe, pieces: Pieces, surfaces: ContactSurfaces | None = None) -> None:
-        self.client: int = pybullet.connect(pybullet.DIRECT)
-        if self.client < 0:
-            raise RuntimeError("PyBullet has no more worlds to give; close some simulations, or use a Fleet")
-        self.close = weakref.finalize(self, pybullet.disconnect, self.client)
+        connection = borrow()
+        self.close = weakref.finalize(self, give_back, connection)
+        self.client, self._shapes = connection.client, connection.shapes
+        self._ground, self._plane_shape = connection.ground, connection.plane_shape
         self._pieces, self._surfaces = pieces, surfaces or ContactSurfaces(pieces)
-        self._shapes: dict[tuple[int, bytes], int] = {}
         self._bodies: dict[int, int] = {}  # By piece, least lately needed first.
         self._substeps = 1
         pybullet.setGravity(0, 0, -GRAVITY, self.client)
@@ -66,13 +66,15 @@ class World:
             restitutionVelocityThreshold=_SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
         )
-        self._plane_shape = self._shape(pybullet.GEOM_PLANE)
         self._soil = self._surfaces.of_ground(0, 0, 0)
-        self._ground = self._add_body(self._plane_shape, 0, self._soil)
+        self._change(self._ground, lateralFriction=self._soil.friction, restitution=self._soil.bounce)
         self._owners = {self._ground: GROUND}
         self._plane = (0.0, 0.0, 0.0)
         self._laid: tuple[float, float, float, float, float] | None = None
-        hull = self._shape(pybullet.GEOM_MESH, vertices=_corners(*map(tuple, frame_points(airframe).tolist())))
+        corners = _corners(*map(tuple, frame_points(airframe).tolist()))
+        if corners not in self._shapes:
+            self._shapes[corners] = self._shape(pybullet.GEOM_MESH, vertices=corners)
+        hull = self._shapes[corners]
         # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
         self.body = self._add_body(hull, airframe.body.mass, ContactSurface(friction=1, bounce=1, hardness=1))
         self._change(
