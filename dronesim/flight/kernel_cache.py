@@ -32,6 +32,8 @@ SOURCES = (
     "pilot/racing/*.py",
     "camera/ground.py",
     "envs/observing.py",
+    "lab/analysis/receiver.py",
+    "lab/analysis/traces.py",
     "lab/blackbox/*.py",
     "lab/fit/kernels.py",
 )
