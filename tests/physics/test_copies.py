@@ -3,6 +3,7 @@
 import copy
 import multiprocessing
 import pickle
+import tracemalloc
 from dataclasses import fields
 
 import numpy as np
@@ -128,3 +129,34 @@ def test_a_fleet_s_state_stays_as_it_was_when_taken(copier):
     expected, unread = columns(fleet.state), fleet.state
     fleet.step(Sticks(throttle=1), 100)
     assert columns(copier(unread)) == expected
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda fleet: fleet.step(Sticks(throttle=1), 100),
+        lambda fleet: fleet.drive((1, 1, 1, 1), 100),
+        lambda fleet: fleet.place((1, 2, 3), passed=2),
+        lambda fleet: fleet.place((1, 2, 3), which=[33], passed=2),
+        lambda fleet: fleet.equip("whoop-65", which=[0]),
+    ],
+)
+def test_every_kept_state_outlasts_a_change_however_little_of_it_was_read(change):
+    fleet = Fleet(RACER, 40, "split-s")
+    fleet.step(Sticks(throttle=0.5), 50)
+    expected, unread, partly_read = columns(fleet.state), fleet.state, fleet.state
+    assert partly_read.alive.all()
+    change(fleet)
+    assert columns(fleet.state) != expected
+    fleet.step(Sticks(), 10)
+    assert columns(unread) == columns(partly_read) == expected
+
+
+def test_a_kept_state_does_not_keep_its_fleet_s_memory():
+    Fleet(RACER, 1)  # Loads what every fleet shares.
+    tracemalloc.start()
+    state = Fleet(RACER, 4096).state
+    kept = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert kept < 4096 * 300  # A drone's lane alone is over 2,000 bytes.
+    assert state.alive.all()

@@ -3,6 +3,7 @@
 import math
 import os
 import warnings
+import weakref
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import build_course
 from dronesim.course.solids import FAR
-from dronesim.flight.block import LANES, MOTORS, TICK
+from dronesim.flight.block import LANES, MOTORS
 from dronesim.flight.gains import MODE_CODES
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.garage.drone import Drone
@@ -35,8 +36,8 @@ from dronesim.physics.arguments import (
 from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
 from dronesim.physics.fleet.models import Models
 from dronesim.physics.fleet.runs import RUN, scene_of
-from dronesim.physics.fleet.state import Columns
 from dronesim.physics.fleet.state import FleetState as FleetState
+from dronesim.physics.fleet.state import StateSource
 from dronesim.physics.fleet.stepping import fly_blocks
 from dronesim.physics.placing import checked_placing
 
@@ -51,6 +52,8 @@ class Fleet:
 
     `drone` is one for all, or one for each. They start hovering above the pad, and do not meet one another.
     """
+
+    _source: weakref.ref[StateSource] | None = None  # Of the states that were read after the last change.
 
     def __init__(
         self,
@@ -72,7 +75,6 @@ class Fleet:
         self._runs = np.zeros(len(self._lanes.blocks) * LANES, RUN)
         self._models = Models(self.course.wind)
         self._model_of = np.zeros(self.count, np.intp)
-        self._columns: Columns | None = None  # The state, as it was first read after the last change.
         ends = np.linspace(0, len(self._lanes.blocks), min(threads, len(self._lanes.blocks)) + 1).round()
         self._shares = list(pairwise(ends.astype(int).tolist()))
         self._pool: tuple[int, ThreadPoolExecutor] | None = None  # With the process that its threads are in.
@@ -84,7 +86,7 @@ class Fleet:
     def __getstate__(self) -> dict[str, Any]:
         """The state for `copy` and `pickle`. Even a shallow copy shares nothing that flying changes."""
         own = {name: copy(vars(self)[name]) for name in ("_lanes", "_runs", "_models", "_model_of")}
-        return vars(self) | own | {"course": self.course.track, "_scene": None, "_pool": None, "_columns": None}
+        return vars(self) | own | {"course": self.course.track, "_scene": None, "_pool": None, "_source": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, course=build_course(state["course"]))
@@ -93,17 +95,20 @@ class Fleet:
     @property
     def state(self) -> FleetState:
         """The drones' state: a new copy at each read, so that a caller may change its arrays."""
-        if self._columns is None:
-            read, runs = self._lanes.read, self._runs[: self.count]
-            alive = read("live") > 0
-            self._columns = {
-                **{name: read(name) for name in ("position", "velocity", "attitude", "body_rates", "volts")},
-                **{name: runs[name].copy() for name in ("passed", "gate_time", "laps", "last_lap", "best_lap")},
-                "rotor_speeds": read("rotor_speed"),
-                "alive": alive,
-                "time": np.where(alive, (self.tick - runs["placed"]) * TICK, runs["end_time"]),
-            }
-        return FleetState.copy_of(self._columns)
+        source = self._source() if self._source else None
+        if source is None:
+            source = StateSource(self._lanes, self._runs, self.tick)
+            self._source = weakref.ref(source)
+        return FleetState.of(source)
+
+    def _detach_states(self) -> None:
+        """Let the states that a program still holds keep their values. Call it before any change to the drones."""
+        if self._source and (source := self._source()):
+            source.detach()
+        self._source = None
+
+    def __del__(self) -> None:
+        self._detach_states()  # Or a kept state would keep all the blocks in memory.
 
     def equip(self, drone: DroneLike | Sequence[DroneLike], which: ArrayLike | None = None) -> None:
         """Give some drones, or all, another build or tune, and put them above the pad."""
@@ -145,6 +150,7 @@ class Fleet:
         self._place(chosen, motion, checked_counts("passed", passed, len(chosen), MAX_PASSED), afresh=which is None)
 
     def _place(self, chosen: Indices, motion: Sequence[Floats], passed: ArrayLike, *, afresh: bool) -> None:
+        self._detach_states()
         if afresh:
             self._lanes.write("random", chosen, seeded_states(self.seed, self.count))
             self.tick = self._lanes.blocks["tick"] = 0
@@ -154,7 +160,6 @@ class Fleet:
         for name in ("armed", "flying", "live"):
             self._lanes.write(name, chosen, 1)
         self._runs["placed"][chosen], self._runs["passed"][chosen] = self.tick, passed
-        self._columns = None
 
     def step(self, sticks: ArrayLike | Sticks, ticks: int = 1) -> None:
         """Fly some milliseconds on the same sticks.
@@ -182,12 +187,12 @@ class Fleet:
             blocks = self._lanes.blocks[first:last]
             fly_blocks(blocks, self._runs[drones], commands[drones], self._scene, mode, self.tick, ticks)
 
+        self._detach_states()
         others = [self._threads().submit(fly_share, *share) for share in self._shares[1:]]
         fly_share(*self._shares[0])
         for other in others:
             other.result()
         self.tick += ticks
-        self._columns = None
 
     def _threads(self) -> ThreadPoolExecutor:
         """The pool of threads for this process. A forked child inherits the pool but none of its threads."""

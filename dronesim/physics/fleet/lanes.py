@@ -1,11 +1,11 @@
 """Reads and writes chosen drones' lanes in an array of blocks, many at a time."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.flight.block import AIRFRAME, BLOCK, LANES, LASTING, STATE, TUNE, new_blocks
+from dronesim.flight.jit import kernel
+from dronesim.maths import Singles
 
 Indices = NDArray[np.intp]
 
@@ -18,6 +18,23 @@ def _rows(*names: str) -> slice:
 
 
 EQUIPMENT, FLIGHT = _rows(*AIRFRAME, *TUNE), _rows(*LASTING, *STATE)
+
+
+def by_drone(field: Singles, count: int) -> Singles:
+    """A copy of one field of some blocks, with a row for each drone."""
+    rows = np.empty((count, *field.shape[1:-1]), np.float32)
+    _transpose(field.reshape(len(field), -1, LANES), rows.reshape(count, -1))
+    return rows
+
+
+@kernel
+def _transpose(parts: Singles, rows: Singles) -> None:
+    """numpy's copy is several times slower, since its inner loop is only a row long."""
+    for number in range(len(parts)):
+        first = number * LANES
+        for part in range(parts.shape[1]):
+            for i in range(min(LANES, len(rows) - first)):
+                rows[first + i, part] = parts[number, part, i]
 
 
 class Lanes:
@@ -36,8 +53,7 @@ class Lanes:
 
     def read(self, name: str) -> NDArray[np.float32]:
         """A copy, with a row for each drone."""
-        field: NDArray[Any] = np.moveaxis(self.blocks[name], -1, 1)
-        return np.array(field, order="C").reshape(-1, *field.shape[2:])[: self.count]
+        return by_drone(self.blocks[name], self.count)
 
     def write(self, name: str, drones: Indices, values: ArrayLike) -> None:
         np.moveaxis(self.blocks[name], -1, 1)[drones // LANES, drones % LANES] = values
