@@ -1,26 +1,35 @@
-"""The fleet's drone-steps per CPU second, against Crazyflow's in the same run, and how its cost grows.
+"""The fleet's drone-steps per CPU second: among scenery, against another checkout and Crazyflow, and as it grows.
 
-    uv run python -m tools.bench_fleet
+    uv run python -m tools.bench_fleet [CHECKOUT] [--no-crazyflow]
 
+CHECKOUT is a folder with release df2ff7a. Without it, the targets against that release are left out.
 Every drone has the full model and its own sticks, which change at each command, and is in the air throughout.
 """
 
+import argparse
+import os
 import statistics
+import subprocess
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 
-import dronesim.envs  # noqa: F401 (registers the environment)
-from dronesim import Fleet, load_drone
+from dronesim import Fleet
+from tools import fleet_rates
+from tools.fleet_rates import COUNT, DRONE, ENVIRONMENT, READS, TICKS
 from tools.peers import Comparison, run_peer
 
-COUNT, TICKS, ROUNDS, SECONDS = 4096, 20, 3, 2.0
-DRONE = load_drone("racer-5")
+ROOT = Path(__file__).resolve().parent.parent
+TRACKS = sorted(path.stem for path in (ROOT / "tracks").glob("*.toml"))
+ROUNDS, CRAZYFLOW_ROUNDS, SECONDS = 5, 3, 2.0
+RELEASE_TARGETS = {"position read": 1.4, "all fields read": 1.4, ENVIRONMENT: 2.0}
+NEAR_GATES_TARGET = 0.7
+Checks = dict[str, bool]
 
 
 def fleet_rate(count: int, threads: int = 1, clock: Callable[[], float] = time.process_time) -> float:
@@ -37,16 +46,39 @@ def fleet_rate(count: int, threads: int = 1, clock: Callable[[], float] = time.p
     return count * (fleet.tick - first) / seconds
 
 
-def environment_rate() -> float:
-    """Steps of the vector environment on Split-S, with its observations, rewards, crashes and resets."""
-    envs = gymnasium.make_vec("dronesim/Race-v0", COUNT, start="random")
-    actions = np.random.default_rng(0).uniform((-0.4, -0.4, -0.4, -0.7), (0.4, 0.4, 0.4, -0.4), (5, COUNT, 4))
-    envs.reset(seed=0)
-    steps, began = 0, time.process_time()
-    while time.process_time() - began < SECONDS:
-        envs.step(actions[steps % 5])
-        steps += 1
-    return COUNT * steps / (time.process_time() - began)
+@contextmanager
+def rates_of(checkout: Path) -> Iterator[Callable[[str], float]]:
+    """A function that times one of the situations of fleet_rates.py, in a process that imports this checkout."""
+    command, environment = [sys.executable, fleet_rates.__file__], os.environ | {"PYTHONPATH": str(checkout)}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as child:
+
+        def rate(situation: str) -> float:
+            assert child.stdin
+            assert child.stdout
+            print(situation, file=child.stdin, flush=True)
+            return float(child.stdout.readline())
+
+        yield rate
+
+
+def check_situations(release: Path | None) -> Checks:
+    """Time each situation in turn with open air, on this checkout and on the release. Ratios are taken in a round."""
+    checks = {}
+    with ExitStack() as stack:
+        sides = [stack.enter_context(rates_of(checkout)) for checkout in (ROOT, release) if checkout]
+        for situation in (*READS, ENVIRONMENT, *TRACKS):
+            rounds = np.array([[(rate("open air"), rate(situation)) for rate in sides] for _ in range(ROUNDS)])
+            airs, rates = rounds[..., 0], rounds[..., 1]
+            shares = np.median(rates * (TICKS if situation == ENVIRONMENT else 1) / airs, axis=0)
+            gain = np.median(rates[:, 0] / rates[:, -1])
+            each = (f"{a / 1e6:6.2f} M, {b:.2f} of open air" for a, b in zip(np.median(rates, 0), shares, strict=True))
+            print(f"{situation:16}", "   release ".join(each), f"  {gain:.2f}x" if release else "", flush=True)
+            if situation in TRACKS:
+                line = f"{shares[0]:.2f} of open air near the gates of {situation}; the target is {NEAR_GATES_TARGET}"
+                checks[line] = shares[0] >= NEAR_GATES_TARGET
+            elif release and (target := RELEASE_TARGETS.get(situation)):
+                checks[f"{situation}: {gain:.2f}x the release; the target is {target}"] = gain >= target
+    return checks
 
 
 def bytes_a_drone() -> float:
@@ -59,9 +91,9 @@ def bytes_a_drone() -> float:
     return peak / fleet.count
 
 
-def main() -> int:
+def check_crazyflow_and_growth() -> Checks:
     ratios, gains, growths = [], [], []
-    for _ in range(ROUNDS):
+    for _ in range(CRAZYFLOW_ROUNDS):
         peer = run_peer(Path(__file__).with_name("peer_crazyflow.py"), "crazyflow==0.4.*", arguments=(str(SECONDS),))
         ours = fleet_rate(COUNT)
         compared = Comparison(ours / peer["steps_per_second"], peer["tick_hz"])
@@ -70,15 +102,26 @@ def main() -> int:
         growths.append(ours / fleet_rate(65_536))
         print(f"dronesim {ours / 1e6:5.1f} M   Crazyflow {peer['steps_per_second'] / 1e6:5.2f} M   {compared}")
     ratio, gain, growth, size = *map(statistics.median, (ratios, gains, growths)), bytes_a_drone()
-    checks = {
+    return {
         f"against Crazyflow {Comparison(ratio, peer['tick_hz'])}; the target is 20 per step": ratio >= 20,
         f"{gain:.2f}x from a second thread; the target is 1.7": gain >= 1.7,
         f"a drone costs {growth:.2f}x as much among 65,536; the target is 1, within a quarter": growth < 1.25,
         f"{size:.0f} bytes a drone; the target is under 4,096": size < 4096,
     }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("checkout", nargs="?", type=Path)
+    parser.add_argument("--no-crazyflow", action="store_true", help="leave out Crazyflow, threads, growth and memory")
+    asked = parser.parse_args()
+    if asked.checkout and not (asked.checkout / "dronesim" / "__init__.py").is_file():
+        parser.error(f"{asked.checkout} is not a checkout of dronesim")
+    checks = check_situations(asked.checkout)
+    if not asked.no_crazyflow:
+        checks |= check_crazyflow_and_growth()
     for line, met in checks.items():
         print("met   " if met else "MISSED", line)
-    print(f"The vector environment makes {environment_rate():,.0f} steps of {TICKS} ticks per CPU second.")
     return not all(checks.values())
 
 

@@ -33,6 +33,7 @@ from dronesim.physics.arguments import (
     course_of,
     seeded_states,
 )
+from dronesim.physics.fleet.grid import GRID
 from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
 from dronesim.physics.fleet.models import Models
 from dronesim.physics.fleet.runs import RUN, scene_of
@@ -77,6 +78,7 @@ class Fleet:
         self._model_of = np.zeros(self.count, np.intp)
         ends = np.linspace(0, len(self._lanes.blocks), min(threads, len(self._lanes.blocks)) + 1).round()
         self._shares = list(pairwise(ends.astype(int).tolist()))
+        self._grids = self._new_grids()
         self._pool: tuple[int, ThreadPoolExecutor] | None = None  # With the process that its threads are in.
         self.equip(drones)
         spare = np.arange(self.count, len(self._runs))  # The rest of the last block flies a drone that never moves.
@@ -86,11 +88,16 @@ class Fleet:
     def __getstate__(self) -> dict[str, Any]:
         """The state for `copy` and `pickle`. Even a shallow copy shares nothing that flying changes."""
         own = {name: copy(vars(self)[name]) for name in ("_lanes", "_runs", "_models", "_model_of")}
-        return vars(self) | own | {"course": self.course.track, "_scene": None, "_pool": None, "_source": None}
+        rebuilt = dict.fromkeys(("_scene", "_grids", "_pool", "_source"))
+        return vars(self) | own | rebuilt | {"course": self.course.track}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, course=build_course(state["course"]))
-        self._scene = scene_of(self.course, self._models.hulls())
+        self._scene, self._grids = scene_of(self.course, self._models.hulls()), self._new_grids()
+
+    def _new_grids(self) -> list[NDArray[Any]]:
+        """An empty grid of candidate solids for each thread."""
+        return [np.zeros(1, GRID) for _ in self._shares]
 
     @property
     def state(self) -> FleetState:
@@ -182,14 +189,15 @@ class Fleet:
         ticks = checked_count("ticks", ticks, 0, MAX_TICKS)
         commands = np.tile(commands, (self.count, 1)) if commands.ndim == 1 else np.require(commands, None, ["C", "W"])
 
-        def fly_share(first: int, last: int) -> None:
+        def fly_share(share: int) -> None:
+            (first, last), grids = self._shares[share], self._grids[share]
             drones = slice(first * LANES, last * LANES)
             blocks = self._lanes.blocks[first:last]
-            fly_blocks(blocks, self._runs[drones], commands[drones], self._scene, mode, self.tick, ticks)
+            fly_blocks(blocks, self._runs[drones], commands[drones], self._scene, mode, self.tick, ticks, grids)
 
         self._detach_states()
-        others = [self._threads().submit(fly_share, *share) for share in self._shares[1:]]
-        fly_share(*self._shares[0])
+        others = [self._threads().submit(fly_share, share) for share in range(1, len(self._shares))]
+        fly_share(0)
         for other in others:
             other.result()
         self.tick += ticks

@@ -4,15 +4,15 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dronesim.course.convex import PIECE, Pieces
 from dronesim.course.course import Course
-from dronesim.course.solids import FAR, Bvh, distance, search, to_local
+from dronesim.course.solids import FAR, Bvh, distance, to_local
 from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import kernel, stage
 from dronesim.maths import Floats, Vector
+from dronesim.physics.fleet.grid import Grid, search_grid
 from dronesim.physics.fleet.touch import lowest_point, meets
 from dronesim.physics.hull import MARGIN
 
@@ -63,7 +63,7 @@ def scene_of(course: Course, hulls: Floats) -> FleetScene:
 
 
 @kernel
-def look_around(block: Block, i: int, run: Any, scene: FleetScene, tick: int, found: NDArray[np.int32]) -> None:
+def look_around(block: Block, i: int, run: Any, scene: FleetScene, tick: int, grid: Grid) -> None:
     """After a tick: score its gate, end the run if it touched anything, and say how far it can now go unchecked."""
     x, y, z = np.float64(block.position[0, i]), np.float64(block.position[1, i]), np.float64(block.position[2, i])
     step = (block.velocity[0, i] * TICK, block.velocity[1, i] * TICK, block.velocity[2, i] * TICK)
@@ -74,17 +74,20 @@ def look_around(block: Block, i: int, run: Any, scene: FleetScene, tick: int, fo
 
     # A hull thinner than the tick's travel is padded, so that no wall fits between two of its places.
     margin = MARGIN + max(0.0, (math.sqrt(step[0] ** 2 + step[1] ** 2 + step[2] ** 2) - run.thickness) / 2)
-    reach, (ground, slope_x, slope_y) = run.radius + 0.03 + margin, ground_under(scene.terrain, x, y)
-    to_solid = search(scene.tree, x, y, z, reach, min((z - ground) * scene.terrain.flatness, room + reach), found)
+    span, (ground, slope_x, slope_y) = run.radius + margin, ground_under(scene.terrain, x, y)
+    reach, to_ground = run.radius + 0.03 + margin, (z - ground) * scene.terrain.flatness
+    most = min(to_ground, HORIZON + reach)
+    to_solid = search_grid(grid, scene.tree, (x, y, z), span, min(most, room + reach), most)
     block.ground_z[i], block.room[i] = ground, min(room, to_solid - reach)
-    if to_solid >= reach:
+    if to_solid >= span:
         return
-    a = block.attitude
+    a, hull, touched = block.attitude, scene.hulls[run.hull], False
     turn = np.float64(a[0, i]), np.float64(a[1, i]), np.float64(a[2, i]), np.float64(a[3, i])
-    dx, dy, dz = lowest_point(scene.hulls[run.hull], turn, -slope_x, -slope_y, 1.0)
-    touched = bool(z + dz - (ground + slope_x * dx + slope_y * dy) <= MARGIN)
-    for n in range(found[0]):
-        touched = touched or meets(scene.tree.pieces[found[n + 1]], scene.hulls[run.hull], (x, y, z), turn, margin)
+    if to_ground < span:
+        dx, dy, dz = lowest_point(hull, turn, -slope_x, -slope_y, 1.0)
+        touched = bool(z + dz - (ground + slope_x * dx + slope_y * dy) <= MARGIN)
+    for n in range(grid.found[0]):
+        touched = touched or meets(scene.tree.pieces[grid.found[n + 1]], hull, (x, y, z), turn, margin)
     if touched:
         run.end_time = time
         block.live[i], block.armed[i], block.room[i] = 0, 0, FAR

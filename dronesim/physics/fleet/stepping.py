@@ -12,24 +12,32 @@ from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
 from dronesim.flight.sticks import STICK_STEPS
 from dronesim.maths import Floats
+from dronesim.physics.fleet.borrowing import borrowed
 from dronesim.physics.fleet.motion import move, turn
 from dronesim.physics.fleet.prefetch import CACHE_LINE, prefetch
 from dronesim.physics.fleet.runs import FleetScene, look_around
 from dronesim.physics.fleet.tumbling import TUMBLE_WIDTH, any_tumbling, take_tumbles, work_out_tumbles
 from dronesim.physics.limits import apply_limits, beyond_limits
 
-MAX_NEARBY = 63
 BLOCK_BYTES = BLOCK.itemsize
 PREFETCHED = 44 * CACHE_LINE  # A tick: a block in twenty.
 
 
 @kernel
 def fly_blocks(
-    blocks: NDArray[Any], runs: NDArray[Any], commands: Floats, scene: FleetScene, mode: int, tick: int, ticks: int
+    blocks: NDArray[Any],
+    runs: NDArray[Any],
+    commands: Floats,
+    scene: FleetScene,
+    mode: int,
+    tick: int,
+    ticks: int,
+    grids: NDArray[Any],
 ) -> None:
+    """Fly some blocks. `grids` holds one `Grid`, which no other thread uses."""
     # Measured: a tick is a sixth quicker with the number of lanes a constant, and taking sticks much slower.
     lanes = min(len(runs), LANES)
-    found, tumbles = np.empty(MAX_NEARBY + 1, np.int32), np.empty((LANES, TUMBLE_WIDTH))
+    scene, grid, tumbles = borrowed(scene), grids[0], np.empty((LANES, TUMBLE_WIDTH))
     for number in range(len(blocks)):
         block, first = blocks[number], number * LANES
         block.mode = mode
@@ -51,7 +59,7 @@ def fly_blocks(
                 take_tumbles(block, LANES, tumbles)
             for i in range(LANES if due else 0):
                 if block.room[i] <= ZERO:
-                    look_around(block, i, runs[first + i], scene, tick + done + 1, found)
+                    look_around(block, i, runs[first + i], scene, tick + done + 1, grid)
 
 
 @stage
