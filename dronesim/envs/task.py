@@ -14,7 +14,9 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.course import Course, build_course
-from dronesim.envs.observing import OBSERVED, REACH, observe
+from dronesim.envs.observing import CRASH_REWARD as CRASH_REWARD
+from dronesim.envs.observing import GATE_REWARD as GATE_REWARD
+from dronesim.envs.observing import OBSERVED, REACH, Gates, RaceRules, judge, observe
 from dronesim.flight.block import TICK
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
@@ -25,8 +27,6 @@ from dronesim.physics.fleet.fleet import START_HEIGHT
 from dronesim.physics.hull import hull_radius
 from dronesim.pilot.legs import aim_point
 
-Gates = NDArray[np.integer[Any]]
-GATE_REWARD, CRASH_REWARD = 2.0, -5.0  # Beside one for each metre gained on the next gate.
 STRAY = 30.0  # m farther from the next gate than the course's longest leg: the drone is lost.
 MAX_STEP_TICKS = 1000
 MOST_DRAWS = 100
@@ -94,7 +94,7 @@ class Task:
 
         A copy reads no file again, and shares the course's geometry with others in its process.
         """
-        return vars(self) | {"course": self.course.track}
+        return {name: value for name, value in vars(self).items() if name != "rules"} | {"course": self.course.track}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, course=build_course(state["course"]))
@@ -118,13 +118,23 @@ class Task:
         return np.array([[*aim_point(solids, radius, o), *o.normal, min(o.width, o.height)] for o in self.course.route])
 
     @cached_property
-    def _farthest(self) -> float:
-        stops = np.vstack([self.course.pad, self._gates[:, :3], self._gates[0, :3]])
-        return STRAY + float(np.linalg.norm(np.diff(stops, axis=0), axis=1).max())
+    def rules(self) -> RaceRules:
+        gates, track = self._gates, self.course.track
+        stops = np.vstack([self.course.pad, gates[:, :3], gates[0, :3]])
+        farthest = STRAY + float(np.linalg.norm(np.diff(stops, axis=0), axis=1).max())
+        finish = len(gates) * int(self.laps or track.laps) + 1 if track.circuit else len(gates)
+        return RaceRules(gates, self.course.terrain, float(self.stock.steady_speed(1.0)), farthest, finish)
 
     @cached_property
-    def _top_speed(self) -> float:
-        return self.stock.steady_speed(1.0)
+    def _exact_starts(self) -> Starts:
+        """The start past each number of gates, from none to all, before any jitter."""
+        passed = np.arange(len(self._gates) + 1)
+        gate, on_pad = self._gates[passed - 1], (passed == 0)[:, None]
+        above_pad = np.add(self.course.pad, (0, 0, START_HEIGHT))
+        position = np.where(on_pad, above_pad, gate[:, :3] + 0.15 * gate[:, 6:] * gate[:, 3:6])
+        yaw = np.where(passed == 0, math.radians(self.course.track.start.yaw), np.arctan2(gate[:, 4], gate[:, 3]))
+        attitude = np.stack([0 * yaw, 0 * yaw, np.sin(yaw / 2), np.cos(yaw / 2)], axis=1)
+        return Starts(position, np.where(on_pad, 0, 2 * gate[:, 6:].clip(max=1.5) * gate[:, 3:6]), attitude, passed)
 
     def observation_space(self) -> Box[np.float32]:
         return Box(-REACH, REACH, (OBSERVED,), np.float32)
@@ -165,13 +175,9 @@ class Task:
         gates, chosen = self._gates, self.chosen_gates(count, options)
         drawn = random.integers(0, len(gates) + self.course.track.circuit if self.start == "random" else 1, count)
         passed = drawn if chosen is None else chosen
-        gate, on_pad = gates[passed - 1], (passed == 0)[:, None]
         jitter = random.uniform(-0.05, 0.05, (count, 3)) * gates[:, 6].min() * (self.start == "random")
-        above_pad = np.add(self.course.pad, (0, 0, START_HEIGHT))
-        position = jitter + np.where(on_pad, above_pad, gate[:, :3] + 0.15 * gate[:, 6:] * gate[:, 3:6])
-        yaw = np.where(passed == 0, math.radians(self.course.track.start.yaw), np.arctan2(gate[:, 4], gate[:, 3]))
-        attitude = np.stack([0 * yaw, 0 * yaw, np.sin(yaw / 2), np.cos(yaw / 2)], axis=1)
-        return Starts(position, np.where(on_pad, 0, 2 * gate[:, 6:].clip(max=1.5) * gate[:, 3:6]), attitude, passed)
+        exact = self._exact_starts
+        return Starts(jitter + exact.position[passed], exact.velocity[passed], exact.attitude[passed], passed)
 
     def commands(self, actions: ArrayLike, shape: tuple[int, ...]) -> Floats:
         """Sticks or motor duties, from actions of -1..1 on every channel."""
@@ -191,15 +197,14 @@ class Task:
     def observe(self, state: MotionLike, passed: ArrayLike) -> Singles:
         """The observations, with a row for each drone."""
         parts = (state.position, state.velocity, state.attitude, state.body_rates, state.rotor_speeds)
-        rows = np.atleast_2d(np.concatenate(parts, axis=-1, dtype=np.float32))
-        return observe(rows, np.array(passed, np.int64, ndmin=1), self._gates, self.course.terrain, self._top_speed)
+        rows, rules = np.atleast_2d(np.concatenate(parts, axis=-1, dtype=np.float32)), self.rules
+        return observe(rows, np.array(passed, np.int64, ndmin=1), rules.gates, rules.terrain, rules.top_speed)
 
     def judge(
         self, before: NDArray[Any], after: NDArray[Any], had: Gates, passed: Gates, touched: NDArray[np.bool_]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """The rewards for a step between two positions, and which episodes it ended."""
-        aims, count = self._gates[had % len(self._gates), :3], len(self._gates)
-        earlier, later = (np.sqrt(np.square(aims - position).sum(axis=-1)) for position in (before, after))
-        lost = touched | (later > self._farthest)
-        finish = count * (self.laps or self.course.track.laps) + 1 if self.course.track.circuit else count
-        return earlier - later + GATE_REWARD * (passed - had) + CRASH_REWARD * lost, lost | (passed >= finish)
+        start, end = (np.array(position, np.float64, order="C", ndmin=2) for position in (before, after))
+        earlier, later = (np.array(count, np.int64, ndmin=1) for count in (had, passed))
+        rewards, ended = judge(start, end, earlier, later, np.array(touched, bool, ndmin=1), self.rules)
+        return rewards.reshape(np.shape(had)), ended.reshape(np.shape(had))

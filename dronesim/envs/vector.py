@@ -8,12 +8,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from dronesim.envs.episode_fleet import EpisodeFleet
+from dronesim.envs.observing import StepReport
 from dronesim.envs.task import Task
-from dronesim.flight.block import TICK
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats, Mask, Singles
 from dronesim.physics.arguments import checked_count
-from dronesim.physics.fleet.fleet import MAX_DRONES, Fleet
+from dronesim.physics.fleet.fleet import MAX_DRONES
 
 VARIANTS = 128  # Of the drone, drawn at each `reset`. Every episode takes one of them.
 
@@ -40,7 +41,7 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         if not (max_episode_steps or 0) >= 0:
             raise ValueError(f"max_episode_steps must not be negative; it is {max_episode_steps}")
         self.task, self.num_envs = Task(**task), num_envs
-        self.fleet = Fleet(self.task.stock, num_envs, self.task.course.track, self.task.mode, threads)
+        self.fleet = EpisodeFleet(self.task.stock, num_envs, self.task.course.track, self.task.mode, threads)
         self.single_observation_space, self.single_action_space = (
             self.task.observation_space(),
             self.task.action_space(),
@@ -62,7 +63,7 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
             super().reset(seed=seed)
             self._begin(np.flatnonzero(mask), None if passed is None else {"passed": passed[mask]})
             self._over &= ~mask
-            observations, info = self._report()
+            observations, info = self._observe()
             return observations, info | {name: mask.copy() for name in info if name.startswith("_")}
         super().reset(seed=seed)
         count = min(VARIANTS, 4 * self.num_envs) if self.task.randomize else 0
@@ -70,22 +71,18 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
         self.fleet.seed = int(self.np_random.integers(2**63))
         self._begin(None, options)
         self._over = np.zeros(self.num_envs, bool)
-        return self._report()
+        return self._observe()
 
     def step(self, actions: ArrayLike) -> tuple[Singles, Floats, Mask, Mask, dict[str, Any]]:
         if self._over is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
-        task, fleet, before, restarting = self.task, self.fleet, self.fleet.state, self._over
+        task, fleet, before, restarting = self.task, self.fleet, self.fleet.route_places(), self._over
         (fleet.drive if task.action == "motors" else fleet.step)(task.commands(actions, (self.num_envs, 4)), task.ticks)
         if restarting.any():
             self._begin(np.flatnonzero(restarting), None)
-        after = fleet.state
-        rewards, ended = task.judge(before.position, after.position, before.passed, after.passed, ~after.alive)
-        rewards[restarting], ended[restarting] = 0, False
-        truncated = ~ended & (after.time + TICK / 2 >= self._last_tick * TICK)
-        self._over = ended | truncated
-        observations, info = self._report()
-        return observations, rewards, ended, truncated, info
+        report = fleet.report(before, restarting, task.rules, self._last_tick)
+        self._over = report.ended | report.truncated
+        return report.observations, report.rewards, report.ended, report.truncated, self._info(report)
 
     def _checked_mask(self, mask: object) -> Mask:
         """The reset mask, checked by the rules, and with the errors, of Gymnasium's own vector environments."""
@@ -99,15 +96,15 @@ class RaceVectorEnv(VectorEnv[Singles, Any, NDArray[Any]]):
 
     def _begin(self, which: NDArray[np.intp] | None, options: dict[str, Any] | None) -> None:
         count = self.num_envs if which is None else len(which)
-        if self._variants:
-            self.fleet.equip(
-                [self._variants[n] for n in self.np_random.integers(len(self._variants), size=count)], which
-            )
-        start = self.task.starts(self.np_random, count, options)
-        self.fleet.place(start.position, start.velocity, start.attitude, which=which, passed=start.passed)
+        picks = self.np_random.integers(len(self._variants), size=count).tolist() if self._variants else []
+        self.fleet.restart(which, [self._variants[n] for n in picks], self.task.starts(self.np_random, count, options))
 
-    def _report(self) -> tuple[Singles, dict[str, Any]]:
-        state = self.fleet.state
-        info = {"gates": state.passed, "laps": state.laps, "best_lap": state.best_lap, "crashed": ~state.alive}
-        masks = {f"_{name}": np.ones(self.num_envs, bool) for name in info}
-        return self.task.observe(state, state.passed), {name: np.array(value) for name, value in info.items()} | masks
+    def _observe(self) -> tuple[Singles, dict[str, Any]]:
+        """The observations and info as the drones are now, with no step to reward."""
+        everyone = np.ones(self.num_envs, bool)
+        report = self.fleet.report(self.fleet.route_places(), everyone, self.task.rules, self._last_tick)
+        return report.observations, self._info(report)
+
+    def _info(self, report: StepReport) -> dict[str, Any]:
+        info = {"gates": report.gates, "laps": report.laps, "best_lap": report.best_lap, "crashed": report.crashed}
+        return info | {f"_{name}": np.ones(self.num_envs, bool) for name in info}

@@ -1,4 +1,5 @@
 import warnings
+from collections import Counter
 
 import gymnasium
 import numpy as np
@@ -49,6 +50,47 @@ def test_the_single_and_vector_environments_agree(action):
         one, many = single.step(command), vector.step(np.tile(command, (3, 1)))
         assert many[0][1] == approx(one[0], abs=0.02)
         assert many[1][1] == approx(one[1], abs=0.002)
+
+
+@pytest.mark.parametrize("track", ["split-s", "forest-river"])
+def test_each_vector_step_is_what_the_fleet_s_states_before_and_after_give(track):
+    count, random = 70, np.random.default_rng(0)
+    envs = gymnasium.make_vec(ID, count, track=track, start="random", randomize=0.1, seconds=1.2)
+    envs.reset(seed=0)
+    aims, restarting, seen = envs.task.rules.gates[:, :3], np.zeros(count, bool), Counter()
+    # Some start in front of a gate, and one is too far away.
+    ways = envs.task.rules.gates[1, 3:6]
+    envs.fleet.place(aims[1] - ways, 10 * ways, which=range(10), passed=1)
+    envs.fleet.place((0, 0, 5000), which=[10])
+    for _ in range(100):
+        before = envs.fleet.state
+        actions = random.uniform((-1, -1, -1, -1), (1, 1, 1, -0.4), (count, 4))
+        observations, rewards, ended, truncated, info = envs.step(actions)
+        after = envs.fleet.state
+        earlier, later = (np.linalg.norm(aims[before.passed % len(aims)] - s.position, axis=1) for s in (before, after))
+        lost, gates = ~after.alive | (later > envs.task.rules.farthest), after.passed - before.passed
+        earned = earlier - later + GATE_REWARD * gates + CRASH_REWARD * lost
+        assert rewards == approx(np.where(restarting, 0, earned), abs=1e-9)
+        assert (ended == (lost & ~restarting)).all()
+        assert (truncated == (~ended & (after.time > 1.199))).all()
+        assert ((after.time == 0) == restarting).all()
+        assert np.abs(observations - envs.task.observe(after, after.passed)).max() < 1e-5
+        expected = {"gates": after.passed, "laps": after.laps, "best_lap": after.best_lap, "crashed": ~after.alive}
+        assert all((info[name] == values).all() for name, values in expected.items())
+        seen.update(gates=gates[~restarting].sum(), crashes=(~after.alive).sum(), truncated=truncated.sum())
+        seen.update(strays=(ended & after.alive).sum())
+        restarting = ended | truncated
+    assert min(seen.values()) > 0
+
+
+def test_a_vector_episode_with_no_time_limit_ends_at_the_finish():
+    envs, ended = gymnasium.make_vec(ID, 1, track=AHEAD, mode="althold", seconds=np.inf), [False]
+    envs.reset(seed=0)
+    while not ended[0]:
+        _, _, ended, truncated, info = envs.step([FORWARD])
+        assert not truncated[0]
+    assert (info["gates"][0], info["laps"][0], info["crashed"][0]) == (2, 1, False)
+    assert info["best_lap"][0] == envs.fleet.state.best_lap[0] > 0
 
 
 def test_the_next_gate_is_seen_in_the_body_frame():

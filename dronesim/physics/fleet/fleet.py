@@ -37,6 +37,7 @@ from dronesim.physics.fleet.grid import GRID
 from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
 from dronesim.physics.fleet.models import Models
 from dronesim.physics.fleet.runs import RUN, scene_of
+from dronesim.physics.fleet.starting import MOTION_WIDTH, Templates, copy_templates, launch
 from dronesim.physics.fleet.state import FleetState as FleetState
 from dronesim.physics.fleet.state import StateSource
 from dronesim.physics.fleet.stepping import fly_blocks
@@ -122,20 +123,24 @@ class Fleet:
         chosen, drones = self._chosen(which), _as_drones(drone)
         if not isinstance(drones, Drone) and len(drones) != len(chosen):
             raise ValueError(f"there are {len(drones)} drones for {len(chosen)} places")
-        if which is None:
+        self._assign([drones] if isinstance(drones, Drone) else drones, chosen, afresh=which is None)
+        x, y, z = self.course.pad
+        heading = heading_attitude(math.radians(self.course.track.start.yaw))
+        motion = checked_placing((x, y, z + START_HEIGHT), (0, 0, 0), heading, (0, 0, 0))
+        self._place(chosen, motion, 0, afresh=which is None)
+
+    def _assign(self, drones: Sequence[Drone], chosen: Indices, *, afresh: bool) -> None:
+        """Set the models that these places start from: one for all, or one each. `_place` must follow."""
+        if afresh:
             seeded_states(self.seed, 1)  # Refuses a bad seed while nothing has changed.
-        models = Models(self.course.wind) if which is None else self._models
+        models = Models(self.course.wind) if afresh else self._models
         hulls = len(models.hull_numbers)
-        self._model_of[chosen] = models.numbers([drones] if isinstance(drones, Drone) else drones)
+        self._model_of[chosen] = models.numbers(drones)
         self._models = models
         if models.crowded:
             self._drop_unused_models()
         if self._models is not models or len(models.hull_numbers) > hulls:
             self._scene = scene_of(self.course, self._models.hulls())
-        x, y, z = self.course.pad
-        heading = heading_attitude(math.radians(self.course.track.start.yaw))
-        motion = checked_placing((x, y, z + START_HEIGHT), (0, 0, 0), heading, (0, 0, 0))
-        self._place(chosen, motion, 0, afresh=which is None)
 
     def place(
         self,
@@ -162,11 +167,9 @@ class Fleet:
             self._lanes.write("random", chosen, seeded_states(self.seed, self.count))
             self.tick = self._lanes.blocks["tick"] = 0
         self._start(chosen, self._model_of[chosen])
-        for name, values in zip(("position", "velocity", "attitude", "body_rates"), motion, strict=True):
-            self._lanes.write(name, chosen, values)
-        for name in ("armed", "flying", "live"):
-            self._lanes.write(name, chosen, 1)
-        self._runs["placed"][chosen], self._runs["passed"][chosen] = self.tick, passed
+        rows = np.empty((len(chosen), MOTION_WIDTH))
+        rows[:, :3], rows[:, 3:6], rows[:, 6:10], rows[:, 10:] = motion
+        launch(self._lanes.blocks, self._runs, chosen, rows, np.full(len(chosen), passed, np.intp), self.tick)
 
     def step(self, sticks: ArrayLike | Sticks, ticks: int = 1) -> None:
         """Fly some milliseconds on the same sticks.
@@ -229,17 +232,17 @@ class Fleet:
         self._runs["hull"][: self.count] = hulls[self._model_of]
 
     def _start(self, drones: Indices, numbers: Indices) -> None:
-        self._runs[drones] = np.zeros((), RUN)
-        order = np.argsort(numbers, kind="stable")
-        used, firsts = np.unique(numbers[order], return_index=True)
-        for number, group in zip(used, np.split(drones[order], firsts[1:]), strict=False):
-            model = self._models[number]
-            self._lanes.set_rows(EQUIPMENT, group, model.equipment)
-            self._lanes.set_rows(FLIGHT, group, model.flight)
-            self._runs["hull"][group] = self._models.hull_numbers[model.hull]
-            self._runs["radius"][group], self._runs["thickness"][group] = model.radius, model.thickness
-            for name in model.extras:
-                self._lanes.blocks[name][group // LANES] = 1
+        used, row_of = np.unique(numbers, return_inverse=True)
+        models = [self._models[number] for number in used.tolist()]
+        lanes, runs = np.empty((len(models), FLIGHT.stop), np.float32), np.zeros(len(models), RUN)
+        for row, model in enumerate(models):
+            lanes[row, EQUIPMENT], lanes[row, FLIGHT] = model.equipment, model.flight
+        runs["hull"] = [self._models.hull_numbers[model.hull] for model in models]
+        runs["radius"], runs["thickness"] = [model.radius for model in models], [model.thickness for model in models]
+        copy_templates(self._lanes.all_rows, self._runs, drones, Templates(lanes, runs, row_of))
+        for name in {name for model in models for name in model.extras}:
+            needed = np.array([name in model.extras for model in models])
+            self._lanes.blocks[name][drones[needed[row_of]] // LANES] = 1
 
 
 def _looks_like_a_mask(picks: NDArray[Any], count: int) -> bool:

@@ -38,10 +38,12 @@ def _transpose(parts: Singles, rows: Singles) -> None:
 
 
 class Lanes:
+    """The blocks of so many drones. `all_rows` views their equipment and flight as (blocks, rows, LANES)."""
+
     def __init__(self, count: int) -> None:
         self.count, self.blocks = count, new_blocks(-(-count // LANES))
         words = self.blocks.view(np.float32).reshape(len(self.blocks), -1)
-        self._rows = words[:, : FLIGHT.stop * LANES].reshape(len(self.blocks), -1, LANES)
+        self.all_rows = words[:, : FLIGHT.stop * LANES].reshape(len(self.blocks), -1, LANES)
 
     def __getstate__(self) -> tuple[int, bytes]:
         """A copied array would lose its alignment, and its views would no longer be views."""
@@ -59,7 +61,4 @@ class Lanes:
         np.moveaxis(self.blocks[name], -1, 1)[drones // LANES, drones % LANES] = values
 
     def rows(self, span: slice, drones: Indices) -> NDArray[np.float32]:
-        return self._rows[drones // LANES, span, drones % LANES]
-
-    def set_rows(self, span: slice, drones: Indices, values: ArrayLike) -> None:
-        self._rows[drones // LANES, span, drones % LANES] = values
+        return self.all_rows[drones // LANES, span, drones % LANES]

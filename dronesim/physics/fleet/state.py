@@ -26,7 +26,8 @@ class StateSource:
     def __init__(self, lanes: Lanes, runs: NDArray[Any], tick: int) -> None:
         self._fields = {name: lanes.blocks[field] for name, field in _BLOCK_FIELDS.items()}
         self._runs, self._tick = runs[: lanes.count], tick
-        self._lock = threading.Lock()  # A state may be read in one thread while another flies the fleet.
+        # One thread may read a state while another flies the fleet; and during a read, the fleet may be collected.
+        self._lock = threading.RLock()
 
     def detach(self) -> None:
         """Go on from a copy of the bytes that the fields are built from."""
