@@ -118,7 +118,9 @@ def test_the_commands_warn_and_set_nothing_but_gains(firmware):
     text = commands_of(tune)
     assert "come from a model" in text
     assert parse(text).tune.gains == tune.gains
-    assert len([line for line in text.splitlines() if line and not line.startswith("#")]) == 15
+    commands = [line for line in text.splitlines() if line and not line.startswith("#")]
+    assert commands[15:] == ["set simplified_pids_mode = OFF"] * (firmware >= (4, 3))  # Or sliders would undo them.
+    assert len(commands) >= 15
 
 
 def test_gains_that_the_release_cannot_take_are_refused_and_the_result_is_kept(tmp_path, monkeypatch):
