@@ -1,4 +1,4 @@
-"""Vector and quaternion maths, and the array types that every package shares.
+"""Vector, quaternion and mask maths, and the array types that every package shares.
 
 A quaternion is x, y, z, w, and an attitude is one that turns the body's frame into the world's. The order of each sum
 here is part of the physics: another order rounds differently, and recorded flights would no longer repeat.
@@ -108,3 +108,14 @@ def tilt_of(attitude: Sequence[float]) -> float:
     """The angle from upright, in degrees."""
     x, y, _, _ = attitude
     return math.degrees(math.acos(max(-1.0, 1 - 2 * (x * x + y * y))))
+
+
+def stretches(mask: Mask) -> list[tuple[int, int]]:
+    """The start and end of each run of true values."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    return [(start, end) for start, end in edges.tolist()]
+
+
+def first_to_last(mask: Mask) -> Mask:
+    """True from a mask's first true value to its last."""
+    return np.asarray(np.logical_or.accumulate(mask) & np.logical_or.accumulate(mask[::-1])[::-1])

@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from dronesim.storage.errors import InputError, printable
+from dronesim.storage.errors import InputError, one_line, printable
 
 TrackArgument = Annotated[str, typer.Argument(metavar="[TRACK]", help="A track's name or file.", show_default=False)]
 DroneOption = Annotated[str | None, typer.Option("--drone", help="A drone's name or file. Default: the track's own.")]
@@ -44,7 +44,7 @@ def require_between(option: str, value: float, lowest: float, highest: float) ->
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Plain columns that are never cut or wrapped, so that an id can be copied."""
-    lines = [["".join(c if c.isprintable() else "?" for c in str(cell)) for cell in row] for row in (headings, *rows)]
+    lines = [[one_line(str(cell)) for cell in row] for row in (headings, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())

@@ -164,8 +164,8 @@ def _log_json(log: "Log") -> dict[str, object]:
 
 
 def _twin_json(twin: "Twin") -> dict[str, object]:
-    from dronesim.garage.parts import INCH
     from dronesim.lab.fit.evidence import AxisOutcome
+    from dronesim.lab.fit.size import inches_of
 
     axes, drone = twin.evidence.axes, twin.drone
     return {
@@ -182,20 +182,18 @@ def _twin_json(twin: "Twin") -> dict[str, object]:
         "ties_on": twin.evidence.axes_where(AxisOutcome.TIES),
         "verdict": twin.evidence.verdict,
         "mass_g": round(1000 * drone.mass, 1),
-        "propeller_inches": round(2 * drone.propeller.radius / INCH, 2),
+        "propeller_inches": round(inches_of(drone), 2),
         "cells": drone.battery.cells,
         "gyro_noise_deg_s": drone.body.gyro_noise_deg_s,
     }
 
 
 def _print_twin(twin: "Twin") -> None:
-    from dronesim.garage.parts import INCH
+    from dronesim.lab.fit.size import inches_of
 
     drone = twin.drone
     console().print(f"{drone.name}: {twin.origin}; {twin.parts}.")
-    size = (
-        f"{1000 * drone.mass:,.0f} g, {2 * drone.propeller.radius / INCH:.1f}-inch propellers, {drone.battery.cells}S"
-    )
+    size = f"{1000 * drone.mass:,.0f} g, {inches_of(drone):.1f}-inch propellers, {drone.battery.cells}S"
     console().print(f"Size: {size}. If that is not your quad's, add --mass, --prop or --cells.\n")
     print_table(("Figure", "Twin", ""), [(figure.label, figure.text, figure.verdict) for figure in twin.figures])
     console().print("".join(f"\n- {note}" for note in twin.notes) + "\n")

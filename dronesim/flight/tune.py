@@ -230,9 +230,8 @@ class Tune(Struct, frozen=True):
     motor_stop: bool = False
     sliders: Sliders = Sliders()
     iterm_rotation: bool = False
-    i_decay: Annotated[int, Meta(ge=1, le=10)] = (
-        1  # EmuFlight's: how many times faster an I-term shrinks than it grows.
-    )
+    # EmuFlight's: how many times faster an I-term shrinks than it grows.
+    i_decay: Annotated[int, Meta(ge=1, le=10)] = 1
 
     @property
     def gains(self) -> tuple[Gains, Gains, Gains]:

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from dronesim.storage.errors import InputError, quoted, suggest
+from dronesim.storage.errors import InputError, one_line, quoted, suggest
 
 CATEGORIES = ("transport", "discovery", "lobby", "race", "inputs")
 LEVELS = {
@@ -23,7 +23,7 @@ transport, discovery, lobby, race, inputs = map(_ROOT.getChild, CATEGORIES)
 
 class _Lines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        text = "".join(c if c.isprintable() else "?" for c in record.getMessage())  # A peer cannot forge a line.
+        text = one_line(record.getMessage())  # A peer cannot forge a line.
         when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(record.created))
         line = f"{when} {record.levelname.lower():<7} {record.name.rpartition('.')[2]:<9} {text}"
         return f"{line}\n{self.formatException(record.exc_info)}" if record.exc_info else line

@@ -1,7 +1,7 @@
 """The one error that bad input raises."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from os import PathLike
 
@@ -23,6 +23,16 @@ class InputError(ValueError):
 def printable(text: str) -> str:
     """Text without the characters that steer a terminal. Line ends and tabs stay."""
     return _STEERING.sub("?", text)
+
+
+def one_line(text: str) -> str:
+    """Text with a question mark for all that cannot be drawn, line ends and tabs included."""
+    return "".join(c if c.isprintable() else "?" for c in text)
+
+
+def listed(words: Sequence[str]) -> str:
+    """The words as a sentence lists them: "roll, pitch and yaw"."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def quoted(text: object, limit: int = 40) -> str:

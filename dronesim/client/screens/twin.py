@@ -20,12 +20,11 @@ from dronesim.client.ui.working import Advance, WorkingScreen
 from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.garage.library import free_name
-from dronesim.garage.parts import INCH
 from dronesim.lab.blackbox.files import read_log
 from dronesim.lab.fit.evidence import AxisEvidence, AxisOutcome
 from dronesim.lab.fit.report import report_picture
 from dronesim.lab.fit.saving import own_path, report_path, save_twin, twin_name
-from dronesim.lab.fit.size import CELLS, MASS_GRAMS, PROPELLER_INCHES, UNKNOWN_SIZE, QuadSize
+from dronesim.lab.fit.size import CELLS, MASS_GRAMS, PROPELLER_INCHES, UNKNOWN_SIZE, QuadSize, inches_of
 from dronesim.lab.fit.twin import Twin, fit_twin
 from dronesim.profile.pilot_drone import drone_part
 from dronesim.storage.errors import InputError
@@ -182,7 +181,7 @@ class SizeField(NamedTuple):
 
 SIZE_FIELDS = (
     SizeField("mass_grams", "Mass with battery", " g", MASS_GRAMS, 0, lambda drone: 1000 * drone.mass),
-    SizeField("propeller_inches", "Propellers", " in", PROPELLER_INCHES, 1, lambda d: 2 * d.propeller.radius / INCH),
+    SizeField("propeller_inches", "Propellers", " in", PROPELLER_INCHES, 1, inches_of),
     SizeField("cells", "Cells", "S", CELLS, 0, lambda drone: drone.battery.cells),
 )
 SIZE_ADVICE = "A log does not hold a quad's size. Give what you know, and the rest is chosen to agree with the log."

@@ -28,7 +28,7 @@ from dronesim.flight.betaflight.sliders import sliders_in_force
 from dronesim.flight.betaflight.state import SLIDER_GROUPS, d_is_peak, tune_of
 from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import AXES, Firmware, Tune
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, listed
 from dronesim.storage.text import MIB, read_text
 
 MAX_BYTES = MIB  # A `dump all` is under 0.1 MiB.
@@ -66,8 +66,7 @@ class Imported:
     @property
     def summary(self) -> str:
         """What it sets, in words: "rates, gains and filters"."""
-        words = " and ".join(filter(None, (", ".join(self.holds[:-1]), *self.holds[-1:])))
-        return words or "nothing that is flown" + (" with these options" if self.options else "")
+        return listed(self.holds) or "nothing that is flown" + (" with these options" if self.options else "")
 
 
 def read(

@@ -16,7 +16,7 @@ from dronesim.lab.analysis.step import AxisStep, measure_step
 from dronesim.lab.analysis.traces import Traces, traces_of
 from dronesim.lab.blackbox.header_names import stated_settings
 from dronesim.lab.blackbox.log import Log
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, one_line
 
 Progress = Callable[[float, str], object]
 Steps = tuple[AxisStep | str, ...]  # For each axis its response, or why it has none.
@@ -39,7 +39,7 @@ class Analysis:
     @property
     def name(self) -> str:
         """The file's name without its folder, and the log's number if it holds several."""
-        name = "".join(c if c.isprintable() else "?" for c in Path(self.log.source).name)
+        name = one_line(Path(self.log.source).name)
         return f"{name}, log {self.log.summary.number}" if len(self.log.in_file) > 1 else name
 
     @property
@@ -66,7 +66,7 @@ def analyse(log: Log, progress: Progress = lambda share, label: None) -> Analysi
     if (segments := long_segments(traces, heard)) is None:
         cause = "has no fifth of a second without a gap; log for longer, or at a rate that the logger keeps up with"
         raise InputError(log.source, cause, f"log {log.summary.number}")
-    modelled = header.firmware.lower().startswith("betaflight") and (header.release or (0, 0)) >= FEEDFORWARD_KNOWN_FROM
+    modelled = header.is_betaflight and (header.release or (0, 0)) >= FEEDFORWARD_KNOWN_FROM
     link, loops, steps = link_ticks(header, traces), [], []
     for axis, name in enumerate(AXES):
         progress(0.1 + 0.2 * axis, f"Measuring the {name} response")

@@ -12,8 +12,9 @@ from scipy.signal import lfilter
 
 from dronesim.flight.gains import D_SCALE, F_SCALE, I_SCALE, P_SCALE
 from dronesim.flight.tune import Relax, Tune
-from dronesim.lab.analysis.receiver import RAW_STICKS_FROM, Demand, demand_of, stick_for
+from dronesim.lab.analysis.receiver import Demand, demand_of, stick_for
 from dronesim.lab.analysis.traces import Traces, rates_asked
+from dronesim.lab.blackbox.units import RAW_STICKS_FROM
 from dronesim.maths import Floats, Mask, Reals
 
 RELAX_DEG_S, YAW_I_SCALE = 40.0, 2.5  # The firmware's.

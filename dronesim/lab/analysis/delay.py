@@ -9,6 +9,7 @@ from dronesim.flight.tune import FilterType, Lowpass
 from dronesim.lab.analysis.spectra import Segments
 from dronesim.lab.analysis.traces import Traces
 from dronesim.lab.blackbox.log import Header
+from dronesim.lab.blackbox.settings import notch_delay
 from dronesim.maths import Mask, Reals
 
 BAND_HZ = (8, 40)  # Where the loop works, and the filters' phase is still close to a pure delay.
@@ -33,7 +34,7 @@ def gyro_delay(header: Header, traces: Traces, flying: Mask, segments: Segments)
 
 def d_term_delay(header: Header, traces: Traces, flying: Mask, segments: Segments) -> FilterDelay | None:
     """What the D term's own filters add to the gyro's."""
-    on_gyro = _is_betaflight(header) and (header.release or (0, 0)) >= D_ON_GYRO_FROM
+    on_gyro = header.is_betaflight and (header.release or (0, 0)) >= D_ON_GYRO_FROM
     if on_gyro and "D" in traces.terms and (ms := _lag_ms(segments, traces.gyro, traces.terms["D"], -1j)) is not None:
         return FilterDelay(ms, measured=True)
     if not (traces.tune and _lists_filters(header)):
@@ -41,12 +42,8 @@ def d_term_delay(header: Header, traces: Traces, flying: Mask, segments: Segment
     return _from_header(header, "dterm", (traces.tune.dterm_lpf1, traces.tune.dterm_lpf2), traces, flying)
 
 
-def _is_betaflight(header: Header) -> bool:
-    return header.firmware.lower().startswith("betaflight")
-
-
 def _lists_filters(header: Header) -> bool:
-    return _is_betaflight(header) and any(key.startswith(("gyro_lpf1", "gyro_lowpass")) for key in header)
+    return header.is_betaflight and any(key.startswith(("gyro_lpf1", "gyro_lowpass")) for key in header)
 
 
 def _lag_ms(segments: Segments, before: Reals, after: Reals, turn: complex) -> float | None:
@@ -71,7 +68,5 @@ def _from_header(header: Header, name: str, filters: tuple[Lowpass, ...], traces
         if (cutoff := moving if lowpass.dyn_min_hz else lowpass.static_hz) > 0:
             seconds += LAGS[lowpass.type] / (math.tau * cutoff)
     for centre, edge in zip(header.numbers(f"{name}_notch_hz"), header.numbers(f"{name}_notch_cutoff"), strict=False):
-        if 0 < edge < centre:
-            quality = centre * edge / (centre**2 - edge**2)
-            seconds += 1 / (quality * math.tau * centre)
+        seconds += notch_delay(centre, edge)
     return FilterDelay(1000 * seconds, measured=False)

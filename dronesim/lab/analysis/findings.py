@@ -13,6 +13,7 @@ from dronesim.lab.analysis.noise import NOISE_FROM_HZ, LineCause, NoiseLine
 from dronesim.lab.analysis.step import FLICK_MS, AxisStep, Response
 from dronesim.lab.analysis.traces import raw_debug_mode
 from dronesim.lab.analysis.twin_steps import TwinSteps
+from dronesim.storage.errors import listed
 
 # Where a figure becomes worth a word. All are guesses at a pilot's taste; a finding must clear one by its own doubt.
 HIGH_OVERSHOOT, HIGH_REBOUND, SLOW_RISE_MS = 0.15, 0.1, 70
@@ -73,10 +74,10 @@ def differences(first: Analysis, second: Analysis) -> list[LogFinding]:
             same.append(name)
     if unlike:
         why = "One log gives the answer to the stick, and the other to the setpoint, which comes later."
-        found.append(LogFinding(FindingKind.NOTE, f"The curves of {_listed(unlike)} are not like for like", why))
+        found.append(LogFinding(FindingKind.NOTE, f"The curves of {listed(unlike)} are not like for like", why))
     if same:
         why = "In a flick, rise time and overshoot differ by no more than their doubt, or than 10% and 5 points."
-        found.append(LogFinding(FindingKind.NOTE, f"No clear change in {_listed(same)}", why))
+        found.append(LogFinding(FindingKind.NOTE, f"No clear change in {listed(same)}", why))
     for label, unit, signal in (("filtered gyro", " °/s", "gyro"), ("D term", "% of the motor range", "d_term")):
         a_rms, b_rms = _worst(first, signal), _worst(second, signal)
         if a_rms and b_rms and not 1 / NOISE_CHANGE < b_rms / a_rms < NOISE_CHANGE:
@@ -97,12 +98,8 @@ def twin_finding(analysis: Analysis, twin: TwinSteps) -> LogFinding:
     return LogFinding(FindingKind.NOTE, "The quad beside its twin", evidence, twin.twin.evidence.verdict)
 
 
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
-
-
 def _subject(names: Sequence[str], verb: str, rest: str = "") -> str:
-    return f"{_listed(names).capitalize()} {verb}{'s' * (len(names) == 1)} {rest}".strip()
+    return f"{listed(names).capitalize()} {verb}{'s' * (len(names) == 1)} {rest}".strip()
 
 
 def _over(response: Response) -> str:
@@ -143,32 +140,30 @@ def _responses(analysis: Analysis) -> Iterator[LogFinding]:
     for verdict, axes in groups.items():
         yield _response_finding(verdict, axes)
     for reason, names in missing.items():
-        yield LogFinding(FindingKind.NOTE, f"No step response on {_listed(names)}", reason)
+        yield LogFinding(FindingKind.NOTE, f"No step response on {listed(names)}", reason)
 
 
 def _response_finding(verdict: str, axes: dict[str, AxisStep]) -> LogFinding:
     names = list(axes)
-    peaks = f"{IN_A_FLICK} the overshoot is " + _listed([f"{_over(s.flick)} on {n}" for n, s in axes.items()]) + "."
+    peaks = f"{IN_A_FLICK} the overshoot is " + listed([f"{_over(s.flick)} on {n}" for n, s in axes.items()]) + "."
     times = [s.flick.figures.rise_ms for s in axes.values()]
-    rises = _listed(["over 500" if ms is None else f"{ms:.0f}" for ms in times])
-    dips = _listed([f"{s.flick.figures.rebound:.0%}" for s in axes.values()])
+    rises = listed(["over 500" if ms is None else f"{ms:.0f}" for ms in times])
+    dips = listed([f"{s.flick.figures.rebound:.0%}" for s in axes.values()])
     unaided = [f"{s.unaided.figures.overshoot:.0%}" for s in axes.values() if s.unaided]
     if verdict in ("feedforward", "overshoots") and len(unaided) == len(axes):
-        peaks += f" Without feedforward it would be {_listed(unaided)}."
+        peaks += f" Without feedforward it would be {listed(unaided)}."
     instant = [s.step.figures.overshoot for s in axes.values()]
     if any(over - s.flick.figures.overshoot > HIGH_OVERSHOOT for over, s in zip(instant, axes.values(), strict=True)):
-        peaks += f" An instant step, which no thumb makes, gives {_listed([f'{over:.0%}' for over in instant])}."
+        peaks += f" An instant step, which no thumb makes, gives {listed([f'{over:.0%}' for over in instant])}."
     damping = "less P or I" if names == ["yaw"] else "more D, or less P"
     match verdict:
         case "unsettled":
-            evidence = (
-                f"Half a second after a step it turns at {_listed([f'{_settled(s):.0%}' for s in axes.values()])}"
-            )
+            evidence = f"Half a second after a step it turns at {listed([f'{_settled(s):.0%}' for s in axes.values()])}"
             title = _subject(names, "settle", "at another rate than was asked for")
             advice = "Either the I term is too weak, or the log's rates are not those that were flown."
             return LogFinding(FindingKind.WARNING, title, f"{evidence} of it.", advice)
         case "feedforward":
-            title = f"Feedforward makes {_listed(names)} overshoot"
+            title = f"Feedforward makes {listed(names)} overshoot"
             return LogFinding(FindingKind.WARNING, title, peaks, "Try less feedforward, or less boost.")
         case "overshoots":
             aided = any(s.unaided or not s.of_sticks for s in axes.values())
@@ -186,7 +181,7 @@ def _response_finding(verdict: str, axes: dict[str, AxisStep]) -> LogFinding:
     if max(s.flick.figures.rebound for s in axes.values()) > HIGH_REBOUND:
         peaks += f" It dips {dips} after the peak."
     return LogFinding(
-        FindingKind.NOTE, f"Borderline response on {_listed(names)}", f"{peaks} It reaches 90% in {rises} ms."
+        FindingKind.NOTE, f"Borderline response on {listed(names)}", f"{peaks} It reaches 90% in {rises} ms."
     )
 
 
@@ -221,7 +216,7 @@ def _lines(analysis: Analysis) -> Iterator[LogFinding]:
         evidence = f"On {name} it stands {line.height_db:.0f} dB over its surroundings, with {line.deg_s:.1f} °/s"
         before = analysis.traces.raw_gyro is not None
         evidence += f" before the filters and {line.filtered_deg_s:.1f} after." if before else " after the filters."
-        title, advice = f"Vibration at {line.hz:.0f} Hz on {_listed(on)}", ""
+        title, advice = f"Vibration at {line.hz:.0f} Hz on {listed(on)}", ""
         if line.cause is LineCause.FIXED:
             evidence += " It stays at that frequency as the motors speed up, as a resonance does."
             advice = "Look for a loose arm, antenna or camera; a notch there would remove it." * loud
@@ -235,7 +230,7 @@ def _d_term(analysis: Analysis) -> Iterator[LogFinding]:
     levels = {name: d.rms for name, axis in zip(AXES, analysis.noise.axes, strict=True) if (d := axis.d_term) and d.rms}
     if not levels or analysis.airtime.seconds < TELLING_SECONDS:
         return
-    shares = _listed([f"{rms:.1f}% on {name}" for name, rms in levels.items()])
+    shares = listed([f"{rms:.1f}% on {name}" for name, rms in levels.items()])
     evidence = f"Above {NOISE_FROM_HZ:g} Hz it moves the motors by {shares}, as the RMS share of their range."
     if max(levels.values()) > LOUD_D_PERCENT:
         advice = "That heats motors. Feel them after a flight, and try less D or more filtering."
@@ -299,7 +294,7 @@ def _logging(analysis: Analysis) -> Iterator[LogFinding]:
     elif airtime.crash_seconds + airtime.gap_seconds + airtime.ground_seconds > max(0.05 * airtime.seconds, 1):
         parts = {"on the ground": airtime.ground_seconds, "around knocks or crashes": airtime.crash_seconds}
         parts["of gaps"] = airtime.gap_seconds
-        left_out = _listed([f"{seconds:.1f} s {what}" for what, seconds in parts.items() if seconds >= 0.05])
+        left_out = listed([f"{seconds:.1f} s {what}" for what, seconds in parts.items() if seconds >= 0.05])
         yield LogFinding(FindingKind.NOTE, f"{airtime.seconds:.0f} s of flight were used", f"Left out: {left_out}.")
     if count := analysis.log.summary.adjustments:
         evidence = f"The log records {count} adjustment{'s' * (count != 1)}, so its figures mix several tunes."

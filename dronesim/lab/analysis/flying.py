@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
 from dronesim.lab.analysis.traces import Traces
-from dronesim.maths import Mask, Reals
+from dronesim.maths import Mask, Reals, first_to_last
 
 # All guesses, which part flying from the rest in the real logs that the tests read.
 OPEN_THROTTLE, LIFTING_SHARE, IDLING_SHARE = 0.08, 0.7, 0.4  # The two shares are of the flight's usual throttle.
@@ -34,12 +34,6 @@ def airtime_of(traces: Traces) -> Airtime:
     return Airtime(flying, seconds, on_ground, crashing, gaps)
 
 
-def stretches(mask: Mask) -> list[tuple[int, int]]:
-    """The start and end of each run of true values."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-    return [(start, end) for start, end in edges.tolist()]
-
-
 def _samples(traces: Traces, seconds: float) -> int:
     return 2 * round(seconds * traces.rate / 2) + 1
 
@@ -52,10 +46,9 @@ def _airborne(traces: Traces, turning: Reals) -> Mask:
         return opened
     usual = float(np.median(throttle[opened]))
     lifting = throttle > min(LIFTING_SHARE * usual, SURELY_LIFTING)
-    between = np.logical_or.accumulate(lifting) & np.logical_or.accumulate(lifting[::-1])[::-1]
     still = (throttle < IDLING_SHARE * usual) & (np.abs(turning).max(axis=1) < STILL_DEG_S)
     standing = maximum_filter1d(minimum_filter1d(still, _samples(traces, 1.0)), _samples(traces, 1.6))
-    return np.asarray(between & ~standing)
+    return np.asarray(first_to_last(lifting) & ~standing)
 
 
 def _knocked(traces: Traces, turning: Reals) -> Mask:

@@ -14,9 +14,9 @@ from dronesim.flight.tune import Tune
 from dronesim.garage.files import load_drone
 from dronesim.lab.analysis.traces import Traces
 from dronesim.lab.blackbox.log import Header
+from dronesim.lab.blackbox.units import RAW_STICKS_FROM
 from dronesim.maths import Floats
 
-RAW_STICKS_FROM = (4, 3)  # Before, the logged sticks were already smoothed.
 REST_TICKS = 100
 
 

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from scipy.fft import next_fast_len, rfft, rfftfreq
 from scipy.signal import get_window
 
-from dronesim.lab.analysis.flying import stretches
-from dronesim.maths import Floats, Mask, Reals
+from dronesim.maths import Floats, Mask, Reals, stretches
 
 SAMPLES_AT_ONCE = 1 << 18
 FLOOR = 1e-12  # Of a power, so that silence has a level in decibels.

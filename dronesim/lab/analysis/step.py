@@ -16,10 +16,9 @@ from scipy.signal import butter, find_peaks, oaconvolve, sosfiltfilt
 from dronesim.flight.tune import AXES
 from dronesim.lab.analysis.controller import RateLoop
 from dronesim.lab.analysis.deconvolution import LENGTH, Deconvolution, deconvolve
-from dronesim.lab.analysis.flying import stretches
 from dronesim.lab.analysis.receiver import Demand
 from dronesim.lab.analysis.traces import Traces
-from dronesim.maths import Floats, Mask, Reals
+from dronesim.maths import Floats, Mask, Reals, stretches
 
 STEP_DEG_S = 100.0
 FLICK_DEG_S, FLICK_MS = 185.0, 40  # The move of `dronesim tune`: half stick on the default rates.

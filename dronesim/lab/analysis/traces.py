@@ -10,13 +10,13 @@ from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import Rates, Tune
 from dronesim.lab.blackbox.log import Header, Log
 from dronesim.lab.blackbox.settings import read_settings
+from dronesim.lab.blackbox.units import LEVELLING_MODES, gyro_scale, resolution, stick_positions
 from dronesim.maths import Mask, Reals
 from dronesim.storage.errors import InputError
 
 SLOWEST_RATE, FASTEST_RATE, FEWEST_FRAMES = 95, 40_000, 100
 LONGEST_BRIDGE, LONGEST_GAP = 0.008, 0.25  # s. A straight line spans the first, and a pause is cut to the second.
 MOST_SAMPLES = 20_000_000
-LEVELLING_MODES = 0b110
 BETAFLIGHT_NAMES = ("betaflight", "emuflight", "butterflight", "cleanflight")  # These share its rate curves.
 
 
@@ -42,12 +42,13 @@ class Traces:
 
 def traces_of(log: Log) -> Traces:
     header, clock = log.header, _EvenClock(log)
-    fine = 0.1 if header.number("blackbox_high_resolution", 0) else 1.0
-    if "gyroADC[2]" not in log.columns or (gyro := clock.read("gyroADC", 3, fine * _gyro_scale(header))) is None:
+    fine = resolution(header)
+    if "gyroADC[2]" not in log.columns or (gyro := clock.read("gyroADC", 3, fine * gyro_scale(header))) is None:
         raise InputError(log.source, "has no gyro; turn on Gyro among the fields of Betaflight's Blackbox tab")
     known = not header.firmware or header.firmware.lower().startswith(BETAFLIGHT_NAMES)
     tune = settings.tune if known and (settings := read_settings(header)) else None
-    sticks, asked = _sticks(clock.read("rcCommand", 4, fine, stepped=True)), _moving(clock.read("setpoint", 3, fine))
+    commands, asked = clock.read("rcCommand", 4, fine, stepped=True), _moving(clock.read("setpoint", 3, fine))
+    sticks = None if commands is None else stick_positions(commands)
     setpoint = rates_asked(tune.rates, sticks) if asked is None and tune and sticks is not None else asked
     throttles = (each[:, -1] for each in (clock.read("setpoint", 1, 1e-3, first=3), sticks) if each is not None)
     throttle = next((each for each in throttles if each.any()), None)
@@ -139,15 +140,6 @@ def _moving(values: Reals | None) -> Reals | None:
     return values if values is not None and np.ptp(values, axis=0).any() else None
 
 
-def _gyro_scale(header: Header) -> float:
-    """deg/s for each count, written as the bits of a float. It is 1 in all but the oldest logs."""
-    try:
-        scale = float(np.array(int(header.get("gyro_scale", ""), 16), np.uint32).view(np.float32))
-    except (ValueError, OverflowError):
-        return 1.0
-    return scale if 1e-3 < scale < 10 else 1.0
-
-
 def _raw_gyro(log: Log, clock: _EvenClock, gyro: Reals, fine: float) -> Reals | None:
     if (raw := _moving(clock.read("gyroUnfilt", 3, fine))) is not None:
         return raw
@@ -158,13 +150,6 @@ def _raw_gyro(log: Log, clock: _EvenClock, gyro: Reals, fine: float) -> Reals | 
     # Forks and development builds number their modes otherwise, so the field must also turn as the gyro does.
     slope = float(np.sum(raw * gyro, dtype=np.float64) / max(np.sum(gyro * gyro, dtype=np.float64), 1e-9))
     return raw if slope > 0.8 and (slope < 1.25 or gyro.std() < 10) else None
-
-
-def _sticks(commands: Reals | None) -> Reals | None:
-    if commands is None:
-        return None
-    throttle = commands[:, 3] * (10 if commands[:, 3].max() < 900 else 1)  # High resolution has not always covered it.
-    return np.column_stack([np.clip(commands[:, :3] / 500, -1, 1), np.clip(throttle / 1000 - 1, 0, 1)])
 
 
 def _motor_shares(header: Header, motors: Reals | None) -> Reals | None:

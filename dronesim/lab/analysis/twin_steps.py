@@ -12,13 +12,13 @@ from dronesim.flight.rates import deadband, throttle_floor
 from dronesim.flight.sticks import Sticks
 from dronesim.garage.drone import Drone
 from dronesim.lab.analysis.analysis import Analysis, Progress, Steps
-from dronesim.lab.analysis.flying import stretches
-from dronesim.lab.analysis.receiver import RAW_STICKS_FROM, link_ticks
+from dronesim.lab.analysis.receiver import link_ticks
 from dronesim.lab.analysis.step import AxisStep, measure_step
 from dronesim.lab.analysis.traces import Traces, rates_asked
+from dronesim.lab.blackbox.units import RAW_STICKS_FROM
 from dronesim.lab.fit.saving import twin_name
 from dronesim.lab.fit.twin import Twin, fit_twin
-from dronesim.maths import Floats, Mask, Reals
+from dronesim.maths import Floats, Mask, Reals, stretches
 from dronesim.physics.reading import word_places
 from dronesim.physics.simulation import Simulation
 

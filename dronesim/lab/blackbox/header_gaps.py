@@ -2,6 +2,7 @@
 
 from dronesim.lab.blackbox.header_names import stated_settings
 from dronesim.lab.blackbox.log import Header
+from dronesim.storage.errors import listed
 
 MINTHROTTLE, VBATREF, MOTOR_OUTPUT = 4, 9, 11  # The predictors that add a number from the header.
 FIRST_DSHOT_PROTOCOL = 5
@@ -64,7 +65,7 @@ def missing_settings(header: Header) -> str:
     ]
     if "the rates" in parts and "the rates' type" in parts:
         parts.remove("the rates' type")
-    return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+    return listed(parts)
 
 
 def header_faults(header: Header) -> tuple[str, ...]:

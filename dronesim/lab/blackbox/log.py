@@ -46,6 +46,10 @@ class Header(dict[str, str]):
         return int(found[3] or 0) if found else 0
 
     @property
+    def is_betaflight(self) -> bool:
+        return self.firmware.lower().startswith("betaflight")
+
+    @property
     def is_emuflight(self) -> bool:
         return self.firmware.lower().startswith("emuflight")
 

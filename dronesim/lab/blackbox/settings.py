@@ -122,10 +122,10 @@ def _motor_range(header: Header, given: Values) -> Values:
 
 
 def _on_gaps(header: Header, release: Firmware) -> Iterator[str]:
-    title, is_betaflight = f"Betaflight {release_name(release)}", header.firmware.lower().startswith("betaflight")
+    title = f"Betaflight {release_name(release)}"
     if not header.release:
         yield f"The header does not name its firmware, so {title} is assumed."
-    elif DEVELOPMENT_NAMES.get(header.release, header.release) != release or not is_betaflight:
+    elif DEVELOPMENT_NAMES.get(header.release, header.release) != release or not header.is_betaflight:
         yield f"{header.firmware} is flown with the controller of {title}."
     if missing := missing_settings(header):
         yield f"The header lacks {missing}, so the defaults are assumed."
@@ -142,6 +142,9 @@ def _on_unflown(stated: Stated) -> Iterator[str]:
 
 
 def _notch_delay(stated: Stated, name: str) -> float:
+    return notch_delay(stated.get(f"{name}_hz", 0), stated.get(f"{name}_cutoff", 0))
+
+
+def notch_delay(centre: int, cutoff: int) -> float:
     """In seconds, well below the notch: 1 / (Q w), with Q as the firmware works it out from centre and cutoff."""
-    centre, cutoff = stated.get(f"{name}_hz", 0), stated.get(f"{name}_cutoff", 0)
     return (centre**2 - cutoff**2) / (math.tau * centre**2 * cutoff) if 0 < cutoff < centre else 0.0

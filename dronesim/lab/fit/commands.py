@@ -8,13 +8,13 @@ from dronesim.flight.gains import F_SCALE, equip, reset
 from dronesim.flight.rates import rate_deg_s, throttle_floor
 from dronesim.flight.tune import Rates, ThrottleLimit, Tune
 from dronesim.garage.files import load_drone
+from dronesim.lab.blackbox.units import RAW_STICKS_FROM
 from dronesim.lab.fit.kernels import listen
 from dronesim.lab.fit.signals import Signals
 from dronesim.maths import Reals
 from dronesim.storage.errors import InputError
 
 SETPOINT, FEEDFORWARD, THROTTLE = slice(0, 3), slice(3, 6), 6  # deg/s, deg/s^2 and 0..1.
-RAW_STICKS_FROM = (4, 3)  # Before, the logged sticks were already smoothed.
 USUAL_LINK = 4  # Ticks between packets.
 FIRST_FLOOR = Rates()  # No header has `min_check`. What a tune has above this one's acts on the logged stick.
 

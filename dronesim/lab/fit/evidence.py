@@ -12,6 +12,7 @@ from dronesim.lab.fit.replaying import GYRO
 from dronesim.lab.fit.windows import UNKNOWNS, Windows
 from dronesim.lab.workers import Workers
 from dronesim.maths import Reals
+from dronesim.storage.errors import listed
 
 STEP = 2  # Ticks between the samples that are scored.
 DELAYS = range(-20, 101)  # Ticks. Feedforward can put the gyro ahead of the smoothed setpoint.
@@ -79,10 +80,10 @@ class Evidence:
 
     @property
     def verdict(self) -> str:
-        results = [f"{each} on {_listed(names)}" for each in AxisOutcome if (names := self.axes_where(each))]
+        results = [f"{each} on {listed(names)}" for each in AxisOutcome if (names := self.axes_where(each))]
         verdict = f"The twin {'; it '.join(results)}. {WIN_RULE}"
         if losses := self.axes_where(AxisOutcome.LOSES):
-            return f"{verdict} On {_listed(losses)} it is no better than that baseline, so do not tune by it there."
+            return f"{verdict} On {listed(losses)} it is no better than that baseline, so do not tune by it there."
         if not self.axes_where(AxisOutcome.WINS):
             return f"{verdict} So it is hardly better than that baseline. A log with sharper stick moves may show more."
         return verdict
@@ -99,10 +100,6 @@ def judge(flight: LoggedFlight, model: FitModel, x: Reals, workers: Workers) -> 
         baseline = setpoint.take(ticks - DELAYS[delay], mode="clip")
         axes.append(AxisEvidence(name, real, flown[:, axis].T.astype(np.float64), baseline, DELAYS[delay]))
     return Evidence(flight.signals.seconds[ticks], tuple(axes))
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
 
 
 def _rms(values: Reals) -> float:

@@ -15,7 +15,7 @@ from dronesim.lab.fit.motion import LoggedMotion, attitudes, estimate, mean_lift
 from dronesim.lab.fit.sensors import checked_sensors, from_a_full_pack
 from dronesim.lab.fit.signals import Signals
 from dronesim.lab.fit.size import cells_of
-from dronesim.maths import Mask, Reals
+from dronesim.maths import Mask, Reals, first_to_last, stretches
 from dronesim.storage.errors import InputError
 
 LEAD, WINDOW = 320, 1200  # Ticks. The twin flies the lead unscored, to forget how it was started.
@@ -55,22 +55,22 @@ def flight_of(source: str, signals: Signals, tune: Tune, cells: int | None = Non
 
     # Only in the air does a quad turn, so this needs no guess at what hovering takes.
     turning = powered & (np.abs(uniform_filter1d(signals.gyro, 100, axis=0)).max(axis=1) > TURNING)
-    flying = powered & _between(turning) if _between(turning).sum() >= 3 * WINDOW else powered
+    flying = powered & first_to_last(turning) if first_to_last(turning).sum() >= 3 * WINDOW else powered
     lagging = uniform_filter1d(duty, 60, origin=29)
-    signals, notes = checked_sensors(signals, lagging, _between(flying), cells)
+    signals, notes = checked_sensors(signals, lagging, first_to_last(flying), cells)
     if signals.volts is not None:
         cells = cells or cells_of(float(np.percentile(signals.volts, 98)))
         signals, on_volts = from_a_full_pack(signals, cells)
         notes += on_volts
     attitude, push = attitudes(signals.gyro), lagging**2
     if signals.acceleration is None:
-        hover = rough_hover_duty(lagging, attitude, None, _between(flying))
-        felt = np.outer(push, (0, 0, GRAVITY / max(mean_lift(attitude, push, _between(flying)), 1e-3)))
+        hover = rough_hover_duty(lagging, attitude, None, first_to_last(flying))
+        felt = np.outer(push, (0, 0, GRAVITY / max(mean_lift(attitude, push, first_to_last(flying)), 1e-3)))
     else:
         felt = signals.acceleration
         moving = flying & ~_standing(signals, felt, np.ones_like(flying))
         hover = rough_hover_duty(lagging, attitude, felt, moving if moving.sum() >= WINDOW else flying)
-    airborne = _between(push > (0.9 * hover) ** 2) & ~_standing(signals, felt, push < (0.6 * hover) ** 2)
+    airborne = first_to_last(push > (0.9 * hover) ** 2) & ~_standing(signals, felt, push < (0.6 * hover) ** 2)
     knocked = _knocked(signals, commands[:, SETPOINT])
     usable = airborne & ~knocked
     if signals.setpoint is None:  # The setpoint of a levelling mode does not follow from the sticks alone.
@@ -98,11 +98,6 @@ def _too_short(source: str, ticks: int, has: str) -> InputError:
     return InputError(source, f"is too short: it {has} {ticks * TICK:.1f} s, and a fit needs {needed:.0f}. {ADVICE}")
 
 
-def _between(marks: Mask) -> Mask:
-    """The ticks from the first mark to the last."""
-    return np.asarray(np.logical_or.accumulate(marks) & np.logical_or.accumulate(marks[::-1])[::-1])
-
-
 def _standing(signals: Signals, felt: Reals, idling: Mask) -> Mask:
     """The ticks on the ground between two hops: not turning, and held up by something other than the motors."""
     still = idling & (np.abs(uniform_filter1d(signals.gyro, 50, axis=0)).max(axis=1) < 5)
@@ -124,8 +119,7 @@ def _knocked(signals: Signals, setpoint: Reals) -> Mask:
 
 
 def _windows(usable: Mask) -> list[int]:
-    edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2)
-    return [start for first, end in edges.tolist() for start in range(first, end - LEAD - WINDOW + 1, WINDOW)]
+    return [start for first, end in stretches(usable) for start in range(first, end - LEAD - WINDOW + 1, WINDOW)]
 
 
 def _share_out(starts: list[int], sweeps: Reals) -> tuple[list[int], list[int]]:

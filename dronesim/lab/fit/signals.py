@@ -10,6 +10,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK
 from dronesim.lab.blackbox.log import Log
 from dronesim.lab.blackbox.settings import motor_duty
+from dronesim.lab.blackbox.units import LEVELLING_MODES, gyro_scale, resolution, stick_positions
 from dronesim.maths import Mask, Reals
 from dronesim.storage.errors import InputError
 
@@ -17,7 +18,6 @@ MAX_TICKS = 600_000  # Ten minutes tell all that a log can.
 SLOWEST_RATE = 95  # Frames a second.
 LONGEST_STEP_US, LONGEST_BRIDGE_US, LONGEST_GAP_US = 20_000, 70_000, 500_000  # Key frames are 32 ms apart.
 NOISE_HZ = 80  # Above this the gyro shows vibration, and not flying.
-LEVELLING_MODES = 0b110
 # Columns: roll, pitch, yaw with props in. Rows: Betaflight's motors.
 MIX = np.array([[-1, 1, 1], [-1, -1, -1], [1, 1, -1], [1, -1, 1]]) / 4
 
@@ -65,8 +65,8 @@ def signals_of(log: Log) -> Signals:
             return None
         return np.column_stack([scale * np.interp(ticks, clock, column) for column in values.T])
 
-    fine = 0.1 if header.number("blackbox_high_resolution", 0) else 1.0
-    gyro_step = fine * _gyro_scale(log)
+    fine = resolution(header)
+    gyro_step = fine * gyro_scale(header)
     turning = each_tick(gyro, gyro_step)
     asked, sticks = each_tick(log.group("setpoint", 4)), log.group("rcCommand", 4)
     # Sticks come in packets, so they step; between two frames is the best guess of when.
@@ -89,7 +89,7 @@ def signals_of(log: Log) -> Signals:
         gyro=np.zeros((len(ticks), 3)) if turning is None else turning,
         setpoint=None if asked is None else asked[:, :3] * fine,
         throttle=None if asked is None or not asked[:, 3].any() else np.clip(asked[:, 3] / 1000, 0, 1),
-        sticks=None if sticks is None else _sticks(sticks),
+        sticks=None if sticks is None else stick_positions(sticks),
         terms={term: values for term, values in terms.items() if values is not None},
         duty=None if motors is None else np.clip(motor_duty(header, motors), 0, 1),  # type: ignore[arg-type]
         rotor_speed=each_tick(log.group("eRPM", 4), 100 / pole_pairs * math.tau / 60),
@@ -105,24 +105,10 @@ def above_noise_hz(rows: Reals, rate: float) -> Reals:
     return np.asarray(sosfiltfilt(butter(3, NOISE_HZ, "highpass", fs=rate, output="sos"), rows, axis=0))
 
 
-def _gyro_scale(log: Log) -> float:
-    """deg/s for each count, written as the bits of a float. It is 1 in all but the oldest logs."""
-    try:
-        scale = float(np.array(int(log.header.get("gyro_scale", ""), 16), np.uint32).view(np.float32))
-    except (ValueError, OverflowError):
-        return 1.0
-    return scale if 1e-3 < scale < 10 else 1.0
-
-
 def _term(log: Log, term: str) -> Reals | None:
     """One logged PID term, on the three axes. An axis whose gain is zero is not logged."""
     columns = [log.columns.get(f"axis{term}[{axis}]", np.zeros(len(log.time_us))) for axis in range(3)]
     return np.stack(columns, axis=1).astype(np.float64)
-
-
-def _sticks(commands: Reals) -> Reals:
-    throttle = commands[:, 3] * (10 if commands[:, 3].max() < 900 else 1)  # High resolution has not always covered it.
-    return np.column_stack([np.clip(commands[:, :3] / 500, -1, 1), np.clip(throttle / 1000 - 1, 0, 1)])
 
 
 def _volts(log: Log, counts: Reals | None) -> Reals | None:

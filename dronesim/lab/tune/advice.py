@@ -10,6 +10,7 @@ from dronesim.garage.drone import FittedDrone
 from dronesim.lab.tune.limits import D_RISE, LEAST_F_STEP, STEP, GainLimits, terms_of
 from dronesim.lab.tune.origin import firmware_fault, logged_release, simulator_only, source_log
 from dronesim.lab.tune.search import Tuning
+from dronesim.storage.errors import listed
 
 WARNING = (
     "These gains come from a model, not from your quad. The model has no frame resonance and no worn bearings.",
@@ -28,7 +29,7 @@ def axis_status(tuning: Tuning, axis: int) -> str:
     if tuning.after.tune.gains[axis] == tuning.before.tune.gains[axis]:
         return "Left alone: nothing was clearly better"
     held = tuning.held_back.get(AXES[axis])
-    return f"Held back at the limit of {_listed(held)}" if held else "Changed"
+    return f"Held back at the limit of {listed(held)}" if held else "Changed"
 
 
 def headline(tuning: Tuning) -> str:
@@ -99,7 +100,7 @@ def _limit_notes(tuning: Tuning) -> Iterator[str]:
     if _past_limits(tuning):
         yield PAST_LIMITS
     if held := tuning.held_back:
-        terms = "; ".join(f"{axis} {_listed(names)}" for axis, names in held.items())
+        terms = "; ".join(f"{axis} {listed(names)}" for axis, names in held.items())
         limit = (
             f"A step moves a gain by up to {STEP:.0%} (a low F by {LEAST_F_STEP}), "
             f"and raises D and D max by up to {D_RISE:.0%} to spare the motors."
@@ -111,8 +112,8 @@ def _limit_notes(tuning: Tuning) -> Iterator[str]:
 def _undetermined(axes: Sequence[str]) -> str:
     verb, its = ("is", "its") if len(axes) == 1 else ("are", "their")
     return (
-        f"{_listed(axes).capitalize()} {verb} left alone: the log did not determine {its} response, or the twin "
-        f"predicted it no better than the delayed setpoint. Log more {_listed([_MOVES[axis] for axis in axes])}, "
+        f"{listed(axes).capitalize()} {verb} left alone: the log did not determine {its} response, or the twin "
+        f"predicted it no better than the delayed setpoint. Log more {listed([_MOVES[axis] for axis in axes])}, "
         "and fit again."
     )
 
@@ -138,7 +139,3 @@ def _origin_notes(tuning: Tuning, release: Firmware | None) -> Iterator[str]:
         yield f"The log does not name its firmware, so the twin flew as Betaflight {flown} does."
     elif release and release != logged:
         yield f"The log is from {drone.log.firmware}, not {release_name(release)}. The twin flew as {flown} does."
-
-
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)

@@ -10,9 +10,8 @@ from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
 from dronesim.client.shell.theme import MUTED, WHITE, Face, faded, rgb
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.plots import ticks
-from dronesim.lab.analysis.flying import stretches
 from dronesim.lab.analysis.plots import AnalysisPlot, PlotLine
-from dronesim.maths import Floats
+from dronesim.maths import Floats, stretches
 
 SMALL = 13
 

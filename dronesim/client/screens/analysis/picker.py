@@ -18,7 +18,7 @@ from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.ui.dialogs import WIDTH, Action, Modal
 from dronesim.lab.analysis.analysis import Analysis
 from dronesim.lab.blackbox.files import BINARY_SUFFIXES
-from dronesim.storage.errors import printable
+from dronesim.storage.errors import one_line, printable
 
 MOST_ENTRIES = 5000
 CARD_FORMATS = ("vfat", "exfat", "msdos", "fat", "fat32")
@@ -117,7 +117,7 @@ class LogMenu(Modal):
 
 def _shown(name: str, most: int = 200) -> str:
     """The end of a name, without what cannot be drawn."""
-    name = "".join(c if c.isprintable() else "?" for c in name)
+    name = one_line(name)
     return name if len(name) <= most else f"…{name[-most:]}"
 
 

@@ -27,7 +27,7 @@ from dronesim.lab.blackbox.files import read_log
 from dronesim.lab.fit.report import report_picture
 from dronesim.profile.tunes import export_path
 from dronesim.storage.atomic import write_atomically
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, one_line
 
 T = TypeVar("T")
 
@@ -100,7 +100,9 @@ class AnalysisScreen(MenuScreen):
             "Open instead": partial(self._open, 0, path),
             "Cancel": None,
         }
-        self.app.push(Dialog(self.app, "Another log", f"Set {_name(path)} beside {self.analyses[0].name}?", answers))
+        self.app.push(
+            Dialog(self.app, "Another log", f"Set {one_line(path.name)} beside {self.analyses[0].name}?", answers)
+        )
 
     def update(self, seconds: float) -> None:
         for event in self.app.events:
@@ -213,16 +215,12 @@ class AnalysisScreen(MenuScreen):
         self.message("Report saved", str(path))
 
 
-def _name(path: Path) -> str:
-    return "".join(c if c.isprintable() else "?" for c in path.name)
-
-
 def _analyse(app: App, path: Path, number: int | None, then: Callable[[Analysis], object]) -> None:
     def job(advance: Advance) -> Analysis:
         advance(0.0, "Reading the log")
         return analyse(read_log(path, number), advance)
 
-    app.push(AnalysisJobScreen(app, ANALYSING, _name(path), job, then))
+    app.push(AnalysisJobScreen(app, ANALYSING, one_line(path.name), job, then))
 
 
 def open_analysis(app: App, path: Path) -> None:
@@ -236,4 +234,4 @@ def choose_log(app: App) -> LogPicker:
 def offer_log(app: App, path: Path) -> Dialog:
     """Ask what is to be done with a log that was dropped on the window."""
     answers = {"Analyse": partial(open_analysis, app, path), "Make a twin": partial(app.go, Route.TWIN, path)}
-    return Dialog(app, "A blackbox log", f"{_name(path)}\n\n{OFFER}", {**answers, "Cancel": None})
+    return Dialog(app, "A blackbox log", f"{one_line(path.name)}\n\n{OFFER}", {**answers, "Cancel": None})

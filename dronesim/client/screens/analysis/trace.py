@@ -13,8 +13,8 @@ from dronesim.client.ui.plots import ticks
 from dronesim.flight.tune import AXES
 from dronesim.lab.analysis.analysis import Analysis
 from dronesim.lab.analysis.envelope import SignalEnvelope
-from dronesim.lab.analysis.flying import stretches
 from dronesim.lab.charts import BLUE
+from dronesim.maths import stretches
 
 SPANS = (0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 60.0, 120.0, 300.0, 600.0, 1800.0)  # s
 FIRST_SPAN, LEAST_DEG_S = 2.0, 20
