@@ -57,6 +57,17 @@ MIGRATIONS: Migrations = (
         "ALTER TABLE lessons ADD COLUMN paid INTEGER NOT NULL DEFAULT 0 CHECK (paid IN (0, 1, 2, 3))",
         "UPDATE lessons SET paid = medal",
     ),
+    (
+        """CREATE TABLE freestyle_scores (
+            map TEXT NOT NULL PRIMARY KEY CHECK (typeof(map) = 'text'),
+            score INTEGER NOT NULL CHECK (typeof(score) = 'integer' AND score >= 0)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE gaps_found (
+            map TEXT NOT NULL CHECK (typeof(map) = 'text'),
+            gap TEXT NOT NULL CHECK (typeof(gap) = 'text'),
+            PRIMARY KEY (map, gap)
+        ) WITHOUT ROWID""",
+    ),
 )
 PATIENCE = 2.0  # s to wait for another program's lock.
 

@@ -1,0 +1,67 @@
+"""A pilot's freestyle records on one map: the best score of a timed run, and the named gaps that they have found."""
+
+import logging
+from collections.abc import Callable
+from sqlite3 import Connection
+
+from dronesim.profile.database import Database
+from dronesim.storage.errors import InputError
+from dronesim.storage.jobs import job_queue
+
+_log = logging.getLogger(__name__)
+
+
+class FreestyleRecords:
+    """The records of one map. Answers come from memory and saving is done in a thread, so no frame waits.
+
+    Trouble with the file is told to `warn` once, perhaps from that thread, and records are then kept in memory only.
+    """
+
+    def __init__(self, map_id: str, warn: Callable[[str], object] = _log.warning) -> None:
+        self.best_score: int | None = None
+        self.gaps: frozenset[str] = frozenset()  # The names of those found.
+        self._map, self._warn, self._database, self._warned = map_id, warn, Database(warn), False
+        self._saver = job_queue("freestyle records")
+        try:
+            self.best_score, self.gaps = self._database.read(self._load)
+        except InputError as error:
+            self._report(error)
+
+    def offer_score(self, score: int) -> bool:
+        """Keep a run's score if it is a new best, and say whether it is. A run that scored nothing is none."""
+        if score <= (self.best_score or 0):
+            return False
+        self.best_score = score
+        statement = """INSERT INTO freestyle_scores VALUES (?, ?)
+            ON CONFLICT (map) DO UPDATE SET score = max(score, excluded.score)"""
+        self._saver.submit(self._save, statement, int(score))
+        return True
+
+    def find_gap(self, name: str) -> bool:
+        """Note that a named gap has been flown, and say whether that is the first time."""
+        if name in self.gaps:
+            return False
+        self.gaps |= {name}
+        self._saver.submit(self._save, "INSERT OR IGNORE INTO gaps_found VALUES (?, ?)", name)
+        return True
+
+    def close(self) -> None:
+        """Wait until everything so far is saved."""
+        saver, self._saver = self._saver, job_queue("freestyle records")
+        saver.shutdown()
+
+    def _load(self, connection: Connection) -> tuple[int | None, frozenset[str]]:
+        (score,) = connection.execute("SELECT max(score) FROM freestyle_scores WHERE map = ?", (self._map,)).fetchone()
+        gaps = connection.execute("SELECT gap FROM gaps_found WHERE map = ?", (self._map,))
+        return score, frozenset(name for (name,) in gaps)
+
+    def _save(self, statement: str, value: object) -> None:
+        try:
+            self._database.write(lambda connection: connection.execute(statement, (self._map, value)))
+        except InputError as error:
+            self._report(error)
+
+    def _report(self, error: InputError) -> None:
+        if not self._warned:
+            self._warned = True
+            self._warn(f"Freestyle records are not being kept: {error}")
