@@ -7,8 +7,10 @@ from typing import Annotated
 from msgspec import Meta, Struct, json
 
 from dronesim.course.convex import Material
+from dronesim.course.gaps import Gap
 from dronesim.course.objects import Color, Coordinate, Degrees, Name, Placed, Position
 from dronesim.course.terrain import Relief
+from dronesim.course.vehicles import Vehicle
 from dronesim.storage.folders import shipped_folder
 
 Speed = Annotated[float, Meta(ge=-50, le=50)]
@@ -19,6 +21,11 @@ Extent = Annotated[float, Meta(ge=0, le=20_000)]
 class Wind(Struct, frozen=True):
     velocity: tuple[Speed, Speed, Speed] = (0.0, 0.0, 0.0)
     gusts: Annotated[float, Meta(ge=0, le=20)] = 0.0  # RMS, m/s.
+
+
+class Start(Struct, frozen=True):
+    position: Position = (0.0, 0.0, 0.0)  # Of the pad's surface.
+    yaw: Degrees = 0.0
 
 
 class Sky(StrEnum):
@@ -74,13 +81,18 @@ class Ground(Struct, frozen=True):
     water: Color = "#2c6470"
 
 
-class Map(Struct, frozen=True):
+class Map(Struct, frozen=True, cache_hash=True):
     name: Name
     ground: Ground = Ground()
     light: Light = Light()
     wind: Wind = Wind()
     relief: Relief = Relief()
     objects: tuple[Placed, ...] = ()
+    derelict: bool = False  # Its objects are drawn stained, peeling and rusty, and dim under a roof.
+    # These three are for freestyle. No race has them.
+    spawn: Start = Start()
+    gaps: tuple[Gap, ...] = ()
+    vehicles: tuple[Vehicle, ...] = ()
 
 
 @cache

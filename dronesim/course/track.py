@@ -8,8 +8,9 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
+from dronesim.course.maps import Start as Start
 from dronesim.course.maps import Wind, map_ids
-from dronesim.course.objects import Degrees, Name, Placed, Position
+from dronesim.course.objects import Name, Placed
 from dronesim.storage.document import read_document
 from dronesim.storage.errors import quoted, suggest
 from dronesim.storage.folders import find_file
@@ -26,11 +27,6 @@ class Pass(NamedTuple):
 
     opening: str
     forward: bool = True
-
-
-class Start(Struct, frozen=True):
-    position: Position = (0.0, 0.0, 0.0)  # Of the pad's surface.
-    yaw: Degrees = 0.0
 
 
 class Track(Struct, frozen=True, cache_hash=True):

@@ -32,6 +32,11 @@ def inward_normals(view: View, lens: Lens) -> Floats:
     return normals @ view.axes.T
 
 
+def instance_rows(pieces: Pieces) -> Instances:
+    halves = (pieces["axes"] * pieces["half"][:, None, :]).transpose(0, 2, 1).reshape(-1, 9)
+    return np.hstack([halves, pieces["position"], pieces["color"], pieces["material"][:, None]]).astype(np.float32)
+
+
 class Loose:
     """Pieces that change while a course is on show. They are kept in groups, so that a change costs one group."""
 
@@ -49,14 +54,11 @@ class Batches:
         self._loose = loose
         self._seen: tuple[object, list[Batch]] = None, []
         pieces, forms = grow(pieces, _forms(pieces))
-        half = pieces["half"]
-        halves = (pieces["axes"] * half[:, None, :]).transpose(0, 2, 1).reshape(-1, 9)
-        columns = [halves, pieces["position"], pieces["color"], pieces["material"][:, None]]
-        self._rows, self._meshes = np.hstack(columns).astype(np.float32), forms * LEVELS
+        self._rows, self._meshes = instance_rows(pieces), forms * LEVELS
         self._coarsens = _coarsening(pieces, forms).astype(np.float32)
         self._farthest = _farthest(pieces, forms).astype(np.float32)
         self._centres = np.ascontiguousarray(pieces["position"].T, np.float32)
-        self._radii = np.linalg.norm(half, axis=1).astype(np.float32)
+        self._radii = np.linalg.norm(pieces["half"], axis=1).astype(np.float32)
 
     def within(self, projection: Floats, level: int) -> Iterator[Batch]:
         """The pieces that a square, parallel projection covers, nearest first within each batch."""

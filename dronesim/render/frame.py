@@ -32,3 +32,4 @@ class Frame:
     sweep: Sweep | None = None  # Given, the picture has motion blur.
     glows: Sequence[Glow] = ()
     wrecks: Sequence[Wreck] = ()
+    vehicle_time: float | None = None  # Given, the map's vehicles are drawn where they are at that time.

@@ -1,5 +1,8 @@
 """Draws what `Dust` holds, in one instanced call."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dronesim.render.device import Device
 from dronesim.render.drones import SQUARE
 from dronesim.render.dust import MOST_PARTICLES, PARTICLE, Dust
@@ -15,7 +18,11 @@ class ParticlePainter:
     def draw(self, dust: Dust | None) -> None:
         """Needs blending."""
         if dust and dust.in_the_air:
-            self._particles.orphan()
-            self._particles.write(dust.particles.tobytes())
-            self._program["clock"] = dust.clock
-            self._mesh.render(instances=MOST_PARTICLES)
+            self.draw_particles(dust.particles, dust.clock)
+
+    def draw_particles(self, particles: NDArray[np.void], clock: float) -> None:
+        """Draw up to `MOST_PARTICLES` rows of `PARTICLE`."""
+        self._particles.orphan()
+        self._particles.write(particles.tobytes())
+        self._program["clock"] = clock
+        self._mesh.render(instances=len(particles))

@@ -35,6 +35,7 @@ from dronesim.render.particles import ParticlePainter
 from dronesim.render.post_process import PostProcess
 from dronesim.render.quality import PRESETS, Quality
 from dronesim.render.shadows import Shadows, is_tight
+from dronesim.render.vehicles import VehiclePainter
 from dronesim.render.wreck import WreckPainter
 
 GL_DEPTH_CLAMP = 0x864F
@@ -73,6 +74,7 @@ class Renderer:
         self._ghosts: GhostPainter | None = None  # Made when the first is seen.
         self._glows: GlowPainter | None = None  # These two likewise.
         self._wrecks: WreckPainter | None = None
+        self._vehicles: VehiclePainter | None = None  # And this, for each course.
         self._drone_shadows = DroneShadows(device)
         self._halo_program = device.program("halos", defines)
         self._highlight = Highlight(device)
@@ -86,6 +88,7 @@ class Renderer:
         """With `loose`, those pieces are drawn as they stand at each frame, in place of the track's markings."""
         device, target = self._course_device, self.context.fbo
         device.release()
+        self._vehicles = None
         self._textures.bind()  # Leaves cast their own outline.
         pieces = course.pieces[~is_sheet(course.pieces)]
         pieces = pieces if loose else np.concatenate([pieces, markings(course), clutter(course)])
@@ -200,6 +203,10 @@ class Renderer:
             self._wrecks.draw(frame.wrecks)
         # An editor's long lens shows small things from afar.
         detail = self._preset.detail * (max(0.42 / lens.slope, 1.0) if stage.edited else 1.0)
+        if frame.vehicle_time is not None and stage.course.map.vehicles:
+            self._vehicles = self._vehicles or VehiclePainter(self._course_device, stage.course)
+            self._vehicles.place(frame.vehicle_time, frame.view)
+            self._pieces.draw(self._vehicles.bodies(), stage.switches, detail)
         self._pieces.draw(stage.batches.visible(frame.view, lens, detail), stage.switches, detail)
 
     def _draw_translucent(self, stage: _Stage, frame: Frame) -> None:
@@ -207,6 +214,8 @@ class Renderer:
         self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         with self._post_process.keeping_depth():
             self._drone_shadows.draw(frame.drones, stage.surfaces, frame.view.position)
+            if self._vehicles and frame.vehicle_time is not None:
+                self._vehicles.draw_shadows_and_trails(self._particles)
             if stage.halos:
                 stage.halos.draw()
             if frame.next_opening is not None:

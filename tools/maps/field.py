@@ -4,13 +4,19 @@ import math
 import random
 
 from dronesim.course.convex import Material
-from dronesim.course.maps import Ground, Light, Map, Wind
+from dronesim.course.gaps import Gap
+from dronesim.course.maps import Ground, Light, Map, Start, Wind
 from dronesim.course.objects import Kind, Placed
 from dronesim.maths import Vector
 from tools.maps.site import DARK, GLASS, LEAF_COLORS, STEEL, TIMBER, WHITE, Site, along, plant
+from tools.maps.vehicles import rally_car
 
 FENCE_X, FENCE_Y = 66.0, 48.0  # Courses have the 120 x 90 m inside to themselves.
 GRAVEL = "#b3a78f"
+RALLY_STAGE = (
+    *((-20, -36), (10, -38), (44, -40), (60, -22), (40, -4), (18, -14), (2, 0), (22, 16), (52, 12), (58, 38)),
+    *((24, 40), (-6, 26), (-30, 42), (-58, 34), (-50, 10), (-24, 6), (-28, -14), (-58, -14), (-52, -38)),
+)
 TEAM_COLORS = ("#e5432f", "#2a7de1", "#ffc933", "#f1efe8", "#18a999", "#ff7a2f")
 
 
@@ -106,10 +112,11 @@ def fence(site: Site, length: float) -> None:
         site.box((length / 2, 0, height), (length, 0.05, 0.13), WHITE)
 
 
-def pits(site: Site, chance: random.Random) -> None:
-    """North of the fence: gazebos, the clubhouse, the car park and its lane."""
-    for n, color in enumerate(TEAM_COLORS):
-        gazebo(site.at(-32 + 4.8 * n, 52.5, chance.uniform(-4, 4)), color)
+def pits(site: Site, chance: random.Random) -> list[Site]:
+    """North of the fence: gazebos, the clubhouse, the car park and its lane. It returns the gazebos' places."""
+    pitches = [site.at(-32 + 4.8 * n, 52.5, chance.uniform(-4, 4)) for n in range(len(TEAM_COLORS))]
+    for pitch, color in zip(pitches, TEAM_COLORS, strict=True):
+        gazebo(pitch, color)
     clubhouse(site.at(10, 61))
     site.at(39, 61).paving(32, 18, GRAVEL, Material.GRAVEL)
     site.at(52, 270, 90).paving(400, 4.5, GRAVEL, Material.GRAVEL)
@@ -123,6 +130,7 @@ def pits(site: Site, chance: random.Random) -> None:
     windsock(site.at(-42, 51, 20))
     for x, y, yaw in ((-42, 62, 8), (-50, 61.5, 2)):
         site.at(x, y, yaw).box((0, 0, 1.3), (6.06, 2.44, 2.6), "#2a6f97" if x > -45 else "#c8552b", Material.CORRUGATED)
+    return pitches
 
 
 def boundary(site: Site) -> None:
@@ -190,16 +198,35 @@ def countryside(site: Site, chance: random.Random) -> None:
         turbine(site.at(x, y, -20), chance.uniform(0, 120))
 
 
+def gaps(site: Site, pitches: list[Site]) -> tuple[Gap, ...]:
+    house, yard = site.at(10, 61), site.at(128, -22, 15)
+    return (
+        site.gap("Members only", (8, FENCE_Y, 0.6), (5.8, 1.2), 90, drone="longrange-7", framed=3),
+        site.gap("Fence sitter", (0, -FENCE_Y, 0.775), (3.8, 0.32), 90, drone="toothpick-3"),
+        site.gap("Limbo", (-FENCE_X, 2, 0.24), (3.8, 0.48), drone="toothpick-3"),
+        pitches[3].gap("Pit stop", (-1.5, 0, 1.0), (2.95, 2.0), framed=3),
+        pitches[0].gap("Under the table", (0, 0.5, 0.36), (1.5, 0.7), 90, drone="whoop-65"),
+        house.gap("Tea on the veranda", (0, -4.9, 1.5), (2.7, 2.45), drone="longrange-7", framed=3),
+        site.gap("Valet parking", (28.35, 56.5, 0.5), (1.9, 1.0), 90, framed=3),
+        site.gap("Tin alley", (-46, 61.7, 1.3), (1.8, 2.6), 95, drone="longrange-7", framed=3),
+        yard.gap("Silo squeeze", (-0.5, 11, 7), (1.5, 14), 90, framed=3),
+        yard.gap("Barn owl", (-4, 7.15, 2.8), (2.2, 5.6), framed=3),
+    )
+
+
 def field() -> Map:
     objects: list[Placed] = []
     site, chance = Site(objects), random.Random(7)
     boundary(site)
-    pits(site, chance)
+    pitches = pits(site, chance)
     countryside(site, chance)
     return Map(
         name="Club field",
         ground=Ground(color="#62983f", mown=(2 * FENCE_X, 2 * FENCE_Y), rough="#7f9c49"),
         light=Light(sun_azimuth=215, sun_elevation=38, sun="#fff0d2", zenith="#3a7fdb", horizon="#cde3f3"),
         wind=Wind(velocity=(0.95, 0.35, 0.0), gusts=0.25),
+        spawn=Start((0, 17, 0), 85),
+        gaps=gaps(site, pitches),
+        vehicles=(rally_car(RALLY_STAGE),),
         objects=tuple(objects),
     )

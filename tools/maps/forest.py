@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from dronesim.course.convex import Material
-from dronesim.course.maps import Ground, Light, Map, Wind
+from dronesim.course.maps import Ground, Light, Map, Start, Wind
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import openings_of
 from dronesim.course.terrain import Terrain
@@ -293,5 +293,6 @@ def forest() -> Map:
         ),
         wind=Wind(velocity=(-0.6, 0.1, 0.0), gusts=0.2),
         relief=relief,
+        spawn=Start((-44, 12, 0), 0),
         objects=tuple(objects),
     )

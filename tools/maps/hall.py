@@ -5,7 +5,7 @@ import random
 from itertools import pairwise, product
 
 from dronesim.course.convex import Material
-from dronesim.course.maps import Ground, Lamp, Light, Map, Sky
+from dronesim.course.maps import Ground, Lamp, Light, Map, Sky, Start
 from dronesim.course.objects import Kind, Placed
 from tools.maps.carpentry import member, railing, raised
 from tools.maps.lettering import STROKES
@@ -316,5 +316,6 @@ def hall() -> Map:
             ceiling=TRUSS_FOOT - 0.7,
             lamps=lamps(),
         ),
+        spawn=Start((-12, -5, 0), 10),
         objects=tuple(objects),
     )

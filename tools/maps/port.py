@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from dronesim.course.convex import Material
-from dronesim.course.maps import Ground, Lamp, Light, Map, Wind
+from dronesim.course.maps import Ground, Lamp, Light, Map, Start, Wind
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.terrain import Relief
 from tools.maps import harbour
@@ -230,5 +230,6 @@ def port() -> Map:
         ),
         wind=Wind(velocity=(0.6, -1.0, 0.0), gusts=0.3),
         relief=basin(),
+        spawn=Start((-52, 8, 0), 0),
         objects=tuple(objects),
     )

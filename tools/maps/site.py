@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from dronesim.course.convex import Material
+from dronesim.course.gaps import Gap
 from dronesim.course.maps import Map
 from dronesim.course.objects import Kind, Placed
 from dronesim.maths import Vector
@@ -51,6 +52,14 @@ class Site:
                 solid=solid,
             )
         )
+
+    def gap(
+        self, name: str, centre: Vector, size: tuple[float, float], yaw: float = 0, pitch: float = 0, **more: Any
+    ) -> Gap:
+        """A named gap, flown along x unless it is turned."""
+        spot = self.at(centre[0], centre[1], yaw)
+        place = round(spot.x, 2), round(spot.y, 2), round(centre[2], 3)
+        return Gap(name, place, (round(spot.yaw % 360, 1), pitch), size, **more)
 
     def box(self, position: Vector, size: Vector, color: str, *more: Any) -> None:
         self.add(Kind.BOX, position, size, color, *more)
@@ -97,5 +106,5 @@ def _short(value: Any) -> Any:
 def map_text(scenery: Map) -> str:
     """JSON with one object to a line, which keeps a change to a map readable."""
     tables = _short(msgspec.to_builtins(scenery))
-    objects = ",\n".join(json.dumps(placed) for placed in tables.pop("objects"))
-    return f'{json.dumps(tables)[:-1]}, "objects": [\n{objects}\n]}}\n'
+    lists = {key: ",\n".join(map(json.dumps, tables.pop(key))) for key in ("gaps", "vehicles", "objects")}
+    return json.dumps(tables)[:-1] + "".join(f', "{key}": [\n{rows}\n]' for key, rows in lists.items() if rows) + "}\n"
