@@ -37,6 +37,7 @@ def list_replays(
                 {"id": one.path.stem, "path": str(one.path), "name": one.card.name, "date": one.date}
                 | {"track": one.card.track, "kind": one.card.kind, "drone": one.card.drone, "bytes": one.size}
                 | {"seconds": one.summary.seconds, "laps": one.summary.laps, "best": one.best, "error": one.error}
+                | {"rewinds": one.summary.rewinds}
                 for one in found
             ]
         )
@@ -45,7 +46,8 @@ def list_replays(
     for one in found:
         card, summary = one.card, one.summary
         times = f"{summary.seconds:.1f}", len(summary.laps), f"{summary.best:.3f}" if summary.best else ""
-        rows.append((one.path.stem, card.name, card.track, card.kind, *times, one.error or "best" * one.best))
+        remark = one.error or ("rewound" if summary.rewinds else "best" if one.best else "")
+        rows.append((one.path.stem, card.name, card.track, card.kind, *times, remark))
     if rows:
         print_table(("Id", "Name", "Track", "Kind", "Seconds", "Laps", "Best lap", ""), rows)
     console().print(f"{len(found)} replay{'s' * (len(found) != 1)} in {library.folder()}")
@@ -63,7 +65,7 @@ def verify(replay: ReplayArgument, as_json: JsonOption = False) -> None:
     if as_json:
         drones = [{"name": f.name, "valid": f.valid, "reason": f.reason, "laps": f.laps} for f in verdict.findings]
         result = {"valid": verdict.valid, "laps": verdict.laps, "reason": verdict.reason}
-        print_json(result | {"complete": read.complete, "drones": drones})
+        print_json(result | {"complete": read.complete, "rewinds": len(read.traces[0].rewinds), "drones": drones})
     else:
         rows = [(f.name, "  ".join(f"{lap:.3f}" for lap in f.laps) or "none") for f in verdict.findings]
         print_table(("Pilot", "Laps"), rows)
@@ -85,6 +87,7 @@ def export(
     fps: Annotated[int, typer.Option(min=1, max=240, help="For MP4.")] = 60,
     quality: Annotated[str, typer.Option(help="For MP4: low, medium or high.")] = "medium",
     as_json: JsonOption = False,
+    silent: Annotated[bool, typer.Option("--silent", help="For MP4: leave out the sound.")] = False,
 ) -> None:
     """Write one drone's telemetry as CSV, or a film of it as MP4."""
     path = out or target
@@ -100,7 +103,8 @@ def export(
 
         unit, count = "rows", write_telemetry(read.traces[number], path, start, end)
     else:
-        unit, count = "frames", _film(read, number, (start, min(end, read.seconds)), path, camera, size, fps, quality)
+        span = start, min(end, read.seconds)
+        unit, count = "frames", _film(read, number, span, path, camera, size, fps, quality, silent=silent)
     if as_json:
         print_json({"path": str(path), unit: count})
     else:
@@ -134,9 +138,19 @@ def _word(option: str, word: str, choices: list[str]) -> str:
 
 
 def _film(
-    replay: "Replay", number: int, span: tuple[float, float], path: Path, camera: str, size: str, fps: int, quality: str
+    replay: "Replay",
+    number: int,
+    span: tuple[float, float],
+    path: Path,
+    camera: str,
+    size: str,
+    fps: int,
+    quality: str,
+    *,
+    silent: bool,
 ) -> int:
     from dronesim.camera.manager import CameraMode
+    from dronesim.client.sound.replay import FilmSound
     from dronesim.render.quality import Quality
     from dronesim.render.replay_player import ReplayPlayer
     from dronesim.render.video import film
@@ -151,4 +165,5 @@ def _film(
     player.seek(span[0])
     with progress_bar() as report:
         report(0, "Filming")
-        return film(player, span[1], path, (int(sides[1]), int(sides[2])), fps, detail, report)
+        sound = None if silent else FilmSound(player)
+        return film(player, span[1], path, (int(sides[1]), int(sides[2])), fps, detail, report, sound)

@@ -17,6 +17,7 @@ from dronesim.flight.rates import throttle_floor
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.flight.tune import Tune
 from dronesim.game.events import Crashed, FlightEvent
+from dronesim.game.history import CHECKPOINT_TICKS, FlightCheckpoint, FlightHistory
 from dronesim.garage.drone import Drone
 from dronesim.maths import heading_attitude
 from dronesim.physics.events import Contact, Event
@@ -34,6 +35,8 @@ from dronesim.rules.laps import LapTimer
 LONGEST_FRAME = 0.25  # s. After a longer stall the flight goes on from where it was, instead of flying blind.
 SAME_CRASH_SECONDS = 1.0  # The bounces of one tumble are one crash.
 _BEAT = math.gcd(PILOT_TICKS, TELEMETRY_TICKS)
+_ENDS_HISTORY = commands.Retune | commands.SetPropWash  # A rewind must not undo a setting.
+_RESEATS_PILOT = commands.SetMode | commands.Retune | commands.Respawn | commands.Place | commands.Rewind
 
 
 class InitialState(NamedTuple):
@@ -70,6 +73,7 @@ class Flight:
     """
 
     pilot: Pilot | None
+    history: FlightHistory | None  # From `allow_rewind` until the next restart.
     _held: bool
     _initial: InitialState | None
     _left: tuple[object, ...] | None  # As the last command left things, if anyone would want to know of a change.
@@ -97,7 +101,7 @@ class Flight:
         self.buttons = 0  # Four bits that a person holds with the sticks. The game mode gives them their meaning.
         self._wanted_laps = laps
         self.sticks = Sticks()  # The last ones flown.
-        self.ticks = 0  # Since the flight was made; a restart sets this back only to the last beat.
+        self.ticks = 0  # Since the flight was made; a restart or a rewind sets this back only to the last beat.
         self._make_pilot = pilot or (Autopilot if autopilot else None)
         self._begin(armed=armed or self._make_pilot is not None)
         self._telemetry = Telemetry(telemetry) if telemetry else None
@@ -199,6 +203,8 @@ class Flight:
         while ticks > 0:
             if (chunk := _BEAT - self.ticks % _BEAT) > ticks:
                 chunk = ticks
+            if self.history and self.simulation.tick % CHECKPOINT_TICKS == 0:
+                self._keep_checkpoint(self.history)
             self.sticks = self._pilot_sticks(self.pilot) if self.pilot else Sticks() if self.locked else sticks
             self._held = self._held and self.sticks.throttle <= throttle_floor(self.drone.tune.rates) + 0.02
             self._initial = self._left = None
@@ -279,6 +285,10 @@ class Flight:
     def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
         self.apply(commands.Push(_plain(np.broadcast_to(impulse, 3)), _plain(np.broadcast_to(twist, 3))))
 
+    def allow_rewind(self) -> None:
+        """Keep a history from now on, so that a `Rewind` can be applied. No lap may hold one, so a route forbids it."""
+        self.apply(commands.AllowRewind())
+
     def _carry_out(self, command: FlightCommand) -> Refusal | None:
         simulation = self.simulation
         match command:
@@ -298,6 +308,12 @@ class Flight:
             case commands.Place(position, velocity, attitude, body_rates, hold):
                 simulation.place(position, velocity, attitude, body_rates, resume=True)
                 self._held, self._earlier = hold, None
+            case commands.AllowRewind():
+                if self.course.route:
+                    raise ValueError("a flight on a timed route cannot be rewound")
+                self.history = self.history or FlightHistory()
+            case commands.Rewind(tick):
+                self._rewind(tick)
             case commands.Push(impulse, twist):
                 simulation.push(impulse, twist)
             case commands.Recharge():
@@ -312,7 +328,9 @@ class Flight:
                 simulation.set_prop_wash(wash)
             case commands.WantLaps(laps):
                 self._wanted_laps = laps
-        if isinstance(command, commands.SetMode | commands.Retune | commands.Respawn | commands.Place):
+        if self.history and isinstance(command, _ENDS_HISTORY):
+            self.history.clear()
+        if isinstance(command, _RESEATS_PILOT):
             self._seat_pilot()  # It works its sticks out from the mode, the rates and where it began.
         return None
 
@@ -322,6 +340,25 @@ class Flight:
         self.ticks -= self.ticks % TELEMETRY_TICKS  # So that every run is sampled at the same ticks of its own.
         self.simulation = Simulation(old.drone, self.course.track, old.mode, old.seed, prop_damage=old.prop_damage)
         self._begin(armed=armed)
+
+    def _keep_checkpoint(self, history: FlightHistory) -> None:
+        simulation = self.simulation
+        if not simulation.reading.touching:
+            # A restored drone measures the ground below it anew, and on a slope that changes the ground effect's last
+            # bit. A push of nothing makes the original do the same.
+            simulation.push(STILL)
+        history.keep(FlightCheckpoint(simulation.save(), self.sticks, self._held, self._last_crash))
+
+    def _rewind(self, tick: int) -> None:
+        if not self.history:
+            raise ValueError("this flight keeps no history to rewind")
+        simulation, mode = self.simulation, self.mode
+        snapshot, self.sticks, self._held, self._last_crash = self.history.return_to(tick)
+        simulation.restore(snapshot)
+        if simulation.mode is not mode:  # The pilot's switch has not gone back.
+            simulation.mode = mode
+        self.ticks -= self.ticks % TELEMETRY_TICKS  # As after a restart.
+        self._spare_ticks, self._earlier = 0.0, None
 
     def _respawn(self) -> None:
         if (last := self.timer.last_index) is None:
@@ -356,6 +393,7 @@ class Flight:
     def _begin(self, *, armed: bool) -> None:
         self.timer = LapTimer.of(self.course)
         self.crashes = self.respawns = 0
+        self.history = None
         self._held = False
         self._last_crash = -math.inf
         self._spare_ticks = 0.0

@@ -30,7 +30,7 @@ from dronesim.replay.reader import Replay
 from dronesim.replay.tables import motion_row
 from dronesim.replay.telemetry import TELEMETRY_TICKS
 from dronesim.replay.writer import DroneWriter, Writer
-from dronesim.rules.commands import FlightCommand, Jump
+from dronesim.rules.commands import FlightCommand, Jump, Rewind
 from dronesim.rules.laps import GatePassed, LapCompleted
 from dronesim.rules.ruling import Ruling
 from dronesim.storage.errors import InputError
@@ -70,7 +70,7 @@ class Recorder:
         self.path = path
         self.results: Sequence[Placing] = ()
         self.ruling: Ruling | None = None  # The referee's. Without it, the results cannot be verified.
-        self._writer = Writer(path, header, track)
+        self._writer = Writer(path, header, track, rewinds=any(each.history for each in flights.values()))
         self._shown: dict[str, DroneWriter] = {}
         self._taps = [_Tap(self._writer, pilot, first, start)]
         self._taps += [_Tap(self._writer, *other, self._now if staggered else start) for other in others]
@@ -119,7 +119,8 @@ class Recorder:
         writers = [*(tap.drone_writer for tap in self._taps), *self._shown.values()]
         ends = [each.last_tick / TICKS_PER_SECOND for each in writers if each.last_tick >= 0]
         results = tuple(Placing(r.name[:MAX_TEXT], r.rank, r.time, r.note[:MAX_TEXT]) for r in self.results)
-        self._writer.close(Summary(max(ends), len(ends), tuple(self._taps[0].laps), results[:MAX_DRONES], self.ruling))
+        laps, rewinds = tuple(self._taps[0].laps), len(self._taps[0].rewinds)
+        self._writer.close(Summary(max(ends), len(ends), laps, results[:MAX_DRONES], self.ruling, rewinds))
 
     def _now(self) -> int:
         return self._taps[0].tick
@@ -143,6 +144,7 @@ def _entrant(name: str, drone: Drone, flight: Flight | None = None) -> DroneHead
         laps=initial.laps if initial else flight.wanted_laps,
         from_start=initial is not None,
         phase=flight.ticks % TELEMETRY_TICKS,
+        clock=flight.simulation.tick,
     )
 
 
@@ -154,6 +156,7 @@ class _Tap(FlightListener):
         self.drone_writer = writer.drone_writer(_entrant(name, initial.drone if initial else flight.drone, flight))
         self.tick, self.flown, self.laps = 0, False, list[float]()
         self._flight, self._early = flight, list(initial.commands if initial else ())
+        self.rewinds: set[int] = set()  # Their ticks.
         self._sticks: Sticks | None = None
         self._passes = 0  # Seen here. A lap that began before the recording is not in it.
         self._await_start = start if callable(start) else None
@@ -183,6 +186,8 @@ class _Tap(FlightListener):
             self._early.append(command)
             return
         self.drone_writer.note(self.tick, command)
+        if isinstance(command, Rewind):
+            self.rewinds.add(self.tick)
         if isinstance(command, Jump):
             self._sample()
 

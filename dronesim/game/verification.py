@@ -169,9 +169,8 @@ def _examine(
             reason = f"lap {count} is given as {lap.seconds:.4f} s, but its gates took {lap.end - lap.start:.4f} s"
             return DroneVerification(name, False, reason, tuple(lap.end - lap.start for lap in trace.laps))
     if not trace.entrant.from_start:
-        return DroneVerification(
-            name, None, "the recording does not hold its inputs from the start of the run", recorded
-        )
+        reason = "the recording does not hold its inputs from the start of the run"
+        return DroneVerification(name, None, reason + (", and has a rewind" if trace.rewinds else ""), recorded)
     if any(isinstance(note, Overruled) for _, note in trace.notes):
         return DroneVerification(name, None, "the drone was moved from outside its inputs, as by a server", recorded)
     if sum(isinstance(note, Restart) for _, note in trace.notes) > MAX_RESTARTS:
@@ -236,7 +235,14 @@ def _help(trace: Trace) -> str:
         for kind, word, plural in _HELPS
         if (count := sum(isinstance(note, kind) for _, note in trace.notes))
     ]
-    return f", with {' and '.join(counts)} from outside" if counts else ""
+    return (f", with {' and '.join(counts)} from outside" if counts else "") + _rewinding(trace)
+
+
+def _rewinding(trace: Trace) -> str:
+    if not (count := len(trace.rewinds)):
+        return ""
+    seconds = sum(rewind.seconds for rewind in trace.rewinds)
+    return f", but it was rewound {'once' if count == 1 else f'{count} times'}, by {seconds:.1f} s, and sets no record"
 
 
 def contradiction(replay: Replay) -> str | None:
@@ -250,6 +256,7 @@ def contradiction(replay: Replay) -> str | None:
     if summary:
         claims += [
             ("list of laps in its summary", summary.laps, tuple(lap.seconds for lap in main.laps)),
+            ("number of rewinds in its summary", summary.rewinds, len(main.rewinds)),
             ("length in its summary", summary.seconds, replay.seconds),
             ("number of drones in its summary", summary.drones, len(replay.traces)),
         ]

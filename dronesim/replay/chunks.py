@@ -14,9 +14,9 @@ from dronesim.storage.errors import InputError
 from dronesim.storage.text import MIB
 
 T = TypeVar("T")
-REPLAY_FORMAT = 1
+REPLAY_FORMAT = 2  # The newest. Version 2 adds rewinds.
 SIGNATURE = b"\x89dsreplay\r\n"  # As in PNG, the ends show a file that was sent as text.
-OPENING = SIGNATURE + bytes([REPLAY_FORMAT])
+OPENING = SIGNATURE + bytes([1])
 MAX_FILE_BYTES = 512 * MIB
 MAX_CHUNK_BYTES = 16 * MIB  # Packed or unpacked.
 HEAD = struct.Struct("<IBBI")  # The checksum of all that follows it, kind, drone, length.
@@ -47,6 +47,11 @@ def chunk(kind: ChunkKind, body: bytes, drone: int = 0) -> bytes:
     return struct.pack("<I", zlib.crc32(checked)) + checked
 
 
+def opening_of(*, rewinds: bool) -> bytes:
+    """A file's first bytes. One that can hold no rewind is of version 1, which earlier releases open too."""
+    return SIGNATURE + bytes([REPLAY_FORMAT]) if rewinds else OPENING
+
+
 def check_opening(source: str | Path, content: bytes) -> None:
     if not content:
         raise InputError(source, "is empty")
@@ -54,7 +59,7 @@ def check_opening(source: str | Path, content: bytes) -> None:
         raise InputError(source, "is not a dronesim replay")
     if len(content) >= len(OPENING) and (version := content[len(SIGNATURE)]) > REPLAY_FORMAT:
         raise NewerFormatError(
-            source, f"is a version {version} replay and needs a newer dronesim; this one reads version {REPLAY_FORMAT}"
+            source, f"is a version {version} replay and needs a newer dronesim; this one reads up to {REPLAY_FORMAT}"
         )
 
 

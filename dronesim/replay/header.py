@@ -15,7 +15,7 @@ from dronesim.replay.notes import Seconds
 from dronesim.rules.ruling import Ruling
 from dronesim.rules.standings import Standing, Status
 
-FREE_FLIGHT = "free flight"
+FREE_FLIGHT, FREESTYLE = "free flight", "freestyle"
 YOU = "You"
 MAX_DRONES = 64
 MAX_TEXT = 200
@@ -60,6 +60,7 @@ class DroneHeader(Struct, frozen=True, kw_only=True):
     laps: int | None = None
     from_start: bool = False  # Whether every input since the pad is here.
     phase: Annotated[int, Meta(ge=0, lt=1000)] = 0  # Of the flight's own tick count, which decides when it is sampled.
+    clock: Annotated[int, Meta(ge=0, le=2**40)] = 0  # The simulation's tick at the first sample. Vehicles go by it.
 
     def __post_init__(self) -> None:
         if (self.measured is None) == (self.built is None):
@@ -81,6 +82,7 @@ class Summary(Struct, frozen=True):
     laps: tuple[Seconds, ...] = ()
     results: Annotated[tuple[Placing, ...], Meta(max_length=MAX_DRONES)] = ()
     ruling: Ruling | None = None  # Of the race that the results are of.
+    rewinds: Annotated[int, Meta(ge=0)] = 0  # The main pilot's.
 
     @property
     def best(self) -> float | None:

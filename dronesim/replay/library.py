@@ -61,8 +61,8 @@ class Listed:
 
     @cached_property
     def _text(self) -> str:
-        header, best = self.card, "best" if self.best else ""
-        words = header.name, header.track, header.kind, header.called(header.pilot), header.drone, self.date, best
+        header, marks = self.card, ("best" if self.best else "", "rewound" if self.summary.rewinds else "")
+        words = header.name, header.track, header.kind, header.called(header.pilot), header.drone, self.date, *marks
         return " ".join(words).casefold()
 
 
@@ -239,4 +239,4 @@ def _after_card(content: bytes) -> bytes:
 
 
 def _with_card(content: bytes, header: ReplayHeader) -> bytes:
-    return OPENING + described(ChunkKind.CARD, header) + _after_card(content)
+    return content[: len(OPENING)] + described(ChunkKind.CARD, header) + _after_card(content)

@@ -89,7 +89,8 @@ def read_ends(path: Path) -> tuple[ReplayHeader, Summary]:
     if last and last.kind == ChunkKind.SUMMARY:
         return header, unpack(path, last, Summary, "the summary")
     replay = read_replay(path)
-    return header, Summary(replay.seconds, len(replay.traces), tuple(lap.seconds for lap in replay.traces[0].laps))
+    laps, rewinds = tuple(lap.seconds for lap in replay.traces[0].laps), len(replay.traces[0].rewinds)
+    return header, Summary(replay.seconds, len(replay.traces), laps, rewinds=rewinds)
 
 
 def parse_replay(source: str | Path, content: bytes) -> Replay:

@@ -21,7 +21,7 @@ from dronesim.replay import tables
 from dronesim.replay.header import DroneHeader
 from dronesim.replay.notes import Crossed, Noted, Touched
 from dronesim.replay.tables import MOTION_STEPS, STICK_COLUMN_STEPS, PagedTable
-from dronesim.rules.commands import Jump, SetMode, TiltCamera
+from dronesim.rules.commands import Jump, Restart, Rewind, SetMode, TiltCamera
 from dronesim.rules.laps import GatePassed, LapCompleted
 from dronesim.storage.errors import quoted
 
@@ -44,6 +44,15 @@ class Lap:
     @property
     def splits(self) -> list[float]:
         return [time - self.start for time in self.gate_times[1:]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rewound:
+    """One rewind. The replay keeps what it undid, and then jumps."""
+
+    time: float
+    seconds: float  # By which the flight's own clock went back.
+    undone_from: float  # All that was flown between this time and `time` was undone. It may be before the replay.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -121,6 +130,31 @@ class Trace:
         """The times at which the drone was put somewhere instead of flying there."""
         return [tick / TICKS_PER_SECOND for tick, note in self.notes if isinstance(note, Jump)]
 
+    @cached_property
+    def rewinds(self) -> list[Rewound]:
+        """The rewinds. The steps of one that was held are all at the same time, and count as one."""
+        rewinds: list[Rewound] = []
+        kept: list[tuple[int, int]] = []  # Those of `_clocks` that began a stretch which still stands.
+        for tick, clock, rewound in self._clocks:
+            if rewound:
+                then, before = kept[-1]
+                time, seconds = tick / TICKS_PER_SECOND, (before + tick - then - clock) / TICKS_PER_SECOND
+                if rewinds and rewinds[-1].time == time:
+                    seconds += rewinds.pop().seconds
+                while len(kept) > 1 and kept[-1][1] >= clock:
+                    kept.pop()
+                rewinds.append(Rewound(time, seconds, (kept[-1][0] + clock - kept[-1][1]) / TICKS_PER_SECOND))
+            else:
+                kept.clear()
+            kept.append((tick, clock))
+        return rewinds
+
+    def clock_at(self, seconds: float) -> float:
+        """The time on the flight's own clock, which a rewind or a restart sets back."""
+        now = max(_tick(seconds), self.motion.first_tick)
+        tick, clock, _ = self._clocks[bisect_right(self._clocks, now, key=lambda change: change[0]) - 1]
+        return (clock + now - tick) / TICKS_PER_SECOND
+
     def state_at(self, seconds: float) -> State:
         tick = _tick(seconds)
         before, after = self.motion.around(tick)
@@ -178,6 +212,16 @@ class Trace:
             armed=rows[:, tables.ARMED],
             sticks=moves[held, 1:],
         )
+
+    @cached_property
+    def _clocks(self) -> list[tuple[int, int, bool]]:
+        """Each setting of the flight's own clock: the replay's tick, the flight's, and whether it was a rewind."""
+        first = self.motion.first_tick
+        clocks = [(first, self.entrant.clock, False)]
+        for tick, note in self.notes:
+            if isinstance(note, Rewind | Restart):
+                clocks.append((max(tick, first), *((note.tick, True) if isinstance(note, Rewind) else (0, False))))
+        return clocks
 
     @cached_property
     def _modes(self) -> list[tuple[int, Mode]]:

@@ -15,7 +15,7 @@ from dronesim.flight.sticks import Sticks
 from dronesim.physics.reading import Reading
 from dronesim.physics.state import State
 from dronesim.replay import tables
-from dronesim.replay.chunks import MAX_FILE_BYTES, OPENING, ChunkKind, chunk
+from dronesim.replay.chunks import MAX_FILE_BYTES, ChunkKind, chunk, opening_of
 from dronesim.replay.header import MAX_DRONES, DroneHeader, ReplayHeader, Summary, encode
 from dronesim.replay.notes import MAX_SECONDS, Noted, Occurrence
 from dronesim.replay.reader import Replay, parse_replay, read_content
@@ -35,11 +35,11 @@ def described(kind: ChunkKind, value: object, drone: int = 0) -> bytes:
 class Writer:
     """Writes a replay to a path, or into memory. A bad path is refused at once; later faults land in `error`."""
 
-    def __init__(self, path: Path | None, card: ReplayHeader, track: Track) -> None:
+    def __init__(self, path: Path | None, card: ReplayHeader, track: Track, *, rewinds: bool = False) -> None:
         self.path = path
         self.error: InputError | None = None
         self._drone_writers: list[DroneWriter] = []
-        opening = OPENING + described(ChunkKind.CARD, card) + described(ChunkKind.TRACK, track)
+        opening = opening_of(rewinds=rewinds) + described(ChunkKind.CARD, card) + described(ChunkKind.TRACK, track)
         self._size, self._open = len(opening), True
         self._stream: BinaryIO = io.BytesIO()
         if path is None:

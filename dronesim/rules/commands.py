@@ -82,11 +82,21 @@ class WantLaps(_Command, frozen=True):
     laps: int | None
 
 
+class AllowRewind(_Command, frozen=True):
+    """Keep a history from now on."""
+
+
+class Rewind(_Command, frozen=True):
+    """Go back to the state that the flight had at an earlier tick of its own clock."""
+
+    tick: Annotated[int, Meta(ge=0, le=2**40)]
+
+
 class Overruled(_Command, frozen=True):
     """Marks that the simulation or lap timer was set from outside, as by a server. That cannot be reflown."""
 
 
 PilotCommand = Arm | Disarm | Respawn | SetMode  # All that a pilot may send to a server.
-Jump = Respawn | Restart | Place | Overruled
-_Setting = Retune | TiltCamera | AllowDamage | SetPropWash | WantLaps
+Jump = Respawn | Restart | Place | Rewind | Overruled
+_Setting = Retune | TiltCamera | AllowDamage | AllowRewind | SetPropWash | WantLaps
 FlightCommand = PilotCommand | Jump | Hold | Push | Recharge | _Setting

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from dronesim.cli.main import app
 from dronesim.replay import library
 from dronesim.replay.chunks import ChunkKind
+from dronesim.replay.reader import read_replay
 from dronesim.storage.errors import InputError
 from tests.opengl import need_opengl
 from tests.replay.runs import forged, in_json, record_hop
@@ -77,3 +78,12 @@ def test_a_film_is_upright_and_moves(cli, tmp_path):
     sky, grass = frames[-1][:8].mean(axis=(0, 1)), frames[-1][-8:].mean(axis=(0, 1))
     assert (sky.argmax(), grass.argmax()) == (2, 1)
     assert np.abs(frames[0] - frames[-1]).mean() > 3
+
+    with av.open(film) as container:
+        rate = container.streams.audio[0].rate
+        sound = np.hstack([frame.to_ndarray() for frame in container.decode(audio=0)])
+    assert sound.shape == (2, pytest.approx(rate, abs=2048))  # A second, to within the codec's blocks.
+    last_frame = sound[0, 5 * rate // 6 + 1000 : rate - 1000]
+    hertz = np.abs(np.fft.rfft(last_frame * np.hanning(len(last_frame)))).argmax() * rate / len(last_frame)
+    turns = read_replay(path).traces[0].state_at(5 / 6).rotor_speeds.mean() / (2 * np.pi)
+    assert hertz / (3 * turns) in (pytest.approx(1, rel=0.02), pytest.approx(2, rel=0.02))  # Of its three blades.

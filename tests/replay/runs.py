@@ -39,7 +39,7 @@ def record_hop(path, ticks=200, track=OVAL, **choices):
 
 def forged(content, kind, change):
     """With each chunk of a kind changed, and its checksum put right."""
-    parts = [chunks.OPENING]
+    parts = [content[: len(chunks.OPENING)]]
     for part in chunks.chunks(content):
         body = bytes(part.body[: -chunks.FOOT.size] if part.kind == chunks.ChunkKind.SUMMARY else part.body)
         parts.append(chunks.chunk(chunks.ChunkKind(part.kind), change(body) if part.kind == kind else body, part.drone))

@@ -14,7 +14,7 @@ from dronesim.game.verification import Reflight, verify
 from dronesim.replay import tables
 from dronesim.replay.chunks import HEAD, OPENING, ChunkKind, chunks
 from dronesim.replay.reader import parse_replay, read_replay
-from dronesim.rules.commands import FlightCommand, Overruled, SetPropWash
+from dronesim.rules.commands import AllowRewind, FlightCommand, Overruled, Rewind, SetPropWash
 from dronesim.storage.errors import InputError
 from tests.replay.runs import CLIMB, OVAL, forged, in_json, racer
 
@@ -207,7 +207,8 @@ def test_every_command_is_recorded_and_flown_again():
                 flight.step(Sticks(0.2, 0.1, 0, 0.4), 126)
     replay = recorder.replay()
     trace, verdict = replay.traces[0], verify(replay)
-    assert {type(note) for _, note in trace.notes} >= set(FlightCommand.__args__) - {Overruled}
+    elsewhere = {Overruled, AllowRewind, Rewind}  # A rewind needs a flight with no route.
+    assert {type(note) for _, note in trace.notes} >= set(FlightCommand.__args__) - elsewhere
     assert verdict.valid is True
     assert "2 placings and 1 push and 1 fresh pack from outside" in verdict.reason
     assert [trace.drone_at(time).camera_tilt for time in (0, 1)] == [racer().camera_tilt, 40]

@@ -28,6 +28,9 @@ class Cue(Enum):
     SCORED = auto()  # It was one's own shot,
     KILL = auto()  # and the last that was needed.
     WRECK = auto()
+    TRICK = auto()
+    FOUND = auto()  # A named gap, for the first time.
+    REWIND = auto()
 
 
 # The level, the seconds from one note to the next, the seconds that each lasts, and their pitches in Hz.
@@ -42,6 +45,8 @@ _TUNES = {
     Cue.DISARMED: (0.18, 0.1, 0.11, (1568.0, 1046.5)),
     Cue.TICK: (0.05, 0.0, 0.03, (1200.0,)),
     Cue.SCORED: (0.2, 0.0, 0.07, (2637.0,)),
+    Cue.TRICK: (0.14, 0.05, 0.12, (1568.0, 2349.3)),
+    Cue.FOUND: (0.22, 0.08, 0.34, (1046.5, 1318.5, 1568.0, 2093.0)),
     Cue.KILL: (0.24, 0.07, 0.25, (1318.5, 1975.5, 2637.0)),
 }
 
@@ -58,6 +63,8 @@ def samples_of(cue: Cue) -> Samples:
         parts = [(n * step, level * _note(hertz, seconds)) for n, hertz in enumerate(pitches)]
     elif cue is Cue.SHOT:
         parts = [(0.0, 0.26 * _fall(1900, 260, 0.13)), (0.0, 0.07 * _burst(1500, 6000, 0.04, 0))]
+    elif cue is Cue.REWIND:  # It slides up, like a tape.
+        parts = [(0.0, 0.16 * _fall(300, 2400, 0.3))]
     elif cue is Cue.HIT:
         parts = [(0.0, 0.3 * _fall(420, 130, 0.09)), (0.0, 0.18 * _burst(1800, 7000, 0.09, 1))]
     elif cue is Cue.WRECK:
