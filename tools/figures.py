@@ -40,6 +40,7 @@ PROGRAMS = {
     "first-flight": ("-m tools.check_first_lap --xdotool", "-m tools.check_guides"),
     "cameras": ("-m tools.bench_cameras", "-m tools.check_video"),
     "racing": ("-m tools.bench_race",),
+    "freestyle": ("-m tools.check_tricks",),
     "coach": ("-m tools.check_coach",),
     "replays": ("-m tools.bench_replay",),
     "school": ("-m tools.check_lessons",),

@@ -35,6 +35,7 @@ from tools import network_rig
 from tools.client_rig import TAER, VirtualRadio, plug
 from tools.flown_logs import encode, freestyle, header_of, retuned
 from tools.gallery_camera import Photographer
+from tools.gallery_freestyle import freestyle_mode
 from tools.monkey_routes import SAMPLES
 from tools.room_rig import Game
 from tools.screen_kinds import kind_of
@@ -402,5 +403,5 @@ def arena(rig: Photographer) -> None:
     rig.shoot("arena-results", 1)
 
 
-_ALONE = (title, controllers, settings, garage, analysis, school, race, free_flight, editor, arena)
+_ALONE = (title, controllers, settings, garage, analysis, school, race, free_flight, freestyle_mode, editor, arena)
 WALKS = {walk.__name__: walk for walk in (*_ALONE, multiplayer, rooms, crowds)}

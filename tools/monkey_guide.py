@@ -22,7 +22,7 @@ from tools.monkey_hands import SIZES, resize
 from tools.monkey_routes import ROUTES, make_log
 from tools.screen_kinds import kind_of
 
-PATIENCE, LONGEST_FLIGHT = 60.0, 100.0  # s for a screen to come: of real time, and of the game's in a flight.
+PATIENCE, LONGEST_FLIGHT = 60.0, 130.0  # s for a screen to come: of real time, and of the game's in a flight.
 
 
 class LostError(Exception):

@@ -16,6 +16,7 @@ SAMPLES = Path(__file__).resolve().parent.parent / "tests" / "samples"
 
 _TAKE_OFF = ("key:s", "do:arm", "wait:1")  # A stick key takes over from a radio that has been unplugged.
 _RACE = ("Race", "Time trial", "start", "until:SoloRaceHud")
+_FREESTYLE = ("Freestyle", "Fly", "until:FreestyleHud")
 _LESSON = ("Licence school", "nth:0", "until:BriefingScreen")
 _COACH = ("laps:2", "do:pause", "Coach", "until:CoachScreen")
 _EDITOR = ("Track editor", "Copy a course", "split-s", "until:EditorScreen")
@@ -36,6 +37,10 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "flight": ("Fly", "until:FreeFlightHud", *_TAKE_OFF),
     "pause": ("Fly", "until:FreeFlightHud", *_TAKE_OFF, "do:pause"),
     "look": ("Fly", "until:FreeFlightHud", "do:pause", "Look around"),
+    "freestyle's maps": ("Freestyle",),
+    "freestyle": (*_FREESTYLE, *_TAKE_OFF),
+    "freestyle's pause": (*_FREESTYLE, *_TAKE_OFF, "do:pause"),
+    "freestyle's results": ("Freestyle", "flat", "Two-minute run", *_TAKE_OFF, "until:RunResultsScreen"),
     "editor": _EDITOR,
     "new track": ("Track editor", "nth:0", "until:EditorScreen", "key:6"),
     "editor's help": (*_EDITOR, "key:f1"),

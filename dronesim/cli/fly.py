@@ -54,6 +54,9 @@ def fly(
     prop_damage: Annotated[bool, typer.Option("--prop-damage", help="Let hits chip or wreck the drone.")] = False,
     as_json: JsonOption = False,
     skill: Annotated[str | None, typer.Option(help="Watch this AI pilot fly: rookie, club, pro or ace.")] = None,
+    map_name: Annotated[
+        str | None, typer.Option("--map", metavar="MAP", help="Fly freestyle on this map, with no gates.")
+    ] = None,
 ) -> None:
     """Fly in a window, with a radio, a pad or the keyboard."""
     with collector_paused():
@@ -67,7 +70,13 @@ def fly(
     size = None if window is None else window_size(window)
     if seconds is not None:
         require_between("--seconds", seconds, 0, LONGEST_FLIGHT)
-    course, (drone_id, stock) = choose_stock(track, drone)
+    if map_name is None:
+        course, (drone_id, stock) = choose_stock(track, drone)
+    else:
+        racing = {"TRACK": track != DEFAULT_TRACK, "--autopilot": autopilot, "--skill": skill, "--opponent": opponent}
+        if given := next((name for name, value in racing.items() if value), None):
+            raise InputError("--map", f"freestyle has no gates to race; leave out {given}")
+        course, (drone_id, stock) = _choose_map(map_name, drone)
     if skill is not None and Mode.named(mode or Mode.ACRO) is not Mode.ACRO:
         raise InputError("--skill", "an AI pilot flies in acro; leave out --mode")
     autopilot |= skill is not None
@@ -92,7 +101,7 @@ def fly(
         opponents=_opponents(stock, course, opponent) if opponent else (),
         pilot=None if skill is None else _racers(flown, course, [skill]).popitem()[1],
     )
-    _fly(plan, size, as_json=as_json)
+    _fly(plan, size, freestyle=map_name is not None, as_json=as_json)
 
 
 def open_game() -> None:
@@ -100,6 +109,17 @@ def open_game() -> None:
         from dronesim.client.screens.title import start_game
 
     play(start_game)
+
+
+def _choose_map(name: str, drone: str | None) -> "tuple[Track, tuple[str, Drone]]":
+    from dronesim.course.maps import map_ids
+    from dronesim.game.lineup import named_drone
+    from dronesim.game.modes.freestyle import freestyle_track
+
+    if (map_id := name.strip().lower()) not in map_ids():
+        raise InputError("--map", f"{quoted(name)} is not known; {suggest(name, map_ids())}")
+    track = freestyle_track(map_id)
+    return track, named_drone(track.drone if drone is None else drone)
 
 
 def _opponents(drone: "Drone", track: "Track", names: list[str]) -> "list[Opponent]":
@@ -139,21 +159,23 @@ def _require_writable(screenshot: Path) -> None:
         raise InputError(screenshot, f"cannot be written: {folder} is not a folder that can be written to")
 
 
-def _fly(plan: "FlightPlan", size: tuple[int, int] | None, *, as_json: bool) -> None:
+def _fly(plan: "FlightPlan", size: tuple[int, int] | None, *, freestyle: bool, as_json: bool) -> None:
     from dronesim.client.flight.launch import FlightSummary, fly_free
+    from dronesim.client.screens.freestyle.setup import start_freestyle
 
     with game_window(size, attended=plan.seconds == math.inf and not as_json) as app:
-        outcome = fly_free(app, plan)
-    _report(outcome or FlightSummary(), as_json=as_json)
+        outcome = fly_free(app, plan, start_freestyle if freestyle else None)
+    _report(outcome or FlightSummary(), with_laps=not freestyle, as_json=as_json)
     if outcome is None:
         abandon_compiling()
 
 
-def _report(outcome: "FlightSummary", *, as_json: bool) -> None:
+def _report(outcome: "FlightSummary", *, with_laps: bool, as_json: bool) -> None:
     if as_json:
         print_json(asdict(outcome))
         return
     out = console()
     for number, lap in enumerate(outcome.laps, 1):
         out.print(f"Lap {number:<3} {lap:8.3f} s{'  best' if lap == min(outcome.laps) else ''}")
-    out.print(f"Laps: {len(outcome.laps)}. Crashes: {outcome.crashes}. Frames a second: {outcome.fps:.0f}.")
+    laps = f"Laps: {len(outcome.laps)}. " if with_laps else ""
+    out.print(f"{laps}Crashes: {outcome.crashes}. Frames a second: {outcome.fps:.0f}.")

@@ -15,6 +15,7 @@ OPENERS = {
     "FLIGHT_MODE": "screens.choosing:ModeScreen",
     "IMPORT_TRACK": "screens.importing:import_dropped",
     "FREE_FLIGHT": "screens.opponents:fly_with_opponents",
+    "FREESTYLE": "screens.freestyle.setup:FreestyleScreen",
     "OPPONENTS": "screens.opponents:OpponentsScreen",
     "GHOSTS": "screens.ghosts:GhostsScreen",
     "RACE_GHOST": "screens.ghosts:race_as_ghost",

@@ -29,6 +29,9 @@ class Command(StrEnum):
     FIRE = "fire"  # In the arena; this and the next, too, for as long as they are held.
     SCOREBOARD = "scoreboard"
     RECORD = "record"  # Starts or stops a clip.
+    SAVE_CLIP = "save-clip"  # Of the last seconds.
+    REWIND = "rewind"  # In freestyle, for as long as it is held.
+    SET_SPAWN = "set-spawn"  # In freestyle.
     PAUSE = "pause"
 
 
@@ -48,6 +51,9 @@ class MenuCommand(StrEnum):
 
 AnyCommand = Command | MenuCommand
 ALL_COMMANDS: tuple[AnyCommand, ...] = (*Command, *MenuCommand)
+# No game has both kinds, so a control may give one of each.
+ARENA_COMMANDS = frozenset({Command.FIRE, Command.SCOREBOARD})
+FREESTYLE_COMMANDS = frozenset({Command.REWIND, Command.SET_SPAWN})
 MODE_COMMANDS = {
     Command.ACRO_MODE: Mode.ACRO,
     Command.ANGLE_MODE: Mode.ANGLE,

@@ -2,9 +2,11 @@
 
 from enum import StrEnum
 
+from dronesim.controls.commands import Command
 from dronesim.flight.sticks import Sticks
 
 HOLD_SECONDS = 1.0  # At racing rates, a second of full roll, pitch and yaw together is three tumbles.
+REWIND_HOLD_SECONDS = 0.4  # Shorter, since the wait comes out of what can be undone.
 FAR, NEAR, CLOSED = 0.8, 0.3, 0.08
 
 
@@ -15,6 +17,16 @@ class StickGesture(StrEnum):
     DISARM = "Throttle low, hold yaw left"
     RESPAWN = "Throttle low, hold pitch back"
     PAUSE = "Hold sticks down and out"
+    REWIND = "Throttle low, hold roll left"
+    SET_SPAWN = "Throttle low, hold pitch forward"
+    SAVE_CLIP = "Throttle low, hold roll right"
+
+
+FREESTYLE_GESTURES = {
+    StickGesture.REWIND: Command.REWIND,
+    StickGesture.SET_SPAWN: Command.SET_SPAWN,
+    StickGesture.SAVE_CLIP: Command.SAVE_CLIP,
+}
 
 
 def posture(sticks: Sticks) -> StickGesture | None:
@@ -22,11 +34,19 @@ def posture(sticks: Sticks) -> StickGesture | None:
     if sticks.throttle > CLOSED:
         return None
     if abs(sticks.yaw) < FAR:
-        return StickGesture.RESPAWN if sticks.pitch < -FAR and max(abs(sticks.roll), abs(sticks.yaw)) < NEAR else None
+        return _tilt_posture(sticks) if abs(sticks.yaw) < NEAR else None
     if max(abs(sticks.roll), abs(sticks.pitch)) < NEAR:
         return StickGesture.ARM if sticks.yaw > 0 else StickGesture.DISARM
     if sticks.pitch < -FAR and abs(sticks.roll) > FAR and sticks.roll * sticks.yaw < 0:
         return StickGesture.PAUSE
+    return None
+
+
+def _tilt_posture(sticks: Sticks) -> StickGesture | None:
+    if abs(sticks.pitch) > FAR and abs(sticks.roll) < NEAR:
+        return StickGesture.SET_SPAWN if sticks.pitch > 0 else StickGesture.RESPAWN
+    if abs(sticks.roll) > FAR and abs(sticks.pitch) < NEAR:
+        return StickGesture.SAVE_CLIP if sticks.roll > 0 else StickGesture.REWIND
     return None
 
 
@@ -41,4 +61,5 @@ class GestureReader:
             self._posture, self._seconds = now, 0.0
             return None
         before, self._seconds = self._seconds, self._seconds + seconds
-        return now if before < HOLD_SECONDS <= self._seconds else None
+        hold = REWIND_HOLD_SECONDS if now is StickGesture.REWIND else HOLD_SECONDS
+        return now if before < hold <= self._seconds else None

@@ -16,6 +16,12 @@ WaysBack = Mapping[str, tuple[Command, ...]]  # After a crash: what happens, and
 WAYS_BACK: WaysBack = {"Restart": (Command.RESTART,), "Respawn": (Command.RESPAWN,)}
 AGAIN_FROM_THE_START: WaysBack = {"Restart": (Command.RESTART, Command.RESPAWN)}
 RESPAWN_ONLY: WaysBack = {"Respawn": (Command.RESPAWN, Command.RESTART)}
+FREESTYLE_WAYS_BACK: WaysBack = {
+    "Rewind": (Command.REWIND,),
+    "Reset": (Command.RESPAWN,),
+    "Set spawn": (Command.SET_SPAWN,),
+    "To spawn": (Command.RESTART,),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +34,8 @@ def hint(inputs: InputManager, action: str, *commands: AnyCommand) -> Hint:
     """The hint for an action: the control on the device in use, or its gesture, or else the key."""
     label = ""
     if isinstance(source := inputs.source, Joystick):
-        gestures = (gesture.value for gesture, command in source.gestures.items() if command in commands)
+        offered = source.gestures | source.freestyle_gestures
+        gestures = (gesture.value for gesture, command in offered.items() if command in commands)
         label = label_for(source.wired_bindings, *commands) or next(gestures, "")
     return Hint((label or label_for(inputs.keyboard.bindings, *commands),), action)
 
@@ -87,18 +94,39 @@ def first_hints(inputs: InputManager, mode: Mode, ways_back: WaysBack = WAYS_BAC
 
 
 def all_hints(inputs: InputManager, mode: Mode) -> list[Hint]:
-    tilt = hint(inputs, "", Command.CAMERA_UP).controls + hint(inputs, "", Command.CAMERA_DOWN).controls
+    clip = label_for((*inputs.source.bindings, *inputs.keyboard.bindings), Command.SAVE_CLIP)  # No gesture here.
     return [
         hint(inputs, "Arm and disarm", Command.ARM, Command.TOGGLE_ARM),
         *stick_hints(inputs, mode),
         hint(inputs, "Restart from the pad", Command.RESTART),
         hint(inputs, "Respawn at the last gate", Command.RESPAWN),
+        *_shared_hints(inputs),
+        hint(inputs, "Record a clip", Command.RECORD),
+        Hint((clip,), "Save the last 20 s"),
+    ]
+
+
+def freestyle_hints(inputs: InputManager, mode: Mode) -> list[Hint]:
+    return [
+        hint(inputs, "Rewind, while held", Command.REWIND),
+        hint(inputs, "Reset in place", Command.RESPAWN),
+        hint(inputs, "Set the spawn", Command.SET_SPAWN),
+        hint(inputs, "Back to the spawn", Command.RESTART),
+        hint(inputs, "Save the last 20 s", Command.SAVE_CLIP, Command.RECORD),
+        hint(inputs, "Arm and disarm", Command.ARM, Command.TOGGLE_ARM),
+        *stick_hints(inputs, mode),
+        *_shared_hints(inputs),
+    ]
+
+
+def _shared_hints(inputs: InputManager) -> list[Hint]:
+    tilt = hint(inputs, "", Command.CAMERA_UP).controls + hint(inputs, "", Command.CAMERA_DOWN).controls
+    return [
         hint(inputs, "Turtle mode", Command.START_TURTLE, Command.TOGGLE_TURTLE),
         hint(inputs, "Flight mode", Command.NEXT_MODE, Command.ANGLE_MODE),
         hint(inputs, "Camera", Command.NEXT_CAMERA),
         hint(inputs, "Zoom, while held", Command.ZOOM),
         Hint(tilt, "Camera tilt"),
-        hint(inputs, "Record a clip", Command.RECORD),
     ]
 
 

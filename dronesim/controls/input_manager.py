@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dronesim.controls.bindings import Control, Key, commands_for
 from dronesim.controls.commands import AnyCommand, Command
 from dronesim.controls.dispatcher import Dispatcher
-from dronesim.controls.gestures import NEAR, GestureReader, StickGesture, posture
+from dronesim.controls.gestures import FREESTYLE_GESTURES, NEAR, GestureReader, StickGesture, posture
 from dronesim.controls.joystick import Joystick
 from dronesim.controls.keyboard import Keyboard, KeyLayout
 from dronesim.controls.layouts import known_profile
@@ -39,6 +39,7 @@ class InputManager:
         self._pointer: Joystick | None = None  # The last one used. It steers menus even while the keys fly.
         self._awaits_centre = False
         self._gestures = GestureReader()
+        self._rewinding = False  # By a gesture, which is still held.
         self._in_hand = False  # The source was used, not merely plugged in.
         self._notices = notices
         self._profile_for = profile_for
@@ -49,6 +50,8 @@ class InputManager:
 
     def held(self, command: AnyCommand) -> bool:
         """Whether a control that gives the command is down on any device."""
+        if command is Command.REWIND and self._rewinding:
+            return True
         sources: tuple[Source, ...] = (self.keyboard, *self.joysticks.values())
         return self.capture is None and any(
             binding.command is command and not binding.on_release and binding.control in source.held
@@ -78,19 +81,28 @@ class InputManager:
             elif before and not joystick.fault and device in self.wants_wizard:
                 self.wants_wizard.remove(device)
 
-    def read_gestures(self, seconds: float, *, turtle: bool = False) -> None:
-        """Dispatch the command of a held stick gesture. Call it in flight only: in menus the sticks have other work."""
+    def read_gestures(
+        self, seconds: float, *, turtle: bool = False, freestyle: bool = False, waiting: bool = False
+    ) -> None:
+        """Dispatch the command of a held stick gesture. Call it in flight only: in menus the sticks have other work.
+
+        `freestyle` adds that mode's gestures, which also work while the drone is `waiting` in the air.
+        """
         source = self.source
         if not isinstance(source, Joystick) or self.link_lost:
+            self._rewinding = False
             return
-        sticks = self._fresh_sticks(source)
-        if posture(sticks) is StickGesture.RESPAWN and (self.locked or turtle):  # That is a flip.
+        self._rewinding &= source.sticks(Mode.ACRO).roll < -NEAR
+        sticks, offered = self._fresh_sticks(source), source.freestyle_gestures if freestyle else {}
+        if (made := posture(sticks)) is StickGesture.RESPAWN and (self.locked or turtle):  # That is a flip.
+            sticks = Sticks()
+        if made in FREESTYLE_GESTURES and (turtle or (self.locked and not waiting)):
             sticks = Sticks()
         gesture = self._gestures.advance(sticks, seconds)
         if gesture is None or (gesture is StickGesture.DISARM and self.locked):
             return
-        if command := source.gestures.get(gesture):
-            self._awaits_centre = True
+        if command := (source.gestures | offered).get(gesture):
+            self._awaits_centre, self._rewinding = True, command is Command.REWIND
             self.dispatcher.dispatch([command])
 
     def attach(self, device: int, info: DeviceInfo) -> None:

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from dronesim.controls.bindings import AnyBinding, AxisRange, Control
+from dronesim.controls.bindings import AnyBinding, AxisRange, Button, Control
 from dronesim.controls.channel_order import ChannelOrderCheck
 from dronesim.controls.commands import MODE_COMMANDS, Command
-from dronesim.controls.gestures import StickGesture
+from dronesim.controls.gestures import FREESTYLE_GESTURES, StickGesture
 from dronesim.controls.profile import DeviceInfo, DeviceKind, DeviceProfile
 from dronesim.flight.sticks import Mode, Sticks
 
 DELIBERATE_MOVE = 0.25  # Of an axis that spans 2: more than drift, or a knock on the desk.
+_ON_TRIGGERS = (Command.FIRE, Command.REWIND)
 
 
 class Joystick:
@@ -22,6 +23,7 @@ class Joystick:
         self._tapped: set[Control] = set()
         self._rest: Sequence[float] | None = None
         self._live_axes: set[int] = set()
+        self._ever_pressed: set[Control] = set()
         self.use(profile)
 
     def use(self, profile: DeviceProfile) -> None:
@@ -29,8 +31,8 @@ class Joystick:
         self.profile, self.kind, self.stick_mode = profile, profile.kind, profile.stick_mode
         self.bindings = tuple(binding for binding in profile.bindings if self.info.has(binding.control))
         self.fault, self._order = profile.fault(self.info), ChannelOrderCheck(profile)
-        # A trigger that has become the throttle no longer fires.
-        self._usable = [b for b in self.bindings if not (b.command is Command.FIRE and profile.flies_with(b.control))]
+        # A trigger that has become the throttle no longer fires or rewinds.
+        self._usable = [b for b in self.bindings if not (b.command in _ON_TRIGGERS and profile.flies_with(b.control))]
         self._ranges = list(dict.fromkeys(b.control for b in self._usable if isinstance(b.control, AxisRange)))
         self.held = {control for control in self.held if not isinstance(control, AxisRange)}
         if self._rest is not None:
@@ -48,6 +50,7 @@ class Joystick:
         (self.held.add if pressed else self.held.discard)(control)
         if pressed:
             self._tapped.add(control)
+            self._ever_pressed.add(control)
 
     def take_buttons(self) -> frozenset[Control]:
         """The buttons and hats that are down, or went down since this was last called."""
@@ -58,7 +61,19 @@ class Joystick:
     def wired_bindings(self) -> list[AnyBinding]:
         """The bindings, less any on a channel that has only ever read centre, as one with no switch does."""
         live = range(self.info.axes) if self.profile.calibrated else self._live_axes
-        return [b for b in self._usable if not isinstance(b.control, AxisRange) or b.control.axis in live]
+        wired = (b for b in self._usable if not isinstance(b.control, AxisRange) or b.control.axis in live)
+        # A radio reports its buttons whether or not a switch drives them, so a gesture is shown until one has moved.
+        doubted = self.freestyle_gestures.values()
+        return [
+            b
+            for b in wired
+            if b.command not in doubted or not isinstance(b.control, Button) or b.control in self._ever_pressed
+        ]
+
+    @property
+    def freestyle_gestures(self) -> dict[StickGesture, Command]:
+        """A radio's. A pad has buttons for them, and its throttle rests at zero."""
+        return FREESTYLE_GESTURES if self.kind is DeviceKind.RADIO else {}
 
     @property
     def gestures(self) -> dict[StickGesture, Command]:

@@ -53,6 +53,8 @@ _PAD_BINDINGS: tuple[tuple[str, AnyCommand, str, str], ...] = (
     ("righttrigger", Command.FIRE, "RT", "R2"),
     ("lefttrigger", Command.FIRE, "LT", "L2"),  # For a pilot whose right one is the throttle.
     ("dpright", Command.SCOREBOARD, "D-pad right", "D-pad right"),
+    ("lefttrigger", Command.REWIND, "LT", "L2"),
+    ("dpright", Command.SET_SPAWN, "D-pad right", "D-pad right"),
     ("back", Command.RESTART, "Back", "Share"),
     ("start", Command.PAUSE, "Start", "Options"),
     ("dpup", Command.CAMERA_UP, "D-pad up", "D-pad up"),
@@ -106,6 +108,9 @@ def _radio(
         Binding(restart, Command.RESTART, "CH8"),
         Binding(Button(0), Command.FIRE, "CH9"),  # EdgeTX sends the channels after the eighth as buttons.
         Binding(Button(1), Command.SCOREBOARD, "CH10"),
+        Binding(Button(0), Command.REWIND, "CH9"),
+        Binding(Button(1), Command.SET_SPAWN, "CH10"),
+        Binding(Button(2), Command.SAVE_CLIP, "CH11"),
     )
     axes = Axis(roll), Axis(pitch, reversed=pitch_reversed), Axis(throttle), Axis(yaw)
     return DeviceProfile(DeviceKind.RADIO, *axes, bindings=bindings, guessed=guessed)

@@ -41,6 +41,7 @@ class PlayerController:
         self.sticks = Sticks()
         self.softening = 1.0  # Multiplies roll, pitch and yaw.
         self.assisted = False  # Whether altitude hold has the beginner's assist.
+        self.freestyle = False  # Whether that mode's gestures are read.
         self._assist: Assist | None = None
         self._inputs, self._notices, self._asked_mode = inputs, notices, mode
         self._source: Source | None = None
@@ -67,7 +68,8 @@ class PlayerController:
 
     def read(self, seconds: float) -> Sticks:
         """Sample the sticks for a frame of this length, and act on the switches and the link."""
-        self._inputs.read_gestures(seconds, turtle=self.flight.turtle)
+        flight = self.flight
+        self._inputs.read_gestures(seconds, turtle=flight.turtle, freestyle=self.freestyle, waiting=flight.held)
         if not self.autopilot:
             self._follow_source()
             self._move_keys(seconds)
@@ -115,6 +117,11 @@ class PlayerController:
         """Follow a restart. With the arm switch left on, the drone arms as soon as the throttle is low."""
         self._inputs.keyboard.throttle = 0.0
         self._arm_when_safe = self._inputs.source.arm_switch_on
+
+    def follow_rewind(self) -> None:
+        """Take over where a rewind has left the drone. The keys' throttle goes back to where it was then."""
+        self._inputs.keyboard.throttle = 0.0 if self.flight.held else self.flight.sticks.throttle
+        self._arm_when_safe, self._assist = self._inputs.source.arm_switch_on, None
 
     def allow_respawn(self) -> bool:
         """Make ready for a respawn, or say why the pilot could not fly on from one."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 from dronesim.controls.bindings import AnyBinding, AxisRange, Binding, Button, Control, Hat, Key, bind
-from dronesim.controls.commands import AnyCommand, Command
+from dronesim.controls.commands import ARENA_COMMANDS, FREESTYLE_COMMANDS, AnyCommand, Command
 
 Bindings = tuple[AnyBinding, ...]
 StickKeys = Mapping[str, tuple[str, str]]
@@ -57,7 +57,9 @@ def removed(bindings: Bindings, old: AnyBinding) -> Bindings:
 def clash(one: AnyBinding, other: AnyBinding) -> bool:
     """Whether two bindings conflict. A control may mean one thing in flight, one in menus, and one each way."""
     alike = type(one) is type(other) and one.on_release == other.on_release
-    return alike and one.command is not other.command and overlap(one.control, other.control)
+    commands = {one.command, other.command}
+    apart = commands & ARENA_COMMANDS and commands & FREESTYLE_COMMANDS
+    return alike and len(commands) > 1 and not apart and overlap(one.control, other.control)
 
 
 def conflicts(bindings: Bindings, stick_keys: StickKeys | None = None) -> dict[tuple[Job, Control], Job]:

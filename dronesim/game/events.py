@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from dronesim.game.arena.news import News
 from dronesim.maths import Vector
 from dronesim.physics.events import Event
+from dronesim.rules.freestyle.scoring import Combo
+from dronesim.rules.freestyle.tricks import Trick
 from dronesim.rules.laps import LapEvent
 
 
@@ -59,6 +61,14 @@ class Announcement:
 
 
 @dataclass(frozen=True, slots=True)
+class ComboEnded:
+    """A freestyle combo is over."""
+
+    combo: Combo
+    landed: bool  # Else a crash or a reset has lost it.
+
+
+@dataclass(frozen=True, slots=True)
 class Restarted:
     """Every drone is back at its start, and a new run begins."""
 
@@ -69,6 +79,7 @@ class Ended:
 
 
 FlightEvent = Event | LapEvent | Crashed  # One drone's own.
+_ModeEvent = News | Trick | ComboEnded
 GameEvent = (
-    FlightEvent | MissedGate | WrongWay | Collided | Finished | Retired | Announcement | Restarted | Ended | News
+    FlightEvent | MissedGate | WrongWay | Collided | Finished | Retired | Announcement | Restarted | Ended | _ModeEvent
 )

@@ -1,9 +1,13 @@
 """A pilot's freestyle records on one map: the best score of a timed run, and the named gaps that they have found."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from sqlite3 import Connection
 
+from dronesim.game.events import Ended, GameEvent
+from dronesim.game.history import REWIND_SECONDS
+from dronesim.game.modes.freestyle import FreestyleMode
+from dronesim.game.solo import SoloSession
 from dronesim.profile.database import Database
 from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import job_queue
@@ -65,3 +69,45 @@ class FreestyleRecords:
         if not self._warned:
             self._warned = True
             self._warn(f"Freestyle records are not being kept: {error}")
+
+
+class FreestyleLedger:
+    """Keeps what a freestyle session earns. Nothing that has been rewound is kept.
+
+    So a gap is saved only once no rewind can undo it, and a run in which the pilot rewound sets no best.
+    """
+
+    def __init__(self, session: SoloSession[FreestyleMode], warn: Callable[[str], object] = _log.warning) -> None:
+        self.records = FreestyleRecords(session.track.map, warn)
+        self.new_best, self.best_before = False, self.records.best_score  # Of the last run that ended.
+        self._session, self._mode, self._run = session, session.mode, session.runs
+        self._pending: list[str] = []  # Gaps that may yet be undone.
+        session.observers.append(self._observe)
+
+    @property
+    def found(self) -> frozenset[str]:
+        """The names of the gaps found, with those not yet saved."""
+        return self.records.gaps.union(self._pending) if self._pending else self.records.gaps
+
+    def close(self) -> None:
+        self._save_pending()
+        self.records.close()
+
+    def _observe(self, events: Sequence[GameEvent]) -> None:
+        mode = self._mode
+        if self._session.runs != self._run:
+            self._run = self._session.runs
+            self._save_pending()
+        fresh = [gap for gap in mode.gaps if gap.place not in self.records.gaps]
+        self._pending = [gap.place for gap in fresh]
+        for gap in fresh:
+            if mode.now - gap.time > REWIND_SECONDS:
+                self.records.find_gap(gap.place)
+        if any(isinstance(event, Ended) for event in events):
+            self._save_pending()
+            self.best_before = self.records.best_score
+            self.new_best = not mode.rewinds and self.records.offer_score(mode.score.total)
+
+    def _save_pending(self) -> None:
+        for name in self._pending:
+            self.records.find_gap(name)

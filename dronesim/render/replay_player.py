@@ -91,7 +91,8 @@ class ReplayPlayer:
             for a in self.present
         ]
         opening = route[watched.trace.next_index_at(self.time)] if route else None
-        return Frame(self.view, drones, opening, self.time, dust=self.dust, sweep=self.cameras.sweep if blur else None)
+        clock = self.actors[0].trace.clock_at(self.time)  # Vehicles go back with a rewind.
+        return Frame(self.view, drones, opening, clock, dust=self.dust, sweep=self.cameras.sweep if blur else None)
 
     def _go_to(self, time: float) -> None:
         self.time = min(max(time, 0.0), self.length)

@@ -34,6 +34,7 @@ SCREENS = {
     Route.FLIGHT_MODE: "ModeScreen",
     Route.IMPORT_TRACK: "ImportBox",
     Route.FREE_FLIGHT: "FlightScreen",
+    Route.FREESTYLE: "FreestyleScreen",
     Route.OPPONENTS: "OpponentsScreen",
     Route.GHOSTS: "GhostsScreen",
     Route.RACE_GHOST: "FlightScreen",

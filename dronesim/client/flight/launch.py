@@ -27,6 +27,7 @@ from dronesim.profile.settings import Experience
 from dronesim.replay.header import YOU
 
 HudMaker = Callable[[FlightScreen], Hud]
+Starter = Callable[[App, FlightPlan], FlightScreen]  # Opens another kind of flight than a free one.
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +40,11 @@ class FlightSummary:
     crashes: int = 0
 
 
-def fly_free(app: App, plan: FlightPlan) -> FlightSummary | None:
+def fly_free(app: App, plan: FlightPlan, start: Starter | None = None) -> FlightSummary | None:
     """Fly until the pilot quits. None if they left while the kernels were still compiling."""
     if not load_kernels(app):
         return None
-    with open_flight(app, plan) as screen:
+    with open_flight(app, plan, start) as screen:
         app.draw()  # The driver finishes compiling shaders during the first frame.
         app.window.show()
         began = app.restart_clock()
@@ -59,9 +60,9 @@ def fly_free(app: App, plan: FlightPlan) -> FlightSummary | None:
 
 
 @contextmanager
-def open_flight(app: App, plan: FlightPlan) -> Iterator[FlightScreen]:
+def open_flight(app: App, plan: FlightPlan, start: Starter | None = None) -> Iterator[FlightScreen]:
     """Open a free flight on top of the app's stack. Its telemetry is written when the block ends, however it ends."""
-    screen = start_flight(app, plan)
+    screen = (start or start_flight)(app, plan)
     try:
         yield screen
     finally:

@@ -75,7 +75,7 @@ class Hud(FlightOverlay):
         """Begin a frame, before the sticks are read."""
 
     def intercept(self, command: Command) -> bool:
-        """Whether the mode has its own use for a restart, a respawn or a pause, and has made it."""
+        """Whether the mode has its own use for a restart, a respawn, a clip or a pause, and has made it."""
         return False
 
     def look(self, view: View, seconds: float) -> View:

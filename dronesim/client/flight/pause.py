@@ -15,6 +15,7 @@ from dronesim.client.steering import CAMERA_NAMES, Steerer
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.controls.commands import Command, MenuCommand
 from dronesim.controls.hints import Hint, all_hints, hint
+from dronesim.controls.input_manager import InputManager
 from dronesim.controls.player_controller import SWITCH_COMMANDS
 from dronesim.garage.drone import Drone
 
@@ -90,7 +91,8 @@ class PauseScreen(FlightMenu):
         if not self._flying.hud.draw_paused(ui, area):
             laps, controls = area.columns(30, 43)
             self._draw_laps(ui, ui.panel(laps))
-            self._draw_controls(ui, ui.panel(controls))
+            inputs = self.app.inputs
+            draw_controls(ui, ui.panel(controls), inputs, all_hints(inputs, self._flight.mode))
 
     def _draw_laps(self, ui: Ui, room: Rect) -> None:
         timer = self._flight.timer
@@ -107,20 +109,20 @@ class PauseScreen(FlightMenu):
             ui.label(row.cut_right(80), gap, 17, colour, align=RIGHT)
             ui.label(row, clock_text(lap), 20, colour, Face.BOLD, RIGHT)
 
-    def _draw_controls(self, ui: Ui, room: Rect) -> None:
-        inputs = self.app.inputs
-        hints = [*all_hints(inputs, self._flight.mode), hint(inputs, "Pause", Command.PAUSE)]
-        hints = [control for control in hints if all(control.controls)]
-        ui.heading(room.cut_top(20), "Controls")
-        ui.label(room.cut_top(28), inputs.source.name, 23, WHITE, Face.DISPLAY)
-        for index, row in ui.rows(room, "controls", len(hints), LINE - 8):
-            caps = row.cut_right(keycaps_width(ui.canvas, hints[index].controls))
-            draw_keycaps(ui.canvas, (caps.x, caps.centre[1]), hints[index].controls)
-            ui.label(row, hints[index].action)
-
     def _restart(self) -> None:
         self.leave()
         self._flying.restart()
+
+
+def draw_controls(ui: Ui, room: Rect, inputs: InputManager, hints: list[Hint]) -> None:
+    """List the controls that the device in use has, and the way to pause."""
+    hints = [control for control in (*hints, hint(inputs, "Pause", Command.PAUSE)) if all(control.controls)]
+    ui.heading(room.cut_top(20), "Controls")
+    ui.label(room.cut_top(28), inputs.source.name, 23, WHITE, Face.DISPLAY)
+    for index, row in ui.rows(room, "controls", len(hints), LINE - 8):
+        caps = row.cut_right(keycaps_width(ui.canvas, hints[index].controls))
+        draw_keycaps(ui.canvas, (caps.x, caps.centre[1]), hints[index].controls)
+        ui.label(row, hints[index].action)
 
 
 class LookScreen(Screen):

@@ -1,4 +1,4 @@
-"""Keeps every run that is flown on screen, and the clips that the pilot starts and stops by hand."""
+"""Keeps every run that is flown on screen, and the clips that the pilot asks for."""
 
 import time
 from collections.abc import Callable
@@ -14,11 +14,14 @@ from dronesim.game.recording import Recorder
 from dronesim.game.session import GameMode, Session
 from dronesim.profile.settings import OsdElement
 from dronesim.replay import library
+from dronesim.replay.clip import write_clip
 from dronesim.replay.notes import MAX_SECONDS
+from dronesim.replay.reader import read_replay
 from dronesim.storage.errors import InputError
-from dronesim.storage.jobs import Job
+from dronesim.storage.jobs import Job, job_queue
 
 LONGEST = MAX_SECONDS - 5  # Then the run goes on in another file.
+CLIP_NAME = "Clip at %H:%M:%S"
 
 
 def recording_message(seconds: float) -> OsdMessage:
@@ -36,6 +39,7 @@ class Recording:
         self._run = 0
         self._saved: Path | None = None
         self._told: InputError | None = None
+        self._clipper = job_queue("clips")
 
     @property
     def has_run(self) -> bool:
@@ -85,7 +89,15 @@ class Recording:
         elif not self._session:
             self._notices.post("This flight cannot be recorded", topic="clip")
         else:
-            self.clip = self._begin(partial(self._session.new_recorder, name=time.strftime("Clip at %H:%M:%S")))
+            self.clip = self._begin(partial(self._session.new_recorder, name=time.strftime(CLIP_NAME)))
+
+    def save_last_seconds(self) -> None:
+        """Cut the end of the last run out as a clip. That is done in a thread, so that the flight drops no frame."""
+        if run := self.last:
+            self._clipper.submit(self._cut, run)
+        else:
+            reason = "Fly first: there is nothing to save yet" if self._session else "This flight cannot be recorded"
+            self._notices.post(reason, topic="clip")
 
     def add_panel(self, panels: Arrangement) -> None:
         if self.clip:
@@ -93,10 +105,19 @@ class Recording:
 
     def close(self) -> None:
         self.finish()
+        self._clipper.shutdown()
         if self.clip:
             self.toggle_clip()
         if self._saved and library.overfull(library.BUDGET_BYTES):  # Reading a full library takes about a second.
             Job("pruning", lambda _: library.prune(library.BUDGET_BYTES))
+
+    def _cut(self, run: Path) -> None:
+        try:
+            seconds = write_clip(read_replay(run), library.new_path(), time.strftime(CLIP_NAME))
+        except InputError as error:
+            self._notices.post(f"No clip was saved: the file {error.cause}", topic="clip")
+        else:
+            self._notices.post(f"Saved the last {seconds:.0f} s in Replays", topic="clip")
 
     def _begin(self, record: Callable[[Path], Recorder]) -> Recorder | None:
         try:

@@ -180,12 +180,13 @@ class FlightScreen(Screen):
     def _listen(self) -> None:
         self.controller.listen(self.commands)
         usual = {Command.RESTART: self.restart, Command.RESPAWN: self.respawn, Command.PAUSE: self.pause}
+        usual[Command.RECORD] = self.recording.toggle_clip
         for command, action in usual.items():
             self.commands.subscribe(command, partial(self._obey, command, action))
         self.commands.subscribe(Command.NEXT_CAMERA, self._next_camera)
         self.commands.subscribe(Command.CAMERA_UP, lambda: self._tilt_camera(TILT_STEP))
         self.commands.subscribe(Command.CAMERA_DOWN, lambda: self._tilt_camera(-TILT_STEP))
-        self.commands.subscribe(Command.RECORD, self.recording.toggle_clip)
+        self.commands.subscribe(Command.SAVE_CLIP, self.recording.save_last_seconds)
 
     def _obey(self, command: Command, usual: Callable[[], object]) -> None:
         if not self.hud.intercept(command):

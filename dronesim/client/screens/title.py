@@ -144,6 +144,7 @@ class TitleScreen(MenuScreen):
         go, plan, mode = self.app.go, self.plan, chosen_mode_name(self.app.settings.current)
         ways: list[_Entry] = [
             ("Race", Icon.TROPHY, partial(go, Route.RACE, plan)),
+            ("Freestyle", Icon.FREESTYLE, partial(go, Route.FREESTYLE)),
             ("Licence school", Icon.SCHOOL, partial(go, Route.SCHOOL)),
             ("Multiplayer", Icon.PEOPLE, partial(go, Route.MULTIPLAYER)),
         ]

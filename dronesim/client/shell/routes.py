@@ -16,6 +16,7 @@ class Route(Enum):
     FLIGHT_MODE = auto()
     IMPORT_TRACK = auto()
     FREE_FLIGHT = auto()
+    FREESTYLE = auto()
     OPPONENTS = auto()
     GHOSTS = auto()
     RACE_GHOST = auto()

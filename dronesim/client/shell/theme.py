@@ -83,6 +83,9 @@ class Icon(StrEnum):
     EXPORT = "\uf56e"
     IMPORT = "\uf56f"
     BULB = "\uf0eb"
+    REWIND = "\uf04a"
+    SPAWN = "\uf3c5"
+    FREESTYLE = "\uf72e"
 
 
 class Face(Enum):

@@ -33,6 +33,9 @@ _NAMES: dict[Job, str] = {
     Command.FIRE: "Fire, in the arena",
     Command.SCOREBOARD: "Arena scores while held",
     Command.RECORD: "Start or stop a clip",
+    Command.SAVE_CLIP: "Save the last 20 seconds",
+    Command.REWIND: "Rewind while held, in freestyle",
+    Command.SET_SPAWN: "Set the spawn, in freestyle",
     MenuCommand.ACCEPT: "Select",
     **{command: f"{MODE_NAMES[mode]} mode" for command, mode in MODE_COMMANDS.items()},
 }

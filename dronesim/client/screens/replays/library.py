@@ -143,7 +143,8 @@ class LibraryScreen(MenuScreen):
         name, facts = room.rows(5, 4, gap=0)
         ui.label(name, one.title, 19, WHITE, Face.BOLD)
         what = ("Cannot be played",) if one.error else (card.kind.capitalize(), card.track if card.name else card.drone)
-        ui.label(facts, "  ·  ".join((one.date, *what)), 15, MUTED)
+        rewound = ("Rewound",) if one.summary.rewinds else ()
+        ui.label(facts, "  ·  ".join((one.date, *what, *rewound)), 15, MUTED)
         if not one.error:
             ui.label(best, clock_text(one.summary.best) if one.summary.best else "–", 19, WHITE, Face.BOLD, RIGHT)
             ui.label(length, "{}:{:02} long".format(*divmod(round(one.summary.seconds), 60)), 15, MUTED, align=RIGHT)

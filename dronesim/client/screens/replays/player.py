@@ -10,14 +10,14 @@ from dronesim.camera.steered import Steering
 from dronesim.client.osd import SPEED_UNITS, clock_text
 from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.gauges import speed_panel, sticks_panel
-from dronesim.client.osd.messages import add_hints, add_notices
+from dronesim.client.osd.messages import OsdMessage, add_call, add_hints, add_notices
 from dronesim.client.osd.prompts import add_video_warning
 from dronesim.client.osd.tables import ListRow, list_panel
 from dronesim.client.osd.timing import clock_panel
 from dronesim.client.screens.replays.playback import SPEEDS, Playback
 from dronesim.client.shell.app import App, Screen
 from dronesim.client.shell.apply import shortest_frame
-from dronesim.client.shell.canvas import RIGHT, Canvas
+from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas
 from dronesim.client.shell.drawing import draw_name_tags
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, MUTED, PANEL, WHITE, Face, Icon, faded
 from dronesim.client.steering import CAMERA_NAMES, Steerer
@@ -32,7 +32,7 @@ from dronesim.replay.reader import Replay, read_replay
 
 BAR_HEIGHT, COLUMN, MOST_MARKS = 56, 274, 200
 SKIP_SECONDS = 1.0  # For a press of left or right; held, it hurries.
-HINTS_SHOWN = 5.0
+HINTS_SHOWN, REWIND_SHOWN = 5.0, 2.0
 
 
 def open_player(app: App, path: Path) -> "PlayerScreen":
@@ -118,6 +118,7 @@ class PlayerScreen(Page):
             sticks = player.watched.trace.sticks_at(player.time)
             panels.add(OsdElement.STICKS, sticks_panel, sticks, app.inputs.source.stick_mode, 80)
         add_video_warning(panels, player.view)
+        add_rewinds(panels, player)
         add_notices(panels, app.notices)
         with canvas.framed(*app.stage.picture):
             panels.arrange(canvas, app.settings.current.osd_look)
@@ -164,6 +165,10 @@ class PlayerScreen(Page):
         canvas.outline(rect.at, rect.size, faded(ACCENT, widget.glow), 6, 2)
         ui.meter(track, player.time / length)
         trace, y = player.watched.trace, track.centre[1]
+        for rewind in trace.rewinds[:MOST_MARKS]:
+            left, right = (track.x + track.width * max(time, 0) / length for time in (rewind.undone_from, rewind.time))
+            canvas.box((left, y + 6), (max(right - left, 2), 4), WHITE)
+            canvas.text((right, y - 12), Icon.REWIND, 11, WHITE, Face.ICONS, CENTRE)
         for time in {time for lap in trace.laps[:MOST_MARKS] for time in (lap.start, lap.end)}:
             canvas.box((track.x + track.width * time / length - 1, y - 9), (2, 18), WHITE)
         for contact in [contact for contact in player.watched.contacts if contact.crash][:MOST_MARKS]:
@@ -278,6 +283,18 @@ def add_speed(panels: Arrangement, app: App, player: ReplayPlayer) -> None:
     (per_speed, unit), state = SPEED_UNITS[app.settings.current.display.units], player.watched.state
     mode = MODE_NAMES[player.watched.trace.mode_at(player.time)] if state.armed else "Disarmed"
     panels.add(OsdElement.SPEED, speed_panel, round(per_speed * state.speed), unit, mode, f"{state.volts:.1f} V")
+
+
+def add_rewinds(panels: Arrangement, player: ReplayPlayer) -> None:
+    """Say so while the replay shows flying that the pilot undid, and just after the jump back."""
+    rewinds, now = player.watched.trace.rewinds, player.time
+    past = bisect_right(rewinds, now, key=lambda rewind: rewind.time)
+    if any(rewind.undone_from <= now for rewind in rewinds[past:]):
+        add_call(panels, OsdMessage("This part was rewound", icon=Icon.REWIND, icon_colour=ACCENT))
+    elif past and now - rewinds[past - 1].time < REWIND_SHOWN:
+        add_call(
+            panels, OsdMessage(f"Rewound by {rewinds[past - 1].seconds:.1f} s", icon=Icon.REWIND, icon_colour=ACCENT)
+        )
 
 
 def add_laps(panels: Arrangement, player: ReplayPlayer) -> None:

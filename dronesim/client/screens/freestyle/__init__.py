@@ -1,0 +1,1 @@
+"""Freestyle: the choice of a map, the HUD, and the result of a timed run."""

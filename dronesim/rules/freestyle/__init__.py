@@ -1,0 +1,1 @@
+"""Freestyle: the tricks, how each is recognised, and what they score."""
