@@ -70,7 +70,7 @@ def lessons(rig: ProofreadingPlayer) -> None:
 
 
 def main() -> int:
-    flying = ("school", "race", "free_flight", "editor", "arena", "multiplayer", "crowds")
+    flying = ("school", "race", "free_flight", "editor", "arena", "career", "multiplayer", "crowds")
     walks = {name: WALKS[name] for name in flying} | {"lessons": lessons}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", choices=walks, default=list(walks))

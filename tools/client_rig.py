@@ -176,7 +176,7 @@ class Rig:
             if (gap := math.dist(goal, (x, y))) < 2 and gestures.by_stick:
                 break
             reach = min(0.2 + gap / 80, 1.0) / max(gap, 1e-9)
-            radio.sticks(Sticks((goal[0] - x) * reach if gap else 0.3, (y - goal[1]) * reach, yaw))
+            radio.sticks(Sticks((goal[0] - x) * reach if gap > 1e-6 else 0.3, (y - goal[1]) * reach, yaw))
             self.frame(drawn=False)
         else:
             raise AssertionError(f"the sticks never brought the pointer to {label!r}")

@@ -41,6 +41,7 @@ PROGRAMS = {
     "cameras": ("-m tools.bench_cameras", "-m tools.check_video"),
     "racing": ("-m tools.bench_race",),
     "freestyle": ("-m tools.check_tricks",),
+    "career": ("-m tools.check_cups", "-m tools.check_daily", "-m tools.bench_logbook"),
     "coach": ("-m tools.check_coach",),
     "replays": ("-m tools.bench_replay",),
     "school": ("-m tools.check_lessons",),

@@ -6,6 +6,7 @@ from dronesim import load_drone
 from dronesim.client.flight.arena.hud import ArenaHud, ArenaPilotHud
 from dronesim.client.flight.free_flight import FreeFlightHud
 from dronesim.client.flight.race_hud import RaceHud
+from dronesim.client.flight.solo_race import SoloRaceHud
 from dronesim.client.screens.analysis import screen as analysis_screen
 from dronesim.client.screens.arena import SoloArenaHud
 from dronesim.client.screens.controllers import overview
@@ -16,7 +17,6 @@ from dronesim.client.screens.multiplayer.heat import RoomRaceHud
 from dronesim.client.screens.multiplayer.lobby import LobbyScreen
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.multiplayer.room_flow import PreparingScreen
-from dronesim.client.screens.race.results import SoloRaceHud
 from dronesim.client.screens.shop import screen as shop_screen
 from dronesim.client.screens.title import open_title
 from dronesim.client.screens.twin import TwinScreen
@@ -35,6 +35,7 @@ from tools import network_rig
 from tools.client_rig import TAER, VirtualRadio, plug
 from tools.flown_logs import encode, freestyle, header_of, retuned
 from tools.gallery_camera import Photographer
+from tools.gallery_career import career
 from tools.gallery_freestyle import freestyle_mode
 from tools.monkey_routes import SAMPLES
 from tools.room_rig import Game
@@ -404,4 +405,4 @@ def arena(rig: Photographer) -> None:
 
 
 _ALONE = (title, controllers, settings, garage, analysis, school, race, free_flight, freestyle_mode, editor, arena)
-WALKS = {walk.__name__: walk for walk in (*_ALONE, multiplayer, rooms, crowds)}
+WALKS = {walk.__name__: walk for walk in (*_ALONE, career, multiplayer, rooms, crowds)}

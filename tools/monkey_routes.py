@@ -17,6 +17,8 @@ SAMPLES = Path(__file__).resolve().parent.parent / "tests" / "samples"
 _TAKE_OFF = ("key:s", "do:arm", "wait:1")  # A stick key takes over from a radio that has been unplugged.
 _RACE = ("Race", "Time trial", "start", "until:SoloRaceHud")
 _FREESTYLE = ("Freestyle", "Fly", "until:FreestyleHud")
+_CUP = ("Career", "Rookie Cup", "until:CupScreen")
+_CUP_RACE = (*_CUP, "go", "until:CupRaceHud", *_TAKE_OFF)
 _LESSON = ("Licence school", "nth:0", "until:BriefingScreen")
 _COACH = ("laps:2", "do:pause", "Coach", "until:CoachScreen")
 _EDITOR = ("Track editor", "Copy a course", "split-s", "until:EditorScreen")
@@ -54,6 +56,13 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "race": (*_RACE, *_TAKE_OFF),
     "race's results": (*_RACE, *_TAKE_OFF, "wait:7", "do:pause", "Retire", "until:RaceResultsScreen"),
     "race's set-up": ("Race",),
+    "career": ("Career",),
+    "cup": _CUP,
+    "cup's race": _CUP_RACE,
+    "cup's results": (*_CUP_RACE, "wait:7", "do:pause", "Retire", "until:CupResultsScreen"),
+    "course of the day": ("Career", "Course of the day"),
+    "drill": ("Career", "Drills", "Start", "until:DrillHud", "key:w"),
+    "logbook": ("Career", "Logbook"),
     "school": ("Licence school",),
     "demonstration": (*_LESSON, "Watch"),
     "lesson": (*_LESSON, "Fly", *_TAKE_OFF),

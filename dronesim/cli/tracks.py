@@ -95,6 +95,34 @@ def import_file(
     _say_findings(report)
 
 
+@tracks.command("daily")
+def daily(
+    day: Annotated[str | None, typer.Option("--date", metavar="YYYY-MM-DD", help="Default: today, in UTC.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="TOML", help="Default: among your own tracks.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Save the course of the day, which is the same for everyone, as a track."""
+    from datetime import date
+
+    from dronesim.course.course import build_course
+    from dronesim.course.daily import daily_track, today
+    from dronesim.course.saving import free_track_name, save_track, user_track_path
+    from dronesim.game.lineup import span_for
+    from dronesim.storage.errors import quoted
+
+    try:
+        track = daily_track(today() if day is None else date.fromisoformat(day))
+    except ValueError:
+        raise InputError("--date", f"{quoted(day or '')} is not a date; write one as 2027-03-14") from None
+    out = out or user_track_path(free_track_name(track.name))
+    check_outputs(document=out)
+    save_track(track, out)
+    if as_json:
+        print_json(_checked(build_course(track), span_for(track, out)) | {"out": str(out), "drone": track.drone})
+    else:
+        console().print(f"Wrote {track.name} to {out}. {track.description} It is flown with {track.drone}.")
+
+
 @tracks.command("render")
 def render(
     track: Annotated[str, typer.Argument(help=_TRACK)],

@@ -20,6 +20,7 @@ OPENERS = {
     "GHOSTS": "screens.ghosts:GhostsScreen",
     "RACE_GHOST": "screens.ghosts:race_as_ghost",
     "RACE": "screens.race.setup:open_race",
+    "CAREER": "screens.career.screen:CareerScreen",
     "ARENA": "screens.arena:ArenaSetupScreen",
     "SCHOOL": "screens.school.syllabus:SchoolScreen",
     "LESSON": "screens.school.briefing:open_lesson",

@@ -67,6 +67,53 @@ MIGRATIONS: Migrations = (
             gap TEXT NOT NULL CHECK (typeof(gap) = 'text'),
             PRIMARY KEY (map, gap)
         ) WITHOUT ROWID""",
+        # A cup's prize is NULL until that attempt has been settled. Its best is a place, from any attempt.
+        """CREATE TABLE cups (
+            id TEXT NOT NULL PRIMARY KEY CHECK (typeof(id) = 'text'),
+            attempt INTEGER NOT NULL CHECK (typeof(attempt) = 'integer' AND attempt >= 1),
+            prize INTEGER CHECK (prize IS NULL OR typeof(prize) = 'integer' AND prize >= 0),
+            best INTEGER CHECK (best IS NULL OR typeof(best) = 'integer' AND best >= 1)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE cup_results (
+            cup TEXT NOT NULL CHECK (typeof(cup) = 'text'),
+            round INTEGER NOT NULL CHECK (typeof(round) = 'integer' AND round >= 0),
+            pilot TEXT NOT NULL CHECK (typeof(pilot) = 'text'),
+            rank INTEGER NOT NULL CHECK (typeof(rank) = 'integer' AND rank >= 1),
+            points INTEGER NOT NULL CHECK (typeof(points) = 'integer' AND points >= 0),
+            seconds REAL CHECK (seconds IS NULL OR typeof(seconds) = 'real' AND seconds >= 0),
+            PRIMARY KEY (cup, round, pilot)
+        ) WITHOUT ROWID""",
+        # Days are numbered as by `date.toordinal`.
+        """CREATE TABLE flight_time (
+            day INTEGER NOT NULL CHECK (typeof(day) = 'integer' AND day BETWEEN 1 AND 3652059),
+            activity TEXT NOT NULL CHECK (typeof(activity) = 'text'),
+            seconds REAL NOT NULL CHECK (typeof(seconds) = 'real' AND seconds BETWEEN 0 AND 1e9),
+            PRIMARY KEY (day, activity)
+        ) WITHOUT ROWID""",
+        """CREATE TABLE courses (
+            id INTEGER PRIMARY KEY,
+            track TEXT NOT NULL CHECK (typeof(track) = 'text'),
+            class TEXT NOT NULL CHECK (typeof(class) = 'text'),
+            name TEXT NOT NULL CHECK (typeof(name) = 'text'),
+            daily INTEGER CHECK (daily IS NULL OR typeof(daily) = 'integer' AND daily BETWEEN 1 AND 3652059),
+            UNIQUE (track, class)
+        )""",
+        # A day's laps share a row, as little-endian 32-bit milliseconds: a row each would slow the file's check.
+        """CREATE TABLE laps (
+            course INTEGER NOT NULL CHECK (typeof(course) = 'integer'),
+            day INTEGER NOT NULL CHECK (typeof(day) = 'integer' AND day BETWEEN 1 AND 3652059),
+            times BLOB NOT NULL CHECK (typeof(times) = 'blob' AND length(times) > 0 AND length(times) % 4 = 0),
+            PRIMARY KEY (course, day)
+        ) WITHOUT ROWID""",
+        # Tries at each kind of element. The approach is a drill's, or is empty for those met in a lap.
+        """CREATE TABLE tries (
+            day INTEGER NOT NULL CHECK (typeof(day) = 'integer' AND day BETWEEN 1 AND 3652059),
+            element TEXT NOT NULL CHECK (typeof(element) = 'text'),
+            approach TEXT NOT NULL CHECK (typeof(approach) = 'text'),
+            passed INTEGER NOT NULL CHECK (typeof(passed) = 'integer' AND passed >= 0),
+            failed INTEGER NOT NULL CHECK (typeof(failed) = 'integer' AND failed >= 0),
+            PRIMARY KEY (day, element, approach)
+        ) WITHOUT ROWID""",
     ),
 )
 PATIENCE = 2.0  # s to wait for another program's lock.

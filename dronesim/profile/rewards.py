@@ -1,4 +1,4 @@
-"""What flying earns: credits, personal bests, medals and the licence. Nothing else pays, and nothing is paid twice."""
+"""What flying earns: credits, bests, medals, cups and the licence. Nothing else pays, and nothing is paid twice."""
 
 import hashlib
 import math
@@ -10,8 +10,9 @@ from functools import partial
 from typing import NamedTuple
 
 from dronesim.course.course import Course
-from dronesim.game.events import Ended, Finished, GameEvent, Restarted
+from dronesim.game.events import Ended, Finished, GameEvent, Restarted, Retired
 from dronesim.game.line_search import LineSearchJob
+from dronesim.game.modes.cup import CupRace
 from dronesim.game.modes.lesson import LessonMode
 from dronesim.game.session import Result
 from dronesim.game.session_view import SessionView
@@ -22,11 +23,13 @@ from dronesim.pilot.racing.plans import MEDALS
 from dronesim.pilot.racing.skills import Skill
 from dronesim.profile.account import lap_credits
 from dronesim.profile.bests import LAP, Best, Bests, measure_of
+from dronesim.profile.cups import CupBook, RoundReport
+from dronesim.profile.flight_log import FlightLog
 from dronesim.profile.licence import Licence
 from dronesim.profile.wallet import Wallet
 from dronesim.replay.header import encode
 from dronesim.rules.laps import LapCompleted
-from dronesim.rules.standings import Board, Standing
+from dronesim.rules.standings import Board, Standing, Status
 from dronesim.storage.errors import InputError
 from dronesim.storage.remembered import Warn
 
@@ -85,6 +88,7 @@ class Rewards:
         """Pay into `wallet`. `warn` hears of trouble with the file, and `tell` of a medal, from any thread."""
         self.wallet, self.warn, self._tell = wallet, warn, tell
         self.licence: Licence | None = None
+        self.cups = CupBook(wallet, warn)
         self._searches: list[LineSearchJob] = []
 
     def follow(self, session: SessionView, stock: Drone) -> "Ledger":
@@ -128,6 +132,7 @@ class Rewards:
     def close(self) -> None:
         for search in self._searches:
             search.cancel()
+        self.cups.save()
         self.wallet.close()
 
 
@@ -143,7 +148,10 @@ class Ledger:
         self._solo = session if isinstance(session, SoloSession) else None
         counts = session.course.route and (self._solo is None or self._solo.mode.sets_records)
         self._bests = Bests(session.track, session.flight.drone, rewards.warn) if counts else None
+        self._cup_race = self._solo.mode if self._solo and isinstance(self._solo.mode, CupRace) else None
+        self._round: RoundReport | None = None
         session.observers.append(self._observe)
+        self._log = FlightLog(session, rewards.warn, timed=bool(counts))
 
     @property
     def best_lap(self) -> float | None:
@@ -151,7 +159,8 @@ class Ledger:
         return self._bests.lap.seconds if self._bests and self._bests.lap else None
 
     def close(self) -> None:
-        """Wait until the bests are saved. A result that comes later is still settled."""
+        """Wait until the bests and the logbook are saved. A result that comes later is still settled."""
+        self._log.close()
         if self._bests:
             self._bests.close()
 
@@ -170,13 +179,30 @@ class Ledger:
             payout.add("Laps", self._wallet.earn(self._per_lap * min(len(yours.laps), seen)))
             if yours.best_lap is not None and self._saw(yours.best_lap, laps=1):
                 self._offer(LAP, yours.best_lap)
+        if self._cup_race:  # Its prize is paid as the round is saved.
+            self._report_round(self._cup_race, final=True)
         if seen + 1 >= result.format.scored_laps:
-            skills = {each.name: each.skill if each.ai else PERSON for each in session.participants}
-            payout.add("Prize", self._wallet.earn(prize_credits(board, yours, skills, self._per_lap)))
+            if not self._cup_race:
+                payout.add("Prize", self._wallet.earn(self._prize(board, yours)))
             if yours.time is not None and self._saw(yours.time, result.format.scored_laps):
                 self._offer(measure_of(result.format), yours.time)
         if self._solo and yours.best_lap is not None:
             self._rewards.claim_medal(session.course, self._stock, yours.best_lap, payout)
+
+    def _prize(self, board: Board, yours: Standing) -> int:
+        skills = {each.name: each.skill if each.ai else PERSON for each in self._session.participants}
+        return prize_credits(board, yours, skills, self._per_lap)
+
+    def _report_round(self, race: CupRace, *, final: bool) -> None:
+        """Save a cup's round as soon as the pilot's own race has ended, and again with the rivals' final order."""
+        board = race.board
+        yours = board.of(self._session.participants[SoloSession.slot].name)
+        if not yours or yours.status is Status.RACING or (self._round and not final):
+            return
+        report = self._round = self._round or RoundReport(race, board.standings, self._prize(board, yours))
+        report.standings, report.final = board.standings, final
+        self._rewards.cups.record(report)
+        self.payout.credits = self.payout.credits | report.paid
 
     def _saw(self, seconds: float, laps: int) -> bool:
         """Whether this computer saw laps about as quick. A faulty server must not set a best that nobody can beat."""
@@ -187,7 +213,7 @@ class Ledger:
         for event in events:
             match event:
                 case Restarted():
-                    self.payout = Payout()
+                    self.payout, self._round = Payout(), None
                 case LapCompleted(_, seconds) if self._solo and self._solo.mode.pays_laps:
                     self._pay_lap(seconds)
                 case Finished(slot) if slot == self._session.slot and (board := self._session.board):
@@ -196,6 +222,8 @@ class Ledger:
                         self._offer(measure_of(board.format), yours.time)
                 case Ended() if self._session.result:
                     self.settle(self._session.result)
+        if self._cup_race and any(isinstance(event, Finished | Retired) for event in events):
+            self._report_round(self._cup_race, final=False)
 
     def _pay_lap(self, seconds: float) -> None:
         if earned := self._wallet.earn(self._per_lap):

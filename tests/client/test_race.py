@@ -11,9 +11,9 @@ from dronesim import Sticks, load_drone
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.race_hud import Announcer, race_clock, race_clock_face
 from dronesim.client.flight.screen import FlightScreen
+from dronesim.client.flight.solo_race import RaceResultsScreen, SoloRaceHud
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.race.results import RaceResultsScreen, SoloRaceHud
 from dronesim.client.screens.race.setup import RaceSetupScreen, open_race
 from dronesim.client.screens.title import TitleScreen, open_title
 from dronesim.client.shell.app import App, Screen

@@ -39,6 +39,7 @@ SCREENS = {
     Route.GHOSTS: "GhostsScreen",
     Route.RACE_GHOST: "FlightScreen",
     Route.RACE: "RaceSetupScreen",
+    Route.CAREER: "CareerScreen",
     Route.ARENA: "ArenaSetupScreen",
     Route.SCHOOL: "SchoolScreen",
     Route.LESSON: "BriefingScreen",

@@ -122,9 +122,13 @@ class TitleScreen(MenuScreen):
             self._drop_backdrop()
             self.app.go(Route.FREE_FLIGHT, self.plan)
         ways, choices, places = self.entries()
-        for label, icon, action in ways:
-            if ui.button(column.cut_top(40, 6), label, icon=icon, detail=notes.get(label, ""), align=LEFT, size=22):
-                action()
+        *paired, school = ways  # The school has a row to itself, with room for a newcomer's note.
+        for row in (*(paired[n : n + 2] for n in range(0, len(paired), 2)), [school]):
+            for (label, icon, action), cell in zip(
+                row, column.cut_top(40, 6).columns(*[1] * len(row), gap=6), strict=True
+            ):
+                if ui.button(cell, label, icon=icon, detail=notes.get(label, ""), align=LEFT, size=22):
+                    action()
         column.cut_top(6, 0)
         for (label, icon, action), detail in choices:
             if ui.button(column.cut_top(34, 4), label, icon=icon, detail=detail, align=LEFT, size=18):
@@ -145,8 +149,9 @@ class TitleScreen(MenuScreen):
         ways: list[_Entry] = [
             ("Race", Icon.TROPHY, partial(go, Route.RACE, plan)),
             ("Freestyle", Icon.FREESTYLE, partial(go, Route.FREESTYLE)),
-            ("Licence school", Icon.SCHOOL, partial(go, Route.SCHOOL)),
+            ("Career", Icon.STAR, partial(go, Route.CAREER)),
             ("Multiplayer", Icon.PEOPLE, partial(go, Route.MULTIPLAYER)),
+            ("Licence school", Icon.SCHOOL, partial(go, Route.SCHOOL)),
         ]
         choices: list[tuple[_Entry, str]] = [
             (("Track", Icon.FLAG, partial(go, Route.TRACK)), plan.track.name),

@@ -21,6 +21,7 @@ class Route(Enum):
     GHOSTS = auto()
     RACE_GHOST = auto()
     RACE = auto()
+    CAREER = auto()
     ARENA = auto()
     SCHOOL = auto()
     LESSON = auto()

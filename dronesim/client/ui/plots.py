@@ -1,7 +1,7 @@
 """A line plot."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from dronesim.client.shell.canvas import CENTRE, RIGHT, Canvas, Point
@@ -18,11 +18,21 @@ class Curve:
     label: str = ""
     thickness: float = 2.5
     marker: Point | None = None  # A dot, such as the stick's place on the curve.
+    dotted: bool = False  # Whether each point has a dot, as measurements that are few should.
 
 
 def plot(
-    canvas: Canvas, rect: Rect, curves: Sequence[Curve], xs: Span, ys: Span, *, x_label: str = "", y_label: str = ""
+    canvas: Canvas,
+    rect: Rect,
+    curves: Sequence[Curve],
+    xs: Span,
+    ys: Span,
+    *,
+    x_label: str = "",
+    y_label: str = "",
+    x_text: Callable[[int], str] | None = None,
 ) -> None:
+    """Draw curves on a grid. With `x_text`, x is in whole numbers such as days, and that names them."""
     canvas.box(rect.at, rect.size, faded(INK, 0.72), 10)
     canvas.outline(rect.at, rect.size, faded(WHITE, 0.08), 10)
     area = Rect(rect.x + 52, rect.y + 38, rect.width - 74, rect.height - (86 if x_label else 68))
@@ -31,10 +41,12 @@ def plot(
         right, up = ((value - low) / (high - low or 1) for value, (low, high) in zip(point, (xs, ys), strict=True))
         return area.x + right * area.width, area.bottom - min(max(up, -10), 10) * area.height
 
-    for value in ticks(xs, area.width / 60):
+    for value in ticks(xs, min(area.width / 60, xs[1] - xs[0]) if x_text else area.width / 60):
         x = place((value, 0))[0]
         canvas.box((x, area.y), (1, area.height), faded(WHITE, 0.1))
-        canvas.text((x, area.bottom + 14), f"{value:g}", 14, MUTED, Face.TEXT, CENTRE)
+        canvas.text(
+            (x, area.bottom + 14), x_text(round(value)) if x_text else f"{value:g}", 14, MUTED, Face.TEXT, CENTRE
+        )
     for value in ticks(ys, area.height / 30):
         y = place((0, value))[1]
         canvas.box((area.x, y), (area.width, 1), faded(WHITE, 0.1 if value else 0.35))
@@ -45,6 +57,8 @@ def plot(
         for curve in curves:
             canvas.line([place(point) for point in curve.points], curve.colour, curve.thickness)
         for curve in curves:
+            for point in curve.points if curve.dotted else ():
+                canvas.disc(place(point), curve.thickness + 1.5, curve.colour)
             if curve.marker:
                 canvas.disc(place(curve.marker), 6.5, WHITE)
                 canvas.disc(place(curve.marker), 4, curve.colour)

@@ -1,1 +1,1 @@
-"""A solo race: setting it up, and its results."""
+"""A solo race's set-up."""

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from dronesim.client.flight.ghosts import ghosts_summary
 from dronesim.client.flight.launch import start_flight
 from dronesim.client.flight.race_table import laps_text
+from dronesim.client.flight.solo_race import SoloRaceHud, draw_medal_laps
 from dronesim.client.offers import POINTS, length_rows, points_text
 from dronesim.client.osd import clock_text
 from dronesim.client.plan import FlightPlan
-from dronesim.client.screens.race.results import SoloRaceHud, draw_medal_laps
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.routes import Route

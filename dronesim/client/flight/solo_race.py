@@ -52,7 +52,10 @@ class SoloRaceHud(RaceHud):
         if screen.session.result and (self._mode.hurried or self._lingered >= LINGER):
             screen.controller.disarm()
             self.heats.append(self._mode.board.standings)
-            screen.cover(RaceResultsScreen(screen, self._mode.board, self.heats))
+            screen.cover(self.results())
+
+    def results(self) -> "RaceResultsScreen":
+        return RaceResultsScreen(self._screen, self._mode.board, self.heats)
 
     def intercept(self, command: Command) -> bool:
         if skipping := command is Command.PAUSE and self.done and not self._mode.hurried:
@@ -78,8 +81,9 @@ class RaceResultsScreen(MenuScreen):
     """The results of the last of `heats`, and what the rewards have paid for it."""
 
     title = "Results"
-    back_label = "Set-up"
     shade = 0.78
+    onward = "Race again", Icon.RESTART  # The first button.
+    heat_word = "heats"
 
     def __init__(self, racing: FlightScreen, board: Board, heats: Sequence[Sequence[Standing]]) -> None:
         super().__init__(racing.app)
@@ -90,8 +94,9 @@ class RaceResultsScreen(MenuScreen):
         self.search = (self.payout and self.payout.medal_search) or LineSearchJob(
             racing.stock[1], racing.session.course, ()
         )
-        self.commands.subscribe(Command.RESTART, self._again)
-        self.ui.set_focus("Race again")
+        self.back_label = racing.returns_to
+        self.commands.subscribe(Command.RESTART, self.go_on)
+        self.ui.set_focus(self.onward[0])
 
     @property
     def medal(self) -> str | None:
@@ -99,6 +104,10 @@ class RaceResultsScreen(MenuScreen):
 
     def back(self) -> None:
         self._racing.leave()
+
+    def go_on(self) -> None:
+        self.leave()
+        self._racing.restart()
 
     def build(self, ui: Ui, area: Rect) -> None:
         board, notes = self.board, {each.name: each.skill.title() for each in self._field if each.skill}
@@ -124,22 +133,18 @@ class RaceResultsScreen(MenuScreen):
 
     def _buttons(self, ui: Ui, row: Rect) -> None:
         again, coach, watch = row.columns(1, 1, 1)
-        if ui.button(again, "Race again", icon=Icon.RESTART, primary=True, size=22):
-            self._again()
+        if ui.button(again, self.onward[0], icon=self.onward[1], primary=True, size=22):
+            self.go_on()
         if ui.button(coach, "Coach", icon=Icon.CHART, enabled=self.replay is not None, size=20):
             self.app.go(Route.COACH, self.replay)
         if ui.button(watch, "Watch replay", icon=Icon.FILM, enabled=self.replay is not None, size=20):
             self.app.go(Route.REPLAY, self.replay)
 
-    def _again(self) -> None:
-        self.leave()
-        self._racing.restart()
-
     def _headline(self, ui: Ui, room: Rect) -> None:
         yours, heats = self.yours, self._heats
         note = self._racing.flight.course.track.name
         if total := next((total for total in self._totals if total.name == yours.name), None):
-            note = f"{ordinal(total.rank)} on points after {heats} heats"
+            note = f"{ordinal(total.rank)} on points after {heats} {self.heat_word}"
         ui.label(room.cut_bottom(20, 0), note, 16, MUTED)
         if len(self.board.standings) > 1:
             won = yours.rank == 1 and yours.time is not None

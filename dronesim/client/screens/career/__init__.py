@@ -1,0 +1,1 @@
+"""The career: cups, the course of the day, drills and the logbook."""
