@@ -1,6 +1,7 @@
 """One drone's Bullet world: its body, the ground, and whichever solids it has lately come near.
 
-Bullet's step slows with every body it holds, so a course's solids are added as the drone reaches them.
+Bullet's step slows with every body it holds, so a course's solids are added as the drone reaches them. The world
+is a slot in one of the pool's connections.
 """
 
 import math
@@ -11,17 +12,15 @@ from typing import Any, NamedTuple
 
 from dronesim.course.convex import Pieces, Shape
 from dronesim.course.course import WATER_OWNER
-from dronesim.flight.airframe import GRAVITY, Airframe
-from dronesim.flight.block import TICK
+from dronesim.flight.airframe import Airframe
 from dronesim.maths import Quaternion, Vector, attitude_of
 from dronesim.physics.bullet import pybullet
 from dronesim.physics.hull import frame_points
-from dronesim.physics.pool import borrow, give_back
+from dronesim.physics.pool import Lease, lock
 from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
 
 KEPT_SOLIDS = 12
 _FAR_AWAY = (0.0, 0.0, 100_000.0)
-_SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
 
 
 class Motion(NamedTuple):
@@ -50,23 +49,18 @@ class Scenery(NamedTuple):
 
 class World:
     def __init__(self, airframe: Airframe, pieces: Pieces, surfaces: ContactSurfaces | None = None) -> None:
-        connection = borrow()
-        self.close = weakref.finalize(self, give_back, connection)
-        self.client, self._shapes = connection.client, connection.shapes
-        self._ground, self._plane_shape = connection.ground, connection.plane_shape
+        self._lease = lease = Lease()
+        self.close = weakref.finalize(self, lease.end)
+        self.client, self._shapes, self._plane_shape = (
+            lease.client,
+            lease.connection.shapes,
+            lease.connection.plane_shape,
+        )
         self._pieces, self._surfaces = pieces, surfaces or ContactSurfaces(pieces)
         self._bodies: dict[int, int] = {}  # By piece, least lately needed first.
         self._substeps = 1
-        pybullet.setGravity(0, 0, -GRAVITY, self.client)
-        # With split impulses, pushing a body back out of a wall does not throw it.
-        self._configure(
-            fixedTimeStep=TICK,
-            useSplitImpulse=1,
-            splitImpulsePenetrationThreshold=0.0,
-            restitutionVelocityThreshold=_SLOWEST_BOUNCE,
-            deterministicOverlappingPairs=1,
-        )
         self._soil = self._surfaces.of_ground(0, 0, 0)
+        self._ground = lease.ground
         self._change(self._ground, lateralFriction=self._soil.friction, restitution=self._soil.bounce)
         self._owners = {self._ground: GROUND}
         self._plane = (0.0, 0.0, 0.0)
@@ -87,9 +81,11 @@ class World:
 
     def move(self, motion: Motion) -> None:
         # Only a step makes Bullet turn the inertia to a new attitude, and forget old contacts; so take one far away.
-        self._set(Motion(_FAR_AWAY, motion.attitude, (0, 0, 0), (0, 0, 0)))
-        pybullet.stepSimulation(self.client)
-        self._set(motion)
+        with lock:
+            self._lease.wake(self._substeps)
+            self._set(Motion(_FAR_AWAY, motion.attitude, (0, 0, 0), (0, 0, 0)))
+            pybullet.stepSimulation(self.client)
+            self._set(motion)
 
     @property
     def scenery(self) -> Scenery:
@@ -109,16 +105,20 @@ class World:
 
     def set_spin(self, motion: Motion, spin: Vector) -> Motion:
         """Change the spin of the body, which has this motion, and keep its contacts."""
-        pybullet.resetBaseVelocity(self.body, motion.velocity, spin, self.client)
+        with lock:
+            self._lease.wake(self._substeps)
+            pybullet.resetBaseVelocity(self.body, motion.velocity, spin, self.client)
         return motion._replace(spin=spin)
 
     def step(self, force: Vector, torque: Vector) -> Motion:
         """One substep under a force and a torque in the body frame."""
         body, client = self.body, self.client
-        pybullet.applyExternalForce(body, -1, force, (0, 0, 0), pybullet.LINK_FRAME, client)
-        pybullet.applyExternalTorque(body, -1, torque, pybullet.LINK_FRAME, client)
-        pybullet.stepSimulation(client)
-        both = pybullet.getBasePositionAndOrientation(body, client) + pybullet.getBaseVelocity(body, client)
+        with lock:
+            self._lease.wake(self._substeps)
+            pybullet.applyExternalForce(body, -1, force, (0, 0, 0), pybullet.LINK_FRAME, client)
+            pybullet.applyExternalTorque(body, -1, torque, pybullet.LINK_FRAME, client)
+            pybullet.stepSimulation(client)
+            both = pybullet.getBasePositionAndOrientation(body, client) + pybullet.getBaseVelocity(body, client)
         return tuple.__new__(Motion, both)  # Three times as quick as the constructor.
 
     def lay_ground(self, x: float, y: float, height: float, slope_x: float, slope_y: float) -> None:
@@ -142,9 +142,7 @@ class World:
             self.lay_ground(0, 0, -_FAR_AWAY[2], 0, 0)
 
     def divide_tick(self, substeps: int) -> None:
-        if substeps != self._substeps:
-            self._substeps = substeps
-            pybullet.setTimeStep(TICK / substeps, self.client)
+        self._substeps = substeps
 
     def touches(self) -> Iterator[Touch]:
         """Where something pushed on the drone in the last substep."""
@@ -161,7 +159,7 @@ class World:
         while len(self._bodies) > max(KEPT_SOLIDS, count):
             body = self._bodies.pop(next(iter(self._bodies)))
             del self._owners[body]
-            pybullet.removeBody(body, self.client)
+            self._lease.remove_body(body)
 
     def _add_piece(self, index: int) -> int:
         piece, surface = self._pieces[index], self._surfaces.of_piece(index)
@@ -191,18 +189,15 @@ class World:
                 return self._shape(pybullet.GEOM_MESH, vertices=_corners(*rim, (0, 0, z)))
 
     def _add_body(self, shape: int, mass: float, surface: ContactSurface, **where: Any) -> int:
-        body = pybullet.createMultiBody(mass, shape, useMaximalCoordinates=True, physicsClientId=self.client, **where)
+        body = self._lease.add_body(shape, mass, **where)
         self._change(body, lateralFriction=surface.friction, restitution=surface.bounce)
-        return int(body)
+        return body
 
     def _shape(self, kind: int, **figures: Any) -> int:
         return int(pybullet.createCollisionShape(kind, physicsClientId=self.client, **figures))
 
     def _change(self, body: int, **figures: Any) -> None:
         pybullet.changeDynamics(body, -1, physicsClientId=self.client, **figures)
-
-    def _configure(self, **figures: Any) -> None:
-        pybullet.setPhysicsEngineParameter(physicsClientId=self.client, **figures)
 
 
 @lru_cache(maxsize=256)
