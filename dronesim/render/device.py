@@ -113,11 +113,15 @@ class Device:
         return program
 
 
-def write_uniform(program: moderngl.Program, name: str, values: ArrayLike) -> None:
-    """Matrices go column by column."""
+def uniform_of(program: moderngl.Program, name: str) -> moderngl.Uniform:
     uniform = program[name]
     assert isinstance(uniform, moderngl.Uniform)
-    uniform.write(np.asarray(values, np.float32).tobytes())
+    return uniform
+
+
+def write_uniform(program: moderngl.Program, name: str, values: ArrayLike) -> None:
+    """Matrices go column by column."""
+    uniform_of(program, name).write(np.asarray(values, np.float32).tobytes())
 
 
 def _source(name: str) -> str:

@@ -1,21 +1,22 @@
 """Draws ghosts: drones of one tint that can be seen through."""
 
-import math
+import struct
 from collections.abc import Sequence
+from operator import attrgetter
 
 import moderngl
-import numpy as np
 
-from dronesim.camera.view import smoothstep, span_of
-from dronesim.maths import Floats
-from dronesim.render.device import Device, write_uniform
-from dronesim.render.drones import SMALLEST_SEEN, SQUARE, placement_of
-from dronesim.render.frame import DroneSighting
+from dronesim.camera.view import smoothstep
+from dronesim.garage.drone import Drone
+from dronesim.render.device import Device, uniform_of
+from dronesim.render.drones import SMALLEST_SEEN
 from dronesim.render.model_cache import ModelCache
+from dronesim.render.placed_drones import SQUARE, PlacedDrone
 
 OPACITY = 0.85
 GONE_WITHIN, WHOLE_BEYOND = 1.5, 4.5  # From the eye, in the drone's own spans.
 GLOW_RADIUS = 0.012  # In half-widths of the picture. A ghost that would be smaller is marked by a glow of this size.
+_TINT, _FLOAT = struct.Struct("4f"), struct.Struct("f")
 
 
 def presence(distance: float, span: float) -> float:
@@ -26,45 +27,48 @@ def presence(distance: float, span: float) -> float:
 class GhostPainter:
     def __init__(self, device: Device, detail: float) -> None:
         self._context, self._detail = device.context, detail
-        self._body, discs, glow = (device.program("ghost", {"PART": part}) for part in range(3))
-        self._models = device.own(ModelCache(device.context, self._body))
+        body, discs, glow = (device.program("ghost", {"PART": part}) for part in range(3))
+        self._models = device.own(ModelCache(device.context, body))
         square = device.buffer(SQUARE), "2f", "corner"
         self._discs, self._glow = device.mesh(discs, square), device.mesh(glow, square)
+        self._of_body = [uniform_of(body, name) for name in ("placement", "tint")]
+        self._of_discs = [uniform_of(discs, name) for name in ("placement", "tint", "rotors")]
+        self._of_glow = [uniform_of(glow, name) for name in ("placement", "tint", "radius", "nearer")]
 
-    def draw(self, ghosts: Sequence[DroneSighting], eye: Floats, slope: float) -> None:
+    def prepare(self, drone: Drone) -> None:
+        self._models.model(drone)
+
+    def draw(self, ghosts: Sequence[PlacedDrone], slope: float) -> None:
         """Draw the ghosts. It needs blending, and comes last: it writes depth."""
-        for ghost in sorted(ghosts, key=lambda each: -math.dist(eye, each.pose.position)):
-            distance, span = math.dist(eye, ghost.pose.position), span_of(ghost.drone)
-            if ghost.ghost is None or ghost.hidden or not (opacity := OPACITY * presence(distance, span)):
+        for ghost in sorted(ghosts, key=attrgetter("distance"), reverse=True):
+            colour, distance, span = ghost.sighting.ghost, ghost.distance, ghost.rotors.span
+            if colour is None or not ghost.seen or not (opacity := OPACITY * presence(distance, span)):
                 continue
-            placement, radius = placement_of(ghost).T, GLOW_RADIUS * slope * distance
-            smallest = SMALLEST_SEEN * min(slope, 1.0) / self._detail * distance
-            self._draw_body(ghost, placement, (*ghost.ghost, opacity), smallest)
-            rotors = [(*position, ghost.drone.propeller.radius) for position in ghost.drone.body.rotor_positions]
-            _write(self._discs.program, placement=placement, tint=(*ghost.ghost, opacity), rotors=rotors)
+            tint, radius = _TINT.pack(*colour, opacity), GLOW_RADIUS * slope * distance
+            self._draw_body(ghost, tint, SMALLEST_SEEN * min(slope, 1.0) / self._detail * distance)
+            _write(self._of_discs, ghost.placement, tint, ghost.rotors.discs)
             self._discs.render(instances=4)
             if strength := _ramp(radius / span, 0.1, 0.4):
-                # In front of the body, which would hide its middle.
-                placement[3, :3] += span * (eye - ghost.pose.position) / distance
-                _write(self._glow.program, placement=placement, tint=(*ghost.ghost, opacity * strength), radius=radius)
+                tint, nearer = _TINT.pack(*colour, opacity * strength), span / distance  # The body would hide it.
+                _write(self._of_glow, ghost.placement, tint, _FLOAT.pack(radius), _FLOAT.pack(nearer))
                 self._glow.render()
 
-    def _draw_body(self, ghost: DroneSighting, placement: Floats, tint: tuple[float, ...], smallest: float) -> None:
+    def _draw_body(self, ghost: PlacedDrone, tint: bytes, smallest: float) -> None:
         """Draw one ghost's body.
 
         Its depth first, so that only the nearest surface is blended, and not every part behind it too.
         """
-        model = self._models.model(ghost.drone)
+        model = self._models.model(ghost.sighting.drone)
         self._context.enable(moderngl.CULL_FACE)
-        for colour in (np.zeros(4), tint):
-            _write(self._body, placement=placement, tint=colour)
+        for colour in (bytes(_TINT.size), tint):
+            _write(self._of_body, ghost.placement, colour)
             model.draw_body(smallest)
         self._context.disable(moderngl.CULL_FACE)
 
 
-def _write(program: moderngl.Program, **uniforms: object) -> None:
-    for name, values in uniforms.items():
-        write_uniform(program, name, np.asarray(values))
+def _write(uniforms: Sequence[moderngl.Uniform], *values: bytes) -> None:
+    for uniform, value in zip(uniforms, values, strict=True):
+        uniform.write(value)
 
 
 def _ramp(value: float, low: float, high: float) -> float:

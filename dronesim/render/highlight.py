@@ -19,11 +19,18 @@ class Highlight:
     def __init__(self, device: Device) -> None:
         self._program = device.program("highlight", {"ARROWS": float(ARROWS)})
         self._mesh = device.mesh(self._program, (device.buffer(_triangles()), "3f 2f", "corner", "arrow"))
+        self._opening: Opening | None = None  # Whose figures the shader has.
         for name, color in (("go", guides.GO), ("stop", guides.STOP), ("casing", guides.CASING)):
             write_uniform(self._program, name, np.divide(color, 255))
 
     def draw(self, opening: Opening) -> None:
         """Draw the mark. It needs blending."""
+        if opening is not self._opening:
+            self._aim_at(opening)
+        self._mesh.render()
+
+    def _aim_at(self, opening: Opening) -> None:
+        self._opening = opening
         style, least = STYLES.get(opening.kind, FRAME), min(opening.width, opening.height)
         halves = np.array([min(least, LARGEST_ARROWS), opening.width, opening.height]) / 2
         if style == CURTAIN:
@@ -35,7 +42,6 @@ class Highlight:
         write_uniform(self._program, "axes", opening.axes.T)
         write_uniform(self._program, "centre", opening.centre)
         write_uniform(self._program, "halves", halves)
-        self._mesh.render()
 
 
 def _triangles() -> Floats:

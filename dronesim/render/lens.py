@@ -6,6 +6,7 @@ middle, shows the ray whose tangent is `slope` p / (1 - `bend` |p|²).
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +27,7 @@ class Lens:
     aspect: float  # Height over width.
 
     @classmethod
+    @lru_cache(maxsize=4)  # Each label of a frame asks.
     def of(cls, fov_degrees: float, size: Size, bends: bool) -> "Lens":
         aspect = max(size[1], 1) / max(size[0], 1)
         wideness = min(max((fov_degrees - STRAIGHT_DEGREES) / (120 - STRAIGHT_DEGREES), 0.0), 1.5)
@@ -45,7 +47,9 @@ class Lens:
 
 def project(view: View, lens: Lens, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
     """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
-    ahead, left, up = ((np.asarray(point, np.float64) - view.position) @ view.axes).tolist()
+    (x, y, z), (eye_x, eye_y, eye_z) = np.asarray(point, np.float64).tolist(), view.position.tolist()
+    x, y, z, ((a, b, c), (d, e, f), (g, h, i)) = x - eye_x, y - eye_y, z - eye_z, view.axes.tolist()
+    ahead, left, up = x * a + y * d + z * g, x * b + y * e + z * h, x * c + y * f + z * i
     depth = max(abs(ahead), 1e-6) * lens.slope
     x, y = -left / depth, -up / depth
     scale = size[0] / (1 + math.sqrt(1 + 4 * lens.bend * (x * x + y * y)))

@@ -1,6 +1,6 @@
 """Draws a course and the drones on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import moderngl
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from dronesim.camera.view import View
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
+from dronesim.garage.drone import Drone
 from dronesim.profile.time_of_day import TimeOfDay
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, srgb, sun_direction, world_block
@@ -32,6 +33,7 @@ from dronesim.render.materials import LOOKS, Textures
 from dronesim.render.mirror import Mirror
 from dronesim.render.painter import PiecePainter
 from dronesim.render.particles import ParticlePainter
+from dronesim.render.placed_drones import DronePlacer, PlacedDrone
 from dronesim.render.post_process import PostProcess
 from dronesim.render.quality import PRESETS, Quality
 from dronesim.render.shadows import Shadows, is_tight
@@ -70,7 +72,7 @@ class Renderer:
         self._textures = Textures(device, preset.anisotropy, preset.fine_shading)
         self._pieces = PiecePainter(device, defines)
         self._landscape = Landscape(device, defines, preset)
-        self._drones = DronePainter(device, preset.detail)
+        self._placer, self._drones = DronePlacer(), DronePainter(device, preset.detail)
         self._ghosts: GhostPainter | None = None  # Made when the first is seen.
         self._glows: GlowPainter | None = None  # These two likewise.
         self._wrecks: WreckPainter | None = None
@@ -125,8 +127,8 @@ class Renderer:
         if min(size) < 1:  # A minimised window.
             return
         lens = Lens.of(frame.view.fov_degrees, size, self._preset.bends)
-        if ghosts := [drone for drone in frame.drones if drone.ghost]:
-            frame = replace(frame, drones=[drone for drone in frame.drones if not drone.ghost])
+        placed = self._placer.place(frame.drones, frame.view, lens)
+        drones, ghosts = [each for each in placed if not each.sighting.ghost], [e for e in placed if e.sighting.ghost]
         self._textures.bind()
         self._stage.shadows.follow(frame.view.position, self._stage.world)
         self._bind_world(self._stage)
@@ -136,24 +138,27 @@ class Renderer:
         mirrored = self._draw_mirror(self._stage, frame, lens)
         self._exposure.advance(frame.time)
         self._bind_camera(camera_block(frame.view, lens, frame.time, self._stage.near, self._exposure.gain))
-        self._drones.spin(frame.drones, frame.time)
+        self._drones.spin(drones, frame.time)
         # In software, clearing the colour is a thirtieth of a frame.
         covered = not self._preset.samples and self._landscape.fills(frame.view)
         background = None if covered else (self._exposure.gain * srgb(self._stage.course.map.light.horizon)).tolist()
         self._post_process.begin(size, lens, background, blurred=frame.sweep is not None)
-        self._draw_opaque(self._stage, frame, lens)
+        self._draw_opaque(self._stage, frame, drones, lens)
         self._landscape.draw(frame.view, lens, mirrored=mirrored)
         if self._stage.outdoors:
             self._glare.draw(frame.view, sun_direction(self._stage.course.map.light))
-        self._draw_translucent(self._stage, frame)
+        self._draw_translucent(self._stage, frame, drones)
         if ghosts:
-            self._ghosts = self._ghosts or GhostPainter(self._device, self._preset.detail)
-            self._ghosts.draw(ghosts, frame.view.position, lens.slope)
+            self._ghost_painter().draw(ghosts, lens.slope)
         self.context.disable_direct(GL_DEPTH_CLAMP)
         self.context.enable_only(moderngl.NOTHING)
         self._post_process.develop(target, size, lens, frame)
         if self._stage.outdoors:
             self._exposure.meter(self._post_process.developed)
+
+    def expect_ghost(self, drone: Drone) -> None:
+        """Compile the shaders and make the model for a ghost now, and not in the frame in which it first flies."""
+        self._ghost_painter().prepare(drone)
 
     def project(self, view: View, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
         """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
@@ -162,6 +167,10 @@ class Renderer:
     def release(self) -> None:
         self._device.release()
         self._stage = None
+
+    def _ghost_painter(self) -> GhostPainter:
+        self._ghosts = self._ghosts or GhostPainter(self._device, self._preset.detail)
+        return self._ghosts
 
     def _switches(self, course: Course, lamplight: Lamplight) -> tuple[str, ...]:
         """Without fine shading, pieces look up either lamps or shadows, whichever matter more."""
@@ -195,9 +204,9 @@ class Renderer:
         stage.mirror.bind()
         return True
 
-    def _draw_opaque(self, stage: _Stage, frame: Frame, lens: Lens) -> None:
+    def _draw_opaque(self, stage: _Stage, frame: Frame, drones: list[PlacedDrone], lens: Lens) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-        self._drones.draw_bodies(frame.drones, frame.view.position, lens.slope)
+        self._drones.draw_bodies(drones, lens.slope)
         if frame.wrecks:
             self._wrecks = self._wrecks or self._device.own(WreckPainter(self._device))
             self._wrecks.draw(frame.wrecks)
@@ -209,11 +218,11 @@ class Renderer:
             self._pieces.draw(self._vehicles.bodies(), stage.switches, detail)
         self._pieces.draw(stage.batches.visible(frame.view, lens, detail), stage.switches, detail)
 
-    def _draw_translucent(self, stage: _Stage, frame: Frame) -> None:
+    def _draw_translucent(self, stage: _Stage, frame: Frame, drones: list[PlacedDrone]) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         with self._post_process.keeping_depth():
-            self._drone_shadows.draw(frame.drones, stage.surfaces, frame.view.position)
+            self._drone_shadows.draw(drones, stage.surfaces)
             if self._vehicles and frame.vehicle_time is not None:
                 self._vehicles.draw_shadows_and_trails(self._particles)
             if stage.halos:
@@ -221,7 +230,7 @@ class Renderer:
             if frame.next_opening is not None:
                 self._highlight.draw(frame.next_opening)
             self._particles.draw(frame.dust)
-            self._drones.draw_blurs(frame.drones)
+            self._drones.draw_blurs(drones)
             if frame.glows:
                 self._glows = self._glows or GlowPainter(self._device)
                 self._glows.draw(frame.glows)

@@ -138,7 +138,7 @@ def test_a_drones_shadow_lands_on_a_deck(renderer):
 
 
 def test_the_plane_for_a_drones_shadow_on_a_slope_is_the_slope():
-    (surface,) = Surfaces(world(terrain=RIDGE)).under(np.array([-10, 0, 12.0]))
+    (surface,) = np.reshape(Surfaces(world(terrain=RIDGE)).under((-10, 0, 12.0)), (-1, 4, 4))
 
     assert surface[2, :3] == pytest.approx(np.array([-1, 0, 1]) / 2**0.5)
     assert surface[3, 2] == pytest.approx(20 + surface[3, 0])

@@ -33,10 +33,11 @@ void main() {
 }
 #else
 uniform float radius;
+uniform float nearer;  // The share of the way to the eye by which it stands in front of the body.
 
 void main() {
     vec3 across = corner.x * normalize(screen_to_ray[0]) + corner.y * normalize(screen_to_ray[1]);
-    gl_Position = to_clip(placement[3].xyz - eye + radius * across);
+    gl_Position = to_clip((1.0 - nearer) * (placement[3].xyz - eye) + radius * across);
     disc = corner;
 }
 #endif

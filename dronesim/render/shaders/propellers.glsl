@@ -4,28 +4,33 @@
 #ifdef VERTEX
 #include "sunlight.glsl"
 #include "lamplight.glsl"
-uniform mat4 placement;
-uniform vec4 rotors[4];  // Position and radius.
-uniform vec3 spins[4];  // Angle, smear and sense. One with no sense is left out.
-uniform vec3 colors[4];
+// One instance is a drone.
+in mat4 placement;
+in mat4 rotors;  // Each one's position and radius.
+in mat4 paints;  // Their reds, greens and blues; then the angle between blades, and their mean chord in radii.
+in vec4 angles, smears;  // A smear has the sign of the rotor's sense. One with none is left out.
 in vec2 corner;
 out vec2 disc;
 flat out vec3 color, spin;
+flat out vec2 blades;
 
 void main() {
-    vec4 rotor = rotors[gl_InstanceID];
-    gl_Position = to_clip((placement * vec4(rotor.xyz + vec3(corner * rotor.w * abs(spins[gl_InstanceID].z), 0.0), 1.0)).xyz - eye);
+    int n = gl_VertexID / 6;
+    vec4 rotor = rotors[n];
+    spin = vec3(angles[n], abs(smears[n]), sign(smears[n]));
+    gl_Position = to_clip((placement * vec4(rotor.xyz + vec3(corner * rotor.w * abs(spin.z), 0.0), 1.0)).xyz - eye);
     float sun = sunlight(sun_space(placement[3].xyz)) * (0.3 + 0.5 * abs(dot(placement[2].xyz, to_sun)));
-    color = lit(colors[gl_InstanceID], sky_light + sun * sun_light + lamplight(lamp_space(placement[3].xyz)));
+    vec3 paint = vec3(paints[0][n], paints[1][n], paints[2][n]);
+    color = lit(paint, sky_light + sun * sun_light + lamplight(lamp_space(placement[3].xyz)));
     disc = corner;
-    spin = spins[gl_InstanceID];
+    blades = paints[3].xy;
 }
 #else
 in vec2 disc;
-flat in vec3 color, spin;
+flat in vec3 color, spin;  // The spin is the angle, the smear and the sense.
+flat in vec2 blades;
 out vec4 pixel;
 
-uniform vec2 blades;  // The angle between them, and their mean chord in radii.
 #define GAP blades.x
 
 // How much blade lies between angle 0 and this one.
