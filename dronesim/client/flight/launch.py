@@ -15,6 +15,7 @@ from dronesim.client.flight.overlay import Hud
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.plan import FlightPlan, chosen_plan
 from dronesim.client.shell.app import App
+from dronesim.client.sound.synth import load_kernel
 from dronesim.client.ui.loading import LoadingScreen
 from dronesim.controls.player_controller import PlayerController
 from dronesim.flight.sticks import Mode
@@ -122,7 +123,7 @@ def fly_twin(app: App, name: str, returns_to: str) -> None:
 
 def load_kernels(app: App) -> bool:
     """Load the kernels behind a loading screen. False if the pilot left first."""
-    loading = LoadingScreen(app, warmup.STEPS)
+    loading = LoadingScreen(app, (*warmup.STEPS, ("The sound of the motors", load_kernel)))
     app.push(loading)
     with suppress(KeyboardInterrupt):
         app.run(until=lambda: loading.finished)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from dronesim.maths import Floats
+from dronesim.maths import Floats, Vector
 
 SOUND_SPEED = 343.0  # m/s at 20 °C.
 NEAR = 3.0  # m. Nearer is no louder; beyond, pressure falls with distance.
@@ -45,21 +45,28 @@ class SoundScene:
 
 def ears(listener: Listener, position: Floats) -> tuple[float, float]:
     """The gain at the left ear and at the right. Panning keeps the power."""
-    offset = position - listener.position
-    distance = math.hypot(*offset.tolist())
-    side = float(offset @ listener.left) / max(distance, 1.0)
+    offset, distance = _offset(listener, position)
+    side = _dot(offset, listener.left) / max(distance, 1.0)
     angle, gain = (1 - WIDEST_PAN * side) * math.pi / 4, NEAR / max(distance, NEAR)
     return gain * math.cos(angle), gain * math.sin(angle)
 
 
 def doppler(listener: Listener, source: Source) -> float:
     """The pitch heard over the pitch made."""
-    offset = source.position - listener.position
-    distance = math.hypot(*offset.tolist())
+    offset, distance = _offset(listener, source.position)
     if source.carries_listener or distance < 1e-6:
         return 1.0
-    closing, receding = (
-        min(max(float(velocity @ offset) / distance / SOUND_SPEED, -0.5), 0.5)
-        for velocity in (listener.velocity, source.velocity)
-    )
+    closing = min(max(_dot(offset, listener.velocity) / distance / SOUND_SPEED, -0.5), 0.5)
+    receding = min(max(_dot(offset, source.velocity) / distance / SOUND_SPEED, -0.5), 0.5)
     return (1 + closing) / (1 + receding)
+
+
+def _offset(listener: Listener, position: Floats) -> tuple[Vector, float]:
+    """From the listener to a position, and how far that is. On three numbers, plain floats are quicker than numpy."""
+    (x, y, z), (a, b, c) = position.tolist(), listener.position.tolist()
+    return (x - a, y - b, z - c), math.hypot(x - a, y - b, z - c)
+
+
+def _dot(vector: Vector, other: Floats) -> float:
+    x, y, z = other.tolist()
+    return float(vector[0] * x + vector[1] * y + vector[2] * z)

@@ -7,14 +7,16 @@ goal, so the state at any sample has a closed form, and a late frame is a held n
 
 import math
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from dronesim.client.sound.acoustics import CENTRED, Listener, SoundScene, Source, doppler, ears
 from dronesim.client.sound.cues import Cue, samples_of
-from dronesim.client.sound.timbres import AIR_LOOP, LONGEST_RENDER, RATE, TURN, Samples, air, rotor_turn
-from dronesim.maths import Floats
+from dronesim.client.sound.mixing import LEFT, LEFT_GOAL, PHASE, PITCH, PITCH_GOAL, RIGHT_GOAL, add_rotors
+from dronesim.client.sound.timbres import AIR_LOOP, LONGEST_RENDER, RATE, Samples, air, rotor_turn
+from dronesim.maths import Floats, Vector
 
 GLIDE = 0.008 * RATE  # Samples: the time constant of every change.
 FADE = RATE // 100  # Samples at the end of a forecast.
@@ -24,14 +26,12 @@ INAUDIBLE = 1e-4
 ROTOR_LEVEL, LOUD_TIP_SPEED = 0.33, 200.0
 RUMBLE_LEVEL, HISS_LEVEL, LOUD_AIRSPEED = 0.09, 0.04, 40.0
 BLADE_HISS = 0.05  # Of the rotors' level.
-ONBOARD_PAN = np.array([[0.55, 0.55, 0.83, 0.83], [0.83, 0.83, 0.55, 0.55]])
+ONBOARD_PAN = ((0.55, 0.83), (0.55, 0.83), (0.83, 0.55), (0.83, 0.55))  # By rotor, then ear.
 # No two real rotors are alike, and four equal tones in fixed phase could cancel.
-ROTOR_SHARES = np.array([1.0, 0.8, 0.9, 0.7])
+ROTOR_SHARES = (1.0, 0.8, 0.9, 0.7)
 FIRST_PHASES = (0.0, 0.03, 0.41, 0.72)
 
-_STEPS = np.arange(LONGEST_RENDER)
-_DECAY = np.exp(-_STEPS / GLIDE).clip(1e-12).astype(np.float32)  # Denormal numbers are slow.
-_PHASE_TERMS = (TURN * np.array([np.ones(LONGEST_RENDER), _STEPS, GLIDE * (1 - _DECAY)])).astype(np.float32)
+_DECAY = np.exp(-np.arange(LONGEST_RENDER) / GLIDE).clip(1e-12).astype(np.float32)  # Denormal numbers are slow.
 _FADE_OUT = (np.cos(np.linspace(0, math.pi / 2, FADE)) ** 2).astype(np.float32)
 
 
@@ -55,22 +55,8 @@ class _Glide:
 @dataclass(slots=True)
 class _Drone:
     table: Samples
-    pitch: _Glide  # Turns a sample, for each rotor.
-    gain: _Glide = field(default_factory=lambda: _Glide(np.zeros((2, 4))))  # By ear, then rotor.
-    phase: Floats = field(default_factory=lambda: np.array(FIRST_PHASES))  # Turns.
-
-    def render(self, count: int) -> Samples:
-        terms = np.array([self.phase, self.pitch.goal, self.pitch.now - self.pitch.goal], np.float32)
-        places = (terms.T @ _PHASE_TERMS[:, :count]).astype(np.intp)
-        places &= TURN - 1
-        return self.gain.terms @ self.table.take(places)
-
-    def advance(self, count: int, decay: float) -> None:
-        self.phase = (
-            self.phase + count * self.pitch.goal + GLIDE * (1 - decay) * (self.pitch.now - self.pitch.goal)
-        ) % 1
-        self.pitch.advance(decay)
-        self.gain.advance(decay)
+    rotors: Floats  # A row each, as `add_rotors` takes them.
+    heard: bool = True  # Whether its rotors turned in the last scene.
 
 
 class Synth:
@@ -94,9 +80,10 @@ class Synth:
             self._level = volume  # Whatever comes first has its own attack.
         self._aim(scene)
         terms = self._air.terms @ air()[:, self._air_at : self._air_at + count]
-        for drone in self._drones.values():
-            terms += drone.render(count)
         mix = terms[:2] + terms[2:] * _DECAY[:count]
+        left, right = mix
+        for drone in self._drones.values():
+            add_rotors(left, right, drone.rotors, drone.table, _DECAY, GLIDE)
         for wave, gains in self._cues:
             mix[:, : len(wave)] += gains * wave[:count]
         self._envelope = np.float32(volume) + np.float32(self._level - volume) * _DECAY[:count]
@@ -107,39 +94,67 @@ class Synth:
         """Move on by the number of samples of the last forecast that were played."""
         decay = math.exp(-count / GLIDE)
         self._level = float(self._envelope[count]) if count < len(self._envelope) else 0.0
-        for drone in self._drones.values():
-            drone.advance(count, decay)
-        self._drones = {key: drone for key, drone in self._drones.items() if drone.gain.audible}
+        if self._drones:
+            glided = _glide_matrix(count)
+            for drone in self._drones.values():
+                drone.rotors = drone.rotors @ glided
+                drone.rotors[:, PHASE] %= 1
+            self._drones = {
+                key: drone
+                for key, drone in self._drones.items()
+                if drone.heard or drone.rotors[:, LEFT:PITCH_GOAL].max() > INAUDIBLE
+            }
         self._air.advance(decay)
         self._air_at = (self._air_at + count) % AIR_LOOP
         self._cues = [(wave[count:], gains) for wave, gains in self._cues if len(wave) > count]
 
     def _aim(self, scene: SoundScene | None) -> None:
         for drone in self._drones.values():
-            drone.gain.goal = np.zeros((2, 4))
+            drone.heard = False
         rumble = left = right = 0.0
         if scene:
-            heard = [(source, _gains(scene.listener, source)) for source in scene.sources]
+            heard = [(source, _goals(scene.listener, source)) for source in scene.sources]
             if len(heard) > MOST_DRONES:
-                heard = sorted(heard, key=lambda pair: -pair[1].sum())[:MOST_DRONES]
+                heard = sorted(heard, key=lambda pair: -sum(goal[1] + goal[2] for goal in pair[1]))[:MOST_DRONES]
             wind = min(scene.listener.airspeed / LOUD_AIRSPEED, 1.0)
-            rumble, hiss = RUMBLE_LEVEL * wind**1.5, np.full(2, HISS_LEVEL * wind**2.5)
-            for source, gains in heard:
-                self._aim_drone(scene.listener, source, gains)
-                hiss += BLADE_HISS * gains.sum(axis=1)
-            left, right = hiss.tolist()
+            rumble, left, right = RUMBLE_LEVEL * wind**1.5, HISS_LEVEL * wind**2.5, HISS_LEVEL * wind**2.5
+            for source, goals in heard:
+                self._aim_drone(source, goals)
+                for _, to_left, to_right in goals:
+                    left, right = left + BLADE_HISS * to_left, right + BLADE_HISS * to_right
+        for drone in self._drones.values():
+            if not drone.heard:
+                drone.rotors[:, LEFT_GOAL:] = 0
         self._air.goal = np.array([[rumble, 0, left, 0], [0, rumble, 0, right]])
 
-    def _aim_drone(self, listener: Listener, source: Source, gains: Floats) -> None:
-        pitch = np.abs(source.rotor_speeds) * (doppler(listener, source) / math.tau / RATE)
-        if source.key not in self._drones:
-            self._drones[source.key] = _Drone(rotor_turn(source.rotors), _Glide(pitch))
-        drone = self._drones[source.key]
-        drone.pitch.goal, drone.gain.goal = pitch, gains
+    def _aim_drone(self, source: Source, goals: list[Vector]) -> None:
+        if (drone := self._drones.get(source.key)) is None:
+            drone = self._drones[source.key] = _Drone(rotor_turn(source.rotors), np.zeros((4, RIGHT_GOAL + 1)))
+            drone.rotors[:, PHASE], drone.rotors[:, PITCH] = FIRST_PHASES, [goal[0] for goal in goals]
+        drone.rotors[:, PITCH_GOAL:] = goals
+        drone.heard = any(goal[0] for goal in goals)
 
 
-def _gains(listener: Listener, source: Source) -> Floats:
-    """The gains by ear, then rotor. They rise far slower with tip speed than real ones, so that idle is audible."""
-    tips = np.minimum(np.abs(source.rotor_speeds) * (source.rotors.radius / LOUD_TIP_SPEED), 1.0)
-    pan = ONBOARD_PAN if source.carries_listener else np.array(ears(listener, source.position))[:, None]
-    return np.asarray(pan * (ROTOR_LEVEL * ROTOR_SHARES * tips))
+def load_kernel() -> None:
+    add_rotors(_DECAY[:0], _DECAY[:0], np.zeros((0, RIGHT_GOAL + 1)), _DECAY, _DECAY, GLIDE)
+
+
+def _goals(listener: Listener, source: Source) -> list[Vector]:
+    """Each rotor's pitch, and its gain by ear. Gains rise far slower with speed than real ones, so idle is audible."""
+    pitch, tip = doppler(listener, source) / math.tau / RATE, source.rotors.radius / LOUD_TIP_SPEED
+    pans = ONBOARD_PAN if source.carries_listener else 4 * (ears(listener, source.position),)
+    goals = []
+    for speed, share, (left, right) in zip(source.rotor_speeds.tolist(), ROTOR_SHARES, pans, strict=True):
+        level = ROTOR_LEVEL * share * min(abs(speed) * tip, 1.0)
+        goals.append((abs(speed) * pitch, left * level, right * level))
+    return goals
+
+
+@lru_cache(maxsize=8)  # The device takes whole blocks.
+def _glide_matrix(count: int) -> Floats:
+    """The matrix that moves a rotor's row on by so many samples."""
+    matrix, decay = np.eye(RIGHT_GOAL + 1), math.exp(-count / GLIDE)
+    for now in range(PITCH, PITCH_GOAL):
+        matrix[now, now], matrix[now + PITCH_GOAL - PITCH, now] = decay, 1 - decay
+    matrix[PITCH, PHASE], matrix[PITCH_GOAL, PHASE] = GLIDE * (1 - decay), count - GLIDE * (1 - decay)
+    return matrix
