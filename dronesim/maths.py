@@ -61,9 +61,11 @@ def spun(attitude: Floats, body_rates: Floats, seconds: float) -> Floats:
 
 def nlerp(first: Floats, second: Floats, share: float) -> Floats:
     """The attitude a share of the way to another, the short way round. The pace is even only over a small turn."""
-    near = second if first @ second >= 0 else -second
-    mixed = first + share * (near - first)
-    return mixed / np.linalg.norm(mixed)
+    (a, b, c, d), (x, y, z, w) = first.tolist(), second.tolist()
+    rest, share = 1 - share, share if a * x + b * y + c * z + d * w >= 0 else -share
+    x, y, z, w = rest * a + share * x, rest * b + share * y, rest * c + share * z, rest * d + share * w
+    size = math.hypot(x, y, z, w)
+    return np.array((x / size, y / size, z / size, w / size))
 
 
 def axes_of(attitude: Floats) -> Floats:

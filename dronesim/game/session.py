@@ -21,11 +21,12 @@ from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.flight.sticks import Mode, Sticks
 from dronesim.game.collisions import BEAT_TICKS, DroneCollisions
 from dronesim.game.events import Ended, FlightEvent, GameEvent, Restarted, Retired
-from dronesim.game.flight import Flight, FlightListener
+from dronesim.game.flight import LONGEST_FRAME, Flight, FlightListener
 from dronesim.game.recording import Recorder
 from dronesim.garage.drone import Drone
+from dronesim.maths import spun
 from dronesim.physics.state import Pose, State
-from dronesim.pilot.autopilot import Autopilot
+from dronesim.pilot.autopilot import PILOT_TICKS, Autopilot
 from dronesim.pilot.pilot import Pilot, PilotMaker
 from dronesim.pilot.racing.skills import Skill
 from dronesim.replay.header import Placing, results_of
@@ -34,6 +35,9 @@ from dronesim.rules.lessons.judge import Verdict
 from dronesim.rules.ruling import Ruling
 from dronesim.rules.standings import Board, Standing
 from dronesim.storage.jobs import Progress, no_progress
+
+_MOST_AT_ONCE = round(LONGEST_FRAME * TICKS_PER_SECOND)
+_NO_STICKS = Sticks()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -61,6 +65,9 @@ class Entrant(FlightListener):
     gone: bool = False  # It is flown no more.
     camera_tilt: float | None = None  # In radians, where a distant pilot's screen reports another than the drone's.
     leaps: int = 0  # How often it has been put somewhere instead of flying there.
+    lag: float = 0.0  # Seconds by which an AI's drone, which is flown in whole beats, is behind the session's clock.
+    _read: tuple[object, State] | None = None  # The last state and pose, and what they stand for.
+    _posed: tuple[object, Pose] | None = None
 
     def before_jump(self) -> None:
         self.leaps += 1
@@ -78,11 +85,22 @@ class Entrant(FlightListener):
 
     @property
     def pose(self) -> Pose:
-        return self.flight.pose
+        """The pose to draw. An AI's drone is carried on to the session's clock at its present speed and spin."""
+        if not self.opponent:
+            return self.flight.pose
+        state, lag = self.state, self.lag
+        if self._posed is None or self._posed[0] != (state, lag):
+            pose = Pose(state.position + lag * state.velocity, spun(state.attitude, state.body_rates, lag))
+            self._posed = (state, lag), pose
+        return self._posed[1]
 
     @property
     def state(self) -> State:
-        return self.flight.state
+        """The drone's state. Its readers share it, so they must leave its arrays as they are."""
+        simulation = self.flight.simulation
+        if self._read is None or self._read[0] != (simulation, simulation.revision):
+            self._read = (simulation, simulation.revision), simulation.state
+        return self._read[1]
 
     @property
     def tick(self) -> int:
@@ -225,14 +243,11 @@ class Session(Generic[M]):
         return math.floor(self.time * TICKS_PER_SECOND + 1e-6)
 
     def advance_to(self, time: float) -> None:
-        """Move the clock, fly the AI pilots up to it, and apply the rules."""
+        """Move the clock, fly the AI pilots up to its last whole beat, and apply the rules."""
         self.time = time
         for entrant in self.entrants:
             if entrant.opponent and not entrant.gone and time > entrant.starts_at:
-                try:
-                    entrant.flight.advance(time - entrant.starts_at - entrant.flight.time, Sticks())
-                except FloatingPointError:
-                    self.withdraw(entrant, "has a drone that cannot be flown")
+                self._fly_opponent(entrant, (time - entrant.starts_at) * TICKS_PER_SECOND)
         self.mode.advance()
         if self.result is None and (result := self.mode.result()):
             self.result = result
@@ -281,6 +296,17 @@ class Session(Generic[M]):
             recorder.results, recorder.ruling = self.result.placings, self.result.ruling
         if recorder:
             recorder.close()
+
+    def _fly_opponent(self, entrant: Entrant, due: float) -> None:
+        """Fly an AI's drone to the last tick before `due` at which its pilot moves the sticks."""
+        flown = entrant.flight.simulation.tick
+        goal = min(int(due + 1e-6), flown + _MOST_AT_ONCE) // PILOT_TICKS * PILOT_TICKS
+        entrant.lag = min(max(due - goal, 0.0), PILOT_TICKS) / TICKS_PER_SECOND
+        if goal > flown:
+            try:
+                entrant.flight.step(_NO_STICKS, goal - flown)
+            except FloatingPointError:
+                self.withdraw(entrant, "has a drone that cannot be flown")
 
     def _begin(self) -> None:
         self.time, self.runs = 0.0, self.runs + 1

@@ -71,6 +71,8 @@ class Simulation:
     sleep while it lies still. "bullet" gives every tick to Bullet.
     """
 
+    _read: tuple[int, Reading] | None = None
+
     def __init__(
         self,
         drone: DroneLike,
@@ -180,7 +182,10 @@ class Simulation:
 
     @property
     def reading(self) -> Reading:
-        return read(self._words, self._motion, self._tick)
+        """The state in plain numbers. The recorder, the rules and the network share one for each revision."""
+        if self._read is None or self._read[0] != self.revision:
+            self._read = self.revision, read(self._words, self._motion, self._tick)
+        return self._read[1]
 
     @property
     def mode(self) -> Mode:

@@ -1,6 +1,7 @@
 """Turns a wanted acceleration and heading into sticks, in any flight mode and through any pilot's rates."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from dronesim.flight.kernels.levelling import CLIMB_GAIN, HOLD_BAND
 from dronesim.flight.kernels.mixer import DIRECT_AUTHORITY
 from dronesim.flight.rates import before_camera_mix, rate_deg_s, throttle_floor, throttle_output, unlimited_rate_deg_s
 from dronesim.flight.sticks import Mode, Sticks
+from dronesim.flight.tune import Rates
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
 from dronesim.physics.state import State
@@ -21,13 +23,19 @@ _TRAVEL = np.linspace(0, 1, 41)
 _AIR_MEMORY = 0.08  # s.
 
 
+@lru_cache(maxsize=32)  # A pilot is made anew at each restart and respawn, within a frame.
+def _stick_tables(rates: Rates) -> tuple[list[Floats], Floats, Floats]:
+    """Each axis's rad/s along its stick's travel; and throttle sticks, with the output of each."""
+    sticks = np.linspace(throttle_floor(rates), 1, 21)
+    turns = [np.radians([rate_deg_s(rates, axis, x) for x in _TRAVEL]) for axis in range(3)]
+    return turns, sticks, np.array([throttle_output(rates, x) for x in sticks])
+
+
 class AccelerationController:
     def __init__(self, drone: Drone, mode: Mode) -> None:
         self._drone, self._mode, tune = drone, mode, drone.tune
-        self._rates = [np.radians([rate_deg_s(tune.rates, axis, x) for x in _TRAVEL]) for axis in range(3)]
+        self._rates, self._throttle_sticks, self._throttles = _stick_tables(tune.rates)
         self._full_rates = np.radians([unlimited_rate_deg_s(tune.rates, axis) for axis in range(3)])
-        self._throttle_sticks = np.linspace(throttle_floor(tune.rates), 1, 21)
-        self._throttles = np.array([throttle_output(tune.rates, x) for x in self._throttle_sticks])
         self._idle = duty_offset(tune)
         self._motor_lag = drone.motor_lag(drone.hover_speed)
         self._tilt_gain = min(14.0, 0.5 / self._motor_lag) * (0.4 if mode is Mode.DIRECT else 1.0)

@@ -56,7 +56,7 @@ class Trail:
 
     def row(self, time: float) -> int:
         """The last row at or before a time, or else the first."""
-        return max(int(np.searchsorted(self.times, time, "right")) - 1, 0)
+        return max(int(self.times.searchsorted(time, "right")) - 1, 0)
 
     def pose(self, time: float) -> Pose:
         """The pose at a time: held still outside the trail, and never part of the way through a respawn."""
@@ -64,7 +64,8 @@ class Trail:
         before = Pose(self.positions[row], self.attitudes[row])
         if row + 1 == len(self.times) or self.jumps[row + 1]:
             return before
-        share = max(time - self.times[row], 0.0) / (self.times[row + 1] - self.times[row])
+        then, later = self.times[row : row + 2].tolist()
+        share = max(time - then, 0.0) / (later - then)
         return before.toward(Pose(self.positions[row + 1], self.attitudes[row + 1]), share)
 
     def contacts(self, start: float, end: float) -> list[Contact]:

@@ -212,3 +212,19 @@ def test_like_ai_pilots_share_one_search_even_where_no_plan_can_be_cached(monkey
 
     with Session(RaceMode(Format(), hosted=True), TRACK, {}, opponents):
         assert searches == [Skill.CLUB, Skill.ACE, Skill.CLUB]
+
+
+def test_opponents_are_flown_in_whole_beats_and_drawn_where_they_are_between_them():
+    rivals = [Opponent("Rival", "#ff5c54", DRONE)]
+    with Flight(DRONE, TRACK) as flight, Flight(DRONE, TRACK, autopilot=True, seed=1) as twin:
+        session = Session(GameMode(), TRACK, {"You": flight}, rivals)
+        rival, errors = session.entrants[1], []
+        for tick in range(3, 1500, 3):
+            session.advance_to(tick / 1000)
+            twin.step(Sticks(), 3)
+            assert rival.tick == tick - tick % 10
+            errors.append([abs(rival.pose.position - twin.state.position).max(), twin.state.speed * (tick % 10) / 1000])
+            assert rival.pose.attitude == pytest.approx(twin.state.attitude, abs=0.01)
+        session.close()
+    drawn, flown_since_the_beat = map(max, zip(*errors, strict=True))
+    assert drawn < 0.003 < flown_since_the_beat / 10

@@ -61,6 +61,7 @@ class RaceMode(GameMode):
         self.ended_at: dict[Entrant, float] = {}
         self._last_gates = dict.fromkeys(session.entrants, (0.0, 0))  # When, and the respawns by then.
         self._retired: set[Entrant] = set()
+        self._news = False  # Whether the referee has heard anything since `advance` last made a board.
         for entrant in session.entrants:
             self.observe(entrant, [])
         if not self._hosted and (own := session.entrants[0].flight).wanted_laps is not None:
@@ -76,12 +77,13 @@ class RaceMode(GameMode):
         flight, seen = entrant.flight, entrant.flight.simulation.reading
         now = seen.tick / TICKS_PER_SECOND
         self.referee.record(entrant.name, events, now, seen.position)
-        if any(isinstance(event, GatePassed) for event in events):
+        self._news = True
+        if events and any(isinstance(event, GatePassed) for event in events):
             self._last_gates[entrant] = now, flight.respawns
         if entrant in self._retired or entrant in self.ended_at:
             return
         last_gate, respawns = self._last_gates[entrant]
-        if flight.spent:
+        if seen.charge_used >= 1 and flight.spent:
             self.call_out(entrant, "has a flat pack")
         elif entrant.opponent and flight.respawns - respawns >= MAX_RESPAWNS_AT_A_GATE:
             self.call_out(entrant, "cannot fly the next gate")
@@ -96,13 +98,15 @@ class RaceMode(GameMode):
 
     def retire(self, entrant: Entrant) -> None:
         self._retired.add(entrant)
+        self._news = True
         self.referee.retire(entrant.name)
         self.board = self.referee.board()
 
     def advance(self) -> None:
         session = self.session
-        if session.time < self._board_due:
+        if session.time < self._board_due or not self._news:
             return
+        self._news = False
         self.board, self._board_due = self.referee.board(), session.time + BOARD_SECONDS if self._hosted else 0.0
         statuses = {standing.name: standing.status for standing in self.board.standings}
         for entrant in session.entrants:

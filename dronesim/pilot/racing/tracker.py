@@ -4,6 +4,7 @@ One kernel serves the search's fleet and the pilot in a race.
 """
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.gains import duty_offset
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
+from dronesim.flight.tune import Tune
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats, Quaternion, Vector
 from dronesim.physics.fleet.touch import rotated
@@ -75,16 +77,21 @@ class Path(NamedTuple):
         return cls(line.points, line.closed, line.step, line.gate_knots, noses)
 
 
-def tracker_model(drone: Drone, wobble: float, settling: float = 0.0, patience: float = 0.0) -> TrackerModel:
-    tune, idle, motor = drone.tune, duty_offset(drone.tune), drone.motor
+@lru_cache(maxsize=32)  # A pilot is made anew at each restart and respawn, within a frame.
+def _stick_tables(tune: Tune) -> tuple[Floats, Floats]:
+    """A `TrackerModel`'s rates and duties."""
     rates = np.radians([[rate_deg_s(tune.rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
-    sticks = np.linspace(throttle_floor(tune.rates), 1, TABLE)
+    sticks, idle = np.linspace(throttle_floor(tune.rates), 1, TABLE), duty_offset(tune)
     duties = [idle + (tune.motor_output_limit / 100 - idle) * throttle_output(tune.rates, x) for x in sticks]
+    return rates, np.array([duties, sticks])
+
+
+def tracker_model(drone: Drone, wobble: float, settling: float = 0.0, patience: float = 0.0) -> TrackerModel:
+    tune, motor = drone.tune, drone.motor
     volts = (motor.resistance * motor.idle_amps, 1 / motor.kv, motor.resistance * drone.propeller.torque * motor.kv)
     lift, lag = drone.propeller.thrust / drone.mass, drone.motor_lag(drone.hover_speed)
     radius, mix = hull_radius(drone), math.radians(tune.fpv_mix_degrees)
-    throttle = np.array([duties, sticks])
-    return TrackerModel(rates, throttle, lift, volts, lag, float(wobble), radius, mix, settling, patience)
+    return TrackerModel(*_stick_tables(tune), lift, volts, lag, float(wobble), radius, mix, settling, patience)
 
 
 def usual_gains(drone: Drone, sharpness: float = SHARPEST) -> Floats:
