@@ -209,6 +209,9 @@ def test_frame_time_shows_the_mean_and_the_worst():
     for seconds in (*[0.01] * 46, 0.05):
         meter.advance(seconds)
     assert meter.rows == (("FPS", "92"), ("FRAME", "10.9 ms"), ("WORST", "50.0 ms"))
+    for delay in (0.004, 0.008):
+        meter.advance(0.25, delay)
+    assert meter.rows[-1] == ("DELAY", "6.0 ms")
 
 
 def test_a_wreck_says_so_refuses_to_arm_and_is_mended_by_a_respawn(menus):
@@ -223,3 +226,15 @@ def test_a_wreck_says_so_refuses_to_arm_and_is_mended_by_a_respawn(menus):
     assert not flight.state.armed
     menus.tap("backspace")
     assert (flight.simulation.wrecked, flight.state.armed) == (False, True)
+
+
+@pytest.mark.parametrize(("hertz", "arranged"), [(60, 24), (144, 12), (240, 6)])
+def test_panels_are_renewed_sixty_times_a_second_or_more_and_drawn_in_every_frame(open_rig, hertz, arranged):
+    rig = open_rig(autopilot=True)
+    rig.wait(0.1)
+    seen, texts = [], rig.texts()
+    for _ in range(24):
+        rig.frame(drawn=False, seconds=1 / hertz)
+        assert len(rig.texts()) == len(texts)
+        seen.append(rig.screen.panels.placed)
+    assert len({id(placed) for placed in seen}) == approx(arranged, abs=1)

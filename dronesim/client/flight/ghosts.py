@@ -20,6 +20,7 @@ from dronesim.client.shell.labels import draw_label
 from dronesim.client.shell.theme import MUTED, WHITE, Colour, Icon, faded
 from dronesim.controls.notices import Notices
 from dronesim.course.track import Track
+from dronesim.flight.block import TICKS_PER_SECOND
 from dronesim.game.events import GameEvent, Restarted
 from dronesim.game.flight import Flight
 from dronesim.game.ghosts import Fetcher, GhostChoices, GhostSource
@@ -43,6 +44,7 @@ def add_ghosts(screen: FlightScreen) -> None:
     """Add the ghosts that the pilot has chosen. It returns at once, and they join as their laps arrive."""
     flight, notices = screen.flight, screen.app.notices
     if chosen := Sources(flight.course, screen.stock[1]).chosen(GhostChoices.load(notices.post)):
+        screen.app.stage.renderer(flight.course).expect_ghost(screen.stock[1])
         screen.add(Ghosts(flight, chosen, notices, learns=not screen.controller.autopilot))
 
 
@@ -79,6 +81,7 @@ class Ghosts(FlightOverlay):
         self.ghosts = [Ghost(source, tint) for source, tint in chosen.items()]
         self._flight, self._notices, self._fetcher = flight, notices, Fetcher(chosen)
         self._learners = [ghost for ghost in self.ghosts if learns and ghost.source.key in (BEST, LAST)]
+        self._flying: list[tuple[Ghost, FlownLap, Pose]] = []  # In this frame.
         self._begin()
 
     def close(self) -> None:
@@ -95,9 +98,10 @@ class Ghosts(FlightOverlay):
         for event in events:
             if isinstance(event, GatePassed) and (self._gate_times or not event.index):
                 self._cross(event.time)
+        self._flying = self._in_flight()
 
     def sightings(self) -> list[DroneSighting]:
-        return [ghost_sighting(lap, pose, ghost.tint) for ghost, lap, pose in self._flying()]
+        return [ghost_sighting(lap, pose, ghost.tint) for ghost, lap, pose in self._flying]
 
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         if len(self.ghosts) > 1:
@@ -108,22 +112,28 @@ class Ghosts(FlightOverlay):
 
     def _begin(self) -> None:
         self._tracer, self._title, self._gate_times = Tracer(self._flight), "GHOSTS", list[float]()
+        self._flying = []
         for ghost in self.ghosts:
             ghost.delta = None
 
     def _draw_names(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         """Draw the ghosts' names. The nearest has the first choice of a place."""
-        for ghost, lap, pose in sorted(self._flying(), key=lambda each: math.dist(each[2].position, view.position)):
-            span, distance = span_of(lap.trail.drone), math.dist(pose.position, view.position)
-            x, y, in_front = renderer.project(view, canvas.pixels, pose.position + 0.5 * span * view.axes[:, 2])
-            x, y, opacity = x / canvas.scale, y / canvas.scale - 14, presence(distance / 2, span)
-            if in_front and opacity > 0.3 and distance < NAMED_WITHIN:
-                draw_label(canvas, (x, y), ghost.source.name, 14, faded(ghost.tint, opacity))
+        eye, up = view.position.tolist(), view.axes[:, 2].tolist()
+        places = [(ghost, span_of(lap.trail.drone), pose.position.tolist()) for ghost, lap, pose in self._flying]
+        for ghost, span, (x, y, z) in sorted(places, key=lambda each: math.dist(each[2], eye)):
+            distance, above = (
+                math.dist((x, y, z), eye),
+                (x + span / 2 * up[0], y + span / 2 * up[1], z + span / 2 * up[2]),
+            )
+            x, y, in_front = renderer.project(view, canvas.pixels, above)
+            if in_front and distance < NAMED_WITHIN and (opacity := presence(distance / 2, span)) > 0.3:
+                at = x / canvas.scale, y / canvas.scale - 14
+                draw_label(canvas, at, ghost.source.name, 14, faded(ghost.tint, opacity))
 
-    def _flying(self) -> list[tuple[Ghost, FlownLap, Pose]]:
+    def _in_flight(self) -> list[tuple[Ghost, FlownLap, Pose]]:
         if not self._gate_times or self._flight.finished:
             return []
-        into = self._flight.state.time - self._gate_times[0]
+        into = self._flight.simulation.tick / TICKS_PER_SECOND - self._gate_times[0]
         laps = [(ghost, ghost.lap) for ghost in self.ghosts if ghost.lap]
         return [
             (ghost, lap, lap.trail.pose(lap.start + into))

@@ -20,6 +20,7 @@ from dronesim.render.frame import DroneSighting
 from dronesim.render.renderer import Renderer
 
 TAG_SIZE = 16
+OUTSIDE = 24.0  # Units beyond the picture's side, from which no name could be moved into it.
 CRASH_SPEED = 8.0  # m/s. A guess at where a knock starts to sound like a crash.
 
 
@@ -65,12 +66,13 @@ class OpponentsView(FlightOverlay):
     def draw(self, canvas: Canvas, renderer: Renderer, view: View) -> None:
         """Draw the names. One that finds no room beside a nearer pilot's, or a panel, is left out."""
         self.tags = {}
-        places = {other.slot: other.pose.position for other in self.visible if self.named}
-        for slot in sorted(places, key=lambda each: math.dist(places[each], view.position)):
-            other = self._others[slot]
-            above = places[slot] + 0.5 * self._radii[other.slot] * view.axes[:, 2]
+        eye, up = view.position.tolist(), view.axes[:, 2].tolist()
+        places = {other.slot: other.pose.position.tolist() for other in self.visible if self.named}
+        for slot in sorted(places, key=lambda each: math.dist(places[each], eye)):
+            other, (x, y, z), lift = self._others[slot], places[slot], 0.5 * self._radii[slot]
+            above = x + lift * up[0], y + lift * up[1], z + lift * up[2]
             x, y, in_front = renderer.project(view, canvas.pixels, above)
-            if not in_front or self._holds_camera(other):
+            if not in_front or not -OUTSIDE < x / canvas.scale < canvas.width + OUTSIDE or self._holds_camera(other):
                 continue
             x, y, colour = x / canvas.scale, y / canvas.scale - 12, self.colours[other.name]
             canvas.polygon([(x - 5, y - 6), (x + 5, y - 6), (x, y)], colour)
@@ -82,7 +84,9 @@ class OpponentsView(FlightOverlay):
 
     def _holds_camera(self, other: OtherDrone) -> bool:
         """Whether it is passing through the camera, where it would blind the pilot."""
-        near = math.dist(other.state.position, self._viewer.view.position) < 2 * self._radii[other.slot]
+        near = (
+            math.dist(other.state.position.tolist(), self._viewer.view.position.tolist()) < 2 * self._radii[other.slot]
+        )
         return near or self._is_ridden(other)
 
     def _feel(self, knock: Collided) -> None:

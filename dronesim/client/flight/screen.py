@@ -125,10 +125,13 @@ class FlightScreen(Screen):
     def draw(self, canvas: Canvas) -> None:
         settings, stage = self.app.settings.current, self.app.stage
         renderer, shown = stage.renderer(self.session.course), self.hud.readouts(settings.osd)
-        self._add_panels(shown)
         with canvas.framed(*stage.picture):
             self.hud.reserve(canvas)
-            self.panels.arrange(canvas, settings.osd_look)
+            if self.panels.serves(canvas):
+                self.panels.reserve(canvas)
+            else:
+                self._add_panels(shown)
+                self.panels.arrange(canvas, settings.osd_look)
             if shown:
                 self.osd.draw(canvas, renderer, self.view, shown, settings.display.units)
             for overlay in self.overlays:
@@ -205,7 +208,10 @@ class FlightScreen(Screen):
             self._react(event)
         self._tell_of_rewards()
         self._tell_of_the_pack()
-        self.osd.advance(seconds)
+        self.panels.age(seconds)
+        if events:
+            self.panels.expire()
+        self.osd.advance(seconds, self.app.pacer.delay)
         self.dust.advance(seconds)
         self.dust.stir(self.flight.drone, self.flight.state)
         for overlay in self.overlays:

@@ -16,6 +16,7 @@ Arguments = TypeVarTuple("Arguments")
 BOTTOM_EDGE = 0.12  # Of the picture's height: the strip under the flight path, for messages.
 MIDDLE_WIDTH = 0.66  # Of the picture's width: the most for text in the middle, between the corners' gauges.
 SHRINKS = (1.0, 0.85, 0.7, 0.55)  # Tried in turn, for a panel that finds no room.
+LONGEST_SHOWN = 1 / 59  # s. Nobody reads figures faster, so on a fast screen one arrangement serves a few frames.
 SIDEWAYS_COST = 4.0  # So that panels with one anchor make a column.
 # Where there is no room for these, the others give way.
 ESSENTIAL = {
@@ -61,6 +62,8 @@ class Arrangement:
         self._built: dict[object, OsdPanel] = {}
         self._earlier: dict[object, OsdPanel] = {}
         self._look, self._style = OsdLook(), PRESETS[OsdLook().preset]
+        self._age, self._serves = 0.0, False
+        self._drawn_on: object = None
 
     def add(
         self, element: OsdElement, build: Callable[[PanelSpace, *Arguments], OsdPanel], *arguments: *Arguments
@@ -81,12 +84,28 @@ class Arrangement:
                 found = self._find(canvas, request, reserved, [p for p in self.placed if p.element in ESSENTIAL])
             if found:
                 self.placed = [*(each for each in self.placed if not each.box.overlaps(found.box)), found]
-        for each in self.placed:
-            canvas.reserve(each.box[:2], each.box[2:])
+        self._age, self._drawn_on = 0.0, (canvas, canvas.pixels)
+        self.reserve(canvas)
+
+    def age(self, seconds: float) -> None:
+        """Count a frame's time. On a fast screen, the last arrangement may then serve for it."""
+        self._age += seconds
+        self._serves = seconds > 0 and self._age + seconds <= LONGEST_SHOWN
+
+    def expire(self) -> None:
+        self._serves = False
+
+    def serves(self, canvas: Canvas) -> bool:
+        """Whether this frame can `reserve` and `draw` the panels as they are, instead of adding and arranging them."""
+        return self._serves and self._drawn_on == (canvas, canvas.pixels)
+
+    def reserve(self, canvas: Canvas) -> None:
+        for _, _, (x, y, width, height), _ in self.placed:
+            canvas.reserve((x, y), (width, height))
 
     def draw(self, canvas: Canvas) -> None:
-        for each in self.placed:
-            canvas.keep(_draw, each.panel, each.box[:2], each.zoom)
+        self._serves = False
+        canvas.keep(_draw_all, *((each.panel, each.box[:2], each.zoom) for each in self.placed))
 
     def anchor(self, element: OsdElement) -> Anchor:
         usual = self._style.anchors[element]
@@ -149,6 +168,11 @@ class Arrangement:
         if self._style.character_grid:
             right, down = (cell * round(length / cell) for length, cell in zip((right, down), self._cell, strict=True))
         return ScreenBox(bounds.x + right, bounds.y + down, width, height)
+
+
+def _draw_all(canvas: Canvas, *panels: tuple[OsdPanel, tuple[float, float], float]) -> None:
+    for panel in panels:
+        canvas.keep(_draw, *panel)
 
 
 def _draw(canvas: Canvas, panel: OsdPanel, at: tuple[float, float], zoom: float) -> None:

@@ -33,10 +33,11 @@ class Osd:
         self.opening = self._flight.next_opening  # What the marker points at.
         self.best_lap: float | None = None  # The pilot's own, from earlier flights too.
 
-    def advance(self, seconds: float) -> None:
+    def advance(self, seconds: float, delay: float | None = None) -> None:
+        """Follow a frame. `delay` is the last one's, from its sticks to its picture."""
         state = self._flight.state
         self._power.advance(seconds)
-        self._frame_time.advance(seconds)
+        self._frame_time.advance(seconds, delay)
         down = not state.armed or (state.touching and state.speed < 1)
         self._airborne = 0.0 if down else self._airborne + seconds
         if self._flight.timer.passed and not down:  # The hints lie where a gate drops to when the pilot brakes.

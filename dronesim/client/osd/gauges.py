@@ -1,6 +1,7 @@
 """The gauges: the battery and what drains it, speed, height, the sticks and the time that frames take."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from dronesim.client.osd.arrangement import Arrangement
 from dronesim.client.osd.figures import SPEED_UNITS, length_text
@@ -129,16 +130,23 @@ PERIOD = 0.5  # s between changes of the figures.
 
 
 class FrameTime:
+    """The frame rate, the mean and worst frame, and the mean delay from reading the sticks to showing the picture."""
+
     def __init__(self) -> None:
         self.rows: tuple[tuple[str, str], ...] = ()
-        self._frames, self._seconds, self._worst = 0, 0.0, 0.0
+        self._frames: list[float] = []
+        self._delays: list[float] = []
+        self._seconds = 0.0
 
-    def advance(self, seconds: float) -> None:
-        self._frames, self._seconds, self._worst = self._frames + 1, self._seconds + seconds, max(self._worst, seconds)
+    def advance(self, seconds: float, delay: float | None = None) -> None:
+        self._frames.append(seconds)
+        self._delays += [] if delay is None else [delay]
+        self._seconds += seconds
         if self._seconds >= PERIOD:
             self.rows = (
-                ("FPS", f"{self._frames / self._seconds:.0f}"),
-                ("FRAME", f"{1000 * self._seconds / self._frames:.1f} ms"),
-                ("WORST", f"{1000 * self._worst:.1f} ms"),
+                ("FPS", f"{len(self._frames) / self._seconds:.0f}"),
+                ("FRAME", f"{1000 * fmean(self._frames):.1f} ms"),
+                ("WORST", f"{1000 * max(self._frames):.1f} ms"),
+                *([("DELAY", f"{1000 * fmean(self._delays):.1f} ms")] if self._delays else []),
             )
-            self._frames, self._seconds, self._worst = 0, 0.0, 0.0
+            self._frames, self._delays, self._seconds = [], [], 0.0

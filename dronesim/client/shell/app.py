@@ -13,6 +13,7 @@ from dronesim.client.shell.canvas import Canvas
 from dronesim.client.shell.devices import Devices
 from dronesim.client.shell.drawing import draw_notices
 from dronesim.client.shell.overlay import Overlay
+from dronesim.client.shell.pacing import FramePacer
 from dronesim.client.shell.routes import Route
 from dronesim.client.shell.stage import Stage
 from dronesim.client.shell.theme import INK
@@ -110,7 +111,7 @@ class App:
     """The running game: its window, devices, settings and stack of screens."""
 
     def __init__(self, size: Size | None = None, clock: Clock = time.perf_counter) -> None:
-        self.clock = clock
+        self.clock, self.pacer = clock, FramePacer()
         self.notices = Notices()
         self.inputs = InputManager(self.notices)
         self.screens: list[Screen] = []
@@ -217,12 +218,15 @@ class App:
 
     def run(self, until: Callable[[], bool] = lambda: False) -> None:
         while self.running and not until():
-            began = time.perf_counter()
+            self.pacer.begin()
             self.update()
             self.draw()
+            self.window.gl.finish()
+            self.pacer.ready()
             self.window.show()
+            self.pacer.shown()
             # Waiting comes last, so that nothing stands between reading the sticks and the picture.
-            time.sleep(max(began + self.screens[-1].shortest_frame - time.perf_counter(), 0.0))
+            self.pacer.wait(self.screens[-1].shortest_frame, self.window.refresh_period)
 
     def update(self) -> None:
         events = pygame.event.get()

@@ -48,20 +48,34 @@ def nearest_free(
 
     A move to the side counts `sideways_cost` times its length, so a high one stacks boxes in columns.
     """
-    if bounds.holds(wanted) and not any(map(wanted.overlaps, taken)):
-        return wanted
     x, y, width, height = wanted
+    # Every label of every frame comes here, so the boxes are taken apart once, into their edges.
+    edges = [(left, top, left + across, top + down) for left, top, across, down in taken]
+    if bounds.holds(wanted) and _is_clear(_column(edges, x, width), y, height):
+        return wanted
     if width > bounds.width + SLACK or height > bounds.height + SLACK:
         return None
     best, least = None, math.inf
+    leftmost, rightmost, highest, lowest = bounds.x, bounds.right - width, bounds.y, bounds.bottom - height
     # The nearest place is the wanted one, or touches a box's edge, along each axis.
-    lefts = {x, *(box.right for box in taken), *(box.x - width for box in taken)}
-    for left in sorted({min(max(each, bounds.x), bounds.right - width) for each in lefts}, key=lambda at: abs(at - x)):
-        if (aside := sideways_cost * abs(left - x)) >= least:
+    lefts = {x, *[edge[2] for edge in edges], *[edge[0] - width for edge in edges]}
+    for aside, left in sorted([(abs(at - x), at) for at in {min(max(each, leftmost), rightmost) for each in lefts}]):
+        if (aside := sideways_cost * aside) >= least:
             break
-        column = [box for box in taken if box.overlaps(ScreenBox(left, bounds.y, width, bounds.height))]
-        for top in (y, *(box.bottom for box in column), *(box.y - height for box in column)):
-            place = ScreenBox(left, min(max(top, bounds.y), bounds.bottom - height), width, height)
-            if (cost := math.hypot(aside, place.y - y)) < least and not any(map(place.overlaps, column)):
-                best, least = place, cost
+        column = _column(edges, left, width)
+        for top in (y, *[bottom for _, bottom in column], *[top - height for top, _ in column]):
+            inside = min(max(top, highest), lowest)
+            if (cost := math.hypot(aside, inside - y)) < least and _is_clear(column, inside, height):
+                best, least = ScreenBox(left, inside, width, height), cost
     return best
+
+
+def _column(edges: list[tuple[float, float, float, float]], x: float, width: float) -> list[tuple[float, float]]:
+    """The tops and bottoms of the boxes that reach into an upright strip."""
+    start, end = x + SLACK, x + width - SLACK
+    return [(top, bottom) for left, top, right, bottom in edges if left < end and start < right]
+
+
+def _is_clear(column: list[tuple[float, float]], y: float, height: float) -> bool:
+    start, end = y + SLACK, y + height - SLACK
+    return not [top for top, bottom in column if top < end and start < bottom]

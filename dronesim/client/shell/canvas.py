@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache, partial
-from typing import Any, TypeVarTuple
+from typing import Any, NamedTuple, TypeVarTuple
 
 import moderngl
 from imgui_bundle import imgui
@@ -28,6 +28,11 @@ def units(pixels: tuple[int, int]) -> tuple[float, Point]:
     return scale, (pixels[0] / scale, pixels[1] / scale)
 
 
+class _Kept(NamedTuple):
+    strokes: list[Stroke]
+    parts: dict[object, "_Kept"]  # What was kept within it, and is still of use when the whole changes.
+
+
 class Canvas:
     _list: imgui.ImDrawList  # From `begin`.
 
@@ -38,11 +43,12 @@ class Canvas:
         self.origin = 0, 0  # The window's pixel at which (0, 0) lies.
         self.pictures: dict[int, moderngl.Texture] = {}  # This frame's, by their OpenGL names.
         self._fonts, self._glyphs = fonts, imgui.ImTextureRef(glyphs)
-        self._kept: dict[object, list[Stroke]] = {}
-        self._earlier: dict[object, list[Stroke]] = {}
+        self._kept: dict[object, _Kept] = {}
+        self._earlier: dict[object, _Kept] = {}
         self._recording: list[Stroke] | None = None
         self._widths: dict[tuple[str, float, Face], float] = {}  # In pixels.
         self._reserved: list[ScreenBox] = []  # Likewise.
+        self._in_units: tuple[object, list[ScreenBox]] = None, []  # The first of those, and their origin and scale.
 
     def begin(self) -> None:
         """Begin a frame. What the last one did not ask to keep is forgotten."""
@@ -50,6 +56,7 @@ class Canvas:
         self._earlier, self._kept = self._kept, {}
         self.pictures.clear()
         self._reserved.clear()
+        self._in_units = None, []
 
     @contextmanager
     def framed(self, corner: tuple[int, int], pixels: tuple[int, int]) -> Iterator[None]:
@@ -81,7 +88,12 @@ class Canvas:
     @property
     def reserved(self) -> list[ScreenBox]:
         (x, y), scale = self.origin, self.scale
-        return [ScreenBox((a - x) / scale, (b - y) / scale, c / scale, d / scale) for a, b, c, d in self._reserved]
+        if self._in_units[0] != (x, y, scale):
+            self._in_units = (x, y, scale), []
+        boxes = self._in_units[1]
+        for left, top, width, height in self._reserved[len(boxes) :]:
+            boxes.append(ScreenBox((left - x) / scale, (top - y) / scale, width / scale, height / scale))
+        return boxes.copy()
 
     def keep(self, draw: Callable[["Canvas", *Arguments], object], *arguments: *Arguments) -> None:
         """Call `draw`, or repeat its strokes if the last frame drew the same, which is several times cheaper.
@@ -89,18 +101,20 @@ class Canvas:
         What it draws must follow from its arguments alone, and they must be hashable.
         """
         key, outer = (draw, arguments, self.origin, self.scale, self.width), self._recording
-        if (strokes := self._earlier.get(key)) is None:
-            strokes = self._recording = []
+        if (kept := self._earlier.get(key)) is None:
+            kept, around = _Kept([], {}), self._kept
+            self._recording, self._kept = kept
             try:
                 draw(self, *arguments)
             finally:
-                self._recording = outer
+                self._recording, self._kept = outer, around
         else:
-            for stroke in strokes:
+            for stroke in kept.strokes:
                 stroke()
-        self._kept[key] = strokes
+        self._kept[key] = kept
+        self._kept.update(kept.parts)
         if outer is not None:
-            outer += strokes
+            outer += kept.strokes
 
     def measure(self, text: str, size: float, face: Face = Face.BOLD) -> float:
         if face is Face.GRID:

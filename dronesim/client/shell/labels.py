@@ -30,7 +30,9 @@ def draw_label(
     bounds = ScreenBox(0, 0, canvas.width, canvas.height).grown(-EDGE)
     if colour[3] <= 0 or not bounds.grown(reach).holds(wanted):
         return None
-    place = nearest_free(wanted, bounds, canvas.reserved)
+    left, top, right, bottom = wanted.x - reach, wanted.y - reach, wanted.right + reach, wanted.bottom + reach
+    near = [b for b in canvas.reserved if b[0] < right and b[1] < bottom and b[0] + b[2] > left and b[1] + b[3] > top]
+    place = nearest_free(wanted, bounds, near)
     if place is None or math.dist(place[:2], wanted[:2]) > reach:
         return None
     canvas.reserve(place[:2], place[2:])

@@ -43,6 +43,15 @@ class Window:
     def software_rendered(self) -> bool:
         return any(name in self.graphics.lower() for name in _SOFTWARE_RENDERERS)
 
+    @property
+    def refresh_period(self) -> float:
+        """Seconds between the refreshes that a swap waits for; 0 without v-sync, or if the screen does not say."""
+        try:
+            hertz = pygame.display.get_current_refresh_rate() if self._vsync else 0
+        except pygame.error:
+            return 0.0
+        return 1 / hertz if hertz > 0 else 0.0
+
     def set_subject(self, subject: str) -> None:
         pygame.display.set_caption(f"{subject.replace(chr(0), ' ')} - dronesim")
 

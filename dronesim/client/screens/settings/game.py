@@ -13,7 +13,7 @@ ADVICE = {
     "Quality": "Shadows, grass, smooth edges and the lens. The physics is the same at every level.",
     "Time of day": "The light on outdoor maps. Gates are lit at dusk and by night. Lap times count at any hour.",
     "Full screen": "Fills the monitor at the desktop's own resolution.",
-    "V-sync": "Waits for the monitor, so the picture does not tear. Turn it off for the least stick lag.",
+    "V-sync": "Stops tearing. Each frame starts as late as is safe, so it adds little stick lag.",
     "Frame cap": "The most frames drawn in a second of flight. The physics runs at 1,000 Hz whatever you choose.",
     "Volume": "The level of all the game's sound.",
     "Units": "For the speed and height shown in flight.",

@@ -41,7 +41,7 @@ GROUPS = {
         Switch("capacity", "Used capacity", OsdElement.POWER, "The mAh taken from this pack."),
         Switch("sticks", "Sticks", OsdElement.STICKS, "Both gimbals, in your controller's stick mode."),
         Switch("status", "Status", OsdElement.STATUS, "The flight mode, and whether you are armed."),
-        Switch("frame_time", "Frame time", OsdElement.FRAME_TIME, "Frames a second, and the mean and longest frame."),
+        Switch("frame_time", "Frame time", OsdElement.FRAME_TIME, "Frame rate, frame times and delay from the sticks."),
     ),
 }
 SWITCHES = {switch.label: switch for group in GROUPS.values() for switch in group}

@@ -81,7 +81,8 @@ def _add_gauges(panels: Arrangement, shown: Readouts, units: Units) -> None:
         per_speed, unit = SPEED_UNITS[units]
         panels.add(OsdElement.SPEED, speed_panel, round(24 * per_speed), unit, "HEIGHT", length_text(1.4, units, 1))
     if shown.frame_time:
-        panels.add(OsdElement.FRAME_TIME, rows_panel, (("FPS", "144"), ("FRAME", "6.9 ms"), ("WORST", "8.1 ms")))
+        rows = ("FPS", "144"), ("FRAME", "6.9 ms"), ("WORST", "8.1 ms"), ("DELAY", "4.6 ms")
+        panels.add(OsdElement.FRAME_TIME, rows_panel, rows)
     if shown.sticks:
         panels.add(OsdElement.STICKS, sticks_panel, Sticks(0.3, 0.2, 0.1, 0.46), 2)
 
