@@ -1,14 +1,21 @@
 """What sixteen pilots cost a server and each other, and whether memory stays flat over fifty races.
 
+    uv run python -m tools.bench_network [CHECKOUT]
+
+CHECKOUT is a folder with release df2ff7a. With one, only the server's cost is measured: on each checkout in turn, by
+that checkout's own copy of this program, for five rounds.
+
 Server and clients share this process and a clock of their own, and talk over loopback sockets. The server is charged
 the CPU time of its own turns, taken at the pace at which `dronesim serve` takes them.
 """
 
 import argparse
 import gc
+import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -18,10 +25,12 @@ from dronesim.net.client.bot import Bot
 from dronesim.net.server.server import TURN_SECONDS
 from dronesim.net.snapshots import CameraState
 from tools.bench_lag import BAD_LINK
+from tools.checkouts import Rounds, add_checkout_argument, environment_of
 from tools.network_rig import DASH, Rig
 
 PILOTS, SECONDS, RACES = 16, 12.0, 50
 MOST_CORE, MOST_KIB, MOST_GROWTH_MIB = 0.6, 30.0, 3.0
+MOST_OF_RELEASE = 0.75
 LINKS = {"lan": (0.002, 0.0, 0.0), "bad": BAD_LINK}
 HEADER_BYTES = 28  # IPv4 and UDP.
 
@@ -68,6 +77,12 @@ def cost(link: tuple[float, float, float], seconds: float) -> tuple[float, float
     return spent[0] / seconds, *max(rates, key=sum), max(map(sum, rates))
 
 
+def server_share(link: str, seconds: float, checkout: Path) -> dict[str, float]:
+    code = f"from tools.bench_network import LINKS, cost; print(cost(LINKS[{link!r}], {seconds})[0])"
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=checkout, env=environment_of(checkout), text=True)
+    return {f"server, {link}": 100 * float(said.splitlines()[-1])}
+
+
 def memory() -> list[float]:
     """MiB after each race of four pilots, one of whom leaves and is replaced each time."""
     sizes = []
@@ -91,13 +106,19 @@ def memory() -> list[float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add_checkout_argument(parser)
     parser.add_argument("--seconds", type=float, default=SECONDS, help="of the race to time; 4 at least")
     parser.add_argument("--links", nargs="+", choices=LINKS, default=list(LINKS), help="bad is 150 ms, 30 ms and 5%%")
     parser.add_argument("--no-memory", action="store_true", help=f"leave out the {RACES} races")
     asked, met = parser.parse_args(), True
     if asked.seconds < 4:
         parser.error("--seconds must be 4 at least, for every pilot to reach a gate")
+    if asked.checkout:
+        for name in asked.links:
+            rounds = Rounds(partial(server_share, name, asked.seconds), asked.checkout)
+            met &= rounds.report(f"server, {name}", "%", most_ratio=MOST_OF_RELEASE)
+        return int(not met)
     if not asked.no_memory:
         sizes = memory()  # First: after the larger race, growth could hide in the memory that it had freed.
         print(f"Memory after races 5, 25 and {RACES}: {sizes[4]:.1f}, {sizes[24]:.1f} and {sizes[-1]:.1f} MiB")

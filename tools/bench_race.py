@@ -1,9 +1,12 @@
-"""Measures a race of eight with no window, and checks the marshal and the grid against real flights.
+"""What a race with seven opponents and three ghosts costs in the window: a frame, a restart, and memory.
 
-    python tools/bench_race.py [--courses [SKILL ...]]
+    uv run python -m tools.bench_race [CHECKOUT] [--courses [SKILL ...]]
 
-`--courses` races those skills (rookie and club by default) round every shipped course: all must finish with no warning
-and no false start. It exits with 1 if that fails or a target is missed.
+CHECKOUT is a folder with release df2ff7a. Each round runs `race_frames.py` on both, each in a new process. It needs a
+display (`xvfb-run` will do), and exits with 1 if a target is missed.
+
+`--courses` needs none, and checks the marshal and the grid instead. It races those skills (rookie and club by default)
+round every shipped course: all must finish with no warning and no false start.
 """
 
 import argparse
@@ -12,15 +15,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-import psutil
-
 from dronesim.course.course import build_course
 from dronesim.course.track import load_track
 from dronesim.flight.sticks import Sticks
 from dronesim.game.flight import Flight
 from dronesim.game.modes.race import RaceMode
 from dronesim.game.race_pilots import opponents_of, starting_at
-from dronesim.game.recording import Recorder
 from dronesim.game.solo import SoloSession
 from dronesim.garage.files import load_drone
 from dronesim.physics.events import GateCrossing
@@ -31,9 +31,10 @@ from dronesim.rules.formats import Format, RaceKind
 from dronesim.rules.referee import Referee
 from dronesim.rules.start import go_time
 from dronesim.storage.folders import shipped_folder
+from tools.checkouts import Rounds, add_checkout_argument, run_script
 
 FRAME = 1 / 60
-TARGET_MS, TARGET_MIB, TARGET_GROWTH = 1000 * FRAME / 2, 250, 2.0
+MOST_OF_RELEASE, MOST_RESTART_MS, MOST_MIB, TARGET_GROWTH = 0.6, 30.0, 80.0, 2.0
 
 
 @contextmanager
@@ -47,22 +48,6 @@ def race_on(name: str, skills: Sequence[Skill], rules: Format) -> Iterator[SoloS
         SoloSession(RaceMode(rules), flight, opponents_of(drone, skills, plans)) as race,
     ):
         yield race
-
-
-def race_of_eight() -> tuple[float, float]:
-    """CPU milliseconds a frame while all are flying and being recorded, and MiB more than a race alone."""
-    with race_on("split-s", [Skill.CLUB], Format()) as race:  # Loads the kernels.
-        while race.time < race.board.go + 4:
-            race.advance(FRAME, Sticks())
-    with race_on("split-s", [], Format()):
-        alone = psutil.Process().memory_info().rss
-    with race_on("split-s", [Skill.CLUB] * 7, Format()) as race, Recorder(race.flights):
-        while race.time < race.board.go:
-            race.advance(FRAME, Sticks())
-        began, frames = time.process_time(), 25 * 60
-        for _ in range(frames):
-            race.advance(FRAME, Sticks())
-        return 1000 * (time.process_time() - began) / frames, (psutil.Process().memory_info().rss - alone) / 2**20
 
 
 def referee_growth() -> float:
@@ -92,19 +77,24 @@ def faults_on(name: str, skills: Sequence[Skill]) -> set[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--courses", nargs="*", type=Skill, metavar="SKILL")
-    skills = parser.parse_args().courses
-    if skills is not None:
+    add_checkout_argument(parser)
+    asked = parser.parse_args()
+    if (skills := asked.courses) is not None:
         failed = False
         for path in sorted(shipped_folder("tracks").glob("*.toml")):
             faults = faults_on(path.stem, skills or [Skill.ROOKIE, Skill.CLUB])
             print(f"{path.stem:18}", "; ".join(sorted(faults)) or "clean", flush=True)
             failed |= bool(faults)
         sys.exit(failed)
-    (frame, memory), growth = race_of_eight(), referee_growth()
-    print(f"Eight drones, recorded: {frame:.1f} ms a frame at 60 Hz (target {TARGET_MS:.1f})")
-    print(f"Seven opponents: {memory:.0f} MiB (target {TARGET_MIB})")
+    rounds, growth = Rounds(lambda checkout: run_script(checkout, "race_frames.py"), asked.checkout), referee_growth()
+    met = [
+        rounds.report("mean frame", "ms", most_ratio=MOST_OF_RELEASE),
+        rounds.report("99th percentile", "ms"),
+        rounds.report("restart", "ms", most=MOST_RESTART_MS),
+        rounds.report("seven opponents", "MiB", most=MOST_MIB),
+    ]
     print(f"Referee, laps 901-1000 over laps 1-100: {growth:.2f} (target {TARGET_GROWTH})")
-    sys.exit(frame > TARGET_MS or memory > TARGET_MIB or growth > TARGET_GROWTH)
+    sys.exit(not all(met) or growth > TARGET_GROWTH)
 
 
 if __name__ == "__main__":
