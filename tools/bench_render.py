@@ -24,7 +24,7 @@ from dronesim.render.offscreen import headless_context
 from dronesim.render.quality import Quality
 from dronesim.render.renderer import Renderer
 
-TRACKS = ("split-s", "forest-river", "port-canyons", "hall-neon")  # One on each map.
+TRACKS = ("split-s", "forest-river", "port-canyons", "hall-neon", "factory-shift")  # One on each map.
 TARGET_FPS = 30  # At 960 x 540 and low quality, on Mesa's software renderer with two cores.
 RUN = 7  # Frames in a row: after a jump, the nearest shadows are drawn again.
 STEP = 0.7  # Metres a frame: 21 m/s at that rate.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dronesim.course.maps import Map
+from tools.maps.factory import factory
 from tools.maps.field import field
 from tools.maps.forest import forest
 from tools.maps.hall import hall
@@ -13,6 +14,7 @@ from tools.maps.site import map_text
 
 MAPS = Path(__file__).resolve().parent.parent / "tracks" / "maps"
 MAKERS: dict[str, Callable[[], Map]] = {
+    "factory": factory,
     "field": field,
     "forest": forest,
     "hall": hall,

@@ -43,6 +43,11 @@ VIEWPOINTS: dict[str, tuple[Viewpoint, ...]] = {
         Viewpoint("field-nationals", (-9, 19.5, 2.3), (8, 35, 3.2)),
         Viewpoint("field-nationals", (-15, -9, 2.2), (-3, 20, 3.5)),
     ),
+    "factory": (
+        Viewpoint("factory-shift", (-14, -20, 7), (-18, 20, 12), (0.7, -0.42, 0.22), (22, 32, 20)),
+        Viewpoint("factory-shift", (5, 21, 3), (40, 19, 6)),
+        Viewpoint("factory-overtime", (-58, 16, 6.6), (-20, 18, 6)),
+    ),
     "port": (
         Viewpoint("port-cranes", (-92, 80, 10), (-20, 45, 16), (0.6, 0.33, -0.12), (-10, 30, -25)),
         Viewpoint("port-canyons", (-9, -33.4, 1.6), (-40, -34, 4)),
@@ -77,6 +82,9 @@ CARDS: dict[str, tuple[Vector, Vector]] = {
     "hall-lounge": ((-25, -13.4, 1.3), (-14, -8, 0.6)),
     "hall-neon": ((-12, -13.6, 1.5), (8, -13, 2.4)),
     "hall-mezzanine": ((12.5, -7, 2.2), (19, 0, 2.2)),
+    "factory-shift": ((2.5, 21.5, 2.4), (40, 18, 5)),
+    "factory-overtime": ((-5.5, 20, 4), (-4, 45, 7)),
+    "factory": ((-4, -34, 9), (-14, 20, 19)),
     "field": ((-15, -9, 4), (-3, 20, 2)),
     "forest": ((39, 16.5, 6), (0, 8, 4.5)),
     "port": ((42, 84, 1.5), (-40, 68, 12)),

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, json
 
 from dronesim.course.convex import Material
 from dronesim.course.gaps import Gap
-from dronesim.course.objects import Color, Coordinate, Degrees, Name, Placed, Position
+from dronesim.course.objects import Color, Coordinate, Degrees, Length, Name, Placed, Position
 from dronesim.course.terrain import Relief
 from dronesim.course.vehicles import Vehicle
 from dronesim.storage.folders import shipped_folder
@@ -81,6 +81,25 @@ class Ground(Struct, frozen=True):
     water: Color = "#2c6470"
 
 
+class DecalKind(StrEnum):
+    GRAFFITI = "graffiti"  # Its text in the first colour, on a halo of the second.
+    TAGS = "tags"  # Scrawls in both.
+    SIGN = "sign"  # Its text in the first colour, on a panel of the second.
+    STREAKS = "streaks"  # Of the first colour, down from its top edge.
+    PUDDLE = "puddle"  # The first colour, in a margin of the second.
+
+
+class Decal(Struct, frozen=True, omit_defaults=True):
+    """A picture on a flat wall or floor of a derelict map."""
+
+    kind: DecalKind
+    centre: Position
+    facing: tuple[Degrees, Degrees]  # Of one who looks straight at it: yaw, and pitch, nose down.
+    size: tuple[Length, Length]
+    colors: tuple[Color, Color]
+    text: Name = ""  # One that shows no text varies with it.
+
+
 class Map(Struct, frozen=True, cache_hash=True):
     name: Name
     ground: Ground = Ground()
@@ -89,6 +108,7 @@ class Map(Struct, frozen=True, cache_hash=True):
     relief: Relief = Relief()
     objects: tuple[Placed, ...] = ()
     derelict: bool = False  # Its objects are drawn stained, peeling and rusty, and dim under a roof.
+    decals: tuple[Decal, ...] = ()
     # These three are for freestyle. No race has them.
     spawn: Start = Start()
     gaps: tuple[Gap, ...] = ()

@@ -21,6 +21,7 @@ INSTANCE_LAYOUT = ("3f 3f 3f 3f 4f/i", "half_x", "half_y", "half_z", "centre", "
 FINE_ANGLE, COARSE_ANGLE = 0.075, 0.028
 PATTERNED = (Material.BANNER, Material.CHECKER, Material.HAZARD, Material.WINDOWS)  # Their grain shows from afar.
 PLAIN = (Material.PAINT, Material.FABRIC, Material.METAL, Material.GLASS)  # Theirs hardly shows at all.
+STAINS_SHOW = 2.0  # Times as far as other grain does.
 SMALLEST_ANGLE = 0.0013  # Under a pixel at 960 across.
 
 
@@ -50,12 +51,12 @@ class Loose:
 
 
 class Batches:
-    def __init__(self, pieces: Pieces, loose: Loose | None = None) -> None:
+    def __init__(self, pieces: Pieces, loose: Loose | None = None, *, weathered: bool = False) -> None:
         self._loose = loose
         self._seen: tuple[object, list[Batch]] = None, []
         pieces, forms = grow(pieces, _forms(pieces))
         self._rows, self._meshes = instance_rows(pieces), forms * LEVELS
-        self._coarsens = _coarsening(pieces, forms).astype(np.float32)
+        self._coarsens = _coarsening(pieces, forms, weathered).astype(np.float32)
         self._farthest = _farthest(pieces, forms).astype(np.float32)
         self._centres = np.ascontiguousarray(pieces["position"].T, np.float32)
         self._radii = np.linalg.norm(pieces["half"], axis=1).astype(np.float32)
@@ -116,7 +117,7 @@ def _made_of(pieces: Pieces, *materials: Material) -> NDArray[np.bool_]:
     return np.isin(pieces["material"], [MATERIAL_CODES[material] for material in materials])
 
 
-def _coarsening(pieces: Pieces, forms: NDArray[np.intp]) -> Floats:
+def _coarsening(pieces: Pieces, forms: NDArray[np.intp], weathered: bool) -> Floats:
     """The distances from which each has its second and third level.
 
     A box's levels differ in their shading alone: the first has no grain, and the last is coloured at its corners.
@@ -127,7 +128,8 @@ def _coarsening(pieces: Pieces, forms: NDArray[np.intp]) -> Floats:
         box, 1 + 4 * _made_of(pieces, *PATTERNED), np.where(forms == BOULDER, 1, np.where(forms == TRUNK, 5, 3))
     )
     distances: Floats = girths / np.array([[FINE_ANGLE], [COARSE_ANGLE]])
-    distances[0, box] = (distances[1] * _made_of(pieces, *PLAIN))[box]
+    distances[:, box] *= STAINS_SHOW if weathered else 1
+    distances[0, box] = 0 if weathered else (distances[1] * _made_of(pieces, *PLAIN))[box]
     distances[:, box & _made_of(pieces, Material.GLOW)] = 0
     cards = np.isin(forms, CARD_FORMS)
     distances[:, cards] = half[cards, 0] / np.array(CARD_ANGLES)[:, None]

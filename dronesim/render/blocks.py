@@ -55,7 +55,7 @@ def world_block(course: Course, more_rows: Floats) -> NDArray[np.float32]:
     light, ground, terrain = course.map.light, course.map.ground, course.terrain
     sun, (sky_light, bounce) = SUN_STRENGTH * srgb(light.sun) ** 2, _ambient(light, ground.color)
     water = -1e9 if ground.water_level is None else ground.water_level
-    farmed = ground.farmland and ground.material is Material.GRASS
+    farmed = ground.farmland and (ground.material is Material.GRASS or course.map.derelict)
     level_light, (plan_centre, plan_scale) = sky_light + sun * sun_direction(light)[2] + 1e-6, _plan(course)
     rows = [
         (*sun_direction(light), DAYLIGHT[light.sky]),
@@ -72,7 +72,7 @@ def world_block(course: Course, more_rows: Floats) -> NDArray[np.float32]:
         (*srgb(ground.rock), math.cos(math.radians(ground.rock_slope))),
         (ground.rock_height, ground.snow_height, SLAB * (ground.material is Material.CONCRETE), _skyline(course)),
         (*plan_centre, math.sqrt(level_light[0] / level_light[1]), 0),
-        (*srgb(ground.water), 0),
+        (*srgb(ground.water), course.map.derelict),
     ]
     return np.vstack([np.array(rows), more_rows]).astype(np.float32)
 

@@ -33,6 +33,9 @@ class Unit(IntEnum):
     MARKS = 12
     MIRROR = 13
     SHARP_GROUND = 14  # The same texture as GROUND, without its mipmaps.
+    WEATHERING = 15
+    SKYLIGHT = 16
+    DECALS = 17
 
 
 class Block(IntEnum):

@@ -23,8 +23,13 @@ def has_detail(material: Material) -> bool:
 
 
 @cache
-def detail_texels(material: Material) -> bytes:
-    return _TEXTURES[material](np.random.default_rng(1)).tobytes()
+def detail_texels(material: Material, overgrown: bool = False) -> bytes:
+    """Where it is overgrown, the material takes the place of the soil under turf."""
+    image = _TEXTURES[material](np.random.default_rng(1))
+    if overgrown:
+        turf = Image.frombytes("RGBA", image.size, detail_texels(Material.GRASS))
+        image = Image.merge("RGBA", [*turf.split()[:3], image.getchannel("A")])
+    return image.tobytes()
 
 
 def _broad(seed: int, lowest: float, highest: float, falloff: float = 1.0) -> Field:

@@ -55,7 +55,7 @@ class Landscape:
         self._paintings = {slot: _Painting(device, size) for slot, size in sizes.items()}
         painted = self._paintings[Unit.GROUND].texture
         self._sharp = device.own(device.context.sampler(False, False, filter=(moderngl.LINEAR,) * 2, texture=painted))
-        self._details: dict[Material, moderngl.Texture] = {}
+        self._details: dict[tuple[Material, bool], moderngl.Texture] = {}
 
     def set_course(self, device: Device, course: Course, pieces: Pieces) -> None:
         """Prepare to draw a course, whose `pieces` mark the ground. `device` owns what is made for it."""
@@ -67,9 +67,9 @@ class Landscape:
             self.relief = ReliefMesh(device, course.terrain, [*programs, self._relief_depth])
         else:
             self._ground = [device.mesh(self._ground_program(*more), self._disc) for more in (near, (), far)]
-        if has_detail(material) and material not in self._details:
-            texture = self._context.texture((DETAIL_SIZE, DETAIL_SIZE), 4, detail_texels(material))
-            self._details[material] = self._device.own(texture)
+        if has_detail(material) and self._surface not in self._details:
+            texture = self._context.texture((DETAIL_SIZE, DETAIL_SIZE), 4, detail_texels(*self._surface))
+            self._details[self._surface] = self._device.own(texture)
             self._device.add_mipmaps(texture, self._preset.anisotropy)
         texels = heights.T.astype(np.float32).tobytes()
         self._heights = device.own(device.context.texture(heights.shape, 1, texels, dtype="f4"))
@@ -104,7 +104,7 @@ class Landscape:
             painting.texture.use(slot)
         self._sharp.use(Unit.SHARP_GROUND)
         self._heights.use(Unit.HEIGHTS)
-        if detail := self._details.get(self._course.map.ground.material):
+        if detail := self._details.get(self._surface):
             detail.use(Unit.DETAIL)
 
     def fills(self, view: View) -> bool:
@@ -117,7 +117,7 @@ class Landscape:
         `mirrored` says that the water's mirror is bound.
         """
         self._context.enable_only(moderngl.DEPTH_TEST)
-        if self._undergrowth and self._course.map.ground.material is Material.GRASS:
+        if self._undergrowth and self._grows_grass:
             self._undergrowth.draw(self._height(view))
         self._draw_ground(view, lens, self._preset.detail)
         if self._water:
@@ -162,13 +162,23 @@ class Landscape:
                 self._hills.render()
             self._sky.render()
 
+    @property
+    def _surface(self) -> tuple[Material, bool]:
+        """The ground's material, and whether it is overgrown."""
+        return self._course.map.ground.material, self._course.map.derelict
+
+    @property
+    def _grows_grass(self) -> bool:
+        return self._course.map.ground.material is Material.GRASS or self._course.map.derelict
+
     def _ground_program(self, *switches: str) -> moderngl.Program:
-        material = self._course.map.ground.material
+        material, overgrown = self._surface
+        switches += ("OVERGROWN",) if overgrown else ()
         key = (material if has_detail(material) else "", *switches)
         if key not in self._ground_programs:
             defines = self._defines | dict.fromkeys(switches, 1) | {"GRAIN_WITHIN": GRAIN_WITHIN}
             defines |= {"TILE": TILE, "GAINS": f"vec3{GAINS}"} if has_detail(material) else {}
-            defines |= {"TURF": 1} if material is Material.GRASS else {}
+            defines |= {"TURF": 1} if self._grows_grass else {}
             self._ground_programs[key] = self._device.program("ground", defines)
         return self._ground_programs[key]
 

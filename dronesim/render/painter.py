@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from itertools import product
 
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dronesim.course.convex import MATERIAL_CODES, Material
+from dronesim.course.convex import MATERIAL_CODES, Material, Shape
 from dronesim.render.batches import INSTANCE_LAYOUT, Batch, Instances
 from dronesim.render.device import Device, write_uniform
 from dronesim.render.foliage import CARD_LAYOUT, card_mesh
 from dronesim.render.materials import ALL_LOOKS, look_table
 from dronesim.render.meshes import CARD_FORMS, FORMS, LEVELS, VERTEX_LAYOUT, shape_mesh
+from dronesim.render.weathered_looks import FACES, TILE
 
+WEATHERED = "WEATHERED"  # The switch that chooses weathered.glsl.
 GL_SAMPLE_ALPHA_TO_COVERAGE = 0x809E
 FIRST_CARDS = CARD_FORMS.start * LEVELS  # The meshes from this one on are foliage.
 
@@ -46,8 +50,9 @@ class PiecePainter:
         if switches not in self._lit_meshes:
             self._lit_meshes[switches] = self._lit(switches)
         meshes = self._lit_meshes[switches]
+        if not (cards := self._render_solids(meshes, batches)):
+            return
         meshes[FIRST_CARDS].program["fineness"] = detail
-        cards = self._render_solids(meshes, batches)
         with cutting_out(self._device.context):
             for mesh, rows in cards:
                 self._render(meshes, mesh, rows)
@@ -64,6 +69,8 @@ class PiecePainter:
 
     def _lit(self, switches: tuple[str, ...]) -> list[moderngl.VertexArray]:
         defines = self._defines | dict.fromkeys(switches, 1)
+        if WEATHERED in switches:
+            return self._weathered(defines)
 
         def solid(*more: str) -> moderngl.Program:
             program = self._device.program("pieces", defines | dict.fromkeys(more, 1))
@@ -77,8 +84,28 @@ class PiecePainter:
         programs += [self._device.program("foliage", defines)] * len(CARD_FORMS) * LEVELS
         return [self._mesh(program, n) for n, program in enumerate(programs)]
 
-    def _mesh(self, program: moderngl.Program, mesh: int) -> moderngl.VertexArray:
-        (corners, indices), layout = self._shapes[mesh], VERTEX_LAYOUT if mesh < FIRST_CARDS else CARD_LAYOUT
+    def _weathered(self, defines: dict[str, object]) -> list[moderngl.VertexArray]:
+        """The meshes of the plain shapes alone. Boxes are most of a ruin, so only their near halves are drawn."""
+        defines = defines | {"TILE": TILE, "MATERIALS": len(Material), "GLASS": MATERIAL_CODES[Material.GLASS]}
+
+        @cache
+        def program(*, box: bool, far: bool) -> moderngl.Program:
+            more = [name for name, wanted in (("HALF_BOX", box), ("FAR", far)) if wanted]
+            made = self._device.program("weathered", defines | dict.fromkeys(more, 1))
+            write_uniform(made, "faces", [FACES.get(material, (0, 0, 0)) for material in Material])
+            return made
+
+        faces = shape_mesh(Shape.BOX, 0)
+        half_box, meshes = self._device.indexed(faces[faces[:, 6:9].sum(axis=1) > 0]), []
+        for mesh, (shape, level) in enumerate(product(Shape, range(LEVELS))):
+            box, far = shape is Shape.BOX, level == LEVELS - 1 and "FINE" not in defines
+            meshes.append(self._mesh(program(box=box, far=far), mesh, half_box if box else None))
+        return meshes
+
+    def _mesh(
+        self, program: moderngl.Program, mesh: int, shape: tuple[moderngl.Buffer, moderngl.Buffer] | None = None
+    ) -> moderngl.VertexArray:
+        (corners, indices), layout = shape or self._shapes[mesh], VERTEX_LAYOUT if mesh < FIRST_CARDS else CARD_LAYOUT
         content = [(corners, *layout), (self._instances[mesh], *INSTANCE_LAYOUT)]
         return self._device.own(self._device.context.vertex_array(program, content, indices, skip_errors=True))
 

@@ -15,6 +15,7 @@ from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, srgb, sun_direction, world_block
 from dronesim.render.clutter import clutter
 from dronesim.render.daylight import at_time
+from dronesim.render.derelict import DerelictScenery, is_weathered
 from dronesim.render.device import Block, Device, Unit
 from dronesim.render.drone_shadows import DroneShadows, Surfaces
 from dronesim.render.drones import DronePainter
@@ -31,7 +32,7 @@ from dronesim.render.lens import Lens, Size, project
 from dronesim.render.markings import markings
 from dronesim.render.materials import LOOKS, Textures
 from dronesim.render.mirror import Mirror
-from dronesim.render.painter import PiecePainter
+from dronesim.render.painter import WEATHERED, PiecePainter
 from dronesim.render.particles import ParticlePainter
 from dronesim.render.placed_drones import DronePlacer, PlacedDrone
 from dronesim.render.post_process import PostProcess
@@ -60,6 +61,7 @@ class _Stage:
     edited: bool
     outdoors: bool  # And not edited: only then has the camera its exposure and glare.
     mirror: Mirror | None
+    derelict: DerelictScenery | None
 
 
 class Renderer:
@@ -69,6 +71,7 @@ class Renderer:
         self._device = device = Device(context)
         self._course_device = device.own(Device(context))
         defines: dict[str, object] = {"FINE": 1} if preset.fine_shading else {}
+        self._defines = defines
         self._textures = Textures(device, preset.anisotropy, preset.fine_shading)
         self._pieces = PiecePainter(device, defines)
         self._landscape = Landscape(device, defines, preset)
@@ -92,8 +95,9 @@ class Renderer:
         device.release()
         self._vehicles = None
         self._textures.bind()  # Leaves cast their own outline.
-        pieces = course.pieces[~is_sheet(course.pieces)]
-        pieces = pieces if loose else np.concatenate([pieces, markings(course), clutter(course)])
+        own = course.pieces[~is_sheet(course.pieces)]
+        added = [] if loose else [markings(course), clutter(course)]
+        pieces, new = np.concatenate([own, *added]), np.concatenate([own[~is_weathered(course, own)], *added])
         course = at_time(course, time_of_day)
         self._landscape.set_course(device, course, pieces)
         self._exposure.reset()
@@ -104,7 +108,7 @@ class Renderer:
         water = course.map.ground.water_level if self._landscape.relief and self._preset.fine_shading else None
         self._stage = _Stage(
             course=course,
-            batches=Batches(pieces, loose),
+            batches=Batches(new, loose),
             shadows=shadows,
             world=device.buffer(world_block(course, np.vstack([lamplight.block_rows, shadows.block_rows]))),
             lamps=lamplight.texture(device),
@@ -115,6 +119,9 @@ class Renderer:
             edited=loose is not None,
             outdoors=loose is None and course.map.light.sky is not Sky.INDOOR,
             mirror=None if water is None else Mirror(device, water),
+            derelict=DerelictScenery(device, course, self._defines, self._preset.anisotropy)
+            if course.map.derelict
+            else None,
         )
         self._bind_world(self._stage)
         self._landscape.paint()
@@ -189,6 +196,8 @@ class Renderer:
         stage.world.bind_to_uniform_block(Block.WORLD)
         stage.lamps.use(Unit.LAMPS)
         stage.shadows.bind()
+        if stage.derelict:
+            stage.derelict.bind()
 
     def _draw_mirror(self, stage: _Stage, frame: Frame, lens: Lens) -> bool:
         """Draw and bind what the water mirrors, and return whether there is any."""
@@ -198,7 +207,7 @@ class Renderer:
         self._bind_camera(camera_block(view, lens, frame.time, stage.near, mirroring=True))
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         self.context.enable_direct(GL_CLIP_DISTANCE0)
-        self._pieces.draw(stage.batches.visible(view, lens, MIRROR_DETAIL), stage.switches, MIRROR_DETAIL)
+        self._draw_pieces(stage, view, lens, MIRROR_DETAIL)
         self.context.disable_direct(GL_CLIP_DISTANCE0)
         self._landscape.draw_mirrored(view, lens, MIRROR_DETAIL)
         stage.mirror.bind()
@@ -216,12 +225,19 @@ class Renderer:
             self._vehicles = self._vehicles or VehiclePainter(self._course_device, stage.course)
             self._vehicles.place(frame.vehicle_time, frame.view)
             self._pieces.draw(self._vehicles.bodies(), stage.switches, detail)
-        self._pieces.draw(stage.batches.visible(frame.view, lens, detail), stage.switches, detail)
+        self._draw_pieces(stage, frame.view, lens, detail)
+
+    def _draw_pieces(self, stage: _Stage, view: View, lens: Lens, detail: float) -> None:
+        if stage.derelict:  # First, since its walls hide most of the rest.
+            self._pieces.draw(stage.derelict.batches.visible(view, lens, detail), (*stage.switches, WEATHERED), detail)
+        self._pieces.draw(stage.batches.visible(view, lens, detail), stage.switches, detail)
 
     def _draw_translucent(self, stage: _Stage, frame: Frame, drones: list[PlacedDrone]) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self.context.blend_func = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA
         with self._post_process.keeping_depth():
+            if stage.derelict:
+                stage.derelict.draw_decals()
             self._drone_shadows.draw(drones, stage.surfaces)
             if self._vehicles and frame.vehicle_time is not None:
                 self._vehicles.draw_shadows_and_trails(self._particles)

@@ -19,7 +19,7 @@ from dronesim.render.particles import ParticlePainter
 
 NEAR, FARTHEST = 12.0, 200.0  # In a vehicle's reaches: within these it has its finest meshes, and is drawn at all.
 SHADOW_BOXES = 4  # As in vehicle_shadow.glsl.
-PUFF_INTERVAL, PUFF_LIFE = 0.06, 1.7  # Seconds. The look of a trail was chosen by eye.
+PUFF_INTERVAL, PUFF_LIFE = 0.04, 1.6  # Seconds. The look of a trail was chosen by eye.
 
 
 class _Model:
@@ -61,7 +61,7 @@ def _puffs(vehicle: Vehicle, ground: Ground, corner: NDArray[np.float64]) -> NDA
     puffs["origin"] = positions + corner[0] * axes[:, :, 0] + corner[1] * sides + (0, 0, 0.2)
     puffs["velocity"] = 0.3 * velocities + sides * (1 + 3 * wet) * luck[0, :, None] + np.outer(luck[1], (0, 0, 1.4))
     puffs["born"], puffs["life"], puffs["floor"], puffs["luck"] = times, PUFF_LIFE, positions[:, 2], luck[2]
-    puffs["color"], puffs["size"], puffs["drag"] = SPRAY if wet else DUST, 0.55, 2.5
+    puffs["color"], puffs["size"], puffs["drag"] = 1.3 * SPRAY if wet else DUST, 0.9 if wet else 0.6, 2.5
     thickest = 0.8 if wet or ground.material in LOOSE_GROUND else 0.45
     puffs["opacity"] = thickest * np.minimum((0.4 + 0.6 * wet) * speeds / vehicle.top_speed + slides / 6, 1)
     return puffs

@@ -13,6 +13,7 @@ from dronesim.course.maps import load_map, map_ids
 from dronesim.course.track import Track
 from dronesim.garage.files import load_drone
 from dronesim.physics.hull import hull_radius
+from tools.make_maps import MAKERS
 
 WINDOW = Gap("Window", (10, 0, 2), (90, 0), (4, 1))
 RUN_UP = 8  # In the drone's radii, before a gap and after it.
@@ -102,3 +103,18 @@ def test_the_spawn_is_on_something_solid_with_room_above_and_ahead(map_id):
     assert solids.clearance(spawn.position)[0] == pytest.approx(0, abs=0.02)
     assert solids.sphere_cast(hovering, np.add(hovering, (0, 0, 4)), 0.5) == 1
     assert solids.sphere_cast(hovering, hovering + 12 * np.array([math.cos(yaw), math.sin(yaw), 0.08]), 0.5) == 1
+
+
+@pytest.mark.parametrize("map_id", MAKERS)
+def test_a_scenic_map_has_ten_gaps_or_more_and_no_two_share_a_name(map_id):
+    gaps = load_map(map_id).gaps
+
+    assert len({gap.name for gap in gaps}) == len(gaps) >= 10
+    assert min(gap.framed for gap in gaps) >= 1
+
+
+def test_the_factory_has_gaps_for_every_size_of_drone():
+    gaps = load_map("factory").gaps
+
+    assert {gap.drone for gap in gaps} == {"whoop-65", "toothpick-3", "freestyle-5", "longrange-7"}
+    assert any(min(gap.size) < 2 * radius_of("toothpick-3") for gap in gaps)

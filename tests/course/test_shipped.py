@@ -78,11 +78,11 @@ def test_a_map_is_what_its_generator_writes(name):
     assert same, f"run python -m tools.make_maps {name}"
 
 
-def test_each_scenic_map_has_a_generator_and_three_courses_of_our_own():
+def test_each_scenic_map_has_a_generator_and_courses_of_our_own():
     ours = [load_track(name) for name in SHIPPED if name != "split-s"]
 
     assert set(map_ids()) == {"flat", *MAKERS}
-    assert Counter(track.map for track in ours) == dict.fromkeys(MAKERS, 3)
+    assert Counter(track.map for track in ours) == dict.fromkeys(MAKERS, 3) | {"factory": 2}
     assert all(track.description for track in ours)
 
 

@@ -27,6 +27,10 @@ def lap(vehicle, step=0.05):
     return [vehicle.pose(seconds) for seconds in np.arange(0, vehicle.lap_seconds + 1, step)]
 
 
+def test_several_maps_have_a_vehicle():
+    assert {map_id for map_id, _ in SHIPPED} == {"factory", "field", "port"}
+
+
 def test_on_a_circle_it_drives_as_fast_as_its_grip_allows():
     vehicle, speed = circling(), math.sqrt(GRIP * RADIUS)
     pose = vehicle.pose(vehicle.lap_seconds / 4)

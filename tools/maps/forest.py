@@ -7,6 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from dronesim.course.convex import Material
+from dronesim.course.gaps import Gap
 from dronesim.course.maps import Ground, Light, Map, Start, Wind
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.openings import openings_of
@@ -252,16 +253,36 @@ class Woods:
         return any(math.hypot(x - middle_x, y - middle_y) < reach for middle_x, middle_y, reach in self._clearings)
 
 
+def gaps(crossing: Site, chapel: Site, tower: Site, foot: float, house: Site) -> tuple[Gap, ...]:
+    """`foot` is the height that the tower stands at."""
+    wide = "longrange-7"
+    return (
+        crossing.gap("Troll's toll", (0, 0, 1.5), (16, 4.4), 90, drone=wide),
+        crossing.gap("Kissing bridge", (0, 0, 6.1), (3.75, 4.2), drone=wide),
+        crossing.gap("Barn dance", (10 / 6, 2, 6.72), (0.9, 0.6), 90, drone="toothpick-3", framed=1),
+        crossing.gap("Ramp rat", (12.4, 0, 1.4), (3.8, 2.8), 90, drone=wide, framed=3),
+        chapel.gap("Pearly gates", (-11, 0, 3.45), (5, 6.9), drone=wide),
+        chapel.gap("Down the aisle", (11, 0, 3.45), (5, 6.9), drone=wide),
+        chapel.gap("Confession", (0, -5.2, 2.6), (3.5, 5.2), 90, drone=wide),
+        chapel.gap("Leap of faith", (-4.4, 0, 5.6), (9.6, 13), 0, 90, drone=wide, framed=2),
+        tower.gap("Fire drill", (3.2, 0, foot + 2.95), (6.6, 5.9), drone=wide, framed=2),
+        tower.gap("Ranger danger", (2.12, 0, foot + 16.8), (1.8, 2.3), framed=3),
+        house.gap("Gone fishing", (0, -22.8, -0.33), (5.3, 0.74), framed=2),
+    )
+
+
 def forest() -> Map:
     objects: list[Placed] = []
     site, chance, relief = Site(objects), random.Random(11), valley.relief()
     terrain = Terrain.of(relief)
-    bridge(site.at(0, float(valley.river_y(0)), 110))
-    cabin(site.at(*CABIN, -35))
-    ruin(site.at(*RUIN), chance)
+    crossing, house, chapel = site.at(0, float(valley.river_y(0)), 110), site.at(*CABIN, -35), site.at(*RUIN)
+    tower, foot = site.at(LOOKOUT[0] + 5, LOOKOUT[1] + 5, 15), float(terrain.height(*LOOKOUT))
+    bridge(crossing)
+    cabin(house)
+    ruin(chapel, chance)
     camp(site.at(*CAMP))
     waterfall(site.at(valley.SPRING_X, float(valley.river_y(valley.SPRING_X))))
-    with raised(site.at(LOOKOUT[0] + 5, LOOKOUT[1] + 5, 15), float(terrain.height(*LOOKOUT))) as top:
+    with raised(tower, foot) as top:
         lookout(top)
     site.add(Kind.TREE, (*ISLAND, 1.2), (11, 12), LEAVES[4], None)
     woods = Woods(site, terrain, chance)
@@ -294,5 +315,6 @@ def forest() -> Map:
         wind=Wind(velocity=(-0.6, 0.1, 0.0), gusts=0.2),
         relief=relief,
         spawn=Start((-44, 12, 0), 0),
+        gaps=gaps(crossing, chapel, tower, foot, house),
         objects=tuple(objects),
     )

@@ -5,6 +5,7 @@ import random
 from itertools import pairwise, product
 
 from dronesim.course.convex import Material
+from dronesim.course.gaps import Gap
 from dronesim.course.maps import Ground, Lamp, Light, Map, Sky, Start
 from dronesim.course.objects import Kind, Placed
 from tools.maps.carpentry import member, railing, raised
@@ -288,6 +289,22 @@ def lamps() -> tuple[Lamp, ...]:
     return (*over_court, *washes, *pits, *deck, lounge_light, sign, Lamp((-12.5, -13, 3), "#e8ecff", 6, 1.2))
 
 
+def gaps(site: Site) -> tuple[Gap, ...]:
+    corner, whoop, small = site.at(5.5 - EAST, 5 - NORTH), "whoop-65", "toothpick-3"
+    return (
+        site.gap("Saint's halo", (0, 0, 5.2), (6.5, 6.5), 0, 90, round=True),
+        site.gap("Light at the end", (7.5, -12.5, 1.6), (4.4, 3.15), drone="longrange-7"),
+        site.gap("Truss issues", (0, 0, 9.2), (2.5, 1.0), framed=3),
+        site.gap("Over the duct", (3.2, -6, 10.17), (4, 0.64), 90, drone=small, framed=2),
+        site.gap("Pit crew", (DECK_EDGE + 0.1, -3, 1.4), (5.8, 2.8), drone="longrange-7"),
+        site.gap("Banister", (DECK_EDGE, 1.4, DECK + 0.775), (1.9, 0.4), drone=small),
+        site.gap("Cupboard under the stairs", (18.8, 14.3, 1.2), (1.2, 2.4), 90, drone=small, framed=2),
+        site.gap("Table for two", (23, 8, DECK + 0.355), (0.75, 0.71), drone=whoop),
+        corner.gap("Coffee break", (-0.3, 0, 0.19), (1.05, 0.38), drone=whoop),
+        corner.gap("Bar tab", (0.55, -3, 0.5), (1.45, 1.0), drone=small),
+    )
+
+
 def hall() -> Map:
     objects: list[Placed] = []
     site, chance = Site(objects), random.Random(5)
@@ -317,5 +334,6 @@ def hall() -> Map:
             lamps=lamps(),
         ),
         spawn=Start((-12, -5, 0), 10),
+        gaps=gaps(site),
         objects=tuple(objects),
     )

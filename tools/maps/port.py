@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from dronesim.course.convex import Material
+from dronesim.course.gaps import Gap
 from dronesim.course.maps import Ground, Lamp, Light, Map, Start, Wind
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.terrain import Relief
@@ -14,6 +15,7 @@ from tools.maps import harbour
 from tools.maps.harbour import CARGO_COLORS, CREAM, HIGH, LAMP, NAVY, OCHRE, RED, RUST, SKY, TEAL, YELLOW
 from tools.maps.lettering import write
 from tools.maps.site import DARK, STEEL, TIMBER, WHITE, Site
+from tools.maps.vehicles import lorry, pilot_boat
 
 QUAY_EDGE, WATER, SEA_BED, CELL = 45.0, -2.2, -2.35, 5.0
 CRANE_LINE = 31.0
@@ -21,6 +23,25 @@ BAYS = (-64.6, -51.8, -39.0, -19.0, -6.2, 6.6, 19.4)  # A cross lane is left at 
 # Each block's middle in y, and how high each bay is stacked. The lanes between are at y = -16 and -34.
 BLOCKS = ((-8.5, (2, 3, 3, 3, 2, 2, 1)), (-25.0, (2, 3, 4, 4, 3, 3, 2)), (-43.0, (1, 2, 3, 3, 4, 3, 2)))
 CONCRETE, LINE = "#b5ada0", "#e9e4d6"
+FAIRWAY = (
+    *((-70, 82), (-20, 78), (40, 78), (84, 80), (104, 58), (130, 60), (132, 96), (84, 104)),
+    *((46, 122), (0, 100), (-36, 112), (-84, 138), (-126, 110), (-124, 60), (-96, 58)),
+)
+HAULAGE = (
+    *(
+        (-60, 15.5),
+        (-20, 15.5),
+        (16, 15.5),
+        (38, 15.5),
+        (39, -3),
+        (32, -16),
+        (33, -34),
+        (10, -34),
+        (-30, -34),
+        (-66, -34),
+    ),
+    *((-83, -34), (-83, -12), (-83, 15.5)),
+)
 SHED_X, SHED_Y = 63.0, -30.0
 SHED_LENGTH, SHED_WIDTH, SHED_EAVES, SHED_PITCH = 42.0, 28.0, 9.0, 10.0
 
@@ -196,6 +217,27 @@ def basin() -> Relief:
     return Relief.of(np.tile(np.where(along >= QUAY_EDGE, SEA_BED, 0.0), (len(along), 1)), CELL)
 
 
+def gaps(site: Site) -> tuple[Gap, ...]:
+    shed_site, crane, ship, wide = site.at(SHED_X, SHED_Y), site.at(-29, CRANE_LINE), site.at(0, 58.5), "longrange-7"
+    roof = SHED_EAVES + 7 * math.tan(math.radians(SHED_PITCH))
+    return (
+        site.gap("Nothing to declare", (-6, 8, 1.33), (2.24, 2.38), drone=wide),
+        site.gap("Air freight", (10, CRANE_LINE, 7.83), (2.24, 2.38), drone=wide),
+        site.gap("Troll bridge", (-51.8, -16.75, 3.88), (6.4, 7.76), drone=wide),
+        site.gap("Low clearance", (6.6, -34, 3.88), (7.9, 7.76), drone=wide),
+        site.gap("Customs inspection", (0.2, -23.7, 3.5), (0.7, 7), 90, framed=3),
+        site.gap("Limbo lorry", (10, CRANE_LINE + 4.2, 0.45), (7.1, 0.9), 90, drone=wide),
+        crane.gap("Crane kick", (-8, 0, 6.3), (16.6, 12.5), drone=wide),
+        crane.gap("Sill skimmer", (0, -9, 1.4), (11, 2.8), 90, drone=wide),
+        crane.gap("Boom town", (0, 28, harbour.BOOM), (11.1, 3.8), 0, 90, drone=wide),
+        crane.gap("Learning the ropes", (0, 0, 29.1), (4.7, 2.55), 90, drone=wide, framed=2),
+        ship.gap("Stowaway", (-9.5, 1.3, 11), (0.8, 8), 90, framed=2),
+        ship.gap("Cargo cult", (-29, 1.3, 9.1), (13.8, 5.0), 90, drone=wide, framed=3),
+        shed_site.gap("Loading only", (-SHED_LENGTH / 2, -4, 2.92), (6.8, 5.85), drone=wide),
+        shed_site.gap("Drop shipping", (0, 7, roof), (5.8, 7.1), 90, 90 + SHED_PITCH, drone=wide),
+    )
+
+
 def port() -> Map:
     objects: list[Placed] = []
     site = Site(objects)
@@ -230,6 +272,8 @@ def port() -> Map:
         ),
         wind=Wind(velocity=(0.6, -1.0, 0.0), gusts=0.3),
         relief=basin(),
-        spawn=Start((-52, 8, 0), 0),
+        spawn=Start((-52, 5, 0), 4),
+        gaps=gaps(site),
+        vehicles=(pilot_boat(FAIRWAY, WATER), lorry(HAULAGE)),
         objects=tuple(objects),
     )

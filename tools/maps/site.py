@@ -1,10 +1,11 @@
 """What every map is laid out with: a movable frame to place things in, trees, and the file's text."""
 
+import copy
 import json
 import math
 import random
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -26,9 +27,11 @@ class Site:
     def __init__(self, objects: list[Placed], x: float = 0, y: float = 0, yaw: float = 0) -> None:
         self.objects, self.x, self.y, self.yaw = objects, x, y, yaw
 
-    def at(self, x: float, y: float, yaw: float = 0) -> "Site":
+    def at(self, x: float, y: float, yaw: float = 0) -> Self:
         cos, sin = math.cos(math.radians(self.yaw)), math.sin(math.radians(self.yaw))
-        return Site(self.objects, self.x + cos * x - sin * y, self.y + sin * x + cos * y, self.yaw + yaw)
+        moved = copy.copy(self)
+        moved.x, moved.y, moved.yaw = self.x + cos * x - sin * y, self.y + sin * x + cos * y, self.yaw + yaw
+        return moved
 
     def add(
         self,
@@ -106,5 +109,5 @@ def _short(value: Any) -> Any:
 def map_text(scenery: Map) -> str:
     """JSON with one object to a line, which keeps a change to a map readable."""
     tables = _short(msgspec.to_builtins(scenery))
-    lists = {key: ",\n".join(map(json.dumps, tables.pop(key))) for key in ("gaps", "vehicles", "objects")}
+    lists = {key: ",\n".join(map(json.dumps, tables.pop(key))) for key in ("decals", "gaps", "vehicles", "objects")}
     return json.dumps(tables)[:-1] + "".join(f', "{key}": [\n{rows}\n]' for key, rows in lists.items() if rows) + "}\n"

@@ -1,7 +1,7 @@
 // The plane z = 0, or the terrain if there is RELIEF.
 // Unless shading is FINE, it looks up the inner cascade alone; the other shadows are painted in its alpha.
 // What is FAR has neither that cascade nor grain, and what is NEAR needs no mipmaps of the painted ground.
-// With TILE its grain is a texture of ground_detail.py, and with TURF that is grass and soil.
+// With TILE its grain is a texture of ground_detail.py, and with TURF that is grass and soil, or concrete if OVERGROWN.
 #include "scene.glsl"
 #include "sunlight.glsl"
 #include "plan.glsl"
@@ -86,7 +86,14 @@ vec3 grain(vec3 painted) {
 #ifdef TURF
     // The painted ground fades from grass to soil. That is redrawn as a ragged edge, where the tallest tussocks last longest.
     float grassy = grassiness(painted, redness), covered = clamp(2.6 * (grassy - 0.5) + 7.0 * (tint.g - 1.0) + 0.5, 0.0, 1.0);
+#ifdef OVERGROWN
+    covered *= clamp(5.0 * grassy - 1.2, 0.0, 1.0);  // No daisy comes up through bare concrete.
+    tint = mix(tint, vec3(tint.g), 0.35);
+#endif
     vec3 soil = found.a * vec3(2.3, 2.0, 1.5) + vec3(-0.15, 0.0, 0.25);
+#ifdef OVERGROWN
+    soil = vec3(2.0 * found.a);
+#endif
     tint = mix(soil, tint, covered) * (1.0 + (covered - clamp(grassy, 0.0, 1.0)) * vec3(-0.17, 0.07, -0.17));
 #endif
 #if defined(RELIEF) && !defined(FINE)

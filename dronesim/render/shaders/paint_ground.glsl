@@ -8,6 +8,7 @@
 #include "sunlight.glsl"
 #include "heights.glsl"
 #include "lamplight.glsl"
+#include "skylight.glsl"
 
 uniform sampler2D noise, marks;
 in vec2 screen;
@@ -42,6 +43,14 @@ float slabs(vec2 point, vec2 texel) {
     return 1.0 + (0.07 * tone - min(0.05 / size, 0.25) * max(joints.x, joints.y)) * clamp(2.0 - size, 0.0, 1.0);
 }
 
+// How far grass has taken over a derelict yard: along the joints, at the foot of walls, in drifts, and all round it.
+float overgrowth(vec2 point, float outside, float uncut, vec4 mottle, vec4 patches) {
+    vec2 joints = (0.5 - abs(fract(point / slab) - 0.5)) * slab;
+    float seeded = 2.4 * patches.r + 1.5 * mottle.g + 0.9 * mottle.r + 0.42 * uncut + 0.3 * max(1.0 - 2.5 * min(joints.x, joints.y), 0.0);
+    seeded += clamp(0.1 * outside + 0.8, 0.0, 2.0) - 1.6 * (1.0 - smoothstep(0.15, 0.55, sky_from(vec3(point, 1.5)).r));
+    return smoothstep(0.15, 0.6, seeded);
+}
+
 vec3 ground_normal(vec2 point, float span) {
     vec2 x = vec2(span, 0.0), y = x.yx;
     vec2 rise = vec2(ground_height(point + x) - ground_height(point - x), ground_height(point + y) - ground_height(point - y));
@@ -58,11 +67,14 @@ void main() {
     vec3 at = vec3(point, ground_height(point)), normal = ground_normal(point, 0.5 * terrain_cell);
 
     vec3 color = mix(ground_color * (1.0 + grassy * dot(stripes(point, texel), vec2(0.025, 0.075))), rough_color, rough);
+    color = derelict > 0.0 ? ground_color : color;
     vec4 marked = texture(marks, 0.5 + 0.5 * screen);
     color *= 1.0 + grassy * marked.a * (1.0 - rough) * vec3(-0.08, -0.12, -0.05);
     float dry = patches.g + 0.55 * mottle.g + 0.5 * patches.r;
     color *= 1.0 + ground_wear * dry * mix(vec3(0.3, 0.28, 0.25), vec3(0.5, 0.14, 0.16), grassy) * (1.0 + 0.15 * rough);
     color *= slab > 0.0 ? slabs(point, texel) : 1.0;
+    float grown = derelict > 0.0 ? overgrowth(point, unmown, marked.a + marked.b, mottle, patches) : 0.0;
+    color = mix(color, rough_color * (1.0 + dry * vec3(0.55, 0.2, 0.2)), grown);
     float level = smoothstep(0.98, 0.995, normal.z);
     color *= mix(vec3(1.0), farmland(point, texel), farmed * level * clamp(unmown / 30.0 - 2.0, 0.0, 1.0));
 
@@ -86,13 +98,16 @@ void main() {
     color = mix(color, vec3(0.9, 0.93, 0.97), snow);
     float depth = water_level - at.z;  // The water shows its bed from here, clear at the edge and then its own colour.
     color = mix(color, 0.95 * water_color, smoothstep(-0.05, 0.55, depth + 0.4 * speckle * step(0.0, depth)));
-    color *= 1.0 - 0.45 * marked.r * step(depth, 0.0);
+    color *= 1.0 - (0.45 - 0.25 * derelict) * marked.r * step(depth, 0.0);
     normal = depth > 0.0 ? vec3(0.0, 0.0, 1.0) : normal;
     at.z = max(at.z, water_level);
 
-    vec3 light = ambient(normal) + sun_light * max(dot(normal, to_sun), 0.0) + lamplight(lamp_space(at));
+    vec3 light = ambient(normal) + sun_light * max(dot(normal, to_sun), 0.0);
+    light *= derelict > 0.0 ? mix(min(sky_share(sky_from(at + vec3(0.0, 0.0, 0.9)).r), 1.0), vec3(1.0), sunlight(sun_space(at), false)) : vec3(1.0);
+    light += lamplight(lamp_space(at));
 #ifdef FINE
     float alpha = (0.4 + 0.6 * max(rough, marked.a)) * (1.0 - max(max(dirt, rock), snow)) * (1.0 - max(bare, 0.85 * litter));
+    alpha *= derelict > 0.0 ? smoothstep(0.5, 0.9, grown) : 1.0;
 #else
     float alpha = sunlight(sun_space(at), false);
 #endif

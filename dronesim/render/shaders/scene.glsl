@@ -40,6 +40,7 @@ layout(std140) uniform World {
     vec2 plan_centre;
     float red_over_green;  // Of the light on level ground.
     vec3 water_color;
+    float derelict;
     vec3 lamps_low;
     vec3 lamps_scale;
     mat4 world_to_sun;

@@ -32,3 +32,14 @@ float sunlight(vec3 at, bool sharpest) {
 float sunlight(vec3 at) {
     return sunlight(at, true);
 }
+
+// For a vertex shader: a point's texel in the sharpest cascade that holds all of a ball, so that no pixel has to choose.
+vec3 cascade_texel(vec3 point, vec3 centre, float radius) {
+    vec2 middle = sun_space(centre).xy, near = abs(middle - inner_centre) + radius, far = abs(middle) + radius;
+    vec3 at = sun_space(point);
+    bool inner = max(near.x, near.y) < cascade_reach.x;
+    vec2 cascade = inner ? vec2(cascade_reach.x, 0.5)
+                 : max(far.x, far.y) < cascade_reach.y ? vec2(cascade_reach.y, 1.5) : vec2(cascade_reach.z, 2.5);
+    vec2 square = clamp((inner ? at.xy - inner_centre : at.xy) * 0.5 / cascade.x, -0.499, 0.499);
+    return vec3((square + vec2(cascade.y, 0.5)) * vec2(1.0 / 3.0, 1.0), 0.5 + 0.5 * at.z);
+}

@@ -20,7 +20,7 @@ from dronesim.storage.errors import InputError
 from dronesim.storage.folders import named_files
 
 OWN, COPY, RECOVERED = "My tracks", "Copy a course", "Recovered work"
-MAP_ICONS = {"field": "\uf024", "forest": "\uf1bb", "hall": "\uf494", "port": "\uf13d"}
+MAP_ICONS = {"factory": "\uf275", "field": "\uf024", "forest": "\uf1bb", "hall": "\uf494", "port": "\uf13d"}
 NO_TRACKS = (
     "Tracks that you save are listed here. Drop a Liftoff, TrackDraw, TOGT, lsy or CSV file on the window to import it."
 )
