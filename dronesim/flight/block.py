@@ -1,13 +1,13 @@
 """The memory that kernels work on: one numpy record holding each quantity for a row of drones.
 
-A field's last index is the lane. Field offsets are known at compile time, so LLVM vectorises the lane loops.
+A field's last index is the lane. A block is small enough that what a tick uses of it stays in the first-level cache.
 """
 
 from typing import Any
 
 import numpy as np
 
-LANES = 32
+LANES = 16
 TICK = 0.001
 TICKS_PER_SECOND = 1000
 THROTTLE_SEGMENTS = 10
@@ -20,7 +20,9 @@ FF_4_1, FF_4_3, FF_4_5, FF_2025 = np.arange(4, dtype=np.float32)
 # Rows of the stick filters' fields.
 SETPOINT_FILTER, FF_FILTER, THROTTLE_FILTER = range(3)
 
-Block = Any  # One element of a BLOCK array. Its fields are attributes in kernels and in a `np.record`.
+Block = (
+    Any  # One element of a BLOCK array, or one of `views`. Its fields are attributes in kernels and in a `np.record`.
+)
 Shapes = dict[str, tuple[int, ...]]
 
 AIRFRAME: Shapes = {
@@ -38,7 +40,7 @@ AIRFRAME: Shapes = {
     "arm_squared": (),
     "spin": (),  # +1 where the rear right and front left rotors turn anticlockwise from above, else -1.
     "thrust_gain": (),
-    "torque_per_thrust": (),
+    "torque_gain": (),
     "rotor_drag": (),
     "inflow_gain": (),  # The rotor speed whose thrust an axial airspeed of 1 m/s just cancels.
     "downwash_gain": (),  # Induced velocity at rest per rotor speed.
@@ -51,6 +53,7 @@ AIRFRAME: Shapes = {
     "wake": (3,),
     "weathervane": (),
     "twist": (4,),
+    "fitted_moments": (),  # Whether any of those four is set.
     "cushion": (),  # Square of the length over which ground effect acts.
     "emf_gain": (),  # Volts per rad/s, and N m per amp.
     "conductance": (),
@@ -113,6 +116,7 @@ TUNE: Shapes = {
     "tpa_on_p": (),
     "cutoff": (4, 3),  # Per filter: 2 pi cutoff x tick at zero throttle, its range, and its expo.
     "filter_shape": (4, 3),  # Per filter: whether it has a second stage, a third, and its resonance.
+    "steep_filters": (),  # Whether any has.
     "mixer": (4, 3),
     "mixer_shift": (2,),  # 1 for the LINEAR mixer, and 1 for the DYNAMIC.
     "landing_limit": (
@@ -252,12 +256,8 @@ BLOCK = np.dtype(
     + [
         ("random", "u4", (LANES,)),
         ("mode", "i4"),
-        ("steep_filters", "i2"),
-        ("yaw_has_d", "i2"),
-        ("fitted_moments", "i2"),
-        ("rotating_i", "i2"),
         ("tick", "i8"),
-        ("padding", "u1", (40,)),
+        ("padding", "u1", (48,)),
     ],
     align=True,
 )

@@ -38,7 +38,7 @@ P_SCALE, I_SCALE, D_SCALE, F_SCALE = 0.032029e-3, 0.244381e-3, 0.000529e-3, 0.01
 _STAGES = {FilterType.PT1: 1, FilterType.BIQUAD: 2, FilterType.PT2: 2, FilterType.PT3: 3}
 _WIDE_OPEN = 1e6  # A cutoff or a gain so high that its stage does nothing.
 _FIRMWARE_LOOP = 1 / 8000  # s. The usual loop time, for the laws that depend on it.
-_NO_LIMIT = 1e30  # Stands for infinity, which the kernels are compiled never to meet.
+_NO_LIMIT = 1e30  # Stands for infinity, since a block must hold finite numbers.
 
 
 def equip(block: Block, lanes: Lanes, airframe: Airframe, tune: Tune) -> None:
@@ -47,12 +47,9 @@ def equip(block: Block, lanes: Lanes, airframe: Airframe, tune: Tune) -> None:
     values = _airframe(airframe) | _receiver(tune) | _smoothing(tune) | _feedforward(tune) | _levelling(tune)
     values |= _pid(tune) | _anti_gravity(tune) | _mixer(airframe, tune) | _dynamic_idle(tune)
     cutoffs = [_cutoff(filters[0], airframe.body.gyro_delay), *map(_cutoff, filters[1:])]
-    values |= {"cutoff": cutoffs, "filter_shape": [_filter_shape(f) for f in filters]}
+    shapes = [_filter_shape(f) for f in filters]
+    values |= {"cutoff": cutoffs, "filter_shape": shapes, "steep_filters": np.any(shapes)}
     assign(block, lanes, values)
-    block["steep_filters"] = block["filter_shape"].any()
-    block["yaw_has_d"] = block["kd"][2].any() or block["kd_boost"][2].any()
-    block["rotating_i"] = block["i_rotation"].any()
-    block["fitted_moments"] = any(block[name].any() for name in ("moment_fade", "wake", "weathervane", "twist"))
 
 
 def assign(block: Block, lanes: Lanes, values: Values) -> None:
@@ -115,7 +112,7 @@ def _airframe(airframe: Airframe) -> Values:
         "rotor_z": z.mean(),
         "arm_squared": airframe.arm**2,
         "thrust_gain": prop.thrust,
-        "torque_per_thrust": prop.torque / prop.thrust,
+        "torque_gain": prop.torque,
         "rotor_drag": prop.drag,
         "inflow_gain": math.tau / prop.zero_thrust_advance if prop.zero_thrust_advance else 0.0,
         "downwash_gain": math.sqrt(prop.thrust / (2 * AIR_DENSITY * math.pi * prop.radius**2)),
@@ -131,6 +128,7 @@ def _airframe(airframe: Airframe) -> Values:
         "wake": np.multiply(prop.wake, prop.radius),
         "weathervane": prop.weathervane * prop.radius,
         "twist": np.multiply(prop.twist, prop.radius),
+        "fitted_moments": any((prop.moment_fade, *prop.wake, prop.weathervane, *prop.twist)),
         "cushion": (2 * prop.radius / 4) ** 2,  # Cheeseman and Bennett, for one rotor with the area of all four.
         "emf_gain": 1 / motor.kv,
         "conductance": 1 / motor.resistance,

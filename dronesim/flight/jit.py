@@ -12,8 +12,8 @@ from dronesim.flight.kernel_cache import KernelFolder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# No reassociation: sums keep their order, so a lane's result does not depend on its neighbours.
-_OPTIONS = {"error_model": "numpy", "fastmath": {"nnan", "ninf", "nsz", "contract"}, "nogil": True}
+# No fastmath: each operation rounds as IEEE 754 says, so every processor gives the same bits.
+_OPTIONS = {"error_model": "numpy", "nogil": True}
 _FIRST_CALL = threading.Lock()
 
 

@@ -15,6 +15,7 @@ from dronesim.flight.kernels.air import push_air
 from dronesim.flight.kernels.mixer import WARNING_CELL_VOLTS
 from dronesim.flight.kernels.power import cell_volts, drive_motors
 from dronesim.flight.rates import linearised, throttle_floor, throttle_output
+from dronesim.flight.views import as_lanes
 from dronesim.garage.drone import Drone
 
 USABLE_CHARGE = 0.9  # Pilots land here, at the knee of the discharge curve.
@@ -107,8 +108,9 @@ def _top_speed(drone: Drone) -> float:
 @kernel
 def settle_flat_out(blocks: NDArray[Any]) -> float:
     """Level flight at full throttle: spare lift tips the nose down and spare push adds speed, until neither is left."""
-    block = blocks[0]
-    block.duty[:, 0] = block.top[0]
+    block = as_lanes(blocks[0])
+    for rotor in range(4):
+        block.duty[rotor, 0] = block.top[0]
     speed = tilt = 0.0
     for _ in range(6000):
         cos, sin = math.cos(tilt), math.sin(tilt)

@@ -16,6 +16,7 @@ from dronesim.flight.kernels.receiver import SLOWEST_LINK, note_packet, receive
 from dronesim.flight.kernels.tick import control
 from dronesim.flight.sticks import STICK_STEPS, Mode
 from dronesim.flight.tune import Tune
+from dronesim.flight.views import as_lanes
 from dronesim.garage.files import load_drone
 from dronesim.maths import Floats
 
@@ -103,14 +104,14 @@ def _airborne(tune: Tune, mode: Mode, cell_volts: float) -> NDArray[Any]:
 
 @kernel
 def _run(blocks: NDArray[Any], inputs: Floats, link_ticks: int, out: Floats) -> None:
-    block = blocks[0]
+    block = as_lanes(blocks[0])
     for tick in range(-REST_TICKS, len(inputs)):
         row = max(tick, 0)
         if tick % link_ticks == 0:
             for channel in range(4):
                 block.sticks[channel, 0] = inputs[row, channel]
             receive(block, 1)
-            note_packet(block, 0, np.float32(link_ticks), np.float32(link_ticks))
+            note_packet(block, 0, np.float32(link_ticks), np.float32(link_ticks), True)
         for axis in range(3):
             block.body_rates[axis, 0] = inputs[row, 4 + axis] if tick >= 0 else 0.0
             block.up[axis, 0] = inputs[row, 7 + axis]

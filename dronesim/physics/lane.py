@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.convex import Pieces
-from dronesim.flight.jit import kernel, stage
+from dronesim.flight.jit import kernel
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import propel, steer
+from dronesim.flight.views import as_lanes
 from dronesim.maths import Floats, Vector
 from dronesim.physics.broad_phase import look_from
 from dronesim.physics.limits import apply_limits, beyond_limits
@@ -24,14 +25,13 @@ from dronesim.physics.state import State
 FINISHED, NEAR_OPENING, NEAR_SOLID, IN_FREE_AIR, OUT_OF_RANGE = range(5)
 _WILDEST_TRAVEL = 100.0  # m in a tick.
 _WILDEST_TORQUE = 1e30
-_MAGNITUDE_BITS = (1 << 63) - 1
 
 
 @kernel
 def take_sticks(blocks: NDArray[Any], roll: float, pitch: float, yaw: float, throttle: float) -> None:
     block = blocks[0]
     block.sticks[0, 0], block.sticks[1, 0], block.sticks[2, 0], block.sticks[3, 0] = roll, pitch, yaw, throttle
-    receive(block, 1)
+    receive(as_lanes(block), 1)
 
 
 @kernel
@@ -46,7 +46,7 @@ def fly_ticks(
     The results are the whole ticks flown, the reason for stopping, and the last tick's travel and ground. The arguments
     from `pieces` on are `BroadPhase.scene`: numba takes them in several times faster one by one than as a tuple.
     """
-    block, body, ground = blocks[0], bodies[0], (0.0, 0.0, 0.0)
+    block, body, ground = as_lanes(blocks[0]), bodies[0], (0.0, 0.0, 0.0)
     for done in range(ticks):
         show_motion(body, block)
         steer(block, 1)
@@ -56,7 +56,7 @@ def fly_ticks(
         if beyond_limits(block, 1):
             apply_limits(block, 1)
         travel = take_load(body, block)
-        if not (_under(travel, _WILDEST_TRAVEL) and _under(length_of(body.torque), _WILDEST_TORQUE)):
+        if not (travel < _WILDEST_TRAVEL and length_of(body.torque) < _WILDEST_TORQUE):  # Or NaN.
             return done, OUT_OF_RANGE, travel, ground  # Before the terrain is indexed.
         if stays_asleep(body):
             continue
@@ -77,12 +77,6 @@ def fly_ticks(
         if body.room[0] <= 0:
             return done + 1, NEAR_OPENING, travel, ground
     return ticks, FINISHED, 0.0, ground
-
-
-@stage
-def _under(value: float, limit: float) -> bool:
-    """Whether a number's size is under a limit. Kernels may assume that no float is NaN, so this compares the bits."""
-    return bool(np.float64(value).view(np.int64) & _MAGNITUDE_BITS < np.float64(limit).view(np.int64))
 
 
 @kernel

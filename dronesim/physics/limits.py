@@ -3,12 +3,11 @@
 A 1 ms step overshoots a force that would stop the drone sooner than that, and each overshoot is larger than the last.
 """
 
-import numpy as np
-
 from dronesim.flight.airframe import FULL_CELL_VOLTS
 from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import Real, clamp, f4
+from dronesim.flight.kernels.maths import Flag, Real, clamp, f4
+from dronesim.flight.simd import anywhere
 
 MAX_CHANGE = f4(100)  # m/s or rad/s in a tick, on each axis. A racer's hardest tick gives about 0.1 and 2.
 MAX_RATE = f4(2000)  # m/s or rad/s on each axis: twice what `place` takes.
@@ -17,16 +16,16 @@ MAX_CELL_EMF = f4(2 * FULL_CELL_VOLTS)  # No pack can spin a rotor to more than 
 
 @stage
 def beyond_limits(block: Block, lanes: int) -> bool:
-    """Whether `apply_limits` may have work to do. This one is vectorised."""
-    found = np.int32(0)
+    """Whether `apply_limits` may have work to do."""
+    found = False
     for i in range(lanes):
         change = max(abs(block.force[0, i]), abs(block.force[1, i]), abs(block.force[2, i])) * block.speed_gain[i]
         rate = f4(0)
         for axis in range(3):
             change = max(change, abs(block.torque[axis, i] * block.spin_gain[axis, i]))
             rate = max(rate, abs(block.airspeed[axis, i]), abs(block.body_rates[axis, i]))
-        found = np.int32(found | np.int32((change > MAX_CHANGE) | (rate > MAX_RATE) | _overspeeding(block, i)))
-    return bool(found)
+        found |= anywhere((change > MAX_CHANGE) | (rate > MAX_RATE) | _overspeeding(block, i))
+    return found
 
 
 @stage
@@ -43,8 +42,8 @@ def apply_limits(block: Block, lanes: int) -> None:
 
 
 @stage
-def _overspeeding(block: Block, i: int) -> bool:
-    return bool(block.mean_speed[i] * block.emf_gain[i] > MAX_CELL_EMF * block.cells[i])
+def _overspeeding(block: Block, i: int) -> Flag:
+    return block.mean_speed[i] * block.emf_gain[i] > MAX_CELL_EMF * block.cells[i]
 
 
 @stage

@@ -14,6 +14,7 @@ from dronesim.course.solids import distance
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK, TURTLE, Block
 from dronesim.flight.jit import kernel, stage
+from dronesim.flight.views import as_lanes
 from dronesim.maths import Floats, Quaternion, Vector, rotated, rotated_back
 from dronesim.physics.broad_phase import closing_speed
 from dronesim.physics.surfaces import GROUND, ContactSurface
@@ -97,7 +98,7 @@ def _strike(
     ground: Vector, position: Vector, attitude: Quaternion,
 ) -> tuple[Vector, Vector, int, bool]:  # fmt: skip
     """Each near piece has a row of `surfaces`. Also returns the count of `notes`, and whether a rotor was braked."""
-    block, scene, count = blocks[0], _Scene(pieces, ground, position, attitude), 0
+    block, scene, count = as_lanes(blocks[0]), _Scene(pieces, ground, position, attitude), 0
     radius, braked = f8(block.rotor_radius[0]), False
     for part in range(BODY + 1):
         deepest = thickest = grip = friction = 0.0

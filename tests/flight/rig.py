@@ -12,6 +12,7 @@ from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
 from dronesim.flight.sticks import Mode
 from dronesim.flight.tune import AxisRates, Gains, Lowpass, Rates, Relax, Tune
+from dronesim.flight.views import as_lanes
 from dronesim.garage.files import load_drone
 
 FULL_RATE = 500  # deg/s; the plain tune's rates are linear.
@@ -46,7 +47,8 @@ AIRFRAME = replace(_STOCK, body=replace(_STOCK.body, gyro_noise_deg_s=0))
 
 
 @kernel
-def run_ticks(block, lanes, ticks):
+def run_ticks(record, lanes, ticks):
+    block = as_lanes(record)
     receive(block, lanes)
     for _ in range(ticks):
         fly(block, lanes)

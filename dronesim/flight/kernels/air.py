@@ -6,7 +6,8 @@ import numpy as np
 
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import ONE, TINY, TWO, ZERO, clamp, f4, noise
+from dronesim.flight.kernels.maths import ONE, TINY, TWO, ZERO, Real, clamp, f4, noise, triple, turned
+from dronesim.flight.simd import anywhere, fma, sqrt, where
 
 SLOW_TICKS = 4  # Gusts, prop wash and the ground cushion change slowly enough to be worked out this seldom.
 LINEAR_INFLOW = f4(0.35)  # 1 - 0.35 x - 0.65 x^2 follows the wind-tunnel curve 1 - x^1.6.
@@ -31,16 +32,13 @@ def find_airspeed(block: Block, lanes: int) -> None:
     """Turn the world's up and the velocity through the air into the body frame."""
     for i in range(lanes):
         x, y, z, w = block.attitude[0, i], block.attitude[1, i], block.attitude[2, i], block.attitude[3, i]
-        block.up[0, i] = TWO * (x * z - w * y)
-        block.up[1, i] = TWO * (y * z + w * x)
-        block.up[2, i] = ONE - TWO * (x * x + y * y)
+        block.up[0, i] = TWO * fma(x, z, -(w * y))
+        block.up[1, i] = TWO * fma(y, z, w * x)
+        block.up[2, i] = fma(-TWO, fma(x, x, y * y), ONE)
         vx = block.velocity[0, i] - block.mean_wind[0, i] - block.gust[0, i]
         vy = block.velocity[1, i] - block.mean_wind[1, i] - block.gust[1, i]
         vz = block.velocity[2, i] - block.mean_wind[2, i] - block.gust[2, i]
-        tx, ty, tz = TWO * (z * vy - y * vz), TWO * (x * vz - z * vx), TWO * (y * vx - x * vy)
-        block.airspeed[0, i] = vx + w * tx + z * ty - y * tz
-        block.airspeed[1, i] = vy + w * ty + x * tz - z * tx
-        block.airspeed[2, i] = vz + w * tz + y * tx - x * ty
+        block.airspeed[0, i], block.airspeed[1, i], block.airspeed[2, i] = turned((x, y, z), -w, (vx, vy, vz))
 
 
 @stage
@@ -72,64 +70,68 @@ def stir_air(block: Block, lanes: int) -> None:
 def push_air(block: Block, lanes: int) -> None:
     """Set `block.force`, `block.torque` and each rotor's load from rotor speeds, airspeed and body rates."""
     for i in range(lanes):
-        vx, vy, vz = block.airspeed[0, i], block.airspeed[1, i], block.airspeed[2, i]
-        edgewise = vx * vx + vy * vy
-        downwash = block.downwash_gain[i] * block.mean_speed[i] + TINY
-        per_flow = ONE / np.sqrt(downwash * downwash + edgewise)
+        vx, vy, vz = triple(block.airspeed, i)
+        edgewise = fma(vx, vx, vy * vy)
+        downwash = fma(block.downwash_gain[i], block.mean_speed[i], TINY)
+        per_flow = ONE / sqrt(fma(downwash, downwash, edgewise))
         swept = ONE - downwash * per_flow  # Share of the downwash blown away.
-        lift = ONE + block.lift[i] * swept
-        slope = LINEAR_INFLOW + block.heave[i] * swept
+        lift = fma(block.lift[i], swept, ONE)
+        slope = fma(block.heave[i], swept, LINEAR_INFLOW)
 
         thrust_sum = roll_torque = pitch_torque = ZERO
         for rotor in range(4):
-            speed = block.rotor_speed[rotor, i]
-            x, y = block.rotor_x[rotor, i], block.rotor_y[rotor, i]
-            inflow = block.inflow_gain[i] * (vz + block.body_rates[0, i] * y - block.body_rates[1, i] * x)
-            static = speed * abs(speed)
-            blades = static * (lift if speed > ZERO else REVERSE_THRUST)
-            square = ONE - LINEAR_INFLOW if inflow > ZERO else STALLED_INFLOW
-            blades -= inflow * (slope * abs(speed) + square * abs(inflow))
-            thrust = block.thrust_gain[i] * blades * block.thrust_scale[rotor, i]
-            load = static + TORQUE_FOLLOWS_THRUST * clamp(blades - static, -abs(static), ZERO)
-            block.air_torque[rotor, i] = block.torque_per_thrust[i] * block.thrust_gain[i] * load
+            thrust = _rotor_thrust(block, rotor, i, lift, slope)
             thrust_sum += thrust
-            roll_torque += y * thrust
-            pitch_torque -= x * thrust
+            roll_torque = fma(block.rotor_y[rotor, i], thrust, roll_torque)
+            pitch_torque = fma(-block.rotor_x[rotor, i], thrust, pitch_torque)
 
         # Rotor drag grows with the air that passes through the discs, whether they pull it or fly into it.
-        flow = max(ZERO, block.mean_speed[i] + block.ram[i] * block.inflow_gain[i] * vz)
+        flow = max(fma(block.ram[i] * block.inflow_gain[i], vz, block.mean_speed[i]), ZERO)
         rotor_drag = f4(4) * block.rotor_drag[i] * flow
-        airspeed = np.sqrt(edgewise + vz * vz)
-        block.force[0, i] = -(rotor_drag + block.body_drag[0, i] * airspeed) * vx
-        block.force[1, i] = -(rotor_drag + block.body_drag[1, i] * airspeed) * vy
-        block.force[2, i] = thrust_sum - block.body_drag[2, i] * airspeed * vz
+        airspeed = sqrt(fma(vz, vz, edgewise))
+        block.force[0, i] = -fma(block.body_drag[0, i], airspeed, rotor_drag) * vx
+        block.force[1, i] = -fma(block.body_drag[1, i], airspeed, rotor_drag) * vy
+        block.force[2, i] = fma(-block.body_drag[2, i] * airspeed, vz, thrust_sum)
 
         # Edgewise flow lifts the upwind side. The measured moment includes that of the drag at the rotors' height.
         from_thrust, from_drag = thrust_sum * per_flow, block.rotor_z[i] * rotor_drag
-        block.torque[0, i] = roll_torque + max(block.thrust_shift[0, i] * from_thrust, from_drag) * vy
-        block.torque[1, i] = pitch_torque - max(block.thrust_shift[1, i] * from_thrust, from_drag) * vx
+        block.torque[0, i] = fma(max(block.thrust_shift[0, i] * from_thrust, from_drag), vy, roll_torque)
+        block.torque[1, i] = fma(-max(block.thrust_shift[1, i] * from_thrust, from_drag), vx, pitch_torque)
         block.torque[2, i] = -rotor_drag * block.arm_squared[i] * block.body_rates[2, i]
-    if block.fitted_moments:
-        _add_fitted_moments(block, lanes)
+        if anywhere(block.fitted_moments[i] > ZERO):
+            _add_fitted_moments(block, i)
 
 
 @stage
-def _add_fitted_moments(block: Block, lanes: int) -> None:
+def _rotor_thrust(block: Block, rotor: int, i: int, lift: Real, slope: Real) -> Real:
+    """One rotor's thrust. This also sets the torque that the air takes from it."""
+    speed, x, y = block.rotor_speed[rotor, i], block.rotor_x[rotor, i], block.rotor_y[rotor, i]
+    rising = fma(block.body_rates[0, i], y, fma(-block.body_rates[1, i], x, block.airspeed[2, i]))
+    inflow, static = block.inflow_gain[i] * rising, speed * abs(speed)
+    square = where(inflow > ZERO, ONE - LINEAR_INFLOW, STALLED_INFLOW)
+    loss = inflow * fma(slope, abs(speed), square * abs(inflow))
+    blades = fma(static, where(speed > ZERO, lift, REVERSE_THRUST), -loss)
+    load = fma(TORQUE_FOLLOWS_THRUST, clamp(blades - static, -abs(static), ZERO), static)
+    block.air_torque[rotor, i] = block.torque_gain[i] * load
+    return block.thrust_gain[i] * blades * block.thrust_scale[rotor, i]
+
+
+@stage
+def _add_fitted_moments(block: Block, i: int) -> None:
     """The moments that differ from quad to quad, so that only a twin has them."""
-    for i in range(lanes):
-        vx, vy, vz = block.airspeed[0, i], block.airspeed[1, i], block.airspeed[2, i]
-        downwash = block.downwash_gain[i] * block.mean_speed[i] + TINY
-        flow_squared = downwash * downwash + vx * vx + vy * vy
-        per_flow = ONE / np.sqrt(flow_squared)
-        thrust = twist = ZERO  # As they would be in still air.
-        for rotor in range(4):
-            static = block.thrust_gain[i] * block.rotor_speed[rotor, i] * block.rotor_speed[rotor, i]
-            thrust += static
-            twist += block.twist[rotor, i] * static
-        forward, sideways = vx * per_flow, vy * per_flow
-        fade = block.moment_fade[i] * vz / np.sqrt(flow_squared + vz * vz)
-        # In flight along a diagonal, a rotor is in the wake of the other that turns its way. So the sign is the spin's.
-        diagonal = block.spin[i] * forward * sideways
-        block.torque[0, i] -= thrust * (fade * sideways + block.wake[0, i] * diagonal)
-        block.torque[1, i] += thrust * (fade * forward - block.wake[1, i] * sideways * sideways)
-        block.torque[2, i] += twist + thrust * (block.weathervane[i] * sideways + block.wake[2, i] * diagonal)
+    vx, vy, vz = triple(block.airspeed, i)
+    downwash = block.downwash_gain[i] * block.mean_speed[i] + TINY
+    flow_squared = downwash * downwash + vx * vx + vy * vy
+    per_flow = ONE / sqrt(flow_squared)
+    thrust = twist = ZERO  # As they would be in still air.
+    for rotor in range(4):
+        static = block.thrust_gain[i] * block.rotor_speed[rotor, i] * block.rotor_speed[rotor, i]
+        thrust += static
+        twist += block.twist[rotor, i] * static
+    forward, sideways = vx * per_flow, vy * per_flow
+    fade = block.moment_fade[i] * vz / sqrt(flow_squared + vz * vz)
+    # In flight along a diagonal, a rotor is in the wake of the other that turns its way. So the sign is the spin's.
+    diagonal = block.spin[i] * forward * sideways
+    block.torque[0, i] -= thrust * (fade * sideways + block.wake[0, i] * diagonal)
+    block.torque[1, i] += thrust * (fade * forward - block.wake[1, i] * sideways * sideways)
+    block.torque[2, i] += twist + thrust * (block.weathervane[i] * sideways + block.wake[2, i] * diagonal)

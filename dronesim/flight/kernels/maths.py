@@ -1,4 +1,4 @@
-"""Small float32 helpers. A bare float literal would widen a kernel to float64 and halve its lanes."""
+"""Small float32 helpers. A bare float literal is a float64, which a vector of lanes refuses."""
 
 import math
 from typing import Any
@@ -7,8 +7,11 @@ import numpy as np
 
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import stage
+from dronesim.flight.simd import fma, signed, where
 
-Real = Any  # float32 in a kernel.
+Real = Any  # In a kernel, a float32 or a vector of them,
+Flag = Any  # and a bool or a vector of them.
+Triple = tuple[Real, Real, Real]
 f4 = np.float32
 
 ZERO, HALF, ONE, TWO = f4(0), f4(0.5), f4(1), f4(2)
@@ -29,35 +32,72 @@ def pt1_blend(cutoff_hz: float, stages: int = 1, interval: float = TICK) -> Real
 
 @stage
 def clamp(value: Real, low: Real, high: Real) -> Real:
-    return min(max(value, low), high)
+    return min(high, max(low, value))  # In this order x86 takes each in one instruction.
 
 
 @stage
 def toward(value: Real, target: Real, blend: Real) -> Real:
-    return value + blend * (target - value)
+    return fma(blend, target - value, value)
+
+
+@stage
+def dot(a: Triple, b: Triple) -> Real:
+    return fma(a[0], b[0], fma(a[1], b[1], a[2] * b[2]))
+
+
+@stage
+def cross(a: Triple, b: Triple) -> Triple:
+    return fma(a[1], b[2], -(a[2] * b[1])), fma(a[2], b[0], -(a[0] * b[2])), fma(a[0], b[1], -(a[1] * b[0]))
+
+
+@stage
+def triple(field: Any, i: int) -> Triple:
+    """The first three rows of a field, for one lane."""
+    return field[0, i], field[1, i], field[2, i]
+
+
+@stage
+def turned(axis: Triple, w: Real, vector: Triple) -> Triple:
+    """A vector turned by the quaternion whose x, y and z are `axis`. With `-w`, it is turned back."""
+    t = cross(axis, vector)
+    u = cross(axis, t)
+    return (
+        fma(TWO, fma(w, t[0], u[0]), vector[0]),
+        fma(TWO, fma(w, t[1], u[1]), vector[1]),
+        fma(TWO, fma(w, t[2], u[2]), vector[2]),
+    )
+
+
+@stage
+def one_if(condition: Flag) -> Real:
+    return where(condition, ONE, ZERO)
+
+
+@stage
+def set_where(condition: Flag, field: Any, index: Any, value: Real) -> None:
+    field[index] = where(condition, value, field[index])
 
 
 @stage
 def noise(block: Block, i: int) -> Real:
     """The lane's next random number: uniform, with zero mean and unit variance."""
     # The linear congruential generator of Numerical Recipes; the conversion keeps its good, high bits.
-    state = np.uint32(block.random[i] * np.uint32(1664525) + np.uint32(1013904223))
-    block.random[i] = state
-    return f4(np.int32(state)) * f4(math.sqrt(3) / 2**31)
+    block.random[i] = block.random[i] * np.uint32(1664525) + np.uint32(1013904223)
+    return signed(block.random[i]) * f4(math.sqrt(3) / 2**31)
 
 
 @stage
 def atan2_degrees(y: Real, x: Real) -> Real:
-    """Within 0.001 degrees, without the library call that would stop a loop vectorising."""
+    """Within 0.001 degrees, without the library call, which takes one lane at a time and differs between systems."""
     steep = abs(y) > abs(x)
     z = min(abs(y), abs(x)) / max(abs(y), abs(x), TINY)
     s = z * z
     # Abramowitz and Stegun 4.4.47.
     angle = z * (f4(0.999866) + s * (f4(-0.3302995) + s * (f4(0.180141) + s * (f4(-0.085133) + s * f4(0.0208351)))))
     angle *= DEGREES
-    angle = f4(90) - angle if steep else angle
-    angle = f4(180) - angle if x < ZERO else angle
-    return -angle if y < ZERO else angle
+    angle = where(steep, f4(90) - angle, angle)
+    angle = where(x < ZERO, f4(180) - angle, angle)
+    return where(y < ZERO, -angle, angle)
 
 
 @stage

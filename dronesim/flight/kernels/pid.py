@@ -4,6 +4,7 @@ from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.gyro import D_INPUT, FILTERED
 from dronesim.flight.kernels.maths import HALF, NOT_DENORMAL, ONE, PER_TICK, ZERO, Real, clamp, f4, pt1_blend, toward
+from dronesim.flight.simd import anywhere, fma, where
 
 BOOST_INPUT_BLEND = pt1_blend(85, stages=2)
 BOOST_OUTPUT_BLEND = pt1_blend(35, stages=2)
@@ -18,10 +19,9 @@ def anti_gravity_and_tpa(block: Block, lanes: int) -> None:
         block.last_throttle[i] = toward(block.last_throttle[i], throttle, block.anti_gravity_blends[0, i])
         gap = block.throttle_gap[i] = abs(throttle - block.last_throttle[i])
         spare = ONE - throttle
-        if block.anti_gravity_by_speed[i] > ZERO:
-            push = abs(change) * PER_TICK * spare * spare * (HALF * spare if change > ZERO else ONE)
-        else:
-            push = gap * max(ZERO, HALF - throttle) * (HALF if change > ZERO else ONE)
+        by_speed = abs(change) * PER_TICK * spare * spare * where(change > ZERO, HALF * spare, ONE)
+        by_gap = gap * max(ZERO, HALF - throttle) * where(change > ZERO, HALF, ONE)
+        push = where(block.anti_gravity_by_speed[i] > ZERO, by_speed, by_gap)
         push += NOT_DENORMAL
         for n in range(2):
             push = toward(block.anti_gravity_stages[n, i], push, block.anti_gravity_blends[n + 1, i])
@@ -31,56 +31,43 @@ def anti_gravity_and_tpa(block: Block, lanes: int) -> None:
 
 @stage
 def rate_pid(block: Block, lanes: int) -> None:
-    """The rate controller's PID sum for each axis.
-
-    Short loops, each on a constant axis: others run out of registers, or are not vectorised at all.
-    """
-    if block.rotating_i:
-        _rotate_integrals(block, lanes)
-    _sum_terms(block, lanes, 0)
-    _sum_terms(block, lanes, 1)
-    _sum_terms(block, lanes, 2)
-    _integrate_yaw(block, lanes)
-    for axis in range(3):
-        for i in range(lanes):
-            block.pid_sum[axis, i] = clamp(block.pid_sum[axis, i], -block.sum_limit[axis, i], block.sum_limit[axis, i])
+    """The rate controller's PID sum for each axis."""
+    for i in range(lanes):
+        if anywhere(block.i_rotation[i] > ZERO):
+            _rotate_integrals(block, i)
+        roll, pitch, yaw = _sum_terms(block, 0, i), _sum_terms(block, 1, i), _sum_terms(block, 2, i)
+        kept = block.yaw_sum_gains[0, i] * block.yaw_sum[i] * block.armed[i] + NOT_DENORMAL
+        block.yaw_sum[i] = yaw = kept + block.yaw_sum_gains[1, i] * yaw
+        for axis, total in enumerate((roll, pitch, yaw)):
+            block.pid_sum[axis, i] = clamp(total, -block.sum_limit[axis, i], block.sum_limit[axis, i])
 
 
 @stage
-def _rotate_integrals(block: Block, lanes: int) -> None:
+def _rotate_integrals(block: Block, i: int) -> None:
     """`iterm_rotation`: the three I-terms keep their direction in the world while the quad turns."""
     for axis in range(3):
         first, second = (axis + 1) % 3, (axis + 2) % 3
-        for i in range(lanes):
-            angle, before = block.i_rotation[i] * block.gyro[FILTERED, axis, i], block.i_term[first, i]
-            block.i_term[first, i] += angle * block.i_term[second, i]
-            block.i_term[second, i] -= angle * before
+        angle, before = block.i_rotation[i] * block.gyro[FILTERED, axis, i], block.i_term[first, i]
+        block.i_term[first, i] += angle * block.i_term[second, i]
+        block.i_term[second, i] -= angle * before
 
 
 @stage
-def _sum_terms(block: Block, lanes: int, axis: int) -> None:
-    for i in range(lanes):
-        error = block.setpoint[axis, i] - block.gyro[FILTERED, axis, i]
-        anti_gravity = block.anti_gravity_stages[1, i]
-        total = _proportional(block, axis, i, error, anti_gravity) + _integral(block, axis, i, error, anti_gravity)
-        block.pid_sum[axis, i] = total + block.kf[axis, i] * block.feedforward[axis, i]
-    if axis < 2 or block.yaw_has_d:
-        for i in range(lanes):
-            block.d_term[axis, i] = _derivative(block, axis, i)
-            block.pid_sum[axis, i] += block.d_term[axis, i]
-
-
-@stage
-def _integrate_yaw(block: Block, lanes: int) -> None:
-    for i in range(lanes):
-        kept = block.yaw_sum_gains[0, i] * block.yaw_sum[i] * block.armed[i] + NOT_DENORMAL
-        block.pid_sum[2, i] = block.yaw_sum[i] = kept + block.yaw_sum_gains[1, i] * block.pid_sum[2, i]
+def _sum_terms(block: Block, axis: int, i: int) -> Real:
+    error = block.setpoint[axis, i] - block.gyro[FILTERED, axis, i]
+    anti_gravity = block.anti_gravity_stages[1, i]
+    total = _proportional(block, axis, i, error, anti_gravity) + _integral(block, axis, i, error, anti_gravity)
+    total = fma(block.kf[axis, i], block.feedforward[axis, i], total)
+    if axis < 2 or anywhere(block.kd[axis, i] + block.kd_boost[axis, i] > ZERO):
+        block.d_term[axis, i] = _derivative(block, axis, i)
+        total += block.d_term[axis, i]
+    return total
 
 
 @stage
 def _proportional(block: Block, axis: int, i: int, error: Real, anti_gravity: Real) -> Real:
     boost = block.anti_gravity_gains[axis, 1, i] * anti_gravity / max(ONE, abs(block.setpoint[axis, i]) * f4(1 / 50))
-    gain = block.kp[axis, i] * (ONE + boost) * toward(ONE, block.tpa[i], block.tpa_on_p[i])
+    gain = fma(block.kp[axis, i], boost, block.kp[axis, i]) * toward(ONE, block.tpa[i], block.tpa_on_p[i])
     term = toward(block.p_term[axis, i], gain * error, block.p_blend[axis, i])
     block.p_term[axis, i] = term
     return term
@@ -92,16 +79,16 @@ def _integral(block: Block, axis: int, i: int, error: Real, anti_gravity: Real) 
     slow = toward(block.slow_setpoint[axis, i], setpoint, block.relax_blend[i])
     block.slow_setpoint[axis, i] = slow
     term = block.i_term[axis, i]
-    threshold = block.relax_gain[axis, i] * (f4(5) if block.levelling[i] * block.angle_follows_rates[i] >= ONE else ONE)
-    relax = max(ZERO, ONE - abs(setpoint - slow) * threshold)
-    relax = block.unwind_gain[i] if block.unwind_gain[i] * term * error < ZERO else relax
+    in_angle_mode = block.levelling[i] * block.angle_follows_rates[i] >= ONE
+    threshold = block.relax_gain[axis, i] * where(in_angle_mode, f4(5), ONE)
+    relax = max(ZERO, fma(-abs(setpoint - slow), threshold, ONE))
+    relax = where(block.unwind_gain[i] * term * error < ZERO, block.unwind_gain[i], relax)
     headroom = clamp((ONE - block.mix_range[i]) * block.windup_gain[axis, i], ZERO, ONE)
-    headroom = headroom if block.windup_gain[axis, i] > ZERO else ONE
-    extra = (
-        block.anti_gravity_gains[axis, 0, i] * anti_gravity
-        + block.anti_gravity_gains[axis, 2, i] * block.throttle_gap[i]
-    )
-    term += (block.ki[axis, i] * headroom + extra * max(headroom, block.anti_gravity_winds_up[i])) * relax * error
+    headroom = where(block.windup_gain[axis, i] > ZERO, headroom, ONE)
+    gains = block.anti_gravity_gains
+    extra = fma(gains[axis, 0, i], anti_gravity, gains[axis, 2, i] * block.throttle_gap[i])
+    gain = fma(block.ki[axis, i], headroom, extra * max(headroom, block.anti_gravity_winds_up[i]))
+    term = fma(gain, relax * error, term)
     term = clamp(term, -block.i_limit[axis, i], block.i_limit[axis, i]) * block.integrating[i]
     block.i_term[axis, i] = term
     return term
@@ -119,4 +106,4 @@ def _derivative(block: Block, axis: int, i: int) -> Real:
     for n in range(2, 4):
         boost = toward(block.boost_stages[axis, n, i], boost, BOOST_OUTPUT_BLEND)
         block.boost_stages[axis, n, i] = boost
-    return -(block.kd[axis, i] + block.kd_boost[axis, i] * min(boost, ONE)) * block.tpa[i] * acceleration
+    return -fma(block.kd_boost[axis, i], min(ONE, boost), block.kd[axis, i]) * block.tpa[i] * acceleration

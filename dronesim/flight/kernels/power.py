@@ -3,6 +3,7 @@
 from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.maths import ONE, ZERO, Real, clamp, f4, toward
+from dronesim.flight.simd import fma, where
 
 SUPPLY_BLEND = f4(0.25)  # The ESC's capacitor; it also breaks the loop between sag and current.
 STICTION = f4(1 / 50)  # Friction reaches its full size at 50 rad/s.
@@ -51,13 +52,13 @@ def drive_motors(block: Block, lanes: int) -> None:
         amps = reaction = momentum = total_speed = ZERO
         for rotor in range(4):
             speed, duty = block.rotor_speed[rotor, i], block.duty[rotor, i]
-            current = (duty * volts - emf_gain * speed) * block.conductance[i]
+            current = fma(duty, volts, -(emf_gain * speed)) * block.conductance[i]
             current = clamp(current, -block.max_amps[i], block.max_amps[i])
-            shaft = emf_gain * (current - block.idle_amps[i] * clamp(speed * STICTION, -ONE, ONE))
-            speed += block.spin_up[rotor, i] * (shaft - block.air_torque[rotor, i])
-            speed = speed if abs(speed) > f4(1e-3) else ZERO
+            shaft = emf_gain * fma(-block.idle_amps[i], clamp(speed * STICTION, -ONE, ONE), current)
+            speed = fma(block.spin_up[rotor, i], shaft - block.air_torque[rotor, i], speed)
+            speed = where(abs(speed) > f4(1e-3), speed, ZERO)
             block.rotor_speed[rotor, i] = speed
-            amps += duty * current
+            amps = fma(duty, current, amps)
             reaction += turning(rotor) * shaft
             momentum += turning(rotor) * speed
             total_speed += abs(speed)
@@ -68,6 +69,5 @@ def drive_motors(block: Block, lanes: int) -> None:
 
         block.amps[i] = amps
         block.charge_pending[i] += block.drain[i] * amps
-        block.volts[i] = toward(
-            volts, max(ZERO, block.resting_volts[i] - block.pack_resistance[i] * amps), SUPPLY_BLEND
-        )
+        sagged = fma(-block.pack_resistance[i], amps, block.resting_volts[i])
+        block.volts[i] = toward(volts, max(ZERO, sagged), SUPPLY_BLEND)

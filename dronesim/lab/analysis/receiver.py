@@ -11,6 +11,7 @@ from dronesim.flight.jit import kernel
 from dronesim.flight.kernels.receiver import FASTEST_LINK, SLOWEST_LINK, USUAL_LINK, note_packet, receive, smooth_sticks
 from dronesim.flight.rates import rate_deg_s
 from dronesim.flight.tune import Tune
+from dronesim.flight.views import as_lanes
 from dronesim.garage.files import load_drone
 from dronesim.lab.analysis.traces import Traces
 from dronesim.lab.blackbox.log import Header
@@ -56,9 +57,9 @@ def demand_of(tune: Tune, link: int, axis: int, deflections: Floats) -> Demand:
 
 @kernel
 def _receive(blocks: NDArray[Any], axis: int, deflections: Floats, link: int, out: Floats) -> None:
-    block = blocks[0]
+    block = as_lanes(blocks[0])
     receive(block, 1)
-    note_packet(block, 0, np.float32(link), np.float32(link))
+    note_packet(block, 0, np.float32(link), np.float32(link), True)
     for tick in range(-REST_TICKS, len(out) - 1):
         if tick >= 0 and tick % link == 0:
             block.sticks[axis, 0] = deflections[min(tick + link, len(out) - 1)]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
 from dronesim.flight.airframe import GRAVITY
-from dronesim.flight.block import LANES, TICK
+from dronesim.flight.block import TICK
 from dronesim.flight.gains import duty_offset
 from dronesim.flight.tune import AXES, Tune
 from dronesim.lab.fit.commands import SETPOINT, THROTTLE, commands_of
@@ -19,7 +19,7 @@ from dronesim.maths import Mask, Reals, first_to_last, stretches
 from dronesim.storage.errors import InputError
 
 LEAD, WINDOW = 320, 1200  # Ticks. The twin flies the lead unscored, to forget how it was started.
-FEWEST_WINDOWS, MOST_FITTED = 6, 2 * LANES
+FEWEST_WINDOWS, MOST_FITTED = 6, 64
 LIVELY = 60  # deg/s that the setpoint must sweep within a window.
 TURNING = 20  # deg/s
 ADVICE = (

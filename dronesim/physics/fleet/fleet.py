@@ -240,9 +240,6 @@ class Fleet:
         runs["hull"] = [self._models.hull_numbers[model.hull] for model in models]
         runs["radius"], runs["thickness"] = [model.radius for model in models], [model.thickness for model in models]
         copy_templates(self._lanes.all_rows, self._runs, drones, Templates(lanes, runs, row_of))
-        for name in {name for model in models for name in model.extras}:
-            needed = np.array([name in model.extras for model in models])
-            self._lanes.blocks[name][drones[needed[row_of]] // LANES] = 1
 
 
 def _looks_like_a_mask(picks: NDArray[Any], count: int) -> bool:

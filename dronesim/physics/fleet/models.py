@@ -14,7 +14,6 @@ from dronesim.physics.fleet.lanes import EQUIPMENT, FLIGHT, Indices, Lanes
 from dronesim.physics.hull import hull_points, hull_radius
 
 SPARE_MODELS = 256  # Kept though unused: the vector environment goes back and forth among 128.
-_EXTRAS = ("steep_filters", "yaw_has_d", "fitted_moments", "rotating_i")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,7 +23,6 @@ class LaneTemplate:
     drone: Drone
     equipment: Singles
     flight: Singles
-    extras: tuple[str, ...]  # Stages that a block skips unless one of its drones needs them.
     hull: bytes  # Its points.
     radius: float
     thickness: float
@@ -39,7 +37,6 @@ class LaneTemplate:
             drone,
             lanes.rows(EQUIPMENT, first)[0],
             lanes.rows(FLIGHT, first)[0],
-            tuple(name for name in _EXTRAS if block[name]),
             hull_points(drone).tobytes(),
             hull_radius(drone),
             drone.body.bottom + drone.body.top,

@@ -1,11 +1,10 @@
 """The fleet's rigid-body step. Like Bullet's it is symplectic Euler, with the turn of a tick taken exactly."""
 
-import numpy as np
-
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import DT, HALF, ONE, TWO, ZERO, f4
+from dronesim.flight.kernels.maths import DT, HALF, ONE, ZERO, cross, dot, f4, triple, turned
+from dronesim.flight.simd import anywhere, fma, sqrt
 
 G = f4(GRAVITY)
 
@@ -14,26 +13,24 @@ G = f4(GRAVITY)
 def turn(block: Block, lanes: int) -> None:
     for i in range(lanes):
         live = block.live[i]
-        p, q, r = block.body_rates[0, i], block.body_rates[1, i], block.body_rates[2, i]
-        jx, jy, jz = block.inertia[0, i], block.inertia[1, i], block.inertia[2, i]
-        p, q, r = (
-            live * (p + (block.torque[0, i] + (jy - jz) * q * r) * block.spin_gain[0, i]),
-            live * (q + (block.torque[1, i] + (jz - jx) * r * p) * block.spin_gain[1, i]),
-            live * (r + (block.torque[2, i] + (jx - jy) * p * q) * block.spin_gain[2, i]),
+        p, q, r = triple(block.body_rates, i)
+        jx, jy, jz = triple(block.inertia, i)
+        rates = (
+            live * fma(fma(jy - jz, q * r, block.torque[0, i]), block.spin_gain[0, i], p),
+            live * fma(fma(jz - jx, r * p, block.torque[1, i]), block.spin_gain[1, i], q),
+            live * fma(fma(jx - jy, p * q, block.torque[2, i]), block.spin_gain[2, i], r),
         )
-        block.body_rates[0, i], block.body_rates[1, i], block.body_rates[2, i] = p, q, r
+        block.body_rates[0, i], block.body_rates[1, i], block.body_rates[2, i] = rates
 
         # The tangent of half the angle, to its second term; the normalising below supplies the cosine.
-        scale = HALF * DT + (p * p + q * q + r * r) * (DT * DT * DT / f4(24))
-        p, q, r = p * scale, q * scale, r * scale
-        x, y, z, w = block.attitude[0, i], block.attitude[1, i], block.attitude[2, i], block.attitude[3, i]
-        x, y, z, w = (
-            x + (w * p + y * r - z * q),
-            y + (w * q + z * p - x * r),
-            z + (w * r + x * q - y * p),
-            w - (x * p + y * q + z * r),
-        )
-        unit = ONE + live * HALF * (ONE - (x * x + y * y + z * z + w * w))
+        scale = fma(dot(rates, rates), DT * DT * DT / f4(24), HALF * DT)
+        axis, w = triple(block.attitude, i), block.attitude[3, i]
+        twist = cross(axis, rates)
+        x = fma(scale, fma(w, rates[0], twist[0]), axis[0])
+        y = fma(scale, fma(w, rates[1], twist[1]), axis[1])
+        z = fma(scale, fma(w, rates[2], twist[2]), axis[2])
+        w = fma(-scale, dot(axis, rates), w)
+        unit = fma(live * HALF, ONE - fma(w, w, dot((x, y, z), (x, y, z))), ONE)
         block.attitude[0, i], block.attitude[1, i] = x * unit, y * unit
         block.attitude[2, i], block.attitude[3, i] = z * unit, w * unit
 
@@ -41,22 +38,20 @@ def turn(block: Block, lanes: int) -> None:
 @stage
 def move(block: Block, lanes: int) -> bool:
     """Whether any drone has used up the distance that it could go unchecked."""
-    due = np.int32(0)
+    due = False
     for i in range(lanes):
         live, gain = block.live[i], block.speed_gain[i]
-        x, y, z, w = block.attitude[0, i], block.attitude[1, i], block.attitude[2, i], block.attitude[3, i]
-        fx, fy, fz = block.force[0, i], block.force[1, i], block.force[2, i]
-        tx, ty, tz = TWO * (y * fz - z * fy), TWO * (z * fx - x * fz), TWO * (x * fy - y * fx)
-        vx = live * (block.velocity[0, i] + gain * (fx + w * tx + y * tz - z * ty))
-        vy = live * (block.velocity[1, i] + gain * (fy + w * ty + z * tx - x * tz))
-        vz = live * (block.velocity[2, i] + (gain * (fz + w * tz + x * ty - y * tx) - G * DT))
+        fx, fy, fz = turned(triple(block.attitude, i), block.attitude[3, i], triple(block.force, i))
+        vx = live * fma(gain, fx, block.velocity[0, i])
+        vy = live * fma(gain, fy, block.velocity[1, i])
+        vz = live * (block.velocity[2, i] + fma(gain, fz, -G * DT))
         block.velocity[0, i], block.velocity[1, i], block.velocity[2, i] = vx, vy, vz
         for axis in range(3):
             # Kahan's sum: far from the origin, a slow drone's step is below float32's resolution.
-            before, step = block.position[axis, i], block.velocity[axis, i] * DT + block.position_rest[axis, i]
+            before, step = block.position[axis, i], fma(block.velocity[axis, i], DT, block.position_rest[axis, i])
             block.position[axis, i] = after = before + step
             block.position_rest[axis, i] = step - (after - before)
-        room = block.room[i] - np.sqrt(vx * vx + vy * vy + vz * vz) * DT
+        room = fma(sqrt(dot((vx, vy, vz), (vx, vy, vz))), -DT, block.room[i])
         block.room[i] = room
-        due = np.int32(due | np.int32(room <= ZERO))
-    return bool(due)
+        due |= anywhere(room <= ZERO)
+    return due

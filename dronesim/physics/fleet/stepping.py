@@ -11,6 +11,7 @@ from dronesim.flight.kernels.maths import ZERO
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import fly
 from dronesim.flight.sticks import STICK_STEPS
+from dronesim.flight.views import VECTORS, as_lanes, as_vectors
 from dronesim.maths import Floats
 from dronesim.physics.fleet.borrowing import borrowed
 from dronesim.physics.fleet.motion import move, turn
@@ -20,7 +21,7 @@ from dronesim.physics.fleet.tumbling import TUMBLE_WIDTH, any_tumbling, take_tum
 from dronesim.physics.limits import apply_limits, beyond_limits
 
 BLOCK_BYTES = BLOCK.itemsize
-PREFETCHED = 44 * CACHE_LINE  # A tick: a block in twenty.
+PREFETCHED = -(-BLOCK_BYTES // CACHE_LINE // 20) * CACHE_LINE  # A tick: a block in twenty.
 
 
 @kernel
@@ -35,26 +36,26 @@ def fly_blocks(
     grids: NDArray[Any],
 ) -> None:
     """Fly some blocks. `grids` holds one `Grid`, which no other thread uses."""
-    # Measured: a tick is a sixth quicker with the number of lanes a constant, and taking sticks much slower.
-    lanes = min(len(runs), LANES)
     scene, grid, tumbles = borrowed(scene), grids[0], np.empty((LANES, TUMBLE_WIDTH))
     for number in range(len(blocks)):
-        block, first = blocks[number], number * LANES
+        block, vectors, first = as_lanes(blocks[number]), as_vectors(blocks[number]), number * LANES
         block.mode = mode
-        _command(block, commands[first : first + LANES], lanes)
+        _command(block, commands[first : first + LANES])
+        if mode != MOTORS:
+            receive(vectors, VECTORS)
         upcoming = np.intp(blocks.ctypes.data) + (number + 1) * BLOCK_BYTES
         for done in range(ticks):
             # The next block comes in from memory a piece at a time, while this one is worked on.
             for offset in range(done * PREFETCHED, min((done + 1) * PREFETCHED, BLOCK_BYTES), CACHE_LINE):
                 prefetch(upcoming + offset)
-            fly(block, LANES)
-            if beyond_limits(block, LANES):
+            fly(vectors, VECTORS)
+            if beyond_limits(vectors, VECTORS):
                 apply_limits(block, LANES)
-            due = move(block, LANES)
-            tumbling = any_tumbling(block, LANES)
+            due = move(vectors, VECTORS)
+            tumbling = any_tumbling(vectors, VECTORS)
             if tumbling:
                 work_out_tumbles(block, LANES, tumbles)
-            turn(block, LANES)
+            turn(vectors, VECTORS)
             if tumbling:
                 take_tumbles(block, LANES, tumbles)
             for i in range(LANES if due else 0):
@@ -63,11 +64,9 @@ def fly_blocks(
 
 
 @stage
-def _command(block: Block, commands: Floats, lanes: int) -> None:
-    """Give a lane its command, limited and rounded as `Sticks` are."""
+def _command(block: Block, commands: Floats) -> None:
+    """Give each lane its command, limited and rounded as `Sticks` are."""
     for channel in range(4):
         lowest = 0.0 if channel == 3 or block.mode == MOTORS else -1.0
         for i in range(len(commands)):
             block.sticks[channel, i] = np.rint(min(max(commands[i, channel], lowest), 1.0) * STICK_STEPS) / STICK_STEPS
-    if block.mode != MOTORS:
-        receive(block, lanes)

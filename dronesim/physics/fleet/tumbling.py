@@ -6,7 +6,8 @@ import numpy as np
 
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import stage
-from dronesim.flight.kernels.maths import DT, ZERO, f4
+from dronesim.flight.kernels.maths import DT, ZERO, Flag, dot, f4, triple
+from dronesim.flight.simd import anywhere
 from dronesim.maths import Floats, Vector
 
 FAST_TURN = f4(0.15)  # rad in a tick. Full stick on all three axes is at most 0.06.
@@ -16,27 +17,27 @@ TUMBLE_WIDTH = 8  # A row for each lane: whether it tumbles, then its next body 
 
 @stage
 def any_tumbling(block: Block, lanes: int) -> bool:
-    found = np.int32(0)
+    found = False
     for i in range(lanes):
-        found = np.int32(found | np.int32(_tumbling(block, i)))
-    return bool(found)
+        found |= anywhere(_tumbling(block, i))
+    return found
 
 
 @stage
-def _tumbling(block: Block, i: int) -> bool:
+def _tumbling(block: Block, i: int) -> Flag:
     """Whether a lane turns too fast for the explicit step.
 
     An inertia that no solid body has, such as a locked axis, passes spin between the axes faster than it turns.
     """
-    jx, jy, jz = block.inertia[0, i], block.inertia[1, i], block.inertia[2, i]
+    jx, jy, jz = triple(block.inertia, i)
     coupling = max(
         DT,
         abs(jy - jz) * block.spin_gain[0, i],
         abs(jz - jx) * block.spin_gain[1, i],
         abs(jx - jy) * block.spin_gain[2, i],
     )
-    p, q, r = block.body_rates[0, i], block.body_rates[1, i], block.body_rates[2, i]
-    return bool(((p * p + q * q + r * r) * (coupling * coupling) > FAST_TURN * FAST_TURN) & (block.live[i] > ZERO))
+    rates = triple(block.body_rates, i)
+    return (dot(rates, rates) * (coupling * coupling) > FAST_TURN * FAST_TURN) & (block.live[i] > ZERO)
 
 
 @stage
