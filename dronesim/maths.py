@@ -2,6 +2,9 @@
 
 A quaternion is x, y, z, w, and an attitude is one that turns the body's frame into the world's. The order of each sum
 here is part of the physics: another order rounds differently, and recorded flights would no longer repeat.
+
+numpy's `@` and the C library's sines round differently from one processor or system to the next. Whatever a flight
+depends on uses `matmul`, `transformed`, `sin_cos` and `angle_of` in their place, or is rounded by `as_single`.
 """
 
 import math
@@ -9,7 +12,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
@@ -17,6 +20,41 @@ Reals = NDArray[np.floating[Any]]  # Of either precision.
 Mask = NDArray[np.bool_]
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
+
+# Pi over two in two parts, the first so short that its whole multiples are exact.
+_QUARTER_TURN, _QUARTER_TURN_REST = 1.5707963267341256, 6.077100506506192e-11
+
+
+def sin_cos(angle: Any) -> tuple[Any, Any]:
+    """The sine and cosine of radians, or of an array of them, by their series. Kernels compile this too."""
+    quarters = (angle * (2 / math.pi) + 0.5) // 1
+    x = angle - quarters * _QUARTER_TURN - quarters * _QUARTER_TURN_REST
+    sine = cosine = 1.0
+    for n in range(18, 0, -2):
+        sine, cosine = 1 - sine * x * x / (n * (n + 1)), 1 - cosine * x * x / (n * (n - 1))
+    along, across = abs(quarters % 4 - 2) - 1, abs((quarters - 1) % 4 - 2) - 1  # The quarters' own cosine and sine.
+    return x * sine * along + cosine * across, cosine * along - x * sine * across
+
+
+def angle_of(y: float, x: float) -> float:
+    """`math.atan2`, rounded to a nanoradian so that the libraries' last bits drop out."""
+    return round(math.atan2(y, x), 9)
+
+
+def as_single(values: ArrayLike) -> Floats:
+    """The nearest float32 values. The last bits of float64 arithmetic then drop out, as they do in a block."""
+    return np.asarray(values, np.float32).astype(np.float64)
+
+
+def transformed(matrices: Floats, vectors: ArrayLike) -> Floats:
+    """3 by 3 matrices times vectors. The axes before those broadcast."""
+    terms = matrices * np.asarray(vectors, np.float64)[..., None, :]
+    return np.asarray(terms[..., 0] + terms[..., 1] + terms[..., 2])
+
+
+def matmul(first: Floats, second: Floats) -> Floats:
+    """The product of 3 by 3 matrices. The axes before those broadcast."""
+    return transformed(first[..., None, :, :], second.swapaxes(-1, -2)).swapaxes(-1, -2).copy()
 
 
 def unit(vectors: Floats) -> Floats:
@@ -97,7 +135,8 @@ def attitude_of(axes: Floats) -> Floats:
 
 def heading_attitude(yaw: float) -> Quaternion:
     """The level attitude with the nose `yaw` radians anticlockwise from +x."""
-    return 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)
+    sine, cosine = sin_cos(yaw / 2)
+    return 0.0, 0.0, sine, cosine
 
 
 def heading_of(attitude: Sequence[float]) -> float:

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
@@ -54,3 +56,15 @@ def test_halfway_is_on_the_short_way_round(sign):
 def test_a_flip_changes_the_tilt_and_leaves_the_heading(pitch):
     attitude = Rotation.from_euler("ZY", (70, pitch), degrees=True).as_quat().tolist()
     assert (math.degrees(maths.heading_of(attitude)), maths.tilt_of(attitude)) == approx((70, pitch), abs=1e-6)
+
+
+@given(st.floats(-1000, 1000))
+def test_the_series_sine_and_cosine_are_the_library_s_to_the_last_bit_or_two(angle):
+    assert maths.sin_cos(angle) == approx((math.sin(angle), math.cos(angle)), rel=0, abs=4e-16)
+    assert np.array_equal(np.ravel(maths.sin_cos(np.array([angle]))), maths.sin_cos(angle))
+
+
+def test_the_spelt_out_products_are_numpy_s():
+    first, second = np.random.default_rng(0).normal(size=(2, 7, 3, 3))
+    assert maths.matmul(first, second) == approx(first @ second, abs=1e-14)
+    assert maths.transformed(first[0], second[0]) == approx(second[0] @ first[0].T, abs=1e-14)

@@ -22,6 +22,7 @@ PROGRAMS = {
         "-m tools.fit_real_flights crazyflie {data}/crazyflie",
         "-m tools.racer_figures",
         "-m tools.crashes",
+        "-m tools.check_bits",
     ),
     "betaflight": ("-m tools.check_firmware {data}/firmware",),
     "parts": ("-m tools.part_checks {data}/parts/maker_tables.csv",),

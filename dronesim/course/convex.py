@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dronesim.maths import Vector
+from dronesim.maths import Vector, matmul, sin_cos, transformed
 
 Pieces = NDArray[Any]  # Of dtype PIECE.
 
@@ -87,7 +87,9 @@ class Piece(NamedTuple):
 def rotation_matrix(degrees: ArrayLike) -> NDArray[np.float64]:
     """The matrix of a roll about x, pitch about y, then yaw about z, all fixed axes; (..., 3) gives (..., 3, 3)."""
     angles = np.radians(np.asarray(degrees, np.float64))
-    (cr, cp, cy), (sr, sp, sy) = np.moveaxis(np.cos(angles), -1, 0), np.moveaxis(np.sin(angles), -1, 0)
+    # One rotation is several times quicker in plain numbers.
+    turns = angles.tolist() if angles.ndim == 1 else np.moveaxis(angles, -1, 0)
+    (sr, cr), (sp, cp), (sy, cy) = map(sin_cos, turns)
     rows = [
         [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr],
         [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr],
@@ -98,7 +100,7 @@ def rotation_matrix(degrees: ArrayLike) -> NDArray[np.float64]:
 
 def extents(pieces: Pieces) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The lowest and highest corner of the upright box around each."""
-    reach = np.einsum("nij,nj->ni", np.abs(pieces["axes"]), pieces["half"])
+    reach = transformed(np.abs(pieces["axes"]), pieces["half"])
     return pieces["position"] - reach, pieces["position"] + reach
 
 
@@ -111,8 +113,8 @@ def place_pieces(groups: list[list[Piece]], positions: ArrayLike, rotations: Arr
     shape, offset, size, color, material, rotation, solid = zip(*flat, strict=True)
     owner = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     frames = rotation_matrix(rotations)[owner]
-    pieces["position"] = np.asarray(positions)[owner] + np.einsum("nij,nj->ni", frames, offset)
-    pieces["axes"] = frames @ rotation_matrix(rotation)
+    pieces["position"] = np.asarray(positions)[owner] + transformed(frames, offset)
+    pieces["axes"] = matmul(frames, rotation_matrix(rotation))
     pieces["half"] = np.array(size) / 2
     pieces["color"] = np.frombuffer(bytes.fromhex("".join(color).replace("#", "")), np.uint8).reshape(-1, 3) / 255
     pieces["material"] = [MATERIAL_CODES[name] for name in material]

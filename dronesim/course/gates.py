@@ -8,6 +8,7 @@ import math
 from dronesim.course.convex import Material, Piece, Shape
 from dronesim.course.objects import Kind, Placed, Side
 from dronesim.course.openings import BUILT_IN_PITCH, panel_width, rung_heights, tube_width
+from dronesim.maths import angle_of, sin_cos
 
 PANEL_DEPTH = 0.05
 GATE_COLOR, TRIM_COLOR, POLE_COLOR = "#ff5a1f", "#f4f4f0", "#3a3f47"
@@ -36,7 +37,7 @@ def tower(placed: Placed, clearance: float) -> list[Piece]:
     pieces, drop, thick = gate(placed, clearance), clearance - under, 0.6 * _depth(placed)
     if not _stands(placed) or drop < 0.3 * width:
         return pieces
-    lean, brace = math.degrees(math.atan2(across, drop)), (thick, thick, math.hypot(across, drop))
+    lean, brace = math.degrees(angle_of(across, drop)), (thick, thick, math.hypot(across, drop))
     at = (0, 0, -under - drop / 2)
     return pieces + [Piece(Shape.CYLINDER, at, brace, POLE_COLOR, Material.METAL, (r, 0, 0)) for r in (-lean, lean)]
 
@@ -44,7 +45,7 @@ def tower(placed: Placed, clearance: float) -> list[Piece]:
 def flat_gate(placed: Placed, clearance: float) -> list[Piece]:
     """A dive or launch gate: a gate laid over, on a pole at each corner."""
     pitch, panel = BUILT_IN_PITCH[placed.kind], panel_width(placed)
-    sin, cos = math.sin(math.radians(pitch)), math.cos(math.radians(pitch))
+    sin, cos = sin_cos(math.radians(pitch))
     pieces = [
         piece._replace(
             position=(piece.position[2] * sin, piece.position[1], piece.position[2] * cos), rotation=(0, pitch, 0)
@@ -60,11 +61,13 @@ def hoop(placed: Placed, clearance: float) -> list[Piece]:
     (diameter,) = placed.dimensions
     tube = tube_width(placed)
     radius, color = (diameter + tube) / 2, placed.color or GATE_COLOR
-    size = (tube, tube, (2 * radius + tube) * math.tan(math.pi / HOOP_SEGMENTS))
+    sin, cos = sin_cos(math.pi / HOOP_SEGMENTS)
+    size = (tube, tube, (2 * radius + tube) * sin / cos)
     material, pieces = placed.material or Material.PAINT, []
     for n in range(HOOP_SEGMENTS):
         angle = math.tau * n / HOOP_SEGMENTS
-        at = (0, radius * math.cos(angle), radius * math.sin(angle))
+        sin, cos = sin_cos(angle)
+        at = (0, radius * cos, radius * sin)
         stripe = TRIM_COLOR if n % 5 == 0 and material is not Material.GLOW else color
         pieces.append(Piece(Shape.CYLINDER, at, size, stripe, material, (math.degrees(angle), 0, 0)))
     return [*pieces, number_plate(placed), *_legs(placed, [(0, 0, -radius)], clearance, 0.5 * tube)]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.convex import rotation_matrix
 from dronesim.course.objects import Kind, Placed, Side
-from dronesim.maths import Vector
+from dronesim.maths import Vector, matmul, transformed
 
 PANEL_WIDTH = 0.305  # A MultiGP gate's, on an opening of 1.524 m; smaller gates have panels in proportion.
 BUILT_IN_PITCH = {Kind.DIVE_GATE: 60.0, Kind.LAUNCH_GATE: -90.0}  # Degrees, nose down.
@@ -49,7 +49,7 @@ class Opening:
 
         A point in the plane counts as past it, so a path that is cut there crosses once.
         """
-        before, after = (np.array([start, end]) - self.centre) @ self.axes
+        before, after = transformed(self.axes.T, np.array([start, end]) - self.centre)
         if (before[0] < 0) == (after[0] < 0):
             return None
         share = float(before[0] / (before[0] - after[0]))
@@ -74,12 +74,15 @@ def openings_of(placed: Placed) -> list[Opening]:
     """An object's openings, in the order of `Placed.opening_ids`."""
     if not placed.opening_ids:
         return []
-    frame = rotation_matrix(placed.rotation)
-    axes = frame @ rotation_matrix((0, BUILT_IN_PITCH[placed.kind], 0)) if placed.kind in BUILT_IN_PITCH else frame
-    return [
-        Opening(name, placed.position + frame @ centre, axes, width, height, placed.kind, tuple((frame @ aim).tolist()))
-        for name, (centre, width, height, aim) in zip(placed.opening_ids, _windows(placed), strict=True)
-    ]
+    axes = frame = rotation_matrix(placed.rotation)
+    if placed.kind in BUILT_IN_PITCH:
+        axes = matmul(frame, rotation_matrix((0, BUILT_IN_PITCH[placed.kind], 0)))
+    openings = []
+    for name, (centre, width, height, aim) in zip(placed.opening_ids, _windows(placed), strict=True):
+        offset, aim_offset = transformed(frame, (centre, aim))
+        where = placed.position + offset
+        openings.append(Opening(name, where, axes, width, height, placed.kind, tuple(aim_offset.tolist())))
+    return openings
 
 
 def _windows(placed: Placed) -> list[tuple[Vector, float, float, Vector]]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dronesim.course.convex import PIECE, Pieces, Shape
+from dronesim.course.convex import PIECE, Pieces, Shape, extents
 from dronesim.course.openings import Opening
 from dronesim.course.terrain import Terrain, above_ground
 from dronesim.flight.jit import kernel, stage
@@ -49,9 +49,8 @@ class Solids:
 def build_tree(pieces: Pieces) -> Bvh:
     leaves = FAN ** max(1, math.ceil(math.log(max(len(pieces), 1), FAN) - 1e-9))
     pieces = pieces[_neighbourly_order(pieces["position"], leaves)]
-    reach = np.einsum("nij,nj->ni", np.abs(pieces["axes"]), pieces["half"])
     level = np.full((leaves, 2, 3), [[FAR], [-FAR]])
-    level[: len(pieces)] = np.stack([pieces["position"] - reach, pieces["position"] + reach], axis=1)
+    level[: len(pieces)] = np.stack(extents(pieces), axis=1)
     levels = [level]
     while len(level) > 1:
         families = level.reshape(-1, FAN, 2, 3)

@@ -25,7 +25,7 @@ Emitter = Callable[..., Any]  # From LLVM's builder and the operands to the resu
 
 
 class SimdVector(types.Type):  # type: ignore[misc]
-    """One value for each lane. A lone value of the same type converts to it; a wider one, such as a float64, does not."""
+    """One value for each lane. A lone value of the same type converts to it, and a float64 does not."""
 
     def __init__(self, element: Any) -> None:
         self.element = element

@@ -19,7 +19,7 @@ from dronesim.flight.tune import Tune
 from dronesim.game.events import Crashed, FlightEvent
 from dronesim.game.history import CHECKPOINT_TICKS, FlightCheckpoint, FlightHistory
 from dronesim.garage.drone import Drone
-from dronesim.maths import heading_attitude
+from dronesim.maths import angle_of, heading_attitude
 from dronesim.physics.events import Contact, Event
 from dronesim.physics.hull import hull_radius
 from dronesim.physics.simulation import STILL, Simulation
@@ -367,7 +367,7 @@ class Flight:
             opening, ahead = self.course.route[last], self.course.route[self.timer.next_index]
             facing = opening.normal if abs(opening.normal[2]) < 0.9 else ahead.centre - opening.centre
             position = aim_point(self.course.solids, hull_radius(self.drone), opening) + 0.01 * opening.normal
-            self.simulation.place(position, attitude=heading_attitude(math.atan2(facing[1], facing[0])), resume=True)
+            self.simulation.place(position, attitude=heading_attitude(angle_of(facing[1], facing[0])), resume=True)
         self._held = last is not None
         self.respawns += 1
         self._earlier = None

@@ -195,7 +195,7 @@ def _examine(
             name, None, f"it was flown on physics version {physics}; this is {PHYSICS_VERSION}", recorded
         )
     if replay.card.fingerprint != fingerprint(replay.track.map):
-        reason = f"it was flown on another build or processor ({quoted(replay.card.fingerprint, 80)}), and here {fault}"
+        reason = f"it was flown on another build or system ({quoted(replay.card.fingerprint, 80)}), and here {fault}"
         return DroneVerification(name, None, reason, recorded)
     return DroneVerification(name, False, fault, _laps(flown))
 

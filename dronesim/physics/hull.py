@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.flight.airframe import Airframe
+from dronesim.maths import angle_of, as_single, sin_cos
 
 MARGIN = 0.001  # Bullet's skin around a convex hull.
 MOTOR_RADIUS, MOTOR_HEIGHT = 0.25, 0.4  # With the arm under it, in propeller radii.
@@ -11,7 +12,7 @@ MOTOR_RADIUS, MOTOR_HEIGHT = 0.25, 0.4  # With the arm under it, in propeller ra
 
 def hull_points(airframe: Airframe) -> NDArray[np.float64]:
     """The outer edges of the propeller discs, the battery that it stands on, and the top of the stack."""
-    return np.concatenate([_rims(airframe, airframe.propeller.radius), _stack(airframe)])
+    return as_single(np.concatenate([_rims(airframe, airframe.propeller.radius), _stack(airframe)]))
 
 
 def frame_points(airframe: Airframe) -> NDArray[np.float64]:
@@ -22,14 +23,15 @@ def frame_points(airframe: Airframe) -> NDArray[np.float64]:
     bells = _rims(airframe, MOTOR_RADIUS * radius)
     arms = bells - (0, 0, MOTOR_HEIGHT * radius)
     arms[:, 2] = np.maximum(arms[:, 2], np.minimum(bells[:, 2], stack[:, 2].min() + MARGIN))
-    return np.concatenate([bells, arms, stack])
+    return as_single(np.concatenate([bells, arms, stack]))
 
 
 def _rims(airframe: Airframe, radius: float) -> NDArray[np.float64]:
     """The outer side of a circle around each rotor."""
     rotors = np.array(airframe.body.rotor_positions)
-    angles = np.arctan2(rotors[:, 1:2], rotors[:, 0:1]) + np.radians([-60, -20, 20, 60])
-    outward = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=-1)
+    bearings = np.array([[angle_of(y, x)] for x, y, _ in rotors])
+    sines, cosines = sin_cos(bearings + np.radians([-60, -20, 20, 60]))
+    outward = np.stack([cosines, sines, 0 * sines], axis=-1)
     return np.reshape(rotors[:, None] + radius * outward, (-1, 3))
 
 

@@ -14,7 +14,7 @@ from dronesim.flight.airframe import GRAVITY, Airframe
 from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.maths import DT
-from dronesim.maths import Quaternion, Vector, rotated, rotated_back
+from dronesim.maths import Quaternion, Vector, as_single, rotated, rotated_back
 from dronesim.physics.fleet.motion import G, move, turn
 from dronesim.physics.fleet.tumbling import TUMBLE_WIDTH, any_tumbling, take_tumbles, work_out_tumbles
 
@@ -51,8 +51,8 @@ _into_world, _into_body = stage(rotated), stage(rotated_back)
 def new_bodies(airframe: Airframe, radius: float) -> NDArray[Any]:
     """An array of one body."""
     bodies = np.zeros(1, RIGID_BODY)
-    bodies["live"], bodies["radius"], bodies["speed_gain"] = 1, radius, TICK / airframe.body.mass
-    bodies["inertia"][0, :, 0] = airframe.body.inertia
+    bodies["live"], bodies["radius"], bodies["speed_gain"] = 1, radius, TICK / as_single(airframe.body.mass)
+    bodies["inertia"][0, :, 0] = as_single(airframe.body.inertia)
     bodies["spin_gain"] = TICK / bodies["inertia"]
     return bodies
 

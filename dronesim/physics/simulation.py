@@ -16,7 +16,7 @@ from dronesim.flight.block import MOTORS, TICK, TICKS_PER_SECOND, TURTLE, new_bl
 from dronesim.flight.gains import MODE_CODES, equip, reset
 from dronesim.flight.sticks import STICK_STEPS, Mode, Sticks
 from dronesim.flight.tune import Tune
-from dronesim.maths import Vector, heading_attitude
+from dronesim.maths import Vector, as_single, axes_of, heading_attitude, transformed
 from dronesim.physics.arguments import (
     MAX_TICKS,
     DroneLike,
@@ -38,7 +38,7 @@ from dronesim.physics.rigid_body import MOTION_WORDS, new_bodies
 from dronesim.physics.sleep import SLEEP_TICKS, fall_asleep, lies_still
 from dronesim.physics.snapshot import Snapshot as Snapshot
 from dronesim.physics.snapshot import check_snapshot
-from dronesim.physics.state import Pose, State
+from dronesim.physics.state import State
 from dronesim.physics.strikes import BladeContacts, Blow, caught_spin
 from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
 from dronesim.physics.world import Motion, Scenery, World
@@ -222,7 +222,7 @@ class Simulation:
         The clock, the pack and the random numbers start again too, unless this is to `resume` a flight.
         """
         position, velocity, attitude, body_rates = checked_placing(position, velocity, attitude, body_rates)
-        spin = Pose(position, attitude).axes @ body_rates
+        spin = transformed(axes_of(attitude), body_rates)
         motion = Motion._make(tuple(part.tolist()) for part in (position, attitude, velocity, spin))
         self._begin(motion, min(self.drone.hover_speed, self.drone.steady_speed(1.0)), resume=resume)
         self._block["flying"][0] = 1
@@ -343,7 +343,7 @@ class Simulation:
 
     def push(self, impulse: ArrayLike, twist: ArrayLike = STILL) -> None:
         """A blow from outside: N s through the centre of gravity, and a change of spin in rad/s, in the world frame."""
-        velocity = np.add(self._motion.velocity, np.asarray(impulse, np.float64) / self.drone.mass)
+        velocity = np.add(self._motion.velocity, np.asarray(impulse, np.float64) / as_single(self.drone.mass))
         spin = np.add(self._motion.spin, np.asarray(twist, np.float64))
         if velocity.shape != (3,) or spin.shape != (3,) or not np.isfinite((velocity, spin)).all():
             raise ValueError("an impulse and a twist are three finite numbers each")

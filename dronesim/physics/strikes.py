@@ -154,7 +154,7 @@ def _overlap(block: Block, scene: _Scene, piece: int, part: int, reach: float) -
         ball = 0.5 * radius
         return ball - gap, gap - ball, (-ball * nx, -ball * ny, -ball * nz), (nx, ny, nz)
     # A flat surface is nearest at the rim, and an edge or a pole where it crosses the disc.
-    edgewise = math.hypot(nx, ny)
+    edgewise = math.sqrt(nx * nx + ny * ny)
     rim = radius / max(edgewise, 1e-9)
     crossing = min(max(gap, 0.0), rim)
     at_rim = _gap(scene, piece, x - rim * nx, y - rim * ny, z)

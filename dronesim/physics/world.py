@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from dronesim.course.convex import Pieces, Shape
 from dronesim.course.course import WATER_OWNER
 from dronesim.flight.airframe import Airframe
-from dronesim.maths import Quaternion, Vector, attitude_of
+from dronesim.maths import Quaternion, Vector, as_single, attitude_of, sin_cos
 from dronesim.physics.bullet import pybullet
 from dronesim.physics.hull import frame_points
 from dronesim.physics.pool import Lease, lock
@@ -70,11 +70,12 @@ class World:
             self._shapes[corners] = self._shape(pybullet.GEOM_MESH, vertices=corners)
         hull = self._shapes[corners]
         # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
-        self.body = self._add_body(hull, airframe.body.mass, ContactSurface(friction=1, bounce=1, hardness=1))
+        mass, *inertia = as_single((airframe.body.mass, *airframe.body.inertia)).tolist()
+        self.body = self._add_body(hull, mass, ContactSurface(friction=1, bounce=1, hardness=1))
         self._change(
             self.body,
-            mass=airframe.body.mass,
-            localInertiaDiagonal=airframe.body.inertia,
+            mass=mass,
+            localInertiaDiagonal=inertia,
             linearDamping=0,
             angularDamping=0,
         )
@@ -185,7 +186,7 @@ class World:
             case Shape.SPHERE:
                 return self._shape(pybullet.GEOM_SPHERE, radius=x)
             case Shape.CONE:
-                rim = [(x * math.cos(n * math.tau / 32), x * math.sin(n * math.tau / 32), -z) for n in range(32)]
+                rim = [(x * cos, x * sin, -z) for sin, cos in (sin_cos(n * math.tau / 32) for n in range(32))]
                 return self._shape(pybullet.GEOM_MESH, vertices=_corners(*rim, (0, 0, z)))
 
     def _add_body(self, shape: int, mass: float, surface: ContactSurface, **where: Any) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dronesim.course.openings import Opening
 from dronesim.course.solids import Solids
-from dronesim.maths import Floats
+from dronesim.maths import Floats, transformed
 
 SPACING = 0.1  # m between the points of a way.
 _UP = np.array([0.0, 0.0, 1.0])
@@ -42,7 +42,8 @@ def plan_leg(solids: Solids, radius: float, start: Floats, heading: Floats, open
 def aim_point(solids: Solids, radius: float, opening: Opening) -> Floats:
     """Where a pilot would go through, or the freest point of the opening if the ground or a solid is in the way."""
     grid = np.array([(0, *point) for point in product((0, -0.15, 0.15, -0.3, 0.3), repeat=2)])
-    points = np.vstack([opening.aim, opening.centre + (grid * (0, opening.width, opening.height)) @ opening.axes.T])
+    offsets = transformed(opening.axes, grid * (0, opening.width, opening.height))
+    points = np.vstack([opening.aim, opening.centre + offsets])
     enough = min(3 * radius, 0.45 * min(opening.width, opening.height))
     return np.asarray(points[solids.clearance(points, enough).round(3).argmax()])
 

@@ -1,14 +1,15 @@
-"""Names everything, besides the inputs, that the last bit of a flight depends on."""
+"""Names everything, besides the inputs, that the last bit of a flight depends on.
+
+That is our own physics and rules, the map, and the build of Bullet, which has the contacts. It is not the processor's
+model, nor the version of Python, numpy or numba: the arithmetic is spelt out, and a stored hash holds it.
+"""
 
 import hashlib
 import platform
 from functools import cache
 from pathlib import Path
 
-import numba
-import numpy as np
-from llvmlite import binding
-
+from dronesim.physics.bullet import pybullet
 from dronesim.storage.folders import shipped_folder
 
 _SOURCES = (
@@ -30,5 +31,4 @@ def fingerprint(map_id: str) -> str:
     sources = [path for pattern in _SOURCES for path in sorted(package.glob(pattern))]
     for path in (*sources, *shipped_folder("tracks").glob(f"maps/{map_id}.json")):
         digest.update(path.read_bytes())
-    digest.update(f"{platform.python_version()} {numba.__version__} {np.__version__}".encode())
-    return f"{platform.system()} {platform.machine()} {binding.get_host_cpu_name()} {digest.hexdigest()[:12]}"
+    return f"{platform.system()} {platform.machine()} Bullet {pybullet.getAPIVersion()} {digest.hexdigest()[:12]}"

@@ -1,32 +1,68 @@
-import re
-
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
-from dronesim.flight.block import LANES, STATE
-from dronesim.flight.sticks import Mode
-from dronesim.flight.tune import Tune
+from dronesim.flight.block import LANES, TURTLE
+from dronesim.flight.gains import MODE_CODES, equip, random_states, reset
+from dronesim.flight.jit import kernel
+from dronesim.flight.kernels.receiver import receive
+from dronesim.flight.kernels.tick import fly
+from dronesim.flight.tune import FilterType, Gains, Lowpass, MixerType, Tune
+from dronesim.flight.views import VECTORS, as_vectors
 from tests.flight.rig import AIRFRAME, Rig, run_ticks
 
+# Each of these turns on work that is skipped unless some lane needs it.
+EXTRAS = (
+    {},
+    {"thrust_linear": 40},
+    {"dyn_idle_min_rpm": 60, "dshot_bidir": True},
+    {"mixer_type": MixerType.EZLANDING},
+    {"mixer_type": MixerType.LINEAR},
+    {"mixer_type": MixerType.DYNAMIC},
+    {"iterm_rotation": True},
+    {"yaw": Gains(45, 80, 20, 120, 30)},
+    {"gyro_lpf2": Lowpass(300, type=FilterType.PT3), "dterm_lpf2": Lowpass(120, type=FilterType.BIQUAD)},
+)
+FIRMWARE = ((4, 2), (4, 4), (4, 5), (2026, 6))
+TWIN = replace(AIRFRAME, propeller=replace(AIRFRAME.propeller, weathervane=0.1))
 
-def test_the_tick_is_vectorised_float32():
-    Rig().run()
-    (compiled,) = run_ticks.dispatcher.overloads.values()
-    code = str(compiled.library._get_module_for_linking())  # `inspect_llvm` is empty for code from the cache.
-    assert re.search(r"fmul [a-z ]*<\d+ x float>", code)
-    assert not re.findall(r".*\bdouble\b.*", code)
+
+@kernel
+def run_vectors(record, ticks):
+    block = as_vectors(record)
+    receive(block, VECTORS)
+    for _ in range(ticks):
+        fly(block, VECTORS)
 
 
-@pytest.mark.parametrize("firmware", [(4, 2), (4, 4), (4, 5), (2026, 6)])
-@pytest.mark.parametrize("mode", Mode)
-def test_a_lane_flies_the_same_alone_and_among_others(mode, firmware):
-    alone, crowded = Rig(Tune(firmware), mode=mode), Rig(Tune(firmware), mode=mode)
-    for roll, pitch, yaw, throttle in np.random.default_rng(1).uniform(0, 1, (20, 4)):
-        for rig, lanes in ((alone, 1), (crowded, LANES)):
-            rig.run(5, roll=roll, pitch=pitch, yaw=yaw, throttle=throttle, gyro=(40, -20, 10), lanes=lanes)
-    for name in STATE:
-        # Vector and scalar code may fuse different multiplies and adds.
-        assert crowded[name] == pytest.approx(alone[name], rel=1e-3, abs=0.05), name
+def block_of(drones, mode):
+    block = Rig().block
+    for lane, (airframe, tune) in enumerate(drones):
+        equip(block, lane, airframe, tune)
+    reset(block, slice(None), 500.0)
+    block["mode"], block["armed"], block["random"] = mode, 1, random_states(0, 1)
+    return block
+
+
+@pytest.mark.parametrize("mode", [*MODE_CODES.values(), TURTLE])
+def test_a_drone_has_the_same_bits_alone_and_in_a_vector_of_other_drones(mode):
+    random = np.random.default_rng(mode)
+    extras = [EXTRAS[n % len(EXTRAS)] for n in random.permutation(LANES)]
+    drones = [(AIRFRAME if n % 5 else TWIN, Tune(FIRMWARE[n % 4], **extra)) for n, extra in enumerate(extras)]
+    crowd, singles = block_of(drones, mode), [block_of([drone], mode) for drone in drones]
+    for _ in range(40):
+        moved = random.random(LANES) < 0.7  # So each lane has packets and repeats at its own times.
+        crowd["sticks"][:, moved] = random.uniform((-1, -1, -1, 0), 1, (LANES, 4)).T[:, moved]
+        crowd["body_rates"], crowd["velocity"] = random.normal(0, 5, (2, 3, LANES))
+        ticks = int(random.integers(1, 9))
+        for lane, single in enumerate(singles):
+            for name in ("sticks", "body_rates", "velocity"):
+                single[name][:, 0] = crowd[name][:, lane]
+            run_ticks(single, 1, ticks)
+        run_vectors(crowd, ticks)
+        for name in ("setpoint", "feedforward", "pid_sum", "duty", "force", "torque", "volts"):
+            assert np.array_equal(crowd[name], np.stack([single[name][..., 0] for single in singles], -1)), name
+    assert crowd["torque"].all()
 
 
 @pytest.mark.parametrize("duty", [0.1, 0.4, 1.0])

@@ -8,11 +8,12 @@ from dronesim.flight.block import TICK, Block
 from dronesim.flight.jit import stage
 from dronesim.flight.kernels.maths import DT, ZERO, Flag, dot, f4, triple
 from dronesim.flight.simd import anywhere
-from dronesim.maths import Floats, Vector
+from dronesim.maths import Floats, Vector, sin_cos
 
 FAST_TURN = f4(0.15)  # rad in a tick. Full stick on all three axes is at most 0.06.
 ROUNDS = 6  # Of the midpoint rule's iteration. Each conserves energy; more conserve angular momentum better.
 TUMBLE_WIDTH = 8  # A row for each lane: whether it tumbles, then its next body rates and attitude.
+_sin_cos = stage(sin_cos)
 
 
 @stage
@@ -49,7 +50,8 @@ def work_out_tumbles(block: Block, lanes: int, tumbles: Floats) -> None:
             continue
         p, q, r = _next_rates(block, i)
         speed = max(math.sqrt(p * p + q * q + r * r), 1e-9)
-        scale, c = math.sin(speed * TICK / 2) / speed, math.cos(speed * TICK / 2)
+        sine, c = _sin_cos(speed * TICK / 2)
+        scale = sine / speed
         row[1], row[2], row[3] = p, q, r
         p, q, r = p * scale, q * scale, r * scale
         x, y, z, w = block.attitude[0, i], block.attitude[1, i], block.attitude[2, i], block.attitude[3, i]
