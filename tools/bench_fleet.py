@@ -1,6 +1,6 @@
-"""The fleet's drone-steps per CPU second: among scenery, against another checkout and Crazyflow, and as it grows.
+"""The fleet's drone-steps per CPU second: among scenery, against another checkout and peers, and as it grows.
 
-    uv run python -m tools.bench_fleet [CHECKOUT] [--no-crazyflow]
+    uv run python -m tools.bench_fleet [CHECKOUT] [--no-peers]
 
 CHECKOUT is a folder with release df2ff7a. Without it, the targets against that release are left out.
 Every drone has the full model and its own sticks, which change at each command, and is in the air throughout.
@@ -26,7 +26,8 @@ from tools.peers import Comparison, run_peer
 
 ROOT = Path(__file__).resolve().parent.parent
 TRACKS = sorted(path.stem for path in (ROOT / "tracks").glob("*.toml"))
-ROUNDS, CRAZYFLOW_ROUNDS, SECONDS = 5, 3, 2.0
+ROUNDS, SECONDS = 5, 2.0
+PEERS = {"Crazyflow": "crazyflow==0.4.*", "l2f": "l2f==2.0.*"}
 RELEASE_TARGETS = {"position read": 1.4, "all fields read": 1.4, ENVIRONMENT: 2.0}
 NEAR_GATES_TARGET = 0.7
 Checks = dict[str, bool]
@@ -91,19 +92,22 @@ def bytes_a_drone() -> float:
     return peak / fleet.count
 
 
-def check_crazyflow_and_growth() -> Checks:
-    ratios, gains, growths = [], [], []
-    for _ in range(CRAZYFLOW_ROUNDS):
-        peer = run_peer(Path(__file__).with_name("peer_crazyflow.py"), "crazyflow==0.4.*", arguments=(str(SECONDS),))
-        ours = fleet_rate(COUNT)
-        compared = Comparison(ours / peer["steps_per_second"], peer["tick_hz"])
-        ratios.append(compared.per_step)
-        gains.append(fleet_rate(COUNT, 2, time.perf_counter) / fleet_rate(COUNT, 1, time.perf_counter))
+def check_peers_and_growth() -> Checks:
+    compared: dict[str, list[Comparison]] = {name: [] for name in PEERS}
+    gains, growths = [], []
+    for _ in range(ROUNDS):
+        for name, requirement in PEERS.items():
+            peer = run_peer(Path(__file__).with_name(f"peer_{name.lower()}.py"), requirement, arguments=(str(SECONDS),))
+            ours = fleet_rate(COUNT)
+            compared[name].append(Comparison(ours / peer["steps_per_second"], peer["tick_hz"]))
+            print(f"dronesim {ours / 1e6:5.1f} M   {name} {peer['steps_per_second'] / 1e6:5.2f} M", compared[name][-1])
         growths.append(ours / fleet_rate(65_536))
-        print(f"dronesim {ours / 1e6:5.1f} M   Crazyflow {peer['steps_per_second'] / 1e6:5.2f} M   {compared}")
-    ratio, gain, growth, size = *map(statistics.median, (ratios, gains, growths)), bytes_a_drone()
+        gains.append(fleet_rate(COUNT, 2, time.perf_counter) / fleet_rate(COUNT, 1, time.perf_counter))
+    crazyflow, l2f = (sorted(rounds, key=lambda each: each.per_step)[ROUNDS // 2] for rounds in compared.values())
+    gain, growth, size = statistics.median(gains), statistics.median(growths), bytes_a_drone()
+    print("against l2f", l2f)
     return {
-        f"against Crazyflow {Comparison(ratio, peer['tick_hz'])}; the target is 20 per step": ratio >= 20,
+        f"against Crazyflow {crazyflow}; the target is 20 per step": crazyflow.per_step >= 20,
         f"{gain:.2f}x from a second thread; the target is 1.7": gain >= 1.7,
         f"a drone costs {growth:.2f}x as much among 65,536; the target is 1, within a quarter": growth < 1.25,
         f"{size:.0f} bytes a drone; the target is under 4,096": size < 4096,
@@ -113,13 +117,13 @@ def check_crazyflow_and_growth() -> Checks:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("checkout", nargs="?", type=Path)
-    parser.add_argument("--no-crazyflow", action="store_true", help="leave out Crazyflow, threads, growth and memory")
+    parser.add_argument("--no-peers", action="store_true", help="leave out Crazyflow, l2f, threads, growth and memory")
     asked = parser.parse_args()
     if asked.checkout and not (asked.checkout / "dronesim" / "__init__.py").is_file():
         parser.error(f"{asked.checkout} is not a checkout of dronesim")
     checks = check_situations(asked.checkout)
-    if not asked.no_crazyflow:
-        checks |= check_crazyflow_and_growth()
+    if not asked.no_peers:
+        checks |= check_peers_and_growth()
     for line, met in checks.items():
         print("met   " if met else "MISSED", line)
     return not all(checks.values())
