@@ -2,6 +2,7 @@
 
 from dronesim.client.screens.freestyle.hud import FreestyleHud
 from dronesim.client.screens.freestyle.results import RunResultsScreen
+from dronesim.client.shell.routes import Route
 from dronesim.flight.sticks import Sticks
 from dronesim.maths import attitude_of
 from dronesim.pilot.lessons.instructor import Instructor
@@ -15,7 +16,7 @@ from tools.gallery_camera import Photographer
 def freestyle_mode(rig: Photographer) -> None:
     rig.click("Freestyle")
     rig.shoot("freestyle-maps")
-    rig.click("port")
+    rig.click("field")
     rig.click("Two-minute run")
     screen = rig.reach(FreestyleHud)
     flight, mode = screen.flight, screen.hud.mode
@@ -66,3 +67,5 @@ def freestyle_mode(rig: Photographer) -> None:
     rig.click("Watch replay")
     rig.top.player.seek(rig.top.player.watched.trace.rewinds[0].time - 4)
     rig.shoot("freestyle-replay")
+    rig.app.go(Route.REPLAYS)
+    rig.shoot("freestyle-library")

@@ -125,6 +125,8 @@ def test_a_gap_is_found_once_flown_and_lost_again_if_that_is_rewound():
     kept, undone = load_map("field").gaps[-2:]
     with flying(freestyle_track("field")) as session, closing(FreestyleLedger(session)) as ledger:
         assert shoot(session, kept) == [kept.name]
+        session.flight.place(kept.opening.centre - 3 * kept.opening.normal)
+        assert not [event for event in fly(session, 0.05) if isinstance(event, Trick)]  # A jump back is no pass.
         session.flight.place((0, 0, 50))
         fly(session, 1)
         assert shoot(session, undone) == [undone.name]

@@ -85,7 +85,7 @@ class FreestyleMode(GameMode):
         self.rewound: float | None = None  # Seconds undone, while the control is held.
         self.ready_in = 0.0  # Seconds until the flight goes on after a rewind.
         self._scores = [(-math.inf, FreestyleScore())]  # Each with the time from which it stood.
-        self._over = False
+        self._over, self._leaps = False, self.session.entrants[0].leaps
         self._rewind_from, self._rewind_held, self._crashed = 0, 0.0, -math.inf
         flight.allow_rewind()
         if self.spawn:
@@ -158,6 +158,9 @@ class FreestyleMode(GameMode):
     def observe(self, entrant: Entrant, events: list[FlightEvent]) -> None:
         if self._over:
             return
+        if entrant.leaps != self._leaps:  # The way between the two places was not flown.
+            self._leaps = entrant.leaps
+            self.recogniser.interrupt()
         for event in events:
             if isinstance(event, Contact):
                 self.recogniser.knock(event.time)
@@ -221,7 +224,6 @@ class FreestyleMode(GameMode):
 
     def _place(self, spawn: Spawn | None) -> None:
         self._end_combo(landed=False)
-        self.recogniser.interrupt()
         self.ready_in, self._crashed = 0.0, -math.inf
         if spawn:
             self.flight.place(spawn.position, attitude=heading_attitude(spawn.heading), hold=True)

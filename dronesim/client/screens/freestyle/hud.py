@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from itertools import islice
+from operator import itemgetter
 
 import numpy as np
+from msgspec.structs import replace
 
 from dronesim.camera.view import View
 from dronesim.client.flight.overlay import Hud, PauseEntry
@@ -11,6 +14,7 @@ from dronesim.client.flight.pause import draw_controls
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.osd import LENGTH_UNITS
 from dronesim.client.osd.arrangement import Arrangement
+from dronesim.client.osd.display import HINTS_SHOWN
 from dronesim.client.osd.messages import OsdMessage, add_call, add_prompt
 from dronesim.client.osd.tables import figure_panel
 from dronesim.client.osd.timing import clock_panel
@@ -24,6 +28,7 @@ from dronesim.client.sound.cues import Cue
 from dronesim.client.ui import Rect, Ui
 from dronesim.controls.commands import Command
 from dronesim.controls.hints import FREESTYLE_WAYS_BACK, freestyle_hints, hint
+from dronesim.flight.sticks import Mode
 from dronesim.game.events import ComboEnded, GameEvent, Restarted
 from dronesim.game.history import REWIND_SECONDS
 from dronesim.game.modes.freestyle import READY_SECONDS, FreestyleMode
@@ -37,7 +42,8 @@ from dronesim.rules.freestyle.tricks import Trick, TrickKind
 SHOWN_SECONDS = 2.5  # For which a gap that was found, or a combo that has ended, stays up.
 TRICK_SECONDS = 1.2
 LAST_SECONDS = 10  # Of a run, in which the clock is red.
-GAP_LABEL_RANGE = 3.0, 25.0  # m. Nearer, the label would be in the way.
+GAP_LABEL_RANGE = 5.0, 25.0  # m. Nearer, the label would be in the way.
+MOST_GAP_LABELS = 3
 VEHICLE_LABEL_FROM = 25.0  # m.
 
 
@@ -56,6 +62,9 @@ class FreestyleHud(Hud):
         self._found = self.ledger.found
         screen.controller.freestyle = True
         screen.commands.subscribe(Command.SET_SPAWN, self._set_spawn)
+        if screen.flight.mode in (Mode.ANGLE, Mode.ALTHOLD):
+            (control,) = hint(self._app.inputs, "", Command.NEXT_MODE, Command.ANGLE_MODE).controls
+            self._app.notices.post(f"Flips and rolls need acro or horizon: {control} changes the mode", topic="mode")
 
     def close(self) -> None:
         self.ledger.close()
@@ -106,7 +115,13 @@ class FreestyleHud(Hud):
             self._screen.cover(RunResultsScreen(self._screen, self.mode, self.ledger))
 
     def readouts(self, chosen: Readouts) -> Readouts | None:
-        return None if self.mode.rewound is not None else chosen
+        """The hints show at the start and while the drone is down, but not again after each take-off."""
+        mode = self.mode
+        if mode.rewound is not None:
+            return None
+        seen, known = mode.flight.simulation.reading, mode.started is not None and mode.now > mode.started + HINTS_SHOWN
+        flying = seen.armed and not (seen.touching or mode.flight.held)
+        return replace(chosen, hints=False) if mode.frozen or (known and flying) else chosen
 
     def add_panels(self, panels: Arrangement) -> None:
         mode, flight = self.mode, self._screen.flight
@@ -139,10 +154,13 @@ class FreestyleHud(Hud):
             view.position,
         )
         here = eye.tolist()
-        for gap in self._map.gaps:
-            near = GAP_LABEL_RANGE[0] < math.dist(here, gap.centre) < GAP_LABEL_RANGE[1]
-            if near and gap.name not in self._found and solids.sphere_cast(eye, gap.centre, 0.01) == 1:
-                _label(canvas, renderer, view, np.array(gap.centre), gap.name)
+        unfound = ((math.dist(here, gap.centre), gap) for gap in self._map.gaps if gap.name not in self._found)
+        near = sorted(
+            (each for each in unfound if GAP_LABEL_RANGE[0] < each[0] < GAP_LABEL_RANGE[1]), key=itemgetter(0)
+        )
+        ahead = (gap for _, gap in near if (gap.centre - eye) @ view.axes[:, 0] > 0)
+        for gap in islice((gap for gap in ahead if solids.sphere_cast(eye, gap.centre, 0.01) == 1), MOST_GAP_LABELS):
+            _label(canvas, renderer, view, np.array(gap.centre), gap.name)
         for vehicle in self._map.vehicles:
             position = vehicle.pose(self.mode.now).position
             if (distance := math.dist(here, position)) > VEHICLE_LABEL_FROM:

@@ -12,6 +12,7 @@ from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon
+from dronesim.client.track_card import CardPictures, picture_path
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui, set_clipboard_text
 from dronesim.replay import library
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 WORK_SECONDS = 0.012  # Of each frame, for reading the folder or for verifying.
 FILES_A_FRAME = 20  # At least, so that a busy machine still shows a screenful at once.
 ROW_HEIGHT = 56
+RESULTS_SHOWN = 4  # Of a replay with no route.
 
 
 class LibraryScreen(MenuScreen):
@@ -40,7 +42,9 @@ class LibraryScreen(MenuScreen):
         self._all: list[Listed] = []
         self._found: list[Listed] = []
         self._plan: TrackPlan | None = None
-        self._fault = self._warning = ""
+        self._fault = self._warning = self._map = ""
+        self._pictures = CardPictures(app.window.gl)
+        self.closing.callback(self._pictures.release)
         self._unread: Iterator[Listed] | None = None
         self._verifying: Generator[float, None, Verification] | None = None
         self._share, self._used = 0.0, 0
@@ -125,6 +129,7 @@ class LibraryScreen(MenuScreen):
         if one:
             try:
                 replay = read_replay(one.path)
+                self._map = replay.track.map
                 self._plan, self._warning = TrackPlan(replay.track) if replay.track.route else None, replay.warning
             except InputError as error:
                 self._fault = ": ".join(filter(None, (error.place, error.cause)))
@@ -189,11 +194,11 @@ class LibraryScreen(MenuScreen):
             ui.paragraph(status, str(verdict), 16, {True: GOOD, False: BAD, None: ACCENT}[verdict.valid])
         elif self._warning:
             ui.paragraph(status, f"This file {self._warning}.", 16, ACCENT)
+        if not self._plan:
+            self._open_flying(ui, room, one)
+            return
         picture, table = room.columns(55, 45)
-        if self._plan:
-            self._plan.draw(ui.canvas, picture)
-        else:
-            ui.label(picture, "No route: open flying", 17, MUTED, align=CENTRE)
+        self._plan.draw(ui.canvas, picture)
         lines = [
             (f"{r.rank or '–'}  {card.called(r.name)}", clock_text(r.time) if r.time else r.note, WHITE)
             for r in summary.results
@@ -208,6 +213,17 @@ class LibraryScreen(MenuScreen):
             label, figure, colour = lines[index]
             ui.label(row.cut_right(76), figure, 17, colour, Face.BOLD, RIGHT)
             ui.label(row, label, 16, MUTED)
+
+    def _open_flying(self, ui: Ui, room: Rect, one: Listed) -> None:
+        """What is known of a replay with no route: its results, its rewinds, and its map in what room is left."""
+        card, summary = one.card, one.summary
+        for result in reversed(summary.results[:RESULTS_SHOWN]):
+            who = f"{result.rank or '–'}  {card.called(result.name)}:  " if len(summary.results) > 1 else ""
+            ui.label(room.cut_bottom(20, 2), who + result.note, 16)
+        if count := summary.rewinds:
+            ui.label(room.cut_bottom(20, 2), "Rewound once" if count == 1 else f"Rewound {count} times", 16, ACCENT)
+        room.cut_bottom(4, 0)
+        self._pictures.draw(ui, room, picture_path(self._map))
 
     def _coach(self, one: Listed) -> None:
         self.app.go(Route.COACH, one.path)
