@@ -1,6 +1,6 @@
 """Checks that freestyle names each scripted trick, and finds no flip, roll or loop in racing or hovering.
 
-python -m tools.check_tricks [--drones A,B] [--skills ace,club] [--only tricks|racing|hovering]
+python -m tools.check_tricks [--drones A,B] [--skills ace,club] [--seeds N] [--only tricks|racing|hovering]
 
 It exits with 1 if a steady flight of a trick is not named as that alone, or on any false trick.
 """
@@ -67,14 +67,15 @@ def check_tricks(drones):
     return faults
 
 
-def check_racing(skills):
+def check_racing(skills, seeds):
     faults = 0
     for path in sorted(shipped_folder("tracks").glob("*.toml")):
         track = load_track(path)
         drone = own_drone(track, path)[1]
         for skill in skills:
-            pilot = None if skill == "autopilot" else racer_of(plan_for(drone, build_course(track), skill))
-            found = raced(track, drone, pilot)
+            plan = None if skill == "autopilot" else plan_for(drone, build_course(track), skill)
+            pilots = [racer_of(plan, seed) for seed in range(seeds)] if plan else [None]
+            found = sum((raced(track, drone, pilot) for pilot in pilots), Counter())
             faults += sum(found[kind] for kind in FALSE_IN_A_RACE)
             print(f"{path.stem:20} {skill:10} {', '.join(f'{kind} {count}' for kind, count in found.items())}")
     print(f"False flips, rolls and loops in racing: {faults}")
@@ -92,11 +93,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--drones", default="freestyle-5,whoop-65,longrange-7")
     parser.add_argument("--skills", default="autopilot,ace")
+    parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--only", choices=("tricks", "racing", "hovering"))
     given = parser.parse_args()
     drones, skills = given.drones.split(","), given.skills.split(",")
-    checks = {"tricks": (check_tricks, drones), "racing": (check_racing, skills), "hovering": (check_hovering, drones)}
-    return int(sum(check(cases) for name, (check, cases) in checks.items() if given.only in (None, name)) > 0)
+    checks = {
+        "tricks": lambda: check_tricks(drones),
+        "racing": lambda: check_racing(skills, given.seeds),
+        "hovering": lambda: check_hovering(drones),
+    }
+    return int(sum(check() for name, check in checks.items() if given.only in (None, name)) > 0)
 
 
 if __name__ == "__main__":

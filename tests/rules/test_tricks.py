@@ -78,6 +78,16 @@ def test_what_only_looks_like_a_trick_is_none(turns):
     assert traced(turns) == []
 
 
+@pytest.mark.parametrize(("sink", "tricks"), [(9.8, [K.RIGHT_ROLL]), (40, [])])
+def test_a_roll_that_wanders_counts_in_free_fall_but_not_as_a_racers_turn_under_power(sink, tricks):
+    turns = [(400, 0, 250, 0.3), (400, 0, 0, 0.3), (400, 0, 250, 0.3)]
+    assert traced(turns, velocity=lambda time: (25, 0, -sink * min(time, 1))) == tricks
+
+
+def test_a_roll_about_the_axis_of_a_tilted_camera_is_a_roll():
+    assert traced([(500 * math.cos(0.6), 0, 500 * math.sin(0.6), 0.72)], tilt=34) == [K.RIGHT_ROLL]
+
+
 def test_a_touch_spoils_a_roll():
     assert traced([(600, 0, 0, 0.6)], touch_at=400) == []
 

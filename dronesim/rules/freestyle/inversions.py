@@ -11,15 +11,18 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from dronesim.flight.airframe import GRAVITY
 from dronesim.rules.freestyle.tricks import FlightSample, Trick, TrickDetector, TrickKind
 from dronesim.rules.lessons.lesson import SPINS, StepKind
-from dronesim.rules.lessons.tricks import COMMITTED, FIGURE_SECONDS, INVERTED, LEAST_PULL, LEAST_TURN
+from dronesim.rules.lessons.tricks import COMMITTED, FIGURE_SECONDS, INVERTED, LEAST_PULL, LEAST_TURN, MOST_PUSH
 
 ROLL, PITCH = 0, 1
 # Of `FlightSample.upright`. A racer cruises at up to 75 degrees of tilt, so a trick may begin and end there.
 OVER, BACK, LEVEL = math.cos(math.radians(COMMITTED)), math.cos(math.radians(78)), 0.95
 STEADY = 25.0  # deg/s of roll and pitch, under which a rotation has stopped.
 ONE_AXIS = 0.75  # The cosine between the two halves' rotations, above which they are the same one.
+CLEAN, CROOKED = 0.3, 0.6  # Turning about the other two axes, as a share of that about the trick's own.
+FIXED_AXIS = 0.98  # The net turn over all the turning, above which the axis stood still in the body.
 MATTY_IN, MATTY_OUT = 1.0, 2.0  # m/s forward at the start, and backward afterwards.
 MATTY_SECONDS, MATTY_DROP = 1.2, 1.0  # The way back may begin so long after the flip, and is so many metres lower.
 BRAKING = 0.65  # The vertical part of the nose, with which a front flip may end only to power backwards.
@@ -119,6 +122,8 @@ class InversionDetector(TrickDetector):
         over, back, figure = _Half.of(samples[start : deepest + 1]), _Half.of(samples[deepest:]), samples[start:]
         inverted, path = samples[deepest].upright < INVERTED, _Path(figure)
         kind = _rotation(over, back, inverted=inverted)
+        if kind is not TrickKind.SPLIT_S and _is_corkscrew(figure):
+            return None
         if kind is TrickKind.BACK_FLIP and path.loops:
             return TrickKind.POWER_LOOP
         if kind is TrickKind.FRONT_FLIP and path.entry > MATTY_IN:
@@ -147,6 +152,25 @@ def _start_of_rotation(samples: Sequence[FlightSample], deepest: int) -> int | N
         if samples[n].upright > BACK and (n == 0 or _ends_rotation(samples[n + 1], samples[n])):
             return n
     return None
+
+
+def _is_corkscrew(figure: Sequence[FlightSample]) -> bool:
+    """Whether it is a racer's turn and no trick.
+
+    A racer swings the thrust round to dive into a corner, and may pass through inverted and carry on round. That turns
+    about every axis in turn, with the power on. A crooked trick keeps its axis, or has the throttle closed.
+    """
+    steps = [[rate * (now.time - before.time) for rate in now.rates] for before, now in pairwise(figure)]
+    roll, pitch, yaw = (abs(sum(column)) for column in zip(*steps, strict=True))
+    main, twist = max(roll, pitch), math.hypot(min(roll, pitch), yaw)
+    if twist <= CLEAN * main or math.hypot(main, twist) >= FIXED_AXIS * sum(math.hypot(*step) for step in steps):
+        return False
+    pushed = sum(
+        before.velocity[2] - now.velocity[2] - GRAVITY * (now.time - before.time)
+        for before, now in pairwise(figure)
+        if now.upright < 0
+    )
+    return twist > CROOKED * main or pushed > MOST_PUSH
 
 
 def _rotation(over: _Half, back: _Half, *, inverted: bool) -> TrickKind | None:
