@@ -16,7 +16,7 @@ from tools.gallery_camera import Photographer
 def freestyle_mode(rig: Photographer) -> None:
     rig.click("Freestyle")
     rig.shoot("freestyle-maps")
-    rig.click("field")
+    rig.click("factory")
     rig.click("Two-minute run")
     screen = rig.reach(FreestyleHud)
     flight, mode = screen.flight, screen.hud.mode
@@ -44,6 +44,8 @@ def freestyle_mode(rig: Photographer) -> None:
         rig.shoot("freestyle-gap")
         flight.place(opening.centre - opening.normal, 8 * opening.normal, attitude_of(opening.axes))
         rig.shoot("freestyle-gap-found")
+        flight.place(opening.centre, hold=True)
+        rig.wait(3)
     for vehicle in flight.course.map.vehicles[:1]:
         pose = vehicle.pose(mode.now)
         radio.sticks(Sticks(throttle=0.3))

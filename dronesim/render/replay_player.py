@@ -11,6 +11,7 @@ from dronesim.physics.events import Contact
 from dronesim.physics.state import State
 from dronesim.render.dust import Dust
 from dronesim.render.frame import DroneSighting, Frame
+from dronesim.replay.header import FREESTYLE
 from dronesim.replay.reader import Replay
 from dronesim.replay.trace import Trace
 
@@ -92,7 +93,8 @@ class ReplayPlayer:
         ]
         opening = route[watched.trace.next_index_at(self.time)] if route else None
         clock = self.actors[0].trace.clock_at(self.time)  # Vehicles go back with a rewind.
-        return Frame(self.view, drones, opening, clock, dust=self.dust, sweep=self.cameras.sweep if blur else None)
+        sweep, driven = self.cameras.sweep if blur else None, clock if self.replay.card.kind == FREESTYLE else None
+        return Frame(self.view, drones, opening, clock, dust=self.dust, sweep=sweep, vehicle_time=driven)
 
     def _go_to(self, time: float) -> None:
         self.time = min(max(time, 0.0), self.length)

@@ -13,6 +13,7 @@ from dronesim.client.screens.title import open_title
 from dronesim.client.shell.routes import Route
 from dronesim.game.modes import freestyle
 from dronesim.game.verification import verify
+from dronesim.render.replay_player import ReplayPlayer
 from dronesim.replay import library
 from dronesim.replay.reader import read_replay
 from tools.client_rig import VirtualJoystick, VirtualRadio
@@ -156,6 +157,24 @@ def test_a_pads_trigger_rewinds_and_its_back_button_returns_to_the_spawn(game):
     assert flight.state.position == pytest.approx(screen.hud.mode.spawn.position, abs=0.05)
     assert (flight.state.position[2] > 2, screen.session.runs) == (True, 1)
     pad.unplug()
+
+
+def test_a_vehicle_goes_back_with_a_rewind_and_is_there_again_in_the_replay(game):
+    game.app.go(Route.FREESTYLE)
+    game.click("field")
+    game.click("Fly")
+    screen = game.top
+    game.tap("space")
+    for key, seconds in (("w", 3), ("x", 0.5), ("w", 1)):
+        game.hold(key)
+        game.wait(seconds)
+    game.hold()
+    driven = screen.frame().vehicle_time
+    assert driven == pytest.approx(3 - 1 + 1 - freestyle.READY_SECONDS, abs=0.15)
+    player = ReplayPlayer(screen.session.recorder.replay())
+    player.seek(player.length)
+    assert player.length == pytest.approx(driven + 1, abs=0.05)
+    assert player.frame().vehicle_time == pytest.approx(driven, abs=0.002)
 
 
 def test_fly_takes_a_map(cli, display):

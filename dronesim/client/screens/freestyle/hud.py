@@ -1,5 +1,6 @@
 """What freestyle adds to a flight: its controls, the tricks as they are flown, the score, and the way to a gap."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from itertools import islice
@@ -36,6 +37,7 @@ from dronesim.game.solo import SoloSession
 from dronesim.maths import Floats
 from dronesim.profile.freestyle import FreestyleLedger
 from dronesim.profile.settings import OsdElement, Readouts
+from dronesim.render.frame import Frame
 from dronesim.render.renderer import Renderer
 from dronesim.rules.freestyle.tricks import Trick, TrickKind
 
@@ -44,6 +46,7 @@ TRICK_SECONDS = 1.2
 LAST_SECONDS = 10  # Of a run, in which the clock is red.
 GAP_LABEL_RANGE = 5.0, 25.0  # m. Nearer, the label would be in the way.
 MOST_GAP_LABELS = 3
+LEVELLED = (Mode.ANGLE, Mode.ALTHOLD)  # These cannot go upside down.
 VEHICLE_LABEL_FROM = 25.0  # m.
 
 
@@ -62,9 +65,9 @@ class FreestyleHud(Hud):
         self._found = self.ledger.found
         screen.controller.freestyle = True
         screen.commands.subscribe(Command.SET_SPAWN, self._set_spawn)
-        if screen.flight.mode in (Mode.ANGLE, Mode.ALTHOLD):
+        if screen.flight.mode in LEVELLED:
             (control,) = hint(self._app.inputs, "", Command.NEXT_MODE, Command.ANGLE_MODE).controls
-            self._app.notices.post(f"Flips and rolls need acro or horizon: {control} changes the mode", topic="mode")
+            self._app.notices.post(f"Flips and rolls need acro or horizon: {control} changes the mode", topic="tricks")
 
     def close(self) -> None:
         self.ledger.close()
@@ -95,6 +98,8 @@ class FreestyleHud(Hud):
 
     def update(self, seconds: float, events: Sequence[GameEvent]) -> None:
         self._call_left, self._ended_left = self._call_left - seconds, self._ended_left - seconds
+        if self._screen.flight.mode not in LEVELLED:
+            self._app.notices.withdraw("tricks")
         before, self._found = self._found, self.ledger.found
         for event in events:
             match event:
@@ -113,6 +118,9 @@ class FreestyleHud(Hud):
                     self._call = self._ended = None
         if self._screen.session.result and self._screen.on_top:
             self._screen.cover(RunResultsScreen(self._screen, self.mode, self.ledger))
+
+    def scene(self, frame: Frame) -> Frame:
+        return dataclasses.replace(frame, vehicle_time=frame.time)
 
     def readouts(self, chosen: Readouts) -> Readouts | None:
         """The hints show at the start and while the drone is down, but not again after each take-off."""
