@@ -22,6 +22,7 @@ from dronesim.physics.hull import hull_radius
 from dronesim.physics.reading import Reading
 from dronesim.replay.header import FREESTYLE
 from dronesim.rules.commands import Rewind
+from dronesim.rules.freestyle.lines import VehicleWatch
 from dronesim.rules.freestyle.recogniser import TrickRecogniser
 from dronesim.rules.freestyle.scoring import COMBO_SECONDS, RUN_SECONDS, FreestyleScore
 from dronesim.rules.freestyle.tricks import FlightSample, Trick, TrickKind
@@ -79,6 +80,7 @@ class FreestyleMode(GameMode):
         self.flight = flight = self.session.entrants[0].flight
         self._radius = hull_radius(flight.drone)
         self.recogniser = TrickRecogniser(flight.course, self._radius)
+        self._vehicles = VehicleWatch(flight.course.map.vehicles, self._radius)
         self.started: float | None = None  # When the drone took off.
         self.gaps: list[Trick] = []  # The named ones that have been flown, and not undone.
         self.rewinds = 0
@@ -231,7 +233,7 @@ class FreestyleMode(GameMode):
             self.flight.respawn()
 
     def _meet_vehicles(self, seen: Reading) -> None:
-        for vehicle in self.flight.course.map.vehicles:
+        for vehicle, _ in self._vehicles.near(self.now, seen.position):
             if touch := vehicle.contact(self.now, seen.position, self._radius):
                 self._bounce(seen, vehicle.name, touch)
 

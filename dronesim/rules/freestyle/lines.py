@@ -4,13 +4,14 @@ The limits are the lessons' where they have one, and otherwise guesses at what a
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from dronesim.course.gaps import Gap
 from dronesim.course.solids import Solids
 from dronesim.course.vehicles import Vehicle
+from dronesim.maths import Floats, Vector
 from dronesim.rules.freestyle.tricks import FlightSample, Trick, TrickDetector, TrickKind
 from dronesim.rules.lessons.gates import DIVE_DEGREES, DIVE_SINK
 
@@ -21,6 +22,7 @@ CLOSE, CLOSE_SPEED = 0.9, 5.0  # m from the propellers' tips, and m/s.
 CLOSE_SECONDS, CLOSE_AGAIN, CLOSE_GRACE = 1.0, 3.0, 0.5
 GAP_REACH, GAP_SPEED = 1.5, 2.0  # m to something solid on both sides, and m/s.
 GAP_CLEAR = 0.3  # s in the open after a gap, before it counts.
+GAP_SEARCH = 3.0  # m flown between two searches for the named gaps that are near.
 CHASE_RANGE, CHASE_AIM, CHASE_SPEED = 9.0, 60.0, 1.0  # m from a vehicle's body, degrees off the nose, and m/s.
 CHASE_SECONDS, CHASE_GRACE = 4.0, 1.0
 _NOSE_DOWN = -math.sin(math.radians(DIVE_DEGREES))
@@ -75,11 +77,16 @@ class GapDetector(TrickDetector):
 
     def __init__(self, solids: Solids, gaps: Sequence[Gap]) -> None:
         self._solids, self._gaps = solids, gaps
+        self._near: list[Gap] = []
+        self._searched_from: Vector | None = None
         self._flanked: float | None = None  # When the drone was last between two solids.
         self._named = -math.inf  # When it was last in a named gap, or between the same solids.
 
     def observe(self, before: FlightSample, now: FlightSample) -> list[Trick]:
-        passed = [gap.name for gap in self._gaps if gap.passed(before.position, now.position)]
+        if self._searched_from is None or math.dist(now.position, self._searched_from) > GAP_SEARCH:
+            self._searched_from, reach = now.position, GAP_SEARCH + math.dist(before.position, now.position)
+            self._near = [gap for gap in self._gaps if math.dist(gap.centre, now.position) < reach + max(gap.size)]
+        passed = [gap.name for gap in self._near if gap.passed(before.position, now.position)]
         flanked = now.speed > GAP_SPEED and self._is_flanked(now)
         if passed or (flanked and now.time - self._named < GAP_CLEAR):
             self._flanked, self._named = None, now.time
@@ -104,11 +111,30 @@ class GapDetector(TrickDetector):
         return bool(blocked.any(axis=2).all(axis=0).any())
 
 
+class VehicleWatch:
+    """Tells which vehicles are near a drone. One that is far off is not looked at until either could have got close."""
+
+    def __init__(self, vehicles: Sequence[Vehicle], distance: float) -> None:
+        self._vehicles, self._distance = vehicles, distance
+        self._looks: list[tuple[float, Vector, float] | None] = [None] * len(vehicles)  # When, from where, and the gap.
+
+    def near(self, time: float, position: Vector) -> Iterator[tuple[Vehicle, Floats]]:
+        """Each vehicle whose body may be within the distance, and the way from the drone to it."""
+        for n, vehicle in enumerate(self._vehicles):
+            look = self._looks[n]
+            if look and abs(time - look[0]) * vehicle.top_speed + math.dist(position, look[1]) < look[2]:
+                continue
+            way = vehicle.pose(time).position - position
+            self._looks[n] = time, position, (gap := math.hypot(*way.tolist()) - vehicle.reach - self._distance)
+            if gap <= 0:
+                yield vehicle, way
+
+
 class ChaseDetector(TrickDetector):
     """Keeping up with a moving vehicle, close to it and facing it."""
 
     def __init__(self, vehicles: Sequence[Vehicle]) -> None:
-        self._vehicles = vehicles
+        self._watch = VehicleWatch(vehicles, CHASE_RANGE)
         self._followed = self._lost = 0.0
 
     @property
@@ -122,7 +148,8 @@ class ChaseDetector(TrickDetector):
 
     def observe(self, before: FlightSample, now: FlightSample) -> list[Trick]:
         seconds = now.time - before.time
-        if now.ground_speed > CHASE_SPEED and any(_follows(now, vehicle) for vehicle in self._vehicles):
+        near = self._watch.near(now.time, now.position)
+        if now.ground_speed > CHASE_SPEED and any(_faces(now, vehicle, way) for vehicle, way in near):
             self._followed, self._lost = self._followed + seconds, 0.0
         elif (lost := self._lost + seconds) > CHASE_GRACE:
             self._followed = 0.0
@@ -134,9 +161,7 @@ class ChaseDetector(TrickDetector):
         return [Trick(TrickKind.CHASE, now.time)]
 
 
-def _follows(now: FlightSample, vehicle: Vehicle) -> bool:
-    x, y, z = (vehicle.pose(now.time).position - now.position).tolist()
-    if math.hypot(x, y, z) > CHASE_RANGE + vehicle.reach:
-        return False
+def _faces(now: FlightSample, vehicle: Vehicle, way: Floats) -> bool:
+    x, y, _ = way.tolist()
     overhead = math.hypot(x, y) < vehicle.reach
     return overhead or abs(math.remainder(math.atan2(y, x) - now.heading, math.tau)) < math.radians(CHASE_AIM)
