@@ -66,7 +66,7 @@ class Guide:
         elif verb == "do":  # The keys may have been bound anew by now.
             rig.app.inputs.dispatcher.dispatch([next(command for command in ALL_COMMANDS if command == what)])
             rig.frame()
-        elif verb == "go":  # For a screen that only a first start opens.
+        elif verb == "go" and what:  # For a screen that only a first start opens.
             rig.app.go(Route[what])
             rig.frame()
         elif verb == "key":

@@ -228,12 +228,13 @@ class Database:
 
     def _check(self, connection: sqlite3.Connection, version: int) -> None:
         """Look for damage that still opens and reads, and would show only when a save fails."""
-        if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-            raise _DamageError(verdict.splitlines()[-1])
         with closing(sqlite3.connect(":memory:")) as model:
             _migrate(model, self._migrations[:version])
             if version < 0 or not _schema(connection) >= _schema(model):
                 raise _DamageError("it does not have the game's tables")
+        # After the tables, since it runs their checks, and a garbled one would stop it with an ordinary error.
+        if (verdict := connection.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            raise _DamageError(verdict.splitlines()[-1])
         if connection.execute(_PARTS_WITHOUT_A_WALLET).fetchone():
             raise _DamageError("its credits are missing")
 

@@ -124,6 +124,7 @@ def rewrite(change):
         rewrite(lambda _: b""),
         rewrite(lambda old: old[:18] + b"\x03" + old[19:]),  # It reads, and takes no writes.
         rewrite(lambda old: old.replace(b"CHECK (", b"CHECK(-", 1)),
+        rewrite(lambda old: old.replace(b"typeof(", b"typeog(", 1)),
         lambda: run_sql("DELETE FROM wallet"),
         lambda: run_sql("DROP TABLE owned_parts"),
         lambda: run_sql("PRAGMA user_version = 0"),
