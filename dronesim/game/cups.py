@@ -29,6 +29,7 @@ RIVALS = {
         CupRival("Thistle", "#2fb04a", "forest"),
         CupRival("Rivet", "#f08010", "port"),
         CupRival("Glitch", "#35e0c0", "hall"),
+        CupRival("Cinder", "#ffc4b4", "factory"),
         CupRival("Quasar", "#5c7cff", "field"),
         CupRival("Ember", "#ff5c54", "forest"),
         CupRival("Zenith", "#d630d0", "port"),
@@ -66,7 +67,7 @@ class Cup:
         return {name: quickest + (slowest - quickest) * (form - best) / (worst - best) for name, form in forms.items()}
 
 
-# Each prize is enough for a drone of the next class.
+# Each of the first four prizes is enough for the next cup's drone.
 CUPS = {
     cup.id: cup
     for cup in (
@@ -89,6 +90,10 @@ CUPS = {
         Cup(
             "long-range", "Long Range Tour", "longrange-7", ("forest-river", "port-canyons", "forest-descent"),
             ("Ember", "Rivet", "Thistle", "Sprocket", "Pebble"), Skill.CLUB, (1.0, 1.2), 1200,
+        ),
+        Cup(
+            "bando", "Bando Cup", "freestyle-5", ("factory-shift", "port-delivery", "factory-overtime"),
+            ("Cinder", "Ember", "Rivet", "Moth", "Thistle"), Skill.PRO, (1.2, 1.45), 1400,
         ),
         Cup(
             "national", "National Series", "racer-5",
