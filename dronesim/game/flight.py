@@ -342,12 +342,7 @@ class Flight:
         self._begin(armed=armed)
 
     def _keep_checkpoint(self, history: FlightHistory) -> None:
-        simulation = self.simulation
-        if not simulation.reading.touching:
-            # A restored drone measures the ground below it anew, and on a slope that changes the ground effect's last
-            # bit. A push of nothing makes the original do the same.
-            simulation.push(STILL)
-        history.keep(FlightCheckpoint(simulation.save(), self.sticks, self._held, self._last_crash))
+        history.keep(FlightCheckpoint(self.simulation.save(), self.sticks, self._held, self._last_crash))
 
     def _rewind(self, tick: int) -> None:
         if not self.history:

@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.course.convex import Pieces
+from dronesim.course.terrain import Terrain, ground_under
 from dronesim.flight.jit import kernel
+from dronesim.flight.kernels.air import SLOW_TICKS
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import propel, steer
 from dronesim.flight.views import as_lanes
 from dronesim.maths import Floats, Vector
 from dronesim.physics.broad_phase import look_from
+from dronesim.physics.fleet.borrowing import borrowed
 from dronesim.physics.limits import apply_limits, beyond_limits
 from dronesim.physics.recovery import restrain, wait_for_restart
 from dronesim.physics.rigid_body import advance, body_rates_of, length_of, show_motion, take_load
@@ -47,8 +50,11 @@ def fly_ticks(
     from `pieces` on are `BroadPhase.scene`: numba takes them in several times faster one by one than as a tuple.
     """
     block, body, ground = as_lanes(blocks[0]), bodies[0], (0.0, 0.0, 0.0)
+    terrain = Terrain(borrowed(heights), cell, flatness)
     for done in range(ticks):
         show_motion(body, block)
+        if block.tick % SLOW_TICKS == 0:  # For the ground effect, which must not depend on when the last look was.
+            block.ground_z[0] = ground_under(terrain, body.position[0, 0], body.position[1, 0])[0]
         steer(block, 1)
         wait_for_restart(block)
         restrain(block)
@@ -68,7 +74,7 @@ def fly_ticks(
                 body.position[0, 0], body.position[1, 0], body.position[2, 0], body.radius[0], travel,
             )  # fmt: skip
             body.room[0] = min(to_solid, to_opening) - travel
-            block.touching[0], block.ground_z[0] = 0, ground[0]
+            block.touching[0] = 0
             if to_solid <= travel:
                 return done, NEAR_SOLID, travel, ground
         if not integrate:

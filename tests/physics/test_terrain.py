@@ -60,3 +60,16 @@ def test_a_drone_rests_on_a_gentle_slope_and_slides_down_a_steep_one(on, slope, 
     simulation.step(Sticks(), 2000)
     assert (simulation.state.velocity[1] < -0.5) == slides
     assert slides or simulation.state.tilt_degrees == approx(np.degrees(np.arctan(slope)), abs=0.5)
+
+
+def test_a_snapshot_repeats_the_flight_low_over_a_slope(on):
+    simulation = on(0.1 * X)
+    simulation.place((0, 0, 2), (4, 0, 0.4))
+    for _ in range(5):
+        simulation.step(Sticks(throttle=0.22), 37)
+        snapshot, ends = simulation.save(), []
+        for _ in range(2):
+            assert not simulation.step(Sticks(throttle=0.22), 100)
+            ends.append(simulation.state.position.tolist())
+            simulation.restore(snapshot)
+        assert ends[0] == ends[1]
