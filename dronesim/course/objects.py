@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from dronesim.course.assets import MODEL_SUFFIXES, AssetDigest, AssetName, check_name
 from dronesim.course.convex import Material
 
 MAX_DISTANCE = 10_000.0
@@ -47,6 +48,14 @@ class Kind(StrEnum):
     TABLE = "table"
     FLOODLIGHT = "floodlight"
     MARKER = "marker"
+    MESH = "mesh"
+
+
+class UpAxis(StrEnum):
+    """The axis of a model's file that points up."""
+
+    Y = "y"
+    Z = "z"
 
 
 class Side(StrEnum):
@@ -85,14 +94,17 @@ SIZES: dict[Kind, dict[str, float]] = {
     Kind.TABLE: {"length": 1.8, "width": 0.8, "height": 0.75},
     Kind.FLOODLIGHT: {"height": 8.0},
     Kind.MARKER: {"diameter": 0.3, "height": 0.5},
+    Kind.MESH: {},  # It has `scale` instead.
 }
 KIND_NAMES = {kind: kind.replace("-", " ").capitalize() for kind in Kind} | {
     Kind.BALE: "Straw bale",
     Kind.TYRES: "Tyre stack",
     Kind.MARKER: "Traffic cone",
+    Kind.MESH: "Model",
 }
 ROUTE_KINDS = frozenset(list(Kind)[: list(Kind).index(Kind.BOX)])
 MAX_LEVELS = 8
+MIN_SCALE, MAX_SCALE = 1e-4, 1e4
 
 
 class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -107,8 +119,19 @@ class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
     legs: bool = True  # Whether an upright gate above the ground stands on two poles.
     solid: bool = True
     side: Side = Side.RIGHT  # Of a flag, seen along its +x: where the drone must be.
+    # These four are a model's.
+    file: AssetName = ""
+    scale: Annotated[float, Meta(ge=MIN_SCALE, le=MAX_SCALE)] = 1.0  # Metres for each of the file's units.
+    up: UpAxis = UpAxis.Y
+    digest: AssetDigest = ""  # Of the file's content. `load_track` fills it in, and it is never saved.
 
     def __post_init__(self) -> None:
+        if self.kind is Kind.MESH:
+            if not self.file or self.size:
+                raise ValueError('a mesh has a `file`, such as "barn.glb", and a `scale` in place of a size')
+            check_name(self.file, MODEL_SUFFIXES)
+        elif self.file or self.scale != 1 or self.up is not UpAxis.Y:
+            raise ValueError(f"only a mesh has a `file`, a `scale` or an `up`; this is a {self.kind}")
         if self.size and len(self.size) != len(SIZES[self.kind]):
             raise ValueError(f"the size of a {self.kind} is [{', '.join(SIZES[self.kind])}]")
         if self.kind is Kind.LADDER and self.dimensions[2] not in range(2, MAX_LEVELS + 1):

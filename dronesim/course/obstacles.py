@@ -60,5 +60,6 @@ _SCENERY: dict[Kind, Callable[[Placed], list[Piece]]] = {
     Kind.BIRCH: birch,
     Kind.BUSH: bush,
     Kind.ROCK: rock,
+    Kind.MESH: lambda placed: [],  # A model has triangles instead.
     **props.BUILDERS,
 }

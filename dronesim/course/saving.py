@@ -11,22 +11,26 @@ from typing import Any
 import msgspec
 from msgspec import Struct, structs
 
+from dronesim.course.assets import copied_beside
 from dronesim.course.objects import Placed
-from dronesim.course.track import TRACK_FORMAT, Track, load_track
+from dronesim.course.track import TRACK_FORMAT, Track, format_of
 from dronesim.storage.atomic import keep_aside, write_atomically
-from dronesim.storage.document import MAX_DOCUMENT_BYTES, convert
+from dronesim.storage.document import MAX_DOCUMENT_BYTES, convert, read_document
 from dronesim.storage.errors import InputError, quoted
 from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, named_files, shipped_folder, user_folder
 from dronesim.storage.text import MIB
 
 _LINE = 120
 _ALWAYS = ("name", "map", "drone", "laps")
-_DEFAULTS = {kind: [(field.name, field.default) for field in structs.fields(kind)] for kind in (Track, Placed)}
+_DEFAULTS = {
+    kind: [(field.name, field.default) for field in structs.fields(kind) if field.name != "digest"]
+    for kind in (Track, Placed)
+}
 
 
 def track_text(track: Track) -> str:
     """Numbers are written in full, so that reading it gives the same track exactly."""
-    lines = [f"format = {TRACK_FORMAT}"]
+    lines = [f"format = {format_of(track)}"]
     for name, default in _DEFAULTS[Track]:
         value = getattr(track, name)
         if name in _ALWAYS or (name in ("description", "circuit") and value != default):
@@ -44,18 +48,18 @@ def track_text(track: Track) -> str:
 
 
 def save_track(track: Track, path: Path) -> None:
-    """Atomically. A file already there that is not a track we can read is kept aside."""
+    """Atomically, with its models and pictures. A file already there that is not a track we can read is kept aside."""
     if path.resolve().parent == shipped_folder("tracks").resolve():
         raise InputError(path, "is among the courses that come with the game; save under a name of your own")
     try:
-        content = track_text(checked(track, path)).encode()
+        content = track_text(copied_beside(checked(track, path), path.parent)).encode()
     except UnicodeError as error:
         raise InputError(path, "cannot be written: a name holds half of a character") from error
     if len(content) > MAX_DOCUMENT_BYTES:
         raise InputError(path, f"would be larger than the limit of {MAX_DOCUMENT_BYTES / MIB:g} MiB")
     if os.path.isfile(path):  # noqa: PTH113 (never raises)
         try:
-            load_track(path)
+            read_document(path, Track, TRACK_FORMAT)
         except InputError:
             keep_aside(path)
     write_atomically(path, content)

@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import fields, force_setattr
 
+from dronesim.course.assets import with_digests
 from dronesim.course.maps import Start as Start
 from dronesim.course.maps import Wind, map_ids
 from dronesim.course.objects import Name, Placed
 from dronesim.storage.document import read_document
-from dronesim.storage.errors import quoted, suggest
+from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import find_file
 
-TRACK_FORMAT = 1
+TRACK_FORMAT = 2
 MAX_OBJECTS = 20_000
 MAX_ROUTE = 2_000
 MAX_LAPS = 10_000
@@ -81,6 +82,32 @@ class Track(Struct, frozen=True, cache_hash=True):
         return f"no object has the id {quoted(name)}; {suggest(name, openings)}"
 
 
+# All that format 1 has.
+_FIRST_KEYS = {
+    Track: {"name", "description", "map", "drone", "laps", "circuit", "route", "start", "wind", "objects"},
+    Placed: {"id", "kind", "position", "rotation", "size", "frame", "color", "material", "legs", "solid", "side"},
+}
+_FIRST_KINDS = {
+    *("gate", "hoop", "tower", "ladder", "dive-gate", "launch-gate", "hurdle", "flag", "waypoint", "box", "cylinder"),
+    *("sphere", "cone", "tree", "pine", "birch", "bush", "rock", "container", "wall", "fence", "barrier", "bale"),
+    *("tyres", "barrel", "tent", "table", "floodlight", "marker"),
+}
+
+
 def load_track(name_or_path: str | os.PathLike[str]) -> Track:
     """A shipped track, one that the user saved, or a file."""
-    return read_document(find_file("tracks", name_or_path), Track, TRACK_FORMAT)
+    path = find_file("tracks", name_or_path)
+    track = read_document(path, Track, TRACK_FORMAT)
+    try:
+        return with_digests(track, path.parent)
+    except InputError as error:
+        raise InputError(path, error.cause, error.source) from error
+
+
+def format_of(track: Track) -> int:
+    """The oldest format that holds a track, so that an older release can open any track that needs nothing newer."""
+    for kind, tables in ((Track, [track]), (Placed, track.objects)):
+        for field in fields(kind):
+            if field.name not in _FIRST_KEYS[kind] and any(getattr(t, field.name) != field.default for t in tables):
+                return TRACK_FORMAT
+    return 1 if all(placed.kind in _FIRST_KINDS for placed in track.objects) else TRACK_FORMAT

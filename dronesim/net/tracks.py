@@ -8,7 +8,7 @@ from functools import cached_property
 import msgspec
 
 from dronesim.course.course import build_course
-from dronesim.course.track import TRACK_FORMAT, Track, load_track
+from dronesim.course.track import TRACK_FORMAT, Track, format_of, load_track
 from dronesim.net.codec import framed
 from dronesim.net.lobby import TrackLabel, plain
 from dronesim.net.messages import MAX_TRACK_BYTES, TrackFile
@@ -31,7 +31,7 @@ class SharedTrack:
 
 def shared(track_id: str, track: Track) -> SharedTrack:
     fields = {key: value for key, value in msgspec.to_builtins(track).items() if value is not None}
-    text = msgspec.json.encode({"format": TRACK_FORMAT, **fields})
+    text = msgspec.json.encode({"format": format_of(track), **fields})
     if len(text) > MAX_TRACK_BYTES:
         raise InputError(quoted(track.name), f"is too large to send: the limit is {MAX_TRACK_BYTES >> 20} MiB")
     return SharedTrack(track, TrackLabel(track_id, plain(track.name), track.map, digest_of(text)), text)

@@ -26,7 +26,7 @@ GATE = Placed(id="a", kind=Kind.GATE, position=(1, 2, 3))
 @st.composite
 def tracks(draw):
     objects = []
-    for n, kind in enumerate(draw(st.lists(st.sampled_from(Kind), max_size=4))):
+    for n, kind in enumerate(draw(st.lists(st.sampled_from([kind for kind in Kind if SIZES[kind]]), max_size=4))):
         size = tuple(3 if name == "openings" else draw(st.floats(0.001, 100)) for name in SIZES[kind])
         placed = st.builds(
             Placed,

@@ -47,7 +47,7 @@ def test_a_file_saved_another_way_is_the_same_track(edited, samples, old, new, e
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "newer dronesim"),
+        ("format = 1", "format = 3", "newer dronesim"),
         ('"box"', '"bocks"', "objects 'wall', kind: 'bocks' is not known"),
         ("[40, 0, 2]", "[40, nan, 2]", "objects 'wall', position item 2: nan is not a finite"),
         ("[0.02, 4, 4]", "[0.02, 4]", r"objects 'wall': the size of a box is \[length, width, height\]"),

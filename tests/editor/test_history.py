@@ -21,6 +21,7 @@ from dronesim.editor.tool_controller import ToolController
 from dronesim.storage.document import build_document
 from dronesim.storage.errors import InputError
 
+BUILT_IN = [kind for kind in Kind if kind is not Kind.MESH]
 ORIGINAL = Track(
     name="Mixed",
     route=("a", "-b.3", "flag", "b.1", "a"),
@@ -64,7 +65,7 @@ def ladders(state, n, x):
 
 
 MOVES = {
-    "place": lambda d, n, x: (d.take_up(list(Kind)[n % len(Kind)]), stroke(d, n, x, Tool.PLACE)),
+    "place": lambda d, n, x: (d.take_up(BUILT_IN[n % len(BUILT_IN)]), stroke(d, n, x, Tool.PLACE)),
     "pad": lambda d, n, x: (d.take_up(None), stroke(d, n, x, Tool.PLACE)),
     "select": lambda d, n, x: d.document.toggle(key_at(d, n)),
     "all": lambda d, n, x: d.select_all(),
@@ -153,7 +154,7 @@ def test_edits_past_a_files_limits_are_refused_whole():
 @pytest.mark.parametrize("name", ["forest-descent", "field-nationals"])
 def test_what_the_editor_shows_after_edits_is_what_will_be_flown(name):
     state = EditorState(Document(load_track(name)), Preferences())
-    for kind in Kind:
+    for kind in BUILT_IN:
         state.take_up(kind)
         state.place(state.ghost(np.array([3.0 * len(state.content.objects), 4.0, 30.0])))
     state.layout.update()

@@ -19,6 +19,7 @@ from dronesim.storage.text import MIB
 
 MAX_BYTES = MIB
 _TURNS = ("roll", "pitch", "yaw")
+_KINDS = [str(kind) for kind in Kind if kind is not Kind.MESH]  # A table has no column for a model's file.
 _SIZES = ("width", "height", "length", "diameter", "thickness")
 _AXIS_NAMES = ("pos_{}", "pos{}", "position_{}", "{}_pos", "{}_position")
 _COLUMNS = {
@@ -75,7 +76,7 @@ def read(path: Path) -> ImportedTrack:
         rows = rows[:-1]
     things: list[tuple[Row, Placed]] = []
     for row in sorted(rows, key=sheet.order):
-        if (kind := sheet.word(row, "kind", (*map(str, Kind), *_PAD), Kind.GATE)) in _PAD:
+        if (kind := sheet.word(row, "kind", (*_KINDS, *_PAD), Kind.GATE)) in _PAD:
             draft.pad = np.array([sheet.number(row, "x"), sheet.number(row, "y"), sheet.number(row, "z", 0.0)])
             draft.yaw = sheet.number(row, "yaw") if sheet.text(row, "yaw") else None
         else:

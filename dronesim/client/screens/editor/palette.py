@@ -25,7 +25,7 @@ from dronesim.render.offscreen import photograph
 
 SHELVES: dict[str, list[Kind | None]] = {  # None is the start pad.
     "Course": [*(kind for kind in Kind if kind in ROUTE_KINDS), None],
-    "Scenery": [kind for kind in sorted(Kind, key=KIND_NAMES.__getitem__) if kind not in ROUTE_KINDS],
+    "Scenery": [kind for kind in sorted(Kind, key=KIND_NAMES.__getitem__) if kind not in {*ROUTE_KINDS, Kind.MESH}],
 }
 PICTURE, FOV = (240, 168), 40.0
 TILE = 90.0
