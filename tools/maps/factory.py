@@ -34,7 +34,7 @@ EAST, NORTH = 78.0, 57.0  # The yard's wall, which reaches as far west and south
 MILL, FOUNDRY, CHIMNEY = (-52.0, 10.0), (2.0, 20.0), (-5.0, 45.0)
 SIDING = -50.0
 SODIUM = "#ffb25e"
-STREET_LAMPS = ((-17, -4, -30), (24, -2, -90), (-58, -18, 20), (62, -16, 120), (20, 44, -120), (8, -42, 90))
+STREET_LAMPS = ((-18, -8.5, 0), (24, -2, -90), (-58, -18, 20), (62, -16, 120), (20, 44, -120), (8, -42, 90))
 JOYRIDE = (
     *((-5, -8), (-4, 6), (-7, 20), (7, 20), (30, 20), (56, 20), (70, 20), (71, 2), (68, -12), (48, -11)),
     *((32, -7), (28, -26), (10, -28), (-3, -22)),
@@ -185,7 +185,7 @@ def stock(site: Works) -> None:
         ruins.drums(site.at(x, y), count)
     for x, y, count in ((-36, -10, 4), (-37.6, -9.4, 2), (20, 5.4, 3), (-24, 36, 4), (60, 36, 3)):
         ruins.pallets(site.at(x, y, 7 * x), count)
-    for x, y, diameter in ((4, -10, 2.2), (-44, -14, 1.6), (36, 38, 2.4), (22, -36, 1.8)):
+    for x, y, diameter in ((4, -10, 2.2), (-54, -12, 1.6), (36, 38, 2.4), (22, -36, 1.8)):
         ruins.reel(site.at(x, y, 11 * x), diameter)
     for x, y, radius in ((-62, 24, 3), (22, -20, 1.6), (-30, 46, 3.5), (66, 44, 3), (-30, -43, 2), (40, -1.5, 1.4)):
         ruins.rubble(site.at(x, y), radius)

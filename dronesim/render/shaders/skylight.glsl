@@ -9,7 +9,7 @@ vec2 sky_from(vec3 point) {
 
 // What is left of the ambient light there. Indoors it has come off brick and dust, so it is warmer. Night spares more.
 vec3 sky_share(float open) {
-    vec3 darkest = mix(vec3(0.62), vec3(0.34, 0.28, 0.22), daylight * daylight);
+    vec3 darkest = mix(vec3(0.62), vec3(0.42, 0.36, 0.29), daylight * daylight);
     return mix(darkest, vec3(1.1), sqrt(open));
 }
 
