@@ -21,7 +21,7 @@ INSTANCE_LAYOUT = ("3f 3f 3f 3f 4f/i", "half_x", "half_y", "half_z", "centre", "
 FINE_ANGLE, COARSE_ANGLE = 0.075, 0.028
 PATTERNED = (Material.BANNER, Material.CHECKER, Material.HAZARD, Material.WINDOWS)  # Their grain shows from afar.
 PLAIN = (Material.PAINT, Material.FABRIC, Material.METAL, Material.GLASS)  # Theirs hardly shows at all.
-STAINS_SHOW = 2.0  # Times as far as other grain does.
+STAINS_SHOW = 1.8  # Times as far as other grain does.
 SMALLEST_ANGLE = 0.0013  # Under a pixel at 960 across.
 
 

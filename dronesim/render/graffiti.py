@@ -40,7 +40,8 @@ def _worn(picture: Image.Image, random: Generator, wear: float) -> Image.Image:
 
 def _grown(mask: Image.Image, by: float) -> Image.Image:
     """Wider all round by about that many texels, with its corners rounded."""
-    return mask.filter(ImageFilter.GaussianBlur(by * 0.7)).point(lambda level: min(max(9 * (level - 14), 0), 255))
+    blurred = np.asarray(mask.filter(ImageFilter.GaussianBlur(by * 0.7)))
+    return Image.fromarray(9 * (np.clip(blurred, 14, 42) - np.uint8(14)))
 
 
 def _layer(color: str | Image.Image, mask: Image.Image) -> Image.Image:

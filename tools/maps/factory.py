@@ -171,7 +171,7 @@ def stock(site: Works) -> None:
         (-20, -21.6, 94, 0.26, "Pea shooter", "whoop-65"),
     ):
         spot, thick = site.at(x, y, yaw), 0.09 * bore
-        ruins.tube(spot, bore / 2 + thick, 2 + 1.6 * bore, bore, thick, PALE if bore > 0.6 else OXIDE, CONCRETE)
+        ruins.tube(spot, bore / 2 + thick, 0.6 + 1.6 * bore, bore, thick, PALE if bore > 0.6 else OXIDE, CONCRETE)
         spot.name_gap(name, (0, 0, bore / 2 + thick), (bore, bore), drone=drone, round=True)
     for x, y, count in (
         (-16.5, -17, 5),
@@ -189,7 +189,7 @@ def stock(site: Works) -> None:
         ruins.reel(site.at(x, y, 11 * x), diameter)
     for x, y, radius in ((-62, 24, 3), (22, -20, 1.6), (-30, 46, 3.5), (66, 44, 3), (-30, -43, 2), (40, -1.5, 1.4)):
         ruins.rubble(site.at(x, y), radius)
-    for x, y in ((7.6, -17), (8.3, -17.4), (-46, -4), (64, 28)):
+    for x, y in ((7.6, -17), (8.3, -17.4), (-40, -6.5), (64, 28)):
         site.add(Kind.TYRES, (x, y, 0), (0.7, 0.7), DARK, None)
     for x, y, length in ((-9, -13, 7), (-3, 10, 6), (20, -7, 9), (-34, -26, 10), (64, 6, 8), (14, 40, 8), (-40, -2, 6)):
         site.at(x, y, 13 * x).puddle(length)
@@ -283,7 +283,7 @@ def surroundings(site: Works) -> None:
         (52, 6.2),
         (-13, 33),
         (-33, -16),
-        (19, -16.5),
+        (17, -18.5),
         (-54, 18),
         (58, 30),
         (-44, -30),
@@ -307,7 +307,7 @@ def surroundings(site: Works) -> None:
 
 def lamps(site: Works) -> tuple[Lamp, ...]:
     street = [site.at(*place).at(1.8, 0) for place in STREET_LAMPS]
-    outside = [Lamp((round(spot.x, 1), round(spot.y, 1), 5), SODIUM, 16, 0.55) for spot in street]
+    outside = [Lamp((round(spot.x, 1), round(spot.y, 1), 5), SODIUM, 16, 0.45) for spot in street]
     hall = [
         Lamp((FOUNDRY[0] + x, FOUNDRY[1] + y, 6), foundry.LAMP, 14, 0.35) for x, y in product((12, 30, 48), (-5, 5))
     ]
@@ -352,7 +352,7 @@ def factory() -> Map:
         objects=tuple(site.objects),
         derelict=True,
         decals=tuple(site.decals),
-        spawn=Start((-10, -24, 0), 82),
+        spawn=Start((-11.5, -17, 0), 80),
         gaps=tuple(site.gaps),
         vehicles=(pickup(JOYRIDE),),
     )

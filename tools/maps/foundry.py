@@ -155,12 +155,13 @@ def crane(site: Works) -> None:
 
 
 def kiln(site: Works) -> None:
-    for x in (-4, 4):
-        ruins.tube(site.at(x, 0), 2.6, 8, 2.0, 0.14, OXIDE, RUST)
-        site.box((1.2 * x, 0, 0.74), (1.4, 2.8, 1.48), GREY, CONCRETE)
-        ruins.tube(site.at(1.2 * x, 0), 2.6, 0.6, 2.2, 0.22, IRON, RUST)
-    site.name_gap("Kiln time", (1, 0, 2.6), (2, 2), drone="longrange-7", round=True)
-    site.name_gap("Cold feet", (0, 0, 0.73), (8.2, 1.46), 90)
+    """Its body is dark and its lips are bright, or from its end it would pass for a solid drum."""
+    ruins.tube(site, 2.8, 11, 2.4, 0.14, "#4a4240", RUST)
+    for way in (-1, 1):
+        site.box((4.2 * way, 0, 0.74), (1.4, 2.8, 1.48), GREY, CONCRETE)
+        ruins.tube(site.at(5.5 * way, 0), 2.8, 0.5, 2.36, 0.34, OCHRE, PAINT)
+    site.name_gap("Kiln time", (1, 0, 2.8), (2.4, 2.4), drone="longrange-7", round=True)
+    site.name_gap("Cold feet", (0, 0, 0.73), (7, 1.46), 90)
 
 
 def press(site: Works, color: str, daylight: float, name: str, drone: str) -> None:

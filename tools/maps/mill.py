@@ -240,7 +240,9 @@ def rooms(site: Works) -> None:
         z = STOREY * level + 3.25
         ruins.pipe(site, [(0.3, 14, z), (33, 14, z), (35, 13.6, z - 1.4)], 0.3, (ZINC, OXIDE, OCHRE)[level])
     duct = site.at(17.5, 3.2)
-    ruins.tube(duct, 2 * STOREY + 3.0, 7, 0.9, 0.04, ZINC, RUST)
+    ruins.tube(duct, 2 * STOREY + 3.0, 7, 0.9, 0.04, IRON, RUST)
+    for x in (-3.5, 3.5):
+        ruins.tube(duct.at(x, 0), 2 * STOREY + 3.0, 0.16, 0.88, 0.13, OCHRE, Material.PAINT)
     duct.name_gap("Duct and cover", (0, 0, 2 * STOREY + 3.0), (0.9, 0.9), round=True)
     for x, y, level in ((2, 2.4, 0), (36, 17, 0), (27, 2.5, 1), (2.5, 3, 2), (22, 17.5, 4), (17, 2, 3), (37, 17, 3)):
         ruins.drums(site.at(x, y), 3, STOREY * level)
