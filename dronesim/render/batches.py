@@ -61,6 +61,10 @@ class Batches:
         self._centres = np.ascontiguousarray(pieces["position"].T, np.float32)
         self._radii = np.linalg.norm(pieces["half"], axis=1).astype(np.float32)
 
+    def limit(self, chosen: NDArray[np.bool_], farthest: float) -> None:
+        """Leave those pieces out from that distance, at a detail of 1. None may be a plant, which is several."""
+        self._farthest[chosen] = np.minimum(self._farthest[chosen], farthest)
+
     def within(self, projection: Floats, level: int) -> Iterator[Batch]:
         """The pieces that a square, parallel projection covers, nearest first within each batch."""
         if self._loose is None:

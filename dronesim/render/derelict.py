@@ -2,6 +2,7 @@
 
 import moderngl
 import numpy as np
+from numpy.typing import NDArray
 
 from dronesim.course.convex import MATERIAL_CODES, Pieces, rotation_matrix
 from dronesim.course.course import Course
@@ -13,6 +14,9 @@ from dronesim.render.meshes import SQUARE
 from dronesim.render.skylight import bake_skylight
 from dronesim.render.weathered_looks import FACES, LAYERS, SIZE, weathered_texels
 
+FURNISHING_SHOWS = 56.0  # Metres at a detail of 1. From farther, walls and gloom hide nearly all of it.
+SLENDER, DEEP_INDOORS = 0.6, 32  # Half a piece's width; and a texel of skylight.
+
 
 def is_weathered(course: Course, pieces: Pieces) -> Mask:
     """Which of a course's own pieces have weathered. A track's objects are new, whatever map they stand on."""
@@ -20,11 +24,20 @@ def is_weathered(course: Course, pieces: Pieces) -> Mask:
     return course.map.derelict & of_map & np.isin(pieces["material"], [MATERIAL_CODES[material] for material in FACES])
 
 
+def _furnishing(pieces: Pieces, skylight: NDArray[np.uint8]) -> Mask:
+    """The columns, beams and clutter that stand well inside a building."""
+    tall, deep, wide, _ = skylight.shape
+    cells = np.clip(pieces["position"][:, ::-1] + (0, deep / 2, wide / 2), 0, (tall - 1, deep - 1, wide - 1))
+    open_share = skylight[(*cells.astype(np.intp).T, 0)]
+    return np.asarray((open_share < DEEP_INDOORS) & (np.median(pieces["half"], axis=1) < SLENDER))
+
+
 class DerelictScenery:
     def __init__(self, device: Device, course: Course, defines: dict[str, object], anisotropy: float) -> None:
         pieces, context = course.pieces[is_weathered(course, course.pieces)], device.context
         self.batches = Batches(pieces, weathered=True)
         texels = bake_skylight(pieces, course.map.ground.mown)
+        self.batches.limit(_furnishing(pieces, texels), FURNISHING_SHOWS)
         sky = device.own(context.texture3d(texels.shape[2::-1], 2, texels.data))
         sky.repeat_x = sky.repeat_y = sky.repeat_z = False
         looks = device.own(context.texture_array((SIZE, SIZE, LAYERS), 4, weathered_texels()))

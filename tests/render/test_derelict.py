@@ -14,10 +14,12 @@ from dronesim.course.objects import Kind, Placed
 from dronesim.course.obstacles import pieces_of
 from dronesim.course.track import Track
 from dronesim.course.vehicles import Vehicle
+from dronesim.render.derelict import DerelictScenery
+from dronesim.render.device import Device
 from dronesim.render.frame import Frame
 from dronesim.render.offscreen import photograph
 from dronesim.render.skylight import bake_skylight
-from tests.render.test_worlds import SIZE, color_at, looking, renderer, world  # noqa: F401 (a fixture)
+from tests.render.test_worlds import LENS, SIZE, color_at, looking, renderer, world  # noqa: F401 (a fixture)
 
 YARD, OVERCAST = Ground(Material.CONCRETE, "#999999", (40, 40)), Light(sun="#000000", ambient="#c0c0c0")
 
@@ -110,3 +112,16 @@ def test_a_vehicle_and_its_shadow_are_drawn_where_it_is_and_only_when_given_a_ti
     assert gone == pytest.approx(racing)
     assert np.ptp(racing) < 30
     assert color_at(renderer, eye, beside, vehicle_time=0).mean() < 0.85 * color_at(renderer, eye, beside).mean()
+
+
+def test_a_post_deep_indoors_is_left_out_from_afar_and_one_outside_is_not(context):
+    posts = box((6, 0, 2), (0.5, 0.5, 4)), box((-18, 0, 2), (0.5, 0.5, 4))
+    device = Device(context)
+    batches = DerelictScenery(device, ruin(*SHED, *posts), {}, 1).batches
+    device.release()
+
+    def drawn(eye_x):
+        seen = batches.visible(looking((eye_x, 0, 2), (0, 0, 2)), LENS, 1.0)
+        return {round(x) for _, rows in seen for x in rows[:, 9].tolist()} & {6, -18}
+
+    assert (drawn(-30), drawn(-100)) == ({6, -18}, {-18})

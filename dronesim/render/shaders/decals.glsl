@@ -5,7 +5,7 @@
 #ifdef VERTEX
 #include "lamplight.glsl"
 #include "skylight.glsl"
-const float SMALLEST = 0.025;  // The angle under which one is left out. It fades from twice that.
+const float SMALLEST = 0.033;  // The angle under which one is left out. It fades from twice that.
 in vec2 corner;
 in vec3 centre, half_right, half_up;
 in float layer;
