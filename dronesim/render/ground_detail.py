@@ -4,7 +4,6 @@ Red, green and blue multiply the painted ground, in shares of `GAINS`. Alpha is 
 """
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
 from numpy.random import Generator
@@ -12,6 +11,7 @@ from PIL import Image, ImageDraw
 
 from dronesim.course.convex import Material
 from dronesim.render.noise import Field, noise, texels
+from dronesim.render.texture_cache import cached_texels
 
 SIZE, TILE = 1024, 9.0  # Texels, and the metres in which they repeat.
 GAINS = (2.6, 2.0, 4.0)  # Enough to make a white daisy of green grass.
@@ -22,7 +22,7 @@ def has_detail(material: Material) -> bool:
     return material in _TEXTURES
 
 
-@cache
+@cached_texels
 def detail_texels(material: Material, overgrown: bool = False) -> bytes:
     """Where it is overgrown, the material takes the place of the soil under turf."""
     image = _TEXTURES[material](np.random.default_rng(1))

@@ -6,7 +6,6 @@ from -1 to 1, with y upward.
 
 from collections.abc import Callable
 from enum import IntEnum
-from functools import cache
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFilter
 
 from dronesim.maths import Floats
+from dronesim.render.texture_cache import cached_texels
 
 CELL, COLUMNS, ROWS = 256, 4, 4  # Sides that are powers of two spare Mesa a shader to make the mipmaps.
 COARSEST_MIPMAP = 5  # Beyond it, neighbouring cells run together.
@@ -42,7 +42,7 @@ def atlas_texel(sprite: Sprite, points: ArrayLike) -> Floats:
     return np.asarray((0.5 + 0.5 * np.asarray(points) + (column, row)) / (COLUMNS, ROWS))
 
 
-@cache
+@cached_texels
 def leaf_atlas() -> bytes:
     atlas = Image.new("RGBA", (COLUMNS * CELL, ROWS * CELL))
     for sprite, draw in _DRAWINGS.items():

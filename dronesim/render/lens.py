@@ -27,9 +27,12 @@ class Lens:
     aspect: float  # Height over width.
 
     @classmethod
-    @lru_cache(maxsize=4)  # Each label of a frame asks.
     def of(cls, fov_degrees: float, size: Size, bends: bool) -> "Lens":
-        aspect = max(size[1], 1) / max(size[0], 1)
+        return cls._of(float(fov_degrees), max(size[1], 1) / max(size[0], 1), bends)
+
+    @classmethod
+    @lru_cache(maxsize=4)  # Each label of a frame asks.
+    def _of(cls, fov_degrees: float, aspect: float, bends: bool) -> "Lens":
         wideness = min(max((fov_degrees - STRAIGHT_DEGREES) / (120 - STRAIGHT_DEGREES), 0.0), 1.5)
         bend = CORNER_SQUEEZE * wideness / (1 + aspect**2) if bends else 0.0
         return cls(math.tan(math.radians(fov_degrees) / 2) * (1 - bend), bend, aspect)

@@ -1,7 +1,6 @@
 """What each material looks like, and the textures that give it its grain."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import moderngl
@@ -11,6 +10,7 @@ from dronesim.course.convex import Material
 from dronesim.render.device import Device, Unit
 from dronesim.render.leaf_atlas import CELL, COARSEST_MIPMAP, COLUMNS, ROWS, leaf_atlas
 from dronesim.render.noise import Field, noise, texels
+from dronesim.render.texture_cache import cached_texels
 
 SIZE, NOISE_SIZE = 256, 512
 _V, _U = (np.mgrid[:SIZE, :SIZE].astype(np.float32) + 0.5) / SIZE
@@ -151,7 +151,7 @@ class Textures:
         self._leaves.use(Unit.LEAVES)
 
 
-@cache
+@cached_texels
 def _layers() -> bytes:
     return b"".join(map(_layer, ALL_LOOKS))
 
@@ -165,7 +165,7 @@ def _layer(look: Look) -> bytes:
     return layer.tobytes()
 
 
-@cache
+@cached_texels
 def _general_noise() -> bytes:
     """Red is mottling, green is broad patches, blue is clouds and alpha is specks."""
     bands = ((1, 4, 200, 0.85), (2, 2, 60, 1.3), (3, 3, 150, 1.72), (4, 24, 120, 0.5))
