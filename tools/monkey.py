@@ -4,7 +4,8 @@
 
 It follows a route to a screen, does `--acts` random things from there, and takes the next route, until each has had a
 turn and `--minutes` of game time have passed under random input. A fault is an exception in any thread, a logged
-error, a numerical warning, an OpenGL error, an error log in the home folder, or a write outside the tool's folder.
+error, a numerical warning, an OpenGL error, an error log in the home folder, a write outside the tool's folder, or a
+kernel compiled on the main thread.
 A seed fixes the input, but not the moment at which the game's threads finish, so two runs may part ways.
 """
 
@@ -28,6 +29,7 @@ from dronesim.client.screens.title import TitleScreen
 from dronesim.client.shell.app import App
 from dronesim.storage.faults import log_folder
 from tools.client_rig import FRAME, Rig, WoundClock
+from tools.compile_watch import CompileWatch
 from tools.monkey_cage import Cage
 from tools.monkey_guide import Guide, LostError
 from tools.monkey_hands import SIZES, Hands
@@ -83,6 +85,11 @@ class Monkey(logging.Handler):
             self.faults[place] = f"{''.join(traceback.format_exception(error))}after\n  {lately}"
             print(f"FAULT {self.faults[place]}", flush=True)
 
+    def _note_compiling(self, calls: str) -> None:
+        if calls not in self.faults:
+            self.faults[calls] = f"The main thread waited for a kernel: {calls}"
+            print(f"FAULT {self.faults[calls]}", flush=True)
+
     def sit(self, names: list[str]) -> None:
         """Start the game and take routes off the list, until it is time to close it or there is a fault."""
         waiting = len(names)
@@ -92,8 +99,9 @@ class Monkey(logging.Handler):
                 load_kernels(app)
                 self._hands = Hands(rig, self._chance, self._files, self._clicks)
                 try:
-                    for _ in range(min(len(names), ROUTES_A_SITTING)):
-                        self._visit(rig, names.pop(0))
+                    with CompileWatch(self._note_compiling):
+                        for _ in range(min(len(names), ROUTES_A_SITTING)):
+                            self._visit(rig, names.pop(0))
                 finally:
                     self._hands.let_go()
         except Exception as error:

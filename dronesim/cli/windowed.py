@@ -45,10 +45,11 @@ def play(open_screens: Callable[["App"], object], size: tuple[int, int] | None =
     """Load the kernels, open the first screens, and run until the pilot quits."""
     with collector_paused():
         from dronesim.client.flight.launch import load_kernels
+        from dronesim.game.precompile import precompiling
 
     with game_window(size) as app:
         if loaded := load_kernels(app):
-            with suppress(KeyboardInterrupt):
+            with precompiling(), suppress(KeyboardInterrupt):
                 open_screens(app)
                 app.run()
     if not loaded:

@@ -61,6 +61,11 @@ def _hash_sources() -> str:
 _SOURCES_HASH = _hash_sources()  # Now, because the files may be edited once they are imported.
 
 
+def version_folder() -> Path:
+    """Where the kernels of these very sources are cached."""
+    return cache_folder().absolute() / "kernels" / _SOURCES_HASH
+
+
 class KernelFolder:
     """One kernel's cache folder, and the cache locator that leads numba to it.
 
@@ -78,7 +83,7 @@ class KernelFolder:
 
     def njit(self, options: Mapping[str, object]) -> Any:
         """numba's dispatcher for the kernel: cached here if the folder is sound or can be made afresh, else not."""
-        version = cache_folder().absolute() / "kernels" / _SOURCES_HASH
+        version = version_folder()
         self._path = version / self._name
         try:
             self._stamp = _digest([Path(inspect.getfile(self._function))], "")  # For a kernel outside the package.

@@ -5,7 +5,7 @@ from functools import partial
 
 from dronesim.course.course import Course
 from dronesim.garage.drone import Drone
-from dronesim.pilot.racing.plans import MEDALS, cached_plan, plan_for
+from dronesim.pilot.racing.plans import MEDALS, cached_plan, plan_for, racer_loaded
 from dronesim.pilot.racing.search import Plan
 from dronesim.pilot.racing.skills import Skill
 from dronesim.storage.jobs import Job
@@ -14,8 +14,9 @@ LINE_SKILL = Skill.CLUB  # Whose line is drawn: quick, and one that a person can
 
 
 class LineSearchJob:
-    """Finds these skills' plans in order, and calls `found` after each. Those in the cache are there at once.
+    """Finds these skills' plans in order, and calls `found` after each.
 
+    Those in the cache are there at once, unless the pilots' kernels have yet to be loaded; then they come first.
     `after` is a search for the same drone and course, whose place this one takes.
     """
 
@@ -30,12 +31,12 @@ class LineSearchJob:
         self.drone, self.course, self._found = drone, course, found
         self.shares = dict.fromkeys(skills, 0.0)
         known = dict(after.plans) if after else {}
-        self.plans: dict[Skill, Plan] = {
-            skill: plan for skill in self.shares if (plan := known.get(skill) or cached_plan(drone, course, skill))
-        }
+        kept = {skill: plan for skill in self.shares if (plan := known.get(skill) or cached_plan(drone, course, skill))}
+        self.plans: dict[Skill, Plan] = kept if racer_loaded.is_set() else {}
+        self._wanted = sorted((skill for skill in self.shares if skill not in self.plans), key=lambda s: s not in kept)
         if after:
             after.cancel()
-        self._job = Job("line search", self._work) if len(self.plans) < len(self.shares) else None
+        self._job = Job("line search", self._work) if self._wanted else None
 
     @property
     def done(self) -> bool:
@@ -56,7 +57,7 @@ class LineSearchJob:
             self._job.cancel()
 
     def _work(self, job: Job[None]) -> None:
-        for skill in [skill for skill in self.shares if skill not in self.plans]:
+        for skill in self._wanted:
             self.plans[skill] = plan_for(self.drone, self.course, skill, partial(self._report, job, skill))
             if self._found:
                 self._found(self)

@@ -1,14 +1,19 @@
 """Compiles every kernel that a flight needs, or loads it from the cache, so that none stalls a frame."""
 
 from collections.abc import Callable
+from contextlib import closing
 
 import numpy as np
 
 from dronesim.course.course import build_course
 from dronesim.flight.block import new_blocks
+from dronesim.flight.sticks import Sticks
+from dronesim.garage.files import load_drone
 from dronesim.physics.broad_phase import BroadPhase
 from dronesim.physics.lane import fly_ticks, read_state, take_sticks
 from dronesim.physics.rigid_body import RIGID_BODY
+from dronesim.physics.simulation import Simulation
+from dronesim.storage.folders import shipped_folder
 
 
 def _sticks() -> None:
@@ -22,7 +27,9 @@ def _flight() -> None:
 
 
 def _contacts() -> None:
-    BroadPhase(build_course(None), 0.1).look((0.0, 0.0, 0.0), 0.0)
+    """Fly a tick on the pad, which also opens the connection to Bullet."""
+    with closing(Simulation(load_drone(shipped_folder("drones") / "racer-5.toml"))) as simulation:
+        simulation.step(Sticks())
 
 
 def _sight_lines() -> None:

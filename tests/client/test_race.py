@@ -54,6 +54,8 @@ def game(menus, rookie, monkeypatch):
     """Every skill flies the one line, which spares the search; and the wait after the tones is a short one."""
     plans = {skill: dataclasses.replace(rookie, lap=lap) for skill, lap in MEDAL_LAPS.items()}
     monkeypatch.setattr(line_search, "cached_plan", lambda drone, course, skill: plans[skill])
+    monkeypatch.setattr(line_search, "racer_loaded", loaded := threading.Event())
+    loaded.set()
     monkeypatch.setattr("dronesim.game.modes.race.go_time", lambda seed: 3.5)
     return menus
 

@@ -1,13 +1,16 @@
 """Starts a flight from a plan: loads the kernels, opens a session and pushes the flight screen."""
 
+import gc
+import math
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
 
+from dronesim.camera.ground import height_at
 from dronesim.client.flight.first_lap import FirstLapTips
 from dronesim.client.flight.free_flight import FreeFlightHud
 from dronesim.client.flight.ghosts import add_ghosts
@@ -18,10 +21,12 @@ from dronesim.client.shell.app import App
 from dronesim.client.sound.synth import load_kernel
 from dronesim.client.ui.loading import LoadingScreen
 from dronesim.controls.player_controller import PlayerController
+from dronesim.course.course import build_course
 from dronesim.flight.sticks import Mode
 from dronesim.game import warmup
 from dronesim.game.flight import Flight
 from dronesim.game.modes.free_flight import FreeFlight
+from dronesim.game.precompile import precompiling
 from dronesim.game.session import GameMode
 from dronesim.game.solo import SoloSession
 from dronesim.profile.settings import Experience
@@ -49,7 +54,7 @@ def fly_free(app: App, plan: FlightPlan, start: Starter | None = None) -> Flight
         app.draw()  # The driver finishes compiling shaders during the first frame.
         app.window.show()
         began = app.restart_clock()
-        with suppress(KeyboardInterrupt):
+        with precompiling() if plan.seconds == math.inf else nullcontext(), suppress(KeyboardInterrupt):
             app.run(until=lambda: app.clock() - began >= plan.seconds)
         frames, seconds = screen.frames, app.clock() - began
         if plan.screenshot:
@@ -121,11 +126,19 @@ def fly_twin(app: App, name: str, returns_to: str) -> None:
     start_flight(app, plan, returns_to=returns_to)
 
 
+def _load_own_kernels() -> None:
+    height_at(build_course(None).terrain, 0.0, 0.0)
+    load_kernel()
+
+
 def load_kernels(app: App) -> bool:
     """Load the kernels behind a loading screen. False if the pilot left first."""
-    loading = LoadingScreen(app, (*warmup.STEPS, ("The sound of the motors", load_kernel)))
+    loading = LoadingScreen(app, (*warmup.STEPS, ("Cameras and sound", _load_own_kernels)))
     app.push(loading)
     with suppress(KeyboardInterrupt):
         app.run(until=lambda: loading.finished)
     app.pop()
+    if loading.finished and gc.get_freeze_count():  # As for the imports: scanning numba's tables would drop frames.
+        gc.collect()
+        gc.freeze()
     return loading.finished

@@ -1,6 +1,7 @@
 """Keeps the result of each search, by the course, the drone and the physics that it was made for."""
 
 import hashlib
+import threading
 from contextlib import suppress
 from functools import partial
 from pathlib import Path as FilePath
@@ -26,6 +27,7 @@ from dronesim.storage.text import MIB, read_bytes
 
 MEDALS = {"bronze": Skill.ROOKIE, "silver": Skill.CLUB, "gold": Skill.PRO}
 SEARCH_VERSION = 3  # Raise it when a change to the line, the tracker or the search makes old plans wrong.
+racer_loaded = threading.Event()  # Whether this process has an AI pilot's kernels.
 
 
 class _Stored(msgspec.Struct, rename={"gate_offsets": "habits"}):
@@ -47,12 +49,19 @@ def plan_for(drone: Drone, course: Course, skill: str, progress: Progress = no_p
     """The plan of an AI pilot for a drone and a course.
 
     From the cache, or by a search of up to half a minute. A cache that cannot be read or written is done without.
+    The pilot's kernels are loaded too, so that making one of it holds up no frame.
     """
     level = Skill.named(skill)
     if not course.route:
         raise InputError(quoted(course.track.name), "is empty, so there is nothing to race", "route")
-    if plan := cached_plan(drone, course, level):
-        return plan
+    plan = cached_plan(drone, course, level) or _new_plan(drone, course, level, progress)
+    if not racer_loaded.is_set():
+        Racer(drone, course, plan)
+        racer_loaded.set()
+    return plan
+
+
+def _new_plan(drone: Drone, course: Course, level: Skill, progress: Progress) -> Plan:
     plan = search(drone, course, level, progress)
     points, _, step, knots, noses = plan.path
     fitted = plan.gains.tolist(), plan.gate_offsets.tolist(), plan.wobble, plan.lap

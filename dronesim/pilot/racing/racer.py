@@ -6,7 +6,6 @@ from dronesim.course.course import Course
 from dronesim.flight.sticks import Sticks
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats
-from dronesim.physics.hull import hull_radius
 from dronesim.physics.state import State
 from dronesim.pilot.autopilot import Autopilot
 from dronesim.pilot.racing.search import Plan
@@ -21,7 +20,7 @@ class Racer:
     """
 
     def __init__(self, drone: Drone, course: Course, plan: Plan, seed: int = 0) -> None:
-        self._drone, self._course, self._plan, self._radius = drone, course, plan, hull_radius(drone)
+        self._drone, self._course, self._plan = drone, course, plan
         self.camera_tilt = plan.camera_tilt
         self.pace = 1.0  # Share of the plan's. Change it gently.
         self.slips = 0  # How often it has lost the line.
@@ -71,7 +70,7 @@ class Racer:
             self._due += (knots[gate] - knots[gate - 1]) % span or span
         finished = not path.closed and gate == 0 and memory["knot"] > knots[-1] + 0.3 / path.step
         missed = memory["knot"] > self._due + 0.25 / path.step
-        if finished or missed or memory["error"] > LOST_RADII * self._radius:
+        if finished or missed or memory["error"] > LOST_RADII * self._model.radius:
             self._recovery = self._autopilot()
             self.slips += not finished
 

@@ -14,7 +14,7 @@ from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.gains import duty_offset
 from dronesim.flight.jit import kernel, stage
 from dronesim.flight.rates import rate_deg_s, throttle_floor, throttle_output
-from dronesim.flight.tune import Tune
+from dronesim.flight.tune import Rates
 from dronesim.garage.drone import Drone
 from dronesim.maths import Floats, Quaternion, Vector
 from dronesim.physics.fleet.touch import rotated
@@ -78,12 +78,11 @@ class Path(NamedTuple):
 
 
 @lru_cache(maxsize=32)  # A pilot is made anew at each restart and respawn, within a frame.
-def _stick_tables(tune: Tune) -> tuple[Floats, Floats]:
-    """A `TrackerModel`'s rates and duties."""
-    rates = np.radians([[rate_deg_s(tune.rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
-    sticks, idle = np.linspace(throttle_floor(tune.rates), 1, TABLE), duty_offset(tune)
-    duties = [idle + (tune.motor_output_limit / 100 - idle) * throttle_output(tune.rates, x) for x in sticks]
-    return rates, np.array([duties, sticks])
+def _stick_tables(rates: Rates, idle: float, top: float) -> tuple[Floats, Floats]:
+    """A `TrackerModel`'s rates and duties, given the motors' least and greatest duty."""
+    turns = np.radians([[rate_deg_s(rates, axis, x) for x in np.linspace(0, 1, TABLE)] for axis in range(3)])
+    sticks = np.linspace(throttle_floor(rates), 1, TABLE)
+    return turns, np.array([[idle + (top - idle) * throttle_output(rates, x) for x in sticks], sticks])
 
 
 def tracker_model(drone: Drone, wobble: float, settling: float = 0.0, patience: float = 0.0) -> TrackerModel:
@@ -91,7 +90,8 @@ def tracker_model(drone: Drone, wobble: float, settling: float = 0.0, patience: 
     volts = (motor.resistance * motor.idle_amps, 1 / motor.kv, motor.resistance * drone.propeller.torque * motor.kv)
     lift, lag = drone.propeller.thrust / drone.mass, drone.motor_lag(drone.hover_speed)
     radius, mix = hull_radius(drone), math.radians(tune.fpv_mix_degrees)
-    return TrackerModel(*_stick_tables(tune), lift, volts, lag, float(wobble), radius, mix, settling, patience)
+    tables = _stick_tables(tune.rates, duty_offset(tune), tune.motor_output_limit / 100)
+    return TrackerModel(*tables, lift, volts, lag, float(wobble), radius, mix, settling, patience)
 
 
 def usual_gains(drone: Drone, sharpness: float = SHARPEST) -> Floats:
