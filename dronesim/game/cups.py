@@ -92,7 +92,7 @@ CUPS = {
             ("Ember", "Rivet", "Thistle", "Sprocket", "Pebble"), Skill.CLUB, (1.0, 1.2), 1200,
         ),
         Cup(
-            "bando", "Bando Cup", "freestyle-5", ("factory-shift", "port-delivery", "factory-overtime"),
+            "bando", "Bando Cup", "freestyle-5", ("factory-shift", "port-cranes", "factory-overtime"),
             ("Cinder", "Ember", "Rivet", "Moth", "Thistle"), Skill.PRO, (1.2, 1.45), 1400,
         ),
         Cup(
