@@ -107,7 +107,9 @@ class LogbookTab(CareerTab):
         shares = [f"{name.capitalize()} {duration_text(seconds)}" for name, seconds in log.seconds_by_activity.items()]
         while len(shares) > 1 and ui.canvas.measure("  ·  ".join(shares), 15, Face.TEXT) > time.width:
             shares.pop()
-        ui.label(time.cut_bottom(20, 2), "  ·  ".join(shares) or "Time in the air, in every mode", 15, MUTED)
+        ui.label(
+            time.cut_bottom(20, 2), "  ·  ".join(shares) or "Time in the air, in every mode, from now on", 15, MUTED
+        )
         ui.label(time.cut_right(220), f"{duration_text(self._week)} in the last 7 days", 16, MUTED, align=RIGHT)
         ui.label(time, f"{duration_text(sum(log.seconds_by_activity.values()))} flown", 30, WHITE, Face.DISPLAY)
         flown = len({course.key for course in log.courses if course.days})
