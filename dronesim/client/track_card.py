@@ -20,7 +20,7 @@ from dronesim.game.lineup import named_drone, own_drone, span_for
 from dronesim.pilot.racing.plans import MEDALS
 from dronesim.profile.bests import LAP, Bests, drone_class
 from dronesim.profile.settings import Units
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, one_line
 from dronesim.storage.folders import shipped_folder
 from dronesim.storage.remembered import Warn
 
@@ -37,6 +37,12 @@ class TrackRecord:
     lap: float | None = None
     medal_level: int = 0
     older: bool = False  # Flown on older physics, with nothing newer.
+
+
+def credit_text(track: Track) -> str:
+    """Who made a track and on what terms, as in "By Rae Vine · Licence: CC-BY-4.0"; or nothing."""
+    parts = (track.author and f"By {track.author}", track.licence and f"Licence: {track.licence}")
+    return one_line(" · ".join(filter(None, parts)))
 
 
 def picture_path(name: str) -> Path:
@@ -86,10 +92,12 @@ class TrackCard:
     def draw(self, ui: Ui, room: Rect, pictures: CardPictures, units: Units) -> None:
         results, facts = room.cut_bottom(26, 2).inset(8, 0), room.cut_bottom(22, 6).inset(8, 0)
         pictures.draw(ui, room, self.picture)
-        ui.canvas.gradient(room.at, (room.width, 62), faded(INK, 0.85), faded(INK, 0))
+        ui.canvas.gradient(room.at, (room.width, 96 if self.track.author else 62), faded(INK, 0.85), faded(INK, 0))
         name = room.inset(8, 5).cut_top(28)
         name.cut_right(24)  # For the tick.
         ui.label(name, self.track.name, 23, WHITE, Face.DISPLAY)
+        if self.track.author:
+            ui.label(room.inset(8, 32).cut_top(20), f"by {one_line(self.track.author)}", 16, WHITE, Face.BOLD)
         if not (self.plan and self.difficulty):
             ui.label(facts, f"{self.track.map.title()}  ·  No route: open flying", 15, MUTED)
             return

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from dronesim.course.boundary import strays
 from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.objects import KIND_NAMES, Kind
 from dronesim.course.openings import Opening
@@ -46,6 +47,7 @@ def check_course(course: Course, span: float | None = None) -> list[TrackFinding
     found = [*inspector.pad(), *inspector.route()]
     for name in dict.fromkeys(step.opening for step in course.track.passes):
         found += inspector.opening(course.openings[name])
+    found += [TrackFinding(Severity.WARNING, *stray) for stray in strays(course)]
     return sorted(found, key=lambda finding: finding.severity is Severity.WARNING)
 
 

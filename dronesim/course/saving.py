@@ -33,12 +33,14 @@ def track_text(track: Track) -> str:
     lines = [f"format = {format_of(track)}"]
     for name, default in _DEFAULTS[Track]:
         value = getattr(track, name)
-        if name in _ALWAYS or (name in ("description", "circuit") and value != default):
+        if name in _ALWAYS or (name in ("description", "circuit", "author", "licence") and value != default):
             lines.append(f"{name} = {_value(value)}")
-    lines += _route(track.route)
-    for name, table in (("start", track.start), ("wind", track.wind)):
-        if table is not None:
-            lines += ["", f"[{name}]", *(f"{key} = {_value(value)}" for key, value in structs.asdict(table).items())]
+    lines += _list("route", track.route)
+    lines += _list("boundary", track.boundary) if track.boundary else ()
+    for name in ("start", "wind", "photo", "logo"):
+        if (table := getattr(track, name)) is not None:
+            keys = structs.asdict(table).items()
+            lines += ["", f"[{name}]", *(f"{key} = {_value(value)}" for key, value in keys if key != "digest")]
     for placed in track.objects:
         lines += ["", "[[objects]]"]
         lines += [
@@ -96,13 +98,13 @@ def free_track_name(name: str) -> str:
     return next(name for name in names if name.casefold() not in taken)
 
 
-def _route(names: Iterable[str]) -> Iterator[str]:
-    """A long route has a step a line, so that a change to one step is a change to one line."""
-    steps = [_value(name) for name in names]
-    if len(line := f"route = [{', '.join(steps)}]") <= _LINE:
+def _list(key: str, items: Iterable[object]) -> Iterator[str]:
+    """A long list has an item a line, so that a change to one step of a route is a change to one line."""
+    steps = [_value(item) for item in items]
+    if len(line := f"{key} = [{', '.join(steps)}]") <= _LINE:
         yield line
     else:
-        yield from ("route = [", *(f"  {step}," for step in steps), "]")
+        yield from (f"{key} = [", *(f"  {step}," for step in steps), "]")
 
 
 def _value(value: Any) -> str:

@@ -8,10 +8,12 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import fields, force_setattr
 
-from dronesim.course.assets import with_digests
+from dronesim.course.assets import AssetReference, PictureFile, find_asset, with_digests
 from dronesim.course.maps import Start as Start
 from dronesim.course.maps import Wind, map_ids
-from dronesim.course.objects import Name, Placed
+from dronesim.course.objects import Coordinate, Name, Placed
+from dronesim.course.photo import GroundPhoto
+from dronesim.course.pictures import picture_size
 from dronesim.storage.document import read_document
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.folders import find_file
@@ -20,6 +22,7 @@ TRACK_FORMAT = 2
 MAX_OBJECTS = 20_000
 MAX_ROUTE = 2_000
 MAX_LAPS = 10_000
+MAX_CORNERS = 200  # Of the boundary.
 BACKWARDS = "-"  # Before an id in a route.
 
 
@@ -41,6 +44,12 @@ class Track(Struct, frozen=True, cache_hash=True):
     start: Start = Start()
     wind: Wind | None = None  # In place of the map's.
     objects: Annotated[tuple[Placed, ...], Meta(max_length=MAX_OBJECTS)] = ()
+    # These change nothing in how it flies.
+    author: Name = ""
+    licence: Name = ""  # The terms on which others may use it, such as "CC-BY-4.0".
+    boundary: Annotated[tuple[tuple[Coordinate, Coordinate], ...], Meta(max_length=MAX_CORNERS)] = ()  # The field's.
+    photo: GroundPhoto | None = None
+    logo: PictureFile | None = None  # On gates and banners.
 
     def __post_init__(self) -> None:
         if self.map.strip().lower() not in map_ids():
@@ -52,6 +61,8 @@ class Track(Struct, frozen=True, cache_hash=True):
         force_setattr(self, "route", self._checked_route())
         if not self.circuit and len(self.route) == 1:
             raise ValueError("route: a course that is not a circuit needs a start and a finish")
+        if 0 < len(self.boundary) < 3:
+            raise ValueError("boundary: it needs at least three corners, as in [[0, 0], [60, 0], [60, 40]]")
 
     @property
     def passes(self) -> tuple[Pass, ...]:
@@ -99,9 +110,18 @@ def load_track(name_or_path: str | os.PathLike[str]) -> Track:
     path = find_file("tracks", name_or_path)
     track = read_document(path, Track, TRACK_FORMAT)
     try:
-        return with_digests(track, path.parent)
+        track = with_digests(track, path.parent)
+        check_pictures(track)
     except InputError as error:
         raise InputError(path, error.cause, error.source) from error
+    return track
+
+
+def check_pictures(track: Track) -> None:
+    """Refuse a photo or a logo that is no picture, or is beyond the limits."""
+    pictures: list[AssetReference | None] = [track.photo, track.logo]
+    for picture in filter(None, pictures):
+        picture_size(find_asset(picture).path)
 
 
 def format_of(track: Track) -> int:

@@ -30,7 +30,9 @@ class SharedTrack:
 
 
 def shared(track_id: str, track: Track) -> SharedTrack:
-    fields = {key: value for key, value in msgspec.to_builtins(track).items() if value is not None}
+    # An older release refuses keys that it does not know, so those are sent only if they are set.
+    unset = [key for key in ("author", "licence", "boundary") if not getattr(track, key)]
+    fields = {key: value for key, value in msgspec.to_builtins(track).items() if value is not None and key not in unset}
     text = msgspec.json.encode({"format": format_of(track), **fields})
     if len(text) > MAX_TRACK_BYTES:
         raise InputError(quoted(track.name), f"is too large to send: the limit is {MAX_TRACK_BYTES >> 20} MiB")

@@ -36,6 +36,8 @@ class Unit(IntEnum):
     WEATHERING = 15
     SKYLIGHT = 16
     DECALS = 17
+    PHOTO = 24
+    LOGO = 25
 
 
 class Block(IntEnum):

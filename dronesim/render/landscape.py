@@ -9,7 +9,7 @@ from dronesim.course.course import Course
 from dronesim.course.maps import Sky
 from dronesim.maths import Floats, unit
 from dronesim.render.blocks import srgb
-from dronesim.render.device import Device, Unit
+from dronesim.render.device import Device, Unit, write_uniform
 from dronesim.render.ground_detail import GAINS, TILE, detail_texels, has_detail
 from dronesim.render.ground_detail import SIZE as DETAIL_SIZE
 from dronesim.render.ground_marks import STAMP_LAYOUT, ground_stamps
@@ -18,6 +18,7 @@ from dronesim.render.meshes import SQUARE, grid_triangles
 from dronesim.render.noise import noise
 from dronesim.render.quality import Preset
 from dronesim.render.relief import GRAIN_WITHIN, ReliefMesh
+from dronesim.render.track_pictures import photo_texture
 from dronesim.render.undergrowth import Undergrowth
 
 GL_CLIP_DISTANCE0 = 0x3000
@@ -26,6 +27,7 @@ MARKS_SIZE = 1024
 FILLED_BELOW = 500.0  # Metres. From much higher, the ground's edge sinks below that of the sky.
 DISC_RADII = (0, 3, 14, 1.05 * GRAIN_WITHIN, 80, 200, 450, 900, 1800, 4000, 12_000, 90_000.0)
 DISC_SIDES = 12
+NO_PHOTO = np.array([[0, 0, 2], [0, 0, 2], [0, 0, 1]])  # It puts every point outside the picture.
 DISC_ZONES = (2, 1, 8)  # How many of the disc's rings are near, in between and far.
 
 
@@ -61,6 +63,11 @@ class Landscape:
         """Prepare to draw a course, whose `pieces` mark the ground. `device` owns what is made for it."""
         self._course, heights, material = course, course.terrain.heights, course.map.ground.material
         near, far = ((), ()) if self._preset.fine_shading else (("NEAR",), ("FAR",))
+        self._photo = photo_texture(device, course, self._preset.anisotropy)
+        laid = course.track.photo if self._photo else None
+        self._to_photo = (np.linalg.inv(laid.to_ground) if laid else NO_PHOTO).T
+        if self._preset.fine_shading:
+            write_uniform(self._brushes[0].program, "to_photo", self._to_photo)
         self.relief = None
         if heights.any():
             programs = [self._ground_program("RELIEF", *more) for more in (near, far)]
@@ -104,6 +111,8 @@ class Landscape:
             painting.texture.use(slot)
         self._sharp.use(Unit.SHARP_GROUND)
         self._heights.use(Unit.HEIGHTS)
+        if self._photo:
+            self._photo.use(Unit.PHOTO)
         if detail := self._details.get(self._surface):
             detail.use(Unit.DETAIL)
 
@@ -174,12 +183,15 @@ class Landscape:
     def _ground_program(self, *switches: str) -> moderngl.Program:
         material, overgrown = self._surface
         switches += ("OVERGROWN",) if overgrown else ()
+        switches += ("PHOTO",) if self._photo else ()
         key = (material if has_detail(material) else "", *switches)
         if key not in self._ground_programs:
             defines = self._defines | dict.fromkeys(switches, 1) | {"GRAIN_WITHIN": GRAIN_WITHIN}
             defines |= {"TILE": TILE, "GAINS": f"vec3{GAINS}"} if has_detail(material) else {}
             defines |= {"TURF": 1} if self._grows_grass else {}
             self._ground_programs[key] = self._device.program("ground", defines)
+        if self._photo:
+            write_uniform(self._ground_programs[key], "to_photo", self._to_photo)
         return self._ground_programs[key]
 
     def _height(self, view: View) -> float:

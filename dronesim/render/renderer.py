@@ -13,6 +13,7 @@ from dronesim.garage.drone import Drone
 from dronesim.profile.time_of_day import TimeOfDay
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import NEAR, TIGHT_NEAR, camera_block, srgb, sun_direction, world_block
+from dronesim.render.boundary_line import boundary_line
 from dronesim.render.clutter import clutter
 from dronesim.render.daylight import at_time
 from dronesim.render.derelict import DerelictScenery, is_weathered
@@ -38,6 +39,7 @@ from dronesim.render.placed_drones import DronePlacer, PlacedDrone
 from dronesim.render.post_process import PostProcess
 from dronesim.render.quality import PRESETS, Quality
 from dronesim.render.shadows import Shadows, is_tight
+from dronesim.render.track_pictures import Logos
 from dronesim.render.vehicles import VehiclePainter
 from dronesim.render.wreck import WreckPainter
 
@@ -62,6 +64,7 @@ class _Stage:
     outdoors: bool  # And not edited: only then has the camera its exposure and glare.
     mirror: Mirror | None
     derelict: DerelictScenery | None
+    logos: Logos
 
 
 class Renderer:
@@ -96,7 +99,7 @@ class Renderer:
         self._vehicles = None
         self._textures.bind()  # Leaves cast their own outline.
         own = course.pieces[~is_sheet(course.pieces)]
-        added = [] if loose else [markings(course), clutter(course)]
+        added = [boundary_line(course), *([] if loose else [markings(course), clutter(course)])]
         pieces, new = np.concatenate([own, *added]), np.concatenate([own[~is_weathered(course, own)], *added])
         course = at_time(course, time_of_day)
         self._landscape.set_course(device, course, pieces)
@@ -118,6 +121,7 @@ class Renderer:
             near=TIGHT_NEAR if is_tight(course) else NEAR,
             edited=loose is not None,
             outdoors=loose is None and course.map.light.sky is not Sky.INDOOR,
+            logos=Logos(device, course, self._defines, self._preset.anisotropy),
             mirror=None if water is None else Mirror(device, water),
             derelict=DerelictScenery(device, course, self._defines, self._preset.anisotropy)
             if course.map.derelict
@@ -225,6 +229,7 @@ class Renderer:
             self._vehicles = self._vehicles or VehiclePainter(self._course_device, stage.course)
             self._vehicles.place(frame.vehicle_time, frame.view)
             self._pieces.draw(self._vehicles.bodies(), stage.switches, detail)
+        stage.logos.draw()
         self._draw_pieces(stage, frame.view, lens, detail)
 
     def _draw_pieces(self, stage: _Stage, view: View, lens: Lens, detail: float) -> None:

@@ -45,3 +45,13 @@ def test_the_title_imports_a_dropped_track_and_plays_a_dropped_replay(menus, sam
 
     menus.drop(samples / "replay-1.dsreplay")
     assert isinstance(menus.top, PlayerScreen)
+
+
+def test_the_track_list_credits_the_author(menus, samples):
+    menus.open(TrackScreen(menus.app))
+    dropped(menus, samples / "track-2-field" / "club.toml")
+    menus.press("OK")
+    menus.wait(0.3)
+
+    assert {"by Rae Vine", "By Rae Vine · Licence: CC-BY-4.0", "Two gates behind the clubhouse."} <= {*menus.texts()}
+    assert load_track("Club field") == load_track(samples / "track-2-field" / "club.toml")

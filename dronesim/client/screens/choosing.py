@@ -8,15 +8,15 @@ from dronesim.client.offers import chosen_mode_name, mode_name
 from dronesim.client.plan import FIRST_TRACK
 from dronesim.client.shell.app import App
 from dronesim.client.shell.routes import Route
-from dronesim.client.shell.theme import BAD, MUTED, WARNING_ICON, WHITE, Face
-from dronesim.client.track_card import CardPictures, TrackCard
+from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WARNING_ICON, WHITE, Face
+from dronesim.client.track_card import CardPictures, TrackCard, credit_text
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.controls.player_controller import ASSISTED
 from dronesim.flight.sticks import Mode
 from dronesim.garage.drone import Drone
 from dronesim.garage.files import load_drone
 from dronesim.profile.newcomer import choose_mode
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, one_line
 from dronesim.storage.folders import named_files
 
 T = TypeVar("T")
@@ -46,6 +46,7 @@ class FileChooser(MenuScreen, Generic[T]):
     def __init__(self, app: App, chosen: str | None) -> None:
         super().__init__(app)
         self._read: dict[Path, T | InputError] = {}
+        self.focused: T | None = None  # The last whose card had the focus.
         self.list_files(chosen)
 
     def list_files(self, chosen: str | None) -> None:
@@ -65,10 +66,13 @@ class FileChooser(MenuScreen, Generic[T]):
         self.leave()
 
     def build(self, ui: Ui, area: Rect) -> None:
-        cards = ui.rows(area, self.kind, len(self._files), self.card_height, columns=COLUMNS, start_at=self._start)
+        count = len(self._files)  # A list that has grown opens afresh, at the new card.
+        cards = ui.rows(area, (self.kind, count), count, self.card_height, columns=COLUMNS, start_at=self._start)
         for index, place in cards:
             name, path = self._files[index]
             card, item = ui.card(place, name), self._item(path)
+            if card.focused:
+                self.focused = None if isinstance(item, InputError) else item
             if isinstance(item, InputError):
                 _draw_broken(ui, place.inset(16, 12), path, item)
                 if card.activated:
@@ -91,7 +95,7 @@ class FileChooser(MenuScreen, Generic[T]):
 
 class TrackScreen(FileChooser[TrackCard]):
     title, kind, field = "Track", "tracks", "track"
-    card_height = 238.0
+    card_height = 218.0
 
     def __init__(
         self, app: App, title: str = "Track", chosen: str | None = None, then: Callable[[str], object] | None = None
@@ -110,7 +114,19 @@ class TrackScreen(FileChooser[TrackCard]):
 
     def build(self, ui: Ui, area: Rect) -> None:
         ui.label(area.cut_bottom(22, 6), IMPORT_HINT, 16, MUTED)
+        about = area.cut_bottom(44, 8)
         super().build(ui, area)
+        if self.focused:
+            track = self.focused.track
+            if credit := credit_text(track):
+                ui.label(
+                    about.cut_right(min(ui.canvas.measure(credit, 16) + 24, 480), 8).cut_top(22),
+                    credit,
+                    16,
+                    ACCENT,
+                    align=1.0,
+                )
+            ui.paragraph(about, one_line(" ".join(track.description.split())), 16, WHITE)
 
     def file_dropped(self, path: Path) -> None:
         self.app.go(Route.IMPORT_TRACK, path, self._imported)

@@ -2,6 +2,7 @@
 // Unless shading is FINE, it looks up the inner cascade alone; the other shadows are painted in its alpha.
 // What is FAR has neither that cascade nor grain, and what is NEAR needs no mipmaps of the painted ground.
 // With TILE its grain is a texture of ground_detail.py, and with TURF that is grass and soil, or concrete if OVERGROWN.
+// With PHOTO, the track's own picture takes the place of the painted ground where it lies.
 #include "scene.glsl"
 #include "sunlight.glsl"
 #include "plan.glsl"
@@ -14,6 +15,11 @@
 // Uniforms come through the vertex stage, since a software rasteriser reads those of a block slowly.
 flat LINK vec4 air;  // The horizon's colour, and the exposure.
 LINK vec3 plan_haze;
+#ifdef PHOTO
+#include "lamplight.glsl"
+LINK vec2 photo_at;
+LINK vec3 photo_light, lamp_at;
+#endif
 #ifdef RELIEF
 LINK vec3 shade;
 #else
@@ -35,6 +41,7 @@ in float hang;
 #else
 in vec2 offset;
 #endif
+uniform mat3 to_photo;
 
 void main() {
 #ifdef RELIEF
@@ -46,6 +53,14 @@ void main() {
 #else
     vec3 point = vec3(eye.xy + offset, 0.0), from_eye = vec3(offset, -max(eye.z, 0.002));
     shade = ground_shade;
+#endif
+#ifdef PHOTO
+#ifndef RELIEF
+    const vec3 normal = vec3(0.0, 0.0, 1.0);
+#endif
+    photo_at = (to_photo * vec3(point.xy, 1.0)).xy;
+    photo_light = ambient(normal) + sun_light * max(dot(normal, to_sun), 0.0);
+    lamp_at = lamp_space(point);
 #endif
     air = vec4(horizon, exposure);
     plan_haze = vec3(plan_offset(point.xy), haze(length(from_eye)));
@@ -70,7 +85,7 @@ void main() {
 }
 #else
 uniform sampler2DArray materials;
-uniform sampler2D ground, sharp_ground, noise, detail;
+uniform sampler2D ground, sharp_ground, noise, detail, photo;
 out vec4 pixel;
 
 #ifndef FAR
@@ -141,6 +156,13 @@ void main() {
 #endif
     sun = mix(sun, painted.a, clamp(8.0 * max(abs(sun_at.x), abs(sun_at.y)) - 6.9, fade, 1.0));
 #endif
+#endif
+#ifdef PHOTO
+    vec2 within = (0.5 - abs(photo_at - 0.5)) / (fwidth(photo_at) + 1e-9);
+    vec4 print = texture(photo, photo_at, SHARPEN) * clamp(min(within.x, within.y) + 0.5, 0.0, 1.0);
+    painted.rgb = painted.rgb * (1.0 - print.a) + lit(print.rgb, photo_light + lamplight(lamp_at));
+    // A photo is a blur from a drone's height. Some of the ground's grain, in grey, shows how fast it goes by.
+    tint = mix(tint, vec3(0.4 + 0.6 * min(tint.g, 1.3)), print.a);
 #endif
     pixel = vec4(air.a * mix(painted.rgb * tint * mix(shade, vec3(1.0), sun), air.rgb, plan_haze.z), 1.0);
 }

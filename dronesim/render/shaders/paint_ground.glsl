@@ -11,6 +11,7 @@
 #include "skylight.glsl"
 
 uniform sampler2D noise, marks;
+uniform mat3 to_photo;
 in vec2 screen;
 out vec4 pixel;
 
@@ -108,6 +109,8 @@ void main() {
 #ifdef FINE
     float alpha = (0.4 + 0.6 * max(rough, marked.a)) * (1.0 - max(max(dirt, rock), snow)) * (1.0 - max(bare, 0.85 * litter));
     alpha *= derelict > 0.0 ? smoothstep(0.5, 0.9, grown) : 1.0;
+    vec2 on_photo = abs((to_photo * vec3(point, 1.0)).xy - 0.5);
+    alpha *= step(0.5, max(on_photo.x, on_photo.y));  // No blade comes up through the track's photo.
 #else
     float alpha = sunlight(sun_space(at), false);
 #endif

@@ -28,6 +28,7 @@ void main() {
     float cell = fern ? FERN : flowers ? FLOWERS : seeds ? SEED_HEADS : TUFT;
     float tall = TALLEST * (fern ? 1.0 : mix(0.45, 0.85, wild)) * (0.55 + 0.45 * lot.y);
     float rooted = step(0.99, unpaved) * step(water_level + 0.1, height) * (fern ? step(0.08, painted.a) : step(0.6, grassiness(turf, red_over_green)));
+    rooted *= step(0.002, painted.a);
     rooted *= step(fract(7.0 * lot.y), 0.6 + wild + 0.4 * abs(drift));
     // They shrink away at the rim of the patch, and around a lens that lies among them.
     tall *= rooted * (1.0 - smoothstep(0.55 * REACH, REACH, range)) * smoothstep(0.3, 1.2, range);
