@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from dronesim.course.course import Course
 
 _TRACK = "A track's name or file."
+_LISTED = ("map", "name", "drone", "laps", "circuit", "author", "licence", "description")
 tracks = typer.Typer(help="Work with tracks.", no_args_is_help=True, rich_markup_mode=None)
 
 
@@ -30,7 +31,7 @@ def list_tracks(as_json: JsonOption = False) -> None:
         except InputError as error:
             console(errors=True).print(f"Left out: {error}")
         else:
-            facts = {field: getattr(track, field) for field in ("map", "name", "drone", "laps", "circuit")}
+            facts = {field: getattr(track, field) for field in _LISTED}
             listed.append({"id": name, **facts, "gates": len(track.route), "length": round(route_length(track), 1)})
             counted = route_text(route_kinds(track))
             rows.append((name, track.name, track.map, track.drone, counted, f"{listed[-1]['length']:.0f} m"))
@@ -93,6 +94,27 @@ def import_file(
     for note in notes:
         console().print(f"  {note}")
     _say_findings(report)
+
+
+@tracks.command("export")
+def export(
+    track: Annotated[str, typer.Argument(help=_TRACK)],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv of gates, or a TrackDraw .json.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Write a track for a spreadsheet or for TrackDraw, and say what that format cannot hold."""
+    from dronesim.course.exporting import FORMATS, export_track
+    from dronesim.course.track import load_track
+
+    chosen = load_track(track)
+    check_outputs(out)
+    notes, kind = export_track(chosen, out), FORMATS[out.suffix.lower()]
+    if as_json:
+        print_json({"name": chosen.name, "out": str(out), "format": kind, "notes": notes})
+        return
+    console().print(f"Wrote {chosen.name} to {out}, as {kind}.")
+    for note in notes:
+        console().print(f"  {note}")
 
 
 @tracks.command("daily")

@@ -244,7 +244,7 @@ REFUSED = [
     ("t.yaml", TOGT.replace("Rectangle", "Star"), "A, type: 'StarPrisma' is not known"),
     ("t.yaml", TOGT.replace("B: ", "A: "), "'A' is used twice"),
     ("t.yaml", TOGT.replace("B]", "C]"), "orders item 2: no gate is called 'C'"),
-    ("t.yaml", TOGT.replace("0.5", "2"), "A, marginW: leaves nothing"),
+    ("t.yaml", TOGT.replace("width: 2", "width: -2"), "A, width: -2 is not between"),
     ("t.toml", LSY.replace("2, 0", "2e9, 0"), "gates item 2, pos item 1: 2e\\+09 is not between"),
     ("t.toml", "a = 1", "neither a dronesim track nor an lsy level"),
     ("t.json", "[" * 100_000, "nested too deeply"),
@@ -256,7 +256,7 @@ REFUSED = [
     ("t.csv", "x,y\n1,nan\n", "row 2, column y: 'nan' is not a number"),
     ("t.csv", "x,y,type\n1,2,gaet\n", "row 2, column type: .*did you mean 'gate'"),
     ("t.csv", "x,y,id\n1,2,a\n5,5,A\n", "row 3: the id 'A' is used twice"),
-    ("t.csv", "x,y\n" + "1,2\n" * 2001, "the limit is 2,000"),
+    ("t.csv", "x,y\n" + "1,2\n" * 2002, "the limit is 2,000"),
 ]
 
 

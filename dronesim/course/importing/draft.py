@@ -1,8 +1,8 @@
 """A track in the making, and what every reader has to work out: directions, a start pad and a drone that fits."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,12 +15,16 @@ from dronesim.course.objects import Kind, Placed, Side
 from dronesim.course.openings import Opening, openings_of
 from dronesim.course.saving import checked
 from dronesim.course.track import BACKWARDS, MAX_ROUTE, Pass, Start, Track
-from dronesim.maths import Floats, Vector
+from dronesim.maths import Floats, Vector, unit
 from dronesim.storage.errors import InputError
 
 # The largest stock drone for a course: its tightest opening, and its extent, in metres. Guesses from club practice.
 _DRONES = (("racer-5", 1.2, 10.0), ("toothpick-3", 0.7, 6.0), ("whoop-65", 0.0, 0.0))
 _ON_THE_GROUND = 0.3  # m. Simulators start their drones a little above the floor.
+# Guesses. A leg's cosine with a gate that tells the side, and the pad's; and the sum of two legs, as unit vectors,
+# under which they turn back by more than 150 degrees.
+_TELLING, _SQUARELY, _HAIRPIN = 0.2, 0.7, 0.5
+_FEWEST_VOTES, _NAMES_A_NOTE = 2, 20
 
 
 class ImportedTrack(NamedTuple):
@@ -35,6 +39,8 @@ class TrackDraft:
     format: str
     name: str = ""
     description: str = ""
+    author: str = ""
+    boundary: tuple[tuple[float, float], ...] = ()
     circuit: bool = True
     laps: int = 3
     objects: list[Placed] = field(default_factory=list)
@@ -56,15 +62,61 @@ class TrackDraft:
         known = {each.id: each for p in self.objects if not wanted.isdisjoint(p.opening_ids) for each in openings_of(p)}
         return [known[step.opening] for step in self.route]
 
-    def follow_neighbours(self) -> None:
-        """Fly each opening the way that the route runs through it."""
-        openings, last = self.openings(), np.zeros(3)
-        for n, way in enumerate(self.ways([each.aim for each in openings])):
-            lean = way.sum(axis=0) @ openings[n].normal
-            # Between gates in one stack the neighbours tell nothing, and pilots weave.
-            forward = bool(lean > 0 if abs(lean) > 0.02 else last @ openings[n].normal <= 0)
-            self.route[n] = self.route[n]._replace(forward=forward or openings[n].kind is Kind.FLAG)
-            last = openings[n].normal * (1 if forward else -1)
+    def follow_neighbours(self, alike: Sequence[Hashable] = ()) -> None:
+        """Fly each opening the way that the route runs through it, and name those where that is a guess.
+
+        A gate is certain if the route comes from one side of it and leaves on the other. `alike` has a label for each
+        step: where all the certain steps of a label agree on the way through their objects, the rest follow them.
+        """
+        openings = self.openings()
+        ways = self.ways([each.aim for each in openings])
+        leans = [way[way.any(axis=1)] @ each.normal for way, each in zip(ways, openings, strict=True)]
+        certain = {n: bool(lean[0] > 0) for n, lean in enumerate(leans) if _is_certain(lean)}
+        doubtful = [n for n, each in enumerate(openings) if n not in certain and each.kind is not Kind.FLAG]
+        if openings and (away := self._away_from_pad(openings[0])) is not None:
+            doubtful = [0] * (certain.get(0, away) != away) + [n for n in doubtful if n]
+            certain[0] = away
+        votes: dict[Hashable, list[bool]] = defaultdict(list)
+        for n, forward in certain.items() if alike else ():
+            votes[alike[n]].append(forward)
+        last = np.zeros(3)
+        for n, opening in enumerate(openings):
+            others = votes[alike[n]] if alike and alike[n] is not None else []
+            lean = self.along(ways[n], first=n == 0) @ opening.normal
+            if n in certain:
+                forward = certain[n]
+            elif len(others) >= _FEWEST_VOTES and len(set(others)) == 1:
+                forward = others[0]
+            else:  # Between gates in one stack the neighbours tell nothing, and pilots weave.
+                forward = bool(lean > 0 if abs(lean) > 0.02 else last @ opening.normal <= 0)
+            self.route[n] = self.route[n]._replace(forward=forward or opening.kind is Kind.FLAG)
+            last = opening.normal * (1 if forward else -1)
+        self.doubt([openings[n].id for n in doubtful])
+
+    def doubt(self, names: Sequence[str]) -> None:
+        """Name every gate whose direction is a guess."""
+        names = list(dict.fromkeys(name[:40] for name in names))
+        for first in range(0, len(names), _NAMES_A_NOTE):
+            some = ", ".join(names[first : first + _NAMES_A_NOTE])
+            self.notes.append(f"Warning: the file does not show which way these are flown, so check them: {some}.")
+
+    def along(self, way: Floats, *, first: bool = False) -> Floats:
+        """The likeliest direction through a stop, from one row of `ways`.
+
+        At a hairpin a pilot flies through the gate and then turns back; the lap's first gate is flown into the lap.
+        """
+        if math.hypot(*way.sum(axis=0)[:2]) > _HAIRPIN or not way[:, :2].any():
+            return np.asarray(way.sum(axis=0))
+        coming, going = way[0, :2].any(), way[1, :2].any()
+        return np.asarray(way[1] if going and (first or not coming) else way[0])
+
+    def _away_from_pad(self, first: Opening) -> bool | None:
+        """Whether the first gate's front is away from the pad, if the pad is squarely before or behind it."""
+        if self.pad is None:
+            return None
+        way = unit((first.aim - self.pad) * (1, 1, 0))
+        ahead = self.yaw is None or abs(math.remainder(heading(way) - self.yaw, 360)) < 90
+        return bool(way @ first.normal > 0) if ahead and abs(way @ first.normal) > _SQUARELY else None
 
     def ways(self, points: Sequence[Floats]) -> Floats:
         """For each stop of a route, the directions in which it is reached and left: (stops, 2, 3)."""
@@ -78,9 +130,7 @@ class TrackDraft:
 
     def tally(self, text: str, names: Sequence[str]) -> None:
         """One note for many things."""
-        if counts := Counter(name[:50] for name in names).most_common():
-            listed = ", ".join(name if count == 1 else f"{name} ({count})" for name, count in counts[:6])
-            self.notes.append(f"{text}: {listed}{f' and {len(counts) - 6} more' if len(counts) > 6 else ''}.")
+        self.notes += tallied(text, names)
 
     def finish(self) -> ImportedTrack:
         if len(self.route) > MAX_ROUTE:
@@ -95,6 +145,8 @@ class TrackDraft:
             track = Track(
                 name=plain(self.name, 120) or plain(self.path.stem, 120),
                 description=plain(self.description, 400) or f"Imported from {self.format}.",
+                author=plain(self.author, 120),
+                boundary=self.boundary,
                 drone=fitting_drone(route),
                 laps=self.laps if self.circuit else 1,
                 circuit=self.circuit or len(route) < 2,
@@ -126,6 +178,13 @@ class TrackDraft:
         return Start((x, y, z if z > _ON_THE_GROUND else 0.0), round(math.remainder(yaw, 360), 3))
 
 
+def tallied(text: str, names: Sequence[str]) -> list[str]:
+    """One note for many things, or none for none."""
+    counts = Counter(name[:50] for name in names).most_common()
+    listed = ", ".join(name if count == 1 else f"{name} ({count})" for name, count in counts[:6])
+    return [f"{text}: {listed}{f' and {len(counts) - 6} more' if len(counts) > 6 else ''}."] if counts else []
+
+
 def fitting_drone(route: Sequence[Opening]) -> str:
     tightest = min((min(each.width, each.height) for each in route if each.kind not in UNFRAMED), default=math.inf)
     extent = np.linalg.norm(np.ptp([each.aim for each in route], axis=0)) if len(route) > 2 else math.inf
@@ -149,6 +208,10 @@ def outside(way_in: Floats, way_out: Floats) -> Side:
 def plain(text: str, limit: int) -> str:
     """The text as one printable line."""
     return " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * limit]).split())[:limit]
+
+
+def _is_certain(leans: Floats) -> bool:
+    return bool(len(leans) and ((leans > _TELLING).all() or (leans < -_TELLING).all()))
 
 
 def _rounded(numbers: ArrayLike, places: int = 4) -> list[float]:

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from dronesim.course.importing.draft import ImportedTrack, TrackDraft, heading, outside, plain
+from dronesim.course.importing.fields import Field
 from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.maths import Floats
+from dronesim.storage.cells import from_text_cell
 from dronesim.storage.errors import InputError, quoted, suggest
 from dronesim.storage.headings import Column
 from dronesim.storage.quantities import ANGLES, LENGTHS
@@ -17,7 +19,7 @@ from dronesim.storage.rows import MissingColumnsError, Row
 from dronesim.storage.table import Table, read_table
 from dronesim.storage.text import MIB
 
-MAX_BYTES = MIB
+MAX_BYTES, MAX_ROWS = MIB, MAX_ROUTE + 1  # One is the pad.
 _TURNS = ("roll", "pitch", "yaw")
 _KINDS = [str(kind) for kind in Kind if kind is not Kind.MESH]  # A table has no column for a model's file.
 _SIZES = ("width", "height", "length", "diameter", "thickness")
@@ -34,8 +36,13 @@ _COLUMNS = {
     "order": Column(label=True),
     "id": Column(("name", "gate", "label", "gate_id", "gate_name", "gate_no", "gate_number"), label=True),
     "kind": Column(("type", "gate_type", "gate_kind"), label=True),
+    "frame": Column(units=LENGTHS, low=0.005, high=10),
+    "rung": Column(low=1, high=MAX_LEVELS),
     "side": Column(label=True),
+    "flown": Column(label=True),
+    "color": Column(("colour",), label=True),
 }
+FORWARD, BACKWARD, NOT_FLOWN = "forward", "backward", "no"
 _PAD = ("start", "pad")
 _SUMS = ("total", "totals", "sum", "average")
 
@@ -55,10 +62,13 @@ class _Sheet:
         if default is not None and not self.text(row, word):
             return default
         # A sheet that gives x in feet gives its other lengths in feet too.
-        assumed = self.table.unit_size("x") if word in ("y", "z", *_SIZES) else 1.0
+        assumed = self.table.unit_size("x") if word in ("y", "z", "frame", *_SIZES) else 1.0
         if not low <= (value := self.table.number(row, word, assumed)) <= MAX_DISTANCE:
             raise self.error(row, word, f"{value:g} is not between {low:g} and {MAX_DISTANCE:g}")
         return value
+
+    def way(self, row: Row) -> str:
+        return self.word(row, "flown", (FORWARD, BACKWARD, NOT_FLOWN, "yes"), FORWARD)
 
     def word(self, row: Row, word: str, choices: tuple[str, ...], default: str) -> str:
         text = "-".join(self.text(row, word).lower().replace("_", " ").split()) or default
@@ -69,8 +79,8 @@ class _Sheet:
 
 def read(path: Path) -> ImportedTrack:
     sheet, draft = _Sheet(_table(path)), TrackDraft(path, "CSV")
-    if len(rows := sheet.table.rows) > MAX_ROUTE:
-        raise InputError(path, f"has {len(rows):,} rows; the limit is {MAX_ROUTE:,}")
+    if len(rows := sheet.table.rows) > MAX_ROWS:
+        raise InputError(path, f"has {len(rows):,} rows; the limit is {MAX_ROUTE:,} and the pad")
     if rows and rows[-1].cells[0].lower() in _SUMS:
         draft.notes.append(f"Row {rows[-1].line} is a spreadsheet's {rows[-1].cells[0].lower()}, and is left out.")
         rows = rows[:-1]
@@ -81,8 +91,9 @@ def read(path: Path) -> ImportedTrack:
             draft.yaw = sheet.number(row, "yaw") if sheet.text(row, "yaw") else None
         else:
             things.append((row, _unturned(sheet, row, Kind(kind))))
-    flown = [(row, placed) for row, placed in things if placed.kind in ROUTE_KINDS]
-    if len(flown) > 2 and flown[0][1].position == flown[-1][1].position:
+    flown = [(row, placed) for row, placed in things if placed.kind in ROUTE_KINDS and sheet.way(row) != NOT_FLOWN]
+    ends = {(p.position, sheet.text(row, "rung"), sheet.way(row) == BACKWARD) for row, p in flown[:1] + flown[-1:]}
+    if len(flown) > 2 and len(ends) == 1:
         things.remove(flown.pop())
         draft.notes.append("The last row is the first gate again, which ends the lap; it is counted once.")
     ways = dict(zip((row.line for row, _ in flown), draft.ways([np.array(p.position) for _, p in flown]), strict=True))
@@ -114,21 +125,23 @@ def _unturned(sheet: _Sheet, row: Row, kind: Kind) -> Placed:
     if kind is Kind.LADDER and size[2] not in range(2, MAX_LEVELS + 1):
         raise sheet.error(row, "openings", f"a ladder has 2 to {MAX_LEVELS} openings")
     z = sheet.number(row, "z", rest_height(Placed(kind=kind, position=(0, 0, 0), size=size)))
-    return Placed(kind=kind, position=(sheet.number(row, "x"), sheet.number(row, "y"), z), size=size)
+    frame = sheet.number(row, "frame", low=0.005) if sheet.text(row, "frame") else None
+    return Placed(kind=kind, position=(sheet.number(row, "x"), sheet.number(row, "y"), z), size=size, frame=frame)
 
 
 def _add_all(draft: TrackDraft, sheet: _Sheet, things: list[tuple[Row, Placed]], ways: dict[int, Floats]) -> None:
     """Add a gate for each row. A row at the place of an earlier one is the same gate, flown again."""
     by_place: dict[tuple[object, ...], Placed] = {}
     lines: dict[str, int] = {}
+    doubtful, uncoloured = [], []
     for row, thing in things:
-        way = ways.get(row.line, np.zeros((2, 3)))
-        along = way.sum(axis=0) if math.hypot(*way.sum(axis=0)[:2]) > 0.05 else way[0]
+        way, first = ways.get(row.line, np.zeros((2, 3))), row.line == next(iter(ways), None)
+        along = draft.along(way, first=first) if thing.kind is not Kind.FLAG else _round(way)
         roll, pitch, yaw = (
             sheet.number(row, word, usual) for word, usual in zip(_TURNS, (0, 0, heading(along)), strict=True)
         )
         if (placed := by_place.get((thing.kind, thing.position))) is None:
-            name = plain(sheet.text(row, "id"), 100) or f"{thing.kind}-{len(draft.objects) + 1}"
+            name = plain(from_text_cell(sheet.text(row, "id")), 120) or f"{thing.kind}-{len(draft.objects) + 1}"
             if lines.setdefault(name.casefold(), row.line) != row.line:
                 cause = (
                     f"the id {quoted(name)} is used twice: row {lines[name.casefold()]} has it too, in another place"
@@ -139,6 +152,29 @@ def _add_all(draft: TrackDraft, sheet: _Sheet, things: list[tuple[Row, Placed]],
                 if thing.kind is Kind.FLAG
                 else Side.RIGHT
             )
-            placed = draft.add(thing.kind, thing.position, (roll, pitch, yaw), thing.size, id=name, side=side)
+            color = Field(draft.path, sheet.text(row, "color")).color()
+            uncoloured += [name] * bool(sheet.text(row, "color") and not color)
+            look = {"id": name, "side": side, "frame": thing.frame, "color": color}
+            placed = draft.add(thing.kind, thing.position, (roll, pitch, yaw), thing.size, **look)
             by_place[thing.kind, thing.position] = placed
-        draft.route += [Pass(name, math.cos(math.radians(yaw - placed.rotation[2])) > 0) for name in placed.opening_ids]
+        if row.line in ways:
+            forward = (math.cos(math.radians(yaw - placed.rotation[2])) > 0) != (sheet.way(row) == BACKWARD)
+            draft.route += [Pass(name, forward) for name in _rungs(sheet, row, placed)]
+            hairpin = thing.kind is not Kind.FLAG and not np.allclose(along, way.sum(axis=0))
+            doubtful += [placed.id] * (hairpin and not sheet.text(row, "yaw"))
+    draft.doubt(doubtful)
+    draft.tally("Of the usual colour, since theirs is not written as #rrggbb", uncoloured)
+
+
+def _round(way: Floats) -> Floats:
+    """The direction in which a flag is passed."""
+    return np.asarray(way.sum(axis=0) if math.hypot(*way.sum(axis=0)[:2]) > 0.05 else way[0])
+
+
+def _rungs(sheet: _Sheet, row: Row, placed: Placed) -> tuple[str, ...]:
+    """The openings that a row flies: the one that it names, or all from the bottom up."""
+    if not sheet.text(row, "rung"):
+        return placed.opening_ids
+    if (rung := sheet.number(row, "rung")) not in range(1, len(placed.opening_ids) + 1):
+        raise sheet.error(row, "rung", f"{quoted(placed.id)} has no opening number {rung:g}")
+    return (placed.opening_ids[round(rung) - 1],)

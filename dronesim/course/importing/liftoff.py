@@ -44,11 +44,12 @@ def read(path: Path) -> ImportedTrack:
     if race is None:
         stops = [n for n, p in enumerate(props) if (item := item_named(p.name)) and item.kind in (Kind.GATE, Kind.HOOP)]
         stops = stops[:MAX_ROUTE]
+        senses = [""] * len(stops)
         draft.notes.append(
             "Warning: no .race for this track is beside it, so the route is its gates in the order placed."
         )
     else:
-        stops = _route(race, props, draft)
+        stops, senses = _route(race, props, draft)
         draft.laps = max(race["requiredLaps"].whole(3, 0, MAX_LAPS), 1)
 
     spawns = [prop for prop in props if "spawnpoint" in prop.name.lower()]
@@ -58,7 +59,7 @@ def read(path: Path) -> ImportedTrack:
         _bring_to_ground(draft, world, props, [props[n] for n in stops] + ([spawn] if spawn else []))
     if spawn:
         draft.pad, draft.yaw = spawn.position, heading(spawn.axes[:, 0])
-    _place(draft, props, stops)
+    _place(draft, props, stops, senses)
     return draft.finish()
 
 
@@ -73,8 +74,8 @@ def _props(track: Field) -> list[_Prop]:
     ]
 
 
-def _route(race: Field, props: list[_Prop], draft: TrackDraft) -> list[int]:
-    """Places in `props`, along the links from the start."""
+def _route(race: Field, props: list[_Prop], draft: TrackDraft) -> tuple[list[int], list[str]]:
+    """Places in `props`, along the links from the start, and the `directionality` of each."""
     passages: dict[str, Field] = {}
     for passage in race["checkPointPassages"].items(10 * MAX_ROUTE):
         if passages.setdefault(name := passage["uniqueId"].text(), passage) is not passage:
@@ -104,7 +105,8 @@ def _route(race: Field, props: list[_Prop], draft: TrackDraft) -> list[int]:
     route = list(stops.values())
     closed = len(route) > 1 and route[-1] == route[0]
     draft.circuit = closed or here is not None
-    return route[:-1] if closed else route
+    route = route[:-1] if closed else route
+    return route, [passages[name]["directionality"].text("").lower() for name in stops][: len(route)]
 
 
 def _bring_to_ground(draft: TrackDraft, world: str, props: list[_Prop], flown: list[_Prop]) -> None:
@@ -124,7 +126,7 @@ def _bring_to_ground(draft: TrackDraft, world: str, props: list[_Prop], flown: l
     draft.notes.append(note + ".")
 
 
-def _place(draft: TrackDraft, props: list[_Prop], stops: list[int]) -> None:
+def _place(draft: TrackDraft, props: list[_Prop], stops: list[int], senses: list[str]) -> None:
     ways: dict[int, Floats] = {}
     for stop, way in zip(stops, draft.ways([props[n].position for n in stops]), strict=True):
         ways.setdefault(stop, way)
@@ -146,7 +148,11 @@ def _place(draft: TrackDraft, props: list[_Prop], stops: list[int]) -> None:
             if item.caveat:
                 caveats[item.caveat].append(prop.name)
     draft.route = [Pass(names[stop]) for stop in stops]
-    draft.follow_neighbours()
+    # `directionality` means one thing for one kind of prop, and another for the next.
+    fronted = [not (item := item_named(props[n].name)) or not (item.any_side or item.kind is Kind.FLAG) for n in stops]
+    shapes = [(props[n].name, int(np.abs(props[n].source["scale"].triple(1.0)).argmin())) for n in stops]
+    labels = zip(fronted, shapes, senses, strict=True)
+    draft.follow_neighbours([(shape, sense) if front and sense else None for front, shape, sense in labels])
     _turn_to_face(draft)
     for text, items in caveats.items():
         draft.tally(text, items)

@@ -12,8 +12,8 @@ from dronesim.course.course import build_course
 from dronesim.course.importing.draft import ImportedTrack, TrackDraft, fitting_drone
 from dronesim.course.importing.fields import Field
 from dronesim.course.objects import Kind
-from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, TRACK_FORMAT, Pass, Track
-from dronesim.storage.document import build_document, read_toml
+from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, Pass, Track, load_track
+from dronesim.storage.document import read_toml
 
 OPENING, FRAME, POLE = 0.4, 0.16, 0.03  # m. The levels give these in comments only.
 
@@ -21,10 +21,12 @@ OPENING, FRAME, POLE = 0.4, 0.16, 0.03  # m. The levels give these in comments o
 def read(path: Path) -> ImportedTrack:
     root = Field(path, read_toml(path))
     if root["format"] or root["objects"]:
-        return _our_own(build_document(path, root.value, Track, TRACK_FORMAT))
+        return _our_own(load_track(path))
     level = root["env"]["track"] or root["track"]
     if not (gates := level["gates"].items(MAX_ROUTE)):
         raise root.error("is neither a dronesim track nor an lsy level: it has no `format`, and no [[env.track.gates]]")
+    random = level["randomize"].value is True
+    _check_placed(level, gates, random=random)
     draft = TrackDraft(path, "lsy_drone_racing", name=f"lsy {path.stem}", circuit=False)
     # Gates were once flown along their own y. Files carry no version, so their other keys have to tell.
     old = bool(level["drone"] or root["sim"]["gui"]) and not (level["safety_limits"] or level["gate_order"])
@@ -36,7 +38,11 @@ def read(path: Path) -> ImportedTrack:
             raise step.error("gates are counted from 1")
         draft.route.append(Pass(f"gate-{abs(number)}", number > 0))
     draft.route = draft.route or [Pass(placed.id) for placed in draft.objects]
-    for number, pole in enumerate(level["obstacles"].items(MAX_OBJECTS - MAX_ROUTE - 1), 1):
+    poles = level["obstacles"].items(MAX_OBJECTS - MAX_ROUTE - 1)
+    if random and poles and _are_placeholders(poles):
+        draft.notes.append("The poles are left out: they have no places until the level is randomised.")
+        poles = []
+    for number, pole in enumerate(poles, 1):
         x, y, top = pole["pos"].triple()
         if top <= 0:
             raise pole["pos"].error("the top of a pole must be above the ground")
@@ -50,9 +56,25 @@ def read(path: Path) -> ImportedTrack:
         draft.notes.append("This is the older layout, so its gates are flown along their own y.")
     if len(drones) > 1:
         draft.notes.append(f"Of {len(drones)} starts, the first is kept.")
-    if level["randomize"].value is True or root["env"]["randomizations"] or root["env"]["randomization"]:
+    if random or root["env"]["randomizations"] or root["env"]["randomization"]:
         draft.notes.append("Randomisation is left out: everything is at its nominal place.")
     return draft.finish()
+
+
+def _check_placed(level: Field, gates: list[Field], *, random: bool) -> None:
+    """Refuse a level whose gates get their places only as it runs."""
+    if random and _are_placeholders(gates):
+        cause = "is true and the gates share one spot: each run places them anew, so the file holds no course"
+        raise level["randomize"].error(cause)
+    if len(gates) > 1 and len({tuple(gate["pos"].triple()) for gate in gates}) == 1:
+        raise level["gates"].error("are all in one place, so the file holds no course")
+
+
+def _are_placeholders(things: list[Field]) -> bool:
+    """Whether they all stand at the origin, or on one spot, or any two are in the very same place."""
+    places = [tuple(thing["pos"].triple().round(3)) for thing in things]
+    spots = {place[:2] for place in places}
+    return spots == {(0, 0)} or len(spots) == 1 < len(places) or len(set(places)) < len(places)
 
 
 def _our_own(track: Track) -> ImportedTrack:

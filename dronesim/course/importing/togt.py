@@ -21,6 +21,11 @@ from dronesim.storage.text import MIB, read_text
 
 MAX_BYTES = MIB
 FRAME, THINNEST_FRAME = 0.15, 0.04  # m. Guesses: the file gives none.
+# The planner's margins may take a whole gate, to pin its path to the centre. These are guesses.
+SMALLEST, LEAST_LEFT = 0.35, 0.3  # The least that a margin may leave: in metres, and as a share.
+POINT, WAYPOINT = 0.15, 1.0  # m. An opening smaller than the first stands for a point, and gets the second's width.
+_WHOLE = "Their margins take all or nearly all of these, so they have their full size"
+_POINTS = f"Too small to fly through, so unseen waypoints {WAYPOINT:g} m wide"
 _TO_OURS = np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 _TYPES = ("rectangleprisma", "triangleprisma", "pentagonprisma", "hexagonprisma", "singleball")
 _APPROXIMATED = {
@@ -44,10 +49,12 @@ def read(path: Path) -> ImportedTrack:
         draft.pad = start.triple()
     ways = draft.ways([root[name]["position"].triple() for name in names])
     built: dict[tuple[object, ...], tuple[str, Any]] = {}
-    turned, grounded = [], []
+    turned, grounded, resized = [], [], {_WHOLE: list[str](), _POINTS: list[str]()}
     for name, way in zip(names, ways, strict=True):
         gate = root[name]
-        (kind, size), position = _opening(gate), gate["position"].triple()
+        (kind, size, note), position = _opening(gate), gate["position"].triple()
+        if note:
+            resized[note].append(name)
         if kind is Kind.WAYPOINT:
             axes = rotation_matrix(facing(way.sum(axis=0) if np.linalg.norm(way.sum(axis=0)) > 0.1 else way[0]))
         else:
@@ -66,10 +73,12 @@ def read(path: Path) -> ImportedTrack:
         draft.route.append(Pass(built[key][0], bool(built[key][1][:, 0] @ axes[:, 0] > 0) != against))
 
     _thin_stacked_frames(draft.objects)
+    for text, changed in resized.items():
+        draft.tally(text, changed)
     for word, text in _APPROXIMATED.items():
         draft.tally(text, [name for name in names if root[name]["type"].text().lower() == word])
     draft.tally("Tunnels became one gate, at their middle", [n for n in names if root[n]["length"].number(0.0) > 0.001])
-    draft.tally("Warning: less its margin, the opening still meets the ground", grounded)
+    draft.tally("Warning: the opening meets the ground", grounded)
     draft.tally("Flown against their heading, as the route runs", turned)
     if len(built) < len(names):
         draft.notes.append(f"The {len(names)} steps go through {len(built)} gates: repeats share one.")
@@ -90,11 +99,22 @@ def _thin_stacked_frames(gates: list[Placed]) -> None:
                 gates[n] = replace(gates[n], frame=min(gates[n].frame or FRAME, max(gap, THINNEST_FRAME)))
 
 
-def _opening(gate: Field) -> tuple[Kind, tuple[float, ...]]:
+def _opening(gate: Field) -> tuple[Kind, tuple[float, ...], str]:
+    """A gate's kind and size, and a note if that is not its size less its margin."""
+    kind, whole = _shape(gate, 0.0)
+    size = _shape(gate, 1.0)[1]
+    if all(left >= min(max(SMALLEST, LEAST_LEFT * full), full) for left, full in zip(size, whole, strict=True)):
+        whole = size
+    elif min(whole) >= SMALLEST:
+        return kind, whole, _WHOLE
+    return (kind, whole, "") if min(whole) >= POINT else (Kind.WAYPOINT, (WAYPOINT,) * 2, _POINTS)
+
+
+def _shape(gate: Field, margins: float) -> tuple[Kind, tuple[float, ...]]:
+    """A gate's kind, and its size less that share of its margins."""
+
     def less(size: str, margin: str, share: float = 1.0) -> float:
-        if (left := gate[size].length() - share * gate[margin].number(0.0)) < 0.01:
-            raise gate[margin].error(f"leaves nothing of the {size}")
-        return left
+        return gate[size].number(None, 0, 1000) - margins * share * gate[margin].number(0.0)
 
     match word := gate["type"].text().lower():
         case "rectangleprisma":
