@@ -31,7 +31,7 @@ READERS = {
     "racing": ("race.toml", lambda path: load_choices(pytest.fail).points == (10, 8, 6)),
     "regression": ("baseline.toml", lambda path: parse_baseline(path, path.read_text("utf-8")).manoeuvres[0].wind),
     "settings": ("settings.toml", lambda path: SettingsStore(pytest.fail).current.flying.angle_limit == 45),
-    "tracks": ("track.toml", lambda path: load_track(path).route),
+    "tracks": ("track.toml", lambda path: load_track(path).route or load_track(path).photo),
 }
 
 
@@ -87,9 +87,9 @@ def test_commands_run(page, text, folder):
 
 
 @pytest.mark.parametrize(("page", "text"), examples("toml", "csv"))
-def test_example_files_open(page, text, home):
+def test_example_files_open(page, text, home, samples):
     name, read = READERS[page]
-    home.mkdir()
+    shutil.copytree(samples / "track-2-field", home)  # The pictures that one of them names.
     (home / name).write_text(text, encoding="utf-8")
     assert read(home / name)
 
