@@ -5,6 +5,9 @@
 Each gate is photographed from the way that leads to it, with and without each guide. A point of a guide has the best
 WCAG contrast that the guide makes, within 3 pixels, with what it covers. A frame's figure is what nine points in ten
 reach, and a map's is its worst frame's. It exits 1 if any is under 3:1, WCAG's least for graphics. It needs a display.
+
+The marker's points are those of its light core. Its casing and its label's plate are dark so as to set that off, and on
+dark ground they are not meant to be seen.
 """
 
 import argparse
@@ -134,18 +137,20 @@ def measure(studio: Studio, course: Course, view: View, opening: Opening) -> tup
             draw_line_dot(canvas, at, 3 + n / 2, 1.0, braking=braking)
 
     flat = {
-        "marker": marker,
         "line": lambda canvas: line(canvas, False),
         "braking": lambda canvas: line(canvas, True),
         "lesson": lambda canvas: draw_path(canvas, renderer, view, ring, GUIDE, 3),
     }
     plain = studio.shoot(course, Frame(view))
     figures = {name: stands_out(plain, studio.shoot(course, Frame(view), draw)) for name, draw in flat.items()}
+    marked = studio.shoot(course, Frame(view), marker)
+    figures["marker"] = stands_out(plain, marked, np.abs(marked - np.array(GUIDE[:3])).max(axis=2) < 40)
     if opening.kind not in (Kind.FLAG, Kind.HURDLE, Kind.WAYPOINT):  # Those have no rim: the marker shows the place.
         rim = rim_of(studio, course, view, opening)
         for name, shown in (("rim", opening), ("wrong side", opening.reversed())):
             figures[name] = stands_out(plain, studio.shoot(course, Frame(view, next_opening=shown)), rim)
-    whole = studio.shoot(course, Frame(view, next_opening=opening), lambda c: [draw(c) for draw in flat.values()])
+    guides = marker, *flat.values()
+    whole = studio.shoot(course, Frame(view, next_opening=opening), lambda canvas: [draw(canvas) for draw in guides])
     return figures, whole
 
 
