@@ -19,7 +19,7 @@ _DEPTHS = _STEP * np.arange(1, (MOST_BLOCKED_DB - SURFACE_DB) / DB_A_METRE / _ST
 _RAY_RADIUS, _LOWEST = 0.003, 0.2  # A ray that skims the ground takes many steps.
 # Cranes, sheds and bridges are built of plain shapes, so only their material says what they are.
 _PLAIN_KINDS = (Kind.BOX, Kind.CYLINDER, Kind.SPHERE, Kind.CONE)
-_KIND_NAMES = {Kind.PINE: "a tree", Kind.BIRCH: "a tree", Kind.TYRES: "tyres"}
+_KIND_NAMES = {Kind.PINE: "a tree", Kind.BIRCH: "a tree", Kind.TYRES: "tyres", Kind.MESH: "a structure"}
 _MATERIAL_NAMES = {
     Material.CONTAINER: "a container",
     **dict.fromkeys((Material.METAL, Material.RUST, Material.HAZARD), "steelwork"),

@@ -23,6 +23,9 @@ class Shape(IntEnum):
     CONE = 3
 
 
+MODEL = 255  # In place of a shape, on the box around an imported model. Only `Solids` has such pieces.
+
+
 class Material(StrEnum):
     """What a surface is made of. A piece stores the position in this list."""
 
@@ -67,6 +70,7 @@ PIECE = np.dtype(
         ("shape", "u1"),
         ("material", "u1"),
         ("solid", "?"),
+        ("root", "i4"),  # Of a model's triangles, in `Bvh.nodes`.
     ],
     align=True,
 )

@@ -7,6 +7,7 @@ import numpy as np
 
 from dronesim.course.convex import Material, Piece, Pieces, Shape, place_pieces
 from dronesim.course.maps import Map, Wind, load_map
+from dronesim.course.models import ModelRays, PlacedModel, place_models, solid_models
 from dronesim.course.objects import Placed
 from dronesim.course.obstacles import pieces_of
 from dronesim.course.openings import Opening, openings_of
@@ -17,6 +18,8 @@ from dronesim.maths import Vector
 
 OPEN_GROUND = Track(name="Open ground")
 WATER_OWNER = -1  # In place of an object's index, on the piece that stands for a map's open water.
+PAD_LIFT = 0.3  # m. A guess: more than a scan is uneven, and less than a table is high.
+_FOOTPRINT = [(dx, dy) for dx in (-0.05, 0, 0.05) for dy in (-0.05, 0, 0.05)]
 _SEA = (100_000.0, 100_000.0, 1000.0)
 
 
@@ -28,6 +31,7 @@ class Course:
     pieces: Pieces
     openings: dict[str, Opening]  # By id: every one that the track has, on the route or not.
     terrain: Terrain
+    models: tuple[PlacedModel, ...] = ()  # These have no pieces.
     _layout: "Course | None" = field(default=None, init=False, repr=False)  # Whose solids it shares.
 
     @cached_property
@@ -39,9 +43,23 @@ class Course:
 
     @cached_property
     def pad(self) -> Vector:
-        """Where the drone stands: the track's start, lifted onto the ground if it is below."""
-        x, y, z = self.track.start.position
-        return float(x), float(y), max(float(z), float(self.terrain.height(x, y)))
+        """Where the drone stands: the track's start, lifted onto the ground if it is below.
+
+        A scan's floor is never quite where it is meant to be, so the start is also lifted onto one that is just above.
+        """
+        x, y, z = map(float, self.track.start.position)
+        z = max(z, float(self.terrain.height(x, y)))
+        return x, y, max(z, self.model_floor(x, y, z))
+
+    def model_floor(self, x: float, y: float, z: float) -> float:
+        """The height at which a drone would stand on a model within `PAD_LIFT` of this point, or minus infinity."""
+        starts = ((x + dx, y + dy, z + PAD_LIFT) for dx, dy in _FOOTPRINT if self.models)
+        hits = (self._model_rays.first_hit(start, (0, 0, -1), 2 * PAD_LIFT) for start in starts)
+        return max((round(z + PAD_LIFT - hit.length, 5) for hit in hits if hit), default=-np.inf)
+
+    @cached_property
+    def _model_rays(self) -> ModelRays:
+        return ModelRays([each for each in self.models if each.placed.solid])
 
     @cached_property
     def solids(self) -> Solids:
@@ -57,7 +75,9 @@ class Course:
             water = place_pieces([[slab]], [(0, 0, ground.water_level)], [(0, 0, 0)])
             water["owner"] = WATER_OWNER
             pieces = np.concatenate([pieces, water], dtype=pieces.dtype)
-        return Solids(pieces, list(self.openings.values()), self.terrain)
+        boxes, triangles = solid_models(self.models)
+        pieces = np.concatenate([pieces, boxes], dtype=pieces.dtype)
+        return Solids(pieces, list(self.openings.values()), self.terrain, triangles)
 
     @property
     def wind(self) -> Wind:
@@ -72,7 +92,7 @@ def build_course(track: Track | None) -> Course:
     """
     track = track or OPEN_GROUND
     layout = _lay_out(load_map(track.map), track.objects)
-    course = Course(track, layout.map, layout.objects, layout.pieces, layout.openings, layout.terrain)
+    course = Course(track, layout.map, layout.objects, layout.pieces, layout.openings, layout.terrain, layout.models)
     object.__setattr__(course, "_layout", layout)
     return course
 
@@ -84,4 +104,4 @@ def _lay_out(scenery: Map, own: tuple[Placed, ...]) -> Course:
     groups = list(map(pieces_of, objects, terrain.height(positions[:, 0], positions[:, 1]).tolist()))
     pieces = place_pieces(groups, positions, [placed.rotation for placed in objects])
     openings = {opening.id: opening for placed in own for opening in openings_of(placed)}
-    return Course(OPEN_GROUND, scenery, objects, pieces, openings, terrain)
+    return Course(OPEN_GROUND, scenery, objects, pieces, openings, terrain, place_models(own))

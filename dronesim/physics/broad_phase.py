@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from dronesim.course.convex import Pieces
 from dronesim.course.course import WATER_OWNER, Course
-from dronesim.course.solids import Bvh, search
+from dronesim.course.solids import ROUGHLY, Bvh, search_models
 from dronesim.course.terrain import Terrain, ground_under
+from dronesim.course.triangles import Nodes
 from dronesim.flight.jit import kernel
-from dronesim.maths import Floats, Vector
+from dronesim.maths import Floats, Singles, Vector
 from dronesim.physics.events import WATER, GateCrossing
 from dronesim.physics.surfaces import GROUND
 
@@ -28,7 +29,7 @@ class BroadPhase:
         self.scene = (  # As kernels take it.
             *course.solids.tree,
             self._solids,
-            *course.solids.opening_tree,
+            *course.solids.opening_tree[:2],
             self._plates,
             *course.terrain,
         )
@@ -69,7 +70,7 @@ class BroadPhase:
 
 @kernel
 def look_from(
-    pieces: Pieces, boxes: Floats, solids: NDArray[np.int32],
+    pieces: Pieces, boxes: Floats, nodes: Nodes, triangles: Singles, solids: NDArray[np.int32],
     plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
     heights: Floats, cell: float, flatness: float,
     x: float, y: float, z: float, radius: float, travel: float,
@@ -79,8 +80,9 @@ def look_from(
     radius, reach = radius + _SKIN, 2 * travel + _SKIN
     ground = ground_under(Terrain(heights, cell, flatness), x, y)
     farthest = min((z - ground[0]) * flatness, _HORIZON)
-    to_solid = search(Bvh(pieces, boxes), x, y, z, radius + reach, farthest, solids) - radius
-    return to_solid, search(Bvh(plates, plate_boxes), x, y, z, reach, max(to_solid, reach), openings), ground
+    tree, gates = Bvh(pieces, boxes, nodes, triangles), Bvh(plates, plate_boxes, nodes, triangles)
+    to_solid = search_models(tree, x, y, z, radius + reach, farthest, solids, ROUGHLY) - radius
+    return to_solid, search_models(gates, x, y, z, reach, max(to_solid, reach), openings, ROUGHLY), ground
 
 
 def closing_speed(velocity: Vector, normal: Vector) -> float:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from dronesim.course.convex import Pieces
 from dronesim.course.terrain import Terrain, ground_under
+from dronesim.course.triangles import Nodes
 from dronesim.flight.jit import kernel
 from dronesim.flight.kernels.air import SLOW_TICKS
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import propel, steer
 from dronesim.flight.views import as_lanes
-from dronesim.maths import Floats, Vector
+from dronesim.maths import Floats, Singles, Vector
 from dronesim.physics.broad_phase import look_from
 from dronesim.physics.fleet.borrowing import borrowed
 from dronesim.physics.limits import apply_limits, beyond_limits
@@ -40,7 +41,7 @@ def take_sticks(blocks: NDArray[Any], roll: float, pitch: float, yaw: float, thr
 @kernel
 def fly_ticks(
     blocks: NDArray[Any], bodies: NDArray[Any], ticks: int, integrate: bool,
-    pieces: Pieces, boxes: Floats, solids: NDArray[np.int32],
+    pieces: Pieces, boxes: Floats, nodes: Nodes, triangles: Singles, solids: NDArray[np.int32],
     plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
     heights: Floats, cell: float, flatness: float,
 ) -> tuple[int, int, float, Vector]:  # fmt: skip
@@ -70,7 +71,7 @@ def fly_ticks(
         body.room[0] -= travel
         if body.room[0] <= 0:
             to_solid, to_opening, ground = look_from(
-                pieces, boxes, solids, plates, plate_boxes, openings, heights, cell, flatness,
+                pieces, boxes, nodes, triangles, solids, plates, plate_boxes, openings, heights, cell, flatness,
                 body.position[0, 0], body.position[1, 0], body.position[2, 0], body.radius[0], travel,
             )  # fmt: skip
             body.room[0] = min(to_solid, to_opening) - travel

@@ -15,7 +15,7 @@ from dronesim.physics.bullet import pybullet
 
 SLOTS = 15  # Each takes two bits of a collision mask, which is a signed 32-bit number.
 MAX_SHAPES = 2000  # Bullet never frees a shape that has been used, so a connection with more gives no new leases.
-_SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
+SLOWEST_BOUNCE = 0.7  # m/s; gentler blows are absorbed, which is also what lets a parked drone lie still.
 
 # Drones on one connection may be flown by different threads, and the garbage collector may end a lease at any moment.
 lock = threading.RLock()
@@ -34,7 +34,7 @@ class BulletConnection:
             fixedTimeStep=TICK,
             useSplitImpulse=1,
             splitImpulsePenetrationThreshold=0.0,
-            restitutionVelocityThreshold=_SLOWEST_BOUNCE,
+            restitutionVelocityThreshold=SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
             physicsClientId=self.client,
         )

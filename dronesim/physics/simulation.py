@@ -32,6 +32,7 @@ from dronesim.physics.damage import DAMAGE_FIELDS, damage
 from dronesim.physics.events import CRASH_SPEED, WATER, Contact, Event, GateCrossing
 from dronesim.physics.hull import hull_radius, resting_height
 from dronesim.physics.lane import FINISHED, NEAR_OPENING, NEAR_SOLID, OUT_OF_RANGE, fly_ticks, read_state, take_sticks
+from dronesim.physics.model_contacts import ModelContacts
 from dronesim.physics.placing import checked_placing
 from dronesim.physics.reading import Reading, read
 from dronesim.physics.rigid_body import MOTION_WORDS, new_bodies
@@ -39,7 +40,7 @@ from dronesim.physics.sleep import SLEEP_TICKS, fall_asleep, lies_still
 from dronesim.physics.snapshot import Snapshot as Snapshot
 from dronesim.physics.snapshot import check_snapshot
 from dronesim.physics.state import State
-from dronesim.physics.strikes import BladeContacts, Blow, caught_spin
+from dronesim.physics.strikes import NO_OVERLAPS, BladeContacts, Blow, caught_spin
 from dronesim.physics.surfaces import GROUND, ContactSurface, ContactSurfaces
 from dronesim.physics.world import Motion, Scenery, World
 from dronesim.storage.errors import quoted
@@ -57,7 +58,7 @@ _BODY_WATCHED = ("start", "room", "asleep", "force", "torque")
 _MOTION = struct.Struct(f"{MOTION_WORDS}d")
 # Not copied, but made anew.
 _REBUILT = (
-    *("course", "_broad_phase", "_surfaces", "_blades", "_world"),
+    *("course", "_broad_phase", "_surfaces", "_blades", "_models", "_world"),
     *("_blocks", "_block", "_lane", "_words", "_bodies", "_body", "_motion_bytes"),
 )
 
@@ -118,6 +119,8 @@ class Simulation:
             ContactSurfaces(pieces, self.course.objects, self.course.map.ground),
             BladeContacts(pieces),
         )
+        tree = self.course.solids.tree
+        self._models = ModelContacts(self.drone, tree) if len(tree.triangles) else None
 
     def _borrowed_world(self) -> World:
         if self._world is None:
@@ -427,8 +430,13 @@ class Simulation:
     def _advance_among_solids(self, world: World, start: Motion, travel: float, ground: Vector) -> list[Contact]:
         motion = start
         near = {piece: self._surfaces.of_piece(piece) for piece in self._broad_phase.solids}
-        surfaces = {GROUND: self._surfaces.of_ground(*ground)} | near
-        force, torque, struck = self._blades.strike(self._blocks, surfaces, ground, start)
+        surfaces, models, overlaps = {GROUND: self._surfaces.of_ground(*ground)}, None, NO_OVERLAPS
+        if self._models and (met := {piece: near.pop(piece) for piece in sorted(self._models.pieces & near.keys())}):
+            models, overlaps = self._models, self._models.overlaps(met, start)
+            surfaces |= near | met
+        else:
+            surfaces |= near
+        force, torque, struck = self._blades.strike(self._blocks, surfaces, ground, start, overlaps)
         blows = [Blow.of(touch, start, self._tick / TICKS_PER_SECOND) for touch in struck]
 
         world.lay_ground(*start.position[:2], *ground)
@@ -437,8 +445,13 @@ class Simulation:
         substeps = min(MAX_SUBSTEPS, math.ceil(sweep / self._stride))
         world.divide_tick(substeps)
         for substep in range(substeps):
-            before, motion = motion, world.step(force, torque)
-            time = (self._tick + substep / substeps) / TICKS_PER_SECOND
+            before, time = motion, (self._tick + substep / substeps) / TICKS_PER_SECOND
+            if models:
+                pushed, turned, touches = models.push(before, force, torque, TICK / substeps)
+                motion = world.step(pushed, turned)
+                blows += [Blow.of(touch, before, time) for touch in touches]
+            else:
+                motion = world.step(force, torque)
             blows += [Blow.of(touch, before, time) for touch in world.touches()]
         world.divide_tick(1)
         if blows and (spin := caught_spin(motion)):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dronesim.course.convex import Pieces
 from dronesim.course.solids import distance
+from dronesim.course.triangles import taken
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK, TURTLE, Block
 from dronesim.flight.jit import kernel, stage
@@ -30,6 +31,9 @@ MAX_STRUCK_YAW = math.radians(1000)  # The most in the knocks that the real logs
 
 BODY = 4  # In place of a rotor's index.
 _NOTE = np.dtype([("piece", "i4"), ("rotor", "i4"), ("position", "f8", (3,)), ("normal", "f8", (3,))])
+# What `_overlap` gives, for the models, whose triangles another kernel looks at.
+OVERLAP = np.dtype([("depth", "f8"), ("gap", "f8"), ("point", "f8", (3,)), ("normal", "f8", (3,))])
+NO_OVERLAPS = np.zeros((0, BODY + 1), OVERLAP)
 _FRICTION, _BITE, _PILE, _DENSITY, _RIGID = map(
     ContactSurface._fields.index, ("friction", "bite", "pile", "density", "rigid")
 )
@@ -58,13 +62,22 @@ class BladeContacts:
         self.braked = False  # Whether anything gripped a rotor in the last strike.
 
     def strike(
-        self, blocks: NDArray[Any], near: dict[int, ContactSurface], ground: Vector, motion: Motion
+        self,
+        blocks: NDArray[Any],
+        near: dict[int, ContactSurface],
+        ground: Vector,
+        motion: Motion,
+        models: NDArray[Any] = NO_OVERLAPS,
     ) -> tuple[Vector, Vector, list[Touch]]:
-        """Brake the rotors that touch the near pieces, and add the touches to the force and torque of the tick."""
+        """Brake the rotors that touch the near pieces, and add the touches to the force and torque of the tick.
+
+        The last of `near` may be models, each with a row of `models`.
+        """
         if near != self._near:
             self._near, self._arrays = near, (np.array(list(near), np.int32), np.array(list(near.values()), np.float64))
-        pose = motion.position, motion.attitude
-        force, torque, count, self.braked = _strike(blocks, self._pieces, *self._arrays, self._notes, ground, *pose)
+        force, torque, count, self.braked = _strike(
+            blocks, self._pieces, *self._arrays, models, self._notes, ground, motion.position, motion.attitude
+        )
         touches = [
             Touch(piece, tuple(position.tolist()), tuple(normal.tolist()), None if part == BODY else part)
             for piece, part, position, normal in (self._notes[:count].tolist() if count else ())
@@ -94,8 +107,8 @@ class _Scene(NamedTuple):
 
 @kernel
 def _strike(
-    blocks: NDArray[Any], pieces: Pieces, near: NDArray[np.int32], surfaces: Floats, notes: NDArray[Any],
-    ground: Vector, position: Vector, attitude: Quaternion,
+    blocks: NDArray[Any], pieces: Pieces, near: NDArray[np.int32], surfaces: Floats, models: NDArray[Any],
+    notes: NDArray[Any], ground: Vector, position: Vector, attitude: Quaternion,
 ) -> tuple[Vector, Vector, int, bool]:  # fmt: skip
     """Each near piece has a row of `surfaces`. Also returns the count of `notes`, and whether a rotor was braked."""
     block, scene, count = as_lanes(blocks[0]), _Scene(pieces, ground, position, attitude), 0
@@ -110,7 +123,11 @@ def _strike(
             bare = part != BODY and block.ducted[0] == 0
             if pile == 0 and not bare:
                 continue
-            depth, gap, point, normal = _overlap(block, scene, near[n], part, pile + flex)
+            if n < len(near) - len(models):
+                depth, gap, point, normal = _overlap(block, scene, near[n], part, pile + flex)
+            else:
+                row = models[n - len(near), part]
+                depth, gap, point, normal = row.depth, row.gap, taken(row.point), taken(row.normal)
             if gap > pile + flex:
                 continue
             density = surface[_DENSITY] * _share(depth + pile, 0.5 * radius)

@@ -70,6 +70,8 @@ class ContactSurfaces:
             return OPEN_WATER
         material = _MATERIALS[piece["material"]]
         match self._objects[piece["owner"]] if self._objects else None:
+            case Placed(kind=Kind.MESH) if material is Material.LEAVES:  # It has no inside to be soft in.
+                return GRASS
             case Placed(kind=Kind.FLAG):
                 return CLOTH if piece["shape"] == Shape.BOX else LIGHT
             case Placed(kind=Kind.BARRIER) if material in (Material.FABRIC, Material.BANNER):

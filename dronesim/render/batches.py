@@ -1,13 +1,14 @@
 """Pieces sorted into one batch for each mesh, without those that cannot be seen."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.camera.view import View
 from dronesim.course.convex import MATERIAL_CODES, Material, Pieces, Shape
+from dronesim.course.models import PlacedModel
 from dronesim.maths import Floats
 from dronesim.render.foliage import CARD_ANGLES, TWIG_ANGLE
 from dronesim.render.lens import Lens
@@ -44,6 +45,8 @@ class Loose:
     def __init__(self) -> None:
         self.groups: dict[Hashable, Batches] = {}
         self.unshadowed: dict[Hashable, Batches] = {}
+        self.models: Sequence[PlacedModel] = ()
+        self.unshadowed_models: Sequence[PlacedModel] = ()
         self.stale_cascades: list[int] = []  # Of the shadows. The first is drawn again with the next frame.
 
     def refresh_shadows(self) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from dronesim.course.convex import MATERIAL_CODES, Material, Piece, Pieces, Shape, place_pieces
 from dronesim.course.course import Course
 from dronesim.course.maps import Sky
+from dronesim.course.models import ModelRays
 from dronesim.course.objects import ROUTE_KINDS
 from dronesim.maths import Floats, unit
 
@@ -71,6 +72,9 @@ def clutter(course: Course) -> Pieces:
     frames, heights, uneven = _ground_under(course, spots, reaches)
     water = course.map.ground.water_level
     fits = (uneven < UNEVEN) & (frames[:, 2, 2] > 0.93) & (heights > (-np.inf if water is None else water + 0.15))
+    if course.models:  # Nothing pokes up through a model's floor.
+        rays, places = ModelRays(course.models), np.column_stack([spots[:, :2], heights - 0.01])
+        fits &= np.array([rays.first_hit(place, (0, 0, 1), 1.0) is None for place in places], bool)
 
     origins = np.zeros((len(things), 3))
     pieces = place_pieces([group for _, group in things], origins, origins)

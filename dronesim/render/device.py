@@ -36,6 +36,7 @@ class Unit(IntEnum):
     WEATHERING = 15
     SKYLIGHT = 16
     DECALS = 17
+    MODEL_TEXTURE = 18
     PHOTO = 24
     LOGO = 25
 

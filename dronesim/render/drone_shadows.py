@@ -1,4 +1,4 @@
-"""Draws each drone's shadow where the sun's ray through it lands: on the terrain, and on the first box in the way."""
+"""Draws each drone's shadow where the sun's ray through it lands: on the terrain or a model, and on the first box."""
 
 import math
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import numpy as np
 from dronesim.camera.view import looking_along
 from dronesim.course.convex import Shape
 from dronesim.course.course import Course
+from dronesim.course.models import ModelRays
 from dronesim.course.terrain import ground_under
 from dronesim.flight.jit import interpreted
 from dronesim.render.blocks import sun_direction
@@ -43,9 +44,14 @@ class Surfaces:
         self._level = not self._terrain.heights.any()
         self._cells: dict[tuple[float, float], list[_Box]] = {}
         self._plain: dict[int, _Box] = {}
+        self._models = ModelRays(course.models) if course.models else None
 
     def under(self, point: Sequence[float]) -> list[Surface]:
         ground, face = self._ground(*point), self._face(*point)
+        if self._models and (hit := self._models.first_hit(point, self._ray, FARTHEST)):
+            # It takes the ground's place, since a model's floor may lie on that.
+            (_, across, along), spot = looking_along(hit.normal).T.tolist(), point + hit.length * self._ray
+            ground = *across, ENDLESS, *along, ENDLESS, *hit.normal.tolist(), 0, *spot.tolist(), 0
         return [surface for surface in (ground, face) if surface]
 
     def _ground(self, x: float, y: float, z: float) -> Surface | None:

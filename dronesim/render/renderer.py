@@ -33,6 +33,7 @@ from dronesim.render.lens import Lens, Size, project
 from dronesim.render.markings import markings
 from dronesim.render.materials import LOOKS, Textures
 from dronesim.render.mirror import Mirror
+from dronesim.render.models import ModelPainter
 from dronesim.render.painter import WEATHERED, PiecePainter
 from dronesim.render.particles import ParticlePainter
 from dronesim.render.placed_drones import DronePlacer, PlacedDrone
@@ -53,6 +54,7 @@ class _Stage:
 
     course: Course
     batches: Batches
+    models: ModelPainter
     shadows: Shadows
     world: moderngl.Buffer
     lamps: moderngl.Texture3D
@@ -104,7 +106,8 @@ class Renderer:
         course = at_time(course, time_of_day)
         self._landscape.set_course(device, course, pieces)
         self._exposure.reset()
-        shadows = Shadows(device, self._pieces, course, pieces, self._landscape.relief, self._preset, loose)
+        models = ModelPainter(device, course.models, loose, self._defines, self._preset)
+        shadows = Shadows(device, self._pieces, course, pieces, self._landscape.relief, self._preset, loose, models)
         bars = Bars.of(course)
         lamplight = bake(course, bars)
         gloss = 0.0 if self._landscape.relief else LOOKS[course.map.ground.material].gloss
@@ -112,6 +115,7 @@ class Renderer:
         self._stage = _Stage(
             course=course,
             batches=Batches(new, loose),
+            models=models,
             shadows=shadows,
             world=device.buffer(world_block(course, np.vstack([lamplight.block_rows, shadows.block_rows]))),
             lamps=lamplight.texture(device),
@@ -236,6 +240,7 @@ class Renderer:
         if stage.derelict:  # First, since its walls hide most of the rest.
             self._pieces.draw(stage.derelict.batches.visible(view, lens, detail), (*stage.switches, WEATHERED), detail)
         self._pieces.draw(stage.batches.visible(view, lens, detail), stage.switches, detail)
+        stage.models.draw(view, lens, stage.switches)
 
     def _draw_translucent(self, stage: _Stage, frame: Frame, drones: list[PlacedDrone]) -> None:
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)

@@ -13,6 +13,7 @@ from dronesim.maths import Floats
 from dronesim.render.batches import Batches, Loose
 from dronesim.render.blocks import sun_direction
 from dronesim.render.device import Device, Unit
+from dronesim.render.models import ModelPainter
 from dronesim.render.painter import PiecePainter
 from dronesim.render.quality import Preset
 from dronesim.render.relief import ReliefMesh
@@ -22,6 +23,7 @@ INNER, MIDDLE, OUTER = (8.0, 36.0), (30.0, 170.0), (260.0, 700.0)
 STRAY = 0.35  # The share of its reach by which the eye may leave the middle of the inner cascade.
 DEPTH = 1500.0  # Towards and away from the sun.
 FLAT = 0.06  # What rises no higher than this is paving: it casts no shadow, and no grass grows through it.
+TALLEST_GRASS = 0.5  # No grass grows where a model is lower than this.
 PAVING_REACH, PAVING_SIZE = 100.0, 1024
 
 
@@ -35,8 +37,9 @@ class Shadows:
         relief: ReliefMesh | None,
         preset: Preset,
         loose: Loose | None = None,
+        models: ModelPainter | None = None,
     ) -> None:
-        self._loose = loose
+        self._loose, self._models = loose, models
         self._device, self._painter, self._relief, self._size = device, painter, relief, preset.shadow_size
         stops = np.array([course.pad, *(opening.centre for opening in course.openings.values())])
         self._centre = (stops.min(axis=0) + stops.max(axis=0)) / 2
@@ -62,6 +65,9 @@ class Shadows:
         target.clear()
         plan = self._projection(np.diag([1.0, 1.0, -1.0]), PAVING_REACH)
         painter.draw_depth(Batches(pieces[paved]).within(plan, level=1), plan)
+        if models and preset.grass_blades:
+            grounds = [float(course.terrain.height(*each.centre[:2])) for each in course.models]
+            models.draw_depth(plan, max(grounds, default=0) + TALLEST_GRASS)
 
     @property
     def block_rows(self) -> Floats:
@@ -116,6 +122,8 @@ class Shadows:
         context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         context.polygon_offset = 2.5, 60.0  # Keeps a surface out of its own shadow, over the width of the filter.
         self._painter.draw_depth(self._casters.within(projection, level=max(number, 1)), projection)
+        if self._models:
+            self._models.draw_depth(projection)
         if self._relief:
             context.cull_face = "front"  # The far side of a hill casts the same shadow, and none on the near side.
             self._relief.draw_depth(projection)

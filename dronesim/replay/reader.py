@@ -8,6 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO
 
+from dronesim.course.assets import missing_from
 from dronesim.course.track import Track
 from dronesim.replay.chunks import (
     FOOT,
@@ -70,7 +71,9 @@ class Replay:
 
 
 def read_replay(path: Path) -> Replay:
-    return parse_replay(path, read_content(path))
+    replay = parse_replay(path, read_content(path))
+    missing_from(replay.track, [path.parent])  # Notes its models, if they came with it.
+    return replay
 
 
 def read_content(path: Path) -> bytes:

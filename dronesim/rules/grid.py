@@ -50,6 +50,8 @@ def _footing(course: Course, x: float, y: float, radius: float) -> Vector | None
     solids, pad, room = course.solids, course.pad, ROOM * radius
     on_ground = pad[2] - float(course.terrain.height(*pad[:2])) < 1e-3
     z = round(float(course.terrain.height(x, y)), 3) if on_ground else pad[2]
+    if (floor := course.model_floor(x, y, z)) > (z if on_ground else -math.inf):  # It is uneven, as the ground is.
+        z, on_ground = floor, True
     corners = np.array([(x + dx, y + dy, z) for dx in (-room, room) for dy in (-room, room)])
     if np.abs(solids.clearance(corners)).max() > (0.2 * room if on_ground else 0.005):  # A slope, or an edge.
         return None

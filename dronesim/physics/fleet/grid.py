@@ -2,7 +2,7 @@
 
 A cell lists the pieces around its centre, nearest first. It is filled from the tree when a drone first looks from it,
 and kept in a hash table of a fixed size, so the memory is the same on any track. Where a list cannot settle an answer
-the tree gives it, so no answer depends on what the grid holds.
+the tree gives it, so no answer depends on what the grid holds. A model is listed by its box, and measured roughly.
 """
 
 import math
@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from dronesim.course.solids import FAR, Bvh, distance, search
+from dronesim.course.convex import MODEL
+from dronesim.course.solids import BY_BOX, FAR, ROUGHLY, Bvh, distance, model_distance, search_models
 from dronesim.flight.jit import kernel, stage
 from dronesim.maths import Vector
 
@@ -54,7 +55,7 @@ def search_grid(grid: Grid, tree: Bvh, point: Vector, reach: float, limit: float
     if z - tree.boxes[0, 1, 2] > max(limit, reach):  # Above everything.
         return limit
     if max(abs(x), abs(y), abs(z)) >= _EXTENT:
-        return search(tree, x, y, z, reach, limit, found)
+        return search_models(tree, x, y, z, reach, limit, found, ROUGHLY)
     i, j, k = math.floor(x / CELL), math.floor(y / CELL), math.floor(z / CELL)
     centre = (i + 0.5) * CELL, (j + 0.5) * CELL, (k + 0.5) * CELL
     key = ((i + _INDEX_OFFSET) << 2 * _INDEX_BITS) | ((j + _INDEX_OFFSET) << _INDEX_BITS) | (k + _INDEX_OFFSET)
@@ -66,8 +67,11 @@ def search_grid(grid: Grid, tree: Bvh, point: Vector, reach: float, limit: float
     nearest = limit
     while grid.gap[n] - off_centre < max(nearest, reach):
         if grid.piece[n] == _END:
-            return search(tree, x, y, z, reach, limit, found)
-        gap = distance(tree.pieces[grid.piece[n]], x, y, z)
+            return search_models(tree, x, y, z, reach, limit, found, ROUGHLY)
+        piece = tree.pieces[grid.piece[n]]
+        gap = distance(piece, x, y, z)
+        if piece["shape"] == MODEL:
+            gap = max(gap, model_distance(tree, piece, x, y, z, max(limit, reach), reach))
         nearest = min(nearest, gap)
         if gap < reach:
             found[0] += 1
@@ -93,9 +97,9 @@ def _add_cell(grid: Grid, tree: Bvh, key: int, centre: Vector, reach: float, mos
         grid.cells = grid.candidates = 0
         for slot in range(SLOTS):
             grid.key[slot] = 0
-    nearest = search(tree, x, y, z, 0.0, most + _CORNER, found)
+    nearest = search_models(tree, x, y, z, reach, most + _CORNER, found, ROUGHLY)
     radius = max(nearest + _CORNER, reach) + _CORNER + 2 * _ROUNDING
-    search(tree, x, y, z, radius, 0.0, found)
+    search_models(tree, x, y, z, radius, 0.0, found, BY_BOX)
     first, count, slot = int(grid.candidates), found[0], _slot(grid, key)
     if count == MAX_NEARBY:  # There may be more, so this cell is left to the tree.
         count, radius = 0, -FAR

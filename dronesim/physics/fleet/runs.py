@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dronesim.course.convex import PIECE, Pieces
+from dronesim.course.convex import MODEL, PIECE, Pieces
 from dronesim.course.course import Course
 from dronesim.course.solids import FAR, Bvh, distance, to_local
 from dronesim.course.terrain import Terrain, ground_under
@@ -15,6 +15,7 @@ from dronesim.maths import Floats, Vector
 from dronesim.physics.fleet.grid import Grid, search_grid
 from dronesim.physics.fleet.touch import lowest_point, meets
 from dronesim.physics.hull import MARGIN
+from dronesim.physics.model_touch import meets_model, view_of
 
 HORIZON = 20.0
 RUN = np.dtype(
@@ -87,7 +88,11 @@ def look_around(block: Block, i: int, run: Any, scene: FleetScene, tick: int, gr
         dx, dy, dz = lowest_point(hull, turn, -slope_x, -slope_y, 1.0)
         touched = bool(z + dz - (ground + slope_x * dx + slope_y * dy) <= MARGIN)
     for n in range(grid.found[0]):
-        touched = touched or meets(scene.tree.pieces[grid.found[n + 1]], hull, (x, y, z), turn, margin)
+        tree, piece = scene.tree, scene.tree.pieces[grid.found[n + 1]]
+        if piece["shape"] == MODEL:
+            touched = touched or meets_model(view_of(tree.nodes, tree.triangles, piece, (x, y, z), turn), hull, margin)
+        else:
+            touched = touched or meets(piece, hull, (x, y, z), turn, margin)
     if touched:
         run.end_time = time
         block.live[i], block.armed[i], block.room[i] = 0, 0, FAR

@@ -92,6 +92,11 @@ def _place(drone: Drone, course: Course, skill: Skill) -> FilePath:
     for pieces in (course.pieces[course.pieces["solid"]], route_plates(course)):
         for field in ("position", "axes", "half", "shape", "solid"):
             digest.update(pieces[field].tobytes())
+    for each in course.models:
+        if each.placed.solid:
+            digest.update(
+                each.model.digest.encode() + each.centre.tobytes() + each.axes.tobytes() + each.half.tobytes()
+            )
     digest.update(course.terrain.heights.tobytes())
     return cache_folder() / "lines" / f"{digest.hexdigest()[:32]}.json"
 
