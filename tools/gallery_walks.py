@@ -281,6 +281,9 @@ def editor(rig: Photographer) -> None:
     for tab in editor_screen.TABS:
         rig.top.tab = tab  # A tool is called Route too.
         rig.shoot(f"editor-{tab.lower()}")
+    rig.click("Table")
+    rig.shoot("editor-table")
+    rig.click("Table")
     _visit(rig, "Help", "editor-help")
     rig.click("Fly")
     rig.shoot("editor-trial")

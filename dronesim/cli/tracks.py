@@ -1,7 +1,7 @@
 """`dronesim tracks`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -151,15 +151,23 @@ def render(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .png or a .pdf, of A4 pages.")],
     feet: Annotated[bool, typer.Option("--feet", help="Feet and inches instead of metres.")] = False,
     as_json: JsonOption = False,
+    origin: Annotated[
+        str | None, typer.Option("--from", metavar="ID", help="Measure from this object, or from `pad`, not a corner.")
+    ] = None,
+    to: Annotated[
+        Literal["centre", "left-leg", "right-leg"], typer.Option(help="The point of each gate that is measured to.")
+    ] = "centre",
 ) -> None:
     """Draw a set-up sheet: a dimensioned plan, where each gate goes, and the equipment to bring."""
     from dronesim.course.course import build_course
+    from dronesim.course.datum import Datum, GatePoint, origin_named
     from dronesim.course.sheet import save_sheet
     from dronesim.course.track import load_track
 
     chosen = load_track(track)
     check_outputs(out)
-    pages = [str(page) for page in save_sheet(chosen, out, feet)]
+    datum = Datum(None if origin is None else origin_named(chosen, origin), GatePoint(to))
+    pages = [str(page) for page in save_sheet(chosen, out, feet, datum)]
     if as_json:
         print_json({"name": chosen.name, "route": _route(build_course(chosen)), "files": pages})
     else:

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from dronesim.course.convex import Material
-from dronesim.course.objects import Kind, Placed, Side
+from dronesim.course.objects import STACKED, Kind, Placed, Side
 from dronesim.course.track import BACKWARDS, Track
 
 HEADINGS = 72
@@ -105,6 +105,10 @@ _LADDER_LEVELS = 3.0
 _BY_KIND = {
     Kind.GATE: Element.GATE,
     Kind.LADDER: Element.GATE,
+    Kind.DOUBLE_GATE: Element.GATE,
+    Kind.FLAGGED_GATE: Element.GATE,
+    Kind.CUBE: Element.GATE,
+    Kind.TUNNEL: Element.GATE,
     Kind.HOOP: Element.GATE,
     Kind.TOWER: Element.GATE,
     Kind.HURDLE: Element.HURDLE,
@@ -153,7 +157,7 @@ def route_elements(track: Track) -> list[Element | None]:
         element = _BY_KIND.get(placed.kind)
         if placed.kind is Kind.FLAG and any(other.kind is Kind.FLAG and other is not placed for other, _ in beside):
             element = Element.SLALOM
-        elif placed.kind is Kind.LADDER and (ways := {ahead for other, ahead in beside if other is placed}):
+        elif placed.kind in STACKED and (ways := {ahead for other, ahead in beside if other is placed}):
             element = Element.CORKSCREW if ways == {forward} else Element.SPLIT_S
         elements.append(element)
     return elements

@@ -6,13 +6,14 @@
 import math
 
 from dronesim.course.convex import Material, Piece, Shape
-from dronesim.course.objects import Kind, Placed, Side
-from dronesim.course.openings import BUILT_IN_PITCH, panel_width, rung_heights, tube_width
-from dronesim.maths import angle_of, sin_cos
+from dronesim.course.objects import BARRED, Kind, Placed, Side
+from dronesim.course.openings import BUILT_IN_PITCH, flag_on, half_depth, panel_width, rung_heights, tube_width
+from dronesim.maths import Vector, angle_of, sin_cos
 
 PANEL_DEPTH = 0.05
 GATE_COLOR, TRIM_COLOR, POLE_COLOR = "#ff5a1f", "#f4f4f0", "#3a3f47"
 HOOP_SEGMENTS = 20
+RIB_SPACING, MOST_RIBS = 1.0, 24
 FOOTING = 0.4  # Legs go this far into the ground, so that on a slope neither hangs in the air.
 
 
@@ -26,8 +27,65 @@ def gate(placed: Placed, clearance: float) -> list[Piece]:
         Piece(Shape.BOX, (0, y, z), (depth, panel, height), color, material) for z in levels for y in (-side, side)
     ]
     trim, bar = color if material is Material.GLOW else TRIM_COLOR, (depth, 2 * side + panel, panel)
-    pieces += [Piece(Shape.BOX, (0, 0, z), bar, trim, material) for z in (-top, *(z + top for z in levels))]
-    return pieces + _legs(placed, [(0, y, -top - panel / 2) for y in (-side, side)], clearance, 0.8 * depth)
+    bars = [-top] if has_bottom_bar(placed) else []
+    pieces += [Piece(Shape.BOX, (0, 0, z), bar, trim, material) for z in (*bars, *(z + top for z in levels))]
+    foot = -top - panel / 2 if bars else -height / 2
+    return pieces + _legs(placed, [(0, y, foot) for y in (-side, side)], clearance, 0.8 * depth)
+
+
+def has_bottom_bar(placed: Placed) -> bool:
+    return placed.bottom_bar or placed.kind not in BARRED
+
+
+def flagged_gate(placed: Placed, clearance: float) -> list[Piece]:
+    top = flag_on(placed)
+    return gate(placed, clearance) + _moved(flag(top, 0.0), top.position)
+
+
+def tunnel(placed: Placed, clearance: float) -> list[Piece]:
+    """Two gates, joined by walls and a roof that are flush with their openings, with a rib every 3 ft or so."""
+    (width, height, length), depth, ends = placed.dimensions, _depth(placed), gate(placed, clearance)
+    color, material = placed.color or GATE_COLOR, placed.material or Material.FABRIC
+    inner, ribs = max(length - depth, depth), min(round(length / RIB_SPACING), MOST_RIBS)
+
+    def sleeve(x: float, long: float, thick: float, out: float, color: str) -> list[Piece]:
+        """Sheets around the opening, whose middles are `out` from it."""
+        y, z = width / 2 + out, height / 2 + out
+        walls = [((x, way * y, 0), (long, thick, height)) for way in (-1, 1)]
+        ways = (-1, 1) if placed.bottom_bar else (1,)
+        roofs = [((x, 0, way * z), (long, 2 * y + thick, thick)) for way in ways]
+        return [Piece(Shape.BOX, at, size, color, material) for at, size in walls + roofs]
+
+    pieces = [*_moved(ends, (-length / 2, 0, 0)), *_moved(ends, (length / 2, 0, 0))]
+    pieces += sleeve(0, inner, depth / 2, 0.7 * depth, color)
+    for n in range(1, ribs):
+        pieces += sleeve(length * (n / ribs - 0.5), 2 * depth, 1.4 * depth, 0.7 * depth, TRIM_COLOR)
+    return pieces
+
+
+def cube(placed: Placed, clearance: float) -> list[Piece]:
+    """Four gates in a square, with a frame of the same panels on top and, with bottom bars, underneath."""
+    (width, height), panel, depth, reach = placed.dimensions, panel_width(placed), _depth(placed), half_depth(placed)
+    material = placed.material or Material.FABRIC  # Any face may be the way in, so none has a pale back.
+    trim = (placed.color or GATE_COLOR) if material is Material.GLOW else TRIM_COLOR
+    face, ways = gate(placed, -math.inf), (-1, 1) if placed.bottom_bar else (1,)
+    pieces = []
+    for x, y, yaw in ((1, 0, 0), (0, 1, 90), (-1, 0, 180), (0, -1, -90)):
+        for piece in face:
+            _, left, z = piece.position
+            at = x * reach - y * left, y * reach + x * left, z
+            pieces.append(piece._replace(position=at, rotation=(0, 0, yaw), material=material))
+        out, aside = (width + panel) / 2, panel / 2  # Each strip of a lid butts against the next.
+        for way in ways:
+            at = x * out - y * aside, y * out + x * aside, way * (height / 2 + panel)
+            pieces.append(Piece(Shape.BOX, at, (panel, width + panel, depth), trim, material, (0, 0, yaw)))
+    corners, tall = [(x * reach, y * reach) for x in (-1, 1) for y in (-1, 1)], height / 2 + panel
+    foot, post = -tall if placed.bottom_bar else -height / 2, 1.6 * depth
+    pieces += [
+        Piece(Shape.CYLINDER, (x, y, (tall + foot) / 2), (post, post, tall - foot), POLE_COLOR, Material.METAL)
+        for x, y in corners
+    ]
+    return pieces + _legs(placed, [(x, y, foot) for x, y in corners], clearance, depth)
 
 
 def tower(placed: Placed, clearance: float) -> list[Piece]:
@@ -120,6 +178,11 @@ def waypoint(placed: Placed, clearance: float) -> list[Piece]:
     return []
 
 
+def _moved(pieces: list[Piece], by: Vector) -> list[Piece]:
+    x, y, z = by
+    return [p._replace(position=(p.position[0] + x, p.position[1] + y, p.position[2] + z)) for p in pieces]
+
+
 def _depth(placed: Placed) -> float:
     return min(PANEL_DEPTH, panel_width(placed) / 3)
 
@@ -139,6 +202,10 @@ def _legs(placed: Placed, tops: list[tuple[float, float, float]], clearance: flo
 BUILDERS = {
     Kind.GATE: gate,
     Kind.LADDER: gate,
+    Kind.DOUBLE_GATE: gate,
+    Kind.FLAGGED_GATE: flagged_gate,
+    Kind.CUBE: cube,
+    Kind.TUNNEL: tunnel,
     Kind.TOWER: tower,
     Kind.DIVE_GATE: flat_gate,
     Kind.LAUNCH_GATE: flat_gate,

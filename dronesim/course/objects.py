@@ -25,6 +25,10 @@ class Kind(StrEnum):
     LADDER = "ladder"
     DIVE_GATE = "dive-gate"
     LAUNCH_GATE = "launch-gate"
+    DOUBLE_GATE = "double-gate"
+    FLAGGED_GATE = "flagged-gate"
+    CUBE = "cube"
+    TUNNEL = "tunnel"
     HURDLE = "hurdle"
     FLAG = "flag"
     WAYPOINT = "waypoint"
@@ -62,6 +66,10 @@ class Side(StrEnum):
     LEFT = "left"
     RIGHT = "right"
 
+    @property
+    def other(self) -> "Side":
+        return Side.LEFT if self is Side.RIGHT else Side.RIGHT
+
 
 # What each number of `size` means, and its value when the file gives no size.
 SIZES: dict[Kind, dict[str, float]] = {
@@ -71,6 +79,10 @@ SIZES: dict[Kind, dict[str, float]] = {
     Kind.LADDER: {"width": 1.524, "height": 1.524, "openings": 3},
     Kind.DIVE_GATE: {"width": 2.134, "height": 1.829},
     Kind.LAUNCH_GATE: {"width": 2.134, "height": 1.829},
+    Kind.DOUBLE_GATE: {"width": 1.524, "height": 1.524},
+    Kind.FLAGGED_GATE: {"width": 1.524, "height": 1.524},
+    Kind.CUBE: {"width": 1.524, "height": 1.524},
+    Kind.TUNNEL: {"width": 1.524, "height": 1.524, "length": 3.048},  # The length is a guess: two gates' widths.
     Kind.HURDLE: {"width": 3.048, "height": 1.524},
     Kind.FLAG: {"height": 3.048},
     Kind.WAYPOINT: {"width": 8.0, "height": 8.0},
@@ -103,8 +115,17 @@ KIND_NAMES = {kind: kind.replace("-", " ").capitalize() for kind in Kind} | {
     Kind.MESH: "Model",
 }
 ROUTE_KINDS = frozenset(list(Kind)[: list(Kind).index(Kind.BOX)])
+STACKED = (Kind.LADDER, Kind.DOUBLE_GATE)
+BARRED = (Kind.GATE, *STACKED, Kind.FLAGGED_GATE, Kind.CUBE, Kind.TUNNEL)  # These may go without a bottom bar.
+SIDED = (Kind.FLAG, Kind.FLAGGED_GATE)
 MAX_LEVELS = 8
 MIN_SCALE, MAX_SCALE = 1e-4, 1e4
+# What follows the object's id in the names of its openings.
+_ENDINGS = {
+    Kind.FLAGGED_GATE: ("", ".flag"),
+    Kind.TUNNEL: (".in", ".out"),
+    Kind.CUBE: (".in", ".out", ".left", ".right", ".top", ".bottom"),
+}
 
 
 class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -119,6 +140,8 @@ class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
     legs: bool = True  # Whether an upright gate above the ground stands on two poles.
     solid: bool = True
     side: Side = Side.RIGHT  # Of a flag, seen along its +x: where the drone must be.
+    bottom_bar: bool = True  # Without one, a gate's sides stand on the ground.
+    group: Name = ""  # The editor selects objects of one group together.
     # These four are a model's.
     file: AssetName = ""
     scale: Annotated[float, Meta(ge=MIN_SCALE, le=MAX_SCALE)] = 1.0  # Metres for each of the file's units.
@@ -139,14 +162,21 @@ class Placed(Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     @property
     def levels(self) -> int:
-        return round(self.dimensions[2]) if self.kind is Kind.LADDER else 1
+        return round(self.dimensions[2]) if self.kind is Kind.LADDER else 2 if self.kind is Kind.DOUBLE_GATE else 1
 
     @property
     def opening_ids(self) -> tuple[str, ...]:
         """What a route calls its openings. A ladder's are numbered from the bottom, as in `ladder.1`."""
         if not self.id or self.kind not in ROUTE_KINDS:
             return ()
-        return tuple(f"{self.id}.{n + 1}" for n in range(self.levels)) if self.kind is Kind.LADDER else (self.id,)
+        if self.kind in STACKED:
+            return tuple(f"{self.id}.{n + 1}" for n in range(self.levels))
+        return tuple(self.id + ending for ending in _ENDINGS[self.kind]) if self.kind in _ENDINGS else (self.id,)
+
+    @property
+    def way_through(self) -> tuple[str, ...]:
+        """The openings of the plainest way to fly it: in and out of a cube or a tunnel, else its first."""
+        return self.opening_ids[: 2 if self.kind in (Kind.CUBE, Kind.TUNNEL) else 1]
 
     @property
     def dimensions(self) -> tuple[float, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from dronesim.course import gates, props
 from dronesim.course.convex import Material, Piece, Shape
-from dronesim.course.objects import Kind, Placed
+from dronesim.course.objects import BARRED, Kind, Placed
 from dronesim.course.openings import panel_width, tube_width
 from dronesim.course.plants import birch, bush, pine, rock, tree
 
@@ -24,8 +24,8 @@ def rest_height(placed: Placed) -> float:
     """Of an upright object's position above what it stands on. Towers and flat gates stand as MultiGP's do."""
     size = placed.dimensions
     match placed.kind:
-        case Kind.GATE | Kind.LADDER:
-            return size[1] / 2 + panel_width(placed)
+        case kind if kind in BARRED:
+            return size[1] / 2 + (panel_width(placed) if placed.bottom_bar else 0.0)
         case Kind.TOWER:
             return 1.5 * size[1] + panel_width(placed)
         case Kind.DIVE_GATE:

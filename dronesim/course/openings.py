@@ -2,16 +2,19 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dronesim.course.convex import rotation_matrix
-from dronesim.course.objects import Kind, Placed, Side
+from dronesim.course.objects import STACKED, Kind, Placed, Side
 from dronesim.maths import Vector, matmul, transformed
 
 PANEL_WIDTH = 0.305  # A MultiGP gate's, on an opening of 1.524 m; smaller gates have panels in proportion.
 BUILT_IN_PITCH = {Kind.DIVE_GATE: 60.0, Kind.LAUNCH_GATE: -90.0}  # Degrees, nose down.
+FLAG_SHARE = 1.6  # Of a flagged gate's height: 8 ft, MultiGP's shortest flag, on a 5 ft gate.
+_ZERO = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,16 @@ class Opening:
         return (share, bool(before[0] < 0)) if self.holds(left, up) else None
 
 
+class _Window(NamedTuple):
+    """An opening in its object's frame."""
+
+    centre: Vector
+    width: float
+    height: float
+    aim: Vector = _ZERO
+    turn: Vector = _ZERO
+
+
 def panel_width(placed: Placed) -> float:
     return placed.frame or min(PANEL_WIDTH, 0.2 * min(placed.dimensions[:2]))
 
@@ -70,31 +83,61 @@ def rung_heights(placed: Placed) -> list[float]:
     return [level * (placed.dimensions[1] + panel_width(placed)) for level in range(placed.levels)]
 
 
+def flag_on(gate: Placed) -> Placed:
+    """A flagged gate's flag, in the gate's frame. It tops the post on the side where it is passed."""
+    (width, height), panel = gate.dimensions, panel_width(gate)
+    foot = 0.0, (width / 2 + panel) * (1 if gate.side is Side.LEFT else -1), height / 2 + panel
+    return Placed(kind=Kind.FLAG, position=foot, size=(FLAG_SHARE * height,), color=gate.color, side=gate.side)
+
+
+def half_depth(placed: Placed) -> float:
+    """From the middle of a cube or a tunnel to its way in. Other gates have no depth."""
+    if placed.kind is Kind.CUBE:
+        return placed.dimensions[0] / 2 + panel_width(placed)
+    return placed.dimensions[2] / 2 if placed.kind is Kind.TUNNEL else 0.0
+
+
+def opening_kind(placed: Placed, name: str) -> Kind:
+    """What one of an object's openings is flown as: the air beside a flagged gate's flag is a flag's."""
+    return Kind.FLAG if placed.kind is Kind.FLAGGED_GATE and name != placed.id else placed.kind
+
+
 def openings_of(placed: Placed) -> list[Opening]:
     """An object's openings, in the order of `Placed.opening_ids`."""
     if not placed.opening_ids:
         return []
-    axes = frame = rotation_matrix(placed.rotation)
-    if placed.kind in BUILT_IN_PITCH:
-        axes = matmul(frame, rotation_matrix((0, BUILT_IN_PITCH[placed.kind], 0)))
-    openings = []
-    for name, (centre, width, height, aim) in zip(placed.opening_ids, _windows(placed), strict=True):
+    frame, openings = rotation_matrix(placed.rotation), []
+    for name, (centre, width, height, aim, turn) in zip(placed.opening_ids, _windows(placed), strict=True):
+        axes = frame if turn == _ZERO else matmul(frame, rotation_matrix(turn))
         offset, aim_offset = transformed(frame, (centre, aim))
-        where = placed.position + offset
-        openings.append(Opening(name, where, axes, width, height, placed.kind, tuple(aim_offset.tolist())))
+        where, kind = placed.position + offset, opening_kind(placed, name)
+        openings.append(Opening(name, where, axes, width, height, kind, tuple(aim_offset.tolist())))
     return openings
 
 
-def _windows(placed: Placed) -> list[tuple[Vector, float, float, Vector]]:
-    """Centre, width, height and aim, in the object's frame. Beside a flag and over a hurdle there is room to spare."""
-    first, second, middle = placed.dimensions[0], placed.dimensions[:2][-1], (0.0, 0.0, 0.0)
+def _windows(placed: Placed) -> list[_Window]:
+    """An object's openings in its own frame. Beside a flag and over a hurdle there is room to spare."""
+    first, second, deep = placed.dimensions[0], placed.dimensions[:2][-1], half_depth(placed)
     match placed.kind:
         case Kind.FLAG:
             side = 1 if placed.side is Side.LEFT else -1
-            return [((0, side * 1.5 * first, first), 3 * first, 2 * first, (0, -side * first, -0.4 * first))]
+            return [_Window((0, side * 1.5 * first, first), 3 * first, 2 * first, (0, -side * first, -0.4 * first))]
         case Kind.HURDLE:
-            return [((0, 0, 2.5 * second), first, 3 * second, (0, 0, -0.8 * second))]
-        case Kind.LADDER:
-            return [((0, 0, z), first, second, middle) for z in rung_heights(placed)]
-        case _:
-            return [(middle, first, second, middle)]
+            return [_Window((0, 0, 2.5 * second), first, 3 * second, (0, 0, -0.8 * second))]
+        case Kind.FLAGGED_GATE:
+            (beside,), (_, y, z) = _windows(flag := flag_on(placed)), flag.position
+            centre = 0, y + beside.centre[1], z + beside.centre[2]
+            return [_Window(_ZERO, first, second), beside._replace(centre=centre)]
+        case Kind.TUNNEL:
+            return [_Window((x, 0, 0), first, second) for x in (-deep, deep)]
+        case Kind.CUBE:  # All but the first lead out of it.
+            tall = second / 2 + panel_width(placed)
+            return [
+                *(_Window((x, 0, 0), first, second) for x in (-deep, deep)),
+                *(_Window((0, way * deep, 0), first, second, turn=(0, 0, 90 * way)) for way in (1, -1)),
+                *(_Window((0, 0, way * tall), first, first, turn=(0, -90 * way, 0)) for way in (1, -1)),
+            ]
+        case kind if kind in STACKED:
+            return [_Window((0, 0, z), first, second) for z in rung_heights(placed)]
+        case kind:
+            return [_Window(_ZERO, first, second, turn=(0, BUILT_IN_PITCH.get(kind, 0), 0))]

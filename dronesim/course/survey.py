@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from dronesim.course.objects import Kind
-from dronesim.course.openings import openings_of
+from dronesim.course.openings import opening_kind, openings_of
 from dronesim.course.track import Track
 from dronesim.maths import Floats
 
@@ -28,8 +28,8 @@ def route_text(kinds: Iterable[Kind]) -> str:
 
 
 def route_kinds(track: Track) -> list[Kind]:
-    kinds = {name: placed.kind for placed in track.objects for name in placed.opening_ids}
-    return [kinds[step.opening] for step in track.passes]
+    owners = {name: placed for placed in track.objects for name in placed.opening_ids}
+    return [opening_kind(owners[step.opening], step.opening) for step in track.passes]
 
 
 def plan_curve(places: Floats, ways: Floats, most_points: int, per_leg: int = 16) -> Floats:

@@ -106,7 +106,8 @@ class Aim(Drag):
     def __init__(self, state: EditorState, start: Point, surface: Floats) -> None:
         super().__init__(state, start)
         self._surface = surface
-        state.place(state.ghost(surface), self)
+        self._first = state.ghost(surface)
+        state.place(self._first, self)
         self.objects = state.selected
 
     def to(self, at: Point) -> None:
@@ -114,6 +115,8 @@ class Aim(Drag):
             x, y, _ = point - self._surface
             yaw = wrapped(snapped(math.degrees(math.atan2(y, x)), self.state.preferences.angle))
             aimed = {key: replace(p, rotation=(0.0, 0.0, yaw)) for key, p in self.objects.items()}
+            if self.state.prefab:
+                aimed = transforms.turned(self.objects, self._first.position, UP, yaw - self._first.rotation[2])
             self.state.put(aimed, "Place", self)
             self.readout = f"{yaw:.0f}°"
 
@@ -130,7 +133,9 @@ class Lasso(Drag):
         self.end = at
         screen, ahead = self.state.viewpoint.project(self._places)
         inside = ahead & ((np.minimum(self.start, at) <= screen) & (screen <= np.maximum(self.start, at))).all(axis=1)
-        self.state.document.select([*self._kept, *(self._keys[n] for n in np.flatnonzero(inside))])
+        self.state.document.select(
+            [*self._kept, *self.state.with_groups(self._keys[n] for n in np.flatnonzero(inside))]
+        )
 
 
 def handle_drag(state: EditorState, start: Point, handle: Handle) -> Drag:

@@ -1,8 +1,9 @@
 """Changes that add, alter and take away objects. Each leaves ids unique and the route whole."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,15 +17,38 @@ from dronesim.storage.errors import InputError, quoted
 LONGEST_ID = 100  # Leaves room in a route's item for a sign and a ladder's number.
 
 
+class LooseStep(NamedTuple):
+    """A step of a route among objects that may yet be renamed: an object's place in a list, and its opening's."""
+
+    owner: int
+    opening: int
+    forward: bool
+
+
+def steps_among(objects: Sequence[Placed], route: Iterable[Pass]) -> list[LooseStep]:
+    """The part of a route that goes through these objects."""
+    places = {name: (n, m) for n, placed in enumerate(objects) for m, name in enumerate(placed.opening_ids)}
+    return [LooseStep(*places[name], forward) for name, forward in route if name in places]
+
+
 def add(
-    document: Document, objects: Sequence[Placed], label: str, *, route: bool = False, gesture: object = None
+    document: Document,
+    objects: Sequence[Placed],
+    label: str,
+    *,
+    route: bool | Sequence[LooseStep] = False,
+    gesture: object = None,
 ) -> None:
-    """Add objects and select them. With `route`, each one's first opening joins the end of the route."""
+    """Add objects and select them. `route` gives steps to join the end of the route; True is the way through each."""
     content = document.content
     if len(content.objects) + len(objects) > MAX_OBJECTS:
         raise InputError(content.header.name, f"a track holds at most {MAX_OBJECTS} objects")
-    added = {document.new_key(): placed for placed in with_free_ids(objects, content.owners)}
-    steps = tuple(Pass(placed.opening_ids[0]) for placed in added.values() if route and placed.opening_ids)
+    named = with_free_ids(with_free_groups(objects, groups_in(content)), content.owners)
+    added = {document.new_key(): placed for placed in named}
+    if isinstance(route, bool):
+        steps = tuple(Pass(name) for placed in named if route for name in placed.way_through)
+    else:
+        steps = tuple(Pass(named[owner].opening_ids[opening], forward) for owner, opening, forward in route)
     document.do(Change(label, added, checked_route(content, content.route + steps) if steps else None), gesture)
     document.select(added)
 
@@ -43,6 +67,26 @@ def with_free_ids(objects: Iterable[Placed], used: Iterable[str]) -> list[Placed
     return named
 
 
+def with_free_groups(objects: Sequence[Placed], taken: set[str]) -> Sequence[Placed]:
+    """The objects in groups of their own, so that a copy does not join its original's. The names join `taken`."""
+    if not (groups := dict.fromkeys(placed.group for placed in objects if placed.group)):
+        return objects
+    names = {"": ""}
+    for group in groups:
+        names[group] = free_group(group, taken)
+        taken.add(names[group])
+    return [replace(placed, group=names[placed.group]) for placed in objects]
+
+
+def groups_in(content: Content) -> set[str]:
+    return {placed.group for placed in content.objects.values()}
+
+
+def free_group(wanted: str, taken: Container[str]) -> str:
+    stem = re.sub(r"-\d+\Z", "", wanted)[: LONGEST_ID - 6]
+    return next(name for name in chain([wanted], (f"{stem}-{n}" for n in count(2))) if name not in taken)
+
+
 def delete(content: Content, keys: Iterable[int]) -> Change:
     """A change that deletes objects. The pad stays: a track always has one."""
     gone = dict.fromkeys(key for key in keys if key != PAD)
@@ -52,20 +96,26 @@ def delete(content: Content, keys: Iterable[int]) -> Change:
 def update(content: Content, objects: Mapping[int, Placed], label: str) -> Change:
     """A change that replaces objects. The route follows a rename, and loses the openings cut from a ladder."""
     changed = {key: placed for key, placed in objects.items() if key != PAD}
-    header, renamed = None, dict[str, str | None]()
+    header, renamed = None, dict[str, tuple[str, ...]]()
     if pad := objects.get(PAD):
         header = revised(content.header, start=Start(pad.position, pad.rotation[2]))
     for key, placed in changed.items():
         before = content[key]
-        if (before.id, before.size) != (placed.id, placed.size):
+        if (before.id, before.size, before.kind) != (placed.id, placed.size, placed.kind):
             if fault := id_fault(content, key, placed):
                 raise InputError(content.header.name, fault)
-            renamed |= dict.fromkeys(before.opening_ids)
-            renamed |= dict(zip(before.opening_ids, placed.opening_ids, strict=False))
+            renamed |= dict.fromkeys(before.opening_ids, ())
+            renamed |= {old: (new,) for old, new in zip(before.opening_ids, placed.opening_ids, strict=False)}
+            if len(before.way_through) != len(placed.way_through):  # As when a gate becomes a tunnel.
+                renamed |= dict.fromkeys(before.way_through, ()) | dict.fromkeys(
+                    before.way_through[:1], placed.way_through
+                )
     if not renamed:
         return Change(label, changed, None, header)
-    steps = ((renamed.get(name, name), forward) for name, forward in content.route)
-    return Change(label, changed, tuple(Pass(name, forward) for name, forward in steps if name), header)
+    steps = [
+        Pass(name, ahead) for old, ahead in content.route for name in renamed.get(old, (old,))[:: 1 if ahead else -1]
+    ]
+    return Change(label, changed, checked_route(content, steps), header)
 
 
 def set_fields(content: Content, keys: Iterable[int], label: str, **fields: Any) -> Change:

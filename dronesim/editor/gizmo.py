@@ -34,7 +34,7 @@ class Handle:
 def handles(state: EditorState) -> list[Handle]:
     """A tool's handles. The move tool has the upright ring too, since a gate is seldom moved without being turned."""
     objects, viewpoint, tool = state.selected, state.viewpoint, state.tool
-    if not objects or tool not in (Tool.MOVE, Tool.ROTATE, Tool.SCALE):
+    if not objects or not state.has_gizmo or tool not in (Tool.MOVE, Tool.ROTATE, Tool.SCALE):
         return []
     pivot, (key, last) = positions(objects.values()).mean(axis=0), next(reversed(objects.items()))
     length, sight = LENGTH * viewpoint.metres_per_unit(pivot), pivot - viewpoint.position

@@ -46,6 +46,14 @@ def flip(content: Content, index: int) -> Change:
     return Change("Turn direction", route=tuple(steps))
 
 
+def next_opening(content: Content, index: int) -> Change:
+    """Have a step go through its object's next opening, such as the rung above."""
+    steps, (name, forward) = list(content.route), content.route[index]
+    names = content[content.owners[name]].opening_ids
+    steps[index] = Pass(names[(names.index(name) + 1) % len(names)], forward)
+    return Change("Opening", route=tuple(steps))
+
+
 def reverse(content: Content) -> Change:
     """Fly the route the other way round. A circuit keeps its start."""
     steps = [Pass(name, not forward) for name, forward in reversed(content.route)]

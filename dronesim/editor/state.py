@@ -1,11 +1,13 @@
 """The editor's state: a document, the camera, the current tool, and all that buttons and keys do to the selection."""
 
 import math
+from collections.abc import Iterable
 from enum import StrEnum
 
 import numpy as np
 from msgspec.structs import replace
 
+from dronesim.course.datum import GatePoint
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
 from dronesim.course.obstacles import rest_height
 from dronesim.course.track import Pass
@@ -14,6 +16,7 @@ from dronesim.editor.changes import PAD
 from dronesim.editor.clipboard import clipping_text, read_clipping
 from dronesim.editor.document import Document
 from dronesim.editor.layout import STEP_UP, EditorContent, bounds
+from dronesim.editor.prefabs import Prefab
 from dronesim.editor.preferences import Preferences
 from dronesim.editor.routing import RouteCurve
 from dronesim.editor.transforms import Objects, moved_to, positions, snapped, tidy, wrapped
@@ -39,7 +42,11 @@ class EditorState:
         self.layout, self.viewpoint = EditorContent(self.content), Viewpoint()
         self.tool = Tool.MOVE
         self.in_hand: Placed | None = None  # What the place tool puts down. None is the start pad.
+        self.prefab: Prefab | None = None  # Put down in place of that, which then only carries it.
+        self.anchor = GatePoint.CENTRE  # The point of a gate that the table, the tape and the sheet measure to.
+        self._origin: int | None = None
         self.spin = 0.0  # Degrees by which that has been turned.
+        self.has_gizmo = True
         self.adding = False  # Every click adds to the selection, as with Shift held.
         self._step: int | None = None
         self._line = document.version, RouteCurve.of(self.content)
@@ -53,6 +60,15 @@ class EditorState:
         if self._line[0] != self.document.version:
             self._line = self.document.version, RouteCurve.of(self.content)
         return self._line[1]
+
+    @property
+    def origin(self) -> int | None:
+        """The key of what the table and the sheet measure from. None is the map's own origin."""
+        return self._origin if self._origin is not None and self._origin in self.content else None
+
+    @origin.setter
+    def origin(self, key: int | None) -> None:
+        self._origin = key
 
     @property
     def selected(self) -> dict[int, Placed]:
@@ -81,10 +97,26 @@ class EditorState:
 
     def take_up(self, kind: Kind | None) -> None:
         """Pick up an object to place. It is like the last of its kind, so that a size or a colour is set once."""
-        self.tool, self.spin, self.in_hand = Tool.PLACE, 0.0, None
-        if kind is not None:
-            last = max((key for key, placed in self.content.objects.items() if placed.kind is kind), default=None)
-            self.in_hand = Placed(kind=kind, position=(0, 0, 0)) if last is None else replace(self.content[last], id="")
+        self.hold(None if kind is None else self.like_the_last(kind))
+
+    def hold(self, placed: Placed | None, prefab: Prefab | None = None) -> None:
+        self.tool, self.spin, self.in_hand, self.prefab = Tool.PLACE, 0.0, placed, prefab
+
+    def like_the_last(self, kind: Kind) -> Placed:
+        last = max((key for key, placed in self.content.objects.items() if placed.kind is kind), default=None)
+        return Placed(kind=kind, position=(0, 0, 0)) if last is None else replace(self.content[last], id="", group="")
+
+    def carried(self, ghost: Placed) -> list[Placed]:
+        """What placing this would add."""
+        x, y, z = ghost.position
+        return self.prefab.placed_at((x, y, z - rest_height(ghost)), ghost.rotation[2]) if self.prefab else [ghost]
+
+    def with_groups(self, keys: Iterable[int]) -> list[int]:
+        """The other members of these objects' groups, and then the objects."""
+        chosen = dict.fromkeys(keys)
+        if not (groups := {self.content[key].group for key in chosen} - {""}):
+            return list(chosen)
+        return [*(key for key, p in self.content.objects.items() if p.group in groups and key not in chosen), *chosen]
 
     def ghost(self, surface: Floats) -> Placed:
         """The object being placed, as it would stand there. An obstacle faces away from the route's last gate."""
@@ -94,7 +126,7 @@ class EditorState:
         z, placed, yaw = surface[2] + slope * on_ground, self.in_hand or self.layout.pad(), 0.0
         if self.in_hand is None:
             yaw = placed.rotation[2]
-        elif placed.kind in ROUTE_KINDS:
+        elif placed.kind in ROUTE_KINDS and not self.prefab:
             before = self.line.aims[-1] if self.content.route else self.layout.pad().position
             yaw = snapped(math.degrees(math.atan2(y - before[1], x - before[0])), self.preferences.angle)
         lift = rest_height(placed) if self.in_hand else 0.0
@@ -104,6 +136,9 @@ class EditorState:
         if self.in_hand is None:
             self.put({PAD: placed}, "Place the pad", gesture)
             self.document.select([PAD])
+        elif self.prefab:
+            steps = self.prefab.steps if self.preferences.extend_route else []
+            edits.add(self.document, self.carried(placed), "Place", route=steps, gesture=gesture)
         else:
             edits.add(self.document, [placed], "Place", route=self.preferences.extend_route, gesture=gesture)
         if self.in_hand is None or placed.kind in ROUTE_KINDS:
@@ -206,8 +241,11 @@ class EditorState:
         self.document.do(edits.name_openings(self.content, key), gesture)
         choices = routing.openings(self.content[key]).values()
         opening = min(choices, key=lambda opening: 0.0 if near is None else math.dist(opening.centre, near))
-        self.document.do(routing.insert(self.content, index, Pass(opening.id)), gesture)
-        self.select_step(index)
+        placed = self.content[key]
+        names = placed.way_through if placed.kind is Kind.TUNNEL else (opening.id,)
+        for n, name in enumerate(names, index):
+            self.document.do(routing.insert(self.content, n, Pass(name)), gesture)
+        self.select_step(index + len(names) - 1)
 
     def frame(self) -> None:
         """Look at the selection, or at everything."""

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from dronesim.course.datum import anchor_point
 from dronesim.course.objects import Placed
 from dronesim.editor import routing
 from dronesim.editor.drags import Aim, Drag, Lasso, Slide, handle_drag
@@ -35,7 +36,7 @@ class ToolController:
     def hover(self, at: Point | None) -> None:
         state, viewpoint = self.state, self.state.viewpoint
         camera = viewpoint.position.tobytes(), viewpoint.axes.tobytes(), viewpoint.size
-        tool = state.tool, state.in_hand, state.spin, state.preferences
+        tool = state.tool, state.in_hand, state.anchor, state.spin, state.preferences
         if (seen := (at, camera, tool, state.document.version, state.document.selection)) == self._hover_for:
             return
         self._hover_for = seen
@@ -98,12 +99,16 @@ class ToolController:
         elif (hit := self._pick(at)) is None:
             self.drag = Lasso(state, at, add=add)
             document.select((), add=add)
-        elif add:
+        elif add and hit[0] in document.selection:
             document.toggle(hit[0])
+        elif add:
+            document.select(state.with_groups([hit[0]]), add=True)
+        elif hit[0] not in document.selection:  # The first click takes a whole group, and the next its one member.
+            document.select(state.with_groups([hit[0]]))
+            self.drag = Slide(state, at, hit[1])
         else:
             self._clicked = key = hit[0]
-            others = [k for k in document.selection if k != key] if key in document.selection else []
-            document.select([*others, key])
+            document.select([*(k for k in document.selection if k != key), key])
             self.drag = Slide(state, at, hit[1])
 
     def _edit_route(self, at: Point, *, remove: bool) -> None:
@@ -118,11 +123,12 @@ class ToolController:
     def _tape_point(self, at: Point) -> Floats | None:
         """The point that the tape measures to.
 
-        An object's own position, so that gates are measured centre to centre; else the surface.
+        An object's own position, or the leg that the table measures to; else the surface.
         """
         state = self.state
         if hit := self._pick(at):
-            return np.array(state.item(hit[0]).position, np.float64)
+            placed = state.item(hit[0])
+            return np.array([*anchor_point(placed, state.anchor), placed.position[2]])
         if (point := self.surface(at)) is not None:
             point[:2] = [snapped(along, state.preferences.grid_metres) for along in point[:2]]
         return point

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from dronesim.course.angles import angles
 from dronesim.course.convex import rotation_matrix
-from dronesim.course.objects import MAX_DISTANCE, SIZES, Placed
+from dronesim.course.objects import MAX_DISTANCE, MAX_SCALE, MIN_SCALE, SIZES, Kind, Placed
 from dronesim.editor.changes import PAD
 from dronesim.maths import Floats, Vector
 
@@ -70,6 +70,8 @@ def scalable_axes(placed: Placed) -> list[int]:
 
 def resized(placed: Placed, factor: float, axis: int | None = None) -> Placed:
     """An object scaled along one of its own axes, or all of them. A count, such as a ladder's openings, stays."""
+    if placed.kind is Kind.MESH:
+        return replace(placed, scale=float(f"{min(max(placed.scale * factor, MIN_SCALE), MAX_SCALE):.6g}"))
     size = tuple(
         round(min(max(value * factor, min(SMALLEST, value)), max(LARGEST, value)), DIGITS)
         if name in SIZE_AXES and axis in (None, *SIZE_AXES[name])

@@ -13,7 +13,7 @@ from dronesim.maths import Floats
 
 Point = tuple[float, float]
 NEAREST, FARTHEST = 0.5, 1500.0
-FOCAL_LENGTH = 780.0
+FOCAL_LENGTH, USUAL_WIDTH = 780.0, 664.0
 TURN_PER_UNIT = 0.005  # Radians.
 
 
@@ -27,7 +27,7 @@ class Viewpoint:
     def __init__(self) -> None:
         self.outlook = Outlook.ORBIT
         self.centre: Point = (564.0, 318.0)  # Of the picture.
-        self.size: Point = (664.0, 537.0)
+        self.size: Point = (USUAL_WIDTH, 537.0)
         self.target, self.distance = np.zeros(3), 40.0
         self.yaw, self.pitch = math.radians(60), math.radians(-38)
 
@@ -100,7 +100,8 @@ class Viewpoint:
     def frame(self, points: Floats, least_radius: float) -> None:
         low, high = points.min(axis=0), points.max(axis=0)
         self.target = (low + high) / 2
-        self.distance = min(2.75 * max(math.dist(low, high) / 2, least_radius), FARTHEST)
+        narrowness = max(USUAL_WIDTH / self.size[0], 1.0)
+        self.distance = min(2.75 * narrowness * max(math.dist(low, high) / 2, least_radius), FARTHEST)
 
     def keep_above(self, terrain: Terrain) -> None:
         self.target = np.clip(self.target, -MAX_DISTANCE, MAX_DISTANCE)

@@ -3,10 +3,11 @@
 import math
 from typing import NamedTuple
 
-from dronesim.course.convex import Material, Pieces, Shape
+from dronesim.course.convex import Material, Pieces, Shape, rotation_matrix
 from dronesim.course.course import WATER_OWNER
 from dronesim.course.maps import Ground
 from dronesim.course.objects import Kind, Placed
+from dronesim.course.openings import flag_on
 
 GROUND = -1  # In place of a piece's index.
 LIGHT_CONE_HEIGHT = 1.0  # m. A taller cone is a structure.
@@ -74,9 +75,17 @@ class ContactSurfaces:
                 return GRASS
             case Placed(kind=Kind.FLAG):
                 return CLOTH if piece["shape"] == Shape.BOX else LIGHT
+            case Placed(kind=Kind.FLAGGED_GATE) as gate if _is_of_its_flag(piece, gate):
+                return CLOTH if piece["shape"] == Shape.BOX else LIGHT
             case Placed(kind=Kind.BARRIER) if material in (Material.FABRIC, Material.BANNER):
                 return CLOTH
             case Placed(kind=Kind.MARKER | Kind.CONE) as cone:
                 if cone.dimensions[1] <= LIGHT_CONE_HEIGHT and cone.material not in _HEAVY:
                     return LIGHT
         return BY_MATERIAL.get(material, SMOOTH)
+
+
+def _is_of_its_flag(piece: Pieces, gate: Placed) -> bool:
+    """Whether a flagged gate's piece is above the gate itself."""
+    up = rotation_matrix(gate.rotation)[:, 2]
+    return bool(((piece["position"] - gate.position) * up).sum() > flag_on(gate).position[2])

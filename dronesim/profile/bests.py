@@ -22,7 +22,7 @@ from dronesim.storage.jobs import job_queue
 
 LAP = "lap"
 _PROPELLERS = ((2.25, "Whoop"), (3.75, "3-inch"), (4.6, "4-inch"), (5.6, "5-inch"), (7.6, "7-inch"))  # Up to, inches.
-_LOOKS = ("id", "file", "color", "material", "size")  # Its size is taken with the defaults filled in.
+_LOOKS = ("id", "group", "file", "color", "material", "size")  # Its size is taken with the defaults filled in.
 _KEY = "track = ? AND class = ? AND physics = ?"
 _OLDER = "track = ? AND class = ? AND physics < ?"
 _log = logging.getLogger(__name__)

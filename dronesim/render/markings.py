@@ -6,8 +6,8 @@ import numpy as np
 
 from dronesim.course.convex import Material, Piece, Pieces, Shape, extents, place_pieces
 from dronesim.course.course import Course
-from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR, number_plate
-from dronesim.course.objects import Kind, Placed
+from dronesim.course.gates import GATE_COLOR, PANEL_DEPTH, TRIM_COLOR, has_bottom_bar, number_plate
+from dronesim.course.objects import BARRED, Kind, Placed
 from dronesim.course.openings import Opening, panel_width
 from dronesim.maths import Floats, Vector, unit
 from dronesim.render.shadows import is_tight
@@ -16,7 +16,7 @@ INK, WHITE, ACCENT, MAT = "#1b2230", "#f4f4f0", "#ff5a1f", "#4b5668"
 PAD_SIZE, TIGHT_PAD_SCALE, PAD_LAYER = 1.0, 0.4, 0.001
 THICKEST_CARPET, ALOFT = 0.025, 0.3
 MOST_NUMBERS = 2  # On one face of a gate that is flown again and again.
-PANELLED = (Kind.GATE, Kind.TOWER, Kind.LADDER, Kind.DIVE_GATE, Kind.LAUNCH_GATE)
+PANELLED = (*BARRED, Kind.TOWER, Kind.DIVE_GATE, Kind.LAUNCH_GATE)
 COAT = 0.008  # Thick enough for the depth buffer to tell from its panel across a field.
 # The bars of a seven-segment figure, 1 wide and 2 tall: to the right, up, width, height.
 _BARS: tuple[tuple[float, float, float, float], ...] = (
@@ -44,7 +44,7 @@ def markings(course: Course) -> Pieces:
     for (name, forward), numbers in faces.items():
         opening, placed = course.route[numbers[0] - 1], owners[name]
         label = " ".join(map(str, numbers[:MOST_NUMBERS]))
-        back = [] if forward else _back_print(placed)
+        back = [] if forward else _back_print(placed, opening)
         groups.append(back + _signs(placed, opening, label, chequered=not lines.isdisjoint(numbers)))
         positions.append(opening.centre)
         frames.append(opening.axes)
@@ -95,8 +95,8 @@ def _pad() -> list[Piece]:
 
 def _signs(placed: Placed, opening: Opening, label: str, chequered: bool) -> list[Piece]:
     """A gate's signs, in the opening's frame, on the side that faces -x. A waypoint has no room for any."""
-    if placed.kind in PANELLED:
-        return _header(placed, label, chequered)
+    if opening.kind in PANELLED:
+        return _header(placed, opening, label, chequered)
     if placed.kind is Kind.HOOP:
         plate = number_plate(placed)
         (depth, wide, tall), z = plate.size, plate.position[2]
@@ -105,15 +105,15 @@ def _signs(placed: Placed, opening: Opening, label: str, chequered: bool) -> lis
         height, x = placed.dimensions[1], -0.2 * _depth(placed)
         size = min(0.16 * height, placed.dimensions[0] / (2 * len(label) + 2))
         return _lettering(label, (x, 0, -2.05 * height), size, WHITE)
-    if placed.kind is Kind.FLAG:
-        (height,), away = placed.dimensions, math.copysign(1, opening.aim_offset @ opening.axes[:, 1])
+    if opening.kind is Kind.FLAG:
+        height, away = opening.height / 2, math.copysign(1, opening.aim_offset @ opening.axes[:, 1])
         middle = -0.0015 * height, away * 1.605 * height, -0.42 * height
         return _lettering(label, middle, 0.1 * height / (len(label) + 0.5), WHITE)
     return []
 
 
-def _header(gate: Placed, label: str, chequered: bool) -> list[Piece]:
-    (width, height), panel = gate.dimensions[:2], panel_width(gate)
+def _header(gate: Placed, opening: Opening, label: str, chequered: bool) -> list[Piece]:
+    width, height, panel = opening.width, opening.height, panel_width(gate)
     x, z, step = -_depth(gate) / 2 - COAT / 2, (height + panel) / 2, 0.3 * panel
     pieces, outer = _lettering(label, (x, 0, z), step, INK), width / 2 + 0.8 * panel
     length = min(0.4 * width, outer - (0.9 * len(label) + 0.7) * step)
@@ -135,16 +135,17 @@ def _lettering(label: str, centre: Vector, step: float, color: str) -> list[Piec
     return pieces
 
 
-def _back_print(gate: Placed) -> list[Piece]:
+def _back_print(gate: Placed, opening: Opening) -> list[Piece]:
     """The print on a banner's back.
 
     A banner is pale behind, which says "wrong way". One that is flown from behind is printed there too.
     """
-    if gate.kind not in PANELLED or gate.material not in (None, Material.BANNER):
+    if opening.kind not in PANELLED or gate.kind is Kind.CUBE or gate.material not in (None, Material.BANNER):
         return []
     (width, height), panel, x = gate.dimensions[:2], panel_width(gate), -_depth(gate) / 2
     sides = [((x, y * (width + panel) / 2, 0), (COAT, panel, height), gate.color or GATE_COLOR) for y in (-1, 1)]
-    bars = [((x, 0, z * (height + panel) / 2), (COAT, width + 2 * panel, panel), TRIM_COLOR) for z in (-1, 1)]
+    ways = (-1, 1) if has_bottom_bar(gate) or opening.id in gate.opening_ids[1 : gate.levels] else (1,)
+    bars = [((x, 0, z * (height + panel) / 2), (COAT, width + 2 * panel, panel), TRIM_COLOR) for z in ways]
     return [Piece(Shape.BOX, at, size, color, Material.BANNER) for at, size, color in sides + bars]
 
 

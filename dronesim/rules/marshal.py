@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dronesim.course.course import Course
-from dronesim.course.objects import Kind
+from dronesim.course.objects import STACKED
 from dronesim.course.track import Pass
 from dronesim.physics.events import GateCrossing
 from dronesim.rules.standings import Alert
@@ -78,7 +78,7 @@ class Marshal:
 
     def _climbing_ladder(self, index: int) -> bool:
         """Whether both this gate and the last are ladder openings, where the short way may be back through it."""
-        return self._route[index].kind is self._route[index - 1].kind is Kind.LADDER
+        return self._route[index].kind in STACKED and self._route[index - 1].kind in STACKED
 
     def _went_by(self, index: int, start: Sequence[float], end: Sequence[float], distance: float) -> bool:
         opening = self._route[index]

@@ -1,6 +1,7 @@
 """Random edits, undone and redone, saved and loaded."""
 
 import tomllib
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -9,15 +10,19 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from dronesim.course.course import build_course
+from dronesim.course.datum import GatePoint
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.saving import track_text
 from dronesim.course.track import MAX_OBJECTS, MAX_ROUTE, TRACK_FORMAT, Pass, Track, load_track
-from dronesim.editor import edits, routing, transforms
+from dronesim.editor import arranging, edits, routing, transforms
 from dronesim.editor.changes import PAD
+from dronesim.editor.columns import COLUMNS
 from dronesim.editor.document import Document
 from dronesim.editor.preferences import Preferences
 from dronesim.editor.state import EditorState, Tool
+from dronesim.editor.table import ObjectTable
 from dronesim.editor.tool_controller import ToolController
+from dronesim.editor.typed import TypingError
 from dronesim.storage.document import build_document
 from dronesim.storage.errors import InputError
 
@@ -64,7 +69,34 @@ def ladders(state, n, x):
     state.put({k: replace(p, size=(1, 1, 2 + n % 7)) for k, p in objects if p.kind is Kind.LADDER}, "Resize")
 
 
+def type_into_table(state, n, x):
+    table, column = ObjectTable(state), COLUMNS[n % len(COLUMNS)]
+    texts = column.choices or (f"{x:.2f}", f"{abs(x):.0f}'6\"", f"{x:.0f}", "2 x 1", "3:top, -1", "b", "")
+    with suppress(TypingError):
+        table.enter(
+            range(len(table.keys)) if x < -15 else [int(7 * x) % (len(table.keys) + 1)],
+            column,
+            texts[int(x) % len(texts)],
+        )
+
+
+def place_prefab(state, n, x):
+    if arranging.chosen_objects(state) and len(state.document.selection) < 20:
+        state.hold(Placed(kind=Kind.MARKER, position=(0, 0, 0)), arranging.selection_as_prefab(state, "Part"))
+        stroke(state, n, x, Tool.PLACE)
+
+
 MOVES = {
+    "cell": type_into_table,
+    "rows": lambda d, n, x: ObjectTable(d).paste(len(d.content.objects) + 1, 0, f"cube\t{x:.1f}\t{n}\t\t1\ntunnel"),
+    "measure": lambda d, n, x: (setattr(d, "origin", key_at(d, n)), setattr(d, "anchor", list(GatePoint)[n % 3])),
+    "group": lambda d, n, x: arranging.group(d) if x > -10 else arranging.ungroup(d),
+    "mirror": lambda d, n, x: arranging.mirror(d, n % 2),
+    "align": lambda d, n, x: arranging.align(d, n % 3),
+    "space": lambda d, n, x: arranging.space_evenly(d),
+    "repeat": lambda d, n, x: len(d.document.selection) < 20 and arranging.repeat(d, 1 + n % 2, 3, 9 * x),
+    "prefab": place_prefab,
+    "opening": on_route(lambda content, n, x: routing.next_opening(content, n)),
     "place": lambda d, n, x: (d.take_up(BUILT_IN[n % len(BUILT_IN)]), stroke(d, n, x, Tool.PLACE)),
     "pad": lambda d, n, x: (d.take_up(None), stroke(d, n, x, Tool.PLACE)),
     "select": lambda d, n, x: d.document.toggle(key_at(d, n)),
@@ -91,14 +123,16 @@ MOVES = {
 }
 
 
-@settings(max_examples=80)
+@settings(max_examples=120)
 @given(st.lists(st.tuples(st.sampled_from(sorted(MOVES)), st.integers(0, 99), st.floats(-20, 20)), min_size=8))
 def test_any_edits_undone_give_the_original_and_redone_give_the_result(moves):
     document = Document(ORIGINAL)
     state, seen = EditorState(document, Preferences()), {0: ORIGINAL}
     document.select([0, 2])
     for name, n, x in moves:
+        steps = len(document.undos)
         MOVES[name](state, n, x)
+        assert len(document.undos) <= steps + 1
         assert seen.setdefault(document.version, document.content.track()) == document.content.track()
     result, steps = document.content.track(), len(document.undos)
 

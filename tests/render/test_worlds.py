@@ -9,7 +9,7 @@ from dronesim.camera.view import View, looking_along
 from dronesim.course.convex import Material, extents
 from dronesim.course.course import build_course
 from dronesim.course.maps import Ground, Lamp, Light, Sky
-from dronesim.course.objects import Kind, Placed
+from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
 from dronesim.course.terrain import Relief, Terrain
 from dronesim.course.track import Start, Track
 from dronesim.garage.files import load_drone
@@ -156,9 +156,7 @@ def test_a_hoops_highlight_is_round(renderer):
     assert change((0, 0.97, 5.97)) == 0
 
 
-@pytest.mark.parametrize(
-    "kind", [Kind.GATE, Kind.TOWER, Kind.LADDER, Kind.DIVE_GATE, Kind.LAUNCH_GATE, Kind.HURDLE, Kind.FLAG]
-)
+@pytest.mark.parametrize("kind", [kind for kind in Kind if kind in ROUTE_KINDS - {Kind.HOOP, Kind.WAYPOINT}])
 @pytest.mark.parametrize("sign", ["", "-"])
 def test_a_number_is_painted_on_the_obstacle_on_the_side_it_is_entered_from(kind, sign):
     placed = Placed(id="a", kind=kind, position=(3, 4, 9), rotation=(0, 0, 35))

@@ -61,7 +61,8 @@ class Screen:
     interruptible = False  # The wizard may open over it.
     notices_at: float | None = 134.0  # Units from the top. None where the screen has them among its own panels.
     failed = False  # It raised an `InputError`, and has not had a whole frame without one since.
-    takes_text = False  # Keys then type, and only those in `STEERING_KEYS` give commands.
+    takes_text = False  # Keys then type, and only those in `steering_keys` give commands.
+    steering_keys: Collection[int] = STEERING_KEYS
 
     def __init__(self, app: "App", passing: Collection[AnyCommand] = ()) -> None:
         self.app = app
@@ -232,10 +233,10 @@ class App:
         events = pygame.event.get()
         if any(event.type == pygame.QUIT for event in events):
             self.quit()
-        self.events, typing = events, self.screens[-1].takes_text
+        self.events, typing, steering = events, self.screens[-1].takes_text, self.screens[-1].steering_keys
         with self._guarding(self.screens[-1]):
             self._devices.update(
-                [e for e in events if not (typing and e.type == pygame.KEYDOWN and e.key not in STEERING_KEYS)]
+                [e for e in events if not (typing and e.type == pygame.KEYDOWN and e.key not in steering)]
             )
         self.inputs.check_orders(self.seconds)
         if self.on_unknown_device and self.inputs.wants_wizard and self.screens[-1].interruptible:

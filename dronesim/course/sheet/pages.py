@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from dronesim.course.objects import ROUTE_KINDS, Kind
+from dronesim.course.datum import GatePoint
+from dronesim.course.objects import KIND_NAMES, ROUTE_KINDS, STACKED, Kind, Placed
 from dronesim.course.obstacles import rest_height
 from dronesim.course.sheet.plan import ACCENT, GREY, INK, RULE, WHITE, SheetPlan, draw_arrow
 from dronesim.course.sheet.schedule import ON_THE_GROUND, Schedule, ScheduleRow
@@ -84,9 +85,17 @@ def _draw_heading(page: PlotAxes, schedule: Schedule, page_number: str) -> None:
 def _help(schedule: Schedule) -> list[str]:
     (x, y), diagonal = schedule.corner, schedule.length(math.hypot(*schedule.size)) + " m" * (not schedule.feet)
     square = schedule.short(schedule.step * schedule.unit)
+    (origin, anchor), axes = schedule.datum, "X runs from A towards B, and Y from A towards D"
+    if origin is not None:
+        name = (
+            (origin.id or f"the {KIND_NAMES[origin.kind].lower()}") if isinstance(origin, Placed) else "the start pad"
+        )
+        a_x, a_y = (schedule.short(along) for along in schedule.corner - schedule.origin)
+        axes = f"X and Y are from {name}, marked with a cross; A is at {a_x}, {a_y}. X runs as A to B, and Y as A to D"
+    legs = "" if anchor is GatePoint.CENTRE else f" They go to the outer edge of a gate's {anchor.words}, as it faces."
     text = (
-        f"Peg out corners A to D; they are square when both diagonals measure {diagonal}. X runs from A towards B, "
-        f"and Y from A towards D, in squares of {square}. Height is from the ground to the middle of the opening (a "
+        f"Peg out corners A to D; they are square when both diagonals measure {diagonal}. {axes}, "
+        f"in squares of {square}.{legs} Height is from the ground to the middle of the opening (a "
         "ladder's lowest, which is its first), or to a prop's foot. Direction is the way it is first flown, clockwise "
         "from the top of the plan."
     )
@@ -136,9 +145,12 @@ def _cells(schedule: Schedule, entry: ScheduleRow) -> tuple[str, ...]:
     if placed and placed.kind is Kind.FLAG and entry.flown:
         forward = next(step.forward for step in schedule.course.track.passes if step.opening == placed.id)
         name += f", pass on its {placed.side if forward else 'left' if placed.side == 'right' else 'right'}"
-    elif placed and placed.kind is Kind.LADDER and entry.flown:
-        rungs = [step.opening[-1] for step in schedule.course.track.passes if step.opening in placed.opening_ids]
-        name += f", opening {' then '.join(rungs[:4])}"
+    elif placed and placed.kind is Kind.FLAGGED_GATE:
+        name += f", flag on its {placed.side}"
+    elif placed and placed.kind in (*STACKED, Kind.CUBE) and entry.flown:
+        flown = (step.opening for step in schedule.course.track.passes if step.opening in placed.opening_ids)
+        ways = " then ".join([opening.rpartition(".")[2] for opening in flown][:4])
+        name += f", opening {ways}" if placed.kind in STACKED else f", {ways}"
     elif placed and any(tilts := [round(each) for each in placed.rotation[:2]]):
         name += f", {'pitched' if tilts[1] else 'rolled'} {tilts[1] or tilts[0]}°"
     elif placed and re.sub(r"[-_ ]?\d+$", "", placed.id.lower()) not in ("", "gate", placed.kind):
@@ -147,6 +159,6 @@ def _cells(schedule: Schedule, entry: ScheduleRow) -> tuple[str, ...]:
     above = entry.rise if has_opening or not placed else entry.rise - rest_height(placed)  # Else of its foot.
     rise = schedule.length(above) if has_opening or abs(above) > 0.05 else ""
     leg = "" if entry.leg is None else schedule.length(entry.leg)
-    x, y = map(schedule.length, entry.place)
+    x, y = map(schedule.length, schedule.measured(entry))
     size = schedule.size_of(placed) if placed else ""
     return entry.label, name, x, y, rise, f"{round(entry.bearing) % 360}°", leg, size

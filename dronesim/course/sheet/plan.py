@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
 from dronesim.course.convex import Pieces, Shape, extents
-from dronesim.course.objects import ROUTE_KINDS, Kind
-from dronesim.course.openings import openings_of
+from dronesim.course.objects import ROUTE_KINDS, STACKED, Kind
+from dronesim.course.openings import half_depth, openings_of
 from dronesim.course.sheet.schedule import Schedule, ScheduleRow
 from dronesim.course.survey import plan_curve
 from dronesim.maths import Floats
@@ -51,6 +51,8 @@ class SheetPlan:
         self._route(page)
         for entry in reversed(self._schedule.entries):
             self._symbol(page, entry)
+        if self._schedule.datum.origin is not None:
+            page.plot(*self._at(self._schedule.origin), "+", color=ACCENT, markersize=20, markeredgewidth=0.8, zorder=3)
         taken: list[Box] = []
         busy = np.vstack(self._busy)
         for entry in self._schedule.entries[:MOST_LABELS]:
@@ -70,9 +72,10 @@ class SheetPlan:
         props = np.array([placed.kind not in ROUTE_KINDS for placed in course.objects], bool)
         self._footprints(axes, self._in_the_way(pieces[pieces["owner"] >= own]), SITE, SITE_EDGE, 1)
         self._footprints(axes, pieces[(pieces["owner"] < own) & props[pieces["owner"]]], PROP, GREY, 2)
-        for axis, (low, high) in zip((axes.xaxis, axes.yaxis), spans, strict=True):
+        for axis, (low, high), zero in zip((axes.xaxis, axes.yaxis), spans, schedule.origin, strict=True):
             marks = schedule.step * np.arange(1, round((high - low) / schedule.unit / schedule.step))
-            axis.set_ticks(low + marks * schedule.unit, [f"{mark:g}" for mark in marks])
+            first = (low - zero) / schedule.unit
+            axis.set_ticks(low + marks * schedule.unit, [f"{round(mark + first, 6) + 0:g}" for mark in marks])
         axes.set(xlim=spans[0], ylim=spans[1])
         axes.tick_params(length=0, labelsize=6.8, labelcolor=GREY)
         axes.grid(color=GRID, linewidth=0.35)
@@ -143,16 +146,18 @@ class SheetPlan:
         elif placed.kind in ROUTE_KINDS:
             half = max(placed.dimensions[0] * self._scale / 2, 2.0)
             opening = next(iter(openings_of(placed)), None)
-            if opening and abs(opening.normal[2]) > 0.4:  # Laid over, so it shows its opening.
+            if deep := half_depth(placed) * self._scale:
+                shape(_SQUARE * (max(deep, 1.7), half), WHITE, color, 1.7)
+            elif opening and abs(opening.normal[2]) > 0.4:  # Laid over, so it shows its opening.
                 deep = max(opening.height * self._scale / 2, 1.7) * abs(opening.normal[2])
                 shape(_SQUARE * (deep, half), WHITE, color, 1.7)
             else:
-                for shift in (-0.45, 0.45) if placed.kind is Kind.LADDER else (0.0,):
+                for shift in (-0.45, 0.45) if placed.kind in STACKED else (0.0,):
                     deep = 0.25 if shift or placed.kind is Kind.HURDLE else 0.45
                     shape(_SQUARE * (deep, half) + (shift, 0), color, color, 0)
             if entry.flown:
                 draw_arrow(page, at - 2 * way, 6 * way, ACCENT, 0.4, 2)
-        elif min(placed.dimensions[:2]) * self._scale < 1:
+        elif min(placed.dimensions[:2], default=0) * self._scale < 1:
             page.plot(*at, "o", color=GREY, markersize=2.1)
         self._busy += [np.linspace(at - half * left, at + half * left, 12), np.linspace(at - 2 * way, at + 4 * way, 12)]
 

@@ -2,11 +2,14 @@
 
 import math
 from collections import Counter
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 import numpy as np
 
 from dronesim.course.course import Course
+from dronesim.course.datum import Datum, anchor_point
+from dronesim.course.gates import has_bottom_bar
 from dronesim.course.objects import KIND_NAMES, ROUTE_KINDS, Kind, Placed
 from dronesim.maths import Floats
 
@@ -34,7 +37,8 @@ class ScheduleRow(NamedTuple):
 
 
 class Schedule:
-    def __init__(self, course: Course, feet: bool) -> None:
+    def __init__(self, course: Course, feet: bool, datum: Datum | None = None) -> None:
+        self.datum = datum = datum or Datum()
         self.course, self.feet, self.unit = course, feet, FOOT if feet else 1.0
         track = course.track
         owners = {name: n for n, placed in enumerate(track.objects) for name in placed.opening_ids}
@@ -45,12 +49,16 @@ class Schedule:
         others.sort(key=lambda n: track.objects[n].kind not in ROUTE_KINDS)
         self.unlisted, others = max(len(others) - MOST_PROPS, 0), others[:MOST_PROPS]
 
-        spots = np.array([course.pad, *(track.objects[n].position for n in (*steps, *others))])[:, :2] / self.unit
+        zero = np.array(datum.point or (0.0, 0.0))  # The grid's lines go through it.
+        spots = (
+            np.array([course.pad, *(track.objects[n].position for n in (*steps, *others))])[:, :2] - zero
+        ) / self.unit
         self.step = _round_step(max(float(np.ptp(spots, axis=0).max()), 2 / self.unit) / 14)
-        self.corner = np.floor(spots.min(axis=0) / self.step - 0.3) * self.step * self.unit
-        self.size = np.ceil(spots.max(axis=0) / self.step + 0.3) * self.step * self.unit - self.corner
+        self.corner = np.floor(spots.min(axis=0) / self.step - 0.3) * self.step * self.unit + zero
+        self.size = np.ceil(spots.max(axis=0) / self.step + 0.3) * self.step * self.unit + zero - self.corner
+        self.origin = self.corner if datum.origin is None else zero
 
-        stops = [course.pad, *(track.objects[owners[step.opening]].position for step in track.passes)]
+        stops = [course.pad, *(anchor_point(track.objects[owners[s.opening]], datum.anchor) for s in track.passes)]
         self.entries = [self._entry("S", None, course.pad, 90 - track.start.yaw)]
         for n, numbers in steps.items():
             placed, first = track.objects[n], numbers[0]
@@ -60,6 +68,11 @@ class Schedule:
             self.entries.append(entry._replace(leg=math.dist(stops[first - 1][:2], stops[first][:2]), flown=True))
         for number, placed in enumerate(track.objects[n] for n in others):
             self.entries.append(self._entry(_letters(number), placed, placed.position, 90 - placed.rotation[2]))
+
+    def measured(self, entry: ScheduleRow) -> Floats:
+        """The x and y that the tape reads, in metres."""
+        point = anchor_point(entry.placed, self.datum.anchor) if entry.placed else self.course.pad[:2]
+        return np.asarray(point - self.origin)
 
     def equipment(self) -> list[tuple[int, str, str]]:
         """How many, of what, and its size. Obstacles come first; a waypoint needs nothing."""
@@ -82,8 +95,11 @@ class Schedule:
 
     def size_of(self, placed: Placed) -> str:
         figures = placed.dimensions[:2] if placed.kind is Kind.LADDER else placed.dimensions
+        if placed.kind is Kind.MESH:
+            return PurePosixPath(placed.file).name
         size = " \u00d7 ".join(self.short(each).removesuffix(" m") for each in figures) + " m" * (not self.feet)
-        return f"{size}, {placed.levels} high" if placed.kind is Kind.LADDER else size
+        size += f", {placed.levels} high" if placed.kind is Kind.LADDER else ""
+        return size if has_bottom_bar(placed) else f"{size}, no bar"
 
     def _entry(self, label: str, placed: Placed | None, position: tuple[float, ...], bearing: float) -> ScheduleRow:
         x, y, z = position

@@ -8,12 +8,15 @@ from dronesim.client.shell.app import App
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.client.ui.text_entry import TextEntry
 from dronesim.client.ui.widgets import Question
+from dronesim.course.datum import Datum
 from dronesim.course.saving import free_track_name, save_track, user_track_path
 from dronesim.course.track import Track
 from dronesim.editor import edits
+from dronesim.editor.changes import PAD
 from dronesim.editor.document import Document
 from dronesim.editor.opening import portable_drone
 from dronesim.editor.recovery import Autosave
+from dronesim.editor.state import EditorState
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import MAX_NAME_LENGTH, file_stem, is_there, user_folder
 from dronesim.storage.jobs import Job
@@ -70,9 +73,12 @@ class Files:
         answers: dict[str, Then] = {"Save": partial(self.save, then), "Discard": drop, "Keep editing": None}
         self._app.push(Dialog(self._app, "Save your changes?", text, answers))
 
-    def save_sheet(self, *, feet: bool) -> None:
-        track = self._document.content.track()
-        self._sheet = Job("set-up sheet", lambda _: _print(track, feet))
+    def save_sheet(self, state: EditorState) -> None:
+        """Draw the sheet in the editor's units, measured as its table is."""
+        track, feet, datum = self._document.content.track(), state.preferences.feet, Datum(None, state.anchor)
+        if state.origin is not None:
+            datum = Datum(track.start if state.origin == PAD else state.content[state.origin], state.anchor)
+        self._sheet = Job("set-up sheet", lambda _: _print(track, feet, datum))
         self._app.notices.post("Drawing the set-up sheet")
 
     def close(self) -> None:
@@ -114,14 +120,14 @@ class Files:
             then()
 
 
-def _print(track: Track, feet: bool) -> list[Path]:
+def _print(track: Track, feet: bool, datum: Datum) -> list[Path]:
     from dronesim.course.sheet import save_sheet  # Its drawing library loads only when it is wanted.
 
     try:
         stem = file_stem(track.name)
     except InputError:
         stem = file_stem(free_track_name(track.name))
-    return save_sheet(track, user_folder() / "sheets" / f"{stem}.pdf", feet=feet)
+    return save_sheet(track, user_folder() / "sheets" / f"{stem}.pdf", feet, datum)
 
 
 def _name_fault(name: str) -> str | None:

@@ -41,13 +41,27 @@ SHORTCUTS = {
         ("Ctrl,A", "Select all"),
         ("Ctrl,D", "Duplicate"),
         ("Ctrl,C,X,V", "Copy, cut, paste"),
+        ("Ctrl,G", "Group; Shift ungroups"),
         ("Del", "Delete"),
         ("Ctrl,S", "Save"),
         ("Ctrl,Shift,S", "Save as"),
         ("Ctrl,E", "Save the set-up sheet"),
         ("F5", "Fly, and come back"),
         ("F6", "Have the AI fly a lap"),
-        ("F1", "This page"),
+    ),
+    "Table": (
+        ("Ctrl,T", "Open, close"),
+        ("Tab", "Enter it, go right"),
+        ("Enter", "Enter it, next row"),
+        ("F2", "Amend a cell"),
+        ("Del", "Empty a cell"),
+        ("Shift,Up,Down", "Select rows"),
+        ("Ctrl,Enter", "Enter in them all"),
+        ("Ctrl,Del", "Delete rows"),
+        ("Ctrl,C,V", "Copy, paste cells"),
+        ("Ctrl,M", "Measure from"),
+        ("Ctrl,L", "To centre or leg"),
+        ("Ctrl,U", "Metres or feet"),
     ),
 }
 _SELECTING = (Hint(("Click",), "Select"), Hint(("Drag",), "Handle, object or box"), Hint(("Shift",), "Add"))
@@ -59,7 +73,26 @@ TOOL_HINTS = {
     Tool.TAPE: (Hint(("Click",), "Measure from here"), Hint(("Esc",), "Clear")),
     Tool.PLACE: (Hint(("Click",), "Place"), Hint(("Drag",), "Aim"), Hint(("R",), "Turn"), Hint(("Esc",), "Done")),
 }
+TABLE_HINTS = (
+    Hint(("Tab",), "Next cell"),
+    Hint(("Enter",), "Next row"),
+    Hint(("F2",), "Amend"),
+    Hint(("Ctrl", "V"), "Paste rows"),
+    Hint(("Esc",), "Cancel, close"),
+    Hint(("F1",), "Shortcuts"),
+)
 TIPS = {
+    "Table": "Type every object's figures (Ctrl+T)",
+    "From this row": "Measure from the selected object (Ctrl+M)",
+    "Left leg": "Measure to the outer edge of a gate's left side (Ctrl+L)",
+    "Right leg": "Measure to the outer edge of a gate's right side (Ctrl+L)",
+    "Delete rows": "Delete the selected rows (Ctrl+Del)",
+    "Opening": "Go through its next opening, such as the rung above",
+    "Mirror X": "Swap +x and -x. Directions and flags' sides follow",
+    "Mirror Y": "Swap +y and -y. Directions and flags' sides follow",
+    "Space evenly": "On the line between the two at the ends",
+    "Towards": "Degrees anticlockwise from the map's x",
+    "Model's unit": "The unit that the model was drawn in",
     "Grid": "Snap to a grid (G)",
     "Angle": "Snap to angles",
     "Ground": "What is moved keeps its height over the ground",
@@ -68,7 +101,7 @@ TIPS = {
     "Turn view": "Hold and drag to turn the view",
     "Pan view": "Hold and drag to pan",
     "Zoom view": "Hold and drag to zoom",
-    "Frame": "Frame the selection, or everything (F)",
+    "Frame view": "Frame the selection, or everything (F)",
     "Fly": "Fly from the selected gate, or from the pad (F5)",
     "AI lap": "Have the autopilot fly a lap (F6)",
     "Help": "Shortcuts (F1)",
@@ -82,11 +115,13 @@ class HelpScreen(MenuScreen):
     title = "Editor shortcuts"
 
     def build(self, ui: Ui, area: Rect) -> None:
-        for (heading, shortcuts), column in zip(SHORTCUTS.items(), area.columns(1, 1, 1), strict=True):
+        for (heading, shortcuts), column in zip(
+            SHORTCUTS.items(), area.columns(1.1, 1.1, 1.05, 0.95, gap=8), strict=True
+        ):
             room = ui.panel(column)
             ui.heading(room.cut_top(22), heading)
             for keys, action in shortcuts:
                 row, caps = room.cut_top(32, 5), keys.split(",")
                 place = row.cut_right(keycaps_width(ui.canvas, caps))
                 draw_keycaps(ui.canvas, (place.x, place.centre[1]), caps)
-                ui.label(row, action, 17, WHITE)
+                ui.label(row, action, 16, WHITE)

@@ -12,10 +12,13 @@ from dronesim.client.shell.canvas import CENTRE, Canvas, Point
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, INK, WARNING_ICON, WHITE, Colour, Face, Icon, faded
 from dronesim.course.checks import Severity
 from dronesim.course.convex import rotation_matrix
+from dronesim.course.datum import anchor_point
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
+from dronesim.course.openings import half_depth, opening_kind
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.badges import BADGE_HEIGHT, Badge, place_badges
 from dronesim.editor.changes import PAD
+from dronesim.editor.columns import datum
 from dronesim.editor.drags import Lasso
 from dronesim.editor.gizmo import Handle, handles
 from dronesim.editor.inspection import Problem
@@ -120,8 +123,9 @@ class Marks:
 
     def ghost(self, placed: Placed) -> None:
         state, at = self._state, np.array(placed.position)
-        self.outline(placed, faded(WHITE, 0.8), 1.2)
-        if state.in_hand is None or placed.kind in ROUTE_KINDS:
+        for each in state.carried(placed)[:MOST_OUTLINES]:
+            self.outline(each, faded(WHITE, 0.8), 1.2)
+        if state.in_hand is None or state.prefab or placed.kind in ROUTE_KINDS:
             self._arrow(at, rotation_matrix(placed.rotation)[:, 0], WHITE)
         if placed.kind in ROUTE_KINDS:
             self._span(state.line.aims[-1] if state.content.route else np.array(state.item(PAD).position), at, WHITE)
@@ -133,6 +137,22 @@ class Marks:
         for at in self._seen(points):
             self._canvas.disc(at, 6, INK)
             self._canvas.disc(at, 4, ACCENT)
+
+    def measurement(self) -> None:
+        """Draw what the table measures of the selected object: along x from the origin, and then along y."""
+        state, (x, y) = self._state, datum(self._state)
+        points = [(x, y)]
+        if state.document.selection:
+            to = anchor_point(state.item(state.document.selection[-1]), state.anchor)
+            points += [(to[0], y), to]
+        corners = np.array([(*point, state.layout.ground(*point)) for point in points])
+        for (start, end), colour in zip(pairwise(corners), AXIS_COLOURS, strict=False):
+            self._path(np.linspace(start, end, 12), colour, 2)
+        for at in self._seen(corners[:1]):
+            self._canvas.text(at, Icon.SIGHT, 18, WHITE, Face.ICONS, CENTRE, outlined=True)
+        for at in self._seen(corners[2:]):
+            self._canvas.disc(at, 5, INK)
+            self._canvas.disc(at, 3.5, WHITE)
 
     def outline(self, placed: Placed, colour: Colour, thickness: float) -> None:
         corners = bounds(placed)[_CORNERS, (0, 1, 2)] @ rotation_matrix(placed.rotation).T + placed.position
@@ -158,7 +178,9 @@ class Marks:
         for steps in groups.values():
             placed = content[content.owners[content.route[steps[0]].opening]]
             label = ", ".join(str(n + 1) for n in steps[:4]) + "…" * (len(steps) > 4)
-            width = self._canvas.measure(label, 14) + 16 + ICON_WIDTH * (placed.kind in KIND_ICONS)
+            kind = opening_kind(placed, content.route[steps[0]].opening)
+            icon = "" if from_above and kind is not placed.kind else KIND_ICONS.get(kind, "")
+            width = self._canvas.measure(label, 14) + 16 + ICON_WIDTH * bool(icon)
             x, y = screen[steps[0]].tolist()
             if from_above:
                 badge = self._symbol(placed, (x, y), width)
@@ -166,7 +188,7 @@ class Marks:
                 lift = min(1.0 / self._viewpoint.metres_per_unit(self._state.line.aims[steps[0]]), 30) + 6
                 badge = Badge((x, y), (0.0, lift), width, -math.pi / 2)
             colour = ACCENT if self._state.step in steps else GOOD if 0 in steps else WHITE
-            marks.append((badge, label, KIND_ICONS.get(placed.kind, ""), colour))
+            marks.append((badge, label, icon, colour))
         spots = place_badges(tuple(badge for badge, *_ in marks))
         for (badge, *_, colour), spot in zip(marks, spots, strict=True):
             end = min((badge.at + np.outer((-1, 1), badge.half)).tolist(), key=partial(math.dist, spot))
@@ -197,6 +219,10 @@ class Marks:
         reach = max(placed.dimensions[0] / 2 / scale, 9)
         half = reach * math.sin(yaw), reach * math.cos(yaw)
         ends = (at + np.outer((-1, 1), half)).tolist()
+        if deep := half_depth(placed) / scale:  # A cube or a tunnel is a box about its own middle.
+            at = next(iter(self._seen([placed.position])), at)
+            sides = np.array([half, (deep * math.cos(yaw), -deep * math.sin(yaw))])
+            ends = (at + np.array([(1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)]) @ sides).tolist()
         self._canvas.line(ends, INK, 6.5)
         self._canvas.line(ends, ACCENT, 4)
         return Badge(at, half, width, math.atan2(half[1], half[0]))

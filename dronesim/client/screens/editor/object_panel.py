@@ -1,35 +1,33 @@
 """The panel that edits the selection's figures and looks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
+from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
+from dronesim.client.screens.editor.arrange_panel import ArrangePanel
+from dronesim.client.screens.editor.fields import FIELD, NumberFields
 from dronesim.client.screens.editor.palette import kind_name
-from dronesim.client.screens.editor.widgets import LINE, SPACE, NumberFields, chip
-from dronesim.client.shell.theme import ACCENT, INK, MUTED, WHITE, Face, Icon, faded
-from dronesim.client.ui import Rect, Ui
+from dronesim.client.screens.editor.view_bar import following
+from dronesim.client.screens.editor.widgets import LINE, SPACE, caption, chip, chips, segments
+from dronesim.client.shell.theme import ACCENT, INK, WHITE, Face, Icon, faded
+from dronesim.client.ui import MenuScreen, Rect
 from dronesim.client.ui.widgets import Question
 from dronesim.course.convex import Material
-from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
+from dronesim.course.objects import BARRED, MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIDED, SIZES, Kind, Placed, UpAxis
+from dronesim.course.openings import panel_width, tube_width
 from dronesim.editor import edits
 from dronesim.editor.changes import PAD
+from dronesim.editor.columns import COLOURS, FRAMED, LEGGED, read_scale
 from dronesim.editor.state import EditorState
-from dronesim.editor.transforms import DIGITS, LARGEST, SIZE_AXES, SMALLEST, moved_to, positions, wrapped
+from dronesim.editor.transforms import LARGEST, SIZE_AXES, SMALLEST, moved_to, positions, wrapped
 
-COLOURS = {
-    "Orange": "#ff5a1f",
-    "Yellow": "#ffc933",
-    "Green": "#2fbf5b",
-    "Blue": "#2a7de1",
-    "Purple": "#9b4fe0",
-    "Pink": "#ff4fa3",
-    "White": "#f4f4f0",
-    "Black": "#23272e",
-}
-FIELD = 40.0
-HEIGHT = 415.0
+PAGES = ("Figures", "Arrange")
+HEIGHT = 380.0
+MODEL_UNITS = {"Metres": 1.0, "cm": 0.01, "mm": 0.001, "Inches": 0.0254, "Feet": 0.3048}
 NOTHING = (
     "Pick something from the palette, then click the ground to place it.\n\n"
     "Click an object to select it, or drag a box around several."
@@ -37,8 +35,9 @@ NOTHING = (
 
 
 class ObjectPanel:
-    def __init__(self, ui: Ui, state: EditorState, ask: Callable[[Question], None]) -> None:
-        self._ui, self._state, self._ask, self._figures = ui, state, ask, NumberFields(ui, ask)
+    def __init__(self, screen: MenuScreen, state: EditorState, fields: NumberFields, arrange: ArrangePanel) -> None:
+        self._ui, self._ask, self._state, self._fields, self._arrange = screen.ui, screen.ask, state, fields, arrange
+        self.page = PAGES[0]
 
     def build(self, room: Rect, copy: Callable[[], object], paste: Callable[[], object]) -> None:
         ui, state = self._ui, self._state
@@ -54,12 +53,20 @@ class ObjectPanel:
             return
         key = state.document.selection[-1]
         placed = state.item(key)
-        with ui.scroll(room, "object", HEIGHT) as content:
-            self._name(content.cut_top(LINE, SPACE), key, placed)
+        self._name(room.cut_top(LINE, SPACE), key, placed)
+        self.page = segments(ui, room.cut_top(28, SPACE + 2), PAGES, self.page)
+        with ui.scroll(room, self.page, HEIGHT) as content:
+            if self.page == "Arrange":
+                self._arrange.build(content)
+                return
             self._place(content, key, placed)
-            if key != PAD:
+            if placed.kind is Kind.MESH:
+                self._model(content, placed)
+            elif key != PAD:
                 self._size(content, placed)
                 self._looks(content, placed)
+            if key != PAD:
+                self._switches(content, placed)
             self._actions(content, placed, copy, movable_only=state.document.selection == (PAD,))
 
     def _name(self, row: Rect, key: int, placed: Placed) -> None:
@@ -81,26 +88,38 @@ class ObjectPanel:
         self._ui.label(row, title, 21, WHITE, Face.DISPLAY)
 
     def _place(self, room: Rect, key: int, placed: Placed) -> None:
-        preferences = self._state.preferences
-        most, cells = int(MAX_DISTANCE / preferences.metres), self._cells(room, f"Position, {preferences.unit}")
-        for axis, (name, cell) in enumerate(zip("XYZ", cells, strict=True)):
-            value, answer = placed.position[axis] / preferences.metres, partial(self._move, placed, axis)
-            self._figures.field(cell, name, value, (-most, most), answer, preferences.unit)
-        for axis, cell in zip((2, 1, 0), self._cells(room, "Rotation"), strict=True):
+        fields, limits = self._fields, (-MAX_DISTANCE, MAX_DISTANCE)
+        for axis, cell in enumerate(self._cells(room, f"Position, {self._state.preferences.unit}")):
+            fields.length(cell, "XYZ"[axis], placed.position[axis], limits, partial(self._move, axis))
+        for axis, cell in zip((2, 1, 0), self._cells(room), strict=True):
             if axis == 2 or key != PAD:
-                name = ("Roll", "Pitch", "Yaw")[axis]
-                self._figures.field(cell, name, placed.rotation[axis], (-360, 360), partial(self._turn, axis), "°")
+                fields.angle(cell, ("Roll", "Pitch", "Yaw")[axis], placed.rotation[axis], partial(self._turn, axis))
 
     def _size(self, room: Rect, placed: Placed) -> None:
-        preferences = self._state.preferences
-        cells = self._cells(room, f"Size, {preferences.unit}")
-        for name, value, cell in zip(SIZES[placed.kind], placed.dimensions, cells, strict=False):
-            answer = partial(self._resize, name)
+        fields, sizes = self._fields, dict(zip(SIZES[placed.kind], placed.dimensions, strict=True))
+        count = max(len(sizes) + (placed.kind in FRAMED), 3)
+        cells = iter(self._cells(room, f"Size, {self._state.preferences.unit}", count))
+        for name, value in sizes.items():
             if name in SIZE_AXES:
-                limits = round(SMALLEST / preferences.metres, 2), round(LARGEST / preferences.metres)
-                self._figures.field(cell, name.title(), value / preferences.metres, limits, answer, preferences.unit)
+                fields.length(next(cells), name.title(), value, (SMALLEST, LARGEST), partial(self._resize, name))
             else:
-                self._figures.field(cell, name.title(), value, (2, MAX_LEVELS), answer)
+                fields.count(next(cells), name.title(), round(value), (2, MAX_LEVELS), partial(self._resize, name))
+        if placed.kind in FRAMED:
+            frame = tube_width(placed) if placed.kind is Kind.HOOP else panel_width(placed)
+            fields.length(next(cells), "Frame", frame, (0.005, 10), lambda to: self._reshape("Frame", FRAMED, frame=to))
+
+    def _model(self, room: Rect, placed: Placed) -> None:
+        def rescale(to: float) -> None:
+            self._reshape("Scale", [Kind.MESH], scale=to)
+
+        ui = self._ui
+        scale, unit, up = self._cells(room, PurePosixPath(placed.file).name)
+        self._fields.field(scale, "Scale", f"{placed.scale:g}", read_scale, rescale)
+        name = next((name for name, size in MODEL_UNITS.items() if size == placed.scale), "")
+        if chip(ui, unit, "Model's unit", text=name or "Unit").activated:
+            rescale(MODEL_UNITS[following(list(MODEL_UNITS), name)])
+        if chip(ui, up, "Up axis", text=f"{placed.up.upper()} is up").activated:
+            self._reshape("Up axis", [Kind.MESH], up=following(list(UpAxis), placed.up))
 
     def _looks(self, room: Rect, placed: Placed) -> None:
         ui = self._ui
@@ -120,35 +139,44 @@ class ObjectPanel:
         material = ui.choice(room.cut_top(LINE, SPACE), "Material", materials, placed.material, _material_name)
         if material != placed.material:
             self._set("Material", material=material)
-        solid, other = room.cut_top(LINE, SPACE).columns(1, 1, gap=SPACE)
-        if chip(ui, solid, "Solid", Icon.CHECK if placed.solid else Icon.CROSS).activated:
-            self._set("Solid", solid=not placed.solid)
-        if placed.kind is Kind.FLAG:
-            if chip(ui, other, "Side", text=f"Pass on its {placed.side}").activated:
-                self._set("Flag's side", side=Side.LEFT if placed.side is Side.RIGHT else Side.RIGHT)
-        elif placed.kind in ROUTE_KINDS - {Kind.HURDLE, Kind.WAYPOINT}:  # noqa: SIM102
-            if chip(ui, other, "Legs", Icon.CHECK if placed.legs else Icon.CROSS).activated:
-                self._set("Legs", legs=not placed.legs)
+
+    def _switches(self, room: Rect, placed: Placed) -> None:
+        switches: list[tuple[str, str, Collection[Kind]]] = [
+            ("Solid", "solid", frozenset(Kind)),
+            ("Legs", "legs", LEGGED),
+            ("Bottom bar", "bottom_bar", BARRED),
+        ]
+        switches = [switch for switch in switches if placed.kind in switch[2]]
+        shares = [len(label) + 6 for label, *_ in switches] + [10] * (placed.kind in SIDED)
+        cells = iter(room.cut_top(LINE, SPACE).columns(*shares, gap=SPACE))
+        for label, field, kinds in switches:
+            if chip(self._ui, next(cells), label, Icon.CHECK if getattr(placed, field) else Icon.CROSS).activated:
+                self._reshape(label, kinds, **{field: not getattr(placed, field)})
+        text = f"Pass on its {placed.side}" if placed.kind is Kind.FLAG else placed.side.title()
+        if placed.kind in SIDED and chip(self._ui, next(cells), "Side", text=text).activated:
+            self._reshape("Flag's side", SIDED, side=placed.side.other)
 
     def _actions(self, room: Rect, placed: Placed, copy: Callable[[], object], *, movable_only: bool) -> None:
-        state, routed = self._state, placed.kind in ROUTE_KINDS
-        rows: list[list[tuple[str, str, Callable[[], object], bool]]] = [
-            [("Stand on ground", "", state.drop, True), ("Face the line", "", state.face_the_line, routed)],
-            [
-                ("Duplicate", "", state.duplicate, not movable_only),
-                ("Copy", Icon.COPY, copy, not movable_only),
-                ("Delete", Icon.TRASH, state.delete, not movable_only),
-            ],
-        ]
-        for row in rows:
-            cells = room.cut_top(LINE, SPACE).columns(*[1] * len(row), gap=SPACE)
-            for (label, icon, action, enabled), cell in zip(row, cells, strict=True):
-                if chip(self._ui, cell, label, icon, enabled=enabled).activated:
-                    action()
+        ui, state, routed = self._ui, self._state, placed.kind in ROUTE_KINDS
+        turning = ("Face the line", "", state.face_the_line, routed)
+        chips(ui, room.cut_top(LINE, SPACE), ("Stand on ground", "", state.drop, True), turning)
+        chips(
+            ui,
+            room.cut_top(LINE, SPACE),
+            ("Duplicate", "", state.duplicate, not movable_only),
+            ("Copy", Icon.COPY, copy, not movable_only),
+            ("Delete", Icon.TRASH, state.delete, not movable_only),
+        )
 
-    def _cells(self, room: Rect, heading: str) -> list[Rect]:
-        self._ui.label(room.cut_top(18, 2), heading, 14, MUTED, Face.BOLD)
-        return room.cut_top(FIELD, SPACE).columns(1, 1, 1, gap=SPACE)
+    def _cells(self, room: Rect, heading: str = "", count: int = 3) -> list[Rect]:
+        if heading:
+            caption(self._ui, room, heading)
+        return room.cut_top(FIELD, SPACE).columns(*[1] * count, gap=SPACE)
+
+    def _reshape(self, label: str, kinds: Collection[Kind], **fields: Any) -> None:
+        """Change those of the selected objects that are of these kinds."""
+        state, objects = self._state, self._objects().items()
+        state.put({key: state.reshaped(p, replace(p, **fields)) for key, p in objects if p.kind in kinds}, label)
 
     def _objects(self) -> dict[int, Placed]:
         return {key: placed for key, placed in self._state.selected.items() if key != PAD}
@@ -156,10 +184,10 @@ class ObjectPanel:
     def _set(self, label: str, **fields: object) -> None:
         self._state.document.do(edits.set_fields(self._state.content, self._objects(), label, **fields))
 
-    def _move(self, last: Placed, axis: int, value: float) -> None:
+    def _move(self, axis: int, metres: float) -> None:
         """Set the selection's position along an axis. Several objects move together."""
         objects, way = self._state.selected, np.eye(3)[axis]
-        offset = way * (value * self._state.preferences.metres - last.position[axis])
+        offset = way * (metres - next(reversed(objects.values())).position[axis])
         self._state.put(moved_to(objects, positions(objects.values()) + offset), "Move")
 
     def _turn(self, axis: int, degrees: float) -> None:
@@ -171,7 +199,6 @@ class ObjectPanel:
 
     def _resize(self, name: str, value: float) -> None:
         state, resized = self._state, {}
-        value = round(value * state.preferences.metres, DIGITS) if name in SIZE_AXES else round(value)
         for key, placed in self._objects().items():
             if name in (sizes := dict(zip(SIZES[placed.kind], placed.dimensions, strict=True))):
                 resized[key] = state.reshaped(placed, replace(placed, size=tuple((sizes | {name: value}).values())))

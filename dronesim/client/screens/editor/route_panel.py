@@ -1,14 +1,13 @@
 """The route as a list, whose rows are dragged into order."""
 
-from collections.abc import Callable
-
 from msgspec.structs import replace
 
-from dronesim.client.screens.editor.widgets import LINE, SPACE, chip
+from dronesim.client.screens.editor.widgets import LINE, SPACE, ChipAction, chip, chips
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.theme import ACCENT, ARROWS, GOOD, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import GAP, Rect, Ui
-from dronesim.course.objects import ROUTE_KINDS, Kind, Side
+from dronesim.course.objects import ROUTE_KINDS, Kind
+from dronesim.course.openings import opening_kind
 from dronesim.editor import routing
 from dronesim.editor.changes import PAD, Change
 from dronesim.editor.state import EditorState
@@ -76,7 +75,8 @@ class RoutePanel:
         ui.label(badge, str(index + 1), 15, INK if selected else GOOD if index == 0 else WHITE, Face.BOLD, CENTRE)
         ui.icon(room.cut_right(22, 4), GRIP_ICON, 12, MUTED)
         last = index == len(content.route) - 1 and not content.header.circuit
-        notes = {"start": index == 0, "finish": last, placed.side: placed.kind is Kind.FLAG, "backwards": not forward}
+        flag = opening_kind(placed, name) is Kind.FLAG
+        notes = {"start": index == 0, "finish": last, placed.side: flag, "backwards": not forward}
         if note := ", ".join(str(word) for word, applies in notes.items() if applies):
             ui.label(room.cut_right(ui.canvas.measure(note, 13, Face.TEXT) + 1), note, 13, MUTED, align=RIGHT)
         ui.label(room, name, 16, ACCENT if selected else WHITE, Face.BOLD if selected else Face.TEXT)
@@ -85,7 +85,6 @@ class RoutePanel:
         state, content, step = self._state, self._state.content, self._state.step
         key = state.document.selection[-1] if state.document.selection else PAD
         placed, chosen, n = content[key], step is not None, step or 0
-        other_side = Side.LEFT if placed.side is Side.RIGHT else Side.RIGHT
 
         def shift(by: int) -> None:
             state.document.do(routing.move(content, n, n + by))
@@ -95,9 +94,9 @@ class RoutePanel:
             state.add_to_route(key, state.line.aims[n] if chosen else None)
 
         def change_side() -> None:
-            state.put({key: replace(placed, side=other_side)}, "Flag's side")
+            state.put({key: replace(placed, side=placed.side.other)}, "Flag's side")
 
-        rows: list[list[tuple[str, str, Callable[[], object], bool]]] = [
+        rows: list[list[ChipAction]] = [
             [
                 ("Earlier", ARROWS["Up"], lambda: shift(-1), n > 0),
                 ("Later", ARROWS["Down"], lambda: shift(1), chosen and n < len(content.route) - 1),
@@ -105,12 +104,11 @@ class RoutePanel:
             ],
             [
                 ("Flip", SWAP_ICON, lambda: state.document.do(routing.flip(content, n)), chosen),
-                ("Side", Icon.FLAG, change_side, placed.kind is Kind.FLAG),
+                ("Opening", "", lambda: state.document.do(routing.next_opening(content, n)), chosen)
+                if len(placed.opening_ids) > 1
+                else ("Side", Icon.FLAG, change_side, placed.kind is Kind.FLAG),
                 ("Remove", Icon.CROSS, lambda: state.document.do(routing.remove(content, n)), chosen),
             ],
         ]
         for row in rows:
-            cells = room.cut_top(LINE, SPACE).columns(1, 1, 1, gap=SPACE)
-            for (label, icon, action, enabled), cell in zip(row, cells, strict=True):
-                if chip(self._ui, cell, label, icon, enabled=enabled).activated:
-                    action()
+            chips(self._ui, room.cut_top(LINE, SPACE), *row)

@@ -102,7 +102,7 @@ class EditorScene:
         self._ghost = ghost
         self._loose.unshadowed.pop("ghost", None)
         if ghost:
-            pieces = assemble({0: ghost}, self._course.terrain)
+            pieces = assemble(dict(enumerate(self._state.carried(ghost))), self._course.terrain)
             pieces["color"] = 0.3 * pieces["color"] + 0.7 * np.array(GHOST_TINT)
             pieces["material"] = MATERIAL_CODES[Material.FABRIC]
             self._loose.unshadowed["ghost"] = Batches(pieces)

@@ -11,13 +11,17 @@ from pathlib import Path
 import pygame
 
 from dronesim.client.screens.editor import viewport
+from dronesim.client.screens.editor.arrange_panel import ArrangePanel
+from dronesim.client.screens.editor.field_panel import FieldPanel
+from dronesim.client.screens.editor.fields import NumberFields
 from dronesim.client.screens.editor.files import Files
-from dronesim.client.screens.editor.help import TIPS, TOOL_HINTS, HelpScreen
+from dronesim.client.screens.editor.help import TABLE_HINTS, TIPS, TOOL_HINTS, HelpScreen
 from dronesim.client.screens.editor.marks import Marks
 from dronesim.client.screens.editor.object_panel import ObjectPanel
 from dronesim.client.screens.editor.palette import Palette
 from dronesim.client.screens.editor.route_panel import RoutePanel
 from dronesim.client.screens.editor.scene import EditorScene
+from dronesim.client.screens.editor.table_view import TableView
 from dronesim.client.screens.editor.track_panel import TrackPanel, build_checks, verdict
 from dronesim.client.screens.editor.trying import fly_track, track_drone
 from dronesim.client.screens.editor.view_bar import ViewBar
@@ -27,15 +31,19 @@ from dronesim.client.shell.canvas import units
 from dronesim.client.shell.devices import key_name
 from dronesim.client.shell.theme import ACCENT, AUTOPILOT_ICON, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text, set_clipboard_text
+from dronesim.client.ui.line_editor import KeyRepeat
 from dronesim.client.ui.page import HINT_BAR
 from dronesim.client.ui.text_entry import is_shortcut
 from dronesim.controls.hints import Hint
+from dronesim.course.assets import MODEL_SUFFIXES
 from dronesim.course.objects import Kind
+from dronesim.course.openings import opening_kind
 from dronesim.course.survey import route_text
-from dronesim.editor import routing
+from dronesim.editor import arranging, routing
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.document import Document
 from dronesim.editor.inspection import Inspection
+from dronesim.editor.models import model_from
 from dronesim.editor.opening import document_from
 from dronesim.editor.preferences import Preferences, load_preferences, save_preferences
 from dronesim.editor.state import EditorState, Tool
@@ -45,8 +53,8 @@ from dronesim.storage.errors import InputError
 
 TABS = ("Object", "Route", "Track", "Checks")
 TOOL_ICONS: tuple[str, ...] = (Icon.MOVE, Icon.TURN, Icon.SCALE, Icon.ROUTE, Icon.RULER)
-HELP_ICON = "\uf128"
-PALETTE_WIDTH, PANEL_WIDTH, BAR = 232.0, 304.0, 50.0
+HELP_ICON, TABLE_ICON = "\uf128", "\uf0ce"
+PALETTE_WIDTH, PANEL_WIDTH, TABLE_WIDTH, BAR = 232.0, 304.0, 768.0, 50.0
 BACKING = (0.06, 0.08, 0.12)
 ATTEMPT_SLICE = 0.03  # Seconds of each frame that the autopilot's lap may take.
 
@@ -54,6 +62,7 @@ ATTEMPT_SLICE = 0.03  # Seconds of each frame that the autopilot's lap may take.
 class EditorScreen(MenuScreen):
     has_scene = True
     notices_at = 112.0
+    steering_keys = ()  # A field or the table takes every key, in the order that they came.
 
     def __init__(self, app: App, document: Document, recovered_from: Path | None = None) -> None:
         super().__init__(app)
@@ -63,10 +72,14 @@ class EditorScreen(MenuScreen):
         self.attempt: Attempt | None = None
         self.files, self.inspection = Files(app, document, recovered_from), Inspection(document)
         self.viewport, self.view_bar = viewport.Viewport(app, state), ViewBar(self.ui, state)
-        self._palette, self._scene = Palette(app), EditorScene(app, state)
-        self._object, self._route = ObjectPanel(self.ui, state, self.ask), RoutePanel(self.ui, state)
-        self._track = TrackPanel(self.ui, state, self.ask, self.files)
+        self._palette, self._scene = Palette(self, state, self.take_model), EditorScene(app, state)
+        self.fields, self.table, self._repeat = NumberFields(self, state), TableView(self, state), KeyRepeat()
+        arrange = ArrangePanel(self, state, self.fields, self._palette.refresh)
+        self._object, self._route = ObjectPanel(self, state, self.fields, arrange), RoutePanel(self.ui, state)
+        self._field = FieldPanel(self, state, self.fields)
+        self._track = TrackPanel(self.ui, state, self.fields, self.files, self._field)
         self._shortcuts = shortcuts(self)
+        self._in_view: object = None
         self._attempted, self._copied = document.version, ""
         for end in (
             self._palette.release,
@@ -81,9 +94,12 @@ class EditorScreen(MenuScreen):
     def shown(self) -> None:
         super().shown()
         self.viewport.reset()
+        self._repeat.reset()
+        self.takes_text = False  # A dialog may have ended the system's text input.
         self.app.window.set_subject("Track editor")
 
     def close(self) -> None:
+        pygame.key.stop_text_input()
         if self.state.preferences != self._preferences:
             with suppress(InputError):  # Not worth keeping the pilot from leaving.
                 save_preferences(self.state.preferences)
@@ -93,6 +109,10 @@ class EditorScreen(MenuScreen):
         state, tools = self.state, self.viewport.tools
         if tools.drag:
             tools.cancel()
+        elif self.fields.typing:
+            self.fields.cancel()
+        elif self.table.open:
+            self.table.back()
         elif tools.tape:
             tools.tape = []
         elif state.tool in (Tool.PLACE, Tool.ROUTE, Tool.TAPE):
@@ -103,15 +123,28 @@ class EditorScreen(MenuScreen):
             self.files.settle(self.leave)
 
     def hints(self) -> list[Hint]:
+        if self.table.open and self.fields.by_keyboard and not self.gestures.by_stick:
+            return list(TABLE_HINTS)
         if self.gestures.by_stick or self.gestures.pointer is None:
             return [*super().hints(), Hint(("F1",), "Shortcuts")]
         return [*TOOL_HINTS[self.state.tool], Hint(("Right drag",), "Look"), Hint(("F1",), "Shortcuts")]
 
     def use(self, tool: Tool) -> None:
         self.state.tool = tool
-        if tool is Tool.ROUTE:
-            self.tab = "Route"
+        if tool in (Tool.ROTATE, Tool.SCALE):
+            self.table.close()
+        elif tool is Tool.ROUTE:
+            self.show_panel("Route")
             self.state.document.select(())
+
+    def show_panel(self, tab: str) -> None:
+        self.tab = tab
+        self.table.close()
+
+    def toggle_table(self) -> None:
+        if self.state.tool is not Tool.TAPE:
+            self.state.tool = Tool.MOVE
+        self.table.toggle()
 
     def focus_scene(self) -> None:
         self.ui.set_focus(viewport.NAME)
@@ -133,18 +166,28 @@ class EditorScreen(MenuScreen):
 
     def fly(self) -> None:
         self.files.keep()
+        pygame.key.stop_text_input()
         fly_track(self.app, self.state)
 
     def send_autopilot(self) -> None:
         self._end_attempt()
-        self.tab = "Checks"
+        self.show_panel("Checks")
         if not self.state.content.route:
             self.app.notices.post("The route is empty: there is nothing to fly")
             return
         self.attempt = Attempt(track_drone(self.state)[1], self.state.content.track())
         self._attempted = self.state.document.version
 
+    def take_model(self, path: Path) -> None:
+        self.state.hold(model_from(path))
+        self.show_panel("Object")
+        self.focus_scene()
+
     def file_dropped(self, path: Path) -> None:
+        if path.suffix.lower() in MODEL_SUFFIXES:
+            self.take_model(path)
+            return
+
         def replace_editor() -> None:
             self.leave()
             self.app.push(EditorScreen(self.app, document))
@@ -159,11 +202,14 @@ class EditorScreen(MenuScreen):
         if document.unsaved and any(event.type == pygame.QUIT for event in app.events):
             app.running = True
             self.files.settle(app.quit)
-        self.viewport.listen(seconds)
-        for event in app.events:
-            if event.type == pygame.KEYDOWN and self.on_top and (action := self._shortcuts.get(chord(event))):
+        self.viewport.listen(seconds, keys=not self.takes_text)
+        for event in self._repeat.events(app.events, seconds) if self.takes_text else app.events:
+            if not self.on_top or self.fields.handle(event) or (self.table.open and self.table.handle(event)):
+                continue
+            if event.type == pygame.KEYDOWN and (action := self._shortcuts.get(chord(event))):
                 self.viewport.tools.release()
                 action()
+        self._follow_typing()
         self._fly_attempt()
         self.inspection.advance(seconds)
         self.files.advance(seconds)
@@ -171,7 +217,9 @@ class EditorScreen(MenuScreen):
     def draw_scene(self) -> None:
         window, viewpoint = self.app.window, self.state.viewpoint
         width, height = units(window.size)[1]
-        scene = _areas(Rect(0, 0, width, height - HINT_BAR))[-1]
+        scene = _areas(Rect(0, 0, width, height - HINT_BAR), table=self.table.open)[-1]
+        if self.table.open:
+            self._keep_in_view(scene)
         viewpoint.centre, viewpoint.size = scene.centre, scene.size
         self._scene.draw(self.viewport.tools.ghost, self.app.seconds)
         window.gl.screen.use()
@@ -179,20 +227,41 @@ class EditorScreen(MenuScreen):
         window.gl.screen.clear(*BACKING)
 
     def compose(self, ui: Ui, whole: Rect) -> None:
-        bar, left, right, strip, whole = _areas(whole)
+        bar, left, right, strip, whole = _areas(whole, table=self.table.open)
+        self.fields.begin_frame()
         if self._scene.drawn:
             ui.canvas.picture(whole.at, whole.size, self._scene.picture)
         with ui.clipped(whole):
             self._draw_marks(Marks(ui.canvas, self.state))
             self._draw_status(ui, whole.inset(10).cut_top(28))
-        self._build_panel(ui, right.inset(10, 6))
-        if self._palette.build(ui, left.inset(10, 6), self.state):
-            self.focus_scene()
+        if self.table.open:
+            self.table.build(left.inset(10, 6))
+        else:
+            self._build_panel(ui, right.inset(10, 6))
+            if self._palette.build(ui, left.inset(10, 6)):
+                self.focus_scene()
         self.viewport.build(ui, whole)
-        self.view_bar.build(strip.inset(0, 6))
+        self.view_bar.build(strip.inset(0, 6), snapping=not self.table.open)
         self._build_bar(ui, bar.inset(10, 8))
         if self.on_top and (focused := ui.focused) and (tip := self._tip(focused.label)):
             Marks(ui.canvas, self.state).tag((whole.centre[0], whole.bottom - 16 if focused.rect.y > BAR else 104), tip)
+        self._follow_typing()
+
+    def _follow_typing(self) -> None:
+        if self.on_top and (typing := self.fields.typing or self.table.open) != self.takes_text:
+            self.takes_text = typing
+            self._repeat.reset()
+            (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
+
+    def _keep_in_view(self, scene: Rect) -> None:
+        """Show the whole track beside the table as it opens, and again when an edit puts a row's object out of view."""
+        state, viewpoint = self.state, self.state.viewpoint
+        seen, resized = (state.document.version, state.document.selection[-1:]), viewpoint.size != scene.size
+        if (seen != self._in_view or resized) and not self.viewport.tools.drag:
+            viewpoint.centre, viewpoint.size, self._in_view = scene.centre, scene.size, seen
+            points, ahead = viewpoint.project([state.item(key).position for key in seen[1]])
+            if resized or not (ahead.all() and all(map(scene.inset(20).contains, points.tolist()))):
+                viewpoint.frame(state.layout.places()[1], 8.0)
 
     def _tip(self, label: str) -> str | None:
         document = self.state.document
@@ -207,9 +276,10 @@ class EditorScreen(MenuScreen):
         ui.label(name.inset(4, 0), state.content.header.name, 20, WHITE, Face.DISPLAY)
         save, fly, lap, help_ = room.cut_right(PANEL_WIDTH + 26).columns(92, 76, 92, 36, gap=4)
         for tool, icon in zip(TOOLS, TOOL_ICONS, strict=True):
-            if chip(ui, room.cut_left(88, 4), tool, icon, on=state.tool is tool, key=("tool", tool)).activated:
+            if chip(ui, room.cut_left(80, 4), tool, icon, on=state.tool is tool, key=("tool", tool)).activated:
                 self.use(tool)
-        room.cut_left(10, 0)
+        if chip(ui, room.cut_left(80, 12), "Table", TABLE_ICON, on=self.table.open).activated:
+            self.toggle_table()
         for place, label, icon, text, enabled, action in (
             (room.cut_left(42, 4), "Undo", Icon.UNDO, "", bool(document.undos), document.undo),
             (room.cut_left(42, 4), "Redo", Icon.REDO, "", bool(document.redos), document.redo),
@@ -250,6 +320,8 @@ class EditorScreen(MenuScreen):
         marks.selection(tools)
         marks.problems(self.inspection.problems)
         marks.tape(tools)
+        if self.table.open:
+            marks.measurement()
         if tools.ghost:
             marks.ghost(tools.ghost)
         if tools.drag and tools.drag.readout and (at := self.gestures.pointer):
@@ -257,7 +329,7 @@ class EditorScreen(MenuScreen):
 
     def _draw_status(self, ui: Ui, row: Rect) -> None:
         state, tape, content = self.state, self.viewport.tools.tape, self.state.content
-        counted = route_text(content[content.owners[step.opening]].kind for step in content.route)
+        counted = route_text(opening_kind(content[content.owners[name]], name) for name, _ in content.route)
         facts = f"{counted}  ·  {state.preferences.length_text(state.line.length)}"
         if len(tape) > 1:
             facts += f"  ·  tape {state.preferences.length_text(sum(math.dist(a, b) for a, b in pairwise(tape)), 2)}"
@@ -270,7 +342,7 @@ class EditorScreen(MenuScreen):
             ui.canvas.box(pill.at, pill.size, faded(INK, 0.8), 14)
         ui.label(first.inset(12, 0), facts, 16, WHITE, Face.BOLD)
         if ui.interact(second, "Verdict", focusable=False).activated:
-            self.tab = "Checks"
+            self.show_panel("Checks")
         second.cut_left(10, 0)
         ui.icon(second.cut_left(18, 6), icon, 14, colour)
         ui.label(second, words, 16, colour if colour != MUTED else WHITE, Face.BOLD)
@@ -296,12 +368,12 @@ def _in_feet(app: App) -> bool:
     return app.settings.current.display.units is Units.IMPERIAL
 
 
-def _areas(whole: Rect) -> tuple[Rect, Rect, Rect, Rect, Rect]:
-    """The rectangles of the tool bar, the palette, the panel, the view bar and the scene."""
+def _areas(whole: Rect, *, table: bool) -> tuple[Rect, Rect, Rect, Rect, Rect]:
+    """The rectangles of the tool bar, the palette or the table, the panel, the view bar and the scene."""
     return (
         whole.cut_top(BAR, 0),
-        whole.cut_left(PALETTE_WIDTH, 0),
-        whole.cut_right(PANEL_WIDTH, 0),
+        whole.cut_left(max(TABLE_WIDTH, 0.6 * whole.width) if table else PALETTE_WIDTH, 0),
+        whole.cut_right(0 if table else PANEL_WIDTH, 0),
         whole.cut_bottom(44, 0),
         whole,
     )
@@ -362,7 +434,10 @@ def shortcuts(screen: EditorScreen) -> dict[str, Action]:
         "backspace": state.delete,
         "ctrl+s": screen.files.save,
         "ctrl+shift+s": screen.files.save_as,
-        "ctrl+e": lambda: screen.files.save_sheet(feet=state.preferences.feet),
+        "ctrl+e": partial(screen.files.save_sheet, state),
+        "ctrl+t": screen.toggle_table,
+        "ctrl+g": partial(arranging.group, state),
+        "ctrl+shift+g": partial(arranging.ungroup, state),
         "f1": screen.show_help,
         "f5": screen.fly,
         "f6": screen.send_autopilot,

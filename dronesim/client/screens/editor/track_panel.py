@@ -1,14 +1,15 @@
 """The panels about the whole track: its name, rules and files, and what the checks found."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from dronesim.client.screens.editor.field_panel import FieldPanel
+from dronesim.client.screens.editor.fields import FIELD, NumberFields
 from dronesim.client.screens.editor.files import Files
-from dronesim.client.screens.editor.widgets import LINE, SPACE, NumberFields, chip
+from dronesim.client.screens.editor.widgets import LINE, SPACE, chip, chips, segments
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Colour, Face, Icon
 from dronesim.client.ui import Rect, Ui
-from dronesim.client.ui.widgets import Question
 from dronesim.course.checks import Severity
 from dronesim.course.maps import map_ids
 from dronesim.course.track import MAX_LAPS
@@ -19,31 +20,42 @@ from dronesim.editor.state import EditorState
 from dronesim.storage.folders import MAX_NAME_LENGTH, named_files
 
 ROW = 36.0
+PAGES = ("Race", "Field", "Share")
 
 
 class TrackPanel:
-    def __init__(self, ui: Ui, state: EditorState, ask: Callable[[Question], None], files: Files) -> None:
-        self._ui, self._state, self._files, self._figures = ui, state, files, NumberFields(ui, ask)
+    def __init__(self, ui: Ui, state: EditorState, fields: NumberFields, files: Files, field: FieldPanel) -> None:
+        self._ui, self._state, self._files, self._fields, self._field = ui, state, files, fields, field
         self._drones = tuple(named_files("drones"))
+        self.page = PAGES[0]
 
     def build(self, room: Rect) -> None:
+        self.page = segments(self._ui, room.cut_top(28, SPACE + 2), PAGES, self.page)
+        {"Race": self._race, "Field": self._field.build, "Share": self._share}[self.page](room)
+
+    def _race(self, room: Rect) -> None:
         ui, state, header = self._ui, self._state, self._state.content.header
         name = ui.text_field(room.cut_top(ROW, SPACE), "Name", header.name, limit=MAX_NAME_LENGTH, key="track name")
         self._set("name", name if name.strip() else header.name)
-        self._set("description", ui.text_field(room.cut_top(ROW, SPACE), "About", header.description, limit=400))
         self._set("map", ui.choice(room.cut_top(ROW, SPACE), "Map", map_ids(), header.map, str.title))
         self._set("drone", ui.choice(room.cut_top(ROW, SPACE), "Drone", self._drones, header.drone, _drone_name))
         shape = ui.choice(room.cut_top(ROW, SPACE), "Shape", (True, False), header.circuit, _shape_name)
         self._set("circuit", shape)
-        laps, pad = room.cut_top(40).columns(2, 3, gap=SPACE)
-        self._figures.field(laps, "Laps", header.laps, (1, MAX_LAPS), lambda count: self._set("laps", round(count)))
+        laps, pad = room.cut_top(FIELD).columns(2, 3, gap=SPACE)
+        self._fields.count(laps, "Laps", header.laps, (1, MAX_LAPS), partial(self._set, "laps"))
         if chip(ui, pad, "Move the pad", Icon.MOVE).activated:
             state.take_up(None)
+
+    def _share(self, room: Rect) -> None:
+        ui, state, files, header = self._ui, self._state, self._files, self._state.content.header
+        self._set("description", ui.text_field(room.cut_top(ROW, SPACE), "About", header.description, limit=400))
         ui.heading(room.cut_top(24, 2), "Files")
-        if chip(ui, room.cut_top(LINE, SPACE), "Save as", Icon.SAVE).activated:
-            self._files.save_as()
-        if chip(ui, room.cut_top(LINE), "Save set-up sheet", Icon.EXPORT, enabled=not self._files.printing).activated:
-            self._files.save_sheet(feet=state.preferences.feet)
+        chips(ui, room.cut_top(LINE, SPACE), ("Save as", Icon.SAVE, files.save_as, True))
+        chips(
+            ui,
+            room.cut_top(LINE),
+            ("Save set-up sheet", Icon.EXPORT, partial(files.save_sheet, state), not files.printing),
+        )
         ui.paragraph(room, f"Saved in {state.document.path}" if state.document.path else "Not saved yet.", 14, MUTED)
 
     def _set(self, field: str, value: object) -> None:

@@ -50,7 +50,8 @@ class Viewport:
         self._strokes.clear()
         self.tools.release()
 
-    def listen(self, seconds: float) -> None:
+    def listen(self, seconds: float, *, keys: bool = True) -> None:
+        """Without `keys`, letters are being typed, and only Shift counts."""
         viewpoint = self._state.viewpoint
         scale = units(self._app.window.size)[0]
         for event in self._app.events:
@@ -66,6 +67,8 @@ class Viewport:
             elif event.type == pygame.MOUSEMOTION and any((buttons := getattr(event, "buttons", (0, 0, 0)))[1:]):
                 steer = viewpoint.pan if buttons[1] or self.shift else viewpoint.turn
                 steer(event.rel[0] / scale, event.rel[1] / scale)
+        if not keys:
+            self._held &= SHIFTS
         self._fly(min(seconds, 0.1))
         viewpoint.keep_above(self._state.layout.site.terrain)
 

@@ -1,15 +1,14 @@
 """Compact widgets for the editor's narrow panels."""
 
-from collections.abc import Callable, Hashable
-from functools import partial
+from collections.abc import Callable, Hashable, Sequence
 
-from dronesim.client.shell.canvas import CENTRE, RIGHT
+from dronesim.client.shell.canvas import CENTRE
 from dronesim.client.shell.theme import ACCENT, INK, MUTED, SLATE, WHITE, Face, blend, faded
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.focus import Widget
-from dronesim.client.ui.widgets import Question, number_fault, typed_number
 
 LINE, SPACE = 32.0, 5.0
+ChipAction = tuple[str, str, Callable[[], object], bool]  # Its label, its icon, what it does, and whether it can.
 
 
 def chip(
@@ -43,31 +42,26 @@ def chip(
     return widget
 
 
-class NumberFields:
-    """Fields for numbers, which are typed or picked from the on-screen keypad."""
+def chips(ui: Ui, row: Rect, *actions: ChipAction) -> None:
+    """A row of equal buttons."""
+    for (label, icon, action, enabled), cell in zip(actions, row.columns(*[1] * len(actions), gap=SPACE), strict=True):
+        if chip(ui, cell, label, icon, enabled=enabled).activated:
+            action()
 
-    def __init__(self, ui: Ui, ask: Callable[[Question], None]) -> None:
-        self._ui, self._ask = ui, ask
 
-    def field(
-        self,
-        rect: Rect,
-        label: str,
-        value: float,
-        limits: tuple[float, float],
-        answer: Callable[[float], object],
-        unit: str = "",
-    ) -> None:
-        ui, (low, high) = self._ui, limits
-        text = f"{round(value, 3) + 0.0:.3f}".rstrip("0").rstrip(".")
-        card, room = ui.card(rect, label), rect.inset(7, 2)
-        ui.label(room.cut_top(15, 0), label, 13, MUTED)
-        ui.label(room, text + unit if unit == "°" else text, 17, WHITE, Face.BOLD, RIGHT)
-        if card.activated:
-            fault = partial(number_fault, low, high)
+def segments(ui: Ui, row: Rect, options: Sequence[str], value: str) -> str:
+    """A row of buttons of which one is down, for the pages within a panel."""
+    ui.canvas.box(row.at, row.size, faded(INK, 0.8), 6)
+    for option, cell in zip(options, row.columns(*[1] * len(options), gap=0), strict=True):
+        widget = ui.interact(cell, option, ("page", option))
+        if option == value:
+            ui.canvas.box(cell.at, cell.size, (62, 78, 108, 1.0), 6)
+        if widget.focused:
+            ui.canvas.outline(cell.at, cell.size, ACCENT, 6, 2)
+        ui.label(cell, option, 15, WHITE if option == value else MUTED, Face.BOLD, CENTRE)
+        value = option if widget.activated else value
+    return value
 
-            def take(typed: str) -> None:
-                if typed != text:  # What is shown is rounded.
-                    answer(typed_number(typed))
 
-            self._ask(Question(f"{label} ({unit})" if unit else label, text, take, 12, numeric=True, fault=fault))
+def caption(ui: Ui, room: Rect, text: str) -> None:
+    ui.label(room.cut_top(18, 2), text, 14, MUTED, Face.BOLD)
