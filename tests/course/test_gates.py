@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from dronesim.course.checks import check_course
 from dronesim.course.course import build_course
 from dronesim.course.datum import GatePoint, anchor_point
+from dronesim.course.exporting import export_track
+from dronesim.course.importing import import_track
 from dronesim.course.objects import BARRED, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
 from dronesim.course.survey import route_kinds, route_text
@@ -105,6 +107,16 @@ def test_a_leg_is_the_outer_edge_of_a_side_at_the_way_in():
 def test_a_group_changes_no_personal_best(samples):
     track = load_track(samples / "track-1.toml")
     assert track_key(replace(track, objects=tuple(replace(p, group="g") for p in track.objects))) == track_key(track)
+
+
+def test_a_gate_table_carries_them_with_their_route(samples, tmp_path):
+    track = load_track(samples / "track-2-gates.toml")
+    export_track(track, tmp_path / "gates.csv")
+    back = import_track(tmp_path / "gates.csv").track
+    assert back.route == track.route
+    assert [(p.kind, p.side, p.dimensions) for p in back.objects] == [
+        (p.kind, p.side, p.dimensions) for p in track.objects
+    ]
 
 
 def test_the_autopilot_flies_every_one_cleanly(samples):

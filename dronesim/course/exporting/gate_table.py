@@ -7,7 +7,7 @@ from pathlib import Path
 from dronesim.course.exporting.losses import losses
 from dronesim.course.importing.draft import tallied
 from dronesim.course.importing.gate_table import BACKWARD, FORWARD, MAX_ROWS, NOT_FLOWN
-from dronesim.course.objects import ROUTE_KINDS, SIZES, Kind, Placed
+from dronesim.course.objects import ROUTE_KINDS, SIDED, SIZES, Placed
 from dronesim.course.track import Track
 from dronesim.storage.cells import text_cell
 
@@ -48,7 +48,7 @@ def _row(placed: Placed) -> _Row:
     row: _Row = {"name": text_cell(placed.id), "kind": placed.kind, "yaw": yaw}
     row |= dict(zip(("x", "y", "z", *SIZES[placed.kind]), (*placed.position, *placed.dimensions), strict=True))
     more = {"roll": roll, "pitch": pitch, "frame": placed.frame, "color": placed.color}
-    more |= {"side": placed.side if placed.kind is Kind.FLAG else None}
+    more |= {"side": placed.side if placed.kind in SIDED else None}
     return row | {key: value for key, value in more.items() if value}
 
 

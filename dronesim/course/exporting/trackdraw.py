@@ -19,8 +19,8 @@ from dronesim.course.importing.drawn_line import DrawnLine
 from dronesim.course.importing.trackdraw import MAX_POINTS, MAX_SHAPES, NEWEST
 from dronesim.course.importing.trackdraw_meta import EXPORTED_KINDS, KEPT_KEYS, OURS, START_FINISH, meta_of
 from dronesim.course.maps import Start, load_map
-from dronesim.course.objects import KIND_NAMES, ROUTE_KINDS, Kind, Placed
-from dronesim.course.openings import BUILT_IN_PITCH, Opening, openings_of, panel_width, tube_width
+from dronesim.course.objects import KIND_NAMES, ROUTE_KINDS, STACKED, Kind, Placed
+from dronesim.course.openings import BUILT_IN_PITCH, Opening, half_depth, openings_of, panel_width, tube_width
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track
 from dronesim.maths import Floats
@@ -107,16 +107,20 @@ def _line(route: tuple[Opening, ...], *, closed: bool) -> Floats:
 
 def _over_gates(points: Floats, track: Track) -> Floats:
     """The line, lifted over each gate that it would go through on its way to another."""
-    stacks = [openings_of(each) for each in track.objects if each.opening_ids and each.kind not in UNFRAMED]
+    flat = [each for each in track.objects if each.opening_ids and each.kind not in UNFRAMED and not half_depth(each)]
+    stacks = [openings_of(each)[: each.levels] for each in flat]
     for _ in range(LIFTS if len(points) else 0):
         line, lifts = DrawnLine(points, track.circuit), dict[int, Floats]()
+        straight: set[int] = set()  # A lift just before or after an opening would turn the way through it round.
         for stack in stacks:
             meant = np.array([spot for opening in stack for spot in line.visits(opening.aim)])
+            straight |= {(line.next_point(spot) - back) % len(points) for spot in meant for back in (0, 1)}
             top = max(opening.centre[2] + opening.height / 2 for opening in stack) + CLEARANCE
             for spot, _ in line.meetings(stack):
                 off = np.abs(meant - spot) % (len(line.spots) - 1)
                 if (np.minimum(off, len(line.spots) - 1 - off) > 2).all() and line.spots[spot, 2] < top - 0.1:
                     lifts[line.next_point(spot)] = np.append(line.spots[spot, :2], top)
+        lifts = {n: lift for n, lift in lifts.items() if n % len(points) not in straight}
         if not lifts or len(points) + len(lifts) > MAX_POINTS:
             break
         points = np.insert(points, list(lifts), list(lifts.values()), axis=0)
@@ -167,7 +171,7 @@ def _form(placed: Placed) -> _Shape:
             return {"kind": "checkpoint", "width": width, "height": height}
     thick, foot = tube_width(placed) if placed.kind is Kind.HOOP else panel_width(placed), max(z - height / 2, 0.0)
     pitch, shape = placed.rotation[1] + BUILT_IN_PITCH.get(placed.kind, 0.0), {"width": width, "thick": thick}
-    if placed.kind is Kind.LADDER:
+    if placed.kind in STACKED:
         rungs = {"rungs": placed.levels, "height": placed.levels * (height + thick)}
         return {"kind": "ladder", **shape, **rungs, "elevation": max(foot - thick / 2, 0.0)}
     if abs(math.sin(math.radians(pitch))) > 0.5:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dronesim.course.importing.draft import ImportedTrack, TrackDraft, heading, outside, plain
 from dronesim.course.importing.fields import Field
-from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIZES, Kind, Placed, Side
+from dronesim.course.objects import MAX_DISTANCE, MAX_LEVELS, ROUTE_KINDS, SIDED, SIZES, STACKED, Kind, Placed, Side
 from dronesim.course.obstacles import rest_height
 from dronesim.course.track import MAX_ROUTE, Pass
 from dronesim.maths import Floats
@@ -149,7 +149,7 @@ def _add_all(draft: TrackDraft, sheet: _Sheet, things: list[tuple[Row, Placed]],
                 raise InputError(draft.path, cause, f"row {row.line}")
             side = (
                 Side(sheet.word(row, "side", tuple(map(str, Side)), outside(*way)))
-                if thing.kind is Kind.FLAG
+                if thing.kind in SIDED
                 else Side.RIGHT
             )
             color = Field(draft.path, sheet.text(row, "color")).color()
@@ -172,9 +172,9 @@ def _round(way: Floats) -> Floats:
 
 
 def _rungs(sheet: _Sheet, row: Row, placed: Placed) -> tuple[str, ...]:
-    """The openings that a row flies: the one that it names, or all from the bottom up."""
+    """The openings that a row flies: the one that it names, or a ladder's from the bottom up, or the way through."""
     if not sheet.text(row, "rung"):
-        return placed.opening_ids
+        return placed.opening_ids if placed.kind in STACKED else placed.way_through
     if (rung := sheet.number(row, "rung")) not in range(1, len(placed.opening_ids) + 1):
         raise sheet.error(row, "rung", f"{quoted(placed.id)} has no opening number {rung:g}")
     return (placed.opening_ids[round(rung) - 1],)

@@ -111,7 +111,7 @@ def _says_something(value: object) -> bool:
 
 
 def _meetings(line: DrawnLine, shape: Field, gate: Placed) -> list[Meeting]:
-    return (_visits(line, gate) if shape["meta"][OURS] else []) or line.meetings(openings_of(gate))
+    return (_visits(line, gate) if shape["meta"][OURS] else []) or line.meetings(openings_of(gate)[: gate.levels])
 
 
 def _visits(line: DrawnLine, placed: Placed) -> list[Meeting]:

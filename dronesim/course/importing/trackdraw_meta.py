@@ -13,7 +13,7 @@ from dronesim.storage.document import convert
 
 OURS, START_FINISH = "dronesim", "start_finish"
 EXPORTED_KINDS = ROUTE_KINDS | {Kind.MARKER, Kind.BARRIER}
-KEPT_KEYS = ("frame", "material", "legs", "solid", "side")
+KEPT_KEYS = ("frame", "material", "legs", "solid", "side", "bottom_bar")
 _SIZES = ("width", "height", "elevation", "tilt", "rungs", "thick", "poleHeight", "radius")
 
 
