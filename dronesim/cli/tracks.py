@@ -68,18 +68,22 @@ def check(
 @tracks.command("import")
 def import_file(
     file: Annotated[
-        Path, typer.Argument(help="A Liftoff .track or .race, TOGT .yaml, lsy .toml, TrackDraw .json or .csv.")
+        Path, typer.Argument(help="A pack, a Liftoff .track or .race, TOGT .yaml, lsy .toml, TrackDraw .json or .csv.")
     ],
     out: Annotated[Path | None, typer.Option(metavar="TOML", help="Default: among your own tracks.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Turn another program's track into one of ours, and say what was approximated or left out."""
+    """Install a pack; or turn another program's track into one of ours, and say what was approximated or left out."""
     from dronesim.course.course import build_course
     from dronesim.course.importing import import_track
     from dronesim.course.saving import free_track_name, save_track, user_track_path
     from dronesim.course.survey import route_kinds, route_text
     from dronesim.game.lineup import span_for
+    from dronesim.sharing.archive import is_archive
 
+    if file.suffix.lower() == ".dspack" or is_archive(file):
+        _install(file, out, as_json=as_json)
+        return
     track, source, notes = import_track(file)
     out = out or user_track_path(free_track_name(track.name))
     check_outputs(document=out)
@@ -94,6 +98,44 @@ def import_file(
     for note in notes:
         console().print(f"  {note}")
     _say_findings(report)
+
+
+@tracks.command("pack")
+def pack(
+    names: Annotated[list[str], typer.Argument(metavar="TRACK...", help="Tracks' names or files.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The pack. By custom it ends in .dspack.")],
+    ghost: Annotated[bool, typer.Option("--ghost", help="Add your best lap of each track, to be raced.")] = False,
+    replays: Annotated[
+        list[str] | None, typer.Option("--replay", metavar="REPLAY", help="Add this as the ghost of its track.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write one file to share, with tracks and their models and pictures. `tracks import` installs it."""
+    from dronesim.course.track import Track, load_track
+    from dronesim.replay import library
+    from dronesim.replay.header import track_digest
+    from dronesim.replay.reader import read_replay
+    from dronesim.sharing.packs import best_ghost, write_pack
+    from dronesim.storage.folders import find_file, stem_name
+
+    chosen: dict[str, Track] = {}
+    for path in dict.fromkeys(find_file("tracks", name).absolute() for name in names):
+        stem = stem_name(path.stem)
+        free = next(each for each in (stem, *(f"{stem} {n + 2}" for n in range(len(chosen)))) if each not in chosen)
+        chosen[free] = load_track(path)
+    ghosts = {name: best_ghost(track) for name, track in chosen.items() if ghost}
+    for path in map(library.find, replays or ()):
+        flown = track_digest(read_replay(path).track)
+        if not (fitting := [name for name, track in chosen.items() if track_digest(track) == flown]):
+            raise InputError(path, "was not flown on any of these tracks, as they are laid out now")
+        ghosts |= dict.fromkeys(fitting, path)
+    assets, laps, notes = write_pack(out, chosen, ghosts)
+    if as_json:
+        print_json({"out": str(out), "tracks": list(chosen), "assets": assets, "ghosts": laps, "notes": notes})
+        return
+    console().print(f"Packed {', '.join(chosen)} into {out}. Models and pictures: {assets}.")
+    for note in (*(f"The ghost of {name} laps in {lap:.3f} s." for name, lap in laps.items()), *notes):
+        console().print(f"  {note}")
 
 
 @tracks.command("export")
@@ -172,6 +214,26 @@ def render(
         print_json({"name": chosen.name, "route": _route(build_course(chosen)), "files": pages})
     else:
         console().print(f"Wrote {', '.join(pages)}")
+
+
+def _install(file: Path, out: Path | None, *, as_json: bool) -> None:
+    from dronesim.sharing.packs import install_pack
+
+    if out:
+        raise InputError("--out", "is not for a pack, whose tracks join your own")
+    installed = install_pack(file)
+    if as_json:
+        listed = [
+            {"id": kept.id, "name": kept.track.name, "out": str(kept.path), "new": kept.new}
+            | {"ghost": ghost and str(ghost), "notes": notes}
+            for kept, ghost, _, notes in installed
+        ]
+        print_json({"format": "pack", "tracks": listed})
+        return
+    for kept, _, lap, notes in installed:
+        console().print(f"Installed {kept.id} as {kept.path}." if kept.new else f"You already have {kept.id}.")
+        for note in (*([f"Its ghost laps in {lap:.3f} s."] if lap else ()), *notes):
+            console().print(f"  {note}")
 
 
 def _route(course: "Course") -> list[dict[str, object]]:

@@ -102,15 +102,19 @@ def check_name(name: str, suffixes: tuple[str, ...]) -> None:
         raise ValueError(f"the file {quoted(name)} cannot be used; the kinds that can are {listed(suffixes)}")
 
 
-def open_asset(path: Path) -> Asset:
-    """Digest a model or picture that the user chose, and note where it is. No side file is outside its folder."""
+def open_asset(path: Path, *, lasting: bool = True) -> Asset:
+    """Digest a model or picture that the user chose, and note where it is. No side file is outside its folder.
+
+    Later runs are told the place too, if it is `lasting`.
+    """
     path = path.absolute()
     known = _opened.get(path)
     if known is None or known[1] != _signature(known[0]):
         asset = _read(path)
         known = _opened[path] = asset, _signature(asset)
-        _places.setdefault(asset.digest, {})[path] = None
-        _leave_note(asset)
+        if lasting:
+            _leave_note(asset)
+    _places.setdefault(known[0].digest, {})[path] = None
     for file in known[0].files.values():
         note_input(file)
     return known[0]
@@ -178,6 +182,11 @@ def with_digests(track: S, folder: Path) -> S:
     return _rewritten(track, lambda each: structs.replace(each, digest=digests[each.file]))
 
 
+def without_names(track: S) -> S:
+    """A track whose assets are known by their digests alone, for comparing: a copy may have had to rename them."""
+    return _rewritten(track, lambda each: structs.replace(each, file=f"asset{PurePosixPath(each.file).suffix.lower()}"))
+
+
 def copied_beside(track: S, folder: Path) -> S:
     """Copy a track's assets into the folder that it is to be saved in, and give the track as it is to be saved.
 
@@ -187,9 +196,12 @@ def copied_beside(track: S, folder: Path) -> S:
     return _rewritten(track, lambda each: structs.replace(each, file=names[each.file, each.digest]))
 
 
-def keep_asset(digest: str, files: Mapping[str, bytes]) -> Asset:
-    """Store an asset that came without a folder, where `find_asset` looks. `files` are named as in `Asset.files`."""
-    source, store = quoted(next(iter(files), "")), user_folder() / "assets"
+def keep_asset(digest: str, files: Mapping[str, bytes], store: Path | None = None) -> Asset:
+    """Store an asset that came without a folder, where `find_asset` looks. `files` are named as in `Asset.files`.
+
+    In another `store` than the user folder's, it is found for as long as it stays there.
+    """
+    source, lasting, store = quoted(next(iter(files), "")), store is None, store or user_folder() / "assets"
     if not re.fullmatch("[0-9a-f]{32}", digest) or not 0 < len(files) <= MAX_SIDE_FILES + 1:
         raise InputError(source, "arrived damaged")
     if not all(map(is_safe_name, files)) or "/" in (main := next(iter(files))):
@@ -208,7 +220,7 @@ def keep_asset(digest: str, files: Mapping[str, bytes]) -> Asset:
         raise InputError(store, f"cannot be written: {error.strerror or error}") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-    return open_asset(store / digest / main)
+    return open_asset(store / digest / main, lasting=lasting)
 
 
 def _read(path: Path) -> Asset:

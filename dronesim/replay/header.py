@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, json
 
+from dronesim.course.assets import without_names
 from dronesim.course.track import Start, Track
 from dronesim.flight.sticks import Mode
 from dronesim.garage.build import BuiltDrone
@@ -111,6 +112,6 @@ def _plain(value: Any) -> object:
 @lru_cache(maxsize=8)
 def track_digest(track: Track) -> str:
     """A digest shared by tracks that fly the same, whatever their names, numbers of laps and starting places."""
-    read = json.decode(encode(track), type=Track)  # So that 1 and 1.0 are spelt alike.
+    read = json.decode(encode(without_names(track)), type=Track)  # So that 1 and 1.0 are spelt alike.
     flown = (read.map, read.circuit, read.route, read.wind, read.objects)
     return hashlib.sha256(encode(flown)).hexdigest()[:16]

@@ -92,7 +92,11 @@ def write_document(path: Path, value: msgspec.Struct, version: int) -> None:
             read_document(path, type(value), version)
         except InputError:
             keep_aside(path)
-    write_atomically(path, tomli_w.dumps({"format": version, **_without_none(msgspec.to_builtins(value))}).encode())
+    write_atomically(path, document_text(value, version).encode())
+
+
+def document_text(value: msgspec.Struct, version: int) -> str:
+    return tomli_w.dumps({"format": version, **_without_none(msgspec.to_builtins(value))})
 
 
 def merged(before: T, mine: T, theirs: T, whole: tuple[type, ...] = ()) -> T:

@@ -2,11 +2,14 @@
 
 import time
 
+from dronesim.client.flight.launch import start_flight
+from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.choosing import TrackScreen
 from dronesim.client.screens.importing import ImportBox
 from dronesim.client.screens.replays.player import PlayerScreen
 from dronesim.client.screens.title import open_title
 from dronesim.course.track import load_track
+from tests.client.test_coach import await_threads, ghosts_of
 
 
 def dropped(rig, path):
@@ -55,3 +58,16 @@ def test_the_track_list_credits_the_author(menus, samples):
 
     assert {"by Rae Vine", "By Rae Vine · Licence: CC-BY-4.0", "Two gates behind the clubhouse."} <= {*menus.texts()}
     assert load_track("Club field") == load_track(samples / "track-2-field" / "club.toml")
+
+
+def test_a_dropped_pack_is_installed_and_its_ghost_is_raced(menus, samples):
+    open_title(menus.app)
+    title = menus.top
+    report = dropped(menus, samples / "pack-1.dspack")
+    assert (report.title, "Its ghost laps in" in report.text) == ("Pack installed", True)
+    menus.press("OK")
+    assert title.plan.track == load_track("club")
+
+    start_flight(menus.app, title.plan)
+    await_threads(menus, lambda: isinstance(menus.top, FlightScreen))
+    assert [ghost.source.name for ghost in ghosts_of(menus).ghosts] == ["Rae Vine's ghost"]

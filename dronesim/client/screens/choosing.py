@@ -24,7 +24,7 @@ T = TypeVar("T")
 COLUMNS = 3
 FULL_THRUST_BAR = 15.0  # Thrust over weight.
 IMPORT_HINT = (
-    "To import a track, drop its file on this window: Liftoff, TrackDraw, TOGT, lsy, a CSV of gates, or a friend's."
+    "To import a track, drop its file on this window: a friend's pack, Liftoff, TrackDraw, TOGT, lsy or a CSV of gates."
 )
 ASSIST_NOTE = "Altitude hold that flies slowly where its nose points, and stops when you let go. The easiest start."
 MODE_NOTES = {

@@ -1,10 +1,12 @@
-"""Imports a track file that was dropped on the window."""
+"""Imports a track file, or installs a pack, that was dropped on the window."""
 
 from collections.abc import Callable
 from pathlib import Path
 
+from dronesim.client.osd import clock_text
 from dronesim.client.shell.app import App
 from dronesim.client.shell.theme import MUTED
+from dronesim.client.track_card import credit_text
 from dronesim.client.ui import Rect, Ui
 from dronesim.client.ui.dialogs import WIDTH, Modal
 from dronesim.controls.hints import Hint
@@ -14,6 +16,7 @@ from dronesim.course.importing import import_track
 from dronesim.course.saving import free_track_name, save_track, user_track_path
 from dronesim.course.survey import route_kinds, route_text
 from dronesim.game.lineup import span_for
+from dronesim.sharing.packs import install_pack, is_pack
 from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import Job, job_queue
 
@@ -37,7 +40,7 @@ class ImportBox(Modal):
     def __init__(self, app: App, path: Path, then: Callable[[str], object]) -> None:
         super().__init__(app)
         self.path, self._then, self._seconds = path, then, 0.0
-        self._job = Job("import", lambda _: _import(path), self._queue)
+        self._job = Job("import", lambda _: (_install if is_pack(path) else _import)(path), self._queue)
 
     def back(self) -> None:
         """Ignore Back: the file is saved whatever happens, so the pilot waits to hear of it."""
@@ -51,12 +54,12 @@ class ImportBox(Modal):
             return
         self.leave()
         try:
-            name, report = self._job.result()
+            title, name, report = self._job.result()
         except InputError as error:
             self.app.message("This file cannot be imported", str(error))
         else:
             self._then(name)
-            self.app.message("Track imported", report)
+            self.app.message(title, report)
 
     def compose(self, ui: Ui, whole: Rect) -> None:
         inner = self.box(whole, "Importing", WIDTH, 52)
@@ -64,7 +67,18 @@ class ImportBox(Modal):
         ui.meter(inner.cut_top(6), self._seconds / (self._seconds + 2))
 
 
-def _import(path: Path) -> tuple[str, str]:
+def _install(path: Path) -> tuple[str, str, str]:
+    installed, parts = install_pack(path), []
+    for kept, ghost, lap, notes in installed:
+        lines = [f"{kept.id} is {'now' if kept.new else 'already'} among your tracks.", credit_text(kept.track), *notes]
+        if ghost and lap:
+            lines.append(f"Its ghost laps in {clock_text(lap)}, and is under Ghosts to be raced.")
+        parts.append("\n".join(filter(None, lines)))
+    return "Pack installed", installed[0].kept.id, "\n\n".join(parts)
+
+
+def _import(path: Path) -> tuple[str, str, str]:
+    """A title, the new track's id, and a report."""
     track, source, notes = import_track(path)
     name = free_track_name(track.name)
     save_track(track, user_track_path(name))
@@ -75,4 +89,8 @@ def _import(path: Path) -> tuple[str, str]:
         findings[MOST_FINDINGS:] = [f"The editor lists {len(findings) - MOST_FINDINGS} more."]
     counted = route_text(route_kinds(track))
     summary = f"{name}, from {source}, is now among your tracks: {counted}, flown with {track.drone}."
-    return name, "\n\n".join(filter(None, (summary, "\n".join(f"•  {line}" for line in (*notes, *findings)))))
+    return (
+        "Track imported",
+        name,
+        "\n\n".join(filter(None, (summary, "\n".join(f"•  {line}" for line in (*notes, *findings))))),
+    )

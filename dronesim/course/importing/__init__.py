@@ -28,6 +28,8 @@ def import_track(path: Path) -> ImportedTrack:
     if suffix == ".trk":
         cause = "is a VelociDrone track. Those are encrypted with their vendor's key, and cannot be imported"
         raise InputError(path, f"{cause}; these can: {KNOWN}")
+    if suffix == ".dspack":
+        raise InputError(path, "is a pack of tracks; drop it on the title screen or the track list to install it")
     imported: ImportedTrack = import_module(f"{__name__}.{_READERS.get(suffix) or _recognise(path)}").read(path)
     return imported
 

@@ -1,0 +1,1 @@
+"""Tracks that travel: packs of them with their models, pictures and ghosts, and keeping one that has arrived."""
