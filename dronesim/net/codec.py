@@ -30,7 +30,7 @@ def encode(message: Message) -> bytes:
 def framed(message: Message) -> bytes:
     """Encode a message for a stream, after four bytes of length whose top bit says that zlib has packed it."""
     body, flag = encode(message), 0
-    if len(body) >= _PACK_FROM and not isinstance(message, messages.ReplayPart):
+    if len(body) >= _PACK_FROM and not isinstance(message, messages.ReplayPart | messages.AssetPart):
         body, flag = zlib.compress(body, 3), _PACKED
     return (len(body) | flag).to_bytes(4, "big") + body
 

@@ -140,6 +140,12 @@ class Link:
         self.gone = self.ended is not None
         return packets
 
+    def allow(self, size: int) -> None:
+        """Keep a part of a file, which we send or have asked for, and all that goes with it out of the peer's quota."""
+        self._messages.give(1)
+        self._stream_bytes.give(size + 100)
+        self._packets.give(2 + size / 500)
+
     def excuse(self, seconds: float) -> None:
         """Discount time in which we were not listening, which is no silence of the peer's."""
         self.heard_at += seconds

@@ -1,4 +1,7 @@
-"""Everything that crosses the wire. Fields travel by place, not by name: a change needs a new `PROTOCOL`."""
+"""Everything that crosses the wire. Fields travel by place, not by name: a change needs a new `PROTOCOL`.
+
+`WantAsset` and `AssetPart` are later than the rest. They concern only tracks that an earlier release refuses.
+"""
 
 from enum import StrEnum
 from typing import Annotated
@@ -30,6 +33,8 @@ PROTOCOL = 1
 VERSION = f"{PROTOCOL}.{PHYSICS_VERSION}"
 MAX_TRACK_BYTES = 2 << 20
 REPLAY_PART_BYTES, MAX_REPLAY_BYTES = 32 << 10, 64 << 20
+ASSET_PART_BYTES, MAX_ASSETS_BYTES = 16 << 10, 64 << 20  # The second is of all a track's models and pictures.
+MAX_BUNDLE_BYTES = MAX_ASSETS_BYTES + (1 << 20)  # With their names.
 
 Slot = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
 Blob = Annotated[bytes, Meta(max_length=4096)]
@@ -58,6 +63,18 @@ class Ping(Message, frozen=True):
 class Pong(Message, frozen=True):
     number: Number
     clock: float
+
+
+class WantAsset(Message, frozen=True):
+    digest: Digest
+    offset: Number
+
+
+class AssetPart(Message, frozen=True):
+    digest: Digest
+    offset: Number
+    total: Annotated[int, Meta(ge=1, le=MAX_BUNDLE_BYTES)]
+    data: Annotated[bytes, Meta(max_length=ASSET_PART_BYTES)]
 
 
 # From a client.
@@ -279,8 +296,9 @@ class HeatSnapshot(Message, frozen=True, tag="s"):
 ClientMessage = (
     Ping | Pong | Hello | ListRooms | Join | Leave | Rename | ChooseDrone | SetReady | SetSpectating | Configure
     | ChooseTrack | Kick | StartHeat | ToLobby | ResetPoints | WantTrack | Loaded | Retire | WantReplay
+    | WantAsset | AssetPart
 )  # fmt: skip
 ServerMessage = (
     Ping | Pong | Welcome | Refused | Rooms | InRoom | Pings | Notice | Removed | TrackFile | Briefing | Begin
-    | Standings | Results | Correction | Happening | Bumped | ReplayPart
+    | Standings | Results | Correction | Happening | Bumped | ReplayPart | WantAsset | AssetPart
 )  # fmt: skip

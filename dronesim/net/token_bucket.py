@@ -21,6 +21,9 @@ class TokenBucket:
             self._left -= amount
         return allowed
 
+    def give(self, amount: float) -> None:
+        self._left = min(self._burst, self._left + amount)
+
 
 class TokenBuckets:
     """A token bucket for each of the addresses lately heard from."""

@@ -7,8 +7,9 @@ from functools import cached_property
 
 import msgspec
 
+from dronesim.course.assets import MAX_ASSETS, references_of
 from dronesim.course.course import build_course
-from dronesim.course.track import TRACK_FORMAT, Track, format_of, load_track
+from dronesim.course.track import TRACK_FORMAT, Track, check_pictures, format_of, load_track
 from dronesim.net.codec import framed
 from dronesim.net.lobby import TrackLabel, plain
 from dronesim.net.messages import MAX_TRACK_BYTES, TrackFile
@@ -56,14 +57,27 @@ def shipped_track(track_id: str) -> SharedTrack:
 
 def received_track(track_id: str, text: bytes) -> SharedTrack:
     """Check a track that came over the wire, and build its course, which takes a while."""
+    return built(parsed_track(track_id, text))
+
+
+def parsed_track(track_id: str, text: bytes) -> SharedTrack:
+    """Check a track that came over the wire. Its models and pictures may be yet to come."""
     source = f"the track {quoted(track_id)}"
     try:
         data = msgspec.json.decode(text, type=dict)
         track = build_document(source, data, Track, TRACK_FORMAT)
     except (msgspec.MsgspecError, UnicodeError, RecursionError):
         raise InputError(source, "arrived damaged") from None
-    build_course(track).solids  # noqa: B018 (built now, not in the middle of a frame)
+    if len(references := references_of(track)) > MAX_ASSETS or not all(each.digest for each in references):
+        raise InputError(source, f"may have {MAX_ASSETS} models and pictures, each with its digest")
     return SharedTrack(track, TrackLabel(track_id, plain(track.name), track.map, digest_of(text)), text)
+
+
+def built(shared: SharedTrack) -> SharedTrack:
+    """The track, with its course built now and not in the middle of a frame."""
+    check_pictures(shared.track)
+    build_course(shared.track).solids  # noqa: B018
+    return shared
 
 
 def local_track(label: TrackLabel) -> SharedTrack | None:

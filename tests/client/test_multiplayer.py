@@ -10,7 +10,7 @@ from unittest import mock
 
 import pytest
 
-from dronesim import Sticks
+from dronesim import Sticks, load_track
 from dronesim.camera.manager import CameraMode
 from dronesim.client.flight import race_hud
 from dronesim.client.flight.arena.hud import ArenaPilotHud
@@ -453,3 +453,22 @@ def test_the_frozen_rules_open_and_a_damaged_file_is_only_reported(samples):
     warnings = []
     assert load_rules(warnings.append) is None
     assert "room-rules.toml" in warnings[0]
+
+
+def test_a_guest_keeps_the_rooms_track_with_the_radio(game, samples):
+    track = load_track(samples / "track-2-field" / "club.toml")
+    club(game, track)
+    game.enter("Club")
+    game.until(lambda: "Keep track" in game.labels)
+    assert "Flat · By Rae Vine · Licence: CC-BY-4.0" in game.texts()
+
+    radio = VirtualRadio()
+    try:
+        game.wait(0.3)
+        game.pick(radio, "Keep track")
+    finally:
+        radio.unplug()
+    game.until(lambda: time.sleep(0.01) or any("now among your tracks" in text for text in game.messages))
+    assert "In your tracks" in game.labels
+    assert load_track("Club field") == track
+    assert (user_folder() / "tracks" / "field.jpg").is_file()

@@ -58,7 +58,7 @@ class Bot:
 
     def _ask(self) -> bool:
         session, lobby, you = self.session, self.session.lobby, self.session.you
-        if not (lobby and you) or lobby.busy or lobby.phase in (Phase.LOADING, Phase.RUNNING):
+        if not (lobby and you and session.track) or lobby.busy or lobby.phase in (Phase.LOADING, Phase.RUNNING):
             return False
         if not (you.ready or you.spectating or you.fault):
             session.set_ready(True)

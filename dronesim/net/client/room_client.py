@@ -16,12 +16,14 @@ from dronesim.net.address_book import AddressBook
 from dronesim.net.client.connection import Connection, ConnectionStatus
 from dronesim.net.client.download import Download
 from dronesim.net.client.heat import ClientHeat
+from dronesim.net.client.track_fetch import TrackFetch, TrackOffer
 from dronesim.net.codec import WireError
 from dronesim.net.entries import entry_of
 from dronesim.net.link import SILENCE_SECONDS
 from dronesim.net.lobby import NICKNAME_LENGTH, ROOM_NAME_LENGTH, Lobby, Member, Phase, RoomSettings, TrackLabel, plain
 from dronesim.net.results import save_results
-from dronesim.net.tracks import SharedTrack, digest_of, is_shipped, local_track, received_track, shared
+from dronesim.net.tracks import is_shipped, local_track, shared
+from dronesim.net.transfer import check_sendable
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import user_folder
 from dronesim.storage.jobs import Job, job_queue
@@ -57,8 +59,8 @@ class RoomClient:
         self.results: m.Results | None = None
         self.replay: Download | None = None
         self.fetches_replays: bool | Path = True  # Into the library, or into this file.
-        self._label: TrackLabel | None = None
-        self._finding: Job[SharedTrack | None] | None = None
+        self._fetch: TrackFetch | None = None
+        self._offer: TrackOffer | None = None
         self._building: Job[ClientHeat] | None = None
         self._early: deque[m.Message] | None = None  # The heat's messages, while it is being built.
 
@@ -84,6 +86,17 @@ class RoomClient:
     @property
     def hosting(self) -> bool:
         return bool(self.lobby and self.you and self.you.id == self.lobby.host)
+
+    @property
+    def track_is_foreign(self) -> bool:
+        """Whether the room's track came over the wire from someone else, rather than from this player's own files."""
+        offered = self._offer and self._offer.track == self.track
+        return bool(self.track and self._fetch and self._fetch.received and not offered)
+
+    @property
+    def fetching(self) -> str:
+        """What is being done to get the room's track, until it is here."""
+        return self._fetch.doing if self._fetch else ""
 
     def join(
         self,
@@ -130,6 +143,8 @@ class RoomClient:
         """Set the room's track. Raises InputError for one too large to send."""
         name = plain(Path(track_id).stem if track_id.endswith(".toml") else track_id, 80) or "track"
         offered = shared(name, track)
+        check_sendable(track)
+        self._offer = TrackOffer(self.connection, track, self._jobs)
         self.send(m.ChooseTrack(name, b"" if is_shipped(name) and local_track(offered.label) else offered.text))
 
     def kick(self, member: int) -> None:
@@ -167,7 +182,7 @@ class RoomClient:
     def results_track(self) -> Track | None:
         """The track of the heat that `results` are from, unless the room has moved on to another."""
         briefing = self.results_briefing
-        return self.track if briefing and briefing.track == self._label else None
+        return self.track if briefing and self._fetch and briefing.track == self._fetch.label else None
 
     def send(self, message: m.Message) -> None:
         self.connection.send(message)
@@ -215,8 +230,10 @@ class RoomClient:
                 self.removal = plain(text)
             case m.Pings(milliseconds):
                 self.pings = milliseconds
-            case m.TrackFile(text) if self._label and not self.track and digest_of(text) == self._label.digest:
-                self._finding = self._finding or self._start(received_track, self._label.id, text)
+            case m.TrackFile() | m.AssetPart() if self._fetch:
+                self._fetch.take(message)
+            case m.WantAsset() if self._offer:
+                self._offer.ask(message)
             case m.Briefing():
                 self._end_heat()
                 self._want(message.track)
@@ -242,17 +259,21 @@ class RoomClient:
         return Job(work.__name__, lambda _: work(*arguments), self._jobs)
 
     def _want(self, label: TrackLabel) -> None:
-        if label != self._label:
-            if self._finding:
-                self._finding.cancel()
-            self._label, self.track, self._finding = label, None, self._start(local_track, label)
+        if not self._fetch or label != self._fetch.label:
+            if self._fetch:
+                self._fetch.cancel()
+            self.track, self._fetch = None, TrackFetch(self.connection, label, self._jobs)
 
     def _gather(self) -> None:
-        if self._finding and self._finding.done and self._label:
-            found, self._finding = _made(self._finding), None
-            self.track = found.track if found else None
-            if not found:
-                self.send(m.WantTrack(self._label.digest))
+        if self._fetch:
+            self._fetch.advance()
+            self.track = self._fetch.track
+        if self._offer:
+            try:
+                self._offer.advance()
+            except InputError as error:
+                self._offer = None
+                self.notices.append(plain(f"The track cannot be sent: {error}"))
         if self._early is not None and self.briefing and self.track and self.you and not self._building:
             self._building = self._start(ClientHeat, self.connection, self.briefing, self.track, self.you.id)
         if self._building and self._building.done:
@@ -272,7 +293,7 @@ class RoomClient:
         self._end_heat()
         if self.replay and not self.replay.done and self.replay.share < 1:
             self.replay.problem = "The replay did not arrive in time"
-        self.lobby = self._label = self._finding = self.track = None
+        self.lobby = self._fetch = self._offer = self.track = None
         self.joining = False
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dronesim.net.link import SILENCE_SECONDS, Link
 from dronesim.net.lobby import MAX_SEATS, Entry
+from dronesim.net.server.pacer import TransferPacer
 from dronesim.net.token_bucket import TokenBucket
 
 
@@ -36,9 +37,14 @@ class ServerContext:
     options: Options
     chores: Executor
     searches: Executor  # Kept apart, so that half a minute's search for a line holds up no other room.
-    folder: Path  # Temporary, for replays.
+    folder: Path  # Temporary, for replays and models.
+    models: Executor  # Kept apart too: a large one takes seconds to load.
     flying: dict[str, int] = field(default_factory=dict)  # Drones, by room.
     numbers: Iterator[int] = field(default_factory=lambda: count(1))
+    transfers: TransferPacer = field(default_factory=TransferPacer)
+
+    def may_transfer(self, asker: object, now: float) -> bool:
+        return self.transfers.take(asker, now, racing=any(self.flying.values()))
 
 
 @dataclass(slots=True, eq=False)

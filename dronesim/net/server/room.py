@@ -2,7 +2,6 @@
 
 import hmac
 from collections import deque
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,11 +13,11 @@ from dronesim.net.link import Link
 from dronesim.net.lobby import MAX_SPECTATORS, Entry, Listing, Lobby, Member, Phase, RoomSettings, free_nickname, plain
 from dronesim.net.server.context import Client, ServerContext
 from dronesim.net.server.heat import MODES
+from dronesim.net.server.room_track import RoomTrack, TrackIntake
 from dronesim.net.server.series import Series
-from dronesim.net.tracks import SharedTrack, received_track, shipped_track
+from dronesim.net.tracks import SharedTrack
 from dronesim.rules.formats import Format
 from dronesim.storage.errors import InputError
-from dronesim.storage.jobs import Job
 
 PINGS_SECONDS, NEWS_SECONDS = 2.0, 0.05
 DROPPED_SECONDS = 2.5  # Of silence, after which a pilot who joins again takes their own place. Two pings are missed.
@@ -33,8 +32,9 @@ class Room:
         self.name, self.members = name, dict[int, Client]()
         self.series = Series(context, name, self._links)
         self._context, self._password, self._track = context, password.encode(), track
+        self._files = RoomTrack(track)
         self._settings = RoomSettings(format=Format(laps=track.track.laps))
-        self._checking: Job[SharedTrack] | None = None
+        self._checking: TrackIntake | None = None
         self._barred: deque[tuple[str, str | int]] = deque(maxlen=200)
         self._shown: Lobby | None = None
         self._news_at = self._pings_at = 0.0
@@ -79,13 +79,15 @@ class Room:
         was_host = self._is_host(client)
         del self.members[client.id]
         self.series.lose(client.id)
+        if self._checking and self._checking.host is client and self._checking.needs_host:
+            self._stop_checking()
         news = f"{client.name} {how}"
         if was_host and self.members:
             news += f"; {next(iter(self.members.values())).name} is the host now"
         log.lobby.info("Room %r: %s", self.name, news)
         self._tell(m.Notice(news))
 
-    def handle(self, client: Client, message: m.Message) -> None:
+    def handle(self, client: Client, message: m.Message, now: float) -> None:
         """Carry out a member's request, or raise InputError to refuse it."""
         series = self.series
         if isinstance(message, _HOSTS_ONLY) and not self._is_host(client):
@@ -111,18 +113,20 @@ class Room:
                 if settings.mode not in MODES:
                     raise InputError("", "This server does not have that mode")
                 self._change(replace(settings, ai_fill=min(settings.ai_fill, self._context.options.seats)), self._track)
-            case m.ChooseTrack(name, text):
-                if self._checking:
-                    self._checking.cancel()
-                check = partial(received_track, name, text) if text else partial(shipped_track, name)
-                self._checking = Job("track", lambda _: check(), self._context.chores)
+            case m.ChooseTrack():
+                self._stop_checking()
+                self._checking = TrackIntake(self._context, client, message, self._files.bundles)
+            case m.AssetPart() if self._checking and self._checking.host is client:
+                self._checking.take(message, now)
+            case m.WantAsset():
+                self._files.ask(client, message)
             case m.Kick(member) if member != client.id and (kicked := self.members.get(member)):
                 host = kicked.link.address.host
                 self._barred += [(host, kicked.id), (host, kicked.name.casefold())]
                 self.remove(kicked, "was removed by the host")
                 kicked.link.send(m.Removed("The host has removed you from the room"))
             case m.StartHeat(force):
-                self._start(client, force=force)
+                self._start(client, now, force=force)
             case m.ToLobby():
                 series.to_lobby()
             case m.ResetPoints():
@@ -137,7 +141,8 @@ class Room:
                 client.link.send(series.replay_part(message))
 
     def advance(self, now: float) -> None:
-        self._take_track()
+        self._take_track(now)
+        self._files.answer(self._context, self.members, now)
         for client in list(self.members.values()):
             if name := self._drop_namesake(client, now):
                 client.name = free_nickname(name, [each.name for each in self.members.values()])
@@ -152,6 +157,11 @@ class Room:
         if now >= self._pings_at:
             self._pings_at = now + PINGS_SECONDS
             self._tell(m.Pings({n: round(1000 * (client.link.ping or 0)) for n, client in self.members.items()}))
+
+    def close(self) -> None:
+        self._stop_checking()
+        self.series.close()
+        self._context.models.submit(self._files.discard)
 
     def _namesake(self, client: Client, name: str) -> Client | None:
         """The member who has this name and comes from the same address: perhaps this pilot, before a drop."""
@@ -173,8 +183,8 @@ class Room:
             return old.name
         return ""
 
-    def _start(self, host: Client, *, force: bool) -> None:
-        self._take_track()
+    def _start(self, host: Client, now: float, *, force: bool) -> None:
+        self._take_track(now)
         if self._checking:
             raise InputError("", "The track is still being checked")
         pilots = self._pilots()
@@ -199,17 +209,23 @@ class Room:
             raise InputError("", f"There is no place left for {'spectators' if spectating else 'pilots'}")
         client.spectating, client.ready = spectating, False
 
-    def _take_track(self) -> None:
-        if not ((checked := self._checking) and checked.done):
-            return
-        self._checking = None
+    def _take_track(self, now: float) -> None:
         try:
-            track = checked.result()
+            taken = self._checking and self._checking.advance(now)
         except Exception as error:
+            self._checking = None
             log.lobby.info("Room %r: a track was refused: %s", self.name, error, exc_info=type(error) is not InputError)
             self._tell(m.Notice(plain(f"The track was refused: {error}")))
         else:
-            self._change(self._settings, track)
+            if taken:
+                self._context.models.submit(self._files.discard)
+                self._checking, self._files = None, taken
+                self._change(self._settings, taken.shared)
+
+    def _stop_checking(self) -> None:
+        if self._checking:
+            self._checking.cancel()
+        self._checking = None
 
     def _change(self, settings: RoomSettings, track: SharedTrack) -> None:
         """Take new settings and a track. A new mode, class or course unreadies the pilots, who agreed to the old."""
@@ -234,7 +250,7 @@ class Room:
             Member(n, client.name, client.spectating, client.ready, client.drone, client.fault, n in series.awaited)
             for n, client in self.members.items()
         )
-        busy = "Checking the track" if self._checking else series.busy if series.phase is Phase.LOADING else ""
+        busy = self._checking.doing if self._checking else series.busy if series.phase is Phase.LOADING else ""
         head = self.name, series.phase, members[0].id, self._context.options.seats, bool(self._password)
         lobby = Lobby(*head, self._settings, self._track.label, busy, members, len(series.flown), series.totals)
         if lobby != self._shown:

@@ -52,8 +52,8 @@ class Server:
         except OSError as error:
             self.endpoint.socket.close()
             raise InputError("The folder for temporary files", f"cannot be used: {error.strerror or error}") from None
-        chores, searches = (jobs or job_queue(name) for name in ("server-chores", "server-searches"))
-        self._context = ServerContext(self.options, chores, searches, Path(self._folder.name))
+        chores, searches, models = (jobs or job_queue(f"server-{name}") for name in ("chores", "searches", "models"))
+        self._context = ServerContext(self.options, chores, searches, Path(self._folder.name), models)
         for _, step in warmup.STEPS:  # Ahead of any heat, so that no race waits for the compiler.
             chores.submit(step)
         self._clients: dict[Link, Client] = {}
@@ -95,8 +95,9 @@ class Server:
     def close(self, reason: str = "the server has shut down") -> None:
         self.endpoint.close(reason, self._clock())
         for room in self.rooms.values():
-            room.series.close()
+            room.close()
         self.rooms.clear()
+        self._context.models.shutdown()
         self._context.searches.shutdown()
         self._context.chores.shutdown()
         self._folder.cleanup()
@@ -139,7 +140,7 @@ class Server:
         elif room := self._room_of(client):
             if isinstance(message, m.WantTrack | m.ChooseTrack | m.StartHeat) and not client.heavy.take(now):
                 raise WireError("too many requests")
-            room.handle(client, message)
+            room.handle(client, message, now)
 
     def _join(self, client: Client, wish: m.Join, now: float) -> m.Refused | None:
         options, name = self.options, plain(wish.room or "", ROOM_NAME_LENGTH)
@@ -178,7 +179,7 @@ class Server:
         del self.rooms[room.name.casefold()]
         for client in room.members.values():
             client.link.send(m.Removed(text))
-        room.series.close()
+        room.close()
         log.lobby.info("Room %r is closed", room.name)
 
     def _room_of(self, client: Client) -> Room | None:

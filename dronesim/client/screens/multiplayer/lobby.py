@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from dronesim.client.plan import FIRST_TRACK
 from dronesim.client.screens.multiplayer.choices import load_rules
+from dronesim.client.screens.multiplayer.keeping import KeepButton
 from dronesim.client.screens.multiplayer.pending_settings import PendingRoomSettings
 from dronesim.client.screens.multiplayer.room_flow import RoomFlow
 from dronesim.client.screens.multiplayer.rules import RulesScreen, summary
@@ -23,6 +24,7 @@ from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import CENTRE, RIGHT
 from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Face, Icon, faded
+from dronesim.client.track_card import credit_text
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import GAP, MenuScreen, Rect, Ui
 from dronesim.client.ui.dialogs import Dialog
@@ -51,7 +53,8 @@ class LobbyScreen(MenuScreen):
         super().__init__(app)
         self.client, self._renamed = client, renamed
         self.closing.callback(close)
-        self.pending, self._flow = PendingRoomSettings(app, client), RoomFlow(self, client, self.go)
+        self._keep = KeepButton(app)
+        self.pending, self._flow = PendingRoomSettings(app, client), RoomFlow(self, client, self.go, self._keep)
         self._plan: tuple[Track, TrackPlan | None] | None = None
         self.ui.set_focus("go")
         self.each_frame(self._poll)
@@ -75,7 +78,7 @@ class LobbyScreen(MenuScreen):
         self.pending.send()
         late = [each.name for each in lobby.pilots if each.fault or not (each.ready or each is you)]
         if not client.hosting:
-            client.set_ready(not you.ready)
+            client.set_ready(not you.ready and client.track is not None)
         elif late:
             text = f"Not ready: {', '.join(late)}. They will watch this heat, and can fly the next."
             self.app.push(
@@ -100,6 +103,8 @@ class LobbyScreen(MenuScreen):
                 self.app.go(Route.TRACK, "Course", lobby.track.id, self._choose_track)
             if ui.button(rules, "Rules", icon=Icon.SLIDERS):
                 self.app.push(RulesScreen(self.app, self.client, self.pending))
+        if self.client.track and self.client.track_is_foreign:
+            self._keep.draw(ui, right.cut_bottom(ROW), lobby.track.id, self.client.track)
         self._heat(ui, ui.panel(right), lobby)
 
     def _members(self, ui: Ui, room: Rect, lobby: Lobby, you: Member) -> None:
@@ -170,7 +175,8 @@ class LobbyScreen(MenuScreen):
     def _heat(self, ui: Ui, room: Rect, lobby: Lobby) -> None:
         track = self.client.track
         ui.label(room.cut_top(30, 0), plain(lobby.track.name), 27, WHITE, Face.DISPLAY)
-        note = plain(lobby.busy) or (plain(lobby.track.map).title() if track else "Fetching the track…")
+        about = " · ".join(filter(None, (track.map.title(), credit_text(track)))) if track else ""
+        note = plain(lobby.busy) or about or self.client.fetching
         ui.label(room.cut_top(22, 4), note, 16, MUTED)
         for title, text in reversed(summary(self.pending.settings, track, len(lobby.pilots)).items()):
             line = room.cut_bottom(23, 0)
@@ -195,6 +201,7 @@ class LobbyScreen(MenuScreen):
     def _poll(self, seconds: float) -> None:
         client = self.client
         client.poll()
+        self._keep.advance()
         while client.notices:
             self.app.notices.post(client.notices.popleft())
         if client.lobby:

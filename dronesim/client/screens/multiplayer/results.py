@@ -6,6 +6,7 @@ from dronesim.client.flight.arena.tables import arena_table
 from dronesim.client.flight.opponents import colours_of
 from dronesim.client.flight.race_table import draw_credits, ordinal, results_table, time_text
 from dronesim.client.osd import clock_text
+from dronesim.client.screens.multiplayer.keeping import KeepButton
 from dronesim.client.screens.multiplayer.widgets import go_button
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import RIGHT
@@ -29,7 +30,13 @@ class RoomResultsScreen(MenuScreen):
     back_label = "Lobby"
 
     def __init__(
-        self, app: App, client: RoomClient, results: Results, credits: dict[str, int], go: Callable[[], None]
+        self,
+        app: App,
+        client: RoomClient,
+        results: Results,
+        credits: dict[str, int],
+        go: Callable[[], None],
+        keep: KeepButton,
     ) -> None:
         super().__init__(app)
         self._client, self.results, self.credits, self._go = client, results, credits, go
@@ -42,7 +49,7 @@ class RoomResultsScreen(MenuScreen):
         self._colours = colours_of(participants_of(briefing) if briefing else ())
         self._notes = {each.name: settings.ai_skill.title() for each in entrants if each.member is None}
         self._you = next((each.name for each in entrants if member is not None and each.member == member), "")
-        self._saved = False
+        self._saved, self._keep = False, keep
         self.ui.set_focus("go")
 
     def shown(self) -> None:
@@ -66,6 +73,9 @@ class RoomResultsScreen(MenuScreen):
             arena_table(ui, left, Result(results.standings, results.scores), self._you)
         else:
             results_table(ui, left, self.board, self._you, self._colours, self._notes)
+        briefing, track = self._client.results_briefing, self._client.results_track
+        if briefing and track and self._client.track_is_foreign:
+            self._keep.draw(ui, right.cut_bottom(42), briefing.track.id, track)
         room = ui.panel(right)
         self._headline(ui, room)
         if any(self.credits.values()):

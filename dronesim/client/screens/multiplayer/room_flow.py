@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dronesim.client.flight.screen import FlightScreen
 from dronesim.client.screens.multiplayer.heat import heat_screen
+from dronesim.client.screens.multiplayer.keeping import KeepButton
 from dronesim.client.screens.multiplayer.results import RoomResultsScreen
 from dronesim.client.screens.multiplayer.widgets import ask_to_leave, draw_spinner
 from dronesim.client.shell.app import App, Screen
@@ -20,9 +21,9 @@ from dronesim.storage.errors import InputError
 class RoomFlow:
     """Keeps the screens above the lobby in step with the room."""
 
-    def __init__(self, lobby: Screen, client: RoomClient, go: Callable[[], None]) -> None:
+    def __init__(self, lobby: Screen, client: RoomClient, go: Callable[[], None], keep: KeepButton) -> None:
         """Follow a room from its lobby. `go` is the results' way on to the next heat."""
-        self._lobby, self._app, self._client, self._go = lobby, lobby.app, client, go
+        self._lobby, self._app, self._client, self._go, self._keep = lobby, lobby.app, client, go, keep
         self._scene: object = None  # What `_screen` was opened for.
         self._screen: Screen | None = None
         self._flown: int | None = None  # The number of the last heat that the pilot flew,
@@ -50,7 +51,7 @@ class RoomFlow:
         if (results := self._client.results) and (lobby := self._client.lobby):
             self._scene = None if lobby.phase is Phase.LOBBY else Phase.RESULTS
             credits = self._credits() if self._flown == results.heat else {}
-            self._screen = RoomResultsScreen(self._app, self._client, results, credits, self._go)
+            self._screen = RoomResultsScreen(self._app, self._client, results, credits, self._go, self._keep)
             self._app.push(self._screen)
 
     def _heat_screen(self, heat: ClientHeat) -> Screen:
@@ -113,5 +114,5 @@ class PreparingScreen(MenuScreen):
         ui.label(room.cut_top(56, 4), lobby.track.name, 48, WHITE, Face.DISPLAY, CENTRE)
         names = "  ·  ".join(member.name for member in lobby.pilots)
         ui.label(room.cut_top(28, 24), names, 19, MUTED, align=CENTRE)
-        doing = lobby.busy or ("Building the course" if self._client.track else "Fetching the track")
+        doing = lobby.busy or self._client.fetching or "Building the course"
         ui.label(room.cut_top(28), doing, 20, WHITE, Face.BOLD, CENTRE)

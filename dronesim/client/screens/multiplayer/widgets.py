@@ -63,6 +63,8 @@ def go_button(ui: Ui, place: Rect, client: RoomClient, start: str) -> bool:
         return ui.button(place, start, icon=Icon.PLAY, detail=detail, primary=True, size=24, key="go")
     if you.spectating:
         return ui.button(place, "Waiting for the host", icon=Icon.EYE, enabled=False, size=20, key="go")
+    if not (you.ready or client.track):
+        return ui.button(place, "Fetching the track", icon=Icon.IMPORT, size=20, key="go")
     if you.ready:
         return ui.button(place, "Ready", icon=Icon.CHECK, detail="Waiting for the host", size=24, key="go")
     return ui.button(place, "I am ready", icon=Icon.PLAY, primary=True, size=24, key="go")
