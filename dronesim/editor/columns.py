@@ -26,9 +26,9 @@ from dronesim.course.objects import (
     Side,
     UpAxis,
 )
-from dronesim.course.obstacles import rest_height
 from dronesim.editor import typed
 from dronesim.editor.edits import LONGEST_ID
+from dronesim.editor.layout import standing_height
 from dronesim.editor.state import EditorState
 from dronesim.editor.transforms import DIGITS, SIZE_AXES, tidy, wrapped
 from dronesim.editor.typed import TypingError
@@ -126,7 +126,7 @@ def _height(state: EditorState, placed: Placed) -> str:
 
 def _set_height(state: EditorState, placed: Placed, text: str) -> Placed:
     x, y, _ = placed.position
-    above = _metres(state, text, -MAX_DISTANCE, MAX_DISTANCE) if text else rest_height(placed)
+    above = _metres(state, text, -MAX_DISTANCE, MAX_DISTANCE) if text else standing_height(placed)
     return replace(placed, position=(x, y, tidy((0, 0, state.layout.ground(x, y) + above))[0][2]))
 
 
@@ -148,7 +148,7 @@ def _set_kind(_: EditorState, placed: Placed, text: str) -> Placed:
     size = placed.size if list(SIZES[kind]) == list(SIZES[placed.kind]) else ()
     other = replace(placed, kind=kind, size=size, bottom_bar=placed.bottom_bar or kind not in BARRED)
     x, y, z = placed.position
-    return replace(other, position=tidy((x, y, z + rest_height(other) - rest_height(placed)))[0])
+    return replace(other, position=tidy((x, y, z + standing_height(other) - standing_height(placed)))[0])
 
 
 def kind_named(text: str) -> Kind:

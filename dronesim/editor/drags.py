@@ -5,9 +5,11 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from dronesim.editor import transforms
+from dronesim.course.objects import Kind
+from dronesim.editor import boundary, transforms
 from dronesim.editor.changes import PAD
 from dronesim.editor.gizmo import Handle
+from dronesim.editor.rays import ground_distance
 from dronesim.editor.state import UP, EditorState, Tool
 from dronesim.editor.transforms import snapped, wrapped
 from dronesim.editor.viewpoint import Point
@@ -115,10 +117,34 @@ class Aim(Drag):
             x, y, _ = point - self._surface
             yaw = wrapped(snapped(math.degrees(math.atan2(y, x)), self.state.preferences.angle))
             aimed = {key: replace(p, rotation=(0.0, 0.0, yaw)) for key, p in self.objects.items()}
-            if self.state.prefab:
-                aimed = transforms.turned(self.objects, self._first.position, UP, yaw - self._first.rotation[2])
+            if self.state.prefab or self._first.kind is Kind.MESH:
+                pivot = self._first.position if self.state.prefab else self._surface
+                aimed = transforms.turned(self.objects, pivot, UP, yaw - self._first.rotation[2])
             self.state.put(aimed, "Place", self)
             self.readout = f"{yaw:.0f}°"
+
+
+class CornerDrag(Drag):
+    """A drag that moves one corner of the boundary over the ground."""
+
+    def __init__(self, state: EditorState, start: Point, corners: list[boundary.Corner], index: int) -> None:
+        super().__init__(state, start)
+        self._corners, self._index = corners, index
+        state.document.do(boundary.set_corners(state.content, corners), self)
+
+    def to(self, at: Point) -> None:
+        if (point := ground_point(self.state, at)) is not None:
+            self._corners[self._index] = point[0], point[1]
+            self.state.document.do(boundary.set_corners(self.state.content, self._corners), self)
+
+
+def ground_point(state: EditorState, at: Point, *, snap: bool = True) -> Floats | None:
+    """The point of the land itself that is under the pointer."""
+    ray = state.viewpoint.ray(at)
+    if math.isinf(distance := ground_distance(state.layout.site.terrain, ray)):
+        return None
+    x, y = (snapped(float(along), state.preferences.grid_metres if snap else 0) for along in ray.at(distance)[:2])
+    return np.array([x, y, state.layout.ground(x, y)])
 
 
 class Lasso(Drag):

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dronesim.course.checks import TrackFinding, check_course
+from dronesim.course.checks import Severity, TrackFinding, check_course
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.editor.changes import PAD
 from dronesim.editor.document import Document
+from dronesim.editor.layout import placed_model
 from dronesim.game.lineup import span_for
+from dronesim.storage.errors import InputError
 from dronesim.storage.jobs import Job, job_queue
 
 PAUSE = 0.3  # s.
@@ -60,7 +62,12 @@ class Inspection:
 
 
 def _check(track: Track, keys: list[int], path: Path | None) -> list[Problem]:
-    course = build_course.__wrapped__(track)  # Not through the cache, which drafts would only flush.
+    try:
+        course = build_course.__wrapped__(track)  # Not through the cache, which drafts would only flush.
+    except InputError as error:  # A model is missing, damaged or over a limit.
+        models = [(key, placed) for key, placed in zip(keys, track.objects, strict=True) if placed.file]
+        at_fault = tuple(key for key, placed in models if placed_model(placed) is None)
+        return [Problem(TrackFinding(Severity.ERROR, "model", str(error)), at_fault)]
     return [
         Problem(finding, (*(keys[n] for n in finding.objects), *([PAD] if finding.pad else [])))
         for finding in check_course(course, span_for(track, path))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace as replace_field
 from functools import lru_cache
 
@@ -9,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from dronesim.course.assets import MissingAssetError
 from dronesim.course.convex import (
     MATERIAL_CODES,
     PIECE,
@@ -21,20 +23,23 @@ from dronesim.course.convex import (
     rotation_matrix,
 )
 from dronesim.course.course import Course, build_course
+from dronesim.course.models import ModelHit, ModelRays, PlacedModel, load_model, model_boxes
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
-from dronesim.course.obstacles import pieces_of
+from dronesim.course.obstacles import pieces_of, rest_height
 from dronesim.course.terrain import Terrain
 from dronesim.course.track import Track
 from dronesim.editor.changes import PAD, Content
-from dronesim.editor.rays import Ray, Targets, ground_distance
+from dronesim.editor.rays import REACH, Ray, Targets, ground_distance
 from dronesim.editor.routing import openings
 from dronesim.editor.transforms import positions
 from dronesim.maths import Floats
+from dronesim.storage.errors import InputError
 
 GROUP = 256  # Keys. Larger groups cost an edit more, and smaller ones every frame.
 STEP_UP = 0.6  # m. Something dragged along climbs onto what is no higher than this.
 MOST_FLOORS = 12  # With more objects than this, floors are taken from the terrain alone.
 _ORIGIN = np.zeros((1, 3))
+_unreadable: set[str] = set()  # Digests. A damaged model is slow to refuse, and stays damaged.
 _DOWN = np.array([0.0, 0.0, -1.0])
 
 
@@ -72,12 +77,29 @@ def assemble(objects: Mapping[int, Placed], terrain: Terrain) -> Pieces:
 def _kit(placed: Placed) -> bytes:
     """An object's pieces, in its own frame. Bytes join many times faster than arrays of records."""
     bead = Piece(Shape.SPHERE, (0, 0, 0), (0.5, 0.5, 0.5), "#7fd4ff", solid=False)
+    if placed.kind is Kind.MESH and placed_model(placed):
+        return b""
     return place_pieces([pieces_of(placed) or [bead]], _ORIGIN, _ORIGIN).tobytes()
+
+
+def placed_model(placed: Placed, key: int = 0) -> PlacedModel | None:
+    """None for any other object, and for a model that cannot be used: that gets a bead, and the checks say why."""
+    if placed.kind is Kind.MESH and placed.digest not in _unreadable:
+        try:
+            load_model(placed)
+        except InputError as error:
+            if not isinstance(error, MissingAssetError):
+                _unreadable.add(placed.digest)
+        else:
+            with suppress(InputError):
+                return PlacedModel.of(placed, key)
+    return None
 
 
 @lru_cache(maxsize=8192)
 def _bounds(placed: Placed) -> Floats:
-    lows, highs = extents(np.frombuffer(_kit(placed), PIECE))
+    model = placed_model(placed)
+    lows, highs = extents(model_boxes([model]) if model else np.frombuffer(_kit(placed), PIECE))
     return np.array([lows.min(axis=0), highs.max(axis=0)])
 
 
@@ -86,10 +108,17 @@ def bounds(placed: Placed) -> Floats:
     return _bounds(replace(placed, id="", position=(0, 0, 0), rotation=(0, 0, 0), legs=False))
 
 
+def standing_height(placed: Placed) -> float:
+    """Of an upright object's position above what it stands on. A model stands on its lowest point."""
+    return -float(bounds(placed)[0, 2]) if placed.kind is Kind.MESH else rest_height(placed)
+
+
 class EditorContent:
     def __init__(self, content: Content) -> None:
         self.content = content
         self.groups: dict[int, Targets] = {}  # A group that changes is a new object.
+        self.models: dict[int, PlacedModel] = {}  # Likewise a new object, when any changes.
+        self.cut_above: float | None = None  # Above this height, models are neither seen nor clicked on.
         self._open(content.header.map)
 
     def update(self) -> None:
@@ -102,6 +131,11 @@ class EditorContent:
                 self.groups[number] = Targets(assemble(objects, self.site.terrain))
             else:
                 self.groups.pop(number, None)
+        placings = {key: placed_model(content[key], key) for key in content.touched if key in content.objects}
+        if any(placings.values()) or not content.touched.isdisjoint(self.models):
+            kept = {key: model for key, model in self.models.items() if key not in content.touched}
+            self.models = kept | {key: model for key, model in placings.items() if model}
+            self.cut_above = self.cut_above if self.models else None
         content.touched.clear()
 
     def ground(self, x: float, y: float) -> float:
@@ -113,14 +147,18 @@ class EditorContent:
         return replace(pad, position=(x, y, max(z, self.ground(x, y))))
 
     def pick(self, ray: Ray, slack: float) -> tuple[int, Floats] | None:
-        """The nearest object on a ray, and the point on it. The map hides nothing, so a buried gate can be picked."""
+        """The nearest object on a ray, and the point on it. The map and models hide nothing, so a buried gate can be picked."""
         self.update()
         nearest, key = math.inf, None
         for targets in (*self.groups.values(), Targets(assemble({PAD: self.pad()}, self.site.terrain))):
             distances, pieces = targets.hits(ray, slack)
             if len(distances) and distances.min() < nearest:
                 nearest, key = float(distances.min()), int(pieces["owner"][distances.argmin()])
-        return self._pick_opening(ray) if key is None else (key, ray.at(nearest))
+        if key is not None:
+            return key, ray.at(nearest)
+        if (found := self._pick_opening(ray)) is None and (hit := self._model_hit(ray, list(self.models.values()))):
+            return hit.model.owner, ray.at(hit.length)
+        return found
 
     def surface(self, ray: Ray, without: Collection[int] = ()) -> Floats | None:
         """The first point on a ray that something can be stood on: not leaves, nor what a route is made of."""
@@ -131,6 +169,9 @@ class EditorContent:
             for distance, key, firm in zip(distances.tolist(), pieces["owner"].tolist(), _firm(pieces), strict=True):
                 if firm and key not in without and self.content[key].kind not in ROUTE_KINDS:
                     nearest = min(nearest, distance)
+        firm_models = [each for key, each in self.models.items() if each.placed.solid and key not in without]
+        if hit := self._model_hit(ray, firm_models):
+            nearest = min(nearest, hit.length)
         return ray.at(nearest) if nearest < math.inf else None
 
     def floors(self, points: Floats, without: Collection[int] = ()) -> Floats:
@@ -144,6 +185,16 @@ class EditorContent:
     def places(self) -> tuple[list[int], Floats]:
         """Every key, the pad's too, and its position."""
         return [PAD, *self.content.objects], positions([self.pad(), *self.content.objects.values()])
+
+    def _model_hit(self, ray: Ray, models: list[PlacedModel]) -> ModelHit | None:
+        """Where a ray first meets a part of a model that is not cut away."""
+        over, falling = -1.0 if self.cut_above is None else ray.origin[2] - self.cut_above, -ray.way[2]
+        if not models or (over > 0 and falling <= 0):
+            return None
+        skipped = over / falling if over > 0 else 0.0
+        reach = over / falling if self.cut_above is not None and falling < 0 else REACH
+        hit = ModelRays(models).first_hit(ray.at(skipped), ray.way, min(reach, REACH))
+        return hit._replace(length=hit.length + skipped) if hit else None
 
     def _pick_opening(self, ray: Ray) -> tuple[int, Floats] | None:
         """The object whose opening a ray goes through. A click through the middle of a gate means the gate."""

@@ -7,15 +7,15 @@ from enum import StrEnum
 import numpy as np
 from msgspec.structs import replace
 
+from dronesim.course.convex import rotation_matrix
 from dronesim.course.datum import GatePoint
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed
-from dronesim.course.obstacles import rest_height
 from dronesim.course.track import Pass
 from dronesim.editor import edits, routing, transforms
 from dronesim.editor.changes import PAD
 from dronesim.editor.clipboard import clipping_text, read_clipping
 from dronesim.editor.document import Document
-from dronesim.editor.layout import STEP_UP, EditorContent, bounds
+from dronesim.editor.layout import STEP_UP, EditorContent, bounds, standing_height
 from dronesim.editor.prefabs import Prefab
 from dronesim.editor.preferences import Preferences
 from dronesim.editor.routing import RouteCurve
@@ -34,6 +34,8 @@ class Tool(StrEnum):
     ROUTE = "Route"
     TAPE = "Tape"
     PLACE = "Place"
+    BOUNDARY = "Boundary"
+    PHOTO = "Photo"  # Takes two points of the ground photo, whose distance is known.
 
 
 class EditorState:
@@ -109,7 +111,7 @@ class EditorState:
     def carried(self, ghost: Placed) -> list[Placed]:
         """What placing this would add."""
         x, y, z = ghost.position
-        return self.prefab.placed_at((x, y, z - rest_height(ghost)), ghost.rotation[2]) if self.prefab else [ghost]
+        return self.prefab.placed_at((x, y, z - standing_height(ghost)), ghost.rotation[2]) if self.prefab else [ghost]
 
     def with_groups(self, keys: Iterable[int]) -> list[int]:
         """The other members of these objects' groups, and then the objects."""
@@ -129,7 +131,9 @@ class EditorState:
         elif placed.kind in ROUTE_KINDS and not self.prefab:
             before = self.line.aims[-1] if self.content.route else self.layout.pad().position
             yaw = snapped(math.degrees(math.atan2(y - before[1], x - before[0])), self.preferences.angle)
-        lift = rest_height(placed) if self.in_hand else 0.0
+        lift = standing_height(placed) if self.in_hand else 0.0
+        if placed.kind is Kind.MESH:  # Its origin may be anywhere, so its middle goes under the pointer.
+            x, y, _ = (x, y, 0) - rotation_matrix((0, 0, self.spin)) @ bounds(placed).mean(axis=0)
         return replace(placed, position=tidy((x, y, z + lift))[0], rotation=(0.0, 0.0, wrapped(yaw + self.spin)))
 
     def place(self, placed: Placed, gesture: object = None) -> None:
@@ -175,13 +179,13 @@ class EditorState:
 
         With ground snapping, something that changes its size keeps its footing.
         """
-        lift = (rest_height(after) - rest_height(before)) * self.preferences.ground
+        lift = (standing_height(after) - standing_height(before)) * self.preferences.ground
         return replace(after, position=tidy(after.position + lift * UP)[0]) if lift else after
 
     def drop(self) -> None:
         objects = self.selected
         places = positions(objects.values())
-        lifts = [0.0 if key == PAD else rest_height(placed) for key, placed in objects.items()]
+        lifts = [0.0 if key == PAD else standing_height(placed) for key, placed in objects.items()]
         places[:, 2] = self.layout.floors(places + STEP_UP * UP, objects) + lifts
         self.put(moved_to(objects, places), "Stand on the ground")
 
@@ -251,6 +255,11 @@ class EditorState:
         """Look at the selection, or at everything."""
         if objects := self.selected:
             size = np.ptp(bounds(next(reversed(objects.values()))), axis=0).max()
-            self.viewpoint.frame(positions(objects.values()), 1.5 * float(size))
+            self.layout.update()
+            models = self.layout.models
+            middles = [models[key].centre if key in models else placed.position for key, placed in objects.items()]
+            self.viewpoint.frame(
+                np.array(middles), float(size) * (0.6 if self.document.selection[-1] in models else 1.5)
+            )
         else:
             self.viewpoint.frame(self.layout.places()[1], 4.0 if self.content.objects else 12.0)

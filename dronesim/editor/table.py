@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from dronesim.course.datum import anchor_point
 from dronesim.course.objects import Kind, Placed, Side
-from dronesim.course.obstacles import rest_height
 from dronesim.course.track import Pass
 from dronesim.editor import edits, routing
 from dronesim.editor.changes import PAD, Change
 from dronesim.editor.columns import COLUMNS, KIND, STEPS, TableColumn, chosen, datum, kind_named, with_point_at
+from dronesim.editor.layout import standing_height
 from dronesim.editor.state import EditorState
 from dronesim.editor.transforms import tidy
 from dronesim.editor.typed import TypingError
@@ -132,7 +132,7 @@ class ObjectTable:
         """Add an object where the figures are measured from, with the size and looks of the last of its kind."""
         state, (x, y) = self._state, datum(self._state)
         placed = replace(state.like_the_last(kind), rotation=(0.0, 0.0, 0.0), side=Side.RIGHT)
-        placed = replace(placed, position=tidy((x, y, state.layout.ground(x, y) + rest_height(placed)))[0])
+        placed = replace(placed, position=tidy((x, y, state.layout.ground(x, y) + standing_height(placed)))[0])
         placed = with_point_at(state, placed, (x, y))
         edits.add(state.document, [placed], "Add", route=state.preferences.extend_route, gesture=gesture)
         return state.document.selection[0]

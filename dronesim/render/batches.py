@@ -47,6 +47,7 @@ class Loose:
         self.unshadowed: dict[Hashable, Batches] = {}
         self.models: Sequence[PlacedModel] = ()
         self.unshadowed_models: Sequence[PlacedModel] = ()
+        self.cut_above: float | None = None  # Models are not drawn above this height, so that a room can be seen into.
         self.stale_cascades: list[int] = []  # Of the shadows. The first is drawn again with the next frame.
 
     def refresh_shadows(self) -> None:

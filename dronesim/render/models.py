@@ -55,15 +55,22 @@ class ModelPainter:
         if models := self._models(shadowed=False):
             normals, context = inward_normals(view, lens), self._device.context
             context.polygon_offset = 0.0, -16.0  # A model's floor often lies exactly on the ground.
-            self._draw(models, np.column_stack([normals, -normals @ view.position]), switches, {})
+            highest = None if self._cut is None else self._cut - view.position[2]
+            switches += () if highest is None else ("LOW_PARTS",)
+            self._draw(models, np.column_stack([normals, -normals @ view.position]), switches, {"highest": highest})
             context.polygon_offset = 0.0, 0.0
 
     def draw_depth(self, projection: Floats, highest: float | None = None) -> None:
         """Into a depth map with a square, parallel projection; with `highest`, only what is below that height."""
         if models := self._models(shadowed=True):
             sides = np.vstack([projection[:2], -projection[:2]]) + np.array([0, 0, 0, 1])
+            highest = min((height for height in (highest, self._cut) if height is not None), default=None)
             switches = ("DEPTH",) if highest is None else ("DEPTH", "LOW_PARTS")
             self._draw(models, sides, switches, {"projection": projection.T, "highest": highest})
+
+    @property
+    def _cut(self) -> float | None:
+        return self._loose.cut_above if self._loose else None
 
     def _models(self, *, shadowed: bool) -> list[PlacedModel]:
         loose = self._loose

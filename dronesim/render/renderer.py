@@ -1,6 +1,6 @@
 """Draws a course and the drones on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import moderngl
 import numpy as np
@@ -75,6 +75,7 @@ class Renderer:
         self._preset = preset = PRESETS[self.quality]
         self._device = device = Device(context)
         self._course_device = device.own(Device(context))
+        self._logo_device = device.own(Device(context))
         defines: dict[str, object] = {"FINE": 1} if preset.fine_shading else {}
         self._defines = defines
         self._textures = Textures(device, preset.anisotropy, preset.fine_shading)
@@ -98,6 +99,7 @@ class Renderer:
         """With `loose`, those pieces are drawn as they stand at each frame, in place of the track's markings."""
         device, target = self._course_device, self.context.fbo
         device.release()
+        self._logo_device.release()
         self._vehicles = None
         self._textures.bind()  # Leaves cast their own outline.
         own = course.pieces[~is_sheet(course.pieces)]
@@ -178,6 +180,13 @@ class Renderer:
     def project(self, view: View, size: Size, point: ArrayLike) -> tuple[float, float, bool]:
         """Pixels from the top left, and whether the point is ahead. One behind lands on the side to turn towards."""
         return project(view, Lens.of(view.fov_degrees, size, self._preset.bends), size, point)
+
+    def show_logos(self, course: Course) -> None:
+        """Print a course's logo on its gates, in place of the set course's. An editor's gates are not in that one."""
+        if self._stage:
+            self._logo_device.release()
+            logos = Logos(self._logo_device, course, self._defines, self._preset.anisotropy)
+            self._stage = replace(self._stage, logos=logos)
 
     def release(self) -> None:
         self._device.release()

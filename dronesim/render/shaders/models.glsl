@@ -78,6 +78,9 @@ void main() {
     if (height > highest) discard;
 #endif
 #else
+#ifdef LOW_PARTS
+    if (from_eye.z > highest) discard;  // Here it is measured from the eye.
+#endif
     face = dot(face, from_eye) > 0.0 ? -face : face;
     vec3 facing = dot(turned, turned) < 1e-12 ? face : normalize(dot(turned, face) < 0.0 ? -turned : turned);
 #ifdef UNSHADOWED

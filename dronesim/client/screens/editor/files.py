@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from dronesim.client.screens.editor.sharing import exported, packed
 from dronesim.client.shell.app import App
 from dronesim.client.ui.dialogs import Dialog
 from dronesim.client.ui.text_entry import TextEntry
@@ -29,17 +30,17 @@ class Files:
         self._app, self._document = app, document
         self._autosave: Autosave | None = Autosave(document, recovered_from)
         self._warned = False
-        self._sheet: Job[list[Path]] | None = None
+        self._writing: list[tuple[str, Job[str]]] = []  # What to say when each is done.
 
     @property
-    def printing(self) -> bool:
-        return self._sheet is not None
+    def writing(self) -> bool:
+        return bool(self._writing)
 
     def advance(self, seconds: float) -> None:
         self._keep(seconds)
-        if self._sheet and self._sheet.done:
-            sheet, self._sheet = self._sheet, None
-            self._app.message("The set-up sheet is saved", "\n".join(map(str, sheet.result())))
+        if self._writing and self._writing[0][1].done:
+            title, job = self._writing.pop(0)
+            self._app.message(title, job.result())
 
     def keep(self) -> None:
         """Autosave now."""
@@ -78,15 +79,26 @@ class Files:
         track, feet, datum = self._document.content.track(), state.preferences.feet, Datum(None, state.anchor)
         if state.origin is not None:
             datum = Datum(track.start if state.origin == PAD else state.content[state.origin], state.anchor)
-        self._sheet = Job("set-up sheet", lambda _: _print(track, feet, datum))
+        self._write_aside("The set-up sheet is saved", partial(_print, track, feet, datum))
         self._app.notices.post("Drawing the set-up sheet")
+
+    def save_pack(self, *, ghost: bool) -> None:
+        track = self._document.content.track()
+        self._write_aside("The pack is saved", partial(packed, track, _stem(track), ghost=ghost))
+
+    def export(self, suffix: str) -> None:
+        track = self._document.content.track()
+        self._write_aside("The track is exported", partial(exported, track, _stem(track), suffix))
 
     def close(self) -> None:
         """Keep work that was neither saved nor discarded, for recovery."""
         if self._autosave:
             self._app.keep("The track", self._autosave.write)
-        if self._sheet:
-            self._sheet.wait()
+        for _, job in self._writing:
+            job.wait()
+
+    def _write_aside(self, title: str, write: Callable[[], str]) -> None:
+        self._writing.append((title, Job(title, lambda _: write())))
 
     def _keep(self, seconds: float) -> None:
         try:
@@ -120,14 +132,17 @@ class Files:
             then()
 
 
-def _print(track: Track, feet: bool, datum: Datum) -> list[Path]:
+def _print(track: Track, feet: bool, datum: Datum) -> str:
     from dronesim.course.sheet import save_sheet  # Its drawing library loads only when it is wanted.
 
+    return "\n".join(map(str, save_sheet(track, user_folder() / "sheets" / f"{_stem(track)}.pdf", feet, datum)))
+
+
+def _stem(track: Track) -> str:
     try:
-        stem = file_stem(track.name)
+        return file_stem(track.name)
     except InputError:
-        stem = file_stem(free_track_name(track.name))
-    return save_sheet(track, user_folder() / "sheets" / f"{stem}.pdf", feet, datum)
+        return file_stem(free_track_name(track.name))
 
 
 def _name_fault(name: str) -> str | None:

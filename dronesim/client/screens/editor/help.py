@@ -71,6 +71,13 @@ TOOL_HINTS = {
     Tool.SCALE: _SELECTING,
     Tool.ROUTE: (Hint(("Click",), "Add a gate after the selected one"), Hint(("Shift", "Click"), "Take it off")),
     Tool.TAPE: (Hint(("Click",), "Measure from here"), Hint(("Esc",), "Clear")),
+    Tool.BOUNDARY: (
+        Hint(("Click",), "Add a corner"),
+        Hint(("Drag",), "Move one"),
+        Hint(("Shift", "Click"), "Remove one"),
+        Hint(("Esc",), "Done"),
+    ),
+    Tool.PHOTO: (Hint(("Click",), "Two points whose distance you know"), Hint(("Esc",), "Cancel")),
     Tool.PLACE: (Hint(("Click",), "Place"), Hint(("Drag",), "Aim"), Hint(("R",), "Turn"), Hint(("Esc",), "Done")),
 }
 TABLE_HINTS = (
@@ -92,6 +99,8 @@ TIPS = {
     "Mirror Y": "Swap +y and -y. Directions and flags' sides follow",
     "Space evenly": "On the line between the two at the ends",
     "Towards": "Degrees anticlockwise from the map's x",
+    "See inside": "Hide the upper part of models while you edit",
+    "With my ghost": "Put your best lap of this track in the pack",
     "Model's unit": "The unit that the model was drawn in",
     "Grid": "Snap to a grid (G)",
     "Angle": "Snap to angles",

@@ -35,6 +35,8 @@ LINE_COLOUR: Colour = (127, 212, 255, 1.0)
 TRACE_COLOUR: Colour = (255, 130, 240, 1.0)
 MOST_POINTS, MOST_BADGES, MOST_OUTLINES, MOST_DOTS = 800, 48, 12, 300
 KIND_ICONS, ICON_WIDTH = {Kind.FLAG: Icon.FLAG, Kind.WAYPOINT: Icon.SIGHT}, 14
+TAPE_TOOLS = (Tool.TAPE, Tool.BOUNDARY, Tool.PHOTO)
+MOST_LENGTHS = 16  # A boundary with more edges shows none of their lengths.
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 _STROKES = ((0, 2, 6, 4, 0, 1, 3, 7, 5, 1), (2, 3), (6, 7), (4, 5))
 
@@ -131,12 +133,29 @@ class Marks:
             self._span(state.line.aims[-1] if state.content.route else np.array(state.item(PAD).position), at, WHITE)
 
     def tape(self, tools: ToolController) -> None:
-        live = [tools.tape_end] if tools.tape_end is not None and self._state.tool is Tool.TAPE else []
+        live = [tools.tape_end] if tools.tape_end is not None and self._state.tool in TAPE_TOOLS else []
+        if (self._state.tool is Tool.PHOTO and len(tools.tape) == 2) or tools.drag:
+            live = []
         for start, end in pairwise(points := [*tools.tape, *live]):
             self._span(start, end, ACCENT)
         for at in self._seen(points):
             self._canvas.disc(at, 6, INK)
             self._canvas.disc(at, 4, ACCENT)
+
+    def boundary(self) -> None:
+        """Draw the boundary where its tape is too thin to see, from above; with its tool, the corners and lengths too."""
+        state, editing = self._state, self._state.tool is Tool.BOUNDARY
+        corners = [np.array([x, y, state.layout.ground(x, y)]) for x, y in state.content.header.boundary]
+        if not editing and self._viewpoint.outlook is not Outlook.TOP:
+            return
+        for start, end in pairwise(corners + corners[:1]):
+            if editing and len(corners) <= MOST_LENGTHS:
+                self._span(start, end, WHITE)
+            else:
+                self._path(np.linspace(start, end, 6), faded(WHITE if editing else BAD, 0.85), 2)
+        for at in self._seen(corners) if editing else ():
+            self._canvas.disc(at, 7, INK)
+            self._canvas.disc(at, 5, WHITE)
 
     def measurement(self) -> None:
         """Draw what the table measures of the selected object: along x from the origin, and then along y."""

@@ -22,12 +22,14 @@ from dronesim.course.openings import panel_width, tube_width
 from dronesim.editor import edits
 from dronesim.editor.changes import PAD
 from dronesim.editor.columns import COLOURS, FRAMED, LEGGED, read_scale
+from dronesim.editor.layout import bounds
+from dronesim.editor.models import MODEL_UNITS
 from dronesim.editor.state import EditorState
 from dronesim.editor.transforms import LARGEST, SIZE_AXES, SMALLEST, moved_to, positions, wrapped
 
 PAGES = ("Figures", "Arrange")
 HEIGHT = 380.0
-MODEL_UNITS = {"Metres": 1.0, "cm": 0.01, "mm": 0.001, "Inches": 0.0254, "Feet": 0.3048}
+CUT_SHARE, HIGHEST_CUT = 0.6, 3.0  # Of a model's height, and metres: under most roofs. Guesses.
 NOTHING = (
     "Pick something from the palette, then click the ground to place it.\n\n"
     "Click an object to select it, or drag a box around several."
@@ -120,6 +122,15 @@ class ObjectPanel:
             rescale(MODEL_UNITS[following(list(MODEL_UNITS), name)])
         if chip(ui, up, "Up axis", text=f"{placed.up.upper()} is up").activated:
             self._reshape("Up axis", [Kind.MESH], up=following(list(UpAxis), placed.up))
+        layout, (low, high) = self._state.layout, bounds(placed)
+        caption(ui, room, " \u00d7 ".join(self._state.preferences.length_text(side) for side in high - low))
+        roof, cut = room.cut_top(FIELD, SPACE).columns(2.05, 1, gap=SPACE)
+        if chip(ui, roof, "See inside", Icon.EYE, on=layout.cut_above is not None).activated:
+            height = placed.position[2] + low[2] + min(CUT_SHARE * (high - low)[2], HIGHEST_CUT)
+            layout.cut_above = round(float(height), 1) if layout.cut_above is None else None
+        if layout.cut_above is not None:
+            limits = -MAX_DISTANCE, MAX_DISTANCE
+            self._fields.length(cut, "Up to", layout.cut_above, limits, partial(setattr, layout, "cut_above"))
 
     def _looks(self, room: Rect, placed: Placed) -> None:
         ui = self._ui

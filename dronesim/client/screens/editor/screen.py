@@ -17,6 +17,7 @@ from dronesim.client.screens.editor.fields import NumberFields
 from dronesim.client.screens.editor.files import Files
 from dronesim.client.screens.editor.help import TABLE_HINTS, TIPS, TOOL_HINTS, HelpScreen
 from dronesim.client.screens.editor.marks import Marks
+from dronesim.client.screens.editor.model_box import ModelBox
 from dronesim.client.screens.editor.object_panel import ObjectPanel
 from dronesim.client.screens.editor.palette import Palette
 from dronesim.client.screens.editor.route_panel import RoutePanel
@@ -29,13 +30,14 @@ from dronesim.client.screens.editor.widgets import chip
 from dronesim.client.shell.app import App
 from dronesim.client.shell.canvas import units
 from dronesim.client.shell.devices import key_name
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, AUTOPILOT_ICON, INK, MUTED, WHITE, Face, Icon, faded
 from dronesim.client.ui import MenuScreen, Rect, Ui, clipboard_text, set_clipboard_text
 from dronesim.client.ui.line_editor import KeyRepeat
 from dronesim.client.ui.page import HINT_BAR
 from dronesim.client.ui.text_entry import is_shortcut
 from dronesim.controls.hints import Hint
-from dronesim.course.assets import MODEL_SUFFIXES
+from dronesim.course.assets import MODEL_SUFFIXES, PICTURE_SUFFIXES
 from dronesim.course.objects import Kind
 from dronesim.course.openings import opening_kind
 from dronesim.course.survey import route_text
@@ -43,12 +45,12 @@ from dronesim.editor import arranging, routing
 from dronesim.editor.attempt import Attempt
 from dronesim.editor.document import Document
 from dronesim.editor.inspection import Inspection
-from dronesim.editor.models import model_from
 from dronesim.editor.opening import document_from
 from dronesim.editor.preferences import Preferences, load_preferences, save_preferences
 from dronesim.editor.state import EditorState, Tool
 from dronesim.editor.viewpoint import Outlook
 from dronesim.profile.settings import Units
+from dronesim.sharing.packs import is_pack
 from dronesim.storage.errors import InputError
 
 TABS = ("Object", "Route", "Track", "Checks")
@@ -76,7 +78,7 @@ class EditorScreen(MenuScreen):
         self.fields, self.table, self._repeat = NumberFields(self, state), TableView(self, state), KeyRepeat()
         arrange = ArrangePanel(self, state, self.fields, self._palette.refresh)
         self._object, self._route = ObjectPanel(self, state, self.fields, arrange), RoutePanel(self.ui, state)
-        self._field = FieldPanel(self, state, self.fields)
+        self._field = FieldPanel(self, state, self.fields, self.viewport.tools)
         self._track = TrackPanel(self.ui, state, self.fields, self.files, self._field)
         self._shortcuts = shortcuts(self)
         self._in_view: object = None
@@ -115,7 +117,7 @@ class EditorScreen(MenuScreen):
             self.table.back()
         elif tools.tape:
             tools.tape = []
-        elif state.tool in (Tool.PLACE, Tool.ROUTE, Tool.TAPE):
+        elif state.tool not in (Tool.MOVE, Tool.ROTATE, Tool.SCALE):
             state.tool = Tool.MOVE
         elif state.document.selection:
             state.document.select(())
@@ -130,6 +132,8 @@ class EditorScreen(MenuScreen):
         return [*TOOL_HINTS[self.state.tool], Hint(("Right drag",), "Look"), Hint(("F1",), "Shortcuts")]
 
     def use(self, tool: Tool) -> None:
+        if self.state.tool in (Tool.BOUNDARY, Tool.PHOTO):
+            self.viewport.tools.tape = []
         self.state.tool = tool
         if tool in (Tool.ROTATE, Tool.SCALE):
             self.table.close()
@@ -143,7 +147,7 @@ class EditorScreen(MenuScreen):
 
     def toggle_table(self) -> None:
         if self.state.tool is not Tool.TAPE:
-            self.state.tool = Tool.MOVE
+            self.use(Tool.MOVE)
         self.table.toggle()
 
     def focus_scene(self) -> None:
@@ -179,15 +183,28 @@ class EditorScreen(MenuScreen):
         self._attempted = self.state.document.version
 
     def take_model(self, path: Path) -> None:
-        self.state.hold(model_from(path))
-        self.show_panel("Object")
-        self.focus_scene()
+        def taken() -> None:
+            self.show_panel("Object")
+            self._palette.refresh()
+            self.focus_scene()
+
+        self.app.push(ModelBox(self.app, self.state, path, taken))
+
+    def show_field(self) -> None:
+        self.show_panel("Track")
+        self._track.page = "Field"
 
     def file_dropped(self, path: Path) -> None:
         if path.suffix.lower() in MODEL_SUFFIXES:
             self.take_model(path)
-            return
+        elif path.suffix.lower() in PICTURE_SUFFIXES:
+            self._field.picture_dropped(path, self.show_field)
+        elif is_pack(path):
+            self.app.go(Route.IMPORT_TRACK, path, lambda _: None)
+        else:
+            self._open_instead(path)
 
+    def _open_instead(self, path: Path) -> None:
         def replace_editor() -> None:
             self.leave()
             self.app.push(EditorScreen(self.app, document))
@@ -234,6 +251,8 @@ class EditorScreen(MenuScreen):
         with ui.clipped(whole):
             self._draw_marks(Marks(ui.canvas, self.state))
             self._draw_status(ui, whole.inset(10).cut_top(28))
+        if self.state.tool is Tool.PHOTO:  # Its distance is typed there.
+            self.show_field()
         if self.table.open:
             self.table.build(left.inset(10, 6))
         else:
@@ -314,6 +333,7 @@ class EditorScreen(MenuScreen):
     def _draw_marks(self, marks: Marks) -> None:
         tools = self.viewport.tools
         marks.grid()
+        marks.boundary()
         marks.route()
         if self.attempt:
             marks.attempt(self.attempt)
@@ -331,7 +351,7 @@ class EditorScreen(MenuScreen):
         state, tape, content = self.state, self.viewport.tools.tape, self.state.content
         counted = route_text(opening_kind(content[content.owners[name]], name) for name, _ in content.route)
         facts = f"{counted}  ·  {state.preferences.length_text(state.line.length)}"
-        if len(tape) > 1:
+        if len(tape) > 1 and state.tool is not Tool.PHOTO:
             facts += f"  ·  tape {state.preferences.length_text(sum(math.dist(a, b) for a, b in pairwise(tape)), 2)}"
         icon, words, colour = verdict(self.inspection)
         first, second = (

@@ -6,16 +6,19 @@ from pathlib import Path
 
 from dronesim.client.screens.editor.screen import EditorScreen
 from dronesim.client.shell.app import App
+from dronesim.client.shell.routes import Route
 from dronesim.client.shell.theme import ACCENT, BAD, MUTED, WHITE, Face, Icon
 from dronesim.client.track_plan import TrackPlan
 from dronesim.client.ui import MenuScreen, Rect, Ui
 from dronesim.client.ui.dialogs import Dialog
+from dronesim.course.assets import MODEL_SUFFIXES, PICTURE_SUFFIXES
 from dronesim.course.maps import map_ids
 from dronesim.course.survey import route_kinds, route_text
 from dronesim.course.track import Track, load_track
 from dronesim.editor.document import Document
 from dronesim.editor.opening import document_from, is_shipped, new_document, open_document
 from dronesim.editor.recovery import Recovered, forget, recovered_work
+from dronesim.sharing.packs import is_pack
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import named_files
 
@@ -66,6 +69,13 @@ class StartScreen(MenuScreen):
             self.leave()
 
     def file_dropped(self, path: Path) -> None:
+        if is_pack(path):
+            self.app.go(Route.IMPORT_TRACK, path, lambda _: None)
+            return
+        if path.suffix.lower() in MODEL_SUFFIXES + PICTURE_SUFFIXES:  # A place of the pilot's own, on empty ground.
+            self.app.push(editor := EditorScreen(self.app, new_document("flat")))
+            editor.file_dropped(path)
+            return
         document, notes = document_from(path)
         self._edit(document)
         if notes:

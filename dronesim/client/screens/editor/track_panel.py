@@ -7,7 +7,7 @@ import numpy as np
 from dronesim.client.screens.editor.field_panel import FieldPanel
 from dronesim.client.screens.editor.fields import FIELD, NumberFields
 from dronesim.client.screens.editor.files import Files
-from dronesim.client.screens.editor.widgets import LINE, SPACE, chip, chips, segments
+from dronesim.client.screens.editor.widgets import LINE, SPACE, caption, chip, chips, segments
 from dronesim.client.shell.theme import ACCENT, BAD, GOOD, MUTED, WARNING_ICON, WHITE, Colour, Face, Icon
 from dronesim.client.ui import Rect, Ui
 from dronesim.course.checks import Severity
@@ -27,7 +27,7 @@ class TrackPanel:
     def __init__(self, ui: Ui, state: EditorState, fields: NumberFields, files: Files, field: FieldPanel) -> None:
         self._ui, self._state, self._files, self._fields, self._field = ui, state, files, fields, field
         self._drones = tuple(named_files("drones"))
-        self.page = PAGES[0]
+        self.page, self._with_ghost = PAGES[0], True
 
     def build(self, room: Rect) -> None:
         self.page = segments(self._ui, room.cut_top(28, SPACE + 2), PAGES, self.page)
@@ -49,13 +49,20 @@ class TrackPanel:
     def _share(self, room: Rect) -> None:
         ui, state, files, header = self._ui, self._state, self._files, self._state.content.header
         self._set("description", ui.text_field(room.cut_top(ROW, SPACE), "About", header.description, limit=400))
-        ui.heading(room.cut_top(24, 2), "Files")
-        chips(ui, room.cut_top(LINE, SPACE), ("Save as", Icon.SAVE, files.save_as, True))
-        chips(
-            ui,
-            room.cut_top(LINE),
-            ("Save set-up sheet", Icon.EXPORT, partial(files.save_sheet, state), not files.printing),
-        )
+        self._set("author", ui.text_field(room.cut_top(ROW, SPACE), "Author", header.author, limit=120))
+        licence = ui.text_field(room.cut_top(ROW), "Licence", header.licence, limit=120, placeholder="CC-BY-4.0, say")
+        self._set("licence", licence)
+        free = not files.writing
+        caption(ui, room, "For another pilot, with its models and pictures")
+        pack, ghost = room.cut_top(LINE).columns(1, 1, gap=SPACE)
+        self._with_ghost ^= chip(ui, ghost, "With my ghost", Icon.CHECK if self._with_ghost else Icon.CROSS).activated
+        chips(ui, pack, ("Save a pack", Icon.EXPORT, partial(files.save_pack, ghost=self._with_ghost), free))
+        caption(ui, room, "For the field, and for other programs")
+        chips(ui, room.cut_top(LINE, SPACE), ("Save set-up sheet", Icon.EXPORT, partial(files.save_sheet, state), free))
+        exports = (("Export CSV", ".csv"), ("Export TrackDraw", ".json"))
+        chips(ui, room.cut_top(LINE), *((label, "", partial(files.export, end), free) for label, end in exports))
+        caption(ui, room, "For you")
+        chips(ui, room.cut_top(LINE), ("Save as", Icon.SAVE, files.save_as, True))
         ui.paragraph(room, f"Saved in {state.document.path}" if state.document.path else "Not saved yet.", 14, MUTED)
 
     def _set(self, field: str, value: object) -> None:
