@@ -110,6 +110,15 @@ def measure(app: App, editor: EditorScreen) -> dict[str, tuple[float, float]]:
     document.select([0])
     state.viewpoint.frame(state.layout.places()[1], 1)
     timed("turn a gate, all in view", lambda _: key("r"))
+    key("t", pygame.KMOD_LCTRL)
+    document.select([2500])
+    key("right")
+    frame(app)
+    timed("table: next page", lambda _: key("pagedown"), edits=False)
+    timed(
+        "table: type a cell",
+        lambda n: (pygame.event.post(pygame.Event(pygame.TEXTINPUT, text=f"{n}ft")), key("return")),
+    )
     return figures
 
 

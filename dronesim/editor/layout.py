@@ -147,7 +147,7 @@ class EditorContent:
         return replace(pad, position=(x, y, max(z, self.ground(x, y))))
 
     def pick(self, ray: Ray, slack: float) -> tuple[int, Floats] | None:
-        """The nearest object on a ray, and the point on it. The map and models hide nothing, so a buried gate can be picked."""
+        """The nearest object on a ray, and the point on it. The map and models hide nothing, not even a buried gate."""
         self.update()
         nearest, key = math.inf, None
         for targets in (*self.groups.values(), Targets(assemble({PAD: self.pad()}, self.site.terrain))):

@@ -12,12 +12,13 @@ import pytest
 from PIL import Image
 
 from dronesim.course.course import build_course
+from dronesim.course.datum import Datum, GatePoint, origin_named
 from dronesim.course.objects import Kind, Placed
 from dronesim.course.saving import save_track
 from dronesim.course.sheet import save_sheet
 from dronesim.course.sheet.pages import STYLE, draw_pages
 from dronesim.course.sheet.schedule import Schedule
-from dronesim.course.track import Track
+from dronesim.course.track import Start, Track
 from dronesim.storage.figures import drawing
 
 A = Placed(id="a", kind=Kind.GATE, position=(10, 0, 1.1))
@@ -41,6 +42,20 @@ def test_the_sheets_figures_lay_the_course_out_again():
     assert (a.bearing, b.bearing, c.bearing, b.leg) == (90, 0, 90, pytest.approx(200**0.5))
     assert schedule.equipment()[1:3] == [(2, "Gate", "5' \u00d7 5'"), (1, "Hoop", "6' 7\"")]
     assert schedule.length(0.3047) == "1' 0\""
+
+
+def test_figures_run_from_the_pad_or_an_object_to_a_leg(cli, tmp_path):
+    track = Track(route=("a", "b"), objects=(A, B), start=Start((-3, 1, 0)))
+    for name, expected in (
+        ("pad", [(0, 0), (13, 0.067), (21.933, 9)]),
+        ("B", [(-21.933, -9), (-8.933, -8.933), (0, 0)]),
+    ):
+        schedule = Schedule(build_course(track), False, Datum(origin_named(track, name), GatePoint.LEFT_LEG))
+        np.testing.assert_allclose([schedule.measured(entry) for entry in schedule.entries], expected, atol=1e-3)
+        lines = (schedule.corner - schedule.origin) / schedule.step
+        assert lines == pytest.approx(lines.round())
+    done = cli("tracks", "render", "split-s", "--out", "sheet.pdf", "--from", "pod")
+    assert (done.returncode, "did you mean 'pad'?" in done.stderr) == (2, True)
 
 
 def test_the_plan_is_not_mirrored_and_a_long_table_goes_on_to_another_page(tmp_path):

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from dronesim.course.course import build_course
 from dronesim.course.datum import GatePoint
 from dronesim.course.objects import ROUTE_KINDS, Kind, Placed, Side
+from dronesim.course.saving import save_track
 from dronesim.course.track import Track, load_track
 from dronesim.editor import arranging, typed
 from dronesim.editor.changes import PAD
@@ -199,6 +200,18 @@ def test_a_prefab_is_put_down_in_another_track_with_its_route_and_model(samples,
     assert (made.objects[2].digest, len(other.document.undos)) == (model.digest, 2)
     assert isinstance(broken, InputError)
     assert "no object has the id 'x'" in str(broken)
+
+
+def test_a_released_track_is_unchanged_by_retyping_every_cell_and_saving(samples, tmp_path):
+    for path in (*samples.glob("track-1*.toml"), *(samples / "df2ff7a" / "home" / "tracks").glob("*.toml")):
+        state, table = table_of(track := load_track(path), feet=True)
+        state.origin, state.anchor = PAD, GatePoint.LEFT_LEG
+        table.paste(0, 0, table.copied(range(len(table.keys)), COLUMNS))
+        save_track(state.content.track(), tmp_path / "saved.toml")
+
+        assert not state.document.unsaved
+        assert (tmp_path / "saved.toml").read_text(encoding="utf-8").startswith("format = 1\n")
+        assert load_track(tmp_path / "saved.toml") == track
 
 
 def test_the_frozen_prefab_opens_whole(samples):

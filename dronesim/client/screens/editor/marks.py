@@ -143,7 +143,7 @@ class Marks:
             self._canvas.disc(at, 4, ACCENT)
 
     def boundary(self) -> None:
-        """Draw the boundary where its tape is too thin to see, from above; with its tool, the corners and lengths too."""
+        """Draw the boundary from above, where its tape is too thin to see; with its tool, corners and lengths too."""
         state, editing = self._state, self._state.tool is Tool.BOUNDARY
         corners = [np.array([x, y, state.layout.ground(x, y)]) for x, y in state.content.header.boundary]
         if not editing and self._viewpoint.outlook is not Outlook.TOP:
