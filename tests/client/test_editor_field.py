@@ -52,7 +52,9 @@ def written_by(rig, label):
 def test_a_dropped_model_is_placed_stood_on_seen_into_and_follows_the_track(menus, editor, tmp_path):
     rig, state, content = menus, editor.state, editor.state.content
     (tmp_path / "scans").mkdir()
-    write_model(path := tmp_path / "scans" / "barn.glb", (barn() + (40, 0, 7)) / 0.0254 / 2)  # Inches, off its origin.
+    write_model(
+        path := tmp_path / "scans" / "barn.glb", np.add(barn(), (40, 0, 7)) / 0.0254 / 2
+    )  # Inches, off its origin.
     before = rig.picture()
     drop_model(rig, path)
     for label in ("Up axis", "Drawn in", "Drawn in", "Drawn in"):

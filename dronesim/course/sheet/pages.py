@@ -92,7 +92,7 @@ def _help(schedule: Schedule) -> list[str]:
         )
         a_x, a_y = (schedule.short(along) for along in schedule.corner - schedule.origin)
         axes = f"X and Y are from {name}, marked with a cross; A is at {a_x}, {a_y}. X runs as A to B, and Y as A to D"
-    legs = "" if anchor is GatePoint.CENTRE else f" They go to the outer edge of a gate's {anchor.words}, as it faces."
+    legs = "" if anchor is GatePoint.CENTRE else f" They go to the outer edge of a gate's {anchor.words}, the dot."
     text = (
         f"Peg out corners A to D; they are square when both diagonals measure {diagonal}. {axes}, "
         f"in squares of {square}.{legs} Height is from the ground to the middle of the opening (a "

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial import ConvexHull
 
 from dronesim.course.convex import Pieces, Shape, extents
+from dronesim.course.datum import GatePoint
 from dronesim.course.objects import ROUTE_KINDS, STACKED, Kind
 from dronesim.course.openings import half_depth, openings_of
 from dronesim.course.sheet.schedule import Schedule, ScheduleRow
@@ -147,7 +148,9 @@ class SheetPlan:
             half = max(placed.dimensions[0] * self._scale / 2, 2.0)
             opening = next(iter(openings_of(placed)), None)
             if deep := half_depth(placed) * self._scale:
-                shape(_SQUARE * (max(deep, 1.7), half), WHITE, color, 1.7)
+                shape(
+                    _SQUARE * (max(deep, 2.0), max(deep, 2.0) if placed.kind is Kind.CUBE else half), WHITE, color, 1.7
+                )
             elif opening and abs(opening.normal[2]) > 0.4:  # Laid over, so it shows its opening.
                 deep = max(opening.height * self._scale / 2, 1.7) * abs(opening.normal[2])
                 shape(_SQUARE * (deep, half), WHITE, color, 1.7)
@@ -155,6 +158,9 @@ class SheetPlan:
                 for shift in (-0.45, 0.45) if placed.kind in STACKED else (0.0,):
                     deep = 0.25 if shift or placed.kind is Kind.HURDLE else 0.45
                     shape(_SQUARE * (deep, half) + (shift, 0), color, color, 0)
+            if self._schedule.datum.anchor is not GatePoint.CENTRE:
+                leg = self._at(self._schedule.measured(entry) + self._schedule.origin)
+                page.plot(*leg, "o", color=ACCENT, markeredgecolor=WHITE, markeredgewidth=0.4, markersize=3.6)
             if entry.flown:
                 draw_arrow(page, at - 2 * way, 6 * way, ACCENT, 0.4, 2)
         elif min(placed.dimensions[:2], default=0) * self._scale < 1:

@@ -62,7 +62,10 @@ class Schedule:
         self.entries = [self._entry("S", None, course.pad, 90 - track.start.yaw)]
         for n, numbers in steps.items():
             placed, first = track.objects[n], numbers[0]
-            bearing = 90 - placed.rotation[2] + 180 * (not track.passes[first - 1].forward)
+            behind = (
+                not track.passes[first - 1].forward and placed.kind is not Kind.CUBE
+            )  # That has no one way through.
+            bearing = 90 - placed.rotation[2] + 180 * behind
             label = ", ".join(map(str, numbers[:4])) + "…" * (len(numbers) > 4)
             entry = self._entry(label, placed, placed.position, bearing)
             self.entries.append(entry._replace(leg=math.dist(stops[first - 1][:2], stops[first][:2]), flown=True))
