@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from dronesim.course.assets import MODEL_SUFFIXES, find_asset, is_safe_name, open_asset
 from dronesim.course.models import ModelRays, PlacedModel, load_model
 from dronesim.course.objects import Kind, Placed
+from dronesim.course.track import BACKWARDS
 from dronesim.editor.changes import Content
+from dronesim.editor.edits import LONGEST_ID
 from dronesim.storage.errors import InputError
 from dronesim.storage.folders import files_in, user_folder
 
@@ -20,7 +22,8 @@ def model_from(path: Path) -> Placed:
     """A model at the origin, read and ready to be picked. Its unit is the largest that gives it a likely size."""
     if not is_safe_name(path.name):
         raise InputError(path, "has a name that not every computer allows; rename it")
-    placed = Placed(kind=Kind.MESH, position=(0, 0, 0), file=path.name, digest=open_asset(path).digest)
+    name = path.stem[:LONGEST_ID].lstrip(BACKWARDS)
+    placed = Placed(id=name, kind=Kind.MESH, position=(0, 0, 0), file=path.name, digest=open_asset(path).digest)
     side = 2 * load_model(placed).half.max()
     placed = replace(placed, scale=next((scale for scale in (1.0, 0.01) if scale * side <= LIKELY_SIDE), 0.001))
     if not model_fault(placed):

@@ -59,7 +59,7 @@ class Autosave:
             self.discard()
         elif self._written != document.version:
             stored = _Stored(1, str(document.path.absolute()) if document.path else None, document.content.track())
-            write_atomically(self.file, json.encode(stored))
+            write_atomically(self.file, json.encode(stored, enc_hook=float))
             self._written = document.version
 
     def discard(self) -> None:

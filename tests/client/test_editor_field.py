@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pygame
 import pytest
-from dronesim.sharing.packs import install_pack
 from msgspec import Struct, structs
 
 from dronesim.client.screens.editor.model_box import ModelBox
@@ -17,6 +16,7 @@ from dronesim.course.objects import Kind
 from dronesim.course.track import Track, load_track
 from dronesim.editor.document import Document
 from dronesim.editor.state import Tool
+from dronesim.sharing.packs import install_pack
 from tests.client.test_editor import THREE_GATES, answer, chord, on_screen, stroke, until
 from tests.client.test_editor_table import figure, fill, keys
 from tools.model_rig import barn, write_model
@@ -76,6 +76,7 @@ def test_a_dropped_model_is_placed_stood_on_seen_into_and_follows_the_track(menu
     state.document.select([3])
     rig.frame()
     rig.click("See inside")
+    rig.tap("t")
     click_ground(rig, (11.5, 6.5))
     assert [content[key].position[2] for key in (4, 5)] == pytest.approx([3.5668, 1.0668], abs=1e-3)
 
@@ -132,10 +133,10 @@ def test_a_boundary_is_drawn_in_order_bent_dragged_and_warned_of(menus, editor):
 
     stroke(rig, on_screen(editor, (10, 5, 0)), on_screen(editor, (19, 14, 0)))
     rig.frame()
-    click_ground(rig, (8, -4))
+    click_ground(rig, (8, 0))
     rig.hold("left shift")
     click_ground(rig, (10, 15))
-    assert content.header.boundary == ((-2, -2), (8, -4), (19, -2), (19, 14), (-2, 15))
+    assert content.header.boundary == ((-2, -2), (8, 0), (19, -2), (19, 14), (-2, 15))
     assert len(editor.state.document.undos) == 6
 
 

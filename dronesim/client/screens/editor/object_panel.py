@@ -29,7 +29,7 @@ from dronesim.editor.transforms import LARGEST, SIZE_AXES, SMALLEST, moved_to, p
 
 PAGES = ("Figures", "Arrange")
 HEIGHT = 380.0
-CUT_SHARE, HIGHEST_CUT = 0.6, 3.0  # Of a model's height, and metres: under most roofs. Guesses.
+CUT_SHARE, HIGHEST_CUT = 0.6, 2.2  # Of a model's height, and metres: under most ceilings. Guesses.
 NOTHING = (
     "Pick something from the palette, then click the ground to place it.\n\n"
     "Click an object to select it, or drag a box around several."

@@ -62,6 +62,7 @@ class Palette:
         self.shelf = "Course"
         self._screen, self._state, self._take_model = screen, state, take_model
         self._pictures = _take_pictures(screen.app)
+        self._model_count = 0
         self._mine: list[tuple[Path, Prefab | InputError | None]] | None = None  # A model has no prefab.
 
     def refresh(self) -> None:
@@ -97,7 +98,8 @@ class Palette:
 
     def _build_mine(self, ui: Ui, room: Rect) -> bool:
         state, taken = self._state, False
-        if self._mine is None:
+        if self._mine is None or self._model_count != len(state.layout.models):
+            self._model_count = len(state.layout.models)
             self._mine = [*saved_prefabs().items(), *((path, None) for path in known_models(state.content))]
         mine, placing = self._mine, state.tool is Tool.PLACE
         ui.paragraph(room.cut_bottom(132) if mine else room, NOTHING_OF_MINE, 14 if mine else 16)

@@ -185,7 +185,6 @@ class EditorScreen(MenuScreen):
     def take_model(self, path: Path) -> None:
         def taken() -> None:
             self.show_panel("Object")
-            self._palette.refresh()
             self.focus_scene()
 
         self.app.push(ModelBox(self.app, self.state, path, taken))
@@ -251,8 +250,8 @@ class EditorScreen(MenuScreen):
         with ui.clipped(whole):
             self._draw_marks(Marks(ui.canvas, self.state))
             self._draw_status(ui, whole.inset(10).cut_top(28))
-        if self.state.tool is Tool.PHOTO:  # Its distance is typed there.
-            self.show_field()
+        if self.state.tool is Tool.PHOTO and (self.tab, self._track.page) != ("Track", "Field"):
+            self.use(Tool.MOVE)  # Its distance is typed on that page.
         if self.table.open:
             self.table.build(left.inset(10, 6))
         else:
