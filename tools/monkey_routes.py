@@ -47,7 +47,9 @@ ROUTES: dict[str, tuple[str, ...]] = {
     "new track": ("Track editor", "nth:0", "until:EditorScreen", "key:6"),
     "editor's table": (*_EDITOR, "Table"),
     "editor's arranging": (*_EDITOR, "Select all", "Arrange"),
-    "editor's field": (*_EDITOR, "Track", "Field"),
+    "editor's model": (*_EDITOR, "drop:wall.obj", "until:ModelBox"),
+    "editor's photo": (*_EDITOR, "drop:field.jpg", "Ground photo"),
+    "editor's boundary": (*_EDITOR, "Track", "Field", "Around the course", "Draw the boundary"),
     "editor's help": (*_EDITOR, "key:f1"),
     "editor's trial": (*_EDITOR, "key:f5", "until:TrialHud"),
     "editor's start": ("Track editor",),
@@ -112,13 +114,15 @@ def make_files(folder: Path, chance: random.Random) -> list[Path]:
         "trackdraw-2.json",
         "build-1.toml",
         "drone-1.toml",
+        "track-2/models/wall.obj",
+        "track-2-field/field.jpg",
     ):
         shutil.copy(SAMPLES / sample, folder)
-        content = bytearray((SAMPLES / sample).read_bytes())
-        (folder / f"cut-{sample}").write_bytes(content[: chance.randrange(len(content))])
+        content, name = bytearray((SAMPLES / sample).read_bytes()), Path(sample).name
+        (folder / f"cut-{name}").write_bytes(content[: chance.randrange(len(content))])
         for _ in range(3):
             content[chance.randrange(len(content))] = chance.randrange(128)
-        (folder / f"changed ☃ {sample}").write_bytes(content)
+        (folder / f"changed ☃ {name}").write_bytes(content)
     for suffix in (".dsreplay", ".toml", ".bbl", ".txt", ""):
         (folder / f"empty{suffix}").touch()
         (folder / f"noise{suffix}").write_bytes(chance.randbytes(3000))

@@ -43,7 +43,9 @@ def add(
     content = document.content
     if len(content.objects) + len(objects) > MAX_OBJECTS:
         raise InputError(content.header.name, f"a track holds at most {MAX_OBJECTS} objects")
-    named = with_free_ids(with_free_groups(objects, groups_in(content)), content.owners)
+    if any(placed.group for placed in objects):
+        objects = with_free_groups(objects, groups_in(content))
+    named = with_free_ids(objects, content.owners)
     added = {document.new_key(): placed for placed in named}
     if isinstance(route, bool):
         steps = tuple(Pass(name) for placed in named if route for name in placed.way_through)
