@@ -108,9 +108,9 @@ class FieldPanel:
         fields.angle(yaw, "Yaw", photo.yaw, lambda degrees: self._revise_photo(lambda was: replace(was, yaw=degrees)))
         row, tape, scaling = room.cut_top(FIELD, 2 * SPACE), self._tools.tape, state.tool is Tool.PHOTO
         if scaling and len(tape) == 2:
-            ends = [(float(x), float(y)) for x, y, _ in tape]
-            label, apart = "The true distance between the two points", math.dist(*ends)
-            fields.length(row, label, apart, (0.01, MAX_DISTANCE), partial(self._scale_photo, *ends))
+            first, second = ((float(x), float(y)) for x, y, _ in tape)
+            label, apart = "The true distance between the two points", math.dist(first, second)
+            fields.length(row, label, apart, (0.01, MAX_DISTANCE), partial(self._scale_photo, first, second))
             if not self._asked and self._screen.on_top:
                 fields.start(label)
         else:
