@@ -65,10 +65,7 @@ class World:
         self._owners = {self._ground: GROUND}
         self._plane = (0.0, 0.0, 0.0)
         self._laid: tuple[float, float, float, float, float] | None = None
-        corners = _corners(*map(tuple, frame_points(airframe).tolist()))
-        if corners not in self._shapes:
-            self._shapes[corners] = self._shape(pybullet.GEOM_MESH, vertices=corners)
-        hull = self._shapes[corners]
+        hull = self._hull(airframe)
         # Bullet multiplies the two sides' friction and bounce. Setting the inertia without the mass zeroes the mass.
         mass, *inertia = as_single((airframe.body.mass, *airframe.body.inertia)).tolist()
         self.body = self._add_body(hull, mass, ContactSurface(friction=1, bounce=1, hardness=1))
@@ -161,6 +158,15 @@ class World:
             body = self._bodies.pop(next(iter(self._bodies)))
             del self._owners[body]
             self._lease.remove_body(body)
+
+    def _hull(self, airframe: Airframe) -> int:
+        """The frame's shape, found by its measures, since working its corners out is a good part of a restart."""
+        body, propeller = airframe.body, airframe.propeller
+        key = *map(tuple, body.rotor_positions), body.top, body.bottom, propeller.radius, propeller.ducted
+        if key not in self._shapes:
+            corners = _corners(*map(tuple, frame_points(airframe).tolist()))
+            self._shapes[key] = self._shape(pybullet.GEOM_MESH, vertices=corners)
+        return self._shapes[key]
 
     def _add_piece(self, index: int) -> int:
         piece, surface = self._pieces[index], self._surfaces.of_piece(index)
