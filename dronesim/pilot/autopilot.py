@@ -25,10 +25,19 @@ class Autopilot:
     """A pilot that flies the route on a safe line. With no route it hovers above the pad.
 
     `most_g` makes it gentler than it would be: it plans for no more thrust than so many times the drone's weight.
+    `radius` is the hull's, for a caller who has worked it out already.
     """
 
-    def __init__(self, drone: Drone, course: Course, mode: str = Mode.ACRO, *, most_g: float = math.inf) -> None:
-        self._course, self._radius = course, hull_radius(drone)
+    def __init__(
+        self,
+        drone: Drone,
+        course: Course,
+        mode: str = Mode.ACRO,
+        *,
+        most_g: float = math.inf,
+        radius: float | None = None,
+    ) -> None:
+        self._course, self._radius = course, radius or hull_radius(drone)
         self._acceleration = AccelerationController(drone, Mode.named(mode))
         self._limits = _limits(drone, Mode.named(mode), self._acceleration.delay, most_g)
         self._legs: dict[int, Floats] = {}  # From the gate before to the gate with this place in the route.

@@ -49,7 +49,7 @@ class Racer:
         return self._follow_line(np.concatenate(parts))
 
     def _autopilot(self) -> Autopilot:
-        return Autopilot(self._drone, self._course, most_g=self._plan.skill.style.most_g)
+        return Autopilot(self._drone, self._course, most_g=self._plan.skill.style.most_g, radius=self._model.radius)
 
     def _follow_line(self, row: Floats) -> Sticks:
         plan = self._plan
