@@ -27,6 +27,7 @@ ONLY_PARSED = {"fly", "edit", "serve", "join", "doctor", "blackbox", "analyze", 
 READERS = {
     "coach": ("ghosts.toml", lambda path: GhostChoices.load(pytest.fail).skills),
     "importing": ("gates.csv", lambda path: import_track(path)[0].route),
+    "models": ("track.toml", lambda path: load_track(path).objects[0].digest),
     "parts": ("build.toml", lambda path: load_drone(path).mass),
     "racing": ("race.toml", lambda path: load_choices(pytest.fail).points == (10, 8, 6)),
     "regression": ("baseline.toml", lambda path: parse_baseline(path, path.read_text("utf-8")).manoeuvres[0].wind),
@@ -90,6 +91,7 @@ def test_commands_run(page, text, folder):
 def test_example_files_open(page, text, home, samples):
     name, read = READERS[page]
     shutil.copytree(samples / "track-2-field", home)  # The pictures that one of them names.
+    shutil.copytree(samples / "track-2" / "models", home / "models")
     (home / name).write_text(text, encoding="utf-8")
     assert read(home / name)
 

@@ -47,6 +47,7 @@ PROGRAMS = {
     "replays": ("-m tools.bench_replay",),
     "school": ("-m tools.check_lessons",),
     "tracks": ("-m tools.bench_tracks",),
+    "models": ("-m tools.bench_models",),
     "editor": ("-m tools.bench_editor",),
     "multiplayer": ("-m tools.bench_lag", "-m tools.bench_network"),
     "arena": ("-m tools.bench_arena", "-m tools.bench_arena --room"),

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -15,12 +16,13 @@ _CHUNK_HEADER = struct.Struct("<I4s")
 _LIBRARY = re.compile(rb"mtllib[ \t]+([^\r\n]+)")
 # A texture's name comes after its options, such as `-s 1 1 1` or `-clamp on`.
 _OPTIONS = re.compile(r"(?:-[a-z]+(?:\s+(?:on|off|[rgbmlz]|[-+]?[\d.]+)(?=\s))+\s+)*")
-_MOST_NAME_BYTES = 1000
+MAX_JSON_VALUES = 4_000_000  # Each takes many times more memory than text.
+_MOST_NAME_BYTES, _MOST_LIBRARY_LINES = 1000, 10_000
 
 
 def split_gltf(source: str | Path, content: bytes) -> tuple[dict[str, Any], memoryview | None]:
     """The JSON of a glTF or GLB file, and a GLB file's own buffer."""
-    text, buffer = memoryview(content.removeprefix(b"\xef\xbb\xbf")), None
+    text, buffer = content.removeprefix(b"\xef\xbb\xbf"), None
     if content.startswith(b"glTF"):
         if len(content) < _GLB_HEADER.size:
             raise InputError(source, "is cut short")
@@ -30,8 +32,12 @@ def split_gltf(source: str | Path, content: bytes) -> tuple[dict[str, Any], memo
         if (end := _GLB_HEADER.size + text_length) > len(content) or length > len(content):
             raise InputError(source, f"is cut short: it has {len(content):,} of {max(length, end):,} bytes")
         if len(content) >= end + _CHUNK_HEADER.size:
-            buffer = text[end + _CHUNK_HEADER.size :][: _CHUNK_HEADER.unpack_from(content, end)[0]]
-        text = memoryview(bytes(text[_GLB_HEADER.size : end]).rstrip(b"\0"))
+            buffer = memoryview(content)[end + _CHUNK_HEADER.size :][: _CHUNK_HEADER.unpack_from(content, end)[0]]
+        text = content[_GLB_HEADER.size : end].rstrip(b"\0")
+    if text.count(b",") + text.count(b"[") + text.count(b"{") > MAX_JSON_VALUES:
+        raise InputError(
+            source, f"describes more than the limit of {MAX_JSON_VALUES:,} things. Export a simpler version"
+        )
     try:
         return msgspec.json.decode(text, type=dict), buffer
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
@@ -52,7 +58,9 @@ def gltf_side_files(source: str | Path, content: bytes) -> list[str]:
 
 def material_libraries(content: bytes) -> list[str]:
     """The MTL files of an OBJ file. A line may name several, and a name may hold spaces."""
-    lines = dict.fromkeys(found[1][:_MOST_NAME_BYTES] for found in _LIBRARY.finditer(content))
+    lines = dict.fromkeys(
+        found[1][:_MOST_NAME_BYTES] for found in islice(_LIBRARY.finditer(content), _MOST_LIBRARY_LINES)
+    )
     return [name for line in lines for name in re.split(r"(?i)(?<=\.mtl)\s+", decoded(line).strip()) if name]
 
 

@@ -179,7 +179,7 @@ def _clearances(tree: Bvh, terrain: Terrain, points: Floats, limit: float) -> Fl
     result, found = np.empty(len(points)), np.empty(1, np.int32)
     for n in range(len(points)):
         x, y, z = points[n, 0], points[n, 1], points[n, 2]
-        result[n] = search(tree, x, y, z, 0.0, min(limit, above_ground(terrain, x, y, z)), found)
+        result[n] = search_models(tree, x, y, z, 0.0, min(limit, above_ground(terrain, x, y, z)), found, EXACTLY)
     return result
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from dronesim.course.assets import MissingAssetError
 from dronesim.course.course import build_course
 from dronesim.course.track import Track
 from dronesim.flight.block import TICKS_PER_SECOND
@@ -175,6 +176,10 @@ def _examine(
         return DroneVerification(name, None, "the drone was moved from outside its inputs, as by a server", recorded)
     if sum(isinstance(note, Restart) for _, note in trace.notes) > MAX_RESTARTS:
         return DroneVerification(name, None, f"it restarts more than the limit of {MAX_RESTARTS} times", recorded)
+    try:
+        build_course(replay.track)
+    except MissingAssetError as error:
+        return DroneVerification(name, None, f"its track's model {error.source} {error.cause}", recorded)
     first, last, again = trace.motion.first_tick, trace.motion.last_tick, Reflight(trace, replay.track)
     with again.flight, Recorder({name: again.flight}, start=first) as recorder:
         if referee:

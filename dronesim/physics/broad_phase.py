@@ -5,16 +5,17 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.convex import Pieces
+from dronesim.course.convex import PIECE
 from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.solids import ROUGHLY, Bvh, search_models
 from dronesim.course.terrain import Terrain, ground_under
-from dronesim.course.triangles import Nodes
+from dronesim.course.triangles import NODE
 from dronesim.flight.jit import kernel
 from dronesim.maths import Floats, Singles, Vector
 from dronesim.physics.events import WATER, GateCrossing
 from dronesim.physics.surfaces import GROUND
 
+Records = NDArray[np.uint8]  # The bytes of an array of records, which numba takes in several times faster.
 MAX_NEARBY = 255
 _HORIZON = 30.0  # Looking farther costs more than looking again.
 _SKIN = 0.02  # Bullet finds contacts a little before surfaces meet.
@@ -26,11 +27,10 @@ class BroadPhase:
         self._openings = list(course.openings.values())
         self._solids = np.zeros(MAX_NEARBY + 1, np.int32)
         self._plates = np.zeros(MAX_NEARBY + 1, np.int32)
+        tree, gates = course.solids.tree, course.solids.opening_tree
         self.scene = (  # As kernels take it.
-            *course.solids.tree,
-            self._solids,
-            *course.solids.opening_tree[:2],
-            self._plates,
+            *(tree.pieces.view(np.uint8), tree.boxes, tree.nodes.view(np.uint8), tree.triangles, self._solids),
+            *(gates.pieces.view(np.uint8), gates.boxes, self._plates),
             *course.terrain,
         )
         self.ground = (0.0, 0.0, 0.0)  # Under the last look: its height, and its slope along x and y.
@@ -70,8 +70,8 @@ class BroadPhase:
 
 @kernel
 def look_from(
-    pieces: Pieces, boxes: Floats, nodes: Nodes, triangles: Singles, solids: NDArray[np.int32],
-    plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
+    pieces: Records, boxes: Floats, nodes: Records, triangles: Singles, solids: NDArray[np.int32],
+    plates: Records, plate_boxes: Floats, openings: NDArray[np.int32],
     heights: Floats, cell: float, flatness: float,
     x: float, y: float, z: float, radius: float, travel: float,
 ) -> tuple[float, float, Vector]:  # fmt: skip
@@ -80,7 +80,8 @@ def look_from(
     radius, reach = radius + _SKIN, 2 * travel + _SKIN
     ground = ground_under(Terrain(heights, cell, flatness), x, y)
     farthest = min((z - ground[0]) * flatness, _HORIZON)
-    tree, gates = Bvh(pieces, boxes, nodes, triangles), Bvh(plates, plate_boxes, nodes, triangles)
+    tree = Bvh(pieces.view(PIECE), boxes, nodes.view(NODE), triangles)
+    gates = Bvh(plates.view(PIECE), plate_boxes, tree.nodes, triangles)
     to_solid = search_models(tree, x, y, z, radius + reach, farthest, solids, ROUGHLY) - radius
     return to_solid, search_models(gates, x, y, z, reach, max(to_solid, reach), openings, ROUGHLY), ground
 

@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.course.convex import Pieces
 from dronesim.course.terrain import Terrain, ground_under
-from dronesim.course.triangles import Nodes
 from dronesim.flight.jit import kernel
 from dronesim.flight.kernels.air import SLOW_TICKS
 from dronesim.flight.kernels.receiver import receive
 from dronesim.flight.kernels.tick import propel, steer
 from dronesim.flight.views import as_lanes
 from dronesim.maths import Floats, Singles, Vector
-from dronesim.physics.broad_phase import look_from
+from dronesim.physics.broad_phase import Records, look_from
 from dronesim.physics.fleet.borrowing import borrowed
 from dronesim.physics.limits import apply_limits, beyond_limits
 from dronesim.physics.recovery import restrain, wait_for_restart
@@ -41,8 +39,8 @@ def take_sticks(blocks: NDArray[Any], roll: float, pitch: float, yaw: float, thr
 @kernel
 def fly_ticks(
     blocks: NDArray[Any], bodies: NDArray[Any], ticks: int, integrate: bool,
-    pieces: Pieces, boxes: Floats, nodes: Nodes, triangles: Singles, solids: NDArray[np.int32],
-    plates: Pieces, plate_boxes: Floats, openings: NDArray[np.int32],
+    pieces: Records, boxes: Floats, nodes: Records, triangles: Singles, solids: NDArray[np.int32],
+    plates: Records, plate_boxes: Floats, openings: NDArray[np.int32],
     heights: Floats, cell: float, flatness: float,
 ) -> tuple[int, int, float, Vector]:  # fmt: skip
     """Fly until the caller has something to do, which is at every tick unless this is to `integrate` free air.

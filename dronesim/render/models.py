@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dronesim.camera.view import View
+from dronesim.course.convex import Material
 from dronesim.course.model_files.parts import ModelPart, ModelTexture
 from dronesim.course.models import ImportedModel, PlacedModel
 from dronesim.maths import Floats, stretches
@@ -22,6 +23,7 @@ from dronesim.storage.warning import InputWarning
 
 CHUNK = 4096  # Triangles that are drawn, or left out, together.
 KEPT_PIXELS, FINE_KEPT_PIXELS = 2 * 4096 * 4096, 8192 * 8192  # Of one model's textures. More are scaled down.
+OWN_LIGHT = 0.7  # The share of an unlit material's light that is its own. The rest lets shadows show on it.
 _LAYOUT = ("3f 3f 2f 3f", "corner", "normal", "uv", "color")
 
 
@@ -95,7 +97,8 @@ class ModelPainter:
                 seen = (part.centres @ normals.T + part.halves @ np.abs(normals.T) + offsets).min(axis=1) > 0
                 if seen.any():
                     own = {"placement": np.vstack([axes.T, each.centre]), "paint": tint * part.part.material.color}
-                    array = self._array(part, switches, uniforms | own)
+                    unlit = part.part.material.unlit or each.placed.material is Material.GLOW
+                    array = self._array(part, switches, uniforms | own | {"own_light": OWN_LIGHT * unlit})
                     for start, end in stretches(seen):
                         last = min(end * CHUNK, len(part.part.faces))
                         array.render(vertices=3 * (last - start * CHUNK), first=3 * start * CHUNK)

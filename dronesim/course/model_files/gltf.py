@@ -277,7 +277,8 @@ class _Reader:
             image = entry.get("source", entry.get("extensions", {}).get("EXT_texture_webp", {}).get("source"))
             texture = None if image is None else self._image(image)
         red, green, blue = _displayed(np.array(paint.base_color_factor[:3])).tolist()
-        return ModelMaterial((red, green, blue), texture, bool(texture) and material.alpha_mode != "OPAQUE"), moved
+        cut_out, unlit = bool(texture) and material.alpha_mode != "OPAQUE", "KHR_materials_unlit" in material.extensions
+        return ModelMaterial((red, green, blue), texture, cut_out, unlit), moved
 
     def _read_image(self, index: int) -> ModelTexture | None:
         entry = self._item(self._document.images, index, "image")

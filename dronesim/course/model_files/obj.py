@@ -30,9 +30,11 @@ from dronesim.course.model_files.parts import (
 )
 from dronesim.course.model_files.polygons import triangulated
 from dronesim.course.side_files import decoded, material_libraries, material_statements
+from dronesim.storage.errors import InputError
 
 MAX_CORNERS = 1000  # Of one face.
 MAX_GROUPS = 4000
+_NUMBER, _INDEX = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?"), re.compile(r"[-+]?0*[1-9]\d{0,9}")
 _WHITE = (1.0, 1.0, 1.0)
 _Form = tuple[str, int, int, bool]  # Of a face: its material, its corners, its slashes, and whether they are doubled.
 
@@ -41,23 +43,58 @@ def read_obj(asset: Asset) -> list[ModelPart]:
     path, content = asset.path, asset.read()
     check_count(path, content.count(b"\nf "), MAX_TRIANGLES, "faces")
     check_count(path, max(content.count(b"\n"), content.count(b"\r")), 2 * MAX_VERTICES, "lines")
+    text = decoded(content).replace("\r\n", "\n").replace("\r", "\n")
     with parsing(path, "an OBJ"):
-        vertex_lines, groups = _sorted_lines(path, decoded(content))
-        check_count(path, sum((form[1] - 2) * len(lines) for form, lines in groups.items()), MAX_TRIANGLES, "triangles")
-        check_count(path, len(names := {form[0] for form in groups}), MAX_MATERIALS, "materials")
-        if not groups:
-            return []
-        from trimesh.exchange.obj import load_obj
+        try:
+            meshes = _meshes(path, text)
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError):
+            _blame_a_line(path, text)
+            raise
+        materials = _materials(asset, material_libraries(content), {form[0] for form in meshes})
+        return [_part(path, mesh, materials.get(form[0])) for form, mesh in meshes.items()]
 
-        materials = _materials(asset, material_libraries(content), names)
-        faces = (line for n, lines in enumerate(groups.values()) for line in (f"o {n}", *lines))
-        text = "\n".join((*vertex_lines, *faces))
-        meshes = load_obj(io.StringIO(text), skip_materials=True, split_objects=True)["geometry"]
-        return [_part(path, meshes[str(n)], materials.get(form[0])) for n, form in enumerate(groups)]
+
+def _meshes(path: Path, text: str) -> dict[_Form, dict[str, Any]]:
+    vertex_lines, groups = _sorted_lines(path, text)
+    check_count(path, sum((form[1] - 2) * len(lines) for form, lines in groups.items()), MAX_TRIANGLES, "triangles")
+    check_count(path, len({form[0] for form in groups}), MAX_MATERIALS, "materials")
+    if not groups:
+        return {}
+    from trimesh.exchange.obj import load_obj
+
+    faces = (line for n, lines in enumerate(groups.values()) for line in (f"o {n}", *lines))
+    tidy = io.StringIO("\n".join((*vertex_lines, *faces)))
+    geometry = load_obj(tidy, skip_materials=True, split_objects=True)["geometry"]
+    meshes = {form: geometry[str(n)] for n, form in enumerate(groups)}
+    if any(meshes[form]["faces"].shape != (len(lines), form[1]) for form, lines in groups.items()):
+        raise ValueError("a face was misread")
+    if any(mesh["vertices"].shape[1:] != (3,) for mesh in meshes.values()):
+        raise ValueError("a vertex was misread")
+    return meshes
+
+
+def _blame_a_line(path: Path, text: str) -> None:
+    """Raise the error for the first line that is at fault, if any is."""
+    lines, seen = text.split("\n"), 0
+    total = sum(line.lstrip()[:2] in ("v ", "v\t") for line in lines)
+    for number, line in enumerate(lines, 1):
+        keyword, *words = line.partition("#")[0].split() or [""]
+        if "\\" in words:  # It goes on in the next line.
+            seen += keyword == "v"
+        elif keyword == "v":
+            seen += 1
+            if len(words) < 3 or not all(map(_NUMBER.fullmatch, words)):
+                raise InputError(path, "a vertex needs three numbers, with points for decimals", f"line {number}")
+        elif keyword == "f":
+            indices = (word.partition("/")[0] for word in words)
+            if not all(_INDEX.fullmatch(index) and -seen <= int(index) <= total for index in indices):
+                raise InputError(path, "a face names a vertex that is not there", f"line {number}")
 
 
 def _sorted_lines(path: Path, text: str) -> tuple[list[str], dict[_Form, list[str]]]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\\\n", " ").replace("\t", " ")
+    text = text.replace("\\\n", " ").replace("\t", " ")
     text = re.sub(" {2,}", " ", text) if "  " in text else text
     kinds: dict[str, list[str]] = {"v": [], "vt": [], "vn": []}
     groups: dict[_Form, list[str]] = {}
@@ -72,7 +109,9 @@ def _sorted_lines(path: Path, text: str) -> tuple[list[str], dict[_Form, list[st
                 check_count(path, corners, MAX_CORNERS, "corners in one face")
                 check_count(path, len(groups) + 1, MAX_GROUPS, "kinds of face or more")
                 lines = groups[form] = []
-            lines.append(_absolute(line, [len(each) for each in kinds.values()]) if "-" in line else line)
+            lines.append(
+                _absolute(line, [len(each) for each in kinds.values()]) if "-" in line or " 0" in line else line
+            )
         elif keyword == "usemtl":
             material = whole.strip()[len(keyword) :].strip()
     return [line for lines in kinds.values() for line in lines], groups
@@ -86,11 +125,13 @@ def _absolute(face: str, counts: list[int]) -> str:
             raise IndexError(index)
         return str(count + 1 + int(index)) if index.startswith("-") else index
 
+    if any(int(corner.partition("/")[0]) == 0 for corner in face.split()[1:]):
+        raise IndexError(face)
     return "f " + " ".join("/".join(map(plain, corner.split("/"), counts)) for corner in face.split()[1:])
 
 
 def _part(path: Path, mesh: dict[str, Any], material: ModelMaterial | None) -> ModelPart:
-    vertices, colors = mesh["vertices"].reshape(len(mesh["vertices"]), 3), mesh.get("vertex_colors")
+    vertices, colors = mesh["vertices"], mesh.get("vertex_colors")
     check_faces(path, mesh["faces"], len(vertices))
     if (uvs := getattr(mesh["visual"], "uv", None)) is not None:
         uvs = np.asarray(uvs) * (1, -1) + (0, 1)

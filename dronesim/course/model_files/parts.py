@@ -45,6 +45,7 @@ class ModelMaterial(NamedTuple):
     color: Vector = PLAIN  # sRGB, 0..1. It multiplies the texture and the vertices' colours.
     texture: ModelTexture | None = None
     cut_out: bool = False  # Whether the texture's alpha leaves parts undrawn.
+    unlit: bool = False  # Whether its colours have their light in them already, as a scan's do.
 
 
 class ModelPart(NamedTuple):

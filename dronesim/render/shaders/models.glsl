@@ -17,6 +17,7 @@ LINK vec3 from_eye, sun_at, turned, tint;
 flat LINK vec4 air;  // The horizon's colour as exposed, and the visibility.
 flat LINK vec3 sun_way, sun_color, above, below, cascades;
 flat LINK vec2 inner_at;
+flat LINK mat3 face_to_sun;  // Into the sun's space, times a texel's share of a cascade.
 #ifdef LAMPS
 LINK vec3 lamp_at;
 #endif
@@ -45,9 +46,10 @@ void main() {
     sun_way = to_sun;
     sun_color = sun_light;
     above = sky_light;
-    below = bounce_light;
+    below = mix(bounce_light, vec3(dot(bounce_light, vec3(0.4))), 0.7);  // A ceiling is seldom over grass.
     cascades = cascade_reach;
     inner_at = inner_centre;
+    face_to_sun = shadow_texel * mat3(world_to_sun);
 #ifdef LAMPS
     lamp_at = lamp_space(point);
 #endif
@@ -58,7 +60,7 @@ void main() {
 }
 #else
 uniform sampler2D model_texture;
-uniform float highest;
+uniform float highest, own_light;
 out vec4 pixel;
 
 void main() {
@@ -86,7 +88,14 @@ void main() {
 #ifdef UNSHADOWED
     float sunny = 0.85;
 #else
-    float sunny = sunlight(sun_at, true, cascades, inner_at);
+    // The shadow map's offset lets the sun in where a thin wall meets a roof. So the offset is taken back, and the
+    // shadow is looked up two texels in front of the surface instead.
+    vec2 near = abs(sun_at.xy - inner_at), far = abs(sun_at.xy);
+    float reach = 1.02 * max(near.x, near.y) < cascades.x ? cascades.x
+                : 1.02 * max(far.x, far.y) < cascades.y ? cascades.y : cascades.z;
+    float square_on = dot(face, sun_way), slope = length(cross(face, sun_way)) / max(square_on, 0.3);
+    vec3 shift = reach * (4.0 * face - 4.0 * slope * sun_way);
+    float sunny = sunlight(sun_at + face_to_sun * shift, true, cascades, inner_at);
 #endif
     // Walls at right angles differ a little even in shadow, or a plain room would be one flat colour.
     vec3 light = mix(below, above, 0.5 + 0.5 * facing.z) * (1.0 + dot(facing.xy, vec2(0.17, 0.07)));
@@ -94,6 +103,7 @@ void main() {
 #ifdef LAMPS
     light += (0.66 + 0.34 * facing.z) * lamplight(lamp_at);
 #endif
+    light = mix(light, vec3(1.0), own_light);
     pixel = vec4(mix(air.rgb, lit(texel.rgb * tint, light), air.a / (length(from_eye) + air.a)), 1.0);
 #endif
 }
