@@ -48,6 +48,7 @@ PROGRAMS = {
     "school": ("-m tools.check_lessons",),
     "tracks": ("-m tools.bench_tracks",),
     "models": ("-m tools.bench_models",),
+    "sharing": ("-m tools.bench_sharing", "-m tools.bench_sharing --obj"),
     "editor": ("-m tools.bench_editor",),
     "multiplayer": ("-m tools.bench_lag", "-m tools.bench_network"),
     "arena": ("-m tools.bench_arena", "-m tools.bench_arena --room"),

@@ -9,10 +9,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from dronesim.course.assets import PictureFile
 from dronesim.course.boundary import strays
 from dronesim.course.course import WATER_OWNER, Course
 from dronesim.course.objects import KIND_NAMES, Kind
 from dronesim.course.openings import Opening
+from dronesim.course.photo import picture_fault
 from dronesim.course.solids import FAR, search
 from dronesim.course.terrain import Terrain
 from dronesim.maths import Floats, Vector
@@ -48,6 +50,9 @@ def check_course(course: Course, span: float | None = None) -> list[TrackFinding
     for name in dict.fromkeys(step.opening for step in course.track.passes):
         found += inspector.opening(course.openings[name])
     found += [TrackFinding(Severity.WARNING, *stray) for stray in strays(course)]
+    for picture in (course.track.photo, course.track.logo):
+        if picture and (fault := picture_fault(PictureFile(picture.file, picture.digest))):
+            found.append(TrackFinding(Severity.WARNING, "picture", fault))
     return sorted(found, key=lambda finding: finding.severity is Severity.WARNING)
 
 

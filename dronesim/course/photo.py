@@ -1,6 +1,7 @@
 """An aerial photo or a plan, laid on a track's ground."""
 
 import math
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -8,11 +9,19 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from dronesim.course.assets import PICTURE_SUFFIXES, AssetDigest, AssetName, PictureFile, check_name, open_asset
+from dronesim.course.assets import (
+    PICTURE_SUFFIXES,
+    AssetDigest,
+    AssetName,
+    PictureFile,
+    check_name,
+    find_asset,
+    open_asset,
+)
 from dronesim.course.objects import MAX_DISTANCE, Coordinate, Degrees
 from dronesim.course.pictures import load_picture, picture_size
 from dronesim.maths import Floats
-from dronesim.storage.errors import InputError
+from dronesim.storage.errors import InputError, quoted
 
 SMALLEST_SIDE = 0.1  # m.
 Point = tuple[float, float]
@@ -51,6 +60,16 @@ def picture_file(path: Path) -> PictureFile:
         raise InputError(path, str(error)) from None
     load_picture(path, 64)
     return PictureFile(path.name, open_asset(path).digest)
+
+
+@lru_cache(maxsize=16)
+def picture_fault(picture: PictureFile) -> str:
+    """Why a picture will not be drawn, if it will not. Loading a track reads no more than its pictures' headers."""
+    try:
+        load_picture(find_asset(picture).path, 64)
+    except InputError as error:
+        return f"The picture {quoted(picture.file)} is not drawn: it {error.cause}."
+    return ""
 
 
 def laid_photo(path: Path, position: Point = (0.0, 0.0), longest_side: float = 100.0) -> GroundPhoto:

@@ -105,6 +105,16 @@ def test_what_is_no_picture_is_refused(tmp_path):
             picture_file(tmp_path / name)
 
 
+def test_the_checks_say_that_a_picture_is_cut_short(tmp_path):
+    (tmp_path / "cut.png").write_bytes(quarters(tmp_path / "p.png").read_bytes()[:70])
+    (tmp_path / "t.toml").write_text('format = 2\n[logo]\nfile = "cut.png"')
+
+    assert (
+        "'cut.png' is not drawn: it is a damaged"
+        in check_course(build_course(load_track(tmp_path / "t.toml")))[-1].message
+    )
+
+
 def test_a_photo_is_scaled_by_two_points_and_a_distance(tmp_path):
     photo = replace(laid_photo(quarters(tmp_path / "p.png"), (7, -2)), yaw=35)
     goals = (0.2, 0.7), (0.9, 0.1)
