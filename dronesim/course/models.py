@@ -110,6 +110,16 @@ def load_model(reference: AssetReference) -> ImportedModel:
         return _kept(_models.get(reference.digest) or read_model(find_asset(reference)))
 
 
+def is_loaded(digest: str) -> bool:
+    return digest in _models
+
+
+def remember_model(model: ImportedModel) -> ImportedModel:
+    """Let `load_model` find a model that was read elsewhere."""
+    with _reading:
+        return _kept(model)
+
+
 @lru_cache(maxsize=4)
 def _kept(model: ImportedModel) -> ImportedModel:
     """The latest few stay in memory, even while nothing uses them."""

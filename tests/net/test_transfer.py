@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from dronesim.course import models
 from dronesim.course.assets import files_of, references_of
 from dronesim.course.photo import laid_photo
 from dronesim.course.track import load_track
@@ -16,10 +17,11 @@ from dronesim.net import messages as m
 from dronesim.net import transfer
 from dronesim.net.client import track_fetch
 from dronesim.net.client.connection import ConnectionStatus
-from dronesim.net.server import pacer, room_track
+from dronesim.net.server import model_reader, pacer, room_track
 from dronesim.net.tracks import shared
 from dronesim.sharing.keeping import keep_track
 from dronesim.storage.errors import InputError
+from tools.model_rig import model_at
 from tools.network_rig import DASH, LOOP, Rig
 
 
@@ -171,3 +173,18 @@ def test_the_oldest_of_what_rooms_sent_makes_way(rig, tmp_path, home, monkeypatc
         rig.set_up(host, with_photo(tmp_path, side))
 
     assert sorted(path.name for path in home.glob("assets/*/*")) == ["101.png", "102.png"]
+
+
+def test_a_large_model_is_read_in_another_process_and_a_damaged_one_is_refused(rig, tmp_path, monkeypatch):
+    monkeypatch.setattr(model_reader, "LARGE_BYTES", 0)
+    monkeypatch.setattr(models, "find_asset", lambda _: pytest.fail("it was read in this process"))
+    host, tracks = rig.enter("Ann"), []
+    for name, face in (("sound", "f 1 2 3"), ("damaged", "f 1 2 9")):
+        (tmp_path / f"{name}.obj").write_text(f"v 0 0 5.25\nv 1 0 5\nv 0 1 5\n{face}\n")
+        tracks.append(replace(DASH, objects=(*DASH.objects, model_at(tmp_path / f"{name}.obj"))))
+    rig.set_up(host, tracks[0])
+    host.choose_track("Ours", tracks[1])
+    rig.run(2, until=lambda: host.notices)
+
+    assert "refused: damaged.obj: " in host.notices[-1]
+    assert (host.track, server_files(rig)) == (tracks[0], ["sound.obj"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dronesim.net import messages as m
 from dronesim.net.server.context import Client, ServerContext
+from dronesim.net.server.model_reader import read_large_models
 from dronesim.net.tracks import SharedTrack, built, parsed_track, shipped_track
 from dronesim.net.transfer import WINDOW, AssetFetch, Bundle, asset_digests, bundled, check_sendable, part_of, unbundle
 from dronesim.storage.errors import InputError
@@ -81,7 +82,7 @@ class TrackIntake:
             if isinstance(made := job.result(), RoomTrack):
                 return made
             if self._context.options.owner_key:
-                self._job = Job("models", lambda _: RoomTrack(built(made), bundled(made.track)), self._context.models)
+                self._job = Job("models", lambda _: RoomTrack(_built(made), bundled(made.track)), self._context.models)
             else:
                 self._known = {key: self._known[key] for key in asset_digests(made.track) if key in self._known}
                 self._fetch = (
@@ -118,11 +119,18 @@ def _opened(choice: m.ChooseTrack) -> RoomTrack | SharedTrack:
     return shared if asset_digests(shared.track) else RoomTrack(built(shared))
 
 
+def _built(shared: SharedTrack) -> SharedTrack:
+    check_sendable(shared.track)
+    models = read_large_models(shared.track)
+    built(shared)
+    models.clear()  # The course has them now.
+    return shared
+
+
 def _unpacked(made: RoomTrack) -> RoomTrack:
     try:
         unbundle(made.bundles, made.folder)
-        check_sendable(made.shared.track)
-        built(made.shared)
+        _built(made.shared)
     except InputError as error:  # The room is told, and the server's paths are none of its business.
         made.discard()
         raise InputError(Path(error.source).name, error.cause, error.place) from error
