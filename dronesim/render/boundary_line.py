@@ -6,18 +6,19 @@ import numpy as np
 
 from dronesim.course.convex import Material, Piece, Pieces, Shape, place_pieces
 from dronesim.course.course import Course
-from dronesim.render.shadows import is_tight
 
 RED, WHITE, WIRE = "#e0281e", "#f4f4f0", "#d8dade"
-DASH, WIDTH, THICKNESS, PENNANT = 1.5, 0.22, 0.03, 0.75  # m, on a field. In a small room they are smaller.
-TIGHT_SCALE = 0.3
+DASH, WIDTH, THICKNESS, PENNANT = 1.5, 0.22, 0.03, 0.75  # m, round a field.
+FIELD_ROUND, LEAST_SCALE = 100.0, 0.3  # Round a shorter boundary than this, they are smaller in proportion.
 DASHES_A_PENNANT, MOST_DASHES = 3, 3000
 
 
 def boundary_line(course: Course) -> Pieces:
-    corners, scale = np.reshape(course.track.boundary, (-1, 2)), TIGHT_SCALE if is_tight(course) else 1.0
+    corners = np.reshape(course.track.boundary, (-1, 2))
     edges = np.roll(corners, -1, axis=0) - corners
-    dash = max(scale * DASH, np.hypot(*edges.T).sum() / MOST_DASHES)
+    length = float(np.hypot(*edges.T).sum())
+    scale = min(max(length / FIELD_ROUND, LEAST_SCALE), 1.0)
+    dash = max(scale * DASH, length / MOST_DASHES)
     groups, places, turns = [], [], []
     for corner, edge in zip(corners, edges, strict=True):
         count = math.ceil(math.hypot(*edge) / dash)
