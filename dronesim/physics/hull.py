@@ -1,9 +1,11 @@
 """The convex shapes that a drone meets the world with: its whole outline, and its rigid frame."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
-from dronesim.flight.airframe import Airframe
+from dronesim.flight.airframe import Airframe, Point
 from dronesim.maths import angle_of, as_single, sin_cos
 
 MARGIN = 0.001  # Bullet's skin around a convex hull.
@@ -28,7 +30,12 @@ def frame_points(airframe: Airframe) -> NDArray[np.float64]:
 
 def _rims(airframe: Airframe, radius: float) -> NDArray[np.float64]:
     """The outer side of a circle around each rotor."""
-    rotors = np.array(airframe.body.rotor_positions)
+    return _rims_around(tuple(map(tuple, airframe.body.rotor_positions)), radius)
+
+
+@lru_cache(maxsize=64)  # Each restart of a race asks for every drone's, several times.
+def _rims_around(positions: tuple[Point, ...], radius: float) -> NDArray[np.float64]:
+    rotors = np.array(positions)
     bearings = np.array([[angle_of(y, x)] for x, y, _ in rotors])
     sines, cosines = sin_cos(bearings + np.radians([-60, -20, 20, 60]))
     outward = np.stack([cosines, sines, 0 * sines], axis=-1)

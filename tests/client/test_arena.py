@@ -255,7 +255,8 @@ def test_a_trigger_that_is_the_throttle_does_not_fire():
     pad = Joystick(info, known_profile(info).throttle_choices(right_trigger(info))[ThrottleStyle.TRIGGER])
     pad.read((0, 0, -1, 0, 0, -1))
     assert not pad.read((0, 0, -1, 0, 0, 1))
-    assert commands_for(pad.bindings, pad.read((0, 0, 1, 0, 0, 1))[0][0], pressed=True) == [Command.FIRE]
+    other = pad.read((0, 0, 1, 0, 0, 1))[0][0]
+    assert commands_for(pad.bindings, other, pressed=True) == [Command.FIRE, Command.REWIND]  # No mode has both.
 
 
 def test_a_mouse_button_can_be_bound_and_cancel_still_cancels(menus):
