@@ -29,6 +29,9 @@ class Reading(NamedTuple):
     touching: bool
     tick: int
 
+    def copy(self) -> "Reading":
+        return tuple.__new__(Reading, (*self[:4], self.rotor_speeds[:], *self[5:8], self.prop_damage[:], *self[9:]))
+
     @property
     def speed(self) -> float:
         return math.hypot(*self.velocity)

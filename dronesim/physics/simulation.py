@@ -185,10 +185,10 @@ class Simulation:
 
     @property
     def reading(self) -> Reading:
-        """The state in plain numbers. The recorder, the rules and the network share one for each revision."""
+        """The state in plain numbers. It is read once for each revision, and each caller gets lists of its own."""
         if self._read is None or self._read[0] != self.revision:
             self._read = self.revision, read(self._words, self._motion, self._tick)
-        return self._read[1]
+        return self._read[1].copy()
 
     @property
     def mode(self) -> Mode:
