@@ -24,7 +24,7 @@ SOURCES = (
     "maths.py",
     "storage/*.py",
     "flight/**/*.py",
-    "course/*.py",
+    "course/**/*.py",
     "garage/*.py",
     "physics/**/*.py",
     "pilot/legs.py",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dronesim.course.convex import Pieces
 from dronesim.course.solids import distance
-from dronesim.course.triangles import taken
+from dronesim.course.triangles import cross, taken
 from dronesim.flight.airframe import GRAVITY
 from dronesim.flight.block import TICK, TURTLE, Block
 from dronesim.flight.jit import kernel, stage
@@ -233,7 +233,7 @@ def _resist(block: Block, point: Vector, velocity: Vector, force: float) -> None
 
 @stage
 def _apply(block: Block, point: Vector, direction: Vector, force: float) -> None:
-    arm = _cross(point, direction)
+    arm = cross(point, direction)
     for axis in range(3):
         block.force[axis, 0] += force * direction[axis]
         block.torque[axis, 0] += force * arm[axis]
@@ -244,14 +244,14 @@ def _velocity(block: Block, point: Vector) -> Vector:
     """Of a point on the drone, in the body frame."""
     q, v, w = block.attitude, block.velocity, block.body_rates
     x, y, z = _into_body((q[0, 0], q[1, 0], q[2, 0], q[3, 0]), v[0, 0], v[1, 0], v[2, 0])
-    turn = _cross((w[0, 0], w[1, 0], w[2, 0]), point)
+    turn = cross((w[0, 0], w[1, 0], w[2, 0]), point)
     return x + turn[0], y + turn[1], z + turn[2]
 
 
 @stage
 def _mass_along(block: Block, point: Vector, direction: Vector) -> float:
     """The mass that a push at this point feels."""
-    arm, give = _cross(point, direction), 1.0 / block.mass[0]
+    arm, give = cross(point, direction), 1.0 / block.mass[0]
     for axis in range(3):
         give += arm[axis] ** 2 / block.inertia[axis, 0]
     return float(1 / give)
@@ -268,8 +268,3 @@ def _unit(vector: Vector) -> tuple[float, Vector]:
     length = math.sqrt(vector[0] ** 2 + vector[1] ** 2 + vector[2] ** 2)
     scale = 1 / max(length, 1e-15)
     return length, (scale * vector[0], scale * vector[1], scale * vector[2])
-
-
-@stage
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

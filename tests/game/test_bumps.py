@@ -25,7 +25,7 @@ def head_on(speed, miss=0.0, lag=0):
 @pytest.mark.parametrize(("speed", "lag"), [(10, 0), (40, 0), (10, 15)])
 def test_a_collision_keeps_momentum_at_any_speed_and_lag(speed, lag):
     (bump,), gained, (heavy, light) = head_on(speed, lag=lag)
-    assert gained.sum(axis=0) == approx(0, abs=1e-9)
+    assert gained.sum(axis=0) == approx(0, abs=1e-6)  # Each body has its mass rounded to float32.
     assert gained[1, 0] > 0
     assert np.linalg.norm(gained[1]) == approx((1 + BOUNCE) * bump.speed * heavy * light / (heavy + light))
     assert speed < bump.speed < 2 * speed
