@@ -27,7 +27,7 @@ from tools.peers import Comparison, run_peer
 ROOT = Path(__file__).resolve().parent.parent
 TRACKS = sorted(path.stem for path in (ROOT / "tracks").glob("*.toml"))
 ROUNDS, SECONDS = 5, 2.0
-PEERS = {"Crazyflow": "crazyflow==0.4.*", "l2f": "l2f==2.0.*"}
+PEERS = {"Crazyflow": ("crazyflow==0.4.*",), "l2f": ("l2f==2.0.*", "numpy")}
 RELEASE_TARGETS = {"position read": 1.4, "all fields read": 1.4, ENVIRONMENT: 2.0}
 NEAR_GATES_TARGET = 0.7
 Checks = dict[str, bool]
@@ -66,14 +66,16 @@ def check_situations(release: Path | None) -> Checks:
     """Time each situation in turn with open air, on this checkout and on the release. Ratios are taken in a round."""
     checks = {}
     with ExitStack() as stack:
-        sides = [stack.enter_context(rates_of(checkout)) for checkout in (ROOT, release) if checkout]
+        both = [stack.enter_context(rates_of(checkout)) for checkout in (ROOT, release) if checkout]
         for situation in (*READS, ENVIRONMENT, *TRACKS):
+            newer = release and situation in TRACKS and not (release / "tracks" / f"{situation}.toml").exists()
+            sides = both[:1] if newer else both
             rounds = np.array([[(rate("open air"), rate(situation)) for rate in sides] for _ in range(ROUNDS)])
             airs, rates = rounds[..., 0], rounds[..., 1]
             shares = np.median(rates * (TICKS if situation == ENVIRONMENT else 1) / airs, axis=0)
             gain = np.median(rates[:, 0] / rates[:, -1])
             each = (f"{a / 1e6:6.2f} M, {b:.2f} of open air" for a, b in zip(np.median(rates, 0), shares, strict=True))
-            print(f"{situation:16}", "   release ".join(each), f"  {gain:.2f}x" if release else "", flush=True)
+            print(f"{situation:16}", "   release ".join(each), f"  {gain:.2f}x" if sides[1:] else "", flush=True)
             if situation in TRACKS:
                 line = f"{shares[0]:.2f} of open air near the gates of {situation}; the target is {NEAR_GATES_TARGET}"
                 checks[line] = shares[0] >= NEAR_GATES_TARGET
@@ -96,8 +98,8 @@ def check_peers_and_growth() -> Checks:
     compared: dict[str, list[Comparison]] = {name: [] for name in PEERS}
     gains, growths = [], []
     for _ in range(ROUNDS):
-        for name, requirement in PEERS.items():
-            peer = run_peer(Path(__file__).with_name(f"peer_{name.lower()}.py"), requirement, arguments=(str(SECONDS),))
+        for name, needs in PEERS.items():
+            peer = run_peer(Path(__file__).with_name(f"peer_{name.lower()}.py"), *needs, arguments=(str(SECONDS),))
             ours = fleet_rate(COUNT)
             compared[name].append(Comparison(ours / peer["steps_per_second"], peer["tick_hz"]))
             print(f"dronesim {ours / 1e6:5.1f} M   {name} {peer['steps_per_second'] / 1e6:5.2f} M", compared[name][-1])
