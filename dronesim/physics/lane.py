@@ -3,6 +3,7 @@
 They take an array of one block: numba takes that in 1 µs, and a lone record of so many fields in 90.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,8 @@ def fly_ticks(
     terrain = Terrain(borrowed(heights), cell, flatness)
     for done in range(ticks):
         show_motion(body, block)
-        if block.tick % SLOW_TICKS == 0:  # For the ground effect, which must not depend on when the last look was.
+        # For the ground effect, which must not depend on when the last look was. A NaN must not index the terrain.
+        if block.tick % SLOW_TICKS == 0 and math.isfinite(length_of(body.position)):
             block.ground_z[0] = ground_under(terrain, body.position[0, 0], body.position[1, 0])[0]
         steer(block, 1)
         wait_for_restart(block)
