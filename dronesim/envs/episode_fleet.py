@@ -9,7 +9,6 @@ from dronesim.envs.observing import Gates, RaceRules, StepReport, report_fleet
 from dronesim.envs.task import Starts
 from dronesim.garage.drone import Drone
 from dronesim.maths import Mask, Singles
-from dronesim.physics.arguments import MAX_TICKS
 from dronesim.physics.fleet.fleet import Fleet
 from dronesim.physics.fleet.lanes import Indices
 
@@ -39,6 +38,6 @@ class EpisodeFleet(Fleet):
 
     def report(self, before: RoutePlaces, restarted: Mask, rules: RaceRules, last_tick: float) -> StepReport:
         """The step that began at `before`. An episode is truncated once it is `last_tick` old."""
-        report, last_tick = StepReport.empty(self.count), float(min(last_tick, MAX_TICKS))  # Kernels take no infinity.
-        report_fleet(self._lanes.blocks, self._runs, *before, restarted, rules, self.tick, last_tick, report)
+        report = StepReport.empty(self.count)
+        report_fleet(self._lanes.blocks, self._runs, *before, restarted, rules, self.tick, float(last_tick), report)
         return report

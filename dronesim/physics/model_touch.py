@@ -242,8 +242,7 @@ def contact_points(view: ModelView, outline: Floats, step: Vector, margin: float
         if _is_behind(view, node, planes, plane_count) or _is_covered(view, node, points, count, 0.3 * radius):
             continue
         if not node.count:
-            nearer = int(node_gap(view.nodes[node.first + 1], centre) < node_gap(view.nodes[node.first], centre))
-            stack[waiting], stack[waiting + 1] = node.first + 1 - nearer, node.first + nearer
+            stack[waiting], stack[waiting + 1] = _farther_and_nearer(view, node, centre)
             waiting += 2
         for n in range(node.first, node.first + node.count):
             a, b, c = _corners(view, n)
@@ -264,6 +263,13 @@ def contact_points(view: ModelView, outline: Floats, step: Vector, margin: float
                 gap, normal, at = _blow(hull, step, a, b, c, face)
             count = _add_point(points, count, at, normal, gap)
     return count
+
+
+@stage
+def _farther_and_nearer(view: ModelView, node: Any, centre: Vector) -> tuple[int, int]:
+    """A node's two children, in the order in which to stack them."""
+    nearer = int(node_gap(view.nodes[node.first + 1], centre) < node_gap(view.nodes[node.first], centre))
+    return node.first + 1 - nearer, node.first + nearer
 
 
 @stage
@@ -361,8 +367,7 @@ def disc_overlap(view: ModelView, hub: Vector, radius: float, reach: float) -> t
         ):
             continue
         if not node.count:
-            nearer = int(node_gap(view.nodes[node.first + 1], centre) < node_gap(view.nodes[node.first], centre))
-            stack[waiting], stack[waiting + 1] = node.first + 1 - nearer, node.first + nearer
+            stack[waiting], stack[waiting + 1] = _farther_and_nearer(view, node, centre)
             waiting += 2
         for n in range(node.first, node.first + node.count):
             a, b, c = _corners(view, n)
